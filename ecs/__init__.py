@@ -1,0 +1,49 @@
+"""An archetype ECS on numpy structured arrays, with rollback and many matches in one world."""
+
+from ecs.chance import roll
+from ecs.component import Component
+from ecs.errors import EcsError, EntityError, FieldError, StructureError
+from ecs.events import CLOSED, Event
+from ecs.fields import (
+    F32,
+    F64,
+    I8,
+    I16,
+    I32,
+    I64,
+    U8,
+    U16,
+    U32,
+    U64,
+    Bool,
+    Id,
+    Vec2,
+    Vec3,
+    Vec4,
+    default,
+)  # fmt: skip
+from ecs.game import BOT_LEVELS, Bots, Game, Results
+from ecs.identity import Entity, Match, Member, Scenery
+from ecs.inputs import BOT, EMPTY, PERSON, UNSTAMPED, Input, held, one_shot, summed
+from ecs.matches import MatchState
+from ecs.query import Query
+from ecs.schedule import Schedule, System, system
+from ecs.snapshot import Snapshot
+from ecs.synctest import synctest
+from ecs.world import World
+
+__all__ = [  # noqa: RUF022
+    # Declaring data
+    "Component", "Event", "CLOSED", "default",
+    "Bool", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64", "F32", "F64",
+    "Vec2", "Vec3", "Vec4", "Id",
+    # Worlds and matches
+    "World", "Query", "Snapshot", "Entity", "Match", "Member", "Scenery", "MatchState",
+    # Rules
+    "Schedule", "System", "system", "roll",
+    # Games
+    "Game", "Results", "Bots", "BOT_LEVELS", "synctest",
+    "Input", "held", "one_shot", "summed", "EMPTY", "BOT", "PERSON", "UNSTAMPED",
+    # Errors
+    "EcsError", "EntityError", "FieldError", "StructureError",
+]  # fmt: skip

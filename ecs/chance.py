@@ -1,0 +1,46 @@
+"""Random numbers with no state: each is a hash of when, why and for whom it is drawn.
+
+Draws therefore have no order, and nothing about them needs saving in a snapshot.
+"""
+
+from zlib import crc32
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+# The increment and the two multipliers of SplitMix64.
+_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
+_FIRST = np.uint64(0xBF58476D1CE4E5B9)
+_SECOND = np.uint64(0x94D049BB133111EB)
+
+
+def _words(values: ArrayLike) -> NDArray[np.uint64]:
+    # At least one axis, because numpy warns when scalars wrap around, and these are meant to.
+    return np.atleast_1d(values).astype(np.uint64)
+
+
+def _mix(word: NDArray[np.uint64]) -> NDArray[np.uint64]:
+    word = (word ^ (word >> 30)) * _FIRST
+    word = (word ^ (word >> 27)) * _SECOND
+    word ^= word >> 31
+    return word
+
+
+def random_words(
+    seed: ArrayLike, tick: ArrayLike, purpose: str, seat: ArrayLike = 0, stamp: ArrayLike = 0
+) -> NDArray[np.uint64]:
+    """Return 64 random bits for each element of the arguments, broadcast together."""
+    word = _mix(_words(seed) * _GOLDEN + crc32(purpose.encode()))
+    word = _mix(word + _words(tick) * _GOLDEN)
+    return _mix(word + ((_words(seat) << 32) + _words(stamp) + 1) * _GOLDEN)
+
+
+def roll(
+    seed: ArrayLike, tick: ArrayLike, purpose: str, seat: ArrayLike = 0, stamp: ArrayLike = 0
+) -> NDArray[np.float32]:
+    """Return a number from 0 up to, but never, 1 for each element of the broadcast arguments.
+
+    made = roll(match.seed, match.tick, "shot", seat, inputs.stamp) < chance
+    """
+    top_bits = random_words(seed, tick, purpose, seat, stamp) >> 40
+    return top_bits.astype(np.float32) / np.float32(1 << 24)

@@ -1,0 +1,118 @@
+"""Generational ids, and the index from an id to its table and row.
+
+An id is `generation << 27 | slot`. The world's generation counts up whenever a spawn reuses freed
+slots, so an old id never names a new entity, and ids sort by age. Slot 0 is never used, which
+leaves id 0 to mean "nobody".
+"""
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ecs.errors import EntityError
+from ecs.fields import Array
+
+SLOT_BITS = 27
+SLOT_MASK = (1 << SLOT_BITS) - 1
+LAST_GENERATION = (1 << (63 - SLOT_BITS)) - 1
+
+
+def as_ids(ids: ArrayLike) -> Array:
+    """Return one id or several as a flat int64 array of its own."""
+    given = np.asarray(ids)
+    if given.ndim > 1 or (given.dtype.kind not in "iu" and given.size):
+        raise EntityError(
+            f"expected an entity id or a flat array of ids, but got {given.dtype} of shape "
+            f"{given.shape}; to use a mask, pass ids[mask]"
+        )
+    return given.astype(np.int64).reshape(-1)
+
+
+def grown(array: Array, used: int, needed: int) -> Array:
+    """Return the array if it holds `needed` rows, or else a larger one with the first `used`."""
+    if needed <= len(array):
+        return array
+    larger = np.empty(max(needed, len(array) * 3 // 2, 8), array.dtype)
+    larger[:used].view(np.uint8)[:] = array[:used].view(np.uint8)
+    return larger
+
+
+class Entities:
+    """Gives out ids and knows where each living one is."""
+
+    def __init__(self) -> None:
+        # A free slot keeps the complement of its last id, which no id can equal.
+        self.ids: Array = np.full(1, -1, np.int64)
+        self.table: Array = np.zeros(1, np.int32)
+        self.row: Array = np.zeros(1, np.int32)
+        self.used = 1
+        self.free: Array = np.empty(0, np.uint32)
+        self.free_count = 0
+        self.generation = 0
+
+    def reserve(self, used: int, free_count: int) -> None:
+        """Make room for that many slots, and that many free ones."""
+        self.ids = grown(self.ids, self.used, used)
+        self.table = grown(self.table, self.used, used)
+        self.row = grown(self.row, self.used, used)
+        self.free = grown(self.free, self.free_count, free_count)
+
+    def allocate(self, count: int) -> Array:
+        """Return new ids in rising order, in freed slots first. The caller must `place` them."""
+        reused = min(count, self.free_count)
+        used = self.used + count - reused
+        if used > SLOT_MASK + 1 or self.generation == LAST_GENERATION:
+            raise EntityError(
+                f"this world has run out of ids: it holds {SLOT_MASK:,} entities at once, and "
+                f"reuses slots in {LAST_GENERATION:,} spawns; move to a new world"
+            )
+        self.reserve(used, 0)
+        slots = np.arange(self.used - reused, used, dtype=np.int64)
+        if reused:
+            self.generation += 1
+            slots[:reused] = np.sort(self.free[self.free_count - reused : self.free_count])
+        ids = slots + (self.generation << SLOT_BITS)
+        self.ids[slots] = ids
+        self.used = used
+        self.free_count -= reused
+        return ids
+
+    def release(self, ids: Array) -> None:
+        slots = ids & SLOT_MASK
+        self.ids[slots] = ~ids
+        free_count = self.free_count + len(slots)
+        self.reserve(0, free_count)
+        self.free[self.free_count : free_count] = slots
+        self.free_count = free_count
+
+    def place(self, ids: Array, table: int, rows: Array) -> None:
+        slots = ids & SLOT_MASK
+        self.table[slots] = table
+        self.row[slots] = rows
+
+    def alive(self, ids: Array) -> Array:
+        current = self.ids[: self.used].take(ids & SLOT_MASK, mode="clip")
+        living: Array = (current == ids) & (ids > 0)
+        return living
+
+    def check_given(self, ids: Array) -> None:
+        """Refuse ids that have never been given out. Dead ones pass."""
+        slots = ids & SLOT_MASK
+        current = self.ids[: self.used].take(slots, mode="clip")
+        latest = np.where(current < 0, ~current, current)
+        unknown = (slots == 0) | (slots >= self.used) | (ids < 0) | (ids > latest)
+        if unknown.any():
+            raise EntityError(
+                f"id {ids[unknown][0]} was never given out by this world, or was given out after "
+                "the snapshot that has been restored; use an id that this world's spawn() returned"
+            )
+
+    def locate(self, ids: Array) -> tuple[Array, Array]:
+        """Return the table number and row of each id, refusing any that is not alive."""
+        alive = self.alive(ids)
+        if not alive.all():
+            self.check_given(ids)
+            raise EntityError(
+                f"entity {ids[~alive][0]} has been despawned; filter with ids[world.alive(ids)]"
+            )
+        slots = ids & SLOT_MASK
+        return self.table.take(slots), self.row.take(slots)

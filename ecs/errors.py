@@ -1,0 +1,21 @@
+"""The mistakes that the engine refuses. A refused operation has changed nothing."""
+
+
+class EcsError(Exception):
+    """Any misuse of the engine. The message says what to do instead."""
+
+
+class EntityError(EcsError, LookupError):
+    """An id is dead, was never given out, or lacks the component that was asked for."""
+
+
+class FieldError(EcsError, ValueError):
+    """A value does not fit its field, or a field may not be written."""
+
+
+class UnknownFieldError(FieldError, AttributeError):
+    """A component has no field of that name."""
+
+
+class StructureError(EcsError, RuntimeError):
+    """Rows would move under a running loop, or were used after they had moved."""

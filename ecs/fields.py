@@ -1,0 +1,117 @@
+"""The types that a component's fields are declared with, and the check on their values.
+
+A field is a scalar type such as `F32`, or a fixed run of them: `Annotated[I16, 2]`.
+"""
+
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeVar, get_args, get_origin
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ecs.errors import FieldError
+
+Array = NDArray[Any]
+Mode = Literal["held", "one-shot", "summed"]
+ScalarT = TypeVar("ScalarT", bound=np.generic)
+
+
+class Column(Generic[ScalarT]):
+    """Tells a type checker that a field reads as an array and takes anything array-like."""
+
+    if TYPE_CHECKING:
+
+        def __get__(self, instance: object, owner: type | None = None) -> NDArray[ScalarT]: ...
+        def __set__(self, instance: object, value: ArrayLike) -> None: ...
+
+
+Bool = Column[np.bool_]
+I8 = Column[np.int8]
+I16 = Column[np.int16]
+I32 = Column[np.int32]
+I64 = Column[np.int64]
+U8 = Column[np.uint8]
+U16 = Column[np.uint16]
+U32 = Column[np.uint32]
+U64 = Column[np.uint64]
+F32 = Column[np.float32]
+F64 = Column[np.float64]
+Vec2 = Annotated[F32, 2]
+Vec3 = Annotated[F32, 3]
+Vec4 = Annotated[F32, 4]
+Id = Annotated[I64, "id"]
+
+
+@dataclass(frozen=True)
+class Options:
+    """What stands to the right of `=` in a field's declaration."""
+
+    default: ArrayLike | None = None
+    within: tuple[float, float] | None = None
+    mode: Mode | None = None
+
+
+def default(value: ArrayLike, *, within: tuple[float, float] | None = None) -> Any:
+    """Declare a default other than zero, and the range that a constructor accepts.
+
+    class Settings(Component):
+        lives: U8 = default(3, within=(1, 9))
+    """
+    return Options(value, within)
+
+
+class Field:
+    """One declared field: its numpy type and shape, its default and its limits."""
+
+    def __init__(self, owner: str, name: str, hint: object, options: Options) -> None:
+        self.name = name
+        self.label = f"{owner}.{name}"
+        column, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
+        if get_origin(column) is not Column:
+            raise FieldError(
+                f"{self.label} is declared as {hint!r}; use a field type of ecs, "
+                "such as F32, I32, Bool or Vec3"
+            )
+        self.dtype: np.dtype[Any] = np.dtype(get_args(column)[0])
+        self.shape = tuple(note for note in reversed(notes) if isinstance(note, int))
+        self.holds_id = "id" in notes
+        self.within = options.within
+        self.mode = options.mode
+        self.limits: tuple[float, float] | None = None
+        if self.dtype.kind == "b":
+            self.limits = (0, 1)
+        elif self.dtype.kind != "f":
+            self.limits = (np.iinfo(self.dtype).min, np.iinfo(self.dtype).max)
+        if self.within:
+            self._check_range(np.array(self.within), self.limits)
+        self.default = self.convert(
+            np.zeros(self.shape, self.dtype) if options.default is None else options.default
+        )
+
+    def convert(self, value: ArrayLike) -> Array:
+        """Return a read-only copy of one value, or of one per row, in this field's type."""
+        try:
+            given = np.asarray(value)
+        except ValueError:
+            raise FieldError(f"{self.label} was given rows of different lengths") from None
+        if given.dtype.kind not in "biuf":
+            raise FieldError(f"{self.label} takes {self.dtype} numbers, not {value!r:.60}")
+        if self.shape and given.shape[-len(self.shape) :] != self.shape:
+            raise FieldError(
+                f"{self.label} takes shape {self.shape}, or that for each row; got {given.shape}"
+            )
+        if given.dtype.kind == "f" and self.limits and (np.floor(given) != given).any():
+            raise FieldError(f"{self.label} takes whole numbers; round the value first")
+        if self.within or not np.can_cast(given.dtype, self.dtype):
+            self._check_range(given, self.within or self.limits)
+        converted = given.astype(self.dtype)
+        converted.flags.writeable = False
+        return converted
+
+    def _check_range(self, given: Array, limits: tuple[float, float] | None) -> None:
+        if limits is None or given.size == 0:
+            return
+        low, high = limits
+        for extreme in (given.min(), given.max()):
+            if not low <= extreme.item() <= high:
+                raise FieldError(f"{self.label} takes {low} to {high}; got {extreme}")

@@ -1,0 +1,163 @@
+"""All of a world's tables, and the moves of entities between them.
+
+A *structural change* is anything that can move a row: a spawn, despawn, add, remove or restore.
+The methods here carry changes out; `ecs.access` has decided beforehand that they are allowed.
+"""
+
+from bisect import insort
+from collections.abc import Iterable
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ecs.component import Component, Kind
+from ecs.entities import Entities
+from ecs.errors import EcsError, StructureError
+from ecs.fields import Array
+from ecs.identity import Entity, Match
+from ecs.table import Table, opaque
+
+Values = dict[Kind, Array]
+"""Records by component: a single record for all rows, or one for each row."""
+
+
+class Group(NamedTuple):
+    """Those of some ids that lie in one table: their rows there, and their places in the ids."""
+
+    table: Table
+    rows: Array
+    places: Array | slice
+
+
+def pick(values: Values, places: Array | slice) -> Values:
+    """Narrow values to some of their rows."""
+    return {kind: each if len(each) == 1 else each[places] for kind, each in values.items()}
+
+
+class Storage:
+    def __init__(self) -> None:
+        self.entities = Entities()
+        self.numbered: list[Table] = []
+        # Sorted by name, so that neither queries nor checksums tell which table was made first.
+        self.tables: list[Table] = []
+        self._by_kinds: dict[frozenset[Kind], Table] = {}
+        self._names: dict[str, Kind] = {}
+        self.running_loops = 0
+        self.cache: dict[object, Any] = {}
+        """Whatever has been worked out from the present rows. A structural change empties it."""
+        self.views: list[Component] = []
+
+    def register(self, kinds: Iterable[Kind]) -> None:
+        """Refuse a second component of one name: checksums and exports go by name."""
+        for kind in kinds:
+            known = self._names.setdefault(kind.__name__, kind)
+            if known is not kind:
+                raise EcsError(
+                    f"this world already has a component named {kind.__name__}, from "
+                    f"{known.__module__}; rename the one from {kind.__module__}"
+                )
+
+    def table(self, kinds: frozenset[Kind]) -> Table:
+        if kinds not in self._by_kinds:
+            table = self._by_kinds[kinds] = Table(len(self.numbered), kinds)
+            self.numbered.append(table)
+            insort(self.tables, table, key=lambda each: each.name)
+        return self._by_kinds[kinds]
+
+    def filled(self, *kinds: Kind) -> list[Table]:
+        """Return the tables that have rows, and all of these components."""
+        return [table for table in self.tables if table.count and table.kinds.issuperset(kinds)]
+
+    def match_count(self) -> int:
+        if Match not in self.cache:
+            self.cache[Match] = sum(table.count for table in self.filled(Match))
+        count: int = self.cache[Match]
+        return count
+
+    def groups(self, ids: Array) -> list[Group]:
+        """Split living ids by table."""
+        numbers, rows = self.entities.locate(ids)
+        if not len(ids):
+            return []
+        if len(ids) == 1 or (numbers == numbers[0]).all():
+            return [Group(self.numbered[numbers[0]], rows, slice(None))]
+        order = np.argsort(numbers, kind="stable")
+        parts = np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)
+        groups = [Group(self.numbered[numbers[part[0]]], rows[part], part) for part in parts]
+        return sorted(groups, key=lambda group: group.table.name)
+
+    def check_unlocked(self) -> None:
+        if self.running_loops:
+            raise StructureError(
+                "a structural change inside a query loop would move the rows being looped over; "
+                "queue it with world.commands, or make it after the loop"
+            )
+
+    def begin_change(self) -> None:
+        """Void every view that has been handed out, because rows are about to move."""
+        self.check_unlocked()
+        for view in self.views:
+            view.__dict__.clear()
+        self.views.clear()
+        self.cache.clear()
+
+    def spawn(self, count: int, values: Values) -> Array:
+        self.begin_change()
+        table = self.table(frozenset((Entity, *values)))
+        ids = self.entities.allocate(count)
+        self._append(table, ids, values)
+        return ids
+
+    def despawn(self, groups: list[Group]) -> None:
+        self.begin_change()
+        for table, rows, _ in groups:
+            self.entities.release(table.ids.take(rows))
+            self._reindex(table, table.remove(rows))
+
+    def write(self, groups: list[Group], values: Values) -> None:
+        """Overwrite the components that the entities have. No row moves."""
+        for table, rows, places in groups:
+            for kind, records in pick(values, places).items():
+                if kind in table.kinds:
+                    table.write(kind, rows, records)
+
+    def read(self, groups: list[Group], kind: Kind, count: int) -> Array:
+        """Copy a component of `count` entities, in the order of the ids that were grouped."""
+        if len(groups) == 1:
+            return groups[0].table.columns[kind].take(groups[0].rows)
+        records = np.empty(count, kind.dtype)
+        for table, rows, places in groups:
+            opaque(records)[places] = opaque(table.columns[kind].take(rows))
+        return records
+
+    def change(self, groups: list[Group], added: Values, removed: frozenset[Kind]) -> None:
+        """Move entities to the tables with `added` and without `removed`."""
+        self.begin_change()
+        arrivals = []
+        for group in groups:
+            table, rows, places = group
+            target = self.table(table.kinds.union(added) - removed)
+            if target is table:
+                self.write([group], added)
+                continue
+            values = pick(added, places)
+            for kind in table.columns.keys() - removed - values.keys():
+                values[kind] = table.columns[kind].take(rows)
+            self._reindex(table, table.remove(rows))
+            arrivals.append((target, values.pop(Entity)["id"], values))
+        # Arriving may re-sort a table, so it waits until no group's rows are needed any more.
+        for arrival in arrivals:
+            self._append(*arrival)
+
+    def _append(self, table: Table, ids: Array, values: Values) -> None:
+        first = table.count
+        table.resize(first + len(ids))
+        table.ids[first:] = ids
+        for kind, records in values.items():
+            table.write(kind, slice(first, table.count), records)
+        self.entities.place(ids, table.number, np.arange(first, table.count))
+        if table.ordered:
+            self._reindex(table, table.sort())
+
+    def _reindex(self, table: Table, rows: Array) -> None:
+        self.entities.place(table.ids.take(rows), table.number, rows)

@@ -1,0 +1,96 @@
+"""An archetype table: the entities that have one set of components, as one array a component.
+
+A table of match members is *ordered*: its rows are sorted by (match, serial). A match's rows are
+then adjacent, and in the same order in every world. Other tables fill a hole from their end.
+"""
+
+import numpy as np
+
+from ecs.component import Kind
+from ecs.entities import grown
+from ecs.fields import Array
+from ecs.identity import Entity, Member
+
+
+def opaque(records: Array) -> Array:
+    """View records as plain bytes each, which numpy scatters 20 times faster than fields."""
+    return records.view(f"V{records.itemsize}")
+
+
+def member_keys(match: Array, serial: Array) -> Array:
+    """Combine match rows and serials into integers that sort as an ordered table does."""
+    keys: Array = (match.astype(np.int64) << 32) + serial
+    return keys
+
+
+class Table:
+    """Rows `0..count` of every column are in use. A tag is in `kinds` but has no column."""
+
+    def __init__(self, number: int, kinds: frozenset[Kind]) -> None:
+        self.number = number
+        self.kinds = kinds
+        by_name = sorted(kinds, key=lambda kind: kind.__name__)
+        self.name = "+".join(kind.__name__ for kind in by_name if kind is not Entity)
+        self.columns: dict[Kind, Array] = {
+            kind: np.empty(0, kind.dtype) for kind in by_name if kind._fields
+        }
+        self.ordered = Member in kinds
+        self.count = 0
+        self._arrays: dict[tuple[Kind, bool, tuple[int, ...]], dict[str, Array]] = {}
+
+    def records(self, kind: Kind) -> Array:
+        return self.columns[kind][: self.count]
+
+    @property
+    def ids(self) -> Array:
+        return self.columns[Entity]["id"][: self.count]
+
+    def keys(self) -> Array:
+        members = self.records(Member)
+        return member_keys(members["match"], members["serial"])
+
+    def arrays(self, kind: Kind, writable: bool, shape: tuple[int, ...]) -> dict[str, Array]:
+        """Return a view of each field, with the rows folded into `shape`."""
+        key = (kind, writable, shape)
+        if key not in self._arrays:
+            self._arrays[key] = {}
+            if kind._fields:
+                records = self.records(kind).reshape(shape)
+                records.flags.writeable = writable
+                self._arrays[key] = {name: records[name] for name in kind._fields}
+        return self._arrays[key]
+
+    def resize(self, count: int) -> None:
+        """Change the number of rows in use. New rows hold anything until they are written."""
+        if count != self.count:
+            for kind, column in self.columns.items():
+                self.columns[kind] = grown(column, self.count, count)
+            self.count = count
+            self._arrays.clear()
+
+    def write(self, kind: Kind, rows: Array | slice, records: Array) -> None:
+        if kind._fields:
+            opaque(self.columns[kind])[rows] = opaque(records)
+
+    def remove(self, rows: Array) -> Array:
+        """Take out distinct rows, and return the rows that now hold another entity."""
+        count = self.count - len(rows)
+        first = int(rows.min()) if self.ordered else count
+        kept = np.ones(self.count - first, np.bool_)
+        kept[rows[rows >= first] - first] = False
+        holes = np.arange(first, count) if self.ordered else rows[rows < count]
+        self._shift(np.flatnonzero(kept) + first, holes)
+        self.resize(count)
+        return holes
+
+    def sort(self) -> Array:
+        """Put an ordered table back in order, and return the rows that now hold another entity."""
+        order = np.argsort(self.keys(), kind="stable")
+        moved = np.flatnonzero(order != np.arange(self.count))
+        self._shift(order[moved], moved)
+        return moved
+
+    def _shift(self, sources: Array, targets: Array) -> None:
+        if len(sources):
+            for kind, column in self.columns.items():
+                self.write(kind, targets, column.take(sources))

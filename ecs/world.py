@@ -1,0 +1,246 @@
+"""The world: the one object that holds all state, and the verbs that change it."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, TypeVar, overload
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ecs.access import Access, check_distinct, check_portable, check_present
+from ecs.checksum import Digest, fields_of, flat_events
+from ecs.commands import Commands
+from ecs.component import Component, ComponentT, Kind, check_kinds, from_fields, to_records
+from ecs.entities import as_ids
+from ecs.errors import EcsError
+from ecs.events import CLOSED, NO_MATCH, Batch, Event, Events, EventT
+from ecs.matches import Matches
+from ecs.query import A, B, C, D, E, F, Layout, Query
+from ecs.snapshot import Snapshot
+from ecs.storage import Storage
+from ecs.validate import validate_index, validate_matches
+
+Kinds = Iterable[Kind]
+T = TypeVar("T")
+
+
+class World:
+    """Entities and their components, stored by archetype.
+
+    A method that takes `ids` takes one id or an array of them, in any tables. A component given
+    with them holds one value for all, or one for each.
+    """
+
+    def __init__(self) -> None:
+        self._storage = storage = Storage()
+        self._access = access = Access(storage)
+        self._events = Events()
+        self._queries: dict[object, Query[Any]] = {}
+        self.matches = Matches(storage, access, self._events)
+        self.commands = self.matches._commands = Commands(storage, access, self.matches)
+        self.per_match = Layout(storage, access, single=True)
+        """Views of the one entity in each match that has these components: shape (matches,)."""
+        self.grid = Layout(storage, access, single=False)
+        """Views of the n entities in each match that have these components: (matches, n)."""
+
+    def __len__(self) -> int:
+        return sum(table.count for table in self._storage.tables)
+
+    def __bool__(self) -> bool:
+        return True
+
+    def spawn(self, *components: Component, match: int | None = None) -> int:
+        """Create an entity and return its id."""
+        return int(self.spawn_batch(1, *components, match=match)[0])
+
+    def spawn_batch(
+        self, count: int, *components: Component, match: ArrayLike | None = None
+    ) -> NDArray[np.int64]:
+        """Create entities and return their ids. `match` is one match's id, or one for each."""
+        values = self._access.values(components, count)
+        if match is None:
+            return self._storage.spawn(count, values)
+        check_portable(values)
+        return self.matches._spawn(self.matches._spread(match, count), values)
+
+    def despawn(self, ids: ArrayLike) -> None:
+        """Destroy entities. Their ids are not given out again."""
+        flat = as_ids(ids)
+        check_distinct(flat)
+        self.matches._despawn(self._access.targets(flat))
+
+    def add(self, ids: ArrayLike, *components: Component) -> None:
+        """Give entities components, replacing any of the same class."""
+        flat = as_ids(ids)
+        check_distinct(flat)
+        values = self._access.values(components, len(flat))
+        self._access.check_writes(values)
+        self._storage.change(self._access.targets(flat, values), values, frozenset())
+
+    def remove(self, ids: ArrayLike, *kinds: Kind) -> None:
+        """Take components away from entities, which must all have them."""
+        flat = as_ids(ids)
+        check_distinct(flat)
+        self._access.check_writes(kinds)
+        groups = self._access.targets(flat)
+        check_present(groups, kinds)
+        self._storage.change(groups, {}, frozenset(kinds))
+
+    def set(self, ids: ArrayLike, *components: Component) -> None:
+        """Replace components that entities have. A field that is not named takes its default."""
+        flat = as_ids(ids)
+        check_distinct(flat)
+        values = self._access.values(components, len(flat))
+        self._access.check_writes(values)
+        groups = self._access.targets(flat)
+        check_present(groups, values)
+        self._storage.write(groups, values)
+
+    def get(self, ids: ArrayLike, kind: type[ComponentT]) -> ComponentT:
+        """Return a read-only copy of a component, in the order of the ids."""
+        flat = as_ids(ids)
+        check_kinds([kind])
+        groups = self._storage.groups(flat)
+        check_present(groups, [kind])
+        if not kind._fields:
+            return kind()
+        records = self._storage.read(groups, kind, len(flat))
+        records.flags.writeable = False
+        rows = slice(None) if np.ndim(ids) else 0
+        return from_fields(kind, {name: records[name][rows] for name in kind._fields})
+
+    @overload
+    def alive(self, ids: int) -> bool: ...
+    @overload
+    def alive(self, ids: ArrayLike) -> NDArray[np.bool_]: ...
+
+    def alive(self, ids: ArrayLike) -> bool | NDArray[np.bool_]:
+        """Tell which ids name a living entity."""
+        alive = self._storage.entities.alive(as_ids(ids))
+        return alive if np.ndim(ids) else bool(alive[0])
+
+    @overload
+    def has(self, ids: int, kind: Kind) -> bool: ...
+    @overload
+    def has(self, ids: ArrayLike, kind: Kind) -> NDArray[np.bool_]: ...
+
+    def has(self, ids: ArrayLike, kind: Kind) -> bool | NDArray[np.bool_]:
+        """Tell which living entities have a component."""
+        check_kinds([kind])
+        numbers, _ = self._storage.entities.locate(as_ids(ids))
+        has = np.array([kind in table.kinds for table in self._storage.numbered], np.bool_)[numbers]
+        return has if np.ndim(ids) else bool(has[0])
+
+    # fmt: off
+    @overload
+    def query(self, a: type[A], /, *, without: Kinds = ()) -> Query[tuple[A]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], /, *, without: Kinds = ()) -> Query[tuple[A, B]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], c: type[C], /, *, without: Kinds = ()
+              ) -> Query[tuple[A, B, C]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], c: type[C], d: type[D], /, *, without: Kinds = ()
+              ) -> Query[tuple[A, B, C, D]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], c: type[C], d: type[D], e: type[E], /, *,
+              without: Kinds = ()) -> Query[tuple[A, B, C, D, E]]: ...
+    @overload
+    def query(self, a: type[A], b: type[B], c: type[C], d: type[D], e: type[E], f: type[F], /, *,
+              without: Kinds = ()) -> Query[tuple[A, B, C, D, E, F]]: ...
+    @overload
+    def query(self, *kinds: Kind, without: Kinds = ()) -> Query[tuple[Any, ...]]: ...
+    # fmt: on
+
+    def query(self, *kinds: Kind, without: Kinds = ()) -> Query[Any]:
+        """Return the cached query for entities with `kinds` and none of `without`.
+
+        Its views are void after the next structural change, and none is allowed inside its loop.
+
+            for pos, vel in world.query(Position, Velocity, without=[Frozen]):
+                pos.xyz += vel.xyz * 0.025
+        """
+        if isinstance(without, type):
+            raise EcsError(f"without= takes a list; write without=[{without.__name__}]")
+        key = (kinds, tuple(without))
+        if key not in self._queries:
+            self._queries[key] = Query(self._storage, self._access, *key)
+        return self._queries[key]
+
+    def emit(self, event: Event) -> None:
+        """Send one event, or one for each row of its fields."""
+        if not isinstance(event, Event):
+            raise EcsError(f"emit() takes a value of an Event subclass, but got {event!r}")
+        kind, records = type(event), to_records(event)
+        self._access.check_writes([kind])
+        if len(records):
+            lowest, highest = records["match"].min(), records["match"].max()
+            if lowest < (CLOSED if kind.outlives_match else NO_MATCH) or highest >= len(
+                self.matches
+            ):
+                raise EcsError(
+                    f"{kind.__name__}.match must be the row of one of the {len(self.matches)} "
+                    "open matches, or -1; world.matches.rows() turns ids into rows"
+                )
+            if highest > NO_MATCH:
+                check_portable([kind])
+            self._storage.register([kind])
+            self._events.add(kind, Batch(self._events.place, records))
+
+    def events(self, kind: type[EventT], *, closed: bool = False) -> EventT:
+        """Return the events that the running system has not seen, or else the last tick's.
+
+        A system gets those that have outlived their match only if it asks for `closed` ones.
+        """
+        if not (isinstance(kind, type) and issubclass(kind, Event)):
+            raise EcsError(f"events() takes an Event subclass, but got {kind!r}")
+        return self._events.read(kind, closed)
+
+    def derived(self, build: Callable[["World"], T]) -> T:
+        """Return `build(world)`, worked out once and kept until the next structural change.
+
+        It is for indexes over rows. Nothing in it may decide the future: no snapshot holds it.
+        """
+        cache = self._storage.cache
+        if build not in cache:
+            cache[build] = build(self)
+        value: T = cache[build]
+        return value
+
+    def flush(self) -> None:
+        """Apply the queued commands now, in order. A schedule does this at the end of each tick."""
+        self.commands._flush()
+
+    def snapshot(self, into: Snapshot | None = None) -> Snapshot:
+        """Copy everything that decides the future. `into` is an old snapshot to overwrite."""
+        self._access.check_between_ticks("take a snapshot")
+        snapshot = Snapshot(self._storage) if into is None else into
+        snapshot._check_owner(self._storage)
+        snapshot._save(self._events.current, self.commands._queue)
+        return snapshot
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go to a snapshot, any number of times. Ids that were given out after it are void."""
+        self._access.check_between_ticks("restore a snapshot")
+        snapshot._check_owner(self._storage)
+        self._events.current, self.commands._queue = snapshot._load()
+
+    def checksum(self) -> int:
+        """Return 64 bits that cover all that a snapshot does."""
+        digest, entities = Digest(), self._storage.entities
+        digest.add_columns("ids", [entities.ids[: entities.used]])
+        digest.add_columns("free", [entities.free[: entities.free_count]])
+        for table in self._storage.filled():
+            for kind in table.columns:
+                digest.add_columns(table.name, fields_of(table.records(kind)))
+        for name, senders, records in flat_events(self._events.current):
+            digest.add_columns(name, [senders, *fields_of(records)])
+        for verb, ids, values in self.commands._queue:
+            digest.add_columns(verb, [ids])
+            for kind, records in values.items():
+                digest.add_columns(kind.__name__, fields_of(records))
+        return digest.value()
+
+    def validate(self) -> None:
+        """Check the engine's invariants, and raise `EcsError` naming the first that is broken."""
+        validate_index(self._storage)
+        validate_matches(self._storage, self._events.current)
