@@ -1,0 +1,76 @@
+/* What Python calls. The build hands this file to cffi, less its preprocessor lines.
+ *
+ * Inputs must be finite and in range: Python checks them, or bc_gather does. Results depend on
+ * nothing but + - * / and sqrt on doubles, so they have the same bits on every machine. */
+#ifndef BC_COLLISION_H
+#define BC_COLLISION_H
+#include <stdint.h>
+
+enum { BC_DISABLED = -1, BC_SPHERE = 0, BC_BOX = 1, BC_CAPSULE = 2 };
+enum { BC_OK = 0, BC_TOO_MANY = 1, BC_NO_MEMORY = 2 };
+/* The group of shapes that meet every other group, but not each other. */
+enum { BC_SHARED = -1 };
+
+typedef struct { uint32_t channel, overlap, block; } bc_filter;
+
+typedef struct {
+    int32_t count;
+    int32_t *kind;
+    float *size;       /* 3 each */
+    float *position;   /* 3 each */
+    float *rotation;   /* 4 each, x y z w, of any length but zero */
+    int32_t *group;
+    int32_t *by_group; /* the indices, sorted by group */
+    bc_filter *filter; /* NULL: everything meets everything */
+} bc_shapes;
+
+/* Rays, or with a radius, moving spheres. */
+typedef struct {
+    int32_t count;
+    float *origin;    /* 3 each */
+    float *direction; /* 3 each, of any length but zero */
+    float *reach;
+    float *radius;
+    int32_t *group;
+    bc_filter *filter; /* NULL: finds everything */
+} bc_rays;
+
+/* For each query, `each` indices of shapes that it passes over. */
+typedef struct { int32_t each; int32_t *shapes; } bc_ignore;
+
+typedef struct { int32_t a, b; float normal[3], depth, point[3]; } bc_contact;
+typedef struct { int32_t shape; float distance, point[3], normal[3]; } bc_hit;
+typedef struct { int32_t ray; bc_hit hit; } bc_ray_hit;
+
+/* A growing array. The caller zeroes it, sets `limit`, and afterwards frees `items`. */
+typedef struct { void *items; int64_t count, capacity, limit; int status; } bc_list;
+void bc_free(void *items);
+
+/* Every contact, with a < b, sorted by (a, b). */
+int bc_contacts(const bc_shapes *shapes, bc_list *found);
+/* Every contact of a probe (a) with a shape (b), sorted by (a, b). */
+int bc_overlaps(const bc_shapes *shapes, const bc_shapes *probes, const bc_ignore *ignore,
+                bc_list *found);
+/* The nearest hit of each ray; of two as near, the lower shape. */
+int bc_cast(const bc_shapes *shapes, const bc_rays *rays, const bc_ignore *ignore, bc_hit *hits);
+/* Every bc_ray_hit, sorted by (ray, distance, shape). */
+int bc_cast_all(const bc_shapes *shapes, const bc_rays *rays, const bc_ignore *ignore,
+                bc_list *found);
+
+/* The records of the Shape and Collider components, and the columns of one table of them. */
+typedef struct { int32_t kind; float size[3]; } bc_shape_record;
+typedef struct { bc_filter filter; float offset[3]; uint8_t disabled; } bc_collider_record;
+typedef struct {
+    int32_t count;
+    const int32_t *slot; /* where each row goes among the shapes */
+    const bc_shape_record *shape;
+    const bc_collider_record *collider;
+    const float *position;
+    const float *rotation; /* NULL: unrotated */
+} bc_table;
+
+/* Copy tables into shapes. Returns how many rows have an unknown kind, a negative size, a zero
+ * rotation or a number beyond `largest`. */
+int32_t bc_gather(const bc_table *tables, int32_t count, float largest, bc_shapes *shapes);
+
+#endif

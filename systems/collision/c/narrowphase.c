@@ -1,0 +1,189 @@
+/* The contact between two solids. Five of the six pairs are a segment against a box, with radii;
+ * the sixth is box against box. Both are worked out in the frame of the first solid. */
+#include "solid.h"
+
+/* Relative to the sizes at hand: nearer than this, a direction would be rounding noise. */
+#define COINCIDENT 1e-9
+/* Relative to the sizes at hand: faces that are this close count as lying flat on each other. */
+#define FLUSH 1e-6
+
+typedef struct { vec normal, point; double depth; } manifold;
+
+/* A box given by its centre, axes and half extents in the frame of another, upright one. */
+typedef struct { vec centre, axis[3], half; } posed;
+
+/* Two boxes overlap along a direction by the sum of their shadows' half lengths, less the distance
+ * between their centres. Keep the direction if that is the least so far. Earlier directions win
+ * near-ties, so that a face's normal is not displaced by a noisy copy of itself. */
+static void try_axis(vec half, const posed *b, vec axis, double tie, manifold *least) {
+    double length = v_length(axis);
+    if (length < COINCIDENT) return;
+    axis = v_div(axis, length);
+    double apart = v_dot(b->centre, axis);
+    double overlap =
+        v_dot(half, v_abs(axis)) + v_dot(b->half, v_abs(to_local(b->axis, axis))) - fabs(apart);
+    if (overlap < least->depth - tie || (overlap <= 0 && overlap < least->depth)) {
+        least->depth = overlap;
+        least->normal = v_mul(axis, apart < 0 ? -1 : 1);
+    }
+}
+
+/* The point of a segment that is nearest to an upright box; the middle one, if many are.
+ *
+ * Along the segment, the squared distance is convex and piecewise quadratic, with joints where the
+ * segment crosses a face plane. Its slope is therefore linear between two joints, and its zero is
+ * found by interpolating between the last joint going down and the first going up. */
+static vec nearest_on_segment(vec half, vec centre, vec way, double reach, double scale) {
+    if (reach == 0) return centre;
+    double joints[8] = {-reach, reach};
+    int count = 2 + face_crossings(half, centre, way, -reach, reach, joints + 2);
+    double down = -INFINITY, up = INFINITY, down_slope = 0, up_slope = 0;
+    double flat_from = INFINITY, flat_to = -INFINITY;
+    for (int i = 0; i < count; i++) {
+        double t = joints[i], slope = v_dot(beyond(half, v_along(centre, way, t)), way);
+        if (fabs(slope) <= 1e-15 * scale) {
+            flat_from = lesser(flat_from, t);
+            flat_to = greater(flat_to, t);
+        } else if (slope < 0 && t > down) {
+            down = t;
+            down_slope = slope;
+        } else if (slope > 0 && t < up) {
+            up = t;
+            up_slope = slope;
+        }
+    }
+    double t = flat_from <= flat_to ? (flat_from + flat_to) / 2
+               : down_slope == 0    ? -reach
+               : up_slope == 0      ? reach
+                                    : down + (up - down) * (down_slope / (down_slope - up_slope));
+    return v_along(centre, way, t);
+}
+
+/* While the cores are apart, the normal joins their nearest points. Once the segment enters the
+ * box, the way out is across a face of the box swept along the segment: one of the box's own
+ * faces, or one spanned by an edge and the segment. */
+static bool segment_against_box(const solid *a, const posed *b, double radius, manifold *m) {
+    double reach = b->half.e[1], scale = v_sum(a->half) + reach + a->radius + radius;
+    vec way = b->axis[1];
+    for (int i = 0; i < 3; i++) way.e[i] = fabs(way.e[i]) < 1e-13 ? 0 : way.e[i];
+
+    vec nearest = nearest_on_segment(a->half, b->centre, way, reach, scale);
+    vec gap = beyond(a->half, nearest);
+    double apart = v_length(gap);
+    if (apart > COINCIDENT * scale) {
+        m->normal = v_div(gap, apart);
+        m->depth = a->radius + radius - apart;
+    } else {
+        m->depth = INFINITY;
+        for (int i = 0; i < 3; i++) try_axis(a->half, b, v_unit(i), 1e-12 * scale, m);
+        for (int i = 0; i < 3 && reach > 0; i++)
+            try_axis(a->half, b, v_cross(v_unit(i), way), 1e-12 * scale, m);
+        nearest = nearest_on_segment(a->half, v_along(b->centre, m->normal, m->depth), way, reach,
+                                     scale);
+        gap = beyond(a->half, nearest);
+        m->depth += a->radius + radius;
+    }
+    m->point = v_along(v_sub(nearest, gap), m->normal, a->radius - m->depth / 2);
+    return m->depth > 0;
+}
+
+/* Add up the ends of the pieces of b's twelve edges that lie within an upright box. */
+static int edges_within(vec half, const posed *b, double slack, vec *sum) {
+    int ends = 0;
+    for (int edge = 0; edge < 12; edge++) {
+        int i = edge / 4, j = (i + 1) % 3, k = (i + 2) % 3;
+        vec middle = v_along(b->centre, b->axis[j], edge & 1 ? b->half.e[j] : -b->half.e[j]);
+        middle = v_along(middle, b->axis[k], edge & 2 ? b->half.e[k] : -b->half.e[k]);
+        double from = -b->half.e[i], to = b->half.e[i];
+        for (int n = 0; n < 3 && from <= to; n++) {
+            double way = b->axis[i].e[n], limit = half.e[n] + slack;
+            if (way != 0) {
+                double low = (-limit - middle.e[n]) / way, high = (limit - middle.e[n]) / way;
+                from = greater(from, lesser(low, high));
+                to = lesser(to, greater(low, high));
+            } else if (fabs(middle.e[n]) > limit) {
+                to = -INFINITY;
+            }
+        }
+        if (from <= to) {
+            *sum = v_add(*sum, v_along(v_mul(middle, 2), b->axis[i], from + to));
+            ends += 2;
+        }
+    }
+    return ends;
+}
+
+/* Boxes part along the least of fifteen axes: six faces and nine pairs of edges. Moved apart that
+ * far, they share a point, a line or a polygon, whose corners all lie on an edge of one box and
+ * within the other. The mean of those corners is where they touch. */
+static bool box_against_box(const solid *a, const posed *b, manifold *m) {
+    double scale = v_sum(a->half) + v_sum(b->half);
+    m->depth = INFINITY;
+    for (int n = 0; n < 15; n++) {
+        vec axis = n < 3 ? v_unit(n) : n < 6 ? b->axis[n - 3] : v_cross(v_unit(n / 3 - 2), b->axis[n % 3]);
+        try_axis(a->half, b, axis, 1e-12 * scale, m);
+        if (m->depth <= 0) return false;
+    }
+    posed moved = *b, inverse;
+    moved.centre = v_along(b->centre, m->normal, m->depth);
+    inverse.centre = to_local(b->axis, v_mul(moved.centre, -1));
+    inverse.half = a->half;
+    for (int i = 0; i < 3; i++) inverse.axis[i] = to_local(b->axis, v_unit(i));
+
+    vec of_a = v_make(0, 0, 0), sum = of_a;
+    int ends_of_a = edges_within(b->half, &inverse, FLUSH * scale, &of_a);
+    int ends = ends_of_a + edges_within(a->half, &moved, FLUSH * scale, &sum);
+    sum = v_along(v_add(sum, to_world(b->axis, of_a)), moved.centre, ends_of_a);
+    vec touch = v_div(sum, greater(ends, 1));
+    double surface = v_dot(a->half, v_abs(m->normal));
+    m->point = v_along(touch, m->normal, surface - m->depth / 2 - v_dot(touch, m->normal));
+    return true;
+}
+
+static bool solids_touch(const solid *a, const solid *b, manifold *m) {
+    posed local;
+    local.centre = to_local(a->axis, v_sub(b->centre, a->centre));
+    local.half = b->half;
+    for (int i = 0; i < 3; i++) local.axis[i] = to_local(a->axis, b->axis[i]);
+    if (!(b->boxy ? box_against_box(a, &local, m) : segment_against_box(a, &local, b->radius, m)))
+        return false;
+    m->normal = to_world(a->axis, m->normal);
+    m->point = v_add(a->centre, to_world(a->axis, m->point));
+    return true;
+}
+
+/* The commonest pair needs no frame. */
+static bool spheres_touch(const float *at_a, double radius_a, const float *at_b, double radius_b,
+                          manifold *m) {
+    vec gap = v_sub(v_load(at_b), v_load(at_a));
+    double squared = v_dot(gap, gap), radii = radius_a + radius_b;
+    if (squared >= radii * radii) return false;
+    double apart = sqrt(squared);
+    m->normal = apart > 0 ? v_div(gap, apart) : v_unit(0);
+    m->depth = radii - apart;
+    m->point = v_along(v_load(at_a), m->normal, radius_a - m->depth / 2);
+    return true;
+}
+
+bool shapes_touch(const bc_shapes *first, int32_t a, const bc_shapes *second, int32_t b,
+                  bc_contact *contact) {
+    size_t i = (size_t)a, j = (size_t)b;
+    manifold m = {{{1, 0, 0}}, {{0, 0, 0}}, 0};
+    if (first->kind[i] == BC_SPHERE && second->kind[j] == BC_SPHERE) {
+        if (!spheres_touch(first->position + 3 * i, first->size[3 * i], second->position + 3 * j,
+                           second->size[3 * j], &m))
+            return false;
+    } else {
+        solid one, other;
+        solid_load(&one, first, i);
+        solid_load(&other, second, j);
+        /* The frame is that of a box, or else of a capsule. */
+        bool swap = other.boxy ? !one.boxy : first->kind[i] == BC_SPHERE;
+        if (!solids_touch(swap ? &other : &one, swap ? &one : &other, &m)) return false;
+        m.normal = v_mul(m.normal, swap ? -1 : 1);
+    }
+    v_store(contact->normal, m.normal);
+    v_store(contact->point, m.point);
+    contact->depth = (float)m.depth;
+    return contact->depth > 0;
+}

@@ -1,0 +1,102 @@
+/* Vectors, and the one form that all three kinds of shape take inside the narrowphase. */
+#ifndef BC_SOLID_H
+#define BC_SOLID_H
+#include <math.h>
+#include <stdbool.h>
+#include <stddef.h>
+
+#include "collision.h"
+
+typedef struct { double e[3]; } vec;
+
+static inline vec v_make(double x, double y, double z) { vec v = {{x, y, z}}; return v; }
+static inline vec v_load(const float *p) { return v_make(p[0], p[1], p[2]); }
+static inline vec v_add(vec a, vec b) { return v_make(a.e[0] + b.e[0], a.e[1] + b.e[1], a.e[2] + b.e[2]); }
+static inline vec v_sub(vec a, vec b) { return v_make(a.e[0] - b.e[0], a.e[1] - b.e[1], a.e[2] - b.e[2]); }
+static inline vec v_mul(vec a, double s) { return v_make(a.e[0] * s, a.e[1] * s, a.e[2] * s); }
+static inline vec v_div(vec a, double s) { return v_make(a.e[0] / s, a.e[1] / s, a.e[2] / s); }
+static inline vec v_along(vec from, vec way, double t) { return v_add(from, v_mul(way, t)); }
+static inline vec v_abs(vec a) { return v_make(fabs(a.e[0]), fabs(a.e[1]), fabs(a.e[2])); }
+static inline double v_dot(vec a, vec b) { return a.e[0] * b.e[0] + a.e[1] * b.e[1] + a.e[2] * b.e[2]; }
+static inline double v_sum(vec a) { return a.e[0] + a.e[1] + a.e[2]; }
+static inline double v_length(vec a) { return sqrt(v_dot(a, a)); }
+static inline vec v_unit(int axis) { return v_make(axis == 0, axis == 1, axis == 2); }
+static inline vec v_cross(vec a, vec b) {
+    return v_make(a.e[1] * b.e[2] - a.e[2] * b.e[1], a.e[2] * b.e[0] - a.e[0] * b.e[2],
+                  a.e[0] * b.e[1] - a.e[1] * b.e[0]);
+}
+/* Adding zero turns -0 into 0, so that equal results have equal bytes. */
+static inline void v_store(float *p, vec v) {
+    for (int i = 0; i < 3; i++) p[i] = (float)v.e[i] + 0.0f;
+}
+static inline double lesser(double a, double b) { return a < b ? a : b; }
+static inline double greater(double a, double b) { return a > b ? a : b; }
+
+/* All points within `radius` of a box, the core. A box has no radius, a sphere's core is a point,
+ * and a capsule's core is a segment along its Y axis. */
+typedef struct {
+    vec centre, axis[3], half;
+    double radius;
+    bool boxy;
+} solid;
+
+/* Dividing by the squared length, instead of normalising first, keeps right angles exact. */
+static inline void rotation_axes(const float *q, vec axis[3]) {
+    double x = q[0], y = q[1], z = q[2], w = q[3];
+    double xx = x * x, yy = y * y, zz = z * z, ww = w * w, norm = (xx + yy) + (zz + ww);
+    axis[0] = v_div(v_make((ww + xx) - (yy + zz), 2 * (x * y + z * w), 2 * (x * z - y * w)), norm);
+    axis[1] = v_div(v_make(2 * (x * y - z * w), (ww + yy) - (xx + zz), 2 * (y * z + x * w)), norm);
+    axis[2] = v_div(v_make(2 * (x * z + y * w), 2 * (y * z - x * w), (ww + zz) - (xx + yy)), norm);
+}
+
+static inline void solid_load(solid *s, const bc_shapes *shapes, size_t index) {
+    const float *size = shapes->size + 3 * index;
+    int32_t kind = shapes->kind[index];
+    s->centre = v_load(shapes->position + 3 * index);
+    s->boxy = kind == BC_BOX;
+    s->radius = s->boxy ? 0 : size[0];
+    s->half = s->boxy ? v_load(size) : v_make(0, kind == BC_CAPSULE ? size[1] : 0, 0);
+    if (kind == BC_SPHERE) {
+        for (int i = 0; i < 3; i++) s->axis[i] = v_unit(i);
+    } else {
+        rotation_axes(shapes->rotation + 4 * index, s->axis);
+    }
+}
+
+static inline vec to_local(const vec axis[3], vec v) {
+    return v_make(v_dot(axis[0], v), v_dot(axis[1], v), v_dot(axis[2], v));
+}
+
+static inline vec to_world(const vec axis[3], vec v) {
+    return v_along(v_along(v_mul(axis[0], v.e[0]), axis[1], v.e[1]), axis[2], v.e[2]);
+}
+
+/* The way from the nearest point of an upright box at the origin to p: zero inside it. */
+static inline vec beyond(vec half, vec p) {
+    for (int i = 0; i < 3; i++) p.e[i] -= greater(-half.e[i], lesser(half.e[i], p.e[i]));
+    return p;
+}
+
+/* Write the times, strictly between `from` and `to`, at which a line crosses the six face planes
+ * of an upright box, and return their number. Between two of them, beyond() is linear. */
+static inline int face_crossings(vec half, vec origin, vec way, double from, double to,
+                                 double times[6]) {
+    int count = 0;
+    for (int i = 0; i < 3; i++) {
+        if (way.e[i] == 0) continue;
+        for (int side = -1; side <= 1; side += 2) {
+            double t = (side * half.e[i] - origin.e[i]) / way.e[i];
+            if (t > from && t < to) times[count++] = t;
+        }
+    }
+    return count;
+}
+
+/* narrowphase.c: fill in all of a contact but a and b, if there is one. */
+bool shapes_touch(const bc_shapes *first, int32_t a, const bc_shapes *second, int32_t b,
+                  bc_contact *contact);
+
+/* ray.c: fill in all of a hit but its shape, if a sphere moving along the unit `way` has one. */
+bool solid_hit(const solid *s, vec origin, vec way, double reach, double radius, bc_hit *hit);
+
+#endif

@@ -1,0 +1,44 @@
+"""What gives an entity a body. With Position, Shape and Collider, it takes part in collision."""
+
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ecs import I32, U32, Bool, Component, Vec3
+from systems.collision.shapes import BOX, CAPSULE, SPHERE
+
+
+class Shape(Component):
+    """A kind and a size, as for `Shapes`. It is both what is tested and what is drawn."""
+
+    kind: I32
+    size: Vec3
+
+    @classmethod
+    def sphere(cls, radius: ArrayLike) -> Self:
+        return cls(kind=SPHERE, size=np.stack(np.broadcast_arrays(radius, 0, 0), axis=-1))
+
+    @classmethod
+    def box(cls, half_extents: ArrayLike) -> Self:
+        return cls(kind=BOX, size=half_extents)
+
+    @classmethod
+    def capsule(cls, radius: ArrayLike, half_length: ArrayLike) -> Self:
+        return cls(
+            kind=CAPSULE, size=np.stack(np.broadcast_arrays(radius, half_length, 0), axis=-1)
+        )
+
+
+class Collider(Component):
+    """A channel, and the channels that it overlaps and blocks; it ignores the rest.
+
+    Name channels with an `enum.IntFlag`. A pair takes the stronger of its two answers.
+    `offset` is from the entity's position, and turns with its rotation.
+    """
+
+    channel: U32
+    overlap: U32
+    block: U32
+    offset: Vec3
+    disabled: Bool
