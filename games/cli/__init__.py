@@ -1,0 +1,41 @@
+"""The `backcourt` command. Each subcommand is imported only when it is run."""
+
+import sys
+
+from cyclopts import App, CycloptsError
+
+from ecs import EcsError
+from games.cli.errors import UsageError
+
+__all__ = ["main"]
+
+COMMANDS = {
+    "play": "Play a game against bots.",
+    "sim": "Play bot matches without a window, and print the results.",
+    "synctest": "Check that a game survives rollback.",
+}
+
+app = App(name="backcourt", help="Backcourt's games. With no command, it opens the menu.")
+for _name, _help in COMMANDS.items():
+    app.command(f"games.cli.{_name}:{_name}", name=_name, help=_help)
+
+
+@app.default
+def _menu() -> None:
+    from games.cli.play import menu
+
+    menu()
+
+
+def main(arguments: list[str] | None = None) -> int:
+    """Run a command, and return its exit status."""
+    try:
+        status = app(
+            arguments, print_error=False, exit_on_error=False, result_action="return_value"
+        )
+    except (CycloptsError, UsageError, EcsError, OSError) as error:
+        print("backcourt:", " ".join(str(error).split()), file=sys.stderr)
+        return 2 if isinstance(error, CycloptsError) else 1
+    except KeyboardInterrupt:
+        return 130
+    return int(status or 0)

@@ -1,0 +1,57 @@
+"""Turns the GAME of a command line into a `Game`: an installed game's name, or a Python file."""
+
+import runpy
+import sys
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from ecs import Game
+from games.cli.errors import UsageError
+
+ENTRY_POINTS = "backcourt.games"
+IMPORT_NAMES = ("ecs", "systems", "render", "net", "games")
+
+
+def installed() -> list[str]:
+    """Return the names of the installed games, the flagship first."""
+    return sorted(entry_points(group=ENTRY_POINTS).names, key=lambda name: (name != "hoops", name))
+
+
+def find_game(name: str) -> Game:
+    """Load an installed game, or run a Python file and take the one `Game` that it defines."""
+    if name.endswith(".py"):
+        return _from_file(Path(name))
+    if name not in installed():
+        raise UsageError(
+            f"there is no game {name!r}; name one of {', '.join(installed())}, or a .py file"
+        )
+    game = entry_points(group=ENTRY_POINTS)[name].load()
+    if not isinstance(game, Game):
+        raise UsageError(f"the entry point {name!r} of {ENTRY_POINTS} is not an ecs.Game")
+    return game
+
+
+def _from_file(path: Path) -> Game:
+    if not path.is_file():
+        raise UsageError(f"{path}: no such file")
+    folder = path.resolve().parent
+    _warn_of_clashes(folder)
+    sys.path.append(str(folder))
+    names = runpy.run_path(str(path), run_name=path.stem)
+    found = {id(value): value for value in names.values() if isinstance(value, Game)}
+    if len(found) != 1:
+        raise UsageError(f"{path} defines {len(found)} games; it must define one ecs.Game")
+    return found.popitem()[1]
+
+
+def _warn_of_clashes(folder: Path) -> None:
+    if folder == Path(__file__).resolve().parents[2]:
+        return
+    for name in IMPORT_NAMES:
+        for clash in (folder / f"{name}.py", folder / name / "__init__.py"):
+            if clash.exists():
+                print(
+                    f"backcourt: {clash} cannot be imported, because `import {name}` is "
+                    "Backcourt's own package; rename it",
+                    file=sys.stderr,
+                )

@@ -1,0 +1,1 @@
+"""Netcode for any `ecs.Game`."""
