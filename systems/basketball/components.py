@@ -1,0 +1,96 @@
+"""All the state of a basketball match."""
+
+from enum import IntFlag
+from typing import Annotated
+
+import numpy as np
+
+from ecs import F32, I8, I16, U8, U16, U32, Bool, Component, Vec3, default
+
+NOBODY = -1
+TEAM = np.array([0, 0, 1, 1])
+MATE = np.array([1, 0, 3, 2])
+
+# What the ball is doing. From LOOSE on it is solid, and from PASS on it can be caught in the air.
+HELD, MAKE, LOOSE, MISS, PASS, REBOUND = range(6)
+
+# The phases of a match.
+PLAY, PAUSE, OVER = range(3)
+
+
+class Channel(IntFlag):
+    PLAYER = 1
+    BALL = 2
+    HOOP = 4
+
+
+class Player(Component):
+    seat: U8
+    """The seat whose input moves this player."""
+    occupant: U32
+    swipe_wait: U8
+    switch_wait: U8
+    calling: U8
+    """Ticks left of a call for the ball, which a bot teammate answers."""
+    planted: Bool
+    """Landed with the ball after a jump, and so unable to move."""
+
+
+class Intent(Component):
+    """What a player asks for in this tick. `move` is at most 1 long; `aim` has any length."""
+
+    move_x: F32
+    move_y: F32
+    aim_x: F32
+    aim_y: F32
+    jump: Bool
+    shoot: Bool
+    throw: Bool
+    stamp: U32
+
+
+class Tally(Component):
+    """A player's line in the box score."""
+
+    points: U16
+    shots: U16
+    made: U16
+    threes: U16
+    passes: U16
+    steals: U16
+    rebounds: U16
+    expected_made: F32
+
+
+class Ball(Component):
+    state: U8 = default(LOOSE)
+    holder: I8 = default(NOBODY)
+    thrower: I8 = default(NOBODY)
+    """Who shot or passed it last."""
+    age: U16
+    """Ticks since it was last caught or thrown."""
+    worth: U8
+    """The points of the shot in flight."""
+    dribbling: Bool
+    gathered: Bool
+    """The holder has jumped, which ends the dribble."""
+    spin: F32
+    came_from: Vec3
+    """Where it was before this tick's move."""
+
+
+class Scoreboard(Component):
+    score: Annotated[U16, 2]
+    phase: U8
+    phase_left: U16
+    """Ticks until play goes on, after a basket or a win."""
+    possession: I8 = default(NOBODY)
+    """The team whose shot clock is running. During a pause, the team that will get the ball."""
+    shot_clock: I16
+
+
+class Terms(Component):
+    """What a match is played to."""
+
+    winning_score: U8 = default(11, within=(1, 99))
+    shot_clock_seconds: U8 = default(14, within=(3, 120))

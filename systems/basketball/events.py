@@ -1,0 +1,56 @@
+"""What the rules report, for views to show and sound."""
+
+from ecs import F32, I8, U8, Bool, Event
+
+
+class Deed(Event):
+    player: I8
+
+
+class Jumped(Deed): ...
+
+
+class Passed(Deed): ...
+
+
+class Swiped(Deed): ...
+
+
+class Stole(Deed): ...
+
+
+class Caught(Deed):
+    rebound: Bool
+
+
+class Shot(Deed):
+    chance: F32
+
+
+class Basket(Deed):
+    points: U8
+
+
+class Bounced(Event):
+    """The ball met the floor, at this speed a tick."""
+
+    speed: F32
+
+
+class Clanged(Event):
+    """The ball met a rim or a backboard, at this speed a tick."""
+
+    speed: F32
+    board: Bool
+
+
+class Missed(Event):
+    """A shot has come off the hoop, or fallen past it."""
+
+    airball: Bool
+
+
+class WentOut(Event): ...
+
+
+class ClockRanOut(Event): ...

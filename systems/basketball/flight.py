@@ -1,0 +1,199 @@
+"""The ball when nobody holds it: its spin, and its bounces off the floor and the hoops."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from ecs import World, system
+from ecs.fields import Array
+from systems.basketball.components import HELD, LOOSE, MAKE, MISS, REBOUND, Ball, Channel
+from systems.basketball.court import Court
+from systems.basketball.events import Bounced, Clanged, Missed, WentOut
+from systems.basketball.plane import length, shortened
+from systems.collision import Collider, Hit, Space
+from systems.physics import Gravity, Position, Velocity
+
+SKIN = 0.01
+"""The gap left between a bouncing ball and the hoop, so that its next sweep starts outside."""
+NEAR_HOOP = 36.0
+"""No ball that ends a tick further than this from a hoop can have touched it."""
+OLDEST = 60_000
+
+
+@dataclass(frozen=True)
+class Leather:
+    """How the ball flies and bounces. Speeds are per tick."""
+
+    radius: float
+    gravity: float
+    spin: float
+    floor_bounce: float
+    floor_grip: float
+    roll_grip: float
+    highest_bounce: float
+    lowest_bounce: float
+    hoop_bounce: float
+    fastest_rebound: float
+    slowest_rebound: float
+    """Rebounds toward the stands are slowed to this, so that they land on the floor."""
+    inward_kick: float
+    rattle_depth: float
+    """How far a ball that is no make may sink into the ring before it rattles out."""
+    rattle_out: tuple[float, float]
+    """The speed with which it does: toward the court, and up."""
+
+
+@system(writes=[Ball, Collider])
+def ready_ball(world: World, leather: Leather) -> None:
+    """Spin and age the ball, note where its move starts, and make it solid or not."""
+    ball, at, velocity, collider = world.per_match(Ball, Position, Velocity, Collider)
+    vx = velocity.xyz[:, 0]
+    turn = leather.spin * length(vx, velocity.xyz[:, 1])
+    ball.spin += np.where(vx < 0, -turn, turn)
+    ball.age += ball.age < OLDEST
+    ball.came_from = at.xyz
+    collider.disabled = ball.state < LOOSE
+
+
+@system(writes=[Ball, Position, Velocity, Gravity, Clanged, Missed])
+def carom(world: World, court: Court, leather: Leather) -> None:
+    """Sweep each solid ball along this tick's move, and bounce it off the first hoop in its way."""
+    ball, at, velocity = world.per_match(Ball, Position, Velocity)
+    x, y = at.xyz[:, 0], at.xyz[:, 1]
+    near = np.flatnonzero((ball.state >= LOOSE) & (court.from_nearest_hoop(x, y) < NEAR_HOOP))
+    if not len(near):
+        return
+    start, end = ball.came_from[near, 2], at.xyz[near, 2]
+    low, high = court.board_bottom - 2 * leather.radius, court.board_top
+    level = ((start >= low) | (end >= low)) & ((start <= high) | (end <= high))
+    near = near[level & (ball.came_from[near] != at.xyz[near]).any(axis=1)]
+    if not len(near):
+        return
+    path = at.xyz[near] - ball.came_from[near]
+    reach = np.sqrt(_dot(path, path))
+    centres = ball.came_from[near] + np.float32([0, 0, leather.radius])
+    hits = Space.of(world).sweep(
+        centres, path, reach, leather.radius, match=near, channel=Channel.BALL
+    )
+    met = (hits["entity"] != 0) & (hits["distance"] > 0)
+    if met.any():
+        match, normal = near[met], hits["normal"][met]
+        share = (hits["distance"][met] / reach[met])[:, None]
+        at.xyz[match] = ball.came_from[match] + path[met] * share + normal * SKIN
+        velocity.xyz[match], speed = _rebound(velocity.xyz[match], normal, x[match], court, leather)
+        on_board = court.from_nearest_hoop(*hits["point"][met, :2].T) > court.rim_radius + 1
+        world.emit(Clanged(match=match, speed=speed, board=on_board))
+        _call_miss(world, match, leather, airball=False)
+    _rattle_out(world, near, court, leather)
+
+
+def _dot(a: Array, b: Array) -> Array:
+    products: Array = a[:, 0] * b[:, 0] + a[:, 1] * b[:, 1] + a[:, 2] * b[:, 2]
+    return products
+
+
+def _rebound(
+    velocity: Array, normal: Array, x: Array, court: Court, leather: Leather
+) -> tuple[Array, Array]:
+    """Return the velocity after a bounce off a hoop, and the speed of the impact."""
+    units = np.float32([court.tick_rate, court.tick_rate, 1])
+    inward = np.where(x < court.centre, np.float32(1), np.float32(-1))
+    v = velocity / units
+    v[:, 0] += inward * leather.inward_kick
+    impact = -_dot(v, normal)
+    impact = np.where(impact > 0, impact, 0)
+    v += normal * (impact * (1 + leather.hoop_bounce))[:, None]
+    # The whole vector is scaled, so it still points away from what it has hit.
+    speed = np.sqrt(_dot(v, v))
+    toward_court = v[:, 0] * inward > abs(v[:, 1]) / 2
+    fast, slow = leather.fastest_rebound, leather.slowest_rebound
+    v *= np.where(toward_court, shortened(speed, fast), shortened(speed, slow))[:, None]
+    return v * units, impact
+
+
+def _rattle_out(world: World, near: Array, court: Court, leather: Leather) -> None:
+    """Throw back any ball that is sinking through a ring without having been rolled a make."""
+    ball, at, velocity = world.per_match(Ball, Position, Velocity)
+    lowest = court.hoop_height - leather.rattle_depth
+    start, end = ball.came_from[near], at.xyz[near]
+    above_rim = start[:, 2] + leather.radius >= court.hoop_height
+    sinking = above_rim & (end[:, 2] < lowest) & (end[:, 2] < start[:, 2])
+    if not sinking.any():
+        return
+    match, start, end = near[sinking], start[sinking], end[sinking]
+    share = (start[:, 2] - lowest) / (start[:, 2] - end[:, 2])
+    spot = start + (end - start) * np.where(share > 0, share, 0)[:, None]
+    inside = court.from_nearest_hoop(spot[:, 0], spot[:, 1]) < court.rim_radius
+    match, spot = match[inside], spot[inside]
+    if len(match):
+        out, up = leather.rattle_out
+        at.xyz[match] = spot
+        velocity.xyz[match, 0] = np.where(spot[:, 0] < court.centre, out, -out) * court.tick_rate
+        velocity.xyz[match, 2] = up
+        world.emit(Clanged(match=match, speed=up, board=False))
+        _call_miss(world, match, leather, airball=False)
+
+
+def _call_miss(world: World, match: Array, leather: Leather, *, airball: bool) -> None:
+    """Turn the shots among these matches' balls into rebounds."""
+    ball, gravity = world.per_match(Ball, Gravity)
+    match = match[ball.state[match] == MISS]
+    if len(match):
+        ball.state[match] = REBOUND
+        gravity.pull[match] = leather.gravity
+        world.emit(Missed(match=match, airball=airball))
+
+
+@system(writes=[Position])
+def free_ball(world: World) -> None:
+    """Push out a ball that was let go inside a rim or a board, where no sweep can stop it."""
+    hits = world.events(Hit)
+    if len(hits) and (hits.channel_a == int(Channel.HOOP)).any():
+        hits = hits.between(Channel.HOOP, Channel.BALL)
+        _, at = world.per_match(Ball, Position)
+        match, first = np.unique(hits.match, return_index=True)
+        at.xyz[match] += hits.normal[first] * (hits.depth[first, None] + SKIN)
+
+
+@system(writes=[Ball, Gravity, Missed])
+def spot_airball(world: World, court: Court, leather: Leather) -> None:
+    """A miss that has fallen below the rim untouched is a rebound too."""
+    ball, at, velocity = world.per_match(Ball, Position, Velocity)
+    below = at.xyz[:, 2] < court.hoop_height - 2 * leather.radius
+    past = (ball.state == MISS) & below & (velocity.xyz[:, 2] < 0)
+    if past.any():
+        _call_miss(world, np.flatnonzero(past), leather, airball=True)
+
+
+@system(writes=[Ball, Position, Velocity, Gravity, Bounced, WentOut])
+def bounce(world: World, court: Court, leather: Leather) -> None:
+    """Bounce, roll and settle on the floor. A ball that lands off it restarts at centre."""
+    ball, at, velocity, gravity = world.per_match(Ball, Position, Velocity, Gravity)
+    match = np.flatnonzero((at.xyz[:, 2] <= 0) & (ball.state != HELD))
+    if not len(match):
+        return
+    impact = -velocity.xyz[match, 2] - gravity.pull[match]
+    rise = impact * leather.floor_bounce
+    bounces = rise >= leather.lowest_bounce
+    grip = np.where(bounces, np.float32(leather.floor_grip), np.float32(leather.roll_grip))
+    along = velocity.xyz[match, :2] * grip[:, None]
+    velocity.xyz[match, :2] = along * (length(*along.T) > 1)[:, None]
+    velocity.xyz[match, 2] = rise * shortened(rise, leather.highest_bounce) * bounces
+    at.xyz[match, 2] = 0
+    gravity.pull[match] = leather.gravity
+    in_play = ball.state[match] != MAKE
+    ball.state[match[in_play & ~bounces]] = LOOSE
+    if bounces.any():
+        world.emit(Bounced(match=match[bounces], speed=impact[bounces]))
+    out = match[in_play & ~court.on_floor(at.xyz[match, 0], at.xyz[match, 1])]
+    if len(out):
+        drop_at_centre(world, out, court, leather)
+        world.emit(WentOut(match=out))
+
+
+def drop_at_centre(world: World, match: Array, court: Court, leather: Leather) -> None:
+    ball, at, velocity, gravity = world.per_match(Ball, Position, Velocity, Gravity)
+    ball.state[match] = LOOSE
+    at.xyz[match] = ball.came_from[match] = (court.centre, 0, 0)
+    velocity.xyz[match] = 0
+    gravity.pull[match] = leather.gravity
