@@ -1,0 +1,131 @@
+"""Hoops as a `Game`: its set-up, its schedule and its results."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ecs import Game, Results, Schedule, World
+from ecs.fields import Array
+from games.hoops.bots import make_bots
+from games.hoops.constants import (
+    COURT,
+    HANDLING,
+    HANDS,
+    LEATHER,
+    LEGS,
+    PASSING,
+    RULES_VERSION,
+    SCORING,
+    SHOOTING,
+    STEALING,
+    TICK_RATE,
+)
+from games.hoops.controls import HoopsInput, read_controls, switch_teams
+from systems import Gravity, Position, Velocity, move
+from systems.basketball import flight, locomotion, scoring
+from systems.basketball.components import (
+    OVER,
+    TEAM,
+    Ball,
+    Channel,
+    Intent,
+    Player,
+    Scoreboard,
+    Tally,
+    Terms,
+)
+from systems.basketball.court import build_hoops
+from systems.basketball.dribble import dribble
+from systems.basketball.passing import pass_ball
+from systems.basketball.possession import pick_up
+from systems.basketball.shot import shoot
+from systems.basketball.steal import steal
+from systems.collision import Collider, Shape, collide
+
+if TYPE_CHECKING:
+    from render import View
+
+SCHEDULE = Schedule(
+    switch_teams,
+    read_controls,
+    # A shot comes before anything moves, so its chance is the one that was on screen.
+    shoot.using(COURT, SHOOTING),
+    pass_ball.using(PASSING),
+    steal.using(STEALING),
+    locomotion.run.using(LEGS),
+    locomotion.jump.using(LEGS),
+    flight.ready_ball.using(LEATHER),
+    move.using((1 / TICK_RATE, 1 / TICK_RATE, 1)),
+    locomotion.land,
+    flight.carom.using(COURT, LEATHER),
+    collide,
+    locomotion.jostle.using(LEGS),
+    locomotion.stay_on_floor.using(COURT),
+    flight.free_ball,
+    flight.spot_airball.using(COURT, LEATHER),
+    flight.bounce.using(COURT, LEATHER),
+    scoring.restart.using(COURT, LEATHER, SCORING),
+    scoring.score.using(COURT, SCORING),
+    pick_up.using(HANDS),
+    scoring.shot_clock.using(COURT),
+    dribble.using(HANDLING),
+)
+
+
+def set_up(world: World, matches: Array) -> None:
+    """Put four players on their marks, and a loose ball at centre."""
+    count, players = len(matches), len(TEAM)
+    world.add(matches, Scoreboard())
+    world.spawn_batch(
+        count * players,
+        Player(seat=np.tile(np.arange(players), count)),
+        Intent(),
+        Tally(),
+        Position(xyz=np.tile(SCORING.marks, (count, 1))),
+        Velocity(),
+        Gravity(pull=LEGS.gravity),
+        Shape.sphere(LEGS.radius),
+        Collider(channel=Channel.PLAYER, block=Channel.PLAYER, offset=(0, 0, LEGS.radius)),
+        match=matches.repeat(players),
+    )
+    world.spawn_batch(
+        count,
+        Ball(),
+        Position(xyz=(COURT.centre, 0, 0)),
+        Velocity(),
+        Gravity(pull=LEATHER.gravity),
+        Shape.sphere(LEATHER.radius),
+        Collider(channel=Channel.BALL, offset=(0, 0, LEATHER.radius)),
+        match=matches,
+    )
+
+
+def results(world: World) -> Results:
+    (board,) = world.per_match(Scoreboard)
+    (tally,) = world.grid(Tally)
+    over = board.phase == OVER
+    totals = {name: column.sum(axis=1) for name, column in vars(tally).items() if name != "points"}
+    winner = np.where(over, board.score.argmax(axis=1) + 1, 0)
+    return Results(board.score.copy(), over, winner, totals)
+
+
+def view() -> "View":
+    from games.hoops.view import HoopsView
+
+    return HoopsView()
+
+
+HOOPS = Game(
+    name="hoops",
+    rules_version=RULES_VERSION,
+    tick_rate=TICK_RATE,
+    seats=len(TEAM),
+    input=HoopsInput,
+    settings=Terms,
+    scenery=lambda world: build_hoops(world, COURT),
+    setup=set_up,
+    schedule=SCHEDULE,
+    results=results,
+    bots=make_bots,
+    view=view,
+)
