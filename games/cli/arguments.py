@@ -1,0 +1,9 @@
+"""Argument types that several commands share, with their limits."""
+
+from typing import Annotated
+
+from cyclopts import Parameter, validators
+
+Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
+Seed = Annotated[int, Parameter(validator=validators.Number(gte=0, lt=2**63))]
+Flag = Annotated[bool, Parameter(negative="")]
