@@ -25,7 +25,7 @@ class Access:
 
     def check_writes(self, kinds: Iterable[Kind]) -> None:
         for kind in kinds:
-            check_kinds([kind])
+            check_kinds((kind,))
             _check_ours(kind)
             if not self.may_write(kind):
                 raise EcsError(
@@ -38,7 +38,7 @@ class Access:
 
     def values(self, components: Iterable[Component], count: int) -> Values:
         """Check components given for `count` entities, and turn them into records."""
-        if not isinstance(count, int | np.integer) or count < 0:
+        if not isinstance(count, (int, np.integer)) or count < 0:
             raise EcsError(f"the number of entities must be a whole number from 0, not {count!r}")
         values: Values = {}
         for component in components:

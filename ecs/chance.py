@@ -8,22 +8,23 @@ from zlib import crc32
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-# The increment and the two multipliers of SplitMix64.
-_GOLDEN = np.uint64(0x9E3779B97F4A7C15)
-_FIRST = np.uint64(0xBF58476D1CE4E5B9)
-_SECOND = np.uint64(0x94D049BB133111EB)
+# The increment and the two multipliers of SplitMix64, and the small numbers used with them.
+# They are arrays because numpy takes an array operand in half the time of a scalar.
+_GOLDEN = np.array(0x9E3779B97F4A7C15, np.uint64)
+_FIRST = np.array(0xBF58476D1CE4E5B9, np.uint64)
+_SECOND = np.array(0x94D049BB133111EB, np.uint64)
+_1, _27, _30, _31, _32, _40 = (np.array(n, np.uint64) for n in (1, 27, 30, 31, 32, 40))
 
 
 def _words(values: ArrayLike) -> NDArray[np.uint64]:
     # At least one axis, because numpy warns when scalars wrap around, and these are meant to.
-    return np.atleast_1d(values).astype(np.uint64)
+    return np.array(values, ndmin=1, copy=None).astype(np.uint64, copy=False)
 
 
 def _mix(word: NDArray[np.uint64]) -> NDArray[np.uint64]:
-    word = (word ^ (word >> 30)) * _FIRST
-    word = (word ^ (word >> 27)) * _SECOND
-    word ^= word >> 31
-    return word
+    word = (word ^ (word >> _30)) * _FIRST
+    word = (word ^ (word >> _27)) * _SECOND
+    return word ^ (word >> _31)
 
 
 def random_words(
@@ -32,7 +33,7 @@ def random_words(
     """Return 64 random bits for each element of the arguments, broadcast together."""
     word = _mix(_words(seed) * _GOLDEN + crc32(purpose.encode()))
     word = _mix(word + _words(tick) * _GOLDEN)
-    return _mix(word + ((_words(seat) << 32) + _words(stamp) + 1) * _GOLDEN)
+    return _mix(word + ((_words(seat) << _32) + _words(stamp) + _1) * _GOLDEN)
 
 
 def roll(
@@ -42,5 +43,5 @@ def roll(
 
     made = roll(match.seed, match.tick, "shot", seat, inputs.stamp) < chance
     """
-    top_bits = random_words(seed, tick, purpose, seat, stamp) >> 40
+    top_bits = random_words(seed, tick, purpose, seat, stamp) >> _40
     return top_bits.astype(np.float32) / np.float32(1 << 24)

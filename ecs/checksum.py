@@ -1,35 +1,54 @@
 """Checksums: 64 bits of BLAKE2b over a canonical form of the data.
 
-The canonical form has no padding bytes, one zero and one NaN, and is little-endian, so equal
-values give equal checksums on every machine.
+The canonical form has no padding bytes, one zero and one NaN, so equal values give equal checksums
+on every little-endian machine.
 """
 
 from collections.abc import Iterable, Iterator
+from functools import cache
 from hashlib import blake2b
+from typing import Any
 
 import numpy as np
 
-from ecs.events import Batches
-from ecs.fields import Array
+from ecs.events import Batches, joined
+from ecs.fields import Array, extremes
 from ecs.identity import Entity, Member, Scenery
 from ecs.storage import Storage
 from ecs.table import Table
 
 
+@cache
+def _layout(dtypes: tuple[np.dtype[Any], ...]) -> tuple[Array, list[tuple[slice, str]]]:
+    """For records laid side by side, list the bytes that are no padding, with the floats first.
+
+    Also return where in that list each type of float lies.
+    """
+    places: dict[str, list[int]] = {"d": [], "f": [], "other": []}
+    start = 0
+    for dtype in dtypes:
+        for field, offset, *_ in dtype.fields.values() if dtype.fields else [(dtype, 0)]:
+            found = places.get(field.base.char, places["other"])
+            found += range(start + offset, start + offset + field.itemsize)
+        start += dtype.itemsize
+    doubles, singles, others = places.values()
+    spans = [(slice(0, len(doubles)), "d"), (slice(len(doubles), len(doubles + singles)), "f")]
+    return np.array(doubles + singles + others), [each for each in spans if places[each[1]]]
+
+
 def canonical(count: int, columns: Iterable[Array]) -> Array:
-    """Lay columns side by side, as one row of bytes for each of `count` rows."""
-    parts = []
-    for column in columns:
-        plain = column
-        if column.dtype.kind == "f":
-            plain = np.where(column != column, np.nan, column + 0)  # -0.0 + 0 is 0.0
-        little = np.ascontiguousarray(plain, column.dtype.newbyteorder("<"))
-        parts.append(little.reshape(count, -1).view(np.uint8))
-    return np.concatenate(parts, axis=1) if parts else np.empty((count, 0), np.uint8)
-
-
-def fields_of(records: Array) -> list[Array]:
-    return [records[name] for name in records.dtype.names or ()]
+    """Turn flat columns, of numbers or of records, into one row of bytes for each of `count`."""
+    given = [np.ascontiguousarray(column) for column in columns]
+    if not (count and given):
+        return np.empty((count, 0), np.uint8)
+    places, spans = _layout(tuple([column.dtype for column in given]))
+    side_by_side = [column.view(np.uint8).reshape(count, -1) for column in given]
+    rows: Array = np.concatenate(side_by_side, axis=1).take(places, axis=1)
+    for span, char in spans:
+        floats = rows[:, span].view(char)
+        floats[floats != floats] = np.nan
+        floats += 0  # -0.0 + 0 is 0.0
+    return rows
 
 
 class Digest:
@@ -43,58 +62,64 @@ class Digest:
         self._hash.update(data.tobytes())
 
     def add_columns(self, label: str, columns: list[Array]) -> None:
-        count = len(columns[0]) if columns else 0
-        self.add(label, canonical(count, columns if count else ()))
+        self.add(label, canonical(len(columns[0]) if columns else 0, columns))
 
     def value(self) -> int:
         return int.from_bytes(self._hash.digest(), "little")
 
 
-def _portable(table: Table) -> Array:
-    """Return a table's canonical rows, less the ids and match rows that differ between worlds."""
-    columns = []
-    for kind in table.columns:
-        if kind is Member:
-            columns.append(table.records(kind)["serial"])
-        elif kind is not Entity:
-            columns += fields_of(table.records(kind))
-    return canonical(table.count, columns)
+def _portable(table: Table, start: int, end: int) -> Array:
+    """Return canonical rows of a table, less the ids and match rows that differ between worlds."""
+    columns = [
+        (column["serial"] if kind is Member else column)[start:end]
+        for kind, column in table.columns.items()
+        if kind is not Entity
+    ]
+    return canonical(end - start, columns)
 
 
 def flat_events(batches: Batches) -> Iterator[tuple[str, Array, Array]]:
-    """Yield the name, senders and records of each class of event, whatever the batching was."""
+    """Yield the name, senders and copied records of each class of event, whatever the batching."""
     for kind in sorted(batches, key=lambda kind: kind.__name__):
         if batches[kind]:
             senders, parts = zip(*batches[kind], strict=True)
             lengths = [len(part) for part in parts]
-            yield (
-                kind.__name__,
-                np.repeat(np.array(senders, np.int32), lengths),
-                np.concatenate(parts),
-            )
+            yield kind.__name__, np.array(senders, np.int32).repeat(lengths), joined(kind, parts)
 
 
 def scenery_checksum(storage: Storage) -> int:
     digest = Digest()
     for table in storage.filled(Scenery):
-        digest.add(table.name, _portable(table))
+        digest.add(table.name, _portable(table, 0, table.count))
     return digest.value()
+
+
+def _sections(
+    storage: Storage, events: Batches, bounds: Array
+) -> Iterator[tuple[str, Array, Array]]:
+    """Yield a label, sorted match rows and canonical rows for each table and class of event.
+
+    Of a table, only the matches from one of `bounds` up to the other are worked out.
+    """
+    for table in storage.filled(Member):
+        match = table.records(Member)["match"]
+        start, end = match.searchsorted(bounds).tolist()
+        yield table.name, match[start:end], _portable(table, start, end)
+    for name, senders, records in flat_events(events):
+        order = records["match"].argsort(kind="stable")
+        match = records["match"][order]
+        records["match"] = 0
+        yield name, match, canonical(len(order), [senders[order], records.take(order)])
 
 
 def match_checksums(storage: Storage, events: Batches, rows: Array) -> list[int]:
     """Return the checksum of the match at each row: of its entities, and of its events."""
-    sections = [
-        (table.name, table.records(Member)["match"], _portable(table))
-        for table in storage.filled(Member)
-    ]
-    for name, senders, records in flat_events(events):
-        order = np.argsort(records["match"], kind="stable")
-        match, *payload = fields_of(records[order])
-        sections.append((name, match, canonical(len(order), [senders[order], *payload])))
-    digests = [Digest() for _ in rows]
-    for label, match, data in sections:
-        starts = np.searchsorted(match, rows).tolist()
-        ends = np.searchsorted(match, rows, side="right").tolist()
+    if not len(rows):
+        return []
+    lowest, highest = extremes(rows)
+    digests = [Digest() for _ in range(len(rows))]
+    for label, match, data in _sections(storage, events, np.array([lowest, highest + 1], np.int32)):
+        starts, ends = match.searchsorted(rows).tolist(), match.searchsorted(rows, "right").tolist()
         for digest, start, end in zip(digests, starts, ends, strict=True):
             if end > start:
                 digest.add(label, data[start:end])

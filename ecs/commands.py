@@ -50,7 +50,8 @@ class Commands:
         if match is not None:
             check_portable(values)
             homes = self._matches._spread(match, count)
-            self._matches.rows(self._living(homes))
+            if count:
+                self._matches.rows(self._living(homes))
         self._push("spawn", homes, values)
 
     def despawn(self, ids: ArrayLike) -> None:
@@ -69,13 +70,15 @@ class Commands:
         self._change("remove", as_ids(ids), {kind: np.zeros(1, kind.dtype) for kind in kinds})
 
     def _living(self, ids: Array) -> Array:
-        self._storage.entities.check_given(ids)
         living: Array = ids[self._storage.entities.alive(ids)]
+        if len(living) < len(ids):
+            self._storage.entities.check_given(ids)
         return living
 
     def _change(self, verb: Verb, ids: Array, values: Values) -> None:
         self._access.check_writes(values)
-        self._access.targets(self._living(ids), values if verb == "add" else ())
+        if len(ids):
+            self._access.targets(self._living(ids), values if verb == "add" else ())
         self._push(verb, ids, values)
 
     def _push(self, verb: Verb, ids: Array, values: Values) -> None:
@@ -94,12 +97,12 @@ class Commands:
         if verb == "spawn" and not ids[0]:
             storage.spawn(len(ids), values)
             return
-        places = np.flatnonzero(storage.entities.alive(ids))
+        (places,) = storage.entities.alive(ids).nonzero()
         if verb == "spawn":
             self._matches._spawn(ids[places], pick(values, places))
             return
-        # An entity that is named twice changes once, and takes the later value.
-        places = places[::-1][np.unique(ids[places][::-1], return_index=True)[1]]
+        if len(places) > 1:  # An entity that is named twice changes once, to the later value.
+            places = places[::-1][np.unique(ids[places][::-1], return_index=True)[1]]
         groups, values = storage.groups(ids[places]), pick(values, places)
         if verb == "despawn":
             self._matches._despawn(groups)

@@ -28,6 +28,8 @@ class Component:
 
     dtype: ClassVar[np.dtype[np.void]] = np.dtype([])
     _fields: ClassVar[dict[str, Field]] = {}
+    _opaque: ClassVar[np.dtype[np.void]]
+    """A record as plain bytes, which numpy copies 20 times faster than it does fields."""
 
     def __init_subclass__(cls) -> None:
         fields: dict[str, Field] = {}
@@ -37,7 +39,7 @@ class Component:
         for name, hint in get_type_hints(cls, include_extras=True).items():
             if name not in declared or get_origin(hint) is ClassVar:
                 continue
-            if name.startswith("_") or hasattr(Component, name):
+            if name.startswith("_") or any(hasattr(base, name) for base in cls.__bases__):
                 raise FieldError(f"{cls.__name__}.{name} is a reserved name; rename the field")
             options = vars(cls).get(name, Options())
             if name in vars(cls):
@@ -47,8 +49,9 @@ class Component:
             )
         cls._fields = fields
         cls.dtype = np.dtype([(f.name, f.dtype, f.shape) for f in fields.values()], align=True)
+        cls._opaque = np.dtype((np.void, cls.dtype.itemsize))
 
-    def __init__(self, **values: ArrayLike) -> None:
+    def __init__(self, /, **values: ArrayLike) -> None:
         arrays = self.__dict__
         for name, field in self._fields.items():
             arrays[name] = field.convert(values.pop(name)) if name in values else field.default
@@ -60,7 +63,7 @@ class Component:
         """Return writable rows of defaults that belong to no world."""
         records = np.zeros(shape, cls.dtype)
         for name, field in cls._fields.items():
-            if field.default.any():
+            if not field.default_is_zero:
                 records[name] = field.default
         return from_records(cls, records)
 
@@ -77,7 +80,7 @@ class Component:
             column = self.__dict__.get(name)
             if column is None:
                 raise _missing(self, name)
-            if column is value and column.flags.writeable:  # `view.field += x` ends here.
+            if column is value:  # `view.field += x` ends here.
                 return
             label = self._fields[name].label
             if not column.flags.writeable:
@@ -87,8 +90,10 @@ class Component:
                 )
             try:
                 column[...] = value
-            except ValueError as error:
-                raise FieldError(f"{label} has shape {column.shape}: {error}") from None
+            except (ValueError, TypeError, OverflowError) as error:
+                raise FieldError(
+                    f"{label} holds {column.dtype} of shape {column.shape}: {error}"
+                ) from None
 
 
 ComponentT = TypeVar("ComponentT", bound=Component)
@@ -135,9 +140,9 @@ def to_records(component: Component, count: int | None = None) -> Array:
     length = 1
     for name, field in component._fields.items():
         array = getattr(component, name)
-        rows = array.shape[: array.ndim - len(field.shape)]
-        if rows:
-            length = count = rows[0] if count is None else count
+        if array.shape != field.shape:
+            rows = array.shape[: array.ndim - len(field.shape)]
+            length = count = len(array) if count is None else count
             if rows != (count,):
                 raise FieldError(
                     f"{field.label} has shape {array.shape}; give one value of shape "
@@ -146,5 +151,5 @@ def to_records(component: Component, count: int | None = None) -> Array:
     records = np.zeros(length, component.dtype)
     for name, array in component.__dict__.items():
         records[name] = array
-    records.flags.writeable = False
+    records.setflags(write=False)
     return records

@@ -14,6 +14,7 @@ from ecs.fields import Array
 SLOT_BITS = 27
 SLOT_MASK = (1 << SLOT_BITS) - 1
 LAST_GENERATION = (1 << (63 - SLOT_BITS)) - 1
+_MASK = np.array(SLOT_MASK)  # numpy takes an array operand in half the time of a Python int.
 
 
 def as_ids(ids: ArrayLike) -> Array:
@@ -24,7 +25,12 @@ def as_ids(ids: ArrayLike) -> Array:
             f"expected an entity id or a flat array of ids, but got {given.dtype} of shape "
             f"{given.shape}; to use a mask, pass ids[mask]"
         )
-    return given.astype(np.int64).reshape(-1)
+    return given.astype(np.int64).ravel()
+
+
+def is_single(ids: ArrayLike) -> bool:
+    """Tell one id, which gets one answer, from an array of them."""
+    return type(ids) is int or not np.ndim(ids)
 
 
 def grown(array: Array, used: int, needed: int) -> Array:
@@ -51,9 +57,10 @@ class Entities:
 
     def reserve(self, used: int, free_count: int) -> None:
         """Make room for that many slots, and that many free ones."""
-        self.ids = grown(self.ids, self.used, used)
-        self.table = grown(self.table, self.used, used)
-        self.row = grown(self.row, self.used, used)
+        if used > len(self.ids):
+            self.ids = grown(self.ids, self.used, used)
+            self.table = grown(self.table, self.used, used)
+            self.row = grown(self.row, self.used, used)
         self.free = grown(self.free, self.free_count, free_count)
 
     def allocate(self, count: int) -> Array:
@@ -69,7 +76,8 @@ class Entities:
         slots = np.arange(self.used - reused, used, dtype=np.int64)
         if reused:
             self.generation += 1
-            slots[:reused] = np.sort(self.free[self.free_count - reused : self.free_count])
+            slots[:reused] = self.free[self.free_count - reused : self.free_count]
+            slots[:reused].sort()
         ids = slots + (self.generation << SLOT_BITS)
         self.ids[slots] = ids
         self.used = used
@@ -77,7 +85,7 @@ class Entities:
         return ids
 
     def release(self, ids: Array) -> None:
-        slots = ids & SLOT_MASK
+        slots = ids & _MASK
         self.ids[slots] = ~ids
         free_count = self.free_count + len(slots)
         self.reserve(0, free_count)
@@ -85,18 +93,23 @@ class Entities:
         self.free_count = free_count
 
     def place(self, ids: Array, table: int, rows: Array) -> None:
-        slots = ids & SLOT_MASK
+        slots = ids & _MASK
         self.table[slots] = table
         self.row[slots] = rows
 
     def alive(self, ids: Array) -> Array:
-        current = self.ids[: self.used].take(ids & SLOT_MASK, mode="clip")
+        current = self.ids[: self.used].take(ids & _MASK, mode="clip")
         living: Array = (current == ids) & (ids > 0)
         return living
 
+    def is_alive(self, entity: int) -> bool:
+        """`alive` for one id, without the cost of five numpy calls."""
+        slot = entity & SLOT_MASK
+        return entity > 0 and slot < self.used and self.ids.item(slot) == entity
+
     def check_given(self, ids: Array) -> None:
         """Refuse ids that have never been given out. Dead ones pass."""
-        slots = ids & SLOT_MASK
+        slots = ids & _MASK
         current = self.ids[: self.used].take(slots, mode="clip")
         latest = np.where(current < 0, ~current, current)
         unknown = (slots == 0) | (slots >= self.used) | (ids < 0) | (ids > latest)
@@ -108,11 +121,11 @@ class Entities:
 
     def locate(self, ids: Array) -> tuple[Array, Array]:
         """Return the table number and row of each id, refusing any that is not alive."""
-        alive = self.alive(ids)
-        if not alive.all():
+        if not (self.is_alive(ids.item()) if len(ids) == 1 else self.alive(ids).all()):
             self.check_given(ids)
             raise EntityError(
-                f"entity {ids[~alive][0]} has been despawned; filter with ids[world.alive(ids)]"
+                f"entity {ids[~self.alive(ids)][0]} has been despawned; "
+                "filter with ids[world.alive(ids)]"
             )
-        slots = ids & SLOT_MASK
+        slots = ids & _MASK
         return self.table.take(slots), self.row.take(slots)

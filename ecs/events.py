@@ -5,6 +5,8 @@ sender and those before it see it in the next. Between ticks, the last tick's ev
 No reader keeps a cursor, so there is none for a rollback to leave behind.
 """
 
+from bisect import insort
+from collections.abc import Sequence
 from typing import ClassVar, NamedTuple, TypeVar
 
 import numpy as np
@@ -36,7 +38,7 @@ EventT = TypeVar("EventT", bound=Event)
 
 
 class Batch(NamedTuple):
-    """Read-only records, and the place in the schedule of the system that sent them."""
+    """Records that never change, and the place in the schedule of the system that sent them."""
 
     sender: int
     records: Array
@@ -44,6 +46,11 @@ class Batch(NamedTuple):
 
 Batches = dict[type[Event], tuple[Batch, ...]]
 """Batches by event class, in the order of their senders. Snapshots share them without a copy."""
+
+
+def joined(kind: type[Event], parts: Sequence[Array]) -> Array:
+    """Copy records end to end, as bytes, which spares numpy comparing their fields."""
+    return np.concatenate([part.view(np.uint8) for part in parts]).view(kind.dtype)
 
 
 class Events:
@@ -62,9 +69,9 @@ class Events:
 
     def add(self, kind: type[Event], batch: Batch) -> None:
         if len(batch.records):
-            batch.records.flags.writeable = False
-            batches = (*self.current.get(kind, ()), batch)
-            self.current[kind] = tuple(sorted(batches, key=lambda each: each.sender))
+            batches = list(self.current.get(kind, ()))
+            insort(batches, batch, key=lambda each: each.sender)
+            self.current[kind] = tuple(batches)
 
     def read(self, kind: type[EventT], closed: bool) -> EventT:
         """Return what the running system has not yet seen, oldest first."""
@@ -79,11 +86,11 @@ class Events:
             if kind not in self._none:
                 self._none[kind] = kind.blank(0)
             return self._none[kind]  # type: ignore[return-value]
-        records = parts[0] if len(parts) == 1 else np.concatenate(parts, dtype=kind.dtype)
+        records = parts[0] if len(parts) == 1 else joined(kind, parts)
         if kind.outlives_match and not closed and place != BETWEEN_TICKS:
             # A rule that indexed its columns with CLOSED would reach into another match.
             records = records[records["match"] != CLOSED]
-        records.flags.writeable = False
+        records.setflags(write=False)
         return from_records(kind, records)
 
     def renumber(self, new_rows: Array) -> None:

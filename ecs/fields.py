@@ -60,6 +60,14 @@ def default(value: ArrayLike, *, within: tuple[float, float] | None = None) -> A
     return Options(value, within)
 
 
+def extremes(values: Array) -> tuple[Any, Any]:
+    """Return the least and greatest of some numbers, or NaN if there is one among them.
+
+    On a few values, `argmin` takes a fifth of the time of `min`.
+    """
+    return values.item(values.argmin()), values.item(values.argmax())
+
+
 class Field:
     """One declared field: its numpy type and shape, its default and its limits."""
 
@@ -87,6 +95,9 @@ class Field:
         self.default = self.convert(
             np.zeros(self.shape, self.dtype) if options.default is None else options.default
         )
+        if self.default.shape != self.shape:
+            raise FieldError(f"{self.label} needs one default of shape {self.shape}, not several")
+        self.default_is_zero = not any(self.default.tobytes())
 
     def convert(self, value: ArrayLike) -> Array:
         """Return a read-only copy of one value, or of one per row, in this field's type."""
@@ -100,18 +111,21 @@ class Field:
             raise FieldError(
                 f"{self.label} takes shape {self.shape}, or that for each row; got {given.shape}"
             )
-        if given.dtype.kind == "f" and self.limits and (np.floor(given) != given).any():
-            raise FieldError(f"{self.label} takes whole numbers; round the value first")
-        if self.within or not np.can_cast(given.dtype, self.dtype):
+        if given.dtype.kind == "f" and self.limits:
+            if np.count_nonzero(np.floor(given) != given):
+                raise FieldError(f"{self.label} takes whole numbers; round the value first")
+            if self.dtype == np.uint64:  # numpy makes floats of [1, 2**63 + 1], and loses bits.
+                given = np.array(value, object)
+        if self.within or given.dtype != self.dtype:
             self._check_range(given, self.within or self.limits)
         converted = given.astype(self.dtype)
-        converted.flags.writeable = False
+        converted.setflags(write=False)
         return converted
 
     def _check_range(self, given: Array, limits: tuple[float, float] | None) -> None:
         if limits is None or given.size == 0:
             return
         low, high = limits
-        for extreme in (given.min(), given.max()):
-            if not low <= extreme.item() <= high:
+        for extreme in extremes(given):
+            if not low <= extreme <= high:
                 raise FieldError(f"{self.label} takes {low} to {high}; got {extreme}")

@@ -85,7 +85,7 @@ class Game:
         chosen = self.settings() if settings is None else settings
         if type(chosen) is not self.settings:
             raise EcsError(f"{self.name} takes a {self.settings.__name__} as settings: {chosen!r}")
-        matches = world.matches.open(np.atleast_1d(seeds), chosen)
+        matches = np.atleast_1d(world.matches.open(seeds, chosen))
         try:
             world.spawn_batch(
                 len(matches) * self.seats, self.input(), match=matches.repeat(self.seats)

@@ -15,13 +15,15 @@ from numpy.typing import ArrayLike
 from ecs.access import Access, check_distinct, check_portable, check_present
 from ecs.checksum import match_checksums, scenery_checksum
 from ecs.component import Component, to_records
-from ecs.entities import as_ids
-from ecs.errors import EcsError
+from ecs.entities import as_ids, is_single
+from ecs.errors import EcsError, EntityError
 from ecs.events import CLOSED, NO_MATCH, Batch, Event, Events
-from ecs.fields import Array
+from ecs.fields import Array, extremes
 from ecs.identity import Entity, Match, Member, Scenery
 from ecs.storage import Group, Storage, Values
 from ecs.table import member_keys
+
+LAST_SERIAL = 2**31 - 2
 
 
 @dataclass(frozen=True)
@@ -121,11 +123,13 @@ class Matches:
         """Return each match's checksum, which is the same whatever else its world holds."""
         self._check_settled("sum a match")
         sums = match_checksums(self._storage, self._events.current, self.rows(matches))
-        return sums if np.ndim(matches) else sums[0]
+        return sums[0] if is_single(matches) else sums
 
     def export(self, match: int) -> MatchState:
         """Copy a match out, for `adopt` in any world with the same scenery."""
         self._check_settled("export a match")
+        if not is_single(match):
+            raise EcsError("export() takes the id of one match; call it once for each")
         (row,) = self.rows(match)
         tables = []
         for table in self._storage.filled(Member):
@@ -145,6 +149,8 @@ class Matches:
     def adopt(self, state: MatchState) -> int:
         """Open a copy of an exported match, and return its id."""
         self._access.check_between_ticks("adopt a match")
+        if not isinstance(state, MatchState):
+            raise EcsError(f"expected what world.matches.export() returned, but got {state!r:.60}")
         if state._scenery != scenery_checksum(self._storage):
             raise EcsError(
                 "this match was played among other scenery; adopt it in a world of the same game"
@@ -169,28 +175,33 @@ class Matches:
 
     def _spread(self, matches: ArrayLike, count: int) -> Array:
         ids = as_ids(matches)
-        if np.ndim(matches) and len(ids) != count:
+        if is_single(matches):
+            return ids.repeat(count)
+        if len(ids) != count:
             raise EcsError(f"match= has {len(ids)} ids; give one id, or {count} of them")
-        return np.broadcast_to(ids, count).copy()
+        return ids
 
     def _spawn(self, homes: Array, values: Values) -> Array:
         """Spawn one entity in each of `homes`, counting serials up within each match."""
-        storage = self._storage
-        rows = self.rows(homes)
-        storage.check_unlocked()
+        storage, rows = self._storage, self.rows(homes)
+        clocks = [
+            (table.records(Match)["next_serial"], table.records(Member)["match"])
+            for table in storage.filled(Match)
+        ]
         counts = np.bincount(rows, minlength=len(self))
-        next_serial = np.zeros(len(self), np.int64)
-        for table in storage.filled(Match):
-            match, own_rows = table.records(Match), table.records(Member)["match"]
-            next_serial[own_rows] = match["next_serial"]
-            match["next_serial"] += counts[own_rows]
-        order = np.argsort(rows, kind="stable")
-        serials = np.empty(len(rows), np.int64)
-        serials[order] = (
-            np.arange(len(rows)) + (next_serial - counts.cumsum() + counts)[rows[order]]
-        )
-        members = to_records(Member(match=rows, serial=serials))
-        return storage.spawn(len(rows), values | {Member: members})
+        after = counts.copy()
+        for next_serial, own_rows in clocks:
+            after[own_rows] += next_serial
+        if len(rows) and extremes(after)[1] > LAST_SERIAL + 1:
+            raise EntityError(f"a match has used its {LAST_SERIAL:,} serials; open a new one")
+        order = rows.argsort(kind="stable")
+        members = np.empty(len(rows), Member.dtype)
+        members["match"] = rows
+        members["serial"][order] = np.arange(len(rows)) + (after - counts.cumsum())[rows[order]]
+        ids = storage.spawn(len(rows), values | {Member: members})
+        for next_serial, own_rows in clocks:
+            next_serial[:] = after[own_rows]
+        return ids
 
     def _despawn(self, groups: list[Group]) -> None:
         """Despawn entities. A match's own entity takes the whole match with it."""
@@ -217,7 +228,7 @@ class Matches:
 
     def _advance(self) -> None:
         for table in self._storage.filled(Match):
-            table.arrays(Match, True, (table.count,))["tick"] += 1
+            table.records(Match)["tick"] += 1
 
 
 def _at_row(records: Array, row: int) -> Array:

@@ -12,7 +12,8 @@ import numpy as np
 from ecs.access import Access
 from ecs.component import Component, Kind, check_kinds, from_fields
 from ecs.errors import EcsError
-from ecs.fields import Array
+from ecs.events import Event
+from ecs.fields import Array, extremes
 from ecs.identity import Member, Scenery
 from ecs.storage import Storage
 from ecs.table import Table
@@ -30,12 +31,12 @@ def _views(
     storage: Storage, access: Access, table: Table, kinds: tuple[Kind, ...], shape: tuple[int, ...]
 ) -> tuple[Component, ...]:
     changeable = Scenery not in table.kinds
-    views = tuple(
+    views = [
         from_fields(kind, table.arrays(kind, changeable and access.may_write(kind), shape))
         for kind in kinds
-    )
+    ]
     storage.views += views
-    return views
+    return tuple(views)
 
 
 class Query(Generic[RowT_co]):
@@ -47,12 +48,13 @@ class Query(Generic[RowT_co]):
         check_kinds(kinds + without)
         if not kinds:
             raise EcsError("a query needs a component; use Entity to get every entity")
+        for kind in kinds + without:
+            if issubclass(kind, Event):
+                raise EcsError(f"{kind.__name__} is an event; read it with world.events()")
         self._storage = storage
         self._access = access
         self._kinds = kinds
         self._without = without
-        self._matching: list[Table] = []
-        self._tables_seen = 0
 
     def __iter__(self) -> Iterator[RowT_co]:
         """Yield a tuple of views for each table that has rows."""
@@ -91,15 +93,7 @@ class Query(Generic[RowT_co]):
         return tables
 
     def _tables(self) -> list[Table]:
-        tables = self._storage.tables
-        if self._tables_seen != len(tables):
-            self._tables_seen = len(tables)
-            self._matching = [
-                table
-                for table in tables
-                if table.kinds.issuperset(self._kinds) and table.kinds.isdisjoint(self._without)
-            ]
-        return self._matching
+        return self._storage.matching(self._kinds, self._without)
 
 
 class Layout:
@@ -141,12 +135,10 @@ class Layout:
         return views
 
     def _fold(self, kinds: tuple[Kind, ...]) -> tuple[Component, ...]:
-        check_kinds(kinds)
         storage = self._storage
-        matches = storage.match_count()
+        matches, tables = storage.match_count(), storage.filled(Member, *kinds)
         if not matches:
             return tuple(kind.blank(*((0,) if self._single else (0, 0))) for kind in kinds)
-        tables = storage.filled(Member, *kinds)
         each = self._rows_per_match(tables[0], matches) if len(tables) == 1 else 0
         if not each or (self._single and each != 1):
             found = ", ".join(f"{table.count} in {table.name}" for table in tables) or "none"
@@ -163,6 +155,7 @@ class Layout:
         """Return how many rows every match has in a table, or 0 if they differ."""
         if table not in self._storage.cache:
             counts = np.bincount(table.records(Member)["match"], minlength=matches)
-            self._storage.cache[table] = int(counts[0]) if (counts == counts[0]).all() else 0
+            fewest, most = extremes(counts)
+            self._storage.cache[table] = most if fewest == most else 0
         each: int = self._storage.cache[table]
         return each

@@ -1,25 +1,23 @@
 """Snapshots: the bytes of every array that decides a world's future, copied into one buffer."""
 
-from collections.abc import Iterator
+from itertools import chain, repeat
 
 import numpy as np
 
 from ecs.commands import Command
 from ecs.errors import EcsError
 from ecs.events import Batches
-from ecs.fields import Array
 from ecs.storage import Storage
 
 
-def _bytes_in_use(storage: Storage) -> Iterator[Array]:
+def _bytes_in_use(storage: Storage) -> list[memoryview]:
     entities = storage.entities
-    for array in (entities.ids, entities.table, entities.row):
-        yield array[: entities.used].view(np.uint8)
-    yield entities.free[: entities.free_count].view(np.uint8)
+    index = [array[: entities.used] for array in (entities.ids, entities.table, entities.row)]
+    parts = [array.view(np.uint8).data for array in (*index, entities.free[: entities.free_count])]
     for table in storage.numbered:
         if table.count:
-            for column in table.columns.values():
-                yield column[: table.count].view(np.uint8)
+            parts += table.bytes_in_use()
+    return parts
 
 
 class Snapshot:
@@ -27,7 +25,7 @@ class Snapshot:
 
     def __init__(self, storage: Storage) -> None:
         self._storage = storage
-        self._buffer: Array = np.empty(0, np.uint8)
+        self._buffer = np.empty(0, np.uint8).data
         self._counts: list[int] = []
         self._slots = (1, 0)
         self._generation = 0
@@ -35,19 +33,16 @@ class Snapshot:
         self._events: Batches = {}
         self._commands: list[Command] = []
 
-    def _check_owner(self, storage: Storage) -> None:
-        if storage is not self._storage:
-            raise EcsError(
-                "this snapshot is of another world; to move a match, use world.matches.export()"
-            )
-
     def _save(self, events: Batches, commands: list[Command]) -> None:
         storage = self._storage
-        parts = list(_bytes_in_use(storage))
+        parts = _bytes_in_use(storage)
         size = sum(map(len, parts))
         if size > len(self._buffer):
-            self._buffer = np.empty(size + size // 8, np.uint8)
-        np.concatenate(parts, out=self._buffer[:size])
+            self._buffer = np.empty(size + size // 8, np.uint8).data
+        buffer, end = self._buffer, 0
+        for part in parts:
+            start, end = end, end + len(part)
+            buffer[start:end] = part
         self._counts = [table.count for table in storage.numbered]
         self._slots = (storage.entities.used, storage.entities.free_count)
         self._generation = storage.entities.generation
@@ -59,10 +54,20 @@ class Snapshot:
         storage.entities.reserve(*self._slots)
         storage.entities.used, storage.entities.free_count = self._slots
         storage.entities.generation = self._generation
-        for number, table in enumerate(storage.numbered):
-            table.resize(self._counts[number] if number < len(self._counts) else 0)
-        start = 0
+        counts = chain(self._counts, repeat(0))  # A table made since the snapshot had no rows.
+        for table, count in zip(storage.numbered, counts, strict=False):
+            table.resize(count)
+        buffer, end = self._buffer, 0
         for part in _bytes_in_use(storage):
-            part[:] = self._buffer[start : start + len(part)]
-            start += len(part)
+            start, end = end, end + len(part)
+            part[:] = buffer[start:end]
         return dict(self._events), list(self._commands)
+
+
+def check_snapshot(snapshot: object, storage: Storage) -> None:
+    if not isinstance(snapshot, Snapshot):
+        raise EcsError(f"expected what world.snapshot() returned, but got {snapshot!r:.60}")
+    if snapshot._storage is not storage:
+        raise EcsError(
+            "this snapshot is of another world; to move a match, use world.matches.export()"
+        )

@@ -10,12 +10,12 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs.component import Component, Kind
+from ecs.component import Component, Kind, check_kinds
 from ecs.entities import Entities
 from ecs.errors import EcsError, StructureError
 from ecs.fields import Array
 from ecs.identity import Entity, Match
-from ecs.table import Table, opaque
+from ecs.table import Table
 
 Values = dict[Kind, Array]
 """Records by component: a single record for all rows, or one for each row."""
@@ -41,6 +41,7 @@ class Storage:
         # Sorted by name, so that neither queries nor checksums tell which table was made first.
         self.tables: list[Table] = []
         self._by_kinds: dict[frozenset[Kind], Table] = {}
+        self._matching: dict[object, list[Table]] = {}
         self._names: dict[str, Kind] = {}
         self.running_loops = 0
         self.cache: dict[object, Any] = {}
@@ -62,11 +63,24 @@ class Storage:
             table = self._by_kinds[kinds] = Table(len(self.numbered), kinds)
             self.numbered.append(table)
             insort(self.tables, table, key=lambda each: each.name)
+            self._matching.clear()
         return self._by_kinds[kinds]
+
+    def matching(self, kinds: tuple[Kind, ...], without: tuple[Kind, ...] = ()) -> list[Table]:
+        """Return the tables, empty ones too, that have all of `kinds` and none of `without`."""
+        tables = self._matching.get((kinds, without))
+        if tables is None:
+            check_kinds(kinds + without)
+            tables = self._matching[kinds, without] = [
+                table
+                for table in self.tables
+                if table.kinds.issuperset(kinds) and table.kinds.isdisjoint(without)
+            ]
+        return tables
 
     def filled(self, *kinds: Kind) -> list[Table]:
         """Return the tables that have rows, and all of these components."""
-        return [table for table in self.tables if table.count and table.kinds.issuperset(kinds)]
+        return [table for table in self.matching(kinds) if table.count]
 
     def match_count(self) -> int:
         if Match not in self.cache:
@@ -79,8 +93,8 @@ class Storage:
         numbers, rows = self.entities.locate(ids)
         if not len(ids):
             return []
-        if len(ids) == 1 or (numbers == numbers[0]).all():
-            return [Group(self.numbered[numbers[0]], rows, slice(None))]
+        if len(ids) == 1 or not np.count_nonzero(numbers != numbers[0]):
+            return [Group(self.numbered[numbers.item(0)], rows, slice(None))]
         order = np.argsort(numbers, kind="stable")
         parts = np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)
         groups = [Group(self.numbered[numbers[part[0]]], rows[part], part) for part in parts]
@@ -104,7 +118,7 @@ class Storage:
     def spawn(self, count: int, values: Values) -> Array:
         self.begin_change()
         table = self.table(frozenset((Entity, *values)))
-        ids = self.entities.allocate(count)
+        ids = self.entities.allocate(int(count))
         self._append(table, ids, values)
         return ids
 
@@ -127,7 +141,7 @@ class Storage:
             return groups[0].table.columns[kind].take(groups[0].rows)
         records = np.empty(count, kind.dtype)
         for table, rows, places in groups:
-            opaque(records)[places] = opaque(table.columns[kind].take(rows))
+            records.view(kind._opaque)[places] = table.columns[kind].view(kind._opaque).take(rows)
         return records
 
     def change(self, groups: list[Group], added: Values, removed: frozenset[Kind]) -> None:
@@ -160,4 +174,5 @@ class Storage:
             self._reindex(table, table.sort())
 
     def _reindex(self, table: Table, rows: Array) -> None:
-        self.entities.place(table.ids.take(rows), table.number, rows)
+        if len(rows):
+            self.entities.place(table.ids.take(rows), table.number, rows)

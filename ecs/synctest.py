@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Callable
 from typing import NamedTuple
 
+from ecs.errors import EcsError
 from ecs.game import Game
 from ecs.inputs import Input
 from ecs.snapshot import Snapshot
@@ -35,6 +36,8 @@ def synctest(
     on_tick: Callable[[], object] = lambda: None,
 ) -> Desync | None:
     """Play a bot match, resimulating the last `depth` ticks after each. Return the first desync."""
+    if depth < 1:
+        raise EcsError(f"a sync test's depth is how many ticks it rolls back, from 1; not {depth}")
     world, bots = game.new_world(), game.new_bots()
     game.open(world, seed)
     history: deque[_Played] = deque()

@@ -12,11 +12,6 @@ from ecs.fields import Array
 from ecs.identity import Entity, Member
 
 
-def opaque(records: Array) -> Array:
-    """View records as plain bytes each, which numpy scatters 20 times faster than fields."""
-    return records.view(f"V{records.itemsize}")
-
-
 def member_keys(match: Array, serial: Array) -> Array:
     """Combine match rows and serials into integers that sort as an ordered table does."""
     keys: Array = (match.astype(np.int64) << 32) + serial
@@ -37,13 +32,27 @@ class Table:
         self.ordered = Member in kinds
         self.count = 0
         self._arrays: dict[tuple[Kind, bool, tuple[int, ...]], dict[str, Array]] = {}
+        self._bytes: list[memoryview] = []
+        self._reserve(0)
+
+    def _reserve(self, count: int) -> None:
+        for kind, column in self.columns.items():
+            self.columns[kind] = grown(column, self.count, count)
+        self._all_ids = self.columns[Entity]["id"]
+        self._opaque = {kind: column.view(kind._opaque) for kind, column in self.columns.items()}
 
     def records(self, kind: Kind) -> Array:
         return self.columns[kind][: self.count]
 
     @property
     def ids(self) -> Array:
-        return self.columns[Entity]["id"][: self.count]
+        return self._all_ids[: self.count]
+
+    def bytes_in_use(self) -> list[memoryview]:
+        """Return the rows of each column as writable bytes."""
+        if not self._bytes:
+            self._bytes = [self.records(kind).view(np.uint8).data for kind in self.columns]
+        return self._bytes
 
     def keys(self) -> Array:
         members = self.records(Member)
@@ -52,45 +61,52 @@ class Table:
     def arrays(self, kind: Kind, writable: bool, shape: tuple[int, ...]) -> dict[str, Array]:
         """Return a view of each field, with the rows folded into `shape`."""
         key = (kind, writable, shape)
-        if key not in self._arrays:
-            self._arrays[key] = {}
+        arrays = self._arrays.get(key)
+        if arrays is None:
+            arrays = self._arrays[key] = {}
             if kind._fields:
                 records = self.records(kind).reshape(shape)
-                records.flags.writeable = writable
-                self._arrays[key] = {name: records[name] for name in kind._fields}
-        return self._arrays[key]
+                records.setflags(write=writable)
+                arrays.update((name, records[name]) for name in kind._fields)
+        return arrays
 
     def resize(self, count: int) -> None:
         """Change the number of rows in use. New rows hold anything until they are written."""
         if count != self.count:
-            for kind, column in self.columns.items():
-                self.columns[kind] = grown(column, self.count, count)
+            if count > len(self._all_ids):
+                self._reserve(count)
             self.count = count
-            self._arrays.clear()
+            self._arrays, self._bytes = {}, []
 
     def write(self, kind: Kind, rows: Array | slice, records: Array) -> None:
         if kind._fields:
-            opaque(self.columns[kind])[rows] = opaque(records)
+            self._opaque[kind][rows] = records.view(kind._opaque)
 
     def remove(self, rows: Array) -> Array:
         """Take out distinct rows, and return the rows that now hold another entity."""
         count = self.count - len(rows)
-        first = int(rows.min()) if self.ordered else count
-        kept = np.ones(self.count - first, np.bool_)
-        kept[rows[rows >= first] - first] = False
-        holes = np.arange(first, count) if self.ordered else rows[rows < count]
-        self._shift(np.flatnonzero(kept) + first, holes)
+        if len(rows) == 1:
+            row = rows.item()
+            holes = np.arange(row, count if self.ordered else min(row + 1, count))
+            sources = np.arange(self.count - len(holes), self.count)
+        else:
+            first = int(rows.min()) if self.ordered else count
+            kept = np.ones(self.count - first, np.bool_)
+            kept[rows[rows >= first] - first] = False
+            holes = np.arange(first, count) if self.ordered else rows[rows < count]
+            sources = kept.nonzero()[0] + first
+        self._shift(sources, holes)
         self.resize(count)
         return holes
 
     def sort(self) -> Array:
         """Put an ordered table back in order, and return the rows that now hold another entity."""
-        order = np.argsort(self.keys(), kind="stable")
-        moved = np.flatnonzero(order != np.arange(self.count))
+        order = self.keys().argsort(kind="stable")
+        moved: Array = (order != np.arange(self.count)).nonzero()[0]
         self._shift(order[moved], moved)
         return moved
 
     def _shift(self, sources: Array, targets: Array) -> None:
         if len(sources):
-            for kind, column in self.columns.items():
-                self.write(kind, targets, column.take(sources))
+            for column in self._opaque.values():
+                column[targets] = column.take(sources)

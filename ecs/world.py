@@ -1,21 +1,22 @@
 """The world: the one object that holds all state, and the verbs that change it."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, TypeVar, overload
+from typing import Any, NoReturn, TypeVar, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecs.access import Access, check_distinct, check_portable, check_present
-from ecs.checksum import Digest, fields_of, flat_events
+from ecs.checksum import Digest, flat_events
 from ecs.commands import Commands
 from ecs.component import Component, ComponentT, Kind, check_kinds, from_fields, to_records
-from ecs.entities import as_ids
+from ecs.entities import as_ids, is_single
 from ecs.errors import EcsError
 from ecs.events import CLOSED, NO_MATCH, Batch, Event, Events, EventT
+from ecs.fields import extremes
 from ecs.matches import Matches
 from ecs.query import A, B, C, D, E, F, Layout, Query
-from ecs.snapshot import Snapshot
+from ecs.snapshot import Snapshot, check_snapshot
 from ecs.storage import Storage
 from ecs.validate import validate_index, validate_matches
 
@@ -48,9 +49,13 @@ class World:
     def __bool__(self) -> bool:
         return True
 
+    def __reduce__(self) -> NoReturn:
+        # A copy's cached views would no longer share memory with its columns.
+        raise EcsError("a world cannot be copied; use world.snapshot() or world.matches.export()")
+
     def spawn(self, *components: Component, match: int | None = None) -> int:
         """Create an entity and return its id."""
-        return int(self.spawn_batch(1, *components, match=match)[0])
+        return int(self.spawn_batch(1, *components, match=match).item())
 
     def spawn_batch(
         self, count: int, *components: Component, match: ArrayLike | None = None
@@ -104,8 +109,8 @@ class World:
         if not kind._fields:
             return kind()
         records = self._storage.read(groups, kind, len(flat))
-        records.flags.writeable = False
-        rows = slice(None) if np.ndim(ids) else 0
+        records.setflags(write=False)
+        rows = 0 if is_single(ids) else slice(None)
         return from_fields(kind, {name: records[name][rows] for name in kind._fields})
 
     @overload
@@ -115,8 +120,8 @@ class World:
 
     def alive(self, ids: ArrayLike) -> bool | NDArray[np.bool_]:
         """Tell which ids name a living entity."""
-        alive = self._storage.entities.alive(as_ids(ids))
-        return alive if np.ndim(ids) else bool(alive[0])
+        flat, entities = as_ids(ids), self._storage.entities
+        return entities.is_alive(flat.item()) if is_single(ids) else entities.alive(flat)
 
     @overload
     def has(self, ids: int, kind: Kind) -> bool: ...
@@ -127,8 +132,10 @@ class World:
         """Tell which living entities have a component."""
         check_kinds([kind])
         numbers, _ = self._storage.entities.locate(as_ids(ids))
-        has = np.array([kind in table.kinds for table in self._storage.numbered], np.bool_)[numbers]
-        return has if np.ndim(ids) else bool(has[0])
+        tables = self._storage.numbered
+        if is_single(ids):
+            return kind in tables[numbers.item()].kinds
+        return np.array([kind in table.kinds for table in tables], np.bool_).take(numbers)
 
     # fmt: off
     @overload
@@ -162,8 +169,11 @@ class World:
         if isinstance(without, type):
             raise EcsError(f"without= takes a list; write without=[{without.__name__}]")
         key = (kinds, tuple(without))
-        if key not in self._queries:
-            self._queries[key] = Query(self._storage, self._access, *key)
+        try:
+            return self._queries[key]
+        except (KeyError, TypeError):  # Query() says what is wrong with an unhashable argument.
+            pass
+        self._queries[key] = Query(self._storage, self._access, *key)
         return self._queries[key]
 
     def emit(self, event: Event) -> None:
@@ -173,12 +183,10 @@ class World:
         kind, records = type(event), to_records(event)
         self._access.check_writes([kind])
         if len(records):
-            lowest, highest = records["match"].min(), records["match"].max()
-            if lowest < (CLOSED if kind.outlives_match else NO_MATCH) or highest >= len(
-                self.matches
-            ):
+            (lowest, highest), matches = extremes(records["match"]), len(self.matches)
+            if lowest < (CLOSED if kind.outlives_match else NO_MATCH) or highest >= matches:
                 raise EcsError(
-                    f"{kind.__name__}.match must be the row of one of the {len(self.matches)} "
+                    f"{kind.__name__}.match must be the row of one of the {matches} "
                     "open matches, or -1; world.matches.rows() turns ids into rows"
                 )
             if highest > NO_MATCH:
@@ -214,30 +222,29 @@ class World:
         """Copy everything that decides the future. `into` is an old snapshot to overwrite."""
         self._access.check_between_ticks("take a snapshot")
         snapshot = Snapshot(self._storage) if into is None else into
-        snapshot._check_owner(self._storage)
+        check_snapshot(snapshot, self._storage)
         snapshot._save(self._events.current, self.commands._queue)
         return snapshot
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go to a snapshot, any number of times. Ids that were given out after it are void."""
         self._access.check_between_ticks("restore a snapshot")
-        snapshot._check_owner(self._storage)
+        check_snapshot(snapshot, self._storage)
         self._events.current, self.commands._queue = snapshot._load()
 
     def checksum(self) -> int:
         """Return 64 bits that cover all that a snapshot does."""
         digest, entities = Digest(), self._storage.entities
-        digest.add_columns("ids", [entities.ids[: entities.used]])
-        digest.add_columns("free", [entities.free[: entities.free_count]])
+        digest.add(f"ids of generation {entities.generation}", entities.ids[: entities.used])
+        digest.add("free", entities.free[: entities.free_count])
         for table in self._storage.filled():
-            for kind in table.columns:
-                digest.add_columns(table.name, fields_of(table.records(kind)))
+            digest.add_columns(table.name, [table.records(kind) for kind in table.columns])
         for name, senders, records in flat_events(self._events.current):
-            digest.add_columns(name, [senders, *fields_of(records)])
+            digest.add_columns(name, [senders, records])
         for verb, ids, values in self.commands._queue:
             digest.add_columns(verb, [ids])
             for kind, records in values.items():
-                digest.add_columns(kind.__name__, fields_of(records))
+                digest.add_columns(kind.__name__, [records] if kind._fields else [])
         return digest.value()
 
     def validate(self) -> None:
