@@ -1,0 +1,162 @@
+"""The Game description, its input model, and the sync test."""
+
+from dataclasses import replace
+from itertools import count
+
+import numpy as np
+import pytest
+
+from ecs import (
+    BOT,
+    EMPTY,
+    I8,
+    PERSON,
+    UNSTAMPED,
+    EcsError,
+    FieldError,
+    Input,
+    Match,
+    Schedule,
+    Vec2,
+    held,
+    synctest,
+    system,
+)
+from tests.ecs.tiny import GAME, Controls, Health, Runner, Settings, opened, play
+
+
+def values(inputs):
+    return {name: array.tolist() for name, array in vars(inputs).items()}
+
+
+@pytest.mark.parametrize(
+    "wrong", [{"seats": 0}, {"tick_rate": 0.5}, {"input": Health}, {"empty_seat": "kick"}]
+)
+def test_a_bad_description_names_its_field(wrong):
+    with pytest.raises(EcsError, match=next(iter(wrong))):
+        replace(GAME, **wrong)
+
+
+def test_each_match_has_its_own_seed_and_settings():
+    seeds = [1, 2**63 + 1]
+    world, _ = opened(seeds)
+    GAME.open(world, 3, Settings(goal=5))
+    match, settings = world.per_match(Match, Settings)
+    assert (match.seed.tolist(), settings.goal.tolist()) == ([*seeds, 3], [40, 40, 5])
+    with pytest.raises(EcsError, match="takes a Settings"):
+        GAME.open(world, 4, Health())
+
+
+def test_a_failed_setup_leaves_no_match_behind():
+    def setup(world, matches):
+        GAME.setup(world, matches)
+        raise KeyError
+
+    world, (match,) = opened(1)
+    size, before = len(world), world.matches.checksum(match)
+    with pytest.raises(KeyError):
+        replace(GAME, setup=setup).open(world, [2, 3])
+    assert (len(world), world.matches.checksum(world.matches.ids)) == (size, [before])
+
+
+def test_recorded_inputs_reproduce_a_match_without_its_bots():
+    world, _ = opened([1, 2])
+    recording = play(world, 30)
+    again, _ = opened([1, 2])
+    for inputs in recording:
+        replace(GAME, bots=None).step(again, inputs)
+    assert again.checksum() == world.checksum()
+    assert all((inputs.stamp != UNSTAMPED).all() for inputs in recording)
+    assert len({inputs.stamp[0, 0] for inputs in recording}) == 30
+
+
+@pytest.mark.parametrize(
+    ("empty_seat", "occupants", "steers"),
+    [("bot", [BOT, BOT, PERSON], [4, 4, -1]), ("wait", [EMPTY, BOT, PERSON], [-1, 4, -1])],
+)
+def test_bots_take_their_seats_and_leave_people_alone(empty_seat, occupants, steers):
+    def bots(world):
+        moves = game.blank_inputs(world)
+        moves.steer = 4
+        return moves
+
+    game = replace(GAME, empty_seat=empty_seat, seats=3, schedule=Schedule())
+    world, _ = opened(1, game)
+    inputs = game.blank_inputs(world)
+    inputs.occupant, inputs.steer = [EMPTY, BOT, PERSON], -1
+    before = values(inputs)
+    game.step_offline(world, bots, inputs)
+    (seats,) = world.grid(Controls)
+    assert (seats.occupant.tolist(), seats.steer.tolist()) == ([occupants], [steers])
+    assert values(inputs) == before
+
+
+def test_bad_inputs_are_refused_before_the_tick():
+    world, _ = opened([1, 2])
+    before, inputs = world.checksum(), GAME.blank_inputs(world)
+    for wrong in (inputs[:1], Controls(), Health.blank(2, 2)):
+        with pytest.raises(EcsError, match="blank_inputs"):
+            GAME.step(world, wrong)
+    inputs.steer[1, 1] = 5
+    with pytest.raises(FieldError, match=r"Controls\.steer takes -4 to 4; got 5"):
+        GAME.step(world, inputs)
+    with pytest.raises(EcsError, match="easy, normal, hard"):
+        GAME.new_bots("insane")
+    assert world.checksum() == before
+
+
+def test_a_world_with_no_match_can_be_stepped():
+    world = GAME.new_world()
+    assert play(world, 1)[0].steer.shape == (0, 2)
+
+
+def test_a_missing_input_repeats_the_held_controls_alone():
+    last = Controls(occupant=PERSON, stamp=9, steer=3, drop=1, turn=50)
+    assert values(last.repeated()) == values(Controls(occupant=PERSON, steer=3))
+
+
+def test_merging_keeps_the_last_hold_every_one_shot_and_the_limited_sum():
+    first = Controls(steer=[1, 1, 1], drop=[1, 0, 0], turn=[100, -100, 5])
+    later = Controls(steer=[2, 0, -2], drop=[0, 1, 0], turn=[100, -100, 6])
+    merged = Controls(steer=[2, 0, -2], drop=[1, 1, 0], turn=[100, -100, 11])
+    assert values(first.merged(later)) == values(merged)
+
+
+@pytest.mark.parametrize(("hint", "options"), [(I8, 0), (Vec2, held(-1, 1)), (I8, held(1, 2))])
+def test_a_control_is_one_number_with_a_mode_and_a_range_that_holds_zero(hint, options):
+    with pytest.raises(FieldError, match=r"Bad\.control"):
+        type("Bad", (Input,), {"__annotations__": {"control": hint}, "control": options})
+
+
+def with_system(run):
+    return replace(GAME, schedule=Schedule(*GAME.schedule.systems, system(writes=[Runner])(run)))
+
+
+def test_the_sync_test_passes_a_lawful_game():
+    ticks = count()
+    assert synctest(GAME, 30, on_tick=lambda: next(ticks)) is None
+    assert next(ticks) == 30
+    with pytest.raises(EcsError, match="depth"):
+        synctest(GAME, 1, depth=0)
+
+
+def test_the_sync_test_catches_a_random_generator():
+    generator = np.random.default_rng(0)
+
+    def jitter(world):
+        world.grid(Runner)[0].x += generator.random()
+
+    assert synctest(with_system(jitter), 30).tick == 1
+
+
+def test_the_sync_test_catches_a_flag_that_is_kept_outside_the_world():
+    paid = []
+
+    def bonus(world):
+        if world.per_match(Match)[0].tick[0] == 11 and not paid:
+            paid.append(True)
+            world.grid(Runner)[0].points += 1
+
+    desync = synctest(with_system(bonus), 30)
+    assert desync.tick == 12
+    assert desync.expected != desync.found

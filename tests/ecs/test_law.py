@@ -1,0 +1,100 @@
+"""Matches open, close, roll back and move at random. Each must stay what it would be alone."""
+
+from functools import cache
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from tests.ecs.tiny import GAME, Health, opened, play
+
+STEPS, LONGEST_RUN = 25, 6
+sides = st.integers(0, 1)
+picks = st.integers(0, 20)
+seed_lists = st.lists(st.integers(0, 4), min_size=1, max_size=3)
+
+
+@cache
+def history(seed):
+    """Return the checksum at each tick of a match that is alone in its world."""
+    world, (match,) = opened(seed)
+    sums = []
+    for _ in range((STEPS + 1) * LONGEST_RUN + 1):
+        sums.append(world.matches.checksum(match))
+        play(world, 1)
+    return sums
+
+
+class TwoWorlds(RuleBasedStateMachine):
+    def __init__(self):
+        super().__init__()
+        self.worlds = [GAME.new_world(), GAME.new_world()]
+        self.matches = [{}, {}]  # For each world, each match's seed and tick, by id, oldest first.
+        self.saved = []
+        self.exported = []
+
+    @initialize(seeds=seed_lists)
+    def start(self, seeds):
+        for side in (0, 1):
+            self.open(side, seeds)
+            self.step(side, LONGEST_RUN)
+
+    @rule(side=sides, seeds=seed_lists)
+    def open(self, side, seeds):
+        ids = GAME.open(self.worlds[side], seeds).tolist()
+        self.matches[side] |= {match: (seed, 0) for match, seed in zip(ids, seeds, strict=True)}
+
+    @rule(side=sides, ticks=st.integers(1, LONGEST_RUN))
+    def step(self, side, ticks):
+        play(self.worlds[side], ticks)
+        self.matches[side] = {m: (seed, at + ticks) for m, (seed, at) in self.matches[side].items()}
+
+    @rule(side=sides, chosen=st.lists(picks, max_size=2), queued=st.booleans())
+    def close(self, side, chosen, queued):
+        world, ids = self.worlds[side], list(self.matches[side])
+        closing = list({ids[pick % len(ids)] for pick in chosen if ids})
+        (world.commands.despawn if queued else world.matches.close)(closing)
+        world.flush()
+        for match in closing:
+            del self.matches[side][match]
+
+    @rule(side=sides, count=picks)
+    def disturb_the_ids(self, side, count):
+        self.worlds[side].despawn(self.worlds[side].spawn_batch(count, Health())[::2])
+
+    @rule(side=sides, pick=picks)
+    def export(self, side, pick):
+        if matches := list(self.matches[side].items()):
+            match, progress = matches[pick % len(matches)]
+            self.exported.append((self.worlds[side].matches.export(match), progress))
+
+    @precondition(lambda self: self.exported)
+    @rule(side=sides, pick=picks)
+    def adopt(self, side, pick):
+        state, progress = self.exported[pick % len(self.exported)]
+        self.matches[side][self.worlds[side].matches.adopt(state)] = progress
+
+    @rule(side=sides)
+    def snapshot(self, side):
+        self.saved.append((side, self.worlds[side].snapshot(), dict(self.matches[side])))
+
+    @precondition(lambda self: self.saved)
+    @rule(pick=picks)
+    def restore(self, pick):
+        side, snapshot, matches = self.saved[pick % len(self.saved)]
+        self.worlds[side].restore(snapshot)
+        self.matches[side] = dict(matches)
+
+    @invariant()
+    def every_match_is_what_it_would_be_alone(self):
+        for world, matches in zip(self.worlds, self.matches, strict=True):
+            world.validate()
+            assert world.matches.ids.tolist() == list(matches)
+            expected = [history(seed)[tick] for seed, tick in matches.values()]
+            assert world.matches.checksum(list(matches)) == expected
+
+
+TestTwoWorlds = TwoWorlds.TestCase
+TestTwoWorlds.settings = settings(
+    max_examples=50, stateful_step_count=STEPS, derandomize=True, database=None, deadline=None
+)
