@@ -1,0 +1,158 @@
+"""Work on 100,000 entities at once, beside esper."""
+
+import pickle
+import tracemalloc
+
+import esper
+import numpy as np
+import pytest
+
+from ecs import World
+from perf.ecs_sides import (
+    DT,
+    SPEED,
+    PeerPosition,
+    PeerPush,
+    PeerVelocity,
+    Position,
+    Push,
+    Velocity,
+    assert_equal,
+    move,
+    our_world,
+    peer_move,
+    peer_world,
+    starts,
+)
+
+COUNT = 100_000
+
+
+def test_move(benchmark, versus):
+    world, ids = our_world(COUNT)
+    peer_world(COUNT)
+    move(world)
+    peer_move()
+    assert_equal(world)
+
+    rounds, position, velocity = 500, world.get(ids, Position).xyz.copy(), starts(COUNT)
+    velocity[:] = SPEED
+
+    def bare():
+        np.add(position, velocity * DT, out=position)
+
+    benchmark.pedantic(move, (world,), rounds=rounds)
+    versus("Move 100,000", "bare numpy", bare, at_least=0.77, rounds=rounds)
+    assert np.array_equal(world.get(ids, Position).xyz, position)
+    versus("Move 100,000", "esper", peer_move, at_least=100)
+
+
+def test_spawn(benchmark, versus):
+    xyz = starts(COUNT)
+    xs = xyz[:, 0].tolist()
+
+    def spawn():
+        world = World()
+        world.spawn_batch(COUNT, Position(xyz=xyz), Velocity(xyz=SPEED))
+        return world
+
+    def peer():
+        for x in xs:
+            esper.create_entity(PeerPosition(x), PeerVelocity(*SPEED))
+
+    world = benchmark.pedantic(spawn, rounds=30)
+    versus("Spawn 100,000", "esper", peer, setup=esper.clear_database, at_least=25)
+    assert_equal(world)
+    assert_equal(world, Velocity, PeerVelocity)
+
+
+def test_add_and_remove(benchmark, versus):
+    (world, ids), entities = our_world(COUNT), peer_world(COUNT)
+
+    def ours(between=lambda: None):
+        world.add(ids, Push(xyz=SPEED))
+        between()
+        world.remove(ids, Push)
+
+    def peer(between=lambda: None):
+        for entity in entities:
+            esper.add_component(entity, PeerPush(*SPEED))
+        between()
+        for entity in entities:
+            esper.remove_component(entity, PeerPush)
+
+    ours(lambda: peer(lambda: assert_equal(world, Push, PeerPush)))
+    benchmark.pedantic(ours, rounds=20)
+    versus("Add and remove a component on 100,000", "esper", peer, at_least=5)
+    assert_equal(world)
+    assert_equal(world, Push, PeerPush)
+
+
+def test_despawn_every_other(benchmark, versus):
+    doomed = []
+
+    def despawn(world, ids):
+        world.despawn(ids[::2])
+        return world
+
+    def refill():
+        doomed[:] = peer_world(COUNT)[::2]
+
+    def peer():
+        for entity in doomed:
+            esper.delete_entity(entity, immediate=True)
+
+    world = benchmark.pedantic(despawn, setup=lambda: (our_world(COUNT), {}), rounds=20)
+    versus("Despawn every other one of 100,000", "esper", peer, setup=refill, at_least=5)
+    assert_equal(world)
+
+
+def test_get_in_random_order(benchmark, versus):
+    (world, ids), entities = our_world(COUNT), peer_world(COUNT)
+    order = np.random.default_rng(0).permutation(COUNT)
+    ids, entities = ids[order], [entities[i] for i in order]
+
+    def peer():
+        return [esper.component_for_entity(entity, PeerPosition) for entity in entities]
+
+    found = benchmark.pedantic(world.get, (ids, Position), rounds=50)
+    assert found.xyz.tolist() == [[pos.x, pos.y, pos.z] for pos in peer()]
+    versus("Get 100,000 in random order", "esper", peer, at_least=25)
+
+
+def test_snapshot_move_and_restore(benchmark, versus):
+    world, _ = our_world(COUNT)
+    peer_world(COUNT)
+    saved = world.snapshot()
+
+    def ours():
+        world.snapshot(saved)
+        move(world)
+        world.restore(saved)
+
+    def peer():
+        # esper has no snapshots. These two dictionaries are its whole state.
+        state = pickle.dumps((esper._entities, esper._components), pickle.HIGHEST_PROTOCOL)
+        peer_move()
+        esper._entities, esper._components = pickle.loads(state)
+        esper.clear_cache()
+
+    benchmark.pedantic(ours, rounds=100)
+    versus("Snapshot, move and restore 100,000", "esper with pickle", peer, at_least=300, rounds=3)
+    assert_equal(world)
+
+
+@pytest.mark.parametrize("count", [1_000, 100_000, 1_000_000])
+def test_an_entity_costs_at_most_32_bytes_beyond_its_components(figure, count):
+    """Counted by tracemalloc, after every id has been freed and its slot used again."""
+    tracemalloc.start()
+    world = World()
+    world.despawn(world.spawn_batch(1, Position(), Velocity()))
+    empty, _ = tracemalloc.get_traced_memory()
+    world.despawn(world.spawn_batch(count, Position(), Velocity()))
+    world.spawn_batch(count, Position(), Velocity())
+    full, _ = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    beyond = (full - empty) / count - Position.dtype.itemsize - Velocity.dtype.itemsize
+    figure(f"An entity among {count:,}, beyond its components", f"{beyond:.1f} bytes")
+    assert beyond <= 32
