@@ -5,7 +5,6 @@ sender and those before it see it in the next. Between ticks, the last tick's ev
 No reader keeps a cursor, so there is none for a rollback to leave behind.
 """
 
-from bisect import insort
 from collections.abc import Sequence
 from typing import ClassVar, NamedTuple, TypeVar
 
@@ -45,7 +44,7 @@ class Batch(NamedTuple):
 
 
 Batches = dict[type[Event], tuple[Batch, ...]]
-"""Batches by event class, in the order of their senders. Snapshots share them without a copy."""
+"""Batches by event class, each match's oldest first. Snapshots share them without a copy."""
 
 
 def joined(kind: type[Event], parts: Sequence[Array]) -> Array:
@@ -69,9 +68,7 @@ class Events:
 
     def add(self, kind: type[Event], batch: Batch) -> None:
         if len(batch.records):
-            batches = list(self.current.get(kind, ()))
-            insort(batches, batch, key=lambda each: each.sender)
-            self.current[kind] = tuple(batches)
+            self.current[kind] = (*self.current.get(kind, ()), batch)
 
     def read(self, kind: type[EventT], closed: bool) -> EventT:
         """Return what the running system has not yet seen, oldest first."""

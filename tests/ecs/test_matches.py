@@ -83,6 +83,31 @@ def test_a_match_is_the_same_after_an_export(tick):
     assert target.matches.checksum(twins) == [alone(2, tick + 10)] * 2
 
 
+def test_an_export_keeps_the_order_and_the_audience_of_events_from_several_senders():
+    def sender(value):
+        def send(world):
+            world.emit(Ping(match=np.arange(len(world.matches)), value=value))
+
+        return system(name=str(value), writes=[Ping])(send)
+
+    @system()
+    def listen(world):
+        pings = world.events(Ping)
+        heard.append(pings.value[pings.match == len(world.matches) - 1].tolist())
+
+    schedule, heard = Schedule(sender(1), listen, sender(2), sender(3)), []
+    source, target = World(), World()
+    for world in (target, source):
+        match = world.matches.open(1)
+        schedule.run(world)
+        world.emit(Ping(match=0, value=4))
+    copy = target.matches.adopt(source.matches.export(match))
+    assert target.matches.checksum(copy) == source.matches.checksum(match)
+    schedule.run(source)
+    schedule.run(target)
+    assert heard[2:] == [[2, 3, 4, 1]] * 2
+
+
 @pytest.mark.parametrize("walls", [[], [2], [1, 1]])
 def test_a_match_is_adopted_only_among_the_same_scenery(walls):
     source, (match,) = opened(1)
