@@ -12,6 +12,8 @@ __all__ = ["main"]
 COMMANDS = {
     "play": "Play a game against bots.",
     "sim": "Play bot matches without a window, and print the results.",
+    "serve": "Run a dedicated server.",
+    "bot": "Join a server with bots that play as real clients.",
     "synctest": "Check that a game survives rollback.",
 }
 

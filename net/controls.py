@@ -1,0 +1,93 @@
+"""A game's inputs as bytes.
+
+A *record* is one seat's input with no padding, little-endian: occupant and stamp, then the
+*controls*, which are all that a client may send.
+"""
+
+from zlib import crc32
+
+import numpy as np
+
+from ecs import Game, Input
+from ecs.component import from_fields
+from ecs.fields import Array, Field
+
+HEADER = 8
+"""The bytes of a record that come before its controls."""
+
+
+def wire_type(field: Field) -> np.dtype[np.generic]:
+    """Return a field's type on the wire. A Bool is a byte there, so that it can be checked."""
+    return np.dtype(np.uint8) if field.dtype.kind == "b" else field.dtype.newbyteorder("<")
+
+
+class Layout:
+    """The records of one game."""
+
+    def __init__(self, game: Game) -> None:
+        self.kind = game.input
+        self.seats = game.seats
+        self.fields = list(game.input._fields.values())
+        self.controls = game.input._controls()
+        self.dtype = np.dtype([(field.name, wire_type(field)) for field in self.fields])
+        self.size = self.dtype.itemsize - HEADER
+        """Of one seat's controls."""
+        self.rest = bytes(self.size)
+        lasting = b"".join(
+            (b"\xff" if field.mode == "held" else b"\0") * field.dtype.itemsize
+            for field in self.controls
+        )
+        self._held = int.from_bytes(lasting)
+        self._lasting = int.from_bytes((b"\xff" * 4 + b"\0" * 4 + lasting) * game.seats)
+        declared = [
+            (field.name, wire_type(field).str, field.mode, *map(float, field.within or ()))
+            for field in self.controls
+        ]
+        self.hash = crc32(repr((game.tick_rate, game.seats, declared)).encode())
+
+    def inputs(self, records: Array) -> Input:
+        return from_fields(self.kind, {field.name: records[field.name] for field in self.fields})
+
+    def pack(self, inputs: Input) -> bytes:
+        """Return the controls of a single input."""
+        record = np.zeros(1, self.dtype)
+        for field in self.controls:
+            record[field.name] = getattr(inputs, field.name).item()
+        return record.tobytes()[HEADER:]
+
+    def unpack(self, controls: bytes) -> Input:
+        return self.inputs(np.frombuffer(bytes(HEADER) + controls, self.dtype))
+
+    def held(self, controls: bytes) -> bytes:
+        """Do what `Input.repeated` does, to one seat's controls."""
+        return (int.from_bytes(controls) & self._held).to_bytes(self.size)
+
+    def repeated(self, records: bytes) -> bytes:
+        """Do what `Input.repeated` does, to the records of all seats."""
+        return (int.from_bytes(records) & self._lasting).to_bytes(len(records))
+
+    def merged(self, earlier: bytes, later: bytes) -> bytes:
+        if self.held(earlier) == earlier:
+            return later
+        with np.errstate(invalid="ignore"):  # A peer may send any bits as a float.
+            return self.pack(self.unpack(earlier).merged(self.unpack(later)))
+
+    def out_of_range(self, records: Array) -> Array:
+        """Tell which records have a control outside its range. NaN is outside every range."""
+        fine = np.ones(records.shape, np.bool_)
+        for field in self.controls:
+            low, high = field.within or (0, 0)
+            values = records[field.name]
+            if values.dtype.kind == "f":
+                with np.errstate(invalid="ignore"):
+                    values = values.astype(np.float64)
+            fine &= (values >= low) & (values <= high)
+        return ~fine
+
+    def acting(self, records: Array) -> Array:
+        """Tell which records hold a one-shot action."""
+        acts = np.zeros(records.shape, np.bool_)
+        for field in self.controls:
+            if field.mode == "one-shot":
+                acts |= records[field.name] != 0
+        return acts

@@ -1,0 +1,63 @@
+"""Every limit that a server puts on its peers, and the bucket that enforces a rate."""
+
+from dataclasses import dataclass, fields
+
+from net.errors import NetError
+
+
+@dataclass(frozen=True, kw_only=True)
+class Limits:
+    """Times are in seconds, rates are per second, and a burst is how many may come at once."""
+
+    rooms: int = 500
+    spectators: int = 16
+    """In each room."""
+    connections: int = 2000
+    handshakes: int = 128
+    """Unfinished ones, on each listening socket."""
+    handshake_rate: float = 200
+    handshake_time: float = 10
+    silence: float = 5
+    """A peer that sends nothing for this long has dropped."""
+    seat_hold: float = 60
+    """How long a dropped player's seat waits for their token."""
+    message_bytes: int = 2048
+    message_rate: float = 200
+    message_burst: int = 500
+    request_rate: float = 2
+    """Of lobby requests, which can cost a whole state."""
+    request_burst: int = 10
+    chat_rate: float = 1
+    chat_burst: int = 5
+    heal_rate: float = 1
+    input_lead: float = 0.5
+    """An input for a tick further ahead than this is not kept."""
+    input_grace: float = 0.5
+    """An input that is late by less than this acts on the next tick."""
+    history: float = 8
+    """How long confirmed inputs are kept. A client that is further behind gets the state."""
+    queue_bytes: int = 256 * 1024
+    """Unsent bytes for one peer."""
+
+    def __post_init__(self) -> None:
+        for field in fields(self):
+            if not getattr(self, field.name) > 0:
+                raise NetError(f"the limit {field.name} must be above 0")
+
+
+class Allowance:
+    """A token bucket, which starts full."""
+
+    __slots__ = ("_burst", "_left", "_rate", "_time")
+
+    def __init__(self, rate: float, burst: float) -> None:
+        self._rate = rate
+        self._burst = self._left = burst
+        self._time = float("-inf")
+
+    def spend(self, now: float) -> bool:
+        """Take one token, and tell whether there was one."""
+        left = min(self._burst, self._left + (now - self._time) * self._rate)
+        self._time = now
+        self._left = left - 1 if left >= 1 else left
+        return left >= 1

@@ -1,0 +1,86 @@
+"""The client's clock, in ticks. It is stretched so that inputs reach the server just in time.
+
+The server says how early each packet came. Steering by that directly would overshoot, because a
+report is a round trip old and does not show the corrections made since. So each report is turned
+into a fact that no correction changes: what the server's tick is when a packet sent at a given
+local time arrives. The clock closes in on that, from one side, and so cannot swing past it.
+"""
+
+from collections import deque
+from math import log
+from typing import NamedTuple
+
+SAMPLES = 80
+COVERED = 0.95
+"""The share of packets, by their delay, that the lead allows for."""
+LATE_SHARE = 0.005
+"""The share of inputs that may be late because the packets that held them were all lost."""
+SPARE_TICKS = (1.0, 4.0)
+"""The least and most ticks of lead that are kept for repeating a lost input."""
+MAX_FRAME_TICKS = 4
+GAIN = 3.0
+"""Per second: a clock that is one tick out runs this many ticks a second fast or slow."""
+MAX_STRETCH = 0.25
+JUMP_AHEAD = 0.2
+JUMP_BACK = 0.5
+"""Seconds of error beyond which stretching would take too long."""
+SHIFT_SAMPLES = 8
+
+
+class _Sent(NamedTuple):
+    time: float
+    newest: int
+    overdue: float
+    """Ticks by which its inputs had waited for a frame to send them."""
+
+
+class Pacer:
+    def __init__(self, rate: int) -> None:
+        self.clock: float | None = None
+        """None until the server's first report."""
+        self.round_trip = 0.0
+        self._rate = rate
+        self._time = 0.0
+        self._sent: dict[int, _Sent] = {}
+        self._offsets: deque[float] = deque(maxlen=SAMPLES)
+        self._offset: float | None = None
+        self._spare = SPARE_TICKS[0]
+
+    def sent(self, sequence: int, now: float, newest: int, overdue: float) -> None:
+        self._sent[sequence] = _Sent(now, newest, min(overdue, MAX_FRAME_TICKS))
+        self._sent.pop(sequence - 4 * self._rate, None)
+
+    def report(self, sequence: int, early: float, held: float, loss: float, now: float) -> None:
+        """Take the server's word on a packet: ticks early, and seconds until it answered."""
+        sent = self._sent.pop(sequence, None)
+        if sent is None:
+            return
+        trip = max(0.0, now - sent.time - held)
+        if self.round_trip:  # A stall of our own makes one trip look long; it counts for little.
+            trip = self.round_trip + 0.1 * (min(trip, 2 * self.round_trip + 0.05) - self.round_trip)
+        self.round_trip = trip
+
+        offsets = self._offsets
+        offsets.append(sent.newest - early - sent.time * self._rate + sent.overdue)
+        recent = list(offsets)[-SHIFT_SAMPLES:]
+        if self._offset is not None and max(recent) < self._offset - JUMP_BACK * self._rate:
+            offsets.clear()  # The server has lost time, and what came before says nothing now.
+            offsets.extend(recent)
+        self._offset = sorted(offsets)[int(COVERED * len(offsets))]
+        repeats = log(LATE_SHARE) / log(min(loss, 0.9)) - 1 if loss else 0
+        self._spare = min(max(repeats, SPARE_TICKS[0]), SPARE_TICKS[1])
+
+    def advance(self, now: float, *, spectating: bool = False) -> float | None:
+        """Move the clock on to `now`. A spectator's runs behind the server, and needs no guess."""
+        elapsed, self._time = now - self._time, now
+        if self._offset is None:
+            return None
+        target = now * self._rate + self._offset + self._spare
+        if spectating:
+            target -= self.round_trip * self._rate + 2 * self._spare + MAX_FRAME_TICKS
+        clock = target if self.clock is None else self.clock + elapsed * self._rate
+        error, most = target - clock, MAX_STRETCH * elapsed * self._rate
+        if -JUMP_BACK < error / self._rate < JUMP_AHEAD:
+            error = min(max(error * min(1.0, GAIN * elapsed), -most), most)
+        self.clock = clock + error
+        return self.clock

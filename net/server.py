@@ -1,0 +1,128 @@
+"""The server: one thread that drains its sockets between ticks."""
+
+import selectors
+import time
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from threading import Thread
+from typing import Self
+
+from ecs import Game
+from net.address import DEFAULT_PORT, Address
+from net.certificate import Certificate
+from net.errors import NetError
+from net.hub import Hub
+from net.limits import Limits
+from net.ports import EVERYWHERE, bind, reachable_at
+from net.quic import ACK_WAIT
+from net.quic_listener import QuicListener
+from net.web_listener import Route, WebListener
+from net.websocket import PATH
+
+LAST_READ = 0.05
+"""Seconds that a due tick may wait for the packets that are already here."""
+
+
+class Server:
+    """Listens from the moment that it is made. `run` serves here, and `start` in the background.
+
+    with Server([game], hosts=["127.0.0.1"], port=0).start() as server:
+        client = Client(game, server.local_address)
+    """
+
+    def __init__(
+        self,
+        games: Iterable[Game],
+        *,
+        hosts: Sequence[str] = EVERYWHERE,
+        port: int = DEFAULT_PORT,
+        password: str | None = None,
+        certificate: Path | None = None,
+        key: Path | None = None,
+        limits: Limits | None = None,
+    ) -> None:
+        games, limits = list(games), limits or Limits()
+        names = [game.name for game in games]
+        if not names or len(set(names)) < len(names):
+            raise NetError(f"a server needs games of different names, not {names}")
+        identity = Certificate(certificate, key)
+        self._hub = hub = Hub(games, limits, password=password)
+        pairs = bind([hosts] if isinstance(hosts, str) else hosts, port)
+        self.port: int = pairs[0][0].getsockname()[1]
+        self.fingerprint = identity.fingerprint
+        self._hosts = [tcp.getsockname()[0] for tcp, _ in pairs]
+        self._selector = selector = selectors.DefaultSelector()
+        self._routes: dict[str, Route] = {PATH: hub.accept}
+        self._listeners: list[QuicListener | WebListener] = []
+        for tcp, udp in pairs:
+            self._listeners.append(QuicListener(udp, identity, limits, hub.accept))
+            self._listeners.append(WebListener(tcp, selector, identity.tls, limits, self._routes))
+        for listener in self._listeners:
+            selector.register(listener.socket, selectors.EVENT_READ, listener)
+        self._thread: Thread | None = None
+        self._running = self._stopping = False
+
+    @property
+    def local_address(self) -> Address:
+        """The address for a client on this machine."""
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self._hosts[0], self._hosts[0])
+        return Address(host, self.port, None, self.fingerprint)
+
+    def invites(self) -> list[Address]:
+        """Return the addresses to give to others. Behind a router, they are only local ones."""
+        hosts = reachable_at(self._hosts)
+        return [Address(host, self.port, None, self.fingerprint) for host in hosts]
+
+    def run(self) -> None:
+        """Serve until `stop` is called."""
+        self._running = True
+        due = sweep_at = time.monotonic()
+        try:
+            while not self._stopping:
+                ready = self._selector.select(min(due, sweep_at) - time.monotonic())
+                for key, _ in ready:
+                    key.data.on_ready(now := time.monotonic())
+                    if now > due + LAST_READ:
+                        break
+                now = time.monotonic()
+                if now >= sweep_at:
+                    sweep_at = now + ACK_WAIT
+                    for listener in self._listeners:
+                        listener.sweep(now)
+                due = self._hub.advance(now)
+                self._flush(now)
+        finally:
+            self._close()
+
+    def start(self) -> Self:
+        """Serve on a thread of its own."""
+        self._running = True
+        self._thread = Thread(target=self.run, name="backcourt server", daemon=True)
+        self._thread.start()
+        return self
+
+    def stop(self) -> None:
+        """Tell the players, and free the port. It may be called from a signal handler."""
+        self._stopping = True
+        if self._thread:
+            self._thread.join()
+        elif not self._running:
+            self._close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self.stop()
+
+    def _flush(self, now: float) -> None:
+        for listener in self._listeners:
+            listener.flush(now)
+
+    def _close(self) -> None:
+        now = time.monotonic()
+        self._hub.close("the server has stopped", now)
+        self._flush(now)
+        while self._listeners:
+            self._listeners.pop().close(now)
+        self._selector.close()

@@ -1,0 +1,87 @@
+"""Messages over one WebSocket, with or without TLS, as bytes in and bytes out."""
+
+import logging
+import socket
+import ssl
+from contextlib import suppress
+
+from websockets.frames import Frame, Opcode
+from websockets.http11 import Request, Response
+from websockets.protocol import Protocol, State
+
+PATH = "/play"
+READ_BYTES = 4096
+SEND_BUFFER = 32 * 1024
+"""What the system may queue. Any more would be seconds of stale packets."""
+
+log = logging.getLogger("backcourt.net.websockets")
+log.setLevel(logging.CRITICAL)  # Whatever it would report reaches the peer's reason for leaving.
+
+
+def tune(tcp: socket.socket) -> None:
+    tcp.setblocking(False)
+    with suppress(OSError):  # Some systems refuse these on a connection that is already reset.
+        tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        tcp.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER)
+
+
+class Pipe:
+    def __init__(self, protocol: Protocol, context: ssl.SSLContext | None) -> None:
+        self.protocol = protocol
+        self.frames = 0
+        """How many have been received."""
+        self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
+        self._parts: list[bytes] = []
+        self.tls: ssl.SSLObject | None = None
+        self.secured = context is None
+        """Whether the TLS handshake, if there is one, is over."""
+        if context:
+            server_side = context.protocol == ssl.PROTOCOL_TLS_SERVER
+            self.tls = context.wrap_bio(self._incoming, self._outgoing, server_side=server_side)
+
+    @property
+    def open(self) -> bool:
+        return self.protocol.state is State.OPEN
+
+    def receive(self, data: bytes) -> list[bytes | Request | Response]:
+        """Take bytes from the socket, and return what they complete. Bad TLS raises `OSError`."""
+        if self.tls:
+            data = self._decrypt(self.tls, data)
+        if data:
+            self.protocol.receive_data(data)
+        complete: list[bytes | Request | Response] = []
+        for event in self.protocol.events_received():
+            if not isinstance(event, Frame):
+                complete.append(event)
+                continue
+            self.frames += 1
+            if event.opcode in (Opcode.BINARY, Opcode.TEXT, Opcode.CONT):
+                if event.data:
+                    self._parts.append(bytes(event.data))
+                if event.fin:
+                    complete.append(b"".join(self._parts))
+                    self._parts.clear()
+        return complete
+
+    def send(self, message: bytes) -> None:
+        if self.open:
+            self.protocol.send_binary(message)
+
+    def output(self) -> bytes:
+        """Return the bytes for the socket."""
+        if self.tls is None:
+            return b"".join(self.protocol.data_to_send())
+        if self.secured and (data := b"".join(self.protocol.data_to_send())):
+            self.tls.write(data)
+        return self._outgoing.read()
+
+    def _decrypt(self, tls: ssl.SSLObject, data: bytes) -> bytes:
+        self._incoming.write(data)
+        parts = []
+        with suppress(ssl.SSLWantReadError, ssl.SSLZeroReturnError):
+            if not self.secured:
+                tls.do_handshake()
+                self.secured = True
+            while (self._incoming.pending or tls.pending()) and (part := tls.read(4 * READ_BYTES)):
+                parts.append(part)
+        return b"".join(parts)

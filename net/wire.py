@@ -1,0 +1,207 @@
+"""The messages between a rollback client and the server.
+
+Each is a MessagePack array that starts with its tag. Every counter is a whole number of up to 62
+bits, sent in full, so none wraps. `Greeting` and `Bye` keep their form in every version of the
+protocol, so that any two versions can tell each other why they part.
+"""
+
+from typing import Annotated, TypeVar
+
+from msgspec import DecodeError, Meta, Struct, msgpack
+
+from net.errors import WireError
+
+PROTOCOL = 1
+DATAGRAM_PAYLOAD = 960
+"""The most bytes of inputs in one message. With its header, it stays under QUIC's 1,100."""
+SERVER_MESSAGE_BYTES = 4 * 1024 * 1024
+CHECKSUM_TICKS = 10
+EARLY_STEPS = 16
+"""`Confirmed.early` counts in this many parts of a tick."""
+
+Count = Annotated[int, Meta(ge=0, lt=2**62)]
+Signed = Annotated[int, Meta(gt=-(2**63), lt=2**63 - 1)]
+Text = Annotated[str, Meta(max_length=400)]
+
+
+class Message(Struct, array_like=True):
+    pass
+
+
+# From the client.
+
+
+class Greeting(Message, tag=0):
+    """The start of `Hello`."""
+
+    protocol: Count
+
+
+class Hello(Message, tag=0):
+    protocol: Count
+    game: Text
+    rules: Count
+    layout: Count
+    """A hash of the tick rate, the seats and the controls."""
+    name: Text
+    password: bytes = b""
+    token: Text = ""
+    attempt: Count = 0
+    """Counts this client's connections, so that a stale one cannot displace a newer one."""
+
+
+class Inputs(Message, tag=1):
+    epoch: Count
+    """Of the last `State` received."""
+    sequence: Count
+    ack: Count
+    """The client has the confirmed inputs up to this tick."""
+    newest: Count
+    controls: bytes
+    """Records for the ticks up to `newest`, oldest first. No seat is named: it is the sender's."""
+
+
+class Quick(Message, tag=2):
+    party: Annotated[int, Meta(ge=1, le=1024)] = 1
+    """How many seats the room must have free."""
+
+
+class Create(Message, tag=3):
+    pass
+
+
+class Join(Message, tag=4):
+    code: Text
+    spectate: bool = False
+
+
+class Leave(Message, tag=5):
+    pass
+
+
+class ListRooms(Message, tag=6):
+    pass
+
+
+class Say(Message, tag=7):
+    text: Text
+
+
+class Heal(Message, tag=8):
+    pass
+
+
+class Ping(Message, tag=9):
+    sequence: Count
+
+
+class Quit(Message, tag=10):
+    pass
+
+
+# From the server.
+
+
+class Bye(Message, tag=32):
+    reason: Text
+    retry: bool
+    """Whether connecting again may help."""
+
+
+class Welcome(Message, tag=33):
+    token: Text
+    resumed: bool
+    """Whether the token in `Hello` still had its place in a room."""
+
+
+class Entered(Message, tag=34):
+    code: Text
+    seat: Count | None
+    occupant: Annotated[int, Meta(ge=0, lt=2**32)]
+
+
+class State(Message, tag=35):
+    epoch: Count
+    tick: Count
+    match: bytes
+    inputs: bytes
+    """Those of `tick`, which the next frame builds on."""
+    count: Count = 0
+    frames: bytes = b""
+    """After `Heal`, what the client lacks to bring its own state to `tick` and compare."""
+
+
+class Confirmed(Message, tag=36):
+    epoch: Count
+    sequence: Count
+    last: Count
+    count: Count
+    frames: bytes
+    """The `count` ticks up to `last`, newest first."""
+    received: Count
+    """The server has this client's inputs up to this tick."""
+    echo: Count
+    """The sequence of the newest `Inputs` to arrive. The next two fields are about it."""
+    early: Signed
+    held_ms: Count
+    lost_percent: Annotated[int, Meta(ge=0, le=100)]
+    late: Count
+
+
+class Roster(Message, tag=37):
+    names: list[Text]
+    away: list[Count]
+    spectators: list[Text]
+
+
+class Listing(Struct, array_like=True):
+    """A public room."""
+
+    code: Text
+    names: list[Text]
+    """By seat, with an empty name at each free one."""
+    spectators: Count
+
+
+class Rooms(Message, tag=38):
+    rooms: list[Listing]
+
+
+class Said(Message, tag=39):
+    name: Text
+    text: Text
+
+
+class Refused(Message, tag=40):
+    reason: Text
+    of_entry: bool
+    """Whether this answers `Quick`, `Create` or `Join`."""
+
+
+class Left(Message, tag=41):
+    pass
+
+
+class Pong(Message, tag=42):
+    sequence: Count
+
+
+Entry = Quick | Create | Join
+FromClient = Hello | Inputs | Entry | Leave | ListRooms | Say | Heal | Ping | Quit
+FromServer = (
+    Bye | Welcome | Entered | State | Confirmed | Roster | Rooms | Said | Refused | Left | Pong
+)
+
+T = TypeVar("T")
+encode = msgpack.encode
+GREETING = msgpack.Decoder(Greeting)
+FROM_CLIENT: msgpack.Decoder[FromClient] = msgpack.Decoder(FromClient)
+FROM_SERVER: msgpack.Decoder[FromServer] = msgpack.Decoder(FromServer)
+
+
+def decode(decoder: msgpack.Decoder[T], data: bytes) -> T:
+    """Return the message, or raise `WireError`, whatever the bytes are."""
+    try:
+        return decoder.decode(data)
+    except (DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise WireError(f"malformed message: {error!s:.100}") from None
