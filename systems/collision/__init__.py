@@ -1,6 +1,6 @@
 """Collision of spheres, oriented boxes and capsules: on plain arrays, and as an ECS system."""
 
-from systems.collision.checks import CollisionError
+from systems.collision.columns import CollisionError
 from systems.collision.components import Collider, Shape
 from systems.collision.events import Hit, OverlapBegin, OverlapEnd, collide
 from systems.collision.queries import contacts, overlaps, raycast, raycast_all, sweep

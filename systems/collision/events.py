@@ -4,13 +4,12 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ecs import F32, I64, U32, Event, Vec3, World, system
-from ecs.component import from_fields
+from ecs import CLOSED, F32, I64, U32, Event, Vec3, World, system
+from ecs.component import from_fields, from_records
 from ecs.fields import Array
+from systems.collision._native import ffi, lib
 from systems.collision.queries import LIMIT, contacts
 from systems.collision.space import Space
-
-CHANNEL, BLOCK = 0, 2
 
 
 class Pair(Event):
@@ -26,16 +25,18 @@ class Pair(Event):
 
     def between(self, first: int, second: int) -> Self:
         """Keep the pairs between two sets of channels, turned so that `a` is in the first."""
-        straight = (self.channel_a & int(first) != 0) & (self.channel_b & int(second) != 0)
-        turned = (self.channel_b & int(first) != 0) & (self.channel_a & int(second) != 0)
-        kept = straight | turned
+        if not len(self):
+            return self
+        straight = np.logical_and(self.channel_a & int(first), self.channel_b & int(second))
+        turned = np.logical_and(self.channel_b & int(first), self.channel_a & int(second))
+        (kept,) = (straight | turned).nonzero()
         fields = {name: column[kept] for name, column in vars(self).items()}
-        flip = ~straight[kept]
-        if flip.any():
+        (flip,) = (~straight[kept]).nonzero()
+        if len(flip):
             for one, other in (("a", "b"), ("channel_a", "channel_b")):
                 fields[one][flip], fields[other][flip] = fields[other][flip], fields[one][flip]
             if "normal" in fields:
-                fields["normal"][flip] *= -1
+                fields["normal"][flip] = 0 - fields["normal"][flip]
         return from_fields(type(self), fields)
 
 
@@ -67,50 +68,53 @@ class Overlapping(Pair):
     outlives_match: ClassVar[bool] = True
 
 
-def _send(world: World, kind: type[Event], fields: dict[str, Array], chosen: Array) -> None:
-    if chosen.any():
-        world.emit(from_fields(kind, {name: fields[name][chosen] for name in kind._fields}))
+IDENTITY = ("b", "a", "match")
 
 
-def _in_both(before: dict[str, Array], now: dict[str, Array]) -> tuple[Array, Array]:
-    """Tell, for each pair in either list, whether it is in the other one too."""
-    keys = np.stack([np.concatenate([before[name], now[name]]) for name in ("b", "a", "match")])
+def _as_events(space: Space, found: Array) -> tuple[Array, Array]:
+    """Return contacts as records of `Contact`: those that block, and those that overlap."""
+    records = np.empty(len(found), Contact.dtype)
+    if not len(found):
+        return records, records
+    hits = lib.bc_events(
+        space._shapes._c, space._serials, space._names,
+        ffi.from_buffer("bc_contact[]", found), len(found), ffi.from_buffer("bc_event[]", records),
+    )  # fmt: skip
+    if hits < 0:
+        raise MemoryError(f"no memory to sort {len(found):,} contacts")
+    return records[:hits], records[hits:]
+
+
+def _send_changes(world: World, before: dict[str, Array], now: Array) -> None:
+    """Begin the pairs that are only in `now`, and end those that are only in `before`."""
+    if all(before[name].tobytes() == now[name].tobytes() for name in IDENTITY):
+        return
+    keys = np.array([np.concatenate([before[name], now[name]]) for name in IDENTITY])
     order = np.lexsort(keys)
-    twins = (np.diff(keys[:, order]) == 0).all(axis=0)
-    shared = np.zeros(len(order), np.bool_)
-    shared[order[:-1][twins]] = shared[order[1:][twins]] = True
-    return shared[: len(before["a"])], shared[len(before["a"]) :]
-
-
-def _pairs(space: Space, found: Array) -> tuple[dict[str, Array], Array]:
-    """Return contacts as the fields of events, and which of them block."""
-    a, b = found["a"], found["b"]
-    of_a, of_b = space._filters.take(a, axis=0), space._filters.take(b, axis=0)
-    match = space._matches[b]
-    fields = {
-        "match": match,
-        "a": np.where(match < 0, space._ids[a], space._serials[a]),
-        "b": space._serials[b],
-        "channel_a": of_a[:, CHANNEL],
-        "channel_b": of_b[:, CHANNEL],
-    } | {name: found[name] for name in ("normal", "depth", "point")}
-    blocks = (of_a[:, BLOCK] & of_b[:, CHANNEL]) | (of_b[:, BLOCK] & of_a[:, CHANNEL])
-    return fields, blocks != 0
+    keys = keys.take(order, axis=1)
+    # All closed matches have one number, so their pairs can look alike without being the same.
+    twins = (keys[:, 1:] == keys[:, :-1]).all(axis=0) & (keys[-1, 1:] != CLOSED)
+    alone = np.ones(len(order), np.bool_)
+    alone[order[:-1][twins]] = alone[order[1:][twins]] = False
+    ended, begun = alone[: len(before["a"])], alone[len(before["a"]) :]
+    if begun.any():
+        world.emit(from_records(OverlapBegin, now[begun]))
+    if ended.any():
+        world.emit(from_fields(OverlapEnd, {name: rows[ended] for name, rows in before.items()}))
 
 
 @system(writes=[Hit, OverlapBegin, OverlapEnd, Overlapping])
 def collide(world: World, limit: int = LIMIT) -> None:
-    """Send `Hit`, `OverlapBegin` and `OverlapEnd`; within a match, each is in order of (a, b)."""
+    """Send `Hit`, `OverlapBegin` and `OverlapEnd`, each in order of match, a and b."""
     space = Space.of(world)
     found = contacts(space._shapes, limit=limit)
     before = world.events(Overlapping, closed=True)
     if not len(found) and not len(before):
         return
-    fields, blocks = _pairs(space, found)
-    _send(world, Hit, fields, blocks)
-    if len(before) or not blocks.all():
-        now = {name: column[~blocks] for name, column in fields.items()}
-        stays, was_open = _in_both(vars(before), now)
-        _send(world, OverlapBegin, now, ~was_open)
-        _send(world, OverlapEnd, vars(before), ~stays)
-        _send(world, Overlapping, fields, ~blocks)
+    hits, overlaps = _as_events(space, found)
+    if len(hits):
+        world.emit(from_records(Hit, hits))
+    if len(overlaps):
+        world.emit(from_records(Overlapping, overlaps))
+    if len(overlaps) or len(before):
+        _send_changes(world, vars(before), overlaps)

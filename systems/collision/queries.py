@@ -8,8 +8,8 @@ from numpy.typing import ArrayLike
 
 from ecs.fields import Array
 from systems.collision._native import ffi, lib
-from systems.collision.checks import CollisionError, floats, integers, nonzero, numbers
-from systems.collision.shapes import Shapes, filters, groups, pointer
+from systems.collision.columns import CollisionError, Column, numbers, read
+from systems.collision.shapes import GROUP, Shapes
 
 LIMIT = 4_000_000
 """The default for the most rows that one call returns: about 300 MB while they are sorted."""
@@ -19,6 +19,11 @@ CONTACT = np.dtype(
 )
 HIT = np.dtype([("shape", "i4"), ("distance", "f4"), ("point", "f4", 3), ("normal", "f4", 3)])
 RAY_HIT = np.dtype([("ray", "i4"), *HIT.descr])
+
+ORIGIN = Column("origin", 3)
+DIRECTION = Column("direction", 3, nonzero="is zero")
+REACH = Column("max_distance", 1, 0)
+RADIUS = Column("radius", 1, 0)
 
 
 class Responses(TypedDict, total=False):
@@ -41,8 +46,7 @@ def overlaps(
     shapes: Shapes, probes: Shapes, *, ignore: ArrayLike | None = None, limit: int = LIMIT
 ) -> Array:
     """Return the contacts of probes (a) with shapes (b). A probe has its own group and channels."""
-    skipped = _Ignore(ignore, len(probes), shapes)
-    return _listed(CONTACT, limit, lib.bc_overlaps, _checked(shapes), _checked(probes), skipped.c)
+    return touched(shapes, probes, Ignore.shapes(ignore, shapes), limit)
 
 
 def raycast(
@@ -76,9 +80,8 @@ def raycast_all(
     **responses: Unpack[Responses],
 ) -> Array:
     """Return where each ray enters each shape, sorted by ray, distance and shape."""
-    rays = _Rays(origins, directions, max_distance, 0, group, **responses)
-    skipped = _Ignore(ignore, rays.count, shapes)
-    return _listed(RAY_HIT, limit, lib.bc_cast_all, _checked(shapes), rays.c, skipped.c)
+    rays = Rays(origins, directions, max_distance, 0, {GROUP: group}, responses)
+    return rays.all_hits(shapes, Ignore.shapes(ignore, shapes), limit)
 
 
 def sweep(
@@ -93,49 +96,77 @@ def sweep(
     **responses: Unpack[Responses],
 ) -> Array:
     """Like `raycast`, for moving spheres: how far the centre gets, and where the two touch."""
-    rays = _Rays(origins, directions, max_distance, radius, group, **responses)
-    skipped = _Ignore(ignore, rays.count, shapes)
-    hits = np.empty(rays.count, HIT)
-    if lib.bc_cast(_checked(shapes), rays.c, skipped.c, pointer(hits)):
-        raise MemoryError(f"no memory for a tree of {len(shapes):,} shapes")
-    return hits
+    rays = Rays(origins, directions, max_distance, radius, {GROUP: group}, responses)
+    return rays.nearest_hits(shapes, Ignore.shapes(ignore, shapes))
 
 
-class _Rays:
+class Ignore:
+    """What queries pass over: shapes by index, or by their `names` if the shapes have any."""
+
+    def __init__(self, ignore: ArrayLike | None, names: Any = ffi.NULL) -> None:
+        self._c = ffi.new("bc_ignore *")
+        self._rows = None
+        if ignore is None:
+            return
+        rows = np.atleast_1d(numbers("ignore", ignore))
+        if rows.ndim > 2 or (rows.size and rows.dtype.kind not in "iu"):
+            raise CollisionError(
+                "ignore must be a list of integers, or a row of them for each query, not "
+                f"{rows.dtype} of shape {rows.shape}"
+            )
+        self._rows = rows = rows.astype(np.int64, order="C")
+        each = rows.shape[-1]
+        if each > 1:
+            rows.sort()
+        stride = each if rows.ndim == 2 else 0
+        self._c[0] = [each, stride, ffi.from_buffer("int64_t[]", rows), names]
+
+    @classmethod
+    def shapes(cls, ignore: ArrayLike | None, shapes: Shapes) -> "Ignore":
+        ignored, count = cls(ignore), _checked(shapes).count
+        if ignored._rows is not None:
+            rows = np.atleast_2d(ignored._rows)
+            for row, place in np.argwhere((rows < -1) | (rows >= count))[:1]:
+                raise CollisionError(f"ignore of row {row} names no shape: {rows[row, place]}")
+        return ignored
+
+    def for_queries(self, count: int) -> Any:
+        if self._rows is not None and self._rows.ndim == 2 and len(self._rows) != count:
+            raise CollisionError(f"ignore has {len(self._rows)} rows, for {count} queries")
+        return self._c
+
+
+class Rays:
+    """Checked rays or moving spheres. `group` is the one column that says what each can meet."""
+
     def __init__(
         self,
         origins: ArrayLike,
         directions: ArrayLike,
         max_distance: ArrayLike,
         radius: ArrayLike,
-        group: ArrayLike,
-        channel: ArrayLike | None = None,
-        overlap: ArrayLike | None = None,
-        block: ArrayLike | None = None,
+        group: dict[Column, ArrayLike],
+        responses: Responses,
     ) -> None:
-        starts, ways = numbers("origins", origins, 3), numbers("directions", directions, 3)
-        self.count = count = len(ways) if np.ndim(origins) == 1 and len(starts) else len(starts)
-        reach = numbers("max_distance", max_distance, 0, count)
-        headings = floats("direction", numbers("directions", directions, 3, count))
-        self._arrays = (
-            floats("origin", numbers("origins", origins, 3, count)),
-            nonzero("direction", headings, "is zero"),
-            floats("max_distance", reach, signed=False),
-            floats("radius", numbers("radius", radius, 0, count), signed=False),
-            groups(group, count),
-            filters(channel, overlap, block, count),
-        )
-        self.c = ffi.new("bc_rays *", [count, *map(pointer, self._arrays)])
+        given = {ORIGIN: origins, DIRECTION: directions, REACH: max_distance, RADIUS: radius}
+        self._count, self._columns, self._filters = read(given | group, responses)
+        self._c = ffi.new("bc_rays *", [self._count, *self._columns, self._filters])
+
+    def nearest_hits(self, shapes: Shapes, ignore: Ignore) -> Array:
+        hits = np.empty(self._count, HIT)
+        out = ffi.from_buffer("bc_hit[]", hits)
+        if lib.bc_cast(_checked(shapes), self._c, ignore.for_queries(self._count), out):
+            raise MemoryError(f"no memory for a tree of {len(shapes):,} shapes")
+        return hits
+
+    def all_hits(self, shapes: Shapes, ignore: Ignore, limit: int) -> Array:
+        skipped = ignore.for_queries(self._count)
+        return _listed(RAY_HIT, limit, lib.bc_cast_all, _checked(shapes), self._c, skipped)
 
 
-class _Ignore:
-    def __init__(self, ignore: ArrayLike | None, count: int, shapes: Shapes) -> None:
-        self.c = ffi.new("bc_ignore *")
-        if ignore is not None and np.size(ignore):
-            lists = np.atleast_1d(ignore)
-            rows = numbers("ignore", lists, lists.shape[-1], count)
-            self._rows = integers("ignore", rows, -1, len(shapes) - 1, "names no shape")
-            self.c.each, self.c.shapes = rows.shape[1], pointer(self._rows)
+def touched(shapes: Shapes, probes: Shapes, ignore: Ignore, limit: int) -> Array:
+    skipped = ignore.for_queries(_checked(probes).count)
+    return _listed(CONTACT, limit, lib.bc_overlaps, _checked(shapes), probes._c, skipped)
 
 
 def _checked(shapes: Shapes) -> Any:
@@ -146,7 +177,7 @@ def _checked(shapes: Shapes) -> Any:
 
 def _listed(dtype: np.dtype[Any], limit: int, call: Callable[..., int], *arguments: Any) -> Array:
     """Make a C call that fills a list, and return the list as an array."""
-    if not 0 <= limit < 2**62:
+    if not isinstance(limit, int | float | np.number) or not 0 <= limit < 2**62:
         raise CollisionError(f"limit must be a number of rows from 0, not {limit!r}")
     found = ffi.new("bc_list *", {"limit": int(limit)})
     try:

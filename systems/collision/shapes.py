@@ -1,19 +1,24 @@
 """A checked, immutable set of shapes: what every function of the array layer takes."""
 
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs.fields import Array
 from systems.collision._native import ffi, lib
-from systems.collision.checks import RowName, by_number, floats, integers, nonzero, numbers
+from systems.collision.columns import Column, read
 
 SPHERE: int = lib.BC_SPHERE
 BOX: int = lib.BC_BOX
 CAPSULE: int = lib.BC_CAPSULE
 SHARED: int = lib.BC_SHARED
-UNROTATED = (0, 0, 0, 1)
+UNROTATED = np.array([0, 0, 0, 1], np.float32)
+
+KIND = Column("kind", 1, SPHERE, CAPSULE, whole="is unknown; use SPHERE, BOX or CAPSULE")
+SIZE = Column("size", 3, 0)
+POSITION = Column("position", 3)
+ROTATION = Column("rotation", 4, nonzero="is a zero quaternion; (0, 0, 0, 1) is unrotated")
+GROUP = Column("group", 1, SHARED, 2**31 - 1, whole="is neither SHARED nor a number from 0")
 
 
 class Shapes:
@@ -39,64 +44,22 @@ class Shapes:
         overlap: ArrayLike | None = None,
         block: ArrayLike | None = None,
     ) -> None:
-        places = numbers("position", position, 3)
-        count = len(places)
-        geometry = checked_geometry(
-            numbers("kind", kind, 0, count),
-            numbers("size", size, 3, count),
-            places,
-            numbers("rotation", UNROTATED if rotation is None else rotation, 4, count),
-        )
-        self._bind(*geometry, groups(group, count), filters(channel, overlap, block, count))
+        turn = UNROTATED if rotation is None else rotation
+        given = {KIND: kind, SIZE: size, POSITION: position, ROTATION: turn, GROUP: group}
+        self._bind(*read(given, {"channel": channel, "overlap": overlap, "block": block}))
 
-    def _bind(
-        self,
-        kind: Array,
-        size: Array,
-        position: Array,
-        rotation: Array,
-        group: Array,
-        filter_: Array | None,
-    ) -> None:
-        by_group = np.argsort(group, kind="stable").astype(np.int32)
-        self._arrays = (kind, size, position, rotation, group, by_group, filter_)
-        self._c = ffi.new("bc_shapes *", [len(kind), *map(pointer, self._arrays)])
+    @classmethod
+    def _over(cls, count: int, columns: list[Any], filters: Any) -> Self:
+        """Wrap C columns of kinds, sizes, positions, rotations and groups, with no check."""
+        shapes = cls.__new__(cls)
+        shapes._bind(count, columns, filters)
+        return shapes
+
+    def _bind(self, count: int, columns: list[Any], filters: Any) -> None:
+        groups = np.frombuffer(ffi.buffer(columns[-1]), np.int32, count)
+        by_group = ffi.from_buffer("int32_t[]", groups.argsort(kind="stable").astype(np.int32))
+        self._columns = (*columns, by_group, filters)  # The struct does not keep them alive.
+        self._c = ffi.new("bc_shapes *", [count, *self._columns])
 
     def __len__(self) -> int:
-        return len(self._arrays[0])
-
-
-def pointer(array: Array | None) -> Any:
-    """Point C at a contiguous array, which the caller keeps alive."""
-    return ffi.NULL if array is None else ffi.cast("void *", ffi.from_buffer(array))
-
-
-def checked_geometry(
-    kind: Array, size: Array, position: Array, rotation: Array, row_name: RowName = by_number
-) -> tuple[Array, Array, Array, Array]:
-    turns = floats("rotation", rotation, row_name=row_name)
-    return (
-        integers("kind", kind, SPHERE, CAPSULE, "is unknown; use SPHERE, BOX or CAPSULE", row_name),
-        floats("size", size, signed=False, row_name=row_name),
-        floats("position", position, row_name=row_name),
-        nonzero("rotation", turns, "is a zero quaternion; (0, 0, 0, 1) is unrotated", row_name),
-    )
-
-
-def groups(group: ArrayLike, count: int) -> Array:
-    given = numbers("group", group, 0, count)
-    return integers("group", given, SHARED, 2**31 - 1, "is neither SHARED nor a number from 0")
-
-
-def filters(
-    channel: ArrayLike | None, overlap: ArrayLike | None, block: ArrayLike | None, count: int
-) -> Array | None:
-    masks = {"channel": channel, "overlap": overlap, "block": block}
-    if all(mask is None for mask in masks.values()):
-        return None
-    table = np.zeros((count, 3), np.int32)
-    for column, (name, mask) in enumerate(masks.items()):
-        if mask is not None:
-            given = numbers(name, mask, 0, count)
-            table[:, column] = integers(name, given, 0, 2**32 - 1, "is not a set of 32 bits")
-    return table
+        return int(self._c.count)

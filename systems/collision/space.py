@@ -1,6 +1,7 @@
 """A world's colliders as one set of shapes, and the array layer's questions asked of entities."""
 
-from typing import Unpack
+from functools import lru_cache
+from typing import Any, Unpack
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -9,23 +10,35 @@ from ecs import Entity, Member, Scenery, World
 from ecs.component import Kind
 from ecs.events import NO_MATCH
 from ecs.fields import Array
-from systems.collision import queries
 from systems.collision._native import ffi, lib
-from systems.collision.checks import LARGEST, integers, numbers
+from systems.collision.columns import LARGEST, Column, read
 from systems.collision.components import Collider, Shape
-from systems.collision.queries import LIMIT, Responses
-from systems.collision.shapes import SHARED, Shapes, checked_geometry, pointer
+from systems.collision.queries import HIT, LIMIT, Ignore, Rays, Responses, touched
+from systems.collision.shapes import KIND, POSITION, ROTATION, SHARED, SIZE, UNROTATED, Shapes
 from systems.physics import Position, Rotation
 
+ENTITY_HIT = np.dtype([("entity", "i8"), *HIT.descr[1:]])
+ENTITY_RAY_HIT = np.dtype([("ray", "i4"), *ENTITY_HIT.descr])
+ENTITY_CONTACT = np.dtype(
+    [("probe", "i4"), ("entity", "i8"), ("normal", "f4", 3), ("depth", "f4"), ("point", "f4", 3)]
+)
 
-def _identify(columns: dict[Kind, Array]) -> Array:
+
+@lru_cache(maxsize=8)
+def _match_column(matches: int) -> Column:
+    """A match's group is its row plus one, which leaves group 0 for what is outside matches."""
+    cause = "is not the row of an open match"
+    return Column("match", 1, NO_MATCH, matches - 1, whole=cause, shift=1)
+
+
+def _identify(columns: dict[Kind, Array]) -> tuple[ArrayLike, Array, Array]:
     """Return a table's groups, serials and ids. Outside matches, the id serves as the serial."""
     ids = columns[Entity]["id"]
     if Member in columns:
-        return np.stack([columns[Member]["match"] + 1, columns[Member]["serial"], ids])
+        return columns[Member]["match"] + 1, columns[Member]["serial"], ids
     if Scenery in columns:
-        return np.stack([np.full_like(ids, SHARED), columns[Scenery]["serial"], ids])
-    return np.stack([np.zeros_like(ids), ids, ids])
+        return SHARED, columns[Scenery]["serial"], ids
+    return 0, ids, ids
 
 
 class Space:
@@ -37,32 +50,32 @@ class Space:
 
     def __init__(self, world: World) -> None:
         self._tables = world.query(Position, Shape, Collider).records()
-        self._match_count = len(world.matches)
-        identity = np.concatenate(
-            [np.empty((3, 0), np.int64), *map(_identify, self._tables)], axis=1
-        )
-        # Shapes are in order of match and age, so that the order of contacts is that too.
-        order = np.lexsort((identity[1], identity[0]))
-        group, self._serials, self._ids = identity[:, order]
-        self._matches = group - 1
-        count = len(order)
+        self._match = _match_column(len(world.matches))
+        count = sum(len(columns[Entity]) for columns in self._tables)
+        group, serials, ids = np.empty((3, count), np.int64)
         self._slots = np.empty(count, np.int32)
-        self._slots[order] = np.arange(count)
-        self._geometry = (
-            np.empty(count, np.int32),
-            *(np.empty((count, width), np.float32) for width in (3, 3, 4)),
-        )
-        self._filters = np.empty((count, 3), np.uint32)
-        self._shapes = Shapes.__new__(Shapes)
-        kind, size, position, rotation = self._geometry
-        self._shapes._bind(kind, size, position, rotation, group.astype(np.int32), self._filters)
+        slots = ffi.from_buffer("int32_t[]", self._slots)
         self._c = ffi.new("bc_table[]", len(self._tables))
-        first = 0
+        end = 0
         for index, columns in enumerate(self._tables):
-            rows = len(columns[Entity])
-            sources = [columns.get(each) for each in (Shape, Collider, Position, Rotation)]
-            self._c[index] = [rows, pointer(self._slots[first:]), *map(pointer, sources)]
-            first += rows
+            first, end = end, end + len(columns[Entity])
+            group[first:end], serials[first:end], ids[first:end] = _identify(columns)
+            self._c[index] = [end - first, slots + first] + [
+                ffi.from_buffer(columns[kind]) if kind in columns else ffi.NULL
+                for kind in (Shape, Collider, Position, Rotation)
+            ]
+        # Shapes are in order of match and age, so that the order of contacts is that too.
+        order = np.lexsort((serials, group))
+        self._slots[order] = np.arange(count)
+        self._ids = np.zeros(count + 1, np.int64)  # Shape -1, which is none, is entity 0.
+        self._ids[:count] = ids[order]
+        self._names = ffi.from_buffer("int64_t[]", self._ids)
+        self._serials = ffi.from_buffer("int64_t[]", serials[order])
+        groups = ffi.from_buffer("int32_t[]", group[order].astype(np.int32))
+        vectors = [ffi.new("float[]", count * width) for width in (3, 3, 4)]
+        self._shapes = Shapes._over(
+            count, [ffi.new("int32_t[]", count), *vectors, groups], ffi.new("bc_filter[]", count)
+        )
 
     @classmethod
     def of(cls, world: World) -> "Space":
@@ -73,11 +86,14 @@ class Space:
         return space
 
     def _refuse(self) -> None:
-        kind, size, position, rotation = self._geometry
-        given = np.empty_like(kind)
+        kinds, *vectors = (ffi.buffer(column) for column in self._shapes._columns[:4])
+        given = np.frombuffer(kinds, np.int32).copy()
         given[self._slots] = np.concatenate([columns[Shape]["kind"] for columns in self._tables])
-        kind[:] = lib.BC_DISABLED  # Whoever still holds this space must not reach the bad row.
-        checked_geometry(given, size, position, rotation, lambda row: f"entity {self._ids[row]}")
+        # Whoever still holds this space must not reach the bad row.
+        np.frombuffer(kinds, np.int32)[:] = lib.BC_DISABLED
+        rows = [np.frombuffer(each, np.float32).reshape(len(given), -1) for each in vectors]
+        for column, values in zip((KIND, SIZE, POSITION, ROTATION), (given, *rows), strict=True):
+            column.check(values, lambda row: f"entity {self._ids[row]}")
 
     def raycast(
         self,
@@ -106,11 +122,9 @@ class Space:
         **responses: Unpack[Responses],
     ) -> Array:
         """Return all hits, by ray and then by distance: ray, entity, distance, point and normal."""
-        hits = queries.raycast_all(
-            self._shapes, origins, directions, max_distance,
-            group=self._groups(match), ignore=self._indices(ignore), limit=limit, **responses,
-        )  # fmt: skip
-        return self._with_entities(hits, "shape")
+        rays = Rays(origins, directions, max_distance, 0, {self._match: match}, responses)
+        hits = rays.all_hits(self._shapes, Ignore(ignore, self._names), limit)
+        return self._with_entities(hits, ENTITY_RAY_HIT)
 
     def sweep(
         self,
@@ -124,11 +138,9 @@ class Space:
         **responses: Unpack[Responses],
     ) -> Array:
         """Like `raycast`, for moving spheres."""
-        hits = queries.sweep(
-            self._shapes, origins, directions, max_distance, radius,
-            group=self._groups(match), ignore=self._indices(ignore), **responses,
-        )  # fmt: skip
-        return self._with_entities(hits, "shape")
+        rays = Rays(origins, directions, max_distance, radius, {self._match: match}, responses)
+        hits = rays.nearest_hits(self._shapes, Ignore(ignore, self._names))
+        return self._with_entities(hits, ENTITY_HIT)
 
     def overlaps(
         self,
@@ -142,34 +154,15 @@ class Space:
         **responses: Unpack[Responses],
     ) -> Array:
         """Return what a shape would touch at each position: probe, entity, normal, depth, point."""
-        probes = Shapes(
-            shape.kind, shape.size, positions, rotations, group=self._groups(match), **responses
-        )
-        found = queries.overlaps(self._shapes, probes, ignore=self._indices(ignore), limit=limit)
-        return self._with_entities(found, "b")
+        turns = UNROTATED if rotations is None else rotations
+        given = {KIND: shape.kind, SIZE: shape.size, POSITION: positions, ROTATION: turns}
+        probes = Shapes._over(*read(given | {self._match: match}, responses))
+        found = touched(self._shapes, probes, Ignore(ignore, self._names), limit)
+        return self._with_entities(found, ENTITY_CONTACT)
 
-    def _groups(self, match: ArrayLike) -> Array:
-        rows = numbers("match", match)
-        cause = "is not the row of an open match"
-        checked = integers("match", rows, NO_MATCH, self._match_count - 1, cause) + 1
-        return checked if np.ndim(match) else checked.reshape(())
-
-    def _indices(self, ids: ArrayLike | None) -> Array | None:
-        """Return the shape of each entity, or -1 for one that has no collider."""
-        if ids is None or not len(self._ids):
-            return None
-        by_id = np.argsort(self._ids, kind="stable")
-        places = by_id.take(np.searchsorted(self._ids, ids, sorter=by_id), mode="clip")
-        return np.where(self._ids[places] == ids, places, -1)
-
-    def _with_entities(self, rows: Array, column: str) -> Array:
-        """Put entity ids in place of a column of shapes."""
-        names = {name: "probe" if name == "a" else name for name in rows.dtype.names or ()}
-        names[column] = "entity"
-        named = np.empty(
-            len(rows),
-            [(new, np.int64 if old == column else rows.dtype[old]) for old, new in names.items()],
-        )
-        for old, new in names.items():
-            named[new] = np.append(self._ids, 0)[rows[old]] if old == column else rows[old]
+    def _with_entities(self, rows: Array, dtype: np.dtype[Any]) -> Array:
+        """Copy rows field by field, with entity ids in place of shapes."""
+        named = np.empty(len(rows), dtype)
+        for old, new in zip(rows.dtype.names or (), dtype.names or (), strict=True):
+            named[new] = self._ids.take(rows[old]) if new == "entity" else rows[old]
         return named

@@ -1,66 +1,70 @@
-/* Bounding boxes, and the two ways to search them. Neither way decides the order of any result. */
+/* The two ways to search outlines: for all pairs, and for one probe. Neither decides
+ * the order of any result. */
 #ifndef BC_BROADPHASE_H
 #define BC_BROADPHASE_H
-#include "solid.h"
-
-typedef struct {
-    float low[3], high[3];
-    int32_t shape;
-    uint32_t cut; /* for pairs.c: the axes on which the box starts before its cell does */
-} bounds;
+#include "sieve.h"
 
 /* A pair meets if either side answers the other's channel with overlap or block. */
 static inline bool filters_meet(const bc_filter *a, const bc_filter *b) {
-    return ((a->overlap | a->block) & b->channel) || ((b->overlap | b->block) & a->channel);
+    return ((a->overlap | a->block) & b->channel) | ((b->overlap | b->block) & a->channel);
 }
 
 static inline bool is_ignored(const bc_ignore *ignore, int32_t query, int32_t shape) {
-    for (size_t i = 0; i < (size_t)ignore->each; i++)
-        if (ignore->shapes[(size_t)query * (size_t)ignore->each + i] == shape) return true;
-    return false;
+    if (!ignore->each) return false;
+    int64_t name = ignore->name ? ignore->name[shape] : shape;
+    const int64_t *row = ignore->rows + (size_t)query * (size_t)ignore->stride;
+    for (int32_t left = ignore->each; left > 1; left -= left / 2)
+        if (row[left / 2] <= name) row += left / 2;
+    return *row == name;
 }
-
-/* bounds.c */
-bounds shape_bounds(const bc_shapes *shapes, int32_t shape);
-/* The bounds of all enabled shapes, sorted by group. The caller frees them. NULL: no memory. */
-bounds *all_bounds(const bc_shapes *shapes, int32_t *count);
-/* Where the group of boxes[first] ends. */
-int32_t group_end(const bc_shapes *shapes, const bounds *boxes, int32_t count, int32_t first);
 
 /* list.c: room for `more` items after the last, or NULL with the list's status set. */
 void *list_room(bc_list *list, size_t item_size, int64_t more);
-void list_append(bc_list *list, size_t item_size, const void *item);
+static inline void list_append(bc_list *list, size_t item_size, const void *item) {
+    if (list->count < list->capacity || list_room(list, item_size, 1))
+        memcpy((char *)list->items + (size_t)list->count++ * item_size, item, item_size);
+}
 /* Sort contacts by (a, b), both of which are below `indices`. */
 int sort_contacts(bc_list *contacts, int32_t indices);
 
-/* pairs.c: call `visit` once for each two boxes that overlap, until it returns false.
- * `stack` is scratch space that can be used again. */
-typedef bool pair_visitor(void *context, int32_t a, int32_t b);
-bool each_pair(const bounds *boxes, int32_t count, bc_list *stack, pair_visitor *visit,
-               void *context);
+/* pairs.c: list, once each, the pairs among boxes[first..end) that overlap, and some that nearly
+ * do. `flush` takes a full batch; it empties it, and may stop the search by setting `status`. */
+enum { BATCH = 1024 };
+typedef struct { uint32_t a, b; } pair;
+typedef struct pair_search {
+    const bounds *boxes;
+    void (*flush)(struct pair_search *self);
+    bc_list stack; /* scratch space, which the caller frees */
+    int status, count;
+    pair pairs[BATCH];
+} pair_search;
+void find_pairs(pair_search *s, uint32_t first, uint32_t end);
 
-/* tree.c: a bounding volume hierarchy for each group, built when it is first searched. */
+/* tree.c: each group's boxes, measured and indexed only when searches call for it. */
 typedef struct tree_node tree_node;
-typedef struct { int32_t group, first, count, root; bc_filter filter; } tree_group;
+typedef struct tree_group tree_group;
 typedef struct {
     const bc_shapes *shapes;
     bounds *boxes;
     tree_group *groups;
     tree_node *nodes;
     int32_t group_count, node_count;
+    sieve shared; /* in place of a tree, if the shared shapes are few enough */
 } forest;
 
-/* A box of half extents `half` that moves from `origin` along `way` as far as `reach`.
- * A visitor may shorten `reach`. */
+/* A box that stands still, or a sphere that is `moving` within that box: from `origin`, along
+ * `way`, as far as `reach`. A visitor may shorten `reach`. */
 typedef struct probe {
-    vec origin, way, half;
-    double reach;
+    bounds box;
+    bool moving;
+    vec origin, way, pace; /* pace is one over way, or zero where that is zero */
+    double reach, radius;
     const bc_filter *filter;
     void (*visit)(struct probe *self, int32_t shape);
 } probe;
 
-/* The forest reorders `boxes` within their groups, and does not own them. */
-bool forest_open(forest *f, const bc_shapes *shapes, bounds *boxes, int32_t count);
+/* Take in the first `count` shapes of by_group. False: no memory. Close the forest either way. */
+bool forest_open(forest *f, const bc_shapes *shapes, int32_t count);
 void forest_close(forest *f);
 /* Visit the shapes of one group that the probe may meet. */
 void forest_search(forest *f, int32_t group, probe *p);

@@ -28,7 +28,7 @@ static void test_shape(probe *p, int32_t shape) {
     solid s;
     solid_load(&s, c->shapes, (size_t)shape);
     bc_ray_hit found = {.ray = c->ray, .hit = {.shape = shape}};
-    if (!solid_hit(&s, p->origin, p->way, p->reach, p->half.e[0], &found.hit)) return;
+    if (!solid_hit(&s, p->origin, p->way, p->reach, p->radius, &found.hit)) return;
     if (!c->nearest) {
         list_append(c->all, sizeof found, &found);
     } else if (comes_first(&found.hit, c->nearest + c->ray)) {
@@ -37,21 +37,30 @@ static void test_shape(probe *p, int32_t shape) {
     }
 }
 
+static void aim(probe *p, const bc_rays *rays, size_t i) {
+    vec direction = v_load(rays->direction + 3 * i);
+    p->origin = v_load(rays->origin + 3 * i);
+    p->way = v_div(direction, v_length(direction));
+    p->radius = rays->radius[i];
+    p->reach = rays->reach[i];
+    p->filter = rays->filter ? rays->filter + i : NULL;
+    for (int k = 0; k < 3; k++) {
+        double start = p->origin.e[k], travel = p->way.e[k] * p->reach;
+        double margin = p->radius + (fabs(start) + fabs(travel) + p->radius) * 1e-6 + 1e-37;
+        p->box.low[k] = (float)(lesser(start, start + travel) - margin);
+        p->box.high[k] = (float)(greater(start, start + travel) + margin);
+        p->pace.e[k] = p->way.e[k] != 0 ? 1 / p->way.e[k] : 0;
+    }
+}
+
 static int cast_rays(const bc_shapes *shapes, const bc_rays *rays, const bc_ignore *ignore,
                      bc_hit *nearest, bc_list *all) {
-    int32_t count;
-    bounds *boxes = all_bounds(shapes, &count);
     forest f;
-    cast c = {{.visit = test_shape}, shapes, ignore, 0, nearest, all};
-    if (!forest_open(&f, shapes, boxes, count)) all->status = BC_NO_MEMORY;
+    cast c = {{.moving = true, .visit = test_shape}, shapes, ignore, 0, nearest, all};
+    if (!forest_open(&f, shapes, shapes->count)) all->status = BC_NO_MEMORY;
     for (; c.ray < rays->count && all->status == BC_OK; c.ray++) {
         size_t i = (size_t)c.ray;
-        vec direction = v_load(rays->direction + 3 * i);
-        c.probe.origin = v_load(rays->origin + 3 * i);
-        c.probe.way = v_div(direction, v_length(direction));
-        c.probe.half = v_make(rays->radius[i], rays->radius[i], rays->radius[i]);
-        c.probe.reach = rays->reach[i];
-        c.probe.filter = rays->filter ? rays->filter + i : NULL;
+        aim(&c.probe, rays, i);
         if (nearest) nearest[i] = (bc_hit){.shape = -1, .distance = INFINITY};
         int64_t before = all->count;
         forest_search_with_shared(&f, rays->group[i], &c.probe);
@@ -60,7 +69,6 @@ static int cast_rays(const bc_shapes *shapes, const bc_rays *rays, const bc_igno
                   sizeof(bc_ray_hit), compare_hits);
     }
     forest_close(&f);
-    free(boxes);
     return all->status;
 }
 

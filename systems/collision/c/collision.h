@@ -1,6 +1,6 @@
 /* What Python calls. The build hands this file to cffi, less its preprocessor lines.
  *
- * Inputs must be finite and in range: Python checks them, or bc_gather does. Results depend on
+ * Inputs must be finite and in range: they come through bc_take or bc_gather. Results depend on
  * nothing but + - * / and sqrt on doubles, so they have the same bits on every machine. */
 #ifndef BC_COLLISION_H
 #define BC_COLLISION_H
@@ -35,8 +35,12 @@ typedef struct {
     bc_filter *filter; /* NULL: finds everything */
 } bc_rays;
 
-/* For each query, `each` indices of shapes that it passes over. */
-typedef struct { int32_t each; int32_t *shapes; } bc_ignore;
+/* For each query, a sorted row of `each` names of shapes that it passes over. */
+typedef struct {
+    int32_t each, stride; /* a stride of 0 gives every query the same row */
+    const int64_t *rows;
+    const int64_t *name; /* of each shape; NULL: its index */
+} bc_ignore;
 
 typedef struct { int32_t a, b; float normal[3], depth, point[3]; } bc_contact;
 typedef struct { int32_t shape; float distance, point[3], normal[3]; } bc_hit;
@@ -57,20 +61,42 @@ int bc_cast(const bc_shapes *shapes, const bc_rays *rays, const bc_ignore *ignor
 int bc_cast_all(const bc_shapes *shapes, const bc_rays *rays, const bc_ignore *ignore,
                 bc_list *found);
 
+/* What a column may hold: rows of `width` numbers from `low` to `high`. They are stored as floats,
+ * or if `whole` as integers plus `shift`, `offset` values into every `stride`. */
+typedef struct {
+    double low, high;
+    int32_t width, offset, stride, shift, whole, nonzero;
+} bc_rule;
+/* Copy `count` rows, from as many or from one, given as either singles or doubles. Whole numbers
+ * come as doubles. Returns 0 if any row breaks the rule. */
+int bc_take(const bc_rule *rule, const float *singles, const double *doubles, int32_t rows,
+            int32_t count, void *out);
+
 /* The records of the Shape and Collider components, and the columns of one table of them. */
 typedef struct { int32_t kind; float size[3]; } bc_shape_record;
 typedef struct { bc_filter filter; float offset[3]; uint8_t disabled; } bc_collider_record;
 typedef struct {
     int32_t count;
     const int32_t *slot; /* where each row goes among the shapes */
-    const bc_shape_record *shape;
-    const bc_collider_record *collider;
-    const float *position;
-    const float *rotation; /* NULL: unrotated */
+    const void *shape, *collider, *position;
+    const void *rotation; /* NULL: unrotated */
 } bc_table;
 
 /* Copy tables into shapes. Returns how many rows have an unknown kind, a negative size, a zero
  * rotation or a number beyond `largest`. */
 int32_t bc_gather(const bc_table *tables, int32_t count, float largest, bc_shapes *shapes);
+
+/* A record of the Hit event. */
+typedef struct {
+    int32_t match;
+    int64_t a, b;
+    uint32_t channel_a, channel_b;
+    float normal[3], depth, point[3];
+} bc_event;
+/* Write an event for each of one or more contacts among shapes that are in order of group, a group
+ * being its match plus one. Those that block come first; each part is by match, and then in the
+ * order given. Returns how many block, or -1 for no memory. */
+int64_t bc_events(const bc_shapes *shapes, const int64_t *serial, const int64_t *id,
+                  const bc_contact *contacts, int64_t count, bc_event *events);
 
 #endif

@@ -4,80 +4,112 @@
 #include "broadphase.h"
 
 typedef struct {
+    pair_search search; /* first, so that `flush` can get from it to the rest */
+    const bc_shapes *shapes;
+    const hull *hulls;
+    bc_list *found;
+} pair_tests;
+
+typedef struct {
     probe probe; /* first, so that a visitor can get from it to the rest */
     const bc_shapes *shapes, *probes;
     const bc_ignore *ignore;
-    int32_t index;
     bc_list *found;
-} contact_search;
+} probe_tests;
 
-static bool test_pair(void *context, int32_t one, int32_t other) {
-    const contact_search *s = context;
-    const bc_filter *filter = s->shapes->filter;
+static void test_pair(const bc_shapes *shapes, int32_t one, int32_t other, bc_list *found) {
     bc_contact contact = {.a = one < other ? one : other, .b = one < other ? other : one};
-    if ((!filter || filters_meet(filter + one, filter + other)) &&
-        shapes_touch(s->shapes, contact.a, s->shapes, contact.b, &contact))
-        list_append(s->found, sizeof contact, &contact);
-    return s->found->status == BC_OK;
+    if (shapes_touch(shapes, contact.a, shapes, contact.b, &contact))
+        list_append(found, sizeof contact, &contact);
+}
+
+/* Drop the pairs that filters or hulls rule out. Test the rest kind by kind, so that the
+ * processor can predict the narrowphase's branches. */
+static void test_batch(pair_search *s) {
+    const pair_tests *t = (pair_tests *)s;
+    const bc_filter *filter = t->shapes->filter;
+    int kept = 0;
+    for (int i = 0; i < s->count; i++) {
+        const hull *a = t->hulls + s->pairs[i].a, *b = t->hulls + s->pairs[i].b;
+        s->pairs[kept] = s->pairs[i];
+        kept += (!filter || filters_meet(filter + a->shape, filter + b->shape)) && hulls_meet(a, b);
+    }
+    uint16_t by_kinds[9][BATCH], counts[9] = {0};
+    for (uint16_t i = 0; i < kept; i++) {
+        int kinds = 3 * t->hulls[s->pairs[i].a].kind + t->hulls[s->pairs[i].b].kind;
+        by_kinds[kinds][counts[kinds]++] = i;
+    }
+    for (int kinds = 0; kinds < 9; kinds++) {
+        for (int i = 0; i < counts[kinds]; i++) {
+            pair each = s->pairs[by_kinds[kinds][i]];
+            test_pair(t->shapes, t->hulls[each.a].shape, t->hulls[each.b].shape, t->found);
+        }
+    }
+    s->count = 0;
+    if (s->status == BC_OK) s->status = t->found->status;
 }
 
 static void test_shared(probe *p, int32_t shape) {
-    test_pair(p, ((contact_search *)p)->index, shape);
+    const probe_tests *t = (probe_tests *)p;
+    test_pair(t->shapes, p->box.shape, shape, t->found);
 }
 
 static void test_probe(probe *p, int32_t shape) {
-    const contact_search *s = (contact_search *)p;
-    bc_contact contact = {.a = s->index, .b = shape};
-    if (!is_ignored(s->ignore, s->index, shape) &&
-        shapes_touch(s->probes, s->index, s->shapes, shape, &contact))
-        list_append(s->found, sizeof contact, &contact);
-}
-
-static void aim(contact_search *s, const bounds *box) {
-    s->index = box->shape;
-    s->probe.origin = v_mul(v_add(v_load(box->high), v_load(box->low)), 0.5);
-    s->probe.half = v_mul(v_sub(v_load(box->high), v_load(box->low)), 0.5);
-    s->probe.filter = s->probes->filter ? s->probes->filter + box->shape : NULL;
+    const probe_tests *t = (probe_tests *)p;
+    bc_contact contact = {.a = p->box.shape, .b = shape};
+    if (!is_ignored(t->ignore, contact.a, shape) &&
+        shapes_touch(t->probes, contact.a, t->shapes, shape, &contact))
+        list_append(t->found, sizeof contact, &contact);
 }
 
 int bc_contacts(const bc_shapes *shapes, bc_list *found) {
-    int32_t count, shared = 0;
-    bounds *boxes = all_bounds(shapes, &count);
-    if (count && shapes->group[boxes[0].shape] == BC_SHARED)
-        shared = group_end(shapes, boxes, count, 0);
-
+    if (!shapes->count) return BC_OK;
+    int32_t shared = shapes->group[shapes->by_group[0]] == BC_SHARED ? group_end(shapes, 0) : 0;
+    /* One block, which the C library keeps for the next call; it gives two back to the system. */
+    hull *hulls = malloc((size_t)shapes->count * (sizeof(hull) + sizeof(bounds)));
+    if (!hulls) return found->status = BC_NO_MEMORY;
+    bounds *boxes = (bounds *)(hulls + shapes->count);
+    pair_tests pairs = {{boxes, test_batch, .stack.limit = INT64_MAX}, shapes, hulls, found};
+    probe_tests t = {{.visit = test_shared}, shapes, shapes, NULL, found};
+    pair_search *s = &pairs.search;
     forest scenery;
-    bc_list stack = {.limit = INT64_MAX};
-    contact_search s = {{.visit = test_shared}, shapes, shapes, NULL, 0, found};
-    if (!forest_open(&scenery, shapes, boxes, shared)) found->status = BC_NO_MEMORY;
-    for (int32_t first = shared, end; first < count && found->status == BC_OK; first = end) {
-        end = group_end(shapes, boxes, count, first);
-        if (!each_pair(boxes + first, end - first, &stack, test_pair, &s) && stack.status != BC_OK)
-            found->status = stack.status;
-        for (int32_t i = first; shared && i < end && found->status == BC_OK; i++) {
-            aim(&s, boxes + i);
-            forest_search(&scenery, BC_SHARED, &s.probe);
+    if (!forest_open(&scenery, shapes, shared)) s->status = BC_NO_MEMORY;
+
+    uint32_t used = 0;
+    for (int32_t i = shared; i < shapes->count && s->status == BC_OK && found->status == BC_OK;) {
+        uint32_t first = used;
+        for (int32_t end = group_end(shapes, i); i < end; i++) {
+            int32_t shape = shapes->by_group[i];
+            if (shapes->kind[shape] == BC_DISABLED) continue;
+            outline_shape(shapes, shape, boxes + used, hulls + used);
+            used++;
         }
+        find_pairs(s, first, used);
     }
+    for (uint32_t i = 0; shared && i < used && found->status == BC_OK; i++) {
+        t.probe.box = boxes[i];
+        t.probe.filter = shapes->filter ? shapes->filter + boxes[i].shape : NULL;
+        forest_search(&scenery, BC_SHARED, &t.probe);
+    }
+    test_batch(s);
+    found->status = s->status;
     forest_close(&scenery);
-    free(stack.items);
-    free(boxes);
+    free(s->stack.items);
+    free(hulls);
     return sort_contacts(found, shapes->count);
 }
 
 int bc_overlaps(const bc_shapes *shapes, const bc_shapes *probes, const bc_ignore *ignore,
                 bc_list *found) {
-    int32_t count;
-    bounds *boxes = all_bounds(shapes, &count);
     forest f;
-    contact_search s = {{.visit = test_probe}, shapes, probes, ignore, 0, found};
-    if (!forest_open(&f, shapes, boxes, count)) found->status = BC_NO_MEMORY;
+    probe_tests t = {{.visit = test_probe}, shapes, probes, ignore, found};
+    if (!forest_open(&f, shapes, shapes->count)) found->status = BC_NO_MEMORY;
     for (int32_t i = 0; i < probes->count && found->status == BC_OK; i++) {
-        bounds box = shape_bounds(probes, i);
-        aim(&s, &box);
-        forest_search_with_shared(&f, probes->group[i], &s.probe);
+        hull unused;
+        outline_shape(probes, i, &t.probe.box, &unused);
+        t.probe.filter = probes->filter ? probes->filter + i : NULL;
+        forest_search_with_shared(&f, probes->group[i], &t.probe);
     }
     forest_close(&f);
-    free(boxes);
     return sort_contacts(found, shapes->count > probes->count ? shapes->count : probes->count);
 }

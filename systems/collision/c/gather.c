@@ -3,9 +3,10 @@
 
 static bool gather_row(const bc_table *table, size_t row, float largest, bc_shapes *shapes) {
     static const float unrotated[4] = {0, 0, 0, 1};
-    const bc_shape_record *shape = table->shape + row;
-    const bc_collider_record *collider = table->collider + row;
-    const float *turn = table->rotation ? table->rotation + 4 * row : unrotated;
+    const bc_shape_record *shape = (const bc_shape_record *)table->shape + row;
+    const bc_collider_record *collider = (const bc_collider_record *)table->collider + row;
+    const float *position = (const float *)table->position + 3 * row;
+    const float *turn = table->rotation ? (const float *)table->rotation + 4 * row : unrotated;
     size_t slot = (size_t)table->slot[row];
 
     /* Comparisons with NaN are false, so these also refuse NaN. */
@@ -16,13 +17,13 @@ static bool gather_row(const bc_table *table, size_t row, float largest, bc_shap
         turned |= turn[i] != 0;
     }
     vec offset = v_load(collider->offset);
-    if (table->rotation && turned && sound) {
+    if (table->rotation && turned && sound && v_sum(v_abs(offset)) > 0) {
         vec axis[3];
         rotation_axes(turn, axis);
         offset = to_world(axis, offset);
     }
     for (size_t i = 0; i < 3; i++) {
-        float at = table->position[3 * row + i] + (float)offset.e[i];
+        float at = position[i] + (float)offset.e[i];
         shapes->position[3 * slot + i] = at;
         shapes->size[3 * slot + i] = shape->size[i];
         sound &= (fabsf(at) <= largest) & (shape->size[i] >= 0) & (shape->size[i] <= largest);

@@ -24,14 +24,6 @@ void *list_room(bc_list *list, size_t item_size, int64_t more) {
     return (char *)list->items + (size_t)list->count * item_size;
 }
 
-void list_append(bc_list *list, size_t item_size, const void *item) {
-    void *place = list_room(list, item_size, 1);
-    if (place) {
-        memcpy(place, item, item_size);
-        list->count++;
-    }
-}
-
 static void sort_by(const bc_contact *from, bc_contact *to, size_t count, size_t *starts,
                     size_t indices, bool by_a) {
     memset(starts, 0, (indices + 1) * sizeof *starts);

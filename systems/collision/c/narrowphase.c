@@ -28,6 +28,13 @@ static void try_axis(vec half, const posed *b, vec axis, double tie, manifold *l
     }
 }
 
+/* One over a speed, finite even for no speed: a line then crosses a plane beyond any reach. */
+static inline double pace_of(double speed) { return speed != 0 ? 1 / speed : 1e200; }
+
+/* Added to a number, these leave it in a contest for the least, or put it out, with no branch. */
+static const double HANDICAP[2] = {0, INFINITY};
+static const double SIGN[2] = {1, -1};
+
 /* The point of a segment that is nearest to an upright box; the middle one, if many are.
  *
  * Along the segment, the squared distance is convex and piecewise quadratic, with joints where the
@@ -35,26 +42,34 @@ static void try_axis(vec half, const posed *b, vec axis, double tie, manifold *l
  * found by interpolating between the last joint going down and the first going up. */
 static vec nearest_on_segment(vec half, vec centre, vec way, double reach, double scale) {
     if (reach == 0) return centre;
-    double joints[8] = {-reach, reach};
-    int count = 2 + face_crossings(half, centre, way, -reach, reach, joints + 2);
-    double down = -INFINITY, up = INFINITY, down_slope = 0, up_slope = 0;
+    double joints[8] = {-reach, reach}, slopes[8], flat = 1e-15 * scale;
+    for (int i = 0; i < 3; i++) {
+        double pace = pace_of(way.e[i]);
+        joints[2 + 2 * i] = (-half.e[i] - centre.e[i]) * pace;
+        joints[3 + 2 * i] = (half.e[i] - centre.e[i]) * pace;
+    }
+    for (int i = 0; i < 8; i++) {
+        joints[i] = greater(-reach, lesser(reach, joints[i]));
+        slopes[i] = v_dot(beyond(half, v_along(centre, way, joints[i])), way);
+    }
+    if (slopes[0] > flat) return v_along(centre, way, -reach);
+    if (slopes[1] < -flat) return v_along(centre, way, reach);
+    /* The slope never falls, so the joints need no sorting. */
+    double down = -reach, up = reach, down_slope = slopes[0], up_slope = slopes[1];
+    for (int i = 2; i < 8; i++) {
+        double unless_down = HANDICAP[slopes[i] >= -flat], unless_up = HANDICAP[slopes[i] <= flat];
+        down = greater(down, joints[i] - unless_down);
+        down_slope = greater(down_slope, slopes[i] - unless_down);
+        up = lesser(up, joints[i] + unless_up);
+        up_slope = lesser(up_slope, slopes[i] + unless_up);
+    }
     double flat_from = INFINITY, flat_to = -INFINITY;
-    for (int i = 0; i < count; i++) {
-        double t = joints[i], slope = v_dot(beyond(half, v_along(centre, way, t)), way);
-        if (fabs(slope) <= 1e-15 * scale) {
-            flat_from = lesser(flat_from, t);
-            flat_to = greater(flat_to, t);
-        } else if (slope < 0 && t > down) {
-            down = t;
-            down_slope = slope;
-        } else if (slope > 0 && t < up) {
-            up = t;
-            up_slope = slope;
-        }
+    for (int i = 0; i < 8; i++) {
+        if (fabs(slopes[i]) > flat) continue;
+        flat_from = lesser(flat_from, joints[i]);
+        flat_to = greater(flat_to, joints[i]);
     }
     double t = flat_from <= flat_to ? (flat_from + flat_to) / 2
-               : down_slope == 0    ? -reach
-               : up_slope == 0      ? reach
                                     : down + (up - down) * (down_slope / (down_slope - up_slope));
     return v_along(centre, way, t);
 }
@@ -89,41 +104,71 @@ static bool segment_against_box(const solid *a, const posed *b, double radius, m
 
 /* Add up the ends of the pieces of b's twelve edges that lie within an upright box. */
 static int edges_within(vec half, const posed *b, double slack, vec *sum) {
+    static const double side_j[4] = {-1, 1, -1, 1}, side_k[4] = {-1, -1, 1, 1};
     int ends = 0;
-    for (int edge = 0; edge < 12; edge++) {
-        int i = edge / 4, j = (i + 1) % 3, k = (i + 2) % 3;
-        vec middle = v_along(b->centre, b->axis[j], edge & 1 ? b->half.e[j] : -b->half.e[j]);
-        middle = v_along(middle, b->axis[k], edge & 2 ? b->half.e[k] : -b->half.e[k]);
-        double from = -b->half.e[i], to = b->half.e[i];
-        for (int n = 0; n < 3 && from <= to; n++) {
-            double way = b->axis[i].e[n], limit = half.e[n] + slack;
-            if (way != 0) {
-                double low = (-limit - middle.e[n]) / way, high = (limit - middle.e[n]) / way;
-                from = greater(from, lesser(low, high));
-                to = lesser(to, greater(low, high));
-            } else if (fabs(middle.e[n]) > limit) {
-                to = -INFINITY;
+    for (int i = 0; i < 3; i++) {
+        vec arm_j = v_mul(b->axis[(i + 1) % 3], b->half.e[(i + 1) % 3]);
+        vec arm_k = v_mul(b->axis[(i + 2) % 3], b->half.e[(i + 2) % 3]);
+        double middle[3][4], from[4], to[4];
+        for (int edge = 0; edge < 4; edge++) from[edge] = -(to[edge] = b->half.e[i]);
+        for (int n = 0; n < 3; n++) {
+            double pace = pace_of(b->axis[i].e[n]), limit = copysign(half.e[n] + slack, pace);
+            for (int edge = 0; edge < 4; edge++) {
+                double at = b->centre.e[n] + arm_j.e[n] * side_j[edge] + arm_k.e[n] * side_k[edge];
+                middle[n][edge] = at;
+                from[edge] = greater(from[edge], (-limit - at) * pace);
+                to[edge] = lesser(to[edge], (limit - at) * pace);
             }
         }
-        if (from <= to) {
-            *sum = v_add(*sum, v_along(v_mul(middle, 2), b->axis[i], from + to));
+        for (int edge = 0; edge < 4; edge++) {
+            if (from[edge] > to[edge]) continue;
+            vec twice = v_mul(v_make(middle[0][edge], middle[1][edge], middle[2][edge]), 2);
+            *sum = v_add(*sum, v_along(twice, b->axis[i], from[edge] + to[edge]));
             ends += 2;
         }
     }
     return ends;
 }
 
-/* Boxes part along the least of fifteen axes: six faces and nine pairs of edges. Moved apart that
- * far, they share a point, a line or a polygon, whose corners all lie on an edge of one box and
- * within the other. The mean of those corners is where they touch. */
+/* Boxes part along the least of fifteen axes: six faces and nine pairs of edges. Find it, unless
+ * they are apart already. Faces win near-ties, as in try_axis. */
+static bool least_axis(vec half, const posed *b, double tie, manifold *m) {
+    double overlaps[15], least = INFINITY;
+    for (int i = 0; i < 3; i++) {
+        vec across = v_abs(v_make(b->axis[0].e[i], b->axis[1].e[i], b->axis[2].e[i]));
+        overlaps[i] = half.e[i] + v_dot(b->half, across) - fabs(b->centre.e[i]);
+        overlaps[3 + i] =
+            v_dot(half, v_abs(b->axis[i])) + b->half.e[i] - fabs(v_dot(b->centre, b->axis[i]));
+        least = lesser(least, lesser(overlaps[i], overlaps[3 + i]));
+    }
+    if (least <= 0) return false;
+    for (int i = 0; i < 3; i++) {
+        int j = (i + 1) % 3, k = (i + 2) % 3;
+        for (int n = 0; n < 3; n++) {
+            /* The cross product of axis i and b's axis n is u on axis j and v on axis k. */
+            double u = -b->axis[n].e[k], v = b->axis[n].e[j], length = sqrt(u * u + v * v);
+            double overlap = half.e[j] * fabs(u) + half.e[k] * fabs(v) -
+                             fabs(b->centre.e[j] * u + b->centre.e[k] * v);
+            for (int other = (n + 1) % 3; other != n; other = (other + 1) % 3)
+                overlap += b->half.e[other] * fabs(b->axis[other].e[j] * u + b->axis[other].e[k] * v);
+            overlaps[6 + 3 * i + n] = length < COINCIDENT ? INFINITY : overlap / length;
+            least = lesser(least, overlaps[6 + 3 * i + n]);
+        }
+    }
+    if (least <= 0) return false;
+    int n = 0;
+    while (overlaps[n] > least + tie) n++;
+    vec axis = n < 3 ? v_unit(n) : n < 6 ? b->axis[n - 3] : v_cross(v_unit(n / 3 - 2), b->axis[n % 3]);
+    m->normal = v_div(axis, v_length(axis) * SIGN[v_dot(b->centre, axis) < 0]);
+    m->depth = overlaps[n];
+    return true;
+}
+
+/* Moved apart along their least axis, boxes share a point, a line or a polygon, whose corners all
+ * lie on an edge of one box and within the other. The mean of those corners is where they touch. */
 static bool box_against_box(const solid *a, const posed *b, manifold *m) {
     double scale = v_sum(a->half) + v_sum(b->half);
-    m->depth = INFINITY;
-    for (int n = 0; n < 15; n++) {
-        vec axis = n < 3 ? v_unit(n) : n < 6 ? b->axis[n - 3] : v_cross(v_unit(n / 3 - 2), b->axis[n % 3]);
-        try_axis(a->half, b, axis, 1e-12 * scale, m);
-        if (m->depth <= 0) return false;
-    }
+    if (!least_axis(a->half, b, 1e-12 * scale, m)) return false;
     posed moved = *b, inverse;
     moved.centre = v_along(b->centre, m->normal, m->depth);
     inverse.centre = to_local(b->axis, v_mul(moved.centre, -1));
@@ -174,13 +219,13 @@ bool shapes_touch(const bc_shapes *first, int32_t a, const bc_shapes *second, in
                            second->size[3 * j], &m))
             return false;
     } else {
-        solid one, other;
-        solid_load(&one, first, i);
-        solid_load(&other, second, j);
         /* The frame is that of a box, or else of a capsule. */
-        bool swap = other.boxy ? !one.boxy : first->kind[i] == BC_SPHERE;
-        if (!solids_touch(swap ? &other : &one, swap ? &one : &other, &m)) return false;
-        m.normal = v_mul(m.normal, swap ? -1 : 1);
+        bool swap = second->kind[j] == BC_BOX ? first->kind[i] != BC_BOX : first->kind[i] == BC_SPHERE;
+        solid frame, other;
+        solid_load(&frame, swap ? second : first, swap ? j : i);
+        solid_load(&other, swap ? first : second, swap ? i : j);
+        if (!solids_touch(&frame, &other, &m)) return false;
+        m.normal = v_mul(m.normal, SIGN[swap]);
     }
     v_store(contact->normal, m.normal);
     v_store(contact->point, m.point);

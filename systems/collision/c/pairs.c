@@ -1,82 +1,101 @@
 /* All overlapping pairs among some boxes.
  *
- * Space is cut in two again and again, where the boxes are, until a cell holds few enough to try
- * all against all. A box that a cut passes through goes to both sides. Two such boxes would be
- * found twice, so a pair counts only in the cell where the overlap of the two begins: it is passed
- * over if, on any axis, both boxes start before the cell does.
+ * Space is cut in two again and again, where the boxes are, until a cell holds few enough for a
+ * sieve. A box that a cut passes through goes to both sides. Two such boxes would be found twice,
+ * so a pair counts only in the cell where the overlap of the two begins: it is passed over if, on
+ * any axis, both boxes start before the cell does.
  *
  * There is no cell size to choose, so flat, thin and clumped scenes and huge shapes are no special
  * case. */
 #include "broadphase.h"
 
-enum { CELL = 96, LANES = 32, SAMPLES = 16, DEEPEST = 128 };
+enum { FEW = 10, SAMPLES = 16, DEEPEST = 128 };
 
-typedef struct { bc_list *stack; pair_visitor *visit; void *context; } search;
+/* A box's index times eight, plus a bit for each axis on which it starts before its cell does. */
+typedef uint32_t entry;
+enum { CUTS = 7 };
 
-static int lowest_bit(uint32_t bits) {
-#if defined(__GNUC__)
-    return __builtin_ctz(bits);
-#else
-    int index = 0;
-    while (!(bits >> index & 1)) index++;
-    return index;
-#endif
+static void note(pair_search *s, uint32_t a, uint32_t b) {
+    s->pairs[s->count++] = (pair){a, b};
+    if (s->count == BATCH) s->flush(s);
 }
 
-/* Each box is compared with a block of others at a time, in a loop that compilers vectorise. */
-static bool all_against_all(const search *s, const bounds *boxes, int32_t count) {
-    float low[3][LANES], high[3][LANES];
-    uint32_t cut[LANES], bit[LANES];
-    for (int32_t first = 0; first < count - 1; first += LANES) {
-        int lanes = count - first < LANES ? count - first : LANES, padded = (lanes + 3) & ~3;
-        for (int j = 0; j < padded; j++) {
-            const bounds *box = boxes + first + (j < lanes ? j : 0);
-            for (int k = 0; k < 3; k++) {
-                low[k][j] = box->low[k];
-                high[k][j] = box->high[k];
-            }
-            cut[j] = box->cut;
-            bit[j] = (uint32_t)(j < lanes) << j;
-        }
-        for (int32_t i = first + 1; i < count; i++) {
-            const bounds box = boxes[i];
-            int before = i - first < LANES ? i - first : LANES, width = (before + 3) & ~3;
-            uint32_t met = 0;
-            for (int j = 0; j < width; j++) {
-                uint32_t meets = (uint32_t)((low[0][j] <= box.high[0]) & (high[0][j] >= box.low[0]) &
-                                            (low[1][j] <= box.high[1]) & (high[1][j] >= box.low[1]) &
-                                            (low[2][j] <= box.high[2]) & (high[2][j] >= box.low[2]) &
-                                            ((cut[j] & box.cut) == 0));
-                met |= bit[j] & (0 - meets);
-            }
-            for (met &= UINT32_MAX >> (LANES - before); met; met &= met - 1)
-                if (!s->visit(s->context, boxes[first + lowest_bit(met)].shape, box.shape))
-                    return false;
+/* Pair the first `held` boxes with each other, and with all the rest. */
+static void sift(pair_search *s, const entry *cell, uint32_t held, uint32_t count) {
+    float from[3] = {INFINITY, INFINITY, INFINITY}, to[3] = {-INFINITY, -INFINITY, -INFINITY};
+    for (uint32_t i = 0; i < held; i++) {
+        const bounds *box = s->boxes + cell[i] / 8;
+        for (int k = 0; k < 3; k++) {
+            from[k] = lesser_f(from[k], box->high[k]);
+            to[k] = greater_f(to[k], box->low[k]);
         }
     }
-    return true;
+    sieve index;
+    bin_span spans[SIEVE];
+    box_set with_cuts[CUTS + 1] = {{{0}}}, allowed[CUTS + 1] = {{{0}}};
+    sieve_open(&index, from, to);
+    for (uint32_t i = 0; i < held; i++) spans[i] = sieve_span(&index, s->boxes + cell[i] / 8);
+    for (uint32_t i = 0; i < held; i++) {
+        sieve_add(&index, i, spans + i);
+        with_cuts[cell[i] & CUTS].word[i / 64] |= (uint64_t)1 << i % 64;
+    }
+    sieve_finish(&index);
+    for (int own = 0; own <= CUTS; own++)
+        for (int other = 0; other <= CUTS; other++)
+            for (int w = 0; w < WORDS; w++)
+                allowed[own].word[w] |= own & other ? 0 : with_cuts[other].word[w];
+
+    /* Listing the sets that have members first spares a mispredicted branch for each empty one. */
+    for (uint32_t w = 0; w * 64 < held; w++) {
+        for (uint32_t first = w * 64; first < count && s->status == BC_OK; first += SIEVE) {
+            uint64_t sets[SIEVE];
+            uint32_t owners[SIEVE], listed = 0;
+            for (uint32_t i = first; i < count && i < first + SIEVE; i++) {
+                bin_span span = i < held ? spans[i] : sieve_span(&index, s->boxes + cell[i] / 8);
+                uint64_t before = i / 64 > w ? UINT64_MAX : ((uint64_t)1 << i % 64) - 1;
+                sets[listed] = sieve_find(&index, &span, w) & allowed[cell[i] & CUTS].word[w] & before;
+                owners[listed] = cell[i] / 8;
+                listed += sets[listed] != 0;
+            }
+            while (listed) {
+                uint32_t left = 0;
+                for (uint32_t i = 0; i < listed; i++) {
+                    uint64_t set = sets[i];
+                    note(s, cell[w * 64 + (uint32_t)lowest_bit(set)] / 8, owners[i]);
+                    owners[left] = owners[i];
+                    sets[left] = set &= set - 1;
+                    left += set != 0;
+                }
+                listed = left;
+            }
+        }
+    }
 }
 
 static double middle(const bounds *box, int axis) {
     return ((double)box->low[axis] + box->high[axis]) / 2;
 }
 
-static float mean_middle(const bounds *boxes, int32_t count, int32_t stride, int axis) {
+static float mean_middle(const bounds *boxes, const entry *cell, uint32_t count, uint32_t stride,
+                         int axis) {
     double sum = 0, samples = 0;
-    for (int32_t i = 0; i < count; i += stride, samples++) sum += middle(boxes + i, axis);
+    for (uint32_t i = 0; i < count; i += stride, samples++) sum += middle(boxes + cell[i] / 8, axis);
     return (float)(sum / samples);
 }
 
 /* The axis on which a sample of the boxes is spread widest for its size. */
-static int roomiest_axis(const bounds *boxes, int32_t count, int32_t stride) {
+static int roomiest_axis(const bounds *boxes, const entry *cell, uint32_t count, uint32_t stride) {
     int best = 0;
     double most = -1;
     for (int axis = 0; axis < 3; axis++) {
-        double mean = mean_middle(boxes, count, stride, axis), spread = 0, size = 0;
-        for (int32_t i = 0; i < count; i += stride) spread += fabs(middle(boxes + i, axis) - mean);
+        double mean = mean_middle(boxes, cell, count, stride, axis), spread = 0, size = 0;
+        for (uint32_t i = 0; i < count; i += stride)
+            spread += fabs(middle(boxes + cell[i] / 8, axis) - mean);
         /* A box that spans the whole cell is in the way no more for being larger still. */
-        for (int32_t i = 0; i < count; i += stride)
-            size += lesser((double)boxes[i].high[axis] - boxes[i].low[axis], spread * 4 / SAMPLES);
+        for (uint32_t i = 0; i < count; i += stride) {
+            const bounds *box = boxes + cell[i] / 8;
+            size += lesser((double)box->high[axis] - box->low[axis], spread * 4 / SAMPLES);
+        }
         double room = size > 0 ? spread / size : 0;
         if (room > most) {
             most = room;
@@ -86,53 +105,64 @@ static int roomiest_axis(const bounds *boxes, int32_t count, int32_t stride) {
     return best;
 }
 
-/* A cut is worth making if it leaves fewer pairs to try. */
-static bool worth_cutting(const bounds *boxes, int32_t count, int axis, float at) {
-    int64_t below = 0, above = 0;
-    for (int32_t i = 0; i < count; i++) {
-        below += boxes[i].low[axis] < at;
-        above += boxes[i].high[axis] >= at;
+/* Write the upper side of a cut after the cell, and the lower side as far again after that. The
+ * cut is worth making if it leaves fewer pairs to try. */
+static bool cut(const bounds *boxes, entry *cell, uint32_t count, int axis, float at,
+                uint32_t sides[2]) {
+    entry *upper = cell + count, *lower = upper + count;
+    uint64_t below = 0, above = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        entry each = cell[i];
+        uint32_t starts_below = boxes[each / 8].low[axis] < at;
+        lower[below] = each;
+        upper[above] = each | starts_below << axis;
+        below += starts_below;
+        above += boxes[each / 8].high[axis] >= at;
     }
-    return below * below + above * above < (int64_t)count * (count - 1);
+    sides[0] = (uint32_t)below;
+    sides[1] = (uint32_t)above;
+    return below * below + above * above < (uint64_t)count * (count - 1);
 }
 
-/* A cell's boxes are the top `count` of the stack, which may move as it grows. */
-static bool search_cell(const search *s, int32_t count, int depth) {
-    int64_t start = s->stack->count - count;
-    for (; count > CELL && depth < DEEPEST; depth++) {
-        if (!list_room(s->stack, sizeof(bounds), count)) return false;
-        bounds *boxes = (bounds *)s->stack->items + start, *lower = boxes + count;
-        int axis = roomiest_axis(boxes, count, count / SAMPLES), tries = 0;
-        float at = mean_middle(boxes, count, count / SAMPLES, axis);
-        while (!worth_cutting(boxes, count, axis, at)) {
-            if (tries == 3) return all_against_all(s, boxes, count);
-            axis = tries++;
-            at = mean_middle(boxes, count, 1, axis);
+/* The cell's boxes are `count` entries of the stack, which may move as it grows. All of the stack
+ * after them is free. */
+static void search_cell(pair_search *s, int64_t start, uint32_t count, int depth) {
+    for (; count > SIEVE && depth < DEEPEST; depth++) {
+        s->stack.count = start + count;
+        if (!list_room(&s->stack, sizeof(entry), 2 * (int64_t)count)) s->status = BC_NO_MEMORY;
+        if (s->status != BC_OK) return;
+        entry *cell = (entry *)s->stack.items + start;
+        uint32_t sides[2], stride = count / SAMPLES;
+        int axis = roomiest_axis(s->boxes, cell, count, stride);
+        float at = mean_middle(s->boxes, cell, count, stride, axis);
+        bool worthwhile = cut(s->boxes, cell, count, axis, at, sides);
+        for (axis = 0; axis < 3 && !worthwhile; axis++) {
+            at = mean_middle(s->boxes, cell, count, 1, axis);
+            worthwhile = cut(s->boxes, cell, count, axis, at, sides);
         }
-        int32_t below = 0, above = 0;
-        for (int32_t i = 0; i < count; i++) {
-            uint32_t starts_below = boxes[i].low[axis] < at, ends_above = boxes[i].high[axis] >= at;
-            boxes[above] = lower[below] = boxes[i];
-            boxes[above].cut |= starts_below << axis;
-            below += (int32_t)starts_below;
-            above += (int32_t)ends_above;
-        }
-        s->stack->count = start + count + below;
-        if (!search_cell(s, below, depth + 1)) return false;
-        count = above;
-        s->stack->count = start + count;
+        if (!worthwhile) break;
+        memcpy(cell, cell + count, sides[1] * sizeof *cell);
+        search_cell(s, start + 2 * (int64_t)count, sides[0], depth + 1);
+        count = sides[1];
     }
-    return all_against_all(s, (bounds *)s->stack->items + start, count);
+    const entry *cell = (entry *)s->stack.items + start;
+    for (uint32_t first = 0; first < count && s->status == BC_OK; first += SIEVE)
+        sift(s, cell + first, count - first < SIEVE ? count - first : SIEVE, count - first);
 }
 
-bool each_pair(const bounds *boxes, int32_t count, bc_list *stack, pair_visitor *visit,
-               void *context) {
-    search s = {stack, visit, context};
-    if (count <= CELL) return all_against_all(&s, boxes, count);
-    stack->count = 0;
-    bounds *copy = list_room(stack, sizeof *boxes, count);
-    if (!copy) return false;
-    for (int32_t i = 0; i < count; i++) copy[i] = boxes[i];
-    stack->count = count;
-    return search_cell(&s, count, 0);
+void find_pairs(pair_search *s, uint32_t first, uint32_t end) {
+    if (end - first <= FEW) {
+        for (uint32_t a = first; a < end; a++)
+            for (uint32_t b = a + 1; b < end; b++)
+                if (bounds_meet(s->boxes + a, s->boxes + b)) note(s, a, b);
+        return;
+    }
+    s->stack.count = 0;
+    entry *cell = list_room(&s->stack, sizeof *cell, end - first);
+    if (!cell) {
+        s->status = BC_NO_MEMORY;
+        return;
+    }
+    for (uint32_t i = first; i < end; i++) cell[i - first] = i * 8;
+    search_cell(s, 0, end - first, 0);
 }

@@ -40,13 +40,20 @@ typedef struct {
     bool boxy;
 } solid;
 
+/* The axes of a rotation, times the quaternion's squared length, which is returned. */
+static inline double stretched_axes(const float *q, vec axis[3]) {
+    double x = q[0], y = q[1], z = q[2], w = q[3];
+    double xx = x * x, yy = y * y, zz = z * z, ww = w * w;
+    axis[0] = v_make((ww + xx) - (yy + zz), 2 * (x * y + z * w), 2 * (x * z - y * w));
+    axis[1] = v_make(2 * (x * y - z * w), (ww + yy) - (xx + zz), 2 * (y * z + x * w));
+    axis[2] = v_make(2 * (x * z + y * w), 2 * (y * z - x * w), (ww + zz) - (xx + yy));
+    return (xx + yy) + (zz + ww);
+}
+
 /* Dividing by the squared length, instead of normalising first, keeps right angles exact. */
 static inline void rotation_axes(const float *q, vec axis[3]) {
-    double x = q[0], y = q[1], z = q[2], w = q[3];
-    double xx = x * x, yy = y * y, zz = z * z, ww = w * w, norm = (xx + yy) + (zz + ww);
-    axis[0] = v_div(v_make((ww + xx) - (yy + zz), 2 * (x * y + z * w), 2 * (x * z - y * w)), norm);
-    axis[1] = v_div(v_make(2 * (x * y - z * w), (ww + yy) - (xx + zz), 2 * (y * z + x * w)), norm);
-    axis[2] = v_div(v_make(2 * (x * z + y * w), 2 * (y * z - x * w), (ww + zz) - (xx + yy)), norm);
+    double stretch = stretched_axes(q, axis);
+    for (int i = 0; i < 3; i++) axis[i] = v_div(axis[i], stretch);
 }
 
 static inline void solid_load(solid *s, const bc_shapes *shapes, size_t index) {

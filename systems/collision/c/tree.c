@@ -5,13 +5,29 @@
 #include "broadphase.h"
 
 /* Below BALANCED levels, boxes are split by count instead, which bounds the recursion. */
-enum { LEAF = 4, BALANCED = 48, UNBUILT = -1 };
+enum { LEAF = 4, BALANCED = 48 };
+/* Building a tree costs about as much as this many searches without one. */
+enum { PATIENCE = 16 };
+enum { UNKNOWN = -1 };
+
+/* `first` and `end` are places in by_group; `count` of those shapes are enabled. */
+struct tree_group {
+    int32_t group, first, end, count, searches, root;
+    bc_filter filter; /* all its shapes' in one */
+};
 
 /* An inner node's first child follows it, and `second` is the other. A leaf has a `count`. */
 struct tree_node {
     bounds box;
     int32_t first, count, second, axis;
 };
+
+static void enclose(bounds *all, const bounds *box) {
+    for (int k = 0; k < 3; k++) {
+        all->low[k] = lesser_f(all->low[k], box->low[k]);
+        all->high[k] = greater_f(all->high[k], box->high[k]);
+    }
+}
 
 static int32_t build(forest *f, int32_t first, int32_t count, int depth) {
     int32_t index = f->node_count++;
@@ -25,9 +41,8 @@ static int32_t build(forest *f, int32_t first, int32_t count, int depth) {
             sum[k] += twice_centre;
             least[k] = lesser(least[k], twice_centre);
             most[k] = greater(most[k], twice_centre);
-            if (boxes[i].low[k] < node.box.low[k]) node.box.low[k] = boxes[i].low[k];
-            if (boxes[i].high[k] > node.box.high[k]) node.box.high[k] = boxes[i].high[k];
         }
+        enclose(&node.box, boxes + i);
     }
     if (!node.count) {
         for (int k = 1; k < 3; k++)
@@ -48,37 +63,59 @@ static int32_t build(forest *f, int32_t first, int32_t count, int depth) {
     return index;
 }
 
-/* `pace` is one over the probe's way, on each axis that it moves along. */
-static bool reaches(const probe *p, vec pace, const bounds *box) {
+static inline bool reaches(const probe *p, const bounds *box) {
+    if (!bounds_meet(&p->box, box)) return false;
+    if (!p->moving) return true;
     /* The slack covers a distance that is a tie only after it has been rounded to float. */
     double from = 0, to = p->reach * (1 + 1e-6);
     for (int k = 0; k < 3; k++) {
-        double low = box->low[k] - p->half.e[k] - p->origin.e[k];
-        double high = box->high[k] + p->half.e[k] - p->origin.e[k];
-        if (p->way.e[k] != 0) {
-            from = greater(from, lesser(low * pace.e[k], high * pace.e[k]));
-            to = lesser(to, greater(low * pace.e[k], high * pace.e[k]));
-        } else if (low > 0 || high < 0) {
-            return false;
-        }
+        if (p->pace.e[k] == 0) continue;
+        double low = (box->low[k] - p->radius - p->origin.e[k]) * p->pace.e[k];
+        double high = (box->high[k] + p->radius - p->origin.e[k]) * p->pace.e[k];
+        from = greater(from, lesser(low, high));
+        to = lesser(to, greater(low, high));
     }
     return from <= to * (1 + 1e-12);
 }
 
-static void descend(const forest *f, int32_t index, probe *p, vec pace) {
+static inline void try_box(const forest *f, const bounds *box, probe *p) {
+    const bc_filter *filters = f->shapes->filter;
+    if ((!p->filter || !filters || filters_meet(p->filter, filters + box->shape)) && reaches(p, box))
+        p->visit(p, box->shape);
+}
+
+static void descend(const forest *f, int32_t index, probe *p) {
     const tree_node *node = f->nodes + index;
-    if (!reaches(p, pace, &node->box)) return;
+    if (!reaches(p, &node->box)) return;
     if (!node->count) {
         /* The nearer child first: a hit there may put the other out of reach. */
         bool backward = p->way.e[node->axis] < 0;
-        descend(f, backward ? node->second : index + 1, p, pace);
-        descend(f, backward ? index + 1 : node->second, p, pace);
+        descend(f, backward ? node->second : index + 1, p);
+        descend(f, backward ? index + 1 : node->second, p);
     }
-    const bc_filter *filters = f->shapes->filter;
-    for (const bounds *box = f->boxes + node->first; box < f->boxes + node->first + node->count; box++)
-        if ((!p->filter || !filters || filters_meet(p->filter, filters + box->shape)) &&
-            reaches(p, pace, box))
-            p->visit(p, box->shape);
+    for (int32_t i = 0; i < node->count; i++) try_box(f, f->boxes + node->first + i, p);
+}
+
+static bool is_sieved(const tree_group *g) { return g->group == BC_SHARED && g->count <= SIEVE; }
+
+static void measure(forest *f, tree_group *g) {
+    bounds *boxes = f->boxes + g->first;
+    hull unused;
+    g->count = 0;
+    for (int32_t i = g->first; i < g->end; i++) {
+        int32_t shape = f->shapes->by_group[i];
+        if (f->shapes->kind[shape] != BC_DISABLED)
+            outline_shape(f->shapes, shape, boxes + g->count++, &unused);
+    }
+    if (!g->count || !is_sieved(g)) return;
+    bounds all = boxes[0];
+    for (int32_t i = 1; i < g->count; i++) enclose(&all, boxes + i);
+    sieve_open(&f->shared, all.low, all.high);
+    for (uint32_t i = 0; i < (uint32_t)g->count; i++) {
+        bin_span span = sieve_span(&f->shared, boxes + i);
+        sieve_add(&f->shared, i, &span);
+    }
+    sieve_finish(&f->shared);
 }
 
 static int compare_groups(const void *key, const void *item) {
@@ -86,29 +123,49 @@ static int compare_groups(const void *key, const void *item) {
     return (wanted > group) - (wanted < group);
 }
 
-void forest_search(forest *f, int32_t group, probe *p) {
-    tree_group *g = group == f->groups[0].group
-                        ? f->groups
-                        : bsearch(&group, f->groups, (size_t)f->group_count, sizeof *g, compare_groups);
-    if (!g || !g->count || (p->filter && f->shapes->filter && !filters_meet(p->filter, &g->filter)))
-        return;
-    if (g->root == UNBUILT) g->root = build(f, g->first, g->count, 0);
-    vec pace;
-    for (int k = 0; k < 3; k++) pace.e[k] = p->way.e[k] != 0 ? 1 / p->way.e[k] : 0;
-    descend(f, g->root, p, pace);
+/* Groups are mostly numbered without gaps, so a guess usually spares the search. */
+static tree_group *find_group(const forest *f, int32_t group) {
+    if (!f->group_count || group < f->groups[0].group) return NULL;
+    int32_t last = f->group_count - 1;
+    int64_t guess = group == BC_SHARED ? 0 : last - ((int64_t)f->groups[last].group - group);
+    if (guess >= 0 && guess <= last && f->groups[guess].group == group) return f->groups + guess;
+    return bsearch(&group, f->groups, (size_t)f->group_count, sizeof *f->groups, compare_groups);
 }
 
-bool forest_open(forest *f, const bc_shapes *shapes, bounds *boxes, int32_t count) {
-    *f = (forest){.shapes = shapes, .boxes = boxes};
-    f->groups = malloc(((size_t)count + 1) * sizeof *f->groups);
-    f->nodes = malloc((2 * (size_t)count + 1) * sizeof *f->nodes);
-    if (!boxes || !f->groups || !f->nodes) return false;
-    f->groups[0] = (tree_group){.group = BC_SHARED};
+void forest_search(forest *f, int32_t group, probe *p) {
+    tree_group *g = find_group(f, group);
+    if (!g || (p->filter && f->shapes->filter && !filters_meet(p->filter, &g->filter))) return;
+    if (g->count == UNKNOWN) measure(f, g);
+    if (!g->count) return;
+    const bounds *boxes = f->boxes + g->first;
+    if (is_sieved(g)) {
+        bin_span span = sieve_span(&f->shared, &p->box);
+        for (uint32_t w = 0; w * 64 < (uint32_t)g->count; w++)
+            for (uint64_t set = sieve_find(&f->shared, &span, w); set; set &= set - 1)
+                try_box(f, boxes + w * 64 + lowest_bit(set), p);
+    } else if (g->searches < PATIENCE) {
+        g->searches++;
+        for (int32_t i = 0; i < g->count; i++) try_box(f, boxes + i, p);
+    } else {
+        if (g->root == UNKNOWN) g->root = build(f, g->first, g->count, 0);
+        descend(f, g->root, p);
+    }
+}
+
+bool forest_open(forest *f, const bc_shapes *shapes, int32_t count) {
+    size_t room = (size_t)count + 1;
+    f->shapes = shapes;
+    f->group_count = f->node_count = 0;
+    f->boxes = malloc(room * sizeof *f->boxes);
+    f->groups = malloc(room * sizeof *f->groups);
+    f->nodes = malloc(2 * room * sizeof *f->nodes);
+    if (!f->boxes || !f->groups || !f->nodes) return false;
     for (int32_t first = 0, end; first < count; first = end) {
-        end = group_end(shapes, boxes, count, first);
-        tree_group g = {shapes->group[boxes[first].shape], first, end - first, UNBUILT, {0, 0, 0}};
+        end = group_end(shapes, first);
+        int32_t group = shapes->group[shapes->by_group[first]];
+        tree_group g = {group, first, end, .count = UNKNOWN, .root = UNKNOWN};
         for (int32_t i = first; shapes->filter && i < end; i++) {
-            const bc_filter *filter = shapes->filter + boxes[i].shape;
+            const bc_filter *filter = shapes->filter + shapes->by_group[i];
             g.filter.channel |= filter->channel;
             g.filter.overlap |= filter->overlap | filter->block;
         }
@@ -118,6 +175,7 @@ bool forest_open(forest *f, const bc_shapes *shapes, bounds *boxes, int32_t coun
 }
 
 void forest_close(forest *f) {
+    free(f->boxes);
     free(f->groups);
     free(f->nodes);
 }

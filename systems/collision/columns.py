@@ -1,0 +1,137 @@
+"""Turns what a caller passes into columns that the C can trust, or refuses it by row and cause."""
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ecs.fields import Array
+from systems.collision._native import ffi, lib
+
+LARGEST = 1e15
+"""The largest coordinate or size. Far beyond any use of float32, and its square is finite."""
+MOST_ROWS = 2**28
+SINGLE = np.dtype(np.float32)
+
+
+class CollisionError(ValueError):
+    """Input was refused, or there are more results than the limit allows."""
+
+
+def numbers(name: str, values: ArrayLike) -> Array:
+    try:
+        array = np.asarray(values)
+    except ValueError:
+        raise CollisionError(f"{name} has rows of different lengths") from None
+    if array.dtype.kind not in "biuf":
+        raise CollisionError(f"{name} must hold numbers, not {array.dtype}")
+    return array
+
+
+class Column:
+    """The rule for one argument: its rows are `width` numbers from `low` to `high`.
+
+    `whole` and `nonzero` are what to say of a row that is no such integer, or is all zeros. Whole
+    numbers are stored with `shift` added; a channel mask is stored at its place in a `bc_filter`.
+    """
+
+    def __init__(
+        self,
+        name: str,
+        width: int = 1,
+        low: float = -LARGEST,
+        high: float = LARGEST,
+        *,
+        whole: str = "",
+        nonzero: str = "",
+        shift: int = 0,
+        mask: int | None = None,
+    ) -> None:
+        self.name, self.row = name, (width,) if width > 1 else ()
+        self._whole, self._nonzero = whole, nonzero
+        self._type = ffi.typeof("int32_t[]" if whole else "float[]")
+        self._width = width
+        offset, stride = (0, width) if mask is None else (mask, 3)
+        self._rule = ffi.new(
+            "bc_rule *", [low, high, width, offset, stride, shift, bool(whole), bool(nonzero)]
+        )
+
+    def shaped(self, values: ArrayLike) -> Array:
+        """Return the values as a single row, or as an array of rows."""
+        array = numbers(self.name, values)
+        if array.shape == self.row or array.shape[1:] == self.row:
+            return array
+        if array.shape == (0,):
+            return array.reshape(0, *self.row)
+        wanted = f"(n, {self._width})" if self.row else "(n,)"
+        raise CollisionError(f"{self.name} must have shape {wanted}, not {array.shape}")
+
+    def take(self, array: Array, count: int, into: Any = None) -> Any:
+        """Return a checked C copy of a shaped array, with a single row repeated `count` times."""
+        rows = len(array) if array.ndim > len(self.row) else 1
+        singles = doubles = ffi.NULL
+        if not array.ndim:
+            doubles = (float(array),)
+        elif array.dtype == SINGLE and array.flags.aligned and not self._whole:
+            singles = ffi.from_buffer("float[]", np.ascontiguousarray(array))
+        else:
+            doubles = ffi.from_buffer("double[]", array.astype(np.float64, order="C"))
+        out = ffi.new(self._type, (count or 1) * self._width) if into is None else into
+        if not lib.bc_take(self._rule, singles, doubles, rows, count, out):
+            self.check(array.reshape(-1, *self.row), "row {}".format)
+        return out
+
+    def check(self, array: Array, row_name: Callable[[int], str]) -> None:
+        """Raise for the first cause that any row has. This is the slow way to what C finds."""
+        value, low, high = array.astype(np.float64), self._rule.low, self._rule.high
+        if self._whole:
+            faults = {self._whole: (value < low) | (value > high) | (np.floor(value) != value)}
+        else:
+            faults = {
+                "is NaN": np.isnan(value),
+                "is infinite": np.isinf(value),
+                f"is beyond {LARGEST:g}": np.abs(value) > LARGEST,
+                "is negative": value < low,
+            }
+        if self._nonzero:
+            rounds_to_zero = float(np.finfo(SINGLE).smallest_subnormal) / 2
+            faults[self._nonzero] = (np.abs(value) <= rounds_to_zero).all(axis=1)
+        for cause, bad in faults.items():
+            if bad.any():
+                row = int(np.argwhere(bad)[0, 0])
+                raise CollisionError(
+                    f"{self.name} of {row_name(row)} {cause}: {array[row].tolist()}"
+                )
+
+
+MASKS = {
+    name: Column(name, 1, 0, 2**32 - 1, whole="is not a set of 32 bits", mask=place)
+    for place, name in enumerate(("channel", "overlap", "block"))
+}
+
+
+def read(given: dict[Column, ArrayLike], responses: Any) -> tuple[int, list[Any], Any]:
+    """Return the number of rows, a C copy of each column, and the responses as C filters."""
+    arrays = {column: column.shaped(values) for column, values in given.items()}
+    for name, values in responses.items():
+        if name not in MASKS:
+            raise TypeError(f"unexpected keyword argument {name!r}")
+        if values is not None:
+            arrays[MASKS[name]] = MASKS[name].shaped(values)
+    count, leader = 1, ""
+    for column, array in arrays.items():
+        if array.ndim > len(column.row):
+            if not leader:
+                count, leader = len(array), column.name
+            elif len(array) != count:
+                raise CollisionError(
+                    f"{column.name} has {len(array)} rows, but {leader} has {count}"
+                )
+    if count > MOST_ROWS:
+        raise CollisionError(f"{leader} has {count:,} rows; the limit is {MOST_ROWS:,}")
+    copies = [column.take(arrays.pop(column), count) for column in given]
+    filters = ffi.new("bc_filter[]", count or 1) if arrays else ffi.NULL
+    for column, array in arrays.items():
+        column.take(array, count, filters)
+    return count, copies, filters

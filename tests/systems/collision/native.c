@@ -1,0 +1,144 @@
+/* Drives all of the library's C without Python, for .ci/native. It prints one hash of every byte
+ * of the results, and checks that each allocation can fail cleanly. Link it with
+ * -Wl,--wrap=malloc,--wrap=calloc,--wrap=realloc. */
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "collision.h"
+
+enum { MOST = 3000, RAYS = 200, ROUNDS = 96 };
+
+static uint64_t state = 1, hash = 14695981039346656037u;
+static long results, until_failure = -1;
+
+void *__real_malloc(size_t), *__real_calloc(size_t, size_t), *__real_realloc(void *, size_t);
+void *__wrap_malloc(size_t), *__wrap_calloc(size_t, size_t), *__wrap_realloc(void *, size_t);
+void *__wrap_malloc(size_t size) { return until_failure-- ? __real_malloc(size) : NULL; }
+void *__wrap_calloc(size_t n, size_t size) { return until_failure-- ? __real_calloc(n, size) : NULL; }
+void *__wrap_realloc(void *p, size_t size) { return until_failure-- ? __real_realloc(p, size) : NULL; }
+
+static void require(int holds, const char *claim) {
+    if (holds) return;
+    fprintf(stderr, "failed: %s\n", claim);
+    exit(1);
+}
+
+static int32_t below(int32_t bound) {
+    state = state * 6364136223846793005u + 1442695040888963407u;
+    return (int32_t)((state >> 33) % (uint64_t)bound);
+}
+
+/* From 0 to `top`, in steps of one over `grain`. */
+static float up_to(int32_t top, int32_t grain) { return (float)below(top * grain + 1) / (float)grain; }
+
+static void mix(const void *rows, int64_t count, size_t size) {
+    for (size_t i = 0; i < (size_t)count * size; i++)
+        hash = (hash ^ ((const unsigned char *)rows)[i]) * 1099511628211u;
+    results += count;
+}
+
+static int32_t kind[MOST], group[MOST], by_group[MOST], slot[MOST];
+static float size[3 * MOST], position[3 * MOST], rotation[4 * MOST];
+static bc_filter filter[MOST];
+static bc_shapes shapes = {0, kind, size, position, rotation, group, by_group, filter};
+static float origin[3 * RAYS], direction[3 * RAYS], reach[RAYS], radius[RAYS];
+static int32_t ray_group[RAYS];
+static const bc_rays rays = {RAYS, origin, direction, reach, radius, ray_group, filter};
+static int64_t names[MOST];
+
+/* Rounds differ in size, in how coarse their grid is, in scale, and in their groups. */
+static void make_scene(int round) {
+    static const int32_t counts[] = {9, 100, 700, MOST}, grains[] = {1, 4, 65521};
+    static const float scales[] = {1, 1, 1e-20f, 1e12f};
+    static bc_shape_record records[MOST];
+    static bc_collider_record colliders[MOST];
+    static float places[3 * MOST], turns[4 * MOST];
+    int32_t count = counts[round % 4], grain = grains[round % 3], side = 2 + count / 200;
+    int32_t shared = round / 48 * (count / 8), each = round / 4 % 2 ? 7 : count;
+    float scale = scales[round / 12 % 4];
+    for (int32_t i = 0; i < count; i++) {
+        records[i].kind = below(3);
+        colliders[i].disabled = below(20) == 0;
+        colliders[i].filter.channel = 1u << below(3);
+        colliders[i].filter.overlap = (uint32_t)below(8);
+        colliders[i].filter.block = 1u << below(3);
+        for (int k = 0; k < 3; k++) {
+            records[i].size[k] = up_to(1, grain) * scale;
+            colliders[i].offset[k] = up_to(i % 2, grain) * scale;
+            places[3 * i + k] = up_to(side, grain) * scale;
+            turns[4 * i + k] = up_to(2, grain) - 1;
+        }
+        turns[4 * i + 3] = 1;
+        group[i] = i < shared ? BC_SHARED : i / each;
+        names[i] = by_group[i] = slot[i] = i;
+    }
+    shapes.count = count;
+    bc_table table = {count, slot, records, colliders, places, turns};
+    require(bc_gather(&table, 1, 1e15f, &shapes) == 0, "the scene is sound");
+
+    double given[3 * RAYS];
+    for (int i = 0; i < RAYS; i++) {
+        for (int k = 0; k < 3; k++) {
+            given[3 * i + k] = (double)up_to(side, grain) * scale;
+            direction[3 * i + k] = k == i % 3 ? -1 : up_to(2, grain) - 1;
+        }
+        reach[i] = up_to(side, grain) * scale;
+        radius[i] = up_to(i % 2, grain) * scale;
+        ray_group[i] = below(3) - 1;
+    }
+    bc_rule rule = {-1e15, 1e15, .width = 3, .stride = 3};
+    require(bc_take(&rule, NULL, given, RAYS, RAYS, origin), "the origins are sound");
+}
+
+/* Ask one question of the scene, and hash the answer if there is one. */
+static int ask(int question, int64_t limit) {
+    static const int64_t skipped[] = {1, 4, 6};
+    const bc_ignore ignore = {3, 0, skipped, names};
+    bc_list found = {.limit = limit};
+    bc_hit hits[RAYS];
+    bc_shapes probes = shapes;
+    probes.count = shapes.count / 10;
+    for (int32_t i = 0; i < probes.count; i++) kind[i] = kind[i] < 0 ? BC_BOX : kind[i];
+    int status = question == 0   ? bc_contacts(&shapes, &found)
+                 : question == 1 ? bc_overlaps(&shapes, &probes, &ignore, &found)
+                 : question == 2 ? bc_cast_all(&shapes, &rays, &ignore, &found)
+                                 : bc_cast(&shapes, &rays, &ignore, hits);
+    if (status == BC_OK && question == 0 && found.count) {
+        bc_event *events = __real_calloc((size_t)found.count, sizeof *events);
+        if (bc_events(&shapes, names, names, found.items, found.count, events) < 0)
+            status = BC_NO_MEMORY;
+        for (int64_t i = 0; status == BC_OK && i < found.count; i++) mix(&events[i].a, 1, 16);
+        free(events);
+    }
+    if (status == BC_OK && question == 3) mix(hits, RAYS, sizeof *hits);
+    if (status == BC_OK)
+        mix(found.items, found.count, question == 2 ? sizeof(bc_ray_hit) : sizeof(bc_contact));
+    bc_free(found.items);
+    return status;
+}
+
+int main(void) {
+    for (int round = 0; round < ROUNDS; round++) {
+        make_scene(round);
+        for (int question = 0; question < 4; question++) {
+            require(ask(question, INT32_MAX) == BC_OK, "every question has an answer");
+            require(ask(question, 5) != BC_NO_MEMORY, "a low limit is no lack of memory");
+        }
+    }
+    uint64_t answers = hash;
+    require(results > 500000, "the scenes have results");
+
+    make_scene(50);
+    for (int question = 0; question < 4; question++) {
+        for (long allowed = 0;; allowed++) {
+            until_failure = allowed;
+            int status = ask(question, INT32_MAX);
+            if (until_failure >= 0) break;
+            require(status == BC_NO_MEMORY, "a failed allocation is reported");
+        }
+    }
+    printf("%016" PRIx64 "\n", answers);
+    return 0;
+}
