@@ -5,7 +5,7 @@ from math import ceil
 
 import numpy as np
 
-from ecs import BOT, Game, Match
+from ecs import Game, Match
 from ecs.fields import Array
 from net.controls import HEADER, Layout
 from net.frames import CHECKSUM_BYTES, FrameCodec
@@ -113,7 +113,7 @@ class Arena:
     def _step(self, records: Array) -> None:
         inputs = self.layout.inputs(records)
         self.game.seat_bots(self.world, inputs, self._bots)
-        acting = self.layout.acting(records) & (records["occupant"] >= BOT)
+        acting = self.layout.acting(records)
         stamps = np.frombuffer(self._entropy(4 * int(acting.sum())), "<u4")
         records["stamp"] = 0
         records["stamp"][acting] = stamps | 1

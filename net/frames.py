@@ -8,7 +8,7 @@ values needs no more than its bit, and neither does a stamp that goes back to UN
 A frame is padded to whole bytes. On every `CHECKSUM_TICKS`th tick, the match's checksum follows.
 """
 
-from math import ceil, floor
+from math import ceil, floor, inf
 from typing import NamedTuple
 
 import numpy as np
@@ -35,14 +35,17 @@ class _Code(NamedTuple):
     low: int
     width: int
     type: np.dtype[np.generic]
+    high: float | None
+    """None where the bits do not show whether a value is in range."""
 
 
 def _code(field: Field) -> _Code:
     kind = wire_type(field)
     if kind.kind == "f" or field.within is None:
-        return _Code(field.name, 0, 8 * kind.itemsize, np.dtype(f"<u{kind.itemsize}"))
-    low, high = min(0, floor(field.within[0])), max(0, ceil(field.within[1]))
-    return _Code(field.name, low, max(1, (high - low).bit_length()), kind)
+        bits, high = 8 * kind.itemsize, None if kind.kind == "f" else inf
+        return _Code(field.name, 0, bits, np.dtype(f"<u{kind.itemsize}"), high)
+    low, high = ceil(field.within[0]), floor(field.within[1])
+    return _Code(field.name, low, max(1, (high - low).bit_length()), kind, high)
 
 
 class FrameCodec:
@@ -103,12 +106,12 @@ class FrameCodec:
                 column = records[code.name]
                 if code.width == 1:
                     value = int(column[seat]) == code.low
-                try:
-                    column[seat] = code.low + value
-                except OverflowError:
-                    raise WireError("a confirmed input is out of range") from None
+                if code.high is not None and code.low + value > code.high:
+                    raise WireError("a confirmed input is out of range")
+                column[seat] = code.low + value
             frames.append(Frame(records.tobytes(), checksum))
-        self.check(b"".join(frame.records for frame in frames))
+            if any(code.high is None for _, code, _ in changes):
+                self.check(frames[-1].records)
         return frames
 
     def check(self, records: bytes) -> None:

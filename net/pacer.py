@@ -13,9 +13,9 @@ from typing import NamedTuple
 SAMPLES = 80
 COVERED = 0.95
 """The share of packets, by their delay, that the lead allows for."""
-LATE_SHARE = 0.005
+LATE_SHARE = 0.002
 """The share of inputs that may be late because the packets that held them were all lost."""
-SPARE_TICKS = (1.0, 4.0)
+SPARE_TICKS = (1.5, 4.0)
 """The least and most ticks of lead that are kept for repeating a lost input."""
 MAX_FRAME_TICKS = 4
 GAIN = 3.0

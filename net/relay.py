@@ -24,14 +24,15 @@ class Relay:
         self._epoch = self._entry_epoch = 0
         self._ack = self._sequence = 0
         self._arrivals = Arrivals()
-        self._echo = self._early = 0
-        self._heard_at = 0.0
+        self._echo, self._reported = 0, True
+        self._early = self._echo_at = self._heard_at = 0.0
         self._heals = Allowance(limits.heal_rate, 1)
         self.wants_healing = False
 
     def start(self, room: Room, now: float) -> None:
         self._send_state(room, 0)
-        self._entry_epoch, self._echo, self._heard_at = self._epoch, 0, now
+        self._entry_epoch, self._echo, self._reported = self._epoch, 0, True
+        self._echo_at = self._heard_at = now
 
     def take(self, message: Inputs, room: Room, now: float) -> None:
         if message.epoch < self._entry_epoch:  # It was meant for the room before.
@@ -41,10 +42,13 @@ class Relay:
         if message.epoch == self._epoch and message.ack > self._ack:
             self._ack = message.ack
         guest = self._guest
-        if self._arrivals.note(message.sequence):
-            self._echo, self._heard_at = message.sequence, now
-            early = message.newest - guest.arena.position(room, now)
-            self._early = round(min(early, 2**32) * EARLY_STEPS)
+        self._arrivals.note(message.sequence)
+        self._heard_at = now
+        # Report the slowest packet of each tick. The newest would hide those that it overtook.
+        early = message.newest - guest.arena.position(room, now)
+        if self._reported or early < self._early:
+            self._echo, self._early, self._echo_at = message.sequence, min(early, 2**32), now
+            self._reported = False
         if message.controls:
             if guest.inbox is None:
                 raise WireError("a spectator has no seat to send inputs for")
@@ -52,11 +56,11 @@ class Relay:
 
     def send(self, room: Room, now: float) -> None:
         """Send the frames since the client's acknowledgement, or as many of the oldest as fit."""
-        count, held = room.tick - self._ack, now - self._heard_at
-        if held > QUIET and room.tick % QUIET_TICKS:
+        count, quiet = room.tick - self._ack, now - self._heard_at > QUIET
+        if quiet and room.tick % QUIET_TICKS:
             return
         if self.wants_healing or count > len(room.frames):
-            if held <= QUIET and self._heals.spend(now):
+            if not quiet and self._heals.spend(now):
                 self._send_state(room, count if count <= len(room.frames) else 0)
                 return
             if count > len(room.frames):
@@ -68,6 +72,7 @@ class Relay:
             data = b"".join(reversed(frames[:count]))
         inbox = self._guest.inbox
         self._sequence += 1
+        self._reported = True
         message = Confirmed(
             self._epoch,
             self._sequence,
@@ -76,8 +81,8 @@ class Relay:
             data,
             inbox.received if inbox else 0,
             self._echo,
-            self._early,
-            int(held * 1000),
+            round(self._early * EARLY_STEPS),
+            int((now - self._echo_at) * 1000),
             self._arrivals.lost_percent,
             inbox.late if inbox else 0,
         )

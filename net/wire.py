@@ -141,7 +141,7 @@ class Confirmed(Message, tag=36):
     received: Count
     """The server has this client's inputs up to this tick."""
     echo: Count
-    """The sequence of the newest `Inputs` to arrive. The next two fields are about it."""
+    """The sequence of the least early `Inputs` to arrive lately. The next two are about it."""
     early: Signed
     held_ms: Count
     lost_percent: Annotated[int, Meta(ge=0, le=100)]

@@ -1,0 +1,134 @@
+"""Whole matches through every kind of bad network. The long form is run by hand:
+
+python -m tests.net.storm tally --matches 20 --minutes 5 --seed 1
+python -m tests.net.storm hoops --matches 2 --crowd 4 --seed 1
+"""
+
+import argparse
+from collections import Counter
+
+import numpy as np
+
+from games.cli.catalog import find_game
+from tests.net.network import Network, Weather
+from tests.net.tally import TALLY
+
+COUNTS = ("confirmed_ticks", "rollbacks", "checksums_compared", "desyncs", "reconnects")
+OUTAGE = 3.0
+CALM = 10.0
+
+
+class Storm:
+    """One room, with two clients or more. In any second, something may befall one of them."""
+
+    def __init__(self, network, mishaps_a_second, crowd):
+        self.network, self.game, self.random = network, network.game, network.random
+        self.rate, self.crowd = mishaps_a_second, crowd
+        self.counts, self.everyone = Counter(), []
+        self.founder = self.arrive()
+        self.founder.create_room()
+        network.until(lambda: self.founder.room, 60)
+        self.room = network.room_of(self.founder)
+        self.arrive().join(self.room.code)
+
+    @property
+    def present(self):
+        return [player for player in self.everyone if player.status != "closed"]
+
+    def arrive(self):
+        pick = self.random
+        player = self.network.connect(
+            Weather(), fps=pick.choice([15, 20, 30, 60]), drift=pick.uniform(-0.01, 0.01)
+        )
+        self.change_weather(player)
+        bots, decided = self.game.new_bots(), [None]
+
+        def play():
+            if player.status == "playing" and player.seat is not None and decided != [player.tick]:
+                decided[0] = player.tick
+                player.feed(bots(player.world)[0, player.seat])
+
+        player.each_frame = play
+        self.everyone.append(player)
+        self.counts["joins"] += 1
+        return player
+
+    def change_weather(self, player):
+        pick, weather = self.random, player.weather
+        weather.lag, weather.jitter = pick.uniform(0.01, 0.3), pick.uniform(0, 0.06)
+        weather.loss, weather.burst = pick.choice([0, 0.05, 0.15, 0.3]), pick.choice([0, 0.7])
+        weather.duplication = pick.choice([0, 0.1])
+
+    def blow(self):
+        if self.random.random() > self.rate:
+            return
+        player, now = self.random.choice(self.present), self.network.now
+        mishap = self.random.choice(["weather", "outages", "stalls", "cuts", "turnover"])
+        self.counts[mishap] += 1
+        if mishap == "weather":
+            self.change_weather(player)
+        elif mishap == "outages":
+            player.weather.out_until = now + OUTAGE
+        elif mishap == "stalls":
+            player.stall(self.random.uniform(0.2, 7))
+        elif mishap == "cuts":
+            if player.stats.transport:
+                player.end.cut()
+        else:
+            if len(self.present) >= self.crowd:
+                self.random.choice(self.present[1:]).close()
+            watches = self.random.random() < 0.3 or not self.room.free_seats
+            self.arrive().join(self.room.code, spectate=watches)
+
+    def compare(self):
+        """With the server stopped, every client's last confirmed state must be the server's."""
+        truth = self.room.tick, self.network.arena.world.matches.checksum(self.room.match)
+        assert self.founder.room
+        for player in self.present:
+            if player.room:  # A latecomer may have been told that the room is full.
+                timeline = player._rollback.timeline
+                timeline.settle()
+                assert (timeline.tick, player.world.matches.checksum(timeline._match)) == truth
+        assert {player.reason for player in self.everyone} <= {"", "you left"}
+        self.counts["ticks"] = self.room.tick
+        for player in self.everyone:
+            self.counts.update({name: getattr(player.stats, name) for name in COUNTS})
+        return self.counts
+
+
+def weather_matches(game, seed, matches=1, seconds=None, *, mishaps_a_second=0.15, crowd=2):
+    """Play rooms on one server for so long, or else until each has had a result. Return counts."""
+    network = Network(game, seed=seed)
+    storms = [Storm(network, mishaps_a_second, crowd) for _ in range(matches)]
+    end, finished = network.now + (seconds or 0), np.zeros(matches, np.bool_)
+    while network.now < end if seconds else not finished.all():
+        network.run(1)
+        finished |= game.results(network.arena.world).over
+        for storm in storms:
+            storm.blow()
+    for storm in storms:
+        for player in storm.present:
+            player.weather.loss = player.weather.jitter = 0
+    network.run(CALM)
+    network.server_stalled_until = float("inf")
+    network.run(1)
+    total = Counter()
+    for storm in storms:
+        total.update(storm.compare())
+    return total
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser()
+    parser.add_argument("game")
+    parser.add_argument("--matches", type=int, default=1)
+    parser.add_argument("--minutes", type=float, default=0, help="by default, to each one's result")
+    parser.add_argument("--crowd", type=int, default=2, help="the most clients in a room")
+    parser.add_argument("--seed", type=int, default=0)
+    asked = parser.parse_args()
+    chosen = TALLY if asked.game == "tally" else find_game(asked.game)
+    counts = weather_matches(
+        chosen, asked.seed, asked.matches, asked.minutes * 60, crowd=asked.crowd
+    )
+    print(dict(counts))
+    raise SystemExit(bool(counts["desyncs"]))
