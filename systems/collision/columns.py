@@ -13,6 +13,10 @@ LARGEST = 1e15
 """The largest coordinate or size. Far beyond any use of float32, and its square is finite."""
 MOST_ROWS = 2**28
 SINGLE = np.dtype(np.float32)
+NUMBER = int | float
+NULL, SINGLES, DOUBLES = ffi.NULL, ffi.typeof("float[]"), ffi.typeof("double[]")
+Given = tuple[Array | float, int | None]
+"""An argument's values, and how many rows they are; None if one stands for all."""
 
 
 class CollisionError(ValueError):
@@ -48,38 +52,42 @@ class Column:
         shift: int = 0,
         mask: int | None = None,
     ) -> None:
-        self.name, self.row = name, (width,) if width > 1 else ()
+        self.name, self._row = name, (width,) if width > 1 else ()
         self._whole, self._nonzero = whole, nonzero
         self._type = ffi.typeof("int32_t[]" if whole else "float[]")
         self._width = width
         offset, stride = (0, width) if mask is None else (mask, 3)
         self._rule = ffi.new(
-            "bc_rule *", [low, high, width, offset, stride, shift, bool(whole), bool(nonzero)]
+            "bc_rule *",
+            [low, high, width, offset, stride, shift, bool(whole), bool(nonzero)],
         )
 
-    def shaped(self, values: ArrayLike) -> Array:
-        """Return the values as a single row, or as an array of rows."""
+    def shaped(self, values: ArrayLike) -> Given:
+        """Return the values as a plain number, as a single row, or as an array of rows."""
+        if isinstance(values, NUMBER) and not self._row and abs(values) <= LARGEST:
+            return values, None
         array = numbers(self.name, values)
-        if array.shape == self.row or array.shape[1:] == self.row:
-            return array
-        if array.shape == (0,):
-            return array.reshape(0, *self.row)
-        wanted = f"(n, {self._width})" if self.row else "(n,)"
-        raise CollisionError(f"{self.name} must have shape {wanted}, not {array.shape}")
+        shape = array.shape
+        if shape == self._row:
+            return array, None
+        if shape[1:] == self._row or shape == (0,):
+            return array, shape[0]
+        wanted = f"(n, {self._width})" if self._row else "(n,)"
+        raise CollisionError(f"{self.name} must have shape {wanted}, not {shape}")
 
-    def take(self, array: Array, count: int, into: Any = None) -> Any:
-        """Return a checked C copy of a shaped array, with a single row repeated `count` times."""
-        rows = len(array) if array.ndim > len(self.row) else 1
-        singles = doubles = ffi.NULL
-        if not array.ndim:
-            doubles = (float(array),)
-        elif array.dtype == SINGLE and array.flags.aligned and not self._whole:
-            singles = ffi.from_buffer("float[]", np.ascontiguousarray(array))
+    def take(self, given: Given, count: int, into: Any = None) -> Any:
+        """Return a checked C copy of shaped values, with a single row repeated `count` times."""
+        values, rows = given
+        singles = doubles = NULL
+        if not isinstance(values, np.ndarray):
+            doubles = (values,)
+        elif values.dtype is SINGLE and values.flags.aligned and not self._whole:
+            singles = ffi.from_buffer(SINGLES, values.ravel())
         else:
-            doubles = ffi.from_buffer("double[]", array.astype(np.float64, order="C"))
+            doubles = ffi.from_buffer(DOUBLES, values.astype(np.float64, order="C"))
         out = ffi.new(self._type, (count or 1) * self._width) if into is None else into
-        if not lib.bc_take(self._rule, singles, doubles, rows, count, out):
-            self.check(array.reshape(-1, *self.row), "row {}".format)
+        if not lib.bc_take(self._rule, singles, doubles, 1 if rows is None else rows, count, out):
+            self.check(np.reshape(values, (-1, *self._row)), "row {}".format)
         return out
 
     def check(self, array: Array, row_name: Callable[[int], str]) -> None:
@@ -120,18 +128,17 @@ def read(given: dict[Column, ArrayLike], responses: Any) -> tuple[int, list[Any]
         if values is not None:
             arrays[MASKS[name]] = MASKS[name].shaped(values)
     count, leader = 1, ""
-    for column, array in arrays.items():
-        if array.ndim > len(column.row):
-            if not leader:
-                count, leader = len(array), column.name
-            elif len(array) != count:
-                raise CollisionError(
-                    f"{column.name} has {len(array)} rows, but {leader} has {count}"
-                )
+    for column, (_, rows) in arrays.items():
+        if rows is None:
+            continue
+        if not leader:
+            count, leader = rows, column.name
+        elif rows != count:
+            raise CollisionError(f"{column.name} has {rows} rows, but {leader} has {count}")
     if count > MOST_ROWS:
         raise CollisionError(f"{leader} has {count:,} rows; the limit is {MOST_ROWS:,}")
     copies = [column.take(arrays.pop(column), count) for column in given]
-    filters = ffi.new("bc_filter[]", count or 1) if arrays else ffi.NULL
+    filters = ffi.new("bc_filter[]", count or 1) if arrays else NULL
     for column, array in arrays.items():
         column.take(array, count, filters)
     return count, copies, filters

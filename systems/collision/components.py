@@ -26,7 +26,8 @@ class Shape(Component):
     @classmethod
     def capsule(cls, radius: ArrayLike, half_length: ArrayLike) -> Self:
         return cls(
-            kind=CAPSULE, size=np.stack(np.broadcast_arrays(radius, half_length, 0), axis=-1)
+            kind=CAPSULE,
+            size=np.stack(np.broadcast_arrays(radius, half_length, 0), axis=-1),
         )
 
 

@@ -34,7 +34,10 @@ class Pair(Event):
         (flip,) = (~straight[kept]).nonzero()
         if len(flip):
             for one, other in (("a", "b"), ("channel_a", "channel_b")):
-                fields[one][flip], fields[other][flip] = fields[other][flip], fields[one][flip]
+                fields[one][flip], fields[other][flip] = (
+                    fields[other][flip],
+                    fields[one][flip],
+                )
             if "normal" in fields:
                 fields["normal"][flip] = 0 - fields["normal"][flip]
         return from_fields(type(self), fields)

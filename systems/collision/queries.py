@@ -43,7 +43,11 @@ def contacts(shapes: Shapes, *, limit: int = LIMIT) -> Array:
 
 
 def overlaps(
-    shapes: Shapes, probes: Shapes, *, ignore: ArrayLike | None = None, limit: int = LIMIT
+    shapes: Shapes,
+    probes: Shapes,
+    *,
+    ignore: ArrayLike | None = None,
+    limit: int = LIMIT,
 ) -> Array:
     """Return the contacts of probes (a) with shapes (b). A probe has its own group and channels."""
     return touched(shapes, probes, Ignore.shapes(ignore, shapes), limit)
@@ -64,7 +68,14 @@ def raycast(
     `ignore` is a list of shapes for all rays, or a row of them for each, padded with -1.
     """
     return sweep(
-        shapes, origins, directions, max_distance, 0, group=group, ignore=ignore, **responses
+        shapes,
+        origins,
+        directions,
+        max_distance,
+        0,
+        group=group,
+        ignore=ignore,
+        **responses,
     )
 
 
@@ -148,7 +159,12 @@ class Rays:
         group: dict[Column, ArrayLike],
         responses: Responses,
     ) -> None:
-        given = {ORIGIN: origins, DIRECTION: directions, REACH: max_distance, RADIUS: radius}
+        given = {
+            ORIGIN: origins,
+            DIRECTION: directions,
+            REACH: max_distance,
+            RADIUS: radius,
+        }
         self._count, self._columns, self._filters = read(given | group, responses)
         self._c = ffi.new("bc_rays *", [self._count, *self._columns, self._filters])
 

@@ -45,7 +45,13 @@ class Shapes:
         block: ArrayLike | None = None,
     ) -> None:
         turn = UNROTATED if rotation is None else rotation
-        given = {KIND: kind, SIZE: size, POSITION: position, ROTATION: turn, GROUP: group}
+        given = {
+            KIND: kind,
+            SIZE: size,
+            POSITION: position,
+            ROTATION: turn,
+            GROUP: group,
+        }
         self._bind(*read(given, {"channel": channel, "overlap": overlap, "block": block}))
 
     @classmethod
@@ -58,7 +64,11 @@ class Shapes:
     def _bind(self, count: int, columns: list[Any], filters: Any) -> None:
         groups = np.frombuffer(ffi.buffer(columns[-1]), np.int32, count)
         by_group = ffi.from_buffer("int32_t[]", groups.argsort(kind="stable").astype(np.int32))
-        self._columns = (*columns, by_group, filters)  # The struct does not keep them alive.
+        self._columns = (
+            *columns,
+            by_group,
+            filters,
+        )  # The struct does not keep them alive.
         self._c = ffi.new("bc_shapes *", [count, *self._columns])
 
     def __len__(self) -> int:

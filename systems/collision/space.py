@@ -14,13 +14,27 @@ from systems.collision._native import ffi, lib
 from systems.collision.columns import LARGEST, Column, read
 from systems.collision.components import Collider, Shape
 from systems.collision.queries import HIT, LIMIT, Ignore, Rays, Responses, touched
-from systems.collision.shapes import KIND, POSITION, ROTATION, SHARED, SIZE, UNROTATED, Shapes
+from systems.collision.shapes import (
+    KIND,
+    POSITION,
+    ROTATION,
+    SHARED,
+    SIZE,
+    UNROTATED,
+    Shapes,
+)
 from systems.physics import Position, Rotation
 
 ENTITY_HIT = np.dtype([("entity", "i8"), *HIT.descr[1:]])
 ENTITY_RAY_HIT = np.dtype([("ray", "i4"), *ENTITY_HIT.descr])
 ENTITY_CONTACT = np.dtype(
-    [("probe", "i4"), ("entity", "i8"), ("normal", "f4", 3), ("depth", "f4"), ("point", "f4", 3)]
+    [
+        ("probe", "i4"),
+        ("entity", "i8"),
+        ("normal", "f4", 3),
+        ("depth", "f4"),
+        ("point", "f4", 3),
+    ]
 )
 
 
@@ -74,7 +88,9 @@ class Space:
         groups = ffi.from_buffer("int32_t[]", group[order].astype(np.int32))
         vectors = [ffi.new("float[]", count * width) for width in (3, 3, 4)]
         self._shapes = Shapes._over(
-            count, [ffi.new("int32_t[]", count), *vectors, groups], ffi.new("bc_filter[]", count)
+            count,
+            [ffi.new("int32_t[]", count), *vectors, groups],
+            ffi.new("bc_filter[]", count),
         )
 
     @classmethod
@@ -107,7 +123,13 @@ class Space:
     ) -> Array:
         """Return each ray's nearest hit: entity (0 for none), distance, point and normal."""
         return self.sweep(
-            origins, directions, max_distance, 0, match=match, ignore=ignore, **responses
+            origins,
+            directions,
+            max_distance,
+            0,
+            match=match,
+            ignore=ignore,
+            **responses,
         )
 
     def raycast_all(
@@ -155,7 +177,12 @@ class Space:
     ) -> Array:
         """Return what a shape would touch at each position: probe, entity, normal, depth, point."""
         turns = UNROTATED if rotations is None else rotations
-        given = {KIND: shape.kind, SIZE: shape.size, POSITION: positions, ROTATION: turns}
+        given = {
+            KIND: shape.kind,
+            SIZE: shape.size,
+            POSITION: positions,
+            ROTATION: turns,
+        }
         probes = Shapes._over(*read(given | {self._match: match}, responses))
         found = touched(self._shapes, probes, Ignore(ignore, self._names), limit)
         return self._with_entities(found, ENTITY_CONTACT)

@@ -6,7 +6,6 @@
 typedef struct {
     pair_search search; /* first, so that `flush` can get from it to the rest */
     const bc_shapes *shapes;
-    const hull *hulls;
     bc_list *found;
 } pair_tests;
 
@@ -23,26 +22,41 @@ static void test_pair(const bc_shapes *shapes, int32_t one, int32_t other, bc_li
         list_append(found, sizeof contact, &contact);
 }
 
+static inline void prefetch_shape(const bc_shapes *shapes, size_t index) {
+    prefetch(shapes->kind + index);
+    prefetch(shapes->size + 3 * index);
+    prefetch(shapes->position + 3 * index);
+    prefetch(shapes->rotation + 4 * index);
+}
+
 /* Drop the pairs that filters or hulls rule out. Test the rest kind by kind, so that the
  * processor can predict the narrowphase's branches. */
 static void test_batch(pair_search *s) {
     const pair_tests *t = (pair_tests *)s;
     const bc_filter *filter = t->shapes->filter;
-    int kept = 0;
+    uint8_t verdicts[BATCH]; /* 0 for a pair that is dropped, or else its kinds plus one */
     for (int i = 0; i < s->count; i++) {
-        const hull *a = t->hulls + s->pairs[i].a, *b = t->hulls + s->pairs[i].b;
-        s->pairs[kept] = s->pairs[i];
-        kept += (!filter || filters_meet(filter + a->shape, filter + b->shape)) && hulls_meet(a, b);
+        const hull *a = s->hulls + s->pairs[i].a, *b = s->hulls + s->pairs[i].b;
+        bool wanted = !filter || filters_meet(filter + a->shape, filter + b->shape);
+        verdicts[i] = (uint8_t)((wanted && hulls_meet(a, b)) * (1 + 3 * a->kind + b->kind));
     }
-    uint16_t by_kinds[9][BATCH], counts[9] = {0};
-    for (uint16_t i = 0; i < kept; i++) {
-        int kinds = 3 * t->hulls[s->pairs[i].a].kind + t->hulls[s->pairs[i].b].kind;
-        by_kinds[kinds][counts[kinds]++] = i;
+    uint16_t kept[BATCH], by_kinds[9][BATCH], counts[9] = {0}, left = 0;
+    for (uint16_t i = 0; i < s->count; i++) {
+        kept[left] = i;
+        left = (uint16_t)(left + (verdicts[i] != 0));
+    }
+    for (int i = 0; i < left; i++) {
+        pair *each = s->pairs + kept[i];
+        *each = (pair){(uint32_t)s->hulls[each->a].shape, (uint32_t)s->hulls[each->b].shape};
+        prefetch_shape(t->shapes, each->a);
+        prefetch_shape(t->shapes, each->b);
+        int kinds = verdicts[kept[i]] - 1;
+        by_kinds[kinds][counts[kinds]++] = kept[i];
     }
     for (int kinds = 0; kinds < 9; kinds++) {
         for (int i = 0; i < counts[kinds]; i++) {
             pair each = s->pairs[by_kinds[kinds][i]];
-            test_pair(t->shapes, t->hulls[each.a].shape, t->hulls[each.b].shape, t->found);
+            test_pair(t->shapes, (int32_t)each.a, (int32_t)each.b, t->found);
         }
     }
     s->count = 0;
@@ -65,11 +79,13 @@ static void test_probe(probe *p, int32_t shape) {
 int bc_contacts(const bc_shapes *shapes, bc_list *found) {
     if (!shapes->count) return BC_OK;
     int32_t shared = shapes->group[shapes->by_group[0]] == BC_SHARED ? group_end(shapes, 0) : 0;
-    /* One block, which the C library keeps for the next call; it gives two back to the system. */
-    hull *hulls = malloc((size_t)shapes->count * (sizeof(hull) + sizeof(bounds)));
-    if (!hulls) return found->status = BC_NO_MEMORY;
+    /* One block, which glibc keeps for the next call. It gave two smaller ones back to the system,
+     * and every call then paid to fault them in. The hulls start on a cache line. */
+    char *block = malloc(((size_t)shapes->count + 1) * (sizeof(hull) + sizeof(bounds)));
+    if (!block) return found->status = BC_NO_MEMORY;
+    hull *hulls = (hull *)(block + sizeof(hull) - (uintptr_t)block % sizeof(hull));
     bounds *boxes = (bounds *)(hulls + shapes->count);
-    pair_tests pairs = {{boxes, test_batch, .stack.limit = INT64_MAX}, shapes, hulls, found};
+    pair_tests pairs = {{boxes, hulls, test_batch, .stack.limit = INT64_MAX}, shapes, found};
     probe_tests t = {{.visit = test_shared}, shapes, shapes, NULL, found};
     pair_search *s = &pairs.search;
     forest scenery;
@@ -95,7 +111,7 @@ int bc_contacts(const bc_shapes *shapes, bc_list *found) {
     found->status = s->status;
     forest_close(&scenery);
     free(s->stack.items);
-    free(hulls);
+    free(block);
     return sort_contacts(found, shapes->count);
 }
 

@@ -32,7 +32,7 @@ static void sort_by(const bc_contact *from, bc_contact *to, size_t count, size_t
     for (size_t i = 0; i < count; i++) to[starts[by_a ? from[i].a : from[i].b]++] = from[i];
 }
 
-/* Two counting sorts, so that one shape with very many contacts costs no more than many with few. */
+/* Two counting sorts, so that one shape with very many contacts costs no more than others. */
 int sort_contacts(bc_list *contacts, int32_t indices) {
     if (contacts->status != BC_OK || contacts->count < 2) return contacts->status;
     size_t count = (size_t)contacts->count;

@@ -4,29 +4,16 @@
 
 /* Relative to the sizes at hand: nearer than this, a direction would be rounding noise. */
 #define COINCIDENT 1e-9
-/* Relative to the sizes at hand: faces that are this close count as lying flat on each other. */
-#define FLUSH 1e-6
+/* Relative to the smaller box: faces that are this close count as lying flat on each other. */
+#define FLUSH 2e-6
 
 typedef struct { vec normal, point; double depth; } manifold;
 
 /* A box given by its centre, axes and half extents in the frame of another, upright one. */
 typedef struct { vec centre, axis[3], half; } posed;
 
-/* Two boxes overlap along a direction by the sum of their shadows' half lengths, less the distance
- * between their centres. Keep the direction if that is the least so far. Earlier directions win
- * near-ties, so that a face's normal is not displaced by a noisy copy of itself. */
-static void try_axis(vec half, const posed *b, vec axis, double tie, manifold *least) {
-    double length = v_length(axis);
-    if (length < COINCIDENT) return;
-    axis = v_div(axis, length);
-    double apart = v_dot(b->centre, axis);
-    double overlap =
-        v_dot(half, v_abs(axis)) + v_dot(b->half, v_abs(to_local(b->axis, axis))) - fabs(apart);
-    if (overlap < least->depth - tie || (overlap <= 0 && overlap < least->depth)) {
-        least->depth = overlap;
-        least->normal = v_mul(axis, apart < 0 ? -1 : 1);
-    }
-}
+/* The core of a capsule or a sphere, in the same frame: `reach` each side of its centre. */
+typedef struct { vec centre, way; double reach; } segment;
 
 /* One over a speed, finite even for no speed: a line then crosses a plane beyond any reach. */
 static inline double pace_of(double speed) { return speed != 0 ? 1 / speed : 1e200; }
@@ -40,8 +27,9 @@ static const double SIGN[2] = {1, -1};
  * Along the segment, the squared distance is convex and piecewise quadratic, with joints where the
  * segment crosses a face plane. Its slope is therefore linear between two joints, and its zero is
  * found by interpolating between the last joint going down and the first going up. */
-static vec nearest_on_segment(vec half, vec centre, vec way, double reach, double scale) {
-    if (reach == 0) return centre;
+static vec nearest_on_segment(vec half, vec centre, const segment *b, double scale) {
+    vec way = b->way;
+    double reach = b->reach;
     double joints[8] = {-reach, reach}, slopes[8], flat = 1e-15 * scale;
     for (int i = 0; i < 3; i++) {
         double pace = pace_of(way.e[i]);
@@ -74,29 +62,42 @@ static vec nearest_on_segment(vec half, vec centre, vec way, double reach, doubl
     return v_along(centre, way, t);
 }
 
+/* Cores overlap along a direction by the sum of their shadows' half lengths, less the distance
+ * between their centres. Keep the direction if that is the least so far. Earlier directions win
+ * near-ties, so that a face's normal is not displaced by a noisy copy of itself. */
+static inline void try_axis(vec half, const segment *b, vec axis, double tie, manifold *least) {
+    double length = v_length(axis);
+    if (length < COINCIDENT) return;
+    axis = v_div(axis, length);
+    double apart = v_dot(b->centre, axis);
+    double overlap = v_dot(half, v_abs(axis)) + b->reach * fabs(v_dot(b->way, axis)) - fabs(apart);
+    if (overlap < least->depth - tie || (overlap <= 0 && overlap < least->depth)) {
+        least->depth = overlap;
+        least->normal = v_mul(axis, SIGN[apart < 0]);
+    }
+}
+
 /* While the cores are apart, the normal joins their nearest points. Once the segment enters the
  * box, the way out is across a face of the box swept along the segment: one of the box's own
  * faces, or one spanned by an edge and the segment. */
-static bool segment_against_box(const solid *a, const posed *b, double radius, manifold *m) {
-    double reach = b->half.e[1], scale = v_sum(a->half) + reach + a->radius + radius;
-    vec way = b->axis[1];
-    for (int i = 0; i < 3; i++) way.e[i] = fabs(way.e[i]) < 1e-13 ? 0 : way.e[i];
-
-    vec nearest = nearest_on_segment(a->half, b->centre, way, reach, scale);
+static bool segment_against_box(const solid *a, const segment *b, double radius, manifold *m) {
+    double radii = a->radius + radius, scale = v_sum(a->half) + b->reach + radii;
+    vec nearest = b->reach > 0 ? nearest_on_segment(a->half, b->centre, b, scale) : b->centre;
     vec gap = beyond(a->half, nearest);
     double apart = v_length(gap);
     if (apart > COINCIDENT * scale) {
+        if (apart >= radii) return false;
         m->normal = v_div(gap, apart);
-        m->depth = a->radius + radius - apart;
+        m->depth = radii - apart;
     } else {
         m->depth = INFINITY;
         for (int i = 0; i < 3; i++) try_axis(a->half, b, v_unit(i), 1e-12 * scale, m);
-        for (int i = 0; i < 3 && reach > 0; i++)
-            try_axis(a->half, b, v_cross(v_unit(i), way), 1e-12 * scale, m);
-        nearest = nearest_on_segment(a->half, v_along(b->centre, m->normal, m->depth), way, reach,
-                                     scale);
+        for (int i = 0; i < 3 && b->reach > 0; i++)
+            try_axis(a->half, b, v_cross(v_unit(i), b->way), 1e-12 * scale, m);
+        nearest = v_along(b->centre, m->normal, m->depth);
+        if (b->reach > 0) nearest = nearest_on_segment(a->half, nearest, b, scale);
         gap = beyond(a->half, nearest);
-        m->depth += a->radius + radius;
+        m->depth += radii;
     }
     m->point = v_along(v_sub(nearest, gap), m->normal, a->radius - m->depth / 2);
     return m->depth > 0;
@@ -149,8 +150,8 @@ static bool least_axis(vec half, const posed *b, double tie, manifold *m) {
             double u = -b->axis[n].e[k], v = b->axis[n].e[j], length = sqrt(u * u + v * v);
             double overlap = half.e[j] * fabs(u) + half.e[k] * fabs(v) -
                              fabs(b->centre.e[j] * u + b->centre.e[k] * v);
-            for (int other = (n + 1) % 3; other != n; other = (other + 1) % 3)
-                overlap += b->half.e[other] * fabs(b->axis[other].e[j] * u + b->axis[other].e[k] * v);
+            for (int arm = (n + 1) % 3; arm != n; arm = (arm + 1) % 3)
+                overlap += b->half.e[arm] * fabs(b->axis[arm].e[j] * u + b->axis[arm].e[k] * v);
             overlaps[6 + 3 * i + n] = length < COINCIDENT ? INFINITY : overlap / length;
             least = lesser(least, overlaps[6 + 3 * i + n]);
         }
@@ -158,7 +159,9 @@ static bool least_axis(vec half, const posed *b, double tie, manifold *m) {
     if (least <= 0) return false;
     int n = 0;
     while (overlaps[n] > least + tie) n++;
-    vec axis = n < 3 ? v_unit(n) : n < 6 ? b->axis[n - 3] : v_cross(v_unit(n / 3 - 2), b->axis[n % 3]);
+    vec axis = n < 3   ? v_unit(n)
+               : n < 6 ? b->axis[n - 3]
+                       : v_cross(v_unit(n / 3 - 2), b->axis[n % 3]);
     m->normal = v_div(axis, v_length(axis) * SIGN[v_dot(b->centre, axis) < 0]);
     m->depth = overlaps[n];
     return true;
@@ -167,8 +170,9 @@ static bool least_axis(vec half, const posed *b, double tie, manifold *m) {
 /* Moved apart along their least axis, boxes share a point, a line or a polygon, whose corners all
  * lie on an edge of one box and within the other. The mean of those corners is where they touch. */
 static bool box_against_box(const solid *a, const posed *b, manifold *m) {
-    double scale = v_sum(a->half) + v_sum(b->half);
-    if (!least_axis(a->half, b, 1e-12 * scale, m)) return false;
+    double tie = 1e-12 * (v_sum(a->half) + v_sum(b->half));
+    double slack = FLUSH * lesser(v_sum(a->half), v_sum(b->half)) + 2 * tie;
+    if (!least_axis(a->half, b, tie, m)) return false;
     posed moved = *b, inverse;
     moved.centre = v_along(b->centre, m->normal, m->depth);
     inverse.centre = to_local(b->axis, v_mul(moved.centre, -1));
@@ -176,8 +180,8 @@ static bool box_against_box(const solid *a, const posed *b, manifold *m) {
     for (int i = 0; i < 3; i++) inverse.axis[i] = to_local(b->axis, v_unit(i));
 
     vec of_a = v_make(0, 0, 0), sum = of_a;
-    int ends_of_a = edges_within(b->half, &inverse, FLUSH * scale, &of_a);
-    int ends = ends_of_a + edges_within(a->half, &moved, FLUSH * scale, &sum);
+    int ends_of_a = edges_within(b->half, &inverse, slack, &of_a);
+    int ends = ends_of_a + edges_within(a->half, &moved, slack, &sum);
     sum = v_along(v_add(sum, to_world(b->axis, of_a)), moved.centre, ends_of_a);
     vec touch = v_div(sum, greater(ends, 1));
     double surface = v_dot(a->half, v_abs(m->normal));
@@ -185,13 +189,27 @@ static bool box_against_box(const solid *a, const posed *b, manifold *m) {
     return true;
 }
 
-static bool solids_touch(const solid *a, const solid *b, manifold *m) {
-    posed local;
-    local.centre = to_local(a->axis, v_sub(b->centre, a->centre));
-    local.half = b->half;
-    for (int i = 0; i < 3; i++) local.axis[i] = to_local(a->axis, b->axis[i]);
-    if (!(b->boxy ? box_against_box(a, &local, m) : segment_against_box(a, &local, b->radius, m)))
-        return false;
+/* Shape b, which is no box unless a is, against a. Only what b's kind has is brought into a's
+ * frame: a sphere's centre, a capsule's axis too, and all three axes of a box. */
+static bool touches_solid(const solid *a, const bc_shapes *shapes, size_t b, manifold *m) {
+    const float *size = shapes->size + 3 * b;
+    int32_t kind = shapes->kind[b];
+    vec axis[3], centre = to_local(a->axis, v_sub(v_load(shapes->position + 3 * b), a->centre));
+    if (kind == BC_BOX) {
+        rotation_axes(shapes->rotation + 4 * b, axis);
+        posed box = {centre, .half = v_load(size)};
+        for (int i = 0; i < 3; i++) box.axis[i] = to_local(a->axis, axis[i]);
+        if (!box_against_box(a, &box, m)) return false;
+    } else {
+        segment core = {centre, v_unit(1), 0};
+        if (kind == BC_CAPSULE) {
+            rotation_axes(shapes->rotation + 4 * b, axis);
+            core.way = to_local(a->axis, axis[1]);
+            for (int i = 0; i < 3; i++) core.way.e[i] *= fabs(core.way.e[i]) >= 1e-13;
+            core.reach = size[1];
+        }
+        if (!segment_against_box(a, &core, size[0], m)) return false;
+    }
     m->normal = to_world(a->axis, m->normal);
     m->point = v_add(a->centre, to_world(a->axis, m->point));
     return true;
@@ -220,11 +238,11 @@ bool shapes_touch(const bc_shapes *first, int32_t a, const bc_shapes *second, in
             return false;
     } else {
         /* The frame is that of a box, or else of a capsule. */
-        bool swap = second->kind[j] == BC_BOX ? first->kind[i] != BC_BOX : first->kind[i] == BC_SPHERE;
-        solid frame, other;
+        int32_t own = first->kind[i];
+        bool swap = second->kind[j] == BC_BOX ? own != BC_BOX : own == BC_SPHERE;
+        solid frame;
         solid_load(&frame, swap ? second : first, swap ? j : i);
-        solid_load(&other, swap ? first : second, swap ? i : j);
-        if (!solids_touch(&frame, &other, &m)) return false;
+        if (!touches_solid(&frame, swap ? first : second, swap ? i : j, &m)) return false;
         m.normal = v_mul(m.normal, SIGN[swap]);
     }
     v_store(contact->normal, m.normal);

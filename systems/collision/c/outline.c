@@ -16,7 +16,7 @@ void outline_shape(const bc_shapes *shapes, int32_t shape, bounds *box, hull *h)
             whole += half;
             for (int k = 0; k < 3; k++) {
                 float arm = (float)(axis[i].e[k] * (shrink * half));
-                h->arm[k][i] = arm;
+                h->along[k][i] = arm;
                 extent[k] += fabsf(arm);
             }
         }
@@ -25,7 +25,7 @@ void outline_shape(const bc_shapes *shapes, int32_t shape, bounds *box, hull *h)
     h->radius = radius + whole * 4e-6f;
     for (int k = 0; k < 3; k++) {
         float reach = extent[k] * 1.000001f + (fabsf(centre[k]) * 2e-7f + whole * 1e-12f + 1e-37f);
-        h->centre[k] = centre[k];
+        h->along[k][CENTRE] = centre[k];
         box->low[k] = centre[k] - reach;
         box->high[k] = centre[k] + reach;
     }

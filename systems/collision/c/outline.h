@@ -5,8 +5,17 @@
 
 /* An upright box. */
 typedef struct { float low[3], high[3]; int32_t shape; } bounds;
-/* A solid in floats. Its core is the sum of three arms, indexed by coordinate and then by arm. */
-typedef struct { float arm[3][4], centre[3], radius; int32_t shape, kind; } hull;
+/* A solid in floats, in one cache line. Its core is the sum of three arms about its centre;
+ * `along[k]` has coordinate k of each arm, and then of the centre. */
+typedef struct { float along[3][4], radius; int32_t shape, kind, padding; } hull;
+enum { CENTRE = 3 };
+
+/* Ask for memory that will soon be read. Large scenes otherwise spend half their time waiting. */
+static inline void prefetch(const void *address) {
+#if defined(__GNUC__)
+    __builtin_prefetch(address);
+#endif
+}
 
 static inline float lesser_f(float a, float b) { return a < b ? a : b; }
 static inline float greater_f(float a, float b) { return a > b ? a : b; }
@@ -20,12 +29,16 @@ static inline bool bounds_meet(const bounds *a, const bounds *b) {
 
 /* Most shapes that are near but apart are apart along the line through their centres. */
 static inline bool hulls_meet(const hull *a, const hull *b) {
-    float x = b->centre[0] - a->centre[0], y = b->centre[1] - a->centre[1];
-    float z = b->centre[2] - a->centre[2], squared = x * x + y * y + z * z, reach[4];
+    float x = b->along[0][CENTRE] - a->along[0][CENTRE];
+    float y = b->along[1][CENTRE] - a->along[1][CENTRE];
+    float z = b->along[2][CENTRE] - a->along[2][CENTRE];
+    float squared = x * x + y * y + z * z, reach[4], cores;
+    /* The fourth is of no use, but four at once are one vector instruction. */
     for (int i = 0; i < 4; i++)
-        reach[i] = fabsf(a->arm[0][i] * x + a->arm[1][i] * y + a->arm[2][i] * z) +
-                   fabsf(b->arm[0][i] * x + b->arm[1][i] * y + b->arm[2][i] * z);
-    float cores = (reach[0] + reach[2]) + (reach[1] + reach[3]);
+        reach[i] = fabsf(a->along[0][i] * x + a->along[1][i] * y + a->along[2][i] * z) +
+                   fabsf(b->along[0][i] * x + b->along[1][i] * y + b->along[2][i] * z);
+    for (int i = 0; i < 4; i++) reach[i] *= (float)(i != CENTRE);
+    cores = (reach[0] + reach[2]) + (reach[1] + reach[3]);
     return squared <= cores + (a->radius + b->radius) * sqrtf(squared) + 1e-30f;
 }
 

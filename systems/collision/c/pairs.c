@@ -36,6 +36,7 @@ static void sift(pair_search *s, const entry *cell, uint32_t held, uint32_t coun
     sieve_open(&index, from, to);
     for (uint32_t i = 0; i < held; i++) spans[i] = sieve_span(&index, s->boxes + cell[i] / 8);
     for (uint32_t i = 0; i < held; i++) {
+        prefetch(s->hulls + cell[i] / 8);
         sieve_add(&index, i, spans + i);
         with_cuts[cell[i] & CUTS].word[i / 64] |= (uint64_t)1 << i % 64;
     }
@@ -53,7 +54,8 @@ static void sift(pair_search *s, const entry *cell, uint32_t held, uint32_t coun
             for (uint32_t i = first; i < count && i < first + SIEVE; i++) {
                 bin_span span = i < held ? spans[i] : sieve_span(&index, s->boxes + cell[i] / 8);
                 uint64_t before = i / 64 > w ? UINT64_MAX : ((uint64_t)1 << i % 64) - 1;
-                sets[listed] = sieve_find(&index, &span, w) & allowed[cell[i] & CUTS].word[w] & before;
+                uint64_t eligible = allowed[cell[i] & CUTS].word[w] & before;
+                sets[listed] = sieve_find(&index, &span, w) & eligible;
                 owners[listed] = cell[i] / 8;
                 listed += sets[listed] != 0;
             }
@@ -79,7 +81,8 @@ static double middle(const bounds *box, int axis) {
 static float mean_middle(const bounds *boxes, const entry *cell, uint32_t count, uint32_t stride,
                          int axis) {
     double sum = 0, samples = 0;
-    for (uint32_t i = 0; i < count; i += stride, samples++) sum += middle(boxes + cell[i] / 8, axis);
+    for (uint32_t i = 0; i < count; i += stride, samples++)
+        sum += middle(boxes + cell[i] / 8, axis);
     return (float)(sum / samples);
 }
 

@@ -30,7 +30,8 @@ static bool enters_box(vec half, vec origin, vec way, double *time, vec *normal)
 /* Between two crossings of face planes, one face, edge or corner of the core is the nearest, and
  * the ray meets a plane, cylinder or sphere around it: one quadratic. Take the stretches in order.
  * Distance to the core is convex along the ray, so once it stops falling there will be no hit. */
-static bool enters_rounded(vec half, double radius, vec origin, vec way, double *time, vec *normal) {
+static bool enters_rounded(vec half, double radius, vec origin, vec way, double *time,
+                           vec *normal) {
     vec gap = beyond(half, origin);
     if (v_dot(gap, gap) < radius * radius) {
         *time = 0;

@@ -11,13 +11,19 @@ typedef struct { double e[3]; } vec;
 
 static inline vec v_make(double x, double y, double z) { vec v = {{x, y, z}}; return v; }
 static inline vec v_load(const float *p) { return v_make(p[0], p[1], p[2]); }
-static inline vec v_add(vec a, vec b) { return v_make(a.e[0] + b.e[0], a.e[1] + b.e[1], a.e[2] + b.e[2]); }
-static inline vec v_sub(vec a, vec b) { return v_make(a.e[0] - b.e[0], a.e[1] - b.e[1], a.e[2] - b.e[2]); }
+static inline vec v_add(vec a, vec b) {
+    return v_make(a.e[0] + b.e[0], a.e[1] + b.e[1], a.e[2] + b.e[2]);
+}
+static inline vec v_sub(vec a, vec b) {
+    return v_make(a.e[0] - b.e[0], a.e[1] - b.e[1], a.e[2] - b.e[2]);
+}
 static inline vec v_mul(vec a, double s) { return v_make(a.e[0] * s, a.e[1] * s, a.e[2] * s); }
 static inline vec v_div(vec a, double s) { return v_make(a.e[0] / s, a.e[1] / s, a.e[2] / s); }
 static inline vec v_along(vec from, vec way, double t) { return v_add(from, v_mul(way, t)); }
 static inline vec v_abs(vec a) { return v_make(fabs(a.e[0]), fabs(a.e[1]), fabs(a.e[2])); }
-static inline double v_dot(vec a, vec b) { return a.e[0] * b.e[0] + a.e[1] * b.e[1] + a.e[2] * b.e[2]; }
+static inline double v_dot(vec a, vec b) {
+    return a.e[0] * b.e[0] + a.e[1] * b.e[1] + a.e[2] * b.e[2];
+}
 static inline double v_sum(vec a) { return a.e[0] + a.e[1] + a.e[2]; }
 static inline double v_length(vec a) { return sqrt(v_dot(a, a)); }
 static inline vec v_unit(int axis) { return v_make(axis == 0, axis == 1, axis == 2); }
@@ -37,7 +43,6 @@ static inline double greater(double a, double b) { return a > b ? a : b; }
 typedef struct {
     vec centre, axis[3], half;
     double radius;
-    bool boxy;
 } solid;
 
 /* The axes of a rotation, times the quaternion's squared length, which is returned. */
@@ -60,9 +65,9 @@ static inline void solid_load(solid *s, const bc_shapes *shapes, size_t index) {
     const float *size = shapes->size + 3 * index;
     int32_t kind = shapes->kind[index];
     s->centre = v_load(shapes->position + 3 * index);
-    s->boxy = kind == BC_BOX;
-    s->radius = s->boxy ? 0 : size[0];
-    s->half = s->boxy ? v_load(size) : v_make(0, kind == BC_CAPSULE ? size[1] : 0, 0);
+    bool boxy = kind == BC_BOX;
+    s->radius = boxy ? 0 : size[0];
+    s->half = boxy ? v_load(size) : v_make(0, kind == BC_CAPSULE ? size[1] : 0, 0);
     if (kind == BC_SPHERE) {
         for (int i = 0; i < 3; i++) s->axis[i] = v_unit(i);
     } else {

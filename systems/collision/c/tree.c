@@ -80,8 +80,8 @@ static inline bool reaches(const probe *p, const bounds *box) {
 
 static inline void try_box(const forest *f, const bounds *box, probe *p) {
     const bc_filter *filters = f->shapes->filter;
-    if ((!p->filter || !filters || filters_meet(p->filter, filters + box->shape)) && reaches(p, box))
-        p->visit(p, box->shape);
+    if (p->filter && filters && !filters_meet(p->filter, filters + box->shape)) return;
+    if (reaches(p, box)) p->visit(p, box->shape);
 }
 
 static void descend(const forest *f, int32_t index, probe *p) {

@@ -16,8 +16,12 @@ static long results, until_failure = -1;
 void *__real_malloc(size_t), *__real_calloc(size_t, size_t), *__real_realloc(void *, size_t);
 void *__wrap_malloc(size_t), *__wrap_calloc(size_t, size_t), *__wrap_realloc(void *, size_t);
 void *__wrap_malloc(size_t size) { return until_failure-- ? __real_malloc(size) : NULL; }
-void *__wrap_calloc(size_t n, size_t size) { return until_failure-- ? __real_calloc(n, size) : NULL; }
-void *__wrap_realloc(void *p, size_t size) { return until_failure-- ? __real_realloc(p, size) : NULL; }
+void *__wrap_calloc(size_t n, size_t size) {
+    return until_failure-- ? __real_calloc(n, size) : NULL;
+}
+void *__wrap_realloc(void *p, size_t size) {
+    return until_failure-- ? __real_realloc(p, size) : NULL;
+}
 
 static void require(int holds, const char *claim) {
     if (holds) return;
@@ -31,7 +35,9 @@ static int32_t below(int32_t bound) {
 }
 
 /* From 0 to `top`, in steps of one over `grain`. */
-static float up_to(int32_t top, int32_t grain) { return (float)below(top * grain + 1) / (float)grain; }
+static float up_to(int32_t top, int32_t grain) {
+    return (float)below(top * grain + 1) / (float)grain;
+}
 
 static void mix(const void *rows, int64_t count, size_t size) {
     for (size_t i = 0; i < (size_t)count * size; i++)

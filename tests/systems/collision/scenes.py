@@ -71,7 +71,7 @@ def lattice(rng, count):
     """Upright boxes in rows, each just into its neighbours, so that many coordinates are equal."""
     side = int(count ** (1 / 3)) + 1
     position = np.stack(np.unravel_index(rng.permutation(count), (side,) * 3), axis=1)
-    return {"kind": np.full(count, BOX), "size": np.full((count, 3), 0.5) + (0.01, 0, 0),
+    return {"kind": np.full(count, BOX), "size": np.tile((0.51, 0.5, 0.5), (count, 1)),
             "position": position, "rotation": np.tile((0, 0, 0, 1), (count, 1))}  # fmt: skip
 
 

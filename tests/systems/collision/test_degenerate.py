@@ -46,7 +46,7 @@ PAIRS = {  # a, b, depth, normal, point
     "collinear capsules": (capsule(0.5, 1), capsule(0.5, 1, Y), 1, ANY, ANY),
     "capsules end to end": (capsule(0.5, 1), capsule(0.5, 1, 2.5 * Y), 0.5, Y, 1.25 * Y),
     "identical capsules": (capsule(0.5, 1), capsule(0.5, 1), 1, ANY, ANY),
-    "capsules whose axes cross": (capsule(0.5, 1), capsule(0.25, 1, ORIGIN, ALONG_X), 0.75, ANY, ANY),
+    "crossing axes": (capsule(0.5, 1), capsule(0.25, 1, ORIGIN, ALONG_X), 0.75, ANY, ANY),
     "capsules across each other": (capsule(0.5, 1), capsule(0.5, 1, Z / 2, ALONG_X), 0.5, Z, Z / 4),
     "zero length and a capsule": (capsule(0.5, 0), capsule(0.5, 1, X / 2), 0.5, X, X / 4),
     "zero length and a box": (box(1), capsule(0.5, 0, Y), 0.5, Y, 0.75 * Y),

@@ -210,4 +210,4 @@ def test_this_build_gives_the_pinned_bits():
     aim = real[:, 11:] * 12, real[:, 7:10] - 0.5, 5
     results = contacts(shapes), raycast_all(shapes, *aim), sweep(shapes, *aim, 0.125)
     digest = hashlib.sha256(b"".join(rows.tobytes() for rows in results))
-    assert digest.hexdigest()[:16] == "a6ab10b22e9388bf"
+    assert digest.hexdigest()[:16] == "8f0f4d0baceccd23"

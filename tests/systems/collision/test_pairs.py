@@ -69,3 +69,18 @@ def test_the_unit_of_length_changes_nothing(pose, scale):
     plain, scaled = plain[plain["depth"] > 1e-12], scaled[scaled["depth"] > 1e-12 * scale]
     assert np.array_equal(scaled["normal"], plain["normal"])
     assert np.array_equal(scaled["depth"], plain["depth"] * scale)
+
+
+@pytest.mark.parametrize("width", [1e3, 1e6])
+@pytest.mark.parametrize("kind", KINDS)
+def test_a_huge_floor_gives_what_a_small_one_does(kind, width):
+    things = scattered(np.random.default_rng(4), KINDS[kind], 2000)
+    small, huge = (
+        Solids(KINDS["box"], (half, 4, half), np.tile((0, -4, 0), (2000, 1))) for half in (9, width)
+    )
+    expected, _ = check_pairs(small, things)
+    for found, sign in ((pairwise(huge, things), 1), (pairwise(things, huge), -1)):
+        assert np.array_equal(found["a"], expected["a"])
+        assert np.allclose(found["normal"] * sign, expected["normal"], atol=1e-6)
+        assert np.allclose(found["depth"], expected["depth"], atol=1e-6)
+        assert np.allclose(found["point"], expected["point"], atol=1e-2)

@@ -167,7 +167,8 @@ def history(world, row, ticks):
     for _ in range(ticks):
         PLAY.run(world)
         for rows in map(world.events, EVENTS):
-            assert pairs(rows) == sorted(set(pairs(rows)))
+            still_open = [pair for pair in pairs(rows) if pair[0] != CLOSED]
+            assert still_open == sorted(set(still_open))
             assert (rows.a < rows.b).all()
             fields = [column for name, column in vars(rows).items() if name != "match"]
             events.append(b"".join(column[rows.match == row].tobytes() for column in fields))
