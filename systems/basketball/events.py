@@ -21,6 +21,7 @@ class Stole(Deed): ...
 
 class Caught(Deed):
     rebound: Bool
+    interception: Bool
 
 
 class Shot(Deed):

@@ -29,7 +29,7 @@ def shortened(size: Array, limit: float) -> Array:
 
 
 def compass(points: int) -> Array:
-    """Return evenly spread unit vectors, found by halving angles. `points` is 4, 8, 16 and so on."""
+    """Return evenly spread unit vectors, found by halving angles: 4, 8, 16 or more of them."""
     ring = np.array([[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0], [0.0, -1.0]])
     while len(ring) < points:
         between = np.stack(direction(*(ring + np.roll(ring, -1, axis=0)).T), axis=1)

@@ -123,6 +123,8 @@ def pick_up(world: World, hands: Hands) -> None:
     if len(match):
         who = nearest(world, match, distance[taken], able[taken])
         rebound = ball.state[match] == REBOUND
+        cut_off = (ball.state[match] == PASS) & (TEAM[ball.thrower[match]] != TEAM[who])
         tally.rebounds[match, who] += rebound
+        tally.steals[match, who] += cut_off
         give_ball(world, match, who)
-        world.emit(Caught(match=match, player=who, rebound=rebound))
+        world.emit(Caught(match=match, player=who, rebound=rebound, interception=cut_off))

@@ -3,9 +3,9 @@
 import numpy as np
 
 from ecs.fields import Array
-from games.hoops.bots.sight import FORWARD, TARGET, Sight
+from games.hoops.bots.sight import FORWARD, RIVALS, TARGET, Sight
 from games.hoops.constants import COURT, HANDS, PASSING, SHOOTING, STEALING, TICK_RATE
-from systems.basketball.components import MATE, TEAM
+from systems.basketball.components import MATE
 from systems.basketball.plane import clamp, direction, length
 from systems.basketball.possession import holders
 from systems.basketball.shot import odds
@@ -17,6 +17,8 @@ SPOTS = np.array(
 CUT_TICKS = 64
 SETTLE_TICKS = 12
 PASS_RANGE = (35, 150)
+LANE_SPREAD = 0.08
+"""The further along a pass a defender stands, the more time they have to step into it."""
 GOOD_SHOT = (2.0, 0.9)
 """The points that a shot must promise with a full shot clock, and with none left."""
 LAST_TICKS = 24
@@ -37,7 +39,7 @@ def lead(see: Sight) -> None:
     me = match, who = holders(see.world)
     if not len(match):
         return
-    rivals = match[:, None], np.array([[2, 3], [0, 1]])[TEAM[who]]
+    rivals = match[:, None], RIVALS[who]
     x, y, whim = see.x[me], see.y[me], see.whim[me]
     rival_x, rival_y = see.x[rivals] - x[:, None], see.y[rivals] - y[:, None]
     shot = odds(see.world, match, who, COURT, SHOOTING)
@@ -76,12 +78,15 @@ def _wants_to_pass(
     mate = match, MATE[who]
     apart = length(see.x[mate] - see.x[me], see.y[mate] - see.y[me])
     lead_time = apart / PASSING.speed
-    dx = see.x[mate] + see.vx[mate] * lead_time * 0.6 - see.x[me]
-    dy = see.y[mate] + see.vy[mate] * lead_time * 0.6 - see.y[me]
+    dx = see.x[mate] + see.vx[mate] * lead_time * 0.8 - see.x[me]
+    dy = see.y[mate] + see.vy[mate] * lead_time * 0.8 - see.y[me]
     ux, uy = direction(dx, dy)
     along = clamp(rival_x * ux[:, None] + rival_y * uy[:, None], 0, apart[:, None])
-    off_lane = length(rival_x - along * ux[:, None], rival_y - along * uy[:, None])
-    clear = (off_lane > HANDS.reach + 4).all(axis=1)
+    rivals = match[:, None], RIVALS[who]
+    then_x = rival_x + see.vx[rivals] * along / PASSING.speed
+    then_y = rival_y + see.vy[rivals] * along / PASSING.speed
+    off_lane = length(then_x - along * ux[:, None], then_y - along * uy[:, None])
+    clear = (off_lane > HANDS.reach + 3 + along * LANE_SPREAD).all(axis=1)
 
     guards = length(rival_x - dx[:, None], rival_y - dy[:, None]) < SHOOTING.guard_range
     out = length(see.x[mate] - TARGET[who], see.y[mate])

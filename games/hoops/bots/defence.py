@@ -2,14 +2,15 @@
 
 import numpy as np
 
-from games.hoops.bots.sight import TARGET, Sight, nearer_of_team
+from games.hoops.bots.sight import RIVALS, TARGET, Sight, nearer_of_team
 from games.hoops.constants import COURT, STEALING
 from systems.basketball.components import HELD, NOBODY
 from systems.basketball.plane import clamp, direction, length
 
 PICK_UP_RANGE = 210
 """Defenders fall back, and wait for their opponent this far from the hoop."""
-FIRST_OPPONENT = np.array([2, 2, 0, 0])
+BACKPEDAL = 0.24
+FIRST_OPPONENT = RIVALS[:, 0]
 
 
 def guard(see: Sight) -> None:
@@ -20,7 +21,8 @@ def guard(see: Sight) -> None:
     man = FIRST_OPPONENT + (threat[:, FIRST_OPPONENT] != on_ball)
     marked = np.arange(len(man))[:, None], man
     own_hoop = TARGET[FIRST_OPPONENT]
-    x = see.x[marked] - see.vx[marked] * see.skill.lag - own_hoop
+    # A defender gives ground in time, but is late to follow a move to the side.
+    x = see.x[marked] + see.vx[marked] * (BACKPEDAL - see.skill.lag) - own_hoop
     y = see.y[marked] - see.vy[marked] * see.skill.lag
     out = clamp(length(x, y) - see.skill.gap, COURT.rim_radius, PICK_UP_RANGE)
     ux, uy = direction(x, y)

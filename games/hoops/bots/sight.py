@@ -13,6 +13,7 @@ from systems.basketball.court import attack_sign
 from systems.basketball.plane import length
 from systems.basketball.possession import PLAYERS
 
+RIVALS = np.array([[2, 3], [2, 3], [0, 1], [0, 1]])
 FORWARD = attack_sign(TEAM)
 TARGET = COURT.hoop_x(TEAM)
 """The x of the hoop that each player attacks."""
@@ -35,7 +36,7 @@ class Skill(NamedTuple):
 
 SKILLS = np.array(
     [
-        [0.72, 0.30, 27, 0.015, 0.035, 0.08],
+        [0.72, 0.26, 24, 0.025, 0.035, 0.08],
         [0.88, 0.16, 21, 0.045, 0.006, 0.16],
         [1.00, 0.04, 17, 0.200, 0.000, 0.50],
     ],
