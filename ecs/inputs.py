@@ -14,7 +14,7 @@ import numpy as np
 
 from ecs.component import Component, from_fields
 from ecs.errors import FieldError
-from ecs.fields import U32, Array, Field, Options
+from ecs.fields import U32, Array, Field, Options, extremes
 
 EMPTY = 0
 BOT = 1
@@ -75,7 +75,8 @@ class Input(Component):
         for field in self._controls():
             values = getattr(self, field.name)
             low, high = field.within or (0, 0)
-            if values.size and not (low <= values.min() and values.max() <= high):
+            least, greatest = extremes(values) if values.size else (0, 0)
+            if not low <= least <= greatest <= high:
                 field.convert(values)
 
     def repeated(self) -> Self:
