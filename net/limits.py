@@ -14,8 +14,9 @@ class Limits:
     """In each room."""
     connections: int = 2000
     handshakes: int = 128
-    """Unfinished ones, on each listening socket."""
+    """Unfinished ones, on each listening socket. One more ends the oldest."""
     handshake_rate: float = 200
+    """On each UDP socket, where a packet with any sender's address can start one."""
     handshake_time: float = 10
     silence: float = 5
     """A peer that sends nothing for this long has dropped."""

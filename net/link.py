@@ -8,7 +8,7 @@ LINGER = 1.0
 
 
 class Link(Protocol):
-    """The server's end of one connection."""
+    """The server's end of one connection. None of these methods calls its receiver back."""
 
     address: str
 

@@ -113,7 +113,7 @@ class RollbackPeer:
                 if guest.room:
                     relay.take(message, guest.room, now)
             case wire.Ping():
-                self._link.send_latest(wire.encode(wire.Pong(message.sequence)))
+                self._link.send_latest(wire.encode(wire.Pong(message.time_ms)))
             case wire.Heal():
                 relay.wants_healing = True
             case wire.Leave():

@@ -37,6 +37,7 @@ class Channel:
         self.flushed_at = float("-inf")
         self._message_bytes = message_bytes
         self._stream = bytearray()
+        self._offence: str | None = None
         self._latest: list[bytes] = []
 
     def read(self, packet: bytes, source: object, now: float) -> list[bytes]:
@@ -45,7 +46,10 @@ class Channel:
             self.quic.receive_datagram(packet, source, now)
         except Exception as error:  # qh3's TLS parser raises several kinds on rubbish.
             self.failure = f"QUIC failed: {error}"
-        return self._events()
+        messages = self._events()
+        if self._offence:
+            raise WireError(self._offence)
+        return messages
 
     def send(self, message: bytes) -> None:
         try:
@@ -92,9 +96,10 @@ class Channel:
                 messages.append(event.data)
             elif type(event) is events.StreamDataReceived:
                 if event.stream_id != STREAM:
-                    raise WireError("a second stream")
-                self._stream += event.data
-                messages += self._split()
+                    self._offence = "a second stream"
+                elif not self._offence:
+                    self._stream += event.data
+                    messages += self._split()
             else:
                 self.on_event(event)
         return messages
@@ -104,8 +109,8 @@ class Channel:
         while len(stream) >= LENGTH_BYTES:
             end = LENGTH_BYTES + int.from_bytes(stream[:LENGTH_BYTES])
             if end - LENGTH_BYTES > self._message_bytes:
-                raise WireError(f"a message is over {self._message_bytes} bytes")
-            if len(stream) < end:
+                self._offence = f"a message is over {self._message_bytes} bytes"
+            if self._offence or len(stream) < end:
                 break
             messages.append(bytes(stream[LENGTH_BYTES:end]))
             del stream[:end]

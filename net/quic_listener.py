@@ -36,7 +36,8 @@ class QuicListener:
         self._handshakes = Allowance(limits.handshake_rate, HANDSHAKE_BURST)
         self.routes: dict[bytes, QuicLink] = {}
         self.links: set[QuicLink] = set()
-        self.unfinished: set[QuicLink] = set()
+        self.unfinished: dict[QuicLink, None] = {}
+        """Oldest first."""
         self.unflushed: set[QuicLink] = set()
 
     def on_ready(self, now: float) -> None:
@@ -86,10 +87,11 @@ class QuicListener:
             kind != QuicPacketType.INITIAL
             or len(packet) < MIN_INITIAL
             or version not in self._configuration.supported_versions
-            or len(self.unfinished) >= self.limits.handshakes
             or not self._handshakes.spend(now)
         ):
             return None
+        if len(self.unfinished) >= self.limits.handshakes:
+            next(iter(self.unfinished)).end(now)
         quic = QuicConnection(
             configuration=self._configuration, original_destination_connection_id=wanted
         )
@@ -112,7 +114,7 @@ class QuicLink(Channel):
         self._ids = {quic.original_destination_connection_id, quic.host_cid}
         listener.routes.update(dict.fromkeys(self._ids, self))
         listener.links.add(self)
-        listener.unfinished.add(self)
+        listener.unfinished[self] = None
 
     def take(self, packet: bytes, source: object, now: float) -> None:
         try:
@@ -124,11 +126,10 @@ class QuicLink(Channel):
             return
         if self._receiver is None:
             self._listener.unflushed.add(self)
-            if not self.ready or self._closed:
+            # The client opens the stream, so nothing can be said before it has spoken.
+            if self._closed or not (self.ready and messages):
                 return
-            if not messages:  # The client opens the stream, so nothing can be said before it has.
-                return
-            self._listener.unfinished.discard(self)
+            del self._listener.unfinished[self]
             self._end_at = float("inf")
             self._receiver = self._listener.accept(self, now)
         for message in messages:
@@ -163,8 +164,9 @@ class QuicLink(Channel):
         listener.send(self.finish(now))
         for each in self._ids:
             listener.routes.pop(each, None)
-        for group in (listener.links, listener.unfinished, listener.unflushed):
-            group.discard(self)
+        listener.links.discard(self)
+        listener.unflushed.discard(self)
+        listener.unfinished.pop(self, None)
 
     def on_event(self, event: events.QuicEvent) -> None:
         if isinstance(event, events.ConnectionIdIssued):

@@ -19,7 +19,7 @@ from net.quic_listener import QuicListener
 from net.web_listener import Route, WebListener
 from net.websocket import PATH
 
-LAST_READ = 0.05
+LAST_READ = 0.005
 """Seconds that a due tick may wait for the packets that are already here."""
 
 

@@ -67,7 +67,7 @@ class Session:
         self._leaving = 0
         self._now: float | None = None
         self._deadline = self._give_up_at = self._dial_at = float("-inf")
-        self._ping, self._pinged_at = 0, float("-inf")
+        self._pinged_at = float("-inf")
 
     @property
     def world(self) -> World:
@@ -184,9 +184,9 @@ class Session:
             connection.send(wire.encode(self._requests.popleft()))
         if self._rollback.running:
             self._rollback.send(connection, now)
-        elif self._welcomed and now - self._pinged_at > PING_INTERVAL + self.stats.round_trip:
-            self._ping, self._pinged_at = self._ping + 1, now
-            connection.send_latest(wire.encode(wire.Ping(self._ping)))
+        elif self._welcomed and now - self._pinged_at > PING_INTERVAL:
+            self._pinged_at = now
+            connection.send_latest(wire.encode(wire.Ping(round(now * 1000))))
         connection.flush(now)
 
     def _handle(self, message: wire.FromServer, now: float) -> None:
@@ -223,8 +223,8 @@ class Session:
                     self._wish = None
                     if not self._rollback.running:
                         self._exit_room()
-            case wire.Pong() if message.sequence == self._ping:
-                self.stats.round_trip = min(now - self._pinged_at, STALL)
+            case wire.Pong():
+                self.stats.round_trip = max(0.0, now - message.time_ms / 1000)
             case wire.Bye() if message.retry:
                 self._lose(plain(message.reason), now)
             case wire.Bye():

@@ -92,7 +92,8 @@ class Heal(Message, tag=8):
 
 
 class Ping(Message, tag=9):
-    sequence: Count
+    time_ms: Signed
+    """By the client's clock. `Pong` gives it back."""
 
 
 class Quit(Message, tag=10):
@@ -183,7 +184,7 @@ class Left(Message, tag=41):
 
 
 class Pong(Message, tag=42):
-    sequence: Count
+    time_ms: Signed
 
 
 Entry = Quick | Create | Join

@@ -1,0 +1,143 @@
+"""What online Hoops costs: bytes on the wire, a rollback by its depth, and the server's tick."""
+
+import time
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from ecs import BOT
+from games.hoops import HOOPS
+from net import Client, Impairment, Limits, Server, wire
+from net.controls import Layout
+from net.frames import Frame
+from net.hub import Hub
+from net.status import Stats
+from net.timeline import Timeline
+from tests.net.firewall import Firewall
+from tests.net.loopback import play, poll_until
+from tests.net.network import hello
+
+SECONDS = 10
+MOST_BYTES_A_SECOND = 10_000
+LAYOUT = Layout(HOOPS)
+
+
+def restless(level):
+    """Bots that change every stick on every tick, and click five times a second."""
+    dice = np.random.default_rng(0)
+
+    def decide(world):
+        inputs = HOOPS.blank_inputs(world, BOT)
+        for field in LAYOUT.controls:
+            if field.mode == "held":
+                values = dice.integers(*field.within, inputs.occupant.shape, endpoint=True)
+                setattr(inputs, field.name, values)
+        inputs.shoot = dice.random(inputs.occupant.shape) < 5 / HOOPS.tick_rate
+        return inputs
+
+    return decide
+
+
+@pytest.mark.parametrize("style", ["bots", "restless"])
+def test_bytes_a_second_on_the_wire(figure, tmp_path, monkeypatch, style):
+    """Counted between a real client and server, with the QUIC, UDP and IPv4 headers."""
+    monkeypatch.setattr("net.certificate.user_data_path", lambda *_, **__: tmp_path)
+    game = HOOPS if style == "bots" else replace(HOOPS, bots=restless)
+    bots, slow = game.new_bots(), Impairment(lag=0.15, jitter=0.02)
+    with (
+        Server([game], hosts=["127.0.0.1"], port=0).start() as server,
+        Firewall(server.local_address) as firewall,
+        Client(game, firewall.address, impairment=slow) as client,
+    ):
+        client.quick_match()
+        play(client, ticks=40)
+        before, started = firewall.udp_bytes.copy(), time.monotonic()
+
+        def frame():
+            client.feed(bots(client.world)[0, client.seat])
+            return time.monotonic() > started + SECONDS
+
+        poll_until(frame, client)
+        counted, seconds = firewall.udp_bytes - before, time.monotonic() - started
+    up, down = (counted[way] / seconds for way in ("up", "down"))
+    figure(f"bytes a second at 150 ms, {style}", f"{up:,.0f} up, {down:,.0f} down")
+    assert 0 < up < MOST_BYTES_A_SECOND
+    assert 0 < down < MOST_BYTES_A_SECOND
+
+
+def in_mid_play(matches):
+    world, bots = HOOPS.new_world(), HOOPS.new_bots()
+    ids = HOOPS.open(world, np.arange(matches))
+    for _ in range(100):
+        HOOPS.step_offline(world, bots)
+    return world, ids, bots
+
+
+@pytest.mark.parametrize("depth", [1, 2, 4, 8, 16, 32])
+def test_a_rollback_beside_the_bare_steps(benchmark, versus, depth):
+    """One wrong prediction, `depth` ticks back: the restore, the steps, snapshots and checksums."""
+    world, (match,), _ = in_mid_play(1)
+    state, start, stats = world.matches.export(match), world.snapshot(), Stats()
+    timeline = Timeline(HOOPS, LAYOUT, stats, lambda *_: None)
+    records = np.zeros((1, HOOPS.seats), LAYOUT.dtype)
+    records["occupant"] = BOT
+    guessed = records.tobytes()
+    records["move_x"] = 1
+
+    def mispredict():
+        timeline.load(state, 100, guessed)
+        for _ in range(2):  # One call gains only so many ticks.
+            timeline.advance(100 + depth)
+        timeline._newest = records.tobytes()
+        timeline._known.append(Frame(timeline._newest, None))
+
+    def bare():
+        for _ in range(depth):
+            HOOPS.step(world, LAYOUT.inputs(records))
+
+    benchmark.pedantic(timeline.advance, (100 + depth,), setup=mispredict, rounds=30)
+    assert stats.rollback_depth == depth
+    work = f"rollback of {depth} ticks of Hoops"
+    versus(
+        work, "the bare steps", bare, at_least=0.6, rounds=30, setup=lambda: world.restore(start)
+    )
+
+
+class Sink:
+    address = "sink"
+
+    def send(self, message):
+        pass
+
+    send_latest = send
+
+
+def test_a_tick_of_100_rooms_and_400_clients_beside_the_bare_step(benchmark, versus):
+    """All that the server does but QUIC: a packet in and a packet out for each client."""
+    hub, behind = Hub([HOOPS], Limits()), 7
+    peers = [hub.accept(Sink(), 0.0) for _ in range(100 * HOOPS.seats)]
+    for peer in peers:
+        peer.received(wire.encode(hello(HOOPS)), 0.0)
+        peer.received(wire.encode(wire.Quick()), 0.0)
+    arena, bots, packets = hub.lobby.arenas["hoops"], HOOPS.new_bots(), []
+
+    def decide():
+        tick, moves = arena.rooms[0].tick, bots(arena.world)
+        controls = [LAYOUT.pack(moves[divmod(n, HOOPS.seats)]) for n in range(len(peers))]
+        ack = max(0, tick - behind)
+        packets[:] = [
+            wire.encode(wire.Inputs(1, tick + 1, ack, tick + 1, each * behind)) for each in controls
+        ]
+
+    def tick():
+        now = arena.due
+        for peer, packet in zip(peers, packets, strict=True):
+            peer.received(packet, now)
+        hub.advance(now)
+
+    benchmark.pedantic(tick, setup=decide, rounds=60, warmup_rounds=40)
+    assert len(hub.peers) == len(peers)
+    inputs = LAYOUT.inputs(arena._records)
+    work = "server tick, 100 rooms and 400 clients, without QUIC"
+    versus(work, "the bare step", lambda: HOOPS.step(arena.world, inputs), rounds=20)

@@ -1,0 +1,64 @@
+import json
+
+import pytest
+
+from games.cli import main
+from games.hoops import HOOPS
+from net import Server
+from tests.net import tally
+from tests.net.firewall import Firewall
+
+
+@pytest.fixture
+def server(tmp_path, monkeypatch):
+    for name in ("XDG_DATA_HOME", "HOME"):
+        monkeypatch.setenv(name, str(tmp_path))
+    with Server(
+        [HOOPS, tally.TALLY], hosts=["127.0.0.1"], port=0, password="pw"
+    ).start() as running:
+        yield running
+
+
+def players(capsys, address, options):
+    assert main(["bot", str(address), "--password", "pw", "--json", *options]) == 0
+    return json.loads(capsys.readouterr().out)["players"]
+
+
+def test_four_bots_play_hoops_together_through_lag_and_loss(server, capsys):
+    options = "--game hoops --players 4 --ticks 150 --lag 150 --jitter 20 --loss 0.05"
+    reports = players(capsys, server.local_address, options.split())
+    assert [report["room"] for report in reports] == [reports[0]["room"]] * 4
+    for report in reports:
+        assert report["confirmed_ticks"] >= 150
+        assert report["checksums_compared"] >= 14
+        assert report["rollbacks"] > 0
+        assert (report["desyncs"], report["transport"]) == (0, "quic")
+        assert isinstance(report["late_inputs"], int)
+
+
+def test_with_udp_blocked_bots_play_a_game_file_over_websocket_and_fill_rooms(server, capsys):
+    with Firewall(server.local_address, udp=False) as firewall:
+        options = ["--game", tally.__file__, "--players", "5", "--ticks", "60"]
+        reports = players(capsys, firewall.address, options)
+    assert {(report["transport"], report["desyncs"]) for report in reports} == {("websocket", 0)}
+    first, second = reports[0]["room"], reports[3]["room"]
+    assert [report["room"] for report in reports] == [first] * 3 + [second] * 2
+    assert first != second
+
+
+@pytest.mark.parametrize(
+    ("ending", "options", "cause"),
+    [
+        ("", ["--players", "2"], "this server needs a password"),
+        ("/AAAAA", ["--password", "pw"], "there is no room AAAAA"),
+        ("#12", [], "64 hexadecimal digits"),
+        ("", ["--loss", "5"], "loss must be a fraction"),
+        ("", ["--lag", "nan"], "lag must be from 0 to 2000 ms"),
+        ("", ["--players", "999"], "at most 256"),
+    ],
+)
+def test_a_mistake_gets_one_line(server, capfd, ending, options, cause):
+    assert main(["bot", server.local_address.endpoint + ending, "--ticks", "5", *options]) == 1
+    out, error = capfd.readouterr()
+    assert (out, error.count("\n")) == ("", 1)
+    assert cause in error

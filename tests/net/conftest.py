@@ -1,0 +1,40 @@
+from contextlib import ExitStack
+
+import pytest
+
+from net import Client, Server
+from tests.net.network import Network
+from tests.net.tally import TALLY
+
+
+@pytest.fixture(autouse=True)
+def data_folder(tmp_path, monkeypatch):
+    """Keep certificates, pins and dumps out of the real user's folders."""
+    monkeypatch.setattr("net.certificate.user_data_path", lambda *_, **__: tmp_path / "data")
+    return tmp_path / "data"
+
+
+@pytest.fixture
+def network():
+    return Network()
+
+
+@pytest.fixture
+def cleanup():
+    with ExitStack() as stack:
+        yield stack.enter_context
+
+
+@pytest.fixture
+def serve(cleanup):
+    """Start real servers on loopback."""
+
+    def start(**options):
+        return cleanup(Server([TALLY], **{"hosts": ["127.0.0.1"], "port": 0} | options).start())
+
+    return start
+
+
+@pytest.fixture
+def connect(cleanup):
+    return lambda address, **options: cleanup(Client(TALLY, address, **options))

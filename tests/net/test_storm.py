@@ -1,0 +1,25 @@
+"""The short form of the simulation in `storm.py`."""
+
+import pytest
+
+from games.hoops import HOOPS
+from tests.net.storm import weather_matches
+from tests.net.tally import TALLY
+
+
+@pytest.mark.parametrize("seed", range(2))
+def test_every_client_ends_with_the_servers_state_and_needs_no_healing(seed):
+    counts = weather_matches(TALLY, seed, matches=2, seconds=30, mishaps_a_second=0.6, crowd=3)
+    assert counts["desyncs"] == 0
+    for name in ("outages", "stalls", "reconnects", "turnover", "rollbacks", "checksums_compared"):
+        assert counts[name] > 0
+
+
+def test_hoops_weathers_a_storm():
+    counts = weather_matches(HOOPS, 0, seconds=12, mishaps_a_second=0.6)
+    assert counts["desyncs"] == 0
+    assert counts["rollbacks"] > 50
+
+
+def test_a_seed_gives_the_same_storm():
+    assert weather_matches(TALLY, 5, seconds=2) == weather_matches(TALLY, 5, seconds=2)
