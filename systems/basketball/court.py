@@ -61,7 +61,7 @@ class Court:
 
 def attack_sign(team: Array) -> Array:
     """Return 1 for the team that attacks toward +x, and -1 for the other."""
-    return (1 - 2 * team).astype(np.float32)
+    return np.asarray(1 - 2 * team, np.float32)
 
 
 def build_hoops(world: World, court: Court) -> None:

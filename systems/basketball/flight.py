@@ -71,7 +71,7 @@ def carom(world: World, court: Court, leather: Leather) -> None:
         return
     path = at.xyz[near] - ball.came_from[near]
     reach = np.sqrt(_dot(path, path))
-    centres = ball.came_from[near] + np.float32([0, 0, leather.radius])
+    centres = ball.came_from[near] + np.array([0, 0, leather.radius], np.float32)
     hits = Space.of(world).sweep(
         centres, path, reach, leather.radius, match=near, channel=Channel.BALL
     )
@@ -96,7 +96,7 @@ def _rebound(
     velocity: Array, normal: Array, x: Array, court: Court, leather: Leather
 ) -> tuple[Array, Array]:
     """Return the velocity after a bounce off a hoop, and the speed of the impact."""
-    units = np.float32([court.tick_rate, court.tick_rate, 1])
+    units = np.array([court.tick_rate, court.tick_rate, 1], np.float32)
     inward = np.where(x < court.centre, np.float32(1), np.float32(-1))
     v = velocity / units
     v[:, 0] += inward * leather.inward_kick

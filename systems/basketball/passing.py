@@ -36,7 +36,7 @@ def pass_ball(world: World, passing: Passing) -> None:
     _, ball_at = world.per_match(Ball, Position)
     aim_x, aim_y = direction(intent.aim_x[passer], intent.aim_y[passer])
     launch = [aim_x * passing.speed, aim_y * passing.speed, np.full_like(aim_x, passing.rise)]
-    ball_at.xyz[match] = at.xyz[passer] + np.float32([0, 0, passing.height])
+    ball_at.xyz[match] = at.xyz[passer] + np.array([0, 0, passing.height], np.float32)
     let_go(world, match, PASS, np.stack(launch, axis=1), passing.gravity)
     tally.passes[passer] += 1
     world.emit(Passed(match=match, player=who))
