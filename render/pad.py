@@ -1,0 +1,44 @@
+"""What one person is pressing in one frame, whatever the device."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Action:
+    """Something that a game lets a player press, and where it is bound unless they change that.
+
+    `keys` are pyglet's key names, or MOUSE_LEFT, MOUSE_RIGHT and MOUSE_MIDDLE. `buttons` are its
+    gamepad names, such as "a" or "righttrigger". With `on_screen`, touch players get a button.
+    """
+
+    name: str
+    label: str
+    keys: tuple[str, ...] = ()
+    buttons: tuple[str, ...] = ()
+    on_screen: bool = True
+
+
+MOVES = (
+    Action("up", "Move up", ("W", "UP"), on_screen=False),
+    Action("left", "Move left", ("A", "LEFT"), on_screen=False),
+    Action("down", "Move down", ("S", "DOWN"), on_screen=False),
+    Action("right", "Move right", ("D", "RIGHT"), on_screen=False),
+)
+
+
+@dataclass(frozen=True)
+class Pad:
+    """Sticks run from -1 to 1, with y downward."""
+
+    move: tuple[float, float] = (0, 0)
+    aim: tuple[float, float] = (0, 0)
+    """A gamepad's right stick."""
+    pointer: tuple[float, float] | None = None
+    """The mouse, in pixels from the top left, for a player who has it."""
+    drag: tuple[float, float] = (0, 0)
+    """How many pixels it has moved since the last frame with a button down."""
+    pressed: frozenset[str] = frozenset()
+    """The actions that began since the last frame, however briefly."""
+    held: frozenset[str] = frozenset()
+    seconds: float = 0
+    """The time since the last frame."""

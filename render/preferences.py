@@ -1,0 +1,56 @@
+"""What a player has chosen, kept in a versioned JSON file in their settings folder."""
+
+import sys
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+import platformdirs
+
+LARGEST_FILE = 1_000_000
+
+
+class Preferences(msgspec.Struct):
+    version: Literal[1] = 1
+    volume: Annotated[int, msgspec.Meta(ge=0, le=100)] = 70
+    hints: bool = True
+    bot_level: Literal["easy", "normal", "hard"] = "normal"
+    full_screen: bool = False
+    touch_controls: bool = False
+    bindings: dict[str, dict[str, list[str]]] = {}
+    """By game and action, the keys that replace the usual ones."""
+
+
+class PreferenceFile:
+    """Loads on creation. A file that cannot be read is left as it is until something is changed,
+    and is then moved aside, so nothing is lost. `problem` says what went wrong, if anything."""
+
+    def __init__(self, path: Path | None = None) -> None:
+        self.path = path or platformdirs.user_config_path("backcourt") / "settings.json"
+        self.values = Preferences()
+        self.problem = ""
+        self._unread = False
+        try:
+            with self.path.open(encoding="utf-8-sig") as file:
+                self.values = msgspec.json.decode(file.read(LARGEST_FILE), type=Preferences)
+        except FileNotFoundError:
+            pass
+        except (OSError, ValueError, RecursionError) as error:
+            self._unread = True
+            self._report(f"{self.path} was not read, so the usual settings apply: {error}")
+
+    def save(self) -> None:
+        draft = self.path.with_suffix(".new")
+        try:
+            self.path.parent.mkdir(parents=True, exist_ok=True)
+            draft.write_bytes(msgspec.json.format(msgspec.json.encode(self.values)) + b"\n")
+            if self._unread:
+                self.path.rename(self.path.with_suffix(f".{self.path.stat().st_mtime_ns}.unread"))
+                self._unread = False
+            draft.replace(self.path)
+        except OSError as error:
+            self._report(f"Settings were not saved: {error}")
+
+    def _report(self, problem: str) -> None:
+        self.problem = problem
+        print(f"backcourt: {problem}", file=sys.stderr)

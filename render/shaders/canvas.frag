@@ -1,0 +1,31 @@
+#version 330 core
+// Coverage comes from the signed distance to the box, so edges are smooth at any size.
+
+in vec2 local;
+in vec2 uv;
+in vec4 tint;
+flat in vec2 half_size;
+flat in vec4 style;
+
+uniform sampler2D glyphs;
+
+out vec4 color;
+
+void main() {
+    float radius = min(style.x, min(half_size.x, half_size.y));
+    vec2 beyond = abs(local) - half_size + radius;
+    vec2 outside = max(beyond, 0.0);
+    float away = length(outside) + min(max(beyond.x, beyond.y), 0.0) - radius;
+
+    // How much the distance changes over one pixel, from the direction in which it grows.
+    vec2 way = outside.x + outside.y > 0.0 ? normalize(outside)
+             : beyond.x > beyond.y ? vec2(1.0, 0.0) : vec2(0.0, 1.0);
+    way *= sign(local);
+    float pixel = length(vec2(dot(way, dFdx(local)), dot(way, dFdy(local))));
+
+    if (style.y > 0.0) away = abs(away + style.y / 2.0) - style.y / 2.0;
+    float soft = max(style.z, max(0.7 * pixel, 1e-6));
+    float cover = style.w > 0.0 ? textureLod(glyphs, uv, 0.0).a
+                                : 1.0 - smoothstep(-soft, soft, away);
+    color = vec4(tint.rgb, tint.a * cover);
+}

@@ -1,0 +1,36 @@
+"""The look that menus and HUDs share. They are laid out on a page of 1280 by 720."""
+
+from render.canvas import Canvas
+from render.color import fade, rgb
+
+PAGE = (0, 0, 1280, 720)
+MIDDLE = 640
+
+INK = rgb("#0b0f16")
+PANEL = rgb("#131a28")
+RAISED = rgb("#222d44")
+WHITE = rgb("#f4f6fb")
+MUTED = rgb("#93a0ba")
+ACCENT = rgb("#ff9636")
+GOOD = rgb("#5fe08f")
+BAD = rgb("#ff5d5d")
+
+
+def panel(
+    canvas: Canvas, x: float, y: float, width: float, height: float, opacity: float = 0.95
+) -> None:
+    canvas.box(x, y, width, height, fade(PANEL, opacity), corner=14, shade=fade(INK, opacity))
+    canvas.box(x, y, width, height, fade(WHITE, 0.12), corner=14, stroke=1.2)
+
+
+def prompts(canvas: Canvas, pairs: list[tuple[str, str]], y: float) -> None:
+    """Draw a centred row of keys, each with what it does."""
+    widths = [
+        (canvas.measure(key, 13) + 16, canvas.measure(does, 14, bold=False)) for key, does in pairs
+    ]
+    x = MIDDLE - (sum(key + does + 30 for key, does in widths) - 23) / 2
+    for (key, does), (key_width, does_width) in zip(pairs, widths, strict=True):
+        canvas.box(x + key_width / 2, y, key_width, 24, fade(RAISED, 0.95), corner=6)
+        canvas.text(key, x + key_width / 2, y, 13, WHITE)
+        canvas.text(does, x + key_width + 7, y, 14, MUTED, align="left", bold=False)
+        x += key_width + does_width + 30

@@ -1,0 +1,91 @@
+"""What a game supplies in order to be played in a window."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from ecs import Input, World
+from ecs.fields import Array
+from render.canvas import Canvas
+from render.color import Color
+from render.pad import Action, Pad
+from render.sound import Speaker
+
+
+class Cue(NamedTuple):
+    """Something to sound or show once. Cues with the same name and `who` are the same thing."""
+
+    name: str
+    who: int = -1
+    amount: float = 0
+    certain: bool = False
+    """Online, it waits until its tick is confirmed."""
+
+
+@dataclass(frozen=True)
+class Frame:
+    """All that one frame is drawn from. The world holds one match."""
+
+    world: World
+    pose: Array
+    """What `View.pose` returns, between the last two ticks."""
+    seconds: float
+    """The time since the last frame, or 0 in a pause."""
+    names: Sequence[str]
+    """By seat."""
+    pads: dict[int, Pad]
+    """The seats that are played on this machine, with what each is pressing."""
+    hud: bool = True
+    """False when the match is only a background for a menu."""
+
+
+class Summary(NamedTuple):
+    """The result of a match, as a headline and a table whose rows each have a colour."""
+
+    headline: str
+    columns: Sequence[str] = ()
+    rows: Sequence[tuple[Color, Sequence[str]]] = ()
+
+
+class View:
+    """Subclass this, and return one from `Game.view`. It only ever reads the world."""
+
+    title = ""
+    tagline = ""
+    actions: Sequence[Action] = ()
+    """What a player can press besides the four directions."""
+    leap = math.inf
+    """A row of the pose that moves further in one tick has been placed, and is not slid there."""
+    draws_cursor = False
+
+    def controls(self, world: World, seat: int, pad: Pad) -> Input:
+        """Return a seat's input for this frame. The frames of a tick are merged for you."""
+        raise NotImplementedError
+
+    def draw(self, canvas: Canvas, frame: Frame) -> None:
+        raise NotImplementedError
+
+    def pose(self, world: World) -> Array:
+        """Return what moves, in shape (things, coordinates), to be interpolated for each frame."""
+        return np.zeros((0, 1))
+
+    def cues(self, world: World) -> list[Cue]:
+        """Return what the last tick's events call for. Online, a tick may be asked about again."""
+        return []
+
+    def react(self, cue: Cue, speaker: Speaker) -> None:
+        """Start a cue's sound and effect. This is called once for each."""
+
+    def summary(self, world: World, names: Sequence[str]) -> Summary | None:
+        """Describe a finished match. With None, the winner and the score are shown."""
+        return None
+
+    def seat_label(self, seat: int) -> str:
+        return f"Seat {seat + 1}"
+
+    def rematch_seat(self, world: World, seat: int) -> int:
+        """Return the seat in a new match that keeps a person where they ended this one."""
+        return seat

@@ -1,0 +1,215 @@
+"""The window, and the stack of screens that it shows."""
+
+from pathlib import Path
+
+import pyglet
+from pyglet import gl
+from pyglet.window import key, mouse
+
+from render.canvas import Canvas
+from render.devices import Devices
+from render.preferences import PreferenceFile
+from render.sound import Speaker
+
+FASTEST_FRAME = 1 / 165
+MOUSE_BUTTONS = {mouse.LEFT: "MOUSE_LEFT", mouse.RIGHT: "MOUSE_RIGHT", mouse.MIDDLE: "MOUSE_MIDDLE"}
+
+
+class NoDisplayError(Exception):
+    """No window can be opened on this machine."""
+
+
+class Screen:
+    """Every screen of the stack is updated, and those from the top opaque one on are drawn.
+
+    Only the top one gets keys: pyglet's key names, mouse buttons, and a gamepad's ACCEPT and BACK.
+    """
+
+    opaque = False
+    hides_cursor = False
+
+    def __init__(self, window: "Window") -> None:
+        self.window = window
+
+    @property
+    def on_top(self) -> bool:
+        return self.window.screens[-1:] == [self]
+
+    def update(self, seconds: float) -> None: ...
+    def draw(self, canvas: Canvas) -> None: ...
+    def on_key(self, name: str) -> None: ...
+    def on_text(self, text: str) -> None: ...
+    def on_pointer(self) -> None: ...
+
+    def on_away(self) -> None:
+        """The window has lost the focus, or been minimised."""
+
+    def on_close(self) -> None:
+        """The screen has left the stack."""
+
+
+class Window:
+    def __init__(self, preferences: PreferenceFile, size: tuple[int, int] = (1280, 720)) -> None:
+        self.preferences = preferences
+        self.screens: list[Screen] = []
+        self.frame_rate = 0.0
+        self._hidden = False
+        self._picture: Path | None = None
+        try:
+            config = gl.Config(major_version=3, minor_version=3, double_buffer=True, depth_size=24)  # type: ignore[abstract]
+            self.native = pyglet.window.Window(*size, "Backcourt", resizable=True, config=config)
+        except Exception as error:  # Each platform, and each missing library, has its own class.
+            raise NoDisplayError(str(error) or type(error).__name__) from error
+        self.native.set_minimum_size(320, 180)
+        self.canvas = Canvas()
+        self.speaker = Speaker(lambda: (preferences.values.volume / 100) ** 2)
+        self.devices = Devices(self._send_key)
+        self.native.push_handlers(self)
+        self._cursor_hidden = False
+        if preferences.values.full_screen:
+            self.native.set_fullscreen(True)
+
+    def run(self) -> None:
+        """Show the screens until none is left, or the window is closed."""
+        pyglet.clock.schedule_interval(self.frame, FASTEST_FRAME)
+        try:
+            pyglet.app.run(None)
+        finally:
+            pyglet.clock.unschedule(self.frame)
+            self.close()
+
+    def close(self) -> None:
+        self.unwind(0)
+        self.speaker.close()
+        self.native.close()
+
+    def push(self, screen: Screen) -> None:
+        self.screens.append(screen)
+        self.devices.end_frame()  # The press that opened a screen is spent.
+
+    def pop(self) -> None:
+        self.unwind(len(self.screens) - 1)
+
+    def unwind(self, depth: int) -> None:
+        """Close screens until this many are left."""
+        while len(self.screens) > max(depth, 0):
+            self.screens.pop().on_close()
+        self.devices.end_frame()
+
+    def quit(self, picture: Path | None = None) -> None:
+        """End after this frame, which is saved as a PNG if a path is given."""
+        self._picture = picture
+        pyglet.app.exit()
+
+    def set_full_screen(self, full: bool) -> None:
+        self.preferences.values.full_screen = full
+        self.preferences.save()
+        self.native.set_fullscreen(full)
+        self.on_deactivate()
+
+    def frame(self, seconds: float) -> None:
+        if seconds > 0:
+            self.frame_rate += (1 / seconds - self.frame_rate) * min(seconds * 3, 1)
+        for screen in list(self.screens):
+            screen.update(seconds)
+        self.devices.end_frame()
+        size = self.native.get_framebuffer_size()
+        if not self.screens:
+            self.quit()
+        elif self._picture or (min(size) > 0 and not self._hidden):
+            self._draw(size)
+
+    def _draw(self, size: tuple[int, int]) -> None:
+        self.native.switch_to()
+        gl.glViewport(0, 0, *size)
+        self.native.clear()
+        self.canvas.begin(*size)
+        first = max((place for place, each in enumerate(self.screens) if each.opaque), default=0)
+        for screen in self.screens[first:]:
+            screen.draw(self.canvas)
+        self.canvas.flush()
+        if self._picture:
+            self.save_picture(self._picture)
+            self._picture = None
+        if self._cursor_hidden != self.screens[-1].hides_cursor:
+            self._cursor_hidden = not self._cursor_hidden
+            self.native.set_mouse_visible(not self._cursor_hidden)
+        self.native.flip()
+
+    def save_picture(self, path: Path) -> None:
+        width, height = self.canvas.pixels
+        pixels = (gl.GLubyte * (3 * width * height))()
+        gl.glPixelStorei(gl.GL_PACK_ALIGNMENT, 1)
+        gl.glReadPixels(0, 0, width, height, gl.GL_RGB, gl.GL_UNSIGNED_BYTE, pixels)
+        with path.open("wb") as file:
+            pyglet.image.ImageData(width, height, "RGB", bytes(pixels)).save("picture.png", file)
+
+    def _send_key(self, name: str) -> None:
+        if self.screens:
+            self.screens[-1].on_key(name)
+
+    def _press(self, name: str) -> None:
+        self.devices.latest = self.devices.keyboard
+        self.devices.keyboard.press(name)
+        self._send_key(name)
+
+    def _point(self, x: float, y: float) -> None:
+        width, height = self.native.get_framebuffer_size()
+        self.devices.keyboard.pointer = (
+            x * width / max(self.native.width, 1),
+            height - y * height / max(self.native.height, 1),
+        )
+        if self.screens:
+            self.screens[-1].on_pointer()
+
+    # pyglet's events.
+
+    def on_key_press(self, symbol: int, modifiers: int) -> bool:
+        if symbol == key.F11:
+            self.set_full_screen(not self.native.fullscreen)
+        else:
+            self._press(key.symbol_string(symbol))
+        return True  # Or pyglet would close the window on Esc.
+
+    def on_key_release(self, symbol: int, modifiers: int) -> None:
+        self.devices.keyboard.release(key.symbol_string(symbol))
+
+    def on_text(self, text: str) -> None:
+        if self.screens and text.isprintable():
+            self.screens[-1].on_text(text)
+
+    def on_mouse_motion(self, x: float, y: float, dx: float, dy: float) -> None:
+        self._point(x, y)
+
+    def on_mouse_drag(self, x: float, y: float, *_: float) -> None:
+        keyboard = self.devices.keyboard
+        before = keyboard.pointer
+        self._point(x, y)
+        if before and keyboard.pointer:
+            dx, dy = (now - then for now, then in zip(keyboard.pointer, before, strict=True))
+            keyboard.drag = (keyboard.drag[0] + dx, keyboard.drag[1] + dy)
+
+    def on_mouse_press(self, x: float, y: float, button: int, modifiers: int) -> None:
+        self._point(x, y)
+        self._press(MOUSE_BUTTONS.get(button, f"MOUSE_{button}"))
+
+    def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
+        self.devices.keyboard.release(MOUSE_BUTTONS.get(button, f"MOUSE_{button}"))
+
+    def on_deactivate(self) -> None:
+        self.devices.keyboard.down.clear()
+        # On X11, pyglet would swallow the next press of a key that is let go while we are away.
+        getattr(self.native, "pressed_keys", set()).clear()
+        if self.screens:
+            self.screens[-1].on_away()
+
+    def on_hide(self) -> None:
+        self._hidden = True
+        self.on_deactivate()
+
+    def on_show(self) -> None:
+        self._hidden = False
+
+    def on_close(self) -> bool:
+        self.quit()
+        return True
