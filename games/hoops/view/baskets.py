@@ -1,0 +1,93 @@
+"""Both hoops: stand, backboard, rim, and a net that moves."""
+
+from typing import Any
+
+import numpy as np
+
+from ecs.fields import Array
+from games.hoops.constants import COURT
+from games.hoops.view.camera import TEAM_COLORS, TILT, screen_y
+from render import Canvas, fade, mix, rgb
+
+SIDES = np.array([-1.0, 1.0])
+HOOPS_X = COURT.centre + SIDES * COURT.hoop_reach
+BOARD_TURN = 0.34
+"""A backboard is edge-on to the camera, so it is drawn turned this far toward the viewer."""
+RIM_TILT = 0.46
+STRANDS = 10
+NET_RADII = np.array([1.0, 0.78, 0.6, 0.52]) * COURT.rim_radius
+NET_DROPS = np.array([0.0, 4, 8, 11.5])
+STEEL, WHITE, ORANGE = rgb("#8793ad"), rgb("#ffffff"), rgb("#ff6a1f")
+BEHIND = -20.0
+
+
+class Baskets:
+    """Each hoop remembers how long ago it was scored in and struck, and rings down from that."""
+
+    def __init__(self) -> None:
+        self._since_basket = np.full(2, 9.0)
+        self._since_clang = np.full(2, 9.0)
+
+    def swish(self, hoop: int) -> None:
+        self._since_basket[hoop] = 0
+
+    def clang(self, hoop: int) -> None:
+        self._since_clang[hoop] = 0
+
+    def draw(self, canvas: Canvas, seconds: float) -> None:
+        self._since_basket += seconds
+        self._since_clang += seconds
+        shake = np.exp(-7 * self._since_clang) * np.sin(48 * self._since_clang)
+        self._stands(canvas)
+        self._boards(canvas, shake * 0.5)
+        rim_y = screen_y(0.0, COURT.hoop_height) + shake
+        canvas.line(HOOPS_X + SIDES * 6.5, rim_y, HOOPS_X + SIDES * 10, rim_y + 1.5, 2, ORANGE)
+        self._nets(canvas, rim_y, shake)
+        turn = np.linspace(0, 2 * np.pi, 21)[:, None]
+        x, y = HOOPS_X + COURT.rim_radius * np.cos(turn), COURT.rim_radius * np.sin(turn)
+        up = rim_y + y * RIM_TILT
+        color = mix(rgb("#c8440c"), ORANGE, (y[1:] > 0) * np.ones(2))
+        canvas.line(x[:-1], up[:-1], x[1:], up[1:], 1.4, color, depth=(y[1:] + y[:-1]) * 0.6)
+
+    def _stands(self, canvas: Canvas) -> None:
+        post, board = HOOPS_X + SIDES * 33, HOOPS_X + SIDES * (COURT.board_setback + 2)
+        canvas.line(post, -6, post, -38, 4, STEEL, depth=BEHIND)
+        canvas.line(post, -38, board, -47, 3.2, STEEL, depth=BEHIND)
+        canvas.line(post, -24, board, -38, 1.6, STEEL, depth=BEHIND)
+        dark = mix(TEAM_COLORS, rgb("#10182c"), 0.6)
+        canvas.box(post, -9, 8, 24, TEAM_COLORS, corner=2.5, shade=dark, depth=BEHIND)
+        canvas.box(post + SIDES, 2, 13, 9, dark, corner=2, depth=BEHIND)
+
+    def _boards(self, canvas: Canvas, shake: Array) -> None:
+        x = HOOPS_X + SIDES * COURT.board_setback + shake
+        height = COURT.board_top - COURT.board_bottom
+        y = screen_y(0.0, COURT.board_bottom + height / 2)
+        lying: dict[str, Any] = {
+            "axes": (SIDES * BOARD_TURN, TILT * 0.62, 0, 1),
+            "depth": BEHIND + 1,
+        }
+        lit = np.clip(1.6 - self._since_basket * 1.4, 0, 1)
+        frame = mix(WHITE, rgb("#ffd84a"), lit)
+        glass = mix(rgb("#bfe2ff", 0.36), rgb("#ffd84a", 0.6), lit)
+        width = COURT.board_width
+        canvas.box(x + SIDES * 1.2, y, width, height, STEEL, corner=2, stroke=2, **lying)
+        canvas.box(x, y, width, height, glass, corner=2, **lying)
+        canvas.box(x, y, width, height, frame, corner=2, stroke=1.7, **lying)
+        canvas.box(x, y + 3.5, 15, 10, frame, stroke=1.4, **lying)
+
+    def _nets(self, canvas: Canvas, rim_y: Array, shake: Array) -> None:
+        """Knots have the axes (ring, strand, hoop). Each is tied to two in the ring below."""
+        since = self._since_basket
+        pull = np.exp(-3.2 * since) * np.sin(9 * since)
+        sway = np.exp(-2.2 * since) * np.sin(13 * since) * 2.6 + shake * 2
+        ring = np.arange(len(NET_RADII))[:, None, None]
+        low = ring / ring.max()
+        turn = (np.arange(STRANDS)[:, None] + ring / 2) * 2 * np.pi / STRANDS
+        radius = NET_RADII[ring] * (1 - 0.3 * pull * low)
+        x = HOOPS_X + radius * np.cos(turn) + sway * low**2
+        toward = radius * np.sin(turn)
+        y = rim_y + NET_DROPS[ring] * (1 + 0.6 * pull) + toward * RIM_TILT
+        cord = fade(WHITE, np.where(toward[:-1] > 0, 0.95, 0.5))
+        for step in (0, 1):
+            below = np.roll(x[1:], step, axis=1), np.roll(y[1:], step, axis=1)
+            canvas.line(x[:-1], y[:-1], *below, 0.5, cord, depth=toward[:-1])

@@ -1,0 +1,67 @@
+"""The sounds of Hoops."""
+
+from functools import partial
+
+import numpy as np
+
+from ecs.fields import Array
+from render.synth import layered, noise, shaped, tone
+
+
+def _bounce(pitch: float) -> Array:
+    thump = shaped(tone(pitch * 1.7, 0.16, glide_to=pitch * 0.7), decay=6)
+    ping = shaped(tone(pitch * 9.3, 0.14), decay=7)
+    return layered(0.75 * thump, 0.06 * ping, 0.25 * shaped(noise(300, 2200, 0.03)))
+
+
+BOUNCES = [partial(_bounce, pitch) for pitch in (92, 101, 110)]
+
+
+def rim() -> Array:
+    """Steel rings at pitches that are no multiples of each other."""
+    partials = ((310, 0.3), (587, 0.22), (943, 0.16), (1490, 0.1), (2260, 0.06))
+    ring = (level * shaped(tone(pitch, 0.5), decay=4 + pitch / 300) for pitch, level in partials)
+    return layered(*ring, 0.25 * shaped(noise(800, 5000, 0.03)))
+
+
+def board() -> Array:
+    knock = shaped(tone(190, 0.2, glide_to=140), decay=7)
+    return layered(0.55 * knock, 0.4 * shaped(noise(200, 1400, 0.12), decay=7))
+
+
+def swish() -> Array:
+    return 0.7 * shaped(noise(2200, 8000, 0.34), attack=0.05, decay=3.5)
+
+
+def whoosh() -> Array:
+    return 0.35 * shaped(noise(500, 2000, 0.16), attack=0.05, decay=2)
+
+
+def catch() -> Array:
+    return layered(0.45 * shaped(noise(400, 2600, 0.05)), 0.3 * shaped(tone(210, 0.06)))
+
+
+def squeak() -> Array:
+    return 0.13 * shaped(tone(2100, 0.08, glide_to=2900), attack=0.01, decay=2)
+
+
+def steal() -> Array:
+    return layered(catch(), *(0.25 * shaped(tone(p, 0.14)) for p in (660, 990)), every=0.05)
+
+
+def cheer() -> Array:
+    roar = layered(noise(250, 1300, 2.0), 0.35 * noise(1500, 3800, 2.0))
+    return 0.6 * shaped(roar, attack=0.25, decay=2.4)
+
+
+def groan() -> Array:
+    return 0.35 * shaped(noise(140, 520, 0.9), attack=0.2, decay=2.5)
+
+
+def whistle() -> Array:
+    return 0.14 * shaped(tone(2750, 0.3) + tone(2790, 0.3), attack=0.015, decay=0.5)
+
+
+def buzzer() -> Array:
+    rasp = np.tanh(4 * (tone(196, 0.9) + tone(247, 0.9)))
+    return 0.26 * shaped(rasp, attack=0.01, decay=0.2)
