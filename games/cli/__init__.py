@@ -37,7 +37,7 @@ def main(arguments: list[str] | None = None) -> int:
         )
     except (CycloptsError, UsageError, EcsError, OSError) as error:
         print("backcourt:", " ".join(str(error).split()), file=sys.stderr)
-        return 2 if isinstance(error, CycloptsError) else 1
+        return 2 if isinstance(error, CycloptsError) else getattr(error, "status", 1)
     except KeyboardInterrupt:
         return 130
     return int(status or 0)

@@ -1,0 +1,77 @@
+"""`backcourt` and `backcourt play`: the commands that open a window for local play."""
+
+import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from games.cli.arguments import Count, Flag, Seed
+from games.cli.catalog import find_game, installed
+from games.cli.errors import NoWindowError, UsageError
+
+if TYPE_CHECKING:
+    from render.window import Window
+
+
+@contextmanager
+def open_window() -> Iterator["Window"]:
+    """Open the window for the block to put screens on, and then run it."""
+    try:
+        from render.preferences import PreferenceFile
+        from render.window import NoDisplayError, Window
+    except ImportError as error:  # pyglet loads the system's OpenGL as it is imported.
+        raise NoWindowError(error) from error
+    try:
+        window = Window(PreferenceFile())
+    except NoDisplayError as error:
+        raise NoWindowError(error) from error
+    yield window
+    window.run()
+
+
+def menu() -> None:
+    games = [game for game in map(find_game, installed()) if game.view]
+    with open_window() as window:
+        from games.cli.screens.title import TitleScreen
+
+        window.push(TitleScreen(window, games))
+
+
+def play(
+    game: str,
+    /,
+    *,
+    watch: Flag = False,
+    seed: Seed | None = None,
+    ticks: Count | None = None,
+    screenshot: Path | None = None,
+) -> None:
+    """Play a game against bots.
+
+    Args:
+        game: An installed game's name, or a Python file.
+        watch: Seat bots everywhere.
+        seed: The match's seed. By default, a random one.
+        ticks: Quit after this many ticks.
+        screenshot: With --ticks, save the last frame to this PNG file.
+    """
+    chosen = find_game(game)
+    if chosen.view is None:
+        raise UsageError(f"{chosen.name} has no view to play in; try `backcourt sim {game}`")
+    if screenshot and not ticks:
+        raise UsageError("--screenshot needs --ticks, to say when to take it")
+    if screenshot and not screenshot.parent.is_dir():
+        raise UsageError(f"cannot save {screenshot}: there is no folder {screenshot.parent}")
+    with open_window() as window:
+        from games.cli.screens.local import LocalMatch
+
+        match = LocalMatch(
+            window,
+            chosen,
+            {} if watch else {0: None},
+            secrets.randbits(63) if seed is None else seed,
+        )
+        if ticks:
+            match.quit_after(ticks, screenshot)
+        window.push(match)

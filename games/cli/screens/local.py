@@ -1,0 +1,128 @@
+"""A match on this machine, against bots or between people who share it."""
+
+import math
+from pathlib import Path
+
+from ecs import BOT, PERSON, Game, Input
+from games.cli.screens.pause import PauseMenu
+from games.cli.screens.result import ResultMenu, draw_summary
+from games.cli.screens.stage import Players, Stage
+from render import Canvas, Speaker
+from render.motion import LONGEST_FRAME, TickClock
+from render.window import Screen, Window
+
+RESULT_AFTER = 2.0
+"""Seconds in which to enjoy the last point before the result covers it."""
+UNATTENDED_REMATCH_AFTER = 8.0
+SILENCE = Speaker(lambda: 0)
+
+
+class LocalMatch(Screen):
+    """With no players, bots play on from one match to the next."""
+
+    opaque = True
+
+    def __init__(self, window: Window, game: Game, players: Players, seed: int) -> None:
+        super().__init__(window)
+        self.game = game
+        self._ticks_left: float = math.inf
+        self._picture: Path | None = None
+        self._begin(players, seed)
+
+    def _begin(self, players: Players, seed: int) -> None:
+        self.seed = seed
+        self.world = self.game.new_world()
+        self.game.open(self.world, seed)
+        self.stage = Stage(self.window, self.game, self.world, players)
+        self._clock = TickClock(self.game.tick_rate)
+        self._bot_level = ""
+        self._waiting: dict[int, Input] = {}
+        self._seconds = self._seconds_over = 0.0
+        people = {seat: f"P{n}" for n, seat in enumerate(players, 1)}
+        self.names = [
+            ("You" if len(people) == 1 else people[seat]) if seat in people else "Bot"
+            for seat in range(self.game.seats)
+        ]
+
+    def quit_after(self, ticks: int, picture: Path | None) -> None:
+        self._ticks_left, self._picture = ticks, picture
+
+    def rematch(self) -> None:
+        view, players = self.stage.view, self.stage.players
+        seats = {view.rematch_seat(self.world, seat): each for seat, each in players.items()}
+        self._begin(seats, (self.seed + 1) % 2**63)
+
+    @property
+    def _attended(self) -> bool:
+        """Whether the match may stop and wait for a person."""
+        return bool(self.stage.players) and self._ticks_left == math.inf
+
+    def update(self, seconds: float) -> None:
+        self._seconds = 0
+        if self.on_top:
+            self.advance(seconds)
+
+    def advance(self, seconds: float, *, quiet: bool = False) -> None:
+        self._seconds = seconds = min(seconds, LONGEST_FRAME)
+        for seat, controls in self.stage.controls(self.world, seconds).items():
+            waiting = self._waiting.get(seat)
+            self._waiting[seat] = waiting.merged(controls) if waiting else controls
+        self.hides_cursor = self.stage.hides_cursor
+        for _ in range(int(min(self._clock.advance(seconds), self._ticks_left))):
+            self._tick(quiet)
+        if not self._ticks_left:
+            self.window.quit(self._picture)
+
+        over = self.game.results(self.world).over[0]
+        self._seconds_over = self._seconds_over + seconds if over else 0
+        if self._attended and self._seconds_over > RESULT_AFTER:
+            summary = self.stage.summary(self.world, self.names)
+            self.window.push(ResultMenu(self.window, summary, self.rematch))
+        elif self._seconds_over > UNATTENDED_REMATCH_AFTER:
+            self.rematch()
+        elif self._attended and self._unplugged():
+            self._pause()
+
+    def _tick(self, quiet: bool) -> None:
+        game, view = self.game, self.stage.view
+        if self._bot_level != self.window.preferences.values.bot_level:
+            self._bot_level = self.window.preferences.values.bot_level
+            self._bots = game.new_bots(self._bot_level)
+        inputs = game.blank_inputs(self.world, BOT)
+        for seat, controls in self._waiting.items():
+            inputs.put((0, seat), controls)
+            inputs.occupant[0, seat] = PERSON + seat
+            self._waiting[seat] = controls.repeated()
+        game.step_offline(self.world, self._bots, inputs)
+        self._ticks_left -= 1
+        self.stage.track.push(view.pose(self.world))
+        for cue in view.cues(self.world):
+            view.react(cue, SILENCE if quiet else self.window.speaker)
+
+    def _unplugged(self) -> bool:
+        """Hand the seats of gamepads that are gone to bots, and tell whether there were any."""
+        players, devices = self.stage.players, self.window.devices.all
+        gone = [seat for seat, device in players.items() if device and device not in devices]
+        for seat in gone:
+            del players[seat], self._waiting[seat]
+            self.names[seat] = "Bot"
+        return bool(gone)
+
+    def draw(self, canvas: Canvas, *, hud: bool | None = None) -> None:
+        shown = self.on_top if hud is None else hud
+        self.stage.draw(
+            canvas, self.world, self._clock.fraction, self._seconds, self.names, hud=shown
+        )
+        if shown and self._seconds_over > RESULT_AFTER:
+            draw_summary(canvas, self.stage.summary(self.world, self.names))
+
+    def on_key(self, name: str) -> None:
+        if self.stage.wants_menu(name):
+            self._pause()
+
+    def on_away(self) -> None:
+        if self._attended:
+            self._pause()
+
+    def _pause(self) -> None:
+        self.window.push(PauseMenu(self.window, self.game, self.rematch))
