@@ -24,8 +24,8 @@ from net.errors import NetError
 _LIFETIME = timedelta(days=100 * 365)  # Clients pin it, so a new one would only alarm them.
 
 
-def data_folder() -> Path:
-    return user_data_path("backcourt", appauthor=False)
+def data_folder(chosen: Path | None = None) -> Path:
+    return chosen or user_data_path("backcourt", appauthor=False)
 
 
 def fingerprint_of(der: bytes) -> str:
@@ -35,11 +35,13 @@ def fingerprint_of(der: bytes) -> str:
 class Certificate:
     """A PEM chain and its key, which may share a file. With no file, the kept one is used."""
 
-    def __init__(self, chain: Path | None = None, key: Path | None = None) -> None:
+    def __init__(
+        self, chain: Path | None = None, key: Path | None = None, folder: Path | None = None
+    ) -> None:
         if chain is None:
             if key is not None:
                 raise NetError(f"the key {key} needs its certificate")
-            chain = data_folder() / "server.pem"
+            chain = data_folder(folder) / "server.pem"
             if not chain.exists():
                 _make(chain)
         source = chain

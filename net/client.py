@@ -26,7 +26,7 @@ class Client(Session):
             client.poll()
             draw(client.world, client.fraction)
 
-    A room in the address is joined by itself.
+    A room in the address is joined by itself. `folder` takes the place of the user's data folder.
     """
 
     def __init__(
@@ -37,11 +37,13 @@ class Client(Session):
         name: str = "",
         password: str | None = None,
         impairment: Impairment | None = None,
+        folder: Path | None = None,
     ) -> None:
         self.address = Address.parse(address) if isinstance(address, str) else address
         self.dump: Path | None = None
         """The file that the last desync left."""
-        pin = Pin(self.address, data_folder() / "known_servers.json")
+        self._folder = data_folder(folder)
+        pin = Pin(self.address, self._folder / "known_servers.json")
         dial = Dialer(self.address, pin, impairment or Impairment())
         super().__init__(game, dial, name=name, password=password)
         if self.address.room:
@@ -53,7 +55,7 @@ class Client(Session):
         while self._rollback.desyncs:
             desync = self._rollback.desyncs.popleft()
             try:
-                self.dump = desync.dump(data_folder() / "desyncs")
+                self.dump = desync.dump(self._folder / "desyncs")
                 log.warning("%s (both states are in %s)", desync, self.dump)
             except OSError as error:
                 log.warning("%s (no dump: %s)", desync, error)

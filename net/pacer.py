@@ -10,21 +10,28 @@ from collections import deque
 from math import log
 from typing import NamedTuple
 
-SAMPLES = 80
-COVERED = 0.95
+SAMPLES = 120
+COVERED = 0.98
 """The share of packets, by their delay, that the lead allows for."""
 LATE_SHARE = 0.002
 """The share of inputs that may be late because the packets that held them were all lost."""
 SPARE_TICKS = (1.5, 4.0)
 """The least and most ticks of lead that are kept for repeating a lost input."""
-MAX_FRAME_TICKS = 4
+MAX_FRAME_TICKS = 12
+"""The longest frame that the lead grows to cover."""
+SPECTATOR_TICKS = 4
 GAIN = 3.0
 """Per second: a clock that is one tick out runs this many ticks a second fast or slow."""
 MAX_STRETCH = 0.25
 JUMP_AHEAD = 0.2
 JUMP_BACK = 0.5
 """Seconds of error beyond which stretching would take too long."""
-SHIFT_SAMPLES = 8
+SHIFT = 0.25
+SHIFT_SAMPLES = 20
+"""When so many packets in a row are `SHIFT` seconds quicker, the older samples are void."""
+CAUTION_TICKS = 3
+CAUTION_SAMPLES = 60
+"""A few samples miss the slow packets, so the lead starts higher, and comes down over so many."""
 
 
 class _Sent(NamedTuple):
@@ -45,6 +52,7 @@ class Pacer:
         self._offsets: deque[float] = deque(maxlen=SAMPLES)
         self._offset: float | None = None
         self._spare = SPARE_TICKS[0]
+        self._caution = 1.0
 
     def sent(self, sequence: int, now: float, newest: int, overdue: float) -> None:
         self._sent[sequence] = _Sent(now, newest, min(overdue, MAX_FRAME_TICKS))
@@ -63,10 +71,11 @@ class Pacer:
         offsets = self._offsets
         offsets.append(sent.newest - early - sent.time * self._rate + sent.overdue)
         recent = list(offsets)[-SHIFT_SAMPLES:]
-        if self._offset is not None and max(recent) < self._offset - JUMP_BACK * self._rate:
-            offsets.clear()  # The server has lost time, and what came before says nothing now.
+        if self._offset is not None and max(recent) < self._offset - SHIFT * self._rate:
+            offsets.clear()
             offsets.extend(recent)
         self._offset = sorted(offsets)[int(COVERED * len(offsets))]
+        self._caution = max(0.0, self._caution - 1 / CAUTION_SAMPLES)
         repeats = log(LATE_SHARE) / log(min(loss, 0.9)) - 1 if loss else 0
         self._spare = min(max(repeats, SPARE_TICKS[0]), SPARE_TICKS[1])
 
@@ -77,7 +86,9 @@ class Pacer:
             return None
         target = now * self._rate + self._offset + self._spare
         if spectating:
-            target -= self.round_trip * self._rate + 2 * self._spare + MAX_FRAME_TICKS
+            target -= self.round_trip * self._rate + 2 * self._spare + SPECTATOR_TICKS
+        else:
+            target += self._caution * CAUTION_TICKS
         clock = target if self.clock is None else self.clock + elapsed * self._rate
         error, most = target - clock, MAX_STRETCH * elapsed * self._rate
         if -JUMP_BACK < error / self._rate < JUMP_AHEAD:

@@ -34,7 +34,7 @@ def bind(hosts: Sequence[str], port: int) -> list[tuple[socket.socket, socket.so
         except OSError as error:
             tries -= 1
             if error.errno != errno.EADDRINUSE or not tries:
-                where = f"port {port} of {' and '.join(hosts)}"
+                where = f"port {port} ({', '.join(hosts)})"
                 raise NetError(f"cannot listen on {where}: {error.strerror}") from None
 
 

@@ -40,12 +40,13 @@ class Server:
         certificate: Path | None = None,
         key: Path | None = None,
         limits: Limits | None = None,
+        folder: Path | None = None,
     ) -> None:
         games, limits = list(games), limits or Limits()
         names = [game.name for game in games]
         if not names or len(set(names)) < len(names):
             raise NetError(f"a server needs games of different names, not {names}")
-        identity = Certificate(certificate, key)
+        identity = Certificate(certificate, key, folder)
         self._hub = hub = Hub(games, limits, password=password)
         pairs = bind([hosts] if isinstance(hosts, str) else hosts, port)
         self.port: int = pairs[0][0].getsockname()[1]

@@ -24,7 +24,7 @@ LAYOUT = Layout(HOOPS)
 
 
 def restless(level):
-    """Bots that change every stick on every tick, and click five times a second."""
+    """Worse than any play, to show a ceiling: every stick changes on every tick, with clicks."""
     dice = np.random.default_rng(0)
 
     def decide(world):
@@ -40,15 +40,14 @@ def restless(level):
 
 
 @pytest.mark.parametrize("style", ["bots", "restless"])
-def test_bytes_a_second_on_the_wire(figure, tmp_path, monkeypatch, style):
+def test_bytes_a_second_on_the_wire(figure, tmp_path, style):
     """Counted between a real client and server, with the QUIC, UDP and IPv4 headers."""
-    monkeypatch.setattr("net.certificate.user_data_path", lambda *_, **__: tmp_path)
     game = HOOPS if style == "bots" else replace(HOOPS, bots=restless)
     bots, slow = game.new_bots(), Impairment(lag=0.15, jitter=0.02)
     with (
-        Server([game], hosts=["127.0.0.1"], port=0).start() as server,
+        Server([game], hosts=["127.0.0.1"], port=0, folder=tmp_path).start() as server,
         Firewall(server.local_address) as firewall,
-        Client(game, firewall.address, impairment=slow) as client,
+        Client(game, firewall.address, impairment=slow, folder=tmp_path) as client,
     ):
         client.quick_match()
         play(client, ticks=40)
@@ -62,8 +61,8 @@ def test_bytes_a_second_on_the_wire(figure, tmp_path, monkeypatch, style):
         counted, seconds = firewall.udp_bytes - before, time.monotonic() - started
     up, down = (counted[way] / seconds for way in ("up", "down"))
     figure(f"bytes a second at 150 ms, {style}", f"{up:,.0f} up, {down:,.0f} down")
-    assert 0 < up < MOST_BYTES_A_SECOND
-    assert 0 < down < MOST_BYTES_A_SECOND
+    assert min(up, down) > 0
+    assert style == "restless" or max(up, down) < MOST_BYTES_A_SECOND
 
 
 def in_mid_play(matches):

@@ -21,6 +21,7 @@ from net import Address, Client, Impairment, NetError
 from net.text import CODE_LENGTH
 
 MOST_PLAYERS = 256
+FEWEST_PROCESSES = 4
 PAUSE = 0.003
 """Seconds between polls."""
 SEATING_GAP = 0.02
@@ -101,8 +102,9 @@ def bot(
 
 
 def _run(plan: Plan) -> list[dict[str, Any]]:
-    """Spread the bots over the cores, since each one rolls back as often as a window would."""
-    workers, board = min(plan.players, os.cpu_count() or 1), Board(plan.players)
+    """Spread the bots over processes, since one's rollback holds up the next one's inputs."""
+    workers = min(plan.players, max(FEWEST_PROCESSES, os.cpu_count() or 1))
+    board = Board(plan.players)
     with (
         ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (board,)) as pool,
         progress("Playing", plan.ticks) as show,

@@ -178,7 +178,7 @@ class Network:
         else:
             player.quick_match()
         self.until(lambda: player.status == "playing")
-        self.run(1)
+        self.run(1 if spectate else 2)
         return player
 
     def room_of(self, player):

@@ -77,6 +77,8 @@ def test_a_stalled_client_catches_up_in_short_frames(network, seconds):
     steps = [0]
     player.each_frame = lambda: steps.append(0)
     player.on_tick = lambda *_: steps.append(steps.pop() + 1)
+    network.run(1)
+    assert player.lead > 0
     network.run(1.5)
     assert (player.status, player.room) == ("playing", friend.room)
     assert 0 < player.lead <= 7
@@ -173,12 +175,13 @@ def test_no_counter_wraps(bits):
 def test_a_latecomer_gets_all_the_state_whichever_tick_they_come_on(network, spectate):
     host = network.seat()
     host.each_frame = lambda: host.feed(Controls(steer=3, press=host.tick % 4 == 0))
+    network.run(0.5)
     for _ in range(8):
         guest = network.connect(Weather(lag=0.02))
         guest.join(host.room, spectate=spectate)
         network.until(lambda guest=guest: guest.status == "playing")
         assert sum(len(spark.age) for (spark,) in guest.world.query(Spark))
-        network.run(0.61)
+        network.run(0.76)
         assert guest.stats.checksums_compared >= 2
         assert guest.stats.desyncs == 0
         guest.close()

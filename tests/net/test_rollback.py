@@ -177,3 +177,10 @@ def test_the_server_backs_off_from_a_silent_client(network):
 def test_feeding_anything_but_one_seats_controls_is_refused(network, wrong):
     with pytest.raises(NetError, match="one seat's Controls"):
         network.connect().feed(wrong)
+
+
+def test_the_lead_grows_to_cover_a_slow_machines_frames(network):
+    player = network.seat(Weather(lag=0.15, jitter=0.02), fps=5)
+    late = player.stats.late_inputs
+    network.run(10)
+    assert player.stats.late_inputs - late < 4

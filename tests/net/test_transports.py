@@ -143,7 +143,7 @@ def test_a_port_in_use_gets_one_line(kind):
     with socket.socket(type=kind) as taken:
         taken.bind(("127.0.0.1", 0))
         port = taken.getsockname()[1]
-        with pytest.raises(NetError, match=f"cannot listen on port {port} of 127.0.0.1: .* in use"):
+        with pytest.raises(NetError, match=f"cannot listen on port {port} .*: .* in use"):
             Server([TALLY], hosts=["127.0.0.1"], port=port)
 
 
