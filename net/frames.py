@@ -15,8 +15,8 @@ import numpy as np
 
 from ecs.fields import Array, Field
 from net.controls import Layout, wire_type
-from net.errors import WireError
-from net.wire import CHECKSUM_TICKS
+from net.errors import NetError, WireError
+from net.wire import CHECKSUM_TICKS, DATAGRAM_PAYLOAD
 
 CHECKSUM_BYTES = 8
 
@@ -60,6 +60,12 @@ class FrameCodec:
         self._places = np.array([64 * index + bit for index, bit in wide])
         self._lows = np.array([code.low for code in codes], np.int64)
         self._longest = ceil(layout.seats * (1 + len(codes) + len(wide)) / 8)
+        if self._longest + CHECKSUM_BYTES > DATAGRAM_PAYLOAD:
+            raise NetError(
+                f"one tick of {layout.seats} seats' {layout.kind.__name__} can take "
+                f"{self._longest + CHECKSUM_BYTES} bytes, and a packet holds {DATAGRAM_PAYLOAD}; "
+                "use fewer seats or narrower controls"
+            )
 
     def encode(self, before: Array, records: Array) -> list[bytes]:
         """Return a frame for each room, given records of shape (rooms, seats) for two ticks."""

@@ -15,6 +15,9 @@ from net.state import StateDecoder
 from net.status import Stats
 from net.timeline import OnTick, Timeline
 
+MAX_BACKLOG = 6.0
+"""Seconds of known but unplayed ticks, beyond which the state is quicker than catching up."""
+
 
 class Rollback:
     def __init__(self, game: Game, stats: Stats, on_tick: OnTick) -> None:
@@ -52,17 +55,15 @@ class Rollback:
         if self._place is None:
             return
         state, timeline = self._states.decode(message.match, message.tick), self.timeline
-        if self.running:
+        if not self.running:
+            self.outbox.forget_clicks()
+        elif timeline.mismatch is not None:
             timeline.learn(message.tick, message.count, message.frames)
             if timeline.known == message.tick:
-                ours = timeline.settle()
-                if timeline.mismatch is not None:
-                    when = (timeline.mismatch, message.tick)
-                    self.desyncs.append(
-                        Desync.between(self._game, self._place.code, *when, ours, state)
-                    )
-        else:
-            self.outbox.forget_clicks()
+                room, ours = self._place.code, timeline.settle()
+                self.desyncs.append(
+                    Desync.between(self._game, room, timeline.mismatch, message.tick, ours, state)
+                )
         timeline.load(state, message.tick, message.inputs)
         self._epoch, self.running, self._asked_for_healing = message.epoch, True, False
 
@@ -104,7 +105,9 @@ class Rollback:
                 self._epoch, self._sequence, known, newest, outbox.unacknowledged()
             )
             connection.send_latest(wire.encode(packet))
-        if self.timeline.mismatch is not None and not self._asked_for_healing:
+        timeline = self.timeline
+        hopeless = timeline.known - timeline.confirmed > MAX_BACKLOG * rate
+        if (hopeless or timeline.mismatch is not None) and not self._asked_for_healing:
             self._asked_for_healing = True
             connection.send(wire.encode(wire.Heal()))
 

@@ -240,3 +240,15 @@ def test_a_client_gives_up_on_a_server_that_stays_away(network):
     player.weather.out_until = 1000
     network.run(50)
     assert (player.status, player.reason) == ("closed", "the server does not answer")
+
+
+def test_a_window_that_draws_once_a_second_never_falls_far_behind(network):
+    player = network.seat()
+    player.fps = 1
+    for _ in range(45):
+        network.run(1)
+        assert player.lead > -9 * RATE
+    player.fps = 60
+    network.run(2)
+    assert player.lead > 0
+    assert (player.stats.reconnects, player.stats.desyncs) == (0, 0)

@@ -12,7 +12,7 @@ from msgspec import msgpack
 
 from ecs import F64, I16, I64, U8, U64, Bool, Input, held, one_shot, summed
 from games.hoops import HOOPS
-from net import wire
+from net import NetError, wire
 from net.controls import Layout
 from net.errors import WireError
 from net.frames import FrameCodec
@@ -186,3 +186,8 @@ def test_a_state_that_is_not_of_this_game_is_refused_by_name(cause):
     FORGERIES[cause](state)
     with pytest.raises(WireError, match=cause):
         DECODER.decode(msgpack.encode(state), 4)
+
+
+def test_a_game_whose_tick_cannot_fit_a_packet_is_refused():
+    with pytest.raises(NetError, match="a packet holds 960"):
+        FrameCodec(Layout(replace(TALLY, seats=100)))
