@@ -136,10 +136,11 @@ class Canvas:
         fit: float = np.inf,
     ) -> float:
         """Draw a line of plain text, its middle at y and at most `fit` wide. Return its width."""
-        width = self.measure(text, size, bold=bold)
-        if width > fit:
-            size, width = size * fit / width, fit
         line = self._lettering.line(text, size * self.scale, bold)
+        if line.width * size > fit:
+            line = self._lettering.line(text, fit / line.width * self.scale, bold)
+            size = min(size, fit / line.width)
+        width = line.width * size
         pixel, (left, top, _, _) = 1 / self.scale, self.bounds
         # Starting on a whole pixel keeps small text sharp.
         x = left + round((x - width * ALIGNMENTS[align] - left) / pixel) * pixel
