@@ -9,7 +9,7 @@ import numpy as np
 from rich.table import Table
 
 from ecs import Game
-from games.cli.arguments import Count, Flag, Seed
+from games.cli.arguments import Count, Flag, Matches, Seed
 from games.cli.catalog import find_game
 from games.cli.terminal import console, print_json, progress
 
@@ -22,7 +22,7 @@ def sim(
     game: str,
     /,
     *,
-    matches: Count = 1,
+    matches: Matches = 1,
     seed: Seed = 0,
     ticks: Count | None = None,
     level: Literal["easy", "normal", "hard"] = "normal",

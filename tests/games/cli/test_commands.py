@@ -1,0 +1,105 @@
+import json
+import os
+import subprocess
+import sys
+
+import pytest
+
+from games.cli import main
+
+GAME_FILE = """
+import dataclasses
+from games.hoops import HOOPS as _base
+MINE = dataclasses.replace(_base, name="mine", view=None)
+del _base
+"""
+
+
+def backcourt(*arguments, check="", **environment):
+    """Run the command in a new process, with no display unless one is given."""
+    code = f"import sys; from games.cli import main; status = main()\n{check}\nsys.exit(status)"
+    inherited = {name: value for name, value in os.environ.items() if "DISPLAY" not in name}
+    return subprocess.run(
+        [sys.executable, "-c", code, *map(str, arguments)],
+        env=inherited | environment,
+        capture_output=True,
+        text=True,
+        timeout=120,
+    )
+
+
+def sim(capsys, *arguments):
+    assert main(["sim", *map(str, arguments), "--json"]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_sim_gives_match_i_the_seed_plus_i(capsys):
+    report = sim(capsys, "hoops", "--matches", 3, "--seed", 5, "--ticks", 200)
+    assert [(m["seed"], m["ticks"], m["winner"]) for m in report["matches"]] == [
+        (seed, 200, None) for seed in (5, 6, 7)
+    ]
+    assert sim(capsys, "hoops", "--seed", 6, "--ticks", 200)["matches"] == report["matches"][1:2]
+    assert report["seconds"] > 0
+
+
+def test_a_match_has_the_same_checksum_with_the_cpus_features_off(capsys):
+    arguments = ("hoops", "--matches", 12, "--ticks", 1200)
+    plain = backcourt(
+        "sim", *arguments, "--json",
+        NPY_DISABLE_CPU_FEATURES="X86_V3 X86_V4 AVX512_ICL AVX512_SPR",
+        GLIBC_TUNABLES="glibc.cpu.hwcaps=-FMA,-AVX2,-FMA4",
+    )  # fmt: skip
+    assert json.loads(plain.stdout)["matches"] == sim(capsys, *arguments)["matches"]
+
+
+def test_a_headless_run_never_imports_pyglet():
+    run = backcourt("sim", "hoops", "--ticks", 5, check="assert 'pyglet' not in sys.modules")
+    assert (run.returncode, run.stderr) == (0, "")
+
+
+@pytest.mark.parametrize("arguments", [(), ("play", "hoops")])
+def test_no_display_gets_one_line_that_points_to_sim_and_serve(arguments):
+    run = backcourt(*arguments)
+    (line,) = run.stderr.splitlines()
+    assert run.returncode == 3
+    assert "`backcourt sim`" in line
+    assert "`backcourt serve`" in line
+
+
+def test_play_quits_after_its_ticks_and_saves_the_picture(display, tmp_path):
+    picture = tmp_path / "court.png"
+    run = backcourt("play", "hoops", "--ticks", 10, "--screenshot", picture, DISPLAY=display)
+    assert (run.returncode, run.stderr) == (0, "")
+    assert picture.read_bytes().startswith(b"\x89PNG")
+    assert picture.stat().st_size > 50_000
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        ("sim hops", "no game 'hops'"),
+        ("sim missing.py", "no such file"),
+        ("sim hoops --matches 0", "--matches"),
+        ("sim hoops --matches 100000000000", "--matches"),
+        ("sim hoops --seed -1", "--seed"),
+        ("sim hoops --ticks many", "--ticks"),
+        ("sim hoops --level brutal", "brutal"),
+        ("sim hoops --fast", "--fast"),
+        ("play hoops --screenshot a.png", "needs --ticks"),
+        ("play hoops --ticks 1 --screenshot no/such/a.png", "no folder"),
+        ("dance", "dance"),
+    ],
+)
+def test_a_mistake_gets_one_line(capsys, arguments, cause):
+    assert main(arguments.split()) != 0
+    out, err = capsys.readouterr()
+    (line,) = err.splitlines()
+    assert cause in line
+    assert not out
+
+
+def test_a_game_can_be_a_file_and_a_clashing_module_beside_it_is_named(capsys, tmp_path):
+    (tmp_path / "mine.py").write_text(GAME_FILE)
+    (tmp_path / "systems.py").touch()
+    assert main(["sim", str(tmp_path / "mine.py"), "--ticks", "3"]) == 0
+    assert "systems.py cannot be imported" in capsys.readouterr().err

@@ -1,0 +1,49 @@
+import numpy as np
+import pytest
+
+from ecs import PERSON
+from games.hoops import HOOPS
+from systems import Position, Velocity
+from systems.basketball.components import Ball, Player, Scoreboard, Tally
+from systems.basketball.possession import give_ball
+
+
+class Gym:
+    """Matches in which nobody moves unless told to. Arrays have a first axis for the match."""
+
+    def __init__(self, matches=1, **terms):
+        self.world = world = HOOPS.new_world()
+        HOOPS.open(world, np.arange(matches), HOOPS.settings(**terms))
+        self.player, self.tally, at, velocity = world.grid(Player, Tally, Position, Velocity)
+        self.ball, ball_at, flight = world.per_match(Ball, Position, Velocity)
+        (self.board,) = world.per_match(Scoreboard)
+        self.feet, self.run, self.ball_at, self.flight = (
+            at.xyz,
+            velocity.xyz,
+            ball_at.xyz,
+            flight.xyz,
+        )
+        self.occupants = PERSON
+        self.stamped = True
+
+    def place(self, who, x, y):
+        self.feet[:, who, 0], self.feet[:, who, 1] = x, y
+
+    def hand_ball(self, who, **controls):
+        everywhere = np.arange(len(self.feet))
+        give_ball(self.world, everywhere, np.full_like(everywhere, who))
+        self.step(seat=who, **controls)
+
+    def step(self, ticks=1, seat=0, **controls):
+        for _ in range(ticks):
+            inputs = HOOPS.blank_inputs(self.world, self.occupants)
+            for name, value in controls.items():
+                getattr(inputs, name)[:, seat] = value
+            if self.stamped:
+                HOOPS.stamp(self.world, inputs)
+            HOOPS.step(self.world, inputs)
+
+
+@pytest.fixture
+def gym():
+    return Gym

@@ -1,0 +1,128 @@
+"""Whole matches between bots, and the law that a match is the same wherever it is played."""
+
+import numpy as np
+import pytest
+
+from ecs import BOT, PERSON, synctest
+from games.cli.sim import simulate
+from games.hoops import HOOPS
+from games.hoops.bots import decide
+from games.hoops.constants import COURT, RULES_VERSION
+from systems import Position
+from systems.basketball.components import Ball, Player
+from systems.basketball.possession import give_ball
+
+
+def opened(seeds):
+    world = HOOPS.new_world()
+    return world, HOOPS.open(world, seeds)
+
+
+def test_200_bot_matches_are_fair_and_full_of_basketball():
+    matches = simulate(HOOPS, range(200), limit=20_000)["matches"]
+    total = {name: sum(match["stats"][name] for match in matches) for name in matches[0]["stats"]}
+    assert all(match["winner"] for match in matches)
+    assert 76 <= sum(match["winner"] == 1 for match in matches) <= 124
+    assert 60 <= np.median([match["ticks"] for match in matches]) / 40 <= 300
+    assert abs(total["made"] - total["expected_made"]) < 3 * np.sqrt(total["shots"] / 4)
+    assert min(total[name] for name in ("threes", "passes", "steals", "rebounds")) > 200
+
+
+@pytest.mark.parametrize("level", ["easy", "hard"])
+def test_the_other_levels_finish_their_matches(level):
+    assert all(match["winner"] for match in simulate(HOOPS, range(20), 15_000, level)["matches"])
+
+
+@pytest.mark.parametrize("weaker", [0, 1])
+def test_each_level_outscores_the_one_below(weaker):
+    world, _ = opened(np.arange(200))
+
+    def bots(world):
+        moves = decide(world, weaker)
+        moves.put(np.s_[:, 2:], decide(world, weaker + 1)[:, 2:])
+        return moves
+
+    for _ in range(1800):
+        HOOPS.step_offline(world, bots)
+    worse, better = HOOPS.results(world).score.sum(axis=0)
+    assert better > 1.15 * worse
+
+
+def test_a_bot_answers_a_call_for_the_ball(gym):
+    g, bots = gym(), HOOPS.new_bots()
+    g.place(0, 80, -70)
+    give_ball(g.world, np.array([0]), np.array([1]))
+    for tick in range(25):
+        inputs = HOOPS.blank_inputs(g.world, [PERSON, BOT, PERSON, PERSON])
+        inputs.throw[0, 0] = tick == 0
+        HOOPS.step_offline(g.world, bots, inputs)
+    assert g.ball.holder == 0
+
+
+def test_a_match_is_the_same_alone_among_others_exported_and_from_its_inputs():
+    bots = HOOPS.new_bots()
+    alone, (match,) = opened(7)
+    recorded = [HOOPS.step_offline(alone, bots) for _ in range(1200)]
+    expected = alone.matches.checksum(match)
+
+    replayed, (match,) = opened(7)
+    for inputs in recorded:
+        HOOPS.step(replayed, inputs)
+    assert replayed.matches.checksum(match) == expected
+
+    crowd, others = opened(np.arange(100, 140))
+    for _ in range(37):
+        HOOPS.step_offline(crowd, bots)
+    (match,) = HOOPS.open(crowd, 7)
+    for tick in range(1200):
+        if tick == 300:
+            crowd.matches.close(others[::2])
+        if tick > 300 and tick % 100 == 0:
+            state = crowd.matches.export(match)
+            crowd, _ = opened(np.arange(tick // 100))
+            match = crowd.matches.adopt(state)
+        HOOPS.step_offline(crowd, bots)
+    assert crowd.matches.checksum(match) == expected
+
+
+def test_it_survives_a_rollback_on_every_tick():
+    assert synctest(HOOPS, 700, seed=2) is None
+
+
+def test_mashing_every_control_breaks_nothing():
+    luck = np.random.default_rng(0)
+    world, _ = opened(np.arange(200))
+    for tick in range(1500):
+        if tick % 12 == 0:
+            inputs = HOOPS.blank_inputs(world, luck.integers(BOT, PERSON + 1, (200, 4)))
+            inputs.move_x, inputs.move_y = luck.integers(-8, 9, (2, 200, 4))
+            inputs.aim_x, inputs.aim_y = luck.integers(-1, 2, (2, 200, 4))
+        inputs.jump, inputs.shoot, inputs.throw, inputs.switch = luck.random((4, 200, 4)) < 0.05
+        HOOPS.step_offline(world, HOOPS.new_bots("hard"), inputs)
+    world.validate()
+    player, at = world.grid(Player, Position)
+    assert (np.sort(player.seat) == np.arange(4)).all()
+    assert COURT.on_floor(at.xyz[..., 0] * 0.9999, at.xyz[..., 1]).all()
+
+
+def test_the_rules_version_names_these_very_matches():
+    """If this fails after a change of rules, raise RULES_VERSION and pin the new checksum.
+
+    The inputs are scripted, so that retuning the bots changes nothing here.
+    """
+    world, matches = opened(np.arange(16))
+    for tick in range(1500):
+        inputs = HOOPS.blank_inputs(world, PERSON)
+        _, at = world.grid(Player, Position)
+        ball, ball_at = world.per_match(Ball, Position)
+        goal = np.where(
+            ball.holder[:, None] == np.arange(4), [440, 440, 10, 10], ball_at.xyz[:, :1]
+        )
+        inputs.move_x = 8 * np.sign(goal - at.xyz[..., 0])
+        inputs.move_y = 5 * np.sign(ball_at.xyz[:, 1:2] - at.xyz[..., 1])
+        beat = tick + np.arange(64).reshape(16, 4) * 7
+        inputs.shoot, inputs.throw, inputs.jump = beat % 83 == 0, beat % 191 == 0, beat % 139 == 0
+        HOOPS.step_offline(world, HOOPS.blank_inputs, inputs)
+    assert HOOPS.results(world).score.sum() > 30
+    combined = np.bitwise_xor.reduce(np.array(world.matches.checksum(matches), np.uint64))
+    assert (RULES_VERSION, f"{combined:016x}") == (1, "0b0697a8f87cb5f1")

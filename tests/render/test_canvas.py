@@ -1,0 +1,54 @@
+import numpy as np
+import pytest
+
+from render import rgb
+
+RED, GREEN, BLUE = rgb("#ff0000"), rgb("#00ff00"), rgb("#0000ff")
+
+
+@pytest.fixture
+def painted(window, desk):
+    from render.window import Screen
+
+    def paint(draw):
+        screen = Screen(window)
+        screen.draw = draw
+        window.push(screen)
+        return desk.picture()
+
+    return paint
+
+
+def test_columns_give_a_shape_and_a_colour_for_each_row(painted):
+    x = np.arange(2000) % 3 * 100 + 50.0
+    colors = np.array([RED, GREEN, BLUE])[np.arange(2000) % 3]
+    picture = painted(lambda canvas: canvas.disc(x, 40, 20, colors))
+    assert picture[40, [50, 150, 250]].tolist() == (255 * np.eye(3)).tolist()
+    assert not picture[57, 67].any(), "the corner of a disc's square is empty"
+
+
+def test_depth_decides_what_is_in_front(painted):
+    def draw(canvas):
+        with canvas.by_depth():
+            canvas.box(50, 50, 20, 20, RED, depth=2)
+            canvas.box(50, 50, 40, 40, GREEN, depth=1)
+
+    picture = painted(draw)
+    assert picture[50, [50, 65]].tolist() == [[255, 0, 0], [0, 255, 0]]
+
+
+def test_show_fits_a_rectangle_into_the_middle(painted):
+    def draw(canvas):
+        canvas.show(0, 0, 1, 1)
+        canvas.box(0.5, 0.5, 1, 1, RED)
+        assert canvas.locate(140, 0) == pytest.approx((0, 0))
+
+    columns = np.flatnonzero(painted(draw)[180, :, 0] > 127)
+    assert (columns.min(), columns.max()) == (140, 499)
+
+
+@pytest.mark.parametrize("text", ["{bold True}<b>wide</b> [red]text " * 3, "naïve 日本語 😀 " * 8])
+def test_text_is_drawn_as_it_is_and_kept_to_its_room(painted, text):
+    picture = painted(lambda canvas: canvas.text(text, 320, 100, 30, GREEN, fit=300))
+    columns = np.flatnonzero(picture[..., 1].any(axis=0))
+    assert 168 <= columns.min() < 180 < 460 < columns.max() <= 472

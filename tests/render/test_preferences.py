@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import pytest
+
+from render.preferences import PreferenceFile, Preferences
+
+SAMPLE = Path(__file__).parent / "samples" / "settings-1.json"
+VERSION_1 = Preferences(
+    volume=40,
+    hints=False,
+    bot_level="hard",
+    full_screen=True,
+    touch_controls=True,
+    bindings={"hoops": {"jump": ["J", "MOUSE_MIDDLE"]}},
+)
+
+
+def test_version_1_opens_whole():
+    assert PreferenceFile(SAMPLE).values == VERSION_1
+
+
+def test_a_file_saved_on_windows_reads_the_same(tmp_path):
+    path = tmp_path / "settings.json"
+    path.write_text(SAMPLE.read_text(), encoding="utf-8-sig", newline="\r\n")
+    assert PreferenceFile(path).values == VERSION_1
+
+
+@pytest.mark.parametrize(
+    "content",
+    [b"", b"{", b"\xff\xfe{", b"[]", b'{"volume": 900}', b'{"version": 2}', b'{"a":' * 100_000],
+    ids=lambda content: repr(content[:16]),
+)
+def test_an_unreadable_file_is_reported_and_never_lost(tmp_path, capsys, content):
+    path = tmp_path / "settings.json"
+    path.write_bytes(content)
+    file = PreferenceFile(path)
+    assert file.values == Preferences()
+    assert str(path) in capsys.readouterr().err
+    file.values.volume = 10
+    file.save()
+    assert PreferenceFile(path).values.volume == 10
+    assert [kept.read_bytes() for kept in tmp_path.glob("*.unread")] == [content]
+
+
+def test_a_folder_that_cannot_be_written_stops_nothing(tmp_path):
+    (tmp_path / "file").touch()
+    file = PreferenceFile(tmp_path / "file" / "settings.json")
+    file.save()
+    assert file.problem.startswith("Settings were not saved")
