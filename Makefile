@@ -1,0 +1,35 @@
+PYTHON ?= python3
+BIN := .venv/bin
+BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(wildcard systems/collision/c/*.[ch])
+NO_WINDOW := 3
+
+.PHONY: play test check bench window-packages
+
+play: .venv/has-base
+	@$(BIN)/backcourt; status=$$?; [ $$status -eq $(NO_WINDOW) ] || exit $$status; \
+	echo "Here is a match between bots instead."; $(BIN)/backcourt sim hoops
+
+test: .venv/has-dev window-packages
+	$(BIN)/pytest
+
+check: .venv/has-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+bench: .venv/has-peers window-packages
+	$(BIN)/pytest perf --benchmark-quiet
+
+window-packages:
+	@sh .ci/window-packages
+
+$(BIN)/pip:
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Backcourt needs Python 3.11 or newer; try: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+
+.venv/has-dev: EXTRAS := [dev]
+.venv/has-peers: EXTRAS := [dev,peers]
+.venv/has-%: $(BUILD_INPUTS) | $(BIN)/pip
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.$(EXTRAS)'
+	@touch $@
