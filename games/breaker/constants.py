@@ -1,0 +1,57 @@
+"""Breaker's numbers. Distances are in units, speeds in units a second, and times in ticks."""
+
+import math
+from enum import IntFlag
+
+RULES_VERSION = 1
+TICK_RATE = 60
+
+
+class Channel(IntFlag):
+    BALL = 1
+    BRICK = 2
+    PADDLE = 4
+    WALL = 8
+    FLOOR = 16
+
+
+SOLID = Channel.BRICK | Channel.PADDLE | Channel.WALL
+"""What the ball bounces off."""
+
+HALF_DEPTH = 0.5
+"""Of every box."""
+SIDE, TOP, BOTTOM = 8.0, 4.5, -4.5
+"""The inner faces of the walls and the floor."""
+ARENA = (8.5, 5.0, 3.0)
+"""A ball that is further than this from the middle, on any axis, has left."""
+
+BALL_RADIUS = 0.2
+SERVE_FROM = (0, -1.5, 0)
+SERVE_VELOCITY = (3.6, 6, 0)
+SERVE_SPEED = math.sqrt(3.6 * 3.6 + 6 * 6)
+SERVE_WAIT = TICK_RATE
+LEVEL_WAIT = 2 * TICK_RATE
+IDLE_LIMIT = 10 * TICK_RATE
+
+HINT_RADIUS = 0.08
+HINT_REACH = 40
+
+PADDLE_Y = -3.6
+PADDLE_HALF = (1.0, 0.15, HALF_DEPTH)
+PADDLE_TRAVEL = SIDE - PADDLE_HALF[0]
+PADDLE_REACH = PADDLE_HALF[0] + BALL_RADIUS
+"""How far from the paddle's middle a ball can be, and still meet it."""
+WIDEST_SLOPE = 1.7
+"""Across for each one up, off the paddle's very end: about 60 degrees."""
+STICK_SPEED = 14
+STICK_GRIP = 0.3
+"""The share of the way to the stick's speed that the paddle goes in a tick."""
+STICK_STEPS = 16
+POINTER_SPEED = 45
+POINTER_STEPS = 64
+"""To a unit."""
+
+BRICK_POINTS = 10
+"""For the first brick since the paddle. The second is worth twice as much, and so on."""
+LIFE_POINTS = 100
+"""For each life that is left, whenever a level is cleared."""

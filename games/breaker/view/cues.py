@@ -1,0 +1,25 @@
+"""Reads the last tick's events as cues. A view reads collision events just as the rules do."""
+
+from ecs import World
+from games.breaker.components import Broke, Cleared, Progress, Served, Strayed
+from games.breaker.constants import LIFE_POINTS, Channel
+from render import Cue
+from systems.collision import Hit, OverlapBegin
+
+
+def read_cues(world: World) -> list[Cue]:
+    """A brick's cue has its piece as `who`, and its place in the streak as `amount`."""
+    (progress,) = world.per_match(Progress)
+    hits, broke, over = world.events(Hit), world.events(Broke), progress.over[0]
+    cues = [Cue("brick", int(p), int(n)) for p, n in zip(broke.piece, broke.streak, strict=True)]
+    for name, channel in (("paddle", Channel.PADDLE), ("wall", Channel.WALL)):
+        if len(hits.between(channel, Channel.BALL)):
+            cues.append(Cue(name))
+    cues += [Cue("serve")] * len(world.events(Served))
+    cues += [Cue("left" if left else "idle", certain=True) for left in world.events(Strayed).left]
+    if len(world.events(OverlapBegin).between(Channel.FLOOR, Channel.BALL)):
+        cues += [Cue("miss", certain=True)] + [Cue("lost", certain=True)] * int(over)
+    if len(world.events(Cleared)):
+        bonus = LIFE_POINTS * int(progress.lives[0])
+        cues.append(Cue("won" if over else "cleared", amount=bonus, certain=True))
+    return cues
