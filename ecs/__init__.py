@@ -2,7 +2,7 @@
 
 from ecs.chance import roll
 from ecs.component import Component
-from ecs.errors import EcsError, EntityError, FieldError, StructureError
+from ecs.errors import EcsError, EntityError, FieldError, SaveError, StructureError
 from ecs.events import CLOSED, Event
 from ecs.fields import (
     F32,
@@ -23,13 +23,18 @@ from ecs.fields import (
     default,
 )  # fmt: skip
 from ecs.game import BOT_LEVELS, Bots, Game, Results
-from ecs.identity import Entity, Match, Member, Scenery
+from ecs.identity import ChildOf, Entity, Match, Member, Scenery
 from ecs.inputs import BOT, EMPTY, PERSON, UNSTAMPED, Input, held, one_shot, summed
 from ecs.matches import MatchState
+from ecs.prefab import Prefab
+from ecs.profiler import Frame, Profiler
 from ecs.query import Query
+from ecs.saving import load_world, save_world
 from ecs.schedule import Schedule, System, system
 from ecs.snapshot import Snapshot
+from ecs.survey import Survey
 from ecs.synctest import synctest
+from ecs.terms import added, changed, optional
 from ecs.world import World
 
 __all__ = [  # noqa: RUF022
@@ -39,11 +44,14 @@ __all__ = [  # noqa: RUF022
     "Vec2", "Vec3", "Vec4", "Id",
     # Worlds and matches
     "World", "Query", "Snapshot", "Entity", "Match", "Member", "Scenery", "MatchState",
+    "Prefab", "ChildOf", "save_world", "load_world",
     # Rules
-    "Schedule", "System", "system", "roll",
+    "Schedule", "System", "system", "roll", "optional", "added", "changed",
+    # Measuring
+    "Profiler", "Frame", "Survey",
     # Games
     "Game", "Results", "Bots", "BOT_LEVELS", "synctest",
     "Input", "held", "one_shot", "summed", "EMPTY", "BOT", "PERSON", "UNSTAMPED",
     # Errors
-    "EcsError", "EntityError", "FieldError", "StructureError",
+    "EcsError", "EntityError", "FieldError", "StructureError", "SaveError",
 ]  # fmt: skip

@@ -1,24 +1,42 @@
 """Who may change what. Every operation passes these checks before it touches anything."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 
+from ecs.changes import Memory, seen
 from ecs.component import Component, Kind, check_kinds, to_records
 from ecs.errors import EcsError, EntityError
-from ecs.events import Event
+from ecs.events import Event, Events
 from ecs.fields import Array
 from ecs.identity import ENGINE_OWNED, Scenery
 from ecs.storage import Group, Storage, Values
+from ecs.table import Table
 
 
 class Access:
     """The running system's name and declared writes. Between ticks, anything may be written."""
 
-    def __init__(self, storage: Storage) -> None:
+    def __init__(self, storage: Storage, events: Events) -> None:
         self._storage = storage
+        self._events = events
         self.system = ""
         self.writes: frozenset[Kind] | None = None
+        self.witness: Callable[[Table | Kind, Iterable[Kind], int], None] | None = None
+        """During a survey, it is told the source, classes and number of the rows handed out."""
+
+    def note(self, table: Table, kinds: Iterable[Kind]) -> None:
+        if self.witness:
+            self.witness(table, kinds, table.count)
+
+    def recall(self, kind: Kind) -> Memory:
+        """Return what the running system last saw of a component that it watches."""
+        if seen(kind) not in (self.writes or ()):
+            raise EcsError(
+                f"only a system that watches {kind.__name__} can ask how it has changed; "
+                f"declare @system(watches=[{kind.__name__}])"
+            )
+        return Memory(self._storage, self._events, kind)
 
     def may_write(self, kind: Kind) -> bool:
         return kind not in ENGINE_OWNED and (self.writes is None or kind in self.writes)
@@ -57,6 +75,8 @@ class Access:
         """Locate living entities that are about to change, or to be given `kinds`."""
         groups = self._storage.groups(ids)
         for table, rows, _ in groups:
+            if self.witness:
+                self.witness(table, (), len(rows))
             if Scenery in table.kinds:
                 raise EntityError(
                     f"entity {table.ids[rows[0]]} is scenery, which never changes; "

@@ -13,14 +13,19 @@ from ecs.access import Access, check_portable
 from ecs.component import Component, Kind
 from ecs.entities import as_ids
 from ecs.fields import Array
+from ecs.identity import ChildOf
 from ecs.matches import Matches
 from ecs.storage import Storage, Values, pick
 
-Verb = Literal["spawn", "despawn", "add", "remove", "set"]
+Verb = Literal["spawn", "spawn child", "despawn", "add", "remove", "set"]
 
 
 class Command(NamedTuple):
-    """One queued change. For a spawn, `ids` holds each new entity's match, or 0 for none."""
+    """One queued change. For a spawn, `ids` holds each new entity's match, or 0 for none.
+
+    A prefab's children follow their root's spawn, depth first. Their parents have no serials yet,
+    so their `ChildOf` holds their depth instead.
+    """
 
     verb: Verb
     ids: Array
@@ -89,18 +94,30 @@ class Commands:
         if self._queue:
             self._storage.check_unlocked()
             queue, self._queue = self._queue, []
+            lineage: list[Array] = []
             for command in queue:
-                self._apply(*command)
+                if command.verb.startswith("spawn"):
+                    self._spawn(*command, lineage)
+                else:
+                    self._apply(*command)
+
+    def _spawn(self, verb: Verb, homes: Array, values: Values, lineage: list[Array]) -> None:
+        """Apply a spawn. `lineage` keeps the ids that were last spawned at each depth."""
+        storage, in_matches = self._storage, bool(homes[0])
+        if in_matches:
+            (places,) = storage.entities.alive(homes).nonzero()
+            homes, values = homes[places], pick(values, places)
+        depth = values[ChildOf]["parent"].item() if verb == "spawn child" else 0
+        if depth:
+            _, parents = storage.addresses(lineage[depth - 1])
+            values = values | {ChildOf: parents.view(ChildOf.dtype)}
+        lineage[depth:] = [
+            self._matches._spawn(homes, values) if in_matches else storage.spawn(len(homes), values)
+        ]
 
     def _apply(self, verb: Verb, ids: Array, values: Values) -> None:
         storage = self._storage
-        if verb == "spawn" and not ids[0]:
-            storage.spawn(len(ids), values)
-            return
         (places,) = storage.entities.alive(ids).nonzero()
-        if verb == "spawn":
-            self._matches._spawn(ids[places], pick(values, places))
-            return
         if len(places) > 1:  # An entity that is named twice changes once, to the later value.
             places = places[::-1][np.unique(ids[places][::-1], return_index=True)[1]]
         groups, values = storage.groups(ids[places]), pick(values, places)

@@ -19,3 +19,7 @@ class UnknownFieldError(FieldError, AttributeError):
 
 class StructureError(EcsError, RuntimeError):
     """Rows would move under a running loop, or were used after they had moved."""
+
+
+class SaveError(EcsError):
+    """A world cannot be saved or loaded. The message is one line: the file, and then the cause."""

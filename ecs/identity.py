@@ -1,7 +1,7 @@
-"""The components that say who an entity is. The engine writes them; queries may read them."""
+"""The components that say who an entity is. Rules may read them all, but write only `ChildOf`."""
 
 from ecs.component import Component
-from ecs.fields import I32, I64, U64
+from ecs.fields import I32, I64, U64, default
 
 
 class Entity(Component):
@@ -33,6 +33,16 @@ class Scenery(Component):
     """An entity that never changes and is shared by all matches. Its serials sort first."""
 
     serial: I32
+
+
+class Constant(Component):
+    """Marks the scenery that holds a constant resource."""
+
+
+class ChildOf(Component):
+    """Makes an entity a child. `parent` is a serial in its match; or, outside matches, an id."""
+
+    parent: I64 = default(-1)
 
 
 ENGINE_OWNED = frozenset({Entity, Member, Match, Scenery})

@@ -19,6 +19,7 @@ from ecs.entities import as_ids, is_single
 from ecs.errors import EcsError, EntityError
 from ecs.events import CLOSED, NO_MATCH, Batch, Event, Events
 from ecs.fields import Array, extremes
+from ecs.hierarchy import Hierarchy
 from ecs.identity import Entity, Match, Member, Scenery
 from ecs.storage import Group, Storage, Values
 from ecs.table import member_keys
@@ -43,6 +44,7 @@ class Matches:
         self._access = access
         self._events = events
         self._commands: Sized = ()
+        self._hierarchy = Hierarchy(storage, access, self.find)
 
     def __len__(self) -> int:
         return self._storage.match_count()
@@ -204,8 +206,11 @@ class Matches:
         return ids
 
     def _despawn(self, groups: list[Group]) -> None:
-        """Despawn entities. A match's own entity takes the whole match with it."""
+        """Despawn entities with their descendants. A match's own entity takes the whole match."""
         storage = self._storage
+        if storage.has_children and groups:
+            ids = np.concatenate([table.ids[rows] for table, rows, _ in groups])
+            groups = storage.groups(np.concatenate([ids, self._hierarchy.descendants(ids)]))
         closing = [
             table.records(Member)["match"][rows]
             for table, rows, _ in groups

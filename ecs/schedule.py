@@ -1,12 +1,16 @@
 """Systems, and the schedule that runs them in a stated order once a tick."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Concatenate, Generic, ParamSpec, cast
+from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, cast
 
+from ecs.changes import Seen, seen
 from ecs.component import Kind, check_kinds
+from ecs.conditions import Condition, run_where, where_to_run
 from ecs.errors import EcsError, FieldError
+from ecs.events import Event
+from ecs.identity import ENGINE_OWNED
 from ecs.world import World
 
 Tuning = ParamSpec("Tuning")
@@ -19,28 +23,72 @@ class System(Generic[Tuning]):
     name: str
     run: Callable[Concatenate[World, Tuning], None]
     writes: frozenset[Kind]
+    """With the events in which it remembers what it watches."""
+    watches: frozenset[Kind] = frozenset()
+    conditions: tuple[Condition, ...] = ()
 
     def using(self, *args: Tuning.args, **kwargs: Tuning.kwargs) -> "System[[]]":
         """Return the system with its further arguments filled in, ready for a schedule."""
         run = self.run
         return cast("System[[]]", replace(self, run=lambda world: run(world, *args, **kwargs)))  # type: ignore[arg-type]
 
+    def when(self, condition: Condition) -> "System[Tuning]":
+        """Return the system with a run condition: a function from the world to a bool per match.
+
+        The system then changes only the matches in which all of its conditions hold.
+        """
+        if not callable(condition):
+            raise EcsError(f"when() takes a function of the world, but got {condition!r:.60}")
+        return replace(self, conditions=(*self.conditions, condition))
+
 
 def system(
-    *, writes: Iterable[Kind] = (), name: str | None = None
+    *, writes: Iterable[Kind] = (), watches: Iterable[Kind] = (), name: str | None = None
 ) -> Callable[[Callable[Concatenate[World, Tuning], None]], System[Tuning]]:
     """Make a function a system. While it runs, every other component is read-only.
+
+    Of the components that it `watches`, it can ask what was added, changed or removed.
 
     @system(writes=[Position])
     def move(world: World) -> None: ...
     """
-    kinds = frozenset(writes)
-    check_kinds(kinds)
+    kinds, watched = frozenset(writes), frozenset(watches)
+    check_kinds(kinds | watched)
+    for kind in watched:
+        if issubclass(kind, Event) or kind in ENGINE_OWNED:
+            raise EcsError(f"{kind.__name__} cannot be watched; watch a component of your own")
 
     def declare(run: Callable[Concatenate[World, Tuning], None]) -> System[Tuning]:
-        return System(name or run.__name__, run, kinds)
+        return System(name or run.__name__, run, kinds.union(map(seen, watched)), watched)
 
     return declare
+
+
+class Step(NamedTuple):
+    """A system as a schedule runs it: with its conditions and its memory, if it has any."""
+
+    name: str
+    writes: frozenset[Kind]
+    run: Callable[[World], None]
+
+
+def _step(each: System[Any]) -> Step:
+    watches = sorted(each.watches, key=lambda kind: kind.__name__)
+
+    def run(world: World) -> None:
+        mask = where_to_run(world, each.conditions) if each.conditions else None
+        if mask is None:
+            each.run(world)
+        elif mask.any():
+            run_where(mask, each.run, world)
+        for kind in watches:
+            world._access.recall(kind).renew(mask)
+
+    return Step(each.name, each.writes, run if each.conditions or watches else each.run)
+
+
+def _names(kinds: Iterable[Kind]) -> str:
+    return ", ".join(sorted(kind.__name__ for kind in kinds if not issubclass(kind, Seen)))
 
 
 class Schedule:
@@ -54,24 +102,48 @@ class Schedule:
             if count > 1:
                 raise EcsError(f"two systems are named {name!r}; give one @system(name=...)")
         self.systems = systems
+        self._steps = [_step(each) for each in systems]
+
+    def __str__(self) -> str:
+        """List the systems and what they declare. `Survey.describe` adds what they read."""
+        return self._describe({})
+
+    def _describe(self, reads: Mapping[str, frozenset[Kind]]) -> str:
+        lines = []
+        for place, each in enumerate(self.systems, 1):
+            facts = {
+                "when": ", ".join(getattr(c, "__name__", "a condition") for c in each.conditions),
+                "watches": _names(each.watches),
+                "reads": _names(reads.get(each.name, frozenset()) - each.writes),
+                "writes": _names(each.writes),
+            }
+            lines.append(f"{place:2} {each.name}")
+            lines += (f"     {label:<8}{text}" for label, text in facts.items() if text)
+        return "\n".join(lines)
 
     def run(self, world: World) -> None:
         """Run one tick: every system, then the queued commands. Then each match's tick counts up.
 
         If a system raises, the tick stays half done: restore a snapshot before going on.
         """
+        if world._observer:
+            world._observer(self)
+        else:
+            self._play(world, self._steps)
+            self._finish(world)
+
+    def _play(self, world: World, steps: Sequence[Step]) -> None:
         access, events = world._access, world._events
         access.check_between_ticks("run a schedule")
         world._storage.check_unlocked()
         events.begin_tick()
         try:
-            for events.place, each in enumerate(self.systems):
-                access.system, access.writes = each.name, each.writes
-                each.run(world)
+            for events.place, (access.system, access.writes, run) in enumerate(steps):
+                run(world)
         except ValueError as error:
             if "read-only" not in str(error):
                 raise
-            writes = ", ".join(sorted(kind.__name__ for kind in access.writes or ())) or "nothing"
+            writes = _names(access.writes or ()) or "nothing"
             raise FieldError(
                 f"system {access.system!r} wrote to a read-only array. It declares that it writes "
                 f"{writes}; add the component to its writes. Scenery, events and the copies from "
@@ -80,5 +152,7 @@ class Schedule:
         finally:
             access.writes = None
             events.end_tick()
+
+    def _finish(self, world: World) -> None:
         world.flush()
         world.matches._advance()

@@ -13,8 +13,9 @@ import numpy as np
 from ecs.component import Component, Kind, check_kinds
 from ecs.entities import Entities
 from ecs.errors import EcsError, StructureError
+from ecs.events import NO_MATCH
 from ecs.fields import Array
-from ecs.identity import Entity, Match
+from ecs.identity import ChildOf, Entity, Match, Member
 from ecs.table import Table
 
 Values = dict[Kind, Array]
@@ -43,6 +44,7 @@ class Storage:
         self._by_kinds: dict[frozenset[Kind], Table] = {}
         self._matching: dict[object, list[Table]] = {}
         self._names: dict[str, Kind] = {}
+        self.has_children = False
         self.running_loops = 0
         self.cache: dict[object, Any] = {}
         """Whatever has been worked out from the present rows. A structural change empties it."""
@@ -64,6 +66,7 @@ class Storage:
             self.numbered.append(table)
             insort(self.tables, table, key=lambda each: each.name)
             self._matching.clear()
+            self.has_children |= ChildOf in kinds
         return self._by_kinds[kinds]
 
     def matching(self, kinds: tuple[Kind, ...], without: tuple[Kind, ...] = ()) -> list[Table]:
@@ -100,11 +103,21 @@ class Storage:
         groups = [Group(self.numbered[numbers[part[0]]], rows[part], part) for part in parts]
         return sorted(groups, key=lambda group: group.table.name)
 
+    def addresses(self, ids: Array) -> tuple[Array, Array]:
+        """Return the match row and serial of living ids; or, outside matches, -1 and the id."""
+        matches, serials = np.full(len(ids), NO_MATCH), ids.copy()
+        for table, rows, places in self.groups(ids):
+            if table.ordered:
+                members = table.columns[Member].take(rows)
+                matches[places], serials[places] = members["match"], members["serial"]
+        return matches, serials
+
     def check_unlocked(self) -> None:
         if self.running_loops:
             raise StructureError(
-                "a structural change inside a query loop would move the rows being looped over; "
-                "queue it with world.commands, or make it after the loop"
+                "a structural change inside a query loop, or in a system with a run condition, "
+                "would move rows that are in use; queue it with world.commands, or make it after "
+                "the loop"
             )
 
     def begin_change(self) -> None:

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecs.access import Access, check_distinct, check_portable, check_present
+from ecs.changes import Removed
 from ecs.checksum import Digest, flat_events
 from ecs.commands import Commands
 from ecs.component import Component, ComponentT, Kind, check_kinds, from_fields, to_records
@@ -14,11 +15,15 @@ from ecs.entities import as_ids, is_single
 from ecs.errors import EcsError
 from ecs.events import CLOSED, NO_MATCH, Batch, Event, Events, EventT
 from ecs.fields import extremes
+from ecs.inspection import TableInfo, by_name, describe
+from ecs.layout import Layout
 from ecs.matches import Matches
-from ecs.query import A, B, C, D, E, F, Layout, Query
+from ecs.query import Query
+from ecs.resources import add_constant, find_resource
 from ecs.snapshot import Snapshot, check_snapshot
 from ecs.storage import Storage
 from ecs.validate import validate_index, validate_matches
+from ecs.views import A, Ask, B, C, D, E, F
 
 Kinds = Iterable[Kind]
 T = TypeVar("T")
@@ -33,11 +38,13 @@ class World:
 
     def __init__(self) -> None:
         self._storage = storage = Storage()
-        self._access = access = Access(storage)
         self._events = Events()
+        self._access = access = Access(storage, self._events)
+        self._observer: Callable[[Any], None] | None = None
         self._queries: dict[object, Query[Any]] = {}
         self.matches = Matches(storage, access, self._events)
         self.commands = self.matches._commands = Commands(storage, access, self.matches)
+        self.hierarchy = self.matches._hierarchy
         self.per_match = Layout(storage, access, single=True)
         """Views of the one entity in each match that has these components: shape (matches,)."""
         self.grid = Layout(storage, access, single=False)
@@ -68,7 +75,7 @@ class World:
         return self.matches._spawn(self.matches._spread(match, count), values)
 
     def despawn(self, ids: ArrayLike) -> None:
-        """Destroy entities. Their ids are not given out again."""
+        """Destroy entities and their descendants. Their ids are not given out again."""
         flat = as_ids(ids)
         check_distinct(flat)
         self.matches._despawn(self._access.targets(flat))
@@ -106,6 +113,9 @@ class World:
         check_kinds([kind])
         groups = self._storage.groups(flat)
         check_present(groups, [kind])
+        if self._access.witness:
+            for group in groups:
+                self._access.witness(group.table, [kind], len(group.rows))
         if not kind._fields:
             return kind()
         records = self._storage.read(groups, kind, len(flat))
@@ -139,27 +149,30 @@ class World:
 
     # fmt: off
     @overload
-    def query(self, a: type[A], /, *, without: Kinds = ()) -> Query[tuple[A]]: ...
+    def query(self, a: Ask[A], /, *,
+              without: Kinds = (), any_of: Kinds = ()) -> Query[tuple[A]]: ...
     @overload
-    def query(self, a: type[A], b: type[B], /, *, without: Kinds = ()) -> Query[tuple[A, B]]: ...
+    def query(self, a: Ask[A], b: Ask[B], /, *,
+              without: Kinds = (), any_of: Kinds = ()) -> Query[tuple[A, B]]: ...
     @overload
-    def query(self, a: type[A], b: type[B], c: type[C], /, *, without: Kinds = ()
-              ) -> Query[tuple[A, B, C]]: ...
+    def query(self, a: Ask[A], b: Ask[B], c: Ask[C], /, *,
+              without: Kinds = (), any_of: Kinds = ()) -> Query[tuple[A, B, C]]: ...
     @overload
-    def query(self, a: type[A], b: type[B], c: type[C], d: type[D], /, *, without: Kinds = ()
-              ) -> Query[tuple[A, B, C, D]]: ...
+    def query(self, a: Ask[A], b: Ask[B], c: Ask[C], d: Ask[D], /, *,
+              without: Kinds = (), any_of: Kinds = ()) -> Query[tuple[A, B, C, D]]: ...
     @overload
-    def query(self, a: type[A], b: type[B], c: type[C], d: type[D], e: type[E], /, *,
-              without: Kinds = ()) -> Query[tuple[A, B, C, D, E]]: ...
+    def query(self, a: Ask[A], b: Ask[B], c: Ask[C], d: Ask[D], e: Ask[E], /, *,
+              without: Kinds = (), any_of: Kinds = ()) -> Query[tuple[A, B, C, D, E]]: ...
     @overload
-    def query(self, a: type[A], b: type[B], c: type[C], d: type[D], e: type[E], f: type[F], /, *,
-              without: Kinds = ()) -> Query[tuple[A, B, C, D, E, F]]: ...
+    def query(self, a: Ask[A], b: Ask[B], c: Ask[C], d: Ask[D], e: Ask[E], f: Ask[F], /, *,
+              without: Kinds = (), any_of: Kinds = ()) -> Query[tuple[A, B, C, D, E, F]]: ...
     @overload
-    def query(self, *kinds: Kind, without: Kinds = ()) -> Query[tuple[Any, ...]]: ...
+    def query(self, *kinds: Ask[Any],
+              without: Kinds = (), any_of: Kinds = ()) -> Query[tuple[Any, ...]]: ...
     # fmt: on
 
-    def query(self, *kinds: Kind, without: Kinds = ()) -> Query[Any]:
-        """Return the cached query for entities with `kinds` and none of `without`.
+    def query(self, *kinds: Ask[Any], without: Kinds = (), any_of: Kinds = ()) -> Query[Any]:
+        """Return the cached query for entities with `kinds`, one of `any_of` and none of `without`.
 
         Its views are void after the next structural change, and none is allowed inside its loop.
 
@@ -168,7 +181,9 @@ class World:
         """
         if isinstance(without, type):
             raise EcsError(f"without= takes a list; write without=[{without.__name__}]")
-        key = (kinds, tuple(without))
+        if isinstance(any_of, type):
+            raise EcsError(f"any_of= takes a list; write any_of=[{any_of.__name__}]")
+        key = (kinds, tuple(without), tuple(any_of))
         try:
             return self._queries[key]
         except (KeyError, TypeError):  # Query() says what is wrong with an unhashable argument.
@@ -201,7 +216,34 @@ class World:
         """
         if not (isinstance(kind, type) and issubclass(kind, Event)):
             raise EcsError(f"events() takes an Event subclass, but got {kind!r}")
-        return self._events.read(kind, closed)
+        events = self._events.read(kind, closed)
+        if self._access.witness:
+            self._access.witness(kind, [kind], len(events))
+        return events
+
+    def removed(self, kind: type[ComponentT]) -> Removed[ComponentT]:
+        """Return who has lost a component, or died with it, since the watching system last ran."""
+        check_kinds([kind])
+        return self._access.recall(kind).removed()
+
+    def add_resource(self, value: Component) -> None:
+        """Give the world a constant resource. No match may be open."""
+        add_constant(self._storage, self.matches, value)
+
+    def resource(self, kind: type[ComponentT]) -> ComponentT:
+        """Return the constant of this class, or else a view of each match's own: (matches,)."""
+        return find_resource(self._storage, self._access, self.per_match, kind)
+
+    def tables(self) -> list[TableInfo]:
+        """List the tables by name, with their rows and memory. Empty ones hold memory too."""
+        return [describe(table) for table in self._storage.tables]
+
+    def components(self, entity: int) -> list[Component]:
+        """Return a read-only copy of each component of one entity, by name."""
+        if not is_single(entity):
+            raise EcsError("components() takes one id; for several, use world.get()")
+        (group,) = self._storage.groups(as_ids(entity))
+        return [self.get(entity, kind) for kind in by_name(group.table)]
 
     def derived(self, build: Callable[["World"], T]) -> T:
         """Return `build(world)`, worked out once and kept until the next structural change.

@@ -1,5 +1,6 @@
-"""Batched systems. Physics is here, and collision in `systems.collision`; the rest is Hoops'."""
+"""Batched systems. Physics and transforms are here, and collision in `systems.collision`."""
 
 from systems.physics import Gravity, Position, Rotation, Velocity, move
+from systems.transforms import Local, propagate
 
-__all__ = ["Gravity", "Position", "Rotation", "Velocity", "move"]
+__all__ = ["Gravity", "Local", "Position", "Rotation", "Velocity", "move", "propagate"]

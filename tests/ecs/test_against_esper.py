@@ -6,7 +6,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, rule
 
-from ecs import Entity, EntityError, World
+from ecs import Entity, EntityError, World, optional
 from tests.ecs.tiny import Frozen, Health, Padded, Position
 
 FIELDS = {Health: "points", Padded: "small", Position: "xyz", Frozen: None}
@@ -161,6 +161,19 @@ class AgainstEsper(RuleBasedStateMachine):
                 if not any(esper.has_component(twin, MODELS[kind]) for kind in without)
             ]
             assert sorted(ours) == sorted(theirs)
+
+    @invariant()
+    def optional_and_any_of_terms_agree(self):
+        query = self.world.query(Entity, optional(Health), any_of=[Health, Frozen])
+        ours = {
+            self.twins[entity]: points
+            for each, health in query
+            for entity, points in zip(
+                each.id.tolist(), health.points if health else [None] * len(each.id), strict=True
+            )
+        }
+        frozen = {twin: None for twin, _ in esper.get_component(MODELS[Frozen])}
+        assert ours == frozen | dict(esper.get_component(MODELS[Health]))
 
 
 TestAgainstEsper = AgainstEsper.TestCase

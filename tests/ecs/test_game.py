@@ -1,9 +1,7 @@
 """The Game description, its input model, and the sync test."""
 
 from dataclasses import replace
-from itertools import count
 
-import numpy as np
 import pytest
 
 from ecs import (
@@ -19,10 +17,8 @@ from ecs import (
     Schedule,
     Vec2,
     held,
-    synctest,
-    system,
 )
-from tests.ecs.tiny import GAME, Controls, Health, Runner, Settings, opened, play
+from tests.ecs.tiny import GAME, Controls, Health, Settings, opened, play
 
 
 def values(inputs):
@@ -126,37 +122,3 @@ def test_merging_keeps_the_last_hold_every_one_shot_and_the_limited_sum():
 def test_a_control_is_one_number_with_a_mode_and_a_range_that_holds_zero(hint, options):
     with pytest.raises(FieldError, match=r"Bad\.control"):
         type("Bad", (Input,), {"__annotations__": {"control": hint}, "control": options})
-
-
-def with_system(run):
-    return replace(GAME, schedule=Schedule(*GAME.schedule.systems, system(writes=[Runner])(run)))
-
-
-def test_the_sync_test_passes_a_lawful_game():
-    ticks = count()
-    assert synctest(GAME, 30, on_tick=lambda: next(ticks)) is None
-    assert next(ticks) == 30
-    with pytest.raises(EcsError, match="depth"):
-        synctest(GAME, 1, depth=0)
-
-
-def test_the_sync_test_catches_a_random_generator():
-    generator = np.random.default_rng(0)
-
-    def jitter(world):
-        world.grid(Runner)[0].x += generator.random()
-
-    assert synctest(with_system(jitter), 30).tick == 1
-
-
-def test_the_sync_test_catches_a_flag_that_is_kept_outside_the_world():
-    paid = []
-
-    def bonus(world):
-        if world.per_match(Match)[0].tick[0] == 11 and not paid:
-            paid.append(True)
-            world.grid(Runner)[0].points += 1
-
-    desync = synctest(with_system(bonus), 30)
-    assert desync.tick == 12
-    assert desync.expected != desync.found

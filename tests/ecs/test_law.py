@@ -1,12 +1,16 @@
 """Matches open, close, roll back and move at random. Each must stay what it would be alone."""
 
 from functools import cache
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from tests.ecs.tiny import GAME, Health, opened, play
+from ecs import load_world, save_world
+from tests.ecs import nests, tiny
+from tests.ecs.tiny import Coin, Health, opened, play
 
 STEPS, LONGEST_RUN = 25, 6
 sides = st.integers(0, 1)
@@ -15,20 +19,22 @@ seed_lists = st.lists(st.integers(0, 4), min_size=1, max_size=3)
 
 
 @cache
-def history(seed):
+def history(game, seed):
     """Return the checksum at each tick of a match that is alone in its world."""
-    world, (match,) = opened(seed)
+    world, (match,) = opened(seed, game)
     sums = []
     for _ in range((STEPS + 1) * LONGEST_RUN + 1):
         sums.append(world.matches.checksum(match))
-        play(world, 1)
+        play(world, 1, game)
     return sums
 
 
 class TwoWorlds(RuleBasedStateMachine):
+    game = tiny.GAME
+
     def __init__(self):
         super().__init__()
-        self.worlds = [GAME.new_world(), GAME.new_world()]
+        self.worlds = [self.game.new_world(), self.game.new_world()]
         self.matches = [{}, {}]  # For each world, each match's seed and tick, by id, oldest first.
         self.saved = []
         self.exported = []
@@ -41,12 +47,12 @@ class TwoWorlds(RuleBasedStateMachine):
 
     @rule(side=sides, seeds=seed_lists)
     def open(self, side, seeds):
-        ids = GAME.open(self.worlds[side], seeds).tolist()
+        ids = self.game.open(self.worlds[side], seeds).tolist()
         self.matches[side] |= {match: (seed, 0) for match, seed in zip(ids, seeds, strict=True)}
 
     @rule(side=sides, ticks=st.integers(1, LONGEST_RUN))
     def step(self, side, ticks):
-        play(self.worlds[side], ticks)
+        play(self.worlds[side], ticks, self.game)
         self.matches[side] = {m: (seed, at + ticks) for m, (seed, at) in self.matches[side].items()}
 
     @rule(side=sides, chosen=st.lists(picks, max_size=2), queued=st.booleans())
@@ -85,15 +91,32 @@ class TwoWorlds(RuleBasedStateMachine):
         self.worlds[side].restore(snapshot)
         self.matches[side] = dict(matches)
 
+    @rule(side=sides)
+    def save_and_load(self, side):
+        with TemporaryDirectory() as folder:
+            save_world(self.worlds[side], Path(folder, "world"))
+            loaded = load_world(Path(folder, "world"), self.game, Coin, Health)
+        assert loaded.checksum() == self.worlds[side].checksum()
+        self.worlds[side] = loaded
+        self.saved = [each for each in self.saved if each[0] != side]
+
     @invariant()
     def every_match_is_what_it_would_be_alone(self):
         for world, matches in zip(self.worlds, self.matches, strict=True):
             world.validate()
             assert world.matches.ids.tolist() == list(matches)
-            expected = [history(seed)[tick] for seed, tick in matches.values()]
+            expected = [history(self.game, seed)[tick] for seed, tick in matches.values()]
             assert world.matches.checksum(list(matches)) == expected
 
 
+class TwoWorldsOfNests(TwoWorlds):
+    game = nests.GAME
+
+
+TestTwoWorldsOfNests = TwoWorldsOfNests.TestCase
+TestTwoWorldsOfNests.settings = settings(
+    max_examples=20, stateful_step_count=STEPS, derandomize=True, database=None, deadline=None
+)
 TestTwoWorlds = TwoWorlds.TestCase
 TestTwoWorlds.settings = settings(
     max_examples=50, stateful_step_count=STEPS, derandomize=True, database=None, deadline=None

@@ -1,0 +1,50 @@
+"""Transform propagation, against 4 x 4 matrices worked out one entity at a time."""
+
+import numpy as np
+
+from ecs import ChildOf, Prefab, Schedule, World
+from systems import Local, Position, Rotation, propagate
+
+QUARTER_TURN = (0, 0, np.sqrt(0.5), np.sqrt(0.5))
+
+
+def matrix(xyz, xyzw):
+    (x, y, z), w = xyzw[:3], xyzw[3]
+    skew, result = np.array([[0, -z, y], [z, 0, -x], [-y, x, 0]], float), np.eye(4)
+    result[:3, :3] += 2 * w * skew + 2 * skew @ skew
+    result[:3, 3] = xyz
+    return result
+
+
+def test_a_random_forest_agrees_with_matrices_after_one_tick():
+    generator, world = np.random.default_rng(0), World()
+    xyz, xyzw = generator.normal(size=(200, 3)), generator.normal(size=(200, 4))
+    xyzw /= np.linalg.norm(xyzw, axis=1, keepdims=True)
+    ids = world.spawn_batch(200, Position(xyz=xyz), Rotation(xyzw=xyzw), Local(xyz=xyz, xyzw=xyzw))
+    children = np.arange(195)  # Parents are younger, so row order is of no help.
+    parents = generator.integers(children + 1, 200)
+    world.hierarchy.attach(ids[children], ids[parents])
+    Schedule(propagate).run(world)
+    expected = list(map(matrix, xyz, xyzw))
+    for child in reversed(children):
+        expected[child] = expected[parents[child]] @ expected[child]
+    found = list(map(matrix, world.get(ids, Position).xyz, world.get(ids, Rotation).xyzw))
+    np.testing.assert_allclose(found, expected, atol=1e-4)
+
+
+def test_missing_components_count_as_the_origin_and_no_turn():
+    world, arm = World(), Prefab(Position(), Local(xyz=(1, 0, 0)))
+    roots = [[], [Position(xyz=(5, 0, 0))], [Rotation(xyzw=QUARTER_TURN)]]
+    ids = [Prefab(*root, children=[arm]).spawn(world)[0] for root in roots]
+    Schedule(propagate).run(world)
+    found = world.get(world.hierarchy.children(ids), Position).xyz
+    np.testing.assert_allclose(found, [(1, 0, 0), (6, 0, 0), (0, 1, 0)], atol=1e-6)
+
+
+def test_a_child_without_local_or_a_parent_stays_where_it_is():
+    world = World()
+    root = world.spawn(Position(xyz=(9, 9, 9)))
+    free = world.spawn(Position(xyz=(1, 2, 3)), ChildOf(parent=root))
+    orphan = world.spawn(Position(xyz=(1, 2, 3)), Local(), ChildOf())
+    Schedule(propagate).run(world)
+    assert world.get([free, orphan], Position).xyz.tolist() == [[1, 2, 3]] * 2
