@@ -15,6 +15,7 @@ COMMANDS = {
     "serve": "Run a dedicated server.",
     "bot": "Join a server with bots that play as real clients.",
     "synctest": "Check that a game survives rollback.",
+    "profile": "Time each system of a game.",
 }
 
 app = App(name="backcourt", help="Backcourt's games. With no command, it opens the menu.")

@@ -1,4 +1,4 @@
-"""`backcourt synctest`: play with a rollback on every tick, and compare."""
+"""`backcourt synctest`: play with a rollback on every tick, then in a batch, and compare."""
 
 from itertools import count
 
@@ -10,7 +10,7 @@ from games.cli.terminal import progress
 
 
 def synctest(game: str, /, *, ticks: Count = 2000, seed: Seed = 0) -> None:
-    """Check that a game survives rollback.
+    """Check that a match comes out the same after rollbacks, and among other matches.
 
     Args:
         game: An installed game's name, or a Python file.
@@ -21,8 +21,5 @@ def synctest(game: str, /, *, ticks: Count = 2000, seed: Seed = 0) -> None:
     with progress(f"Rolling back {chosen.name}", ticks) as show:
         desync = ecs.synctest(chosen, ticks, seed=seed, on_tick=lambda: show(next(played)))
     if desync:
-        raise UsageError(
-            f"{chosen.name} fails: tick {desync.tick} had checksum {desync.expected:016x}, and "
-            f"{desync.found:016x} after a rollback; a system keeps state outside its components"
-        )
-    print(f"{chosen.name}: {ticks:,} ticks came out the same after every rollback")
+        raise UsageError(f"{chosen.name} fails at {desync}")
+    print(f"{chosen.name}: {ticks:,} ticks came out the same after every rollback, and in a batch")

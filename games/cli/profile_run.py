@@ -1,0 +1,196 @@
+"""The measurements of `backcourt profile`. A `Report` is what `--json` prints."""
+
+from collections.abc import Iterable
+from itertools import count, islice
+
+import numpy as np
+from msgspec import Struct
+
+from ecs import BOT, Frame, Game, Input, Profiler, Survey
+from ecs.fields import Array
+
+VERSION = 1
+WARM_UP = 10
+"""Ticks that are played before the timing starts, while caches fill."""
+SAVES = 200
+"""About how many of the ticks are followed by a timed snapshot and checksums."""
+SWEPT = 256
+
+
+class Timing(Struct, omit_defaults=True):
+    name: str
+    mean_us: float
+    p99_us: float
+    share: float
+    """Of the tick, where 1 is all of it."""
+    rows: float | None = None
+    reads: list[str] | None = None
+    writes: list[str] | None = None
+    before_us: float | None = None
+    fixed_us: float | None = None
+    per_match_us: float | None = None
+
+
+class TableSize(Struct):
+    name: str
+    rows: int
+    bytes_used: int
+    bytes_held: int
+
+
+class Point(Struct):
+    matches: int
+    tick_us: float
+
+
+class Earlier(Struct):
+    matches: int
+    ticks: int
+    gone: list[str]
+    """Systems that only the earlier run has."""
+
+
+class Report(Struct, omit_defaults=True):
+    version: int
+    game: str
+    matches: int
+    ticks: int
+    tick_us: float
+    tick: Timing
+    systems: list[Timing]
+    rest: list[Timing]
+    """With the systems, these add up to the tick."""
+    outside: list[Timing]
+    tables: list[TableSize]
+    sweep: list[Point] = []
+    compared: Earlier | None = None
+
+    def timings(self) -> dict[tuple[str, str], Timing]:
+        groups = {"systems": self.systems, "rest": self.rest, "outside": self.outside}
+        groups["tick"] = [self.tick]
+        return {(group, each.name): each for group, some in groups.items() for each in some}
+
+    def compare_with(self, earlier: "Report") -> None:
+        now, gone = self.timings(), []
+        for key, then in earlier.timings().items():
+            if key in now:
+                now[key].before_us = then.mean_us
+            else:
+                gone.append(then.name)
+        self.compared = Earlier(earlier.matches, earlier.ticks, gone)
+
+
+class _Run:
+    """Bot matches in one world. One that ends is replaced, so that no idle match is timed."""
+
+    def __init__(self, game: Game, matches: int, seed: int) -> None:
+        self._game, self._seeds = game, count(seed)
+        self.world, self._bots = game.new_world(), game.new_bots()
+        self._open(matches)
+        for _ in range(WARM_UP):
+            game.step(self.world, self.inputs())
+            self.replace_finished()
+
+    def _open(self, matches: int) -> None:
+        self._game.open(self.world, np.array([*islice(self._seeds, matches)], np.uint64))
+
+    def inputs(self) -> Input:
+        inputs = self._game.blank_inputs(self.world, BOT)
+        self._game.seat_bots(self.world, inputs, self._bots)
+        self._game.stamp(self.world, inputs)
+        return inputs
+
+    def replace_finished(self) -> None:
+        (rows,) = np.nonzero(self._game.results(self.world).over)
+        if len(rows):
+            self.world.matches.close(self.world.matches.ids[rows])
+            self._open(len(rows))
+
+
+def survey_of(game: Game, matches: int, ticks: int, seed: int) -> Survey:
+    """Play the ticks that `measure` will time, noting what each system touches."""
+    run = _Run(game, matches, seed)
+    with Survey(run.world) as survey:
+        for _ in range(ticks):
+            game.step(run.world, run.inputs())
+            run.replace_finished()
+    return survey
+
+
+def measure(
+    game: Game, matches: int, ticks: int, seed: int, survey: Survey | None = None
+) -> tuple[Report, Frame]:
+    run = _Run(game, matches, seed)
+    world, snapshot = run.world, run.world.snapshot()
+    with Profiler(world, limit=None) as profiler:
+        for tick in range(ticks):
+            with profiler.section("bots"):
+                inputs = run.inputs()
+            with profiler.section("step"):
+                game.step(world, inputs)
+            if tick % max(ticks // SAVES, 1) == 0:
+                world.snapshot(snapshot)
+                world.checksum()
+                world.matches.checksum(world.matches.ids)
+            run.replace_finished()
+        # A restore voids cached views, which would slow the next tick, so these come last.
+        world.snapshot(snapshot)
+        for _ in range(min(ticks, SAVES)):
+            world.restore(snapshot)
+    frame = profiler.frame()
+    systems, engine, sections = frame.times(), frame.times("engine"), frame.times("section")
+    step, scheduled, commands = (
+        sections["step"],
+        frame.times("tick")["tick"],
+        engine.pop("commands"),
+    )
+
+    def timing(name: str, times: Array) -> Timing:
+        mean = float(times.mean())
+        return Timing(name, mean, float(np.percentile(times, 99)), mean / float(step.mean()))
+
+    rest = {
+        "inputs": step - scheduled,
+        "commands": commands,
+        "schedule and timers": scheduled - commands - sum(systems.values()),
+    }
+    report = Report(
+        version=VERSION,
+        game=game.name,
+        matches=matches,
+        ticks=ticks,
+        tick_us=float(step.mean()),
+        tick=timing("tick", step),
+        systems=[timing(*each) for each in systems.items()],
+        rest=[timing(*each) for each in rest.items()],
+        outside=[timing(*each) for each in ({"bots": sections["bots"]} | engine).items()],
+        tables=[TableSize(t.name, t.rows, t.bytes_used, t.bytes_held) for t in world.tables()],
+    )
+    if survey:
+        rows, reads, writes = survey.rows(), survey.reads(), game.schedule.systems
+        for each, system in zip(report.systems, writes, strict=True):
+            each.rows, each.writes = rows[each.name], _names(system.writes)
+            each.reads = _names(reads[each.name] - system.writes)
+    return report, frame
+
+
+def _names(kinds: Iterable[type]) -> list[str]:
+    return sorted(kind.__name__ for kind in kinds)
+
+
+def sweep_of(game: Game, report: Report, seed: int) -> None:
+    """Time worlds of several sizes, and fit a line to each of a report's timings."""
+    most = report.matches if report.matches > 1 else SWEPT
+    sizes = [*(4**power for power in range(most.bit_length()) if 4**power < most), most]
+    runs = [
+        report if size == report.matches else measure(game, size, report.ticks, seed)[0]
+        for size in sizes
+    ]
+    report.sweep = [Point(run.matches, run.tick_us) for run in runs]
+    timings = [run.timings() for run in runs]
+    for key, timing in report.timings().items():
+        means = np.array([each[key].mean_us for each in timings])
+        # Errors count in proportion to the time, or the largest world would decide the fixed cost.
+        timing.per_match_us, timing.fixed_us = np.polyfit(
+            sizes, means, 1, w=1 / (means + 1)
+        ).tolist()
