@@ -15,7 +15,7 @@ from render.meshes import INSTANCE, Mesh, Picture
 from systems.collision import BOX, CAPSULE, Shape
 
 BEVEL = 0.3
-"""How much of its least half extent a box's edges may be rounded by, so that they catch light."""
+"""How much of its least half extent a box's edges may be rounded by."""
 BOX_STEPS, ROUND_STEPS = 1, 4
 
 

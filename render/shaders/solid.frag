@@ -3,6 +3,7 @@
 
 centroid in vec3 place;
 centroid in vec3 facing;
+centroid in float crease;
 flat in vec3 albedo;
 flat in vec2 surface;
 
@@ -32,6 +33,6 @@ void main() {
     vec3 rim = sqrt(albedo) * grazing * grazing * grazing * (1.0 - surface.x);
 
     vec3 lit = (albedo * (sky + sun) + highlight * sun + rim * sky) * EXPOSURE;
-    lit *= 1.0 - smoothstep(dusk.x, dusk.y, 1.0 / gl_FragCoord.w);
+    lit *= (1.0 - 1.9 * crease) * (1.0 - smoothstep(dusk.x, dusk.y, 1.0 / gl_FragCoord.w));
     color = vec4(sqrt(mix(lit, albedo, surface.y)), 1.0);
 }

@@ -14,6 +14,7 @@ uniform mat4 to_clip;
 
 centroid out vec3 place;
 centroid out vec3 facing;
+centroid out float crease;
 flat out vec3 albedo;
 flat out vec2 surface;
 
@@ -25,6 +26,9 @@ void main() {
     vec4 q = normalize(rotation);
     place = centre + turn(q, corner * core.xyz + normal * core.w);
     facing = turn(q, normal);
+    // Only a box has a core of some width. Its edges darken, which tells it from its neighbours.
+    vec3 lean = abs(normal);
+    crease = core.x > 0.0 ? 1.0 - max(lean.x, max(lean.y, lean.z)) : 0.0;
     albedo = paint.rgb * paint.rgb; // A gamma of 2 is close to sRGB's, and cheap.
     surface = finish;
     gl_Position = to_clip * vec4(place, 1.0);
