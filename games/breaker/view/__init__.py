@@ -25,7 +25,7 @@ STREAK_NOTES = len(sounds.BRICKS)
 
 class BreakerView(View):
     title = "Breaker"
-    tagline = "Six walls. Three balls. One paddle."
+    tagline = "Six levels. Three balls. One paddle."
     actions = (Action("serve", "Serve now", ("SPACE", "MOUSE_LEFT"), ("a",)),)
     leap = 0.9
     draws_cursor = True
@@ -68,13 +68,17 @@ class BreakerView(View):
                 speaker.play(sounds.miss)
                 effects.sparks(self._ball, 40, theme.BAD, speed=7)
                 effects.alarm = 1
+                left = "Last ball" if cue.amount == 1 else f"{cue.amount:.0f} balls left"
+                self._hud.announce("MISSED", left, theme.BAD, 1.1)
             case "left" | "idle":
                 speaker.play(sounds.recall)
                 reason = "Out of the arena" if cue.name == "left" else "Going nowhere"
-                self._hud.announce("FREE BALL", reason, BALL, 1)
+                self._hud.announce("FREE BALL", reason, BALL, 1.1)
             case "cleared":
                 speaker.play(sounds.cleared)
-                self._hud.announce("CLEARED", f"+{cue.amount:.0f} for lives", theme.GOOD, 0.9)
+                self._hud.announce(
+                    "CLEARED", f"+{cue.amount:.0f} for the balls you kept", theme.GOOD, 0.9
+                )
             case "won":
                 speaker.play(sounds.won)
                 for x, color in zip(range(-6, 7, 2), np.unique(PIECE_COLORS, axis=0), strict=False):
@@ -98,7 +102,7 @@ class BreakerView(View):
     def summary(self, world: World, names: Sequence[str]) -> Summary:
         progress, tally = world.per_match(Progress, Tally)
         won = progress.lives[0] > 0
-        headline = "Every wall is down!" if won else f"Game over on level {progress.level[0]}"
+        headline = "Every level cleared!" if won else f"Game over on level {progress.level[0]}"
         columns = ("", "SCORE", "LEVELS", "BRICKS", "BEST STREAK", "RETURNS")
         counts = (tally.bricks, tally.longest_streak, tally.returns)
         cells = [names[0], f"{progress.score[0]:,}", f"{tally.levels[0]}/{len(LEVELS)}"]

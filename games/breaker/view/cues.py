@@ -10,7 +10,8 @@ from systems.collision import Hit, OverlapBegin
 def read_cues(world: World) -> list[Cue]:
     """A brick's cue has its piece as `who`, and its place in the streak as `amount`."""
     (progress,) = world.per_match(Progress)
-    hits, broke, over = world.events(Hit), world.events(Broke), progress.over[0]
+    lives, over = int(progress.lives[0]), bool(progress.over[0])
+    hits, broke = world.events(Hit), world.events(Broke)
     cues = [Cue("brick", int(p), int(n)) for p, n in zip(broke.piece, broke.streak, strict=True)]
     for name, channel in (("paddle", Channel.PADDLE), ("wall", Channel.WALL)):
         if len(hits.between(channel, Channel.BALL)):
@@ -18,8 +19,7 @@ def read_cues(world: World) -> list[Cue]:
     cues += [Cue("serve")] * len(world.events(Served))
     cues += [Cue("left" if left else "idle", certain=True) for left in world.events(Strayed).left]
     if len(world.events(OverlapBegin).between(Channel.FLOOR, Channel.BALL)):
-        cues += [Cue("miss", certain=True)] + [Cue("lost", certain=True)] * int(over)
+        cues += [Cue("miss", amount=lives, certain=True)] + [Cue("lost", certain=True)] * over
     if len(world.events(Cleared)):
-        bonus = LIFE_POINTS * int(progress.lives[0])
-        cues.append(Cue("won" if over else "cleared", amount=bonus, certain=True))
+        cues.append(Cue("won" if over else "cleared", amount=LIFE_POINTS * lives, certain=True))
     return cues

@@ -35,14 +35,14 @@ def draw_floor_line(canvas: Canvas, alarm: float) -> None:
 
 
 def draw_shadows(
-    canvas: Canvas, shape: Shape, position: Array, rotation: ArrayLike, scale: float | Array = 1
+    canvas: Canvas, shape: Shape, position: Array, rotation: Array, scale: Array
 ) -> None:
     """Darken the back of the arena where the light would fall through each solid's outline."""
     x, y, unit = CAMERA.project(canvas, position + SHADOW_SHIFT)
     half_x, half_y, _ = shape.size.T * unit * scale
     is_box = shape.kind == BOX
     half_y = np.where(is_box, half_y, half_x + half_y * (shape.kind == CAPSULE))
-    _, _, z, w = np.transpose(rotation)
+    _, _, z, w = rotation.T
     style = {"corner": np.where(is_box, 4, half_x), "angle": -2 * np.arctan2(z, w), "blur": 11}
     canvas.box(x, y, 2 * half_x, 2 * half_y, fade(rgb("#02040a", 0.55), scale), **style)
 

@@ -14,6 +14,7 @@ PANEL_Y, PANEL_WIDTH = 34, 620
 BANNER_Y = 520
 WARNING_TICKS = 3 * c.TICK_RATE
 AMBER = rgb(GOLD)
+ADVICE = "Move with the mouse, keys or stick. The paddle's ends send the ball wide."
 
 
 class Hud:
@@ -30,7 +31,7 @@ class Hud:
         self._score += (int(progress.score[0]) - self._score) * (1 - math.exp(-14 * frame.seconds))
         self._news_seconds -= frame.seconds
         self._draw_panel(canvas, progress, int(terms.lives[0]))
-        self._draw_banner(canvas, progress)
+        self._draw_banner(canvas, progress, played=bool(frame.pads))
 
     def _draw_panel(self, canvas: Canvas, progress: Progress, most_lives: int) -> None:
         y, level, streak = PANEL_Y, int(progress.level[0]), int(progress.streak[0])
@@ -56,7 +57,7 @@ class Hud:
             x[kept], y, radius, mix(BALL, theme.WHITE, 0.4), shade=mix(BALL, theme.INK, 0.4)
         )
 
-    def _draw_banner(self, canvas: Canvas, progress: Progress) -> None:
+    def _draw_banner(self, canvas: Canvas, progress: Progress, *, played: bool) -> None:
         level, wait, lives = int(progress.level[0]), int(progress.wait[0]), progress.lives[0]
         idle_left = c.IDLE_LIMIT - int(progress.idle[0])
         fading = min(wait / 12, 1)
@@ -64,11 +65,10 @@ class Hud:
             words = ("YOU WIN", "", theme.GOOD) if lives else ("GAME OVER", "", theme.BAD)
             _banner(canvas, *words, 1)
         elif self._news_seconds > 0 and wait:
-            _banner(canvas, *self._news, min(self._news_seconds * 6, fading))
-        elif wait and lives == 1:
-            _banner(canvas, "LAST BALL", f"Level {level}", theme.BAD, fading)
+            _banner(canvas, *self._news, fading)
         elif wait:
-            _banner(canvas, f"LEVEL {level}", LEVELS[level - 1].name, theme.WHITE, fading)
+            detail = ADVICE if played and not progress.score[0] else LEVELS[level - 1].name
+            _banner(canvas, f"LEVEL {level}", detail, theme.WHITE, fading)
         elif idle_left <= WARNING_TICKS:
             count = f"New ball in {math.ceil(idle_left / c.TICK_RATE)}"
             canvas.text(count, theme.MIDDLE, BANNER_Y, 18, theme.MUTED)

@@ -16,8 +16,7 @@ from systems import Position, Rotation
 from systems.collision import Collider, Shape
 
 TRAIL_SECONDS = 0.22
-TRAIL_DOTS = 18
-UNTURNED = (0, 0, 0, 1)
+TRAIL_DOTS = 32
 LAMP = Shape.capsule(0.045, 0.78)
 LYING = (0, 0, 1, 1)
 
@@ -73,7 +72,6 @@ class Solids:
         at = frame.pose[0]
         scene.add(shape, at, look.BALL, roughness=look.BALL_ROUGHNESS)
         scene.add(hint_shape, hint.xyz, look.HINT, unlit=True)
-        flats.draw_shadows(canvas, shape, frame.pose[:1], UNTURNED)
         flats.draw_glow(canvas, at, 0.55, fade(look.BALL, 0.3))
         flats.draw_glow(canvas, hint.xyz, 0.2, fade(look.HINT, 0.3))
         if wait:
@@ -103,4 +101,4 @@ class Solids:
         places = np.transpose([np.interp(moments, times, axis) for axis in axes])
         x, y, unit = CAMERA.project(canvas, places)
         radius = c.BALL_RADIUS * unit * (0.3 + 0.65 * fresh)
-        canvas.disc(x, y, radius, fade(look.BALL, 0.26 * fresh), blur=3)
+        canvas.disc(x, y, radius, fade(look.BALL, 0.16 * fresh), blur=3)
