@@ -53,7 +53,7 @@ class Window:
         self.preferences = preferences
         self.screens: list[Screen] = []
         self.frame_rate = 0.0
-        self._hidden = False
+        self._hidden = self._leaving = False
         self._picture: Path | None = None
         try:
             config = gl.Config(major_version=3, minor_version=3, double_buffer=True, depth_size=24)  # type: ignore[abstract]
@@ -105,11 +105,14 @@ class Window:
         self.preferences.values.full_screen = full
         self.preferences.save()
         self.native.set_fullscreen(full)
-        self.on_deactivate()
+        self.devices.keyboard.down.clear()
 
     def frame(self, seconds: float) -> None:
         if seconds > 0:
             self.frame_rate += (1 / seconds - self.frame_rate) * min(seconds * 3, 1)
+        if self._leaving and self.screens:
+            self.screens[-1].on_away()
+        self._leaving = False
         for screen in list(self.screens):
             screen.update(seconds)
         self.devices.end_frame()
@@ -200,8 +203,10 @@ class Window:
         self.devices.keyboard.down.clear()
         # On X11, pyglet would swallow the next press of a key that is let go while we are away.
         getattr(self.native, "pressed_keys", set()).clear()
-        if self.screens:
-            self.screens[-1].on_away()
+        self._leaving = True
+
+    def on_activate(self) -> None:
+        self._leaving = False  # X11 takes the focus away and gives it back as a window opens.
 
     def on_hide(self) -> None:
         self._hidden = True
