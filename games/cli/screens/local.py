@@ -40,7 +40,7 @@ class LocalMatch(Screen):
         self._seconds = self._seconds_over = 0.0
         people = {seat: f"P{n}" for n, seat in enumerate(players, 1)}
         self.names = [
-            ("You" if len(people) == 1 else people[seat]) if seat in people else "Bot"
+            ("You" if len(people) == 1 else people[seat]) if seat in people else f"Bot {seat + 1}"
             for seat in range(self.game.seats)
         ]
 
@@ -105,7 +105,7 @@ class LocalMatch(Screen):
         gone = [seat for seat, device in players.items() if device and device not in devices]
         for seat in gone:
             del players[seat], self._waiting[seat]
-            self.names[seat] = "Bot"
+            self.names[seat] = f"Bot {seat + 1}"
         return bool(gone)
 
     def draw(self, canvas: Canvas, *, hud: bool | None = None) -> None:

@@ -125,11 +125,11 @@ class HoopsView(View):
             self._baskets.draw(canvas, seconds)
             self._athletes.draw(canvas, world, feet, ball_at, seconds)
             self._ball.draw(canvas)
+        self._effects.draw(canvas, seconds)
         if not frame.hud:
             return
         shot = hud.shown_odds(frame)
         hud.draw_tags(canvas, frame, feet, shot)
-        self._effects.draw(canvas, seconds)
         canvas.show(*theme.PAGE)
         hud.draw_score(canvas, world, world.per_match(Scoreboard)[0].score[0])
         if shot:

@@ -8,6 +8,8 @@ from render import Canvas, Color, fade, theme
 
 WORD_SECONDS = 1.2
 GRAVITY = 170
+MOST_WORDS, MOST_SPARKS = 4, 600
+"""Effects age only as they are drawn, so these bound what a minimised window gathers."""
 
 
 @dataclass
@@ -28,7 +30,7 @@ class Effects:
         )
 
     def say(self, text: str, at: complex, size: float, color: Color) -> None:
-        self._words.append(_Word(text, at, size, color))
+        self._words = [*self._words, _Word(text, at, size, color)][-MOST_WORDS:]
 
     def burst(self, at: complex, count: int, speed: float, color: Color, life: float = 0.9) -> None:
         sparks = np.zeros(count, self._sparks.dtype)
@@ -36,7 +38,7 @@ class Effects:
         sparks["at"], sparks["rgba"] = at, color
         sparks["speed"] = speed * (heading * self._chance.uniform(0.2, 1, count) - 0.6j)
         sparks["life"] = life * self._chance.uniform(0.5, 1, count)
-        self._sparks = np.concatenate([self._sparks, sparks])
+        self._sparks = np.concatenate([self._sparks, sparks])[-MOST_SPARKS:]
 
     def draw(self, canvas: Canvas, seconds: float) -> None:
         sparks = self._sparks = self._sparks[self._sparks["life"] > seconds]

@@ -48,8 +48,8 @@ def draw_tags(canvas: Canvas, frame: Frame, feet: Array, shot: tuple[int, Odds] 
             canvas.box(x, top, width, 9, theme.WHITE if mine else color, corner=4.5)
             canvas.text(name, x, top, 6, theme.INK, fit=60)
         else:
-            canvas.box(x, top + 1, 16, 7.5, fade(theme.INK, 0.45), corner=4)
-            canvas.text(name, x, top + 1, 5, mix(color, theme.WHITE, 0.6), fit=14)
+            canvas.box(x, top + 1, 20, 7.5, fade(theme.INK, 0.45), corner=4)
+            canvas.text(name, x, top + 1, 5, mix(color, theme.WHITE, 0.6), fit=17)
         if shot and shot[0] == who:
             chance = float(shot[1].chance[0])
             canvas.box(x, top - 12, 29, 12, fade(theme.INK, 0.88), corner=4)

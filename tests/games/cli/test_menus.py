@@ -27,7 +27,7 @@ def reloaded(window):
 
 def test_enter_starts_a_match_and_the_pause_menu_leads_back(desk, window, title):
     desk.tap("Return")
-    assert window.screens[-1].names == ["You", "Bot", "Bot", "Bot"]
+    assert window.screens[-1].names == ["You", "Bot 2", "Bot 3", "Bot 4"]
     desk.tap("Escape")
     choose(desk, "Leave match")
     assert window.screens == [title]

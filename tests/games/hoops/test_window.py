@@ -108,6 +108,13 @@ def test_going_away_pauses_and_lets_go_of_the_keys(desk, window, match, event):
     assert feet(match)[0] == stopped
 
 
+def test_a_flicker_of_the_focus_does_not_pause(desk, window, match):
+    window.on_deactivate()
+    window.on_activate()
+    desk.wait()
+    assert match.on_top
+
+
 def test_the_result_offers_a_rematch_on_the_same_team(desk, window, match):
     desk.tap("t")
     desk.wait(3)
@@ -158,7 +165,7 @@ def test_three_people_share_the_machine_and_a_bot_takes_over_an_unplugged_pad(de
     desk.wait()
     first.dispatch_event("on_button_press", first, "a")
     match = window.screens[-1]
-    assert match.names == ["P1", "P2", "P3", "Bot"]
+    assert match.names == ["P1", "P2", "P3", "Bot 4"]
     first.dispatch_event("on_stick_motion", first, "leftstick", SimpleNamespace(x=0.0, y=-0.6))
     second.dispatch_event("on_stick_motion", second, "leftstick", SimpleNamespace(x=-1.0, y=0.0))
     desk.wait(10)
@@ -168,7 +175,7 @@ def test_three_people_share_the_machine_and_a_bot_takes_over_an_unplugged_pad(de
     window.devices.unplug(second)
     desk.wait()
     assert not match.on_top
-    assert match.names[2] == "Bot"
+    assert match.names[2] == "Bot 3"
 
 
 @pytest.mark.parametrize("size", [(640, 360), (400, 800), (1300, 300)])
