@@ -131,6 +131,8 @@ class Hierarchy:
     def _links(self) -> _Links:
         storage = self._storage
         tables = [each for each in storage.matching((ChildOf,), (Match, Scenery)) if each.count]
+        for table in tables:
+            self._access.note(table, [ChildOf])
         none = np.empty(0, np.int64)
         written = np.concatenate([none, *(table.records(ChildOf)["parent"] for table in tables)])
         links: _Links | None = storage.cache.get(_Links)

@@ -8,7 +8,7 @@ Each control declares its range, and one of three modes:
 - *summed*, like a drag: all that arrives within a tick is added up, and limited to the range.
 """
 
-from typing import Any, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -51,9 +51,11 @@ class Input(Component):
 
     occupant: U32
     stamp: U32
+    _declared: ClassVar[list[Field]] = []
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
+        cls._declared = [field for name, field in cls._fields.items() if name not in Input._fields]
         for field in cls._controls():
             if field.mode is None or field.shape:
                 raise FieldError(
@@ -63,7 +65,7 @@ class Input(Component):
 
     @classmethod
     def _controls(cls) -> list[Field]:
-        return [field for name, field in cls._fields.items() if name not in Input._fields]
+        return cls._declared
 
     def _with(self, **changes: Array) -> Self:
         arrays = self.__dict__ | changes

@@ -233,7 +233,7 @@ class Matches:
 
     def _advance(self) -> None:
         for table in self._storage.filled(Match):
-            table.records(Match)["tick"] += 1
+            table.arrays(Match, True, (table.count,))["tick"] += 1
 
 
 def _at_row(records: Array, row: int) -> Array:

@@ -179,11 +179,14 @@ class World:
             for pos, vel in world.query(Position, Velocity, without=[Frozen]):
                 pos.xyz += vel.xyz * 0.025
         """
-        if isinstance(without, type):
-            raise EcsError(f"without= takes a list; write without=[{without.__name__}]")
-        if isinstance(any_of, type):
-            raise EcsError(f"any_of= takes a list; write any_of=[{any_of.__name__}]")
-        key = (kinds, tuple(without), tuple(any_of))
+        try:
+            key = (kinds, tuple(without), tuple(any_of))
+        except TypeError:
+            name, given = (
+                ("any_of", any_of) if isinstance(without, Iterable) else ("without", without)
+            )
+            shown = getattr(given, "__name__", given)
+            raise EcsError(f"{name}= takes a list; write {name}=[{shown}]") from None
         try:
             return self._queries[key]
         except (KeyError, TypeError):  # Query() says what is wrong with an unhashable argument.

@@ -6,11 +6,9 @@ they changed is copied back. Nothing stays in esper between ticks, so all of it 
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from copy import deepcopy
 from typing import Any
 
 import esper
-import numpy as np
 
 from ecs import EcsError, Entity, Member, Scenery, System, World, optional, system
 from ecs.component import Kind, check_kinds
@@ -106,8 +104,12 @@ def _objects(row: Row, classes: Mapping[Kind, type[Any]]) -> Iterator[object]:
     for kind, fields in row.items():
         made: object = object.__new__(classes[kind])
         for name, value in fields.items():
-            object.__setattr__(made, name, deepcopy(value) if type(value) is list else value)
+            object.__setattr__(made, name, _copied(value))
         yield made
+
+
+def _copied(value: Any) -> Any:
+    return list(map(_copied, value)) if type(value) is list else value
 
 
 def _row(twin: int, kinds: Mapping[type, Kind]) -> Row:
@@ -149,6 +151,6 @@ class _Changes:
 
 
 def _same(new: Any, old: Any) -> bool:
-    if type(new) in (int, float, bool) and type(old) is not list:
-        return bool(new == old or (new != new and old != old))
-    return np.array_equal(new, old, equal_nan=True)
+    if type(old) is list:
+        return hasattr(new, "__len__") and len(new) == len(old) and all(map(_same, new, old))
+    return not hasattr(new, "__len__") and bool(new == old or (new != new and old != old))
