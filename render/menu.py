@@ -43,7 +43,7 @@ class Menu(Screen):
         raise NotImplementedError
 
     def note(self) -> str:
-        """Return a line to show under the items."""
+        """Return a few words to show under the items."""
         return ""
 
     def cancel(self) -> None:
@@ -63,7 +63,7 @@ class Menu(Screen):
         for place, item in enumerate(items):
             self._draw_item(canvas, item, self.top + place * self.row_height, place)
         below = self.top + len(items) * self.row_height
-        canvas.text(self.note(), self.x, below, 16, theme.MUTED, bold=False, fit=1200)
+        theme.paragraph(canvas, self.note(), below, theme.WHITE)
 
     def _draw_item(self, canvas: Canvas, item: Item, y: float, place: int) -> None:
         lit = place == self.selected

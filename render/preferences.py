@@ -19,6 +19,9 @@ class Preferences(msgspec.Struct):
     touch_controls: bool = False
     bindings: dict[str, dict[str, list[str]]] = {}
     """By game and action, the keys that replace the usual ones."""
+    name: str = ""
+    servers: list[str] = []
+    """The addresses that were reached last, the latest first."""
 
 
 class PreferenceFile:

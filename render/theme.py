@@ -1,7 +1,9 @@
 """The look that menus and HUDs share. They are laid out on a page of 1280 by 720."""
 
+import textwrap
+
 from render.canvas import Canvas
-from render.color import fade, rgb
+from render.color import Color, fade, rgb
 
 PAGE = (0, 0, 1280, 720)
 MIDDLE = 640
@@ -21,6 +23,12 @@ def panel(
 ) -> None:
     canvas.box(x, y, width, height, fade(PANEL, opacity), corner=14, shade=fade(INK, opacity))
     canvas.box(x, y, width, height, fade(WHITE, 0.12), corner=14, stroke=1.2)
+
+
+def paragraph(canvas: Canvas, text: str, y: float, color: Color) -> None:
+    """Draw up to six centred lines, the first at y."""
+    for place, line in enumerate(textwrap.wrap(text, 110, max_lines=6)):
+        canvas.text(line, MIDDLE, y + place * 23, 16, color, bold=False, fit=1200)
 
 
 def prompts(canvas: Canvas, pairs: list[tuple[str, str]], y: float) -> None:

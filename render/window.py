@@ -114,7 +114,8 @@ class Window:
             self.screens[-1].on_away()
         self._leaving = False
         for screen in list(self.screens):
-            screen.update(seconds)
+            if screen in self.screens:  # One below may just have closed it.
+                screen.update(seconds)
         self.devices.end_frame()
         size = self.native.get_framebuffer_size()
         if not self.screens:
@@ -170,6 +171,8 @@ class Window:
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         if symbol == key.F11:
             self.set_full_screen(not self.native.fullscreen)
+        elif symbol == key.V and modifiers & key.MOD_ACCEL:
+            self.on_text(" ".join(self.native.get_clipboard_text().split()))
         else:
             self._press(key.symbol_string(symbol))
         return True  # Or pyglet would close the window on Esc.
@@ -180,6 +183,10 @@ class Window:
     def on_text(self, text: str) -> None:
         if self.screens and text.isprintable():
             self.screens[-1].on_text(text)
+
+    def on_text_motion(self, motion: int) -> None:
+        if motion == key.MOTION_BACKSPACE:  # Unlike a key press, this repeats.
+            self._send_key("ERASE")
 
     def on_mouse_motion(self, x: float, y: float, dx: float, dy: float) -> None:
         self._point(x, y)
