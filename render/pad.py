@@ -1,5 +1,6 @@
 """What one person is pressing in one frame, whatever the device."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 
@@ -24,6 +25,10 @@ MOVES = (
     Action("down", "Move down", ("S", "DOWN"), on_screen=False),
     Action("right", "Move right", ("D", "RIGHT"), on_screen=False),
 )
+
+
+def moves(directions: Sequence[str]) -> list[Action]:
+    return [move for move in MOVES if move.name in directions]
 
 
 @dataclass(frozen=True)

@@ -55,8 +55,10 @@ class View:
 
     title = ""
     tagline = ""
+    directions: Sequence[str] = ("up", "left", "down", "right")
+    """The ways in which a player moves."""
     actions: Sequence[Action] = ()
-    """What a player can press besides the four directions."""
+    """What a player can press besides those."""
     leap = math.inf
     """A row of the pose that moves further in one tick has been placed, and is not slid there."""
     draws_cursor = False

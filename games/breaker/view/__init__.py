@@ -26,6 +26,7 @@ STREAK_NOTES = len(sounds.BRICKS)
 class BreakerView(View):
     title = "Breaker"
     tagline = "Six levels. Three balls. One paddle."
+    directions = ("left", "right")
     actions = (Action("serve", "Serve now", ("SPACE", "MOUSE_LEFT"), ("a",)),)
     leap = 0.9
     draws_cursor = True

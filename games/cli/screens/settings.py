@@ -8,7 +8,7 @@ from games.cli.screens.stage import view_of
 from render import Action
 from render.devices import key_label
 from render.menu import CANCEL, Item, Menu
-from render.pad import MOVES
+from render.pad import moves
 from render.window import Window
 
 
@@ -69,7 +69,8 @@ class KeysMenu(Menu):
         super().__init__(window)
         self.heading = f"Keys for {game.name.capitalize()}"
         self._game = game.name
-        self._actions = (*MOVES, *view_of(game).actions)
+        view = view_of(game)
+        self._actions = (*moves(view.directions), *view.actions)
         self._asking: Action | None = None
 
     def _keys(self, action: Action) -> Sequence[str]:
@@ -96,7 +97,7 @@ class KeysMenu(Menu):
             super().on_key(name)
         elif name in CANCEL:
             self._asking = None
-        elif self.window.devices.latest is self.window.devices.keyboard:
+        elif self.window.devices.latest is self.window.devices.keyboard and name != "ERASE":
             self._bind(self._asking, name)
             self._asking = None
 

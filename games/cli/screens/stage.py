@@ -6,7 +6,7 @@ from ecs import Game, Input, World
 from render import Canvas, Frame, Pad, Summary, View, fade, theme
 from render.devices import Device, Keyboard
 from render.motion import Track
-from render.pad import MOVES
+from render.pad import moves
 from render.touch import TouchControls
 from render.window import Window
 
@@ -27,7 +27,7 @@ class Stage:
         self.window, self.game, self.players = window, game, players
         self.view = view_of(game)
         self.track = Track(self.view.pose(world), self.view.leap)
-        self.actions = (*MOVES, *self.view.actions)
+        self.actions = (*moves(self.view.directions), *self.view.actions)
         self._touch = TouchControls(self.actions)
         self._pads: dict[int, Pad] = {}
 
@@ -56,6 +56,7 @@ class Stage:
         names: Sequence[str],
         *,
         hud: bool = True,
+        more_prompts: Sequence[tuple[str, str]] = (),
     ) -> None:
         pose = self.track.at(fraction, seconds)
         pads = {seat: self._pads.get(seat, Pad()) for seat in self.players}
@@ -73,7 +74,7 @@ class Stage:
             for side in (-6, 6):
                 canvas.box(x + side, y, 6, 22, theme.WHITE, corner=2)
         elif self.window.preferences.values.hints:
-            theme.prompts(canvas, self._prompts(), bottom - 22)
+            theme.prompts(canvas, [*self._prompts(), *more_prompts], bottom - 22)
 
     def wants_menu(self, key: str) -> bool:
         """Tell whether a key is Esc, or a touch on the pause button."""
@@ -111,6 +112,8 @@ class Stage:
         device, bindings = self._device(min(self.players)), self._bindings()
         pairs = [(device.prompt(action, bindings), action.label) for action in self.view.actions]
         if isinstance(device, Keyboard):
-            keys = " ".join(device.prompt(action, bindings) for action in MOVES)
+            keys = " ".join(
+                device.prompt(action, bindings) for action in moves(self.view.directions)
+            )
             return [(keys, "Move"), *pairs, ("Esc", "Menu")]
         return [("Left stick", "Move"), *pairs, ("Start", "Menu")]
