@@ -11,6 +11,7 @@ __all__ = ["main"]
 
 COMMANDS = {
     "play": "Play a game against bots.",
+    "join": "Play online.",
     "sim": "Play bot matches without a window, and print the results.",
     "serve": "Run a dedicated server.",
     "bot": "Join a server with bots that play as real clients.",

@@ -5,14 +5,12 @@ from pathlib import Path
 
 from ecs import BOT, PERSON, Game, Input
 from games.cli.screens.pause import PauseMenu
-from games.cli.screens.result import ResultMenu, draw_summary
+from games.cli.screens.result import RESULT_AFTER, ResultMenu, draw_summary
 from games.cli.screens.stage import Players, Stage
 from render import Canvas, Speaker
 from render.motion import LONGEST_FRAME, TickClock
 from render.window import Screen, Window
 
-RESULT_AFTER = 2.0
-"""Seconds in which to enjoy the last point before the result covers it."""
 UNATTENDED_REMATCH_AFTER = 8.0
 SILENCE = Speaker(lambda: 0)
 

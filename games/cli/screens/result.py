@@ -8,6 +8,8 @@ from render.menu import Item
 from render.window import Window
 
 WIDTH, ROW, NAME_WIDTH = 860, 44, 220
+RESULT_AFTER = 2.0
+"""Seconds in which to enjoy the last point before the result covers it."""
 DEAF_SECONDS = 0.6
 """A player who is still pressing buttons should not dismiss the result unseen."""
 

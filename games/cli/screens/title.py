@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ecs import Game
 from games.cli.screens.local import LocalMatch
+from games.cli.screens.servers import ServersMenu
 from games.cli.screens.settings import SettingsMenu
 from games.cli.screens.stage import Players
 from games.cli.screens.together import TogetherMenu
@@ -37,6 +38,7 @@ class TitleScreen(Menu):
         title = self._background.stage.view.title or game.name.capitalize()
         items = [Item(f"Play {title}", lambda: window.push(self._match({0: None})))]
         if game.seats > 1:
+            items.append(Item("Play online", lambda: window.push(ServersMenu(window, game))))
             items.append(Item("Play together", lambda: window.push(TogetherMenu(window, game))))
         items.append(Item("Watch the bots", lambda: window.push(self._match({}))))
         if len(self._games) > 1:

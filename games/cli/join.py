@@ -1,0 +1,54 @@
+"""`backcourt join`: online play in a window."""
+
+from dataclasses import replace
+
+from games.cli.arguments import Flag
+from games.cli.catalog import find_game
+from games.cli.errors import UsageError
+from games.cli.play import open_window
+from net import Address, NetError
+from net.text import player_name, room_code
+
+
+def join(
+    address: str,
+    /,
+    *,
+    game: str = "hoops",
+    room: str | None = None,
+    name: str | None = None,
+    spectate: Flag = False,
+    password: str | None = None,
+) -> None:
+    """Play online. With no room, it finds a match.
+
+    Args:
+        address: The server, as `host[:port][/ROOM][#fingerprint]`.
+        game: An installed game's name, or a Python file.
+        room: The code of a room to join.
+        name: Your name. By default, the one that was last typed in the menu.
+        spectate: Watch. With no room, choose one from the list.
+        password: The server's password.
+    """
+    chosen = find_game(game)
+    if chosen.view is None:
+        raise UsageError(f"{chosen.name} has no view to play in; try `backcourt bot`")
+    try:
+        server = Address.parse(address)
+        code = room_code(room) if room else server.room
+        player_name(name or "")
+    except NetError as error:
+        raise UsageError(str(error)) from None
+    with open_window() as window:
+        from games.cli.screens.lobby import Lobby
+
+        lobby = Lobby(window, chosen, replace(server, room=None), name=name, password=password)
+        window.push(lobby)
+        if code:
+            lobby.client.join(code, spectate=spectate)
+        elif spectate:
+            lobby.browse(spectate=True)
+        else:
+            lobby.client.quick_match()
+    if lobby.failure:
+        raise UsageError(lobby.failure)
