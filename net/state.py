@@ -63,16 +63,19 @@ def _fields(kind: Kind, records: Array) -> Fields:
     }
 
 
-class StateDecoder:
-    """Knows the classes that a game's set-up spawns, and those that its systems write."""
+def known_kinds(game: Game) -> dict[str, Kind]:
+    """Return by name the classes that a game's set-up spawns, and those that its systems write."""
+    world = game.new_world()
+    game.open(world, 0)
+    kinds: set[Kind] = {Match, Member, *world._storage._names.values()}
+    kinds = kinds.union(*(system.writes for system in game.schedule.systems))
+    return {kind.__name__: kind for kind in kinds - {Entity, Scenery}}
 
+
+class StateDecoder:
     def __init__(self, game: Game) -> None:
         self._game = game
-        world = game.new_world()
-        game.open(world, 0)
-        kinds: set[Kind] = {Match, Member, *world._storage._names.values()}
-        kinds = kinds.union(*(system.writes for system in game.schedule.systems))
-        self._kinds = {kind.__name__: kind for kind in kinds - {Entity, Scenery}}
+        self._kinds = known_kinds(game)
 
     def decode(self, data: bytes, tick: int) -> MatchState:
         """Return a match of this game that stands at `tick`, or raise `WireError`."""
