@@ -1,0 +1,216 @@
+import json
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from ecs import F32, I8, U16, Component, Event, Game, Input, Match, Results, Schedule, held, system
+from games.cli import main
+from games.cli.catalog import find_game
+from games.cli.sim import simulate
+from games.hoops import HOOPS
+from net.replay import Recorder, Replay, ReplayError, blocks
+from systems import Position
+from systems.basketball.components import Player, Scoreboard
+from systems.basketball.events import Basket
+
+SAMPLES = Path(__file__).parent / "samples"
+
+
+def record(game, folder, seeds, ticks):
+    matches = simulate(game, seeds, ticks, record=folder)["matches"]
+    return [(folder / f"{game.name}-seed-{match['seed']}.replay", match) for match in matches]
+
+
+@pytest.fixture(scope="module")
+def hoops(tmp_path_factory):
+    return record(HOOPS, tmp_path_factory.mktemp("replays") / "made", range(3), 700)[1]
+
+
+def test_a_simulated_match_verifies_with_the_checksum_that_sim_printed(hoops, capsys):
+    path, match = hoops
+    assert main(["replay", str(path), "--verify", "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert report["verified"] is True
+    assert all(report[key] == match[key] for key in ("ticks", "score", "checksum"))
+
+
+@pytest.mark.parametrize("name", ["hoops", "breaker"])
+def test_the_track_shows_each_tick_in_any_order(name, tmp_path):
+    game = find_game(name)
+    path, _ = record(game, tmp_path, range(4, 6), 500)[1]
+    world, bots, truth = game.new_world(), game.new_bots(), []
+    game.open(world, 5)
+
+    def seen(world):
+        places = np.concatenate([at.xyz for (at,) in world.query(Position)])
+        return np.sort(places, axis=0), game.results(world).score.tolist()
+
+    for _ in range(500):
+        game.step_offline(world, bots)
+        truth.append(seen(world))
+    playback = Replay(path).watch(game)
+    for tick in [500, 1, 120, 121, 360, *np.random.default_rng(0).integers(1, 501, 40)]:
+        playback.seek(tick)
+        places, score = seen(playback.world)
+        assert playback.world.per_match(Match)[0].tick == tick
+        assert score == truth[tick - 1][1]
+        np.testing.assert_allclose(places, truth[tick - 1][0], rtol=1e-4, atol=1e-30)
+
+
+def test_three_minutes_of_hoops_is_under_a_megabyte(tmp_path):
+    world, bots = HOOPS.new_world(), HOOPS.new_bots()
+    (match,) = HOOPS.open(world, 0, HOOPS.settings(winning_score=99)).tolist()
+    recorder = Recorder(HOOPS, world)
+    path = recorder.start(match, tmp_path / "long.replay")
+    for _ in range(3 * 60 * 40):
+        recorder.record(HOOPS.step_offline(world, bots))
+    recorder.close()
+    assert path.stat().st_size < 1_000_000
+    assert Replay(path).verify(HOOPS).verified, "with its own settings"
+
+
+def test_other_rules_cannot_check_it_and_changed_rules_are_caught(hoops):
+    replay = Replay(hoops[0])
+    verdict = replay.verify(replace(HOOPS, rules_version=HOOPS.rules_version + 1))
+    assert not verdict.verified
+    assert "cannot be checked" in verdict.reason
+    unannounced = replace(HOOPS, schedule=Schedule(*HOOPS.schedule.systems[:-1]))
+    assert replay.verify(unannounced) == (
+        False,
+        "the match comes out differently in ticks 1 to 120",
+    )
+
+
+def test_a_recording_cut_anywhere_plays_up_to_there(hoops, tmp_path):
+    whole, cut, lengths = hoops[0].read_bytes(), tmp_path / "cut.replay", set()
+    for end in range(len(whole) // 3, len(whole), 997):
+        cut.write_bytes(whole[:end])
+        replay = Replay(cut)
+        replay.watch(HOOPS).seek(replay.ticks)
+        lengths.add(replay.ticks)
+    assert lengths >= {240, 360, 480, 600}
+    assert replay.verify(HOOPS).verified
+    cut.write_bytes(whole + bytes(4096))
+    assert Replay(cut).ticks == 700
+
+
+def test_any_changed_byte_is_refused(hoops, tmp_path):
+    whole, bad = hoops[0].read_bytes(), tmp_path / "bad.replay"
+    for place in [*range(60), *range(60, len(whole), 211)]:
+        bad.write_bytes(whole[:place] + bytes([whole[place] ^ 0x40]) + whole[place + 1 :])
+        with pytest.raises(ReplayError, match=r"bad\.replay"):
+            Replay(bad)
+
+
+def forged(game_name):
+    header, first = blocks.split((SAMPLES / "hoops-1.replay").read_bytes())[0][:2]
+    changed = header.unpack(blocks.Header)
+    changed.game = game_name
+    return blocks.opening(changed) + blocks.pack(first.unpack(blocks.Chunk), first.ticks)
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        (lambda: b"", "not a Backcourt replay"),
+        (lambda: b"\x89PNG\r\n\x1a\n" + bytes(99), "not a Backcourt replay"),
+        (lambda: b"BCREPLAY\2\0\0\0", "version 2, from a newer"),
+        (lambda: b"BCREPLAY\1\0\0\0", "before its first ticks"),
+        (lambda: forged("trap.py"), "not installed"),
+        (None, "over the limit"),
+    ],
+)
+def test_a_bad_file_gets_one_line(tmp_path, capsys, monkeypatch, content, cause):
+    monkeypatch.chdir(tmp_path)
+    Path("trap.py").write_text("raise SystemExit('a replay ran code')")
+    with Path("given.replay").open("wb") as file:
+        file.write(content()) if content else file.truncate(blocks.LARGEST_FILE + 1)
+    assert main(["replay", "given.replay", "--verify"]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert "given.replay" in line
+    assert cause in line
+
+
+def test_a_recording_overwrites_nothing_and_a_failed_write_ends_only_itself(tmp_path):
+    world, errors = HOOPS.new_world(), []
+    recorder = Recorder(HOOPS, world, errors.append)
+    lost, kept = (
+        recorder.start(m, tmp_path / "a.replay") for m in HOOPS.open(world, [1, 2]).tolist()
+    )
+    assert kept.name == "a-2.replay"
+    lost.unlink()
+    for _ in range(250):
+        recorder.record(HOOPS.step_offline(world, HOOPS.blank_inputs))
+    recorder.close()
+    assert (len(errors), Replay(kept).ticks) == (1, 250)
+
+
+def test_the_stored_hoops_replay_of_version_1_still_plays():
+    """It is never recorded again, whatever becomes of the rules."""
+    replay = Replay(SAMPLES / "hoops-1.replay")
+    playback, baskets = replay.watch(HOOPS), []
+    for tick in range(1, replay.ticks + 1):
+        playback.seek(tick)
+        baskets += playback.world.events(Basket).points.tolist()
+    assert (replay.ticks, replay.score, baskets) == (400, [0, 3], [3])
+    assert playback.world.per_match(Scoreboard)[0].score[0].tolist() == replay.score
+    assert playback.world.grid(Player)[0].seat.tolist() == [[0, 1, 2, 3]]
+    assert replay.verify(HOOPS).verified == (HOOPS.rules_version == 1)
+
+
+def drifting(version):
+    """A game whose later version has gained a field and a component, and lost one of each."""
+
+    class Steer(Input):
+        push: I8 = held(-1, 1)
+
+    class Pinged(Event): ...
+
+    if version == 1:
+
+        class Puck(Component):
+            x: F32
+            dropped: F32
+
+        class Extra(Component): ...
+
+    else:
+
+        class Puck(Component):
+            size: U16 = 7
+            x: F32
+
+        class Extra(Component):
+            paint: U16
+
+        Extra.__name__ = "Paint"
+
+    @system(writes=[Puck, Pinged])
+    def drift(world):
+        world.per_match(Puck)[0].x += version
+        world.emit(Pinged(match=0))
+
+    extra = Extra() if version == 1 else Extra(paint=3)
+    game = Game(
+        name="drift",
+        rules_version=version,
+        tick_rate=10,
+        seats=1,
+        input=Steer,
+        setup=lambda world, ids: world.spawn_batch(len(ids), Puck(), extra, match=ids),
+        schedule=Schedule(drift),
+        results=lambda world: Results(np.zeros((1, 2), int), np.zeros(1, bool), np.zeros(1, int)),
+    )
+    return game, Puck, Extra, Pinged
+
+
+def test_it_plays_from_its_track_after_the_games_components_have_changed(tmp_path):
+    ((path, _),) = record(drifting(1)[0], tmp_path, range(1), 50)
+    game, puck_kind, paint_kind, pinged = drifting(2)
+    playback = Replay(path).watch(game)
+    playback.seek(41)
+    puck, paint = playback.world.per_match(puck_kind, paint_kind)
+    assert (puck.x[0], puck.size[0], paint.paint[0]) == (41, 7, 3)
+    assert len(playback.world.events(pinged)) == 1
