@@ -12,6 +12,7 @@ __all__ = ["main"]
 COMMANDS = {
     "play": "Play a game against bots.",
     "join": "Play online.",
+    "replay": "Watch or check a recording.",
     "sim": "Play bot matches without a window, and print the results.",
     "serve": "Run a dedicated server.",
     "bot": "Join a server with bots that play as real clients.",

@@ -46,6 +46,7 @@ def play(
     seed: Seed | None = None,
     ticks: Count | None = None,
     screenshot: Path | None = None,
+    record: Path | None = None,
 ) -> None:
     """Play a game against bots.
 
@@ -55,6 +56,7 @@ def play(
         seed: The match's seed. By default, a random one.
         ticks: Quit after this many ticks.
         screenshot: With --ticks, save the last frame to this PNG file.
+        record: A folder to get a replay of each match, in place of the menu's recent ones.
     """
     chosen = find_game(game)
     if chosen.view is None:
@@ -63,6 +65,8 @@ def play(
         raise UsageError("--screenshot needs --ticks, to say when to take it")
     if screenshot and not screenshot.parent.is_dir():
         raise UsageError(f"cannot save {screenshot}: there is no folder {screenshot.parent}")
+    if record:
+        record.mkdir(parents=True, exist_ok=True)
     with open_window() as window:
         from games.cli.screens.local import LocalMatch
 
@@ -71,6 +75,7 @@ def play(
             chosen,
             {} if watch else {0: None},
             secrets.randbits(63) if seed is None else seed,
+            record,
         )
         if ticks:
             match.quit_after(ticks, screenshot)

@@ -3,6 +3,7 @@
 import statistics
 import time
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -11,7 +12,8 @@ from rich.table import Table
 from ecs import Game
 from games.cli.arguments import Count, Flag, Matches, Seed
 from games.cli.catalog import find_game
-from games.cli.terminal import console, print_json, progress
+from games.cli.terminal import clock, console, print_json, progress
+from net.replay import Recorder, file_name
 
 LONGEST_MINUTES = 60
 """Without --ticks, a match that has no result after this much play is stopped."""
@@ -25,6 +27,7 @@ def sim(
     matches: Matches = 1,
     seed: Seed = 0,
     ticks: Count | None = None,
+    record: Path | None = None,
     level: Literal["easy", "normal", "hard"] = "normal",
     json: Flag = False,
 ) -> None:
@@ -35,13 +38,14 @@ def sim(
         matches: How many matches to play, all in one world.
         seed: The first match's seed. Match i has this seed plus i.
         ticks: Stop matches that have no result after this many ticks. By default, an hour's.
+        record: A folder, which is made if need be, to get a replay of each match.
         level: How well the bots play.
         json: Print one JSON object.
     """
     chosen = find_game(game)
     limit = ticks or LONGEST_MINUTES * 60 * chosen.tick_rate
     with progress(f"Playing {chosen.name}", matches) as show:
-        report = simulate(chosen, range(seed, seed + matches), limit, level, show)
+        report = simulate(chosen, range(seed, seed + matches), limit, level, show, record)
     if json:
         print_json(report)
     else:
@@ -54,17 +58,23 @@ def simulate(
     limit: int,
     level: str = "normal",
     on_progress: Callable[[float], None] = lambda done: None,
+    record: Path | None = None,
 ) -> dict[str, Any]:
     """Play each seed to its first result, or for `limit` ticks, closing matches as they end."""
     world, bots = game.new_world(), game.new_bots(level)
     live_seeds = np.array(seeds, np.uint64)
     live = game.open(world, live_seeds)
+    recorder = Recorder(game, world)
+    if record:
+        for match, seed in zip(live.tolist(), seeds, strict=True):
+            recorder.start(match, record / file_name(game, f"seed-{seed}"))
     finished: list[dict[str, Any]] = []
     seconds = 0.0
     for tick in range(1, limit + 1):
         started = time.perf_counter()
-        game.step_offline(world, bots)
+        inputs = game.step_offline(world, bots)
         seconds += time.perf_counter() - started
+        recorder.record(inputs)
         results = game.results(world)
         ended = np.asarray(results.over) | (tick == limit)
         if ended.any():
@@ -80,6 +90,7 @@ def simulate(
                         "stats": {name: each[row].item() for name, each in results.stats.items()},
                     }
                 )
+            recorder.finish(*live[rows].tolist())
             world.matches.close(live[rows])
             live, live_seeds = live[~ended], live_seeds[~ended]
         on_progress(len(finished) + len(live) * tick / limit)
@@ -94,7 +105,7 @@ def _print_table(game: Game, report: dict[str, Any]) -> None:
     for match in matches[:ROWS_SHOWN]:
         table.add_row(
             str(match["seed"]),
-            _clock(match["ticks"] / game.tick_rate),
+            clock(match["ticks"] / game.tick_rate),
             "-".join(map(str, match["score"])),
             str(match["winner"] or "none"),
             match["checksum"],
@@ -107,13 +118,9 @@ def _print_table(game: Game, report: dict[str, Any]) -> None:
         sides = range(1, len(matches[0]["score"]) + 1)
         wins = (f"side {n} won {sum(match['winner'] == n for match in matches)}" for n in sides)
         median = statistics.median(match["ticks"] for match in matches) / game.tick_rate
-        out.print(f"Of {len(matches):,} matches, {', '.join(wins)}. Median time: {_clock(median)}.")
+        out.print(f"Of {len(matches):,} matches, {', '.join(wins)}. Median time: {clock(median)}.")
     totals = {name: sum(match["stats"][name] for match in matches) for name in matches[0]["stats"]}
     if totals:
         out.print(", ".join(f"{n.replace('_', ' ')} {round(t, 1):,}" for n, t in totals.items()))
     played = sum(match["ticks"] for match in matches)
     out.print(f"{played:,} ticks of play took {report['seconds']:.1f} s.")
-
-
-def _clock(seconds: float) -> str:
-    return f"{int(seconds) // 60}:{int(seconds) % 60:02}"

@@ -4,9 +4,11 @@ import math
 from pathlib import Path
 
 from ecs import BOT, PERSON, Game, Input
+from games.cli import recordings
 from games.cli.screens.pause import PauseMenu
 from games.cli.screens.result import RESULT_AFTER, ResultMenu, draw_summary
 from games.cli.screens.stage import Players, Stage
+from net.replay import Recorder
 from render import Canvas, Speaker
 from render.motion import LONGEST_FRAME, TickClock
 from render.window import Screen, Window
@@ -16,13 +18,18 @@ SILENCE = Speaker(lambda: 0)
 
 
 class LocalMatch(Screen):
-    """With no players, bots play on from one match to the next."""
+    """With no players, bots play on from one match to the next.
+
+    Matches are recorded into the folder `record`; or else, if people play, among the recent ones.
+    """
 
     opaque = True
 
-    def __init__(self, window: Window, game: Game, players: Players, seed: int) -> None:
+    def __init__(
+        self, window: Window, game: Game, players: Players, seed: int, record: Path | None = None
+    ) -> None:
         super().__init__(window)
-        self.game = game
+        self.game, self._record = game, record
         self._ticks_left: float = math.inf
         self._picture: Path | None = None
         self._begin(players, seed)
@@ -30,7 +37,7 @@ class LocalMatch(Screen):
     def _begin(self, players: Players, seed: int) -> None:
         self.seed = seed
         self.world = self.game.new_world()
-        self.game.open(self.world, seed)
+        (match,) = self.game.open(self.world, seed).tolist()
         self.stage = Stage(self.window, self.game, self.world, players)
         self._clock = TickClock(self.game.tick_rate)
         self._bot_level = ""
@@ -41,6 +48,12 @@ class LocalMatch(Screen):
             ("You" if len(people) == 1 else people[seat]) if seat in people else f"Bot {seat + 1}"
             for seat in range(self.game.seats)
         ]
+        self.recorder = Recorder(self.game, self.world, recordings.report)
+        if self._record or players:
+            self.recorder.start(match, recordings.new_path(self.game, self._record), self.names)
+
+    def on_close(self) -> None:
+        self.recorder.close()
 
     def quit_after(self, ticks: int, picture: Path | None) -> None:
         self._ticks_left, self._picture = ticks, picture
@@ -48,6 +61,7 @@ class LocalMatch(Screen):
     def rematch(self) -> None:
         view, players = self.stage.view, self.stage.players
         seats = {view.rematch_seat(self.world, seat): each for seat, each in players.items()}
+        self.recorder.close()
         self._begin(seats, (self.seed + 1) % 2**63)
 
     @property
@@ -91,7 +105,7 @@ class LocalMatch(Screen):
             inputs.put((0, seat), controls)
             inputs.occupant[0, seat] = PERSON + seat
             self._waiting[seat] = controls.repeated()
-        game.step_offline(self.world, self._bots, inputs)
+        self.recorder.record(game.step_offline(self.world, self._bots, inputs))
         self._ticks_left -= 1
         self.stage.track.push(view.pose(self.world))
         for cue in view.cues(self.world):

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ecs import Game
 from games.cli.screens.local import LocalMatch
+from games.cli.screens.replays import ReplaysMenu
 from games.cli.screens.servers import ServersMenu
 from games.cli.screens.settings import SettingsMenu
 from games.cli.screens.stage import Players
@@ -16,7 +17,7 @@ from render.window import Window
 
 class TitleScreen(Menu):
     opaque = True
-    top, width, row_height = 286, 400, 54
+    top, width, row_height = 272, 400, 51
 
     def __init__(self, window: Window, games: Sequence[Game]) -> None:
         super().__init__(window)
@@ -45,6 +46,7 @@ class TitleScreen(Menu):
             items.insert(1, Item("Game", None, title, self._turn))
         return [
             *items,
+            Item("Replays", lambda: window.push(ReplaysMenu(window, self._games))),
             Item("Settings", lambda: window.push(SettingsMenu(window, self._games))),
             Item("Quit", window.quit),
         ]
