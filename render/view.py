@@ -9,6 +9,7 @@ import numpy as np
 
 from ecs import Input, World
 from ecs.fields import Array
+from render import theme
 from render.canvas import Canvas
 from render.color import Color
 from render.pad import Action, Pad
@@ -73,6 +74,14 @@ class View:
     def pose(self, world: World) -> Array:
         """Return what moves, in shape (things, coordinates), to be interpolated for each frame."""
         return np.zeros((0, 1))
+
+    def project(self, canvas: Canvas, xyz: Array) -> tuple[Array, Array]:
+        """Return the x and y on the canvas of points in the world, for the overlays.
+
+        Call `canvas.show` first, as `draw` does. By default, the world is a page of 1280 by 720.
+        """
+        canvas.show(*theme.PAGE)
+        return xyz[..., 0], xyz[..., 1]
 
     def cues(self, world: World) -> list[Cue]:
         """Return what the last tick's events call for. Online, a tick may be asked about again."""

@@ -1,7 +1,9 @@
 """A world's colliders as one set of shapes, and the array layer's questions asked of entities."""
 
+from collections import deque
 from functools import lru_cache
 from typing import Any, Unpack
+from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -38,6 +40,10 @@ ENTITY_CONTACT = np.dtype(
 )
 
 
+CASTS: WeakKeyDictionary[World, deque[Array]] = WeakKeyDictionary()
+"""For overlays: a world that is in here has its rays and sweeps noted, as (rays, ends, xyz)."""
+
+
 @lru_cache(maxsize=8)
 def _match_column(matches: int) -> Column:
     """A match's group is its row plus one, which leaves group 0 for what is outside matches."""
@@ -55,6 +61,13 @@ def _identify(columns: dict[Kind, Array]) -> tuple[ArrayLike, Array, Array]:
     return 0, ids, ids
 
 
+def _segments(origins: ArrayLike, directions: ArrayLike, reach: ArrayLike) -> Array:
+    ways = np.atleast_2d(np.asarray(directions, np.float64))
+    lengths = np.sqrt((ways * ways).sum(axis=1))
+    ends = np.add(origins, ways * np.divide(reach, lengths)[:, None])
+    return np.stack(np.broadcast_arrays(origins, ends), axis=1)
+
+
 class Space:
     """Every collider of a world, as it stands now. Get it with `Space.of(world)`.
 
@@ -65,6 +78,7 @@ class Space:
     def __init__(self, world: World) -> None:
         self._tables = world.query(Position, Shape, Collider).records()
         self._match = _match_column(len(world.matches))
+        self._casts: deque[Array] | None = None
         count = sum(len(columns[Entity]) for columns in self._tables)
         group, serials, ids = np.empty((3, count), np.int64)
         self._slots = np.empty(count, np.int32)
@@ -97,6 +111,7 @@ class Space:
     def of(cls, world: World) -> "Space":
         """Read the world's colliders. Call it again after any of them has moved or changed."""
         space = world.derived(cls)
+        space._casts = CASTS.get(world)
         if lib.bc_gather(space._c, len(space._tables), LARGEST, space._shapes._c):
             space._refuse()
         return space
@@ -146,6 +161,8 @@ class Space:
         """Return all hits, by ray and then by distance: ray, entity, distance, point and normal."""
         rays = Rays(origins, directions, max_distance, 0, {self._match: match}, responses)
         hits = rays.all_hits(self._shapes, Ignore(ignore, self._names), limit)
+        if self._casts is not None:
+            self._casts.append(_segments(origins, directions, max_distance))
         return self._with_entities(hits, ENTITY_RAY_HIT)
 
     def sweep(
@@ -162,6 +179,9 @@ class Space:
         """Like `raycast`, for moving spheres."""
         rays = Rays(origins, directions, max_distance, radius, {self._match: match}, responses)
         hits = rays.nearest_hits(self._shapes, Ignore(ignore, self._names))
+        if self._casts is not None:
+            reach = np.minimum(hits["distance"], max_distance)
+            self._casts.append(_segments(origins, directions, reach))
         return self._with_entities(hits, ENTITY_HIT)
 
     def overlaps(

@@ -45,6 +45,10 @@ class BreakerView(View):
         _, paddle = world.per_match(Paddle, Position)
         return np.concatenate([ball.xyz, paddle.xyz])
 
+    def project(self, canvas: Canvas, xyz: Array) -> tuple[Array, Array]:
+        canvas.show(*theme.PAGE)
+        return CAMERA.project(canvas, xyz)[:2]
+
     def cues(self, world: World) -> list[Cue]:
         return read_cues(world)
 

@@ -3,17 +3,20 @@
 import math
 from pathlib import Path
 
-from ecs import BOT, PERSON, Game, Input
+from ecs import BOT, PERSON, Game, Input, Match
 from games.cli import recordings
+from games.cli.rewind import Rewind
 from games.cli.screens.pause import PauseMenu
 from games.cli.screens.result import RESULT_AFTER, ResultMenu, draw_summary
 from games.cli.screens.stage import Players, Stage
 from net.replay import Recorder
-from render import Canvas, Speaker
+from render import Canvas, Speaker, theme
 from render.motion import LONGEST_FRAME, TickClock
 from render.window import Screen, Window
 
 UNATTENDED_REMATCH_AFTER = 8.0
+FREEZE, STEP, STEP_BACK = "F5", "F6", "F7"
+REPEAT_AFTER = 0.35
 SILENCE = Speaker(lambda: 0)
 
 
@@ -40,9 +43,11 @@ class LocalMatch(Screen):
         (match,) = self.game.open(self.world, seed).tolist()
         self.stage = Stage(self.window, self.game, self.world, players)
         self._clock = TickClock(self.game.tick_rate)
+        self._rewind = Rewind(self.world, self.game.tick_rate)
+        self._frozen = False
         self._bot_level = ""
         self._waiting: dict[int, Input] = {}
-        self._seconds = self._seconds_over = 0.0
+        self._seconds = self._seconds_over = self._held_for = 0.0
         people = {seat: f"P{n}" for n, seat in enumerate(players, 1)}
         self.names = [
             ("You" if len(people) == 1 else people[seat]) if seat in people else f"Bot {seat + 1}"
@@ -71,15 +76,35 @@ class LocalMatch(Screen):
 
     def update(self, seconds: float) -> None:
         self._seconds = 0
-        if self.on_top:
+        if self.on_top and not self._frozen:
             self.advance(seconds)
+        elif self.on_top:
+            self._collect(0)
+            down = self.window.devices.keyboard.down & {STEP, STEP_BACK}
+            self._held_for = self._held_for + seconds if down else 0
+            if self._held_for > REPEAT_AFTER:
+                for _ in range(self._clock.advance(seconds)):
+                    self._step(back=STEP_BACK in down)
 
-    def advance(self, seconds: float, *, quiet: bool = False) -> None:
-        self._seconds = seconds = min(seconds, LONGEST_FRAME)
+    def _step(self, *, back: bool) -> None:
+        """Freeze the match, and move it by one tick."""
+        self._frozen, self._seconds = True, 1 / self.game.tick_rate
+        if not back:
+            self._tick(quiet=False)
+        elif self._rewind:
+            self.recorder.close()  # A replay has one past, so it ends here.
+            self._rewind.step_back()
+            self.stage.track.push(self.stage.view.pose(self.world))
+
+    def _collect(self, seconds: float) -> None:
         for seat, controls in self.stage.controls(self.world, seconds).items():
             waiting = self._waiting.get(seat)
             self._waiting[seat] = waiting.merged(controls) if waiting else controls
         self.hides_cursor = self.stage.hides_cursor
+
+    def advance(self, seconds: float, *, quiet: bool = False) -> None:
+        self._seconds = seconds = min(seconds, LONGEST_FRAME)
+        self._collect(seconds)
         for _ in range(int(min(self._clock.advance(seconds), self._ticks_left))):
             self._tick(quiet)
         if not self._ticks_left:
@@ -105,6 +130,7 @@ class LocalMatch(Screen):
             inputs.put((0, seat), controls)
             inputs.occupant[0, seat] = PERSON + seat
             self._waiting[seat] = controls.repeated()
+        self._rewind.remember()
         self.recorder.record(game.step_offline(self.world, self._bots, inputs))
         self._ticks_left -= 1
         self.stage.track.push(view.pose(self.world))
@@ -122,15 +148,24 @@ class LocalMatch(Screen):
 
     def draw(self, canvas: Canvas, *, hud: bool | None = None) -> None:
         shown = self.on_top if hud is None else hud
-        self.stage.draw(
-            canvas, self.world, self._clock.fraction, self._seconds, self.names, hud=shown
-        )
+        fraction = 1 if self._frozen else self._clock.fraction
+        self.stage.draw(canvas, self.world, fraction, self._seconds, self.names, hud=shown)
+        if shown and self._frozen:
+            tick = self.world.per_match(Match)[0].tick[0]
+            keys = [(FREEZE, f"Play on from tick {tick}"), (STEP, "Step"), (STEP_BACK, "Rewind")]
+            theme.panel(canvas, theme.MIDDLE, 590, 470, 44)
+            theme.prompts(canvas, keys, 590)
         if shown and self._seconds_over > RESULT_AFTER:
             draw_summary(canvas, self.stage.summary(self.world, self.names))
 
     def on_key(self, name: str) -> None:
+        self.stage.on_key(name)
         if self.stage.wants_menu(name):
             self._pause()
+        elif name == FREEZE:
+            self._frozen = not self._frozen
+        elif name in (STEP, STEP_BACK):
+            self._step(back=name == STEP_BACK)
 
     def on_away(self) -> None:
         if self._attended:

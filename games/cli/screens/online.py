@@ -113,12 +113,14 @@ class OnlineMatch(Screen):
         canvas.text(f"{role} {client.room}{watching}", x, top + 20, 15, theme.WHITE, align="left")
 
     def on_key(self, name: str) -> None:
+        self.stage.on_key(name)
         if self.stage.wants_menu(name):
             self.window.push(RoomMenu(self.window, self.client, self._invite, self._hosting))
         elif name in SUBMIT and name != "ACCEPT":
             self.window.push(ChatEntry(self.window, self.client))
 
     def on_close(self) -> None:
+        self.stage.overlays.close()
         self.client.on_tick = lambda world, tick, final: None
 
 

@@ -58,6 +58,7 @@ class PlaybackScreen(Screen):
     def on_key(self, name: str) -> None:
         tick, skip = self.playback.tick, SKIP_SECONDS * self._replay.tick_rate
         goals = {"LEFT": tick - skip, "RIGHT": tick + skip, "HOME": 1, "END": self._replay.ticks}
+        self.stage.on_key(name)
         if name in CANCEL:
             self.window.pop()
         elif self.problem:

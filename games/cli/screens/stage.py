@@ -6,6 +6,7 @@ from ecs import Game, Input, World
 from render import Canvas, Frame, Pad, Summary, View, fade, theme
 from render.devices import Device, Keyboard
 from render.motion import Track
+from render.overlays import Overlays
 from render.pad import moves
 from render.touch import TouchControls
 from render.window import Window
@@ -30,6 +31,7 @@ class Stage:
         self.actions = (*moves(self.view.directions), *self.view.actions)
         self._touch = TouchControls(self.actions)
         self._pads: dict[int, Pad] = {}
+        self.overlays = Overlays(world, self.view)
 
     @property
     def touch(self) -> bool:
@@ -63,7 +65,7 @@ class Stage:
         self.view.draw(canvas, Frame(world, pose, seconds, names, pads, hud))
         if not hud:
             return
-        canvas.show(*theme.PAGE)
+        self.overlays.draw(canvas, seconds)
         left, top, right, bottom = canvas.bounds
         rate = f"{self.window.frame_rate:.0f} fps"
         canvas.text(rate, right - 14, top + 18, 13, theme.MUTED, align="right", bold=False)
@@ -75,6 +77,9 @@ class Stage:
                 canvas.box(x + side, y, 6, 22, theme.WHITE, corner=2)
         elif self.window.preferences.values.hints:
             theme.prompts(canvas, [*self._prompts(), *more_prompts], bottom - 22)
+
+    def on_key(self, key: str) -> None:
+        self.overlays.on_key(key, self.window.devices.keyboard)
 
     def wants_menu(self, key: str) -> bool:
         """Tell whether a key is Esc, or a touch on the pause button."""

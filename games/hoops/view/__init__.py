@@ -58,6 +58,10 @@ class HoopsView(View):
         _, ball = world.per_match(Ball, Position)
         return np.concatenate([feet.xyz[0], ball.xyz])
 
+    def project(self, canvas: Canvas, xyz: Array) -> tuple[Array, Array]:
+        canvas.show(*SHOWN)
+        return xyz[..., 0], screen_y(xyz[..., 1], xyz[..., 2])
+
     def cues(self, world: World) -> list[Cue]:
         return read_cues(world)
 

@@ -1,0 +1,28 @@
+"""The last seconds of a local match, kept so that they can be stepped back through."""
+
+from collections import deque
+
+from ecs import Snapshot, World
+
+SECONDS = 10
+MOST_BYTES = 64 * 2**20
+"""A large world keeps fewer ticks."""
+
+
+class Rewind:
+    def __init__(self, world: World, tick_rate: int) -> None:
+        size = sum(table.bytes_used for table in world.tables())
+        self._world = world
+        self._most = min(SECONDS * tick_rate, MOST_BYTES // max(size, 1) + 1)
+        self._past: deque[Snapshot] = deque()
+
+    def __len__(self) -> int:
+        return len(self._past)
+
+    def remember(self) -> None:
+        """Call this before each tick."""
+        oldest = self._past.popleft() if len(self._past) == self._most else None
+        self._past.append(self._world.snapshot(oldest))
+
+    def step_back(self) -> None:
+        self._world.restore(self._past.pop())

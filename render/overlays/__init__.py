@@ -1,0 +1,41 @@
+"""Tools for seeing what the engine does, on function keys over any game."""
+
+from ecs import World
+from render import theme
+from render.canvas import Canvas
+from render.devices import Keyboard
+from render.overlays.colliders import ColliderOverlay
+from render.overlays.inspector import Inspector
+from render.overlays.timing import TimingGraph
+from render.view import View
+
+Tool = TimingGraph | ColliderOverlay | Inspector
+TOOLS: dict[str, type[Tool]] = {"F1": TimingGraph, "F2": ColliderOverlay, "F3": Inspector}
+
+
+class Overlays:
+    """A tool exists, and costs anything, only while it is shown."""
+
+    def __init__(self, world: World, view: View) -> None:
+        self._world, self._view = world, view
+        self.shown: dict[str, Tool] = {}
+
+    def on_key(self, name: str, keyboard: Keyboard) -> None:
+        inspector = self.shown.get("F3")
+        if name in self.shown:
+            self.shown.pop(name).close()
+        elif name in TOOLS:
+            self.shown[name] = TOOLS[name](self._world, self._view)
+        elif name == "MOUSE_LEFT" and isinstance(inspector, Inspector):
+            inspector.click = keyboard.pointer
+            keyboard.fresh.discard(name)  # The click picks an entity, and is no shot.
+
+    def draw(self, canvas: Canvas, seconds: float) -> None:
+        for key in ("F2", "F1", "F3"):
+            if key in self.shown:
+                self.shown[key].draw(canvas, seconds)
+        canvas.show(*theme.PAGE)
+
+    def close(self) -> None:
+        while self.shown:
+            self.shown.popitem()[1].close()
