@@ -16,6 +16,8 @@ from net.replay import blocks, sheets
 
 CHUNK_SECONDS = 3
 """How often a recording is written to, and so the most that a crash can lose."""
+CHUNK_BYTES = 4 * 2**20
+"""A large match is written to more often, so that its blocks stay within their limit."""
 Kinds = tuple[Kind, ...]
 ByTick = dict[int, Array]
 
@@ -28,6 +30,7 @@ class _Tape:
     names: list[str]
     size: int = 0
     ticks: int = 0
+    waiting_bytes: int = 0
     inputs: ByTick = field(default_factory=dict)
     tables: dict[Kinds, ByTick] = field(default_factory=lambda: defaultdict(dict))
     events: dict[Kinds, ByTick] = field(default_factory=lambda: defaultdict(dict))
@@ -101,15 +104,17 @@ class Recorder:
             data = sheets.as_bytes(*(table.records(kind) for kind in kinds if kind._fields))
             for tape, part in _share_out(data, table.records(Member)["match"], tapes):
                 tape.tables[kinds][tape.ticks] = part
+                tape.waiting_bytes += part.nbytes
         for kind in world._events.current:
             events = to_records(world.events(kind))
             events = events[np.argsort(events["match"], kind="stable")]
             for tape, part in _share_out(sheets.as_bytes(events), events["match"], tapes):
                 tape.events[kind,][tape.ticks] = part
+                tape.waiting_bytes += part.nbytes
 
         for tape, _ in tapes:
             tape.ticks += 1
-        self._flush([match for match in matches if self._tapes[match].ticks >= self._chunk_ticks])
+        self._flush([match for match, tape in self._tapes.items() if self._full(tape)])
 
     def finish(self, *matches: int) -> None:
         """Write out the rest of these matches, which must still be open, and end their files."""
@@ -119,6 +124,9 @@ class Recorder:
 
     def close(self) -> None:
         self.finish(*self._tapes)
+
+    def _full(self, tape: _Tape) -> bool:
+        return tape.ticks >= self._chunk_ticks or tape.waiting_bytes > CHUNK_BYTES
 
     def _flush(self, matches: list[int]) -> None:
         if not matches:
