@@ -1,6 +1,7 @@
 """What the optional features and the tools cost, each beside the plain way to do its work."""
 
 import pickle
+import timeit
 
 import esper
 import numpy as np
@@ -32,15 +33,20 @@ def hoops_ticks():
 
 
 @pytest.mark.parametrize("state", ["stopped", "running"])
-def test_profiler(benchmark, versus, state):
+def test_profiler(benchmark, figure, state):
+    """The sides take turns, since the difference is smaller than a machine's drift."""
     (world, profiled), (_, plain) = hoops_ticks(), hoops_ticks()
     profiler = Profiler(world)
     profiler.start()
     if state == "stopped":
         profiler.stop()
-    benchmark.pedantic(profiled, rounds=40)
+    times = []
+    benchmark.pedantic(
+        profiled, setup=lambda: times.append(timeit.timeit(plain, number=1)), rounds=100
+    )
     assert bool(profiler.frame().ticks) == (state == "running")
-    versus(f"50 Hoops ticks, profiler {state}", "never profiled", plain, rounds=40)
+    ratio = np.median(np.array(benchmark.stats["data"]) / times)
+    figure(f"A lone Hoops tick, profiler {state}", f"{ratio:.2f} times one never profiled")
 
 
 def test_watching(benchmark, versus):
