@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
@@ -37,6 +38,23 @@ class Results:
     stats: Mapping[str, Array] = field(default_factory=dict)
 
 
+AWAY = 2**32 - 1
+"""In a broadcast game that waits, the occupant of a seat that is held for a dropped player."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Broadcast:
+    """Online play with no prediction: the server sends the state every tick, and clients draw."""
+
+    state: Callable[[World], Mapping[str, Any]]
+    """Returns what to send, as nested dicts of columns by match row. A leaf may also be a pair of
+    a column and the words for its values. Columns must be views: a client writes through them."""
+    seat_hold: float = 15
+    """Seconds that a dropped player's seat waits."""
+    page: Path | None = None
+    """A folder with an `index.html` that plays the game in a browser."""
+
+
 @dataclass(frozen=True, kw_only=True)
 class Game:
     """Everything that the engine needs to know of a game."""
@@ -61,6 +79,8 @@ class Game:
     """Whether a bot takes an EMPTY seat, or the rules see it as EMPTY and wait."""
     view: Callable[[], Any] | None = None
     """Returns a `render.View`. It imports that itself, so that headless runs never load pyglet."""
+    broadcast: Broadcast | None = None
+    """Takes the place of rollback online."""
 
     def __post_init__(self) -> None:
         for name in ("rules_version", "tick_rate", "seats"):

@@ -5,6 +5,7 @@ from hmac import compare_digest
 
 from ecs import PERSON, Game
 from net.arena import Arena, Entropy, Record
+from net.broadcast.arena import BroadcastArena
 from net.errors import NetError
 from net.limits import Limits
 from net.rooms import Guest, Peer, Room
@@ -27,7 +28,10 @@ class Lobby:
         record: Record | None = None,
     ) -> None:
         self.limits = limits
-        self.arenas = {game.name: Arena(game, limits, entropy, record) for game in games}
+        self.arenas = {
+            game.name: (BroadcastArena if game.broadcast else Arena)(game, limits, entropy, record)
+            for game in games
+        }
         self.rooms: dict[str, Room] = {}
         self.guests: dict[str, Guest] = {}
         """By token."""
@@ -91,6 +95,8 @@ class Lobby:
             for room in guest.arena.rooms
             if not room.private and room.free_seats >= party and room is not guest.room
         ]
+        if guest.arena.game.empty_seat == "wait":  # A held seat would keep the newcomer waiting.
+            fitting = [room for room in fitting if len(room.peers) == len(room.guests)]
         best = max(fitting, default=None, key=_people_playing)
         self._enter(guest, best or self._open(guest.arena, False, now), False, now)
 

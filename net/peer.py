@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from net import wire
 from net.arena import Arena
+from net.broadcast.feed import Feed
 from net.errors import NetError, WireError
 from net.limits import Allowance
 from net.link import Link
@@ -22,7 +23,7 @@ class RollbackPeer:
         self._hub, self._lobby, self._limits = hub, hub.lobby, hub.limits
         self._link = link
         self._guest: Guest | None = None
-        self._relay: Relay | None = None
+        self._relay: Relay | Feed | None = None
         limits = hub.limits
         self._messages = Allowance(limits.message_rate, limits.message_burst)
         self._requests = Allowance(limits.request_rate, limits.request_burst)
@@ -86,7 +87,10 @@ class RollbackPeer:
         self._lobby.check_password(hello.password)
         arena, name = self._arena(hello), player_name(hello.name)
         guest = self._lobby.admit(self, arena, name, now, hello.token, hello.attempt)
-        self._guest, self._relay = guest, Relay(self._link, guest, self._limits)
+        link, self._guest = self._link, guest
+        self._relay = (
+            Feed(link, guest) if arena.game.broadcast else Relay(link, guest, self._limits)
+        )
         self._send(wire.Welcome(guest.token, guest.room is not None))
         self._lobby.resume(guest, now)
 
@@ -107,15 +111,21 @@ class RollbackPeer:
             )
         return arena
 
-    def _handle(self, message: wire.FromClient, guest: Guest, relay: Relay, now: float) -> None:
+    def _handle(
+        self, message: wire.FromClient, guest: Guest, relay: Relay | Feed, now: float
+    ) -> None:
         match message:
-            case wire.Inputs():
+            case wire.Inputs() if isinstance(relay, Relay):
                 if guest.room:
                     relay.take(message, guest.room, now)
+            case wire.Heal() if isinstance(relay, Relay):
+                relay.wants_healing = True
+            case wire.Move() if isinstance(relay, Feed):
+                relay.take(message)
+            case wire.Inputs() | wire.Heal() | wire.Move():
+                raise WireError(f"{guest.arena.game.name} has no use for {type(message).__name__}")
             case wire.Ping():
                 self._link.send_latest(wire.encode(wire.Pong(message.time_ms)))
-            case wire.Heal():
-                relay.wants_healing = True
             case wire.Leave():
                 self._lobby.leave(guest)
                 self._send(wire.Left())

@@ -9,6 +9,7 @@ from typing import Self
 
 from ecs import Game
 from net.address import DEFAULT_PORT, Address
+from net.broadcast.routes import broadcast_routes
 from net.certificate import Certificate
 from net.errors import NetError
 from net.hub import Hub
@@ -53,7 +54,7 @@ class Server:
         self.fingerprint = identity.fingerprint
         self._hosts = [tcp.getsockname()[0] for tcp, _ in pairs]
         self._selector = selector = selectors.DefaultSelector()
-        self._routes: dict[str, Route] = {PATH: hub.accept}
+        self._routes: dict[str, Route] = {**broadcast_routes(hub), PATH: hub.accept}
         self._listeners: list[QuicListener | WebListener] = []
         for tcp, udp in pairs:
             self._listeners.append(QuicListener(udp, identity, limits, hub.accept))

@@ -5,6 +5,7 @@ from collections.abc import Callable
 
 from ecs import Game, Input, World
 from net import wire
+from net.broadcast.mirror import Mirror
 from net.errors import NetError, WireError
 from net.link import Connection
 from net.lobby import password_bytes
@@ -56,7 +57,8 @@ class Session:
         self.chat: deque[ChatLine] = deque(maxlen=CHAT_KEPT)
         self.on_tick: OnTick = lambda world, tick, final: None
         """Called after every tick that is played or played again. It must not change the world."""
-        self._rollback = Rollback(game, self.stats, lambda *played: self.on_tick(*played))
+        model: type[Mirror | Rollback] = Mirror if game.broadcast else Rollback
+        self._rollback = model(game, self.stats, lambda *played: self.on_tick(*played))
         self._dial = dial
         self._password = password_bytes(password)
         self._connection: Connection | None = None
@@ -191,17 +193,19 @@ class Session:
 
     def _handle(self, message: wire.FromServer, now: float) -> None:
         match message:
-            case wire.Confirmed():
+            case wire.Confirmed() if isinstance(self._rollback, Rollback):
                 self._rollback.take(message, now)
             case wire.Welcome():
                 self._welcome(message)
             case wire.Entered() if not self._leaving:
                 self._rollback.enter(message)
                 self.room, self.seat, self._wish = self._code(message.code), message.seat, None
-            case wire.State():
+            case wire.State() if isinstance(self._rollback, Rollback):
                 self._rollback.load(message)
-                if self._rollback.running:
-                    self.status, self.reason = "playing", ""
+                self._note_playing()
+            case wire.Shown() if isinstance(self._rollback, Mirror):
+                self._rollback.load(message)
+                self._note_playing()
             case wire.Left():
                 self._leaving = max(0, self._leaving - 1)
             case wire.Roster() if self.room:
@@ -230,6 +234,10 @@ class Session:
             case wire.Bye():
                 self._hang_up()
                 self.close(message.reason)
+
+    def _note_playing(self) -> None:
+        if self._rollback.running:
+            self.status, self.reason = "playing", ""
 
     def _welcome(self, message: wire.Welcome) -> None:
         assert self._connection is not None

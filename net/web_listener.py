@@ -12,6 +12,7 @@ from websockets.http11 import Request
 from websockets.protocol import State
 from websockets.server import ServerProtocol
 
+from net.broadcast.pages import Page
 from net.limits import Allowance, Limits
 from net.link import LINGER, Receiver
 from net.websocket import READ_BYTES, Pipe, log, tune
@@ -21,7 +22,8 @@ ACCEPT_AT_ONCE = 4
 REQUEST_BYTES = 32 * 1024
 """The most that a peer may send before its WebSocket opens."""
 
-Route = Callable[["WebLink", float], Receiver]
+Route = Callable[["WebLink", float], Receiver] | Page
+"""What a path leads to: a protocol on a WebSocket, or a file."""
 
 
 class WebListener:
@@ -115,6 +117,23 @@ class WebLink:
         if not self.queue:
             self.send(message)
 
+    def ping(self, data: bytes) -> None:
+        """Ask the peer to echo `data` into `pong`, which it does once it has read this far."""
+        if self._protocol.state is State.OPEN and not self.queue:
+            self._protocol.send_ping(data)
+            self._listener.unflushed.add(self)
+
+    @property
+    def pong(self) -> bytes:
+        return self._pipe.pong if self._pipe else b""
+
+    def expect_acknowledgement(self, seconds: float) -> None:
+        """Have Linux fail the link if TCP hears nothing for so long. Others use their own time."""
+        if hasattr(socket, "TCP_USER_TIMEOUT"):
+            with suppress(OSError):
+                milliseconds = int(min(seconds * 1000, 2**31 - 1))
+                self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, milliseconds)
+
     def close(self) -> None:
         if self._protocol.state is State.OPEN:
             self._protocol.send_close(1000)
@@ -185,9 +204,11 @@ class WebLink:
             return  # Rubbish came with the request, and has already ended the connection.
         if route is None:
             protocol.send_response(protocol.reject(HTTPStatus.NOT_FOUND, "Not found.\n"))
+        elif isinstance(route, Page):
+            protocol.send_response(route.response())
         else:
             protocol.send_response(protocol.accept(request))
-        if route and self._pipe and self._pipe.open:
+        if callable(route) and self._pipe and self._pipe.open:
             del self._listener.unfinished[self]
             self.end_at = float("inf")
             self._receiver = route(self, now)

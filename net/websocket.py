@@ -25,11 +25,20 @@ def tune(tcp: socket.socket) -> None:
         tcp.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER)
 
 
+class Text(bytes):
+    """A message that travels in text frames. Any other is binary."""
+
+    __slots__ = ()
+
+
 class Pipe:
     def __init__(self, protocol: Protocol, context: ssl.SSLContext | None) -> None:
         self.protocol = protocol
         self.frames = 0
         """How many have been received."""
+        self.pong = b""
+        """The data of the last answer to a ping."""
+        self._kind: type[bytes] = bytes
         self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
         self._parts: list[bytes] = []
         self.tls: ssl.SSLObject | None = None
@@ -55,16 +64,22 @@ class Pipe:
                 complete.append(event)
                 continue
             self.frames += 1
-            if event.opcode in (Opcode.BINARY, Opcode.TEXT, Opcode.CONT):
+            if event.opcode is Opcode.PONG:
+                self.pong = bytes(event.data)
+            elif event.opcode in (Opcode.BINARY, Opcode.TEXT, Opcode.CONT):
+                if event.opcode is not Opcode.CONT:
+                    self._kind = Text if event.opcode is Opcode.TEXT else bytes
                 if event.data:
                     self._parts.append(bytes(event.data))
                 if event.fin:
-                    complete.append(b"".join(self._parts))
+                    complete.append(self._kind(b"".join(self._parts)))
                     self._parts.clear()
         return complete
 
     def send(self, message: bytes) -> None:
-        if self.open:
+        if self.open and type(message) is Text:
+            self.protocol.send_text(message)
+        elif self.open:
             self.protocol.send_binary(message)
 
     def output(self) -> bytes:

@@ -100,6 +100,12 @@ class Quit(Message, tag=10):
     pass
 
 
+class Move(Message, tag=11):
+    """Takes the place of `Inputs` in a broadcast game. It acts on the next tick."""
+
+    controls: bytes
+
+
 # From the server.
 
 
@@ -187,11 +193,20 @@ class Pong(Message, tag=42):
     time_ms: Signed
 
 
+class Shown(Message, tag=43):
+    """Takes the place of `State` and `Confirmed` in a broadcast game."""
+
+    code: Text
+    tick: Count
+    message: bytes
+    """The JSON that the room's browsers get."""
+
+
 Entry = Quick | Create | Join
-FromClient = Hello | Inputs | Entry | Leave | ListRooms | Say | Heal | Ping | Quit
+FromClient = Hello | Inputs | Move | Entry | Leave | ListRooms | Say | Heal | Ping | Quit
 FromServer = (
     Bye | Welcome | Entered | State | Confirmed | Roster | Rooms | Said | Refused | Left | Pong
-)
+) | Shown
 
 T = TypeVar("T")
 encode = msgpack.encode

@@ -1,0 +1,115 @@
+"""The JSON messages of a broadcast game. Each is an object with an `action` and a `payload`."""
+
+from collections.abc import Iterator, Mapping
+from itertools import repeat
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from msgspec import DecodeError, Meta, Struct, defstruct, json, structs
+
+from ecs import Game, World
+from ecs.fields import Array, Field
+from net.errors import WireError
+from net.websocket import Text
+
+Tree = Mapping[str, Any]
+_encode = json.Encoder().encode
+_MALFORMED = (DecodeError, UnicodeDecodeError, RecursionError)
+
+
+class Message(Struct):
+    action: str
+    payload: Any
+
+
+def encode(action: str, **payload: Any) -> Text:
+    return Text(_encode(Message(action, payload)))
+
+
+class StateCodec:
+    """Turns the columns that a game broadcasts into `game:setState` messages, and back."""
+
+    def __init__(self, game: Game) -> None:
+        assert game.broadcast is not None
+        self._state = game.broadcast.state
+        self._structs: dict[tuple[str, ...], type[Struct]] = {}
+
+    def encode(self, world: World) -> list[Text]:
+        """Return a message for each match. No Python code runs for a single one."""
+        messages = map(Message, repeat("game:setState"), self._rows(self._state(world)))
+        return list(map(Text, map(_encode, messages)))
+
+    def decode(self, world: World, message: bytes) -> list[Array]:
+        """Return a message's values, checked against a world of one match, for `show`."""
+        try:
+            payload = json.decode(message, type=Message).payload
+            return [
+                np.array(value, column.dtype).reshape(column.shape)
+                for column, value in _paired(self._state(world), payload)
+            ]
+        except (*_MALFORMED, LookupError, TypeError, ValueError, OverflowError) as error:
+            raise WireError(f"malformed state: {error!r:.100}") from None
+
+    def show(self, world: World, values: list[Array]) -> None:
+        for column, value in zip(_columns(self._state(world)), values, strict=True):
+            column[...] = value
+
+    def _rows(self, node: Any) -> Iterator[Any]:
+        if isinstance(node, np.ndarray):
+            values: list[Any] = node.tolist()
+            return iter(values)
+        if isinstance(node, tuple):
+            column, words = node
+            return map(words.__getitem__, column.tolist())
+        keys = tuple(node)
+        if keys not in self._structs:
+            names = {f"field{place}": key for place, key in enumerate(keys)}
+            self._structs[keys] = defstruct("Payload", list(names), rename=names, gc=False)
+        return map(self._structs[keys], *map(self._rows, node.values()))
+
+
+def _columns(tree: Tree) -> Iterator[Array]:
+    for node in tree.values():
+        if isinstance(node, Mapping):
+            yield from _columns(node)
+        else:
+            yield node[0] if isinstance(node, tuple) else node
+
+
+def _paired(tree: Tree, payload: Any) -> Iterator[tuple[Array, Any]]:
+    for key, node in tree.items():
+        if isinstance(node, Mapping):
+            yield from _paired(node, payload[key])
+        elif isinstance(node, tuple):
+            yield node[0], node[1].index(payload[key])
+        else:
+            yield node, payload[key]
+
+
+class MoveDecoder:
+    """Reads `player:move`, whose payload must hold each of the game's controls, within range."""
+
+    def __init__(self, game: Game) -> None:
+        controls = [(field.name, _json_type(field)) for field in game.input._controls()]
+        fields: list[tuple[str, Any]] = [
+            ("action", Literal["player:move"]),
+            ("sessionId", str),
+            ("payload", defstruct("Controls", controls)),
+        ]
+        self._decoder: json.Decoder[Any] = json.Decoder(defstruct("Move", fields))
+
+    def decode(self, message: bytes) -> tuple[str, tuple[float, ...]]:
+        """Return the session id and the controls, or raise `WireError`."""
+        if not isinstance(message, Text):
+            raise WireError("send JSON in text frames, not binary ones")
+        try:
+            move = self._decoder.decode(message)
+        except _MALFORMED as error:
+            raise WireError(f"not a valid player:move: {error!s:.120}") from None
+        return move.sessionId, structs.astuple(move.payload)
+
+
+def _json_type(field: Field) -> Any:
+    low, high = field.within or (0, 0)
+    number = float if field.dtype.kind == "f" else int
+    return Annotated[number, Meta(ge=number(low), le=number(high))]

@@ -1,0 +1,56 @@
+"""One seat's controls in a broadcast game, where they name no tick and act on the next."""
+
+from collections.abc import Sequence
+from struct import Struct
+
+from net.controls import Layout, wire_type
+from net.errors import WireError
+from net.inbox import Inbox
+
+_WIDE = {"l": "q", "L": "Q"}
+"""numpy's letters for 64-bit integers mean 32 bits to `struct`."""
+
+
+class Moves(Inbox):
+    """A summed control is limited once, as the tick takes it, so the order of moves is moot."""
+
+    def __init__(self, layout: Layout) -> None:
+        super().__init__(layout, lead=0, grace=0)
+        types = [wire_type(field) for field in layout.controls]
+        letters = (_WIDE.get(t.char, t.char) if t.itemsize == 8 else t.char for t in types)
+        self._record = Struct("<" + "".join(letters))
+        self._modes = [field.mode for field in layout.controls]
+        self._ranges = [field.within or (0, 0) for field in layout.controls]
+        self._values: Sequence[float] | None = None
+
+    def add(self, controls: bytes) -> None:
+        if len(controls) != self._record.size:
+            raise WireError("a move of the wrong size")
+        values = self._record.unpack(controls)
+        if self._limited(values) != list(values):
+            raise WireError("an input is out of range")
+        self.put(values)
+
+    def put(self, values: Sequence[float]) -> None:
+        """Merge in one value for each control, already known to be within its range."""
+        if self._values is not None:
+            values = [
+                old + new if mode == "summed" else (old or new) if mode == "one-shot" else new
+                for mode, old, new in zip(self._modes, self._values, values, strict=True)
+            ]
+        self._values = values
+
+    def take(self, tick: int) -> bytes:
+        values, self._values = self._values, None
+        if values is None:
+            return self._last
+        controls = self._record.pack(*self._limited(values))
+        self._last = self._layout.held(controls)
+        return controls
+
+    def _limited(self, values: Sequence[float]) -> list[float]:
+        """NaN becomes the low end of its range."""
+        return [
+            (value if value <= high else high) if value >= low else low
+            for value, (low, high) in zip(values, self._ranges, strict=True)
+        ]

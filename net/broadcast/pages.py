@@ -1,0 +1,47 @@
+"""The files of a game's page. They are read once, so that no request ever names a file on disk."""
+
+from dataclasses import dataclass
+from http import HTTPStatus
+from pathlib import Path
+
+from websockets.datastructures import Headers
+from websockets.http11 import Response
+
+TYPES = {
+    ".html": "text/html; charset=utf-8",
+    ".css": "text/css; charset=utf-8",
+    ".js": "text/javascript; charset=utf-8",
+    ".svg": "image/svg+xml",
+    ".png": "image/png",
+}
+POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'"
+"""The browser is to load nothing from elsewhere, and to run no inline script."""
+
+
+@dataclass(frozen=True)
+class Page:
+    content_type: str
+    body: bytes
+
+    def response(self) -> Response:
+        headers = {
+            "Content-Type": self.content_type,
+            "Content-Length": str(len(self.body)),
+            "Content-Security-Policy": POLICY,
+            "X-Content-Type-Options": "nosniff",
+            "Referrer-Policy": "no-referrer",
+            "Cache-Control": "no-cache",
+            "Connection": "close",
+        }
+        return Response(HTTPStatus.OK, "OK", Headers(headers), self.body)
+
+
+def read_pages(game: str, folder: Path) -> dict[str, Page]:
+    """Return a folder's pages by path: `/GAME.html` for its index, and `/GAME/FILE` for others."""
+    return {
+        f"/{game}.html" if file.name == "index.html" else f"/{game}/{file.name}": Page(
+            TYPES[file.suffix], file.read_bytes()
+        )
+        for file in folder.iterdir()
+        if file.suffix in TYPES
+    }
