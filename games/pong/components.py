@@ -1,0 +1,47 @@
+"""Pong's state and its input. Numbers are 64-bit, so that 0.02 is 0.02 in JSON too."""
+
+from ecs import F64, I16, I32, U8, U32, Component, Input, default, summed
+from games.pong.constants import CENTRE, SERVE_WAIT, SPEED
+
+
+class PongInput(Input):
+    dy: F64 = summed(-1, 1)
+    """A fraction of the field's height. The rules limit it further."""
+
+
+class Pace(Component):
+    """The settings of a match."""
+
+    speed: F64 = default(SPEED, within=(0.001, 1))
+
+
+class Paddle(Component):
+    y: F64 = default(CENTRE)
+    speed: F64 = default(1)
+    """Multiplies its moves."""
+    moved: F64
+    score: U8
+    owner: U32
+    """The occupant whose score that is."""
+
+
+class Ball(Component):
+    x: F64 = default(CENTRE)
+    y: F64 = default(CENTRE)
+    vx: F64
+    vy: F64
+    contact: U8
+
+
+class Play(Component):
+    """How a match stands."""
+
+    phase: U8
+    wait: I16 = default(SERVE_WAIT)
+    """Ticks until the serve, or the rematch."""
+    winner: U8
+    """1 or 2, or 0 for nobody yet."""
+    rally: I32
+    """Returns since the serve."""
+    returns: I32
+    longest_rally: I32
