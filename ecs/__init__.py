@@ -15,6 +15,7 @@ from ecs.fields import (
     U16,
     U32,
     U64,
+    Array,
     Bool,
     Id,
     Vec2,
@@ -41,7 +42,7 @@ __all__ = [  # noqa: RUF022
     # Declaring data
     "Component", "Event", "CLOSED", "default",
     "Bool", "I8", "I16", "I32", "I64", "U8", "U16", "U32", "U64", "F32", "F64",
-    "Vec2", "Vec3", "Vec4", "Id",
+    "Vec2", "Vec3", "Vec4", "Id", "Array",
     # Worlds and matches
     "World", "Query", "Snapshot", "Entity", "Match", "Member", "Scenery", "MatchState",
     "Prefab", "ChildOf", "save_world", "load_world",

@@ -6,11 +6,12 @@ With them, a rule relates a match's ball to its players by plain broadcasting.
 from typing import Any, cast, overload
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ecs.access import Access
 from ecs.component import Kind
-from ecs.errors import EcsError
-from ecs.fields import extremes
+from ecs.errors import EcsError, EntityError
+from ecs.fields import Array, extremes
 from ecs.identity import Member
 from ecs.storage import Storage
 from ecs.table import Table
@@ -53,6 +54,22 @@ class Layout:
         key = (self, kinds, self._access.writes)
         views: tuple[Any, ...] | None = self._storage.cache.get(key)
         return self._look_up(kinds, key) if views is None else views
+
+    def locate(self, kind: Kind, rows: ArrayLike, serials: ArrayLike) -> tuple[Array, ...]:
+        """Return the index, into views of `kind`, of entities given by match row and serial.
+
+        runner.points[world.grid.locate(Runner, hits.match, hits.a)] += 1
+        """
+        _, member = self(kind, Member)
+        match = np.atleast_1d(rows).astype(np.intp)
+        first, last = extremes(match) if len(match) else (0, -1)
+        if first < 0 or last >= len(member.serial):
+            raise EntityError("locate() takes the rows of open matches, such as an event's match")
+        candidates = member.serial[:, None] if self._single else member.serial
+        found, place = np.nonzero(candidates[match] == np.atleast_1d(serials)[:, None])
+        if len(found) != len(match):
+            raise EntityError(f"some of these serials are not those of a {kind.__name__}")
+        return (match,) if self._single else (match, place)
 
     def _look_up(self, terms: Terms, key: object) -> tuple[Any, ...]:
         storage, access = self._storage, self._access

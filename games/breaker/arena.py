@@ -2,12 +2,11 @@
 
 import numpy as np
 
-from ecs import World, system
+from ecs import Array, World, system
 from games.breaker import constants as c
 from games.breaker.components import Ball, Hint, Paddle, Placed, Progress, Tally, Terms
 from games.breaker.constants import Channel
 from games.breaker.levels import BRICKS, PIECES
-from games.breaker.vectors import Array
 from systems import Position, Rotation, Velocity
 from systems.collision import Collider, Shape
 

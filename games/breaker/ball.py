@@ -2,11 +2,11 @@
 
 import numpy as np
 
-from ecs import Entity, Member, World, system
+from ecs import Array, Entity, Member, World, system
 from games.breaker import constants as c
 from games.breaker.components import Ball, BreakerInput, Hint, Progress, Served, Strayed, Tally
 from games.breaker.constants import Channel
-from games.breaker.vectors import Array, dot, turns
+from games.breaker.vectors import dot, turns
 from systems import Position, Velocity
 from systems.collision import Collider, Hit, Space
 

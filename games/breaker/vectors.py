@@ -1,11 +1,8 @@
 """Arithmetic on columns, written so that it gives the same bits on any machine and in any batch."""
 
-from typing import Any
-
 import numpy as np
-from numpy.typing import NDArray
 
-Array = NDArray[Any]
+from ecs import Array
 
 
 def dot(a: Array, b: Array) -> Array:

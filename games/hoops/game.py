@@ -4,8 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ecs import Game, Results, Schedule, World
-from ecs.fields import Array
+from ecs import Array, Game, Results, Schedule, World
 from games.hoops.bots import make_bots
 from games.hoops.constants import (
     COURT,

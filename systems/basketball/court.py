@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecs import World
-from ecs.fields import Array
+from ecs import Array, World
 from systems.basketball.components import Channel
 from systems.basketball.plane import compass, length
 from systems.collision import Collider, Shape

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecs import World, system
-from ecs.fields import Array
+from ecs import Array, World, system
 from systems.basketball.components import HELD, LOOSE, MAKE, MISS, REBOUND, Ball, Channel
 from systems.basketball.court import Court
 from systems.basketball.events import Bounced, Clanged, Missed, WentOut

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecs import Member, World, system
+from ecs import World, system
 from systems.basketball.components import Ball, Channel, Intent, Player
 from systems.basketball.court import Court
 from systems.basketball.events import Jumped
@@ -70,9 +70,8 @@ def jostle(world: World, legs: Legs) -> None:
     if not len(hits):
         return
     hits = hits.between(Channel.PLAYER, Channel.PLAYER)
-    player, member, at = world.grid(Player, Member, Position)
-    first_serial = member.serial[hits.match, 0]
-    a, b = (hits.match, hits.a - first_serial), (hits.match, hits.b - first_serial)
+    player, at = world.grid(Player, Position)
+    a, b = (world.grid.locate(Player, hits.match, serials) for serials in (hits.a, hits.b))
     dx, dy, dz = (at.xyz[b] - at.xyz[a]).T
     touching = 2 * legs.radius
     overlap = np.sqrt(abs(touching * touching - dz * dz)) - length(dx, dy)

@@ -4,8 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from ecs import Match, World, roll, system
-from ecs.fields import Array
+from ecs import Array, Match, World, roll, system
 from systems.basketball.components import (
     HELD,
     LOOSE,

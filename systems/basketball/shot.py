@@ -5,8 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs import Match, World, roll, system
-from ecs.fields import Array
+from ecs import Array, Match, World, roll, system
 from systems.basketball.components import (
     MAKE,
     MISS,

@@ -6,7 +6,20 @@ from typing import ClassVar
 import numpy as np
 import pytest
 
-from ecs import CLOSED, EcsError, Event, Match, Member, Scenery, Schedule, World, system
+from ecs import (
+    CLOSED,
+    I32,
+    Component,
+    EcsError,
+    EntityError,
+    Event,
+    Match,
+    Member,
+    Scenery,
+    Schedule,
+    World,
+    system,
+)
 from tests.ecs.tiny import GAME, Coin, Frozen, Health, Paid, Ping, Runner, Wall, opened, play
 
 
@@ -204,3 +217,19 @@ def test_events_follow_their_match_to_its_new_row_or_close_with_it():
     assert (pings.match.tolist(), pings.value.tolist()) == ([1, -1, 0], [2, -1, 1])
     Schedule(listen).run(world)
     assert heard == [[1], [CLOSED, 1]]
+
+
+def test_locate_turns_rows_and_serials_into_an_index():
+    class Stone(Component):
+        weight: I32
+
+    world = World()
+    matches = world.matches.open([1, 2])
+    world.spawn(match=int(matches[1]))
+    world.spawn_batch(4, Stone(weight=[1, 2, 3, 4]), match=matches.repeat(2))
+    (stone,) = world.grid(Stone)
+    assert stone.weight[world.grid.locate(Stone, [1, 0, 1], [2, 2, 3])].tolist() == [3, 2, 4]
+    assert stone.weight[world.grid.locate(Stone, [], [])].size == 0
+    for rows, serials in [([1], [1]), ([-1], [2]), ([2], [2])]:
+        with pytest.raises(EntityError):
+            world.grid.locate(Stone, rows, serials)

@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ecs import World
+from ecs import Array, World
 from games.breaker import constants as c
 from games.breaker.components import Ball, BreakerInput, Paddle, Progress, Tally
 from games.breaker.levels import LEVELS
-from games.breaker.vectors import Array
 from games.breaker.view import flats, hud, sounds
 from games.breaker.view.cues import read_cues
 from games.breaker.view.effects import Effects

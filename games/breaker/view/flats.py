@@ -3,8 +3,8 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
+from ecs import Array
 from games.breaker import constants as c
-from games.breaker.vectors import Array
 from games.breaker.view.look import BACKGROUND, BALL, CAMERA, LIGHT
 from render import Canvas, Color, fade, rgb, theme
 from systems.collision import BOX, CAPSULE, Shape

@@ -5,10 +5,9 @@ from collections import deque
 
 import numpy as np
 
-from ecs import Scenery
+from ecs import Array, Scenery
 from games.breaker import constants as c
 from games.breaker.components import Ball, Hint, Paddle, Placed, Progress
-from games.breaker.vectors import Array
 from games.breaker.view import flats, look
 from games.breaker.view.look import CAMERA
 from render import Canvas, Frame, Scene, fade, mix

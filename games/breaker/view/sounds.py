@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from games.breaker.vectors import Array
+from ecs import Array
 from render import synth
 
 SCALE = [440 * 2 ** (semitones / 12) for semitones in (3, 5, 7, 10, 12, 15, 17, 19, 22, 24)]

@@ -6,8 +6,7 @@ few seconds, so a bot can take over a seat at any tick.
 
 import numpy as np
 
-from ecs import BOT, BOT_LEVELS, Bots, World
-from ecs.fields import Array
+from ecs import BOT, BOT_LEVELS, Array, Bots, World
 from games.hoops.bots import attack, chase, defence
 from games.hoops.bots.sight import Sight
 from games.hoops.constants import AIM_STEPS, STICK_STEPS

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs.fields import Array
+from ecs import Array
 from games.hoops.bots.sight import FORWARD, RIVALS, TARGET, Sight
 from games.hoops.constants import COURT, HANDS, PASSING, SHOOTING, STEALING, TICK_RATE
 from systems.basketball.components import MATE

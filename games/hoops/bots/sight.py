@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs import PERSON, Match, World, roll
-from ecs.fields import Array
+from ecs import PERSON, Array, Match, World, roll
 from games.hoops.constants import COURT
 from systems import Gravity, Position, Velocity
 from systems.basketball.components import MATE, PLAY, TEAM, Ball, Player, Scoreboard, Tally, Terms

@@ -5,8 +5,7 @@ from itertools import cycle
 
 import numpy as np
 
-from ecs import World
-from ecs.fields import Array
+from ecs import Array, World
 from games.hoops.constants import COURT
 from games.hoops.controls import HoopsInput
 from games.hoops.view import arena, hud, sounds

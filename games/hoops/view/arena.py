@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs.fields import Array
+from ecs import Array
 from games.hoops.constants import COURT, SHOOTING
 from games.hoops.view.camera import TEAM_COLORS, TILT
 from render import Canvas, Color, fade, mix, rgb, theme

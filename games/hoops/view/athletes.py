@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ecs import World
-from ecs.fields import Array
+from ecs import Array, World
 from games.hoops.constants import LEGS
 from games.hoops.view.camera import TEAM_COLORS, TEAM_TRIM, TILT, screen_y
 from render import Canvas, Color, mix, rgb

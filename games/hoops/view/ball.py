@@ -4,8 +4,7 @@ from collections import deque
 
 import numpy as np
 
-from ecs import World
-from ecs.fields import Array
+from ecs import Array, World
 from games.hoops.constants import LEATHER
 from games.hoops.view.camera import TILT, screen_y
 from render import Canvas, fade, rgb

@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from ecs.fields import Array
+from ecs import Array
 from games.hoops.constants import COURT
 from games.hoops.view.camera import TEAM_COLORS, TILT, screen_y
 from render import Canvas, fade, mix, rgb

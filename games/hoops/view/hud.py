@@ -2,8 +2,7 @@
 
 import math
 
-from ecs import PERSON, World
-from ecs.fields import Array
+from ecs import PERSON, Array, World
 from games.hoops.constants import COURT, SHOOTING, TICK_RATE
 from games.hoops.view.athletes import HEIGHT
 from games.hoops.view.camera import TEAM_COLORS, TEAM_NAMES, screen_y

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from ecs.fields import Array
+from ecs import Array
 from render.synth import layered, noise, shaped, tone
 
 
