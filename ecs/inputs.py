@@ -108,4 +108,7 @@ class Input(Component):
 
     def __getitem__(self, where: Any) -> Self:
         """Return a copy of the seats at a numpy index."""
-        return self._with(**{name: array[where] for name, array in self.__dict__.items()})
+        arrays = self.__dict__
+        if len({array.shape for array in arrays.values()}) > 1:  # Some are one value for all.
+            arrays = dict(zip(arrays, np.broadcast_arrays(*arrays.values()), strict=True))
+        return self._with(**{name: array[where] for name, array in arrays.items()})
