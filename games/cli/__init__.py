@@ -1,10 +1,12 @@
 """The `backcourt` command. Each subcommand is imported only when it is run."""
 
+import os
 import sys
 
 from cyclopts import App, CycloptsError
 
 from ecs import EcsError
+from games.cli.catalog import blame
 from games.cli.errors import UsageError
 
 __all__ = ["main"]
@@ -38,8 +40,13 @@ def main(arguments: list[str] | None = None) -> int:
         status = app(
             arguments, print_error=False, exit_on_error=False, result_action="return_value"
         )
-    except (CycloptsError, UsageError, EcsError, OSError) as error:
-        print("backcourt:", " ".join(str(error).split()), file=sys.stderr)
+    except Exception as error:
+        place = blame(error)
+        expected = isinstance(error, CycloptsError | UsageError | EcsError | OSError)
+        if os.environ.get("BACKCOURT_TRACEBACK") or not (place or expected):
+            raise
+        cause = f"{place}: {type(error).__name__}: {error}" if place else str(error)
+        print("backcourt:", " ".join(cause.split()), file=sys.stderr)
         return 2 if isinstance(error, CycloptsError) else getattr(error, "status", 1)
     except KeyboardInterrupt:
         return 130

@@ -2,6 +2,7 @@
 
 import runpy
 import sys
+import traceback
 from importlib.metadata import entry_points
 from pathlib import Path
 
@@ -10,6 +11,8 @@ from games.cli.errors import UsageError
 
 ENTRY_POINTS = "backcourt.games"
 IMPORT_NAMES = ("ecs", "systems", "render", "net", "games")
+
+_game_files: set[str] = set()
 
 
 def installed() -> list[str]:
@@ -37,11 +40,21 @@ def _from_file(path: Path) -> Game:
     folder = path.resolve().parent
     _warn_of_clashes(folder)
     sys.path.append(str(folder))
+    _game_files.add(str(path))
     names = runpy.run_path(str(path), run_name=path.stem)
     found = {id(value): value for value in names.values() if isinstance(value, Game)}
     if len(found) != 1:
         raise UsageError(f"{path} defines {len(found)} games; it must define one ecs.Game")
     return found.popitem()[1]
+
+
+def blame(error: Exception) -> str | None:
+    """Name the last line of a user's game file that an error came through, if any."""
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+    theirs = [f"{file}:{line}" for file, line in places if file in _game_files]
+    return theirs[-1] if theirs else None
 
 
 def _warn_of_clashes(folder: Path) -> None:

@@ -103,3 +103,18 @@ def test_a_game_can_be_a_file_and_a_clashing_module_beside_it_is_named(capsys, t
     (tmp_path / "systems.py").touch()
     assert main(["sim", str(tmp_path / "mine.py"), "--ticks", "3"]) == 0
     assert "systems.py cannot be imported" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("x = 1\ndef (", "mine.py:2: SyntaxError"),
+        ("import ecs\n\necs.Wrold()", "mine.py:3: AttributeError"),
+        ("x = 1", "defines 0 games"),
+    ],
+)
+def test_a_fault_in_a_game_file_is_one_line_with_its_place(capsys, tmp_path, source, cause):
+    (tmp_path / "mine.py").write_text(source)
+    assert main(["sim", str(tmp_path / "mine.py")]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
