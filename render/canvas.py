@@ -202,10 +202,14 @@ class Canvas:
         gl.glBindTexture(gl.GL_TEXTURE_2D, self._texture)
         self._program["to_clip"] = (across, down, -1 - left * across, 1 - top * down)
         self._program["pixel"] = 1 / self.scale
-        self._table.upload(self._rows[: self._count])
+        count = self._upload()
         with self._program, self._layout:
-            gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, self._count)
-        self._count = 0
+            gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, count)
+
+    def _upload(self) -> int:
+        count, self._count = self._count, 0
+        self._table.upload(self._rows[:count])
+        return count
 
     def _reserve(self, count: int) -> Array:
         start, self._count = self._count, self._count + count
