@@ -14,7 +14,7 @@ import numpy as np
 
 from ecs.component import Component, from_fields
 from ecs.errors import FieldError
-from ecs.fields import U32, Array, Field, Options, extremes
+from ecs.fields import U32, Array, Field, Options
 
 EMPTY = 0
 BOT = 1
@@ -51,6 +51,8 @@ class Input(Component):
 
     occupant: U32
     stamp: U32
+    _ranges: ClassVar[list[tuple[str, float | None, float]]] = []
+    """Each control's limits. An unsigned one cannot be too low."""
     _declared: ClassVar[list[Field]] = []
 
     def __init_subclass__(cls) -> None:
@@ -62,6 +64,10 @@ class Input(Component):
                     f"{field.label} must be a single number, declared as held(low, high), "
                     "one_shot() or summed(low, high)"
                 )
+        cls._ranges = []
+        for field in cls._controls():
+            low, high = field.within or (0, 0)
+            cls._ranges.append((field.name, None if field.dtype.kind in "ub" else low, high))
 
     @classmethod
     def _controls(cls) -> list[Field]:
@@ -74,12 +80,14 @@ class Input(Component):
 
     def check(self) -> None:
         """Raise `FieldError` if any control is outside its range."""
-        for field in self._controls():
-            values = getattr(self, field.name)
-            low, high = field.within or (0, 0)
-            least, greatest = extremes(values) if values.size else (0, 0)
-            if not low <= least <= greatest <= high:
-                field.convert(values)
+        arrays = self.__dict__
+        for name, low, high in self._ranges:
+            values = arrays[name]
+            if not values.size:
+                continue
+            too_low = low is not None and not values.item(values.argmin()) >= low
+            if too_low or not values.item(values.argmax()) <= high:
+                self._fields[name].convert(values)
 
     def repeated(self) -> Self:
         """Return what stands in for the next input when it is missing: the held controls alone."""

@@ -1,6 +1,11 @@
 """Where things are, and how they move."""
 
+import numpy as np
+
 from ecs import F32, Component, Vec3, Vec4, World, default, system
+
+FEW_ROWS = 400
+"""Below this, numpy's calls are the cost; above it, its slow loop over rows of three."""
 
 
 class Position(Component):
@@ -27,6 +32,9 @@ class Gravity(Component):
 def move(world: World, step: tuple[float, float, float]) -> None:
     """Move every body by its velocity times `step` on each axis, and then apply gravity."""
     for at, velocity in world.query(Position, Velocity):
+        if len(at.xyz) < FEW_ROWS:
+            at.xyz += velocity.xyz * np.array(step, np.float32)
+            continue
         for axis, share in enumerate(step):
             at.xyz[:, axis] += velocity.xyz[:, axis] * share
     for velocity, gravity in world.query(Velocity, Gravity):

@@ -32,7 +32,7 @@ def read_controls(world: World) -> None:
     for name in ("aim_x", "aim_y", "jump", "shoot", "throw", "stamp"):
         getattr(intent, name)[...] = getattr(controls, name).take(seat)
     player.occupant = controls.occupant.take(seat)
-    if controls.switch.any():
+    if np.count_nonzero(controls.switch):
         asks = (controls.switch.take(seat) != 0) & (player.switch_wait == 0)
         player.switch_wait[asks] = SWITCH_TICKS
 
@@ -41,7 +41,7 @@ def read_controls(world: World) -> None:
 def switch_teams(world: World) -> None:
     """Swap a person who has asked to switch with a bot of the other team, if it has one."""
     (player,) = world.grid(Player)
-    if not player.switch_wait.any():
+    if not np.count_nonzero(player.switch_wait):
         return
     due = player.switch_wait == 1
     player.switch_wait -= player.switch_wait > 0

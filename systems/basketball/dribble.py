@@ -54,5 +54,5 @@ def dribble(world: World, handling: Handling) -> None:
 
     ball.dribbling[match] = dribbling
     player.planted[holder] = standing & gathered
-    if bounced.any():
+    if np.count_nonzero(bounced):
         world.emit(Bounced(match=match[bounced], speed=handling.dribble_bounce))

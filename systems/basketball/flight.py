@@ -8,7 +8,7 @@ from ecs import Array, World, system
 from systems.basketball.components import HELD, LOOSE, MAKE, MISS, REBOUND, Ball, Channel
 from systems.basketball.court import Court
 from systems.basketball.events import Bounced, Clanged, Missed, WentOut
-from systems.basketball.plane import length, shortened
+from systems.basketball.plane import length, shortened, where_true
 from systems.collision import Collider, Hit, Space
 from systems.physics import Gravity, Position, Velocity
 
@@ -59,7 +59,7 @@ def carom(world: World, court: Court, leather: Leather) -> None:
     """Sweep each solid ball along this tick's move, and bounce it off the first hoop in its way."""
     ball, at, velocity = world.per_match(Ball, Position, Velocity)
     x, y = at.xyz[:, 0], at.xyz[:, 1]
-    near = np.flatnonzero((ball.state >= LOOSE) & (court.from_nearest_hoop(x, y) < NEAR_HOOP))
+    near = where_true((ball.state >= LOOSE) & (court.from_nearest_hoop(x, y) < NEAR_HOOP))
     if not len(near):
         return
     start, end = ball.came_from[near, 2], at.xyz[near, 2]
@@ -75,7 +75,7 @@ def carom(world: World, court: Court, leather: Leather) -> None:
         centres, path, reach, leather.radius, match=near, channel=Channel.BALL
     )
     met = (hits["entity"] != 0) & (hits["distance"] > 0)
-    if met.any():
+    if np.count_nonzero(met):
         match, normal = near[met], hits["normal"][met]
         share = (hits["distance"][met] / reach[met])[:, None]
         at.xyz[match] = ball.came_from[match] + path[met] * share + normal * SKIN
@@ -117,7 +117,7 @@ def _rattle_out(world: World, near: Array, court: Court, leather: Leather) -> No
     start, end = ball.came_from[near], at.xyz[near]
     above_rim = start[:, 2] + leather.radius >= court.hoop_height
     sinking = above_rim & (end[:, 2] < lowest) & (end[:, 2] < start[:, 2])
-    if not sinking.any():
+    if not np.count_nonzero(sinking):
         return
     match, start, end = near[sinking], start[sinking], end[sinking]
     share = (start[:, 2] - lowest) / (start[:, 2] - end[:, 2])
@@ -160,15 +160,15 @@ def spot_airball(world: World, court: Court, leather: Leather) -> None:
     ball, at, velocity = world.per_match(Ball, Position, Velocity)
     below = at.xyz[:, 2] < court.hoop_height - 2 * leather.radius
     past = (ball.state == MISS) & below & (velocity.xyz[:, 2] < 0)
-    if past.any():
-        _call_miss(world, np.flatnonzero(past), leather, airball=True)
+    if np.count_nonzero(past):
+        _call_miss(world, where_true(past), leather, airball=True)
 
 
 @system(writes=[Ball, Position, Velocity, Gravity, Bounced, WentOut])
 def bounce(world: World, court: Court, leather: Leather) -> None:
     """Bounce, roll and settle on the floor. A ball that lands off it restarts at centre."""
     ball, at, velocity, gravity = world.per_match(Ball, Position, Velocity, Gravity)
-    match = np.flatnonzero((at.xyz[:, 2] <= 0) & (ball.state != HELD))
+    match = where_true((at.xyz[:, 2] <= 0) & (ball.state != HELD))
     if not len(match):
         return
     impact = -velocity.xyz[match, 2] - gravity.pull[match]
@@ -182,7 +182,7 @@ def bounce(world: World, court: Court, leather: Leather) -> None:
     gravity.pull[match] = leather.gravity
     in_play = ball.state[match] != MAKE
     ball.state[match[in_play & ~bounces]] = LOOSE
-    if bounces.any():
+    if np.count_nonzero(bounces):
         world.emit(Bounced(match=match[bounces], speed=impact[bounces]))
     out = match[in_play & ~court.on_floor(at.xyz[match, 0], at.xyz[match, 1])]
     if len(out):

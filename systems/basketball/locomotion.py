@@ -46,7 +46,7 @@ def run(world: World, legs: Legs) -> None:
 def jump(world: World, legs: Legs) -> None:
     """Start jumps. One with the ball ends the dribble."""
     player, intent, at, velocity = world.grid(Player, Intent, Position, Velocity)
-    if not intent.jump.any():
+    if not np.count_nonzero(intent.jump):
         return
     (ball,) = world.per_match(Ball)
     match, who = np.nonzero(intent.jump & (at.xyz[..., 2] == 0) & ~player.planted)
@@ -86,7 +86,7 @@ def stay_on_floor(world: World, court: Court) -> None:
     _, at = world.grid(Player, Position)
     x, y = at.xyz[..., 0], at.xyz[..., 1]
     off = ~court.on_floor(x, y)
-    if off.any():
+    if np.count_nonzero(off):
         y[off] = inside = clamp(y[off], -court.half_depth, court.half_depth)
         end = court.baseline(inside) + court.apron
         x[off] = clamp(x[off], court.centre - end, court.centre + end)

@@ -26,7 +26,7 @@ def pass_ball(world: World, passing: Passing) -> None:
     """The holder throws along their aim. From anyone else, the button calls for the ball."""
     player, intent, tally, at = world.grid(Player, Intent, Tally, Position)
     player.calling -= player.calling > 0
-    if not intent.throw.any():
+    if not np.count_nonzero(intent.throw):
         return
     passer = match, who = holders_who(world, intent.throw)
     player.calling[intent.throw] = passing.call_ticks

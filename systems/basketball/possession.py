@@ -19,7 +19,7 @@ from systems.basketball.components import (
     Tally,
 )
 from systems.basketball.events import Caught
-from systems.basketball.plane import length
+from systems.basketball.plane import length, where_true
 from systems.physics import Gravity, Position, Velocity
 
 PLAYERS = np.arange(len(TEAM))
@@ -40,7 +40,7 @@ class Hands:
 def holders(world: World) -> tuple[Array, Array]:
     """Return the matches in which the ball is held, and the holder in each."""
     (ball,) = world.per_match(Ball)
-    match = np.flatnonzero(ball.state == HELD)
+    match = where_true(ball.state == HELD)
     return match, ball.holder[match].astype(np.intp)
 
 
@@ -105,12 +105,12 @@ def pick_up(world: World, hands: Hands) -> None:
     ball, ball_at = world.per_match(Ball, Position)
     (board,) = world.per_match(Scoreboard)
     low = (ball.state == LOOSE) & (ball_at.xyz[:, 2] <= hands.scoop_height)
-    match = np.flatnonzero((low | (ball.state >= PASS)) & (board.phase == PLAY))
+    match = where_true((low | (ball.state >= PASS)) & (board.phase == PLAY))
     if not len(match):
         return
     distance = from_ball(world, match)
     able = distance <= hands.reach
-    if not able.any():
+    if not np.count_nonzero(able):
         return
     tally, at = world.grid(Tally, Position)
     above_feet = ball_at.xyz[match, 2:] - at.xyz[match, :, 2]

@@ -21,6 +21,7 @@ from systems.basketball.components import (
 from systems.basketball.court import Court
 from systems.basketball.events import Basket, ClockRanOut
 from systems.basketball.flight import Leather, drop_at_centre
+from systems.basketball.plane import where_true
 from systems.basketball.possession import from_ball, give_ball, nearest
 from systems.physics import Gravity, Position, Velocity
 
@@ -41,7 +42,7 @@ def score(world: World, court: Court, scoring: Scoring) -> None:
     """Count a rolled make that comes down through the hoop's height inside the ring."""
     ball, at, velocity = world.per_match(Ball, Position, Velocity)
     crossing = (ball.came_from[:, 2] > court.hoop_height) & (at.xyz[:, 2] <= court.hoop_height)
-    match = np.flatnonzero(crossing & (ball.state == MAKE))
+    match = where_true(crossing & (ball.state == MAKE))
     if not len(match):
         return
     start, end = ball.came_from[match], at.xyz[match]
@@ -75,7 +76,7 @@ def shot_clock(world: World, court: Court) -> None:
     running = (board.possession != NOBODY) & (board.phase == PLAY)
     board.shot_clock += running
     limit = terms.shot_clock_seconds * np.int16(court.tick_rate)
-    match = np.flatnonzero(running & (board.shot_clock >= limit))
+    match = where_true(running & (board.shot_clock >= limit))
     if len(match):
         opponents = board.possession[match, None] != TEAM
         give_ball(world, match, nearest(world, match, from_ball(world, match), opponents))
@@ -87,10 +88,10 @@ def restart(world: World, court: Court, leather: Leather, scoring: Scoring) -> N
     """End a pause with everyone on their marks, and a finished match with a rematch from 0-0."""
     (board,) = world.per_match(Scoreboard)
     stopped = board.phase != PLAY
-    if not stopped.any():
+    if not np.count_nonzero(stopped):
         return
     board.phase_left -= stopped
-    match = np.flatnonzero(stopped & (board.phase_left == 0))
+    match = where_true(stopped & (board.phase_left == 0))
     if not len(match):
         return
     _, tally, at, velocity = world.grid(Player, Tally, Position, Velocity)

@@ -92,7 +92,7 @@ def arc(start: Array, aim_x: Array, aim_y: Array, court: Court, shooting: Shooti
 def shoot(world: World, court: Court, shooting: Shooting) -> None:
     """Roll each shot against its chance. A make aims at the hoop, and a miss beside it."""
     player, intent, tally = world.grid(Player, Intent, Tally)
-    if not intent.shoot.any():
+    if not np.count_nonzero(intent.shoot):
         return
     shooter = match, who = holders_who(world, intent.shoot)
     if not len(match):

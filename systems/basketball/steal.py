@@ -7,7 +7,7 @@ import numpy as np
 from ecs import UNSTAMPED, Match, World, roll, system
 from systems.basketball.components import HELD, PLAY, TEAM, Ball, Intent, Player, Scoreboard, Tally
 from systems.basketball.events import Stole, Swiped
-from systems.basketball.plane import length
+from systems.basketball.plane import length, where_true
 from systems.basketball.possession import give_ball
 from systems.physics import Position
 
@@ -27,7 +27,7 @@ def steal(world: World, stealing: Stealing) -> None:
     """The shoot button, without the ball, swipes at it. A swipe that is only predicted fails."""
     player, intent, tally, at = world.grid(Player, Intent, Tally, Position)
     player.swipe_wait -= player.swipe_wait > 0
-    if not intent.shoot.any():
+    if not np.count_nonzero(intent.shoot):
         return
     ball, ball_at = world.per_match(Ball, Position)
     played, board = world.per_match(Match, Scoreboard)
@@ -45,9 +45,7 @@ def steal(world: World, stealing: Stealing) -> None:
     exposed = ball.age[match] >= stealing.grace
     stamp = intent.stamp[swiper]
     luck = roll(played.seed[match], played.tick[match], "steal", player.seat[swiper], stamp)
-    won = np.flatnonzero(
-        in_reach & theirs & exposed & (stamp != UNSTAMPED) & (luck < stealing.chance)
-    )
+    won = where_true(in_reach & theirs & exposed & (stamp != UNSTAMPED) & (luck < stealing.chance))
     if len(won):
         # Of two teammates who succeed at once, the luckier gets the ball.
         won = won[np.argsort(luck[won], kind="stable")]
