@@ -6,5 +6,6 @@ from cyclopts import Parameter, validators
 
 Count = Annotated[int, Parameter(validator=validators.Number(gte=1))]
 Matches = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=1_000_000))]
+Cores = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=256))]
 Seed = Annotated[int, Parameter(validator=validators.Number(gte=0, lt=2**63))]
 Flag = Annotated[bool, Parameter(negative="")]

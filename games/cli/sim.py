@@ -3,14 +3,17 @@
 import statistics
 import time
 from collections.abc import Callable
+from functools import partial
+from multiprocessing import get_context
 from pathlib import Path
+from signal import SIG_IGN, SIGINT, signal
 from typing import Any, Literal
 
 import numpy as np
 from rich.table import Table
 
 from ecs import Game
-from games.cli.arguments import Count, Flag, Matches, Seed
+from games.cli.arguments import Cores, Count, Flag, Matches, Seed
 from games.cli.catalog import find_game
 from games.cli.terminal import clock, console, print_json, progress
 from net.replay import Recorder, file_name
@@ -29,6 +32,7 @@ def sim(
     ticks: Count | None = None,
     record: Path | None = None,
     level: Literal["easy", "normal", "hard"] = "normal",
+    cores: Cores = 1,
     json: Flag = False,
 ) -> None:
     """Play bot matches without a window, and print the results.
@@ -40,12 +44,17 @@ def sim(
         ticks: Stop matches that have no result after this many ticks. By default, an hour's.
         record: A folder, which is made if need be, to get a replay of each match.
         level: How well the bots play.
+        cores: How many processes to share the matches among. The results are the same.
         json: Print one JSON object.
     """
     chosen = find_game(game)
     limit = ticks or LONGEST_MINUTES * 60 * chosen.tick_rate
     with progress(f"Playing {chosen.name}", matches) as show:
-        report = simulate(chosen, range(seed, seed + matches), limit, level, show, record)
+        seeds = range(seed, seed + matches)
+        if min(cores, matches) == 1:
+            report = simulate(chosen, seeds, limit, level, show, record)
+        else:
+            report = _on_cores(cores, game, seeds, limit, level, show, record)
     if json:
         print_json(report)
     else:
@@ -97,6 +106,30 @@ def simulate(
         if not len(live):
             break
     return {"seconds": seconds, "matches": sorted(finished, key=lambda match: match["seed"])}
+
+
+def _on_cores(
+    cores: int,
+    game: str,
+    seeds: range,
+    limit: int,
+    level: str,
+    on_progress: Callable[[float], None],
+    record: Path | None,
+) -> dict[str, Any]:
+    """Give each process a world with a share of the seeds. `seconds` is the slowest one's."""
+    shares = [seeds[first::cores] for first in range(min(cores, len(seeds)))]
+    reports, matches = [], []
+    with get_context("spawn").Pool(len(shares), signal, (SIGINT, SIG_IGN)) as pool:
+        for report in pool.imap_unordered(partial(_share, game, limit, level, record), shares):
+            reports.append(report["seconds"])
+            matches += report["matches"]
+            on_progress(len(matches))
+    return {"seconds": max(reports), "matches": sorted(matches, key=lambda match: match["seed"])}
+
+
+def _share(game: str, limit: int, level: str, record: Path | None, seeds: range) -> dict[str, Any]:
+    return simulate(find_game(game), seeds, limit, level, record=record)
 
 
 def _print_table(game: Game, report: dict[str, Any]) -> None:

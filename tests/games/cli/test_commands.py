@@ -42,6 +42,11 @@ def test_sim_gives_match_i_the_seed_plus_i(capsys):
     assert report["seconds"] > 0
 
 
+def test_several_cores_give_the_same_matches(capsys):
+    arguments = ("hoops", "--matches", 5, "--ticks", 300)
+    assert sim(capsys, *arguments, "--cores", 2)["matches"] == sim(capsys, *arguments)["matches"]
+
+
 def test_a_match_has_the_same_checksum_with_the_cpus_features_off(capsys):
     arguments = ("hoops", "--matches", 12, "--ticks", 1200)
     plain = backcourt(
