@@ -13,6 +13,7 @@ DEAD_ZONE = 0.2
 PULLED = 0.5
 """How far a trigger or a stick must go to count as a press."""
 MENU_BUTTONS = {"a": "ACCEPT", "b": "BACK", "start": "ESCAPE"}
+ARROWS = {"up": "UP", "left": "LEFT", "down": "DOWN", "right": "RIGHT"}
 Bindings = Mapping[str, Sequence[str]]
 
 
@@ -64,12 +65,55 @@ class Keyboard(Device):
 
     def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
         pressed, held = self._actions({a.name: bindings.get(a.name, a.keys) for a in actions})
-        move = (("right" in held) - ("left" in held), ("down" in held) - ("up" in held))
-        return Pad(move, (0, 0), self.pointer, self.drag, pressed, held, seconds)
+        return Pad(_move(held), (0, 0), self.pointer, self.drag, pressed, held, seconds)
 
     def prompt(self, action: Action, bindings: Bindings) -> str:
         keys = bindings.get(action.name, action.keys)
         return key_label(keys[0]) if keys else "unbound"
+
+
+class LetterKeys(Keyboard):
+    """For two people at one keyboard: the mouse, and every key but the arrows."""
+
+    label = "Letter keys and mouse"
+
+    def __init__(self, keyboard: Keyboard) -> None:
+        super().__init__()
+        self._keyboard, self.down, self.fresh = keyboard, keyboard.down, keyboard.fresh
+
+    def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
+        self.pointer, self.drag = self._keyboard.pointer, self._keyboard.drag
+        return super().pad(actions, {a.name: self._keys(a, bindings) for a in actions}, seconds)
+
+    def prompt(self, action: Action, bindings: Bindings) -> str:
+        return super().prompt(action, {action.name: self._keys(action, bindings)})
+
+    def _keys(self, action: Action, bindings: Bindings) -> list[str]:
+        chosen = [key for key in bindings.get(action.name, ()) if key not in ARROWS.values()]
+        return chosen or [key for key in action.keys if key not in ARROWS.values()]
+
+
+class ArrowKeys(Device):
+    """The other half of a shared keyboard. It can only move."""
+
+    label = "Arrow keys"
+
+    def __init__(self, keyboard: Keyboard) -> None:
+        super().__init__()
+        self.down, self.fresh = keyboard.down, keyboard.fresh
+
+    def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
+        pressed, held = self._actions(
+            {a.name: [ARROWS[a.name]] for a in actions if a.name in ARROWS}
+        )
+        return Pad(_move(held), pressed=pressed, held=held, seconds=seconds)
+
+    def prompt(self, action: Action, bindings: Bindings) -> str:
+        return key_label(ARROWS.get(action.name, "unbound"))
+
+
+def _move(held: frozenset[str]) -> tuple[float, float]:
+    return ("right" in held) - ("left" in held), ("down" in held) - ("up" in held)
 
 
 def key_label(name: str) -> str:
@@ -130,6 +174,7 @@ class Devices:
 
     def __init__(self, on_menu: Callable[[str], None]) -> None:
         self.keyboard = Keyboard()
+        self.halves = (LetterKeys(self.keyboard), ArrowKeys(self.keyboard))
         self.gamepads: dict[object, Gamepad] = {}
         self.latest: Device = self.keyboard
         self._on_menu = on_menu
@@ -143,7 +188,7 @@ class Devices:
 
     @property
     def all(self) -> list[Device]:
-        return [self.keyboard, *self.gamepads.values()]
+        return [self.keyboard, *self.halves, *self.gamepads.values()]
 
     def plug_in(self, controller: Controller) -> None:
         try:
