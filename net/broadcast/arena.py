@@ -50,8 +50,6 @@ class BroadcastArena(Arena):
         return records, offenders
 
     def _confirm(self, records: Array) -> None:
-        for row, room in enumerate(self.rooms):
+        for room in self.rooms:
             room.tick += 1
-            if room.recorder:
-                room.recorder.ticked(self.layout.inputs(records[row : row + 1]))
         self.states = dict(zip(self.rooms, self._state_codec.encode(self.world), strict=True))

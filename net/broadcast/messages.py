@@ -52,7 +52,8 @@ class StateCodec:
 
     def show(self, world: World, values: list[Array]) -> None:
         for column, value in zip(_columns(self._state(world)), values, strict=True):
-            column[...] = value
+            if column.flags.writeable:  # The engine's own, such as `Match.tick`, are not.
+                column[...] = value
 
     def _rows(self, node: Any) -> Iterator[Any]:
         if isinstance(node, np.ndarray):

@@ -51,6 +51,7 @@ const seat = new Seat({
   },
   state(state) {
     playout.push(state);
+    steering.see(state[me].y);
     PLAYERS.forEach((each, place) => write(`score${place + 1}`, String(state[each].score)));
     describe(state);
   },

@@ -12,6 +12,9 @@ export class Seat {
   /** `on` has the handlers `seated(init)`, `state(state)`, `lost()` and `refused(reason)`. */
   constructor(on) {
     this.on = on;
+    // A page that is left may be kept alive for the Back button, and its socket with it.
+    addEventListener("pagehide", () => this.#hangUp());
+    addEventListener("pageshow", (event) => event.persisted && this.connect());
   }
 
   connect(password = this.#password) {

@@ -1,49 +1,79 @@
 // Turns drags and keys into moves, at most one in a tick.
+//
+// A drag sets a goal, which is paid out no faster than a paddle can move. Moves that reach the server
+// in one tick are limited together, so the paddle may stop short. Once it has, the rest is sent again.
 
 const LONGEST_MOVE = 0.05;
+const TRAVEL = 0.4; // Either way from the centre.
 const KEY_SPEED = 0.025;
 const KEYS = { KeyW: 1, ArrowUp: 1, KeyS: -1, ArrowDown: -1 };
+// States in which a paddle stands still before it has arrived: if it has been seen to move since the
+// drag began, and if it has not.
+const SETTLED = 6;
+const UNANSWERED = 60;
 
 const limited = (value, most) => Math.max(-most, Math.min(most, value));
 
 export class Steering {
   #down = new Set();
   #finger = null;
-  #owed = 0; // A drag that is faster than the paddle is paid out over the next ticks.
+  #goal = null;
+  #owed = 0;
   #ticks = 0;
+  #seen = 0.5;
+  #still = 0;
+  #answered = false;
 
   /** `fieldHeight()` gives the field's height in CSS pixels. */
   constructor(fieldHeight) {
-    addEventListener("keydown", (event) => {
-      if (event.code in KEYS && !(event.target instanceof HTMLInputElement)) this.#down.add(event.code);
+    addEventListener("keydown", ({ code, target }) => {
+      if (code in KEYS && !(target instanceof HTMLInputElement)) this.#down.add(code);
     });
-    addEventListener("keyup", (event) => this.#down.delete(event.code));
+    addEventListener("keyup", ({ code }) => this.#down.delete(code));
     addEventListener("blur", () => this.#down.clear());
-    addEventListener("pointerdown", (event) => {
-      if (event.button === 0) this.#finger = { id: event.pointerId, y: event.clientY };
+    addEventListener("pointerdown", ({ button, pointerId, clientY }) => {
+      if (button === 0) this.#finger = { id: pointerId, y: clientY };
     });
-    addEventListener("pointermove", (event) => {
-      if (event.pointerId !== this.#finger?.id) return;
-      this.#owed = limited(this.#owed + (this.#finger.y - event.clientY) / fieldHeight(), 1);
-      this.#finger.y = event.clientY;
+    addEventListener("pointermove", ({ pointerId, clientY }) => {
+      if (pointerId !== this.#finger?.id) return;
+      this.#drag((this.#finger.y - clientY) / fieldHeight());
+      this.#finger.y = clientY;
     });
     for (const name of ["pointerup", "pointercancel"]) {
-      addEventListener(name, (event) => {
-        if (event.pointerId === this.#finger?.id) this.#finger = null;
+      addEventListener(name, ({ pointerId }) => {
+        if (pointerId === this.#finger?.id) this.#finger = null;
       });
+    }
+  }
+
+  /** Take the height of the player's paddle in each state. */
+  see(y) {
+    this.#still++;
+    if (y !== this.#seen) [this.#seen, this.#still, this.#answered] = [y, 0, true];
+    if (this.#goal !== null && this.#still > (this.#answered ? SETTLED : UNANSWERED)) {
+      [this.#owed, this.#answered] = [this.#goal - y, false];
+      if (Math.abs(this.#owed) < 1e-6) [this.#goal, this.#owed] = [null, 0];
     }
   }
 
   /** Return the move to send in a frame that has taken so many ticks, or 0. */
   move(ticks) {
     const way = Math.sign([...this.#down].reduce((sum, code) => sum + KEYS[code], 0));
-    this.#owed += way * KEY_SPEED * ticks;
+    if (way) [this.#goal, this.#owed] = [null, this.#owed + way * KEY_SPEED * ticks];
     // The spare half tick lets frames at 60 Hz all send, though they come a little early or late.
     this.#ticks = Math.min(this.#ticks + ticks, 1.5);
     if (this.#ticks < 1) return 0;
     this.#ticks--;
     const dy = limited(this.#owed, LONGEST_MOVE);
     this.#owed = way ? 0 : this.#owed - dy;
+    if (dy) this.#still = 0;
     return dy;
+  }
+
+  #drag(dy) {
+    const start = this.#goal ?? this.#seen;
+    this.#answered &&= this.#goal !== null;
+    this.#goal = 0.5 + limited(start + dy - 0.5, TRAVEL);
+    this.#owed += this.#goal - start;
   }
 }

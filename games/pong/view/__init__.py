@@ -34,7 +34,8 @@ class PongView(View):
         self._seats_here: set[int] = set()
 
     def controls(self, world: World, seat: int, pad: Pad) -> PongInput:
-        return PongInput(dy=self._steering[seat].move(pad, self._field_pixels))
+        y = float(world.grid(Paddle)[0].y[0, seat])
+        return PongInput(dy=self._steering[seat].move(pad, y, self._field_pixels))
 
     def pose(self, world: World) -> Array:
         (ball,), (paddle,) = world.per_match(Ball), world.grid(Paddle)

@@ -1,21 +1,52 @@
-"""Turns a drag, keys or a stick into moves."""
+"""Turns a drag, keys or a stick into moves. The page's `steering.js` does the same."""
 
 from games.pong import constants as c
 from render import Pad
 
-KEY_SPEED = 1.5
-"""Heights of the field in a second."""
+KEY_SPEED = 0.025
+SETTLED, UNANSWERED = 6, 60
+"""Ticks for which a paddle stands still before it has arrived: if it has been seen to move since
+the drag began, and if it has not."""
 
 
 class Steering:
-    """A drag that is faster than a paddle is paid out over the next frames, and is not lost."""
+    """A drag sets a goal, which is paid out no faster than a paddle can move.
+
+    Moves that reach a server in one tick are limited together, so the paddle may stop short. Once
+    it has stopped, the rest is sent again.
+    """
 
     def __init__(self) -> None:
-        self._owed = 0.0
+        self._goal: float | None = None
+        self._owed = self._still = 0.0
+        self._seen, self._answered = c.CENTRE, False
 
-    def move(self, pad: Pad, field_pixels: float) -> float:
-        wanted = self._owed - pad.drag[1] / field_pixels - pad.move[1] * KEY_SPEED * pad.seconds
-        most = c.LONGEST_MOVE * min(pad.seconds * c.TICK_RATE, 1)
-        dy = min(max(wanted, -most), most)
-        self._owed = 0 if pad.move[1] else min(max(wanted - dy, -1), 1)
+    def move(self, pad: Pad, y: float, field_pixels: float) -> float:
+        """Return this frame's move, for a paddle that was last seen at `y`."""
+        ticks = pad.seconds * c.TICK_RATE
+        self._still += ticks
+        if y != self._seen:
+            self._seen, self._still, self._answered = y, 0, True
+        if pad.move[1]:
+            self._goal, self._owed = None, 0
+            return _limited(-pad.move[1] * KEY_SPEED * ticks, c.LONGEST_MOVE)
+        if pad.drag[1]:
+            self._drag(y, -pad.drag[1] / field_pixels)
+        elif self._goal is not None and self._still > (SETTLED if self._answered else UNANSWERED):
+            self._owed, self._answered = self._goal - y, False
+            if abs(self._owed) < 1e-6:
+                self._goal, self._owed = None, 0
+        dy = _limited(self._owed, c.LONGEST_MOVE * min(ticks, 1))
+        self._owed -= dy
+        self._still *= not dy
         return dy
+
+    def _drag(self, y: float, dy: float) -> None:
+        start = y if self._goal is None else self._goal
+        self._answered &= self._goal is not None
+        self._goal = c.CENTRE + _limited(start + dy - c.CENTRE, c.CENTRE - c.HALF_PADDLE)
+        self._owed += self._goal - start
+
+
+def _limited(value: float, most: float) -> float:
+    return min(max(value, -most), most)

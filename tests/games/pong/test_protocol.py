@@ -1,0 +1,169 @@
+"""The JSON protocol, against a real server."""
+
+import json
+import time
+from itertools import pairwise
+
+import pytest
+from websockets.exceptions import ConnectionClosed
+
+from net import Limits
+
+ROUNDED = 1e-9
+
+
+def phase(name):
+    return lambda state: state["phase"] == name
+
+
+def paddle_at(y, player="player1"):
+    return lambda state: abs(state[player]["y"] - y) < ROUNDED
+
+
+def test_three_messages_play_a_whole_match_at_sixty_states_a_second(server, connect):
+    one, two = connect(server), connect(server)
+    state, states, started = one.next(), 0, time.monotonic()
+    while max(state["player1"]["score"], state["player2"]["score"]) < 11:
+        one.move(state["ball"]["y"] - state["player1"]["y"])
+        two.move(-0.05 if state["ball"]["vy"] > 0 else 0.05)
+        state, states = one.next(), states + 1
+        assert states < 60 * 120
+    assert states / (time.monotonic() - started) == pytest.approx(60, abs=3)
+    assert two.until(lambda seen: seen["winner"]) == state
+
+
+def test_arrivals_are_paired_and_told_who_they_are(server, connect):
+    players = [connect(server) for _ in range(3)]
+    assert {player.first["action"] for player in players} == {"game:init"}
+    seats = [(player.init["player"], player.init["roomId"]) for player in players]
+    assert seats == [("player1", 1), ("player2", 1), ("player1", 2)]
+    assert len({player.init["sessionId"] for player in players}) == 3
+    assert players[2].receive() == {
+        "action": "game:setState",
+        "payload": {
+            "player1": {"y": 0.5, "score": 0},
+            "player2": {"y": 0.5, "score": 0},
+            "ball": {"x": 0.5, "y": 0.5, "vx": 0.02, "vy": 0.02},
+            "phase": "waiting",
+            "winner": None,
+            "contact": None,
+            "wait": 60,
+            "rally": 0,
+        },
+    }
+
+
+def test_more_messages_buy_nothing(server, connect):
+    player = connect(server)
+    for _ in range(50):
+        player.move(1)
+    ys = [0.5, *(player.next()["player1"]["y"] for _ in range(30))]
+    assert max(b - a for a, b in pairwise(ys)) == pytest.approx(0.05)
+
+
+def test_each_bad_message_gets_an_error_and_changes_nothing(server, connect):
+    player, other = connect(server), connect(server)
+    good = {"sessionId": player.init["sessionId"], "action": "player:move", "payload": {"dy": 0.01}}
+    moves = [None, "0.01", True, [0.01], float("nan"), float("inf"), 1.0001, -2, 10**400]
+    changes = [
+        *({"payload": {"dy": dy}} for dy in moves),
+        *({"payload": payload} for payload in ({}, None, 0.01)),
+        *({"action": action} for action in ("player:win", "game:setState", 7)),
+        *({"sessionId": each} for each in (other.init["sessionId"], "", None, "\ud800")),
+    ]
+    bad = [json.dumps(good | change) for change in changes]
+    bad += ["", "{", "null", "[]", "{}", '{"x":' + "[" * 2000, json.dumps(good).encode()]
+    for message in bad:
+        player.socket.send(message)
+        error = player.next("game:error")
+        assert other.init["sessionId"] not in error["message"]
+    assert [player.next()[each]["y"] for each in ("player1", "player2")] == [0.5, 0.5]
+    text = json.dumps(good)
+    player.socket.send([text[:9], text[9:]])
+    player.until(paddle_at(0.51))
+
+
+def test_a_message_that_is_too_long_ends_the_connection(server, connect):
+    player = connect(server)
+    player.socket.send(" " * 2049)
+    with pytest.raises(ConnectionClosed, match="1009"):
+        player.until(lambda state: False)
+
+
+def test_messages_beyond_the_rate_are_ignored_and_a_flood_is_dropped(serve, connect):
+    player = connect(serve(limits=Limits(message_rate=0.5, message_burst=10)))
+    for _ in range(15):
+        player.move(0.001)
+    assert "messages a second" in player.next("game:error")["message"]
+    assert [player.next() for _ in range(10)][-1]["player1"]["y"] == pytest.approx(0.51)
+    for _ in range(10):
+        player.move(0.001)
+    assert player.next("game:error", lambda error: error.get("closing"))["retry"] is False
+
+
+def test_a_held_seat_is_kept_for_its_session_id(server, connect):
+    stayer, leaver = connect(server), connect(server)
+    stayer.until(lambda state: state["player1"]["score"] == 1)
+    leaver.socket.close()
+    paused = stayer.until(phase("paused"))
+    assert connect(server, "?sessionId=guess").init["roomId"] == 2
+    assert stayer.next()["ball"] == paused["ball"]
+    back = connect(server, f"?sessionId={leaver.init['sessionId']}")
+    assert back.init == leaver.init
+    assert back.until(phase("playing"))["player1"]["score"] >= 1
+    assert server._hub.lobby.arenas["pong"].seat_hold == 15
+
+
+def test_a_seat_that_is_held_too_long_goes_to_the_next_arrival_at_nil(serve, connect):
+    server = serve(limits=Limits(seat_hold=0.2))
+    stayer, leaver = connect(server), connect(server)
+    stayer.until(lambda state: state["player1"]["score"] == 1)
+    leaver.socket.close()
+    stayer.until(phase("waiting"))
+    heir = connect(server, f"?sessionId={leaver.init['sessionId']}")
+    assert (heir.init["roomId"], heir.init["player"]) == (1, "player2")
+    assert heir.init["sessionId"] != leaver.init["sessionId"]
+    assert heir.until(phase("serving"))["player1"]["score"] == 0
+
+    heir.socket.close()
+    stayer.socket.close()
+    arena, end = server._hub.lobby.arenas["pong"], time.monotonic() + 10
+    while len(arena.world) or arena.states or arena.numbers:
+        assert time.monotonic() < end, "the empty room was never freed"
+        time.sleep(0.02)
+
+
+def test_nobody_is_paired_with_a_player_who_has_dropped(server, connect):
+    connect(server).socket.close()
+    one, two = connect(server), connect(server)
+    assert one.init["roomId"] == two.init["roomId"]
+
+
+@pytest.mark.parametrize(
+    ("query", "reason"),
+    [
+        ("", "needs a password"),
+        ("?password=%ff", "wrong password"),
+        ("?password=s%C3%A9same&room=ZZZZZ", "no room ZZZZZ"),
+        ("?password=s%C3%A9same&name=" + "n" * 21, "at most 20"),
+    ],
+)
+def test_a_refused_arrival_is_told_why_and_takes_no_seat(serve, connect, query, reason):
+    server = serve(password="sésame")
+    refused = connect(server, query)
+    assert refused.first["action"] == "game:error"
+    assert reason in refused.init["message"]
+    assert connect(server, "?password=s%C3%A9same").init["player"] == "player1"
+
+
+def test_a_slow_reader_skips_to_the_present_and_delays_nobody(serve, connect):
+    server = serve(limits=Limits(silence=1))
+    slow, quick = connect(server, max_queue=4), connect(server)
+    present = [quick.next() for _ in range(240)]
+    assert {state["phase"] for state in present} == {"serving", "playing"}
+    quick.move(0.01)
+    quick.until(paddle_at(0.51, "player2"))
+    stale = 0
+    while not paddle_at(0.51, "player2")(slow.next()):
+        stale += 1
+    assert stale <= 80
