@@ -1,26 +1,46 @@
 """An arena: all rooms of one game, stepped together in one world. It never rolls back."""
 
+import logging
 from collections.abc import Callable
+from contextlib import suppress
 from math import ceil
+from traceback import clear_frames
+from typing import NamedTuple
 
 import numpy as np
 
-from ecs import Game, Match
+from ecs import Component, Game, Input, Match, World
 from ecs.fields import Array
 from net.controls import HEADER, Layout
+from net.counts import Counts, TickTimes
+from net.errors import NetError
 from net.frames import CHECKSUM_BYTES, FrameCodec
 from net.inbox import Inbox
+from net.journal import note
 from net.limits import Limits
-from net.rooms import Guest, Recorder, Room
+from net.recording import Record as Record
+from net.recording import Recording
+from net.rooms import Guest, Room
 from net.wire import CHECKSUM_TICKS
 
 Entropy = Callable[[int], bytes]
 """Returns so many unguessable bytes."""
-Record = Callable[[Game, Room], Recorder | None]
-"""Called as each room opens."""
 
 MAX_CATCH_UP = 0.25
 """Seconds. An arena that is further behind lets the time go, rather than rush its matches."""
+
+
+class Failure(NamedTuple):
+    """An error in a game's rules, with what reproduces it."""
+
+    game: Game
+    error: Exception
+    world: World
+    """As it stood before the tick."""
+    inputs: Input | None
+    """Those of the tick, or None if the error came outside one."""
+    seeds: list[int]
+    """Of the rooms, by row; or of the one that failed to open."""
 
 
 class Arena:
@@ -35,28 +55,47 @@ class Arena:
         self.due = float("inf")
         """When the next tick is to be played."""
         self.seat_hold = limits.seat_hold
+        self.settings: Component | None = None
+        """Of the matches that open from now on."""
+        self.counts, self.times = Counts(), TickTimes()
+        self.on_failure: Callable[[Failure], object] = lambda failure: None
+        self.end_room: Callable[[Room, str, float], object] = lambda room, reason, now: None
+        """The lobby's way to send a room's guests away."""
         self._limits = limits
         self._entropy = entropy
-        self._record = record
+        self._before = self.world.snapshot()
+        self._error: Exception | None = None
+        self.record_to(record)
         self._codec = FrameCodec(self.layout)
         self._bots = game.new_bots()
         self._records: Array = np.zeros((0, game.seats), self.layout.dtype)
 
+    def record_to(self, place: Record | None) -> None:
+        self.recording = place and Recording(self.game, self.world, place)
+
     def open_room(self, code: str, private: bool, now: float) -> Room:
         seed = int.from_bytes(self._entropy(7))
-        (match,) = self.game.open(self.world, seed).tolist()
+        try:
+            (match,) = self.game.open(self.world, seed, self.settings).tolist()
+        except Exception as error:
+            self._report(Failure(self.game, error, self.world, None, [seed]))
+            raise NetError(f"an error in the rules of {self.game.name} stopped the room") from None
         room = Room(code, private, seed, match, [None] * self.game.seats)
         room.tick = int(self.world.get(match, Match).tick)
         if not self.rooms:
             self.due = now + 1 / self.game.tick_rate
         self.rooms.append(room)
         self._records = np.vstack([self._records, np.zeros(self.game.seats, self.layout.dtype)])
-        room.recorder = self._record(self.game, room) if self._record else None
+        if self.recording:
+            self.recording.start(room)
         return room
 
     def close_room(self, room: Room) -> None:
-        if room.recorder:
-            room.recorder.closed()
+        try:
+            if self.recording:
+                self.recording.finish(room)
+        except Exception as error:  # The lobby is in the middle of a move, so it has to wait.
+            self._error = error
         self._records = np.delete(self._records, self.rooms.index(room), axis=0)
         self.rooms.remove(room)
         self.world.matches.close(room.match)
@@ -65,7 +104,8 @@ class Arena:
 
     def new_inbox(self) -> Inbox:
         limits = self._limits
-        return Inbox(self.layout, self._ticks(limits.input_lead), self._ticks(limits.input_grace))
+        lead, grace = self._ticks(limits.input_lead), self._ticks(limits.input_grace)
+        return Inbox(self.layout, lead, grace, self.counts)
 
     def last_inputs(self, room: Room) -> bytes:
         return bytes(self._records[self.rooms.index(room)].tobytes())
@@ -74,14 +114,33 @@ class Arena:
         """Return a room's tick, plus the part of the next that has passed."""
         return room.tick + min(2.0, 1 - (self.due - now) * self.game.tick_rate)
 
+    def over(self) -> list[bool]:
+        """Tell which rooms' matches have a result."""
+        try:
+            return list(self.game.results(self.world).over.tolist()) if self.rooms else []
+        except Exception as error:
+            self._error = error
+            return [False] * len(self.rooms)
+
     def advance(self, now: float) -> None:
         """Play the next tick, if it is due, and tell every peer."""
+        if self._error:
+            self._fail(self._error, None, now)
         if now < self.due:
             return
         self.due = (now if now - self.due > MAX_CATCH_UP else self.due) + 1 / self.game.tick_rate
         records, offenders = self._gather()
-        self._step(records)
-        self._confirm(records)
+        self.world.snapshot(self._before)
+        try:
+            self._step(records)
+            self._confirm(records)
+            if self.recording:
+                self.recording.record(self.layout.inputs(records))
+        except Exception as error:
+            clear_frames(error.__traceback__)  # A query that was left half way locks the world.
+            self.world.restore(self._before)
+            self._fail(error, self.layout.inputs(records), now)
+            return
         for room in self.rooms:
             for guest in room.guests:
                 if guest.peer:
@@ -89,6 +148,23 @@ class Arena:
         for guest in offenders:
             if guest.peer:
                 guest.peer.drop("an input is out of range", now)
+
+    def _fail(self, error: Exception, inputs: Input | None, now: float) -> None:
+        """End all of this game's matches: they share a world, and any may be the cause."""
+        self._report(Failure(self.game, error, self.world, inputs, [r.seed for r in self.rooms]))
+        if self.recording:
+            with suppress(Exception):  # The same error may cost the replays their last seconds.
+                self.recording.finish(*self.rooms)
+            self.record_to(self.recording.place)
+        reason = f"an error in the rules of {self.game.name} has ended the match"
+        for room in list(self.rooms):
+            self.end_room(room, reason, now)
+        self._bots, self._error = self.game.new_bots(), None
+
+    def _report(self, failure: Failure) -> None:
+        self.counts.rules_errors += 1
+        note("rules_error", logging.ERROR, game=self.game.name, error=f"{failure.error!r:.300}")
+        self.on_failure(failure)
 
     def _gather(self) -> tuple[Array, list[Guest]]:
         """Return the people's inputs, and those people whose inputs were not acceptable."""
@@ -129,8 +205,6 @@ class Arena:
             if room.tick % CHECKSUM_TICKS == 0:
                 summed.append(room)
                 del room.frames[:-kept]
-            if room.recorder:
-                room.recorder.ticked(self.layout.inputs(records[row : row + 1]))
         if summed:
             sums = self.world.matches.checksum([room.match for room in summed])
             for room, checksum in zip(summed, sums, strict=True):

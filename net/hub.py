@@ -1,25 +1,27 @@
 """The whole server but for its sockets and its clock: connections, the lobby, and the ticks."""
 
-import logging
 import os
 from collections.abc import Iterable
 from typing import Protocol, TypeVar
 
 from ecs import Game
 from net.arena import Entropy, Record
+from net.errors import NetError
+from net.journal import note
 from net.limits import Limits
 from net.link import Link, Receiver
 from net.lobby import Lobby
 from net.peer import RollbackPeer
-from net.text import plain
 
-log = logging.getLogger("backcourt.net")
 SWEEP = 0.25
 """Seconds between looks for silent peers and for seats that have been held long enough."""
 
 
 class Connected(Receiver, Protocol):
     heard_at: float
+
+    @property
+    def _link(self) -> Link: ...
 
 
 ConnectedT = TypeVar("ConnectedT", bound=Connected)
@@ -37,8 +39,9 @@ class Hub:
     ) -> None:
         self.limits = limits
         self.lobby = Lobby(games, limits, entropy, password, record)
-        self.peers: dict[Connected, None] = {}
-        """A set that keeps its order."""
+        self.counts = self.lobby.counts
+        self.peers: dict[Connected, str] = {}
+        """Each with its address."""
         self._swept_at = float("-inf")
 
     def accept(self, link: Link, now: float) -> Receiver:
@@ -46,15 +49,17 @@ class Hub:
         return self.register(RollbackPeer(self, link, now), now)
 
     def register(self, peer: ConnectedT, now: float) -> ConnectedT:
-        """Hold a peer of any protocol to the limits on connections and on silence."""
-        self.peers[peer] = None
-        if len(self.peers) > self.limits.connections:
-            peer.drop(f"the server is full: it takes {self.limits.connections} connections", now)
+        """Hold a peer of any protocol to the bans, and the limits on connections and silence."""
+        self.peers[peer] = address = peer._link.address
+        try:
+            self.lobby.door.enter(address)
+        except NetError as error:
+            peer.drop(str(error), now)
         return peer
 
     def forget(self, peer: Connected, link: Link, reason: str) -> None:
-        del self.peers[peer]
-        log.info("%s left: %s", link.address, plain(reason))
+        self.lobby.door.leave(self.peers.pop(peer))
+        note("left", address=link.address, reason=reason)
 
     def advance(self, now: float) -> float:
         """Do what is due, and return when to be called again."""

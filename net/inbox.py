@@ -1,13 +1,15 @@
 """One seat's controls on the server, from their arrival to the tick that they are for."""
 
 from net.controls import Layout
+from net.counts import Counts
 from net.errors import WireError
 
 
 class Inbox:
     """Each tick's controls are taken from a client once, however often they are sent."""
 
-    def __init__(self, layout: Layout, lead: int, grace: int) -> None:
+    def __init__(self, layout: Layout, lead: int, grace: int, counts: Counts | None = None) -> None:
+        self._counts = counts or Counts()
         self._layout = layout
         self._lead = lead
         self._grace = grace
@@ -31,7 +33,7 @@ class Inbox:
             record = controls[(tick - first) * size : (tick - first + 1) * size]
             if not self._first:
                 self._first = tick
-                self.late += max(0, played - tick + 1)
+                self._count_late(max(0, played - tick + 1))
             if tick > played:
                 self._waiting[tick] = record
             else:
@@ -46,9 +48,13 @@ class Inbox:
         """Return a tick's controls. If none came, the held ones go on, and no action repeats."""
         controls = self._waiting.pop(tick, None)
         if controls is None and 0 < self._first <= tick:
-            self.late += 1
+            self._count_late(1)
         if self._due is not None:
             due, self._due = self._due, None
             controls = due if controls is None else self._layout.merged(due, controls)
         self._last = self._layout.held(self._last) if controls is None else controls
         return self._last
+
+    def _count_late(self, ticks: int) -> None:
+        self.late += ticks
+        self._counts.late_inputs += ticks

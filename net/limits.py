@@ -13,6 +13,10 @@ class Limits:
     spectators: int = 16
     """In each room."""
     connections: int = 2000
+    connections_per_address: int = 512
+    """An IPv6 /64 is one address. A LAN party behind one router shares this."""
+    busy: float = 0.85
+    """The share of its time that the loop may work. Beyond it, newcomers are refused."""
     handshakes: int = 128
     """Unfinished ones, on each listening socket. One more ends the oldest."""
     handshake_rate: float = 200
@@ -20,6 +24,8 @@ class Limits:
     handshake_time: float = 10
     silence: float = 5
     """A peer that sends nothing for this long has dropped."""
+    idle: float = 600
+    """How long a connection may stay in no room."""
     seat_hold: float = 60
     """How long a dropped player's seat waits for their token."""
     message_bytes: int = 2048

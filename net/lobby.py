@@ -2,11 +2,15 @@
 
 from collections.abc import Iterable
 from hmac import compare_digest
+from itertools import count
 
 from ecs import PERSON, Game
 from net.arena import Arena, Entropy, Record
 from net.broadcast.arena import BroadcastArena
+from net.counts import Counts
+from net.door import Door
 from net.errors import NetError
+from net.journal import note
 from net.limits import Limits
 from net.rooms import Guest, Peer, Room
 from net.text import CODE_LENGTH, CODE_LETTERS
@@ -32,16 +36,21 @@ class Lobby:
             game.name: (BroadcastArena if game.broadcast else Arena)(game, limits, entropy, record)
             for game in games
         }
+        self.counts = Counts()
+        self.door = Door(limits, self.counts)
+        for arena in self.arenas.values():
+            arena.counts, arena.end_room = self.counts, self.end_room
         self.rooms: dict[str, Room] = {}
         self.guests: dict[str, Guest] = {}
         """By token."""
-        self._entropy = entropy
+        self._entropy, self._numbers = entropy, count(1)
         self._password = password_bytes(password)
         self._held_until: dict[Guest, float] = {}
 
     def check_password(self, given: bytes) -> None:
         if self._password and not compare_digest(given, self._password):
-            raise NetError("wrong password" if given else "this server needs a password")
+            text = "wrong password" if given else "this server needs a password"
+            raise self.door.refusal("password", text)
 
     def admit(
         self, peer: Peer, arena: Arena, name: str, now: float, token: str = "", attempt: int = 0
@@ -51,15 +60,20 @@ class Lobby:
         The token wins over a connection that still seems alive, so nobody is ever there twice.
         Call `resume` next, once the peer has been greeted.
         """
-        guest = self.guests.get(token)
+        guest, address = self.guests.get(token), peer._link.address
         if guest is None or guest.arena is not arena:
-            guest = Guest(self._entropy(TOKEN_BYTES).hex(), name, arena, peer, attempt)
-            self.guests[guest.token] = guest
+            self.door.check_open()
+            token, number = self._entropy(TOKEN_BYTES).hex(), next(self._numbers)
+            guest = Guest(token, name, arena, peer, attempt, number, address, now)
+            self.guests[token] = guest
+            note("joined", player=number, name=name, address=address, game=arena.game.name)
             return guest
         if attempt < guest.attempt:
             raise NetError("this player has connected again since")
         old, guest.peer, guest.attempt = guest.peer, peer, attempt
+        guest.address = address
         self._held_until.pop(guest, None)
+        note("returned", player=guest.number, address=address)
         if old:
             old.drop("this player has connected again from elsewhere", now)
         return guest
@@ -83,9 +97,25 @@ class Lobby:
             self._forget(guest)
 
     def expire(self, now: float) -> None:
-        """Free the seats that have been held long enough."""
+        """Free the seats that have been held long enough, and send the idle away."""
         for guest in [guest for guest, until in self._held_until.items() if until <= now]:
             self._forget(guest)
+        for guest in list(self.guests.values()):
+            if guest.room:
+                guest.placed_at = now
+            elif now - guest.placed_at > self.limits.idle:
+                self.expel(guest, f"you were in no room for {self.limits.idle:g} seconds", now)
+
+    def expel(self, guest: Guest, reason: str, now: float) -> None:
+        """Send a guest away, and hold no seat for them."""
+        peer, guest.peer = guest.peer, None
+        self._forget(guest)
+        if peer:
+            peer.drop(reason, now)
+
+    def end_room(self, room: Room, reason: str, now: float) -> None:
+        for guest in list(room.guests):
+            self.expel(guest, reason, now)
 
     def quick_match(self, guest: Guest, now: float, party: int = 1) -> None:
         """Seat a guest in the public room that has the most people and enough free seats."""
@@ -134,11 +164,15 @@ class Lobby:
             self._forget(guest)
 
     def _open(self, arena: Arena, private: bool, now: float) -> Room:
+        self.door.check_open()
         if len(self.rooms) >= self.limits.rooms:
-            raise NetError(f"the server is full: all {self.limits.rooms} rooms are in use")
+            text = f"the server is full: all {self.limits.rooms} rooms are in use"
+            raise self.door.refusal("rooms", text)
         while (code := self._code()) in self.rooms:
             pass
         room = self.rooms[code] = arena.open_room(code, private, now)
+        self.counts.rooms_opened += 1
+        note("room_opened", room=code, game=arena.game.name)
         return room
 
     def _code(self) -> str:
@@ -154,6 +188,8 @@ class Lobby:
             guest.occupant = PERSON + room.arrivals
             room.seats[guest.seat] = guest
             room.arrivals += 1
+            if guest.arena.recording:
+                guest.arena.recording.rename(room)
         if old and old is not room:
             self._tidy(guest.arena, old)
         self.resume(guest, now)
@@ -169,9 +205,12 @@ class Lobby:
 
     def _tidy(self, arena: Arena, room: Room) -> None:
         if room.guests:
+            if arena.recording:
+                arena.recording.rename(room)
             self._announce(room)
         else:
             arena.close_room(self.rooms.pop(room.code))
+            note("room_closed", room=room.code, game=arena.game.name, ticks=room.tick)
 
     def _forget(self, guest: Guest) -> None:
         self.leave(guest)

@@ -119,6 +119,7 @@ class RollbackPeer:
                 if guest.room:
                     relay.take(message, guest.room, now)
             case wire.Heal() if isinstance(relay, Relay):
+                self._hub.counts.desyncs += not relay.wants_healing
                 relay.wants_healing = True
             case wire.Move() if isinstance(relay, Feed):
                 relay.take(message)

@@ -1,6 +1,7 @@
 """The server's UDP socket, which all its QUIC connections share. Packets are routed by id."""
 
 import socket
+import sys
 from contextlib import suppress
 from typing import Any
 
@@ -10,6 +11,7 @@ from qh3.quic.connection import QuicConnection
 from qh3.quic.packet import PACKET_LONG_HEADER, QuicPacketType
 
 from net.certificate import Certificate
+from net.counts import Counts
 from net.errors import WireError
 from net.limits import Allowance, Limits
 from net.link import LINGER, Accept, Receiver
@@ -22,13 +24,21 @@ HANDSHAKE_BURST = 8
 """A handshake costs about a millisecond, so only so many may start within a moment."""
 MIN_INITIAL = 1200
 STREAM_WINDOW = 64 * 1024
+SO_MEMINFO = 55
+"""Linux's nine 32-bit figures on a socket. The last counts the packets that found it full."""
 
 
 class QuicListener:
     def __init__(
-        self, udp: socket.socket, certificate: Certificate, limits: Limits, accept: Accept
+        self,
+        udp: socket.socket,
+        certificate: Certificate,
+        limits: Limits,
+        accept: Accept,
+        counts: Counts,
     ) -> None:
         self.socket, self.limits, self.accept = udp, limits, accept
+        self._counts, self._overflowed = counts, 0
         with suppress(OSError):  # Linux caps the size, and other systems refuse it.
             udp.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER)
         self._configuration = configuration(is_client=False, window=STREAM_WINDOW)
@@ -49,12 +59,15 @@ class QuicListener:
                 return
             except OSError:  # Windows reports an earlier packet's fate, or one that is too long.
                 continue
+            self._counts.bytes_in += len(packet)
             if packet and packet[0] & PACKET_LONG_HEADER:
                 link = self._route_long(packet, source, now)
             else:
                 link = self.routes.get(packet[1 : 1 + ID_BYTES])
             if link:
                 link.take(packet, source, now)
+            else:
+                self._counts.dropped_datagrams += 1
 
     def flush(self, now: float) -> None:
         while self.unflushed:
@@ -63,6 +76,12 @@ class QuicListener:
     def sweep(self, now: float) -> None:
         """Run the timers of the links that have had nothing to send."""
         self.unflushed.update(link for link in self.links if now - link.flushed_at > ACK_WAIT)
+        if sys.platform == "linux":
+            with suppress(OSError):
+                figures = self.socket.getsockopt(socket.SOL_SOCKET, SO_MEMINFO, 36)
+                overflowed = int.from_bytes(figures[32:], sys.byteorder)
+                self._counts.dropped_datagrams += (overflowed - self._overflowed) % 2**32
+                self._overflowed = overflowed
 
     def close(self, now: float) -> None:
         for link in list(self.links):
@@ -72,9 +91,9 @@ class QuicListener:
     def send(self, packets: list[tuple[bytes, Any]]) -> None:
         for packet, destination in packets:
             try:
-                self.socket.sendto(packet, destination)
+                self._counts.bytes_out += self.socket.sendto(packet, destination)
             except OSError:  # A full buffer or a missing route is a lost packet.
-                return
+                self._counts.dropped_datagrams += 1
 
     def _route_long(self, packet: bytes, source: Any, now: float) -> "QuicLink | None":
         try:

@@ -7,8 +7,8 @@ is the connection that they use at present. A guest outlives it for as long as t
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Protocol
 
-from ecs import Input
 from net.inbox import Inbox
+from net.link import Link
 
 if TYPE_CHECKING:
     from net.arena import Arena
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 class Peer(Protocol):
     """What a room tells a connection, in whichever protocol that speaks."""
+
+    @property
+    def _link(self) -> Link: ...
 
     def entered(self, room: "Room", now: float) -> None: ...
 
@@ -28,15 +31,6 @@ class Peer(Protocol):
     def drop(self, reason: str, now: float, *, retry: bool = False) -> None: ...
 
 
-class Recorder(Protocol):
-    """Follows one room. With the room's seed, the inputs that it is given reproduce the match."""
-
-    def ticked(self, inputs: Input) -> None:
-        """Take the inputs, of shape (1, seats), that the room has just played."""
-
-    def closed(self) -> None: ...
-
-
 @dataclass(eq=False, slots=True)
 class Guest:
     token: str = field(repr=False)
@@ -44,6 +38,12 @@ class Guest:
     arena: "Arena"
     peer: Peer | None
     attempt: int = 0
+    number: int = 0
+    """What the host and the log know them by."""
+    address: str = ""
+    """Of their latest connection."""
+    placed_at: float = 0.0
+    """When they came, or were last seen in a room."""
     room: "Room | None" = None
     seat: int | None = None
     """None for a spectator."""
@@ -67,7 +67,6 @@ class Room:
     arrivals: int = 0
     frames: list[bytes] = field(default_factory=list)
     """The confirmed inputs of the last few seconds, up to `tick`."""
-    recorder: Recorder | None = None
 
     @property
     def free_seats(self) -> int:

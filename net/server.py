@@ -1,5 +1,6 @@
 """The server: one thread that drains its sockets between ticks."""
 
+import logging
 import selectors
 import time
 from collections.abc import Iterable, Sequence
@@ -11,8 +12,10 @@ from ecs import Game
 from net.address import DEFAULT_PORT, Address
 from net.broadcast.routes import broadcast_routes
 from net.certificate import Certificate
+from net.counts import Load
 from net.errors import NetError
 from net.hub import Hub
+from net.journal import note
 from net.limits import Limits
 from net.ports import EVERYWHERE, bind, reachable_at
 from net.quic import ACK_WAIT
@@ -22,6 +25,8 @@ from net.websocket import PATH
 
 LAST_READ = 0.005
 """Seconds that a due tick may wait for the packets that are already here."""
+RECOVERED = 0.95
+"""The share of the limit `busy` to which the load must fall, so that the door does not flap."""
 
 
 class Server:
@@ -57,10 +62,13 @@ class Server:
         self._routes: dict[str, Route] = {**broadcast_routes(hub), PATH: hub.accept}
         self._listeners: list[QuicListener | WebListener] = []
         for tcp, udp in pairs:
-            self._listeners.append(QuicListener(udp, identity, limits, hub.accept))
-            self._listeners.append(WebListener(tcp, selector, identity.tls, limits, self._routes))
+            self._listeners.append(QuicListener(udp, identity, limits, hub.accept, hub.counts))
+            self._listeners.append(
+                WebListener(tcp, selector, identity.tls, limits, self._routes, hub.counts)
+            )
         for listener in self._listeners:
             selector.register(listener.socket, selectors.EVENT_READ, listener)
+        self._load = Load(time.monotonic())
         self._thread: Thread | None = None
         self._running = self._stopping = False
 
@@ -81,18 +89,14 @@ class Server:
         due = sweep_at = time.monotonic()
         try:
             while not self._stopping:
-                ready = self._selector.select(min(due, sweep_at) - time.monotonic())
-                for key, _ in ready:
-                    key.data.on_ready(now := time.monotonic())
-                    if now > due + LAST_READ:
-                        break
+                self._read(min(due, sweep_at), due + LAST_READ)
                 now = time.monotonic()
                 if now >= sweep_at:
                     sweep_at = now + ACK_WAIT
                     for listener in self._listeners:
                         listener.sweep(now)
-                due = self._hub.advance(now)
-                self._flush(now)
+                    self._weigh_load()
+                due = self._play(now)
         finally:
             self._close()
 
@@ -116,6 +120,37 @@ class Server:
 
     def __exit__(self, *error: object) -> None:
         self.stop()
+
+    def _read(self, wait_until: float, read_until: float) -> None:
+        started = time.monotonic()
+        ready = self._selector.select(wait_until - started)
+        now = time.monotonic()
+        self._load.rested(now - started, now)
+        for key, _ in ready:
+            key.data.on_ready(now := time.monotonic())
+            if now > read_until:
+                break
+
+    def _play(self, now: float) -> float:
+        """Play and send the ticks that are due, and return when the next is."""
+        ticking = [(each, each.due) for each in self._hub.lobby.arenas.values() if each.due <= now]
+        due = self._hub.advance(now)
+        self._flush(now)
+        for arena, was_due in ticking:
+            arena.times.add(time.monotonic() - was_due, 1 / arena.game.tick_rate)
+        self._attend(now, ticked=bool(ticking))
+        return due
+
+    def _attend(self, now: float, *, ticked: bool) -> None:
+        """A subclass's turn, at least once every `ACK_WAIT`."""
+
+    def _weigh_load(self) -> None:
+        door, busy = self._hub.lobby.door, self._load.busy
+        overloaded = busy > self._hub.limits.busy * (RECOVERED if door.overloaded else 1)
+        if overloaded != door.overloaded:
+            door.overloaded = overloaded
+            level = logging.WARNING if overloaded else logging.INFO
+            note("overloaded" if overloaded else "recovered", level, busy=round(busy, 2))
 
     def _flush(self, now: float) -> None:
         for listener in self._listeners:

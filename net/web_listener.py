@@ -13,6 +13,7 @@ from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from net.broadcast.pages import Page
+from net.counts import Counts
 from net.limits import Allowance, Limits
 from net.link import LINGER, Receiver
 from net.websocket import READ_BYTES, Pipe, log, tune
@@ -34,9 +35,10 @@ class WebListener:
         tls: ssl.SSLContext,
         limits: Limits,
         routes: Mapping[str, Route],
+        counts: Counts,
     ) -> None:
         self.socket, self.selector, self.tls = tcp, selector, tls
-        self.limits, self.routes = limits, routes
+        self.limits, self.routes, self.counts = limits, routes, counts
         self.links: set[WebLink] = set()
         self.unfinished: dict[WebLink, None] = {}
         """Oldest first."""
@@ -97,6 +99,7 @@ class WebLink:
     def on_ready(self, now: float) -> None:
         try:
             data = self._socket.recv(READ_BYTES)
+            self._listener.counts.bytes_in += len(data)
             if not data:
                 self._fail("the connection was closed", now)
             elif self._closed:
@@ -145,7 +148,9 @@ class WebLink:
             if self._pipe:
                 self.queue += self._pipe.output()
             if self.queue:
-                del self.queue[: self._socket.send(self.queue)]
+                sent = self._socket.send(self.queue)
+                self._listener.counts.bytes_out += sent
+                del self.queue[:sent]
         except BlockingIOError:
             pass
         except OSError as error:

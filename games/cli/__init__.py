@@ -17,6 +17,8 @@ COMMANDS = {
     "replay": "Watch or check a recording.",
     "sim": "Play bot matches without a window, and print the results.",
     "serve": "Run a dedicated server.",
+    "admin": "List, kick and ban the players of a server on this machine.",
+    "loadtest": "Load your own server with light clients.",
     "bot": "Join a server with bots that play as real clients.",
     "synctest": "Check that a game survives rollback.",
     "profile": "Time each system of a game.",

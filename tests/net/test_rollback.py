@@ -5,8 +5,8 @@ import pytest
 from ecs import UNSTAMPED, Match
 from net import NetError, wire
 from net.desync import DUMPS_KEPT
-from tests.net.network import Network, Weather
-from tests.net.tally import RATE, TALLY, Controls, Paid, Walker
+from tests.net.network import Weather
+from tests.net.tally import RATE, Controls, Paid, Walker
 
 
 def corrupt(player):
@@ -126,31 +126,6 @@ def test_rooms_open_and_close_without_disturbing_the_others(network):
     assert len(network.arena.world.matches) == 1
     assert player.stats.checksums_compared > 9
     assert (player.stats.desyncs, player.stats.late_inputs) == (0, 0)
-
-
-def test_a_recorder_gets_what_reproduces_its_room():
-    class Copy:
-        def __init__(self, game, room):
-            self.world, self.over = game.new_world(), False
-            (self.match,) = game.open(self.world, room.seed)
-
-        def ticked(self, inputs):
-            TALLY.step(self.world, inputs)
-
-        def closed(self):
-            self.over = True
-
-    network = Network(record=Copy)
-    player = network.seat()
-    player.feed(Controls(press=1))
-    network.seat()
-    room = network.room_of(player)
-    copy = room.recorder
-    assert copy.world.matches.checksum(copy.match) == network.arena.world.matches.checksum(
-        room.match
-    )
-    network.hub.close("bye", network.now)
-    assert copy.over
 
 
 def test_no_datagram_outgrows_quics_limit_after_an_outage(network):

@@ -1,0 +1,40 @@
+"""Saves what reproduces an error in a game's rules: the world before the tick, and its inputs."""
+
+import json
+import logging
+import shutil
+import time
+import traceback
+from pathlib import Path
+from tempfile import mkdtemp
+
+from ecs import EcsError, save_world
+from net.arena import Failure
+from net.journal import note
+
+VERSION = 1
+KEPT = 20
+
+
+def save_crash(folder: Path, failure: Failure) -> None:
+    game, inputs = failure.game, failure.inputs
+    facts = {
+        "version": VERSION,
+        "game": game.name,
+        "rules_version": game.rules_version,
+        "seeds": failure.seeds,
+        "inputs": inputs and {name: column.tolist() for name, column in vars(inputs).items()},
+    }
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for old in sorted(folder.glob("*Z-*"))[: 1 - KEPT]:
+            shutil.rmtree(old)
+        place = Path(mkdtemp(prefix=time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()), dir=folder))
+        trace = "".join(traceback.format_exception(failure.error))
+        (place / "traceback.txt").write_text(trace, "utf-8", "backslashreplace")
+        (place / "tick.json").write_text(json.dumps(facts), "utf-8")
+        save_world(failure.world, place / "world.bcw")
+    except (OSError, EcsError) as error:
+        note("crash_not_saved", logging.ERROR, game=game.name, cause=error)
+    else:
+        note("crash_saved", logging.ERROR, game=game.name, folder=place)

@@ -1,0 +1,84 @@
+"""Writes the log, one line an event, on a thread: a reader that stops never holds up a tick."""
+
+import json
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from datetime import UTC, datetime
+from queue import Full, Queue
+from threading import Thread
+
+from net.hosting.settings import LogFormat
+from net.text import plain
+
+BACKLOG = 10_000
+"""Lines that may wait. Any more are lost, and a line says how many."""
+LAST_WAIT = 2.0
+
+
+def line(record: logging.LogRecord, form: LogFormat) -> str:
+    time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
+    level, message = record.levelname.lower(), plain(record.getMessage())
+    if form == "plain":
+        return f"{time} {level} {message}"
+    event, fields = (
+        getattr(record, "event", "message"),
+        getattr(record, "fields", {"text": message}),
+    )
+    return json.dumps({"time": time, "level": level, "event": event, **fields})
+
+
+class _Backlog(logging.Handler):
+    def __init__(self, form: LogFormat, write: Callable[[str], object]) -> None:
+        super().__init__()
+        self._form, self._write = form, write
+        self._records: Queue[logging.LogRecord | None] = Queue(BACKLOG)
+        self._lost = 0
+        self._writer = Thread(target=self._write_all, name="backcourt log", daemon=True)
+        self._writer.start()
+
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            if self._lost:
+                self._records.put_nowait(_loss(self._lost))
+                self._lost = 0
+            self._records.put_nowait(record)
+        except Full:
+            self._lost += 1
+
+    def finish(self) -> None:
+        with suppress(Full):
+            self._records.put(None, timeout=LAST_WAIT)
+            self._writer.join(LAST_WAIT)
+
+    def _write_all(self) -> None:
+        while record := self._records.get():
+            with suppress(OSError):  # The log's disk is full, or its reader has gone.
+                self._write(line(record, self._form))
+
+
+def _loss(lines: int) -> logging.LogRecord:
+    event = {"event": "log_lost", "fields": {"lines": lines}}
+    return logging.makeLogRecord({"msg": f"log_lost lines={lines}", "levelname": "WARNING"} | event)
+
+
+@contextmanager
+def logging_to(write: Callable[[str], object], form: LogFormat) -> Iterator[None]:
+    """Send the server's events, and any library's warnings, to a function that takes one line."""
+    handler = _Backlog(form, write)
+    # qh3 warns of every peer that hangs up, which the server's own event already covers.
+    levels = {
+        logging.getLogger("backcourt"): logging.INFO,
+        logging.getLogger("quic"): logging.ERROR,
+    }
+    before = {logger: logger.level for logger in levels}
+    for logger, level in levels.items():
+        logger.setLevel(level)
+    logging.root.addHandler(handler)
+    try:
+        yield
+    finally:
+        logging.root.removeHandler(handler)
+        for logger, level in before.items():
+            logger.setLevel(level)
+        handler.finish()

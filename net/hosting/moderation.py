@@ -1,0 +1,143 @@
+"""What the host can do to guests: list, kick and ban them. Bans are kept in a file."""
+
+import os
+from dataclasses import dataclass, field
+from ipaddress import ip_network
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import Any
+
+from msgspec import DecodeError, json
+
+from net.door import BANNED, Network, household
+from net.errors import NetError
+from net.hub import Hub
+from net.journal import note
+from net.rooms import Guest
+
+VERSION = 1
+KICKED = "the host has removed you from the server"
+
+
+@dataclass
+class _File:
+    version: int
+    banned: list[str] = field(default_factory=list)
+
+
+def read_bans(path: Path) -> list[Network]:
+    try:
+        kept = json.decode(path.read_text(encoding="utf-8-sig"), type=_File)
+        if kept.version > VERSION:
+            raise NetError(f"{path} is of version {kept.version}, from a newer Backcourt")
+        return [ip_network(each, strict=False) for each in kept.banned]
+    except (FileNotFoundError, NotADirectoryError):
+        return []
+    except (OSError, DecodeError, ValueError) as error:
+        raise NetError(f"cannot read {path} ({error}); mend or delete it") from None
+
+
+class Moderation:
+    """Each method runs on the server's loop, and returns what JSON can hold."""
+
+    def __init__(self, hub: Hub, bans: Path) -> None:
+        self._hub, self._lobby, self._path = hub, hub.lobby, bans
+        self._lobby.door.bans = read_bans(bans)
+
+    def obey(self, command: str, target: str, now: float) -> dict[str, Any]:
+        match command:
+            case "rooms":
+                return self._rooms()
+            case "kick":
+                return {"removed": self._remove([self._find(target)], KICKED, now)}
+            case "ban":
+                return self._ban(target, now)
+            case "unban":
+                return self._unban(target)
+            case "bans":
+                return {"banned": [*map(str, self._lobby.door.bans)]}
+        raise NetError(f"there is no command {command!r}")
+
+    def _rooms(self) -> dict[str, Any]:
+        rooms = [
+            {
+                "code": room.code,
+                "game": name,
+                "private": room.private,
+                "seconds": room.tick // arena.game.tick_rate,
+                "guests": [*map(_described, room.guests)],
+            }
+            for name, arena in self._lobby.arenas.items()
+            for room in arena.rooms
+        ]
+        waiting = [_described(guest) for guest in self._lobby.guests.values() if not guest.room]
+        return {"rooms": rooms, "lobby": waiting}
+
+    def _find(self, target: str) -> Guest:
+        """A number wins over a name, so that nobody can hide behind another's number."""
+        guests = self._lobby.guests.values()
+        if target.isdecimal():
+            found = [guest for guest in guests if str(guest.number) == target]
+        else:
+            found = [guest for guest in guests if guest.name == target]
+        if not found:
+            raise NetError(f"there is no player {target!r}; `backcourt admin rooms` lists them")
+        if len(found) > 1:
+            numbers = ", ".join(str(guest.number) for guest in found[:10])
+            raise NetError(f"{len(found)} players are named {target!r}; give a number: {numbers}")
+        return found[0]
+
+    def _remove(self, guests: list[Guest], reason: str, now: float) -> list[dict[str, Any]]:
+        removed = [*map(_described, guests)]
+        for guest in guests:
+            note("kicked", player=guest.number, name=guest.name, address=guest.address)
+            self._lobby.expel(guest, reason, now)
+        return removed
+
+    def _ban(self, target: str, now: float) -> dict[str, Any]:
+        door = self._lobby.door
+        network = _network(target) or ip_network(household(self._find(target).address))
+        self._keep([*dict.fromkeys([*read_bans(self._path), network])])
+        note("banned", address=network)
+        guests = [guest for guest in self._lobby.guests.values() if door.is_banned(guest.address)]
+        removed = self._remove(guests, BANNED, now)
+        for peer in [peer for peer, address in self._hub.peers.items() if door.is_banned(address)]:
+            peer.drop(BANNED, now)
+        return {"banned": str(network), "removed": removed}
+
+    def _unban(self, target: str) -> dict[str, Any]:
+        network, bans = _network(target), read_bans(self._path)
+        if network not in bans + self._lobby.door.bans:
+            raise NetError(f"{target!r} is not banned; `backcourt admin bans` lists what is")
+        self._keep([each for each in bans if each != network])
+        note("unbanned", address=network)
+        return {"unbanned": str(network)}
+
+    def _keep(self, bans: list[Network]) -> None:
+        """Servers may share the file, so a change starts from the file and not from memory."""
+        try:
+            with NamedTemporaryFile(dir=self._path.parent, delete=False) as file:
+                file.write(json.format(json.encode(_File(VERSION, [*map(str, bans)]))))
+                file.flush()
+                os.fsync(file.fileno())
+            Path(file.name).replace(self._path)
+        except OSError as error:
+            raise NetError(f"cannot write {self._path}: {error.strerror}") from None
+        self._lobby.door.bans = bans
+
+
+def _network(text: str) -> Network | None:
+    try:
+        return ip_network(text if "/" in text else household(text), strict=False)
+    except ValueError:
+        return None
+
+
+def _described(guest: Guest) -> dict[str, Any]:
+    return {
+        "number": guest.number,
+        "name": guest.name,
+        "address": guest.address,
+        "seat": guest.seat,
+        "connected": guest.peer is not None,
+    }

@@ -1,0 +1,78 @@
+"""A small HTTP server on threads of its own, for the metrics and for the admin's commands."""
+
+import socket
+from collections.abc import Callable
+from http import HTTPStatus
+from http.server import BaseHTTPRequestHandler
+from socketserver import ThreadingTCPServer
+from threading import BoundedSemaphore, Thread
+from typing import Any, NamedTuple
+
+from net.errors import NetError
+
+CALLERS = 16
+"""Served at once. Any more are hung up on."""
+PATIENCE = 5.0
+POLL = 0.1
+
+
+class Page(NamedTuple):
+    status: HTTPStatus
+    body: bytes
+    kind: str = "text/plain; charset=utf-8"
+
+
+Answer = Callable[[BaseHTTPRequestHandler], Page]
+
+
+class Pages(ThreadingTCPServer):
+    daemon_threads = True
+    allow_reuse_address = hasattr(socket, "AF_UNIX")  # On Windows it would share a port in use.
+    request_queue_size = CALLERS
+
+    def __init__(self, host: str, port: int, answer: Answer) -> None:
+        self.answer = answer
+        self._places = BoundedSemaphore(CALLERS)
+        self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
+        try:
+            super().__init__((host, port), _Request)
+        except (OSError, TypeError) as error:
+            cause = getattr(error, "strerror", error)
+            raise NetError(f"cannot listen on port {port} ({host}): {cause}") from None
+        self.port: int = self.socket.getsockname()[1]
+        Thread(target=self.serve_forever, args=(POLL,), name="backcourt http", daemon=True).start()
+
+    def close(self) -> None:
+        self.shutdown()
+        self.server_close()
+
+    def verify_request(self, request: Any, client_address: Any) -> bool:
+        return self._places.acquire(blocking=False)
+
+    def process_request_thread(self, request: Any, client_address: Any) -> None:
+        try:
+            super().process_request_thread(request, client_address)
+        finally:
+            self._places.release()
+
+    def handle_error(self, request: Any, client_address: Any) -> None:
+        """A caller that hangs up half way is no event."""
+
+
+class _Request(BaseHTTPRequestHandler):
+    server: Pages
+    timeout = PATIENCE
+
+    def do_GET(self) -> None:
+        page = self.server.answer(self)
+        self.send_response(page.status)
+        self.send_header("Content-Type", page.kind)
+        self.send_header("Content-Length", str(len(page.body)))
+        self.end_headers()
+        if self.command != "HEAD":
+            self.wfile.write(page.body)
+
+    do_HEAD = do_POST = do_GET  # noqa: N815
+
+    def log_message(self, format: str, *args: Any) -> None:
+        """Nor is a request."""

@@ -1,0 +1,196 @@
+"""A server's settings. A flag wins over the environment, and that over the file."""
+
+import tomllib
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Annotated, Any, Literal, NamedTuple, get_type_hints
+
+from msgspec import Meta, ValidationError, convert
+
+from ecs import Component, EcsError, Game
+from net.address import DEFAULT_PORT
+from net.errors import NetError
+from net.limits import Limits
+from net.ports import EVERYWHERE
+
+VERSION = 1
+PREFIX = "BACKCOURT_"
+Names = Annotated[tuple[Annotated[str, Meta(min_length=1)], ...], Meta(min_length=1)]
+Port = Annotated[int, Meta(ge=0, le=65535)]
+LogFormat = Literal["plain", "json"]
+_FLAGS = {"hosts": "host", "games": "game", "limits": "limit", "settings": "set"}
+"""The flags that may be repeated. In the environment, their values stand between commas."""
+_PATHS = ("certificate", "key", "data", "record")
+
+
+class Choice(NamedTuple):
+    """One value as it was given."""
+
+    source: str
+    key: tuple[str, ...]
+    value: Any
+
+    def error(self, cause: object) -> NetError:
+        return NetError(f"{self.source}: {'.'.join(self.key)}: {cause}")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    hosts: Names = EVERYWHERE
+    port: Port = DEFAULT_PORT
+    games: Names = ()
+    """None named stands for all that are installed."""
+    password: str | None = field(default=None, repr=False)
+    certificate: Path | None = None
+    key: Path | None = None
+    data: Path | None = None
+    record: Path | None = None
+    keep_replays: Annotated[int, Meta(ge=1)] = 1000
+    log_format: LogFormat = "plain"
+    metrics_host: Annotated[str, Meta(min_length=1)] = "127.0.0.1"
+    metrics_port: Port | None = None
+    drain_seconds: Annotated[float, Meta(ge=0, le=86400)] = 540
+    limits: Limits = field(default_factory=Limits)
+    settings: tuple[Choice, ...] = ()
+    """The games' own, which only the loaded games can check."""
+    sources: Mapping[str, Choice] = field(default_factory=dict, repr=False, compare=False)
+    """By key, for errors that show only later."""
+
+    def of_games(self, games: Iterable[Game], others: Iterable[str] = ()) -> dict[str, Component]:
+        """Return each game's settings. `others` names games that exist, but are not served."""
+        kinds = {game.name: game.settings for game in games}
+        values: dict[str, dict[str, Any]] = {name: {} for name in kinds}
+        for choice in self.settings:
+            _, game, name = choice.key
+            _check_known(choice, game, dict.fromkeys([*kinds, *others]), "game")
+            if game in kinds:
+                _check_known(choice, name, kinds[game]._fields, "setting")
+                declared = kinds[game]._fields[name]
+                try:
+                    if declared.convert(choice.value).shape != declared.shape:
+                        raise choice.error("it takes one value")
+                except EcsError as error:
+                    raise choice.error(error) from None
+                values[game][name] = choice.value
+        return {name: kind(**values[name]) for name, kind in kinds.items()}
+
+
+_TYPES = get_type_hints(Settings, include_extras=True)
+del _TYPES["sources"]
+_LIMIT_TYPES = get_type_hints(Limits)
+KEYS = tuple(_TYPES)
+
+
+def load(config: Path | None, environment: Mapping[str, str], flags: Mapping[str, Any]) -> Settings:
+    """Check every value, even one that is overridden. A flag that is None was not given."""
+    if config is None and environment.get(PREFIX + "CONFIG"):
+        config = Path(environment[PREFIX + "CONFIG"])
+    values: dict[str, Any] = {"limits": Limits(), "settings": (), "sources": {}}
+    for choice in _from_file(config) if config else ():
+        _apply(choice, values, config)
+    for choice in [*_from_environment(environment), *_from_flags(flags)]:
+        _apply(choice, values, None)
+    return Settings(**values)
+
+
+def _from_file(path: Path) -> Iterator[Choice]:
+    try:
+        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+    except OSError as error:
+        raise NetError(f"cannot read {path}: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise NetError(f"{path} is not in UTF-8, as TOML must be; save it so") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise NetError(f"{path} is not TOML: {error}") from None
+    version = Choice(str(path), ("version",), table.pop("version", VERSION))
+    if version.value != VERSION:
+        raise version.error(f"this Backcourt reads version {VERSION}, not {version.value!r}")
+    for key, value in table.items():
+        yield from _leaves(Choice(str(path), (key,), value))
+
+
+def _leaves(choice: Choice) -> Iterator[Choice]:
+    if choice.key[0] in ("limits", "settings") and isinstance(choice.value, dict):
+        for name, value in choice.value.items():
+            yield from _leaves(Choice(choice.source, (*choice.key, name), value))
+    else:
+        yield choice
+
+
+def _from_environment(environment: Mapping[str, str]) -> Iterator[Choice]:
+    for name, text in environment.items():
+        key = name.removeprefix(PREFIX).lower()
+        if not name.startswith(PREFIX) or not text:
+            continue
+        if key in KEYS:
+            parts = [part.strip() for part in text.split(",")]
+            yield from _typed(name, key, parts if key in _FLAGS else text)
+        elif meant := get_close_matches(key, KEYS, 1, 0.85):
+            raise NetError(f"{name} is no setting; did you mean {PREFIX}{meant[0].upper()}?")
+
+
+def _from_flags(flags: Mapping[str, Any]) -> Iterator[Choice]:
+    for key, value in flags.items():
+        if value is not None:
+            yield from _typed(f"--{_FLAGS.get(key, key).replace('_', '-')}", key, value)
+
+
+def _typed(source: str, key: str, value: Any) -> Iterator[Choice]:
+    """Take what was typed. For a table, that is a list of `name=value`, with values as in TOML."""
+    if key not in ("limits", "settings"):
+        yield Choice(source, (key,), str(value) if key in _PATHS else value)
+        return
+    for pair in value:
+        try:
+            yield from _leaves(Choice(source, (key,), tomllib.loads(pair)))
+        except tomllib.TOMLDecodeError:
+            raise NetError(f"{source}: write NAME=NUMBER, not {pair!r}") from None
+
+
+def _apply(choice: Choice, values: dict[str, Any], file: Path | None) -> None:
+    key, *inner = choice.key
+    _check_known(choice, key, KEYS, "key")
+    values["sources"][key] = choice
+    if key == "settings":
+        if len(inner) != 2:
+            raise choice.error("name a game and one of its settings, as in settings.GAME.NAME")
+        values[key] += (choice,)
+    elif key == "limits":
+        if len(inner) != 1:
+            raise choice.error("name one limit, as in limits.rooms")
+        _check_known(choice, inner[0], _LIMIT_TYPES, "limit")
+        limit = _converted(choice, _LIMIT_TYPES[inner[0]], strict=True)
+        if not 0 < limit < 2**31:
+            raise choice.error(f"it must be above 0 and below {2**31}, not {limit}")
+        values[key] = replace(values[key], **{inner[0]: limit})
+    elif key in _PATHS:
+        text = _converted(choice, Annotated[str, Meta(pattern="^[^\0]+$")], strict=True)
+        values[key] = _beside(file, text)
+    else:
+        values[key] = _converted(choice, _TYPES[key], strict=file is not None or key == "password")
+        if key == "games":
+            names = values[key]
+            values[key] = tuple(str(_beside(file, n)) if n.endswith(".py") else n for n in names)
+
+
+def _beside(file: Path | None, text: str) -> Path:
+    """A path in a file is relative to that file, wherever the server is started."""
+    return (file.parent if file else Path()) / Path(text).expanduser()
+
+
+def _converted(choice: Choice, kind: Any, *, strict: bool) -> Any:
+    try:
+        return convert(choice.value, kind, strict=strict)
+    except ValidationError as error:
+        cause = str(error).replace("`", "").replace(" | null", "")
+        hint = '; it is "plain" or "json"' if choice.key == ("log_format",) else ""
+        raise choice.error(cause[0].lower() + cause[1:] + hint) from None
+
+
+def _check_known(choice: Choice, name: str, known: Iterable[str], what: str) -> None:
+    if name not in (names := list(known)):
+        meant = get_close_matches(name, names, 1, 0.7)
+        hint = f"did you mean {meant[0]}?" if meant else f"there are: {', '.join(names) or 'none'}"
+        raise choice.error(f"there is no such {what}; {hint}")
