@@ -73,13 +73,13 @@ class Entities:
                 f"reuses slots in {LAST_GENERATION:,} spawns; move to a new world"
             )
         self.reserve(used, 0)
-        slots = np.arange(self.used - reused, used, dtype=np.int64)
+        self.generation += reused > 0
+        first = self.generation << SLOT_BITS
+        ids = np.arange(first + self.used - reused, first + used, dtype=np.int64)
+        self.ids[self.used : used] = ids[reused:]
         if reused:
-            self.generation += 1
-            slots[:reused] = self.free[self.free_count - reused : self.free_count]
-            slots[:reused].sort()
-        ids = slots + (self.generation << SLOT_BITS)
-        self.ids[slots] = ids
+            slots = np.sort(self.free[self.free_count - reused : self.free_count]).astype(np.int64)
+            self.ids[slots] = ids[:reused] = slots + first
         self.used = used
         self.free_count -= reused
         return ids

@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ecs import I8, PERSON, U8, Input, Member, World, held, one_shot, system
+from ecs import I8, PERSON, U8, Input, World, held, one_shot, system
 from games.hoops.constants import AIM_STEPS, STICK_STEPS, SWITCH_TICKS
 from systems.basketball.components import TEAM, Intent, Player
 from systems.basketball.plane import length, shortened
+from systems.basketball.possession import PLAYERS
 
 
 class HoopsInput(Input):
@@ -23,17 +24,17 @@ class HoopsInput(Input):
 def read_controls(world: World) -> None:
     """Hand each seat's input to its player. A diagonal is no stronger than a straight push."""
     (controls,) = world.grid(HoopsInput)
-    player, intent, member = world.grid(Player, Intent, Member)
-    seat = member.match * np.intp(len(TEAM)) + player.seat
-    x = controls.move_x.take(seat).astype(np.float32)
-    y = controls.move_y.take(seat).astype(np.float32)
+    player, intent = world.grid(Player, Intent)
+    if np.count_nonzero(player.seat != PLAYERS):  # Somebody has switched team.
+        controls = controls[np.arange(len(player.seat))[:, None], player.seat]
+    x, y = controls.move_x.astype(np.float32), controls.move_y.astype(np.float32)
     scale = shortened(length(x, y), STICK_STEPS) / STICK_STEPS
     intent.move_x, intent.move_y = x * scale, y * scale
-    for name in ("aim_x", "aim_y", "jump", "shoot", "throw", "stamp"):
-        getattr(intent, name)[...] = getattr(controls, name).take(seat)
-    player.occupant = controls.occupant.take(seat)
+    intent.aim_x, intent.aim_y, intent.stamp = controls.aim_x, controls.aim_y, controls.stamp
+    intent.jump, intent.shoot, intent.throw = controls.jump, controls.shoot, controls.throw
+    player.occupant = controls.occupant
     if np.count_nonzero(controls.switch):
-        asks = (controls.switch.take(seat) != 0) & (player.switch_wait == 0)
+        asks = (controls.switch != 0) & (player.switch_wait == 0)
         player.switch_wait[asks] = SWITCH_TICKS
 
 

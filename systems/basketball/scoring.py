@@ -101,9 +101,9 @@ def restart(world: World, court: Court, leather: Leather, scoring: Scoring) -> N
     over = board.phase[match] == OVER
     rematch, scored_on = match[over], match[~over]
     board.phase[match] = PLAY
-    board.score[rematch] = 0
-    for column in vars(tally).values():
-        column[rematch] = 0
+    if len(rematch):
+        for column in (board.score, *vars(tally).values()):
+            column[rematch] = 0
     # Teammates take turns to bring the ball up, by the number of baskets so far.
     turn = tally.made[scored_on].sum(axis=1, dtype=np.intp) // 2 % 2
     give_ball(world, scored_on, 2 * board.possession[scored_on] + turn)

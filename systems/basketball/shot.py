@@ -101,9 +101,11 @@ def shoot(world: World, court: Court, shooting: Shooting) -> None:
     played, board = world.per_match(Match, Scoreboard)
     shot = odds(world, match, who, court, shooting)
 
+    seed, tick = played.seed[match], played.tick[match]
+    seat, stamp = player.seat[shooter], intent.stamp[shooter]
+
     def luck(purpose: str) -> Array:
-        seat, stamp = player.seat[shooter], intent.stamp[shooter]
-        return roll(played.seed[match], played.tick[match], purpose, seat, stamp)
+        return roll(seed, tick, purpose, seat, stamp)
 
     made = luck("shot") < shot.chance / 100
     least, most = shooting.miss_by
