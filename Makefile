@@ -19,7 +19,7 @@ check: .venv/has-dev
 	$(BIN)/lint-imports
 
 bench: .venv/has-peers window-packages
-	$(BIN)/pytest perf --benchmark-quiet
+	$(BIN)/pytest perf --benchmark-quiet --benchmark-max-time=0.5 --publish
 
 window-packages:
 	@sh .ci/window-packages

@@ -9,7 +9,13 @@ import timeit
 
 import pytest
 
+from perf import report
+
 ROWS = []
+
+
+def pytest_addoption(parser):
+    parser.addoption("--publish", action="store_true", help="rewrite docs/performance.md")
 
 
 @pytest.fixture(autouse=True)
@@ -21,7 +27,20 @@ def _no_garbage_collection():
 
 
 @pytest.fixture
-def versus(benchmark):
+def ratio(request):
+    """Record two times that a benchmark has taken itself, and hold their ratio to a floor."""
+
+    def record(work, ours, peer_name, theirs, at_least=None):
+        row = report.Ratio(request.path.stem, work, ours, peer_name, theirs, at_least)
+        ROWS.append(row)
+        assert at_least is None or row.times >= at_least, f"{row.times:.2f} times {peer_name}"
+        return row.times
+
+    return record
+
+
+@pytest.fixture
+def versus(benchmark, ratio):
     """Time a peer, and record how many times faster the benchmark that has just run is.
 
     Both sides are judged by their fastest round. `scale` is how many times more work our side did.
@@ -30,37 +49,23 @@ def versus(benchmark):
 
     def compare(work, peer_name, peer, *, at_least=None, rounds=5, scale=1, setup=lambda: None):
         theirs = min(timeit.repeat(peer, setup, number=1, repeat=rounds))
-        ours = benchmark.stats["min"] / scale
-        ratio = theirs / ours
-        ROWS.append((work, ours, peer_name, theirs, ratio, at_least))
-        benchmark.extra_info[peer_name] = {"seconds": theirs, "ratio": ratio}
-        assert at_least is None or ratio >= at_least, f"{ratio:.2f} times {peer_name}"
-        return ratio
+        benchmark.extra_info[peer_name] = theirs
+        return ratio(work, benchmark.stats["min"] / scale, peer_name, theirs, at_least)
 
     return compare
 
 
 @pytest.fixture
-def figure():
+def figure(request):
     """Record a figure that is no ratio of times, such as a count of bytes."""
-    return lambda work, text: ROWS.append((work, text))
+    suite = request.path.stem
+    return lambda work, text, *points: ROWS.append(report.Figure(suite, work, text, points))
 
 
-def _time(seconds):
-    return f"{seconds * 1e6:,.2f} µs" if seconds < 1e-3 else f"{seconds * 1e3:,.2f} ms"
-
-
-def pytest_terminal_summary(terminalreporter):
-    if not ROWS:
-        return
-    terminalreporter.section("beside the peers")
-    for work, *rest in ROWS:
-        if len(rest) == 1:
-            terminalreporter.line(f"{work:<58} {rest[0]}")
-            continue
-        ours, peer_name, theirs, ratio, at_least = rest
-        floor = f"  (at least {at_least:g})" if at_least else ""
-        terminalreporter.line(
-            f"{work:<58} {_time(ours):>12}  {peer_name:<22} {_time(theirs):>12}"
-            f" {ratio:>9,.2f}x{floor}"
-        )
+def pytest_terminal_summary(terminalreporter, config):
+    if ROWS:
+        terminalreporter.section("beside the peers")
+        for line in report.lines(ROWS):
+            terminalreporter.line(line)
+        if config.getoption("--publish"):
+            report.publish(ROWS)

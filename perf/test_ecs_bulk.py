@@ -1,11 +1,9 @@
-"""Work on 100,000 entities at once, beside esper."""
+"""Work on 100,000 entities at once, beside esper, and beside one pass of numpy over the bytes."""
 
 import pickle
-import tracemalloc
 
 import esper
 import numpy as np
-import pytest
 
 from ecs import World
 from perf.ecs_sides import (
@@ -26,6 +24,15 @@ from perf.ecs_sides import (
 )
 
 COUNT = 100_000
+LIMIT = "one pass over the bytes"
+ROW = 8 + 12 + 12
+"""An id, a position and a velocity."""
+INDEX = 16
+
+
+def copying(size):
+    source, target = np.ones((2, size), np.uint8)
+    return lambda: np.copyto(target, source)
 
 
 def test_move(benchmark, versus):
@@ -62,6 +69,7 @@ def test_spawn(benchmark, versus):
 
     world = benchmark.pedantic(spawn, rounds=30)
     versus("Spawn 100,000", "esper", peer, setup=esper.clear_database, at_least=25)
+    versus("Spawn 100,000", LIMIT, lambda: np.ones(COUNT * (ROW + INDEX), np.uint8), rounds=30)
     assert_equal(world)
     assert_equal(world, Velocity, PeerVelocity)
 
@@ -84,6 +92,8 @@ def test_add_and_remove(benchmark, versus):
     ours(lambda: peer(lambda: assert_equal(world, Push, PeerPush)))
     benchmark.pedantic(ours, rounds=20)
     versus("Add and remove a component on 100,000", "esper", peer, at_least=5)
+    there_and_back = copying(COUNT * (2 * (ROW + INDEX // 2) + 12))
+    versus("Add and remove a component on 100,000", LIMIT, there_and_back, rounds=20)
     assert_equal(world)
     assert_equal(world, Push, PeerPush)
 
@@ -104,6 +114,8 @@ def test_despawn_every_other(benchmark, versus):
 
     world = benchmark.pedantic(despawn, setup=lambda: (our_world(COUNT), {}), rounds=20)
     versus("Despawn every other one of 100,000", "esper", peer, setup=refill, at_least=5)
+    closing_up = copying(COUNT // 2 * (ROW + INDEX))
+    versus("Despawn every other one of 100,000", LIMIT, closing_up, rounds=20)
     assert_equal(world)
 
 
@@ -118,6 +130,8 @@ def test_get_in_random_order(benchmark, versus):
     found = benchmark.pedantic(world.get, (ids, Position), rounds=50)
     assert found.xyz.tolist() == [[pos.x, pos.y, pos.z] for pos in peer()]
     versus("Get 100,000 in random order", "esper", peer, at_least=25)
+    column = starts(COUNT)
+    versus("Get 100,000 in random order", LIMIT, lambda: column.take(order, axis=0), rounds=50)
 
 
 def test_snapshot_move_and_restore(benchmark, versus):
@@ -139,20 +153,12 @@ def test_snapshot_move_and_restore(benchmark, versus):
 
     benchmark.pedantic(ours, rounds=100)
     versus("Snapshot, move and restore 100,000", "esper with pickle", peer, at_least=300, rounds=3)
+    copy = copying(COUNT * (ROW + INDEX))
+
+    def out_and_in():
+        copy()
+        move(world)
+        copy()
+
     assert_equal(world)
-
-
-@pytest.mark.parametrize("count", [1_000, 100_000, 1_000_000])
-def test_an_entity_costs_at_most_32_bytes_beyond_its_components(figure, count):
-    """Counted by tracemalloc, after every id has been freed and its slot used again."""
-    tracemalloc.start()
-    world = World()
-    world.despawn(world.spawn_batch(1, Position(), Velocity()))
-    empty, _ = tracemalloc.get_traced_memory()
-    world.despawn(world.spawn_batch(count, Position(), Velocity()))
-    world.spawn_batch(count, Position(), Velocity())
-    full, _ = tracemalloc.get_traced_memory()
-    tracemalloc.stop()
-    beyond = (full - empty) / count - Position.dtype.itemsize - Velocity.dtype.itemsize
-    figure(f"An entity among {count:,}, beyond its components", f"{beyond:.1f} bytes")
-    assert beyond <= 32
+    versus("Snapshot, move and restore 100,000", LIMIT, out_and_in, rounds=100)

@@ -1,6 +1,8 @@
 """Hoops: a match among many, the cost of a rollback, memory over time, and drawing."""
 
 import tracemalloc
+from functools import partial
+from timeit import timeit
 
 import numpy as np
 import pytest
@@ -11,37 +13,48 @@ WARM_UP, TICKS = 900, 400
 HALF_A_FRAME = 1 / 120
 
 
-def recording(seeds, ticks=TICKS):
+def recording(seeds, ticks=TICKS, warm_up=WARM_UP):
     """Return a world in mid-play, a function that rewinds it, and one that plays it on."""
     world, bots = HOOPS.new_world(), HOOPS.new_bots()
     HOOPS.open(world, seeds)
-    for _ in range(WARM_UP):
+    for _ in range(warm_up):
         HOOPS.step_offline(world, bots)
     start = world.snapshot()
     inputs = [HOOPS.step_offline(world, bots) for _ in range(ticks)]
 
-    def play():
-        for each in inputs:
+    def play(stretch=slice(None)):
+        for each in inputs[stretch]:
             HOOPS.step(world, each)
 
     return world, lambda: world.restore(start), play
 
 
-def test_a_match_among_1000(benchmark, versus):
-    """The rules alone, from recorded inputs. Alone, it is the mean of the first eight matches."""
-    crowd, rewind, play = recording(np.arange(1000))
-    benchmark.pedantic(play, setup=rewind, rounds=5)
-    lone = [recording(seed) for seed in range(8)]
-    versus(
-        f"Hoops, {len(lone) * TICKS:,} ticks of a match among 1,000",
-        "a match alone",
-        lambda: [play() for _, _, play in lone],
-        setup=lambda: [rewind() for _, rewind, _ in lone],
-        scale=1000 / len(lone),
-        at_least=100,
-    )
-    alone = [world.matches.checksum(world.matches.ids)[0] for world, _, _ in lone]
-    assert crowd.matches.checksum(crowd.matches.ids[: len(lone)]) == alone
+def test_a_match_among_1000(benchmark, ratio):
+    """The sides take turns, 20 ticks at a time, so that a drift in the machine's speed meets both.
+
+    Alone is the mean of the first eight matches. Each stretch counts by its fastest round.
+    """
+    sides = [recording(np.arange(1000)), *(recording(seed) for seed in range(8))]
+    rounds = []
+
+    def play():
+        for _, rewind, _ in sides:
+            rewind()
+        rounds.append(
+            [
+                [
+                    timeit(partial(play_on, slice(first, first + 20)), number=1)
+                    for *_, play_on in sides
+                ]
+                for first in range(0, TICKS, 20)
+            ]
+        )
+
+    benchmark.pedantic(play, rounds=6)
+    crowd, *lone = (world.matches.checksum(world.matches.ids) for world, _, _ in sides)
+    assert [[each] for each in crowd[:8]] == lone
+    together, *alone = np.min(rounds, axis=0).sum(axis=0) / TICKS
+    ratio("Hoops, a tick of a match among 1,000", together / 1000, "alone", np.mean(alone), 100)
 
 
 def test_restoring_and_resimulating_8_ticks(benchmark, figure):
@@ -96,10 +109,11 @@ def test_time_and_memory_by_matches(benchmark, figure, matches):
     size = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     ticks = 40 if matches > 100 else TICKS
-    _, rewind, play = recording(np.arange(matches), ticks)
+    _, rewind, play = recording(np.arange(matches), ticks, warm_up=300)
     benchmark.pedantic(play, setup=rewind, rounds=5)
     tick = benchmark.stats["min"] / ticks * 1e6
     figure(
-        f"Hoops, a tick of {matches:,} matches",
+        f"Hoops, a tick of a world of {matches:,}",
         f"{tick:,.0f} µs, {tick / matches:,.2f} µs and {size / matches / 1000:,.1f} kB a match",
+        ("Hoops matches", "a tick", matches, tick * 1000 / matches),
     )
