@@ -61,6 +61,8 @@ const seat = new Seat({
     announce("refused", locked ? "Password" : "Not connected", `${reason[0].toUpperCase()}${reason.slice(1)}.`);
     element("password").hidden = !locked;
     if (locked) element("password").select();
+    // The room in the address may be full or gone. Play then finds another.
+    if (reason.includes("room ")) history.replaceState(null, "", location.pathname);
   },
 });
 

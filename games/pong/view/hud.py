@@ -32,15 +32,20 @@ def draw_hud(canvas: Canvas, frame: Frame) -> None:
         winner = int(play.winner[0]) - 1
         _banner(canvas, headline(frame.names[winner]), "A rematch follows.", SIDES[winner])
     elif phase == Phase.SERVING and max(scores) == c.WINNING_SCORE - 1:
-        canvas.text("MATCH POINT", middle, CAPTION_Y, 24, theme.WHITE)
+        _caption(canvas, "Match point")
     elif phase == Phase.SERVING and not any(scores):
-        canvas.text(f"First to {c.WINNING_SCORE}", middle, CAPTION_Y, 24, theme.WHITE)
+        _caption(canvas, f"First to {c.WINNING_SCORE}")
     elif play.rally[0] >= LONG_RALLY:
         canvas.text(f"RALLY {play.rally[0]}", middle + 20, 120, 16, theme.MUTED, align="left")
 
 
 def headline(winner: str) -> str:
     return "You win!" if winner == "You" else f"{winner} wins"
+
+
+def _caption(canvas: Canvas, words: str) -> None:
+    theme.panel(canvas, theme.MIDDLE, CAPTION_Y, 210, 46, 1)
+    canvas.text(words, theme.MIDDLE, CAPTION_Y, 22, theme.WHITE)
 
 
 def _banner(canvas: Canvas, words: str, detail: str, color: Color) -> None:

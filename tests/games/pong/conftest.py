@@ -1,9 +1,10 @@
 from contextlib import ExitStack
+from dataclasses import replace
 
 import pytest
 
 from games.pong import PONG
-from net import Server
+from net import Limits, Server
 from tests.games.pong.outsider import Outsider
 
 
@@ -15,7 +16,9 @@ def cleanup():
 
 @pytest.fixture
 def serve(cleanup, tmp_path):
-    def start(game=PONG, **options):
+    def start(game=PONG, limits=None, **options):
+        # Browsers on the same cores must not make the server turn players away as overloaded.
+        options["limits"] = replace(limits or Limits(), busy=2)
         server = Server([game], hosts=["127.0.0.1"], port=0, folder=tmp_path, **options)
         return cleanup(server.start())
 

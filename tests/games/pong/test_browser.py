@@ -46,8 +46,8 @@ def pages(browsers):
         browser.ask("/se/log", type="browser")
 
 
-def visit(browser, server):
-    browser.ask("/url", url=f"http://127.0.0.1:{server.port}/")
+def visit(browser, server, query=""):
+    browser.ask("/url", url=f"http://127.0.0.1:{server.port}/{query}")
 
 
 def sees_paddle(browser, player, y):
@@ -115,12 +115,14 @@ def test_a_page_shows_a_pause_takes_its_seat_back_and_shows_the_result(serve, pa
 
 def test_a_page_asks_for_the_password_and_says_when_the_server_stops(serve, pages, tmp_path):
     server, (_, phone) = serve(password="sesame"), pages
-    visit(phone, server)
+    visit(phone, server, "?room=ZZZZZ")
     phone.shows("refused")
     phone.press("wrong" + ENTER)
     phone.until("document.getElementById('detail').textContent == 'Wrong password.'")
     phone.screenshot(tmp_path / "password.png")
     phone.press("sesame" + ENTER)
+    phone.until("document.getElementById('detail').textContent == 'There is no room ZZZZZ.'")
+    phone.value("document.querySelector('form button').click()")
     phone.shows("waiting")
     server.stop()
     phone.until("document.getElementById('detail').textContent == 'The server has stopped.'")
