@@ -1,0 +1,139 @@
+"""What a Pong room costs the server in a tick, with two moving players on real WebSockets."""
+
+import json
+import resource
+import socket
+import time
+from collections import Counter
+from contextlib import ExitStack, suppress
+from statistics import median
+
+import numpy as np
+import pytest
+from websockets.client import ClientProtocol
+from websockets.frames import Frame, Opcode
+from websockets.uri import parse_uri
+
+from games.pong import PONG
+from net import Limits, Server
+from net.broadcast.messages import StateCodec
+
+ROOMS = [10, 100, 1000]
+TICKS = 150
+STAGES = ("receiving", "stepping", "encoding", "sending", "the rest")
+
+
+class Bench:
+    """A server that is turned by hand, on a clock that moves one tick at a time."""
+
+    def __init__(self, server):
+        self.server, self.arena = server, server._hub.lobby.arenas["pong"]
+        self.now, self.spent = time.monotonic(), Counter()
+        self.players = []
+        codec = self.arena._state_codec
+        self.arena._step = self.timed("stepping", self.arena._step)
+        self.arena._confirm = self.timed("confirming", self.arena._confirm)
+        codec.encode = self.timed("encoding", codec.encode)
+        self.arena._gather = self.timed("the rest", self.arena._gather)
+
+    def timed(self, stage, work):
+        def run(*arguments):
+            started = time.thread_time()
+            result = work(*arguments)
+            self.spent[stage] += time.thread_time() - started
+            return result
+
+        return run
+
+    def read(self):
+        for key, _ in self.server._selector.select(0):
+            key.data.on_ready(self.now)
+
+    def seat(self, tcp):
+        """Open a WebSocket, and keep a frame for a move each way."""
+        protocol = ClientProtocol(parse_uri(f"ws://127.0.0.1:{self.server.port}/pong"))
+        protocol.send_request(protocol.connect())
+        tcp.sendall(b"".join(protocol.data_to_send()))
+        guests = self.server._hub.lobby.guests
+        while len(guests) == len(self.players):
+            self.read()
+        tcp.setblocking(False)
+        tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        move = {"sessionId": next(reversed(guests)), "action": "player:move"}
+        texts = [json.dumps(move | {"payload": {"dy": dy}}).encode() for dy in (0.013, -0.011)]
+        frames = [Frame(Opcode.TEXT, text).serialize(mask=True) for text in texts]
+        self.players.append((tcp, frames))
+
+    def tick(self, number):
+        """Return the seconds of CPU that each stage took, and the bytes that players got."""
+        for tcp, frames in self.players:
+            tcp.send(frames[number // 20 % 2])
+        self.now, self.spent = self.arena.due, Counter()
+        self.timed("receiving", self.read)()
+        self.timed("advancing", self.arena.advance)(self.now)
+        self.timed("sending", self.server._flush)(self.now)
+        spent, received = self.spent, 0
+        # What the arena does after its tick is to frame each peer's message.
+        inside = spent["stepping"] + spent["confirming"] + spent["the rest"]
+        spent["sending"] += spent["advancing"] - inside
+        spent["the rest"] += spent["confirming"] - spent["encoding"]
+        for tcp, _ in self.players:
+            with suppress(BlockingIOError):
+                received += len(tcp.recv(65536))
+        return spent, received
+
+
+@pytest.mark.parametrize("rooms", ROOMS)
+def test_cpu_per_room_and_tick(figure, tmp_path, rooms):
+    """Medians of the server thread's CPU time. Sending includes the kernel's loopback delivery."""
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 4 * rooms + 100), hard))
+    limits = Limits(rooms=rooms, connections=2 * rooms, connections_per_address=2 * rooms)
+    with ExitStack() as stack:
+        server = Server([PONG], hosts=["127.0.0.1"], port=0, limits=limits, folder=tmp_path)
+        bench = Bench(stack.enter_context(server))
+        for _ in range(2 * rooms):
+            bench.seat(stack.enter_context(socket.create_connection(("127.0.0.1", server.port))))
+        ticks = [bench.tick(number) for number in range(TICKS)]
+        assert len(bench.arena.states) == rooms == len(server._hub.peers) / 2
+        assert PONG.results(bench.arena.world).score.any(axis=1).all()
+    each = {stage: median(spent[stage] for spent, _ in ticks) / rooms * 1e6 for stage in STAGES}
+    parts = ", ".join(f"{stage} {micros:.2f}" for stage, micros in each.items())
+    size = median(received for _, received in ticks) / (2 * rooms)
+    assert size > 200
+    figure(f"Pong, µs a room and tick, {rooms:,} rooms", f"{sum(each.values()):.1f}: {parts}")
+    if rooms == ROOMS[0]:
+        figure("Pong, bytes a second to a player", f"{size * PONG.tick_rate:,.0f}")
+
+
+def in_mid_play(matches):
+    world, bots = PONG.new_world(), PONG.new_bots()
+    PONG.open(world, np.arange(matches))
+    for _ in range(200):
+        inputs = PONG.step_offline(world, bots)
+    return world, inputs
+
+
+@pytest.mark.parametrize("rooms", ROOMS)
+def test_stepping_rooms_together(benchmark, versus, rooms):
+    (world, inputs), (alone, own) = in_mid_play(rooms), in_mid_play(1)
+    benchmark.pedantic(PONG.step, (world, inputs), rounds=200)
+    versus(
+        f"Pong, a room's step among {rooms:,}",
+        "a world of its own",
+        lambda: PONG.step(alone, own),
+        scale=rooms,
+        rounds=200,
+        at_least=rooms / 10,
+    )
+
+
+def test_encoding_a_thousand_rooms(benchmark, versus):
+    (world, _), codec = in_mid_play(1000), StateCodec(PONG)
+    messages = [json.loads(text) for text in benchmark(codec.encode, world)]
+    versus(
+        "Pong, encoding 1,000 states",
+        "json.dumps, from dicts",
+        lambda: [json.dumps(message).encode() for message in messages],
+        at_least=2,
+    )
