@@ -58,7 +58,7 @@ def recall_strays(world: World) -> None:
 @system(writes=[Position, Velocity, Progress, Served])
 def serve(world: World) -> None:
     """Hold a waiting ball on its spot, and let it go when its wait is up or the player says so."""
-    (progress,) = world.per_match(Progress)
+    progress = world.resource(Progress)
     (match,) = progress.wait.nonzero()
     if not len(match):
         return

@@ -100,7 +100,7 @@ def set_up(world: World, matches: Array) -> None:
 
 
 def results(world: World) -> Results:
-    (board,) = world.per_match(Scoreboard)
+    board = world.resource(Scoreboard)
     (tally,) = world.grid(Tally)
     over = board.phase == OVER
     totals = {name: column.sum(axis=1) for name, column in vars(tally).items() if name != "points"}

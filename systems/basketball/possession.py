@@ -47,7 +47,7 @@ def holders(world: World) -> tuple[Array, Array]:
 def holders_who(world: World, wish: Array) -> tuple[Array, Array]:
     """Like `holders`, for those who have a wish, of shape (matches, players), during play."""
     (ball,) = world.per_match(Ball)
-    (board,) = world.per_match(Scoreboard)
+    board = world.resource(Scoreboard)
     match, who = np.nonzero(wish)
     able = (ball.holder[match] == who) & (board.phase[match] == PLAY)
     return match[able], who[able]
@@ -56,7 +56,7 @@ def holders_who(world: World, wish: Array) -> tuple[Array, Array]:
 def give_ball(world: World, match: Array, who: Array) -> None:
     """Writes Ball and Scoreboard. A change of team restarts the shot clock."""
     (ball,) = world.per_match(Ball)
-    (board,) = world.per_match(Scoreboard)
+    board = world.resource(Scoreboard)
     _change_hands(ball, match, HELD, who)
     board.shot_clock[match[board.possession[match] != TEAM[who]]] = 0
     board.possession[match] = TEAM[who]
@@ -103,7 +103,7 @@ def nearest(world: World, match: Array, distance: Array, allowed: Array) -> Arra
 def pick_up(world: World, hands: Hands) -> None:
     """Give a ball on the floor, a pass or a rebound to the nearest player who can reach it."""
     ball, ball_at = world.per_match(Ball, Position)
-    (board,) = world.per_match(Scoreboard)
+    board = world.resource(Scoreboard)
     low = (ball.state == LOOSE) & (ball_at.xyz[:, 2] <= hands.scoop_height)
     match = where_true((low | (ball.state >= PASS)) & (board.phase == PLAY))
     if not len(match):

@@ -86,7 +86,7 @@ def shot_clock(world: World, court: Court) -> None:
 @system(writes=[Ball, Position, Velocity, Gravity, Scoreboard, Tally])
 def restart(world: World, court: Court, leather: Leather, scoring: Scoring) -> None:
     """End a pause with everyone on their marks, and a finished match with a rematch from 0-0."""
-    (board,) = world.per_match(Scoreboard)
+    board = world.resource(Scoreboard)
     stopped = board.phase != PLAY
     if not np.count_nonzero(stopped):
         return

@@ -17,7 +17,7 @@ from games.breaker.view.steering import Steering
 from render import Action, Canvas, Cue, Frame, Pad, Scene, Speaker, Summary, View, theme
 from systems import Position
 
-__all__ = ["BreakerView"]
+__all__: list[str] = []
 
 STREAK_NOTES = len(sounds.BRICKS)
 

@@ -9,7 +9,7 @@ from systems.collision import Hit, OverlapBegin
 
 def read_cues(world: World) -> list[Cue]:
     """A brick's cue has its piece as `who`, and its place in the streak as `amount`."""
-    (progress,) = world.per_match(Progress)
+    progress = world.resource(Progress)
     lives, over = int(progress.lives[0]), bool(progress.over[0])
     hits, broke = world.events(Hit), world.events(Broke)
     cues = [Cue("brick", int(p), int(n)) for p, n in zip(broke.piece, broke.streak, strict=True)]

@@ -39,12 +39,12 @@ class Solids:
             scene.add(wall, at.xyz[walls], look.SLATE, roughness=0.55)
         self._add_pieces(scene, canvas, frame)
         self._add_paddle(scene, canvas, frame)
-        (progress,) = frame.world.per_match(Progress)
+        progress = frame.world.resource(Progress)
         if not progress.over[0]:
             self._add_ball(scene, canvas, frame, int(progress.wait[0]))
 
     def _add_pieces(self, scene: Scene, canvas: Canvas, frame: Frame) -> None:
-        (progress,) = frame.world.per_match(Progress)
+        progress = frame.world.resource(Progress)
         if self._level != progress.level[0]:
             self._level, self._level_began = progress.level[0], self._clock
         # A new level grows from left to right, but is whole as soon as the ball is in play.

@@ -13,7 +13,7 @@ from games.hoops.constants import AIM_STEPS, STICK_STEPS
 from games.hoops.controls import HoopsInput
 from systems.basketball.plane import direction, length
 
-__all__ = ["make_bots"]
+__all__: list[str] = []
 
 ARRIVED = 3.0
 BRAKING = 9.0

@@ -21,7 +21,7 @@ from render import Action, Canvas, Cue, Frame, Pad, Speaker, Summary, View, fade
 from systems import Position
 from systems.basketball.components import MATE, TEAM, Ball, Player, Scoreboard, Tally
 
-__all__ = ["HoopsView"]
+__all__: list[str] = []
 
 RIMS = HOOPS_X + 1j * screen_y(0.0, COURT.hoop_height)
 MID_AIR = complex(COURT.centre, -50)
@@ -134,7 +134,7 @@ class HoopsView(View):
         shot = hud.shown_odds(frame)
         hud.draw_tags(canvas, frame, feet, shot)
         canvas.show(*theme.PAGE)
-        hud.draw_score(canvas, world, world.per_match(Scoreboard)[0].score[0])
+        hud.draw_score(canvas, world, world.resource(Scoreboard).score[0])
         if shot:
             hud.draw_factors(canvas, shot[1])
         for pad in frame.pads.values():
@@ -158,7 +158,7 @@ class HoopsView(View):
                 canvas.disc(x[MATE[who]], y[MATE[who]], 12, theme.GOOD, squash=0.5, stroke=2.2)
 
     def summary(self, world: World, names: Sequence[str]) -> Summary:
-        (board,) = world.per_match(Scoreboard)
+        board = world.resource(Scoreboard)
         player, tally = world.grid(Player, Tally)
         score = board.score[0]
         rows = []

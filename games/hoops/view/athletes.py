@@ -53,7 +53,7 @@ class Athletes:
     ) -> None:
         """`feet` is each player's x, y and z, and `ball_at` is where the ball is on screen."""
         (ball,) = world.per_match(Ball)
-        (board,) = world.per_match(Scoreboard)
+        board = world.resource(Scoreboard)
         _, velocity = world.grid(Player, Velocity)
         x, y, z = feet.T
         vx, vy, _ = velocity.xyz[0].T

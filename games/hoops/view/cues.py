@@ -18,7 +18,7 @@ DEEDS = {
 def read_cues(world: World) -> list[Cue]:
     """What would be a let-down to take back, such as a basket, is `certain`."""
     _, at = world.per_match(Ball, Position)
-    (board,) = world.per_match(Scoreboard)
+    board = world.resource(Scoreboard)
     hoop = int(at.xyz[0, 0] > COURT.centre)
     cues = [
         Cue(name, int(who)) for name, kind in DEEDS.items() for who in world.events(kind).player
