@@ -23,7 +23,7 @@ from ecs.fields import (
     Vec4,
     default,
 )  # fmt: skip
-from ecs.game import BOT_LEVELS, Bots, Game, Results
+from ecs.game import AWAY, BOT_LEVELS, Bots, Broadcast, Game, Results
 from ecs.identity import ChildOf, Entity, Match, Member, Scenery
 from ecs.inputs import BOT, EMPTY, PERSON, UNSTAMPED, Input, held, one_shot, summed
 from ecs.matches import MatchState
@@ -51,7 +51,7 @@ __all__ = [  # noqa: RUF022
     # Measuring
     "Profiler", "Frame", "Survey",
     # Games
-    "Game", "Results", "Bots", "BOT_LEVELS", "synctest",
+    "Game", "Results", "Broadcast", "AWAY", "Bots", "BOT_LEVELS", "synctest",
     "Input", "held", "one_shot", "summed", "EMPTY", "BOT", "PERSON", "UNSTAMPED",
     # Errors
     "EcsError", "EntityError", "FieldError", "StructureError", "SaveError",

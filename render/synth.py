@@ -4,6 +4,8 @@ import numpy as np
 
 from ecs.fields import Array
 
+__all__ = ["RATE", "layered", "noise", "shaped", "tone"]
+
 RATE = 44_100
 
 

@@ -5,6 +5,11 @@ import textwrap
 from render.canvas import Canvas
 from render.color import Color, fade, rgb
 
+__all__ = [  # noqa: RUF022
+    "PAGE", "MIDDLE", "panel", "prompts",
+    "INK", "PANEL", "RAISED", "WHITE", "MUTED", "ACCENT", "GOOD", "BAD",
+]  # fmt: skip
+
 PAGE = (0, 0, 1280, 720)
 MIDDLE = 640
 
