@@ -68,9 +68,9 @@ def play(
     if record:
         record.mkdir(parents=True, exist_ok=True)
     with open_window() as window:
-        from games.cli.screens.local import LocalMatch
+        from games.cli.screens.together import OpenMatch
 
-        match = LocalMatch(
+        match = OpenMatch(
             window,
             chosen,
             {} if watch else {0: None},

@@ -3,8 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ecs import Game, Results, Schedule, World
-from ecs.game import Broadcast
+from ecs import Broadcast, Game, Results, Schedule, World
 from games.pong import constants as c
 from games.pong.ball import fly
 from games.pong.bots import make_bots

@@ -2,9 +2,8 @@
 
 import numpy as np
 
-from ecs import BOT, EMPTY, Match, World, roll, system
+from ecs import AWAY, BOT, EMPTY, Match, World, roll, system
 from ecs.fields import Array
-from ecs.game import AWAY
 from games.pong import constants as c
 from games.pong.components import Ball, Pace, Paddle, Play, PongInput
 from games.pong.constants import Contact, Phase

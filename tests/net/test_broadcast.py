@@ -8,8 +8,7 @@ import numpy as np
 import pytest
 from websockets.sync.client import connect
 
-from ecs import Match
-from ecs.game import Broadcast
+from ecs import Broadcast, Match
 from net import Client, NetError, Server, wire
 from net.broadcast.messages import StateCodec
 from net.broadcast.moves import Moves

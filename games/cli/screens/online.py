@@ -99,8 +99,10 @@ class OnlineMatch(Screen):
         left, top, right, _ = canvas.bounds
         poor = stats.round_trip > SLOW_ROUND_TRIP or stats.loss > HIGH_LOSS
         lag = f"{stats.round_trip * 1000:.0f} ms, {stats.loss:.0%} lost"
+        if not client.game.broadcast:
+            lag += f", rollback {stats.rollback_depth}"
         lines = [
-            (f"{lag}, rollback {stats.rollback_depth}", theme.BAD if poor else theme.WHITE),
+            (lag, theme.BAD if poor else theme.WHITE),
             ("WebSocket (TCP)", theme.ACCENT) if stats.transport == "websocket" else None,
             (f"{stats.desyncs} desyncs healed", theme.BAD) if stats.desyncs else None,
         ]

@@ -4,12 +4,11 @@ import secrets
 from collections.abc import Sequence
 
 from ecs import Game
-from games.cli.screens.local import LocalMatch
 from games.cli.screens.replays import ReplaysMenu
 from games.cli.screens.servers import ServersMenu
 from games.cli.screens.settings import SettingsMenu
 from games.cli.screens.stage import Players
-from games.cli.screens.together import TogetherMenu
+from games.cli.screens.together import OpenMatch, TogetherMenu
 from render import Canvas, fade, theme
 from render.menu import Item, Menu
 from render.window import Window
@@ -28,8 +27,8 @@ class TitleScreen(Menu):
         self._game = game
         self._background = self._match({})
 
-    def _match(self, players: Players) -> LocalMatch:
-        return LocalMatch(self.window, self._game, players, secrets.randbits(63))
+    def _match(self, players: Players) -> OpenMatch:
+        return OpenMatch(self.window, self._game, players, secrets.randbits(63))
 
     def _turn(self, way: int) -> None:
         self._choose(self._games[(self._games.index(self._game) + way) % len(self._games)])

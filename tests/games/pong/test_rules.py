@@ -3,8 +3,7 @@
 import numpy as np
 import pytest
 
-from ecs import BOT, BOT_LEVELS, EMPTY, PERSON, synctest
-from ecs.game import AWAY
+from ecs import AWAY, BOT, BOT_LEVELS, EMPTY, PERSON, synctest
 from games.pong import PONG
 from games.pong.components import Ball, Pace, Paddle, Play
 from games.pong.constants import Contact, Phase
