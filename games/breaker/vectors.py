@@ -3,16 +3,12 @@
 import numpy as np
 
 from ecs import Array
-
-
-def dot(a: Array, b: Array) -> Array:
-    product: Array = a[:, 0] * b[:, 0] + a[:, 1] * b[:, 1] + a[:, 2] * b[:, 2]
-    return product
+from systems import clamp
 
 
 def limited(values: Array, most: float) -> Array:
     """Keep values between `-most` and `most`."""
-    return np.where(values > most, most, np.where(values < -most, -most, values))
+    return clamp(values, -most, most)
 
 
 def turns(matches: Array) -> Array:

@@ -12,7 +12,7 @@ from ecs import World, system
 from games.pong import constants as c
 from games.pong.components import Ball, Pace, Paddle, Play
 from games.pong.constants import Contact, Phase
-from games.pong.paddles import clamped
+from systems import clamp
 
 GRAZE = 1e-9
 """A paddle's very tip returns the ball, however the sums were rounded."""
@@ -26,14 +26,14 @@ def fly(world: World) -> None:
     live = play.phase == Phase.PLAYING.value
     x, y, vx, vy = ball.x, ball.y, ball.vx, ball.vy
 
-    end_y = clamped(y + vy, 0, 1)
+    end_y = clamp(y + vy, 0, 1)
     share = np.divide(end_y - y, vy, out=np.ones_like(vy), where=end_y != y + vy)
     end_x = x + vx * share
 
     rightward = vx > 0
     face = np.where(rightward, c.FACES[1], c.FACES[0])
     reach = np.where(rightward, paddle.y[:, 1], paddle.y[:, 0])
-    face_y = np.where(end_x == face, end_y, clamped(y + vy * ((face - x) / vx), 0, 1))
+    face_y = np.where(end_x == face, end_y, clamp(y + vy * ((face - x) / vx), 0, 1))
     crosses = np.where(rightward, (x <= face) & (end_x >= face), (x >= face) & (end_x <= face))
     returned = live & crosses & (np.abs(face_y - reach) <= c.HALF_PADDLE + GRAZE)
 
@@ -46,7 +46,7 @@ def fly(world: World) -> None:
         steepest = c.STEEPEST * pace.speed
         # In a corner, the brush must not send the ball back into the floor or the ceiling.
         low, high = np.where(ball.y == 0, 0, -steepest), np.where(ball.y == 1, 0, steepest)
-        vy = np.where(returned, clamped(vy + brush, low, high), vy)
+        vy = np.where(returned, clamp(vy + brush, low, high), vy)
         ball.vx = np.where(returned, -vx, vx)
         play.rally += returned
         play.returns += returned

@@ -12,7 +12,7 @@ from ecs import BOT, Bots, Match, World, roll
 from games.pong import constants as c
 from games.pong.components import Ball, Paddle, Play, PongInput
 from games.pong.constants import Phase
-from games.pong.paddles import clamped
+from systems import clamp
 
 
 class Skill(NamedTuple):
@@ -59,5 +59,5 @@ def decide(world: World, skill: Skill) -> PongInput:
 
     step = np.where(chasing, (goal - paddle.y) * EAGERNESS, (c.CENTRE - paddle.y) * AMBLE)
     moves = PongInput.blank(len(x), 2)
-    moves.dy, moves.occupant = clamped(step, -skill.speed, skill.speed), BOT
+    moves.dy, moves.occupant = clamp(step, -skill.speed, skill.speed), BOT
     return moves

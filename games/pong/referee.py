@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ecs import AWAY, BOT, EMPTY, Match, World, roll, system
-from ecs.fields import Array
+from ecs import AWAY, BOT, EMPTY, Array, Match, World, roll, system
 from games.pong import constants as c
 from games.pong.components import Ball, Pace, Paddle, Play, PongInput
 from games.pong.constants import Contact, Phase

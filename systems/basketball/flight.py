@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from ecs import Array, World, system
+from systems.arithmetic import dot
 from systems.basketball.components import HELD, LOOSE, MAKE, MISS, REBOUND, Ball, Channel
 from systems.basketball.court import Court
 from systems.basketball.events import Bounced, Clanged, Missed, WentOut
@@ -69,7 +70,7 @@ def carom(world: World, court: Court, leather: Leather) -> None:
     if not len(near):
         return
     path = at.xyz[near] - ball.came_from[near]
-    reach = np.sqrt(_dot(path, path))
+    reach = np.sqrt(dot(path, path))
     centres = ball.came_from[near] + np.array([0, 0, leather.radius], np.float32)
     hits = Space.of(world).sweep(
         centres, path, reach, leather.radius, match=near, channel=Channel.BALL
@@ -86,11 +87,6 @@ def carom(world: World, court: Court, leather: Leather) -> None:
     _rattle_out(world, near, court, leather)
 
 
-def _dot(a: Array, b: Array) -> Array:
-    products: Array = a[:, 0] * b[:, 0] + a[:, 1] * b[:, 1] + a[:, 2] * b[:, 2]
-    return products
-
-
 def _rebound(
     velocity: Array, normal: Array, x: Array, court: Court, leather: Leather
 ) -> tuple[Array, Array]:
@@ -99,11 +95,11 @@ def _rebound(
     inward = np.where(x < court.centre, np.float32(1), np.float32(-1))
     v = velocity / units
     v[:, 0] += inward * leather.inward_kick
-    impact = -_dot(v, normal)
+    impact = -dot(v, normal)
     impact = np.where(impact > 0, impact, 0)
     v += normal * (impact * (1 + leather.hoop_bounce))[:, None]
     # The whole vector is scaled, so it still points away from what it has hit.
-    speed = np.sqrt(_dot(v, v))
+    speed = np.sqrt(dot(v, v))
     toward_court = v[:, 0] * inward > abs(v[:, 1]) / 2
     fast, slow = leather.fastest_rebound, leather.slowest_rebound
     v *= np.where(toward_court, shortened(speed, fast), shortened(speed, slow))[:, None]

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from ecs import World, system
+from systems.arithmetic import clamp
 from systems.basketball.components import Ball, Channel, Intent, Player
 from systems.basketball.court import Court
 from systems.basketball.events import Jumped
-from systems.basketball.plane import clamp, direction, length, shortened
+from systems.basketball.plane import direction, length, shortened
 from systems.collision import Hit
 from systems.physics import Position, Velocity
 

@@ -1,7 +1,6 @@
 """Arithmetic on the floor plane, from operations that give the same bits on every machine."""
 
 import numpy as np
-from numpy.typing import ArrayLike
 
 from ecs import Array
 
@@ -22,10 +21,6 @@ def direction(x: Array, y: Array) -> tuple[Array, Array]:
     none = size == 0
     size = size + none
     return (x + none) / size, y / size
-
-
-def clamp(values: Array, low: ArrayLike, high: ArrayLike) -> Array:
-    return np.where(values < low, low, np.where(values > high, high, values))
 
 
 def shortened(size: Array, limit: float) -> Array:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs import Array, Match, World, roll, system
+from systems.arithmetic import clamp
 from systems.basketball.components import (
     MAKE,
     MISS,
@@ -19,7 +20,7 @@ from systems.basketball.components import (
 )
 from systems.basketball.court import Court
 from systems.basketball.events import Shot
-from systems.basketball.plane import clamp, compass, length
+from systems.basketball.plane import compass, length
 from systems.basketball.possession import holders_who, let_go
 from systems.physics import Gravity, Position, Velocity
 

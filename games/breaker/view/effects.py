@@ -13,6 +13,8 @@ from systems.collision import Shape
 GRAVITY = 14
 RIPPLE_SECONDS = 0.4
 POINTS_SECONDS = 0.9
+MOST_RIPPLES, MOST_DEBRIS = 30, 600
+"""Effects age only as they are drawn, so these bound what a minimised window gathers."""
 CHIP = Shape.box((1, 0.7, 0.7))
 DEBRIS = np.dtype(
     [
@@ -44,7 +46,7 @@ class Effects:
         self._ripples: list[_Ripple] = []
 
     def ripple(self, at: ArrayLike, color: Color, text: str = "") -> None:
-        self._ripples.append(_Ripple(at, color, text))
+        self._ripples = [*self._ripples, _Ripple(at, color, text)][-MOST_RIPPLES:]
 
     def sparks(
         self, at: ArrayLike, count: int, color: Color, *, speed: float = 4, life: float = 0.45
@@ -72,7 +74,7 @@ class Effects:
         new["velocity"] = speed * chance.normal((0, 0.4, 0.3), 0.55, (count, 3))
         new["axis"] = chance.normal(size=(count, 3))
         new["size"], new["life"] = ([size], [life]) * chance.uniform(0.5, 1, (2, count))
-        self._debris = np.concatenate([self._debris, new])
+        self._debris = np.concatenate([self._debris, new])[-MOST_DEBRIS:]
 
     def add_debris(self, scene: Scene, seconds: float) -> None:
         debris = self._debris = self._debris[self._debris["life"] > seconds]

@@ -5,8 +5,9 @@ import numpy as np
 from ecs import Array
 from games.hoops.bots.sight import FORWARD, RIVALS, TARGET, Sight
 from games.hoops.constants import COURT, HANDS, PASSING, SHOOTING, STEALING, TICK_RATE
+from systems import clamp
 from systems.basketball.components import MATE
-from systems.basketball.plane import clamp, direction, length
+from systems.basketball.plane import direction, length
 from systems.basketball.possession import holders
 from systems.basketball.shot import odds
 

@@ -4,8 +4,9 @@ import numpy as np
 
 from games.hoops.bots.sight import Sight, nearer_of_team
 from games.hoops.constants import COURT, HANDS, TICK_RATE
+from systems import clamp
 from systems.basketball.components import HELD, LOOSE, MAKE, MISS, PASS, REBOUND, TEAM
-from systems.basketball.plane import clamp, length
+from systems.basketball.plane import length
 from systems.basketball.possession import PLAYERS
 
 BOX_OUT = (26, 70)

@@ -4,8 +4,9 @@ import numpy as np
 
 from games.hoops.bots.sight import RIVALS, TARGET, Sight, nearer_of_team
 from games.hoops.constants import COURT, STEALING
+from systems import clamp
 from systems.basketball.components import HELD, NOBODY
-from systems.basketball.plane import clamp, direction, length
+from systems.basketball.plane import direction, length
 
 PICK_UP_RANGE = 210
 """Defenders fall back, and wait for their opponent this far from the hoop."""

@@ -5,8 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from ecs import World
-from ecs.fields import Array
+from ecs import Array, World
 from games.pong import constants as c
 from games.pong.components import Ball, Paddle, Play, PongInput
 from games.pong.constants import Contact, Phase

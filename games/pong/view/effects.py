@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs.fields import Array
+from ecs import Array
 from games.pong.view.look import RADIUS
 from render import Canvas, Color, fade
 

@@ -1,6 +1,6 @@
 """Pong's colours, and where the unit square lies on the page."""
 
-from ecs.fields import Array
+from ecs import Array
 from render import rgb
 
 SIDES = (rgb("#4cc9ff"), rgb("#ff9636"))

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from ecs.fields import Array
+from ecs import Array
 from render import synth
 
 

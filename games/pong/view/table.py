@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs.fields import Array
+from ecs import Array
 from games.pong import constants as c
 from games.pong.view.look import BALL, HEIGHT, LEFT, PADDLE_WIDTH, RADIUS, SIDES, TOP, WIDTH
 from render import Canvas, fade, mix, rgb, theme
