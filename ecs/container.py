@@ -1,15 +1,14 @@
 """The file around a saved world: a fixed prefix, a JSON outline, and the bytes of the arrays."""
 
 import json
-import os
 import stat
 import struct
 from collections.abc import Sequence
 from hashlib import blake2b
 from pathlib import Path
 from typing import Any
-from uuid import uuid4
 
+from ecs.atomic import write_whole
 from ecs.errors import SaveError
 
 MAGIC = b"\x89BCWORLD"
@@ -26,16 +25,7 @@ def write_file(path: Path, outline: object, arrays: Sequence[bytes], limit: int)
     digest = blake2b(text, digest_size=16)
     for data in arrays:
         digest.update(data)
-    draft = path.parent / f".{uuid4().hex}.tmp"
-    try:
-        with draft.open("xb") as file:
-            file.write(_PREFIX.pack(MAGIC, VERSION, len(text), size, digest.digest()))
-            file.writelines([text, *arrays])
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    write_whole(path, _PREFIX.pack(MAGIC, VERSION, len(text), size, digest.digest()), text, *arrays)
 
 
 def read_file(path: Path, limit: int) -> tuple[Any, memoryview]:

@@ -7,6 +7,8 @@ from typing import Annotated, Literal
 import msgspec
 import platformdirs
 
+from ecs.atomic import write_whole
+
 LARGEST_FILE = 1_000_000
 
 
@@ -43,14 +45,12 @@ class PreferenceFile:
             self._report(f"{self.path} was not read, so the usual settings apply: {error}")
 
     def save(self) -> None:
-        draft = self.path.with_suffix(".new")
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            draft.write_bytes(msgspec.json.format(msgspec.json.encode(self.values)) + b"\n")
             if self._unread:
                 self.path.rename(self.path.with_suffix(f".{self.path.stat().st_mtime_ns}.unread"))
                 self._unread = False
-            draft.replace(self.path)
+            write_whole(self.path, msgspec.json.format(msgspec.json.encode(self.values)), b"\n")
         except OSError as error:
             self._report(f"Settings were not saved: {error}")
 

@@ -1,0 +1,18 @@
+"""Writing a file whole, or not at all."""
+
+import os
+from pathlib import Path
+from uuid import uuid4
+
+
+def write_whole(path: Path, *parts: bytes, private: bool = False) -> None:
+    """Replace a file in one step. A `private` one is readable by its owner alone."""
+    draft, mode = path.parent / f".{uuid4().hex}.tmp", 0o600 if private else 0o666
+    try:
+        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+            file.writelines(parts)
+            file.flush()
+            os.fsync(file.fileno())
+        draft.replace(path)
+    finally:
+        draft.unlink(missing_ok=True)
