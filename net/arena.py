@@ -112,7 +112,8 @@ class Arena:
 
     def position(self, room: Room, now: float) -> float:
         """Return a room's tick, plus the part of the next that has passed."""
-        return room.tick + min(2.0, 1 - (self.due - now) * self.game.tick_rate)
+        passed = 1 - (self.due - now) * self.game.tick_rate
+        return room.tick + (passed if passed < 2 else 2)
 
     def over(self) -> list[bool]:
         """Tell which rooms' matches have a result."""

@@ -27,6 +27,9 @@ class Inbox:
         size = self._layout.size
         if not size or len(controls) % size:
             raise WireError("inputs of the wrong size")
+        if newest - 1 == self.received and self._first and played < newest <= played + self._lead:
+            self._waiting[newest], self.received = controls[-size:], newest  # Nearly every packet.
+            return
         first = newest - len(controls) // size + 1
         start = max(first, self.received + 1, played - self._grace + 1)
         for tick in range(start, min(newest, played + self._lead) + 1):

@@ -64,7 +64,9 @@ class Allowance:
 
     def spend(self, now: float) -> bool:
         """Take one token, and tell whether there was one."""
-        left = min(self._burst, self._left + (now - self._time) * self._rate)
+        left = self._left + (now - self._time) * self._rate
+        if left > self._burst:  # On the path of every packet, `min` would double the cost.
+            left = self._burst
         self._time = now
         self._left = left - 1 if left >= 1 else left
         return left >= 1

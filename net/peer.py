@@ -40,10 +40,15 @@ class RollbackPeer:
                 raise WireError(f"a message is over {self._limits.message_bytes} bytes")
             if not self._messages.spend(now):
                 raise WireError(f"more than {self._limits.message_rate:g} messages a second")
-            if self._guest and self._relay:
-                self._handle(wire.decode(wire.FROM_CLIENT, message), self._guest, self._relay, now)
-            else:
+            guest, relay = self._guest, self._relay
+            if guest is None or relay is None:
                 self._greet(message, now)
+                return
+            decoded = wire.decode(wire.FROM_CLIENT, message)
+            if type(decoded) is not wire.Inputs or type(relay) is not Relay:
+                self._handle(decoded, guest, relay, now)
+            elif guest.room:
+                relay.take(decoded, guest.room, now)
         except NetError as error:
             self.drop(str(error), now)
 
@@ -115,9 +120,6 @@ class RollbackPeer:
         self, message: wire.FromClient, guest: Guest, relay: Relay | Feed, now: float
     ) -> None:
         match message:
-            case wire.Inputs() if isinstance(relay, Relay):
-                if guest.room:
-                    relay.take(message, guest.room, now)
             case wire.Heal() if isinstance(relay, Relay):
                 self._hub.counts.desyncs += not relay.wants_healing
                 relay.wants_healing = True

@@ -3,6 +3,7 @@
 from qh3.quic import events
 from qh3.quic.configuration import QuicConfiguration
 from qh3.quic.connection import QuicConnection, QuicConnectionError
+from qh3.quic.packet import PACKET_LONG_HEADER
 
 from net.errors import WireError
 
@@ -43,7 +44,10 @@ class Channel:
     def read(self, packet: bytes, source: object, now: float) -> list[bytes]:
         """Take a UDP packet, and return the messages that it completes."""
         try:
-            self.quic.receive_datagram(packet, source, now)
+            if self.ready and packet and not packet[0] & PACKET_LONG_HEADER:
+                self.quic.receive_many_datagrams([packet], source, now)  # It parses no header.
+            else:
+                self.quic.receive_datagram(packet, source, now)
         except Exception as error:  # qh3's TLS parser raises several kinds on rubbish.
             self.failure = f"QUIC failed: {error}"
         messages = self._events()

@@ -47,8 +47,8 @@ class Relay:
         # Report the slowest packet of each tick. The newest would hide those that it overtook.
         early = message.newest - guest.arena.position(room, now)
         if self._reported or early < self._early:
-            self._echo, self._early, self._echo_at = message.sequence, min(early, 2**32), now
-            self._reported = False
+            self._early = early if early < 2**32 else 2**32
+            self._echo, self._echo_at, self._reported = message.sequence, now, False
         if message.controls:
             if guest.inbox is None:
                 raise WireError("a spectator has no seat to send inputs for")
@@ -65,9 +65,9 @@ class Relay:
                 return
             if count > len(room.frames):
                 count = 0
-        frames = room.frames[-count:] if count else []
-        data = b"".join(reversed(frames))
+        data = b"".join(room.frames[: -count - 1 : -1])
         if len(data) > DATAGRAM_PAYLOAD:
+            frames = room.frames[-count:]
             count = bisect_right(list(accumulate(map(len, frames))), DATAGRAM_PAYLOAD)
             data = b"".join(reversed(frames[:count]))
         inbox = self._guest.inbox

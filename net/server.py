@@ -25,6 +25,8 @@ from net.websocket import PATH
 
 LAST_READ = 0.005
 """Seconds that a due tick may wait for the packets that are already here."""
+CROWD, NAP = 32, 0.004
+"""With so many peers, it reads only once in so many seconds: waking costs more than a packet."""
 RECOVERED = 0.95
 """The share of the limit `busy` to which the load must fall, so that the door does not flap."""
 
@@ -69,6 +71,7 @@ class Server:
         for listener in self._listeners:
             selector.register(listener.socket, selectors.EVENT_READ, listener)
         self._load = Load(time.monotonic())
+        self._read_at = 0.0
         self._thread: Thread | None = None
         self._running = self._stopping = False
 
@@ -123,8 +126,10 @@ class Server:
 
     def _read(self, wait_until: float, read_until: float) -> None:
         started = time.monotonic()
-        ready = self._selector.select(wait_until - started)
-        now = time.monotonic()
+        if len(self._hub.peers) >= CROWD:
+            time.sleep(max(0.0, min(wait_until, self._read_at + NAP) - started))
+        ready = self._selector.select(wait_until - time.monotonic())
+        now = self._read_at = time.monotonic()
         self._load.rested(now - started, now)
         for key, _ in ready:
             key.data.on_ready(now := time.monotonic())

@@ -25,12 +25,12 @@ class Dashboard:
         self._console = console(stderr=True)
         self._recent: deque[Census] = deque(maxlen=RECENT)
 
-    def log(self, line: str) -> None:
+    def log(self, lines: str) -> None:
         if self._live:
-            self._console.print(line, soft_wrap=True)
+            self._console.print(lines, soft_wrap=True)
             return
         # Unbuffered: a write that is stuck in `sys.stderr` would hold its lock at the exit.
-        data = f"{line}\n".encode(errors="backslashreplace")
+        data = f"{lines}\n".encode(errors="backslashreplace")
         while data:
             data = data[os.write(sys.stderr.fileno(), data) :]
 

@@ -1,5 +1,6 @@
 """`backcourt serve`: the dedicated server."""
 
+import gc
 import os
 import signal
 from contextlib import suppress
@@ -102,6 +103,7 @@ def _run(settings: Settings) -> None:
         metrics = {} if server.metrics_port is None else {"metrics_port": server.metrics_port}
         note("started", games=names, port=server.port, fingerprint=server.fingerprint, **metrics)
         board.watch(lambda: server.census)
+        gc.freeze()  # A full collection that walked every imported module would cost a tick.
         server.run()
         note("stopped")
 

@@ -17,6 +17,8 @@ from net.text import plain
 MOMENTS = 12
 """The clients take their turns at so many moments in each tick."""
 SCRIPTS = 16
+CALLING = 24
+"""The most clients that are on their way to a seat at once."""
 
 
 @dataclass
@@ -76,7 +78,7 @@ class Crowd:
                 now = time.monotonic()
                 for client in self._clients[moment::MOMENTS]:
                     client.turn(now)
-                if now >= self._call_at and len(self._clients) < self._wanted:
+                if len(self._clients) < self._wanted and self._may_call(now):
                     self._call(now)
             missed = max(0, int((time.monotonic() - self._due) * self._game.tick_rate))
             self._due += missed / self._game.tick_rate
@@ -99,6 +101,11 @@ class Crowd:
     def close(self) -> None:
         while self._clients:
             self._clients.pop().quit(time.monotonic())
+
+    def _may_call(self, now: float) -> bool:
+        """A server that is slow to answer gets no pile of handshakes on top."""
+        earlier = self._clients[-CALLING : 1 - CALLING]
+        return now >= self._call_at and all(each.playing or each.failure for each in earlier)
 
     def _call(self, now: float) -> None:
         self._call_at = now + self._gap

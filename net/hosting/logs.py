@@ -2,17 +2,18 @@
 
 import json
 import logging
+from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
-from queue import Full, Queue
-from threading import Thread
+from threading import Event, Thread
 
 from net.hosting.settings import LogFormat
 from net.text import plain
 
 BACKLOG = 10_000
 """Lines that may wait. Any more are lost, and a line says how many."""
+GAP = 0.1
 LAST_WAIT = 2.0
 
 
@@ -29,32 +30,37 @@ def line(record: logging.LogRecord, form: LogFormat) -> str:
 
 
 class _Backlog(logging.Handler):
+    """The writer comes by the clock. Waking it for each event would take the loop's turn."""
+
     def __init__(self, form: LogFormat, write: Callable[[str], object]) -> None:
         super().__init__()
         self._form, self._write = form, write
-        self._records: Queue[logging.LogRecord | None] = Queue(BACKLOG)
+        self._records: deque[logging.LogRecord] = deque()
         self._lost = 0
+        self._finished = Event()
         self._writer = Thread(target=self._write_all, name="backcourt log", daemon=True)
         self._writer.start()
 
     def emit(self, record: logging.LogRecord) -> None:
-        try:
-            if self._lost:
-                self._records.put_nowait(_loss(self._lost))
-                self._lost = 0
-            self._records.put_nowait(record)
-        except Full:
+        if len(self._records) >= BACKLOG:
             self._lost += 1
+            return
+        if self._lost:
+            self._records.append(_loss(self._lost))
+            self._lost = 0
+        self._records.append(record)
 
     def finish(self) -> None:
-        with suppress(Full):
-            self._records.put(None, timeout=LAST_WAIT)
-            self._writer.join(LAST_WAIT)
+        self._finished.set()
+        self._writer.join(LAST_WAIT)
 
     def _write_all(self) -> None:
-        while record := self._records.get():
-            with suppress(OSError):  # The log's disk is full, or its reader has gone.
-                self._write(line(record, self._form))
+        finished = False
+        while not finished:
+            finished = self._finished.wait(GAP)
+            if records := [self._records.popleft() for _ in range(len(self._records))]:
+                with suppress(OSError):  # The log's disk is full, or its reader has gone.
+                    self._write("\n".join(line(record, self._form) for record in records))
 
 
 def _loss(lines: int) -> logging.LogRecord:
@@ -64,7 +70,7 @@ def _loss(lines: int) -> logging.LogRecord:
 
 @contextmanager
 def logging_to(write: Callable[[str], object], form: LogFormat) -> Iterator[None]:
-    """Send the server's events, and any library's warnings, to a function that takes one line."""
+    """Send the server's events, and any library's warnings, to a function that takes lines."""
     handler = _Backlog(form, write)
     # qh3 warns of every peer that hangs up, which the server's own event already covers.
     levels = {

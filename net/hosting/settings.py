@@ -2,6 +2,7 @@
 
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from pathlib import Path
@@ -143,10 +144,12 @@ def _typed(source: str, key: str, value: Any) -> Iterator[Choice]:
         yield Choice(source, (key,), str(value) if key in _PATHS else value)
         return
     for pair in value:
-        try:
-            yield from _leaves(Choice(source, (key,), tomllib.loads(pair)))
-        except tomllib.TOMLDecodeError:
-            raise NetError(f"{source}: write NAME=NUMBER, not {pair!r}") from None
+        table = {}
+        with suppress(tomllib.TOMLDecodeError, RecursionError):
+            table = tomllib.loads(pair)
+        if not table:
+            raise NetError(f"{source}: write NAME=NUMBER, not {pair!r}")
+        yield from _leaves(Choice(source, (key,), table))
 
 
 def _apply(choice: Choice, values: dict[str, Any], file: Path | None) -> None:
@@ -164,9 +167,13 @@ def _apply(choice: Choice, values: dict[str, Any], file: Path | None) -> None:
         limit = _converted(choice, _LIMIT_TYPES[inner[0]], strict=True)
         if not 0 < limit < 2**31:
             raise choice.error(f"it must be above 0 and below {2**31}, not {limit}")
+        if inner == ["busy"] and limit > 1:
+            raise choice.error(f"it is a share, so at most 1, not {limit:g}")
         values[key] = replace(values[key], **{inner[0]: limit})
     elif key in _PATHS:
-        text = _converted(choice, Annotated[str, Meta(pattern="^[^\0]+$")], strict=True)
+        text = choice.value
+        if not isinstance(text, str) or not text or "\0" in text:
+            raise choice.error(f"expected a path, got {text!r}")
         values[key] = _beside(file, text)
     else:
         values[key] = _converted(choice, _TYPES[key], strict=file is not None or key == "password")
@@ -177,7 +184,7 @@ def _apply(choice: Choice, values: dict[str, Any], file: Path | None) -> None:
 
 def _beside(file: Path | None, text: str) -> Path:
     """A path in a file is relative to that file, wherever the server is started."""
-    return (file.parent if file else Path()) / Path(text).expanduser()
+    return (file.parent if file else Path()) / text
 
 
 def _converted(choice: Choice, kind: Any, *, strict: bool) -> Any:
