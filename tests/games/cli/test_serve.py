@@ -26,6 +26,7 @@ def _own_folders(tmp_path, monkeypatch):
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
 def test_serve_prints_an_address_that_works_and_stops_cleanly_on_a_signal():
     arguments = ["serve", "--host", "127.0.0.1", "--port", "0", "--password", "hunter2"]
+    arguments += ["--drain-seconds", "0", "--limit", "busy=1"]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
     with subprocess.Popen([sys.executable, "-c", WITHOUT_PYGLET, *arguments], **pipes) as server:
         try:
@@ -68,9 +69,10 @@ def test_a_machine_with_no_route_shares_loopback(monkeypatch):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["--port", "70000"], "a port is 0 to 65535"),
+        (["--port", "70000"], "--port: port: expected int <= 65535"),
         (["--game", "chess"], "there is no game 'chess'"),
         (["--certificate", "absent.pem"], "cannot use absent.pem"),
+        (["--config", "absent.toml"], "cannot read absent.toml"),
     ],
 )
 def test_a_mistake_gets_one_line(capsys, arguments, cause):

@@ -1,0 +1,65 @@
+apiVersion: agones.dev/v1
+kind: Fleet
+metadata:
+  name: backcourt
+spec:
+  replicas: 2
+  scheduling: Packed
+  strategy:
+    type: RollingUpdate
+  # After an upgrade, busy old servers get this label. Allocations pass them by, so they empty.
+  allocationOverflow:
+    labels:
+      backcourt-retired: "true"
+  template:
+    spec:
+      ports:
+        - name: game
+          portPolicy: Dynamic
+          protocol: TCPUDP
+          containerPort: 7777
+      health:
+        initialDelaySeconds: 15
+        periodSeconds: 5
+        failureThreshold: 3
+      counters:
+        rooms:
+          count: 0
+          capacity: 60
+      eviction:
+        safe: Always
+      template:
+        spec:
+          # It covers drain_seconds, and stays within the ten minutes that eviction allows.
+          terminationGracePeriodSeconds: 570
+          # A Service named backcourt would otherwise set BACKCOURT_PORT.
+          enableServiceLinks: false
+          securityContext:
+            runAsNonRoot: true
+            fsGroup: 10001
+          containers:
+            - name: backcourt
+              image: registry.example.org/backcourt:0.1.0
+              env:
+                - name: BACKCOURT_LIMITS
+                  value: rooms=60
+                - name: BACKCOURT_METRICS_HOST
+                  value: 0.0.0.0
+                - name: BACKCOURT_METRICS_PORT
+                  value: "9777"
+              resources:
+                requests:
+                  cpu: "1"
+                  memory: 256Mi
+                # No CPU limit: throttling would pause the tick loop.
+                limits:
+                  memory: 512Mi
+              securityContext:
+                allowPrivilegeEscalation: false
+                readOnlyRootFilesystem: true
+              volumeMounts:
+                - name: data
+                  mountPath: /data
+          volumes:
+            - name: data
+              emptyDir: {}

@@ -1,0 +1,124 @@
+"""Errors in a game's rules, and disks that fill."""
+
+import errno
+import json
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from ecs import Schedule, load_world, system
+from games.pong import PONG
+from net.counts import Counts
+from net.hosting.archive import Archive
+from net.hosting.crashes import KEPT, save_crash
+from net.replay import SUFFIX, Replay
+from tests.net.network import Network
+from tests.net.tally import RATE, TALLY, Controls, Walker, burn, walk
+
+
+@system(writes=[Walker])
+def fragile(world):
+    (controls,) = world.grid(Controls)
+    for (walker,) in world.query(Walker):
+        walker.points += 1
+        if (controls.turn == 13).any():
+            raise ZeroDivisionError("unlucky")
+
+
+FRAGILE = replace(TALLY, name="fragile", schedule=Schedule(walk, burn, fragile))
+
+
+def broken(*_):
+    raise KeyError("broken")
+
+
+def recording(network, folder, keep=10):
+    for arena in network.hub.lobby.arenas.values():
+        arena.record_to(Archive(folder, keep, network.hub.counts))
+    return network
+
+
+def test_an_error_ends_that_games_matches_and_saves_what_reproduces_it(tmp_path):
+    network = recording(Network(FRAGILE, TALLY), tmp_path / "replays")
+    network.arena.on_failure = partial(save_crash, tmp_path / "crashes")
+    culprit, bystander = network.seat(), network.connect()
+    bystander.create_room()
+    elsewhere = network.seat(game=TALLY)
+    culprit._rollback.simulate = lambda: None  # It would meet the error too.
+    culprit.feed(Controls(turn=13))
+    network.run(1)
+    reason = "an error in the rules of fragile has ended the match"
+    assert (culprit.reason, bystander.reason, elsewhere.status) == (reason, reason, "playing")
+    assert network.hub.counts.rules_errors == 1
+    assert network.seat().stats.desyncs == 0
+
+    (crash,) = (tmp_path / "crashes").iterdir()
+    assert "unlucky" in (crash / "traceback.txt").read_text()
+    inputs = FRAGILE.input(**json.loads((crash / "tick.json").read_text())["inputs"])
+    with pytest.raises(ZeroDivisionError):
+        FRAGILE.step(load_world(crash / "world.bcw", FRAGILE), inputs)
+    (path,) = (tmp_path / "replays").glob(f"*-{culprit.room}{SUFFIX}")
+    assert Replay(path).verify(FRAGILE).verified
+
+
+@pytest.mark.parametrize("part", ["setup", "bots", "results"])
+def test_the_server_outlives_an_error_in_any_part_of_a_game(tmp_path, part):
+    game = replace(TALLY, **{part: (lambda level: broken) if part == "bots" else broken})
+    network = recording(Network(game), tmp_path / "replays")
+    network.arena.on_failure = partial(save_crash, tmp_path / "crashes")
+    for _ in range(KEPT + 1):
+        player = network.connect(game=TALLY)
+        player.create_room()
+        network.run(0.3)
+        player.close()
+        network.run(0.4)
+    assert network.hub.counts.rules_errors == KEPT + 1
+    assert len(list((tmp_path / "crashes").iterdir())) == KEPT
+    assert (network.hub.lobby.rooms, len(network.arena.world.matches)) == ({}, 0)
+
+
+def test_an_error_in_a_broadcast_state_ends_its_matches():
+    network = Network(replace(PONG, broadcast=replace(PONG.broadcast, state=broken)))
+    player = network.connect(game=PONG)
+    player.quick_match()
+    network.run(1)
+    assert "an error in the rules of pong" in player.reason
+
+
+def test_a_full_disk_stops_recording_and_not_play(tmp_path, monkeypatch, caplog):
+    def full(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    network = recording(Network(), tmp_path)
+    player = network.seat()
+    network.run(2)
+    with monkeypatch.context() as disk:
+        disk.setattr(Path, "open", full)
+        unrecorded = network.connect()
+        unrecorded.create_room()
+        network.run(4)
+        assert (player.status, unrecorded.status) == ("playing", "playing")
+    assert (network.hub.counts.recording_errors, caplog.text.count("No space left")) == (2, 1)
+    unrecorded.create_room()
+    network.run(1)
+    network.hub.close("bye", network.now)
+    lengths = sorted(Replay(path).ticks for path in tmp_path.iterdir())
+    assert lengths == [pytest.approx(RATE, abs=5), 3 * RATE]
+
+
+def test_only_the_newest_replays_are_kept_and_no_other_file_is_touched(tmp_path):
+    old = [tmp_path / f"{n}-2020010{5 - i}T000000Z-AAAAA{SUFFIX}" for i, n in enumerate("abc")]
+    for path in [*old, mine := tmp_path / f"my best game{SUFFIX}"]:
+        path.write_text("x")
+    Archive(tmp_path, 2, Counts())
+    assert set(tmp_path.iterdir()) == {mine, *old[:2]}
+    network = recording(Network(), tmp_path, keep=2)
+    staying, player, codes = network.seat(), network.connect(), []
+    for _ in range(4):
+        player.create_room()
+        network.run(1)
+        codes.append(player.room)
+    left = {path.stem[-5:] for path in tmp_path.iterdir() if path != mine}
+    assert left == {staying.room, *codes[1:]}
