@@ -16,7 +16,7 @@ class Limits:
     connections_per_address: int = 512
     """An IPv6 /64 is one address. A LAN party behind one router shares this."""
     busy: float = 0.85
-    """The share of its time that the loop may work. Beyond it, newcomers are refused."""
+    """The share of its time that `backcourt serve` may work before it refuses newcomers."""
     handshakes: int = 128
     """Unfinished ones, on each listening socket. One more ends the oldest."""
     handshake_rate: float = 200

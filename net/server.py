@@ -1,6 +1,5 @@
 """The server: one thread that drains its sockets between ticks."""
 
-import logging
 import selectors
 import time
 from collections.abc import Iterable, Sequence
@@ -15,7 +14,6 @@ from net.certificate import Certificate
 from net.counts import Load
 from net.errors import NetError
 from net.hub import Hub
-from net.journal import note
 from net.limits import Limits
 from net.ports import EVERYWHERE, bind, reachable_at
 from net.quic import ACK_WAIT
@@ -27,8 +25,6 @@ LAST_READ = 0.005
 """Seconds that a due tick may wait for the packets that are already here."""
 CROWD, NAP = 32, 0.004
 """With so many peers, it reads only once in so many seconds: waking costs more than a packet."""
-RECOVERED = 0.95
-"""The share of the limit `busy` to which the load must fall, so that the door does not flap."""
 
 
 class Server:
@@ -98,7 +94,6 @@ class Server:
                     sweep_at = now + ACK_WAIT
                     for listener in self._listeners:
                         listener.sweep(now)
-                    self._weigh_load()
                 due = self._play(now)
         finally:
             self._close()
@@ -148,14 +143,6 @@ class Server:
 
     def _attend(self, now: float, *, ticked: bool) -> None:
         """A subclass's turn, at least once every `ACK_WAIT`."""
-
-    def _weigh_load(self) -> None:
-        door, busy = self._hub.lobby.door, self._load.busy
-        overloaded = busy > self._hub.limits.busy * (RECOVERED if door.overloaded else 1)
-        if overloaded != door.overloaded:
-            door.overloaded = overloaded
-            level = logging.WARNING if overloaded else logging.INFO
-            note("overloaded" if overloaded else "recovered", level, busy=round(busy, 2))
 
     def _flush(self, now: float) -> None:
         for listener in self._listeners:

@@ -27,6 +27,8 @@ from net.journal import note
 from net.server import Server
 
 CENSUS_GAP = 0.25
+RECOVERED = 0.95
+"""The share of the limit `busy` to which the load must fall, so that the door does not flap."""
 
 
 class Host(Server):
@@ -121,7 +123,16 @@ class Host(Server):
             if self._drain.advance(now):
                 self._stopping = True
         if counting:
+            self._weigh_load()
             self.census = take_census(self._hub, self._load.busy, now)
+
+    def _weigh_load(self) -> None:
+        door, busy = self._hub.lobby.door, self._load.busy
+        overloaded = busy > self._hub.limits.busy * (RECOVERED if door.overloaded else 1)
+        if overloaded != door.overloaded:
+            door.overloaded = overloaded
+            level = logging.WARNING if overloaded else logging.INFO
+            note("overloaded" if overloaded else "recovered", level, busy=round(busy, 2))
 
     def _close(self) -> None:
         with self._around:
