@@ -16,6 +16,7 @@ from ecs.fields import Array
 from ecs.game import Game
 from ecs.identity import ENGINE_OWNED, ChildOf, Constant
 from ecs.inspection import by_name
+from ecs.kinds import kinds_of
 from ecs.loader import Loader
 from ecs.world import World
 
@@ -61,8 +62,8 @@ def load_world(
 ) -> World:
     """Return the world in a file, given its component and event classes.
 
-    A game stands for the classes that it sets up and that its systems write. A field that the file
-    lacks takes its default. One that the classes lack is an error, or with `lossy` is left out.
+    A game stands for its own classes. A field that the file lacks takes its default. One that the
+    classes lack is an error, or with `lossy` is left out.
     """
     kinds = {kind.__name__: kind for kind in _classes(known)}
     with _naming(path):
@@ -91,10 +92,7 @@ def _classes(known: Iterable[Kind | Game]) -> list[Kind]:
     kinds: list[Kind] = [ChildOf, Constant, *ENGINE_OWNED]
     for each in known:
         if isinstance(each, Game):
-            world = each.new_world()
-            each.open(world, 0)
-            kinds += world._storage._names.values()
-            kinds += (kind for system in each.schedule.systems for kind in system.writes)
+            kinds += kinds_of(each)
         else:
             check_kinds([each])
             kinds.append(each)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import wraps
 from typing import Any, Concatenate, Generic, NamedTuple, ParamSpec, cast
 
 from ecs.changes import Seen, seen
@@ -30,7 +31,8 @@ class System(Generic[Tuning]):
     def using(self, *args: Tuning.args, **kwargs: Tuning.kwargs) -> "System[[]]":
         """Return the system with its further arguments filled in, ready for a schedule."""
         run = self.run
-        return cast("System[[]]", replace(self, run=lambda world: run(world, *args, **kwargs)))  # type: ignore[arg-type]
+        tuned = wraps(run)(lambda world: run(world, *args, **kwargs))
+        return cast("System[[]]", replace(self, run=tuned))  # type: ignore[arg-type]
 
     def when(self, condition: Condition) -> "System[Tuning]":
         """Return the system with a run condition: a function from the world to a bool per match.

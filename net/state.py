@@ -13,11 +13,13 @@ from ecs import EcsError, Entity, Event, Game, Match, MatchState, Member, Scener
 from ecs.component import Kind
 from ecs.events import Batch
 from ecs.fields import Array
+from ecs.kinds import kinds_of
 from ecs.storage import Values
 from net.controls import wire_type
 from net.errors import WireError
 from net.wire import Count, decode, encode
 
+CHANGED = "; if the game has been changed, raise its rules_version and update both sides"
 Fields = dict[str, bytes]
 """Each field's values for all rows, little-endian."""
 
@@ -64,12 +66,7 @@ def _fields(kind: Kind, records: Array) -> Fields:
 
 
 def known_kinds(game: Game) -> dict[str, Kind]:
-    """Return by name the classes that a game's set-up spawns, and those that its systems write."""
-    world = game.new_world()
-    game.open(world, 0)
-    kinds: set[Kind] = {Match, Member, *world._storage._names.values()}
-    kinds = kinds.union(*(system.writes for system in game.schedule.systems))
-    return {kind.__name__: kind for kind in kinds - {Entity, Scenery}}
+    return {kind.__name__: kind for kind in kinds_of(game) if kind not in (Entity, Scenery)}
 
 
 class StateDecoder:
@@ -101,12 +98,9 @@ class StateDecoder:
     def _records(self, name: str, fields: Fields, rows: int) -> tuple[Kind, Array]:
         kind = self._kinds.get(name)
         if kind is None:
-            raise WireError(
-                f"the state holds {name[:40]!r}, which {self._game.name} neither sets up nor "
-                "lists in a system's writes"
-            )
+            raise WireError(f"the state holds {name[:40]!r}, unknown to {self._game.name}{CHANGED}")
         if fields.keys() != kind._fields.keys():
-            raise WireError(f"the state's {name} has other fields than this game's")
+            raise WireError(f"the state's {name} has other fields than this game's{CHANGED}")
         for field in kind._fields.values():
             if len(fields[field.name]) != rows * field.dtype.itemsize * prod(field.shape):
                 raise WireError(f"the state's {field.label} has the wrong size")

@@ -167,8 +167,8 @@ def table_of(state, name):
 
 
 FORGERIES = {
-    "'Popen', which tally neither": lambda s: table_of(s, "Walker")[1].update(Popen={}),
-    "'Entity', which tally neither": lambda s: table_of(s, "Walker")[1].update(Entity={}),
+    "'Popen', unknown to tally": lambda s: table_of(s, "Walker")[1].update(Popen={}),
+    "'Entity', unknown to tally": lambda s: table_of(s, "Walker")[1].update(Entity={}),
     "other fields": lambda s: table_of(s, "Walker")[1]["Walker"].pop("x"),
     "wrong size": lambda s: table_of(s, "Walker").__setitem__(0, 2**61),
     "without members": lambda s: table_of(s, "Walker")[1].pop("Member"),
