@@ -10,9 +10,13 @@ from pathlib import Path
 
 import pytest
 
+from ecs import load_world, save_world
 from games.cli import main
 from games.cli.catalog import find_game
+from games.cli.sim import simulate
 from net import Server
+from net.replay import Replay
+from net.state import StateDecoder, encode_state
 
 ROOT = Path(__file__).parent.parent
 COINS = str(ROOT / "examples" / "coins.py")
@@ -76,3 +80,40 @@ def test_100000_particles_collide_and_are_drawn(window, desk):
     assert (velocity.xyz[:, 1] != before[:, 1]).sum() > 10_000
     assert (velocity.xyz.astype(float) ** 2).sum() == pytest.approx((before**2).sum(), rel=1e-4)
     assert desk.picture()[..., 2].mean() > 10
+
+
+MARKS = """    marked = world.matches.ids[rows]
+    world.commands.spawn_batch(len(rows), Mark(), Position(), match=marked)
+    world.emit("""
+
+
+@pytest.fixture
+def marking(tmp_path):
+    """Coins, changed to spawn a class in mid-match that neither set-up nor any writes name."""
+    source = Path(COINS).read_text("utf-8").replace("    world.emit(", MARKS)
+    path = tmp_path / "marking.py"
+    path.write_text(source.replace("class Round(", "class Mark(Component): ...\nclass Round("))
+    return find_game(str(path))
+
+
+def test_what_is_first_spawned_in_mid_match_reaches_a_late_joiner_and_a_save(marking, tmp_path):
+    world, bots = marking.new_world(), marking.new_bots()
+    (match,) = marking.open(world, 0).tolist()
+    for _ in range(100):
+        marking.step_offline(world, bots)
+    assert any("Mark" in table.name for table in world.tables())
+    joined = marking.new_world()
+    copy = joined.matches.adopt(
+        StateDecoder(marking).decode(encode_state(world.matches.export(match)), 100)
+    )
+    assert joined.matches.checksum(copy) == world.matches.checksum(match)
+    save_world(world, tmp_path / "saved")
+    assert load_world(tmp_path / "saved", marking).checksum() == world.checksum()
+
+
+def test_a_replay_takes_no_unknown_entity_for_a_known_one(marking, tmp_path):
+    simulate(marking, range(1), 200, record=tmp_path)
+    coins = find_game(COINS)
+    playback = Replay(tmp_path / "coins-seed-0.replay").watch(coins)
+    playback.seek(200)
+    assert sum(table.rows for table in playback.world.tables() if "Coin" in table.name) == 1

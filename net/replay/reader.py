@@ -131,8 +131,8 @@ class Playback:
         chunk, seats = block.unpack(Chunk), self._game.seats
         self.names = [plain(name) for name in [*chunk.names, *[""] * seats][:seats]]
         states = [MatchState([], [], self._fresh._scenery) for _ in range(block.ticks)]
-        for sheet in chunk.tables:
-            values = self._completed(sheets.read(sheet, self._kinds))
+        tables = self._completed([sheets.read(sheet, self._kinds) for sheet in chunk.tables])
+        for sheet, values in zip(chunk.tables, tables, strict=True):
             for state, rows in _by_tick(states, sheet):
                 state._tables.append({kind: records[rows] for kind, records in values.items()})
         for sheet in chunk.events:
@@ -142,15 +142,29 @@ class Playback:
                         state._events.append((kind, Batch(0, records[rows])))
         self._states = states
 
-    def _completed(self, values: Values) -> Values:
-        """Add the components that today's set-up gives to such entities, as it first gives them."""
-        if Member not in values or any(issubclass(kind, Event | Entity) for kind in values):
-            raise ValueError("a table holds what no entity can")
-        wider = [table for table in self._fresh._tables if table.keys() >= values.keys()]
-        if len(values) == 1 or not wider:
-            return values
-        count = len(values[Member])
-        return {kind: each[:1].repeat(count) for kind, each in min(wider, key=len).items()} | values
+    def _completed(self, tables: list[Values]) -> list[Values]:
+        """Add the components that today's set-up gives to the same entities, as it first does."""
+        for values in tables:
+            if Member not in values or any(issubclass(kind, Event | Entity) for kind in values):
+                raise ValueError("a table holds what no entity can")
+        completed = list(tables)
+        for fresh in self._fresh._tables:
+            if any(values.keys() == fresh.keys() for values in completed):
+                continue
+            for place, values in enumerate(completed):
+                serials = np.unique(values[Member]["serial"])
+                # Serials shift when set-up spawns more, so equally many will do too.
+                same = np.isin(serials, fresh[Member]["serial"]).all()
+                alike = len(values) > 1 and len(serials) == len(fresh[Member])
+                if values.keys() < fresh.keys() and (same or alike) and not self._is_whole(values):
+                    count = len(values[Member])
+                    firsts = {kind: records[:1].repeat(count) for kind, records in fresh.items()}
+                    completed[place] = firsts | values
+                    break
+        return completed
+
+    def _is_whole(self, values: Values) -> bool:
+        return any(values.keys() == fresh.keys() for fresh in self._fresh._tables)
 
 
 def _by_tick(states: list[MatchState], sheet: sheets.Sheet) -> Iterator[tuple[MatchState, slice]]:

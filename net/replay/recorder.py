@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -29,6 +30,7 @@ class _Tape:
     path: Path
     names: list[str]
     size: int = 0
+    chunks: int = 0
     ticks: int = 0
     waiting_bytes: int = 0
     inputs: ByTick = field(default_factory=dict)
@@ -117,10 +119,16 @@ class Recorder:
         self._flush([match for match, tape in self._tapes.items() if self._full(tape)])
 
     def finish(self, *matches: int) -> None:
-        """Write out the rest of these matches, which must still be open, and end their files."""
+        """Write out the rest of these matches, which must still be open, and end their files.
+
+        A file with no tick in it is removed.
+        """
         self._flush([each for each in matches if each in self._tapes and self._tapes[each].ticks])
         for match in matches:
-            self._tapes.pop(match, None)
+            tape = self._tapes.pop(match, None)
+            if tape and not tape.chunks:
+                with suppress(OSError):
+                    tape.path.unlink()
 
     def close(self) -> None:
         self.finish(*self._tapes)
@@ -141,7 +149,7 @@ class Recorder:
                 for group in (tape.tables, tape.events)
             )
             chunk = blocks.Chunk(checksum, score, tape.names, inputs, tables, events)
-            self._tapes[match] = _Tape(tape.path, tape.names, tape.size)
+            self._tapes[match] = _Tape(tape.path, tape.names, tape.size, tape.chunks + 1)
             self._append(match, blocks.pack(chunk, tape.ticks))
 
     def _append(self, match: int, data: bytes) -> None:
