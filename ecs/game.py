@@ -126,7 +126,10 @@ class Game:
         """Return bots of a level. In a game that has none, they stand still."""
         if level not in BOT_LEVELS:
             raise EcsError(f"there is no bot level {level!r}; there are: {', '.join(BOT_LEVELS)}")
-        return self.bots(level) if self.bots else self.blank_inputs
+        bots = self.bots(level) if self.bots else self.blank_inputs
+        if not callable(bots):
+            raise EcsError(f"{self.name}'s bots must return a function of the world, not {bots!r}")
+        return bots
 
     def seat_bots(self, world: World, inputs: Input, bots: Bots) -> None:
         """Fill in the bots' moves: at BOT seats, and at EMPTY ones unless the game waits."""

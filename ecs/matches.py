@@ -177,6 +177,8 @@ class Matches:
 
     def _spread(self, matches: ArrayLike, count: int) -> Array:
         ids = as_ids(matches)
+        if np.count_nonzero(ids <= 0):
+            raise EntityError("match= takes ids, and not rows; write world.matches.ids[rows]")
         if is_single(matches):
             return ids.repeat(count)
         if len(ids) != count:

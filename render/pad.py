@@ -3,6 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from pyglet.window import key, mouse
+
+MOUSE_BUTTONS = {mouse.LEFT: "MOUSE_LEFT", mouse.RIGHT: "MOUSE_RIGHT", mouse.MIDDLE: "MOUSE_MIDDLE"}
+
 
 @dataclass(frozen=True)
 class Action:
@@ -17,6 +21,11 @@ class Action:
     keys: tuple[str, ...] = ()
     buttons: tuple[str, ...] = ()
     on_screen: bool = True
+
+    def __post_init__(self) -> None:
+        for name in self.keys:
+            if name not in MOUSE_BUTTONS.values() and not isinstance(getattr(key, name, None), int):
+                raise ValueError(f"{name!r} is no key; use a name in pyglet.window.key, as SPACE")
 
 
 MOVES = (

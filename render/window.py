@@ -4,15 +4,15 @@ from pathlib import Path
 
 import pyglet
 from pyglet import gl
-from pyglet.window import key, mouse
+from pyglet.window import key
 
 from render.canvas import Canvas
 from render.devices import Devices
+from render.pad import MOUSE_BUTTONS
 from render.preferences import PreferenceFile
 from render.sound import Speaker
 
 FASTEST_FRAME = 1 / 165
-MOUSE_BUTTONS = {mouse.LEFT: "MOUSE_LEFT", mouse.RIGHT: "MOUSE_RIGHT", mouse.MIDDLE: "MOUSE_MIDDLE"}
 
 
 class NoDisplayError(Exception):

@@ -6,7 +6,7 @@ import sys
 from cyclopts import App, CycloptsError
 
 from ecs import EcsError
-from games.cli.catalog import blame
+from games.cli.catalog import blame, game_files
 from games.cli.errors import UsageError
 
 __all__ = ["main"]
@@ -38,18 +38,32 @@ def _menu() -> None:
 
 def main(arguments: list[str] | None = None) -> int:
     """Run a command, and return its exit status."""
+    words = sys.argv[1:] if arguments is None else arguments
+    game_files.clear()
     try:
-        status = app(
-            arguments, print_error=False, exit_on_error=False, result_action="return_value"
-        )
+        if words and not words[0].startswith("-") and words[0] not in COMMANDS:
+            raise UsageError(f"there is no command {words[0]!r}; there are: {', '.join(COMMANDS)}")
+        status = app(words, print_error=False, exit_on_error=False, result_action="return_value")
     except Exception as error:
-        place = blame(error)
-        expected = isinstance(error, CycloptsError | UsageError | EcsError | OSError)
-        if os.environ.get("BACKCOURT_TRACEBACK") or not (place or expected):
+        cause = _explain(error)
+        if cause is None or os.environ.get("BACKCOURT_TRACEBACK"):
             raise
-        cause = f"{place}: {type(error).__name__}: {error}" if place else str(error)
         print("backcourt:", " ".join(cause.split()), file=sys.stderr)
         return 2 if isinstance(error, CycloptsError) else getattr(error, "status", 1)
     except KeyboardInterrupt:
         return 130
     return int(status or 0)
+
+
+def _explain(error: Exception) -> str | None:
+    """Put a user's mistake into a line. A fault of Backcourt's own gets none, and a traceback."""
+    if place := blame(error):
+        return f"{place}: {type(error).__name__}: {error}"
+    if isinstance(error, OSError) and error.filename:
+        return f"cannot use {error.filename}: {error.strerror}"
+    if isinstance(error, CycloptsError | UsageError | EcsError | OSError):
+        return str(error)
+    if game_files:
+        where = ", ".join(sorted(game_files))
+        return f"{where}: {type(error).__name__}: {error} (BACKCOURT_TRACEBACK=1 shows where)"
+    return None

@@ -12,7 +12,8 @@ from games.cli.errors import UsageError
 ENTRY_POINTS = "backcourt.games"
 IMPORT_NAMES = ("ecs", "systems", "render", "net", "games")
 
-_game_files: set[str] = set()
+game_files: set[str] = set()
+"""Those that this command has run."""
 
 
 def installed() -> list[str]:
@@ -28,10 +29,24 @@ def find_game(name: str) -> Game:
         raise UsageError(
             f"there is no game {name!r}; name one of {', '.join(installed())}, or a .py file"
         )
-    game = entry_points(group=ENTRY_POINTS)[name].load()
+    try:
+        game = entry_points(group=ENTRY_POINTS)[name].load()
+    except Exception as error:  # Another package's code can fail in any way.
+        raise UsageError(f"the installed game {name!r} does not load: {error!r}") from error
     if not isinstance(game, Game):
         raise UsageError(f"the entry point {name!r} of {ENTRY_POINTS} is not an ecs.Game")
     return game
+
+
+def working_games() -> list[Game]:
+    """Load every installed game. One that is broken is reported, and stops no other."""
+    games = []
+    for name in installed():
+        try:
+            games.append(find_game(name))
+        except UsageError as error:
+            print(f"backcourt: {error}", file=sys.stderr)
+    return games
 
 
 def _from_file(path: Path) -> Game:
@@ -40,7 +55,7 @@ def _from_file(path: Path) -> Game:
     folder = path.resolve().parent
     _warn_of_clashes(folder)
     sys.path.append(str(folder))
-    _game_files.add(str(path))
+    game_files.add(str(path))
     names = runpy.run_path(str(path), run_name=path.stem)
     found = {id(value): value for value in names.values() if isinstance(value, Game)}
     if len(found) != 1:
@@ -48,13 +63,15 @@ def _from_file(path: Path) -> Game:
     return found.popitem()[1]
 
 
-def blame(error: Exception) -> str | None:
-    """Name the last line of a user's game file that an error came through, if any."""
+def blame(error: BaseException | None) -> str | None:
+    """Name the last line of a user's game file that an error or its cause came through."""
+    if error is None:
+        return None
     places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno))
-    theirs = [f"{file}:{line}" for file, line in places if file in _game_files]
-    return theirs[-1] if theirs else None
+    theirs = [f"{file}:{line}" for file, line in places if file in game_files]
+    return theirs[-1] if theirs else blame(error.__cause__)
 
 
 def _warn_of_clashes(folder: Path) -> None:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from games.cli.arguments import Count, Flag, Seed
-from games.cli.catalog import find_game, installed
+from games.cli.catalog import find_game, working_games
 from games.cli.errors import NoWindowError, UsageError
 
 if TYPE_CHECKING:
@@ -31,7 +31,7 @@ def open_window() -> Iterator["Window"]:
 
 
 def menu() -> None:
-    games = [game for game in map(find_game, installed()) if game.view]
+    games = [game for game in working_games() if game.view]
     with open_window() as window:
         from games.cli.screens.title import TitleScreen
 

@@ -130,7 +130,7 @@ class RoomList(Menu):
             items.append(Item("Page", None, f"{page + 1} of {pages}", self._turn_page))
         return [
             *items,
-            Item("Enter to", None, "Watch" if self._spectate else "Play", self._turn_mode),
+            Item("Join as", None, "Spectator" if self._spectate else "Player", self._turn_mode),
             Item("Refresh", client.list_rooms),
             Item("Back", self.window.pop),
         ]

@@ -88,7 +88,8 @@ class OnlineMatch(Screen):
         if self._seconds_over > RESULT_AFTER:
             draw_summary(canvas, self.stage.summary(client.world, self.names))
         self._draw_connection(canvas)
-        self._chat.draw(canvas, typing=typing)
+        if typing or not self.stage.overlays.shown:
+            self._chat.draw(canvas, typing=typing)
         if client.status == "reconnecting":
             theme.panel(canvas, theme.MIDDLE, 330, 620, 110)
             canvas.text("Reconnecting…", theme.MIDDLE, 312, 30, theme.WHITE)

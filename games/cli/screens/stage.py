@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ecs import Game, Input, World
+from ecs import EcsError, Game, Input, World
 from render import Canvas, Frame, Pad, Summary, View, fade, theme
 from render.devices import Device, Keyboard
 from render.motion import Track
@@ -17,7 +17,9 @@ PAUSE_BUTTON = 26
 
 
 def view_of(game: Game) -> View:
-    view: View = game.view()  # type: ignore[misc]
+    view = game.view and game.view()
+    if not isinstance(view, View):
+        raise EcsError(f"{game.name}'s view must return a render.View, not {view!r}")
     return view
 
 

@@ -6,6 +6,7 @@ import sys
 import pytest
 
 from games.cli import main
+from games.cli.catalog import working_games
 
 GAME_FILE = """
 import dataclasses
@@ -123,3 +124,15 @@ def test_a_fault_in_a_game_file_is_one_line_with_its_place(capsys, tmp_path, sou
     assert main(["sim", str(tmp_path / "mine.py")]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+def test_a_broken_installed_game_stops_no_other(tmp_path, monkeypatch, capsys):
+    (tmp_path / "broken_game.py").write_text("def (")
+    (tmp_path / "broken-1.dist-info").mkdir()
+    (tmp_path / "broken-1.dist-info" / "METADATA").write_text("Name: broken")
+    entry = "[backcourt.games]\nbroken = broken_game:GAME"
+    (tmp_path / "broken-1.dist-info" / "entry_points.txt").write_text(entry)
+    monkeypatch.syspath_prepend(tmp_path)
+    assert "hoops" in [game.name for game in working_games()]
+    assert main(["sim", "broken"]) == 1
+    assert capsys.readouterr().err.count("'broken' does not load: SyntaxError") == 2
