@@ -51,8 +51,11 @@ export class Steering {
     this.#still++;
     if (y !== this.#seen) [this.#seen, this.#still, this.#answered] = [y, 0, true];
     if (this.#goal !== null && this.#still > (this.#answered ? SETTLED : UNANSWERED)) {
-      [this.#owed, this.#answered] = [this.#goal - y, false];
-      if (Math.abs(this.#owed) < 1e-6) [this.#goal, this.#owed] = [null, 0];
+      const arrived = Math.abs(this.#goal - y) < 1e-6;
+      this.#owed = arrived ? 0 : this.#goal - y;
+      // A goal that has been reached is kept a while, as a move that was sent again may yet land.
+      if (arrived && !this.#answered) this.#goal = null;
+      this.#answered = false;
     }
   }
 
