@@ -1,0 +1,116 @@
+"""A server's CPU for each client and tick, beside that of a bare qh3 loop with the same packets.
+
+Both sides run in a process of their own, over loopback and encrypted, against the same light
+clients. They take turns, so that a change in the machine's mood falls on both.
+Hoops ticks at half its rate here, with the same work in each tick: a side that ran out of time
+would move fewer packets than the other.
+"""
+
+import os
+import socket
+import sys
+import time
+from contextlib import closing, contextmanager
+from dataclasses import replace
+from multiprocessing import get_context
+from statistics import median
+
+import pytest
+
+from games import hoops
+from net.hosting.crowd import Crowd, find_target
+from net.hosting.light import Target
+from net.hosting.metrics import Reading
+from perf.test_capacity_bare import bare_loop
+from tests.net.hosting.served import Served, fetch
+
+HOOPS = replace(hoops.HOOPS, tick_rate=hoops.HOOPS.tick_rate // 2)
+ROOMS = 100
+CLIENTS = ROOMS * HOOPS.seats
+SECONDS, ROUNDS = 4, 3
+FRAME_BYTES = 9
+"""What Hoops' `Confirmed` holds on average under this load. The bytes are compared below."""
+TARGET = 1.6
+SLOW_HOOPS = f"""
+import dataclasses, games.hoops
+GAME = dataclasses.replace(games.hoops.HOOPS, tick_rate={HOOPS.tick_rate})
+"""
+
+
+@contextmanager
+def apart(process):
+    """Give a process one core, and this one the others. Linux likes to put the two together."""
+    cores = os.sched_getaffinity(0)
+    os.sched_setaffinity(process.pid, {max(cores)})
+    os.sched_setaffinity(0, cores - {max(cores)} or cores)
+    try:
+        yield
+    finally:
+        os.sched_setaffinity(0, cores)
+
+
+def under_load(process, target, read):
+    """Return what `read` gives before and after some seconds of full rooms."""
+
+    def play(seconds):
+        end = time.monotonic() + seconds
+        crowd.run(lambda: time.monotonic() > end)
+
+    with apart(process), closing(Crowd(HOOPS, target, ROOMS, calls_a_second=150)) as crowd:
+        crowd.run(lambda: crowd.seated == CLIENTS)
+        play(1.5)
+        before = read()
+        play(SECONDS)
+        after = read()
+        assert crowd.tally().rooms == ROOMS, crowd.tally().failures
+        process.kill()
+    return before, after
+
+
+def per_client_and_tick(before, after):
+    cpu, ticks, received, sent = (new - old for old, new in zip(before, after, strict=True))
+    return [each / ticks / CLIENTS for each in (cpu, received, sent)]
+
+
+def served(folder):
+    (game := folder / "slow_hoops.py").write_text(SLOW_HOOPS)
+    with Served(folder, "--game", game, "--limit", "busy=1") as server:
+
+        def read():
+            reading = Reading.parse(fetch(server.metrics_port, "/metrics")[1], "hoops")
+            names = ("cpu_seconds_total", "tick_seconds_count")
+            return [reading.values[n] for n in (*names, "received_bytes_total", "sent_bytes_total")]
+
+        target = find_target(HOOPS, server.address, None)
+        return per_client_and_tick(*under_load(server.process, target, read))
+
+
+def bare(folder):
+    context = get_context("fork")
+    figures, (ours, theirs) = context.RawArray("d", 4), context.Pipe()
+    arguments = (theirs, folder, HOOPS.tick_rate, FRAME_BYTES, figures)
+    process = context.Process(target=bare_loop, args=arguments, daemon=True)
+    process.start()
+    try:
+        place, fingerprint = ours.recv()
+        target = Target(socket.AF_INET, place, fingerprint, None)
+        return per_client_and_tick(*under_load(process, target, lambda: list(figures)))
+    finally:
+        process.kill()
+        process.join()
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="pins processes to cores")
+def test_the_server_beside_a_bare_qh3_loop(benchmark, figure, tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    rounds = []
+    benchmark.pedantic(lambda: rounds.append((served(tmp_path), bare(tmp_path))), rounds=ROUNDS)
+    ours, theirs = ([*map(median, zip(*side, strict=True))] for side in zip(*rounds, strict=True))
+    ratios = sorted(server[0] / loop[0] for server, loop in rounds)
+    benchmark.extra_info["cpu"] = {"server": ours[0], "bare": theirs[0], "ratios": ratios}
+    for name, (cpu, received, sent) in (("Server", ours), ("Bare qh3 loop", theirs)):
+        text = f"{cpu * 1e6:.1f} µs of CPU, {received:.0f} bytes in, {sent:.0f} out"
+        figure(f"{name}, each of {CLIENTS} clients, each tick", text)
+    spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}; the target is {TARGET}"
+    figure("Server CPU over the bare loop's", f"{median(ratios):.2f}x ({spread})")
+    assert theirs[1:] == pytest.approx(ours[1:], rel=0.25), "the packets must be alike"
