@@ -2,10 +2,10 @@
 
 import logging
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from msgspec import DecodeError, Struct, field, json
 
+from ecs.atomic import write_whole
 from net.address import Address
 from net.errors import NetError
 
@@ -50,9 +50,7 @@ class Pin:
         if known.servers.get(endpoint) != fingerprint:
             known.servers[endpoint] = fingerprint
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            with NamedTemporaryFile(dir=self._path.parent, delete=False) as file:
-                file.write(json.format(json.encode(known)))
-            Path(file.name).replace(self._path)
+            write_whole(self._path, json.format(json.encode(known)), private=True)
 
     def _read(self) -> _File:
         try:

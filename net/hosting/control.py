@@ -12,12 +12,12 @@ from http import HTTPStatus
 from http.client import HTTPConnection, HTTPException
 from http.server import BaseHTTPRequestHandler
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 from urllib.parse import quote, unquote
 
 from msgspec import DecodeError, Struct, json
 
+from ecs.atomic import write_whole
 from net.errors import NetError
 from net.hosting.pages import Page, Pages
 
@@ -59,9 +59,8 @@ class Control:
         self._path = folder / "running" / f"{port}.json"
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            with NamedTemporaryFile(dir=self._path.parent, delete=False) as file:  # Owner only.
-                file.write(json.encode(Key(port, fingerprint, self._pages.port, self._secret)))
-            Path(file.name).replace(self._path)
+            key = Key(port, fingerprint, self._pages.port, self._secret)
+            write_whole(self._path, json.encode(key), private=True)
         except OSError:
             self._pages.close()
             raise

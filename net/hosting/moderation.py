@@ -1,14 +1,13 @@
 """What the host can do to guests: list, kick and ban them. Bans are kept in a file."""
 
-import os
 from dataclasses import dataclass, field
 from ipaddress import ip_network
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
 
 from msgspec import DecodeError, json
 
+from ecs.atomic import write_whole
 from net.door import BANNED, Network, household
 from net.errors import NetError
 from net.hub import Hub
@@ -116,11 +115,8 @@ class Moderation:
     def _keep(self, bans: list[Network]) -> None:
         """Servers may share the file, so a change starts from the file and not from memory."""
         try:
-            with NamedTemporaryFile(dir=self._path.parent, delete=False) as file:
-                file.write(json.format(json.encode(_File(VERSION, [*map(str, bans)]))))
-                file.flush()
-                os.fsync(file.fileno())
-            Path(file.name).replace(self._path)
+            text = json.format(json.encode(_File(VERSION, [*map(str, bans)])))
+            write_whole(self._path, text, private=True)
         except OSError as error:
             raise NetError(f"cannot write {self._path}: {error.strerror}") from None
         self._lobby.door.bans = bans
