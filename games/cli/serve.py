@@ -99,7 +99,8 @@ def _run(settings: Settings) -> None:
         if sidecar_port:
             server.report_to_agones(sidecar_port, _announce_public)
         else:
-            print(announcement(server.invites()), flush=True)
+            paged = [each.name for each in games if each.broadcast and each.broadcast.page]
+            print(announcement(server.invites(), *paged[:1]), flush=True)
         metrics = {} if server.metrics_port is None else {"metrics_port": server.metrics_port}
         note("started", games=names, port=server.port, fingerprint=server.fingerprint, **metrics)
         board.watch(lambda: server.census)
@@ -154,8 +155,8 @@ def _announce_public(address: Address) -> None:
     print(f"Address to share:\n  {address}", flush=True)
 
 
-def announcement(invites: list[Address]) -> str:
-    """Return the addresses to share, each with how far it reaches."""
+def announcement(invites: list[Address], page: str | None = None) -> str:
+    """Return the addresses to share, each with how far it reaches. `page` is the game at `/`."""
     lines, local = [], None
     for invite in invites:
         host = ip_address(invite.host)
@@ -167,6 +168,8 @@ def announcement(invites: list[Address]) -> str:
             lines.append("Address to share, on your local network only:")
             local = local or (invite if host.version == 4 else None)
         lines.append(f"  {invite}")
+        if page:
+            lines.append(f"  http://{invite.endpoint}/ plays {page} in a browser")
     if local:
         lines.append(
             f"For players on the internet, forward UDP and TCP port {local.port} on your router to "

@@ -79,3 +79,8 @@ def test_a_mistake_gets_one_line(capsys, arguments, cause):
     assert main(["serve", "--host", "127.0.0.1", *arguments]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+def test_a_game_with_a_page_is_announced_with_its_url():
+    assert "http://[fd00::2]:7000/ plays pong" in announcement([Address("fd00::2", 7000)], "pong")
+    assert "http" not in announcement([Address("fd00::2", 7000)])
