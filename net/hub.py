@@ -21,7 +21,7 @@ class Connected(Receiver, Protocol):
     heard_at: float
 
     @property
-    def _link(self) -> Link: ...
+    def link(self) -> Link: ...
 
 
 ConnectedT = TypeVar("ConnectedT", bound=Connected)
@@ -50,16 +50,16 @@ class Hub:
 
     def register(self, peer: ConnectedT, now: float) -> ConnectedT:
         """Hold a peer of any protocol to the bans, and the limits on connections and silence."""
-        self.peers[peer] = address = peer._link.address
+        self.peers[peer] = address = peer.link.address
         try:
             self.lobby.door.enter(address)
         except NetError as error:
             peer.drop(str(error), now)
         return peer
 
-    def forget(self, peer: Connected, link: Link, reason: str) -> None:
+    def forget(self, peer: Connected, reason: str) -> None:
         self.lobby.door.leave(self.peers.pop(peer))
-        note("left", address=link.address, reason=reason)
+        note("left", address=peer.link.address, reason=reason)
 
     def advance(self, now: float) -> float:
         """Do what is due, and return when to be called again."""

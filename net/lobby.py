@@ -60,7 +60,7 @@ class Lobby:
         The token wins over a connection that still seems alive, so nobody is ever there twice.
         Call `resume` next, once the peer has been greeted.
         """
-        guest, address = self.guests.get(token), peer._link.address
+        guest, address = self.guests.get(token), peer.link.address
         if guest is None or guest.arena is not arena:
             self.door.check_open()
             token, number = self._entropy(TOKEN_BYTES).hex(), next(self._numbers)

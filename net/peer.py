@@ -21,7 +21,7 @@ ROOMS_LISTED = 100
 class RollbackPeer:
     def __init__(self, hub: "Hub", link: Link, now: float) -> None:
         self._hub, self._lobby, self._limits = hub, hub.lobby, hub.limits
-        self._link = link
+        self.link = link
         self._guest: Guest | None = None
         self._relay: Relay | Feed | None = None
         limits = hub.limits
@@ -56,8 +56,8 @@ class RollbackPeer:
         if self._open:
             self._open = False
             self._send(wire.Bye(reason[:400], retry))
-            self._link.close()
-            self._hub.forget(self, self._link, reason)
+            self.link.close()
+            self._hub.forget(self, reason)
             if self._guest:
                 self._lobby.lose(self._guest, self, now)
 
@@ -74,12 +74,15 @@ class RollbackPeer:
     def heard(self, name: str, text: str) -> None:
         self._send(wire.Said(name, text))
 
+    def notified(self, text: str) -> None:
+        self.heard("Server", text)
+
     def ticked(self, room: Room, now: float) -> None:
         assert self._relay is not None
         self._relay.send(room, now)
 
     def _send(self, message: wire.FromServer) -> None:
-        self._link.send(wire.encode(message))
+        self.link.send(wire.encode(message))
 
     def _greet(self, data: bytes, now: float) -> None:
         protocol = wire.decode(wire.GREETING, data).protocol
@@ -92,7 +95,7 @@ class RollbackPeer:
         self._lobby.check_password(hello.password)
         arena, name = self._arena(hello), player_name(hello.name)
         guest = self._lobby.admit(self, arena, name, now, hello.token, hello.attempt)
-        link, self._guest = self._link, guest
+        link, self._guest = self.link, guest
         self._relay = (
             Feed(link, guest) if arena.game.broadcast else Relay(link, guest, self._limits)
         )
@@ -128,7 +131,7 @@ class RollbackPeer:
             case wire.Inputs() | wire.Heal() | wire.Move():
                 raise WireError(f"{guest.arena.game.name} has no use for {type(message).__name__}")
             case wire.Ping():
-                self._link.send_latest(wire.encode(wire.Pong(message.time_ms)))
+                self.link.send_latest(wire.encode(wire.Pong(message.time_ms)))
             case wire.Leave():
                 self._lobby.leave(guest)
                 self._send(wire.Left())

@@ -27,7 +27,7 @@ class JsonPeer:
     heard_at = inf
 
     def __init__(self, hub: Hub, arena: BroadcastArena, link: WebLink) -> None:
-        self._hub, self._arena, self._link = hub, arena, link
+        self._hub, self._arena, self.link = hub, arena, link
         self._guest: Guest | None = None
         self._messages = Allowance(hub.limits.message_rate, hub.limits.message_burst)
         self._warnings = Allowance(1, 1)
@@ -40,7 +40,7 @@ class JsonPeer:
         """Take the seat that the address asks for: one's own, one in a named room, or any."""
         if not self._open:
             return
-        lobby, asked = self._hub.lobby, dict(parse_qsl(self._link.query))
+        lobby, asked = self._hub.lobby, dict(parse_qsl(self.link.query))
         try:
             lobby.check_password(password_bytes(asked.get("password")))
             name = player_name(asked.get("name", ""))
@@ -78,9 +78,9 @@ class JsonPeer:
     def drop(self, reason: str, now: float, *, retry: bool = False) -> None:
         if self._open:
             self._open = False
-            self._link.send(encode("game:error", message=reason[:400], closing=True, retry=retry))
-            self._link.close()
-            self._hub.forget(self, self._link, reason)
+            self.link.send(encode("game:error", message=reason[:400], closing=True, retry=retry))
+            self.link.close()
+            self._hub.forget(self, reason)
             if self._guest:
                 self._hub.lobby.lose(self._guest, self, now)
 
@@ -89,7 +89,7 @@ class JsonPeer:
         assert guest is not None
         assert guest.seat is not None
         player, number = f"player{guest.seat + 1}", self._arena.numbers[room]
-        self._link.send(
+        self.link.send(
             encode("game:init", sessionId=guest.token, player=player, roomId=number, room=room.code)
         )
 
@@ -99,8 +99,11 @@ class JsonPeer:
     def heard(self, name: str, text: str) -> None:
         """This protocol has no chat."""
 
+    def notified(self, text: str) -> None:
+        self.link.send(encode("game:notice", message=text))
+
     def ticked(self, room: Room, now: float) -> None:
-        link = self._link
+        link = self.link
         if now >= self._ping_at:
             self._ping_at = now + PING_INTERVAL
             link.ping(self._sent.to_bytes(8))
@@ -111,4 +114,4 @@ class JsonPeer:
             link.send(self._arena.states[room])
 
     def _refuse(self, reason: str) -> None:
-        self._link.send(encode("game:error", message=reason))
+        self.link.send(encode("game:error", message=reason))

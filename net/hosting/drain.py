@@ -1,8 +1,6 @@
 """Draining: no match starts, and each room closes once its match has a result."""
 
 from net.arena import Arena
-from net.broadcast.messages import encode
-from net.broadcast.peer import JsonPeer
 from net.hub import Hub
 from net.journal import note
 from net.rooms import Room
@@ -53,10 +51,7 @@ class Drain:
         text = f"The server will stop after this match, or in {wait}."
         for room in self._lobby.rooms.values():
             for peer in room.peers:
-                if isinstance(peer, JsonPeer):  # That protocol has no chat.
-                    peer._link.send(encode("game:notice", message=text))
-                else:
-                    peer.heard("Server", text)
+                peer.notified(text)
 
 
 def _never_starts(arena: Arena, room: Room) -> bool:

@@ -43,6 +43,7 @@ const seat = new Seat({
   seated({ player, room }) {
     me = player;
     playout.clear();
+    write("told", "");
     write("room", `Room ${room}`);
     PLAYERS.forEach((each, place) => {
       write(`name${place + 1}`, each === me ? "You" : "Opponent");
@@ -55,10 +56,12 @@ const seat = new Seat({
     PLAYERS.forEach((each, place) => write(`score${place + 1}`, String(state[each].score)));
     describe(state);
   },
+  told: (text) => write("told", text),
   lost: () => announce("connecting", me ? "Reconnecting…" : "Connecting…", "The server does not answer."),
   refused(reason) {
     const locked = reason.includes("password");
     announce("refused", locked ? "Password" : "Not connected", `${reason[0].toUpperCase()}${reason.slice(1)}.`);
+    write("told", "");
     element("password").hidden = !locked;
     if (locked) element("password").select();
     // The room in the address may be full or gone. Play then finds another.

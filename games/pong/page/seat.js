@@ -9,7 +9,7 @@ export class Seat {
   #session = null;
   #password = sessionStorage.getItem("password");
 
-  /** `on` has the handlers `seated(init)`, `state(state)`, `lost()` and `refused(reason)`. */
+  /** `on` has the handlers `seated(init)`, `state(state)`, `told(text)`, `lost()` and `refused(reason)`. */
   constructor(on) {
     this.on = on;
     // A page that is left may be kept alive for the Back button, and its socket with it.
@@ -51,6 +51,8 @@ export class Seat {
       sessionStorage.setItem("sessionId", payload.sessionId);
       if (this.#password) sessionStorage.setItem("password", this.#password);
       this.on.seated(payload);
+    } else if (action === "game:notice") {
+      this.on.told(payload.message);
     } else if (action === "game:error" && payload.closing && !payload.retry) {
       // If another tab has taken the seat, playing again here must not take it back.
       if (this.#session) sessionStorage.removeItem("sessionId");
