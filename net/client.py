@@ -52,8 +52,8 @@ class Client(Session):
     def poll(self, now: float | None = None) -> None:
         """Receive, send and simulate."""
         super().poll(time.monotonic() if now is None else now)
-        while self._rollback.desyncs:
-            desync = self._rollback.desyncs.popleft()
+        while self._desyncs:
+            desync = self._desyncs.popleft()
             try:
                 self.dump = desync.dump(self._folder / "desyncs")
                 log.warning("%s (both states are in %s)", desync, self.dump)

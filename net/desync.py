@@ -1,15 +1,13 @@
 """What is kept of a checksum mismatch: both states, and the first place where they differ."""
 
 from dataclasses import dataclass
-from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from msgspec import json
 
-from ecs import Game, MatchState, Member
-from ecs.fields import Array
+from ecs import Game
+from ecs.difference import Holder, Picture, first_difference
 
 DUMPS_KEPT = 20
 Row = dict[str, dict[str, Any]]
@@ -22,7 +20,7 @@ class Difference:
     """An entity by its serial, or an event by its place."""
     component: str
     field: str | None
-    """None if one side has no such component there."""
+    """None if only one side has the component. The values then say which."""
     client: object
     server: object
 
@@ -43,20 +41,23 @@ class Desync:
 
     @classmethod
     def between(
-        cls, game: Game, room: str, mismatch: int, tick: int, ours: MatchState, theirs: MatchState
+        cls, game: Game, room: str, mismatch: int, tick: int, ours: Picture, theirs: Picture
     ) -> "Desync":
-        client, server = _rows(ours), _rows(theirs)
-        first = _first_difference(client, server)
+        first, client, server = None, _rows(ours), _rows(theirs)
+        if found := first_difference(ours, theirs):
+            where = _where(found.holder, found.number, found.component)
+            first = Difference(where, found.component, found.field or None, *found.values)
         return cls(game.name, game.rules_version, room, mismatch, tick, first, client, server)
 
     def __str__(self) -> str:
-        start, first = (
-            f"desync in room {self.room} by tick {self.mismatch_tick}",
-            self.first_difference,
-        )
+        start = f"desync in room {self.room} by tick {self.mismatch_tick}"
+        first = self.first_difference
         if first is None:
             return f"{start}, gone by tick {self.tick}"
-        label = ".".join(filter(None, (first.component, first.field)))
+        if first.field is None:
+            side = "client" if first.client else "server"
+            return f"{start}: only the {side} has {first.component} at {first.where}"
+        label = f"{first.component}.{first.field}"
         return f"{start}: {label} of {first.where} is {first.client}; the server has {first.server}"
 
     def dump(self, folder: Path) -> Path:
@@ -70,36 +71,13 @@ class Desync:
         return path
 
 
-def _rows(state: MatchState) -> dict[str, Row]:
-    entities: dict[int, Row] = {}
-    for values in state._tables:
-        kinds = sorted(values.keys() - {Member}, key=lambda kind: kind.__name__)
-        for row, serial in enumerate(values[Member]["serial"].tolist()):
-            entities[serial] = {kind.__name__: _values(values[kind], row) for kind in kinds}
-    rows = {f"entity {serial}": entities[serial] for serial in sorted(entities)}
-    counts: dict[str, int] = {}
-    for kind, (_, records) in sorted(state._events, key=lambda each: each[0].__name__):
-        name = kind.__name__
-        for row in range(len(records)):
-            counts[name] = counts.get(name, 0) + 1
-            fields = _values(records, row)
-            del fields["match"]
-            rows[f"{name} event {counts[name]}"] = {name: fields}
+def _where(holder: Holder, number: int, component: str) -> str:
+    return f"{component} event {number + 1}" if holder == "event" else f"entity {number}"
+
+
+def _rows(picture: Picture) -> dict[str, Row]:
+    rows: dict[str, Row] = {}
+    for (holder, number, component), fields in picture.items():
+        row = rows.setdefault(_where(holder, number, component), {})
+        row[component] = {name: value.tolist() for name, value in fields.items()}
     return rows
-
-
-def _values(records: Array, row: int) -> dict[str, Any]:
-    return {name: records[name][row].tolist() for name in records.dtype.names or ()}
-
-
-def _first_difference(client: dict[str, Row], server: dict[str, Row]) -> Difference | None:
-    in_order = (where for pair in zip_longest(server, client) for where in pair if where)
-    for where in dict.fromkeys(in_order):
-        ours, theirs = client.get(where, {}), server.get(where, {})
-        for name in sorted(ours.keys() | theirs.keys()):
-            if name not in ours or name not in theirs:
-                return Difference(where, name, None, ours.get(name), theirs.get(name))
-            for field, value in ours[name].items():
-                if not np.array_equal(value, theirs[name][field], equal_nan=True):
-                    return Difference(where, name, field, value, theirs[name][field])
-    return None

@@ -2,9 +2,7 @@
 
 from collections import deque
 
-from ecs import Input
 from net.controls import Layout
-from net.errors import NetError
 from net.wire import DATAGRAM_PAYLOAD
 
 KEPT = 1.5
@@ -20,13 +18,9 @@ class Outbox:
         self.newest = 0
         """The last tick that has been given controls, or 0."""
 
-    def feed(self, controls: Input) -> None:
+    def add(self, controls: bytes) -> None:
         """Add a frame's controls to those that wait for a tick."""
-        kind = self._layout.kind
-        if type(controls) is not kind or any(array.size != 1 for array in vars(controls).values()):
-            raise NetError(f"feed() takes one seat's {kind.__name__}, not {controls!r:.80}")
-        controls.check()
-        self._pending = self._layout.merged(self._pending, self._layout.pack(controls))
+        self._pending = self._layout.merged(self._pending, controls)
 
     def fill(self, tick: int) -> list[tuple[int, bytes]]:
         """Give controls to the ticks up to this one, and return them.

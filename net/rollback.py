@@ -1,13 +1,12 @@
 """The client's half of rollback: it keeps a timeline in step with one room."""
 
-from collections import deque
 from math import floor
 
 from ecs import Game
+from ecs.difference import picture
 from net import wire
 from net.controls import Layout
-from net.desync import DUMPS_KEPT, Desync
-from net.errors import WireError
+from net.desync import Desync
 from net.link import Arrivals, Connection
 from net.outbox import Outbox
 from net.pacer import JUMP_BACK, Pacer
@@ -25,7 +24,6 @@ class Rollback:
         self.timeline = Timeline(game, self.layout, stats, on_tick)
         self.outbox = Outbox(self.layout, game.tick_rate)
         self.pacer = Pacer(game.tick_rate)
-        self.desyncs: deque[Desync] = deque(maxlen=DUMPS_KEPT)
         self.running = False
         self.fraction = 0.0
         self._game, self._stats = game, stats
@@ -38,8 +36,6 @@ class Rollback:
 
     def enter(self, place: wire.Entered) -> None:
         """Wait for the state of a room."""
-        if (place.seat or 0) >= self._game.seats:
-            raise WireError(f"there is no seat {place.seat}")
         self.stop()
         self._place = place
         self.pacer, self._arrivals = Pacer(self._game.tick_rate), Arrivals()
@@ -51,21 +47,25 @@ class Rollback:
         """Leave the world as it stands."""
         self.running, self._place = False, None
 
-    def load(self, message: wire.State) -> None:
+    def load(self, message: wire.State) -> Desync | None:
+        """Start again from the server's state. If that heals a mismatch, return what differed."""
         if self._place is None:
-            return
+            return None
         state, timeline = self._states.decode(message.match, message.tick), self.timeline
+        mismatch, ours = timeline.mismatch, None
         if not self.running:
             self.outbox.forget_clicks()
-        elif timeline.mismatch is not None:
+        elif mismatch is not None:
             timeline.learn(message.tick, message.count, message.frames)
             if timeline.known == message.tick:
-                room, ours = self._place.code, timeline.settle()
-                self.desyncs.append(
-                    Desync.between(self._game, room, timeline.mismatch, message.tick, ours, state)
-                )
+                timeline.settle()
+                ours = picture(timeline.world, 0, outside=False)
         timeline.load(state, message.tick, message.inputs)
         self._epoch, self.running, self._asked_for_healing = message.epoch, True, False
+        if mismatch is None or ours is None:
+            return None
+        theirs = picture(timeline.world, 0, outside=False)
+        return Desync.between(self._game, self._place.code, mismatch, message.tick, ours, theirs)
 
     def take(self, message: wire.Confirmed, now: float) -> None:
         if not self.running or message.epoch != self._epoch:

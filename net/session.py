@@ -6,6 +6,7 @@ from collections.abc import Callable
 from ecs import Game, Input, World
 from net import wire
 from net.broadcast.mirror import Mirror
+from net.desync import DUMPS_KEPT, Desync
 from net.errors import NetError, WireError
 from net.link import Connection
 from net.lobby import password_bytes
@@ -20,6 +21,7 @@ DIAL_TIME = 10.0
 REDIAL_PAUSE = 0.5
 RECONNECT_TIME = 30.0
 PING_INTERVAL = 0.25
+"""Pings keep the connection alive, and measure the round trip, while no `Inputs` do."""
 STALL = 1.0
 """A longer gap between two polls is the client's own doing, and counts toward no timeout."""
 CHAT_KEPT = 100
@@ -58,7 +60,8 @@ class Session:
         self.on_tick: OnTick = lambda world, tick, final: None
         """Called after every tick that is played or played again. It must not change the world."""
         model: type[Mirror | Rollback] = Mirror if game.broadcast else Rollback
-        self._rollback = model(game, self.stats, lambda *played: self.on_tick(*played))
+        self._model = model(game, self.stats, lambda *played: self.on_tick(*played))
+        self._desyncs: deque[Desync] = deque(maxlen=DUMPS_KEPT)
         self._dial = dial
         self._password = password_bytes(password)
         self._connection: Connection | None = None
@@ -74,22 +77,22 @@ class Session:
     @property
     def world(self) -> World:
         """The predicted world: always the same object, with one match from the first room on."""
-        return self._rollback.timeline.world
+        return self._model.timeline.world
 
     @property
     def tick(self) -> int:
         """The match's tick in `world`."""
-        return self._rollback.timeline.tick
+        return self._model.timeline.tick
 
     @property
     def confirmed_tick(self) -> int:
         """No tick up to this one will be played again."""
-        return self._rollback.timeline.confirmed
+        return self._model.timeline.confirmed
 
     @property
     def fraction(self) -> float:
         """How far to draw from the tick before `tick` toward it, from 0 to 1."""
-        return self._rollback.fraction
+        return self._model.fraction
 
     def quick_match(self, party: int = 1) -> None:
         """Take a seat in a public room that has `party` seats free, or in a new one."""
@@ -117,7 +120,11 @@ class Session:
 
     def feed(self, controls: Input) -> None:
         """Give this frame's controls, before `poll`. A click acts on exactly one tick."""
-        self._rollback.outbox.feed(controls)
+        kind = self.game.input
+        if type(controls) is not kind or any(array.size != 1 for array in vars(controls).values()):
+            raise NetError(f"feed() takes one seat's {kind.__name__}, not {controls!r:.80}")
+        controls.check()
+        self._model.outbox.add(self._model.layout.pack(controls))
 
     def poll(self, now: float) -> None:
         """Receive, send and simulate. Call it once a frame."""
@@ -138,8 +145,8 @@ class Session:
             self.close(f"the server broke the protocol: {error}")
         except NetError as error:
             self.close(str(error))
-        if self._rollback.running:
-            self._rollback.simulate()
+        if self._model.running:
+            self._model.simulate()
 
     def close(self, reason: str = "you left") -> None:
         """Give up the seat and disconnect."""
@@ -175,7 +182,7 @@ class Session:
                 protocol=wire.PROTOCOL,
                 game=self.game.name,
                 rules=self.game.rules_version,
-                layout=self._rollback.layout.hash,
+                layout=self._model.layout.hash,
                 name=self.name,
                 password=self._password,
                 token=self._token,
@@ -184,27 +191,31 @@ class Session:
             connection.send(wire.encode(hello))
         while self._welcomed and self._requests:
             connection.send(wire.encode(self._requests.popleft()))
-        if self._rollback.running:
-            self._rollback.send(connection, now)
-        elif self._welcomed and now - self._pinged_at > PING_INTERVAL:
+        if self._model.running:
+            self._model.send(connection, now)
+        sends_inputs = self._model.running and isinstance(self._model, Rollback)
+        if self._welcomed and not sends_inputs and now - self._pinged_at > PING_INTERVAL:
             self._pinged_at = now
             connection.send_latest(wire.encode(wire.Ping(round(now * 1000))))
         connection.flush(now)
 
     def _handle(self, message: wire.FromServer, now: float) -> None:
         match message:
-            case wire.Confirmed() if isinstance(self._rollback, Rollback):
-                self._rollback.take(message, now)
+            case wire.Confirmed() if isinstance(self._model, Rollback):
+                self._model.take(message, now)
             case wire.Welcome():
                 self._welcome(message)
             case wire.Entered() if not self._leaving:
-                self._rollback.enter(message)
+                if (message.seat or 0) >= self.game.seats:
+                    raise WireError(f"there is no seat {message.seat}")
+                self._model.enter(message)
                 self.room, self.seat, self._wish = self._code(message.code), message.seat, None
-            case wire.State() if isinstance(self._rollback, Rollback):
-                self._rollback.load(message)
+            case wire.State() if isinstance(self._model, Rollback):
+                if desync := self._model.load(message):
+                    self._desyncs.append(desync)
                 self._note_playing()
-            case wire.Shown() if isinstance(self._rollback, Mirror):
-                self._rollback.load(message)
+            case wire.Shown() if isinstance(self._model, Mirror):
+                self._model.load(message)
                 self._note_playing()
             case wire.Left():
                 self._leaving = max(0, self._leaving - 1)
@@ -225,7 +236,7 @@ class Session:
                 self.refusal = plain(message.reason)
                 if message.of_entry:
                     self._wish = None
-                    if not self._rollback.running:
+                    if not self._model.running:
                         self._exit_room()
             case wire.Pong():
                 self.stats.round_trip = max(0.0, now - message.time_ms / 1000)
@@ -236,7 +247,7 @@ class Session:
                 self.close(message.reason)
 
     def _note_playing(self) -> None:
-        if self._rollback.running:
+        if self._model.running:
             self.status, self.reason = "playing", ""
 
     def _welcome(self, message: wire.Welcome) -> None:
@@ -252,7 +263,7 @@ class Session:
             self._want(self._wish)
 
     def _exit_room(self) -> None:
-        self._rollback.stop()
+        self._model.stop()
         self.room = self.seat = None
         self.names, self.away, self.spectators = [""] * self.game.seats, [], []
         if self._welcomed:
@@ -272,7 +283,7 @@ class Session:
         if self._connection:
             self._connection.close(self._now or 0.0)
         self._connection, self._greeted, self._welcomed, self._leaving = None, False, False, 0
-        self._rollback.stop()
+        self._model.stop()
 
     @staticmethod
     def _code(text: str) -> str:

@@ -102,12 +102,11 @@ class Timeline:
             while self.tick < goal:
                 self._predict(guessed)
 
-    def settle(self) -> MatchState:
-        """Bring the world to the last known tick, with no prediction, and return its match."""
+    def settle(self) -> None:
+        """Bring the world to the last known tick, with no prediction."""
         self._rewind()
         while self._known:
             self._play_known()
-        return self.world.matches.export(self._match)
 
     def _rewind(self) -> None:
         if self._guesses:

@@ -1,45 +1,27 @@
 """The client's half of a broadcast. It stands in a `Session` where `Rollback` otherwise would."""
 
-from collections import deque
-
-from ecs import Game, Input
+from ecs import Game
 from net import wire
 from net.broadcast.moves import Moves
 from net.broadcast.playout import Playout
 from net.controls import Layout
-from net.desync import Desync
-from net.errors import NetError, WireError
 from net.link import Arrivals, Connection
 from net.status import Stats
 from net.timeline import OnTick
-
-PING_INTERVAL = 0.25
-
-
-class MoveOutbox(Moves):
-    def feed(self, controls: Input) -> None:
-        """Add a frame's controls to those that wait to be sent."""
-        kind = self._layout.kind
-        if type(controls) is not kind or any(array.size != 1 for array in vars(controls).values()):
-            raise NetError(f"feed() takes one seat's {kind.__name__}, not {controls!r:.80}")
-        controls.check()
-        self.add(self._layout.pack(controls))
 
 
 class Mirror:
     def __init__(self, game: Game, stats: Stats, on_tick: OnTick) -> None:
         self.layout = Layout(game)
         self.timeline = Playout(game, on_tick)
-        self.outbox = MoveOutbox(self.layout)
-        self.desyncs: deque[Desync] = deque()
-        """Always empty: nothing is simulated here."""
+        self.outbox = Moves(self.layout)
         self.running = False
         self._game, self._stats = game, stats
         self._place: wire.Entered | None = None
         self._arrivals = Arrivals()
         self._standing = self.layout.rest
         """What the server plays if it hears no more."""
-        self._now = self._played_at = self._send_at = self._ping_at = float("-inf")
+        self._now = self._played_at = self._send_at = float("-inf")
 
     @property
     def fraction(self) -> float:
@@ -47,8 +29,6 @@ class Mirror:
 
     def enter(self, place: wire.Entered) -> None:
         """Wait for the state of a room."""
-        if (place.seat or 0) >= self._game.seats:
-            raise WireError(f"there is no seat {place.seat}")
         self.running, self._place = False, place
         self._arrivals, self._standing = Arrivals(), self.layout.rest
 
@@ -77,9 +57,6 @@ class Mirror:
             if controls != self._standing:
                 self._standing = self.layout.held(controls)
                 connection.send(wire.encode(wire.Move(controls)))
-        if now >= self._ping_at:
-            self._ping_at = now + PING_INTERVAL
-            connection.send_latest(wire.encode(wire.Ping(round(now * 1000))))
 
     def simulate(self) -> None:
         self.timeline.advance(max(self._now - self._played_at, 0) * self._game.tick_rate)

@@ -86,7 +86,7 @@ class Storm:
         assert self.founder.room
         for player in self.present:
             if player.room:  # A latecomer may have been told that the room is full.
-                timeline = player._rollback.timeline
+                timeline = player._model.timeline
                 timeline.settle()
                 assert (timeline.tick, player.world.matches.checksum(timeline._match)) == truth
         assert {player.reason for player in self.everyone} <= {"", "you left"}

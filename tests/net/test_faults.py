@@ -123,7 +123,7 @@ def test_controls_work_again_soon_after_the_server_stalls(network, seconds):
 def test_the_clock_settles_without_overshoot_when_the_round_trip_changes(network, before, after):
     player = network.seat(Weather(lag=before))
     network.run(3)
-    room, pacer, leads = network.room_of(player), player._rollback.pacer, []
+    room, pacer, leads = network.room_of(player), player._model.pacer, []
 
     def measure():
         polled_at = pacer._time - player.clock_offset
@@ -157,7 +157,7 @@ def test_no_counter_wraps(bits):
 
     network = Network(replace(TALLY, setup=setup))
     player = network.connect(Weather(loss=0.1))
-    player._rollback._sequence = start
+    player._model._sequence = start
     player.quick_match()
     network.until(lambda: player.end and player.end.receiver)
     relay = player.end.receiver._relay
@@ -165,7 +165,7 @@ def test_no_counter_wraps(bits):
     network.run(3)
     player.feed(Controls(press=1))
     network.run(1)
-    assert min(player.confirmed_tick, relay._sequence, player._rollback._sequence) > 2**bits + 40
+    assert min(player.confirmed_tick, relay._sequence, player._model._sequence) > 2**bits + 40
     assert network.truth(player, "presses") == 1
     assert player.stats.checksums_compared > 10
     assert (player.stats.desyncs, player.stats.late_inputs < 4) == (0, True)

@@ -101,7 +101,7 @@ def test_a_corrupted_client_is_detected_healed_and_explained(network, tmp_path):
     assert (player.stats.desyncs, friend.stats.desyncs, player.stats.reconnects) == (1, 0, 0)
     assert player.stats.checksums_compared > compared
     assert player.world is world
-    (desync,) = player._rollback.desyncs
+    (desync,) = player._desyncs
     dump = json.loads(desync.dump(tmp_path).read_text())
     first = dump["first_difference"]
     assert (first["component"], first["field"]) == ("Walker", "points")

@@ -46,7 +46,7 @@ def test_an_error_ends_that_games_matches_and_saves_what_reproduces_it(tmp_path)
     culprit, bystander = network.seat(), network.connect()
     bystander.create_room()
     elsewhere = network.seat(game=TALLY)
-    culprit._rollback.simulate = lambda: None  # It would meet the error too.
+    culprit._model.simulate = lambda: None  # It would meet the error too.
     culprit.feed(Controls(turn=13))
     network.run(1)
     reason = "an error in the rules of fragile has ended the match"
