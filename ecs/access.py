@@ -1,6 +1,6 @@
 """Who may change what. Every operation passes these checks before it touches anything."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
 
@@ -41,11 +41,11 @@ class Access:
     def may_write(self, kind: Kind) -> bool:
         return kind not in ENGINE_OWNED and (self.writes is None or kind in self.writes)
 
-    def check_writes(self, kinds: Iterable[Kind]) -> None:
+    def check_writes(self, kinds: Collection[Kind]) -> None:
+        check_kinds(kinds)
         for kind in kinds:
-            check_kinds((kind,))
-            _check_ours(kind)
             if not self.may_write(kind):
+                _check_ours(kind)
                 raise EcsError(
                     f"system {self.system!r} writes {kind.__name__}; add it to the system's writes"
                 )

@@ -33,6 +33,15 @@ def is_single(ids: ArrayLike) -> bool:
     return type(ids) is int or not np.ndim(ids)
 
 
+def as_run(indices: Array) -> Array | slice:
+    """Return many consecutive indices as a slice, which numpy follows several times faster."""
+    if len(indices) > 256:
+        first, end = indices.item(0), indices.item(-1) + 1
+        if end - first == len(indices) and (indices[1:] > indices[:-1]).all():
+            return slice(first, end)
+    return indices
+
+
 def grown(array: Array, used: int, needed: int) -> Array:
     """Return the array if it holds `needed` rows, or else a larger one with the first `used`."""
     if needed <= len(array):
@@ -61,18 +70,14 @@ class Entities:
             self.ids = grown(self.ids, self.used, used)
             self.table = grown(self.table, self.used, used)
             self.row = grown(self.row, self.used, used)
-        self.free = grown(self.free, self.free_count, free_count)
+        if free_count > len(self.free):
+            self.free = grown(self.free, self.free_count, free_count)
 
     def allocate(self, count: int) -> Array:
         """Return new ids in rising order, in freed slots first. The caller must `place` them."""
         reused = min(count, self.free_count)
         used = self.used + count - reused
-        if used > SLOT_MASK + 1 or self.generation == LAST_GENERATION:
-            raise EntityError(
-                f"this world has run out of ids: it holds {SLOT_MASK:,} entities at once, and "
-                f"reuses slots in {LAST_GENERATION:,} spawns; move to a new world"
-            )
-        self.reserve(used, 0)
+        self._make_room(used)
         self.generation += reused > 0
         first = self.generation << SLOT_BITS
         ids = np.arange(first + self.used - reused, first + used, dtype=np.int64)
@@ -84,6 +89,26 @@ class Entities:
         self.free_count -= reused
         return ids
 
+    def allocate_one(self) -> int:
+        self._make_room(self.used + (not self.free_count))
+        if self.free_count:
+            self.generation += 1
+            self.free_count -= 1
+            slot: int = self.free.item(self.free_count)
+        else:
+            slot = self.used
+            self.used += 1
+        self.ids[slot] = entity = self.generation << SLOT_BITS | slot
+        return entity
+
+    def _make_room(self, used: int) -> None:
+        if used > SLOT_MASK + 1 or self.generation == LAST_GENERATION:
+            raise EntityError(
+                f"this world has run out of ids: it holds {SLOT_MASK:,} entities at once, and "
+                f"reuses slots in {LAST_GENERATION:,} spawns; move to a new world"
+            )
+        self.reserve(used, 0)
+
     def release(self, ids: Array) -> None:
         slots = ids & _MASK
         self.ids[slots] = ~ids
@@ -92,20 +117,32 @@ class Entities:
         self.free[self.free_count : free_count] = slots
         self.free_count = free_count
 
-    def place(self, ids: Array, table: int, rows: Array) -> None:
-        slots = ids & _MASK
-        self.table[slots] = table
+    def release_one(self, entity: int) -> None:
+        self.reserve(0, self.free_count + 1)
+        self.free[self.free_count] = slot = entity & SLOT_MASK
+        self.ids[slot] = ~entity
+        self.free_count += 1
+
+    def place(self, ids: Array, table: int | None, rows: Array) -> None:
+        """Note where entities are. With no table, they have moved within their own."""
+        slots = as_run(ids & _MASK)
         self.row[slots] = rows
+        if table is not None:
+            self.table[slots] = table
+
+    def place_one(self, entity: int, table: int, row: int) -> None:
+        slot = entity & SLOT_MASK
+        self.table[slot], self.row[slot] = table, row
 
     def alive(self, ids: Array) -> Array:
         current = self.ids[: self.used].take(ids & _MASK, mode="clip")
         living: Array = (current == ids) & (ids > 0)
         return living
 
-    def is_alive(self, entity: int) -> bool:
-        """`alive` for one id, without the cost of five numpy calls."""
+    def slot_of(self, entity: int) -> int:
+        """Return the slot of one living id, or else 0."""
         slot = entity & SLOT_MASK
-        return entity > 0 and slot < self.used and self.ids.item(slot) == entity
+        return slot if entity > 0 and slot < self.used and self.ids.item(slot) == entity else 0
 
     def check_given(self, ids: Array) -> None:
         """Refuse ids that have never been given out. Dead ones pass."""
@@ -121,11 +158,20 @@ class Entities:
 
     def locate(self, ids: Array) -> tuple[Array, Array]:
         """Return the table number and row of each id, refusing any that is not alive."""
-        if not (self.is_alive(ids.item()) if len(ids) == 1 else self.alive(ids).all()):
+        slots = as_run(ids & _MASK)
+        if len(ids) == 1:
+            living = self.slot_of(ids.item()) > 0
+        else:
+            current = _at(self.ids[: self.used], slots)
+            living = np.array_equal(current, ids) and ids.min(initial=1) > 0
+        if not living:
             self.check_given(ids)
             raise EntityError(
                 f"entity {ids[~self.alive(ids)][0]} has been despawned; "
                 "filter with ids[world.alive(ids)]"
             )
-        slots = ids & _MASK
-        return self.table.take(slots), self.row.take(slots)
+        return _at(self.table, slots), _at(self.row, slots).astype(np.intp)
+
+
+def _at(array: Array, slots: Array | slice) -> Array:
+    return array[slots] if isinstance(slots, slice) else array.take(slots, mode="clip")

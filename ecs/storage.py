@@ -61,13 +61,14 @@ class Storage:
                 )
 
     def table(self, kinds: frozenset[Kind]) -> Table:
-        if kinds not in self._by_kinds:
+        table = self._by_kinds.get(kinds)
+        if table is None:
             table = self._by_kinds[kinds] = Table(len(self.numbered), kinds)
             self.numbered.append(table)
             insort(self.tables, table, key=lambda each: each.name)
             self._matching.clear()
             self.has_children |= ChildOf in kinds
-        return self._by_kinds[kinds]
+        return table
 
     def matching(self, kinds: tuple[Kind, ...], without: tuple[Kind, ...] = ()) -> list[Table]:
         """Return the tables, empty ones too, that have all of `kinds` and none of `without`."""
@@ -160,32 +161,41 @@ class Storage:
     def change(self, groups: list[Group], added: Values, removed: frozenset[Kind]) -> None:
         """Move entities to the tables with `added` and without `removed`."""
         self.begin_change()
-        arrivals = []
+        targets = []
         for group in groups:
             table, rows, places = group
             target = self.table(table.kinds.union(added) - removed)
             if target is table:
                 self.write([group], added)
                 continue
-            values = pick(added, places)
-            for kind in table.columns.keys() - removed - values.keys():
-                values[kind] = table.columns[kind].take(rows)
+            first = target.count
+            target.resize(first + len(rows))
+            target.copy_rows(first, table, rows, table.columns.keys() - removed - added.keys())
+            self._settle(target, first, pick(added, places))
             self._reindex(table, table.remove(rows))
-            arrivals.append((target, values.pop(Entity)["id"], values))
-        # Arriving may re-sort a table, so it waits until no group's rows are needed any more.
-        for arrival in arrivals:
-            self._append(*arrival)
+            targets.append(target)
+        # Sorting moves rows, so it waits until no group's are needed any more.
+        for target in targets:
+            self._sort(target)
 
     def _append(self, table: Table, ids: Array, values: Values) -> None:
         first = table.count
         table.resize(first + len(ids))
         table.ids[first:] = ids
+        self._settle(table, first, values)
+        self._sort(table)
+
+    def _settle(self, table: Table, first: int, values: Values) -> None:
+        """Complete the new rows from `first` on, which already hold their ids."""
         for kind, records in values.items():
             table.write(kind, slice(first, table.count), records)
-        self.entities.place(ids, table.number, np.arange(first, table.count))
+        rows = np.arange(first, table.count, dtype=np.int32)
+        self.entities.place(table.ids[first:], table.number, rows)
+
+    def _sort(self, table: Table) -> None:
         if table.ordered:
             self._reindex(table, table.sort())
 
     def _reindex(self, table: Table, rows: Array) -> None:
         if len(rows):
-            self.entities.place(table.ids.take(rows), table.number, rows)
+            self.entities.place(table.ids.take(rows), None, rows)

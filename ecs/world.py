@@ -20,6 +20,7 @@ from ecs.layout import Layout
 from ecs.matches import Matches
 from ecs.query import Query
 from ecs.resources import add_constant, find_resource
+from ecs.single import Single
 from ecs.snapshot import Snapshot, check_snapshot
 from ecs.storage import Storage
 from ecs.validate import validate_index, validate_matches
@@ -40,6 +41,7 @@ class World:
         self._storage = storage = Storage()
         self._events = Events()
         self._access = access = Access(storage, self._events)
+        self._single = Single(storage, access)
         self._observer: Callable[[Any], None] | None = None
         self._queries: dict[object, Query[Any]] = {}
         self.matches = Matches(storage, access, self._events)
@@ -62,6 +64,8 @@ class World:
 
     def spawn(self, *components: Component, match: int | None = None) -> int:
         """Create an entity and return its id."""
+        if match is None:
+            return self._single.spawn(components)
         return int(self.spawn_batch(1, *components, match=match).item())
 
     def spawn_batch(
@@ -76,12 +80,16 @@ class World:
 
     def despawn(self, ids: ArrayLike) -> None:
         """Destroy entities and their descendants. Their ids are not given out again."""
+        if self._single.despawn(ids):
+            return
         flat = as_ids(ids)
         check_distinct(flat)
         self.matches._despawn(self._access.targets(flat))
 
     def add(self, ids: ArrayLike, *components: Component) -> None:
         """Give entities components, replacing any of the same class."""
+        if self._single.change(ids, components, ()):
+            return
         flat = as_ids(ids)
         check_distinct(flat)
         values = self._access.values(components, len(flat))
@@ -90,6 +98,8 @@ class World:
 
     def remove(self, ids: ArrayLike, *kinds: Kind) -> None:
         """Take components away from entities, which must all have them."""
+        if self._single.change(ids, (), kinds):
+            return
         flat = as_ids(ids)
         check_distinct(flat)
         self._access.check_writes(kinds)
@@ -99,6 +109,8 @@ class World:
 
     def set(self, ids: ArrayLike, *components: Component) -> None:
         """Replace components that entities have. A field that is not named takes its default."""
+        if self._single.set(ids, components):
+            return
         flat = as_ids(ids)
         check_distinct(flat)
         values = self._access.values(components, len(flat))
@@ -109,6 +121,8 @@ class World:
 
     def get(self, ids: ArrayLike, kind: type[ComponentT]) -> ComponentT:
         """Return a read-only copy of a component, in the order of the ids."""
+        if (found := self._single.get(ids, kind)) is not None:
+            return found
         flat = as_ids(ids)
         check_kinds([kind])
         groups = self._storage.groups(flat)
@@ -131,7 +145,7 @@ class World:
     def alive(self, ids: ArrayLike) -> bool | NDArray[np.bool_]:
         """Tell which ids name a living entity."""
         flat, entities = as_ids(ids), self._storage.entities
-        return entities.is_alive(flat.item()) if is_single(ids) else entities.alive(flat)
+        return entities.slot_of(flat.item()) > 0 if is_single(ids) else entities.alive(flat)
 
     @overload
     def has(self, ids: int, kind: Kind) -> bool: ...
