@@ -8,8 +8,9 @@ from cyclopts import App, CycloptsError
 from ecs import EcsError
 from games.cli.catalog import blame, game_files
 from games.cli.errors import UsageError
+from net import NetError
 
-__all__ = ["main"]
+__all__: list[str] = []
 
 COMMANDS = {
     "play": "Play a game against bots.",
@@ -61,7 +62,7 @@ def _explain(error: Exception) -> str | None:
         return f"{place}: {type(error).__name__}: {error}"
     if isinstance(error, OSError) and error.filename:
         return f"cannot use {error.filename}: {error.strerror}"
-    if isinstance(error, CycloptsError | UsageError | EcsError | OSError):
+    if isinstance(error, CycloptsError | UsageError | EcsError | NetError | OSError):
         return str(error)
     if game_files:
         where = ", ".join(sorted(game_files))

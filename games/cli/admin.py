@@ -9,7 +9,6 @@ from cyclopts import App, Parameter
 from rich.table import Table
 
 from games.cli.arguments import Flag
-from games.cli.errors import UsageError
 from games.cli.terminal import clock, console, print_json
 from net import NetError
 from net.certificate import data_folder
@@ -95,21 +94,18 @@ def bans(*, options: Options = USUAL) -> None:
 
 def _ask(options: Options, command: str, target: str = "") -> Any:
     """Return the server's answer, or None if it has been printed as JSON."""
-    try:
-        folder = data_folder(load(options.config, os.environ, {"data": options.data}).data)
-        keys = running(folder, options.port)
-        if not keys:
-            where = f" on port {options.port}" if options.port else ""
-            raise NetError(
-                f"no server is running{where} with the data folder {folder}; run this as the "
-                "server's user, and with its --data or --config"
-            )
-        if len(keys) > 1:
-            ports = ", ".join(str(key.port) for key in keys)
-            raise NetError(f"several servers are running; choose one with --port: {ports}")
-        answer = keys[0].ask(command, target)
-    except NetError as error:
-        raise UsageError(str(error)) from None
+    folder = data_folder(load(options.config, os.environ, {"data": options.data}).data)
+    keys = running(folder, options.port)
+    if not keys:
+        where = f" on port {options.port}" if options.port else ""
+        raise NetError(
+            f"no server is running{where} with the data folder {folder}; run this as the "
+            "server's user, and with its --data or --config"
+        )
+    if len(keys) > 1:
+        ports = ", ".join(str(key.port) for key in keys)
+        raise NetError(f"several servers are running; choose one with --port: {ports}")
+    answer = keys[0].ask(command, target)
     if options.json:
         print_json(answer)
         return None

@@ -87,11 +87,8 @@ def bot(
     find_game(game)
     if players > MOST_PLAYERS:
         raise UsageError(f"--players takes at most {MOST_PLAYERS}")
-    try:
-        impairment = Impairment(lag / 1000, jitter / 1000, loss)
-        reports = _run(Plan(Address.parse(address), game, players, ticks, password, impairment))
-    except NetError as error:
-        raise UsageError(str(error)) from None
+    impairment = Impairment(lag / 1000, jitter / 1000, loss)
+    reports = _run(Plan(Address.parse(address), game, players, ticks, password, impairment))
     if json:
         print_json({"players": reports})
         return

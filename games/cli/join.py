@@ -6,7 +6,7 @@ from games.cli.arguments import Flag
 from games.cli.catalog import find_game
 from games.cli.errors import UsageError
 from games.cli.play import open_window
-from net import Address, NetError
+from net import Address
 from net.text import player_name, room_code
 
 
@@ -33,12 +33,9 @@ def join(
     chosen = find_game(game)
     if chosen.view is None:
         raise UsageError(f"{chosen.name} has no view to play in; try `backcourt bot`")
-    try:
-        server = Address.parse(address)
-        code = room_code(room) if room else server.room
-        player_name(name or "")
-    except NetError as error:
-        raise UsageError(str(error)) from None
+    server = Address.parse(address)
+    code = room_code(room) if room else server.room
+    player_name(name or "")
     with open_window() as window:
         from games.cli.screens.lobby import Lobby
 

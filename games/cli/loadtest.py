@@ -66,15 +66,12 @@ def loadtest(
     chosen = find_game(game)
     if rooms * chosen.seats > MOST_CLIENTS:
         raise UsageError(f"--rooms takes at most {MOST_CLIENTS // chosen.seats} for {chosen.name}")
-    try:
-        server = Address.parse(address)
-        if server.room:
-            raise NetError("a load test opens its own rooms; leave the room out of the address")
-        target = find_target(chosen, server, password)
-        gauge = _remote(metrics, chosen) if metrics else _local(target, data, chosen)
-        report = _run(game, chosen, target, rooms, seconds, gauge)
-    except NetError as error:
-        raise UsageError(str(error)) from None
+    server = Address.parse(address)
+    if server.room:
+        raise NetError("a load test opens its own rooms; leave the room out of the address")
+    target = find_target(chosen, server, password)
+    gauge = _remote(metrics, chosen) if metrics else _local(target, data, chosen)
+    report = _run(game, chosen, target, rooms, seconds, gauge)
     if json:
         print_json(report)
     else:

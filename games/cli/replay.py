@@ -8,7 +8,7 @@ from games.cli.catalog import find_game, installed
 from games.cli.errors import UsageError
 from games.cli.play import open_window
 from games.cli.terminal import clock, print_json, progress
-from net.replay import Replay, ReplayError
+from net.replay import Replay
 
 
 def replay(
@@ -24,21 +24,18 @@ def replay(
     """
     if json and not verify:
         raise UsageError("--json goes with --verify")
-    try:
-        recording = Replay(file)
-        # A name out of a file may pick among installed games, and never names code to run.
-        if game is None and recording.game not in installed():
-            raise UsageError(
-                f"{file} is a replay of {recording.game!r}, which is not installed; "
-                "name its Python file with --game"
-            )
-        chosen = find_game(game or recording.game)
-        if verify:
-            _verify(recording, chosen, json)
-        else:
-            _watch(recording, chosen)
-    except ReplayError as error:
-        raise UsageError(str(error)) from None
+    recording = Replay(file)
+    # A name out of a file may pick among installed games, and never names code to run.
+    if game is None and recording.game not in installed():
+        raise UsageError(
+            f"{file} is a replay of {recording.game!r}, which is not installed; "
+            "name its Python file with --game"
+        )
+    chosen = find_game(game or recording.game)
+    if verify:
+        _verify(recording, chosen, json)
+    else:
+        _watch(recording, chosen)
 
 
 def _verify(recording: Replay, game: Game, json: bool) -> None:

@@ -81,10 +81,7 @@ def serve(
         "drain_seconds": drain_seconds,
         "limits": limit,
     }
-    try:
-        _run(load(config, os.environ, flags))
-    except NetError as error:
-        raise UsageError(str(error)) from None
+    _run(load(config, os.environ, flags))
 
 
 def _run(settings: Settings) -> None:

@@ -15,7 +15,7 @@ from games.pong.view.look import BALL, HEIGHT, SIDES, on_page
 from games.pong.view.steering import Steering
 from render import Canvas, Cue, Frame, Pad, Speaker, Summary, View, theme
 
-__all__ = ["PongView"]
+__all__: list[str] = []
 
 
 class PongView(View):

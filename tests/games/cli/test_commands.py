@@ -58,8 +58,9 @@ def test_a_match_has_the_same_checksum_with_the_cpus_features_off(capsys):
     assert json.loads(plain.stdout)["matches"] == sim(capsys, *arguments)["matches"]
 
 
-def test_a_headless_run_never_imports_pyglet():
-    run = backcourt("sim", "hoops", "--ticks", 5, check="assert 'pyglet' not in sys.modules")
+def test_sim_imports_neither_pyglet_nor_the_transports():
+    check = "assert not {'pyglet', 'qh3', 'cryptography', 'websockets'} & sys.modules.keys()"
+    run = backcourt("sim", "hoops", "--ticks", 5, check=check)
     assert (run.returncode, run.stderr) == (0, "")
 
 
@@ -78,6 +79,15 @@ def test_play_quits_after_its_ticks_and_saves_the_picture(display, tmp_path):
     assert (run.returncode, run.stderr) == (0, "")
     assert picture.read_bytes().startswith(b"\x89PNG")
     assert picture.stat().st_size > 50_000
+
+
+def test_join_names_a_damaged_file_of_pins_in_one_line(display, tmp_path):
+    (tmp_path / "backcourt").mkdir()
+    (tmp_path / "backcourt" / "known_servers.json").write_text("{")
+    run = backcourt("join", "127.0.0.1", DISPLAY=display, XDG_DATA_HOME=str(tmp_path))
+    (line,) = run.stderr.splitlines()
+    assert "known_servers.json" in line
+    assert run.returncode == 1
 
 
 @pytest.mark.parametrize(
