@@ -19,6 +19,7 @@ from ecs.world import World
 
 Bots = Callable[[World], Input]
 """Reads a world and returns an input for every seat, in shape (matches, seats)."""
+BOT_LEVELS = ("easy", "normal", "hard")
 
 
 class NoSettings(Component):
@@ -36,6 +37,22 @@ class Results:
     winner: Array
     """The side that has won, from 1, or 0 for none."""
     stats: Mapping[str, Array] = field(default_factory=dict)
+    """Further totals by name, each with one number for each match."""
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.score, np.ndarray) and self.score.ndim == 2):
+            raise EcsError(_misshapen("score", "(matches, sides)", self.score))
+        rows = self.score.shape[:1]
+        for name, column in (("over", self.over), ("winner", self.winner), *self.stats.items()):
+            if not (isinstance(column, np.ndarray) and column.shape == rows):
+                raise EcsError(_misshapen(name, f"(matches,), which is {rows} in score", column))
+        if self.over.dtype != np.bool_:
+            raise EcsError(f"in Results, over must hold bools, not {self.over.dtype}; compare it")
+
+
+def _misshapen(name: str, shape: str, value: object) -> str:
+    found = f"has {value.shape}" if isinstance(value, np.ndarray) else f"is {value!r:.40}"
+    return f"in Results, {name} must be an array of shape {shape}; it {found}"
 
 
 AWAY = 2**32 - 1
@@ -88,6 +105,8 @@ class Game:
                 raise EcsError(f"a game's {name} must be a whole number from 1")
         if not (isinstance(self.input, type) and issubclass(self.input, Input)):
             raise EcsError(f"a game's input must be a subclass of ecs.Input, not {self.input!r}")
+        if not isinstance(self.schedule, Schedule):
+            raise EcsError(f"a game's schedule must be an ecs.Schedule, not {self.schedule!r:.60}")
         if self.empty_seat not in ("bot", "wait"):
             raise EcsError(f"a game's empty_seat is 'bot' or 'wait', not {self.empty_seat!r}")
 
@@ -169,6 +188,3 @@ class Game:
         self.stamp(world, complete)
         self.step(world, complete)
         return complete
-
-
-BOT_LEVELS = ("easy", "normal", "hard")

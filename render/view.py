@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs import Input, World
+from ecs import EcsError, Input, World
 from ecs.fields import Array
 from render import theme
 from render.canvas import Canvas
@@ -66,10 +66,10 @@ class View:
 
     def controls(self, world: World, seat: int, pad: Pad) -> Input:
         """Return a seat's input for this frame. The frames of a tick are merged for you."""
-        raise NotImplementedError
+        raise EcsError(f"{type(self).__name__} has no controls(); define it, or play with --watch")
 
     def draw(self, canvas: Canvas, frame: Frame) -> None:
-        raise NotImplementedError
+        raise EcsError(f"{type(self).__name__} has no draw(); define it")
 
     def pose(self, world: World) -> Array:
         """Return what moves, in shape (things, coordinates), to be interpolated for each frame."""

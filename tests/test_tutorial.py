@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from ecs import load_world, save_world
+from ecs import EcsError, load_world, save_world
 from games.cli import main
 from games.cli.catalog import find_game
 from games.cli.sim import simulate
@@ -80,6 +80,11 @@ def test_100000_particles_collide_and_are_drawn(window, desk):
     assert (velocity.xyz[:, 1] != before[:, 1]).sum() > 10_000
     assert (velocity.xyz.astype(float) ** 2).sum() == pytest.approx((before**2).sum(), rel=1e-4)
     assert desk.picture()[..., 2].mean() > 10
+
+
+def test_a_view_without_controls_says_to_watch():
+    with pytest.raises(EcsError, match=r"ParticlesView has no controls.*--watch"):
+        find_game(PARTICLES).view().controls(None, 0, None)
 
 
 MARKS = """    marked = world.matches.ids[rows]

@@ -35,6 +35,8 @@ def find_game(name: str) -> Game:
         raise UsageError(f"the installed game {name!r} does not load: {error!r}") from error
     if not isinstance(game, Game):
         raise UsageError(f"the entry point {name!r} of {ENTRY_POINTS} is not an ecs.Game")
+    if game.name != name:  # A replay and a hosted server find the game again by its own name.
+        raise UsageError(f"the entry point {name!r} must have its game's name, {game.name!r}")
     return game
 
 

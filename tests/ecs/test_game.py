@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from ecs import (
@@ -14,6 +15,7 @@ from ecs import (
     FieldError,
     Input,
     Match,
+    Results,
     Schedule,
     Vec2,
     held,
@@ -26,7 +28,8 @@ def values(inputs):
 
 
 @pytest.mark.parametrize(
-    "wrong", [{"seats": 0}, {"tick_rate": 0.5}, {"input": Health}, {"empty_seat": "kick"}]
+    "wrong",
+    [{"seats": 0}, {"tick_rate": 0.5}, {"input": Health}, {"schedule": []}, {"empty_seat": "kick"}],
 )
 def test_a_bad_description_names_its_field(wrong):
     with pytest.raises(EcsError, match=next(iter(wrong))):
@@ -122,3 +125,19 @@ def test_merging_keeps_the_last_hold_every_one_shot_and_the_limited_sum():
 def test_a_control_is_one_number_with_a_mode_and_a_range_that_holds_zero(hint, options):
     with pytest.raises(FieldError, match=r"Bad\.control"):
         type("Bad", (Input,), {"__annotations__": {"control": hint}, "control": options})
+
+
+@pytest.mark.parametrize(
+    ("wrong", "cause"),
+    [
+        ({"score": np.zeros(3)}, r"score must be .* \(matches, sides\); it has \(3,\)"),
+        ({"over": False}, r"over must be .* \(matches,\).* it is False"),
+        ({"over": np.zeros(3, int)}, "over must hold bools"),
+        ({"winner": np.zeros((3, 1))}, r"winner must be .* it has \(3, 1\)"),
+        ({"stats": {"shots": np.zeros(2)}}, r"shots must be .* \(3,\) in score; it has \(2,\)"),
+    ],
+)
+def test_results_of_the_wrong_shape_say_which_part_is_wrong(wrong, cause):
+    right = Results(np.zeros((3, 2)), np.zeros(3, bool), np.zeros(3, int))
+    with pytest.raises(EcsError, match=cause):
+        replace(right, **wrong)

@@ -136,8 +136,15 @@ def test_a_fault_in_a_game_file_is_one_line_with_its_place(capsys, tmp_path, sou
     assert cause in line
 
 
-def test_a_broken_installed_game_stops_no_other(tmp_path, monkeypatch, capsys):
-    (tmp_path / "broken_game.py").write_text("def (")
+@pytest.mark.parametrize(
+    ("source", "cause"),
+    [
+        ("def (", "'broken' does not load: SyntaxError"),
+        ("from games.pong import PONG as GAME", "'broken' must have its game's name, 'pong'"),
+    ],
+)
+def test_a_broken_installed_game_stops_no_other(tmp_path, monkeypatch, capsys, source, cause):
+    (tmp_path / "broken_game.py").write_text(source)
     (tmp_path / "broken-1.dist-info").mkdir()
     (tmp_path / "broken-1.dist-info" / "METADATA").write_text("Name: broken")
     entry = "[backcourt.games]\nbroken = broken_game:GAME"
@@ -145,4 +152,5 @@ def test_a_broken_installed_game_stops_no_other(tmp_path, monkeypatch, capsys):
     monkeypatch.syspath_prepend(tmp_path)
     assert "hoops" in [game.name for game in working_games()]
     assert main(["sim", "broken"]) == 1
-    assert capsys.readouterr().err.count("'broken' does not load: SyntaxError") == 2
+    assert capsys.readouterr().err.count(cause) == 2
+    sys.modules.pop("broken_game", None)
