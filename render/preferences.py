@@ -31,7 +31,8 @@ class PreferenceFile:
     and is then moved aside, so nothing is lost. `problem` says what went wrong, if anything."""
 
     def __init__(self, path: Path | None = None) -> None:
-        self.path = path or platformdirs.user_config_path("backcourt") / "settings.json"
+        folder = platformdirs.user_config_path("backcourt", appauthor=False)
+        self.path = path or folder / "settings.json"
         self.values = Preferences()
         self.problem = ""
         self._unread = False

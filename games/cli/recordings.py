@@ -14,7 +14,7 @@ KEPT = 20
 
 
 def _folder() -> Path:
-    return platformdirs.user_data_path("backcourt") / "recent"
+    return platformdirs.user_data_path("backcourt", appauthor=False) / "recent"
 
 
 def recent() -> list[Path]:

@@ -1,3 +1,5 @@
+from platformdirs.windows import Windows
+
 from games.cli import recordings
 from games.hoops import HOOPS
 from net.replay import Replay
@@ -41,3 +43,14 @@ def test_only_the_latest_matches_are_kept():
     assert len(recordings.recent()) == recordings.KEPT
     for path in recordings.recent():
         path.unlink()
+
+
+def test_on_windows_too_a_users_files_share_one_folder(monkeypatch, tmp_path):
+    from net.certificate import data_folder
+    from render.preferences import PreferenceFile
+
+    monkeypatch.setattr("platformdirs.PlatformDirs", Windows)
+    monkeypatch.setattr("platformdirs.windows.get_win_folder", lambda _: str(tmp_path))
+    assert data_folder() == tmp_path / "backcourt"
+    assert recordings.new_path(HOOPS).parent == data_folder() / "recent"
+    assert PreferenceFile().path.parent == data_folder()
