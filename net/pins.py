@@ -3,21 +3,17 @@
 import logging
 from pathlib import Path
 
-from msgspec import DecodeError, Struct, field, json
+from msgspec import field
 
-from ecs.atomic import write_whole
 from net.address import Address
 from net.errors import NetError
+from net.stored import Stored, read_stored, write_stored
 
 log = logging.getLogger("backcourt.net")
 VERSION = 1
 
 
-class _Header(Struct):
-    version: int
-
-
-class _File(_Header):
+class _File(Stored):
     servers: dict[str, str] = field(default_factory=dict)
     """Fingerprints by `host:port`."""
 
@@ -49,17 +45,7 @@ class Pin:
         known = self._read()
         if known.servers.get(endpoint) != fingerprint:
             known.servers[endpoint] = fingerprint
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            write_whole(self._path, json.format(json.encode(known)), private=True)
+            write_stored(self._path, known)
 
     def _read(self) -> _File:
-        try:
-            text = self._path.read_text(encoding="utf-8-sig")
-            version = json.decode(text, type=_Header).version
-            if version > VERSION:
-                raise NetError(f"{self._path} is of version {version}, from a newer Backcourt")
-            return json.decode(text, type=_File)
-        except (FileNotFoundError, NotADirectoryError):
-            return _File(VERSION)
-        except (OSError, DecodeError, UnicodeDecodeError) as error:
-            raise NetError(f"cannot read {self._path} ({error}); mend or delete it") from None
+        return read_stored(self._path, _File, VERSION)

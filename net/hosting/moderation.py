@@ -1,39 +1,34 @@
 """What the host can do to guests: list, kick and ban them. Bans are kept in a file."""
 
-from dataclasses import dataclass, field
 from ipaddress import ip_network
 from pathlib import Path
 from typing import Any
 
-from msgspec import DecodeError, json
+from msgspec import field
 
-from ecs.atomic import write_whole
 from net.door import BANNED, Network, household
 from net.errors import NetError
 from net.hub import Hub
 from net.journal import note
 from net.rooms import Guest
+from net.stored import Stored, read_stored, write_stored
 
 VERSION = 1
 KICKED = "the host has removed you from the server"
 
 
-@dataclass
-class _File:
-    version: int
+class _File(Stored):
     banned: list[str] = field(default_factory=list)
+
+    def __post_init__(self) -> None:
+        self.networks()
+
+    def networks(self) -> list[Network]:
+        return [ip_network(each, strict=False) for each in self.banned]
 
 
 def read_bans(path: Path) -> list[Network]:
-    try:
-        kept = json.decode(path.read_text(encoding="utf-8-sig"), type=_File)
-        if kept.version > VERSION:
-            raise NetError(f"{path} is of version {kept.version}, from a newer Backcourt")
-        return [ip_network(each, strict=False) for each in kept.banned]
-    except (FileNotFoundError, NotADirectoryError):
-        return []
-    except (OSError, DecodeError, ValueError) as error:
-        raise NetError(f"cannot read {path} ({error}); mend or delete it") from None
+    return read_stored(path, _File, VERSION).networks()
 
 
 class Moderation:
@@ -115,8 +110,7 @@ class Moderation:
     def _keep(self, bans: list[Network]) -> None:
         """Servers may share the file, so a change starts from the file and not from memory."""
         try:
-            text = json.format(json.encode(_File(VERSION, [*map(str, bans)])))
-            write_whole(self._path, text, private=True)
+            write_stored(self._path, _File(VERSION, [*map(str, bans)]))
         except OSError as error:
             raise NetError(f"cannot write {self._path}: {error.strerror}") from None
         self._lobby.door.bans = bans

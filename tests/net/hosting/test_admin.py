@@ -80,9 +80,10 @@ def test_the_bans_of_version_1_still_read_and_damaged_ones_stop_the_start(host, 
     shutil.copy(Path(__file__).with_name("samples") / "bans-1.json", data_folder / "bans.json")
     host()
     assert admin("bans").split() == ["192.0.2.7/32", "2001:db8::/64"]
-    (data_folder / "bans.json").write_text("{")
-    with pytest.raises(NetError, match="mend or delete it"):
-        host()
+    for damaged in ("{", '{"version": 1, "banned": ["nobody"]}'):
+        (data_folder / "bans.json").write_text(damaged)
+        with pytest.raises(NetError, match="mend or delete it"):
+            host()
 
 
 def test_the_channel_needs_a_secret_that_only_the_servers_user_can_read(host, data_folder):

@@ -1,0 +1,36 @@
+"""The small JSON files of a data folder. Each is an object that holds its format's version."""
+
+from pathlib import Path
+from typing import TypeVar
+
+from msgspec import DecodeError, Struct, json
+
+from ecs.atomic import write_whole
+from net.errors import NetError
+
+
+class Stored(Struct):
+    """A subclass adds the fields, each with a default, and may raise `ValueError` once made."""
+
+    version: int
+
+
+File = TypeVar("File", bound=Stored)
+
+
+def read_stored(path: Path, kind: type[File], version: int) -> File:
+    """Return a file of this version or an older one. A missing file is an empty one."""
+    try:
+        text = path.read_text(encoding="utf-8-sig")
+        if (found := json.decode(text, type=Stored).version) > version:
+            raise NetError(f"{path} is of version {found}, from a newer Backcourt")
+        return json.decode(text, type=kind)
+    except (FileNotFoundError, NotADirectoryError):
+        return kind(version)
+    except (OSError, DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise NetError(f"cannot read {path} ({error}); mend or delete it") from None
+
+
+def write_stored(path: Path, file: Stored) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    write_whole(path, json.format(json.encode(file)), private=True)
