@@ -1,9 +1,10 @@
 """Menus that work by keyboard, gamepad, mouse and touch."""
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from ecs.fields import Array
+from ecs import Array
 from render import synth, theme
 from render.canvas import Canvas
 from render.color import fade
@@ -37,7 +38,7 @@ class Menu(Screen):
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
-        self.selected = 0
+        self.selected = self._page = 0
 
     def items(self) -> Sequence[Item]:
         raise NotImplementedError
@@ -45,6 +46,18 @@ class Menu(Screen):
     def note(self) -> str:
         """Return a few words to show under the items."""
         return ""
+
+    def paged(self, rows: Sequence[Item], most: int) -> Sequence[Item]:
+        """Return a page of the rows, under an item that turns it if they are more than `most`."""
+        pages = math.ceil(len(rows) / most)
+        if pages < 2:
+            return rows
+        page = self._page % pages
+        turner = Item("Page", None, f"{page + 1} of {pages}", self._turn_page)
+        return [turner, *rows[page * most :][:most]]
+
+    def _turn_page(self, way: int) -> None:
+        self._page += way
 
     def cancel(self) -> None:
         self.window.pop()

@@ -111,25 +111,20 @@ class RoomList(Menu):
 
     def __init__(self, window: Window, client: Client, spectate: bool) -> None:
         super().__init__(window)
-        self._client, self._spectate, self._page = client, spectate, 0
+        self._client, self._spectate = client, spectate
         client.list_rooms()
 
     def items(self) -> list[Item]:
         client = self._client
-        rooms = client.rooms or []
-        pages = max(-(-len(rooms) // ROOMS_A_PAGE), 1)
-        page = self._page % pages
         items = []
-        for room in rooms[page * ROOMS_A_PAGE :][:ROOMS_A_PAGE]:
+        for room in client.rooms or []:
             people, seats = [name for name in room.names if name], len(room.names)
             watch = self._spectate or len(people) == seats
             label = f"{room.code}   {', '.join(people)}"
             value = f"{'Watch' if watch else 'Join'}: {len(people)} of {seats} playing"
             items.append(Item(label, partial(client.join, room.code, spectate=watch), value))
-        if pages > 1:
-            items.append(Item("Page", None, f"{page + 1} of {pages}", self._turn_page))
         return [
-            *items,
+            *self.paged(items, ROOMS_A_PAGE),
             Item("Join as", None, "Spectator" if self._spectate else "Player", self._turn_mode),
             Item("Refresh", client.list_rooms),
             Item("Back", self.window.pop),
@@ -140,9 +135,6 @@ class RoomList(Menu):
         quiet = {None: "Asking…", 0: "Nobody is playing in public. Quick match opens a room."}
         count = None if client.rooms is None else len(client.rooms)
         return sentence(client.reason or client.refusal) or quiet.get(count, "")
-
-    def _turn_page(self, way: int) -> None:
-        self._page += way
 
     def _turn_mode(self, _: int) -> None:
         self._spectate = not self._spectate

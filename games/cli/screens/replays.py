@@ -24,7 +24,6 @@ class ReplaysMenu(Menu):
         super().__init__(window)
         self._games = {game.name: game for game in games}
         self._rows = [self._row(path) for path in recordings.recent()]
-        self._page = 0
         self._problem = "" if self._rows else f"Your last {recordings.KEPT} matches are kept here."
 
     def _row(self, path: Path) -> Item:
@@ -38,16 +37,10 @@ class ReplaysMenu(Menu):
         return Item(label, partial(self._watch, path), value)
 
     def items(self) -> list[Item]:
-        pages = max(-(-len(self._rows) // A_PAGE), 1)
-        page = self._page % pages
-        turner = [Item("Page", None, f"{page + 1} of {pages}", self._turn)] if pages > 1 else []
-        return [*turner, *self._rows[page * A_PAGE :][:A_PAGE], Item("Back", self.window.pop)]
+        return [*self.paged(self._rows, A_PAGE), Item("Back", self.window.pop)]
 
     def note(self) -> str:
         return self._problem
-
-    def _turn(self, way: int) -> None:
-        self._page += way
 
     def _watch(self, path: Path) -> None:
         try:

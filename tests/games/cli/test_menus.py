@@ -62,3 +62,16 @@ def test_a_rebound_key_plays(desk, window, title):
     assert at.xyz[0, 0, 2] == 0
     desk.tap("j")
     assert at.xyz[0, 0, 2] == 5
+
+
+def test_a_long_list_is_paged_and_a_short_last_page_keeps_the_turner_selected(desk, window):
+    from render.menu import Item, Menu
+
+    class Letters(Menu):
+        def items(self):
+            return self.paged([Item(letter) for letter in "abcde"], 3)
+
+    window.push(menu := Letters(window))
+    for labels in (["d", "e"], ["a", "b", "c"]):
+        desk.tap("Right")
+        assert [item.label for item in menu.items()] == ["Page", *labels]
