@@ -28,7 +28,7 @@ from ecs.identity import ChildOf, Entity, Match, Member, Scenery
 from ecs.inputs import BOT, EMPTY, PERSON, UNSTAMPED, Input, held, one_shot, summed
 from ecs.matches import MatchState
 from ecs.prefab import Prefab
-from ecs.profiler import Frame, Profiler
+from ecs.profiler import Profiler, Timings
 from ecs.query import Query
 from ecs.saving import load_world, save_world
 from ecs.schedule import Schedule, System, system
@@ -49,7 +49,7 @@ __all__ = [  # noqa: RUF022
     # Rules
     "Schedule", "System", "system", "roll", "optional", "added", "changed",
     # Measuring
-    "Profiler", "Frame", "Survey",
+    "Profiler", "Timings", "Survey",
     # Games
     "Game", "Results", "Broadcast", "AWAY", "Bots", "BOT_LEVELS", "synctest",
     "Input", "held", "one_shot", "summed", "EMPTY", "BOT", "PERSON", "UNSTAMPED",

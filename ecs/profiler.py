@@ -30,7 +30,7 @@ class Span(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Frame:
+class Timings:
     """All that was timed between two calls of `Profiler.frame`, in the order in which it ended.
 
     A `tick` is a whole `Schedule.run`. In it lie each `system`, and then the `engine`'s `commands`.
@@ -99,11 +99,11 @@ class Profiler(Observer):
             for owner, method in self._methods.values():
                 delattr(owner, method)
 
-    def frame(self) -> Frame:
+    def frame(self) -> Timings:
         """Return what has been timed since the last call, and forget it."""
         spans = list(map(Span._make, self._spans))
         self._spans.clear()
-        return Frame(spans)
+        return Timings(spans)
 
     @contextmanager
     def section(self, name: str) -> Iterator[None]:

@@ -6,8 +6,7 @@ from itertools import count, islice
 import numpy as np
 from msgspec import Struct
 
-from ecs import BOT, Frame, Game, Input, Profiler, Survey
-from ecs.fields import Array
+from ecs import BOT, Array, Game, Input, Profiler, Survey, Timings
 
 VERSION = 1
 WARM_UP = 10
@@ -119,7 +118,7 @@ def survey_of(game: Game, matches: int, ticks: int, seed: int) -> Survey:
 
 def measure(
     game: Game, matches: int, ticks: int, seed: int, survey: Survey | None = None
-) -> tuple[Report, Frame]:
+) -> tuple[Report, Timings]:
     run = _Run(game, matches, seed)
     world, snapshot = run.world, run.world.snapshot()
     with Profiler(world, limit=None) as profiler:
