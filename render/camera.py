@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs.fields import Array
+from ecs import Array
 from render.canvas import Canvas
 
 Vector = tuple[float, float, float]

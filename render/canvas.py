@@ -12,7 +12,7 @@ from pyglet.graphics.vertexarray import VertexArray
 from pyglet.image import Texture
 from pyglet.image.buffer import Framebuffer
 
-from ecs.fields import Array
+from ecs import Array
 from render.color import Color
 from render.instances import Table, load_program
 from render.lettering import MIDDLE, Lettering

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs.fields import Array
+from ecs import Array
 
 Color = tuple[float, float, float, float] | Array
 

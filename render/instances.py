@@ -9,7 +9,7 @@ from pyglet.graphics.shader import Shader, ShaderProgram
 from pyglet.graphics.vertexarray import VertexArray
 from pyglet.graphics.vertexbuffer import BufferObject
 
-from ecs.fields import Array
+from ecs import Array
 
 
 def load_program(name: str) -> ShaderProgram:

@@ -9,7 +9,7 @@ import pyglet.font
 from pyglet import gl
 from pyglet.font.base import Font
 
-from ecs.fields import Array
+from ecs import Array
 
 FAMILIES = ["Avenir Next", "Segoe UI", "DejaVu Sans"]
 EXACT_UP_TO = 24

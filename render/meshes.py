@@ -16,7 +16,7 @@ from pyglet.graphics.vertexarray import VertexArray
 from pyglet.graphics.vertexbuffer import BufferObject
 from pyglet.image.buffer import Framebuffer
 
-from ecs.fields import Array
+from ecs import Array
 from render.instances import Table, load_program
 
 INSTANCE = {"centre": 3, "core": 4, "rotation": 4, "paint": 4, "finish": 2}

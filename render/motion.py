@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from ecs.fields import Array
+from ecs import Array
 
 LONGEST_FRAME = 0.25
 """Time lost to a longer stall is dropped, so that the game never races to catch up."""

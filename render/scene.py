@@ -6,7 +6,7 @@ from weakref import WeakKeyDictionary
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs.fields import Array
+from ecs import Array
 from render.camera import Camera, Vector
 from render.canvas import Canvas
 from render.color import Color

@@ -9,7 +9,7 @@ from functools import cache
 import numpy as np
 import pyglet.media
 
-from ecs.fields import Array
+from ecs import Array
 from render.synth import RATE
 
 VOICES = 12

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from ecs.fields import Array
+from ecs import Array
 
 __all__ = ["RATE", "layered", "noise", "shaped", "tone"]
 

@@ -7,8 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs import EcsError, Input, World
-from ecs.fields import Array
+from ecs import Array, EcsError, Input, World
 from render import theme
 from render.canvas import Canvas
 from render.color import Color

@@ -4,9 +4,9 @@ import numpy as np
 
 from ecs import Array, Entity, Member, World, system
 from games.breaker import constants as c
+from games.breaker.arithmetic import turns
 from games.breaker.components import Ball, BreakerInput, Hint, Progress, Served, Strayed, Tally
 from games.breaker.constants import Channel
-from games.breaker.vectors import turns
 from systems import Position, Velocity, dot
 from systems.collision import Collider, Hit, Space
 

@@ -9,9 +9,9 @@ import numpy as np
 
 from ecs import BOT, Array, Bots, Match, Member, World, roll
 from games.breaker import constants as c
+from games.breaker.arithmetic import limited
 from games.breaker.components import Ball, BreakerInput, Paddle, Placed, Progress, Tally
 from games.breaker.constants import Channel
-from games.breaker.vectors import limited
 from systems import Position, Velocity
 from systems.collision import Collider
 

@@ -4,10 +4,10 @@ import numpy as np
 
 from ecs import World, system
 from games.breaker import constants as c
+from games.breaker.arithmetic import limited
 from games.breaker.components import Ball, BreakerInput, Paddle, Progress, Tally
 from games.breaker.constants import Channel
 from games.breaker.levels import SPEEDS
-from games.breaker.vectors import limited
 from systems import Position, Velocity
 from systems.collision import Hit
 

@@ -5,11 +5,11 @@ import numpy as np
 from ecs import Entity, Member, World, system
 from games.breaker import constants as c
 from games.breaker.arena import place_pieces
+from games.breaker.arithmetic import turns
 from games.breaker.ball import take_back
 from games.breaker.components import Broke, Cleared, Placed, Progress, Tally
 from games.breaker.constants import Channel
 from games.breaker.levels import BRICKS, LEVELS
-from games.breaker.vectors import turns
 from systems.collision import Hit, OverlapBegin
 
 

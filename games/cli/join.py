@@ -4,8 +4,8 @@ from dataclasses import replace
 
 from games.cli.arguments import Flag
 from games.cli.catalog import find_game
+from games.cli.display import open_window
 from games.cli.errors import UsageError
-from games.cli.play import open_window
 from net import Address
 from net.text import player_name, room_code
 

@@ -1,33 +1,12 @@
 """`backcourt` and `backcourt play`: the commands that open a window for local play."""
 
 import secrets
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from games.cli.arguments import Count, Flag, Seed
 from games.cli.catalog import find_game, working_games
-from games.cli.errors import NoWindowError, UsageError
-
-if TYPE_CHECKING:
-    from render.window import Window
-
-
-@contextmanager
-def open_window() -> Iterator["Window"]:
-    """Open the window for the block to put screens on, and then run it."""
-    try:
-        from render.preferences import PreferenceFile
-        from render.window import NoDisplayError, Window
-    except ImportError as error:  # pyglet loads the system's OpenGL as it is imported.
-        raise NoWindowError(error) from error
-    try:
-        window = Window(PreferenceFile())
-    except NoDisplayError as error:
-        raise NoWindowError(error) from error
-    yield window
-    window.run()
+from games.cli.display import open_window
+from games.cli.errors import UsageError
 
 
 def menu() -> None:

@@ -5,8 +5,8 @@ from pathlib import Path
 from ecs import Game
 from games.cli.arguments import Flag
 from games.cli.catalog import find_game, installed
+from games.cli.display import open_window
 from games.cli.errors import UsageError
-from games.cli.play import open_window
 from games.cli.terminal import clock, print_json, progress
 from net.replay import Replay
 

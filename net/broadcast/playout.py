@@ -2,8 +2,7 @@
 
 from collections import deque
 
-from ecs import Game
-from ecs.fields import Array
+from ecs import Array, Game
 from net.broadcast.messages import StateCodec
 from net.timeline import OnTick
 

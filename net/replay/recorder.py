@@ -9,9 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ecs import Entity, Game, Input, Match, Member, World
+from ecs import Array, Entity, Game, Input, Match, Member, World
 from ecs.component import Kind, to_records
-from ecs.fields import Array
 from net.errors import NetError
 from net.replay import blocks, sheets
 

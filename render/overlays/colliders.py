@@ -5,8 +5,7 @@ from itertools import combinations, product
 
 import numpy as np
 
-from ecs import World, optional
-from ecs.fields import Array
+from ecs import Array, World, optional
 from render import theme
 from render.canvas import Canvas
 from render.color import Color, fade, rgb

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ecs import Entity, World
-from ecs.fields import Array
+from ecs import Array, Entity, World
 from render import theme
 from render.canvas import Canvas
 from render.color import Color
