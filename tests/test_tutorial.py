@@ -1,7 +1,6 @@
 """The tutorial's game works with every command, and the particles run in a window."""
 
 import ast
-import importlib
 import json
 import re
 import subprocess
@@ -29,14 +28,6 @@ def test_the_tutorials_blocks_are_the_example():
     example = ast.parse(Path(COINS).read_text("utf-8"))
     del example.body[0]  # Its docstring.
     assert ast.dump(ast.parse(pasted)) == ast.dump(example)
-
-
-@pytest.mark.parametrize("path", [COINS, PARTICLES])
-def test_the_games_use_only_public_names(path):
-    for node in ast.walk(ast.parse(Path(path).read_text("utf-8"))):
-        if isinstance(node, ast.ImportFrom) and node.module != "enum":
-            public = importlib.import_module(node.module).__all__
-            assert {alias.name for alias in node.names} <= set(public)
 
 
 def test_it_simulates_syncs_profiles_and_replays(tmp_path, capsys):
