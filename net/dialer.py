@@ -14,6 +14,9 @@ from net.pins import Pin
 HEAD_START = 1.5
 """Seconds that QUIC has to itself, while no packet comes back."""
 ANSWERED_HEAD_START = 5.0
+QUIC_RETRIES = 2
+"""If a handshake's first packets are lost, a bare probe may be the first that the server sees, and
+qh3 then closes. Its answer shows that UDP works, so that is no reason to fall back."""
 SHORT_LIFE = 10.0
 """Some networks pass a QUIC handshake and nothing more. After so short a life, WebSocket leads."""
 ADDRESSES_TRIED = 4
@@ -41,7 +44,8 @@ class Call:
         self._started = self._heard_at = now
         self._lookup: Future[list[Any]] | None = Future()
         self._racers: list[OverQuic | OverWebSocket] = []
-        self._fell_back = False
+        self._answered = self._fell_back = False
+        self._retries = QUIC_RETRIES
         self._last_failure = "no route"
         Thread(target=_look_up, args=(dialer.address, self._lookup), daemon=True).start()
 
@@ -78,6 +82,7 @@ class Call:
             self._start(self._lookup, now)
         for racer in list(self._racers):
             messages = racer.receive(now)
+            self._answered |= isinstance(racer, OverQuic) and racer.answered
             if racer.ready:
                 self._dialer.pin.check(racer.fingerprint)
                 for loser in self._racers:
@@ -89,8 +94,11 @@ class Call:
                 self._last_failure = racer.failure
                 self._racers.remove(racer)
                 racer.close(now)
-        answered = any(isinstance(racer, OverQuic) and racer.answered for racer in self._racers)
-        wait = (ANSWERED_HEAD_START if answered else HEAD_START) + 2 * self._dialer.impairment.lag
+        if not self._racers and self._answered and self._retries and not self._fell_back:
+            self._retries -= 1
+            self._add_racers(quic=True, now=now)
+        head_start = ANSWERED_HEAD_START if self._answered else HEAD_START
+        wait = head_start + 2 * self._dialer.impairment.lag
         if not self._fell_back and (not self._racers or now - self._started > wait):
             self._fell_back = True
             self._add_racers(quic=False, now=now)

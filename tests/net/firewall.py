@@ -14,7 +14,8 @@ UDP_HEADERS = 28
 
 
 class Firewall:
-    def __init__(self, address, *, udp=True):
+    def __init__(self, address, *, udp=True, first_lost=0):
+        self._to_lose = first_lost
         self.passes_udp = udp
         self.udp_bytes = Counter()
         self.tcp_seen = bytearray()
@@ -52,7 +53,8 @@ class Firewall:
             outward = self._outward[client] = socket.socket(type=socket.SOCK_DGRAM)
             outward.connect(self._server)
             self._watch(outward, lambda: self._udp_down(outward.recv(2048), client))
-        if self.passes_udp:
+        self._to_lose -= 1
+        if self.passes_udp and self._to_lose < 0:
             self.udp_bytes["up"] += UDP_HEADERS + self._outward[client].send(packet)
 
     def _udp_down(self, packet, client):

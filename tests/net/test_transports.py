@@ -49,6 +49,11 @@ def test_quic_and_websocket_players_share_a_room_when_one_has_udp_blocked(serve,
     assert b"over TCP" not in firewall.tcp_seen
 
 
+def test_losing_a_handshakes_first_packets_is_no_reason_to_leave_quic(serve, connect, cleanup):
+    firewall = cleanup(Firewall(serve().local_address, first_lost=3))
+    assert settled(connect(firewall.address)).stats.transport == "quic"
+
+
 @pytest.mark.parametrize("udp", [True, False])
 def test_ipv4_and_ipv6_are_served_on_one_port(serve, connect, monkeypatch, udp):
     if not has_ipv6():
