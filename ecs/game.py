@@ -155,8 +155,14 @@ class Game:
         theirs = inputs.occupant <= BOT if self.empty_seat == "bot" else inputs.occupant == BOT
         if theirs.any():
             moves = bots(world)
-            for name, array in inputs.__dict__.items():
-                np.copyto(array, getattr(moves, name), where=theirs)
+            try:
+                for name, array in inputs.__dict__.items():
+                    np.copyto(array, getattr(moves, name), where=theirs)
+            except (AttributeError, ValueError):
+                raise EcsError(
+                    f"{self.name}'s bots must return {self.input.__name__} of shape "
+                    f"(matches, seats), here {theirs.shape}, not {moves!r:.80}"
+                ) from None
             inputs.occupant[theirs] = BOT
 
     def stamp(self, world: World, inputs: Input) -> None:

@@ -20,6 +20,8 @@ from net.state import StateDecoder, encode_state
 ROOT = Path(__file__).parent.parent
 COINS = str(ROOT / "examples" / "coins.py")
 PARTICLES = str(ROOT / "examples" / "particles.py")
+BACKCOURT = [sys.executable, "-c", "from games.cli import main; main()"]
+ONE_RESULT = "ecs.Results(runner.coins[:1], over[:1], over[:1] * 1)"
 
 
 def test_the_tutorials_blocks_are_the_example():
@@ -40,7 +42,7 @@ def test_it_simulates_syncs_profiles_and_replays(tmp_path, capsys):
 
 def test_it_is_played_online_under_rollback():
     with Server([find_game(COINS)], hosts=["127.0.0.1"], port=0).start() as server:
-        command = [sys.executable, "-c", "from games.cli import main; main()", "bot"]
+        command = [*BACKCOURT, "bot"]
         options = ["--game", COINS, "--players", "2", "--ticks", "120", "--lag", "80", "--json"]
         out = subprocess.check_output([*command, str(server.local_address), *options], timeout=120)
     for player in json.loads(out)["players"]:
@@ -76,6 +78,26 @@ def test_100000_particles_collide_and_are_drawn(window, desk):
 def test_a_view_without_controls_says_to_watch():
     with pytest.raises(EcsError, match=r"ParticlesView has no controls.*--watch"):
         find_game(PARTICLES).view().controls(None, 0, None)
+
+
+@pytest.mark.parametrize(
+    ("command", "right", "wrong", "cause"),
+    [
+        ("sim", "coins.copy()", "coins[0]", r"mine.py:\d+: .*score must be an array of shape"),
+        ("sim", "return ecs.Results", "return ", "must return an ecs.Results"),
+        ("sim", "    return ecs.Results(", f"    return {ONE_RESULT}  # ", "cover 1 of 3 matches"),
+        ("sim", "return Controls(x=x, y=y, dash=(", "dict(dash=(", "bots must return Controls"),
+        ("sim", "x=x, y=y, dash=(", "x=[1, 2], y=(", r"bots must return .* here \(3, 4\)"),
+        ("play", 'return Controls(x=x, y=y, dash="dash"', 'return ("dash"', "controls.. must"),
+    ],
+)
+def test_what_a_game_wrongly_returns_is_named(display, tmp_path, command, right, wrong, cause):
+    source = Path(COINS).read_text("utf-8")
+    (tmp_path / "mine.py").write_text(source.replace(right, wrong))
+    options = ["--matches", "3"] if command == "sim" else []
+    line = [*BACKCOURT, command, str(tmp_path / "mine.py"), "--ticks", "2", *options]
+    (error,) = subprocess.run(line, capture_output=True, text=True, timeout=60).stderr.splitlines()
+    assert re.search(cause, error)
 
 
 MARKS = """    marked = world.matches.ids[rows]

@@ -3,10 +3,12 @@
 import runpy
 import sys
 import traceback
+from dataclasses import replace
+from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from ecs import Game
+from ecs import EcsError, Game, Results, World
 from games.cli.errors import UsageError
 
 ENTRY_POINTS = "backcourt.games"
@@ -62,7 +64,18 @@ def _from_file(path: Path) -> Game:
     found = {id(value): value for value in names.values() if isinstance(value, Game)}
     if len(found) != 1:
         raise UsageError(f"{path} defines {len(found)} games; it must define one ecs.Game")
-    return found.popitem()[1]
+    game = found.popitem()[1]
+    return replace(game, results=partial(_checked_results, game))
+
+
+def _checked_results(game: Game, world: World) -> Results:
+    """Name the mistake in a game that is being written, before numpy trips over it elsewhere."""
+    results, count = game.results(world), len(world.matches)
+    if not isinstance(results, Results):
+        raise EcsError(f"{game.name}'s results must return an ecs.Results, not {results!r:.60}")
+    if len(results.over) != count:
+        raise EcsError(f"{game.name}'s results cover {len(results.over)} of {count} matches")
+    return results
 
 
 def blame(error: BaseException | None) -> str | None:

@@ -49,7 +49,12 @@ class Stage:
             seat: Pad(seconds=seconds) if resting else self._read(self._device(seat), seconds)
             for seat in self.players
         }
-        return {seat: self.view.controls(world, seat, pad) for seat, pad in self._pads.items()}
+        pressed = {seat: self.view.controls(world, seat, pad) for seat, pad in self._pads.items()}
+        for each in pressed.values():
+            if type(each) is not self.game.input:
+                kind = self.game.input.__name__
+                raise EcsError(f"a view's controls() must return {kind}, not {each!r:.60}")
+        return pressed
 
     def draw(
         self,
