@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from ecs.events import Batches, joined
-from ecs.fields import Array, extremes
+from ecs.fields import Array
 from ecs.identity import Entity, Member, Scenery
 from ecs.storage import Storage
 from ecs.table import Table
@@ -68,14 +68,14 @@ class Digest:
         return int.from_bytes(self._hash.digest(), "little")
 
 
-def _portable(table: Table, start: int, end: int) -> Array:
+def _portable(table: Table, rows: Array) -> Array:
     """Return canonical rows of a table, less the ids and match rows that differ between worlds."""
     columns = [
-        (column["serial"] if kind is Member else column)[start:end]
+        column.take(rows)["serial"] if kind is Member else column.take(rows)
         for kind, column in table.columns.items()
         if kind is not Entity
     ]
-    return canonical(end - start, columns)
+    return canonical(len(rows), columns)
 
 
 def flat_events(batches: Batches) -> Iterator[tuple[str, Array, Array]]:
@@ -90,35 +90,38 @@ def flat_events(batches: Batches) -> Iterator[tuple[str, Array, Array]]:
 def scenery_checksum(storage: Storage) -> int:
     digest = Digest()
     for table in storage.filled(Scenery):
-        digest.add(table.name, _portable(table, 0, table.count))
+        digest.add(table.name, _portable(table, np.arange(table.count)))
     return digest.value()
 
 
 def _sections(
-    storage: Storage, events: Batches, bounds: Array
+    storage: Storage, events: Batches, wanted: Array
 ) -> Iterator[tuple[str, Array, Array]]:
     """Yield a label, sorted match rows and canonical rows for each table and class of event.
 
-    Of a table, only the matches from one of `bounds` up to the other are worked out.
+    Only what lies in the `wanted` matches is worked out.
     """
     for table in storage.filled(Member):
         match = table.records(Member)["match"]
-        start, end = match.searchsorted(bounds).tolist()
-        yield table.name, match[start:end], _portable(table, start, end)
+        (rows,) = wanted.take(match).nonzero()
+        yield table.name, match[rows], _portable(table, rows)
     for name, senders, records in flat_events(events):
-        order = records["match"].argsort(kind="stable")
-        match = records["match"][order]
-        records["match"] = 0
-        yield name, match, canonical(len(order), [senders[order], records.take(order)])
+        (rows,) = wanted.take(records["match"]).nonzero()
+        if len(rows):
+            rows = rows[records["match"][rows].argsort(kind="stable")]
+            match = records["match"][rows]
+            records["match"] = 0
+            yield name, match, canonical(len(rows), [senders[rows], records.take(rows)])
 
 
 def match_checksums(storage: Storage, events: Batches, rows: Array) -> list[int]:
     """Return the checksum of the match at each row: of its entities, and of its events."""
     if not len(rows):
         return []
-    lowest, highest = extremes(rows)
+    wanted = np.zeros(storage.match_count() + 2, np.bool_)  # The last two: CLOSED and NO_MATCH.
+    wanted[rows] = True
     digests = [Digest() for _ in range(len(rows))]
-    for label, match, data in _sections(storage, events, np.array([lowest, highest + 1], np.int32)):
+    for label, match, data in _sections(storage, events, wanted):
         starts, ends = match.searchsorted(rows).tolist(), match.searchsorted(rows, "right").tolist()
         for digest, start, end in zip(digests, starts, ends, strict=True):
             if end > start:

@@ -170,22 +170,20 @@ class Arena:
     def _gather(self) -> tuple[Array, list[Guest]]:
         """Return the people's inputs, and those people whose inputs were not acceptable."""
         layout, seats = self.layout, self.game.seats
-        players, places, occupants, controls = [], [], [], []
-        for row, room in enumerate(self.rooms):
-            for seat, guest in enumerate(room.seats):
+        data, nobody = bytearray(), bytes(layout.dtype.itemsize)
+        for room in self.rooms:
+            tick = room.tick + 1
+            for guest in room.seats:
                 if guest and guest.inbox:
-                    players.append(guest)
-                    places.append(row * seats + seat)
-                    occupants.append(guest.occupant)
-                    controls.append(guest.inbox.take(room.tick + 1))
-        records = np.zeros(len(self.rooms) * seats, layout.dtype)
-        octets, where = records.view(np.uint8).reshape(len(records), -1), np.array(places, np.intp)
-        sent = np.frombuffer(b"".join(controls), np.uint8)
-        octets[where, HEADER:] = sent.reshape(len(players), layout.size)
-        records["occupant"][where] = occupants
-        bad = layout.out_of_range(records)
-        octets[bad, HEADER:] = 0
-        return records.reshape(-1, seats), [players[i] for i in np.flatnonzero(bad[where])]
+                    data += guest.occupant.to_bytes(HEADER, "little")  # With no stamp yet.
+                    data += guest.inbox.take(tick)
+                else:
+                    data += nobody
+        records = np.frombuffer(data, layout.dtype).reshape(-1, seats)
+        bad = np.argwhere(layout.out_of_range(records)).tolist()
+        for row, seat in bad:
+            records[row, seat, None].view(np.uint8)[HEADER:] = 0
+        return records, [guest for row, seat in bad if (guest := self.rooms[row].seats[seat])]
 
     def _step(self, records: Array) -> None:
         inputs = self.layout.inputs(records)

@@ -68,12 +68,15 @@ class Channel:
         """Return the UDP packets to send, each with its destination."""
         quic, latest, self._latest, self.flushed_at = self.quic, self._latest, [], now
         try:
+            for message in latest:
+                quic.send_datagram_frame(message)
+            # Sending comes first: it carries the acknowledgement, whose timer is then not due.
+            packets = quic.datagrams_to_send(now)
             if (timer := quic.get_timer()) is not None and timer <= now:
                 quic.handle_timer(now)
                 self._events()
-            for message in latest:
-                quic.send_datagram_frame(message)
-            return quic.datagrams_to_send(now)
+                packets += quic.datagrams_to_send(now)
+            return packets
         except (QuicConnectionError, ValueError) as error:
             self.failure = f"QUIC failed: {error}"
             return []

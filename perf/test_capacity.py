@@ -2,8 +2,6 @@
 
 Both sides run in a process of their own, over loopback and encrypted, against the same light
 clients. They take turns, so that a change in the machine's mood falls on both.
-Hoops ticks at half its rate here, with the same work in each tick: a side that ran out of time
-would move fewer packets than the other.
 """
 
 import os
@@ -11,30 +9,24 @@ import socket
 import sys
 import time
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from multiprocessing import get_context
 from statistics import median
 
 import pytest
 
-from games import hoops
+from games.hoops import HOOPS
 from net.hosting.crowd import Crowd, find_target
 from net.hosting.light import Target
 from net.hosting.metrics import Reading
 from perf.test_capacity_bare import bare_loop
 from tests.net.hosting.served import Served, fetch
 
-HOOPS = replace(hoops.HOOPS, tick_rate=hoops.HOOPS.tick_rate // 2)
 ROOMS = 100
 CLIENTS = ROOMS * HOOPS.seats
-SECONDS, ROUNDS = 4, 3
+SECONDS, ROUNDS = 4, 5
 FRAME_BYTES = 9
 """What Hoops' `Confirmed` holds on average under this load. The bytes are compared below."""
 TARGET = 1.6
-SLOW_HOOPS = f"""
-import dataclasses, games.hoops
-GAME = dataclasses.replace(games.hoops.HOOPS, tick_rate={HOOPS.tick_rate})
-"""
 
 
 @contextmanager
@@ -73,8 +65,7 @@ def per_client_and_tick(before, after):
 
 
 def served(folder):
-    (game := folder / "slow_hoops.py").write_text(SLOW_HOOPS)
-    with Served(folder, "--game", game, "--limit", "busy=1") as server:
+    with Served(folder, "--game", "hoops", "--limit", "busy=1") as server:
 
         def read():
             reading = Reading.parse(fetch(server.metrics_port, "/metrics")[1], "hoops")
@@ -113,4 +104,4 @@ def test_the_server_beside_a_bare_qh3_loop(benchmark, figure, tmp_path, monkeypa
         figure(f"{name}, each of {CLIENTS} clients, each tick", text)
     spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}; the target is {TARGET}"
     figure("Server CPU over the bare loop's", f"{median(ratios):.2f}x ({spread})")
-    assert theirs[1:] == pytest.approx(ours[1:], rel=0.25), "the packets must be alike"
+    assert theirs[1:] == pytest.approx(ours[1:], rel=0.25), "a side has run out of time"

@@ -58,12 +58,12 @@ def bare_loop(pipe, folder, rate, frame_bytes, figures):
         )
         message = wire.encode(confirmed)
         for quic, playing in seated.items():
-            if (timer := quic.get_timer()) is not None and timer <= now:
-                quic.handle_timer(now)
             if playing:
                 quic.send_datagram_frame(message)
             for packet, destination in quic.datagrams_to_send(now):
                 sent += udp.sendto(packet, destination)
+            if (timer := quic.get_timer()) is not None and timer <= now:
+                quic.handle_timer(now)
         figures[:] = time.process_time(), tick, received, sent
 
 
