@@ -49,7 +49,7 @@ def test_spheres_beside_scipy(benchmark, versus, count, room):
     assert np.array_equal(found["b"], b[order])
     assert np.allclose(found["normal"], normal[order], atol=1e-5)
     assert np.allclose(found["depth"], depth[order], atol=1e-5)
-    floor = 4 if (count, room) == (10_000, "usual") else None
+    floor = 5 if (count, room) == (10_000, "usual") else None
     work = label("spheres", count, found)
     versus(work, "scipy cKDTree", lambda: scipy_pass(position), at_least=floor, rounds=20)
 

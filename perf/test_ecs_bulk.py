@@ -1,5 +1,6 @@
 """Work on 100,000 entities at once, beside esper, and beside one pass of numpy over the bytes."""
 
+import mmap
 import pickle
 
 import esper
@@ -35,6 +36,12 @@ def copying(size):
     return lambda: np.copyto(target, source)
 
 
+def fill_new_memory():
+    """`np.ones` would be handed the same pages in every round, and a new world is not."""
+    with mmap.mmap(-1, COUNT * (ROW + INDEX), access=mmap.ACCESS_COPY) as pages:
+        np.frombuffer(pages, np.uint8).fill(1)
+
+
 def test_move(benchmark, versus):
     world, ids = our_world(COUNT)
     peer_world(COUNT)
@@ -67,9 +74,9 @@ def test_spawn(benchmark, versus):
         for x in xs:
             esper.create_entity(PeerPosition(x), PeerVelocity(*SPEED))
 
-    world = benchmark.pedantic(spawn, rounds=30)
+    world = benchmark.pedantic(spawn, rounds=200)
     versus("Spawn 100,000", "esper", peer, setup=esper.clear_database, at_least=25)
-    versus("Spawn 100,000", LIMIT, lambda: np.ones(COUNT * (ROW + INDEX), np.uint8), rounds=30)
+    versus("Spawn 100,000", LIMIT, fill_new_memory, rounds=200)
     assert_equal(world)
     assert_equal(world, Velocity, PeerVelocity)
 
