@@ -82,15 +82,15 @@ class Component:
                 raise _missing(self, name)
             if column is value:  # `view.field += x` ends here.
                 return
-            label = self._fields[name].label
-            if not column.flags.writeable:
-                raise FieldError(
-                    f"{label} is read-only here; write through a query, in a system that "
-                    "declares the component, or call world.set()"
-                )
             try:
                 column[...] = value
             except (ValueError, TypeError, OverflowError) as error:
+                label = self._fields[name].label
+                if not column.flags.writeable:
+                    raise FieldError(
+                        f"{label} is read-only here; write through a query, in a system that "
+                        "declares the component, or call world.set()"
+                    ) from None
                 raise FieldError(
                     f"{label} holds {column.dtype} of shape {column.shape}: {error}"
                 ) from None
