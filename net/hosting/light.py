@@ -13,11 +13,11 @@ from typing import Any
 
 import numpy as np
 
-from ecs import Game
-from ecs.fields import Array
+from ecs import Array, Game
 from net import wire
 from net.connections import OverQuic
 from net.controls import HEADER, Layout
+from net.dialer import QUIC_RETRIES
 from net.impairment import Impairment
 from net.lobby import password_bytes
 from net.outbox import KEPT
@@ -78,7 +78,7 @@ class LightClient(OverQuic):
         self._controls = cycle(controls)
         self._unacknowledged: deque[bytes] = deque(maxlen=round(KEPT * game.tick_rate))
         self._greeted = self._welcomed = self._asked = False
-        self._deadline = now + DIAL_TIME
+        self._deadline, self._retries = now + DIAL_TIME, QUIC_RETRIES
         self._epoch = self._sequence = self._ack = self._newest = 0
         self._offset = self._best = self._renew_at = float("-inf")
         self._lead = EARLY_TICKS + 1.0
@@ -91,6 +91,7 @@ class LightClient(OverQuic):
             except OSError as error:
                 self._refused(error)
                 break
+            self.answered = True
             for data in self.read(packet, self._place, now):
                 self._deadline = now + SILENCE
                 self._handle(wire.decode(wire.FROM_SERVER, data), now)
@@ -99,6 +100,10 @@ class LightClient(OverQuic):
         if not self.failure:
             self._speak(now)
             self._transmit([packet for packet, _ in self.packets(now)])
+        if self.failure and self.answered and not self.ready and self._retries:
+            self._retries -= 1
+            self.close(now)
+            super().__init__(self._target.family, self._target.place, Impairment(), now)
 
     def quit(self, now: float) -> None:
         if self._welcomed and not self.failure:

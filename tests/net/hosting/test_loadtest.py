@@ -1,4 +1,7 @@
 import json
+import socket
+import time
+from random import Random
 
 import pytest
 
@@ -7,6 +10,8 @@ from games.cli.loadtest import describe
 from games.hoops import HOOPS
 from games.pong import PONG
 from net import Limits
+from net.hosting.light import LightClient, Target, script
+from tests.net.firewall import Firewall
 
 
 def loadtest(capsys, server, *options):
@@ -42,3 +47,16 @@ def test_a_mistake_gets_one_line(host, capsys, options, cause):
     assert main(["loadtest", str(host(HOOPS, password="x").local_address), *options]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
+
+
+def test_a_light_client_calls_again_when_its_first_packets_are_lost(host, cleanup):
+    server = host(PONG)
+    firewall = cleanup(Firewall(server.local_address, first_lost=3))
+    place = (firewall.address.host, firewall.address.port)
+    target = Target(socket.AF_INET, place, server.fingerprint, None)
+    client = LightClient(PONG, target, script(PONG, Random(0)), None, time.monotonic())
+    while not (client.playing or client.failure):
+        client.turn(time.monotonic())
+        time.sleep(0.01)
+    client.quit(time.monotonic())
+    assert client.playing, client.failure
