@@ -9,8 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs import Component, Game, Input, Match, World
-from ecs.fields import Array
+from ecs import Array, Component, Game, Input, Match, World
 from net.controls import HEADER, Layout
 from net.counts import Counts, TickTimes
 from net.errors import NetError

@@ -17,15 +17,11 @@ from cryptography.hazmat.primitives.serialization import (
     PrivateFormat,
     load_pem_private_key,
 )
-from platformdirs import user_data_path
 
 from net.errors import NetError
+from net.stored import data_folder
 
 _LIFETIME = timedelta(days=100 * 365)  # Clients pin it, so a new one would only alarm them.
-
-
-def data_folder(chosen: Path | None = None) -> Path:
-    return chosen or user_data_path("backcourt", appauthor=False)
 
 
 def fingerprint_of(der: bytes) -> str:

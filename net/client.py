@@ -7,11 +7,11 @@ from typing import Self
 
 from ecs import Game
 from net.address import Address
-from net.certificate import data_folder
 from net.dialer import Dialer
 from net.impairment import Impairment
 from net.pins import Pin
 from net.session import Session
+from net.stored import data_folder
 
 log = logging.getLogger("backcourt.net")
 

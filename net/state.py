@@ -9,10 +9,9 @@ from math import prod
 import numpy as np
 from msgspec import Struct, msgpack
 
-from ecs import EcsError, Entity, Event, Game, Match, MatchState, Member, Scenery
+from ecs import Array, EcsError, Entity, Event, Game, Match, MatchState, Member, Scenery
 from ecs.component import Kind
 from ecs.events import Batch
-from ecs.fields import Array
 from ecs.kinds import kinds_of
 from ecs.storage import Values
 from net.controls import wire_type

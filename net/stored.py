@@ -1,9 +1,10 @@
-"""The small JSON files of a data folder. Each is an object that holds its format's version."""
+"""The user's data folder, and its small JSON files, which each hold their format's version."""
 
 from pathlib import Path
 from typing import TypeVar
 
 from msgspec import DecodeError, Struct, json
+from platformdirs import user_data_path
 
 from ecs.atomic import write_whole
 from net.errors import NetError
@@ -16,6 +17,10 @@ class Stored(Struct):
 
 
 File = TypeVar("File", bound=Stored)
+
+
+def data_folder(chosen: Path | None = None) -> Path:
+    return chosen or user_data_path("backcourt", appauthor=False)
 
 
 def read_stored(path: Path, kind: type[File], version: int) -> File:

@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from ecs import Component, Vec3, Vec4, World, default, system
-from ecs.fields import Array
+from ecs import Array, Component, Vec3, Vec4, World, default, system
 from systems.physics import Position, Rotation
 
 

@@ -11,9 +11,9 @@ from rich.table import Table
 from games.cli.arguments import Flag
 from games.cli.terminal import clock, console, print_json
 from net import NetError
-from net.certificate import data_folder
 from net.hosting.control import running
 from net.hosting.settings import load
+from net.stored import data_folder
 
 admin = App(name="admin", help="List, kick and ban the players of a server on this machine.")
 

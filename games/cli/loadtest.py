@@ -21,12 +21,12 @@ from games.cli.catalog import find_game
 from games.cli.errors import UsageError
 from games.cli.terminal import print_json, progress
 from net import Address, NetError
-from net.certificate import data_folder
 from net.hosting.control import running
 from net.hosting.crowd import Crowd, Tally, find_target
 from net.hosting.light import Target
 from net.hosting.metrics import Reading
 from net.hosting.settings import load
+from net.stored import data_folder
 
 MOST_CLIENTS = 10_000
 CLIENTS_A_PROCESS = 600

@@ -5,16 +5,15 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-import platformdirs
-
 from ecs import Game
 from net.replay import SUFFIX, file_name
+from net.stored import data_folder
 
 KEPT = 20
 
 
 def _folder() -> Path:
-    return platformdirs.user_data_path("backcourt", appauthor=False) / "recent"
+    return data_folder() / "recent"
 
 
 def recent() -> list[Path]:

@@ -2,8 +2,7 @@
 
 from itertools import count
 
-from ecs import Game
-from ecs.fields import Array
+from ecs import Array, Game
 from ecs.game import AWAY
 from net.arena import Arena, Entropy, Record
 from net.broadcast.messages import MoveDecoder, StateCodec

@@ -10,7 +10,6 @@ from queue import SimpleQueue
 
 from ecs import Component, Game
 from net.address import Address
-from net.certificate import data_folder
 from net.errors import NetError
 from net.hosting.agones import Agent, Agones
 from net.hosting.archive import Archive
@@ -25,6 +24,7 @@ from net.hosting.settings import Settings
 from net.hosting.sidecar import Sidecar
 from net.journal import note
 from net.server import Server
+from net.stored import data_folder
 
 CENSUS_GAP = 0.25
 RECOVERED = 0.95

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs.fields import Array
+from ecs import Array
 from systems.collision._native import ffi, lib
 
 LARGEST = 1e15

@@ -6,7 +6,7 @@ from typing import Any, TypedDict, Unpack
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs.fields import Array
+from ecs import Array
 from systems.collision._native import ffi, lib
 from systems.collision.columns import CollisionError, Column, numbers, read
 from systems.collision.shapes import GROUP, Shapes

@@ -10,7 +10,7 @@ from tests.net.tally import TALLY
 @pytest.fixture(autouse=True)
 def data_folder(tmp_path, monkeypatch):
     """Keep certificates, pins and dumps out of the real user's folders."""
-    monkeypatch.setattr("net.certificate.user_data_path", lambda *_, **__: tmp_path / "data")
+    monkeypatch.setattr("net.stored.user_data_path", lambda *_, **__: tmp_path / "data")
     return tmp_path / "data"
 
 

@@ -46,7 +46,7 @@ def test_only_the_latest_matches_are_kept():
 
 
 def test_on_windows_too_a_users_files_share_one_folder(monkeypatch, tmp_path):
-    from net.certificate import data_folder
+    from net.stored import data_folder
     from render.preferences import PreferenceFile
 
     monkeypatch.setattr("platformdirs.PlatformDirs", Windows)
