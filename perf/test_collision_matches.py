@@ -51,5 +51,5 @@ def sweeping(matches):
 @pytest.mark.parametrize("work", [colliding, sweeping])
 def test_a_match_among_a_thousand_beside_one_alone(benchmark, versus, work):
     benchmark(work(1000))
-    label = f"{work.__name__}, for a match among 1,000"
+    label = f"{work.__name__.capitalize()}, for a match among 1,000"
     versus(label, "a match alone", work(1), at_least=10, rounds=500, scale=1000)

@@ -37,7 +37,7 @@ def copying(size):
 
 
 def fill_new_memory():
-    """`np.ones` would be handed the same pages in every round, and a new world is not."""
+    """A new world pays for page faults too, unless the allocator has kept the last one's memory."""
     with mmap.mmap(-1, COUNT * (ROW + INDEX), access=mmap.ACCESS_COPY) as pages:
         np.frombuffer(pages, np.uint8).fill(1)
 
@@ -76,7 +76,9 @@ def test_spawn(benchmark, versus):
 
     world = benchmark.pedantic(spawn, rounds=200)
     versus("Spawn 100,000", "esper", peer, setup=esper.clear_database, at_least=25)
-    versus("Spawn 100,000", LIMIT, fill_new_memory, rounds=200)
+    used = np.ones(COUNT * (ROW + INDEX), np.uint8)
+    versus("Spawn 100,000", LIMIT, lambda: used.fill(1), rounds=200)
+    versus("Spawn 100,000", "one pass over new pages", fill_new_memory, rounds=200)
     assert_equal(world)
     assert_equal(world, Velocity, PeerVelocity)
 

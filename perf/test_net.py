@@ -2,6 +2,7 @@
 
 import time
 from dataclasses import replace
+from timeit import timeit
 
 import numpy as np
 import pytest
@@ -60,7 +61,7 @@ def test_bytes_a_second_on_the_wire(figure, tmp_path, style):
         poll_until(frame, client)
         counted, seconds = firewall.udp_bytes - before, time.monotonic() - started
     up, down = (counted[way] / seconds for way in ("up", "down"))
-    figure(f"bytes a second at 150 ms, {style}", f"{up:,.0f} up, {down:,.0f} down")
+    figure(f"Bytes a second at 150 ms, {style}", f"{up:,.0f} up, {down:,.0f} down")
     assert min(up, down) > 0
     assert style == "restless" or max(up, down) < MOST_BYTES_A_SECOND
 
@@ -74,8 +75,11 @@ def in_mid_play(matches):
 
 
 @pytest.mark.parametrize("depth", [1, 2, 4, 8, 16, 32])
-def test_a_rollback_beside_the_bare_steps(benchmark, versus, depth):
-    """One wrong prediction, `depth` ticks back: the restore, the steps, snapshots and checksums."""
+def test_a_rollback_beside_the_bare_steps(benchmark, ratio, depth):
+    """One wrong prediction, `depth` ticks back: the restore, the steps, snapshots and checksums.
+
+    The sides take turns, so that a drift in the machine's speed meets both.
+    """
     world, (match,), _ = in_mid_play(1)
     state, start, stats = world.matches.export(match), world.snapshot(), Stats()
     timeline = Timeline(HOOPS, LAYOUT, stats, lambda *_: None)
@@ -95,12 +99,15 @@ def test_a_rollback_beside_the_bare_steps(benchmark, versus, depth):
         for _ in range(depth):
             HOOPS.step(world, LAYOUT.inputs(records))
 
-    benchmark.pedantic(timeline.advance, (100 + depth,), setup=mispredict, rounds=30)
+    def both():
+        ours = timeit(lambda: timeline.advance(100 + depth), mispredict, number=1)
+        rounds.append((ours, timeit(bare, lambda: world.restore(start), number=1)))
+
+    rounds = []
+    benchmark.pedantic(both, rounds=100)
     assert stats.rollback_depth == depth
-    work = f"rollback of {depth} ticks of Hoops"
-    versus(
-        work, "the bare steps", bare, at_least=0.6, rounds=30, setup=lambda: world.restore(start)
-    )
+    ours, theirs = np.min(rounds, axis=0)
+    ratio(f"Hoops, a rollback {depth} deep", ours, "the bare steps", theirs, at_least=0.6)
 
 
 class Sink:
@@ -138,5 +145,5 @@ def test_a_tick_of_100_rooms_and_400_clients_beside_the_bare_step(benchmark, ver
     benchmark.pedantic(tick, setup=decide, rounds=60, warmup_rounds=40)
     assert len(hub.peers) == len(peers)
     inputs = LAYOUT.inputs(arena._records)
-    work = "server tick, 100 rooms and 400 clients, without QUIC"
+    work = "A server's tick, 100 rooms and 400 clients, without QUIC"
     versus(work, "the bare step", lambda: HOOPS.step(arena.world, inputs), rounds=20)
