@@ -108,5 +108,5 @@ def _chart_growth(points):
         for curve, values in curves.items():
             axes.loglog(*zip(*values, strict=True), "o-", label=curve)
         axes.set(xlabel=counted, ylabel="ns for each")
-        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=3, frameon=False)
+        axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
     chart.savefig(DOCS / "growth.png", dpi=100, metadata={"Software": None})

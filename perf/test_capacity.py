@@ -1,7 +1,9 @@
 """A server's CPU for each client and tick, beside that of a bare qh3 loop with the same packets.
 
 Both sides run in a process of their own, over loopback and encrypted, against the same light
-clients. They take turns, so that a change in the machine's mood falls on both.
+clients. They take turns, so that a change in the machine's mood falls on both. A server that needs
+its whole core falls behind and reads more packets at once, which flatters its ratio: so there is a
+lighter load too, and each side's share of a core is shown.
 """
 
 import os
@@ -21,8 +23,6 @@ from net.hosting.metrics import Reading
 from perf.test_capacity_bare import bare_loop
 from tests.net.hosting.served import Served, fetch
 
-ROOMS = 100
-CLIENTS = ROOMS * HOOPS.seats
 SECONDS, ROUNDS = 4, 5
 FRAME_BYTES = 9
 """What Hoops' `Confirmed` holds on average under this load. The bytes are compared below."""
@@ -41,30 +41,27 @@ def apart(process):
         os.sched_setaffinity(0, cores)
 
 
-def under_load(process, target, read):
-    """Return what `read` gives before and after some seconds of full rooms."""
+def under_load(process, target, read, rooms):
+    """Return the CPU time and bytes in and out that `read` gains, for each client and tick."""
 
     def play(seconds):
         end = time.monotonic() + seconds
         crowd.run(lambda: time.monotonic() > end)
 
-    with apart(process), closing(Crowd(HOOPS, target, ROOMS, calls_a_second=150)) as crowd:
-        crowd.run(lambda: crowd.seated == CLIENTS)
+    clients = rooms * HOOPS.seats
+    with apart(process), closing(Crowd(HOOPS, target, rooms, calls_a_second=150)) as crowd:
+        crowd.run(lambda: crowd.seated == clients)
         play(1.5)
         before = read()
         play(SECONDS)
         after = read()
-        assert crowd.tally().rooms == ROOMS, crowd.tally().failures
+        assert crowd.tally().rooms == rooms, crowd.tally().failures
         process.kill()
-    return before, after
-
-
-def per_client_and_tick(before, after):
     cpu, ticks, received, sent = (new - old for old, new in zip(before, after, strict=True))
-    return [each / ticks / CLIENTS for each in (cpu, received, sent)]
+    return [each / ticks / clients for each in (cpu, received, sent)]
 
 
-def served(folder):
+def served(folder, rooms):
     with Served(folder, "--game", "hoops", "--limit", "busy=1") as server:
 
         def read():
@@ -73,10 +70,10 @@ def served(folder):
             return [reading.values[n] for n in (*names, "received_bytes_total", "sent_bytes_total")]
 
         target = find_target(HOOPS, server.address, None)
-        return per_client_and_tick(*under_load(server.process, target, read))
+        return under_load(server.process, target, read, rooms)
 
 
-def bare(folder):
+def bare(folder, rooms):
     context = get_context("fork")
     figures, (ours, theirs) = context.RawArray("d", 4), context.Pipe()
     arguments = (theirs, folder, HOOPS.tick_rate, FRAME_BYTES, figures)
@@ -85,23 +82,27 @@ def bare(folder):
     try:
         place, fingerprint = ours.recv()
         target = Target(socket.AF_INET, place, fingerprint, None)
-        return per_client_and_tick(*under_load(process, target, lambda: list(figures)))
+        return under_load(process, target, lambda: list(figures), rooms)
     finally:
         process.kill()
         process.join()
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="pins processes to cores")
-def test_the_server_beside_a_bare_qh3_loop(benchmark, figure, tmp_path, monkeypatch):
+@pytest.mark.parametrize("rooms", [40, 100])
+def test_the_server_beside_a_bare_qh3_loop(benchmark, figure, tmp_path, monkeypatch, rooms):
     monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
-    rounds = []
-    benchmark.pedantic(lambda: rounds.append((served(tmp_path), bare(tmp_path))), rounds=ROUNDS)
+    clients, rounds = rooms * HOOPS.seats, []
+    benchmark.pedantic(
+        lambda: rounds.append((served(tmp_path, rooms), bare(tmp_path, rooms))), rounds=ROUNDS
+    )
     ours, theirs = ([*map(median, zip(*side, strict=True))] for side in zip(*rounds, strict=True))
     ratios = sorted(server[0] / loop[0] for server, loop in rounds)
     benchmark.extra_info["cpu"] = {"server": ours[0], "bare": theirs[0], "ratios": ratios}
     for name, (cpu, received, sent) in (("Server", ours), ("Bare qh3 loop", theirs)):
         text = f"{cpu * 1e6:.1f} µs of CPU, {received:.0f} bytes in, {sent:.0f} out"
-        figure(f"{name}, each of {CLIENTS} clients, each tick", text)
+        core = f"all need {cpu * clients * HOOPS.tick_rate:.0%} of a core"
+        figure(f"{name}, each of {clients} clients, each tick", f"{text}; {core}")
     spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}; the target is {TARGET}"
-    figure("Server CPU over the bare loop's", f"{median(ratios):.2f}x ({spread})")
+    figure(f"Server over bare loop, {clients} clients", f"{median(ratios):.2f}x ({spread})")
     assert theirs[1:] == pytest.approx(ours[1:], rel=0.25), "a side has run out of time"
