@@ -9,6 +9,6 @@ spec:
     # All three are in rooms. The buffer must outlast the time that a new node takes to start.
     counter:
       key: rooms
-      bufferSize: 60
-      minCapacity: 120
-      maxCapacity: 6000
+      bufferSize: 50
+      minCapacity: 100
+      maxCapacity: 5000

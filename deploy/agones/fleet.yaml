@@ -25,7 +25,7 @@ spec:
       counters:
         rooms:
           count: 0
-          capacity: 60
+          capacity: 50
       eviction:
         safe: Always
       template:
@@ -42,7 +42,7 @@ spec:
               image: registry.example.org/backcourt:0.1.0
               env:
                 - name: BACKCOURT_LIMITS
-                  value: rooms=60
+                  value: rooms=50
                 - name: BACKCOURT_METRICS_HOST
                   value: 0.0.0.0
                 - name: BACKCOURT_METRICS_PORT
