@@ -5,14 +5,18 @@ from pathlib import Path
 from uuid import uuid4
 
 
-def write_whole(path: Path, *parts: bytes, private: bool = False) -> None:
-    """Replace a file in one step. A `private` one is readable by its owner alone."""
+def write_whole(path: Path, *parts: bytes, private: bool = False, replace: bool = True) -> None:
+    """Write a file in one step. A `private` one is readable by its owner alone.
+
+    Without `replace`, a file that is there by the end of the writing stays.
+    """
     draft, mode = path.parent / f".{uuid4().hex}.tmp", 0o600 if private else 0o666
     try:
         with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
             file.writelines(parts)
             file.flush()
             os.fsync(file.fileno())
-        draft.replace(path)
+        if replace or not path.exists():
+            draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)

@@ -1,11 +1,9 @@
 """The server's certificate: the host's own, or one that is made once and kept."""
 
-import os
 import ssl
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
@@ -18,6 +16,7 @@ from cryptography.hazmat.primitives.serialization import (
     load_pem_private_key,
 )
 
+from ecs.atomic import write_whole
 from net.errors import NetError
 from net.stored import data_folder
 
@@ -68,13 +67,10 @@ def _make(path: Path) -> None:
     certificate = certificate.not_valid_before(now - timedelta(days=1))
     signed = certificate.not_valid_after(now + _LIFETIME).sign(key, hashes.SHA256())
     path.parent.mkdir(parents=True, exist_ok=True)
-    # A temporary file is readable by its owner alone, and a crash leaves no half of a key.
-    with NamedTemporaryFile(dir=path.parent, delete=False) as file:
-        file.write(signed.public_bytes(Encoding.PEM))
-        file.write(key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()))
-        file.flush()
-        os.fsync(file.fileno())
-    if path.exists():  # Another server has just made one.
-        Path(file.name).unlink()
-    else:
-        Path(file.name).replace(path)
+    write_whole(
+        path,
+        signed.public_bytes(Encoding.PEM),
+        key.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption()),
+        private=True,
+        replace=False,  # Another server may have just made one.
+    )
