@@ -41,7 +41,7 @@ class Single:
         record = np.ndarray(
             (), kind.dtype, bytes(table.octets[kind][row * size : (row + 1) * size])
         )
-        component = object.__new__(kind)
+        component = object.__new__(kind)  # `from_fields`, inlined: a call and a dict cost time.
         for name, field in kind._fields.items():
             component.__dict__[name] = record[name] if field.shape else record[name][()]
         return component
