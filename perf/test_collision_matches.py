@@ -5,7 +5,7 @@ import pytest
 
 from ecs import Schedule, World
 from systems.collision import Collider, Shape, Space, collide
-from systems.physics import Position
+from systems.movement import Position
 
 BALL, PLAYER, HOOP, NET, WALL = 1, 2, 4, 8, 16
 

@@ -7,7 +7,7 @@ import time
 import numpy as np
 import pytest
 
-from games.cli.catalog import find_game, installed
+from games.catalog import find_game, installed
 from tests.conftest import _own_user_folders, display, window  # noqa: F401
 
 SPRITES = 10_000
@@ -47,7 +47,7 @@ def test_a_frame(benchmark, figure, window, name):  # noqa: F811
     """A frame of a bot match at 1280 by 720: the Python's share, and then with software GL."""
     from pyglet import gl
 
-    from games.cli.screens.local import LocalMatch
+    from games.app.local.match import LocalMatch
 
     window.native.set_size(1280, 720)
     window.native.set_vsync(False)

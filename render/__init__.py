@@ -1,4 +1,13 @@
-"""Windows, drawing, devices and sound. It knows no particular game, and never writes to a world."""
+"""Windows, drawing, devices and sound. It knows no particular game, and never writes to a world.
+
+A *view* is what a game supplies in order to be played in a window. A *frame* is one picture that
+the window shows, and a `Frame` is all that a view draws it from. A *pose* is the array of what
+moves, which is interpolated between ticks. A *screen* is one layer of the window's stack: a match,
+a menu or a prompt.
+
+The parts, each of which imports only from those after it: `menus` and `overlays`; `view` and
+`window`; `input`, `audio` and `preferences`; `theme` and `synth`; `drawing`.
+"""
 
 import pyglet
 
@@ -6,13 +15,14 @@ import pyglet
 pyglet.options.shadow_window = False
 
 from render import synth, theme  # noqa: E402
-from render.camera import Camera  # noqa: E402
-from render.canvas import Canvas  # noqa: E402
-from render.color import Color, fade, mix, rgb  # noqa: E402
-from render.pad import Action, Pad  # noqa: E402
-from render.scene import Light, Scene  # noqa: E402
-from render.sound import Speaker  # noqa: E402
-from render.view import Cue, Frame, Summary, View  # noqa: E402
+from render.audio.cues import Cue  # noqa: E402
+from render.audio.speaker import Speaker  # noqa: E402
+from render.drawing.camera import Camera  # noqa: E402
+from render.drawing.canvas import Canvas  # noqa: E402
+from render.drawing.color import Color, fade, mix, rgb  # noqa: E402
+from render.drawing.scene import Light, Scene  # noqa: E402
+from render.input.pad import Action, Pad  # noqa: E402
+from render.view import Frame, Summary, View  # noqa: E402
 
 __all__ = [  # noqa: RUF022
     "View", "Frame", "Cue", "Summary", "Action", "Pad", "Speaker",

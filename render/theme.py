@@ -2,8 +2,8 @@
 
 import textwrap
 
-from render.canvas import Canvas
-from render.color import Color, fade, rgb
+from render.drawing.canvas import Canvas
+from render.drawing.color import Color, fade, rgb
 
 __all__ = [  # noqa: RUF022
     "PAGE", "MIDDLE", "panel", "prompts",

@@ -9,20 +9,11 @@ import numpy as np
 
 from ecs import Array, EcsError, Input, World
 from render import theme
-from render.canvas import Canvas
-from render.color import Color
-from render.pad import Action, Pad
-from render.sound import Speaker
-
-
-class Cue(NamedTuple):
-    """Something to sound or show once. Cues with the same name and `who` are the same thing."""
-
-    name: str
-    who: int = -1
-    amount: float = 0
-    certain: bool = False
-    """Online, it waits until its tick is confirmed."""
+from render.audio.cues import Cue
+from render.audio.speaker import Speaker
+from render.drawing.canvas import Canvas
+from render.drawing.color import Color
+from render.input.pad import Action, Pad
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ import pyglet
 from pyglet import gl
 from pyglet.window import key
 
-from render.canvas import Canvas
-from render.devices import Devices
-from render.pad import MOUSE_BUTTONS
+from render.audio.speaker import Speaker
+from render.drawing.canvas import Canvas
+from render.input.devices import Devices
+from render.input.pad import MOUSE_BUTTONS
 from render.preferences import PreferenceFile
-from render.sound import Speaker
 
 FASTEST_FRAME = 1 / 165
 

@@ -1,7 +1,12 @@
-"""Batched systems: physics, transforms, and `systems.collision`. The basketball is private."""
+"""Systems that any game can use: movement, transforms, and `systems.collision`.
+
+A *system* is a function of the world that runs once a tick, over whole columns of all its matches.
+A *transform* is an entity's `Position` and `Rotation`; a child's follows from its parent's and its
+own `Local`. `systems.basketball` is the simulation behind Hoops, and is private.
+"""
 
 from systems.arithmetic import clamp, dot
-from systems.physics import Gravity, Position, Rotation, Velocity, move
+from systems.movement import Gravity, Position, Rotation, Velocity, move
 from systems.transforms import Local, propagate
 
 __all__ = [  # noqa: RUF022

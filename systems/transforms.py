@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecs import Array, Component, Vec3, Vec4, World, default, system
-from systems.physics import Position, Rotation
+from systems.movement import Position, Rotation
 
 
 class Local(Component):

@@ -32,7 +32,7 @@ def test_simulation_code_has_none():
         path
         for folder in ("ecs", "systems", "games")
         for path in (ROOT / folder).rglob("*.py")
-        if not {"view", "view.py", "cli"} & set(path.relative_to(ROOT).parts)
+        if not {"view", "view.py", "app", "cli"} & set(path.relative_to(ROOT).parts)
     ]
     assert len(files) > 40
     assert [f"{path}:{line}" for path in files for line in banned(path.read_text("utf-8"))] == []

@@ -9,7 +9,7 @@ from types import ModuleType
 
 import pytest
 
-from games.cli.catalog import IMPORT_NAMES
+from games.catalog import IMPORT_NAMES
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]

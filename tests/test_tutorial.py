@@ -10,9 +10,9 @@ from pathlib import Path
 import pytest
 
 from ecs import EcsError, load_world, save_world
+from games.catalog import find_game
 from games.cli import main
-from games.cli.catalog import find_game
-from games.cli.sim import simulate
+from games.cli.analysis.sim import simulate
 from net import Server
 from net.replay import Replay
 from net.state import StateDecoder, encode_state
@@ -50,7 +50,7 @@ def test_it_is_played_online_under_rollback():
 
 
 def test_it_is_played_in_a_window(window, desk):
-    from games.cli.screens.local import LocalMatch
+    from games.app.local.match import LocalMatch
 
     match = LocalMatch(window, find_game(COINS), {0: None}, seed=0)
     window.push(match)
@@ -62,7 +62,7 @@ def test_it_is_played_in_a_window(window, desk):
 
 
 def test_100000_particles_collide_and_are_drawn(window, desk):
-    from games.cli.screens.local import LocalMatch
+    from games.app.local.match import LocalMatch
     from systems import Velocity
 
     match = LocalMatch(window, find_game(PARTICLES), {}, seed=0)

@@ -1,4 +1,9 @@
-"""The `backcourt` command. Each subcommand is imported only when it is run."""
+"""The `backcourt` command. Each subcommand is imported only when it is run.
+
+A subcommand is a function, whose signature gives its flags and whose docstring is its help. They
+are grouped by use: `playing` opens a window, `serving` runs and loads servers, and `analysis` plays
+bot matches to check or time a game.
+"""
 
 import os
 import sys
@@ -6,33 +11,33 @@ import sys
 from cyclopts import App, CycloptsError
 
 from ecs import EcsError
-from games.cli.catalog import blame, game_files
-from games.cli.errors import UsageError
+from games.catalog import blame, game_files
+from games.errors import UsageError
 from net import NetError
 
 __all__: list[str] = []
 
 COMMANDS = {
-    "play": "Play a game against bots.",
-    "join": "Play online.",
-    "replay": "Watch or check a recording.",
-    "sim": "Play bot matches without a window, and print the results.",
-    "serve": "Run a dedicated server.",
-    "admin": "List, kick and ban the players of a server on this machine.",
-    "loadtest": "Load your own server with light clients.",
-    "bot": "Join a server with bots that play as real clients.",
-    "synctest": "Check that a game survives rollback.",
-    "profile": "Time each system of a game.",
+    "play": ("playing", "Play a game against bots."),
+    "join": ("playing", "Play online."),
+    "replay": ("playing", "Watch or check a recording."),
+    "sim": ("analysis", "Play bot matches without a window, and print the results."),
+    "serve": ("serving", "Run a dedicated server."),
+    "admin": ("serving", "List, kick and ban the players of a server on this machine."),
+    "loadtest": ("serving", "Load your own server with light clients."),
+    "bot": ("serving", "Join a server with bots that play as real clients."),
+    "synctest": ("analysis", "Check that a game survives rollback."),
+    "profile": ("analysis", "Time each system of a game."),
 }
 
 app = App(name="backcourt", help="Backcourt's games. With no command, it opens the menu.")
-for _name, _help in COMMANDS.items():
-    app.command(f"games.cli.{_name}:{_name}", name=_name, help=_help)
+for _name, (_group, _help) in COMMANDS.items():
+    app.command(f"games.cli.{_group}.{_name}:{_name}", name=_name, help=_help)
 
 
 @app.default
 def _menu() -> None:
-    from games.cli.play import menu
+    from games.cli.playing.play import menu
 
     menu()
 

@@ -1,9 +1,13 @@
-"""Tools for seeing what the engine does, on function keys over any game."""
+"""Tools for seeing what the engine does, on function keys over any game.
+
+An *overlay* is drawn on top of a view and only reads the world: the timing graph (F1), collider
+outlines (F2) and the entity inspector (F3).
+"""
 
 from ecs import World
 from render import theme
-from render.canvas import Canvas
-from render.devices import Keyboard
+from render.drawing.canvas import Canvas
+from render.input.devices import Keyboard
 from render.overlays.colliders import ColliderOverlay
 from render.overlays.inspector import Inspector
 from render.overlays.timing import TimingGraph

@@ -7,8 +7,8 @@ import numpy as np
 
 from ecs import Array, World, optional
 from render import theme
-from render.canvas import Canvas
-from render.color import Color, fade, rgb
+from render.drawing.canvas import Canvas
+from render.drawing.color import Color, fade, rgb
 from render.view import View
 from systems import Position, Rotation
 from systems.collision import BOX, CAPSULE, Collider, Hit, OverlapBegin, Shape

@@ -4,8 +4,8 @@ import numpy as np
 
 from ecs import Array, Entity, World
 from render import theme
-from render.canvas import Canvas
-from render.color import Color
+from render.drawing.canvas import Canvas
+from render.drawing.color import Color
 from render.view import View
 from systems import Position
 

@@ -7,8 +7,8 @@ import numpy as np
 
 from ecs import Profiler, World
 from render import theme
-from render.canvas import Canvas
-from render.color import fade
+from render.drawing.canvas import Canvas
+from render.drawing.color import fade
 from render.view import View
 
 FRAMES = 120

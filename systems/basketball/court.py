@@ -8,7 +8,7 @@ from ecs import Array, World
 from systems.basketball.components import Channel
 from systems.basketball.plane import compass, length
 from systems.collision import Collider, Shape
-from systems.physics import Position, Rotation
+from systems.movement import Position, Rotation
 
 RIM_PIECES = 16
 

@@ -9,7 +9,7 @@ from systems.basketball.components import Ball, Intent, Player
 from systems.basketball.events import Bounced
 from systems.basketball.plane import direction, length
 from systems.basketball.possession import holders
-from systems.physics import Gravity, Position, Velocity
+from systems.movement import Gravity, Position, Velocity
 
 
 @dataclass(frozen=True)

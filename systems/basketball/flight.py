@@ -11,7 +11,7 @@ from systems.basketball.court import Court
 from systems.basketball.events import Bounced, Clanged, Missed, WentOut
 from systems.basketball.plane import length, shortened, where_true
 from systems.collision import Collider, Hit, Space
-from systems.physics import Gravity, Position, Velocity
+from systems.movement import Gravity, Position, Velocity
 
 SKIN = 0.01
 """The gap left between a bouncing ball and the hoop, so that its next sweep starts outside."""

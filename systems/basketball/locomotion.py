@@ -11,7 +11,7 @@ from systems.basketball.court import Court
 from systems.basketball.events import Jumped
 from systems.basketball.plane import direction, length, shortened
 from systems.collision import Hit
-from systems.physics import Position, Velocity
+from systems.movement import Position, Velocity
 
 AT_REST = 0.01
 

@@ -9,7 +9,7 @@ from systems.basketball.components import PASS, Ball, Intent, Player, Tally
 from systems.basketball.events import Passed
 from systems.basketball.plane import direction
 from systems.basketball.possession import holders_who, let_go
-from systems.physics import Gravity, Position, Velocity
+from systems.movement import Gravity, Position, Velocity
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,7 @@ from systems.basketball.components import (
 )
 from systems.basketball.events import Caught
 from systems.basketball.plane import length, where_true
-from systems.physics import Gravity, Position, Velocity
+from systems.movement import Gravity, Position, Velocity
 
 PLAYERS = np.arange(len(TEAM))
 TIE = 0.01

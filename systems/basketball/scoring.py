@@ -23,7 +23,7 @@ from systems.basketball.events import Basket, ClockRanOut
 from systems.basketball.flight import Leather, drop_at_centre
 from systems.basketball.plane import where_true
 from systems.basketball.possession import from_ball, give_ball, nearest
-from systems.physics import Gravity, Position, Velocity
+from systems.movement import Gravity, Position, Velocity
 
 
 @dataclass(frozen=True)

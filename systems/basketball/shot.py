@@ -22,7 +22,7 @@ from systems.basketball.court import Court
 from systems.basketball.events import Shot
 from systems.basketball.plane import compass, length
 from systems.basketball.possession import holders_who, let_go
-from systems.physics import Gravity, Position, Velocity
+from systems.movement import Gravity, Position, Velocity
 
 MISS_DIRECTIONS = compass(256)
 

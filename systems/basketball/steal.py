@@ -9,7 +9,7 @@ from systems.basketball.components import HELD, PLAY, TEAM, Ball, Intent, Player
 from systems.basketball.events import Stole, Swiped
 from systems.basketball.plane import length, where_true
 from systems.basketball.possession import give_ball
-from systems.physics import Position
+from systems.movement import Position
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,7 @@ from systems.collision.shapes import (
     UNROTATED,
     Shapes,
 )
-from systems.physics import Position, Rotation
+from systems.movement import Position, Rotation
 
 ENTITY_HIT = np.dtype([("entity", "i8"), *HIT.descr[1:]])
 ENTITY_RAY_HIT = np.dtype([("ray", "i4"), *ENTITY_HIT.descr])

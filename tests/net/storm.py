@@ -9,7 +9,7 @@ from collections import Counter
 
 import numpy as np
 
-from games.cli.catalog import find_game
+from games.catalog import find_game
 from tests.net.network import Network, Weather
 from tests.net.tally import TALLY
 

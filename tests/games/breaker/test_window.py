@@ -14,7 +14,7 @@ UNIT = 180 / (10 * np.tan(np.pi / 6))
 
 @pytest.fixture
 def match(window, desk):
-    from games.cli.screens.local import LocalMatch
+    from games.app.local.match import LocalMatch
 
     screen = LocalMatch(window, BREAKER, {0: None}, seed=1)
     window.push(screen)

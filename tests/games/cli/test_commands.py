@@ -5,8 +5,8 @@ import sys
 
 import pytest
 
+from games.catalog import working_games
 from games.cli import main
-from games.cli.catalog import working_games
 
 GAME_FILE = """
 import dataclasses

@@ -6,7 +6,8 @@ from collections import Counter
 import pytest
 
 from ecs import Match
-from games.cli import main, profile_run
+from games.cli import main
+from games.cli.analysis import profile_run
 from games.hoops import HOOPS
 from tests.ecs import tiny
 

@@ -6,7 +6,7 @@ import sys
 import pytest
 
 from games.cli import main
-from games.cli.serve import announcement
+from games.cli.serving.serve import announcement
 from games.hoops import HOOPS
 from net import Address, Client
 from net.ports import reachable_at

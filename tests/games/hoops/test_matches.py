@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from ecs import BOT, PERSON, synctest
-from games.cli.sim import simulate
+from games.cli.analysis.sim import simulate
 from games.hoops import HOOPS
 from games.hoops.bots import decide
 from games.hoops.constants import COURT, RULES_VERSION

@@ -16,7 +16,7 @@ def match(window, desk):
     """A match in which the bots stand still."""
     from dataclasses import replace
 
-    from games.cli.screens.local import LocalMatch
+    from games.app.local.match import LocalMatch
 
     screen = LocalMatch(window, replace(HOOPS, bots=None), {0: None}, seed=1)
     window.push(screen)
@@ -158,7 +158,7 @@ def plug_in(window, name):
 
 
 def test_three_people_share_the_machine_and_a_bot_takes_over_an_unplugged_pad(desk, window):
-    from games.cli.screens.together import TogetherMenu
+    from games.app.local.together import TogetherMenu
 
     first, second = plug_in(window, "First"), plug_in(window, "Second")
     window.push(TogetherMenu(window, HOOPS))
@@ -191,7 +191,7 @@ def test_the_whole_floor_shows_at_any_window_size(desk, window, match, size):
 
 
 def test_a_whole_bot_match_is_drawn_and_sounded(window, desk):
-    from games.cli.screens.local import LocalMatch
+    from games.app.local.match import LocalMatch
 
     watched = LocalMatch(window, HOOPS, {}, seed=3)
     window.push(watched)

@@ -8,7 +8,7 @@ import pytest
 from games.cli import main
 from games.pong import PONG
 from games.pong.components import Paddle
-from tests.games.cli.test_online import choose, top, type_in, until
+from tests.games.app.test_online import choose, top, type_in, until
 
 
 def heights(world):
@@ -24,7 +24,7 @@ def hold(desk, *keys, frames=4):
 
 @pytest.fixture
 def match(window, desk):
-    from games.cli.screens.together import OpenMatch
+    from games.app.local.together import OpenMatch
 
     window.push(OpenMatch(window, PONG, {0: None}, 1))
     desk.wait(2)
@@ -54,7 +54,7 @@ def test_tab_seats_a_second_player_at_the_arrow_keys(desk, match):
 
 
 def test_the_menu_shares_the_keyboard_when_there_is_no_gamepad(desk, window):
-    from games.cli.screens.together import TogetherMenu
+    from games.app.local.together import TogetherMenu
 
     window.push(TogetherMenu(window, PONG))
     choose(desk, "Start")
@@ -75,7 +75,7 @@ def test_a_whole_match_sounds_every_cue_and_ends_in_a_result(desk, window, match
 
 
 def test_a_window_from_the_menu_shares_a_room_with_a_json_client(desk, window, server, connect):
-    from games.cli.screens.servers import ServersMenu
+    from games.app.online.servers import ServersMenu
 
     other = connect(server, "?name=Bo")
     window.push(ServersMenu(window, PONG))

@@ -6,7 +6,7 @@ from random import Random
 import pytest
 
 from games.cli import main
-from games.cli.loadtest import describe
+from games.cli.serving.loadtest import describe
 from games.hoops import HOOPS
 from games.pong import PONG
 from net import Limits

@@ -6,9 +6,9 @@ import numpy as np
 import pytest
 
 from ecs import F32, I8, U16, Component, Event, Game, Input, Match, Results, Schedule, held, system
+from games.catalog import find_game
 from games.cli import main
-from games.cli.catalog import find_game
-from games.cli.sim import simulate
+from games.cli.analysis.sim import simulate
 from games.hoops import HOOPS
 from net.replay import Recorder, Replay, ReplayError, blocks
 from systems import Position

@@ -16,7 +16,7 @@ from systems.collision import (
     Space,
     collide,
 )
-from systems.physics import Position, Rotation, Velocity, move
+from systems.movement import Position, Rotation, Velocity, move
 
 BALL, WALL, ZONE = 1, 2, 4
 EVENTS = (Hit, OverlapBegin, OverlapEnd)

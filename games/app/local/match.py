@@ -1,0 +1,175 @@
+"""A match on this machine, against bots or between people who share it."""
+
+import math
+from pathlib import Path
+
+from ecs import BOT, PERSON, Game, Input, Match
+from games.app import recordings
+from games.app.local.rewind import Rewind
+from games.app.menus.pause import PauseMenu
+from games.app.menus.result import RESULT_AFTER, ResultMenu, draw_summary
+from games.app.presenter import Players, Stage
+from net.replay import Recorder
+from render import Canvas, Speaker, theme
+from render.drawing.interpolation import LONGEST_FRAME, TickClock
+from render.window import Screen, Window
+
+UNATTENDED_REMATCH_AFTER = 8.0
+FREEZE, STEP, STEP_BACK = "F5", "F6", "F7"
+REPEAT_AFTER = 0.35
+SILENCE = Speaker(lambda: 0)
+
+
+class LocalMatch(Screen):
+    """With no players, bots play on from one match to the next.
+
+    Matches are recorded into the folder `record`; or else, if people play, among the recent ones.
+    """
+
+    opaque = True
+
+    def __init__(
+        self, window: Window, game: Game, players: Players, seed: int, record: Path | None = None
+    ) -> None:
+        super().__init__(window)
+        self.game, self._record = game, record
+        self._ticks_left: float = math.inf
+        self._picture: Path | None = None
+        self._begin(players, seed)
+
+    def _begin(self, players: Players, seed: int) -> None:
+        self.seed = seed
+        self.world = self.game.new_world()
+        (match,) = self.game.open(self.world, seed).tolist()
+        self.stage = Stage(self.window, self.game, self.world, players)
+        self._clock = TickClock(self.game.tick_rate)
+        self._rewind = Rewind(self.world, self.game.tick_rate)
+        self._frozen = False
+        self._bot_level = ""
+        self._waiting: dict[int, Input] = {}
+        self._seconds = self._seconds_over = self._held_for = 0.0
+        people = {seat: f"P{n}" for n, seat in enumerate(players, 1)}
+        self.names = [
+            ("You" if len(people) == 1 else people[seat]) if seat in people else f"Bot {seat + 1}"
+            for seat in range(self.game.seats)
+        ]
+        self.recorder = Recorder(self.game, self.world, recordings.report)
+        if self._record or players:
+            self.recorder.start(match, recordings.new_path(self.game, self._record), self.names)
+
+    def on_close(self) -> None:
+        self.recorder.close()
+
+    def quit_after(self, ticks: int, picture: Path | None) -> None:
+        self._ticks_left, self._picture = ticks, picture
+
+    def rematch(self) -> None:
+        view, players = self.stage.view, self.stage.players
+        seats = {view.rematch_seat(self.world, seat): each for seat, each in players.items()}
+        self.recorder.close()
+        self._begin(seats, (self.seed + 1) % 2**63)
+
+    @property
+    def _attended(self) -> bool:
+        """Whether the match may stop and wait for a person."""
+        return bool(self.stage.players) and self._ticks_left == math.inf
+
+    def update(self, seconds: float) -> None:
+        self._seconds = 0
+        if self.on_top and not self._frozen:
+            self.advance(seconds)
+        elif self.on_top:
+            self._collect(0)
+            down = self.window.devices.keyboard.down & {STEP, STEP_BACK}
+            self._held_for = self._held_for + seconds if down else 0
+            if self._held_for > REPEAT_AFTER:
+                for _ in range(self._clock.advance(seconds)):
+                    self._step(back=STEP_BACK in down)
+
+    def _step(self, *, back: bool) -> None:
+        """Freeze the match, and move it by one tick."""
+        self._frozen, self._seconds = True, 1 / self.game.tick_rate
+        if not back:
+            self._tick(quiet=False)
+        elif self._rewind:
+            self.recorder.close()  # A replay has one past, so it ends here.
+            self._rewind.step_back()
+            self.stage.track.push(self.stage.view.pose(self.world))
+
+    def _collect(self, seconds: float) -> None:
+        for seat, controls in self.stage.controls(self.world, seconds).items():
+            waiting = self._waiting.get(seat)
+            self._waiting[seat] = waiting.merged(controls) if waiting else controls
+        self.hides_cursor = self.stage.hides_cursor
+
+    def advance(self, seconds: float, *, quiet: bool = False) -> None:
+        self._seconds = seconds = min(seconds, LONGEST_FRAME)
+        self._collect(seconds)
+        for _ in range(int(min(self._clock.advance(seconds), self._ticks_left))):
+            self._tick(quiet)
+        if not self._ticks_left:
+            self.window.quit(self._picture)
+
+        over = self.game.results(self.world).over[0]
+        self._seconds_over = self._seconds_over + seconds if over else 0
+        if self._attended and self._seconds_over > RESULT_AFTER:
+            summary = self.stage.summary(self.world, self.names)
+            self.window.push(ResultMenu(self.window, summary, self.rematch))
+        elif self._seconds_over > UNATTENDED_REMATCH_AFTER:
+            self.rematch()
+        elif self._attended and self._unplugged():
+            self._pause()
+
+    def _tick(self, quiet: bool) -> None:
+        game, view = self.game, self.stage.view
+        if self._bot_level != self.window.preferences.values.bot_level:
+            self._bot_level = self.window.preferences.values.bot_level
+            self._bots = game.new_bots(self._bot_level)
+        inputs = game.blank_inputs(self.world, BOT)
+        for seat, controls in self._waiting.items():
+            inputs.put((0, seat), controls)
+            inputs.occupant[0, seat] = PERSON + seat
+            self._waiting[seat] = controls.repeated()
+        self._rewind.remember()
+        self.recorder.record(game.step_offline(self.world, self._bots, inputs))
+        self._ticks_left -= 1
+        self.stage.track.push(view.pose(self.world))
+        for cue in view.cues(self.world):
+            view.react(cue, SILENCE if quiet else self.window.speaker)
+
+    def _unplugged(self) -> bool:
+        """Hand the seats of gamepads that are gone to bots, and tell whether there were any."""
+        players, devices = self.stage.players, self.window.devices.all
+        gone = [seat for seat, device in players.items() if device and device not in devices]
+        for seat in gone:
+            del players[seat], self._waiting[seat]
+            self.names[seat] = f"Bot {seat + 1}"
+        return bool(gone)
+
+    def draw(self, canvas: Canvas, *, hud: bool | None = None) -> None:
+        shown = self.on_top if hud is None else hud
+        fraction = 1 if self._frozen else self._clock.fraction
+        self.stage.draw(canvas, self.world, fraction, self._seconds, self.names, hud=shown)
+        if shown and self._frozen:
+            tick = self.world.per_match(Match)[0].tick[0]
+            keys = [(FREEZE, f"Play on from tick {tick}"), (STEP, "Step"), (STEP_BACK, "Rewind")]
+            theme.panel(canvas, theme.MIDDLE, 590, 470, 44)
+            theme.prompts(canvas, keys, 590)
+        if shown and self._seconds_over > RESULT_AFTER:
+            draw_summary(canvas, self.stage.summary(self.world, self.names))
+
+    def on_key(self, name: str) -> None:
+        self.stage.on_key(name)
+        if self.stage.wants_menu(name):
+            self._pause()
+        elif name == FREEZE:
+            self._frozen = not self._frozen
+        elif name in (STEP, STEP_BACK):
+            self._step(back=name == STEP_BACK)
+
+    def on_away(self) -> None:
+        if self._attended:
+            self._pause()
+
+    def _pause(self) -> None:
+        self.window.push(PauseMenu(self.window, self.game, self.rematch))

@@ -1,0 +1,1 @@
+"""The menus that local and online matches share: pause, result and settings."""

@@ -1,0 +1,116 @@
+"""The settings menu and the key bindings. Each change is saved at once."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from ecs import BOT_LEVELS, Game
+from games.app.presenter import view_of
+from render import Action
+from render.input.devices import key_label
+from render.input.pad import moves
+from render.menus.menu import CANCEL, Item, Menu
+from render.window import Window
+
+
+class SettingsMenu(Menu):
+    heading = "Settings"
+    top, width, row_height = 170, 600, 54
+
+    def __init__(self, window: Window, games: Sequence[Game]) -> None:
+        super().__init__(window)
+        self._games = games
+
+    def items(self) -> list[Item]:
+        window, chosen = self.window, self.window.preferences.values
+
+        def switch(label: str, name: str) -> Item:
+            on = getattr(chosen, name)
+            return Item(label, None, "On" if on else "Off", lambda _: self._set(name, not on))
+
+        def turn_volume(way: int) -> None:
+            self._set("volume", min(max(chosen.volume + 10 * way, 0), 100))
+
+        def turn_level(way: int) -> None:
+            place = BOT_LEVELS.index(chosen.bot_level) + way
+            self._set("bot_level", BOT_LEVELS[place % len(BOT_LEVELS)])
+
+        def keys(game: Game) -> Item:
+            label = f"Keys for {game.name.capitalize()}"
+            return Item(label, lambda: window.push(KeysMenu(window, game)))
+
+        full = chosen.full_screen
+        return [
+            Item("Volume", None, f"{chosen.volume}%", turn_volume),
+            Item("Bot level", None, chosen.bot_level.capitalize(), turn_level),
+            switch("Control hints", "hints"),
+            switch("On-screen controls", "touch_controls"),
+            Item(
+                "Full screen",
+                None,
+                "On" if full else "Off",
+                lambda _: window.set_full_screen(not full),
+            ),
+            *map(keys, self._games),
+            Item("Back", window.pop),
+        ]
+
+    def note(self) -> str:
+        return self.window.preferences.problem
+
+    def _set(self, name: str, value: object) -> None:
+        setattr(self.window.preferences.values, name, value)
+        self.window.preferences.save()
+
+
+class KeysMenu(Menu):
+    top, width, row_height = 160, 640, 48
+
+    def __init__(self, window: Window, game: Game) -> None:
+        super().__init__(window)
+        self.heading = f"Keys for {game.name.capitalize()}"
+        self._game = game.name
+        view = view_of(game)
+        self._actions = (*moves(view.directions), *view.actions)
+        self._asking: Action | None = None
+
+    def _keys(self, action: Action) -> Sequence[str]:
+        bindings = self.window.preferences.values.bindings.get(self._game, {})
+        return bindings.get(action.name, action.keys)
+
+    def items(self) -> list[Item]:
+        def row(action: Action) -> Item:
+            keys = ", ".join(map(key_label, self._keys(action))) or "unbound"
+            shown = "press a key or button" if action is self._asking else keys
+            return Item(action.label, partial(setattr, self, "_asking", action), shown)
+
+        return [*map(row, self._actions), Item("Reset", self._reset), Item("Back", self.window.pop)]
+
+    def note(self) -> str:
+        return "Esc keeps it as it is." if self._asking else self.window.preferences.problem
+
+    def on_pointer(self) -> None:
+        if not self._asking:
+            super().on_pointer()
+
+    def on_key(self, name: str) -> None:
+        if not self._asking:
+            super().on_key(name)
+        elif name in CANCEL:
+            self._asking = None
+        elif self.window.devices.latest is self.window.devices.keyboard and name != "ERASE":
+            self._bind(self._asking, name)
+            self._asking = None
+
+    def _bind(self, action: Action, key: str) -> None:
+        """Give a key to an action. Another that is left with none takes this one's old keys."""
+        old = [each for each in self._keys(action) if each != key]
+        bindings = self.window.preferences.values.bindings.setdefault(self._game, {})
+        for other in self._actions:
+            if key in self._keys(other):
+                bindings[other.name] = [each for each in self._keys(other) if each != key] or old
+        bindings[action.name] = [key]
+        self.window.preferences.save()
+
+    def _reset(self) -> None:
+        self.window.preferences.values.bindings.pop(self._game, None)
+        self.window.preferences.save()

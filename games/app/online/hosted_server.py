@@ -1,0 +1,68 @@
+"""A server that a player starts from the menu.
+
+It has a process of its own: on a thread, drawing would hold the interpreter and delay its ticks.
+"""
+
+import signal
+from collections.abc import Sequence
+from contextlib import suppress
+from multiprocessing import get_context
+from typing import Any
+
+from ecs import Game
+from games.catalog import find_game
+from net import Address, NetError, Server
+from net.ports import EVERYWHERE
+
+STOP_SECONDS = 3
+
+
+class HostedServer:
+    """It ends when it is stopped, or when this process does."""
+
+    def __init__(self, game: str, hosts: Sequence[str] = EVERYWHERE) -> None:
+        context = get_context("spawn")
+        self._pipe, theirs = context.Pipe()
+        self._process = context.Process(target=_serve, args=(game, hosts, theirs), daemon=True)
+        self._process.start()
+        theirs.close()
+
+    def addresses(self) -> list[Address] | None:
+        """Return its local address and then its invites, once, as soon as it listens."""
+        if not self._pipe.poll():
+            return None
+        try:
+            problem, *addresses = self._pipe.recv_bytes().decode().split("\n")
+        except EOFError:
+            raise NetError("the server did not start") from None
+        if problem:
+            raise NetError(problem)
+        return [Address.parse(each) for each in addresses]
+
+    def stop(self) -> None:
+        self._pipe.close()
+        self._process.join(STOP_SECONDS)
+        self._process.kill()
+
+
+def _serve(game: str, hosts: Sequence[str], pipe: Any) -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    games = [find_game(game)]
+    with suppress(EOFError, BrokenPipeError, ConnectionResetError):
+        try:
+            server = _listen(games, hosts)
+        except NetError as error:
+            pipe.send_bytes(" ".join(str(error).split()).encode())
+            return
+        with server.start():
+            addresses = [server.local_address, *server.invites()]
+            pipe.send_bytes("\n".join(["", *map(str, addresses)]).encode())
+            pipe.recv_bytes()
+
+
+def _listen(games: list[Game], hosts: Sequence[str]) -> Server:
+    """Take the usual port, or else any: the invite names it."""
+    try:
+        return Server(games, hosts=hosts)
+    except NetError:
+        return Server(games, hosts=hosts, port=0)

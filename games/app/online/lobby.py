@@ -1,0 +1,140 @@
+"""A connection to one server, and the choice of a room on it."""
+
+from dataclasses import replace
+from functools import partial
+
+from ecs import Game
+from games.app.online.match import OnlineMatch
+from net import Address, Client, NetError
+from render.menus.menu import Item, Menu
+from render.menus.text_entry import TextEntry
+from render.window import Window
+
+RECENT_SERVERS = 4
+ROOMS_A_PAGE = 6
+
+
+def sentence(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+class Lobby(Menu):
+    """It polls the client for as long as it is on the stack, and opens and closes the match.
+
+    A host passes `invite`: the address that others must use, in place of their own local one.
+    """
+
+    top = 230
+
+    def __init__(
+        self,
+        window: Window,
+        game: Game,
+        address: Address,
+        *,
+        name: str | None = None,
+        password: str | None = None,
+        invite: Address | None = None,
+    ) -> None:
+        super().__init__(window)
+        self._game, self._address, self._invite = game, address, invite
+        self._name = window.preferences.values.name if name is None else name
+        self._match: OnlineMatch | None = None
+        self._remembered = bool(invite)
+        self.heading = "Your server" if invite else address.endpoint
+        self.failure = ""
+        self.client = Client(game, address, name=self._name, password=password)
+
+    def items(self) -> list[Item]:
+        window, client = self.window, self.client
+        back = Item("Stop hosting" if self._invite else "Back", window.pop)
+        if client.status == "closed" and "password" in client.reason:
+            ask = TextEntry(window, "Password", self._reconnect, refusal=NetError, secret=True)
+            return [Item("Type the password", partial(window.push, ask)), back]
+        if client.status == "closed":
+            return [back]
+        ask = TextEntry(window, "The room's code", client.join, longest=20, refusal=NetError)
+        return [
+            Item("Quick match", client.quick_match),
+            Item("Create a private room", client.create_room),
+            Item("Join by code", partial(window.push, ask)),
+            Item("Browse rooms", self.browse),
+            back,
+        ]
+
+    def note(self) -> str:
+        if self.client.status == "connecting":
+            return "Connecting…"
+        return sentence(self.client.reason or self.client.refusal)
+
+    def browse(self, *, spectate: bool = False) -> None:
+        self.window.push(RoomList(self.window, self.client, spectate))
+
+    def update(self, seconds: float) -> None:
+        client, window = self.client, self.window
+        if self._match and self._match not in window.screens:
+            self._match = None
+            if client.status != "closed":
+                client.leave()
+        if self._match:
+            self._match.before_poll(seconds)
+        client.poll()
+        self.failure = client.reason if client.status == "closed" else ""
+        if client.status in ("lobby", "playing") and not self._remembered:
+            self._remember()
+        above = window.screens.index(self) + 1
+        if self._match and (client.status == "closed" or client.room is None):
+            window.unwind(above)
+            self._match = None
+        elif not self._match and client.status == "playing":
+            window.unwind(above)
+            invite = replace(self._invite or self._address, room=client.room)
+            self._match = OnlineMatch(window, client, invite, hosting=bool(self._invite))
+            window.push(self._match)
+
+    def on_close(self) -> None:
+        self.client.close()
+
+    def _reconnect(self, password: str) -> None:
+        self.client = Client(self._game, self._address, name=self._name, password=password)
+
+    def _remember(self) -> None:
+        self._remembered = True
+        chosen, endpoint = self.window.preferences.values, self._address.endpoint
+        chosen.servers = [*dict.fromkeys([endpoint, *chosen.servers])][:RECENT_SERVERS]
+        self.window.preferences.save()
+
+
+class RoomList(Menu):
+    heading = "Public rooms"
+    top, width, row_height = 160, 860, 48
+
+    def __init__(self, window: Window, client: Client, spectate: bool) -> None:
+        super().__init__(window)
+        self._client, self._spectate = client, spectate
+        client.list_rooms()
+
+    def items(self) -> list[Item]:
+        client = self._client
+        items = []
+        for room in client.rooms or []:
+            people, seats = [name for name in room.names if name], len(room.names)
+            watch = self._spectate or len(people) == seats
+            label = f"{room.code}   {', '.join(people)}"
+            value = f"{'Watch' if watch else 'Join'}: {len(people)} of {seats} playing"
+            items.append(Item(label, partial(client.join, room.code, spectate=watch), value))
+        return [
+            *self.paged(items, ROOMS_A_PAGE),
+            Item("Join as", None, "Spectator" if self._spectate else "Player", self._turn_mode),
+            Item("Refresh", client.list_rooms),
+            Item("Back", self.window.pop),
+        ]
+
+    def note(self) -> str:
+        client = self._client
+        quiet = {None: "Asking…", 0: "Nobody is playing in public. Quick match opens a room."}
+        count = None if client.rooms is None else len(client.rooms)
+        return sentence(client.reason or client.refusal) or quiet.get(count, "")
+
+    def _turn_mode(self, _: int) -> None:
+        self._spectate = not self._spectate

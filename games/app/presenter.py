@@ -1,0 +1,131 @@
+"""A match on screen: its view, its players' devices and the overlays that every game has."""
+
+from collections.abc import Sequence
+
+from ecs import EcsError, Game, Input, World
+from render import Canvas, Frame, Pad, Summary, View, fade, theme
+from render.drawing.interpolation import Track
+from render.input.devices import Device, Keyboard
+from render.input.pad import moves
+from render.input.touch import TouchControls
+from render.overlays import Overlays
+from render.window import Window
+
+Players = dict[int, Device | None]
+"""The device at each seat that is played here. None is whichever was used last."""
+PAUSE_BUTTON = 26
+
+
+def view_of(game: Game) -> View:
+    view = game.view and game.view()
+    if not isinstance(view, View):
+        raise EcsError(f"{game.name}'s view must return a render.View, not {view!r}")
+    return view
+
+
+class Stage:
+    """What is the same whether the match is local or online."""
+
+    def __init__(self, window: Window, game: Game, world: World, players: Players) -> None:
+        self.window, self.game, self.players = window, game, players
+        self.view = view_of(game)
+        self.track = Track(self.view.pose(world), self.view.leap)
+        self.actions = (*moves(self.view.directions), *self.view.actions)
+        self._touch = TouchControls(self.actions)
+        self._pads: dict[int, Pad] = {}
+        self.overlays = Overlays(world, self.view)
+
+    @property
+    def touch(self) -> bool:
+        return self.window.preferences.values.touch_controls and bool(self.players)
+
+    @property
+    def hides_cursor(self) -> bool:
+        return self.view.draws_cursor and any(pad.pointer for pad in self._pads.values())
+
+    def controls(self, world: World, seconds: float, *, resting: bool = False) -> dict[int, Input]:
+        """Return this frame's input for each seat here. While `resting`, nothing is pressed."""
+        self._pads = {
+            seat: Pad(seconds=seconds) if resting else self._read(self._device(seat), seconds)
+            for seat in self.players
+        }
+        pressed = {seat: self.view.controls(world, seat, pad) for seat, pad in self._pads.items()}
+        for each in pressed.values():
+            if type(each) is not self.game.input:
+                kind = self.game.input.__name__
+                raise EcsError(f"a view's controls() must return {kind}, not {each!r:.60}")
+        return pressed
+
+    def draw(
+        self,
+        canvas: Canvas,
+        world: World,
+        fraction: float,
+        seconds: float,
+        names: Sequence[str],
+        *,
+        hud: bool = True,
+        more_prompts: Sequence[tuple[str, str]] = (),
+    ) -> None:
+        pose = self.track.at(fraction, seconds)
+        pads = {seat: self._pads.get(seat, Pad()) for seat in self.players}
+        self.view.draw(canvas, Frame(world, pose, seconds, names, pads, hud))
+        if not hud:
+            return
+        self.overlays.draw(canvas, seconds)
+        left, top, right, bottom = canvas.bounds
+        rate = f"{self.window.frame_rate:.0f} fps"
+        canvas.text(rate, right - 14, top + 18, 13, theme.MUTED, align="right", bold=False)
+        if self.touch:
+            self._touch.draw(canvas)
+            x, y = left + 14 + PAUSE_BUTTON, top + 14 + PAUSE_BUTTON
+            canvas.disc(x, y, PAUSE_BUTTON, fade(theme.INK, 0.6))
+            for side in (-6, 6):
+                canvas.box(x + side, y, 6, 22, theme.WHITE, corner=2)
+        elif self.window.preferences.values.hints:
+            theme.prompts(canvas, [*self._prompts(), *more_prompts], bottom - 22)
+
+    def on_key(self, key: str) -> None:
+        self.overlays.on_key(key, self.window.devices.keyboard)
+
+    def wants_menu(self, key: str) -> bool:
+        """Tell whether a key is Esc, or a touch on the pause button."""
+        pointer, canvas = self.window.devices.keyboard.pointer, self.window.canvas
+        if key == "MOUSE_LEFT" and self.touch and pointer:
+            canvas.show(*theme.PAGE)
+            return max(pointer) / canvas.scale < 28 + 2 * PAUSE_BUTTON
+        return key == "ESCAPE"
+
+    def summary(self, world: World, names: Sequence[str]) -> Summary:
+        results = self.game.results(world)
+        score = "-".join(map(str, results.score[0]))
+        winner = f"Side {results.winner[0]} wins" if results.winner[0] else "Game over"
+        return self.view.summary(world, names) or Summary(f"{winner}, {score}")
+
+    def _device(self, seat: int) -> Device:
+        return self.players[seat] or self.window.devices.latest
+
+    def _bindings(self) -> dict[str, list[str]]:
+        return self.window.preferences.values.bindings.get(self.game.name, {})
+
+    def _read(self, device: Device, seconds: float) -> Pad:
+        bindings = self._bindings()
+        if not (self.touch and isinstance(device, Keyboard)):
+            return device.pad(self.actions, bindings, seconds)
+        keys_only = {
+            action.name: [k for k in bindings.get(action.name, action.keys) if k != "MOUSE_LEFT"]
+            for action in self.actions
+        }
+        return self._touch.apply(device.pad(self.actions, keys_only, seconds), device)
+
+    def _prompts(self) -> list[tuple[str, str]]:
+        if not self.players:
+            return [("Esc", "Menu")]
+        device, bindings = self._device(min(self.players)), self._bindings()
+        pairs = [(device.prompt(action, bindings), action.label) for action in self.view.actions]
+        if isinstance(device, Keyboard):
+            keys = " ".join(
+                device.prompt(action, bindings) for action in moves(self.view.directions)
+            )
+            return [(keys, "Move"), *pairs, ("Esc", "Menu")]
+        return [("Left stick", "Move"), *pairs, ("Start", "Menu")]

@@ -1,0 +1,1 @@
+"""Listing the recent replays, and watching one."""

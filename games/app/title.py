@@ -1,0 +1,71 @@
+"""The first screen: a menu in front of a bot match of the chosen game."""
+
+import secrets
+from collections.abc import Sequence
+
+from ecs import Game
+from games.app.local.together import OpenMatch, TogetherMenu
+from games.app.menus.settings import SettingsMenu
+from games.app.online.servers import ServersMenu
+from games.app.presenter import Players
+from games.app.replays.recent import ReplaysMenu
+from render import Canvas, fade, theme
+from render.menus.menu import Item, Menu
+from render.window import Window
+
+
+class TitleScreen(Menu):
+    opaque = True
+    top, width, row_height = 272, 400, 51
+
+    def __init__(self, window: Window, games: Sequence[Game]) -> None:
+        super().__init__(window)
+        self._games = games
+        self._choose(games[0])
+
+    def _choose(self, game: Game) -> None:
+        self._game = game
+        self._background = self._match({})
+
+    def _match(self, players: Players) -> OpenMatch:
+        return OpenMatch(self.window, self._game, players, secrets.randbits(63))
+
+    def _turn(self, way: int) -> None:
+        self._choose(self._games[(self._games.index(self._game) + way) % len(self._games)])
+
+    def items(self) -> list[Item]:
+        window, game = self.window, self._game
+        title = self._background.stage.view.title or game.name.capitalize()
+        items = [Item(f"Play {title}", lambda: window.push(self._match({0: None})))]
+        if game.seats > 1:
+            items.append(Item("Play online", lambda: window.push(ServersMenu(window, game))))
+            items.append(Item("Play together", lambda: window.push(TogetherMenu(window, game))))
+        items.append(Item("Watch the bots", lambda: window.push(self._match({}))))
+        if len(self._games) > 1:
+            items.insert(1, Item("Game", None, title, self._turn))
+        return [
+            *items,
+            Item("Replays", lambda: window.push(ReplaysMenu(window, self._games))),
+            Item("Settings", lambda: window.push(SettingsMenu(window, self._games))),
+            Item("Quit", window.quit),
+        ]
+
+    def note(self) -> str:
+        return self.window.preferences.problem
+
+    def cancel(self) -> None:
+        self.selected = len(self.items()) - 1
+
+    def update(self, seconds: float) -> None:
+        if not any(screen.opaque for screen in self.window.screens[1:]):
+            self._background.advance(seconds, quiet=True)
+
+    def draw(self, canvas: Canvas) -> None:
+        self._background.draw(canvas, hud=False)
+        super().draw(canvas)
+
+    def draw_behind(self, canvas: Canvas) -> None:
+        canvas.fill(fade(theme.INK, 0.8), fade(theme.INK, 0.15))
+        canvas.text("BACKCOURT", self.x + 4, 139, 104, fade(theme.INK, 0.8))
+        canvas.text("BACKCOURT", self.x, 134, 104, theme.WHITE)
+        canvas.text(self._background.stage.view.tagline, self.x, 212, 22, theme.ACCENT, fit=900)

@@ -1,0 +1,102 @@
+"""Turns the GAME of a command line into a `Game`: an installed game's name, or a Python file."""
+
+import runpy
+import sys
+import traceback
+from dataclasses import replace
+from functools import partial
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from ecs import EcsError, Game, Results, World
+from games.errors import UsageError
+
+ENTRY_POINTS = "backcourt.games"
+IMPORT_NAMES = ("ecs", "systems", "render", "net", "games")
+
+game_files: set[str] = set()
+"""Those that this command has run."""
+
+
+def installed() -> list[str]:
+    """Return the names of the installed games, the flagship first."""
+    return sorted(entry_points(group=ENTRY_POINTS).names, key=lambda name: (name != "hoops", name))
+
+
+def find_game(name: str) -> Game:
+    """Load an installed game, or run a Python file and take the one `Game` that it defines."""
+    if name.endswith(".py"):
+        return _from_file(Path(name))
+    if name not in installed():
+        raise UsageError(
+            f"there is no game {name!r}; name one of {', '.join(installed())}, or a .py file"
+        )
+    try:
+        game = entry_points(group=ENTRY_POINTS)[name].load()
+    except Exception as error:  # Another package's code can fail in any way.
+        raise UsageError(f"the installed game {name!r} does not load: {error!r}") from error
+    if not isinstance(game, Game):
+        raise UsageError(f"the entry point {name!r} of {ENTRY_POINTS} is not an ecs.Game")
+    if game.name != name:  # A replay and a hosted server find the game again by its own name.
+        raise UsageError(f"the entry point {name!r} must have its game's name, {game.name!r}")
+    return game
+
+
+def working_games() -> list[Game]:
+    """Load every installed game. One that is broken is reported, and stops no other."""
+    games = []
+    for name in installed():
+        try:
+            games.append(find_game(name))
+        except UsageError as error:
+            print(f"backcourt: {error}", file=sys.stderr)
+    return games
+
+
+def _from_file(path: Path) -> Game:
+    if not path.is_file():
+        raise UsageError(f"{path}: no such file")
+    folder = path.resolve().parent
+    _warn_of_clashes(folder)
+    sys.path.append(str(folder))
+    game_files.add(str(path))
+    names = runpy.run_path(str(path), run_name=path.stem)
+    found = {id(value): value for value in names.values() if isinstance(value, Game)}
+    if len(found) != 1:
+        raise UsageError(f"{path} defines {len(found)} games; it must define one ecs.Game")
+    game = found.popitem()[1]
+    return replace(game, results=partial(_checked_results, game))
+
+
+def _checked_results(game: Game, world: World) -> Results:
+    """Name the mistake in a game that is being written, before numpy trips over it elsewhere."""
+    results, count = game.results(world), len(world.matches)
+    if not isinstance(results, Results):
+        raise EcsError(f"{game.name}'s results must return an ecs.Results, not {results!r:.60}")
+    if len(results.over) != count:
+        raise EcsError(f"{game.name}'s results cover {len(results.over)} of {count} matches")
+    return results
+
+
+def blame(error: BaseException | None) -> str | None:
+    """Name the last line of a user's game file that an error or its cause came through."""
+    if error is None:
+        return None
+    places = [(frame.filename, frame.lineno) for frame in traceback.extract_tb(error.__traceback__)]
+    if isinstance(error, SyntaxError):
+        places.append((error.filename or "", error.lineno))
+    theirs = [f"{file}:{line}" for file, line in places if file in game_files]
+    return theirs[-1] if theirs else blame(error.__cause__)
+
+
+def _warn_of_clashes(folder: Path) -> None:
+    if folder == Path(__file__).resolve().parents[1]:
+        return
+    for name in IMPORT_NAMES:
+        for clash in (folder / f"{name}.py", folder / name / "__init__.py"):
+            if clash.exists():
+                print(
+                    f"backcourt: {clash} cannot be imported, because `import {name}` is "
+                    "Backcourt's own package; rename it",
+                    file=sys.stderr,
+                )

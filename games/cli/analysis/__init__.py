@@ -1,0 +1,1 @@
+"""The commands that play bot matches without a window: `sim`, `synctest` and `profile`."""

@@ -1,0 +1,64 @@
+"""A profile as tables for a terminal."""
+
+from collections.abc import Callable
+
+from rich import box
+from rich.table import Column, Table
+
+from games.cli.analysis.profile_run import Report, Timing
+from games.cli.terminal import console
+
+
+def print_report(report: Report) -> None:
+    out = console()
+    matches = "1 match" if report.matches == 1 else f"{report.matches:,} matches"
+    out.print(f"{report.game}: {matches}, {report.ticks:,} ticks. Times are in µs.")
+    out.print(_times(report))
+    if earlier := report.compared:
+        if (earlier.matches, earlier.ticks) != (report.matches, report.ticks):
+            out.print(f"The saved run had --matches {earlier.matches} --ticks {earlier.ticks}.")
+        if earlier.gone:
+            out.print(f"Only the saved run has: {', '.join(map(ascii, earlier.gone))}.")
+    if report.sweep:
+        sweep = _table("matches", "tick", "for each match")
+        for point in report.sweep:
+            each = point.tick_us / point.matches
+            sweep.add_row(f"{point.matches:,}", f"{point.tick_us:,.1f}", f"{each:,.2f}")
+        out.print(sweep)
+    memory = _table("table", "rows", "bytes used", "bytes held")
+    for table in sorted(report.tables, key=lambda table: -table.bytes_held):
+        sizes = (table.rows, table.bytes_used, table.bytes_held)
+        memory.add_row(table.name.replace("+", " "), *(f"{size:,}" for size in sizes))
+    out.print(memory)
+
+
+def _table(label: str, *figures: str) -> Table:
+    columns = (Column(name, justify="right", no_wrap=True) for name in figures)
+    return Table(Column(label, overflow="fold"), *columns, box=box.SIMPLE, collapse_padding=True)
+
+
+def _change(timing: Timing) -> str:
+    return f"{timing.mean_us / timing.before_us - 1:+.0%}" if timing.before_us else "new"
+
+
+def _times(report: Report) -> Table:
+    """List the systems, slowest first; the rest of the tick; the whole; and what lies outside."""
+    columns: dict[str, Callable[[Timing], str]] = {
+        "mean": lambda t: f"{t.mean_us:,.1f}",
+        "p99": lambda t: f"{t.p99_us:,.1f}",
+        "share": lambda t: f"{t.share:.1%}",
+        "rows": lambda t: "" if t.rows is None else f"{t.rows:,.0f}",
+    }
+    if report.compared:
+        columns["before"] = lambda t: "" if t.before_us is None else f"{t.before_us:,.1f}"
+        columns["change"] = _change
+    if report.sweep:
+        columns["fixed"] = lambda t: f"{t.fixed_us:z,.1f}"
+        columns["a match"] = lambda t: f"{t.per_match_us:z,.3f}"
+    table = _table("system", *columns)
+    slowest_first = sorted(report.systems, key=lambda timing: -timing.mean_us)
+    for group in (slowest_first, report.rest, [report.tick], report.outside):
+        table.add_section()
+        for timing in group:
+            table.add_row(timing.name, *(show(timing) for show in columns.values()))
+    return table

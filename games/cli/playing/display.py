@@ -1,0 +1,26 @@
+"""Opens the window for a command. Until then, nothing has loaded pyglet."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import TYPE_CHECKING
+
+from games.errors import NoWindowError
+
+if TYPE_CHECKING:
+    from render.window import Window
+
+
+@contextmanager
+def open_window() -> Iterator["Window"]:
+    """Open the window for the block to put screens on, and then run it."""
+    try:
+        from render.preferences import PreferenceFile
+        from render.window import NoDisplayError, Window
+    except ImportError as error:  # pyglet loads the system's OpenGL as it is imported.
+        raise NoWindowError(error) from error
+    try:
+        window = Window(PreferenceFile())
+    except NoDisplayError as error:
+        raise NoWindowError(error) from error
+    yield window
+    window.run()

@@ -1,0 +1,51 @@
+"""`backcourt join`: online play in a window."""
+
+from dataclasses import replace
+
+from games.catalog import find_game
+from games.cli.arguments import Flag
+from games.cli.playing.display import open_window
+from games.errors import UsageError
+from net import Address
+from net.text import player_name, room_code
+
+
+def join(
+    address: str,
+    /,
+    *,
+    game: str = "hoops",
+    room: str | None = None,
+    name: str | None = None,
+    spectate: Flag = False,
+    password: str | None = None,
+) -> None:
+    """Play online. With no room, it finds a match.
+
+    Args:
+        address: The server, as `host[:port][/ROOM][#fingerprint]`.
+        game: An installed game's name, or a Python file.
+        room: The code of a room to join.
+        name: Your name. By default, the one that was last typed in the menu.
+        spectate: Watch. With no room, choose one from the list.
+        password: The server's password.
+    """
+    chosen = find_game(game)
+    if chosen.view is None:
+        raise UsageError(f"{chosen.name} has no view to play in; try `backcourt bot`")
+    server = Address.parse(address)
+    code = room_code(room) if room else server.room
+    player_name(name or "")
+    with open_window() as window:
+        from games.app.online.lobby import Lobby
+
+        lobby = Lobby(window, chosen, replace(server, room=None), name=name, password=password)
+        window.push(lobby)
+        if code:
+            lobby.client.join(code, spectate=spectate)
+        elif spectate:
+            lobby.browse(spectate=True)
+        else:
+            lobby.client.quick_match()
+    if lobby.failure:
+        raise UsageError(lobby.failure)

@@ -1,0 +1,61 @@
+"""`backcourt` and `backcourt play`: the commands that open a window for local play."""
+
+import secrets
+from pathlib import Path
+
+from games.catalog import find_game, working_games
+from games.cli.arguments import Count, Flag, Seed
+from games.cli.playing.display import open_window
+from games.errors import UsageError
+
+
+def menu() -> None:
+    games = [game for game in working_games() if game.view]
+    with open_window() as window:
+        from games.app.title import TitleScreen
+
+        window.push(TitleScreen(window, games))
+
+
+def play(
+    game: str,
+    /,
+    *,
+    watch: Flag = False,
+    seed: Seed | None = None,
+    ticks: Count | None = None,
+    screenshot: Path | None = None,
+    record: Path | None = None,
+) -> None:
+    """Play a game against bots.
+
+    Args:
+        game: An installed game's name, or a Python file.
+        watch: Seat bots everywhere.
+        seed: The match's seed. By default, a random one.
+        ticks: Quit after this many ticks.
+        screenshot: With --ticks, save the last frame to this PNG file.
+        record: A folder to get a replay of each match, in place of the menu's recent ones.
+    """
+    chosen = find_game(game)
+    if chosen.view is None:
+        raise UsageError(f"{chosen.name} has no view to play in; try `backcourt sim {game}`")
+    if screenshot and not ticks:
+        raise UsageError("--screenshot needs --ticks, to say when to take it")
+    if screenshot and not screenshot.parent.is_dir():
+        raise UsageError(f"cannot save {screenshot}: there is no folder {screenshot.parent}")
+    if record:
+        record.mkdir(parents=True, exist_ok=True)
+    with open_window() as window:
+        from games.app.local.together import OpenMatch
+
+        match = OpenMatch(
+            window,
+            chosen,
+            {} if watch else {0: None},
+            secrets.randbits(63) if seed is None else seed,
+            record,
+        )
+        if ticks:
+            match.quit_after(ticks, screenshot)
+        window.push(match)

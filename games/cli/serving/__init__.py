@@ -1,0 +1,1 @@
+"""The commands that run, govern and load a server: `serve`, `admin`, `loadtest` and `bot`."""

@@ -1,0 +1,191 @@
+"""`backcourt bot`: real predicting clients with no window, played by the game's bots."""
+
+import os
+import signal
+import time
+from collections.abc import MutableSequence
+from concurrent.futures import FIRST_EXCEPTION, ProcessPoolExecutor, wait
+from contextlib import ExitStack
+from dataclasses import asdict, dataclass
+from multiprocessing import get_context
+from typing import Any
+
+from rich.table import Table
+
+from ecs import Game
+from games.catalog import find_game
+from games.cli.arguments import Count, Flag
+from games.cli.terminal import console, print_json, progress
+from games.errors import UsageError
+from net import Address, Client, Impairment, NetError
+from net.text import CODE_LENGTH
+
+MOST_PLAYERS = 256
+FEWEST_PROCESSES = 4
+PAUSE = 0.003
+"""Seconds between polls."""
+SEATING_GAP = 0.02
+"""Seconds between one bot's call and the next, as a server takes only so many at once."""
+COLUMNS = ("room", "transport", "confirmed_ticks", "rollbacks", "desyncs", "late_inputs")
+
+
+@dataclass(frozen=True)
+class Plan:
+    address: Address
+    game: str
+    players: int
+    ticks: int | None
+    password: str | None
+    impairment: Impairment
+
+
+class Board:
+    """What the processes share: each party's room, each bot's progress, and the word to stop."""
+
+    def __init__(self, players: int) -> None:
+        context = get_context("spawn")
+        self._codes: Any = context.Array("c", players * CODE_LENGTH)
+        self.ticks: MutableSequence[int] = context.RawArray("q", players)
+        self.stop = context.Event()
+
+    def room(self, party: int) -> str:
+        return bytes(self._codes[self._place(party)]).strip(b"\0").decode()
+
+    def post(self, party: int, room: str) -> None:
+        self._codes[self._place(party)] = room.encode()
+
+    def _place(self, party: int) -> slice:
+        return slice(party * CODE_LENGTH, (party + 1) * CODE_LENGTH)
+
+
+def bot(
+    address: str,
+    /,
+    *,
+    game: str = "hoops",
+    players: Count = 1,
+    ticks: Count | None = None,
+    lag: float = 0,
+    jitter: float = 0,
+    loss: float = 0,
+    password: str | None = None,
+    json: Flag = False,
+) -> None:
+    """Join a server with bots that play as real clients.
+
+    Args:
+        address: The server, as `host[:port][/ROOM][#fingerprint]`.
+        game: An installed game's name, or a Python file.
+        players: How many bots. They sit together, in as few rooms as will hold them.
+        ticks: Each leaves once so many ticks are confirmed. By default, they play until Ctrl-C.
+        lag: Milliseconds added to the round trip.
+        jitter: Each packet takes up to so many milliseconds more or less.
+        loss: The fraction of packets lost, each way.
+        password: The server's password.
+        json: Print one JSON object.
+    """
+    find_game(game)
+    if players > MOST_PLAYERS:
+        raise UsageError(f"--players takes at most {MOST_PLAYERS}")
+    impairment = Impairment(lag / 1000, jitter / 1000, loss)
+    reports = _run(Plan(Address.parse(address), game, players, ticks, password, impairment))
+    if json:
+        print_json({"players": reports})
+        return
+    table = Table("bot", *(name.replace("_", " ") for name in COLUMNS), box=None)
+    for number, report in enumerate(reports, 1):
+        table.add_row(str(number), *(str(report[name]) for name in COLUMNS))
+    console().print(table)
+
+
+def _run(plan: Plan) -> list[dict[str, Any]]:
+    """Spread the bots over processes, since one's rollback holds up the next one's inputs."""
+    workers = min(plan.players, max(FEWEST_PROCESSES, os.cpu_count() or 1))
+    board = Board(plan.players)
+    with (
+        ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (board,)) as pool,
+        progress("Playing", plan.ticks) as show,
+    ):
+        shares = [range(first, plan.players, workers) for first in range(workers)]
+        jobs = [pool.submit(_play, plan, share) for share in shares]
+        try:
+            while True:
+                done, running = wait(jobs, 0.2, FIRST_EXCEPTION)
+                if not running or any(job.exception() for job in done):
+                    break
+                show(min(board.ticks))
+        except KeyboardInterrupt:
+            if plan.ticks:
+                raise
+        finally:
+            board.stop.set()
+    reports = {number: report for job in jobs for number, report in job.result().items()}
+    return [reports[number] for number in range(plan.players)]
+
+
+_board: Board
+
+
+def _start_worker(board: Board) -> None:
+    global _board
+    _board = board
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears it, and stops everyone.
+
+
+def _play(plan: Plan, numbers: range) -> dict[int, dict[str, Any]]:
+    game, parent = find_game(plan.game), os.getppid()
+    with ExitStack() as leaving:
+        players = [_Player(plan, game, number) for number in numbers]
+        for player in players:
+            leaving.enter_context(player.client)
+        playing, started = players, time.monotonic()
+        while playing and not _board.stop.is_set() and os.getppid() == parent:
+            called = (time.monotonic() - started) / SEATING_GAP
+            playing = [player for player in playing if player.number > called or player.turn()]
+            time.sleep(PAUSE)
+    if os.getppid() != parent:  # It was killed, and nobody is left to end this process.
+        os._exit(1)
+    return {p.number: {"room": p.client.room, **asdict(p.client.stats)} for p in players}
+
+
+class _Player:
+    """The first bot of each party finds a room, and the others follow it there."""
+
+    def __init__(self, plan: Plan, game: Game, number: int) -> None:
+        self.number = number
+        self.client = Client(
+            game,
+            plan.address,
+            name=f"Bot {number + 1}",
+            password=plan.password,
+            impairment=plan.impairment,
+        )
+        self._ticks, self._bots, self._decided = plan.ticks, game.new_bots(), -1
+        self._party, place = divmod(number, game.seats)
+        self._following = bool(place) and not plan.address.room
+        if not place and not plan.address.room:
+            size = min(game.seats, plan.players - number)
+            if size == game.seats:
+                self.client.create_room()
+            else:
+                self.client.quick_match(size)
+
+    def turn(self) -> bool:
+        """Play for a moment, and tell whether there is more to do."""
+        client = self.client
+        if client.room and not _board.room(self._party):
+            _board.post(self._party, client.room)
+        if self._following and (room := _board.room(self._party)):
+            client.join(room)
+            self._following = False
+        if client.status == "playing" and client.tick != self._decided:
+            self._decided = client.tick
+            client.feed(self._bots(client.world)[0, client.seat])
+        client.poll()
+        if client.status == "closed" or client.refusal:
+            raise NetError(client.refusal or client.reason)
+        _board.ticks[self.number] = client.stats.confirmed_ticks
+        if self._ticks and client.stats.confirmed_ticks >= self._ticks:
+            client.close()
+            return False
+        return True

@@ -1,0 +1,175 @@
+"""`backcourt serve`: the dedicated server."""
+
+import gc
+import os
+import signal
+from contextlib import suppress
+from ipaddress import ip_address
+from pathlib import Path
+from typing import Annotated
+
+from cyclopts import Parameter
+
+from ecs import Game
+from games.catalog import find_game, installed
+from games.cli.serving.dashboard import dashboard
+from games.errors import UsageError
+from net import Address, NetError
+from net.hosting.agones import PORT_VARIABLE
+from net.hosting.host import Host
+from net.hosting.logs import logging_to
+from net.hosting.settings import LogFormat, Settings, load
+from net.journal import note
+
+Repeated = Annotated[list[str] | None, Parameter(negative=())]
+SPARE_FILES = 1024
+
+
+def serve(
+    *,
+    config: Path | None = None,
+    host: Repeated = None,
+    port: int | None = None,
+    game: Repeated = None,
+    set: Repeated = None,
+    password: str | None = None,
+    certificate: Path | None = None,
+    key: Path | None = None,
+    data: Path | None = None,
+    record: Path | None = None,
+    keep_replays: int | None = None,
+    log_format: LogFormat | None = None,
+    metrics_host: str | None = None,
+    metrics_port: int | None = None,
+    drain_seconds: float | None = None,
+    limit: Repeated = None,
+) -> None:
+    """Run a dedicated server. A flag wins over a BACKCOURT_ variable, and that over the file.
+
+    Args:
+        config: A TOML file of settings.
+        host: An address to listen on; may be repeated. By default, all of IPv4 and IPv6.
+        port: The port, for both UDP and TCP. By default 7777; 0 takes any free one.
+        game: An installed game's name or a Python file; may be repeated. By default, all installed.
+        set: A game's setting, such as hoops.winning_score=21; may be repeated.
+        password: What players must give to connect.
+        certificate: Your own certificate chain, in PEM. By default, one is made once and kept.
+        key: Its private key, if that is in a file of its own.
+        data: The folder for the made certificate, bans and crashes. By default, the user's.
+        record: A folder in which to record every room.
+        keep_replays: How many replays to keep there. By default, 1000.
+        log_format: How events are written to standard error. By default, plain.
+        metrics_host: The address of /metrics and /healthz. By default, 127.0.0.1.
+        metrics_port: Their port. By default, they are not served.
+        drain_seconds: How long matches may go on after SIGTERM or Ctrl-C. By default, 540.
+        limit: A limit, such as rooms=100; may be repeated.
+    """
+    flags = {
+        "hosts": host,
+        "port": port,
+        "games": game,
+        "settings": set,
+        "password": password,
+        "certificate": certificate,
+        "key": key,
+        "data": data,
+        "record": record,
+        "keep_replays": keep_replays,
+        "log_format": log_format,
+        "metrics_host": metrics_host,
+        "metrics_port": metrics_port,
+        "drain_seconds": drain_seconds,
+        "limits": limit,
+    }
+    _run(load(config, os.environ, flags))
+
+
+def _run(settings: Settings) -> None:
+    games, sidecar_port = _games(settings), _sidecar_port()
+    of_games = settings.of_games(games, installed())
+    names = ", ".join(each.name for each in games)
+    _allow_files(settings.limits.connections + SPARE_FILES)
+    with dashboard() as board, logging_to(board.log, settings.log_format):
+        server = Host(games, settings, of_games)
+        _heed_signals(server)
+        print(f"Serving {names} on port {server.port}, UDP and TCP.", flush=True)
+        if sidecar_port:
+            server.report_to_agones(sidecar_port, _announce_public)
+        else:
+            paged = [each.name for each in games if each.broadcast and each.broadcast.page]
+            print(announcement(server.invites(), *paged[:1]), flush=True)
+        metrics = {} if server.metrics_port is None else {"metrics_port": server.metrics_port}
+        note("started", games=names, port=server.port, fingerprint=server.fingerprint, **metrics)
+        board.watch(lambda: server.census)
+        gc.freeze()  # A full collection that walked every imported module would cost a tick.
+        server.run()
+        note("stopped")
+
+
+def _games(settings: Settings) -> list[Game]:
+    try:
+        return [find_game(name) for name in dict.fromkeys(settings.games or installed())]
+    except UsageError as error:
+        if "games" not in settings.sources:
+            raise
+        raise settings.sources["games"].error(error) from None
+
+
+def _sidecar_port() -> int | None:
+    text = os.environ.get(PORT_VARIABLE)
+    if text and not (text.isdecimal() and 0 < int(text) <= 65535):
+        raise NetError(f"{PORT_VARIABLE}: a port is 1 to 65535, not {text!r}")
+    return int(text) if text else None
+
+
+def _allow_files(count: int) -> None:
+    """Each WebSocket takes a descriptor, and the usual soft limit is only 1,024."""
+    with suppress(ImportError, OSError, ValueError):
+        import resource
+
+        soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+        if 0 <= soft < count:
+            resource.setrlimit(
+                resource.RLIMIT_NOFILE, (min(count, hard) if hard > 0 else count, hard)
+            )
+
+
+def _heed_signals(server: Host) -> None:
+    def heed(*_: object) -> None:
+        if not server.drain_asked:
+            server.drain()
+        elif server.census.stalled:  # The loop would never come round to stopping.
+            raise SystemExit(1)
+        else:
+            server.stop()
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, heed)
+
+
+def _announce_public(address: Address) -> None:
+    note("public_address", address=address)
+    print(f"Address to share:\n  {address}", flush=True)
+
+
+def announcement(invites: list[Address], page: str | None = None) -> str:
+    """Return the addresses to share, each with how far it reaches. `page` is the game at `/`."""
+    lines, local = [], None
+    for invite in invites:
+        host = ip_address(invite.host)
+        if host.is_loopback:
+            lines.append("Address for this machine only:")
+        elif host.is_global:
+            lines.append(f"Address to share (your firewall must let port {invite.port} in):")
+        else:
+            lines.append("Address to share, on your local network only:")
+            local = local or (invite if host.version == 4 else None)
+        lines.append(f"  {invite}")
+        if page:
+            lines.append(f"  http://{invite.endpoint}/ plays {page} in a browser")
+    if local:
+        lines.append(
+            f"For players on the internet, forward UDP and TCP port {local.port} on your router to "
+            f"{local.host}, and share the address with your public IP in its place."
+        )
+    return "\n".join(lines)

@@ -1,0 +1,5 @@
+"""Playing sounds, and playing each once although a rollback repeats ticks.
+
+A *sound* is a function that returns samples, usually built with `render.synth`. A *voice* is one
+sound being played. A *cue* is a view's request to start a sound or an effect for one tick's event.
+"""

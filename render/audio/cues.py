@@ -1,0 +1,55 @@
+"""Decides which cues to play when ticks may be played more than once."""
+
+from typing import NamedTuple
+
+SHIFT = 12
+"""A cue that a rollback moves by no more than this many ticks is still the same cue."""
+STALE = 60
+"""Cues from further back than this, as after a stall, are passed over."""
+
+
+class Cue(NamedTuple):
+    """Something to sound or show once. Cues with the same name and `who` are the same thing."""
+
+    name: str
+    who: int = -1
+    amount: float = 0
+    certain: bool = False
+    """Online, it waits until its tick is confirmed."""
+
+
+class CueGate:
+    """Lets each cue through once: at once, or when its tick is confirmed if it must be certain."""
+
+    def __init__(self) -> None:
+        self._standing: dict[int, list[Cue]] = {}
+        self._played: list[tuple[int, Cue]] = []
+
+    def note(self, tick: int, cues: list[Cue]) -> None:
+        """Take a tick's cues, in place of those from an earlier play of it."""
+        self._standing[tick] = cues
+
+    def due(self, present: int, confirmed: int) -> list[Cue]:
+        ready = [
+            (tick, cue)
+            for tick, cues in sorted(self._standing.items())
+            for cue in cues
+            if present - STALE <= tick <= (confirmed if cue.certain else present)
+        ]
+        # Each cue that was played accounts for one that stands, the nearest in time first.
+        fresh, unclaimed = list(ready), self._played
+        for distance in range(SHIFT + 1):
+            unclaimed = [each for each in unclaimed if not _claim(each, fresh, distance)]
+        self._played = [(tick, cue) for tick, cue in ready if tick > confirmed]
+        self._played += [(tick, cue) for tick, cue in unclaimed if tick + SHIFT > confirmed]
+        self._standing = {t: cues for t, cues in self._standing.items() if confirmed < t <= present}
+        return [cue for _, cue in fresh]
+
+
+def _claim(played: tuple[int, Cue], fresh: list[tuple[int, Cue]], distance: int) -> bool:
+    then, old = played
+    for place, (tick, cue) in enumerate(fresh):
+        if abs(tick - then) == distance and (cue.name, cue.who) == (old.name, old.who):
+            del fresh[place]
+            return True
+    return False

@@ -1,0 +1,45 @@
+"""A shader whose vertex inputs are the columns of one float32 table, with a row per instance."""
+
+import ctypes
+from importlib.resources import files
+
+import numpy as np
+from pyglet import gl
+from pyglet.graphics.shader import Shader, ShaderProgram
+from pyglet.graphics.vertexarray import VertexArray
+from pyglet.graphics.vertexbuffer import BufferObject
+
+from ecs import Array
+
+
+def load_program(name: str) -> ShaderProgram:
+    """Compile `shaders/NAME.vert` and `.frag`."""
+    folder = files("render.drawing") / "shaders"
+    return ShaderProgram(
+        Shader((folder / f"{name}.vert").read_text(encoding="utf-8"), "vertex"),
+        Shader((folder / f"{name}.frag").read_text(encoding="utf-8"), "fragment"),
+    )
+
+
+class Table:
+    """A buffer on the GPU that feeds inputs of these names and widths, in this order."""
+
+    def __init__(
+        self, program: ShaderProgram, layout: VertexArray, inputs: dict[str, int], divisor: int = 1
+    ) -> None:
+        self._buffer = BufferObject(4)
+        stride, offset = 4 * sum(inputs.values()), 0
+        with layout:
+            self._buffer.bind()
+            for name, width in inputs.items():
+                place = program.attributes[name]["location"]
+                gl.glEnableVertexAttribArray(place)
+                gl.glVertexAttribPointer(place, width, gl.GL_FLOAT, False, stride, offset)
+                gl.glVertexAttribDivisor(place, divisor)
+                offset += 4 * width
+
+    def upload(self, rows: Array) -> None:
+        rows = np.ascontiguousarray(rows, np.float32)
+        self._buffer.bind()
+        data = rows.ctypes.data_as(ctypes.c_void_p)
+        gl.glBufferData(gl.GL_ARRAY_BUFFER, rows.nbytes, data, gl.GL_STREAM_DRAW)

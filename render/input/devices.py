@@ -1,0 +1,212 @@
+"""The keyboard, mouse and gamepads. Presses are kept until a frame has read them."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+
+import pyglet.input
+from pyglet.input import Controller
+from pyglet.math import Vec2
+
+from render.input.pad import Action, Pad
+
+DEAD_ZONE = 0.2
+PULLED = 0.5
+"""How far a trigger or a stick must go to count as a press."""
+MENU_BUTTONS = {"a": "ACCEPT", "b": "BACK", "start": "ESCAPE"}
+ARROWS = {"up": "UP", "left": "LEFT", "down": "DOWN", "right": "RIGHT"}
+Bindings = Mapping[str, Sequence[str]]
+
+
+class Device:
+    """Named buttons that go down and up."""
+
+    label = ""
+
+    def __init__(self) -> None:
+        self.down: set[str] = set()
+        self.fresh: set[str] = set()
+
+    def press(self, name: str) -> None:
+        self.down.add(name)
+        self.fresh.add(name)
+
+    def release(self, name: str) -> None:
+        self.down.discard(name)
+
+    def end_frame(self) -> None:
+        self.fresh.clear()
+
+    def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
+        raise NotImplementedError
+
+    def prompt(self, action: Action, bindings: Bindings) -> str:
+        """Name what to press for an action."""
+        raise NotImplementedError
+
+    def _actions(self, bound: Bindings) -> tuple[frozenset[str], frozenset[str]]:
+        """Return the actions just pressed, and those held, which include them."""
+        pressed = frozenset(name for name, keys in bound.items() if self.fresh.intersection(keys))
+        return pressed, pressed | {name for name, keys in bound.items() if self.down & set(keys)}
+
+
+class Keyboard(Device):
+    """The keyboard and the mouse, which one person uses together."""
+
+    label = "Keyboard and mouse"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.pointer: tuple[float, float] | None = None
+        self.drag = (0.0, 0.0)
+
+    def end_frame(self) -> None:
+        super().end_frame()
+        self.drag = (0.0, 0.0)
+
+    def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
+        pressed, held = self._actions({a.name: bindings.get(a.name, a.keys) for a in actions})
+        return Pad(_move(held), (0, 0), self.pointer, self.drag, pressed, held, seconds)
+
+    def prompt(self, action: Action, bindings: Bindings) -> str:
+        keys = bindings.get(action.name, action.keys)
+        return key_label(keys[0]) if keys else "unbound"
+
+
+class LetterKeys(Keyboard):
+    """For two people at one keyboard: the mouse, and every key but the arrows."""
+
+    label = "Letter keys and mouse"
+
+    def __init__(self, keyboard: Keyboard) -> None:
+        super().__init__()
+        self._keyboard, self.down, self.fresh = keyboard, keyboard.down, keyboard.fresh
+
+    def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
+        self.pointer, self.drag = self._keyboard.pointer, self._keyboard.drag
+        return super().pad(actions, {a.name: self._keys(a, bindings) for a in actions}, seconds)
+
+    def prompt(self, action: Action, bindings: Bindings) -> str:
+        return super().prompt(action, {action.name: self._keys(action, bindings)})
+
+    def _keys(self, action: Action, bindings: Bindings) -> list[str]:
+        chosen = [key for key in bindings.get(action.name, ()) if key not in ARROWS.values()]
+        return chosen or [key for key in action.keys if key not in ARROWS.values()]
+
+
+class ArrowKeys(Device):
+    """The other half of a shared keyboard. It can only move."""
+
+    label = "Arrow keys"
+
+    def __init__(self, keyboard: Keyboard) -> None:
+        super().__init__()
+        self.down, self.fresh = keyboard.down, keyboard.fresh
+
+    def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
+        pressed, held = self._actions(
+            {a.name: [ARROWS[a.name]] for a in actions if a.name in ARROWS}
+        )
+        return Pad(_move(held), pressed=pressed, held=held, seconds=seconds)
+
+    def prompt(self, action: Action, bindings: Bindings) -> str:
+        return key_label(ARROWS.get(action.name, "unbound"))
+
+
+def _move(held: frozenset[str]) -> tuple[float, float]:
+    return ("right" in held) - ("left" in held), ("down" in held) - ("up" in held)
+
+
+def key_label(name: str) -> str:
+    if name.startswith("MOUSE_"):
+        return f"{name.removeprefix('MOUSE_').capitalize()} click"
+    return name.strip("_").replace("_", " ").capitalize()
+
+
+class Gamepad(Device):
+    """Handles the events of one of pyglet's controllers. `on_menu` gets its menu keys."""
+
+    def __init__(self, label: str, on_menu: Callable[["Gamepad", str], None]) -> None:
+        super().__init__()
+        self.label = label
+        self._on_menu = on_menu
+        self._sticks = {"leftstick": (0.0, 0.0), "rightstick": (0.0, 0.0), "dpad": (0.0, 0.0)}
+        self._leaning = ""
+
+    def on_button_press(self, _: object, button: str) -> None:
+        self.press(button)
+        self._on_menu(self, MENU_BUTTONS.get(button, ""))
+
+    def on_button_release(self, _: object, button: str) -> None:
+        self.release(button)
+
+    def on_trigger_motion(self, source: object, trigger: str, value: float) -> None:
+        if value < PULLED:
+            self.release(trigger)
+        elif trigger not in self.down:
+            self.on_button_press(source, trigger)
+
+    def on_dpad_motion(self, source: object, vector: Vec2) -> None:
+        self.on_stick_motion(source, "dpad", vector)
+
+    def on_stick_motion(self, _: object, stick: str, vector: Vec2) -> None:
+        x, y = vector.x, -vector.y
+        power = math.hypot(x, y)
+        scale = max(0, min(power, 1) - DEAD_ZONE) / (1 - DEAD_ZONE) / (power or 1)
+        self._sticks[stick] = (x * scale, y * scale)
+        if stick != "rightstick":
+            way = ("LEFT", "RIGHT")[x > 0] if abs(x) > abs(y) else ("UP", "DOWN")[y > 0]
+            leaning = way if power > PULLED else ""
+            if leaning and leaning != self._leaning:
+                self._on_menu(self, leaning)
+            self._leaning = leaning
+
+    def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
+        pressed, held = self._actions({action.name: action.buttons for action in actions})
+        move = self._sticks["dpad" if any(self._sticks["dpad"]) else "leftstick"]
+        return Pad(move, self._sticks["rightstick"], None, (0, 0), pressed, held, seconds)
+
+    def prompt(self, action: Action, bindings: Bindings) -> str:
+        return action.buttons[0].capitalize() if action.buttons else "unbound"
+
+
+class Devices:
+    """All that is plugged in. `latest` is the one that was used last."""
+
+    def __init__(self, on_menu: Callable[[str], None]) -> None:
+        self.keyboard = Keyboard()
+        self.halves = (LetterKeys(self.keyboard), ArrowKeys(self.keyboard))
+        self.gamepads: dict[object, Gamepad] = {}
+        self.latest: Device = self.keyboard
+        self._on_menu = on_menu
+        try:
+            self._watcher = pyglet.input.ControllerManager()
+        except OSError:  # A Linux machine with no input devices at all.
+            return
+        self._watcher.push_handlers(on_connect=self.plug_in, on_disconnect=self.unplug)
+        for controller in self._watcher.get_controllers():
+            self.plug_in(controller)
+
+    @property
+    def all(self) -> list[Device]:
+        return [self.keyboard, *self.halves, *self.gamepads.values()]
+
+    def plug_in(self, controller: Controller) -> None:
+        try:
+            controller.open()
+        except pyglet.input.DeviceException:  # No permission, or it is gone again.
+            return
+        self.gamepads[controller] = gamepad = Gamepad(controller.name or "Gamepad", self._used)
+        controller.push_handlers(gamepad)
+
+    def unplug(self, controller: Controller) -> None:
+        if self.gamepads.pop(controller, None) is self.latest:
+            self.latest = self.keyboard
+
+    def end_frame(self) -> None:
+        for device in self.all:
+            device.end_frame()
+
+    def _used(self, gamepad: Gamepad, menu_key: str) -> None:
+        self.latest = gamepad
+        if menu_key:
+            self._on_menu(menu_key)

@@ -1,0 +1,70 @@
+"""An on-screen stick and buttons, worked through the pointer. A touch screen gives one pointer."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+
+from render import theme
+from render.drawing.canvas import Canvas
+from render.drawing.color import fade
+from render.input.devices import Keyboard
+from render.input.pad import Action, Pad
+
+STICK_RADIUS = 78
+BUTTON_RADIUS = 46
+FINGER = "MOUSE_LEFT"
+
+
+class TouchControls:
+    def __init__(self, actions: Sequence[Action]) -> None:
+        self._actions = [action for action in actions if action.on_screen]
+        self._places: dict[str, tuple[float, float, float]] = {}
+        """Where the stick, named "", and each button were last drawn: x, y and radius in pixels."""
+        self._touched: str | None = None
+        self._lean = (0.0, 0.0)
+
+    def apply(self, pad: Pad, keyboard: Keyboard) -> Pad:
+        """Add what the pointer is working to a pad that was read without the mouse buttons."""
+        x, y = keyboard.pointer or (-math.inf, 0)
+        pressed = pad.pressed
+        if FINGER in keyboard.fresh:
+            under = (
+                name for name, (cx, cy, r) in self._places.items() if math.hypot(x - cx, y - cy) < r
+            )
+            self._touched = next(under, None)
+            pressed |= {self._touched} if self._touched else set()
+        elif FINGER not in keyboard.down:
+            self._touched = None
+        self._lean = (0.0, 0.0)
+        if self._touched == "":
+            cx, cy, radius = self._places[""]
+            reach = max(math.hypot(x - cx, y - cy), radius * 0.6)
+            self._lean = ((x - cx) / reach, (y - cy) / reach)
+        return replace(
+            pad,
+            move=self._lean if self._touched == "" else pad.move,
+            pointer=None,
+            drag=pad.drag if self._touched is None else (0, 0),
+            pressed=pressed,
+            held=pad.held | pressed | ({self._touched} if self._touched else set()),
+        )
+
+    def draw(self, canvas: Canvas) -> None:
+        canvas.show(*theme.PAGE)
+        left, _, right, bottom = canvas.bounds
+        x, y = left + 116, bottom - 116
+        self._circle(canvas, "", x, y, STICK_RADIUS)
+        knob = (x + self._lean[0] * STICK_RADIUS * 0.6, y + self._lean[1] * STICK_RADIUS * 0.6)
+        canvas.disc(*knob, 32, fade(theme.WHITE, 0.5))
+        for place, action in enumerate(self._actions):
+            x, y = right - 76 - place % 2 * 108, bottom - 76 - place // 2 * 108
+            self._circle(canvas, action.name, x, y, BUTTON_RADIUS)
+            canvas.text(action.label.split()[0], x, y, 17, theme.WHITE, fit=BUTTON_RADIUS * 1.7)
+
+    def _circle(self, canvas: Canvas, name: str, x: float, y: float, radius: float) -> None:
+        lit = name and name == self._touched
+        canvas.disc(x, y, radius, fade(theme.ACCENT if lit else theme.INK, 0.5))
+        canvas.disc(x, y, radius, fade(theme.WHITE, 0.45), stroke=2)
+        left, top, _, _ = canvas.bounds
+        scale = canvas.scale
+        self._places[name] = ((x - left) * scale, (y - top) * scale, radius * scale * 1.15)

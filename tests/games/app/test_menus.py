@@ -1,0 +1,77 @@
+import pytest
+
+from games.hoops import HOOPS
+
+
+@pytest.fixture
+def title(window, desk):
+    from games.app.title import TitleScreen
+
+    window.push(TitleScreen(window, [HOOPS]))
+    desk.wait()
+    return window.screens[0]
+
+
+def choose(desk, label):
+    menu = desk.window.screens[-1]
+    place = [item.label for item in menu.items()].index(label)
+    desk.point(menu.x / 2, (menu.top + place * menu.row_height) / 2)
+    desk.click()
+
+
+def reloaded(window):
+    from render.preferences import PreferenceFile
+
+    return PreferenceFile(window.preferences.path).values
+
+
+def test_enter_starts_a_match_and_the_pause_menu_leads_back(desk, window, title):
+    desk.tap("Return")
+    assert window.screens[-1].names == ["You", "Bot 2", "Bot 3", "Bot 4"]
+    desk.tap("Escape")
+    choose(desk, "Leave match")
+    assert window.screens == [title]
+
+
+def test_settings_are_remembered(desk, window, title):
+    choose(desk, "Settings")
+    desk.tap("Left", "Down", "Right", "Down", "Return")
+    choose(desk, "On-screen controls")
+    saved = reloaded(window)
+    assert (saved.volume, saved.bot_level, saved.hints) == (60, "hard", False)
+    assert saved.touch_controls
+
+
+def test_a_key_that_is_taken_over_leaves_its_old_action_with_one(desk, window, title):
+    choose(desk, "Settings")
+    choose(desk, "Keys for Hoops")
+    choose(desk, "Shoot or steal")
+    desk.tap("space")
+    assert reloaded(window).bindings == {"hoops": {"shoot": ["SPACE"], "jump": ["MOUSE_LEFT"]}}
+    choose(desk, "Reset")
+    assert reloaded(window).bindings == {}
+
+
+def test_a_rebound_key_plays(desk, window, title):
+    from systems import Position
+    from systems.basketball.components import Player
+
+    window.preferences.values.bindings = {"hoops": {"jump": ["J"]}}
+    desk.tap("Return", "space")
+    _, at = window.screens[-1].world.grid(Player, Position)
+    assert at.xyz[0, 0, 2] == 0
+    desk.tap("j")
+    assert at.xyz[0, 0, 2] == 5
+
+
+def test_a_long_list_is_paged_and_a_short_last_page_keeps_the_turner_selected(desk, window):
+    from render.menus.menu import Item, Menu
+
+    class Letters(Menu):
+        def items(self):
+            return self.paged([Item(letter) for letter in "abcde"], 3)
+
+    window.push(menu := Letters(window))
+    for labels in (["d", "e"], ["a", "b", "c"]):
+        desk.tap("Right")
+        assert [item.label for item in menu.items()] == ["Page", *labels]

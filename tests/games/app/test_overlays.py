@@ -1,0 +1,68 @@
+import numpy as np
+import pytest
+
+from ecs import Match
+from games.catalog import find_game
+from systems.basketball.components import Ball, Player
+
+
+def start(window, desk, name, players=()):
+    from games.app.local.match import LocalMatch
+
+    match = LocalMatch(window, find_game(name), dict.fromkeys(players), seed=2)
+    window.push(match)
+    desk.wait(2)
+    return match
+
+
+@pytest.mark.parametrize("name", ["hoops", "breaker"])
+def test_overlays_change_no_match_and_leave_nothing_behind(window, desk, name):
+    match = start(window, desk, name)
+    desk.tap("F1", "F2", "F3")
+    for _ in range(20):
+        desk.wait(seconds=0.25)
+    graph, colliders = (match.stage.overlays.shown[key] for key in ("F1", "F2"))
+    assert list(graph.frames[-1][0]) == [each.name for each in match.game.schedule.systems]
+    assert colliders.marks or name == "hoops"
+    desk.tap("F1", "F2", "F3")
+    assert "restore" not in vars(match.world)
+
+    plain, bots = match.game.new_world(), match.game.new_bots()
+    match.game.open(plain, 2)
+    for _ in range(match.world.per_match(Match)[0].tick[0]):
+        match.game.step_offline(plain, bots)
+    assert plain.checksum() == match.world.checksum()
+
+
+def test_outlines_lie_on_the_colliders():
+    from render.overlays.colliders import outlines
+
+    game = find_game("hoops")
+    points = outlines(game.new_world()).reshape(-1, 3)
+    rim = points[(abs(points[:, 2] - 36) < 1) & (points[:, 0] > 225)]
+    assert np.hypot(rim[:, 0] - 476, rim[:, 1]) == pytest.approx(6.5, abs=0.7)
+    assert points.max(axis=0).tolist() == [487, 18, 56]
+
+
+def test_a_click_inspects_the_nearest_entity_and_is_no_swipe(window, desk):
+    match = start(window, desk, "hoops", players=[0])
+    desk.tap("F3")
+    desk.point(322, 231)
+    desk.click()
+    inspector = match.stage.overlays.shown["F3"]
+    assert match.world.has(inspector.entity, Ball)
+    assert not match.world.grid(Player)[0].swipe_wait[0, 0]
+
+
+def test_a_local_match_can_be_frozen_stepped_and_rewound(window, desk):
+    match = start(window, desk, "hoops", players=[0])
+    desk.tap("F5")
+    frozen = match.world.checksum()
+    desk.wait(3)
+    assert match.world.checksum() == frozen
+    desk.tap("F6", "F6")
+    later = match.world.checksum()
+    desk.tap("F7", "F7")
+    assert match.world.checksum() == frozen != later
+    desk.tap("F7", "F7", "F7", "F5")
+    assert match.world.per_match(Match)[0].tick == 1

@@ -1,0 +1,56 @@
+from platformdirs.windows import Windows
+
+from games.app import recordings
+from games.hoops import HOOPS
+from net.replay import Replay
+
+
+def test_a_local_match_is_listed_and_can_be_paused_sped_up_and_sought(window, desk):
+    from games.app.local.match import LocalMatch
+    from games.app.replays.recent import ReplaysMenu
+
+    match = LocalMatch(window, HOOPS, {0: None}, seed=4)
+    window.push(match)
+    desk.tap("space", "t")
+    for _ in range(60):
+        match.advance(0.25)
+    window.pop()
+    replay = Replay(recordings.recent()[0])
+    assert (replay.ticks, replay.verify(HOOPS).verified) == (602, True)
+
+    window.push(ReplaysMenu(window, [HOOPS]))
+    window.screens[-1].selected = int(len(recordings.recent()) > 7)
+    desk.tap("Return", "space")
+    playback = window.screens[-1].playback
+    assert playback.names[0] == "You"
+    for key, moved in [("Right", 200), ("Right", 200), ("Left", -200), ("comma", -1), ("Up", 0)]:
+        before = playback.tick
+        desk.tap(key)
+        assert playback.tick - before == moved
+    desk.tap("space")
+    assert playback.tick - before == 2
+    desk.tap("space")
+    desk.point(320, 338)
+    desk.click()
+    assert playback.tick == 301
+
+
+def test_only_the_latest_matches_are_kept():
+    for number in range(recordings.KEPT + 3):
+        path = recordings.new_path(HOOPS).with_stem(f"old-{number}")
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+    assert len(recordings.recent()) == recordings.KEPT
+    for path in recordings.recent():
+        path.unlink()
+
+
+def test_on_windows_too_a_users_files_share_one_folder(monkeypatch, tmp_path):
+    from net.stored import data_folder
+    from render.preferences import PreferenceFile
+
+    monkeypatch.setattr("platformdirs.PlatformDirs", Windows)
+    monkeypatch.setattr("platformdirs.windows.get_win_folder", lambda _: str(tmp_path))
+    assert data_folder() == tmp_path / "backcourt"
+    assert recordings.new_path(HOOPS).parent == data_folder() / "recent"
+    assert PreferenceFile().path.parent == data_folder()
