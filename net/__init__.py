@@ -3,20 +3,21 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from net.address import Address
 from net.errors import NetError
-from net.impairment import Impairment
 from net.limits import Limits
+from net.transport.address import Address
+from net.transport.impairment import Impairment
 
 __all__ = ["Address", "Client", "Impairment", "Limits", "NetError", "Server"]
 
 if TYPE_CHECKING:
-    from net.client import Client
-    from net.server import Server
+    from net.client.client import Client
+    from net.server.loop import Server
 else:
 
     def __getattr__(name: str) -> type:
         """Load these two on first use: offline play needs replays, but neither QUIC nor TLS."""
-        if name not in ("Client", "Server"):
+        modules = {"Client": "net.client.client", "Server": "net.server.loop"}
+        if name not in modules:
             raise AttributeError(f"module 'net' has no attribute {name!r}")
-        return getattr(import_module(f"net.{name.lower()}"), name)
+        return getattr(import_module(modules[name]), name)

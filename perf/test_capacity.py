@@ -17,9 +17,9 @@ from statistics import median
 import pytest
 
 from games.hoops import HOOPS
-from net.hosting.crowd import Crowd, find_target
-from net.hosting.light import Target
 from net.hosting.metrics import Reading
+from net.loadtest.client import Target
+from net.loadtest.generator import Crowd, find_target
 from perf.test_capacity_bare import bare_loop
 from tests.net.hosting.served import Served, fetch
 

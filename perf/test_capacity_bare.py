@@ -10,11 +10,11 @@ from qh3._hazmat import pull_quic_header
 from qh3.quic import events
 from qh3.quic.connection import QuicConnection
 
-from net import wire
-from net.certificate import Certificate
-from net.hosting.light import EARLY_TICKS
-from net.quic import ID_BYTES, LENGTH_BYTES, PACKET_BYTES, STREAM, configuration
-from net.quic_listener import RECEIVE_BUFFER, STREAM_WINDOW
+from net.loadtest.client import EARLY_TICKS
+from net.protocol import wire
+from net.transport.certificate import Certificate
+from net.transport.quic import ID_BYTES, LENGTH_BYTES, PACKET_BYTES, STREAM, configuration
+from net.transport.quic_listener import RECEIVE_BUFFER, STREAM_WINDOW
 
 
 def bare_loop(pipe, folder, rate, frame_bytes, figures):

@@ -9,12 +9,13 @@ import pytest
 
 from ecs import BOT
 from games.hoops import HOOPS
-from net import Client, Impairment, Limits, Server, wire
-from net.controls import Layout
-from net.frames import Frame
-from net.hub import Hub
-from net.status import Stats
-from net.timeline import Timeline
+from net import Client, Impairment, Limits, Server
+from net.protocol import wire
+from net.protocol.controls import Layout
+from net.protocol.stats import Stats
+from net.rollback.deltas import Frame
+from net.rollback.timeline import Timeline
+from net.server.core import Hub
 from tests.net.firewall import Firewall
 from tests.net.loopback import play, poll_until
 from tests.net.network import hello

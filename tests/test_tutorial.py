@@ -14,8 +14,8 @@ from games.catalog import find_game
 from games.cli import main
 from games.cli.analysis.sim import simulate
 from net import Server
+from net.protocol.state import StateDecoder, encode_state
 from net.replay import Replay
-from net.state import StateDecoder, encode_state
 
 ROOT = Path(__file__).parent.parent
 COINS = str(ROOT / "examples" / "coins.py")

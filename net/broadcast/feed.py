@@ -1,9 +1,9 @@
 """The server's half of a broadcast for one `net.Client`: its moves in, the room's state out."""
 
-from net import wire
-from net.broadcast.arena import BroadcastArena
-from net.link import Link
-from net.rooms import Guest, Room
+from net.broadcast.server import BroadcastArena
+from net.protocol import wire
+from net.protocol.link import Link
+from net.server.rooms import Guest, Room
 
 
 class Feed:

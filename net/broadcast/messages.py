@@ -10,7 +10,7 @@ from msgspec import DecodeError, Meta, Struct, defstruct, json, structs
 from ecs import Game, World
 from ecs.fields import Array, Field
 from net.errors import WireError
-from net.websocket import Text
+from net.transport.websocket import Text
 
 Tree = Mapping[str, Any]
 _encode = json.Encoder().encode

@@ -3,9 +3,9 @@
 from collections.abc import Sequence
 from struct import Struct
 
-from net.controls import Layout, wire_type
 from net.errors import WireError
-from net.inbox import Inbox
+from net.protocol.controls import Layout, wire_type
+from net.rollback.input_buffer import Inbox
 
 _WIDE = {"l": "q", "L": "Q"}
 """numpy's letters for 64-bit integers mean 32 bits to `struct`."""

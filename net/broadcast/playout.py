@@ -4,7 +4,7 @@ from collections import deque
 
 from ecs import Array, Game
 from net.broadcast.messages import StateCodec
-from net.timeline import OnTick
+from net.rollback.timeline import OnTick
 
 LEAST_DELAY, MOST_DELAY = 1.5, 8.0
 """Ticks by which drawing trails the newest state. Each time that states run out, it grows."""

@@ -12,10 +12,10 @@ from contextlib import suppress
 from threading import Event, Thread
 from time import monotonic
 
-from net.address import Address
-from net.hosting.census import Census
 from net.hosting.sidecar import PATIENCE, RefusedError, Sidecar, Status, UnreachableError
-from net.journal import note
+from net.hosting.stats import Census
+from net.log import note
+from net.transport.address import Address
 
 PORT_VARIABLE = "AGONES_SDK_HTTP_PORT"
 PERIOD = 0.5

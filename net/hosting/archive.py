@@ -11,7 +11,7 @@ from tempfile import TemporaryFile
 from ecs import Game
 from net.counts import Counts
 from net.errors import NetError
-from net.journal import note
+from net.log import note
 from net.replay import SUFFIX, file_name
 
 _OURS = re.compile(r".*-(\d{8}T\d{6}Z)-[A-Z0-9]{5}(-\d+)?")

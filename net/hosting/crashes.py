@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from ecs import EcsError, save_world
-from net.arena import Failure
-from net.journal import note
+from net.log import note
+from net.server.simulation import Failure
 
 VERSION = 1
 KEPT = 20

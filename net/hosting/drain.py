@@ -1,9 +1,9 @@
 """Draining: no match starts, and each room closes once its match has a result."""
 
-from net.arena import Arena
-from net.hub import Hub
-from net.journal import note
-from net.rooms import Room
+from net.log import note
+from net.server.core import Hub
+from net.server.rooms import Room
+from net.server.simulation import Arena
 
 STOPPED = "the server has stopped"
 FINISHED = "the match is over, and the server has stopped"

@@ -9,22 +9,22 @@ from functools import partial
 from queue import SimpleQueue
 
 from ecs import Component, Game
-from net.address import Address
 from net.errors import NetError
+from net.hosting.admin import Control
 from net.hosting.agones import Agent, Agones
 from net.hosting.archive import Archive
-from net.hosting.census import STALL, take_census
-from net.hosting.control import Control
 from net.hosting.crashes import save_crash
 from net.hosting.drain import Drain
+from net.hosting.http_server import Pages
 from net.hosting.metrics import Metrics
 from net.hosting.moderation import Moderation
-from net.hosting.pages import Pages
 from net.hosting.settings import Settings
 from net.hosting.sidecar import Sidecar
-from net.journal import note
-from net.server import Server
+from net.hosting.stats import STALL, take_census
+from net.log import note
+from net.server.loop import Server
 from net.stored import data_folder
+from net.transport.address import Address
 
 CENSUS_GAP = 0.25
 RECOVERED = 0.95

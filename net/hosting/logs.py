@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from threading import Event, Thread
 
 from net.hosting.settings import LogFormat
-from net.text import plain
+from net.protocol.text import plain
 
 BACKLOG = 10_000
 """Lines that may wait. Any more are lost, and a line says how many."""

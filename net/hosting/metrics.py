@@ -17,10 +17,10 @@ from prometheus_client.core import (
 from prometheus_client.parser import text_string_to_metric_families
 
 from net.counts import TICK_EDGES, TickTimes
-from net.door import CAUSES
 from net.errors import NetError
-from net.hosting.census import Census
-from net.hosting.pages import Page
+from net.hosting.http_server import Page
+from net.hosting.stats import Census
+from net.server.admission import CAUSES
 
 TEXT_FORMAT = "text/plain; version=0.0.4; charset=utf-8"
 _BY_GAME = {

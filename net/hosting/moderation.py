@@ -6,11 +6,11 @@ from typing import Any
 
 from msgspec import field
 
-from net.door import BANNED, Network, household
 from net.errors import NetError
-from net.hub import Hub
-from net.journal import note
-from net.rooms import Guest
+from net.log import note
+from net.server.admission import BANNED, Network, household
+from net.server.core import Hub
+from net.server.rooms import Guest
 from net.stored import Stored, read_stored, write_stored
 
 VERSION = 1

@@ -11,10 +11,10 @@ from typing import Annotated, Any, Literal, NamedTuple, get_type_hints
 from msgspec import Meta, ValidationError, convert
 
 from ecs import Component, EcsError, Game
-from net.address import DEFAULT_PORT
 from net.errors import NetError
 from net.limits import Limits
-from net.ports import EVERYWHERE
+from net.transport.address import DEFAULT_PORT
+from net.transport.ports import EVERYWHERE
 
 VERSION = 1
 PREFIX = "BACKCOURT_"

@@ -13,10 +13,10 @@ from ecs import EcsError, Entity, Event, Game, MatchState, Member
 from ecs.component import Kind, from_records
 from ecs.events import Batch
 from ecs.storage import Values
+from net.protocol.state import known_kinds
+from net.protocol.text import plain
 from net.replay import blocks, sheets
 from net.replay.blocks import Chunk, ReplayError
-from net.state import known_kinds
-from net.text import plain
 
 
 class Verdict(NamedTuple):

@@ -1,8 +1,11 @@
+import os
 from contextlib import ExitStack
 
 import pytest
 
-from net import Client, Server
+from net import Client, Limits, Server
+from net.hosting.host import Host
+from net.hosting.settings import Settings
 from tests.net.network import Network
 from tests.net.tally import TALLY
 
@@ -38,3 +41,20 @@ def serve(cleanup):
 @pytest.fixture
 def connect(cleanup):
     return lambda address, **options: cleanup(Client(TALLY, address, **options))
+
+
+@pytest.fixture(autouse=True)
+def _no_settings_from_outside(monkeypatch):
+    for name in [name for name in os.environ if name.startswith(("BACKCOURT_", "AGONES_"))]:
+        monkeypatch.delenv(name)
+
+
+@pytest.fixture
+def host(cleanup):
+    """Start hosts on loopback. However busy this machine is, they are not overloaded."""
+
+    def start(*games, **settings):
+        usual = {"hosts": ("127.0.0.1",), "port": 0, "metrics_port": 0, "limits": Limits(busy=1)}
+        return cleanup(Host(games or [TALLY], Settings(**usual | settings)).start())
+
+    return start

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import replace
 from threading import Thread
 
-from net.ports import bind
+from net.transport.ports import bind
 
 UDP_HEADERS = 28
 """Of IPv4 and UDP."""

@@ -5,10 +5,11 @@ from heapq import heappop, heappush
 from itertools import count
 from random import Random
 
-from net import Limits, wire
-from net.controls import Layout
-from net.hub import Hub
-from net.session import Session
+from net import Limits
+from net.client.session import Session
+from net.protocol import wire
+from net.protocol.controls import Layout
+from net.server.core import Hub
 from tests.net.tally import TALLY, Walker
 
 

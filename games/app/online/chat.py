@@ -4,7 +4,7 @@ import textwrap
 from collections import deque
 
 from net import Client, NetError
-from net.text import CHAT_LENGTH
+from net.protocol.text import CHAT_LENGTH
 from render import Canvas, fade, theme
 from render.menus.text_entry import TextEntry
 from render.window import Window

@@ -12,7 +12,7 @@ from typing import Any
 from ecs import Game
 from games.catalog import find_game
 from net import Address, NetError, Server
-from net.ports import EVERYWHERE
+from net.transport.ports import EVERYWHERE
 
 STOP_SECONDS = 3
 

@@ -6,7 +6,7 @@ from ecs import Game
 from games.app.online.hosted_server import HostedServer
 from games.app.online.lobby import Lobby
 from net import Address, NetError
-from net.text import NAME_LENGTH, player_name
+from net.protocol.text import NAME_LENGTH, player_name
 from render.menus.menu import Item, Menu
 from render.menus.text_entry import TextEntry
 from render.window import Window

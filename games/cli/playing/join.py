@@ -7,7 +7,7 @@ from games.cli.arguments import Flag
 from games.cli.playing.display import open_window
 from games.errors import UsageError
 from net import Address
-from net.text import player_name, room_code
+from net.protocol.text import player_name, room_code
 
 
 def join(

@@ -12,7 +12,7 @@ from games.cli.arguments import Flag
 from games.cli.terminal import console, print_json
 from games.duration import format_duration
 from net import NetError
-from net.hosting.control import running
+from net.hosting.admin import running
 from net.hosting.settings import load
 from net.stored import data_folder
 

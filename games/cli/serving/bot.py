@@ -18,7 +18,7 @@ from games.cli.arguments import Count, Flag
 from games.cli.terminal import console, print_json, progress
 from games.errors import UsageError
 from net import Address, Client, Impairment, NetError
-from net.text import CODE_LENGTH
+from net.protocol.text import CODE_LENGTH
 
 MOST_PLAYERS = 256
 FEWEST_PROCESSES = 4

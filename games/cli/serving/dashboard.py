@@ -12,7 +12,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from games.cli.terminal import console
-from net.hosting.census import Census
+from net.hosting.stats import Census
 
 RECENT = 10
 """Refreshes, one a second, over which rates and percentiles are taken."""

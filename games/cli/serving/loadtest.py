@@ -21,11 +21,11 @@ from games.cli.arguments import Count, Flag
 from games.cli.terminal import print_json, progress
 from games.errors import UsageError
 from net import Address, NetError
-from net.hosting.control import running
-from net.hosting.crowd import Crowd, Tally, find_target
-from net.hosting.light import Target
+from net.hosting.admin import running
 from net.hosting.metrics import Reading
 from net.hosting.settings import load
+from net.loadtest.client import Target
+from net.loadtest.generator import Crowd, Tally, find_target
 from net.stored import data_folder
 
 MOST_CLIENTS = 10_000

@@ -19,7 +19,7 @@ from net.hosting.agones import PORT_VARIABLE
 from net.hosting.host import Host
 from net.hosting.logs import logging_to
 from net.hosting.settings import LogFormat, Settings, load
-from net.journal import note
+from net.log import note
 
 Repeated = Annotated[list[str] | None, Parameter(negative=())]
 SPARE_FILES = 1024

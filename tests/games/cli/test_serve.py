@@ -9,7 +9,7 @@ from games.cli import main
 from games.cli.serving.serve import announcement
 from games.hoops import HOOPS
 from net import Address, Client
-from net.ports import reachable_at
+from net.transport.ports import reachable_at
 from tests.net.loopback import play, poll_until
 
 WITHOUT_PYGLET = (

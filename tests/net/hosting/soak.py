@@ -16,8 +16,8 @@ from tempfile import TemporaryDirectory
 from games.hoops import HOOPS
 from games.pong import PONG
 from net import Client
-from net.hosting.crowd import find_target
-from net.hosting.light import LightClient, script
+from net.loadtest.client import LightClient, script
+from net.loadtest.generator import find_target
 from net.replay import Replay
 from tests.net.hosting.served import Served, wait_for
 from tests.net.loopback import play, poll_until

@@ -9,7 +9,7 @@ from websockets.sync.client import connect as browse
 from games.cli import main
 from games.pong import PONG
 from net import NetError
-from net.hosting.control import running
+from net.hosting.admin import running
 from tests.net.hosting.served import fetch
 from tests.net.loopback import play, poll_until, settled
 

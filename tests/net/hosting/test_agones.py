@@ -7,8 +7,8 @@ from net import Address
 from net.counts import Counts, TickTimes
 from net.hosting import agones
 from net.hosting.agones import PROMISE, Agent, Agones
-from net.hosting.census import Census, GameCensus
 from net.hosting.sidecar import Sidecar, UnreachableError
+from net.hosting.stats import Census, GameCensus
 from tests.net.hosting.served import wait_for
 from tests.net.hosting.sidecar import StandIn
 from tests.net.loopback import play, poll_until

@@ -12,7 +12,7 @@ import pytest
 from ecs import Schedule, system
 from net import Limits, NetError
 from net.hosting import logs
-from net.journal import note
+from net.log import note
 from tests.net.hosting.served import fetch, metric, wait_for
 from tests.net.loopback import play, poll_until, settled
 from tests.net.tally import TALLY, burn, walk
@@ -45,7 +45,7 @@ def test_the_metrics_follow_play(host, connect):
 
 
 def test_health_fails_while_the_loop_is_stuck(host, connect, monkeypatch):
-    monkeypatch.setattr("net.hosting.census.STALL", 0.6)
+    monkeypatch.setattr("net.hosting.stats.STALL", 0.6)
     freed = Event()
     server = host(with_system(lambda world: freed.wait(60)))
     wait_for(lambda: fetch(server.metrics_port, "/healthz") == (200, "ok\n"))

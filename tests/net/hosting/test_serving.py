@@ -95,8 +95,8 @@ def test_a_terminal_shows_the_status_and_an_idle_server_stops_at_once(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads memory and descriptors from /proc")
 def test_a_short_soak_leaks_nothing_and_a_killed_server_is_noticed(tmp_path, monkeypatch):
-    monkeypatch.setattr("net.session.RECONNECT_TIME", 0.5)
-    monkeypatch.setattr("net.session.SILENCE", 2)
+    monkeypatch.setattr("net.client.session.RECONNECT_TIME", 0.5)
+    monkeypatch.setattr("net.client.session.SILENCE", 2)
     report = soak(tmp_path, seconds=6, guests=6, longest_stay=1.5, hold=0.5)
     assert report["desyncs"] == report["server_rules_errors"] == 0 < report["checksums_compared"]
     assert report["replays_verified"] == report["replays"] > 0

@@ -1,0 +1,93 @@
+"""The channel from `backcourt admin` to a server: HTTP on loopback, behind a secret.
+
+The server leaves the channel's port and secret in its data folder, in a file that only its own
+user can read. So the network cannot reach it, and neither can the machine's other users.
+"""
+
+import secrets
+from collections.abc import Callable
+from contextlib import closing, suppress
+from hmac import compare_digest
+from http import HTTPStatus
+from http.client import HTTPConnection, HTTPException
+from http.server import BaseHTTPRequestHandler
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote, unquote
+
+from msgspec import DecodeError, Struct, json
+
+from ecs.atomic import write_whole
+from net.errors import NetError
+from net.hosting.http_server import Page, Pages
+
+LOOPBACK = "127.0.0.1"
+PATIENCE = 10.0
+Obey = Callable[[str, str], object]
+"""Takes a command and its argument, and returns an answer that JSON can hold."""
+
+
+class Key(Struct):
+    """What lets its reader command one server."""
+
+    port: int
+    """The one that players use."""
+    fingerprint: str
+    control_port: int
+    secret: str
+
+    def ask(self, command: str, argument: str = "") -> Any:
+        try:
+            with closing(HTTPConnection(LOOPBACK, self.control_port, timeout=PATIENCE)) as call:
+                path = f"/{command}/{quote(argument, safe='', errors='replace')}"
+                call.request("POST", path, headers={"Authorization": f"Bearer {self.secret}"})
+                reply = call.getresponse()
+                body = reply.read()
+            if reply.status != HTTPStatus.OK:
+                raise NetError(body.decode(errors="replace"))
+            return json.decode(body)
+        except (OSError, HTTPException, DecodeError) as error:
+            raise NetError(f"the server on port {self.port} does not answer: {error}") from None
+
+
+class Control:
+    """The server's end."""
+
+    def __init__(self, folder: Path, port: int, fingerprint: str, obey: Obey) -> None:
+        self._obey, self._secret = obey, secrets.token_hex()
+        self._pages = Pages(LOOPBACK, 0, self._answer)
+        self._path = folder / "running" / f"{port}.json"
+        try:
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            key = Key(port, fingerprint, self._pages.port, self._secret)
+            write_whole(self._path, json.encode(key), private=True)
+        except OSError:
+            self._pages.close()
+            raise
+
+    def close(self) -> None:
+        with suppress(OSError):
+            self._path.unlink()
+        self._pages.close()
+
+    def _answer(self, request: BaseHTTPRequestHandler) -> Page:
+        given = str(request.headers.get("Authorization", "")).encode(errors="replace")
+        if not compare_digest(given, f"Bearer {self._secret}".encode()):
+            return Page(HTTPStatus.FORBIDDEN, b"the secret is wrong")
+        command, _, argument = request.path[1:].partition("/")
+        try:
+            answer = self._obey(command, unquote(argument))
+        except NetError as error:
+            return Page(HTTPStatus.BAD_REQUEST, str(error).encode())
+        return Page(HTTPStatus.OK, json.encode(answer), "application/json")
+
+
+def running(folder: Path, port: int | None = None) -> list[Key]:
+    """Return the keys of the servers that use a data folder. A killed one leaves a dead key."""
+    keys = []
+    for path in sorted((folder / "running").glob(f"{port or '*'}.json")):
+        with suppress(OSError, DecodeError, NetError):
+            key = json.decode(path.read_bytes(), type=Key)
+            key.ask("ping")
+            keys.append(key)
+    return keys

@@ -1,0 +1,148 @@
+"""A client's world: confirmed up to one tick, and predicted from there on.
+
+The server's inputs are *known* once they arrive, and a tick is *confirmed* once the world has been
+through it with them. When a known input is not what was predicted, the world goes back to the
+snapshot before that tick and plays forward again.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from ecs import Game, MatchState, Snapshot, World
+from net.errors import WireError
+from net.protocol.controls import HEADER, Layout
+from net.protocol.stats import Stats
+from net.protocol.wire import CHECKSUM_TICKS
+from net.rollback.deltas import Frame, FrameCodec
+
+PREDICTION_WINDOW = 1.0
+"""Seconds. The world waits rather than run further ahead of the known inputs."""
+CATCH_UP_TICKS = 24
+"""The most ticks that one call gains, so that no frame is long after a stall."""
+
+OnTick = Callable[[World, int, bool], object]
+"""Takes the world, the tick that it has just played, and whether that play was final."""
+
+
+class _Guess(NamedTuple):
+    before: Snapshot
+    frame: Frame
+
+
+class Timeline:
+    def __init__(self, game: Game, layout: Layout, stats: Stats, on_tick: OnTick) -> None:
+        self.world = game.new_world()
+        self.tick = self.confirmed = 0
+        self.mismatch: int | None = None
+        """The first tick since the last state whose checksum was not the server's."""
+        self._game, self._layout, self._stats, self._on_tick = game, layout, stats, on_tick
+        self._codec = FrameCodec(layout)
+        self._window = round(PREDICTION_WINDOW * game.tick_rate)
+        self._match = 0
+        self._newest = b""
+        self._known: deque[Frame] = deque()
+        self._guesses: deque[_Guess] = deque()
+        self._spare: list[Snapshot] = []
+        self._own: dict[int, bytes] = {}
+        self._own_place, self._own_header = 0, b""
+
+    @property
+    def known(self) -> int:
+        return self.confirmed + len(self._known)
+
+    def sit(self, seat: int, occupant: int) -> None:
+        self._own_place = seat * self._layout.dtype.itemsize
+        self._own_header = occupant.to_bytes(HEADER, "little")
+        self._own.clear()
+
+    def load(self, state: MatchState, tick: int, inputs: bytes) -> None:
+        """Start again from the server's state. The world stays the same object."""
+        if len(inputs) != self._layout.dtype.itemsize * self._game.seats:
+            raise WireError("the state's inputs have the wrong size")
+        self._codec.check(inputs)
+        self._forget_guesses()
+        self._known.clear()
+        if self._match:
+            self.world.matches.close(self._match)
+        self._match = self.world.matches.adopt(state)
+        self.tick = self.confirmed = tick
+        self._newest, self.mismatch = inputs, None
+        self._own = {when: controls for when, controls in self._own.items() if when > tick}
+
+    def learn(self, last: int, count: int, frames: bytes) -> None:
+        """Take the server's frames for the `count` ticks up to `last`, if they follow on."""
+        if 0 < last - self.known <= count:
+            self._known += self._codec.decode(frames, last, last - self.known, self._newest)
+            self._newest = self._known[-1].records
+
+    def expect(self, tick: int, controls: bytes) -> None:
+        """Note what the player has sent for a tick."""
+        if tick > self.confirmed:
+            self._own[tick] = controls
+
+    def advance(self, goal: int) -> None:
+        """Roll back at most once, and play on toward `goal`. The tick never goes down."""
+        goal = max(self.tick, min(goal, self.known + self._window, self.tick + CATCH_UP_TICKS))
+        while self._guesses and self._known:
+            guess = self._guesses[0]
+            if guess.frame.records == self._known[0].records:
+                self._spare.append(self._guesses.popleft().before)
+                self._confirm(guess.frame.checksum)
+            else:
+                self._stats.rollbacks += 1
+                self._stats.rollback_depth = len(self._guesses)
+                self._rewind()
+        while self._known and self.tick < goal:
+            self._play_known()
+        if self.tick < goal:
+            guessed = self._layout.repeated(self._newest)
+            while self.tick < goal:
+                self._predict(guessed)
+
+    def settle(self) -> None:
+        """Bring the world to the last known tick, with no prediction."""
+        self._rewind()
+        while self._known:
+            self._play_known()
+
+    def _rewind(self) -> None:
+        if self._guesses:
+            self.world.restore(self._guesses[0].before)
+            self.tick = self.confirmed
+            self._forget_guesses()
+
+    def _forget_guesses(self) -> None:
+        self._spare += [guess.before for guess in self._guesses]
+        self._guesses.clear()
+
+    def _play_known(self) -> None:
+        self._confirm(self._step(self._known[0].records))
+        self._on_tick(self.world, self.tick, True)
+
+    def _predict(self, records: bytes) -> None:
+        if (controls := self._own.get(self.tick + 1)) is not None:
+            own, place = self._own_header + controls, self._own_place
+            records = records[:place] + own + records[place + len(own) :]
+        before = self.world.snapshot(self._spare.pop() if self._spare else None)
+        self._guesses.append(_Guess(before, Frame(records, self._step(records))))
+        self._on_tick(self.world, self.tick, False)
+
+    def _step(self, records: bytes) -> int | None:
+        seats = np.frombuffer(records, self._layout.dtype)[None]
+        self._game.step(self.world, self._layout.inputs(seats))
+        self.tick += 1
+        return None if self.tick % CHECKSUM_TICKS else self.world.matches.checksum(self._match)
+
+    def _confirm(self, checksum: int | None) -> None:
+        theirs = self._known.popleft().checksum
+        self.confirmed += 1
+        self._own.pop(self.confirmed, None)
+        self._stats.confirmed_ticks += 1
+        if theirs is not None and self.mismatch is None:
+            self._stats.checksums_compared += 1
+            if checksum != theirs:
+                self._stats.desyncs += 1
+                self.mismatch = self.confirmed

@@ -1,0 +1,10 @@
+"""The authoritative server.
+
+- A *room* is one match, with a code, its seats and its spectators.
+- A *guest* is a player or a spectator as the server knows them: a secret token, a name and perhaps
+  a seat. A *peer* speaks a protocol with a guest over one link. A guest outlives their peer for as
+  long as their seat is held.
+- The *lobby* moves guests between rooms, and *admission* decides who may connect or open a room.
+- A *simulation* steps all the rooms of one game in one world.
+- The *core* is all of that, with no socket and no clock. The *loop* gives it both.
+"""

@@ -1,0 +1,178 @@
+"""A client's connection to one IP address, by either transport. Neither ever blocks."""
+
+import errno
+import os
+import socket
+import ssl
+from contextlib import suppress
+from random import Random
+from typing import Any
+
+from qh3.quic.connection import QuicConnection
+from websockets.client import ClientProtocol
+from websockets.uri import WebSocketURI
+
+from net.protocol.wire import SERVER_MESSAGE_BYTES
+from net.transport.certificate import fingerprint_of
+from net.transport.impairment import Impairment, Lane
+from net.transport.quic import ACK_WAIT, PACKET_BYTES, Channel, configuration
+from net.transport.websocket import PATH, READ_BYTES, Pipe, log, tune
+
+READ_AT_ONCE = 1024
+_CONNECTING = (errno.ENOTCONN, errno.EINPROGRESS, errno.EWOULDBLOCK)
+
+
+class OverQuic(Channel):
+    transport = "quic"
+
+    def __init__(self, family: int, place: Any, impairment: Impairment, now: float) -> None:
+        settings = configuration(is_client=True, window=SERVER_MESSAGE_BYTES)
+        settings.verify_mode = ssl.CERT_NONE  # The dialer compares the fingerprint instead.
+        super().__init__(QuicConnection(configuration=settings), SERVER_MESSAGE_BYTES)
+        self.answered = False
+        """Whether any packet has come back."""
+        self._place = place
+        self._up, self._down = (Lane(impairment, Random(), ordered=False) for _ in range(2))
+        self._socket = socket.socket(family, socket.SOCK_DGRAM)
+        self._socket.setblocking(False)
+        self._urgent = True
+        try:
+            self._socket.connect(place)
+        except OSError as error:
+            self.failure = error.strerror
+        self.quic.connect(place, now)
+
+    @property
+    def fingerprint(self) -> str:
+        certificate = self.quic.get_peercert()
+        return fingerprint_of(certificate.public_bytes()) if certificate else ""
+
+    def receive(self, now: float) -> list[bytes]:
+        for _ in range(READ_AT_ONCE):
+            try:
+                self._down.put(self._socket.recv(PACKET_BYTES), now)
+            except BlockingIOError:
+                break
+            except OSError as error:
+                self._refused(error)
+        messages = []
+        for packet in self._down.take(now):
+            self.answered = True
+            messages += self.read(packet, self._place, now)
+        return messages
+
+    def send(self, message: bytes) -> None:
+        super().send(message)
+        self._urgent = True
+
+    def flush(self, now: float) -> None:
+        if self._urgent or self._latest or not self.ready or now - self.flushed_at > ACK_WAIT:
+            self._urgent = False
+            for packet, _ in self.packets(now):
+                self._up.put(packet, now)
+        self._transmit(self._up.take(now))
+
+    def close(self, now: float) -> None:
+        self._transmit(self._up.take(float("inf")) + [packet for packet, _ in self.finish(now)])
+        self._socket.close()
+
+    def _transmit(self, packets: list[bytes]) -> None:
+        for packet in packets:
+            try:
+                self._socket.send(packet)
+            except OSError as error:
+                self._refused(error)
+
+    def _refused(self, error: OSError) -> None:
+        """An error ends a handshake. Later it is a lost packet, as a network may come back."""
+        if not self.ready and not isinstance(error, BlockingIOError):
+            self.failure = error.strerror
+
+
+class OverWebSocket:
+    transport = "websocket"
+
+    def __init__(self, family: int, place: Any, impairment: Impairment) -> None:
+        self.ready = False
+        self.failure: str | None = None
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.check_hostname = False
+        context.verify_mode = ssl.CERT_NONE  # The dialer compares the fingerprint instead.
+        uri = WebSocketURI(True, place[0], place[1], PATH, "")
+        protocol = ClientProtocol(uri, max_size=SERVER_MESSAGE_BYTES, logger=log)
+        protocol.send_request(protocol.connect())
+        self._pipe = Pipe(protocol, context)
+        self._pipe.receive(b"")
+        self._up, self._down = (Lane(impairment, Random(), ordered=True) for _ in range(2))
+        self._queue = bytearray()
+        self._ended = False
+        self._socket = socket.socket(family, socket.SOCK_STREAM)
+        tune(self._socket)
+        if (code := self._socket.connect_ex(place)) not in (0, *_CONNECTING):
+            self.failure = os.strerror(code)
+
+    @property
+    def fingerprint(self) -> str:
+        der = self._pipe.tls.getpeercert(binary_form=True) if self._pipe.tls else None
+        return fingerprint_of(der) if der else ""
+
+    def receive(self, now: float) -> list[bytes]:
+        self._read(now)
+        messages = []
+        for data in self._down.take(now):
+            if not data:
+                self.failure = self.failure or "the connection was closed"
+                break
+            try:
+                messages += [each for each in self._pipe.receive(data) if isinstance(each, bytes)]
+            except OSError as error:
+                self.failure = f"TLS failed: {error.strerror}"
+                break
+        self.ready |= self._pipe.open or bool(messages)
+        if error_ := self._pipe.protocol.handshake_exc or self._pipe.protocol.parser_exc:
+            self.failure = f"WebSocket failed: {error_!s:.100}"
+        return messages
+
+    def send(self, message: bytes) -> None:
+        self._pipe.send(message)
+
+    def send_latest(self, message: bytes) -> None:
+        if not self._queue:
+            self._pipe.send(message)
+
+    def flush(self, now: float) -> None:
+        self._transmit(now, now)
+
+    def close(self, now: float) -> None:
+        if self._pipe.open:
+            self._pipe.protocol.send_close(1000)
+        self._transmit(now, float("inf"))
+        self._read(now)  # Closing with unread bytes would reset, and lose what was just sent.
+        self._socket.close()
+
+    def _read(self, now: float) -> None:
+        for _ in range(0 if self._ended else READ_AT_ONCE):
+            try:
+                data = self._socket.recv(READ_BYTES)
+            except OSError as error:
+                if error.errno in _CONNECTING:
+                    return
+                data = b""
+                if not self.ready:
+                    self.failure = error.strerror
+            self._down.put(data, now)
+            if not data:
+                self._ended = True
+                return
+
+    def _transmit(self, now: float, until: float) -> None:
+        with suppress(ssl.SSLError):  # `receive` has already met the cause.
+            if data := self._pipe.output():
+                self._up.put(data, now)
+        self._queue += b"".join(self._up.take(until))
+        try:
+            if self._queue:
+                del self._queue[: self._socket.send(self._queue)]
+        except OSError as error:
+            if error.errno not in _CONNECTING and not self.ready:
+                self.failure = self.failure or error.strerror

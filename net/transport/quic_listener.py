@@ -1,0 +1,203 @@
+"""The server's UDP socket, which all its QUIC connections share. Packets are routed by id."""
+
+import socket
+import sys
+from contextlib import suppress
+from typing import Any
+
+from qh3._hazmat import pull_quic_header
+from qh3.quic import events
+from qh3.quic.connection import QuicConnection
+from qh3.quic.packet import PACKET_LONG_HEADER, QuicPacketType
+
+from net.counts import Counts
+from net.errors import WireError
+from net.limits import Allowance, Limits
+from net.protocol.link import LINGER, Accept, Receiver
+from net.transport.certificate import Certificate
+from net.transport.quic import ACK_WAIT, ID_BYTES, PACKET_BYTES, Channel, configuration
+
+RECEIVE_BUFFER = 4 * 1024 * 1024
+READ_AT_ONCE = 512
+"""Packets that one call reads, so that no flood keeps the server from its next tick."""
+HANDSHAKE_BURST = 8
+"""A handshake costs about a millisecond, so only so many may start within a moment."""
+MIN_INITIAL = 1200
+STREAM_WINDOW = 64 * 1024
+SO_MEMINFO = 55
+"""Linux's nine 32-bit figures on a socket. The last counts the packets that found it full."""
+
+
+class QuicListener:
+    def __init__(
+        self,
+        udp: socket.socket,
+        certificate: Certificate,
+        limits: Limits,
+        accept: Accept,
+        counts: Counts,
+    ) -> None:
+        self.socket, self.limits, self.accept = udp, limits, accept
+        self._counts, self._overflowed = counts, 0
+        with suppress(OSError):  # Linux caps the size, and other systems refuse it.
+            udp.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER)
+        self._configuration = configuration(is_client=False, window=STREAM_WINDOW)
+        self._configuration.load_cert_chain(certificate.chain_pem, certificate.key_pem)
+        self._handshakes = Allowance(limits.handshake_rate, HANDSHAKE_BURST)
+        self.routes: dict[bytes, QuicLink] = {}
+        self.links: set[QuicLink] = set()
+        self.unfinished: dict[QuicLink, None] = {}
+        """Oldest first."""
+        self.unflushed: set[QuicLink] = set()
+
+    def on_ready(self, now: float) -> None:
+        """Drain the socket. Established links answer at their next flush, not for each packet."""
+        for _ in range(READ_AT_ONCE):
+            try:
+                packet, source = self.socket.recvfrom(PACKET_BYTES)
+            except BlockingIOError:
+                return
+            except OSError:  # Windows reports an earlier packet's fate, or one that is too long.
+                continue
+            self._counts.bytes_in += len(packet)
+            if packet and packet[0] & PACKET_LONG_HEADER:
+                link = self._route_long(packet, source, now)
+            else:
+                link = self.routes.get(packet[1 : 1 + ID_BYTES])
+            if link:
+                link.take(packet, source, now)
+            else:
+                self._counts.dropped_datagrams += 1
+
+    def flush(self, now: float) -> None:
+        while self.unflushed:
+            self.unflushed.pop().transmit(now)
+
+    def sweep(self, now: float) -> None:
+        """Run the timers of the links that have had nothing to send."""
+        self.unflushed.update(link for link in self.links if now - link.flushed_at > ACK_WAIT)
+        if sys.platform == "linux":
+            with suppress(OSError):
+                figures = self.socket.getsockopt(socket.SOL_SOCKET, SO_MEMINFO, 36)
+                overflowed = int.from_bytes(figures[32:], sys.byteorder)
+                self._counts.dropped_datagrams += (overflowed - self._overflowed) % 2**32
+                self._overflowed = overflowed
+
+    def close(self, now: float) -> None:
+        for link in list(self.links):
+            link.end(now)
+        self.socket.close()
+
+    def send(self, packets: list[tuple[bytes, Any]]) -> None:
+        for packet, destination in packets:
+            try:
+                self._counts.bytes_out += self.socket.sendto(packet, destination)
+            except OSError:  # A full buffer or a missing route is a lost packet.
+                self._counts.dropped_datagrams += 1
+
+    def _route_long(self, packet: bytes, source: Any, now: float) -> "QuicLink | None":
+        try:
+            version, kind, _, wanted, *_ = pull_quic_header(packet, 0, ID_BYTES)
+        except ValueError:
+            return None
+        if wanted in self.routes:
+            return self.routes[wanted]
+        if (
+            kind != QuicPacketType.INITIAL
+            or len(packet) < MIN_INITIAL
+            or version not in self._configuration.supported_versions
+            or not self._handshakes.spend(now)
+        ):
+            return None
+        if len(self.unfinished) >= self.limits.handshakes:
+            next(iter(self.unfinished)).end(now)
+        quic = QuicConnection(
+            configuration=self._configuration, original_destination_connection_id=wanted
+        )
+        return QuicLink(self, quic, source[0], now)
+
+
+class QuicLink(Channel):
+    def __init__(
+        self, listener: QuicListener, quic: QuicConnection, address: str, now: float
+    ) -> None:
+        limits = listener.limits
+        super().__init__(quic, limits.message_bytes)
+        self.address = address
+        self._listener = listener
+        self._receiver: Receiver | None = None
+        self._closed = False
+        self._end_at = now + limits.handshake_time
+        # Packets need not hold a message, so the receiver's own count would miss some floods.
+        self._packets = Allowance(2 * limits.message_rate, 2 * limits.message_burst)
+        self._ids = {quic.original_destination_connection_id, quic.host_cid}
+        listener.routes.update(dict.fromkeys(self._ids, self))
+        listener.links.add(self)
+        listener.unfinished[self] = None
+
+    def take(self, packet: bytes, source: object, now: float) -> None:
+        try:
+            if not self._packets.spend(now):
+                raise WireError("too many packets")
+            messages = self.read(packet, source, now)
+        except WireError as error:
+            self._drop(str(error), now, retry=False)
+            return
+        if self._receiver is None:
+            self._listener.unflushed.add(self)
+            # The client opens the stream, so nothing can be said before it has spoken.
+            if self._closed or not (self.ready and messages):
+                return
+            del self._listener.unfinished[self]
+            self._end_at = float("inf")
+            self._receiver = self._listener.accept(self, now)
+        for message in messages:
+            self._receiver.received(message, now)
+
+    def send(self, message: bytes) -> None:
+        if not (self._closed or self.failure):
+            if self.quic.get_send_buffer_size() > self._listener.limits.queue_bytes:
+                self.failure = "the peer has stopped reading"
+            else:
+                super().send(message)
+        self._listener.unflushed.add(self)
+
+    def send_latest(self, message: bytes) -> None:
+        self._latest.append(message)
+        self._listener.unflushed.add(self)
+
+    def close(self) -> None:
+        self._closed = True
+        self._listener.unflushed.add(self)
+
+    def transmit(self, now: float) -> None:
+        self._listener.send(self.packets(now))
+        if self.failure or now > self._end_at:
+            self._drop(self.failure or "the handshake took too long", now, retry=True)
+            self.end(now)
+        elif self._closed:
+            self._end_at = min(self._end_at, now + LINGER)
+
+    def end(self, now: float) -> None:
+        listener = self._listener
+        listener.send(self.finish(now))
+        for each in self._ids:
+            listener.routes.pop(each, None)
+        listener.links.discard(self)
+        listener.unflushed.discard(self)
+        listener.unfinished.pop(self, None)
+
+    def on_event(self, event: events.QuicEvent) -> None:
+        if isinstance(event, events.ConnectionIdIssued):
+            self._ids.add(event.connection_id)
+            self._listener.routes[event.connection_id] = self
+        elif isinstance(event, events.ConnectionIdRetired):
+            self._ids.discard(event.connection_id)
+            self._listener.routes.pop(event.connection_id, None)
+        else:
+            super().on_event(event)
+
+    def _drop(self, reason: str, now: float, *, retry: bool) -> None:
+        if self._receiver and not self._closed:
+            self._receiver.drop(reason, now, retry=retry)
+        self._closed = True

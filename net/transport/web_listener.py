@@ -1,0 +1,235 @@
+"""The server's TCP socket. It takes WebSockets with and without TLS, told by their first byte."""
+
+import selectors
+import socket
+import ssl
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from http import HTTPStatus
+
+from websockets.exceptions import PayloadTooBig
+from websockets.http11 import Request
+from websockets.protocol import State
+from websockets.server import ServerProtocol
+
+from net.counts import Counts
+from net.limits import Allowance, Limits
+from net.protocol.link import LINGER, Receiver
+from net.transport.static_files import Page
+from net.transport.websocket import READ_BYTES, Pipe, log, tune
+
+TLS_RECORD = 0x16
+ACCEPT_AT_ONCE = 4
+REQUEST_BYTES = 32 * 1024
+"""The most that a peer may send before its WebSocket opens."""
+
+Route = Callable[["WebLink", float], Receiver] | Page
+"""What a path leads to: a protocol on a WebSocket, or a file."""
+
+
+class WebListener:
+    def __init__(
+        self,
+        tcp: socket.socket,
+        selector: selectors.BaseSelector,
+        tls: ssl.SSLContext,
+        limits: Limits,
+        routes: Mapping[str, Route],
+        counts: Counts,
+    ) -> None:
+        self.socket, self.selector, self.tls = tcp, selector, tls
+        self.limits, self.routes, self.counts = limits, routes, counts
+        self.links: set[WebLink] = set()
+        self.unfinished: dict[WebLink, None] = {}
+        """Oldest first."""
+        self.unflushed: set[WebLink] = set()
+        self._paused = False
+
+    def on_ready(self, now: float) -> None:
+        for _ in range(ACCEPT_AT_ONCE):
+            try:
+                tcp, source = self.socket.accept()
+            except (BlockingIOError, ConnectionError):
+                return
+            except OSError:  # Out of file descriptors. The socket stays readable, so look away.
+                self.selector.unregister(self.socket)
+                self._paused = True
+                return
+            if len(self.unfinished) >= self.limits.handshakes:
+                next(iter(self.unfinished)).end()
+            WebLink(self, tcp, source[0], now)
+
+    def flush(self, now: float) -> None:
+        while self.unflushed:
+            self.unflushed.pop().transmit(now)
+
+    def sweep(self, now: float) -> None:
+        self.unflushed.update(link for link in self.links if link.queue or now > link.end_at)
+        if self._paused:
+            self.selector.register(self.socket, selectors.EVENT_READ, self)
+            self._paused = False
+
+    def close(self, now: float) -> None:
+        for link in list(self.links):
+            link.end()
+        self.socket.close()
+
+
+class WebLink:
+    def __init__(self, listener: WebListener, tcp: socket.socket, address: str, now: float) -> None:
+        limits = listener.limits
+        self.address = address
+        self.query = ""
+        """What followed the `?` in the request's path."""
+        self.queue = bytearray()
+        self.end_at = now + limits.handshake_time
+        self._listener, self._socket = listener, tcp
+        self._protocol = ServerProtocol(max_size=limits.message_bytes, logger=log)
+        self._pipe: Pipe | None = None
+        self._receiver: Receiver | None = None
+        self._frames = Allowance(2 * limits.message_rate, 2 * limits.message_burst)
+        self._unopened_bytes = 0
+        self._closed = False
+        self._reading = True
+        tune(tcp)
+        listener.selector.register(tcp, selectors.EVENT_READ, self)
+        listener.links.add(self)
+        listener.unfinished[self] = None
+
+    def on_ready(self, now: float) -> None:
+        try:
+            data = self._socket.recv(READ_BYTES)
+            self._listener.counts.bytes_in += len(data)
+            if not data:
+                self._fail("the connection was closed", now)
+            elif self._closed:
+                self._stop_reading()  # It may be a flood, and the link is ending anyway.
+            else:
+                self._take(data, now)
+        except BlockingIOError:
+            pass
+        except OSError as error:
+            self._fail(f"the connection failed: {error}", now)
+
+    def send(self, message: bytes) -> None:
+        if self._pipe:
+            self._pipe.send(message)
+            self._listener.unflushed.add(self)
+
+    def send_latest(self, message: bytes) -> None:
+        if not self.queue:
+            self.send(message)
+
+    def ping(self, data: bytes) -> None:
+        """Ask the peer to echo `data` into `pong`, which it does once it has read this far."""
+        if self._protocol.state is State.OPEN and not self.queue:
+            self._protocol.send_ping(data)
+            self._listener.unflushed.add(self)
+
+    @property
+    def pong(self) -> bytes:
+        return self._pipe.pong if self._pipe else b""
+
+    def expect_acknowledgement(self, seconds: float) -> None:
+        """Have Linux fail the link if TCP hears nothing for so long. Others use their own time."""
+        if hasattr(socket, "TCP_USER_TIMEOUT"):
+            with suppress(OSError):
+                milliseconds = int(min(seconds * 1000, 2**31 - 1))
+                self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, milliseconds)
+
+    def close(self) -> None:
+        if self._protocol.state is State.OPEN:
+            self._protocol.send_close(1000)
+        self._closed = True
+        self._listener.unflushed.add(self)
+
+    def transmit(self, now: float) -> None:
+        try:
+            if self._pipe:
+                self.queue += self._pipe.output()
+            if self.queue:
+                sent = self._socket.send(self.queue)
+                self._listener.counts.bytes_out += sent
+                del self.queue[:sent]
+        except BlockingIOError:
+            pass
+        except OSError as error:
+            self._fail(f"the connection failed: {error}", now)
+            return
+        if len(self.queue) > self._listener.limits.queue_bytes:
+            self._fail("the peer has stopped reading", now)
+        elif now > self.end_at:
+            self.end()
+        elif self._closed and not self.queue:
+            self.end_at = min(self.end_at, now + LINGER)
+            with suppress(OSError):
+                self._socket.shutdown(socket.SHUT_WR)
+        elif self._closed:
+            self.end_at = min(self.end_at, now + self._listener.limits.silence)
+
+    def end(self) -> None:
+        self._closed = True
+        self._stop_reading()
+        self._socket.close()
+        self._listener.links.discard(self)
+        self._listener.unflushed.discard(self)
+        self._listener.unfinished.pop(self, None)
+
+    def _take(self, data: bytes, now: float) -> None:
+        if self._pipe is None:
+            self._pipe = Pipe(self._protocol, self._listener.tls if data[0] == TLS_RECORD else None)
+        if self._receiver is None:
+            self._unopened_bytes += len(data)
+            if self._unopened_bytes > REQUEST_BYTES:
+                self.end()
+                return
+        before = self._pipe.frames
+        for arrival in self._pipe.receive(data):
+            if isinstance(arrival, Request):
+                self._answer(arrival, now)
+            elif isinstance(arrival, bytes) and self._receiver:
+                self._receiver.received(arrival, now)
+        # Frames need not hold a message, so the receiver's own count would miss some floods.
+        if not all(self._frames.spend(now) for _ in range(self._pipe.frames - before)):
+            self._drop("too many frames", now, retry=False)
+        elif error := self._protocol.parser_exc or self._protocol.handshake_exc:
+            too_big = f"a message is over {self._listener.limits.message_bytes} bytes"
+            self._drop(
+                too_big if isinstance(error, PayloadTooBig) else str(error), now, retry=False
+            )
+        elif self._protocol.close_rcvd:
+            self._drop("the connection was closed", now, retry=True)
+        if self._receiver is None or self._protocol.writes:
+            self._listener.unflushed.add(self)
+
+    def _answer(self, request: Request, now: float) -> None:
+        path, _, self.query = request.path.partition("?")
+        route, protocol = self._listener.routes.get(path), self._protocol
+        if protocol.state is not State.CONNECTING or protocol.eof_sent:
+            return  # Rubbish came with the request, and has already ended the connection.
+        if route is None:
+            protocol.send_response(protocol.reject(HTTPStatus.NOT_FOUND, "Not found.\n"))
+        elif isinstance(route, Page):
+            protocol.send_response(route.response())
+        else:
+            protocol.send_response(protocol.accept(request))
+        if callable(route) and self._pipe and self._pipe.open:
+            del self._listener.unfinished[self]
+            self.end_at = float("inf")
+            self._receiver = route(self, now)
+        else:
+            self.close()
+
+    def _drop(self, reason: str, now: float, *, retry: bool) -> None:
+        if self._receiver and not self._closed:
+            self._receiver.drop(reason, now, retry=retry)
+        self.close()
+
+    def _fail(self, reason: str, now: float) -> None:
+        self._drop(reason, now, retry=True)
+        self.end()
+
+    def _stop_reading(self) -> None:
+        if self._reading:
+            self._reading = False
+            self._listener.selector.unregister(self._socket)

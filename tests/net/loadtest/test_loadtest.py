@@ -1,0 +1,62 @@
+import json
+import socket
+import time
+from random import Random
+
+import pytest
+
+from games.cli import main
+from games.cli.serving.loadtest import describe
+from games.hoops import HOOPS
+from games.pong import PONG
+from net import Limits
+from net.loadtest.client import LightClient, Target, script
+from tests.net.firewall import Firewall
+
+
+def loadtest(capsys, server, *options):
+    assert main(["loadtest", str(server.local_address), "--seconds", "1", "--json", *options]) == 0
+    return json.loads(capsys.readouterr().out)
+
+
+def test_it_fills_rooms_and_reads_a_local_servers_figures(host, capsys):
+    report = loadtest(capsys, host(HOOPS, password="x"), "--rooms", "2", "--password", "x")
+    assert (report["rooms_held"], report["clients"], report["failures"]) == (2, 8, {})
+    assert report["late_inputs"] < report["inputs"]
+    server = report["server"]
+    assert 0 < server["tick_ms"]["p50"] <= server["tick_ms"]["p99"]
+    assert min(report["confirmed_ticks"], server["ticks"], server["cpu"]) > 0
+    assert "Rooms held   2 of 2, with 8 clients" in describe(report)
+    assert "give --metrics" in describe(report | {"server": None})
+
+
+def test_it_reports_the_rooms_that_a_full_server_refuses(host, capsys):
+    server = host(PONG, limits=Limits(rooms=1, busy=1))
+    metrics = f"127.0.0.1:{server.metrics_port}"
+    report = loadtest(capsys, server, "--rooms", "2", "--game", "pong", "--metrics", metrics)
+    assert report["rooms_held"] == 1
+    assert report["failures"] == {"the server is full: all 1 rooms are in use": 2}
+    assert report["server"]["ticks"] > 0
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [([], "needs a password"), (["--rooms", "9999"], "--rooms takes at most 2500")],
+)
+def test_a_mistake_gets_one_line(host, capsys, options, cause):
+    assert main(["loadtest", str(host(HOOPS, password="x").local_address), *options]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+
+
+def test_a_light_client_calls_again_when_its_first_packets_are_lost(host, cleanup):
+    server = host(PONG)
+    firewall = cleanup(Firewall(server.local_address, first_lost=3))
+    place = (firewall.address.host, firewall.address.port)
+    target = Target(socket.AF_INET, place, server.fingerprint, None)
+    client = LightClient(PONG, target, script(PONG, Random(0)), None, time.monotonic())
+    while not (client.playing or client.failure):
+        client.turn(time.monotonic())
+        time.sleep(0.01)
+    client.quit(time.monotonic())
+    assert client.playing, client.failure
