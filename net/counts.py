@@ -55,7 +55,7 @@ class TickTimes:
         return high - (high - low) * (totals[place] - rank) / self.buckets[place]
 
 
-class Load:
+class LoadMeter:
     """The share of the last second in which the loop was not waiting for anything.
 
     It goes by the wall clock, so a neighbour that takes the core counts too. One long stall fills

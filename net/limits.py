@@ -52,7 +52,7 @@ class Limits:
                 raise NetError(f"the limit {field.name} must be above 0")
 
 
-class Allowance:
+class TokenBucket:
     """A token bucket, which starts full."""
 
     __slots__ = ("_burst", "_left", "_rate", "_time")

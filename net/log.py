@@ -10,7 +10,7 @@ log = logging.getLogger("backcourt.net")
 _BARE = re.compile(r"[\w./:\[\]#-]+")
 
 
-def note(event: str, level: int = logging.INFO, /, **fields: object) -> None:
+def log_event(event: str, level: int = logging.INFO, /, **fields: object) -> None:
     """Log an event. No field may hold a token or a password; any may hold a stranger's text."""
     if log.isEnabledFor(level):
         safe = {

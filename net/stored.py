@@ -10,13 +10,13 @@ from ecs.atomic import write_whole
 from net.errors import NetError
 
 
-class Stored(Struct):
+class VersionedFile(Struct):
     """A subclass adds the fields, each with a default, and may raise `ValueError` once made."""
 
     version: int
 
 
-File = TypeVar("File", bound=Stored)
+File = TypeVar("File", bound=VersionedFile)
 
 
 def data_folder(chosen: Path | None = None) -> Path:
@@ -27,7 +27,7 @@ def read_stored(path: Path, kind: type[File], version: int) -> File:
     """Return a file of this version or an older one. A missing file is an empty one."""
     try:
         text = path.read_text(encoding="utf-8-sig")
-        if (found := json.decode(text, type=Stored).version) > version:
+        if (found := json.decode(text, type=VersionedFile).version) > version:
             raise NetError(f"{path} is of version {found}, from a newer Backcourt")
         return json.decode(text, type=kind)
     except (FileNotFoundError, NotADirectoryError):
@@ -36,6 +36,6 @@ def read_stored(path: Path, kind: type[File], version: int) -> File:
         raise NetError(f"cannot read {path} ({error}); mend or delete it") from None
 
 
-def write_stored(path: Path, file: Stored) -> None:
+def write_stored(path: Path, file: VersionedFile) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     write_whole(path, json.format(json.encode(file)), private=True)

@@ -17,9 +17,9 @@ from statistics import median
 import pytest
 
 from games.hoops import HOOPS
-from net.hosting.metrics import Reading
+from net.hosting.metrics import MetricsSample
 from net.loadtest.client import Target
-from net.loadtest.generator import Crowd, find_target
+from net.loadtest.generator import LoadGenerator, find_target
 from perf.test_capacity_bare import bare_loop
 from tests.net.hosting.served import Served, fetch
 
@@ -46,16 +46,19 @@ def under_load(process, target, read, rooms):
 
     def play(seconds):
         end = time.monotonic() + seconds
-        crowd.run(lambda: time.monotonic() > end)
+        generator.run(lambda: time.monotonic() > end)
 
     clients = rooms * HOOPS.seats
-    with apart(process), closing(Crowd(HOOPS, target, rooms, calls_a_second=150)) as crowd:
-        crowd.run(lambda: crowd.seated == clients)
+    with (
+        apart(process),
+        closing(LoadGenerator(HOOPS, target, rooms, calls_a_second=150)) as generator,
+    ):
+        generator.run(lambda: generator.seated == clients)
         play(1.5)
         before = read()
         play(SECONDS)
         after = read()
-        assert crowd.tally().rooms == rooms, crowd.tally().failures
+        assert generator.totals().rooms == rooms, generator.totals().failures
         process.kill()
     cpu, ticks, received, sent = (new - old for old, new in zip(before, after, strict=True))
     return [each / ticks / clients for each in (cpu, received, sent)]
@@ -65,7 +68,7 @@ def served(folder, rooms):
     with Served(folder, "--game", "hoops", "--limit", "busy=1") as server:
 
         def read():
-            reading = Reading.parse(fetch(server.metrics_port, "/metrics")[1], "hoops")
+            reading = MetricsSample.parse(fetch(server.metrics_port, "/metrics")[1], "hoops")
             names = ("cpu_seconds_total", "tick_seconds_count")
             return [reading.values[n] for n in (*names, "received_bytes_total", "sent_bytes_total")]
 

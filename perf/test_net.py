@@ -11,18 +11,18 @@ from ecs import BOT
 from games.hoops import HOOPS
 from net import Client, Impairment, Limits, Server
 from net.protocol import wire
-from net.protocol.controls import Layout
+from net.protocol.controls import InputLayout
 from net.protocol.stats import Stats
-from net.rollback.deltas import Frame
+from net.rollback.deltas import TickInputs
 from net.rollback.timeline import Timeline
-from net.server.core import Hub
+from net.server.core import ServerCore
 from tests.net.firewall import Firewall
 from tests.net.loopback import play, poll_until
 from tests.net.network import hello
 
 SECONDS = 10
 MOST_BYTES_A_SECOND = 10_000
-LAYOUT = Layout(HOOPS)
+LAYOUT = InputLayout(HOOPS)
 
 
 def restless(level):
@@ -94,7 +94,7 @@ def test_a_rollback_beside_the_bare_steps(benchmark, ratio, depth):
         for _ in range(2):  # One call gains only so many ticks.
             timeline.advance(100 + depth)
         timeline._newest = records.tobytes()
-        timeline._known.append(Frame(timeline._newest, None))
+        timeline._known.append(TickInputs(timeline._newest, None))
 
     def bare():
         for _ in range(depth):
@@ -122,15 +122,15 @@ class Sink:
 
 def test_a_tick_of_100_rooms_and_400_clients_beside_the_bare_step(benchmark, versus):
     """All that the server does but QUIC: a packet in and a packet out for each client."""
-    hub, behind = Hub([HOOPS], Limits()), 7
-    peers = [hub.accept(Sink(), 0.0) for _ in range(100 * HOOPS.seats)]
+    core, behind = ServerCore([HOOPS], Limits()), 7
+    peers = [core.accept(Sink(), 0.0) for _ in range(100 * HOOPS.seats)]
     for peer in peers:
         peer.received(wire.encode(hello(HOOPS)), 0.0)
         peer.received(wire.encode(wire.Quick()), 0.0)
-    arena, bots, packets = hub.lobby.arenas["hoops"], HOOPS.new_bots(), []
+    simulation, bots, packets = core.lobby.simulations["hoops"], HOOPS.new_bots(), []
 
     def decide():
-        tick, moves = arena.rooms[0].tick, bots(arena.world)
+        tick, moves = simulation.rooms[0].tick, bots(simulation.world)
         controls = [LAYOUT.pack(moves[divmod(n, HOOPS.seats)]) for n in range(len(peers))]
         ack = max(0, tick - behind)
         packets[:] = [
@@ -138,13 +138,13 @@ def test_a_tick_of_100_rooms_and_400_clients_beside_the_bare_step(benchmark, ver
         ]
 
     def tick():
-        now = arena.due
+        now = simulation.due
         for peer, packet in zip(peers, packets, strict=True):
             peer.received(packet, now)
-        hub.advance(now)
+        core.advance(now)
 
     benchmark.pedantic(tick, setup=decide, rounds=60, warmup_rounds=40)
-    assert len(hub.peers) == len(peers)
-    inputs = LAYOUT.inputs(arena._records)
+    assert len(core.peers) == len(peers)
+    inputs = LAYOUT.inputs(simulation._records)
     work = "A server's tick, 100 rooms and 400 clients, without QUIC"
-    versus(work, "the bare step", lambda: HOOPS.step(arena.world, inputs), rounds=20)
+    versus(work, "the bare step", lambda: HOOPS.step(simulation.world, inputs), rounds=20)

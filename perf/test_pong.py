@@ -27,14 +27,14 @@ class Bench:
     """A server that is turned by hand, on a clock that moves one tick at a time."""
 
     def __init__(self, server):
-        self.server, self.arena = server, server._hub.lobby.arenas["pong"]
+        self.server, self.simulation = server, server._core.lobby.simulations["pong"]
         self.now, self.spent = time.monotonic(), Counter()
         self.players = []
-        codec = self.arena._state_codec
-        self.arena._step = self.timed("stepping", self.arena._step)
-        self.arena._confirm = self.timed("confirming", self.arena._confirm)
+        codec = self.simulation._state_codec
+        self.simulation._step = self.timed("stepping", self.simulation._step)
+        self.simulation._confirm = self.timed("confirming", self.simulation._confirm)
         codec.encode = self.timed("encoding", codec.encode)
-        self.arena._gather = self.timed("the rest", self.arena._gather)
+        self.simulation._gather = self.timed("the rest", self.simulation._gather)
 
     def timed(self, stage, work):
         def run(*arguments):
@@ -54,7 +54,7 @@ class Bench:
         protocol = ClientProtocol(parse_uri(f"ws://127.0.0.1:{self.server.port}/pong"))
         protocol.send_request(protocol.connect())
         tcp.sendall(b"".join(protocol.data_to_send()))
-        guests = self.server._hub.lobby.guests
+        guests = self.server._core.lobby.guests
         while len(guests) == len(self.players):
             self.read()
         tcp.setblocking(False)
@@ -68,12 +68,12 @@ class Bench:
         """Return the seconds of CPU that each stage took, and the bytes that players got."""
         for tcp, frames in self.players:
             tcp.send(frames[number // 20 % 2])
-        self.now, self.spent = self.arena.due, Counter()
+        self.now, self.spent = self.simulation.due, Counter()
         self.timed("receiving", self.read)()
-        self.timed("advancing", self.arena.advance)(self.now)
+        self.timed("advancing", self.simulation.advance)(self.now)
         self.timed("sending", self.server._flush)(self.now)
         spent, received = self.spent, 0
-        # What the arena does after its tick is to frame each peer's message.
+        # What the simulation does after its tick is to frame each peer's message.
         inside = spent["stepping"] + spent["confirming"] + spent["the rest"]
         spent["sending"] += spent["advancing"] - inside
         spent["the rest"] += spent["confirming"] - spent["encoding"]
@@ -95,8 +95,8 @@ def test_cpu_per_room_and_tick(figure, tmp_path, rooms):
         for _ in range(2 * rooms):
             bench.seat(stack.enter_context(socket.create_connection(("127.0.0.1", server.port))))
         ticks = [bench.tick(number) for number in range(TICKS)]
-        assert len(bench.arena.states) == rooms == len(server._hub.peers) / 2
-        assert PONG.results(bench.arena.world).score.any(axis=1).all()
+        assert len(bench.simulation.states) == rooms == len(server._core.peers) / 2
+        assert PONG.results(bench.simulation.world).score.any(axis=1).all()
     each = {stage: median(spent[stage] for spent, _ in ticks) / rooms * 1e6 for stage in STAGES}
     parts = ", ".join(f"{stage} {micros:.2f}" for stage, micros in each.items())
     size = median(received for _, received in ticks) / (2 * rooms)

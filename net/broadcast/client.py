@@ -1,24 +1,24 @@
-"""The client's half of a broadcast. It stands in a `Session` where `Rollback` otherwise would."""
+"""The client's side of the broadcast model."""
 
 from ecs import Game
-from net.broadcast.moves import Moves
-from net.broadcast.playout import Playout
+from net.broadcast.moves import MoveBuffer
+from net.broadcast.playout import PlayoutBuffer
 from net.protocol import wire
-from net.protocol.controls import Layout
-from net.protocol.link import Arrivals, Connection
+from net.protocol.controls import InputLayout
+from net.protocol.link import Connection, LossTracker
 from net.protocol.stats import Stats
 from net.rollback.timeline import OnTick
 
 
-class Mirror:
+class BroadcastClient:
     def __init__(self, game: Game, stats: Stats, on_tick: OnTick) -> None:
-        self.layout = Layout(game)
-        self.timeline = Playout(game, on_tick)
-        self.outbox = Moves(self.layout)
+        self.layout = InputLayout(game)
+        self.timeline = PlayoutBuffer(game, on_tick)
+        self.outbox = MoveBuffer(self.layout)
         self.running = False
         self._game, self._stats = game, stats
         self._place: wire.Entered | None = None
-        self._arrivals = Arrivals()
+        self._losses = LossTracker()
         self._standing = self.layout.rest
         """What the server plays if it hears no more."""
         self._now = self._played_at = self._send_at = float("-inf")
@@ -30,7 +30,7 @@ class Mirror:
     def enter(self, place: wire.Entered) -> None:
         """Wait for the state of a room."""
         self.running, self._place = False, place
-        self._arrivals, self._standing = Arrivals(), self.layout.rest
+        self._losses, self._standing = LossTracker(), self.layout.rest
 
     def stop(self) -> None:
         """Leave the world as it stands."""
@@ -45,8 +45,8 @@ class Mirror:
             self.timeline.restart(shown.tick, shown.message)
             self.outbox.take(0)  # What was pressed meanwhile is stale.
             self.running, self._played_at = True, float("inf")
-        self._stats.confirmed_ticks += self._arrivals.note(shown.tick)
-        self._stats.loss = self._arrivals.lost_percent / 100
+        self._stats.confirmed_ticks += self._losses.note(shown.tick)
+        self._stats.loss = self._losses.lost_percent / 100
 
     def send(self, connection: Connection, now: float) -> None:
         """Send the controls, at most once a tick, and reliably: a lost drag would stay lost."""

@@ -8,8 +8,8 @@ from net.server.rooms import Guest, Room
 
 class Feed:
     def __init__(self, link: Link, guest: Guest) -> None:
-        assert isinstance(guest.arena, BroadcastArena)
-        self._link, self._guest, self._arena = link, guest, guest.arena
+        assert isinstance(guest.simulation, BroadcastArena)
+        self._link, self._guest, self._simulation = link, guest, guest.simulation
 
     def start(self, room: Room, now: float) -> None:
         """There is nothing to catch up on: the next tick says it all."""
@@ -19,7 +19,7 @@ class Feed:
             self._guest.inbox.add(message.controls)
 
     def send(self, room: Room, now: float) -> None:
-        state = self._arena.states[room]
+        state = self._simulation.states[room]
         message = wire.encode(wire.Shown(room.code, room.tick, bytes(state)))
         if len(state) <= wire.DATAGRAM_PAYLOAD:
             self._link.send_latest(message)

@@ -10,7 +10,7 @@ from msgspec import DecodeError, Meta, Struct, defstruct, json, structs
 from ecs import Game, World
 from ecs.fields import Array, Field
 from net.errors import WireError
-from net.transport.websocket import Text
+from net.transport.websocket import TextMessage
 
 Tree = Mapping[str, Any]
 _encode = json.Encoder().encode
@@ -22,8 +22,8 @@ class Message(Struct):
     payload: Any
 
 
-def encode(action: str, **payload: Any) -> Text:
-    return Text(_encode(Message(action, payload)))
+def encode(action: str, **payload: Any) -> TextMessage:
+    return TextMessage(_encode(Message(action, payload)))
 
 
 class StateCodec:
@@ -34,10 +34,10 @@ class StateCodec:
         self._state = game.broadcast.state
         self._structs: dict[tuple[str, ...], type[Struct]] = {}
 
-    def encode(self, world: World) -> list[Text]:
+    def encode(self, world: World) -> list[TextMessage]:
         """Return a message for each match. No Python code runs for a single one."""
         messages = map(Message, repeat("game:setState"), self._rows(self._state(world)))
-        return list(map(Text, map(_encode, messages)))
+        return list(map(TextMessage, map(_encode, messages)))
 
     def decode(self, world: World, message: bytes) -> list[Array]:
         """Return a message's values, checked against a world of one match, for `show`."""
@@ -101,7 +101,7 @@ class MoveDecoder:
 
     def decode(self, message: bytes) -> tuple[str, tuple[float, ...]]:
         """Return the session id and the controls, or raise `WireError`."""
-        if not isinstance(message, Text):
+        if not isinstance(message, TextMessage):
             raise WireError("send JSON in text frames, not binary ones")
         try:
             move = self._decoder.decode(message)

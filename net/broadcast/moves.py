@@ -4,17 +4,17 @@ from collections.abc import Sequence
 from struct import Struct
 
 from net.errors import WireError
-from net.protocol.controls import Layout, wire_type
+from net.protocol.controls import InputLayout, wire_type
 from net.rollback.input_buffer import Inbox
 
 _WIDE = {"l": "q", "L": "Q"}
 """numpy's letters for 64-bit integers mean 32 bits to `struct`."""
 
 
-class Moves(Inbox):
+class MoveBuffer(Inbox):
     """A summed control is limited once, as the tick takes it, so the order of moves is moot."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: InputLayout) -> None:
         super().__init__(layout, lead=0, grace=0)
         types = [wire_type(field) for field in layout.controls]
         letters = (_WIDE.get(t.char, t.char) if t.itemsize == 8 else t.char for t in types)

@@ -16,7 +16,7 @@ STEERING = 0.05
 KEPT = 16
 
 
-class Playout:
+class PlayoutBuffer:
     """`world` shows the state at `tick`. The clock lies between that and the state before."""
 
     def __init__(self, game: Game, on_tick: OnTick) -> None:

@@ -1,20 +1,20 @@
-"""The arena of a broadcast game. In place of confirmed inputs, a tick leaves each room's state."""
+"""The server's side of the broadcast model."""
 
 from itertools import count
 
 from ecs import Array, Game
 from ecs.game import AWAY
 from net.broadcast.messages import MoveDecoder, StateCodec
-from net.broadcast.moves import Moves
+from net.broadcast.moves import MoveBuffer
 from net.limits import Limits
 from net.server.rooms import Guest, Room
-from net.server.simulation import Arena, Entropy, Record
-from net.transport.websocket import Text
+from net.server.simulation import Entropy, ReplayStore, Simulation
+from net.transport.websocket import TextMessage
 
 
-class BroadcastArena(Arena):
+class BroadcastArena(Simulation):
     def __init__(
-        self, game: Game, limits: Limits, entropy: Entropy, record: Record | None = None
+        self, game: Game, limits: Limits, entropy: Entropy, record: ReplayStore | None = None
     ) -> None:
         super().__init__(game, limits, entropy, record)
         assert game.broadcast is not None
@@ -22,7 +22,7 @@ class BroadcastArena(Arena):
         self.moves = MoveDecoder(game)
         self.numbers: dict[Room, int] = {}
         """Each room's `roomId`."""
-        self.states: dict[Room, Text] = {}
+        self.states: dict[Room, TextMessage] = {}
         """Each room's last tick, encoded once for all who are in it."""
         self._state_codec = StateCodec(game)
         self._counter = count(1)
@@ -37,8 +37,8 @@ class BroadcastArena(Arena):
         del self.numbers[room]
         self.states.pop(room, None)
 
-    def new_inbox(self) -> Moves:
-        return Moves(self.layout)
+    def new_inbox(self) -> MoveBuffer:
+        return MoveBuffer(self.layout)
 
     def _gather(self) -> tuple[Array, list[Guest]]:
         records, offenders = super()._gather()

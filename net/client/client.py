@@ -11,7 +11,7 @@ from net.stored import data_folder
 from net.transport.address import Address
 from net.transport.dialer import Dialer
 from net.transport.impairment import Impairment
-from net.transport.pins import Pin
+from net.transport.pins import CertificatePin
 
 log = logging.getLogger("backcourt.net")
 
@@ -43,7 +43,7 @@ class Client(Session):
         self.dump: Path | None = None
         """The file that the last desync left."""
         self._folder = data_folder(folder)
-        pin = Pin(self.address, self._folder / "known_servers.json")
+        pin = CertificatePin(self.address, self._folder / "known_servers.json")
         dial = Dialer(self.address, pin, impairment or Impairment())
         super().__init__(game, dial, name=name, password=password)
         if self.address.room:

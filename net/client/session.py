@@ -4,13 +4,13 @@ from collections import deque
 from collections.abc import Callable
 
 from ecs import Game, Input, World
-from net.broadcast.client import Mirror
+from net.broadcast.client import BroadcastClient
 from net.errors import NetError, WireError
 from net.protocol import wire
 from net.protocol.link import Connection
 from net.protocol.stats import ChatLine, Stats, Status
 from net.protocol.text import chat_line, plain, player_name, room_code
-from net.rollback.client import Rollback
+from net.rollback.client import RollbackClient
 from net.rollback.desync import DUMPS_KEPT, Desync
 from net.rollback.timeline import OnTick
 from net.server.lobby import password_bytes
@@ -59,7 +59,9 @@ class Session:
         self.chat: deque[ChatLine] = deque(maxlen=CHAT_KEPT)
         self.on_tick: OnTick = lambda world, tick, final: None
         """Called after every tick that is played or played again. It must not change the world."""
-        model: type[Mirror | Rollback] = Mirror if game.broadcast else Rollback
+        model: type[BroadcastClient | RollbackClient] = (
+            BroadcastClient if game.broadcast else RollbackClient
+        )
         self._model = model(game, self.stats, lambda *played: self.on_tick(*played))
         self._desyncs: deque[Desync] = deque(maxlen=DUMPS_KEPT)
         self._dial = dial
@@ -193,7 +195,7 @@ class Session:
             connection.send(wire.encode(self._requests.popleft()))
         if self._model.running:
             self._model.send(connection, now)
-        sends_inputs = self._model.running and isinstance(self._model, Rollback)
+        sends_inputs = self._model.running and isinstance(self._model, RollbackClient)
         if self._welcomed and not sends_inputs and now - self._pinged_at > PING_INTERVAL:
             self._pinged_at = now
             connection.send_latest(wire.encode(wire.Ping(round(now * 1000))))
@@ -201,7 +203,7 @@ class Session:
 
     def _handle(self, message: wire.FromServer, now: float) -> None:
         match message:
-            case wire.Confirmed() if isinstance(self._model, Rollback):
+            case wire.Confirmed() if isinstance(self._model, RollbackClient):
                 self._model.take(message, now)
             case wire.Welcome():
                 self._welcome(message)
@@ -210,11 +212,11 @@ class Session:
                     raise WireError(f"there is no seat {message.seat}")
                 self._model.enter(message)
                 self.room, self.seat, self._wish = self._code(message.code), message.seat, None
-            case wire.State() if isinstance(self._model, Rollback):
+            case wire.State() if isinstance(self._model, RollbackClient):
                 if desync := self._model.load(message):
                     self._desyncs.append(desync)
                 self._note_playing()
-            case wire.Shown() if isinstance(self._model, Mirror):
+            case wire.Shown() if isinstance(self._model, BroadcastClient):
                 self._model.load(message)
                 self._note_playing()
             case wire.Left():

@@ -19,15 +19,15 @@ from msgspec import DecodeError, Struct, json
 
 from ecs.atomic import write_whole
 from net.errors import NetError
-from net.hosting.http_server import Page, Pages
+from net.hosting.http_server import HttpReply, HttpServer
 
 LOOPBACK = "127.0.0.1"
-PATIENCE = 10.0
+TIMEOUT = 10.0
 Obey = Callable[[str, str], object]
 """Takes a command and its argument, and returns an answer that JSON can hold."""
 
 
-class Key(Struct):
+class AdminKey(Struct):
     """What lets its reader command one server."""
 
     port: int
@@ -38,7 +38,7 @@ class Key(Struct):
 
     def ask(self, command: str, argument: str = "") -> Any:
         try:
-            with closing(HTTPConnection(LOOPBACK, self.control_port, timeout=PATIENCE)) as call:
+            with closing(HTTPConnection(LOOPBACK, self.control_port, timeout=TIMEOUT)) as call:
                 path = f"/{command}/{quote(argument, safe='', errors='replace')}"
                 call.request("POST", path, headers={"Authorization": f"Bearer {self.secret}"})
                 reply = call.getresponse()
@@ -50,44 +50,44 @@ class Key(Struct):
             raise NetError(f"the server on port {self.port} does not answer: {error}") from None
 
 
-class Control:
+class AdminServer:
     """The server's end."""
 
     def __init__(self, folder: Path, port: int, fingerprint: str, obey: Obey) -> None:
         self._obey, self._secret = obey, secrets.token_hex()
-        self._pages = Pages(LOOPBACK, 0, self._answer)
+        self._http = HttpServer(LOOPBACK, 0, self._answer)
         self._path = folder / "running" / f"{port}.json"
         try:
             self._path.parent.mkdir(parents=True, exist_ok=True)
-            key = Key(port, fingerprint, self._pages.port, self._secret)
+            key = AdminKey(port, fingerprint, self._http.port, self._secret)
             write_whole(self._path, json.encode(key), private=True)
         except OSError:
-            self._pages.close()
+            self._http.close()
             raise
 
     def close(self) -> None:
         with suppress(OSError):
             self._path.unlink()
-        self._pages.close()
+        self._http.close()
 
-    def _answer(self, request: BaseHTTPRequestHandler) -> Page:
+    def _answer(self, request: BaseHTTPRequestHandler) -> HttpReply:
         given = str(request.headers.get("Authorization", "")).encode(errors="replace")
         if not compare_digest(given, f"Bearer {self._secret}".encode()):
-            return Page(HTTPStatus.FORBIDDEN, b"the secret is wrong")
+            return HttpReply(HTTPStatus.FORBIDDEN, b"the secret is wrong")
         command, _, argument = request.path[1:].partition("/")
         try:
             answer = self._obey(command, unquote(argument))
         except NetError as error:
-            return Page(HTTPStatus.BAD_REQUEST, str(error).encode())
-        return Page(HTTPStatus.OK, json.encode(answer), "application/json")
+            return HttpReply(HTTPStatus.BAD_REQUEST, str(error).encode())
+        return HttpReply(HTTPStatus.OK, json.encode(answer), "application/json")
 
 
-def running(folder: Path, port: int | None = None) -> list[Key]:
+def running(folder: Path, port: int | None = None) -> list[AdminKey]:
     """Return the keys of the servers that use a data folder. A killed one leaves a dead key."""
     keys = []
     for path in sorted((folder / "running").glob(f"{port or '*'}.json")):
         with suppress(OSError, DecodeError, NetError):
-            key = json.decode(path.read_bytes(), type=Key)
+            key = json.decode(path.read_bytes(), type=AdminKey)
             key.ask("ping")
             keys.append(key)
     return keys

@@ -1,4 +1,4 @@
-"""Keeps Agones told how the server stands, from threads that read only the census.
+"""Keeps Agones told how the server stands, from threads that read only the stats.
 
 An allocation adds one to the `rooms` counter before its player has come. That is a *promise*. The
 counter should be the open rooms plus the promises: a room that opens keeps the oldest promise, and
@@ -12,19 +12,19 @@ from contextlib import suppress
 from threading import Event, Thread
 from time import monotonic
 
-from net.hosting.sidecar import PATIENCE, RefusedError, Sidecar, Status, UnreachableError
-from net.hosting.stats import Census
-from net.log import note
+from net.hosting.sidecar import TIMEOUT, RefusedError, Sidecar, Status, UnreachableError
+from net.hosting.stats import ServerStats
+from net.log import log_event
 from net.transport.address import Address
 
 PORT_VARIABLE = "AGONES_SDK_HTTP_PORT"
 PERIOD = 0.5
 HEALTH_PERIOD = 1.0
-PROMISE = 60.0
+ALLOCATION_WAIT = 60.0
 """Seconds that an allocated player has to come, and that an empty server stays allocated."""
 
 
-class Agent:
+class Reconciler:
     """Each `step` compares what is with what should be, so a call that fails needs no retry."""
 
     def __init__(
@@ -39,18 +39,18 @@ class Agent:
         self._ready = self._announced = False
         self._accepting: bool | None = None
         self._has_counter = True
-        self._promises: deque[float] = deque()
+        self._pending: deque[float] = deque()
         """When each runs out."""
         self._expected = self._opened = 0
         self._needed_at: float | None = None
 
-    def step(self, census: Census, now: float) -> None:
+    def step(self, stats: ServerStats, now: float) -> None:
         sidecar = self._sidecar
         if not self._ready:  # Whoever allocates the server must find its fingerprint there.
             sidecar.publish("annotation", "fingerprint", self._fingerprint)
             sidecar.post("ready")
             self._ready = True
-            note("agones_ready")
+            log_event("agones_ready")
         status = sidecar.status()
         if not self._announced and status.address and status.ports:
             udp = [each for each in status.ports if each.name.endswith("-udp")]
@@ -58,28 +58,28 @@ class Agent:
             self._announced = True
             self._announce(Address(status.address, port, None, self._fingerprint))
         if self._has_counter:
-            self._count(census, now)
-        self._protect(status, census, now)
-        if (accepting := not (census.draining or census.overloaded)) != self._accepting:
+            self._count(stats, now)
+        self._protect(status, stats, now)
+        if (accepting := not (stats.draining or stats.overloaded)) != self._accepting:
             sidecar.publish("label", "accepting", str(accepting).lower())
             self._accepting = accepting
 
-    def _count(self, census: Census, now: float) -> None:
+    def _count(self, stats: ServerStats, now: float) -> None:
         try:
             counter = self._sidecar.rooms()
         except RefusedError as error:
             self._has_counter = False
-            note("agones_no_counter", logging.WARNING, cause=error)
+            log_event("agones_no_counter", logging.WARNING, cause=error)
             return
-        promises, capacity = self._promises, min(counter.capacity, self._most_rooms)
+        promises, capacity = self._pending, min(counter.capacity, self._most_rooms)
         if counter.count > self._expected:
-            promises.extend([now + PROMISE] * min(counter.count - self._expected, capacity))
+            promises.extend([now + ALLOCATION_WAIT] * min(counter.count - self._expected, capacity))
             self._needed_at = now
-        kept, self._opened = census.counts.rooms_opened - self._opened, census.counts.rooms_opened
+        kept, self._opened = stats.counts.rooms_opened - self._opened, stats.counts.rooms_opened
         while promises and (kept > 0 or promises[0] <= now):
             promises.popleft()
             kept -= 1
-        wanted = min(census.rooms + len(promises), capacity)
+        wanted = min(stats.rooms + len(promises), capacity)
         # If the answer is lost, either outcome must not look like a new allocation.
         self._expected = max(counter.count, wanted)
         try:
@@ -91,17 +91,17 @@ class Agent:
         except RefusedError:  # An allocation got in between. The next step reads the new count.
             self._expected = min(self._expected, counter.count)
 
-    def _protect(self, status: Status, census: Census, now: float) -> None:
+    def _protect(self, status: Status, stats: ServerStats, now: float) -> None:
         """Agones scales down only servers that are not `Allocated`."""
         allocated = status.state == "Allocated"
-        if census.guests or (allocated and self._needed_at is None):
+        if stats.guests or (allocated and self._needed_at is None):
             self._needed_at = now
-        if census.guests or self._promises:
+        if stats.guests or self._pending:
             if not allocated:
                 self._sidecar.post("allocate")
         elif not allocated:
             self._needed_at = None
-        elif self._needed_at is not None and now >= self._needed_at + PROMISE:
+        elif self._needed_at is not None and now >= self._needed_at + ALLOCATION_WAIT:
             self._sidecar.post("ready")
             self._needed_at = None
 
@@ -109,8 +109,10 @@ class Agent:
 class Agones:
     """Health has a thread to itself, so that a slow counter cannot cost the server its life."""
 
-    def __init__(self, sidecar: Sidecar, agent: Agent, census: Callable[[], Census]) -> None:
-        self._sidecar, self._agent, self._census = sidecar, agent, census
+    def __init__(
+        self, sidecar: Sidecar, reconciler: Reconciler, stats: Callable[[], ServerStats]
+    ) -> None:
+        self._sidecar, self._reconciler, self._stats = sidecar, reconciler, stats
         self._stopped = Event()
         self._reporter = Thread(target=self._report, name="backcourt agones", daemon=True)
         self._reporter.start()
@@ -119,12 +121,12 @@ class Agones:
     def close(self) -> None:
         """Have Agones delete the server."""
         self._stopped.set()
-        self._reporter.join(2 * PATIENCE)
+        self._reporter.join(2 * TIMEOUT)
 
     def _ping(self) -> None:
         pinged_for = None
         while not self._stopped.is_set():
-            if (taken_at := self._census().taken_at) != pinged_for:
+            if (taken_at := self._stats().taken_at) != pinged_for:
                 pinged_for = taken_at
                 with suppress(UnreachableError):
                     self._sidecar.post("health")
@@ -134,14 +136,14 @@ class Agones:
         answered = True
         while not self._stopped.is_set():
             try:
-                self._agent.step(self._census(), monotonic())
+                self._reconciler.step(self._stats(), monotonic())
                 answered = True
             except UnreachableError as error:
                 if answered:
-                    note("agones_unreachable", logging.WARNING, cause=error)
+                    log_event("agones_unreachable", logging.WARNING, cause=error)
                 answered = False
             self._stopped.wait(PERIOD)
         try:
             self._sidecar.post("shutdown")
         except UnreachableError as error:
-            note("agones_unreachable", logging.WARNING, cause=error)
+            log_event("agones_unreachable", logging.WARNING, cause=error)

@@ -11,19 +11,19 @@ from tempfile import TemporaryFile
 from ecs import Game
 from net.counts import Counts
 from net.errors import NetError
-from net.log import note
+from net.log import log_event
 from net.replay import SUFFIX, file_name
 
-_OURS = re.compile(r".*-(\d{8}T\d{6}Z)-[A-Z0-9]{5}(-\d+)?")
+_REPLAY_NAME = re.compile(r".*-(\d{8}T\d{6}Z)-[A-Z0-9]{5}(-\d+)?")
 """No file with another name is ever deleted."""
-COMPLAINT_GAP = 60.0
+ERROR_LOG_INTERVAL = 60.0
 
 
 class Archive:
     def __init__(self, folder: Path, keep: int, counts: Counts) -> None:
         self._folder, self._keep, self._counts = folder, keep, counts
         self._opening_bytes: dict[Path, int] = {}
-        self._complained_at = float("-inf")
+        self._logged_at = float("-inf")
         try:
             folder.mkdir(parents=True, exist_ok=True)
             TemporaryFile(dir=folder).close()
@@ -31,7 +31,7 @@ class Archive:
             raise NetError(f"cannot record in {folder}: {error.strerror}") from None
         except OSError as error:  # A full disk is no reason not to start.
             self.failed(error)
-        named = ((_OURS.fullmatch(path.stem), path) for path in folder.glob(f"*{SUFFIX}"))
+        named = ((_REPLAY_NAME.fullmatch(path.stem), path) for path in folder.glob(f"*{SUFFIX}"))
         self._kept = deque(path for _, path in sorted((n[1], path) for n, path in named if n))
         self._prune()
 
@@ -45,7 +45,7 @@ class Archive:
     def finished(self, path: Path) -> None:
         """A file with no ticks is deleted, so that it takes no real replay's place."""
         if _size(path) > self._opening_bytes.pop(path, 0):
-            note("recorded", file=path)
+            log_event("recorded", file=path)
             self._kept.append(path)
             self._prune()
         else:
@@ -53,9 +53,9 @@ class Archive:
 
     def failed(self, error: OSError) -> None:
         self._counts.recording_errors += 1
-        if (now := time.monotonic()) > self._complained_at + COMPLAINT_GAP:
-            self._complained_at = now
-            note("recording_failed", logging.ERROR, cause=error)
+        if (now := time.monotonic()) > self._logged_at + ERROR_LOG_INTERVAL:
+            self._logged_at = now
+            log_event("recording_failed", logging.ERROR, cause=error)
 
     def _prune(self) -> None:
         while len(self._kept) > self._keep:

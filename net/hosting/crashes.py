@@ -9,14 +9,14 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from ecs import EcsError, save_world
-from net.log import note
-from net.server.simulation import Failure
+from net.log import log_event
+from net.server.simulation import GameFailure
 
 VERSION = 1
 KEPT = 20
 
 
-def save_crash(folder: Path, failure: Failure) -> None:
+def save_crash(folder: Path, failure: GameFailure) -> None:
     game, inputs = failure.game, failure.inputs
     facts = {
         "version": VERSION,
@@ -35,6 +35,6 @@ def save_crash(folder: Path, failure: Failure) -> None:
         (place / "tick.json").write_text(json.dumps(facts), "utf-8")
         save_world(failure.world, place / "world.bcw")
     except (OSError, EcsError) as error:
-        note("crash_not_saved", logging.ERROR, game=game.name, cause=error)
+        log_event("crash_not_saved", logging.ERROR, game=game.name, cause=error)
     else:
-        note("crash_saved", logging.ERROR, game=game.name, folder=place)
+        log_event("crash_saved", logging.ERROR, game=game.name, folder=place)

@@ -10,29 +10,29 @@ from queue import SimpleQueue
 
 from ecs import Component, Game
 from net.errors import NetError
-from net.hosting.admin import Control
-from net.hosting.agones import Agent, Agones
+from net.hosting.admin import AdminServer
+from net.hosting.agones import Agones, Reconciler
 from net.hosting.archive import Archive
 from net.hosting.crashes import save_crash
 from net.hosting.drain import Drain
-from net.hosting.http_server import Pages
+from net.hosting.http_server import HttpServer
 from net.hosting.metrics import Metrics
 from net.hosting.moderation import Moderation
 from net.hosting.settings import Settings
 from net.hosting.sidecar import Sidecar
-from net.hosting.stats import STALL, take_census
-from net.log import note
+from net.hosting.stats import STALL, collect_stats
+from net.log import log_event
 from net.server.loop import Server
 from net.stored import data_folder
 from net.transport.address import Address
 
-CENSUS_GAP = 0.25
+STATS_INTERVAL = 0.25
 RECOVERED = 0.95
-"""The share of the limit `busy` to which the load must fall, so that the door does not flap."""
+"""The share of the limit `busy` to which the load must fall before newcomers are let in again."""
 
 
 class Host(Server):
-    """Only the loop touches the lobby. Other threads read `census`, or queue an order for it."""
+    """Only the loop touches the lobby. Other threads read `stats`, or queue an order for it."""
 
     def __init__(
         self,
@@ -51,22 +51,22 @@ class Host(Server):
             limits=settings.limits,
             folder=folder,
         )
-        self.census = take_census(self._hub, 0, time.monotonic())
+        self.stats = collect_stats(self._core, 0, time.monotonic())
         self.metrics_port: int | None = None
         self.drain_asked = False
         self._settings = settings
         self._drain: Drain | None = None
         self._orders: SimpleQueue[tuple[str, str, Future[object]]] = SimpleQueue()
-        self._metrics = Metrics(lambda: self.census)
+        self._metrics = Metrics(lambda: self.stats)
         self._around = ExitStack()
         try:
-            self._moderation = Moderation(self._hub, folder / "bans.json")
-            record, counts = settings.record, self._hub.counts
+            self._moderation = Moderation(self._core, folder / "bans.json")
+            record, counts = settings.record, self._core.counts
             archive = Archive(record, settings.keep_replays, counts) if record else None
-            for name, arena in self._hub.lobby.arenas.items():
-                arena.settings = (of_games or {}).get(name)
-                arena.on_failure = partial(save_crash, folder / "crashes")
-                arena.record_to(archive)
+            for name, simulation in self._core.lobby.simulations.items():
+                simulation.settings = (of_games or {}).get(name)
+                simulation.on_failure = partial(save_crash, folder / "crashes")
+                simulation.record_to(archive)
             self._open_side_doors()
         except BaseException:
             self._close()
@@ -79,19 +79,21 @@ class Host(Server):
     def report_to_agones(self, port: int, announce: Callable[[Address], object]) -> None:
         """`announce` is given the server's public address, on another thread."""
         sidecar = Sidecar(port)
-        agent = Agent(sidecar, self.fingerprint, self._settings.limits.rooms, announce)
-        self._around.callback(Agones(sidecar, agent, lambda: self.census).close)
+        agent = Reconciler(sidecar, self.fingerprint, self._settings.limits.rooms, announce)
+        self._around.callback(Agones(sidecar, agent, lambda: self.stats).close)
 
     def _open_side_doors(self) -> None:
         settings = self._settings
         if settings.metrics_port is not None:
-            pages = Pages(settings.metrics_host, settings.metrics_port, self._metrics.answer)
+            pages = HttpServer(settings.metrics_host, settings.metrics_port, self._metrics.answer)
             self._around.callback(pages.close)
             self.metrics_port = pages.port
         try:
-            control = Control(data_folder(settings.data), self.port, self.fingerprint, self._obey)
+            control = AdminServer(
+                data_folder(settings.data), self.port, self.fingerprint, self._obey
+            )
         except OSError as error:  # A full disk must not keep a server from starting.
-            note("admin_unavailable", logging.WARNING, cause=error)
+            log_event("admin_unavailable", logging.WARNING, cause=error)
         else:
             self._around.callback(control.close)
 
@@ -117,22 +119,22 @@ class Host(Server):
                     answer.set_result(self._moderation.obey(command, target, now))
                 except NetError as error:
                     answer.set_exception(error)
-        counting = now >= self.census.taken_at + CENSUS_GAP
+        counting = now >= self.stats.taken_at + STATS_INTERVAL
         if self.drain_asked and (ticked or counting or not self._drain):
-            self._drain = self._drain or Drain(self._hub, self._settings.drain_seconds, now)
+            self._drain = self._drain or Drain(self._core, self._settings.drain_seconds, now)
             if self._drain.advance(now):
                 self._stopping = True
         if counting:
             self._weigh_load()
-            self.census = take_census(self._hub, self._load.busy, now)
+            self.stats = collect_stats(self._core, self._load.busy, now)
 
     def _weigh_load(self) -> None:
-        door, busy = self._hub.lobby.door, self._load.busy
-        overloaded = busy > self._hub.limits.busy * (RECOVERED if door.overloaded else 1)
-        if overloaded != door.overloaded:
-            door.overloaded = overloaded
+        admission, busy = self._core.lobby.admission, self._load.busy
+        overloaded = busy > self._core.limits.busy * (RECOVERED if admission.overloaded else 1)
+        if overloaded != admission.overloaded:
+            admission.overloaded = overloaded
             level = logging.WARNING if overloaded else logging.INFO
-            note("overloaded" if overloaded else "recovered", level, busy=round(busy, 2))
+            log_event("overloaded" if overloaded else "recovered", level, busy=round(busy, 2))
 
     def _close(self) -> None:
         with self._around:

@@ -12,20 +12,20 @@ from net.errors import NetError
 
 CALLERS = 16
 """Served at once. Any more are hung up on."""
-PATIENCE = 5.0
+TIMEOUT = 5.0
 POLL = 0.1
 
 
-class Page(NamedTuple):
+class HttpReply(NamedTuple):
     status: HTTPStatus
     body: bytes
     kind: str = "text/plain; charset=utf-8"
 
 
-Answer = Callable[[BaseHTTPRequestHandler], Page]
+Answer = Callable[[BaseHTTPRequestHandler], HttpReply]
 
 
-class Pages(ThreadingTCPServer):
+class HttpServer(ThreadingTCPServer):
     daemon_threads = True
     allow_reuse_address = hasattr(socket, "AF_UNIX")  # On Windows it would share a port in use.
     request_queue_size = CALLERS
@@ -60,8 +60,8 @@ class Pages(ThreadingTCPServer):
 
 
 class _Request(BaseHTTPRequestHandler):
-    server: Pages
-    timeout = PATIENCE
+    server: HttpServer
+    timeout = TIMEOUT
 
     def do_GET(self) -> None:
         page = self.server.answer(self)

@@ -18,8 +18,8 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from net.counts import TICK_EDGES, TickTimes
 from net.errors import NetError
-from net.hosting.http_server import Page
-from net.hosting.stats import Census
+from net.hosting.http_server import HttpReply
+from net.hosting.stats import ServerStats
 from net.server.admission import CAUSES
 
 TEXT_FORMAT = "text/plain; version=0.0.4; charset=utf-8"
@@ -47,8 +47,8 @@ _COUNTERS = {
 
 
 class Metrics:
-    def __init__(self, census: Callable[[], Census]) -> None:
-        self._census = census
+    def __init__(self, stats: Callable[[], ServerStats]) -> None:
+        self._stats = stats
         self._registry = CollectorRegistry()
         self._registry.register(self)
         ProcessCollector(registry=self._registry)
@@ -56,37 +56,37 @@ class Metrics:
     def text(self) -> bytes:
         return generate_latest(self._registry)
 
-    def answer(self, request: BaseHTTPRequestHandler) -> Page:
-        path, census = request.path.partition("?")[0], self._census()
+    def answer(self, request: BaseHTTPRequestHandler) -> HttpReply:
+        path, stats = request.path.partition("?")[0], self._stats()
         if path == "/metrics":
-            return Page(HTTPStatus.OK, self.text(), TEXT_FORMAT)
+            return HttpReply(HTTPStatus.OK, self.text(), TEXT_FORMAT)
         if path != "/healthz":
-            return Page(HTTPStatus.NOT_FOUND, b"There are /metrics and /healthz.\n")
-        if census.stalled:
-            text = f"the tick loop has stalled for {monotonic() - census.taken_at:.0f} s\n"
-            return Page(HTTPStatus.SERVICE_UNAVAILABLE, text.encode())
-        return Page(HTTPStatus.OK, b"draining\n" if census.draining else b"ok\n")
+            return HttpReply(HTTPStatus.NOT_FOUND, b"There are /metrics and /healthz.\n")
+        if stats.stalled:
+            text = f"the tick loop has stalled for {monotonic() - stats.taken_at:.0f} s\n"
+            return HttpReply(HTTPStatus.SERVICE_UNAVAILABLE, text.encode())
+        return HttpReply(HTTPStatus.OK, b"draining\n" if stats.draining else b"ok\n")
 
     def collect(self) -> Iterator[Metric]:
-        census = self._census()
+        stats = self._stats()
         for name, meaning in _BY_GAME.items():
             gauge = GaugeMetricFamily(f"backcourt_{name}", meaning, labels=["game"])
-            for game, its in census.games.items():
+            for game, its in stats.games.items():
                 gauge.add_metric([game], getattr(its, name))
             yield gauge
         for name, meaning in _GAUGES.items():
-            yield GaugeMetricFamily(f"backcourt_{name}", meaning, getattr(census, name))
+            yield GaugeMetricFamily(f"backcourt_{name}", meaning, getattr(stats, name))
         for name, (count, meaning) in _COUNTERS.items():
-            yield CounterMetricFamily(f"backcourt_{name}", meaning, getattr(census.counts, count))
+            yield CounterMetricFamily(f"backcourt_{name}", meaning, getattr(stats.counts, count))
         yield CounterMetricFamily("backcourt_cpu_seconds", "Of all threads.", process_time())
         refusals = CounterMetricFamily("backcourt_refusals", "Refusals.", labels=["cause"])
         for cause in CAUSES:
-            refusals.add_metric([cause], census.counts.refusals[cause])
+            refusals.add_metric([cause], stats.counts.refusals[cause])
         yield refusals
-        yield from _ticks(census)
+        yield from _ticks(stats)
 
 
-def _ticks(census: Census) -> Iterator[Metric]:
+def _ticks(stats: ServerStats) -> Iterator[Metric]:
     times = HistogramMetricFamily(
         "backcourt_tick_seconds", "From a tick's due time until it is sent.", labels=["game"]
     )
@@ -94,7 +94,7 @@ def _ticks(census: Census) -> Iterator[Metric]:
         "backcourt_tick_overruns", "Ticks that ended after the next was due.", labels=["game"]
     )
     edges = [*map(str, TICK_EDGES), "+Inf"]
-    for game, its in census.games.items():
+    for game, its in stats.games.items():
         buckets = list(zip(edges, accumulate(its.ticks.buckets), strict=True))
         times.add_metric([game], buckets, its.ticks.seconds)
         overruns.add_metric([game], its.ticks.overruns)
@@ -102,7 +102,7 @@ def _ticks(census: Census) -> Iterator[Metric]:
 
 
 @dataclass(frozen=True)
-class Reading:
+class MetricsSample:
     """The metrics at one moment, with those of other games left out."""
 
     values: dict[str, float]
@@ -110,7 +110,7 @@ class Reading:
     taken_at: float
 
     @classmethod
-    def parse(cls, text: str, game: str) -> "Reading":
+    def parse(cls, text: str, game: str) -> "MetricsSample":
         try:
             families = list(text_string_to_metric_families(text))
         except ValueError:

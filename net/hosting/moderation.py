@@ -7,17 +7,17 @@ from typing import Any
 from msgspec import field
 
 from net.errors import NetError
-from net.log import note
-from net.server.admission import BANNED, Network, household
-from net.server.core import Hub
+from net.log import log_event
+from net.server.admission import BANNED, Network, address_group
+from net.server.core import ServerCore
 from net.server.rooms import Guest
-from net.stored import Stored, read_stored, write_stored
+from net.stored import VersionedFile, read_stored, write_stored
 
 VERSION = 1
 KICKED = "the host has removed you from the server"
 
 
-class _File(Stored):
+class _File(VersionedFile):
     banned: list[str] = field(default_factory=list)
 
     def __post_init__(self) -> None:
@@ -34,9 +34,9 @@ def read_bans(path: Path) -> list[Network]:
 class Moderation:
     """Each method runs on the server's loop, and returns what JSON can hold."""
 
-    def __init__(self, hub: Hub, bans: Path) -> None:
-        self._hub, self._lobby, self._path = hub, hub.lobby, bans
-        self._lobby.door.bans = read_bans(bans)
+    def __init__(self, core: ServerCore, bans: Path) -> None:
+        self._core, self._lobby, self._path = core, core.lobby, bans
+        self._lobby.admission.bans = read_bans(bans)
 
     def obey(self, command: str, target: str, now: float) -> dict[str, Any]:
         match command:
@@ -49,7 +49,7 @@ class Moderation:
             case "unban":
                 return self._unban(target)
             case "bans":
-                return {"banned": [*map(str, self._lobby.door.bans)]}
+                return {"banned": [*map(str, self._lobby.admission.bans)]}
         raise NetError(f"there is no command {command!r}")
 
     def _rooms(self) -> dict[str, Any]:
@@ -58,11 +58,11 @@ class Moderation:
                 "code": room.code,
                 "game": name,
                 "private": room.private,
-                "seconds": room.tick // arena.game.tick_rate,
+                "seconds": room.tick // simulation.game.tick_rate,
                 "guests": [*map(_described, room.guests)],
             }
-            for name, arena in self._lobby.arenas.items()
-            for room in arena.rooms
+            for name, simulation in self._lobby.simulations.items()
+            for room in simulation.rooms
         ]
         waiting = [_described(guest) for guest in self._lobby.guests.values() if not guest.room]
         return {"rooms": rooms, "lobby": waiting}
@@ -84,27 +84,31 @@ class Moderation:
     def _remove(self, guests: list[Guest], reason: str, now: float) -> list[dict[str, Any]]:
         removed = [*map(_described, guests)]
         for guest in guests:
-            note("kicked", player=guest.number, name=guest.name, address=guest.address)
+            log_event("kicked", player=guest.number, name=guest.name, address=guest.address)
             self._lobby.expel(guest, reason, now)
         return removed
 
     def _ban(self, target: str, now: float) -> dict[str, Any]:
-        door = self._lobby.door
-        network = _network(target) or ip_network(household(self._find(target).address))
+        admission = self._lobby.admission
+        network = _network(target) or ip_network(address_group(self._find(target).address))
         self._keep([*dict.fromkeys([*read_bans(self._path), network])])
-        note("banned", address=network)
-        guests = [guest for guest in self._lobby.guests.values() if door.is_banned(guest.address)]
+        log_event("banned", address=network)
+        guests = [
+            guest for guest in self._lobby.guests.values() if admission.is_banned(guest.address)
+        ]
         removed = self._remove(guests, BANNED, now)
-        for peer in [peer for peer, address in self._hub.peers.items() if door.is_banned(address)]:
+        for peer in [
+            peer for peer, address in self._core.peers.items() if admission.is_banned(address)
+        ]:
             peer.drop(BANNED, now)
         return {"banned": str(network), "removed": removed}
 
     def _unban(self, target: str) -> dict[str, Any]:
         network, bans = _network(target), read_bans(self._path)
-        if network not in bans + self._lobby.door.bans:
+        if network not in bans + self._lobby.admission.bans:
             raise NetError(f"{target!r} is not banned; `backcourt admin bans` lists what is")
         self._keep([each for each in bans if each != network])
-        note("unbanned", address=network)
+        log_event("unbanned", address=network)
         return {"unbanned": str(network)}
 
     def _keep(self, bans: list[Network]) -> None:
@@ -113,12 +117,12 @@ class Moderation:
             write_stored(self._path, _File(VERSION, [*map(str, bans)]))
         except OSError as error:
             raise NetError(f"cannot write {self._path}: {error.strerror}") from None
-        self._lobby.door.bans = bans
+        self._lobby.admission.bans = bans
 
 
 def _network(text: str) -> Network | None:
     try:
-        return ip_network(text if "/" in text else household(text), strict=False)
+        return ip_network(text if "/" in text else address_group(text), strict=False)
     except ValueError:
         return None
 

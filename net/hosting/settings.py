@@ -26,7 +26,7 @@ _FLAGS = {"hosts": "host", "games": "game", "limits": "limit", "settings": "set"
 _PATHS = ("certificate", "key", "data", "record")
 
 
-class Choice(NamedTuple):
+class GivenValue(NamedTuple):
     """One value as it was given."""
 
     source: str
@@ -54,9 +54,9 @@ class Settings:
     metrics_port: Port | None = None
     drain_seconds: Annotated[float, Meta(ge=0, le=86400)] = 540
     limits: Limits = field(default_factory=Limits)
-    settings: tuple[Choice, ...] = ()
+    settings: tuple[GivenValue, ...] = ()
     """The games' own, which only the loaded games can check."""
-    sources: Mapping[str, Choice] = field(default_factory=dict, repr=False, compare=False)
+    sources: Mapping[str, GivenValue] = field(default_factory=dict, repr=False, compare=False)
     """By key, for errors that show only later."""
 
     def of_games(self, games: Iterable[Game], others: Iterable[str] = ()) -> dict[str, Component]:
@@ -96,7 +96,7 @@ def load(config: Path | None, environment: Mapping[str, str], flags: Mapping[str
     return Settings(**values)
 
 
-def _from_file(path: Path) -> Iterator[Choice]:
+def _from_file(path: Path) -> Iterator[GivenValue]:
     try:
         table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
     except OSError as error:
@@ -105,22 +105,22 @@ def _from_file(path: Path) -> Iterator[Choice]:
         raise NetError(f"{path} is not in UTF-8, as TOML must be; save it so") from None
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise NetError(f"{path} is not TOML: {error}") from None
-    version = Choice(str(path), ("version",), table.pop("version", VERSION))
+    version = GivenValue(str(path), ("version",), table.pop("version", VERSION))
     if version.value != VERSION:
         raise version.error(f"this Backcourt reads version {VERSION}, not {version.value!r}")
     for key, value in table.items():
-        yield from _leaves(Choice(str(path), (key,), value))
+        yield from _leaves(GivenValue(str(path), (key,), value))
 
 
-def _leaves(choice: Choice) -> Iterator[Choice]:
+def _leaves(choice: GivenValue) -> Iterator[GivenValue]:
     if choice.key[0] in ("limits", "settings") and isinstance(choice.value, dict):
         for name, value in choice.value.items():
-            yield from _leaves(Choice(choice.source, (*choice.key, name), value))
+            yield from _leaves(GivenValue(choice.source, (*choice.key, name), value))
     else:
         yield choice
 
 
-def _from_environment(environment: Mapping[str, str]) -> Iterator[Choice]:
+def _from_environment(environment: Mapping[str, str]) -> Iterator[GivenValue]:
     for name, text in environment.items():
         key = name.removeprefix(PREFIX).lower()
         if not name.startswith(PREFIX) or not text:
@@ -132,16 +132,16 @@ def _from_environment(environment: Mapping[str, str]) -> Iterator[Choice]:
             raise NetError(f"{name} is no setting; did you mean {PREFIX}{meant[0].upper()}?")
 
 
-def _from_flags(flags: Mapping[str, Any]) -> Iterator[Choice]:
+def _from_flags(flags: Mapping[str, Any]) -> Iterator[GivenValue]:
     for key, value in flags.items():
         if value is not None:
             yield from _typed(f"--{_FLAGS.get(key, key).replace('_', '-')}", key, value)
 
 
-def _typed(source: str, key: str, value: Any) -> Iterator[Choice]:
+def _typed(source: str, key: str, value: Any) -> Iterator[GivenValue]:
     """Take what was typed. For a table, that is a list of `name=value`, with values as in TOML."""
     if key not in ("limits", "settings"):
-        yield Choice(source, (key,), str(value) if key in _PATHS else value)
+        yield GivenValue(source, (key,), str(value) if key in _PATHS else value)
         return
     for pair in value:
         table = {}
@@ -149,10 +149,10 @@ def _typed(source: str, key: str, value: Any) -> Iterator[Choice]:
             table = tomllib.loads(pair)
         if not table:
             raise NetError(f"{source}: write NAME=NUMBER, not {pair!r}")
-        yield from _leaves(Choice(source, (key,), table))
+        yield from _leaves(GivenValue(source, (key,), table))
 
 
-def _apply(choice: Choice, values: dict[str, Any], file: Path | None) -> None:
+def _apply(choice: GivenValue, values: dict[str, Any], file: Path | None) -> None:
     key, *inner = choice.key
     _check_known(choice, key, KEYS, "key")
     values["sources"][key] = choice
@@ -187,7 +187,7 @@ def _beside(file: Path | None, text: str) -> Path:
     return (file.parent if file else Path()) / text
 
 
-def _converted(choice: Choice, kind: Any, *, strict: bool) -> Any:
+def _converted(choice: GivenValue, kind: Any, *, strict: bool) -> Any:
     try:
         return convert(choice.value, kind, strict=strict)
     except ValidationError as error:
@@ -196,7 +196,7 @@ def _converted(choice: Choice, kind: Any, *, strict: bool) -> Any:
         raise choice.error(cause[0].lower() + cause[1:] + hint) from None
 
 
-def _check_known(choice: Choice, name: str, known: Iterable[str], what: str) -> None:
+def _check_known(choice: GivenValue, name: str, known: Iterable[str], what: str) -> None:
     if name not in (names := list(known)):
         meant = get_close_matches(name, names, 1, 0.7)
         hint = f"did you mean {meant[0]}?" if meant else f"there are: {', '.join(names) or 'none'}"

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 from msgspec import DecodeError, Struct, field, json
 
-PATIENCE = 2.0
+TIMEOUT = 2.0
 COUNTER = "/v1beta1/counters/rooms"
 _FINAL = 2
 """The `code` of an error that trying again would not mend."""
@@ -74,7 +74,7 @@ class Sidecar:
     def _call(self, method: str, path: str, body: dict[str, str] | None, kind: type[T]) -> T:
         data = None if body is None else json.encode(body)
         try:
-            with closing(HTTPConnection("localhost", self._port, timeout=PATIENCE)) as call:
+            with closing(HTTPConnection("localhost", self._port, timeout=TIMEOUT)) as call:
                 call.request(method, path, data, {"Content-Type": "application/json"})
                 response = call.getresponse()
                 reply = response.read()

@@ -4,15 +4,15 @@ from dataclasses import dataclass, replace
 from time import monotonic
 
 from net.counts import Counts, TickTimes
-from net.server.core import Hub
-from net.server.simulation import Arena
+from net.server.core import ServerCore
+from net.server.simulation import Simulation
 
 STALL = 3.0
-"""Seconds without a new census, after which the loop has stalled."""
+"""Seconds without a new stats, after which the loop has stalled."""
 
 
 @dataclass(frozen=True)
-class GameCensus:
+class GameStats:
     rooms: int
     players: int
     """Seated and connected."""
@@ -21,9 +21,9 @@ class GameCensus:
 
 
 @dataclass(frozen=True)
-class Census:
+class ServerStats:
     taken_at: float
-    games: dict[str, GameCensus]
+    games: dict[str, GameStats]
     connections: int
     guests: int
     counts: Counts
@@ -40,22 +40,22 @@ class Census:
         return monotonic() - self.taken_at > STALL
 
 
-def take_census(hub: Hub, busy: float, now: float) -> Census:
-    lobby, counts = hub.lobby, hub.counts
-    return Census(
+def collect_stats(core: ServerCore, busy: float, now: float) -> ServerStats:
+    lobby, counts = core.lobby, core.counts
+    return ServerStats(
         taken_at=now,
-        games={name: _of_game(arena) for name, arena in lobby.arenas.items()},
-        connections=len(hub.peers),
+        games={name: _of_game(simulation) for name, simulation in lobby.simulations.items()},
+        connections=len(core.peers),
         guests=len(lobby.guests),
         counts=replace(counts, refusals=counts.refusals.copy()),
         busy=busy,
-        overloaded=lobby.door.overloaded,
-        draining=lobby.door.draining,
+        overloaded=lobby.admission.overloaded,
+        draining=lobby.admission.draining,
     )
 
 
-def _of_game(arena: Arena) -> GameCensus:
-    seats = [guest.seat for room in arena.rooms for guest in room.guests if guest.peer]
+def _of_game(simulation: Simulation) -> GameStats:
+    seats = [guest.seat for room in simulation.rooms for guest in room.guests if guest.peer]
     watching = seats.count(None)
-    ticks = replace(arena.times, buckets=list(arena.times.buckets))
-    return GameCensus(len(arena.rooms), len(seats) - watching, watching, ticks)
+    ticks = replace(simulation.times, buckets=list(simulation.times.buckets))
+    return GameStats(len(simulation.rooms), len(seats) - watching, watching, ticks)

@@ -16,10 +16,10 @@ import numpy as np
 from ecs import Array, Game
 from net.client.session import DIAL_TIME, SILENCE
 from net.protocol import wire
-from net.protocol.controls import HEADER, Layout
+from net.protocol.controls import HEADER, InputLayout
 from net.rollback.outgoing import KEPT
 from net.server.lobby import password_bytes
-from net.transport.connections import OverQuic
+from net.transport.connections import QuicClient
 from net.transport.dialer import QUIC_RETRIES
 from net.transport.impairment import Impairment
 from net.transport.quic import PACKET_BYTES
@@ -41,9 +41,9 @@ class Target:
     password: str | None
 
 
-def script(game: Game, dice: Random) -> list[bytes]:
+def script(game: Game, random: Random) -> list[bytes]:
     """Return some seconds of one seat's controls."""
-    layout, rng = Layout(game), np.random.default_rng(dice.getrandbits(32))
+    layout, rng = InputLayout(game), np.random.default_rng(random.getrandbits(32))
     records = np.zeros(SCRIPT_TICKS, layout.dtype)
     values: Array
     for field in layout.controls:
@@ -59,7 +59,7 @@ def script(game: Game, dice: Random) -> list[bytes]:
     return [record.tobytes()[HEADER:] for record in records]
 
 
-class LightClient(OverQuic):
+class LightClient(QuicClient):
     """With a `leader` it joins that client's room, and otherwise it creates one."""
 
     def __init__(
@@ -162,7 +162,7 @@ class LightClient(OverQuic):
         if self.fingerprint != self._target.fingerprint:
             self.failure = "the server's certificate has changed"
             return
-        password, layout = password_bytes(self._target.password), Layout(game).hash
+        password, layout = password_bytes(self._target.password), InputLayout(game).hash
         hello = wire.Hello(wire.PROTOCOL, game.name, game.rules_version, layout, "Load", password)
         self.send(wire.encode(hello))
 

@@ -12,7 +12,7 @@ from net.errors import NetError
 from net.loadtest.client import LightClient, Target, script
 from net.protocol.text import plain
 from net.transport.address import Address
-from net.transport.dialer import Call
+from net.transport.dialer import RacingConnection
 
 MOMENTS = 12
 """The clients take their turns at so many moments in each tick."""
@@ -22,7 +22,7 @@ CALLING = 24
 
 
 @dataclass
-class Tally:
+class LoadTotals:
     """The first two and `failures` are as things stand. The others are totals."""
 
     rooms: int = 0
@@ -43,7 +43,7 @@ def find_target(game: Game, address: Address, password: str | None) -> Target:
         while client.status == "connecting":
             client.poll()
             time.sleep(0.005)
-        if not isinstance(call := client._connection, Call):
+        if not isinstance(call := client._connection, RacingConnection):
             raise NetError(client.reason)
         (winner,) = call._racers
         if winner.transport != "quic":
@@ -53,12 +53,12 @@ def find_target(game: Game, address: Address, password: str | None) -> Target:
         )
 
 
-class Crowd:
+class LoadGenerator:
     def __init__(self, game: Game, target: Target, rooms: int, calls_a_second: float) -> None:
         self._game, self._target, self._gap = game, target, 1 / calls_a_second
         self._wanted = rooms * game.seats
-        self._dice = Random(0)
-        self._scripts = [script(game, self._dice) for _ in range(SCRIPTS)]
+        self._random = Random(0)
+        self._scripts = [script(game, self._random) for _ in range(SCRIPTS)]
         self._clients: list[LightClient] = []
         self._call_at = self._due = time.monotonic()
         self._turns = self._missed = 0
@@ -84,10 +84,10 @@ class Crowd:
             self._due += missed / self._game.tick_rate
             self._turns, self._missed = self._turns + 1 + missed, self._missed + missed
 
-    def tally(self) -> Tally:
+    def totals(self) -> LoadTotals:
         clients, seats = self._clients, self._game.seats
         well = [client.playing and not client.failure for client in clients]
-        return Tally(
+        return LoadTotals(
             rooms=sum(sum(well[i : i + seats]) == seats for i in range(0, len(well), seats)),
             clients=sum(well),
             ticks=sum(client.ticks for client in clients),
@@ -110,8 +110,8 @@ class Crowd:
     def _call(self, now: float) -> None:
         self._call_at = now + self._gap
         place = len(self._clients) % self._game.seats
-        controls = self._dice.choice(self._scripts)
-        start = self._dice.randrange(len(controls))
+        controls = self._random.choice(self._scripts)
+        start = self._random.randrange(len(controls))
         leader = self._clients[-place] if place else None
         try:
             self._clients.append(

@@ -21,7 +21,7 @@ def wire_type(field: Field) -> np.dtype[np.generic]:
     return np.dtype(np.uint8) if field.dtype.kind == "b" else field.dtype.newbyteorder("<")
 
 
-class Layout:
+class InputLayout:
     """The records of one game."""
 
     def __init__(self, game: Game) -> None:

@@ -53,7 +53,7 @@ class Connection(Protocol):
     def close(self, now: float) -> None: ...
 
 
-class Arrivals:
+class LossTracker:
     """Which of the last hundred numbered packets have arrived. Numbers start at 1."""
 
     __slots__ = ("_missing", "newest")

@@ -132,9 +132,9 @@ class State(Message, tag=35):
     tick: Count
     match: bytes
     inputs: bytes
-    """Those of `tick`, which the next frame builds on."""
+    """Those of `tick`, which the next delta builds on."""
     count: Count = 0
-    frames: bytes = b""
+    deltas: bytes = b""
     """After `Heal`, what the client lacks to bring its own state to `tick` and compare."""
 
 
@@ -143,7 +143,7 @@ class Confirmed(Message, tag=36):
     sequence: Count
     last: Count
     count: Count
-    frames: bytes
+    deltas: bytes
     """The `count` ticks up to `last`, newest first."""
     received: Count
     """The server has this client's inputs up to this tick."""

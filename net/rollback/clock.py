@@ -41,9 +41,9 @@ class _Sent(NamedTuple):
     """Ticks by which its inputs had waited for a frame to send them."""
 
 
-class Pacer:
+class ClientClock:
     def __init__(self, rate: int) -> None:
-        self.clock: float | None = None
+        self.tick: float | None = None
         """None until the server's first report."""
         self.round_trip = 0.0
         self._rate = rate
@@ -89,9 +89,9 @@ class Pacer:
             target -= self.round_trip * self._rate + 2 * self._spare + SPECTATOR_TICKS
         else:
             target += self._caution * CAUTION_TICKS
-        clock = target if self.clock is None else self.clock + elapsed * self._rate
+        clock = target if self.tick is None else self.tick + elapsed * self._rate
         error, most = target - clock, MAX_STRETCH * elapsed * self._rate
         if -JUMP_BACK < error / self._rate < JUMP_AHEAD:
             error = min(max(error * min(1.0, GAIN * elapsed), -most), most)
-        self.clock = clock + error
-        return self.clock
+        self.tick = clock + error
+        return self.tick

@@ -1,11 +1,11 @@
-"""Frames: the confirmed inputs of one tick, as their changes from the tick before.
+"""Deltas: the confirmed inputs of one tick, as their changes from the tick before.
 
-Each packet repeats a round trip's worth of frames, so they are packed to the bit. For each seat,
+Each packet repeats a round trip's worth of deltas, so they are packed to the bit. For each seat,
 one bit says whether anything changed. If so, one bit for each field says whether it did, and the
 new values of those fields follow, each as wide as its declared range needs. A field with two
 values needs no more than its bit, and neither does a stamp that goes back to UNSTAMPED.
 
-A frame is padded to whole bytes. On every `CHECKSUM_TICKS`th tick, the match's checksum follows.
+A delta is padded to whole bytes. On every `CHECKSUM_TICKS`th tick, the match's checksum follows.
 """
 
 from math import ceil, floor, inf
@@ -15,13 +15,13 @@ import numpy as np
 
 from ecs.fields import Array, Field
 from net.errors import NetError, WireError
-from net.protocol.controls import Layout, wire_type
+from net.protocol.controls import InputLayout, wire_type
 from net.protocol.wire import CHECKSUM_TICKS, DATAGRAM_PAYLOAD
 
 CHECKSUM_BYTES = 8
 
 
-class Frame(NamedTuple):
+class TickInputs(NamedTuple):
     """A tick's records, and the checksum after it, if it has one."""
 
     records: bytes
@@ -48,8 +48,8 @@ def _code(field: Field) -> _Code:
     return _Code(field.name, low, max(1, (high - low).bit_length()), kind, high)
 
 
-class FrameCodec:
-    def __init__(self, layout: Layout) -> None:
+class DeltaCodec:
+    def __init__(self, layout: InputLayout) -> None:
         self._layout = layout
         self._codes = codes = [_code(field) for field in layout.fields]
         self._integers = np.dtype([(code.name, code.type) for code in codes])
@@ -68,7 +68,7 @@ class FrameCodec:
             )
 
     def encode(self, before: Array, records: Array) -> list[bytes]:
-        """Return a frame for each room, given records of shape (rooms, seats) for two ticks."""
+        """Return a delta for each room, given records of shape (rooms, seats) for two ticks."""
         old, new = self._values(before), self._values(records)
         old[..., self._stamp] = 0
         changed = old != new
@@ -88,10 +88,10 @@ class FrameCodec:
         ends = ((lengths + 7) // 8).cumsum().tolist()
         return [data[start:end] for start, end in zip([0, *ends], ends, strict=False)]
 
-    def decode(self, data: bytes, last: int, count: int, before: bytes) -> list[Frame]:
-        """Return the `count` ticks up to `last`, oldest first, from frames sent newest first.
+    def decode(self, data: bytes, last: int, count: int, before: bytes) -> list[TickInputs]:
+        """Return the `count` ticks up to `last`, oldest first, from deltas sent newest first.
 
-        `before` is the records of the tick before those. Older frames in `data` are not read.
+        `before` is the records of the tick before those. Older deltas in `data` are not read.
         """
         start, parsed = 0, []
         for tick in range(last, last - count, -1):
@@ -105,7 +105,7 @@ class FrameCodec:
                 raise WireError("confirmed inputs are cut short")
             parsed.append((changes, checksum))
 
-        records, frames = np.frombuffer(before, self._integers).copy(), []
+        records, deltas = np.frombuffer(before, self._integers).copy(), []
         for changes, checksum in reversed(parsed):
             records["stamp"] = 0
             for seat, code, value in changes:
@@ -115,10 +115,10 @@ class FrameCodec:
                 if code.high is not None and code.low + value > code.high:
                     raise WireError("a confirmed input is out of range")
                 column[seat] = code.low + value
-            frames.append(Frame(records.tobytes(), checksum))
+            deltas.append(TickInputs(records.tobytes(), checksum))
             if any(code.high is None for _, code, _ in changes):
-                self.check(frames[-1].records)
-        return frames
+                self.check(deltas[-1].records)
+        return deltas
 
     def check(self, records: bytes) -> None:
         if self._layout.out_of_range(np.frombuffer(records, self._layout.dtype)).any():
@@ -133,7 +133,7 @@ class FrameCodec:
         return values
 
     def _parse(self, data: bytes) -> tuple[list[tuple[int, _Code, int]], int]:
-        """Return the first frame's changes, as seat, field and value, and its length in bytes."""
+        """Return the first delta's changes, as seat, field and value, and its length in bytes."""
         bits, used, changes = int.from_bytes(data, "little"), 0, []
         for seat in range(self._layout.seats):
             used += 1

@@ -2,13 +2,15 @@
 
 from net.counts import Counts
 from net.errors import WireError
-from net.protocol.controls import Layout
+from net.protocol.controls import InputLayout
 
 
 class Inbox:
     """Each tick's controls are taken from a client once, however often they are sent."""
 
-    def __init__(self, layout: Layout, lead: int, grace: int, counts: Counts | None = None) -> None:
+    def __init__(
+        self, layout: InputLayout, lead: int, grace: int, counts: Counts | None = None
+    ) -> None:
         self._counts = counts or Counts()
         self._layout = layout
         self._lead = lead

@@ -2,15 +2,15 @@
 
 from collections import deque
 
-from net.protocol.controls import Layout
+from net.protocol.controls import InputLayout
 from net.protocol.wire import DATAGRAM_PAYLOAD
 
 KEPT = 1.5
 """Seconds of unacknowledged controls to repeat. The server would refuse older ones as stale."""
 
 
-class Outbox:
-    def __init__(self, layout: Layout, rate: int) -> None:
+class OutgoingInputs:
+    def __init__(self, layout: InputLayout, rate: int) -> None:
         self._layout = layout
         self._pending = layout.rest
         self._longest = min(round(KEPT * rate), DATAGRAM_PAYLOAD // max(1, layout.size))

@@ -13,10 +13,10 @@ import numpy as np
 
 from ecs import Game, MatchState, Snapshot, World
 from net.errors import WireError
-from net.protocol.controls import HEADER, Layout
+from net.protocol.controls import HEADER, InputLayout
 from net.protocol.stats import Stats
 from net.protocol.wire import CHECKSUM_TICKS
-from net.rollback.deltas import Frame, FrameCodec
+from net.rollback.deltas import DeltaCodec, TickInputs
 
 PREDICTION_WINDOW = 1.0
 """Seconds. The world waits rather than run further ahead of the known inputs."""
@@ -27,24 +27,24 @@ OnTick = Callable[[World, int, bool], object]
 """Takes the world, the tick that it has just played, and whether that play was final."""
 
 
-class _Guess(NamedTuple):
+class _Prediction(NamedTuple):
     before: Snapshot
-    frame: Frame
+    inputs: TickInputs
 
 
 class Timeline:
-    def __init__(self, game: Game, layout: Layout, stats: Stats, on_tick: OnTick) -> None:
+    def __init__(self, game: Game, layout: InputLayout, stats: Stats, on_tick: OnTick) -> None:
         self.world = game.new_world()
         self.tick = self.confirmed = 0
         self.mismatch: int | None = None
         """The first tick since the last state whose checksum was not the server's."""
         self._game, self._layout, self._stats, self._on_tick = game, layout, stats, on_tick
-        self._codec = FrameCodec(layout)
+        self._codec = DeltaCodec(layout)
         self._window = round(PREDICTION_WINDOW * game.tick_rate)
         self._match = 0
         self._newest = b""
-        self._known: deque[Frame] = deque()
-        self._guesses: deque[_Guess] = deque()
+        self._known: deque[TickInputs] = deque()
+        self._predictions: deque[_Prediction] = deque()
         self._spare: list[Snapshot] = []
         self._own: dict[int, bytes] = {}
         self._own_place, self._own_header = 0, b""
@@ -63,7 +63,7 @@ class Timeline:
         if len(inputs) != self._layout.dtype.itemsize * self._game.seats:
             raise WireError("the state's inputs have the wrong size")
         self._codec.check(inputs)
-        self._forget_guesses()
+        self._forget_predictions()
         self._known.clear()
         if self._match:
             self.world.matches.close(self._match)
@@ -72,10 +72,10 @@ class Timeline:
         self._newest, self.mismatch = inputs, None
         self._own = {when: controls for when, controls in self._own.items() if when > tick}
 
-    def learn(self, last: int, count: int, frames: bytes) -> None:
-        """Take the server's frames for the `count` ticks up to `last`, if they follow on."""
+    def learn(self, last: int, count: int, deltas: bytes) -> None:
+        """Take the server's deltas for the `count` ticks up to `last`, if they follow on."""
         if 0 < last - self.known <= count:
-            self._known += self._codec.decode(frames, last, last - self.known, self._newest)
+            self._known += self._codec.decode(deltas, last, last - self.known, self._newest)
             self._newest = self._known[-1].records
 
     def expect(self, tick: int, controls: bytes) -> None:
@@ -86,21 +86,21 @@ class Timeline:
     def advance(self, goal: int) -> None:
         """Roll back at most once, and play on toward `goal`. The tick never goes down."""
         goal = max(self.tick, min(goal, self.known + self._window, self.tick + CATCH_UP_TICKS))
-        while self._guesses and self._known:
-            guess = self._guesses[0]
-            if guess.frame.records == self._known[0].records:
-                self._spare.append(self._guesses.popleft().before)
-                self._confirm(guess.frame.checksum)
+        while self._predictions and self._known:
+            prediction = self._predictions[0]
+            if prediction.inputs.records == self._known[0].records:
+                self._spare.append(self._predictions.popleft().before)
+                self._confirm(prediction.inputs.checksum)
             else:
                 self._stats.rollbacks += 1
-                self._stats.rollback_depth = len(self._guesses)
+                self._stats.rollback_depth = len(self._predictions)
                 self._rewind()
         while self._known and self.tick < goal:
             self._play_known()
         if self.tick < goal:
-            guessed = self._layout.repeated(self._newest)
+            repeated = self._layout.repeated(self._newest)
             while self.tick < goal:
-                self._predict(guessed)
+                self._predict(repeated)
 
     def settle(self) -> None:
         """Bring the world to the last known tick, with no prediction."""
@@ -109,14 +109,14 @@ class Timeline:
             self._play_known()
 
     def _rewind(self) -> None:
-        if self._guesses:
-            self.world.restore(self._guesses[0].before)
+        if self._predictions:
+            self.world.restore(self._predictions[0].before)
             self.tick = self.confirmed
-            self._forget_guesses()
+            self._forget_predictions()
 
-    def _forget_guesses(self) -> None:
-        self._spare += [guess.before for guess in self._guesses]
-        self._guesses.clear()
+    def _forget_predictions(self) -> None:
+        self._spare += [prediction.before for prediction in self._predictions]
+        self._predictions.clear()
 
     def _play_known(self) -> None:
         self._confirm(self._step(self._known[0].records))
@@ -127,7 +127,7 @@ class Timeline:
             own, place = self._own_header + controls, self._own_place
             records = records[:place] + own + records[place + len(own) :]
         before = self.world.snapshot(self._spare.pop() if self._spare else None)
-        self._guesses.append(_Guess(before, Frame(records, self._step(records))))
+        self._predictions.append(_Prediction(before, TickInputs(records, self._step(records))))
         self._on_tick(self.world, self.tick, False)
 
     def _step(self, records: bytes) -> int | None:

@@ -7,23 +7,23 @@ from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
 from net.counts import Counts
 from net.errors import NetError
 from net.limits import Limits
-from net.log import note
+from net.log import log_event
 
 Network = IPv4Network | IPv6Network
 CAUSES = ("connections", "address", "rooms", "overload", "draining", "banned", "password")
 BANNED = "you are banned from this server"
-HOUSEHOLD_BITS = 64
+IPV6_GROUP_BITS = 64
 """Of an IPv6 address. Whoever has one address usually has all that share these."""
 
 
-def household(address: str) -> str:
+def address_group(address: str) -> str:
     """Return what counts as one address for limits and bans."""
     if ":" not in address:
         return address
-    return str(ip_network((address.partition("%")[0], HOUSEHOLD_BITS), strict=False))
+    return str(ip_network((address.partition("%")[0], IPV6_GROUP_BITS), strict=False))
 
 
-class Door:
+class Admission:
     def __init__(self, limits: Limits, counts: Counts) -> None:
         self.bans: list[Network] = []
         self.draining = False
@@ -34,7 +34,7 @@ class Door:
 
     def enter(self, address: str) -> None:
         """Count a connection until `leave`, even one that this refuses."""
-        limits, home = self._limits, household(address)
+        limits, home = self._limits, address_group(address)
         self._total += 1
         self._inside[home] += 1
         if self.is_banned(address):
@@ -47,7 +47,7 @@ class Door:
             raise self.refusal("address", text)
 
     def leave(self, address: str) -> None:
-        home = household(address)
+        home = address_group(address)
         self._total -= 1
         self._inside[home] -= 1
         if not self._inside[home]:
@@ -67,5 +67,5 @@ class Door:
 
     def refusal(self, cause: str, text: str) -> NetError:
         self._counts.refusals[cause] += 1
-        note("refused", cause=cause)
+        log_event("refused", cause=cause)
         return NetError(text)

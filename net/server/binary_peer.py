@@ -4,30 +4,30 @@ from typing import TYPE_CHECKING
 
 from net.broadcast.feed import Feed
 from net.errors import NetError, WireError
-from net.limits import Allowance
+from net.limits import TokenBucket
 from net.protocol import wire
 from net.protocol.link import Link
 from net.protocol.text import chat_line, plain, player_name, room_code
 from net.rollback.server import Relay
 from net.server.rooms import Guest, Room
-from net.server.simulation import Arena
+from net.server.simulation import Simulation
 
 if TYPE_CHECKING:
-    from net.server.core import Hub
+    from net.server.core import ServerCore
 
 ROOMS_LISTED = 100
 
 
-class RollbackPeer:
-    def __init__(self, hub: "Hub", link: Link, now: float) -> None:
-        self._hub, self._lobby, self._limits = hub, hub.lobby, hub.limits
+class BinaryPeer:
+    def __init__(self, core: "ServerCore", link: Link, now: float) -> None:
+        self._core, self._lobby, self._limits = core, core.lobby, core.limits
         self.link = link
         self._guest: Guest | None = None
         self._relay: Relay | Feed | None = None
-        limits = hub.limits
-        self._messages = Allowance(limits.message_rate, limits.message_burst)
-        self._requests = Allowance(limits.request_rate, limits.request_burst)
-        self._chat = Allowance(limits.chat_rate, limits.chat_burst)
+        limits = core.limits
+        self._messages = TokenBucket(limits.message_rate, limits.message_burst)
+        self._requests = TokenBucket(limits.request_rate, limits.request_burst)
+        self._chat = TokenBucket(limits.chat_rate, limits.chat_burst)
         self._open = True
         self.heard_at = now
 
@@ -57,7 +57,7 @@ class RollbackPeer:
             self._open = False
             self._send(wire.Bye(reason[:400], retry))
             self.link.close()
-            self._hub.forget(self, reason)
+            self._core.forget(self, reason)
             if self._guest:
                 self._lobby.lose(self._guest, self, now)
 
@@ -93,43 +93,45 @@ class RollbackPeer:
         hello = wire.decode(wire.FROM_CLIENT, data)
         assert isinstance(hello, wire.Hello)
         self._lobby.check_password(hello.password)
-        arena, name = self._arena(hello), player_name(hello.name)
-        guest = self._lobby.admit(self, arena, name, now, hello.token, hello.attempt)
+        simulation, name = self._simulation(hello), player_name(hello.name)
+        guest = self._lobby.admit(self, simulation, name, now, hello.token, hello.attempt)
         link, self._guest = self.link, guest
         self._relay = (
-            Feed(link, guest) if arena.game.broadcast else Relay(link, guest, self._limits)
+            Feed(link, guest) if simulation.game.broadcast else Relay(link, guest, self._limits)
         )
         self._send(wire.Welcome(guest.token, guest.room is not None))
         self._lobby.resume(guest, now)
 
-    def _arena(self, hello: wire.Hello) -> Arena:
-        arena = self._lobby.arenas.get(hello.game)
-        if arena is None:
-            served = ", ".join(self._lobby.arenas)
+    def _simulation(self, hello: wire.Hello) -> Simulation:
+        simulation = self._lobby.simulations.get(hello.game)
+        if simulation is None:
+            served = ", ".join(self._lobby.simulations)
             raise NetError(f"the server has no game {plain(hello.game)[:40]!r}; it has: {served}")
-        name, rules = arena.game.name, arena.game.rules_version
+        name, rules = simulation.game.name, simulation.game.rules_version
         if hello.rules != rules:
             raise NetError(
                 f"the server has rules version {rules} of {name}, and the client {hello.rules}"
             )
-        if hello.layout != arena.layout.hash:
+        if hello.layout != simulation.layout.hash:
             raise NetError(
                 f"both sides have rules version {rules} of {name}, but its controls, seats or "
                 "tick rate differ"
             )
-        return arena
+        return simulation
 
     def _handle(
         self, message: wire.FromClient, guest: Guest, relay: Relay | Feed, now: float
     ) -> None:
         match message:
             case wire.Heal() if isinstance(relay, Relay):
-                self._hub.counts.desyncs += not relay.wants_healing
+                self._core.counts.desyncs += not relay.wants_healing
                 relay.wants_healing = True
             case wire.Move() if isinstance(relay, Feed):
                 relay.take(message)
             case wire.Inputs() | wire.Heal() | wire.Move():
-                raise WireError(f"{guest.arena.game.name} has no use for {type(message).__name__}")
+                raise WireError(
+                    f"{guest.simulation.game.name} has no use for {type(message).__name__}"
+                )
             case wire.Ping():
                 self.link.send_latest(wire.encode(wire.Pong(message.time_ms)))
             case wire.Leave():
@@ -163,7 +165,7 @@ class RollbackPeer:
             case wire.Join():
                 self._lobby.join(guest, room_code(request.code), request.spectate, now)
             case wire.ListRooms():
-                public = [room for room in guest.arena.rooms if not room.private]
+                public = [room for room in guest.simulation.rooms if not room.private]
                 public.sort(key=lambda room: not room.free_seats)
                 listed = [
                     wire.Listing(room.code, room.names, len(room.spectators))

@@ -8,12 +8,12 @@ from math import inf
 from urllib.parse import parse_qsl
 
 from net.broadcast.messages import encode
-from net.broadcast.moves import Moves
+from net.broadcast.moves import MoveBuffer
 from net.broadcast.server import BroadcastArena
 from net.errors import NetError, WireError
-from net.limits import Allowance
+from net.limits import TokenBucket
 from net.protocol.text import player_name, room_code
-from net.server.core import Hub
+from net.server.core import ServerCore
 from net.server.lobby import password_bytes
 from net.server.rooms import Guest, Room
 from net.transport.web_listener import WebLink
@@ -26,26 +26,26 @@ UNREAD = 1.0
 class JsonPeer:
     heard_at = inf
 
-    def __init__(self, hub: Hub, arena: BroadcastArena, link: WebLink) -> None:
-        self._hub, self._arena, self.link = hub, arena, link
+    def __init__(self, core: ServerCore, simulation: BroadcastArena, link: WebLink) -> None:
+        self._core, self._simulation, self.link = core, simulation, link
         self._guest: Guest | None = None
-        self._messages = Allowance(hub.limits.message_rate, hub.limits.message_burst)
-        self._warnings = Allowance(1, 1)
+        self._messages = TokenBucket(core.limits.message_rate, core.limits.message_burst)
+        self._warnings = TokenBucket(1, 1)
         self._open = True
         self._sent, self._ping_at = 0, -inf
-        self._window = UNREAD * arena.game.tick_rate
-        link.expect_acknowledgement(hub.limits.silence)
+        self._window = UNREAD * simulation.game.tick_rate
+        link.expect_acknowledgement(core.limits.silence)
 
     def sit(self, now: float) -> None:
         """Take the seat that the address asks for: one's own, one in a named room, or any."""
         if not self._open:
             return
-        lobby, asked = self._hub.lobby, dict(parse_qsl(self.link.query))
+        lobby, asked = self._core.lobby, dict(parse_qsl(self.link.query))
         try:
             lobby.check_password(password_bytes(asked.get("password")))
             name = player_name(asked.get("name", ""))
             self._guest = guest = lobby.admit(
-                self, self._arena, name, now, asked.get("sessionId", "")
+                self, self._simulation, name, now, asked.get("sessionId", "")
             )
             if guest.seat is not None:
                 lobby.resume(guest, now)
@@ -62,17 +62,17 @@ class JsonPeer:
             return
         if not self._messages.spend(now):
             if self._warnings.spend(now):
-                rate = self._hub.limits.message_rate
+                rate = self._core.limits.message_rate
                 self._refuse(f"more than {rate:g} messages a second; the rest are ignored")
             return
         try:
-            session, controls = self._arena.moves.decode(message)
+            session, controls = self._simulation.moves.decode(message)
         except WireError as error:
             self._refuse(str(error))
             return
         if session != guest.token:
             self._refuse("that is not this connection's sessionId")
-        elif isinstance(guest.inbox, Moves):
+        elif isinstance(guest.inbox, MoveBuffer):
             guest.inbox.put(controls)
 
     def drop(self, reason: str, now: float, *, retry: bool = False) -> None:
@@ -80,15 +80,15 @@ class JsonPeer:
             self._open = False
             self.link.send(encode("game:error", message=reason[:400], closing=True, retry=retry))
             self.link.close()
-            self._hub.forget(self, reason)
+            self._core.forget(self, reason)
             if self._guest:
-                self._hub.lobby.lose(self._guest, self, now)
+                self._core.lobby.lose(self._guest, self, now)
 
     def entered(self, room: Room, now: float) -> None:
         guest = self._guest
         assert guest is not None
         assert guest.seat is not None
-        player, number = f"player{guest.seat + 1}", self._arena.numbers[room]
+        player, number = f"player{guest.seat + 1}", self._simulation.numbers[room]
         self.link.send(
             encode("game:init", sessionId=guest.token, player=player, roomId=number, room=room.code)
         )
@@ -111,7 +111,7 @@ class JsonPeer:
         read = link.pong
         if not link.queue and (len(read) != 8 or self._sent - int.from_bytes(read) < self._window):
             self._sent += 1
-            link.send(self._arena.states[room])
+            link.send(self._simulation.states[room])
 
     def _refuse(self, reason: str) -> None:
         self.link.send(encode("game:error", message=reason))

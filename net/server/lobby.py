@@ -9,11 +9,11 @@ from net.broadcast.server import BroadcastArena
 from net.counts import Counts
 from net.errors import NetError
 from net.limits import Limits
-from net.log import note
+from net.log import log_event
 from net.protocol.text import CODE_LENGTH, CODE_LETTERS
-from net.server.admission import Door
+from net.server.admission import Admission
 from net.server.rooms import Guest, Peer, Room
-from net.server.simulation import Arena, Entropy, Record
+from net.server.simulation import Entropy, ReplayStore, Simulation
 
 TOKEN_BYTES = 16
 
@@ -29,17 +29,19 @@ class Lobby:
         limits: Limits,
         entropy: Entropy,
         password: str | None = None,
-        record: Record | None = None,
+        record: ReplayStore | None = None,
     ) -> None:
         self.limits = limits
-        self.arenas = {
-            game.name: (BroadcastArena if game.broadcast else Arena)(game, limits, entropy, record)
+        self.simulations = {
+            game.name: (BroadcastArena if game.broadcast else Simulation)(
+                game, limits, entropy, record
+            )
             for game in games
         }
         self.counts = Counts()
-        self.door = Door(limits, self.counts)
-        for arena in self.arenas.values():
-            arena.counts, arena.end_room = self.counts, self.end_room
+        self.admission = Admission(limits, self.counts)
+        for simulation in self.simulations.values():
+            simulation.counts, simulation.end_room = self.counts, self.end_room
         self.rooms: dict[str, Room] = {}
         self.guests: dict[str, Guest] = {}
         """By token."""
@@ -50,30 +52,38 @@ class Lobby:
     def check_password(self, given: bytes) -> None:
         if self._password and not compare_digest(given, self._password):
             text = "wrong password" if given else "this server needs a password"
-            raise self.door.refusal("password", text)
+            raise self.admission.refusal("password", text)
 
     def admit(
-        self, peer: Peer, arena: Arena, name: str, now: float, token: str = "", attempt: int = 0
+        self,
+        peer: Peer,
+        simulation: Simulation,
+        name: str,
+        now: float,
+        token: str = "",
+        attempt: int = 0,
     ) -> Guest:
         """Return the guest with this token, now on this connection, or else a new guest.
 
         The token wins over a connection that still seems alive, so nobody is ever there twice.
-        Call `resume` next, once the peer has been greeted.
+        RacingConnection `resume` next, once the peer has been greeted.
         """
         guest, address = self.guests.get(token), peer.link.address
-        if guest is None or guest.arena is not arena:
-            self.door.check_open()
+        if guest is None or guest.simulation is not simulation:
+            self.admission.check_open()
             token, number = self._entropy(TOKEN_BYTES).hex(), next(self._numbers)
-            guest = Guest(token, name, arena, peer, attempt, number, address, now)
+            guest = Guest(token, name, simulation, peer, attempt, number, address, now)
             self.guests[token] = guest
-            note("joined", player=number, name=name, address=address, game=arena.game.name)
+            log_event(
+                "joined", player=number, name=name, address=address, game=simulation.game.name
+            )
             return guest
         if attempt < guest.attempt:
             raise NetError("this player has connected again since")
         old, guest.peer, guest.attempt = guest.peer, peer, attempt
         guest.address = address
         self._held_until.pop(guest, None)
-        note("returned", player=guest.number, address=address)
+        log_event("returned", player=guest.number, address=address)
         if old:
             old.drop("this player has connected again from elsewhere", now)
         return guest
@@ -81,7 +91,7 @@ class Lobby:
     def resume(self, guest: Guest, now: float) -> None:
         """Bring a guest's connection into their room, if they have one."""
         if guest.room and guest.peer:
-            guest.inbox = None if guest.seat is None else guest.arena.new_inbox()
+            guest.inbox = None if guest.seat is None else guest.simulation.new_inbox()
             guest.peer.entered(guest.room, now)
             self._announce(guest.room)
 
@@ -91,7 +101,7 @@ class Lobby:
             return
         guest.peer = guest.inbox = None
         if guest.room and guest.seat is not None:
-            self._held_until[guest] = now + guest.arena.seat_hold
+            self._held_until[guest] = now + guest.simulation.seat_hold
             self._announce(guest.room)
         else:
             self._forget(guest)
@@ -119,27 +129,31 @@ class Lobby:
 
     def quick_match(self, guest: Guest, now: float, party: int = 1) -> None:
         """Seat a guest in the public room that has the most people and enough free seats."""
-        party = min(party, guest.arena.game.seats)
+        party = min(party, guest.simulation.game.seats)
         fitting = [
             room
-            for room in guest.arena.rooms
+            for room in guest.simulation.rooms
             if not room.private and room.free_seats >= party and room is not guest.room
         ]
-        if guest.arena.game.empty_seat == "wait":  # A held seat would keep the newcomer waiting.
+        if (
+            guest.simulation.game.empty_seat == "wait"
+        ):  # A held seat would keep the newcomer waiting.
             fitting = [room for room in fitting if len(room.peers) == len(room.guests)]
         best = max(fitting, default=None, key=_people_playing)
-        self._enter(guest, best or self._open(guest.arena, False, now), False, now)
+        self._enter(guest, best or self._open(guest.simulation, False, now), False, now)
 
     def create(self, guest: Guest, now: float) -> None:
-        self._enter(guest, self._open(guest.arena, True, now), False, now)
+        self._enter(guest, self._open(guest.simulation, True, now), False, now)
 
     def join(self, guest: Guest, code: str, spectate: bool, now: float) -> None:
         room = self.rooms.get(code)
         if room is None:
             raise NetError(f"there is no room {code}")
-        if room not in guest.arena.rooms:
-            name = next(name for name, arena in self.arenas.items() if room in arena.rooms)
-            raise NetError(f"room {code} plays {name}, not {guest.arena.game.name}")
+        if room not in guest.simulation.rooms:
+            name = next(
+                name for name, simulation in self.simulations.items() if room in simulation.rooms
+            )
+            raise NetError(f"room {code} plays {name}, not {guest.simulation.game.name}")
         if spectate and len(set(room.spectators) - {guest}) >= self.limits.spectators:
             raise NetError(f"room {code} has its {self.limits.spectators} spectators")
         if not spectate and not room.free_seats and guest not in room.seats:
@@ -151,7 +165,7 @@ class Lobby:
 
     def leave(self, guest: Guest) -> None:
         if room := self._step_out(guest):
-            self._tidy(guest.arena, room)
+            self._tidy(guest.simulation, room)
 
     def say(self, guest: Guest, text: str) -> None:
         if guest.room is None:
@@ -163,16 +177,16 @@ class Lobby:
         for guest in list(self.guests.values()):
             self._forget(guest)
 
-    def _open(self, arena: Arena, private: bool, now: float) -> Room:
-        self.door.check_open()
+    def _open(self, simulation: Simulation, private: bool, now: float) -> Room:
+        self.admission.check_open()
         if len(self.rooms) >= self.limits.rooms:
             text = f"the server is full: all {self.limits.rooms} rooms are in use"
-            raise self.door.refusal("rooms", text)
+            raise self.admission.refusal("rooms", text)
         while (code := self._code()) in self.rooms:
             pass
-        room = self.rooms[code] = arena.open_room(code, private, now)
+        room = self.rooms[code] = simulation.open_room(code, private, now)
         self.counts.rooms_opened += 1
-        note("room_opened", room=code, game=arena.game.name)
+        log_event("room_opened", room=code, game=simulation.game.name)
         return room
 
     def _code(self) -> str:
@@ -188,10 +202,10 @@ class Lobby:
             guest.occupant = PERSON + room.arrivals
             room.seats[guest.seat] = guest
             room.arrivals += 1
-            if guest.arena.recording:
-                guest.arena.recording.rename(room)
+            if guest.simulation.recording:
+                guest.simulation.recording.rename(room)
         if old and old is not room:
-            self._tidy(guest.arena, old)
+            self._tidy(guest.simulation, old)
         self.resume(guest, now)
 
     def _step_out(self, guest: Guest) -> Room | None:
@@ -203,14 +217,14 @@ class Lobby:
         guest.room = guest.seat = guest.inbox = None
         return room
 
-    def _tidy(self, arena: Arena, room: Room) -> None:
+    def _tidy(self, simulation: Simulation, room: Room) -> None:
         if room.guests:
-            if arena.recording:
-                arena.recording.rename(room)
+            if simulation.recording:
+                simulation.recording.rename(room)
             self._announce(room)
         else:
-            arena.close_room(self.rooms.pop(room.code))
-            note("room_closed", room=room.code, game=arena.game.name, ticks=room.tick)
+            simulation.close_room(self.rooms.pop(room.code))
+            log_event("room_closed", room=room.code, game=simulation.game.name, ticks=room.tick)
 
     def _forget(self, guest: Guest) -> None:
         self.leave(guest)

@@ -8,10 +8,10 @@ from threading import Thread
 from typing import Self
 
 from ecs import Game
-from net.counts import Load
+from net.counts import LoadMeter
 from net.errors import NetError
 from net.limits import Limits
-from net.server.core import Hub
+from net.server.core import ServerCore
 from net.server.routes import broadcast_routes
 from net.transport.address import DEFAULT_PORT, Address
 from net.transport.certificate import Certificate
@@ -23,7 +23,7 @@ from net.transport.websocket import PATH
 
 LAST_READ = 0.005
 """Seconds that a due tick may wait for the packets that are already here."""
-CROWD, NAP = 32, 0.004
+BATCH_READ_PEERS, READ_INTERVAL = 32, 0.004
 """With so many peers, it reads only once in so many seconds: waking costs more than a packet."""
 
 
@@ -51,22 +51,22 @@ class Server:
         if not names or len(set(names)) < len(names):
             raise NetError(f"a server needs games of different names, not {names}")
         identity = Certificate(certificate, key, folder)
-        self._hub = hub = Hub(games, limits, password=password)
+        self._core = core = ServerCore(games, limits, password=password)
         pairs = bind([hosts] if isinstance(hosts, str) else hosts, port)
         self.port: int = pairs[0][0].getsockname()[1]
         self.fingerprint = identity.fingerprint
         self._hosts = [tcp.getsockname()[0] for tcp, _ in pairs]
         self._selector = selector = selectors.DefaultSelector()
-        self._routes: dict[str, Route] = {**broadcast_routes(hub), PATH: hub.accept}
+        self._routes: dict[str, Route] = {**broadcast_routes(core), PATH: core.accept}
         self._listeners: list[QuicListener | WebListener] = []
         for tcp, udp in pairs:
-            self._listeners.append(QuicListener(udp, identity, limits, hub.accept, hub.counts))
+            self._listeners.append(QuicListener(udp, identity, limits, core.accept, core.counts))
             self._listeners.append(
-                WebListener(tcp, selector, identity.tls, limits, self._routes, hub.counts)
+                WebListener(tcp, selector, identity.tls, limits, self._routes, core.counts)
             )
         for listener in self._listeners:
             selector.register(listener.socket, selectors.EVENT_READ, listener)
-        self._load = Load(time.monotonic())
+        self._load = LoadMeter(time.monotonic())
         self._read_at = 0.0
         self._thread: Thread | None = None
         self._running = self._stopping = False
@@ -121,8 +121,8 @@ class Server:
 
     def _read(self, wait_until: float, read_until: float) -> None:
         started = time.monotonic()
-        if len(self._hub.peers) >= CROWD:
-            time.sleep(max(0.0, min(wait_until, self._read_at + NAP) - started))
+        if len(self._core.peers) >= BATCH_READ_PEERS:
+            time.sleep(max(0.0, min(wait_until, self._read_at + READ_INTERVAL) - started))
         ready = self._selector.select(wait_until - time.monotonic())
         now = self._read_at = time.monotonic()
         self._load.rested(now - started, now)
@@ -133,11 +133,13 @@ class Server:
 
     def _play(self, now: float) -> float:
         """Play and send the ticks that are due, and return when the next is."""
-        ticking = [(each, each.due) for each in self._hub.lobby.arenas.values() if each.due <= now]
-        due = self._hub.advance(now)
+        ticking = [
+            (each, each.due) for each in self._core.lobby.simulations.values() if each.due <= now
+        ]
+        due = self._core.advance(now)
         self._flush(now)
-        for arena, was_due in ticking:
-            arena.times.add(time.monotonic() - was_due, 1 / arena.game.tick_rate)
+        for simulation, was_due in ticking:
+            simulation.times.add(time.monotonic() - was_due, 1 / simulation.game.tick_rate)
         self._attend(now, ticked=bool(ticking))
         return due
 
@@ -150,7 +152,7 @@ class Server:
 
     def _close(self) -> None:
         now = time.monotonic()
-        self._hub.close("the server has stopped", now)
+        self._core.close("the server has stopped", now)
         self._flush(now)
         while self._listeners:
             self._listeners.pop().close(now)

@@ -1,4 +1,4 @@
-"""An arena's replays: a file for each room, from its opening to its closing."""
+"""A simulation's replays: a file for each room, from its opening to its closing."""
 
 from pathlib import Path
 from typing import Protocol
@@ -8,7 +8,7 @@ from net.replay import Recorder
 from net.server.rooms import Room
 
 
-class Record(Protocol):
+class ReplayStore(Protocol):
     """Where replays go."""
 
     def name(self, game: Game, code: str) -> Path: ...
@@ -21,7 +21,7 @@ class Record(Protocol):
 
 
 class Recording:
-    def __init__(self, game: Game, world: World, place: Record) -> None:
+    def __init__(self, game: Game, world: World, place: ReplayStore) -> None:
         self.place = place
         self._game = game
         self._recorder = Recorder(game, world, place.failed)

@@ -11,7 +11,7 @@ from net.protocol.link import Link
 from net.rollback.input_buffer import Inbox
 
 if TYPE_CHECKING:
-    from net.server.simulation import Arena
+    from net.server.simulation import Simulation
 
 
 class Peer(Protocol):
@@ -37,7 +37,7 @@ class Peer(Protocol):
 class Guest:
     token: str = field(repr=False)
     name: str
-    arena: "Arena"
+    simulation: "Simulation"
     peer: Peer | None
     attempt: int = 0
     number: int = 0
@@ -61,13 +61,13 @@ class Room:
     private: bool
     seed: int
     match: int
-    """Its id in the arena's world."""
+    """Its id in the simulation's world."""
     seats: list[Guest | None]
     guests: list[Guest] = field(default_factory=list)
     """Players and spectators."""
     tick: int = 0
     arrivals: int = 0
-    frames: list[bytes] = field(default_factory=list)
+    deltas: list[bytes] = field(default_factory=list)
     """The confirmed inputs of the last few seconds, up to `tick`."""
 
     @property

@@ -1,4 +1,4 @@
-"""An arena: all rooms of one game, stepped together in one world. It never rolls back."""
+"""A simulation: all rooms of one game, stepped together in one world. It never rolls back."""
 
 import logging
 from collections.abc import Callable
@@ -13,23 +13,23 @@ from ecs import Array, Component, Game, Input, Match, World
 from net.counts import Counts, TickTimes
 from net.errors import NetError
 from net.limits import Limits
-from net.log import note
-from net.protocol.controls import HEADER, Layout
+from net.log import log_event
+from net.protocol.controls import HEADER, InputLayout
 from net.protocol.wire import CHECKSUM_TICKS
-from net.rollback.deltas import CHECKSUM_BYTES, FrameCodec
+from net.rollback.deltas import CHECKSUM_BYTES, DeltaCodec
 from net.rollback.input_buffer import Inbox
-from net.server.recording import Record as Record
 from net.server.recording import Recording
+from net.server.recording import ReplayStore as ReplayStore
 from net.server.rooms import Guest, Room
 
 Entropy = Callable[[int], bytes]
 """Returns so many unguessable bytes."""
 
 MAX_CATCH_UP = 0.25
-"""Seconds. An arena that is further behind lets the time go, rather than rush its matches."""
+"""Seconds. A simulation that is further behind lets the time go, rather than rush its matches."""
 
 
-class Failure(NamedTuple):
+class GameFailure(NamedTuple):
     """An error in a game's rules, with what reproduces it."""
 
     game: Game
@@ -42,12 +42,12 @@ class Failure(NamedTuple):
     """Of the rooms, by row; or of the one that failed to open."""
 
 
-class Arena:
+class Simulation:
     def __init__(
-        self, game: Game, limits: Limits, entropy: Entropy, record: Record | None = None
+        self, game: Game, limits: Limits, entropy: Entropy, record: ReplayStore | None = None
     ) -> None:
         self.game = game
-        self.layout = Layout(game)
+        self.layout = InputLayout(game)
         self.world = game.new_world()
         self.rooms: list[Room] = []
         """In the order of the world's match rows."""
@@ -57,7 +57,7 @@ class Arena:
         self.settings: Component | None = None
         """Of the matches that open from now on."""
         self.counts, self.times = Counts(), TickTimes()
-        self.on_failure: Callable[[Failure], object] = lambda failure: None
+        self.on_failure: Callable[[GameFailure], object] = lambda failure: None
         self.end_room: Callable[[Room, str, float], object] = lambda room, reason, now: None
         """The lobby's way to send a room's guests away."""
         self._limits = limits
@@ -65,11 +65,11 @@ class Arena:
         self._before = self.world.snapshot()
         self._error: Exception | None = None
         self.record_to(record)
-        self._codec = FrameCodec(self.layout)
+        self._codec = DeltaCodec(self.layout)
         self._bots = game.new_bots()
         self._records: Array = np.zeros((0, game.seats), self.layout.dtype)
 
-    def record_to(self, place: Record | None) -> None:
+    def record_to(self, place: ReplayStore | None) -> None:
         self.recording = place and Recording(self.game, self.world, place)
 
     def open_room(self, code: str, private: bool, now: float) -> Room:
@@ -77,7 +77,7 @@ class Arena:
         try:
             (match,) = self.game.open(self.world, seed, self.settings).tolist()
         except Exception as error:
-            self._report(Failure(self.game, error, self.world, None, [seed]))
+            self._report(GameFailure(self.game, error, self.world, None, [seed]))
             raise NetError(f"an error in the rules of {self.game.name} stopped the room") from None
         room = Room(code, private, seed, match, [None] * self.game.seats)
         room.tick = int(self.world.get(match, Match).tick)
@@ -151,7 +151,9 @@ class Arena:
 
     def _fail(self, error: Exception, inputs: Input | None, now: float) -> None:
         """End all of this game's matches: they share a world, and any may be the cause."""
-        self._report(Failure(self.game, error, self.world, inputs, [r.seed for r in self.rooms]))
+        self._report(
+            GameFailure(self.game, error, self.world, inputs, [r.seed for r in self.rooms])
+        )
         if self.recording:
             with suppress(Exception):  # The same error may cost the replays their last seconds.
                 self.recording.finish(*self.rooms)
@@ -161,9 +163,11 @@ class Arena:
             self.end_room(room, reason, now)
         self._bots, self._error = self.game.new_bots(), None
 
-    def _report(self, failure: Failure) -> None:
+    def _report(self, failure: GameFailure) -> None:
         self.counts.rules_errors += 1
-        note("rules_error", logging.ERROR, game=self.game.name, error=f"{failure.error!r:.300}")
+        log_event(
+            "rules_error", logging.ERROR, game=self.game.name, error=f"{failure.error!r:.300}"
+        )
         self.on_failure(failure)
 
     def _gather(self) -> tuple[Array, list[Guest]]:
@@ -194,19 +198,19 @@ class Arena:
         self.game.step(self.world, inputs)
 
     def _confirm(self, records: Array) -> None:
-        frames = self._codec.encode(self._records, records)
+        deltas = self._codec.encode(self._records, records)
         self._records = records
         kept, summed = self._ticks(self._limits.history), []
         for row, room in enumerate(self.rooms):
             room.tick += 1
-            room.frames.append(frames[row])
+            room.deltas.append(deltas[row])
             if room.tick % CHECKSUM_TICKS == 0:
                 summed.append(room)
-                del room.frames[:-kept]
+                del room.deltas[:-kept]
         if summed:
             sums = self.world.matches.checksum([room.match for room in summed])
             for room, checksum in zip(summed, sums, strict=True):
-                room.frames[-1] += checksum.to_bytes(CHECKSUM_BYTES, "little")
+                room.deltas[-1] += checksum.to_bytes(CHECKSUM_BYTES, "little")
 
     def _ticks(self, seconds: float) -> int:
         return ceil(seconds * self.game.tick_rate)

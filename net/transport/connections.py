@@ -14,15 +14,15 @@ from websockets.uri import WebSocketURI
 
 from net.protocol.wire import SERVER_MESSAGE_BYTES
 from net.transport.certificate import fingerprint_of
-from net.transport.impairment import Impairment, Lane
-from net.transport.quic import ACK_WAIT, PACKET_BYTES, Channel, configuration
-from net.transport.websocket import PATH, READ_BYTES, Pipe, log, tune
+from net.transport.impairment import DelayLine, Impairment
+from net.transport.quic import ACK_WAIT, PACKET_BYTES, QuicChannel, configuration
+from net.transport.websocket import PATH, READ_BYTES, WebSocketStream, log, tune
 
 READ_AT_ONCE = 1024
 _CONNECTING = (errno.ENOTCONN, errno.EINPROGRESS, errno.EWOULDBLOCK)
 
 
-class OverQuic(Channel):
+class QuicClient(QuicChannel):
     transport = "quic"
 
     def __init__(self, family: int, place: Any, impairment: Impairment, now: float) -> None:
@@ -32,7 +32,7 @@ class OverQuic(Channel):
         self.answered = False
         """Whether any packet has come back."""
         self._place = place
-        self._up, self._down = (Lane(impairment, Random(), ordered=False) for _ in range(2))
+        self._up, self._down = (DelayLine(impairment, Random(), ordered=False) for _ in range(2))
         self._socket = socket.socket(family, socket.SOCK_DGRAM)
         self._socket.setblocking(False)
         self._urgent = True
@@ -89,7 +89,7 @@ class OverQuic(Channel):
             self.failure = error.strerror
 
 
-class OverWebSocket:
+class WebSocketClient:
     transport = "websocket"
 
     def __init__(self, family: int, place: Any, impairment: Impairment) -> None:
@@ -101,9 +101,9 @@ class OverWebSocket:
         uri = WebSocketURI(True, place[0], place[1], PATH, "")
         protocol = ClientProtocol(uri, max_size=SERVER_MESSAGE_BYTES, logger=log)
         protocol.send_request(protocol.connect())
-        self._pipe = Pipe(protocol, context)
-        self._pipe.receive(b"")
-        self._up, self._down = (Lane(impairment, Random(), ordered=True) for _ in range(2))
+        self._stream = WebSocketStream(protocol, context)
+        self._stream.receive(b"")
+        self._up, self._down = (DelayLine(impairment, Random(), ordered=True) for _ in range(2))
         self._queue = bytearray()
         self._ended = False
         self._socket = socket.socket(family, socket.SOCK_STREAM)
@@ -113,7 +113,7 @@ class OverWebSocket:
 
     @property
     def fingerprint(self) -> str:
-        der = self._pipe.tls.getpeercert(binary_form=True) if self._pipe.tls else None
+        der = self._stream.tls.getpeercert(binary_form=True) if self._stream.tls else None
         return fingerprint_of(der) if der else ""
 
     def receive(self, now: float) -> list[bytes]:
@@ -124,28 +124,28 @@ class OverWebSocket:
                 self.failure = self.failure or "the connection was closed"
                 break
             try:
-                messages += [each for each in self._pipe.receive(data) if isinstance(each, bytes)]
+                messages += [each for each in self._stream.receive(data) if isinstance(each, bytes)]
             except OSError as error:
                 self.failure = f"TLS failed: {error.strerror}"
                 break
-        self.ready |= self._pipe.open or bool(messages)
-        if error_ := self._pipe.protocol.handshake_exc or self._pipe.protocol.parser_exc:
+        self.ready |= self._stream.open or bool(messages)
+        if error_ := self._stream.protocol.handshake_exc or self._stream.protocol.parser_exc:
             self.failure = f"WebSocket failed: {error_!s:.100}"
         return messages
 
     def send(self, message: bytes) -> None:
-        self._pipe.send(message)
+        self._stream.send(message)
 
     def send_latest(self, message: bytes) -> None:
         if not self._queue:
-            self._pipe.send(message)
+            self._stream.send(message)
 
     def flush(self, now: float) -> None:
         self._transmit(now, now)
 
     def close(self, now: float) -> None:
-        if self._pipe.open:
-            self._pipe.protocol.send_close(1000)
+        if self._stream.open:
+            self._stream.protocol.send_close(1000)
         self._transmit(now, float("inf"))
         self._read(now)  # Closing with unread bytes would reset, and lose what was just sent.
         self._socket.close()
@@ -167,7 +167,7 @@ class OverWebSocket:
 
     def _transmit(self, now: float, until: float) -> None:
         with suppress(ssl.SSLError):  # `receive` has already met the cause.
-            if data := self._pipe.output():
+            if data := self._stream.output():
                 self._up.put(data, now)
         self._queue += b"".join(self._up.take(until))
         try:

@@ -7,9 +7,9 @@ from typing import Any
 
 from net.errors import NetError
 from net.transport.address import Address
-from net.transport.connections import OverQuic, OverWebSocket
+from net.transport.connections import QuicClient, WebSocketClient
 from net.transport.impairment import Impairment
-from net.transport.pins import Pin
+from net.transport.pins import CertificatePin
 
 HEAD_START = 1.5
 """Seconds that QUIC has to itself, while no packet comes back."""
@@ -23,16 +23,16 @@ ADDRESSES_TRIED = 4
 
 
 class Dialer:
-    def __init__(self, address: Address, pin: Pin, impairment: Impairment) -> None:
+    def __init__(self, address: Address, pin: CertificatePin, impairment: Impairment) -> None:
         self.address, self.pin, self.impairment = address, pin, impairment
         self.skip_quic = False
         self.places: list[tuple[int, Any]] = []
 
-    def __call__(self, now: float) -> "Call":
-        return Call(self, now)
+    def __call__(self, now: float) -> "RacingConnection":
+        return RacingConnection(self, now)
 
 
-class Call:
+class RacingConnection:
     """A `Connection` that is a race at first, and then its winner."""
 
     def __init__(self, dialer: Dialer, now: float) -> None:
@@ -43,7 +43,7 @@ class Call:
         self._skip_quic, dialer.skip_quic = dialer.skip_quic, False
         self._started = self._heard_at = now
         self._lookup: Future[list[Any]] | None = Future()
-        self._racers: list[OverQuic | OverWebSocket] = []
+        self._racers: list[QuicClient | WebSocketClient] = []
         self._answered = self._fell_back = False
         self._retries = QUIC_RETRIES
         self._last_failure = "no route"
@@ -82,7 +82,7 @@ class Call:
             self._start(self._lookup, now)
         for racer in list(self._racers):
             messages = racer.receive(now)
-            self._answered |= isinstance(racer, OverQuic) and racer.answered
+            self._answered |= isinstance(racer, QuicClient) and racer.answered
             if racer.ready:
                 self._dialer.pin.check(racer.fingerprint)
                 for loser in self._racers:
@@ -122,7 +122,9 @@ class Call:
         for family, place in self._dialer.places:
             try:
                 self._racers.append(
-                    OverQuic(family, place, bad, now) if quic else OverWebSocket(family, place, bad)
+                    QuicClient(family, place, bad, now)
+                    if quic
+                    else WebSocketClient(family, place, bad)
                 )
             except OSError as error:
                 self._last_failure = str(error.strerror)

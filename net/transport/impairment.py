@@ -28,7 +28,7 @@ class Impairment:
             raise NetError("loss must be a fraction from 0 to below 1, such as 0.05")
 
 
-class Lane:
+class DelayLine:
     """One direction. An `ordered` lane is like TCP: a loss holds up all that is behind it."""
 
     def __init__(self, impairment: Impairment, random: Random, *, ordered: bool) -> None:

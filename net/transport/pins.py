@@ -6,19 +6,19 @@ from pathlib import Path
 from msgspec import field
 
 from net.errors import NetError
-from net.stored import Stored, read_stored, write_stored
+from net.stored import VersionedFile, read_stored, write_stored
 from net.transport.address import Address
 
 log = logging.getLogger("backcourt.net")
 VERSION = 1
 
 
-class _File(Stored):
+class _File(VersionedFile):
     servers: dict[str, str] = field(default_factory=dict)
     """Fingerprints by `host:port`."""
 
 
-class Pin:
+class CertificatePin:
     """Holds one server to the fingerprint in its address, or else to the one that it had before."""
 
     def __init__(self, address: Address, path: Path) -> None:

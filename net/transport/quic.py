@@ -30,7 +30,7 @@ def configuration(*, is_client: bool, window: int) -> QuicConfiguration:
     )
 
 
-class Channel:
+class QuicChannel:
     def __init__(self, quic: QuicConnection, message_bytes: int) -> None:
         self.quic = quic
         self.ready = False

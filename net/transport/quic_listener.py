@@ -12,10 +12,10 @@ from qh3.quic.packet import PACKET_LONG_HEADER, QuicPacketType
 
 from net.counts import Counts
 from net.errors import WireError
-from net.limits import Allowance, Limits
+from net.limits import Limits, TokenBucket
 from net.protocol.link import LINGER, Accept, Receiver
 from net.transport.certificate import Certificate
-from net.transport.quic import ACK_WAIT, ID_BYTES, PACKET_BYTES, Channel, configuration
+from net.transport.quic import ACK_WAIT, ID_BYTES, PACKET_BYTES, QuicChannel, configuration
 
 RECEIVE_BUFFER = 4 * 1024 * 1024
 READ_AT_ONCE = 512
@@ -43,7 +43,7 @@ class QuicListener:
             udp.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER)
         self._configuration = configuration(is_client=False, window=STREAM_WINDOW)
         self._configuration.load_cert_chain(certificate.chain_pem, certificate.key_pem)
-        self._handshakes = Allowance(limits.handshake_rate, HANDSHAKE_BURST)
+        self._handshakes = TokenBucket(limits.handshake_rate, HANDSHAKE_BURST)
         self.routes: dict[bytes, QuicLink] = {}
         self.links: set[QuicLink] = set()
         self.unfinished: dict[QuicLink, None] = {}
@@ -117,7 +117,7 @@ class QuicListener:
         return QuicLink(self, quic, source[0], now)
 
 
-class QuicLink(Channel):
+class QuicLink(QuicChannel):
     def __init__(
         self, listener: QuicListener, quic: QuicConnection, address: str, now: float
     ) -> None:
@@ -129,7 +129,7 @@ class QuicLink(Channel):
         self._closed = False
         self._end_at = now + limits.handshake_time
         # Packets need not hold a message, so the receiver's own count would miss some floods.
-        self._packets = Allowance(2 * limits.message_rate, 2 * limits.message_burst)
+        self._packets = TokenBucket(2 * limits.message_rate, 2 * limits.message_burst)
         self._ids = {quic.original_destination_connection_id, quic.host_cid}
         listener.routes.update(dict.fromkeys(self._ids, self))
         listener.links.add(self)

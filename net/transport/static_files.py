@@ -19,7 +19,7 @@ POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'"
 
 
 @dataclass(frozen=True)
-class Page:
+class StaticFile:
     content_type: str
     body: bytes
 
@@ -36,10 +36,10 @@ class Page:
         return Response(HTTPStatus.OK, "OK", Headers(headers), self.body)
 
 
-def read_pages(game: str, folder: Path) -> dict[str, Page]:
+def read_static_files(game: str, folder: Path) -> dict[str, StaticFile]:
     """Return a folder's pages by path: `/GAME.html` for its index, and `/GAME/FILE` for others."""
     return {
-        f"/{game}.html" if file.name == "index.html" else f"/{game}/{file.name}": Page(
+        f"/{game}.html" if file.name == "index.html" else f"/{game}/{file.name}": StaticFile(
             TYPES[file.suffix], file.read_bytes()
         )
         for file in folder.iterdir()

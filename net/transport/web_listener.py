@@ -13,17 +13,17 @@ from websockets.protocol import State
 from websockets.server import ServerProtocol
 
 from net.counts import Counts
-from net.limits import Allowance, Limits
+from net.limits import Limits, TokenBucket
 from net.protocol.link import LINGER, Receiver
-from net.transport.static_files import Page
-from net.transport.websocket import READ_BYTES, Pipe, log, tune
+from net.transport.static_files import StaticFile
+from net.transport.websocket import READ_BYTES, WebSocketStream, log, tune
 
 TLS_RECORD = 0x16
 ACCEPT_AT_ONCE = 4
 REQUEST_BYTES = 32 * 1024
 """The most that a peer may send before its WebSocket opens."""
 
-Route = Callable[["WebLink", float], Receiver] | Page
+Route = Callable[["WebLink", float], Receiver] | StaticFile
 """What a path leads to: a protocol on a WebSocket, or a file."""
 
 
@@ -85,9 +85,9 @@ class WebLink:
         self.end_at = now + limits.handshake_time
         self._listener, self._socket = listener, tcp
         self._protocol = ServerProtocol(max_size=limits.message_bytes, logger=log)
-        self._pipe: Pipe | None = None
+        self._stream: WebSocketStream | None = None
         self._receiver: Receiver | None = None
-        self._frames = Allowance(2 * limits.message_rate, 2 * limits.message_burst)
+        self._frames = TokenBucket(2 * limits.message_rate, 2 * limits.message_burst)
         self._unopened_bytes = 0
         self._closed = False
         self._reading = True
@@ -112,8 +112,8 @@ class WebLink:
             self._fail(f"the connection failed: {error}", now)
 
     def send(self, message: bytes) -> None:
-        if self._pipe:
-            self._pipe.send(message)
+        if self._stream:
+            self._stream.send(message)
             self._listener.unflushed.add(self)
 
     def send_latest(self, message: bytes) -> None:
@@ -128,7 +128,7 @@ class WebLink:
 
     @property
     def pong(self) -> bytes:
-        return self._pipe.pong if self._pipe else b""
+        return self._stream.pong if self._stream else b""
 
     def expect_acknowledgement(self, seconds: float) -> None:
         """Have Linux fail the link if TCP hears nothing for so long. Others use their own time."""
@@ -145,8 +145,8 @@ class WebLink:
 
     def transmit(self, now: float) -> None:
         try:
-            if self._pipe:
-                self.queue += self._pipe.output()
+            if self._stream:
+                self.queue += self._stream.output()
             if self.queue:
                 sent = self._socket.send(self.queue)
                 self._listener.counts.bytes_out += sent
@@ -176,21 +176,23 @@ class WebLink:
         self._listener.unfinished.pop(self, None)
 
     def _take(self, data: bytes, now: float) -> None:
-        if self._pipe is None:
-            self._pipe = Pipe(self._protocol, self._listener.tls if data[0] == TLS_RECORD else None)
+        if self._stream is None:
+            self._stream = WebSocketStream(
+                self._protocol, self._listener.tls if data[0] == TLS_RECORD else None
+            )
         if self._receiver is None:
             self._unopened_bytes += len(data)
             if self._unopened_bytes > REQUEST_BYTES:
                 self.end()
                 return
-        before = self._pipe.frames
-        for arrival in self._pipe.receive(data):
+        before = self._stream.frames
+        for arrival in self._stream.receive(data):
             if isinstance(arrival, Request):
                 self._answer(arrival, now)
             elif isinstance(arrival, bytes) and self._receiver:
                 self._receiver.received(arrival, now)
         # Frames need not hold a message, so the receiver's own count would miss some floods.
-        if not all(self._frames.spend(now) for _ in range(self._pipe.frames - before)):
+        if not all(self._frames.spend(now) for _ in range(self._stream.frames - before)):
             self._drop("too many frames", now, retry=False)
         elif error := self._protocol.parser_exc or self._protocol.handshake_exc:
             too_big = f"a message is over {self._listener.limits.message_bytes} bytes"
@@ -209,11 +211,11 @@ class WebLink:
             return  # Rubbish came with the request, and has already ended the connection.
         if route is None:
             protocol.send_response(protocol.reject(HTTPStatus.NOT_FOUND, "Not found.\n"))
-        elif isinstance(route, Page):
+        elif isinstance(route, StaticFile):
             protocol.send_response(route.response())
         else:
             protocol.send_response(protocol.accept(request))
-        if callable(route) and self._pipe and self._pipe.open:
+        if callable(route) and self._stream and self._stream.open:
             del self._listener.unfinished[self]
             self.end_at = float("inf")
             self._receiver = route(self, now)

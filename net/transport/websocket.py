@@ -25,13 +25,13 @@ def tune(tcp: socket.socket) -> None:
         tcp.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER)
 
 
-class Text(bytes):
+class TextMessage(bytes):
     """A message that travels in text frames. Any other is binary."""
 
     __slots__ = ()
 
 
-class Pipe:
+class WebSocketStream:
     def __init__(self, protocol: Protocol, context: ssl.SSLContext | None) -> None:
         self.protocol = protocol
         self.frames = 0
@@ -68,7 +68,7 @@ class Pipe:
                 self.pong = bytes(event.data)
             elif event.opcode in (Opcode.BINARY, Opcode.TEXT, Opcode.CONT):
                 if event.opcode is not Opcode.CONT:
-                    self._kind = Text if event.opcode is Opcode.TEXT else bytes
+                    self._kind = TextMessage if event.opcode is Opcode.TEXT else bytes
                 if event.data:
                     self._parts.append(bytes(event.data))
                 if event.fin:
@@ -77,7 +77,7 @@ class Pipe:
         return complete
 
     def send(self, message: bytes) -> None:
-        if self.open and type(message) is Text:
+        if self.open and type(message) is TextMessage:
             self.protocol.send_text(message)
         elif self.open:
             self.protocol.send_binary(message)

@@ -8,8 +8,8 @@ from random import Random
 from net import Limits
 from net.client.session import Session
 from net.protocol import wire
-from net.protocol.controls import Layout
-from net.server.core import Hub
+from net.protocol.controls import InputLayout
+from net.server.core import ServerCore
 from tests.net.tally import TALLY, Walker
 
 
@@ -84,7 +84,7 @@ class ClientEnd:
         self.send, self.send_latest = self.up.send, self.up.send_latest
 
     def reach_server(self, message):
-        self.receiver = self.receiver or self.network.hub.accept(self.server_end, self.network.now)
+        self.receiver = self.receiver or self.network.core.accept(self.server_end, self.network.now)
         self.receiver.received(message, self.network.now)
 
     def receive(self, now):
@@ -137,10 +137,10 @@ class Player(Session):
 class Network:
     def __init__(self, game=TALLY, *others, seed=0, limits=None, **options):
         self.game, self.random, self.now = game, Random(seed), 0.0
-        self.hub = Hub(
+        self.core = ServerCore(
             [game, *others], limits or Limits(), entropy=self.random.randbytes, **options
         )
-        self.arena = self.hub.lobby.arenas[game.name]
+        self.simulation = self.core.lobby.simulations[game.name]
         self.server_stalled_until = 0.0
         self._events, self._numbers, self._server_due = [], count(), 0.0
 
@@ -150,14 +150,14 @@ class Network:
     def run(self, seconds):
         end = self.now + seconds
         while True:
-            due = max(min(self._server_due, self.arena.due), self.server_stalled_until)
+            due = max(min(self._server_due, self.simulation.due), self.server_stalled_until)
             when = min(due, self._events[0][0]) if self._events else due
             if when > end:
                 self.now = end
                 return
             self.now = max(self.now, when)
             if when == due:
-                self._server_due = self.hub.advance(self.now)
+                self._server_due = self.core.advance(self.now)
             else:
                 _, _, action, arguments = heappop(self._events)
                 action(*arguments)
@@ -183,12 +183,12 @@ class Network:
         return player
 
     def room_of(self, player):
-        return self.hub.lobby.rooms[player.room]
+        return self.core.lobby.rooms[player.room]
 
     def truth(self, player, field, kind=Walker):
         """Return the server's value for a player's seat."""
-        row = self.arena.rooms.index(self.room_of(player))
-        return getattr(self.arena.world.grid(kind)[0], field)[row, player.seat]
+        row = self.simulation.rooms.index(self.room_of(player))
+        return getattr(self.simulation.world.grid(kind)[0], field)[row, player.seat]
 
     def stranger(self):
         return Stranger(self)
@@ -201,7 +201,7 @@ class Stranger:
 
     def __init__(self, network):
         self.network, self.heard, self.closed = network, [], False
-        self.receiver = network.hub.accept(self, network.now)
+        self.receiver = network.core.accept(self, network.now)
 
     def send(self, message):
         self.heard.append(wire.decode(wire.FROM_SERVER, message))
@@ -225,4 +225,4 @@ class Stranger:
 
 def hello(of, **changes):
     usual = {"protocol": wire.PROTOCOL, "game": of.name, "rules": of.rules_version, "name": "Eve"}
-    return wire.Hello(**usual | {"layout": Layout(of).hash} | changes)
+    return wire.Hello(**usual | {"layout": InputLayout(of).hash} | changes)

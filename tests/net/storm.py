@@ -82,7 +82,7 @@ class Storm:
 
     def compare(self):
         """With the server stopped, every client's last confirmed state must be the server's."""
-        truth = self.room.tick, self.network.arena.world.matches.checksum(self.room.match)
+        truth = self.room.tick, self.network.simulation.world.matches.checksum(self.room.match)
         assert self.founder.room
         for player in self.present:
             if player.room:  # A latecomer may have been told that the room is full.
@@ -103,7 +103,7 @@ def weather_matches(game, seed, matches=1, seconds=None, *, mishaps_a_second=0.1
     end, finished = network.now + (seconds or 0), np.zeros(matches, np.bool_)
     while network.now < end if seconds else not finished.all():
         network.run(1)
-        finished |= game.results(network.arena.world).over
+        finished |= game.results(network.simulation.world).over
         for storm in storms:
             storm.blow()
     for storm in storms:

@@ -12,7 +12,7 @@ from rich.table import Column, Table
 from rich.text import Text
 
 from games.cli.terminal import console
-from net.hosting.stats import Census
+from net.hosting.stats import ServerStats
 
 RECENT = 10
 """Refreshes, one a second, over which rates and percentiles are taken."""
@@ -23,7 +23,7 @@ class Dashboard:
     def __init__(self, stack: ExitStack) -> None:
         self._stack, self._live = stack, False
         self._console = console(stderr=True)
-        self._recent: deque[Census] = deque(maxlen=RECENT)
+        self._recent: deque[ServerStats] = deque(maxlen=RECENT)
 
     def log(self, lines: str) -> None:
         if self._live:
@@ -34,9 +34,9 @@ class Dashboard:
         while data:
             data = data[os.write(sys.stderr.fileno(), data) :]
 
-    def watch(self, census: Callable[[], Census]) -> None:
+    def watch(self, stats: Callable[[], ServerStats]) -> None:
         def draw() -> RenderableType:
-            latest = census()
+            latest = stats()
             if not self._recent or latest.taken_at > self._recent[-1].taken_at + 0.5:
                 self._recent.append(latest)
             return status(self._recent[0], latest)
@@ -58,7 +58,7 @@ def dashboard() -> Iterator[Dashboard]:
         yield Dashboard(stack)
 
 
-def status(before: Census, now: Census) -> RenderableType:
+def status(before: ServerStats, now: ServerStats) -> RenderableType:
     table = Table("game", *(Column(name, justify="right") for name in COLUMNS), box=None)
     for name, game in now.games.items():
         ticks = game.ticks.since(before.games[name].ticks)
@@ -84,11 +84,11 @@ def status(before: Census, now: Census) -> RenderableType:
     )
 
 
-def _state(census: Census) -> Text:
-    if census.stalled:
+def _state(stats: ServerStats) -> Text:
+    if stats.stalled:
         return Text(" Stalled: the tick loop is not running.", "bold red")
-    if census.draining:
+    if stats.draining:
         return Text(" Draining: matches are finishing. Ctrl-C again stops at once.", "yellow")
-    if census.overloaded:
+    if stats.overloaded:
         return Text(" Overloaded: newcomers are refused.", "bold red")
     return Text(" Serving. Ctrl-C lets the matches finish, and stops.", "green")

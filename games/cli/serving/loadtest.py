@@ -22,10 +22,10 @@ from games.cli.terminal import print_json, progress
 from games.errors import UsageError
 from net import Address, NetError
 from net.hosting.admin import running
-from net.hosting.metrics import Reading
+from net.hosting.metrics import MetricsSample
 from net.hosting.settings import load
 from net.loadtest.client import Target
-from net.loadtest.generator import Crowd, Tally, find_target
+from net.loadtest.generator import LoadGenerator, LoadTotals, find_target
 from net.stored import data_folder
 
 MOST_CLIENTS = 10_000
@@ -36,7 +36,7 @@ SETTLE = 1.5
 """Seconds between the last client's seating and the start of the measurement."""
 SEATING, MEASURING, STOPPING = range(3)
 Seconds = Annotated[float, Parameter(validator=validators.Number(gte=1, lte=86400))]
-Gauge = Callable[[], Reading]
+Gauge = Callable[[], MetricsSample]
 
 
 def loadtest(
@@ -82,21 +82,21 @@ def _local(target: Target, data: Path | None, game: Game) -> Gauge | None:
     folder = data_folder(load(None, os.environ, {"data": data}).data)
     for key in running(folder, target.place[1]):
         if key.fingerprint == target.fingerprint:
-            return lambda: Reading.parse(key.ask("metrics"), game.name)
+            return lambda: MetricsSample.parse(key.ask("metrics"), game.name)
     return None
 
 
 def _remote(endpoint: str, game: Game) -> Gauge:
     place = Address.parse(endpoint.removeprefix("http://").removesuffix("/metrics"))
 
-    def read() -> Reading:
+    def read() -> MetricsSample:
         try:
             with closing(HTTPConnection(place.host, place.port, timeout=10)) as call:
                 call.request("GET", "/metrics")
                 text = call.getresponse().read(2**20).decode(errors="replace")
         except (OSError, HTTPException) as error:
             raise NetError(f"cannot read the metrics at {place.endpoint}: {error}") from None
-        return Reading.parse(text, game.name)
+        return MetricsSample.parse(text, game.name)
 
     read()
     return read
@@ -145,33 +145,35 @@ def _start_worker(phase: Any, seated: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears it, and stops everyone.
 
 
-def _drive(name: str, target: Target, rooms: int, number: int, of: int) -> tuple[Tally, Tally]:
-    """Return how the crowd stood as the measurement started, and as it ended."""
+def _drive(
+    name: str, target: Target, rooms: int, number: int, of: int
+) -> tuple[LoadTotals, LoadTotals]:
+    """Return how the generator stood as the measurement started, and as it ended."""
     parent = os.getppid()
 
     def past(phase: int) -> bool:
         if phase == SEATING:
-            _seated[number] = crowd.seated
+            _seated[number] = generator.seated
         return bool(_phase.value > phase) or os.getppid() != parent
 
-    with closing(Crowd(find_game(name), target, rooms, CALLS_A_SECOND / of)) as crowd:
-        crowd.run(lambda: past(SEATING))
-        before = crowd.tally()
-        crowd.run(lambda: past(MEASURING))
-        after = crowd.tally()
+    with closing(LoadGenerator(find_game(name), target, rooms, CALLS_A_SECOND / of)) as generator:
+        generator.run(lambda: past(SEATING))
+        before = generator.totals()
+        generator.run(lambda: past(MEASURING))
+        after = generator.totals()
     if os.getppid() != parent:  # It was killed, and nobody is left to end this process.
         os._exit(1)
     return before, after
 
 
-def _of_clients(tallies: list[tuple[Tally, Tally]]) -> dict[str, Any]:
+def _of_clients(totals: list[tuple[LoadTotals, LoadTotals]]) -> dict[str, Any]:
     def gained(name: str) -> int:
-        return sum(getattr(after, name) - getattr(before, name) for before, after in tallies)
+        return sum(getattr(after, name) - getattr(before, name) for before, after in totals)
 
     return {
-        "rooms_held": sum(after.rooms for _, after in tallies),
-        "clients": sum(after.clients for _, after in tallies),
-        "failures": dict(sum((after.failures for _, after in tallies), Counter[str]())),
+        "rooms_held": sum(after.rooms for _, after in totals),
+        "clients": sum(after.clients for _, after in totals),
+        "failures": dict(sum((after.failures for _, after in totals), Counter[str]())),
         "confirmed_ticks": gained("ticks"),
         "inputs": gained("inputs"),
         "late_inputs": gained("late_inputs"),
@@ -179,7 +181,7 @@ def _of_clients(tallies: list[tuple[Tally, Tally]]) -> dict[str, Any]:
     }
 
 
-def _of_server(before: Reading | None, after: Reading | None) -> dict[str, Any]:
+def _of_server(before: MetricsSample | None, after: MetricsSample | None) -> dict[str, Any]:
     if not (before and after):
         return {"server": None}
     ticks, seconds = after.ticks.since(before.ticks), after.taken_at - before.taken_at

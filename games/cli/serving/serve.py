@@ -19,7 +19,7 @@ from net.hosting.agones import PORT_VARIABLE
 from net.hosting.host import Host
 from net.hosting.logs import logging_to
 from net.hosting.settings import LogFormat, Settings, load
-from net.log import note
+from net.log import log_event
 
 Repeated = Annotated[list[str] | None, Parameter(negative=())]
 SPARE_FILES = 1024
@@ -99,11 +99,13 @@ def _run(settings: Settings) -> None:
             paged = [each.name for each in games if each.broadcast and each.broadcast.page]
             print(announcement(server.invites(), *paged[:1]), flush=True)
         metrics = {} if server.metrics_port is None else {"metrics_port": server.metrics_port}
-        note("started", games=names, port=server.port, fingerprint=server.fingerprint, **metrics)
-        board.watch(lambda: server.census)
+        log_event(
+            "started", games=names, port=server.port, fingerprint=server.fingerprint, **metrics
+        )
+        board.watch(lambda: server.stats)
         gc.freeze()  # A full collection that walked every imported module would cost a tick.
         server.run()
-        note("stopped")
+        log_event("stopped")
 
 
 def _games(settings: Settings) -> list[Game]:
@@ -138,7 +140,7 @@ def _heed_signals(server: Host) -> None:
     def heed(*_: object) -> None:
         if not server.drain_asked:
             server.drain()
-        elif server.census.stalled:  # The loop would never come round to stopping.
+        elif server.stats.stalled:  # The loop would never come round to stopping.
             raise SystemExit(1)
         else:
             server.stop()
@@ -148,7 +150,7 @@ def _heed_signals(server: Host) -> None:
 
 
 def _announce_public(address: Address) -> None:
-    note("public_address", address=address)
+    log_event("public_address", address=address)
     print(f"Address to share:\n  {address}", flush=True)
 
 

@@ -124,7 +124,7 @@ def test_a_page_asks_for_the_password_and_says_when_the_server_stops(serve, page
     phone.until("document.getElementById('detail').textContent == 'There is no room ZZZZZ.'")
     phone.value("document.querySelector('form button').click()")
     phone.shows("waiting")
-    (peer,) = server._hub.peers
+    (peer,) = server._core.peers
     peer.notified("<b>Soon</b>")
     phone.until("document.getElementById('told').textContent == '<b>Soon</b>'")
     server.stop()

@@ -11,10 +11,10 @@ from websockets.sync.client import connect
 from ecs import Broadcast, Match
 from net import Client, NetError, Server
 from net.broadcast.messages import StateCodec
-from net.broadcast.moves import Moves
+from net.broadcast.moves import MoveBuffer
 from net.errors import WireError
 from net.protocol import wire
-from net.protocol.controls import Layout
+from net.protocol.controls import InputLayout
 from tests.net.loopback import play, poll_until
 from tests.net.network import Network, Weather
 from tests.net.tally import RATE, TALLY, Controls, Walker
@@ -26,7 +26,7 @@ def state(world):
 
 
 SHOWN = replace(TALLY, broadcast=Broadcast(state=state))
-LAYOUT = Layout(SHOWN)
+LAYOUT = InputLayout(SHOWN)
 
 
 @pytest.fixture
@@ -35,7 +35,7 @@ def network():
 
 
 def test_moves_are_merged_by_mode_and_limited_once():
-    moves = Moves(LAYOUT)
+    moves = MoveBuffer(LAYOUT)
     for controls in [(1, 0, 100), (2, 1, 100), (3, 0, -100), (4, 0, -75)]:
         moves.put(controls)
     assert moves.take(1) == LAYOUT.pack(Controls(steer=4, press=1, turn=25))

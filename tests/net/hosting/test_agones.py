@@ -6,9 +6,9 @@ import pytest
 from net import Address
 from net.counts import Counts, TickTimes
 from net.hosting import agones
-from net.hosting.agones import PROMISE, Agent, Agones
+from net.hosting.agones import ALLOCATION_WAIT, Agones, Reconciler
 from net.hosting.sidecar import Sidecar, UnreachableError
-from net.hosting.stats import Census, GameCensus
+from net.hosting.stats import GameStats, ServerStats
 from tests.net.hosting.served import wait_for
 from tests.net.hosting.sidecar import StandIn
 from tests.net.loopback import play, poll_until
@@ -16,10 +16,10 @@ from tests.net.loopback import play, poll_until
 FINGERPRINT = "ab" * 32
 
 
-def census(rooms=0, opened=None, **changes):
-    games = {"tally": GameCensus(rooms, rooms, 0, TickTimes())}
+def stats(rooms=0, opened=None, **changes):
+    games = {"tally": GameStats(rooms, rooms, 0, TickTimes())}
     counts = Counts(rooms_opened=rooms if opened is None else opened)
-    return replace(Census(0, games, rooms, rooms, counts, 0, False, False), **changes)
+    return replace(ServerStats(0, games, rooms, rooms, counts, 0, False, False), **changes)
 
 
 @pytest.fixture(autouse=True)
@@ -34,100 +34,100 @@ def sidecar(cleanup):
 
 
 @pytest.fixture
-def agent(sidecar):
+def reconciler(sidecar):
     announced = []
-    agent = Agent(Sidecar(sidecar.port), FINGERPRINT, 500, announced.append)
-    agent.step(census(), 0)
+    reconciler = Reconciler(Sidecar(sidecar.port), FINGERPRINT, 500, announced.append)
+    reconciler.step(stats(), 0)
     assert announced == [Address("127.0.0.1", 7654, None, FINGERPRINT)]
-    return agent
+    return reconciler
 
 
-def test_the_fingerprint_is_there_before_the_server_is_ready(agent, sidecar):
+def test_the_fingerprint_is_there_before_the_server_is_ready(reconciler, sidecar):
     assert sidecar.calls[:2] == ["/metadata/annotation", "/ready"]
     assert sidecar.metadata["annotation"] == {"agones.dev/sdk-fingerprint": FINGERPRINT}
     assert (sidecar.state, sidecar.capacity) == ("Ready", 3)
 
 
-def test_a_server_is_protected_while_anyone_plays_and_then_freed(agent, sidecar):
-    agent.step(census(2), 1)
+def test_a_server_is_protected_while_anyone_plays_and_then_freed(reconciler, sidecar):
+    reconciler.step(stats(2), 1)
     assert (sidecar.state, sidecar.count) == ("Allocated", 2)
-    agent.step(census(1, opened=2), 1000)
-    agent.step(census(0, opened=2), 1001)
+    reconciler.step(stats(1, opened=2), 1000)
+    reconciler.step(stats(0, opened=2), 1001)
     assert (sidecar.state, sidecar.count) == ("Allocated", 0)
-    agent.step(census(0, opened=2), 1000 + PROMISE)
+    reconciler.step(stats(0, opened=2), 1000 + ALLOCATION_WAIT)
     assert sidecar.state == "Ready"
 
 
-def test_an_allocated_room_is_counted_once_when_its_player_comes(agent, sidecar):
+def test_an_allocated_room_is_counted_once_when_its_player_comes(reconciler, sidecar):
     sidecar.allocate()
-    agent.step(census(), 1)
+    reconciler.step(stats(), 1)
     sidecar.allocate()
-    agent.step(census(1), 2)
+    reconciler.step(stats(1), 2)
     assert sidecar.count == 2
-    agent.step(census(2), 3)
-    agent.step(census(2), 1000)
+    reconciler.step(stats(2), 3)
+    reconciler.step(stats(2), 1000)
     assert sidecar.count == 2
 
 
-def test_an_allocated_room_that_nobody_joins_is_given_back(agent, sidecar):
+def test_an_allocated_room_that_nobody_joins_is_given_back(reconciler, sidecar):
     sidecar.allocate()
-    agent.step(census(), 1)
-    agent.step(census(), PROMISE)
+    reconciler.step(stats(), 1)
+    reconciler.step(stats(), ALLOCATION_WAIT)
     assert (sidecar.state, sidecar.count) == ("Allocated", 1)
-    agent.step(census(), PROMISE + 1)
+    reconciler.step(stats(), ALLOCATION_WAIT + 1)
     assert (sidecar.state, sidecar.count) == ("Ready", 0)
 
 
 @pytest.mark.parametrize(("rooms", "count"), [(1, 2), (3, 3)])
-def test_an_allocation_between_a_read_and_a_write_is_not_lost(agent, sidecar, rooms, count):
+def test_an_allocation_between_a_read_and_a_write_is_not_lost(reconciler, sidecar, rooms, count):
     sidecar.before_patch = sidecar.allocate
-    agent.step(census(rooms), 1)
+    reconciler.step(stats(rooms), 1)
     sidecar.before_patch = lambda: None
-    agent.step(census(rooms), 2)
+    reconciler.step(stats(rooms), 2)
     assert sidecar.count == count
 
 
-def test_a_change_whose_answer_is_lost_is_not_made_twice(agent, sidecar):
+def test_a_change_whose_answer_is_lost_is_not_made_twice(reconciler, sidecar):
     def apply_and_hang_up():
         sidecar.count += 1
         raise ConnectionError
 
     sidecar.before_patch = apply_and_hang_up
     with pytest.raises(UnreachableError):
-        agent.step(census(1), 1)
-    agent.step(census(1), 2)
+        reconciler.step(stats(1), 1)
+    reconciler.step(stats(1), 2)
     assert sidecar.count == 1
 
 
 def test_the_counter_stays_in_range_and_its_capacity_within_the_limit(sidecar):
-    agent = Agent(Sidecar(sidecar.port), FINGERPRINT, 2, lambda address: None)
-    agent.step(census(5), 0)
+    reconciler = Reconciler(Sidecar(sidecar.port), FINGERPRINT, 2, lambda address: None)
+    reconciler.step(stats(5), 0)
     assert (sidecar.count, sidecar.capacity) == (2, 2)
-    agent.step(census(1, opened=5), 1)
+    reconciler.step(stats(1, opened=5), 1)
     assert sidecar.count == 1
 
 
-def test_a_missing_counter_is_asked_for_once_and_costs_no_protection(agent, sidecar, caplog):
+def test_a_missing_counter_is_asked_for_once_and_costs_no_protection(reconciler, sidecar, caplog):
     sidecar.capacity, sidecar.calls = None, []
     for now in range(3):
-        agent.step(census(1), now)
+        reconciler.step(stats(1), now)
     assert (sidecar.calls.count("/v1beta1/counters/rooms"), sidecar.state) == (1, "Allocated")
     assert "agones_no_counter" in caplog.text
 
 
 @pytest.mark.parametrize("why", ["draining", "overloaded"])
-def test_a_server_that_would_refuse_a_room_is_labelled(agent, sidecar, why):
+def test_a_server_that_would_refuse_a_room_is_labelled(reconciler, sidecar, why):
     assert sidecar.metadata["label"] == {"agones.dev/sdk-accepting": "true"}
-    agent.step(census(1, **{why: True}), 1)
+    reconciler.step(stats(1, **{why: True}), 1)
     assert sidecar.metadata["label"] == {"agones.dev/sdk-accepting": "false"}
 
 
-def test_health_is_sent_only_while_the_loop_advances(agent, sidecar):
-    latest = [census()]
-    reporter = Agones(Sidecar(sidecar.port), agent, lambda: latest[0])
+def test_health_is_sent_only_while_the_loop_advances(reconciler, sidecar):
+    latest = [stats()]
+    reporter = Agones(Sidecar(sidecar.port), reconciler, lambda: latest[0])
     wait_for(lambda: sidecar.calls.count("/gameserver") > 6 and "/health" in sidecar.calls)
     assert sidecar.calls.count("/health") == 1
-    latest[0] = census(taken_at=time.monotonic())
+    latest[0] = stats(taken_at=time.monotonic())
     wait_for(lambda: sidecar.calls.count("/health") == 2)
     reporter.close()
     assert sidecar.state == "Shutdown"

@@ -28,14 +28,14 @@ def drained(network, drain):
 def test_an_idle_server_is_drained_at_once(network):
     waiting = network.connect()
     network.run(1)
-    assert drained(network, Drain(network.hub, 100, network.now)) == 0
+    assert drained(network, Drain(network.core, 100, network.now)) == 0
     assert waiting.reason == STOPPED
 
 
 def test_a_running_match_is_told_and_plays_to_its_result():
     network = Network(replace(TALLY, results=briefly_over))
     player = network.seat()
-    drain, newcomer = Drain(network.hub, 540, network.now), network.connect()
+    drain, newcomer = Drain(network.core, 540, network.now), network.connect()
     player.create_room()
     network.run(1)
     assert player.chat[-1].text == "The server will stop after this match, or in 9 minutes."
@@ -49,7 +49,7 @@ def test_a_running_match_is_told_and_plays_to_its_result():
 
 def test_the_deadline_ends_a_match_that_does_not(network):
     player = network.seat()
-    drain = Drain(network.hub, 100, network.now)
+    drain = Drain(network.core, 100, network.now)
     assert not drain.advance(network.now + 99)
     network.run(0.5)
     assert player.chat[-1].text.endswith("or in 30 seconds.")
@@ -60,11 +60,11 @@ def test_a_room_whose_players_have_all_gone_is_not_waited_for(network):
     player = network.seat()
     player.stall(1000)
     network.run(6)
-    assert drained(network, Drain(network.hub, 100, network.now)) < GRACE + 1
+    assert drained(network, Drain(network.core, 100, network.now)) < GRACE + 1
 
 
 def test_a_player_who_waits_for_an_opponent_is_not_waited_for():
     network = Network(PONG)
     player = network.seat()
-    assert drained(network, Drain(network.hub, 100, network.now)) == 0
+    assert drained(network, Drain(network.core, 100, network.now)) == 0
     assert player.reason == STOPPED

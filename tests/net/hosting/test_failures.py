@@ -35,14 +35,14 @@ def broken(*_):
 
 
 def recording(network, folder, keep=10):
-    for arena in network.hub.lobby.arenas.values():
-        arena.record_to(Archive(folder, keep, network.hub.counts))
+    for simulation in network.core.lobby.simulations.values():
+        simulation.record_to(Archive(folder, keep, network.core.counts))
     return network
 
 
 def test_an_error_ends_that_games_matches_and_saves_what_reproduces_it(tmp_path):
     network = recording(Network(FRAGILE, TALLY), tmp_path / "replays")
-    network.arena.on_failure = partial(save_crash, tmp_path / "crashes")
+    network.simulation.on_failure = partial(save_crash, tmp_path / "crashes")
     culprit, bystander = network.seat(), network.connect()
     bystander.create_room()
     elsewhere = network.seat(game=TALLY)
@@ -51,7 +51,7 @@ def test_an_error_ends_that_games_matches_and_saves_what_reproduces_it(tmp_path)
     network.run(1)
     reason = "an error in the rules of fragile has ended the match"
     assert (culprit.reason, bystander.reason, elsewhere.status) == (reason, reason, "playing")
-    assert network.hub.counts.rules_errors == 1
+    assert network.core.counts.rules_errors == 1
     assert network.seat().stats.desyncs == 0
 
     (crash,) = (tmp_path / "crashes").iterdir()
@@ -67,16 +67,16 @@ def test_an_error_ends_that_games_matches_and_saves_what_reproduces_it(tmp_path)
 def test_the_server_outlives_an_error_in_any_part_of_a_game(tmp_path, part):
     game = replace(TALLY, **{part: (lambda level: broken) if part == "bots" else broken})
     network = recording(Network(game), tmp_path / "replays")
-    network.arena.on_failure = partial(save_crash, tmp_path / "crashes")
+    network.simulation.on_failure = partial(save_crash, tmp_path / "crashes")
     for _ in range(KEPT + 1):
         player = network.connect(game=TALLY)
         player.create_room()
         network.run(0.3)
         player.close()
         network.run(0.4)
-    assert network.hub.counts.rules_errors == KEPT + 1
+    assert network.core.counts.rules_errors == KEPT + 1
     assert len(list((tmp_path / "crashes").iterdir())) == KEPT
-    assert (network.hub.lobby.rooms, len(network.arena.world.matches)) == ({}, 0)
+    assert (network.core.lobby.rooms, len(network.simulation.world.matches)) == ({}, 0)
 
 
 def test_an_error_in_a_broadcast_state_ends_its_matches():
@@ -100,10 +100,10 @@ def test_a_full_disk_stops_recording_and_not_play(tmp_path, monkeypatch, caplog)
         unrecorded.create_room()
         network.run(4)
         assert (player.status, unrecorded.status) == ("playing", "playing")
-    assert (network.hub.counts.recording_errors, caplog.text.count("No space left")) == (2, 1)
+    assert (network.core.counts.recording_errors, caplog.text.count("No space left")) == (2, 1)
     unrecorded.create_room()
     network.run(1)
-    network.hub.close("bye", network.now)
+    network.core.close("bye", network.now)
     lengths = sorted(Replay(path).ticks for path in tmp_path.iterdir())
     assert lengths == [pytest.approx(RATE, abs=5), 3 * RATE]
 

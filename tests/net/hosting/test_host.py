@@ -12,7 +12,7 @@ import pytest
 from ecs import Schedule, system
 from net import Limits, NetError
 from net.hosting import logs
-from net.log import note
+from net.log import log_event
 from tests.net.hosting.served import fetch, metric, wait_for
 from tests.net.loopback import play, poll_until, settled
 from tests.net.tally import TALLY, burn, walk
@@ -31,7 +31,7 @@ def test_the_metrics_follow_play(host, connect):
     with socket.socket(type=socket.SOCK_DGRAM) as udp:
         udp.sendto(b"rubbish", ("127.0.0.1", server.port))
     changed = time.monotonic()
-    poll_until(lambda: server.census.taken_at > changed + 0.1, player)
+    poll_until(lambda: server.stats.taken_at > changed + 0.1, player)
 
     def read(name, **labels):
         return metric(server.metrics_port, f"backcourt_{name}", **labels)
@@ -60,12 +60,12 @@ def test_health_fails_while_the_loop_is_stuck(host, connect, monkeypatch):
 def test_real_load_shuts_the_door_and_its_end_opens_it(host, connect):
     server = host(with_system(lambda world: time.sleep(0.023)), limits=Limits(busy=0.7))
     (player := connect(server.local_address)).quick_match()
-    poll_until(lambda: server.census.overloaded and player.room, player)
+    poll_until(lambda: server.stats.overloaded and player.room, player)
     newcomer = connect(server.local_address)
     poll_until(lambda: newcomer.status == "closed", newcomer, player)
     assert "overloaded" in newcomer.reason
     player.close()
-    wait_for(lambda: not server.census.overloaded)
+    wait_for(lambda: not server.stats.overloaded)
 
 
 def test_a_metrics_port_in_use_is_one_line_and_frees_the_game_port(host):
@@ -80,7 +80,7 @@ def test_a_metrics_port_in_use_is_one_line_and_frees_the_game_port(host):
 def test_a_strangers_text_stays_within_its_field_and_its_line(form):
     written = []
     with logs.logging_to(written.append, form):
-        note("joined", logging.INFO, name='a\n\x1b[2J" b=1', player=3)
+        log_event("joined", logging.INFO, name='a\n\x1b[2J" b=1', player=3)
     (line,) = "".join(written).splitlines()
     if form == "json":
         assert json.loads(line).items() >= {"name": 'a [2J" b=1', "player": 3}.items()
@@ -98,11 +98,11 @@ def test_a_log_that_nobody_reads_loses_lines_and_holds_nothing_up(monkeypatch):
         written.append(lines)
 
     with logs.logging_to(write, "plain"):
-        note("first")
+        log_event("first")
         stuck.wait(30)
         for _ in range(12):
-            note("flood")
+            log_event("flood")
         freed.set()
         wait_for(lambda: len(written) == 2)
-        note("last")
+        log_event("last")
     assert "warning log_lost lines=7" in "".join(written)

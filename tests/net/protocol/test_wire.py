@@ -15,10 +15,10 @@ from games.hoops import HOOPS
 from net import NetError
 from net.errors import WireError
 from net.protocol import wire
-from net.protocol.controls import Layout
-from net.protocol.link import Arrivals
+from net.protocol.controls import InputLayout
+from net.protocol.link import LossTracker
 from net.protocol.state import StateDecoder, encode_state
-from net.rollback.deltas import FrameCodec
+from net.rollback.deltas import DeltaCodec
 from tests.net.tally import TALLY
 
 quick = settings(max_examples=150, deadline=None, derandomize=True)
@@ -38,7 +38,7 @@ TAGGED = st.builds(
 SAMPLES = [
     wire.Hello(1, "hoops", 1, 7, "Ada", b"pw", "token", 2),
     wire.Inputs(1, 2, 3, 4, b"controls"),
-    wire.Confirmed(1, 2, 3, 1, b"frames", 5, 6, -7, 8, 9, 10),
+    wire.Confirmed(1, 2, 3, 1, b"deltas", 5, 6, -7, 8, 9, 10),
     wire.Rooms([wire.Listing("ABCDE", ["Ada", ""], 1)]),
 ]
 
@@ -86,8 +86,8 @@ class Odd(Input):
     fine: F64 = held(-1, 1)
 
 
-LAYOUT = Layout(replace(TALLY, input=Odd, seats=2))
-CODEC = FrameCodec(LAYOUT)
+LAYOUT = InputLayout(replace(TALLY, input=Odd, seats=2))
+CODEC = DeltaCodec(LAYOUT)
 WORD = st.just(0) | st.integers(0, 2**32 - 1)
 CONTROLS = [
     st.just(0) | (st.floats if field.dtype.kind == "f" else st.integers)(*field.within)
@@ -98,18 +98,18 @@ RECORD = st.tuples(WORD, WORD, *CONTROLS)
 
 @settings(quick, max_examples=60)
 @given(st.lists(st.lists(RECORD, min_size=4, max_size=4), min_size=2, max_size=5))
-def test_frames_carry_every_value_of_every_kind_of_control(ticks):
+def test_deltas_carry_every_value_of_every_kind_of_control(ticks):
     records = np.array(ticks, LAYOUT.dtype).reshape(-1, 2, 2)
-    frames = [CODEC.encode(records[t - 1], records[t]) for t in range(1, len(records))]
+    deltas = [CODEC.encode(records[t - 1], records[t]) for t in range(1, len(records))]
     for room in range(2):
-        data = b"".join(each[room] for each in reversed(frames))
-        decoded = CODEC.decode(data, len(frames), len(frames), records[0, room].tobytes())
+        data = b"".join(each[room] for each in reversed(deltas))
+        decoded = CODEC.decode(data, len(deltas), len(deltas), records[0, room].tobytes())
         assert [frame.records for frame in decoded] == [r.tobytes() for r in records[1:, room]]
 
 
 @quick
 @given(st.binary(max_size=120), st.integers(1, 30), st.integers(1, 4) | st.just(2**61))
-def test_any_bytes_give_frames_in_range_or_a_clean_refusal(data, last, count):
+def test_any_bytes_give_deltas_in_range_or_a_clean_refusal(data, last, count):
     with suppress(WireError):
         for frame in CODEC.decode(data, last + count, count, bytes(2 * LAYOUT.dtype.itemsize)):
             LAYOUT.inputs(np.frombuffer(frame.records, LAYOUT.dtype)).check()
@@ -125,7 +125,7 @@ def test_repeating_bytes_is_repeating_the_input(record):
 
 
 def test_loss_counts_missing_packets_but_not_overtaken_or_doubled_ones():
-    arrivals = Arrivals()
+    arrivals = LossTracker()
     for sequence in [5, 7, 6, 6, 10, 11, 11, 12, 13, 15]:
         arrivals.note(sequence)
     assert arrivals.lost_percent == 2
@@ -191,4 +191,4 @@ def test_a_state_that_is_not_of_this_game_is_refused_by_name(cause):
 
 def test_a_game_whose_tick_cannot_fit_a_packet_is_refused():
     with pytest.raises(NetError, match="a packet holds 960"):
-        FrameCodec(Layout(replace(TALLY, seats=100)))
+        DeltaCodec(InputLayout(replace(TALLY, seats=100)))

@@ -123,11 +123,11 @@ def test_controls_work_again_soon_after_the_server_stalls(network, seconds):
 def test_the_clock_settles_without_overshoot_when_the_round_trip_changes(network, before, after):
     player = network.seat(Weather(lag=before))
     network.run(3)
-    room, pacer, leads = network.room_of(player), player._model.pacer, []
+    room, clock, leads = network.room_of(player), player._model.clock, []
 
     def measure():
-        polled_at = pacer._time - player.clock_offset
-        leads.append(pacer.clock - network.arena.position(room, polled_at))
+        polled_at = clock._time - player.clock_offset
+        leads.append(clock.tick - network.simulation.position(room, polled_at))
 
     player.each_frame, player.weather.lag = measure, after
     network.run(7)
@@ -196,7 +196,7 @@ def test_a_reconnect_before_the_old_connection_times_out_keeps_the_one_seat(netw
     assert (player.status, player.seat, player.stats.reconnects) == ("playing", seat, 1)
     network.run(8)  # Past the time when the old connection would have been given up.
     assert friend.names == ["Ada", "Bo", ""]
-    assert (len(network.hub.peers), len(network.hub.lobby.guests), friend.away) == (2, 2, [])
+    assert (len(network.core.peers), len(network.core.lobby.guests), friend.away) == (2, 2, [])
     assert network.truth(player, "occupant", Controls) == occupant >= PERSON
 
 
@@ -232,7 +232,7 @@ def test_a_request_that_a_reconnect_swallowed_is_made_again(network):
     player.leave()
     player.end.cut()
     network.run(1)
-    assert (player.status, network.hub.lobby.rooms) == ("lobby", {})
+    assert (player.status, network.core.lobby.rooms) == ("lobby", {})
 
 
 def test_a_client_gives_up_on_a_server_that_stays_away(network):

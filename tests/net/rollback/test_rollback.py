@@ -71,7 +71,7 @@ def test_the_hook_lets_a_view_collect_exactly_the_events_that_the_server_had(net
     for step in range(200):
         player.feed(Controls(press=step % 20 == 0))
         network.run(1 / RATE)
-        truth[room.tick] = network.arena.world.events(Paid).points.tolist()
+        truth[room.tick] = network.simulation.world.events(Paid).points.tolist()
     ticks = range(first, player.confirmed_tick + 1)
     assert [seen[tick] for tick in ticks] == [truth[tick] for tick in ticks]
     assert sum(map(bool, truth.values())) > 10
@@ -124,7 +124,7 @@ def test_rooms_open_and_close_without_disturbing_the_others(network):
         first.create_room()
     first.close()
     network.run(1)
-    assert len(network.arena.world.matches) == 1
+    assert len(network.simulation.world.matches) == 1
     assert player.stats.checksums_compared > 9
     assert (player.stats.desyncs, player.stats.late_inputs) == (0, 0)
 

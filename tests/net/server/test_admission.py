@@ -3,7 +3,7 @@
 import pytest
 
 from net import Limits
-from net.counts import Load, TickTimes
+from net.counts import LoadMeter, TickTimes
 from net.protocol import wire
 from tests.net.network import Network, Stranger
 
@@ -23,7 +23,7 @@ def test_one_address_gets_only_its_share_of_connections(first, second, elsewhere
     assert not visitor(network, elsewhere).closed
     inside.say(wire.Quit())
     assert not visitor(network, second).closed
-    assert network.hub.counts.refusals == {"address": 1}
+    assert network.core.counts.refusals == {"address": 1}
 
 
 def test_a_lan_party_behind_one_address_gets_in_by_default(network):
@@ -43,7 +43,7 @@ def test_only_those_in_no_room_are_idle():
 def test_an_overloaded_server_refuses_newcomers_and_rooms_but_takes_its_players_back(network):
     player, waiting = network.seat(), network.connect()
     network.run(1)
-    network.hub.lobby.door.overloaded = True
+    network.core.lobby.admission.overloaded = True
     newcomer = network.connect()
     waiting.create_room()
     player.end.cut()
@@ -54,7 +54,7 @@ def test_an_overloaded_server_refuses_newcomers_and_rooms_but_takes_its_players_
 
 
 def test_one_stall_is_no_overload_but_a_second_of_work_is():
-    load = Load(0)
+    load = LoadMeter(0)
     load.rested(0, 30)
     assert load.busy == 0.25
     for step in range(1, 101):
@@ -77,5 +77,5 @@ def test_late_inputs_and_desyncs_are_counted(network):
     player.weather.uplink_out = False
     player.end.send(wire.encode(wire.Heal()))
     network.run(2)
-    assert network.hub.counts.late_inputs == player.stats.late_inputs > 20
-    assert network.hub.counts.desyncs == 1
+    assert network.core.counts.late_inputs == player.stats.late_inputs > 20
+    assert network.core.counts.desyncs == 1

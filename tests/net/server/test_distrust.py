@@ -22,7 +22,7 @@ def seated(network):
 
 
 def inputs(network, data, ahead=1, **changes):
-    tick = network.arena.rooms[0].tick
+    tick = network.simulation.rooms[0].tick
     fields = {"epoch": 1, "sequence": 1, "ack": tick, "newest": tick + ahead, "controls": data}
     return wire.Inputs(**fields | changes)
 
@@ -40,7 +40,7 @@ def inputs(network, data, ahead=1, **changes):
 def test_a_wrong_greeting_is_refused_with_its_cause(network, changes, reason):
     peer = network.stranger().greet(**changes)
     assert reason in peer.last(wire.Bye).reason
-    assert (peer.closed, network.hub.lobby.guests) == (True, {})
+    assert (peer.closed, network.core.lobby.guests) == (True, {})
 
 
 def test_a_greeting_of_any_later_form_is_told_both_versions(network):
@@ -74,7 +74,7 @@ def test_a_misbehaving_peer_is_dropped_with_a_reason_and_the_room_plays_on(
     assert reason in peer.last(wire.Bye).reason
     assert peer.closed
     assert (honest.status, honest.stats.desyncs, honest.stats.late_inputs) == ("playing", 0, 0)
-    assert network.arena.world.grid(Walker)[0].turned[0, 1] == 0
+    assert network.simulation.world.grid(Walker)[0].turned[0, 1] == 0
 
 
 def test_a_flood_is_dropped(network):
@@ -96,7 +96,7 @@ def test_inputs_move_only_the_senders_seat_and_each_tick_is_taken_once(network):
     peer.say(inputs(network, controls(turn=1)))
     peer.say(inputs(network, controls(turn=50), sequence=2))
     network.run(0.5)
-    assert network.arena.world.grid(Walker)[0].turned.tolist() == [[0, 1, 0]]
+    assert network.simulation.world.grid(Walker)[0].turned.tolist() == [[0, 1, 0]]
 
 
 @pytest.mark.parametrize("ahead", [21, 2**61, -21])
@@ -105,7 +105,7 @@ def test_inputs_outside_the_window_are_not_kept(network, ahead):
     peer = seated(network)
     peer.say(inputs(network, controls(press=1), ahead))
     network.run(1)
-    assert network.arena.world.grid(Walker)[0].presses[0, 1] == 0
+    assert network.simulation.world.grid(Walker)[0].presses[0, 1] == 0
 
 
 def test_asking_for_the_state_again_and_again_gets_it_once_a_second(network):
@@ -159,7 +159,7 @@ MESSAGES = st.one_of(
 @given(st.lists(st.tuples(st.integers(0, 1), MESSAGES), max_size=25))
 def test_no_run_of_well_formed_messages_breaks_the_server(script):
     network = Network(limits=Limits(seat_hold=0.1))
-    peers, lobby = [seated(network), seated(network)], network.hub.lobby
+    peers, lobby = [seated(network), seated(network)], network.core.lobby
     for who, message in script:
         if message == "again":
             peers[who] = network.stranger().greet(token=peers[who].last(wire.Welcome).token)
@@ -170,8 +170,8 @@ def test_no_run_of_well_formed_messages_breaks_the_server(script):
         network.run(0.03)
         placed = [guest for room in lobby.rooms.values() for guest in room.guests]
         assert sorted(map(id, placed)) == sorted(id(g) for g in lobby.guests.values() if g.room)
-        assert len(lobby.rooms) == len(network.arena.world.matches)
+        assert len(lobby.rooms) == len(network.simulation.world.matches)
         if lobby.rooms:
-            network.arena.world.grid(Controls)[0].check()
-    network.hub.close("done", network.now)
+            network.simulation.world.grid(Controls)[0].check()
+    network.core.close("done", network.now)
     assert (lobby.rooms, lobby.guests) == ({}, {})

@@ -9,7 +9,7 @@ from tests.net.tally import TALLY, Controls
 
 
 def occupants(network, row=0):
-    return network.arena.world.grid(Controls)[0].occupant[row].tolist()
+    return network.simulation.world.grid(Controls)[0].occupant[row].tolist()
 
 
 def test_one_person_starts_at_once_among_bots_and_a_newcomer_takes_a_bots_seat(network):
@@ -99,7 +99,7 @@ def test_leaving_frees_the_seat_at_once_and_the_last_to_go_closes_the_room(netwo
     assert (stays.names, leaves.status, leaves.room) == (["A", "", ""], "lobby", None)
     stays.leave()
     network.run(10)
-    assert (len(network.arena.world.matches), stays.status) == (0, "lobby")
+    assert (len(network.simulation.world.matches), stays.status) == (0, "lobby")
     assert stays.stats.reconnects == 0
 
 
@@ -109,7 +109,7 @@ def test_leaving_before_the_answer_comes_leaves(network):
     player.quick_match()
     player.leave()
     network.run(1)
-    assert (player.status, player.room, network.hub.lobby.rooms) == ("lobby", None, {})
+    assert (player.status, player.room, network.core.lobby.rooms) == ("lobby", None, {})
 
 
 def test_nothing_is_left_of_a_player_who_never_returns():
@@ -117,10 +117,10 @@ def test_nothing_is_left_of_a_player_who_never_returns():
     player = network.seat()
     player.stall(12)
     network.run(7)
-    lobby = network.hub.lobby
+    lobby = network.core.lobby
     assert len(lobby.rooms) == 1
     network.run(2)
-    assert (lobby.rooms, lobby.guests, network.hub.peers) == ({}, {}, {})
+    assert (lobby.rooms, lobby.guests, network.core.peers) == ({}, {}, {})
     network.run(5)
     assert (player.status, player.room) == ("lobby", None)
     assert "there is no room" in player.refusal

@@ -10,7 +10,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 
 from net import Address, NetError
 from net.transport.certificate import Certificate
-from net.transport.pins import Pin
+from net.transport.pins import CertificatePin
 from tests.net.loopback import settled
 
 PRINT = "ab" * 32
@@ -85,7 +85,7 @@ def test_a_changed_certificate_is_refused_until_its_fingerprint_is_given(
     second = serve(port=first.port, **own)
     assert f"has changed: it is {second.fingerprint}, not {first.fingerprint}" in status(bare)
     assert "is not the one in the address" in status(first.local_address)
-    assert not second._hub.lobby.guests
+    assert not second._core.lobby.guests
     assert status(second.local_address) == status(bare) == "lobby"
 
 
@@ -105,13 +105,13 @@ def test_a_bad_certificate_gets_one_line_that_names_the_file(own, tmp_path, data
 @pytest.mark.parametrize("start", ["", "\ufeff"])
 def test_pins_of_version_1_still_open(tmp_path, start):
     (path := tmp_path / "pins.json").write_text(start + PINS_VERSION_1, encoding="utf-8")
-    assert Pin(Address("court.example"), path).fingerprint == PRINT
+    assert CertificatePin(Address("court.example"), path).fingerprint == PRINT
 
 
 @pytest.mark.parametrize(("text", "cause"), [("{", "mend or delete"), ('{"version": 2}', "newer")])
 def test_unreadable_pins_are_neither_ignored_nor_overwritten(tmp_path, text, cause):
     (path := tmp_path / "pins.json").write_text(text)
     with pytest.raises(NetError, match=f"pins.json.*{cause}"):
-        Pin(Address("h"), path)
-    Pin(Address("h", fingerprint=PRINT), path).check(PRINT)
+        CertificatePin(Address("h"), path)
+    CertificatePin(Address("h", fingerprint=PRINT), path).check(PRINT)
     assert path.read_text() == text

@@ -11,7 +11,7 @@ from websockets.sync.client import connect as open_websocket
 
 from net import Impairment, Limits
 from net.protocol import wire
-from net.transport.connections import OverQuic
+from net.transport.connections import QuicClient
 from tests.net.loopback import play, poll_until, settled
 from tests.net.network import hello
 from tests.net.tally import TALLY
@@ -30,7 +30,10 @@ def farewell(websocket):
 class RawQuic:
     def __init__(self, server):
         place = ("127.0.0.1", server.port)
-        self.link, self.heard = OverQuic(socket.AF_INET, place, Impairment(), time.monotonic()), []
+        self.link, self.heard = (
+            QuicClient(socket.AF_INET, place, Impairment(), time.monotonic()),
+            [],
+        )
         self.status = self.reason = self.refusal = ""
         poll_until(lambda: self.link.ready, self)
         self.link.send(wire.encode(hello(TALLY)))
@@ -156,7 +159,7 @@ def test_whatever_follows_an_offence_in_the_same_packet_is_ignored(serve, connec
     peer.link.send(wire.encode(wire.Quick()))
     assert peer.farewell() == "a second stream"
     poll_until(lambda: not any(each.links for each in server._listeners))
-    assert not server._hub.lobby.rooms
+    assert not server._core.lobby.rooms
     assert settled(connect(server.local_address)).status == "lobby"
 
 
@@ -164,7 +167,7 @@ def test_abandoned_quic_handshakes_make_way_for_a_player(serve, connect):
     server = serve(limits=Limits(handshakes=2))
     place = ("127.0.0.1", server.port)
     for _ in range(4):
-        abandoned = OverQuic(socket.AF_INET, place, Impairment(), time.monotonic())
+        abandoned = QuicClient(socket.AF_INET, place, Impairment(), time.monotonic())
         abandoned.flush(time.monotonic())
         abandoned._socket.close()
     assert settled(connect(server.local_address)).stats.transport == "quic"
