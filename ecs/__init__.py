@@ -1,10 +1,21 @@
 """An archetype ECS on numpy structured arrays, with rollback and many matches in one world."""
 
-from ecs.chance import roll
-from ecs.component import Component
+from ecs.diagnostics.profiler import Profiler, Timings
+from ecs.diagnostics.survey import Survey
+from ecs.diagnostics.synctest import synctest
 from ecs.errors import EcsError, EntityError, FieldError, SaveError, StructureError
-from ecs.events import CLOSED, Event
-from ecs.fields import (
+from ecs.game.game import AWAY, BOT_LEVELS, Bots, Broadcast, Game, Results
+from ecs.matches.chance import roll
+from ecs.matches.matches import MatchState
+from ecs.matches.prefab import Prefab
+from ecs.queries.query import Query
+from ecs.queries.terms import added, changed, optional
+from ecs.saving.saving import load_world, save_world
+from ecs.schedule.schedule import Schedule
+from ecs.schedule.system import System, system
+from ecs.schema.component import Component
+from ecs.schema.event import CLOSED, Event
+from ecs.schema.fields import (
     F32,
     F64,
     I8,
@@ -23,19 +34,9 @@ from ecs.fields import (
     Vec4,
     default,
 )  # fmt: skip
-from ecs.game import AWAY, BOT_LEVELS, Bots, Broadcast, Game, Results
-from ecs.identity import ChildOf, Entity, Match, Member, Scenery
-from ecs.inputs import BOT, EMPTY, PERSON, UNSTAMPED, Input, held, one_shot, summed
-from ecs.matches import MatchState
-from ecs.prefab import Prefab
-from ecs.profiler import Profiler, Timings
-from ecs.query import Query
-from ecs.saving import load_world, save_world
-from ecs.schedule import Schedule, System, system
-from ecs.snapshot import Snapshot
-from ecs.survey import Survey
-from ecs.synctest import synctest
-from ecs.terms import added, changed, optional
+from ecs.schema.identity import ChildOf, Entity, Match, Member, Scenery
+from ecs.schema.inputs import BOT, EMPTY, PERSON, UNSTAMPED, Input, held, one_shot, summed
+from ecs.storage.snapshot import Snapshot
 from ecs.world import World
 
 __all__ = [  # noqa: RUF022

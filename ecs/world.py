@@ -6,25 +6,26 @@ from typing import Any, NoReturn, TypeVar, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecs.access import Access, check_distinct, check_portable, check_present
-from ecs.changes import Removed
-from ecs.checksum import Digest, flat_events
-from ecs.commands import Commands
-from ecs.component import Component, ComponentT, Kind, check_kinds, from_fields, to_records
-from ecs.entities import as_ids, is_single
 from ecs.errors import EcsError
-from ecs.events import CLOSED, NO_MATCH, Batch, Event, Events, EventT
-from ecs.fields import extremes
-from ecs.inspection import TableInfo, by_name, describe
-from ecs.layout import Layout
-from ecs.matches import Matches
-from ecs.query import Query
-from ecs.resources import add_constant, find_resource
-from ecs.single import Single
-from ecs.snapshot import Snapshot, check_snapshot
-from ecs.storage import Storage
-from ecs.validate import validate_index, validate_matches
-from ecs.views import A, Ask, B, C, D, E, F
+from ecs.matches.commands import Commands
+from ecs.matches.matches import Matches
+from ecs.matches.resources import add_constant, find_resource
+from ecs.queries.changes import Removed, recall
+from ecs.queries.per_match import PerMatchViews
+from ecs.queries.query import Query
+from ecs.queries.views import A, Ask, B, C, D, E, F
+from ecs.schema.component import Component, ComponentT, Kind, check_kinds, from_fields, to_records
+from ecs.schema.event import CLOSED, NO_MATCH, Event, EventT
+from ecs.schema.fields import extremes
+from ecs.storage.access import Access, check_distinct, check_portable, check_present
+from ecs.storage.checksum import Digest, flat_events
+from ecs.storage.entities import as_ids, is_single
+from ecs.storage.events import Batch, Events
+from ecs.storage.inspection import TableInfo, by_name, describe
+from ecs.storage.single import Single
+from ecs.storage.snapshot import Snapshot, check_snapshot
+from ecs.storage.storage import Storage
+from ecs.storage.validate import validate_index, validate_matches
 
 Kinds = Iterable[Kind]
 T = TypeVar("T")
@@ -47,9 +48,9 @@ class World:
         self.matches = Matches(storage, access, self._events)
         self.commands = self.matches._commands = Commands(storage, access, self.matches)
         self.hierarchy = self.matches._hierarchy
-        self.per_match = Layout(storage, access, single=True)
+        self.per_match = PerMatchViews(storage, access, single=True)
         """Views of the one entity in each match that has these components: shape (matches,)."""
-        self.grid = Layout(storage, access, single=False)
+        self.grid = PerMatchViews(storage, access, single=False)
         """Views of the n entities in each match that have these components: (matches, n)."""
 
     def __len__(self) -> int:
@@ -241,7 +242,7 @@ class World:
     def removed(self, kind: type[ComponentT]) -> Removed[ComponentT]:
         """Return who has lost a component, or died with it, since the watching system last ran."""
         check_kinds([kind])
-        return self._access.recall(kind).removed()
+        return recall(self._access, kind).removed()
 
     def add_resource(self, value: Component) -> None:
         """Give the world a constant resource. No match may be open."""

@@ -6,7 +6,7 @@ from typing import TypeVar
 from msgspec import DecodeError, Struct, json
 from platformdirs import user_data_path
 
-from ecs.atomic import write_whole
+from ecs.internal import write_whole
 from net.errors import NetError
 
 

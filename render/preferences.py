@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 import msgspec
 import platformdirs
 
-from ecs.atomic import write_whole
+from ecs.internal import write_whole
 
 LARGEST_FILE = 1_000_000
 

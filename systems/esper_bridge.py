@@ -11,7 +11,7 @@ from typing import Any
 import esper
 
 from ecs import EcsError, Entity, Member, Scenery, System, World, optional, system
-from ecs.component import Kind, check_kinds
+from ecs.internal import Kind, check_kinds
 
 __all__ = ["bridge"]
 

@@ -7,8 +7,8 @@ from typing import Annotated, Any, Literal
 import numpy as np
 from msgspec import DecodeError, Meta, Struct, defstruct, json, structs
 
-from ecs import Game, World
-from ecs.fields import Array, Field
+from ecs import Array, Game, World
+from ecs.internal import Field
 from net.errors import WireError
 from net.transport.websocket import TextMessage
 

@@ -2,8 +2,7 @@
 
 from itertools import count
 
-from ecs import Array, Game
-from ecs.game import AWAY
+from ecs import AWAY, Array, Game
 from net.broadcast.messages import MoveDecoder, StateCodec
 from net.broadcast.moves import MoveBuffer
 from net.limits import Limits

@@ -17,7 +17,7 @@ from urllib.parse import quote, unquote
 
 from msgspec import DecodeError, Struct, json
 
-from ecs.atomic import write_whole
+from ecs.internal import write_whole
 from net.errors import NetError
 from net.hosting.http_server import HttpReply, HttpServer
 

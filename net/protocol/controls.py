@@ -8,9 +8,8 @@ from zlib import crc32
 
 import numpy as np
 
-from ecs import Game, Input
-from ecs.component import from_fields
-from ecs.fields import Array, Field
+from ecs import Array, Game, Input
+from ecs.internal import Field, from_fields
 
 HEADER = 8
 """The bytes of a record that come before its controls."""

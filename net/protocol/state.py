@@ -10,10 +10,7 @@ import numpy as np
 from msgspec import Struct, msgpack
 
 from ecs import Array, EcsError, Entity, Event, Game, Match, MatchState, Member, Scenery
-from ecs.component import Kind
-from ecs.events import Batch
-from ecs.kinds import kinds_of
-from ecs.storage import Values
+from ecs.internal import Batch, Kind, Values, kinds_of
 from net.errors import WireError
 from net.protocol.controls import wire_type
 from net.protocol.wire import Count, decode, encode

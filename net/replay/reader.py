@@ -10,9 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs import EcsError, Entity, Event, Game, MatchState, Member
-from ecs.component import Kind, from_records
-from ecs.events import Batch
-from ecs.storage import Values
+from ecs.internal import Batch, Kind, Values, from_records
 from net.protocol.state import known_kinds
 from net.protocol.text import plain
 from net.replay import blocks, sheets

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from ecs import Array, Entity, Game, Input, Match, Member, World
-from ecs.component import Kind, to_records
+from ecs.internal import Kind, to_records
 from net.errors import NetError
 from net.replay import blocks, sheets
 

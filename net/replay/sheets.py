@@ -13,7 +13,7 @@ import numpy as np
 from msgspec import Meta, Struct
 
 from ecs import Array, Event, Member
-from ecs.component import Kind, to_records
+from ecs.internal import Kind, to_records
 
 Size = Annotated[int, Meta(ge=0, le=2**24)]
 Type = Literal["|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f4", "<f8"]

@@ -3,7 +3,7 @@
 from math import floor
 
 from ecs import Game
-from ecs.difference import picture
+from ecs.internal import picture
 from net.protocol import wire
 from net.protocol.controls import InputLayout
 from net.protocol.link import Connection, LossTracker

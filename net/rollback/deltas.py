@@ -13,7 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs.fields import Array, Field
+from ecs import Array
+from ecs.internal import Field
 from net.errors import NetError, WireError
 from net.protocol.controls import InputLayout, wire_type
 from net.protocol.wire import CHECKSUM_TICKS, DATAGRAM_PAYLOAD

@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import json
 
 from ecs import Game
-from ecs.difference import Holder, Picture, first_difference
+from ecs.internal import Holder, Picture, first_difference
 
 DUMPS_KEPT = 20
 Row = dict[str, dict[str, Any]]

@@ -16,7 +16,7 @@ from cryptography.hazmat.primitives.serialization import (
     load_pem_private_key,
 )
 
-from ecs.atomic import write_whole
+from ecs.internal import write_whole
 from net.errors import NetError
 from net.stored import data_folder
 

@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 import numpy as np
 
 from ecs import CLOSED, F32, I64, U32, Array, Event, Vec3, World, system
-from ecs.component import from_fields, from_records
+from ecs.internal import from_fields, from_records
 from systems.collision._native import ffi, lib
 from systems.collision.queries import LIMIT, contacts
 from systems.collision.space import Space

@@ -9,8 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs import Array, Entity, Member, Scenery, World
-from ecs.component import Kind
-from ecs.events import NO_MATCH
+from ecs.internal import NO_MATCH, Kind
 from systems.collision._native import ffi, lib
 from systems.collision.columns import LARGEST, Column, read
 from systems.collision.components import Collider, Shape

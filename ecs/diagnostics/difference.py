@@ -1,0 +1,82 @@
+"""Finds the first value in which two worlds, or two copies of a match, differ.
+
+It runs once, after checksums have disagreed, so it is written for clarity and goes row by row.
+"""
+
+from collections import Counter
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from ecs.schema.event import NO_MATCH
+from ecs.schema.fields import Array
+from ecs.schema.identity import Entity, Member, Scenery
+from ecs.storage.checksum import flat_events
+from ecs.storage.inspection import by_name
+from ecs.world import World
+
+Holder = Literal["serial", "entity", "event", "command", "world"]
+"""What holds a value: an entity in a match or outside, the nth event or command, or the world."""
+_HOLDERS = ("serial", "entity", "event", "command", "world")
+
+Picture = dict[tuple[Holder, int, str], dict[str, Any]]
+"""Each field's value, by holder, the holder's number and the name of the component."""
+
+
+class Difference(NamedTuple):
+    """With no `field`, the whole component is on one side only, and `values` are whether it is."""
+
+    holder: Holder
+    number: int
+    component: str
+    field: str
+    values: tuple[Any, Any]
+
+
+def _fields(records: Array, row: int, but: str = "") -> dict[str, Any]:
+    names = [name for name in records.dtype.names or () if name != but]
+    return {name: records[name][row].copy() for name in names}
+
+
+def picture(world: World, match_row: int, *, outside: bool) -> Picture:
+    """Copy out a match, in terms that are the same in every world, and perhaps what is in none."""
+    storage, homes = world._storage, [match_row, NO_MATCH] if outside else [match_row]
+    found: Picture = {}
+    for table in storage.filled():
+        rows, serials = storage.addresses(table.ids)
+        holder: Holder = "serial" if table.ordered else "entity"
+        for row in np.isin(rows, homes).nonzero()[0].tolist() if Scenery not in table.kinds else ():
+            for kind in by_name(table):
+                if kind not in (Entity, Member):
+                    values = _fields(table.records(kind), row) if kind._fields else {}
+                    found[holder, int(serials[row]), kind.__name__] = values
+    for name, _, records in flat_events(world._events.current):
+        for number, row in enumerate(np.isin(records["match"], homes).nonzero()[0].tolist()):
+            found["event", number, name] = _fields(records, row, but="match")
+    counts: Counter[str] = Counter()
+    for verb, ids, records_by_kind in world.commands._queue:
+        living = storage.entities.alive(ids)
+        rows, serials = np.full(len(ids), NO_MATCH), ids.copy()
+        rows[living], serials[living] = storage.addresses(ids[living])
+        for row in np.isin(rows, homes).nonzero()[0].tolist():
+            found["command", counts[verb], verb] = {"target": serials[row]}
+            for kind, records in records_by_kind.items():
+                values = _fields(records, min(row, len(records) - 1))
+                found["command", counts[verb], f"{verb} {kind.__name__}"] = values
+            counts[verb] += 1
+    if outside:
+        entities = storage.entities
+        spent = ("used", "free_count", "generation")
+        found["world", 0, "ids"] = {name: np.array(getattr(entities, name)) for name in spent}
+    return found
+
+
+def first_difference(one: Picture, other: Picture) -> Difference | None:
+    """Compare as checksums do, which take both zeros as one, and all NaNs."""
+    for key in sorted(one.keys() | other.keys(), key=lambda k: (_HOLDERS.index(k[0]), *k[1:])):
+        if key not in one or key not in other:
+            return Difference(*key, "", (key in one, key in other))
+        for name, value in one[key].items():
+            if not np.array_equal(value, other[key][name], equal_nan=True):
+                return Difference(*key, name, (value.tolist(), other[key][name].tolist()))
+    return None

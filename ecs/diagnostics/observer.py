@@ -1,0 +1,49 @@
+"""The base of the tools that watch a world's ticks system by system. A world has one at a time."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable
+from typing import Self
+
+from ecs.errors import EcsError
+from ecs.schedule.schedule import Schedule, Step
+from ecs.world import World
+
+
+class Observer(ABC):
+    def __init__(self, world: World) -> None:
+        self._world = world
+        self._wrapped: dict[Schedule, list[Step]] = {}
+
+    @property
+    def running(self) -> bool:
+        return self._world._observer == self._tick
+
+    def start(self) -> None:
+        if self._world._observer and not self.running:
+            raise EcsError("this world already has a profiler or a survey; stop that one first")
+        self._world._observer = self._tick
+
+    def stop(self) -> None:
+        if self.running:
+            self._world._observer = None
+
+    def __enter__(self) -> Self:
+        self.start()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    @abstractmethod
+    def _wrap(self, step: Step) -> Callable[[World], None]:
+        """Return what runs in the place of a system."""
+
+    def _steps(self, schedule: Schedule) -> list[Step]:
+        if schedule not in self._wrapped:
+            steps = [step._replace(run=self._wrap(step)) for step in schedule._steps]
+            self._wrapped[schedule] = steps
+        return self._wrapped[schedule]
+
+    def _tick(self, schedule: Schedule) -> None:
+        schedule._play(self._world, self._steps(schedule))
+        schedule._finish(self._world)

@@ -1,0 +1,138 @@
+"""The profiler: how long each system takes, tick by tick.
+
+It attaches itself to a world. Until then, a schedule's only cost is one test for it in each tick.
+"""
+
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from time import perf_counter_ns  # noqa: TID251
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from ecs.diagnostics.observer import Observer
+from ecs.schedule.schedule import Schedule, Step
+from ecs.schema.fields import Array
+from ecs.world import World
+
+Category = Literal["tick", "system", "engine", "section"]
+
+
+class Span(NamedTuple):
+    """One timed piece of work, in nanoseconds on the clock of `time.perf_counter_ns`."""
+
+    category: Category
+    name: str
+    start: int
+    duration: int
+
+
+@dataclass(frozen=True)
+class Timings:
+    """All that was timed between two calls of `Profiler.frame`, in the order in which it ended.
+
+    A `tick` is a whole `Schedule.run`. In it lie each `system`, and then the `engine`'s `commands`.
+    The engine's other spans are `snapshot`, `restore`, `checksum` and `match checksum`.
+    """
+
+    spans: Sequence[Span]
+
+    @property
+    def ticks(self) -> int:
+        return sum(span.category == "tick" for span in self.spans)
+
+    @property
+    def rollbacks(self) -> int:
+        return sum(span[:2] == ("engine", "restore") for span in self.spans)
+
+    def times(self, category: Category = "system") -> dict[str, Array]:
+        """Return the microseconds of each run of each name. Systems are in schedule order."""
+        runs: dict[str, list[int]] = {}
+        for span in self.spans:
+            if span.category == category:
+                runs.setdefault(span.name, []).append(span.duration)
+        return {name: np.array(durations) / 1000 for name, durations in runs.items()}
+
+    def trace(self) -> dict[str, Any]:
+        """Return the spans in Chrome's trace event format, ready for `json.dump`."""
+        spans = sorted(self.spans, key=lambda span: (span.start, -span.duration))
+        events = [
+            {"name": name, "cat": category, "ph": "X", "pid": 1, "tid": 1}
+            | {"ts": (start - spans[0].start) / 1000, "dur": duration / 1000}
+            for category, name, start, duration in spans
+        ]
+        return {"traceEvents": events, "displayTimeUnit": "ns"}
+
+
+class Profiler(Observer):
+    """Times a world's ticks, systems, snapshots, restores and checksums, from `start` to `stop`.
+
+    Between two frames it keeps the last `limit` spans.
+
+        with Profiler(world) as profiler:
+            schedule.run(world)
+        profiler.frame().times()
+    """
+
+    def __init__(self, world: World, *, limit: int | None = 100_000) -> None:
+        super().__init__(world)
+        self._spans: deque[tuple[Category, str, int, int]] = deque(maxlen=limit)
+        self._methods = {
+            "snapshot": (world, "snapshot"),
+            "restore": (world, "restore"),
+            "checksum": (world, "checksum"),
+            "match checksum": (world.matches, "checksum"),
+        }
+
+    def start(self) -> None:
+        if not self.running:
+            super().start()
+            # An attribute of the instance hides the method, which thus needs no test of its own.
+            for name, (owner, method) in self._methods.items():
+                setattr(owner, method, self._timed("engine", name, getattr(owner, method)))
+
+    def stop(self) -> None:
+        if self.running:
+            super().stop()
+            for owner, method in self._methods.values():
+                delattr(owner, method)
+
+    def frame(self) -> Timings:
+        """Return what has been timed since the last call, and forget it."""
+        spans = list(map(Span._make, self._spans))
+        self._spans.clear()
+        return Timings(spans)
+
+    @contextmanager
+    def section(self, name: str) -> Iterator[None]:
+        """Time work of your own, such as bots or drawing, while the profiler runs."""
+        start = perf_counter_ns()
+        yield
+        if self.running:
+            self._spans.append(("section", name, start, perf_counter_ns() - start))
+
+    def _wrap(self, step: Step) -> Callable[[World], None]:
+        return self._timed("system", step.name, step.run)
+
+    def _tick(self, schedule: Schedule) -> None:
+        steps, world = self._steps(schedule), self._world
+        start = perf_counter_ns()
+        schedule._play(world, steps)
+        played = perf_counter_ns()
+        schedule._finish(world)
+        end = perf_counter_ns()
+        self._spans.append(("engine", "commands", played, end - played))
+        self._spans.append(("tick", "tick", start, end - start))
+
+    def _timed(self, category: Category, name: str, run: Callable[..., Any]) -> Callable[..., Any]:
+        record = self._spans.append
+
+        def timed(*arguments: Any, **keywords: Any) -> Any:
+            start = perf_counter_ns()
+            result = run(*arguments, **keywords)
+            record((category, name, start, perf_counter_ns() - start))
+            return result
+
+        return timed

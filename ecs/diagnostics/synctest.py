@@ -1,0 +1,192 @@
+"""The sync test: a match must come out the same after a rollback, and among other matches.
+
+State that lives outside the world survives a restore, so a resimulated tick comes out differently.
+Such a fault may never happen twice, so the world is copied after every system of every tick, and
+the copies are searched once two checksums disagree.
+"""
+
+from collections import deque
+from collections.abc import Callable
+from typing import Any, Literal, NamedTuple
+
+from ecs.diagnostics.difference import Holder, Picture, first_difference, picture
+from ecs.diagnostics.observer import Observer
+from ecs.errors import EcsError
+from ecs.game.game import Game
+from ecs.schedule.schedule import Step
+from ecs.schema.inputs import BOT, Input
+from ecs.storage.snapshot import Snapshot
+from ecs.world import World
+
+Check = Literal["rollback", "batch"]
+END = "end of tick"
+HEAD_START = 7
+"""How many ticks older than the tested match some others in the batch are."""
+
+_CAUSES = {
+    "rollback": ("at first", "after a rollback", "state is kept outside the world"),
+    "batch": ("alone", "among other matches", "a rule depends on other matches, ids or match rows"),
+}
+_HOLDERS = {
+    "serial": "the entity with serial {}",
+    "entity": "entity {}",
+    "event": "event {} of its class",
+    "command": "queued command {}",
+    "world": "the world",
+}
+
+
+class Desync(NamedTuple):
+    """The first thing that came out differently. As text, it is one line that says all of this."""
+
+    tick: int
+    """Counted from 1. The set-up is 0."""
+    expected: int
+    found: int
+    """The checksums after that tick."""
+    check: Check = "rollback"
+    system: str = ""
+    """The first after which there was a difference; or "set-up", or "end of tick"."""
+    holder: Holder = "serial"
+    entity: int = 0
+    """A serial; or as `holder` says, an id, or a count of events or of commands from 0."""
+    component: str = ""
+    field: str = ""
+    """Empty if the component is there on one side only."""
+    values: tuple[Any, Any] = (None, None)
+
+    def __str__(self) -> str:
+        first, second, cause = _CAUSES[self.check]
+        if not self.component:
+            what = f"the checksum was {self.expected:016x} {first}, and {self.found:016x} {second}"
+        else:
+            name = f"{self.component}.{self.field}" if self.field else self.component
+            one, other = (v if self.field else "there" if v else "missing" for v in self.values)
+            holder = _HOLDERS[self.holder].format(self.entity)
+            what = f"{name} of {holder} was {one} {first}, and {other} {second}"
+        return f"tick {self.tick}, system {self.system}: {what}; {cause}"
+
+
+Film = dict[str, Snapshot]
+"""The world after each system of one tick, by name."""
+
+
+class _Camera(Observer):
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        self.film: Film = {}
+        self.start()
+
+    def _wrap(self, step: Step) -> Callable[[World], None]:
+        def filmed(world: World) -> None:
+            step.run(world)
+            self.shoot(step.name)
+
+        return filmed
+
+    def shoot(self, name: str) -> None:
+        world = self._world
+        if name not in self.film:
+            self.film[name] = Snapshot(world._storage)
+        self.film[name]._save(world._events.current, world.commands._queue)
+
+    def take(self, match: int, checksum: int) -> "_Take":
+        self.shoot(END)
+        return _Take(self._world, match, self.film, checksum)
+
+
+class _Take(NamedTuple):
+    """One playing of a tick."""
+
+    world: World
+    match: int
+    film: Film
+    checksum: int
+
+    def picture(self, name: str, check: Check) -> Picture:
+        self.world.restore(self.film[name])
+        (row,) = self.world.matches.rows(self.match)
+        return picture(self.world, row, outside=check == "rollback")
+
+
+class _Played(NamedTuple):
+    before: Snapshot
+    inputs: Input
+    take: _Take
+
+
+def _explain(tick: int, check: Check, first: _Take, second: _Take) -> Desync:
+    for name in first.film:
+        found = first_difference(first.picture(name, check), second.picture(name, check))
+        if found:
+            return Desync(tick, first.checksum, second.checksum, check, name, *found)
+    return Desync(tick, first.checksum, second.checksum, check, name)
+
+
+def _roll_back(
+    game: Game, ticks: int, seed: int, depth: int, on_tick: Callable[[], object]
+) -> Desync | None:
+    world, bots = game.new_world(), game.new_bots()
+    match = int(game.open(world, seed)[0])
+    camera, retake = _Camera(world), Film()
+    history: deque[_Played] = deque()
+    for tick in range(1, ticks + 1):
+        oldest = history.popleft() if len(history) == depth else None
+        before = world.snapshot(oldest.before if oldest else None)
+        camera.film = oldest.take.film if oldest else {}
+        inputs = game.step_offline(world, bots)
+        history.append(_Played(before, inputs, camera.take(match, world.checksum())))
+        world.restore(history[0].before)
+        camera.film = retake
+        for again, played in enumerate(history, tick - len(history) + 1):
+            game.step(world, played.inputs)
+            found = world.checksum()
+            if found != played.take.checksum:
+                return _explain(again, "rollback", played.take, camera.take(match, found))
+        on_tick()
+    return None
+
+
+def _play_in_a_batch(game: Game, ticks: int, seed: int) -> Desync | None:
+    """Give the same inputs to a lone match, and to its twin behind three others."""
+    lone, batch, bots = game.new_world(), game.new_world(), game.new_bots()
+    game.open(batch, [seed ^ 1, seed ^ 2])
+    for _ in range(HEAD_START):
+        game.step_offline(batch, bots)
+    twins = [int(game.open(lone, seed)[0]), int(game.open(batch, [seed ^ 3, seed])[1])]
+    cameras, lone_bots, batch_bots = (
+        [_Camera(lone), _Camera(batch)],
+        game.new_bots(),
+        game.new_bots(),
+    )
+    for tick in range(ticks + 1):
+        if tick:
+            everyone = game.blank_inputs(batch, BOT)
+            game.seat_bots(batch, everyone, batch_bots)
+            game.stamp(batch, everyone)
+            everyone.put(slice(-1, None), game.step_offline(lone, lone_bots))
+            game.step(batch, everyone)
+        sums = [lone.matches.checksum(twins[0]), batch.matches.checksum(twins[1])]
+        if sums[0] != sums[1]:
+            desync = _explain(tick, "batch", *map(_Camera.take, cameras, twins, sums))
+            return desync if tick else desync._replace(system="set-up")
+        if tick == ticks // 2:
+            batch.matches.close(batch.matches.ids[0])  # This moves the twin to another row.
+    return None
+
+
+def synctest(
+    game: Game,
+    ticks: int,
+    *,
+    seed: int = 0,
+    depth: int = 8,
+    on_tick: Callable[[], object] = lambda: None,
+) -> Desync | None:
+    """Play a bot match, resimulating the last `depth` ticks after each. Return the first desync.
+
+    If there is none, play it again alone and among other matches, and compare those.
+    """
+    if depth < 1:
+        raise EcsError(f"a sync test's depth is how many ticks it rolls back, from 1; not {depth}")
+    return _roll_back(game, ticks, seed, depth, on_tick) or _play_in_a_batch(game, ticks, seed)

@@ -1,0 +1,196 @@
+"""A game as data. Local play, simulation and the sync test all work from this description."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ecs.errors import EcsError
+from ecs.matches.chance import random_words
+from ecs.schedule.schedule import Schedule
+from ecs.schema.component import Component
+from ecs.schema.fields import Array
+from ecs.schema.identity import Match
+from ecs.schema.inputs import BOT, EMPTY, Input
+from ecs.world import World
+
+Bots = Callable[[World], Input]
+"""Reads a world and returns an input for every seat, in shape (matches, seats)."""
+BOT_LEVELS = ("easy", "normal", "hard")
+
+
+class NoSettings(Component):
+    """The settings of a game that has none."""
+
+
+@dataclass(frozen=True)
+class Results:
+    """How every match stands, by row."""
+
+    score: Array
+    """Shape (matches, sides)."""
+    over: Array
+    """Whether the match has a result."""
+    winner: Array
+    """The side that has won, from 1, or 0 for none."""
+    stats: Mapping[str, Array] = field(default_factory=dict)
+    """Further totals by name, each with one number for each match."""
+
+    def __post_init__(self) -> None:
+        if not (isinstance(self.score, np.ndarray) and self.score.ndim == 2):
+            raise EcsError(_misshapen("score", "(matches, sides)", self.score))
+        rows = self.score.shape[:1]
+        for name, column in (("over", self.over), ("winner", self.winner), *self.stats.items()):
+            if not (isinstance(column, np.ndarray) and column.shape == rows):
+                raise EcsError(_misshapen(name, f"(matches,), which is {rows} in score", column))
+        if self.over.dtype != np.bool_:
+            raise EcsError(f"in Results, over must hold bools, not {self.over.dtype}; compare it")
+
+
+def _misshapen(name: str, shape: str, value: object) -> str:
+    found = f"has {value.shape}" if isinstance(value, np.ndarray) else f"is {value!r:.40}"
+    return f"in Results, {name} must be an array of shape {shape}; it {found}"
+
+
+AWAY = 2**32 - 1
+"""In a broadcast game that waits, the occupant of a seat that is held for a dropped player."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Broadcast:
+    """Online play with no prediction: the server sends the state every tick, and clients draw."""
+
+    state: Callable[[World], Mapping[str, Any]]
+    """Returns what to send, as nested dicts of columns by match row. A leaf may also be a pair of
+    a column and the words for its values. Columns must be views: a client writes through them."""
+    seat_hold: float = 15
+    """Seconds that a dropped player's seat waits."""
+    page: Path | None = None
+    """A folder with an `index.html` that plays the game in a browser."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Game:
+    """Everything that the engine needs to know of a game."""
+
+    name: str
+    rules_version: int
+    """Raise it whenever the same seed and inputs would give another match."""
+    tick_rate: int
+    seats: int
+    input: type[Input]
+    """Each match gets one entity with this component for each seat: `world.grid(input)`."""
+    setup: Callable[[World, NDArray[np.int64]], None]
+    """Spawns the entities of newly opened matches, given their ids."""
+    schedule: Schedule
+    results: Callable[[World], Results]
+    settings: type[Component] = NoSettings
+    """Goes on each match's own entity. Its defaults are the standard game."""
+    scenery: Callable[[World], None] | None = None
+    bots: Callable[[str], Bots] | None = None
+    """Makes bots of a level in `BOT_LEVELS`. Their memory, if any, stays outside the world."""
+    empty_seat: Literal["bot", "wait"] = "bot"
+    """Whether a bot takes an EMPTY seat, or the rules see it as EMPTY and wait."""
+    view: Callable[[], Any] | None = None
+    """Returns a `render.View`. It imports that itself, so that headless runs never load pyglet."""
+    broadcast: Broadcast | None = None
+    """Takes the place of rollback online."""
+
+    def __post_init__(self) -> None:
+        for name in ("rules_version", "tick_rate", "seats"):
+            if not isinstance(getattr(self, name), int) or getattr(self, name) < 1:
+                raise EcsError(f"a game's {name} must be a whole number from 1")
+        if not (isinstance(self.input, type) and issubclass(self.input, Input)):
+            raise EcsError(f"a game's input must be a subclass of ecs.Input, not {self.input!r}")
+        if not isinstance(self.schedule, Schedule):
+            raise EcsError(f"a game's schedule must be an ecs.Schedule, not {self.schedule!r:.60}")
+        if self.empty_seat not in ("bot", "wait"):
+            raise EcsError(f"a game's empty_seat is 'bot' or 'wait', not {self.empty_seat!r}")
+
+    def new_world(self) -> World:
+        """Return a world with this game's scenery and no match."""
+        world = World()
+        if self.scenery:
+            self.scenery(world)
+        return world
+
+    def open(
+        self, world: World, seeds: ArrayLike, settings: Component | None = None
+    ) -> NDArray[np.int64]:
+        """Open and set up a match for each seed, and return their ids."""
+        chosen = self.settings() if settings is None else settings
+        if type(chosen) is not self.settings:
+            raise EcsError(f"{self.name} takes a {self.settings.__name__} as settings: {chosen!r}")
+        matches = np.atleast_1d(world.matches.open(seeds, chosen))
+        try:
+            world.spawn_batch(
+                len(matches) * self.seats, self.input(), match=matches.repeat(self.seats)
+            )
+            self.setup(world, matches)
+        except Exception:
+            world.matches.close(matches)
+            raise
+        return matches
+
+    def blank_inputs(self, world: World, occupant: int = EMPTY) -> Input:
+        """Return writable resting inputs for every seat of every match."""
+        inputs = self.input.blank(len(world.matches), self.seats)
+        inputs.occupant = occupant
+        return inputs
+
+    def new_bots(self, level: str = "normal") -> Bots:
+        """Return bots of a level. In a game that has none, they stand still."""
+        if level not in BOT_LEVELS:
+            raise EcsError(f"there is no bot level {level!r}; there are: {', '.join(BOT_LEVELS)}")
+        bots = self.bots(level) if self.bots else self.blank_inputs
+        if not callable(bots):
+            raise EcsError(f"{self.name}'s bots must return a function of the world, not {bots!r}")
+        return bots
+
+    def seat_bots(self, world: World, inputs: Input, bots: Bots) -> None:
+        """Fill in the bots' moves: at BOT seats, and at EMPTY ones unless the game waits."""
+        theirs = inputs.occupant <= BOT if self.empty_seat == "bot" else inputs.occupant == BOT
+        if theirs.any():
+            moves = bots(world)
+            try:
+                for name, array in inputs.__dict__.items():
+                    np.copyto(array, getattr(moves, name), where=theirs)
+            except (AttributeError, ValueError):
+                raise EcsError(
+                    f"{self.name}'s bots must return {self.input.__name__} of shape "
+                    f"(matches, seats), here {theirs.shape}, not {moves!r:.80}"
+                ) from None
+            inputs.occupant[theirs] = BOT
+
+    def stamp(self, world: World, inputs: Input) -> None:
+        """Stamp inputs as offline play does: with a hash of seed and tick, never UNSTAMPED."""
+        (match,) = world.per_match(Match)
+        inputs.stamp = (random_words(match.seed, match.tick, "stamp") >> 32 | 1)[:, None]
+
+    def step(self, world: World, inputs: Input) -> None:
+        """Check the inputs, of shape (matches, seats), and play one tick of every match."""
+        shape = (len(world.matches), self.seats)
+        if type(inputs) is not self.input or any(a.shape != shape for a in vars(inputs).values()):
+            raise EcsError(
+                f"{self.name} takes {self.input.__name__} of shape {shape} for a tick; "
+                "start from game.blank_inputs(world)"
+            )
+        inputs.check()
+        if shape[0]:
+            (seats,) = world.grid(self.input)
+            seats.put(..., inputs)
+            self.schedule.run(world)
+
+    def step_offline(self, world: World, bots: Bots, inputs: Input | None = None) -> Input:
+        """Seat bots, stamp and step. Return the inputs, which are all that a replay needs.
+
+        With no inputs, bots play every seat.
+        """
+        complete = self.blank_inputs(world, BOT) if inputs is None else inputs[...]
+        self.seat_bots(world, complete, bots)
+        self.stamp(world, complete)
+        self.step(world, complete)
+        return complete

@@ -1,0 +1,83 @@
+"""Prefabs: an entity and its children, described once and spawned in any number."""
+
+from collections.abc import Iterable, Iterator
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from ecs.errors import EcsError
+from ecs.schema.component import Component, to_records
+from ecs.schema.identity import ChildOf
+from ecs.storage.access import check_portable
+from ecs.storage.queue import Command
+from ecs.world import World
+
+
+class Prefab:
+    """Component values, and the prefabs of children. It never changes, and belongs to no world.
+
+    GOBLIN = Prefab(Position(), Health(points=3), children=[Prefab(Sword())])
+    GOBLIN.but(Health(points=[9, 12])).spawn(world, 2)
+    """
+
+    def __init__(self, *components: Component, children: Iterable["Prefab"] = ()) -> None:
+        self._components = {type(component): component for component in components}
+        self._children = tuple(children)
+        for component in components:
+            to_records(component)
+            if self._components[type(component)] is not component:
+                raise EcsError(
+                    f"{type(component).__name__} is given twice; use but() to replace it"
+                )
+        for child in self._children:
+            if not isinstance(child, Prefab) or ChildOf in child._components:
+                raise EcsError(
+                    f"a prefab's children are prefabs without ChildOf, not {child!r:.60}"
+                )
+
+    def __iter__(self) -> Iterator[Component]:
+        """Yield the root's components, as in `world.add(ids, *prefab)`."""
+        return iter(self._components.values())
+
+    def but(self, *components: Component, children: Iterable["Prefab"] = ()) -> Self:
+        """Return a variant, with components replaced or added, and with further children."""
+        kinds = set(map(type, components))
+        kept = [component for component in self if type(component) not in kinds]
+        return type(self)(*kept, *components, children=(*self._children, *children))
+
+    def spawn(
+        self, world: World, count: int = 1, *, match: ArrayLike | None = None
+    ) -> NDArray[np.int64]:
+        """Create `count` of it, and return the roots' ids. `match` is as for `spawn_batch`."""
+        commands = self._commands(world, count, match)
+        if match is not None:
+            world.matches.rows(match)
+        if not count:
+            return np.empty(0, np.int64)
+        world._storage.check_unlocked()
+        lineage: list[NDArray[np.int64]] = []
+        for command in commands:
+            world.commands._spawn(*command, lineage)
+        return lineage[0]
+
+    def queue(self, world: World, count: int = 1, *, match: ArrayLike | None = None) -> None:
+        """Spawn it at the end of the tick, as `world.commands` does."""
+        commands = self._commands(world, count, match)
+        if match is not None:
+            world.matches.rows(world.commands._living(commands[0].ids))
+        for command in commands:
+            world.commands._push(*command)
+
+    def _commands(self, world: World, count: int, match: ArrayLike | None) -> list[Command]:
+        """Check the whole tree, so that a fault in a child leaves no parent behind."""
+        nodes = [(depth, world._access.values(each, count)) for depth, each in self._walk(0)]
+        homes = np.zeros(count, np.int64) if match is None else world.matches._spread(match, count)
+        for _, values in nodes if match is not None else ():
+            check_portable(values)
+        return [Command("spawn child" if depth else "spawn", homes, each) for depth, each in nodes]
+
+    def _walk(self, depth: int) -> Iterator[tuple[int, list[Component]]]:
+        yield depth, [*self, ChildOf(parent=depth)] if depth else [*self]
+        for child in self._children:
+            yield from child._walk(depth + 1)

@@ -1,0 +1,89 @@
+"""Queries, which hand out a tuple of views of columns for each table."""
+
+from collections.abc import Iterator
+from typing import Any, Generic, TypeVar
+
+from ecs.errors import EcsError
+from ecs.queries.views import QueryTerms, is_mask, kind_of, make_views, required, with_masks
+from ecs.schema.component import Kind, check_kinds
+from ecs.schema.event import Event
+from ecs.schema.fields import Array
+from ecs.storage.access import Access
+from ecs.storage.storage import Storage
+from ecs.storage.table import Table
+
+RowT_co = TypeVar("RowT_co", covariant=True)
+
+
+class Query(Generic[RowT_co]):
+    """The entities that have some components and lack others. Keep it, and loop at any time."""
+
+    def __init__(
+        self,
+        storage: Storage,
+        access: Access,
+        terms: QueryTerms,
+        without: tuple[Kind, ...],
+        any_of: tuple[Kind, ...] = (),
+    ) -> None:
+        named = list(map(kind_of, terms))
+        check_kinds([*named, *without, *any_of])
+        if not terms:
+            raise EcsError("a query needs a component; use Entity to get every entity")
+        for kind in [*named, *without, *any_of]:
+            if issubclass(kind, Event):
+                raise EcsError(f"{kind.__name__} is an event; read it with world.events()")
+        self._storage = storage
+        self._access = access
+        self._terms = terms
+        self._kinds = required(terms)
+        self._without = without
+        self._any_of = any_of
+        self._has_masks = any(map(is_mask, terms))
+
+    def __iter__(self) -> Iterator[RowT_co]:
+        """Yield a tuple of views for each table that has rows."""
+        storage = self._storage
+        key = (self, self._access.writes)
+        rows: Any = storage.cache.get(key)
+        if rows is None:
+            rows = storage.cache[key] = [
+                make_views(storage, self._access, table, self._terms, (table.count,))
+                for table in self._tables()
+                if table.count
+            ]
+        if self._has_masks:
+            filled = [table for table in self._tables() if table.count]
+            rows = [
+                with_masks(self._access, table, self._terms, views, (table.count,))
+                for table, views in zip(filled, rows, strict=True)
+            ]
+        storage.running_loops += 1
+        try:
+            yield from rows
+        finally:
+            storage.running_loops -= 1
+
+    def count(self) -> int:
+        """Return the number of entities, over all tables."""
+        return sum(table.count for table in self._tables())
+
+    def records(self) -> list[dict[Kind, Array]]:
+        """Return, for each table, all its columns as read-only structured arrays, to hand to C.
+
+        They are valid until the next structural change, and nothing checks that.
+        """
+        filled = [table for table in self._tables() if table.count]
+        tables = [{kind: table.records(kind) for kind in table.columns} for table in filled]
+        for table in filled:
+            self._access.note(table, self._kinds)
+        for columns in tables:
+            for records in columns.values():
+                records.flags.writeable = False
+        return tables
+
+    def _tables(self) -> list[Table]:
+        tables = self._storage.matching(self._kinds, self._without)
+        if self._any_of:
+            return [table for table in tables if not table.kinds.isdisjoint(self._any_of)]
+        return tables

@@ -1,0 +1,62 @@
+"""The file around a saved world: a fixed prefix, a JSON outline, and the bytes of the arrays."""
+
+import json
+import stat
+import struct
+from collections.abc import Sequence
+from hashlib import blake2b
+from pathlib import Path
+from typing import Any
+
+from ecs.errors import SaveError
+from ecs.saving.atomic import write_whole
+
+MAGIC = b"\x89BCWORLD"
+VERSION = 1
+LARGEST = 2**30
+LARGEST_OUTLINE = 2**24
+_PREFIX = struct.Struct("<8sIIQ16s")  # Magic, version, outline's size, arrays' size, digest.
+
+
+def write_file(path: Path, outline: object, arrays: Sequence[bytes], limit: int) -> None:
+    """Write the whole file, or leave what was there."""
+    text, size = json.dumps(outline, separators=(",", ":")).encode(), sum(map(len, arrays))
+    _check_size(_PREFIX.size + len(text) + size, len(text), limit)
+    digest = blake2b(text, digest_size=16)
+    for data in arrays:
+        digest.update(data)
+    write_whole(path, _PREFIX.pack(MAGIC, VERSION, len(text), size, digest.digest()), text, *arrays)
+
+
+def read_file(path: Path, limit: int) -> tuple[Any, memoryview]:
+    """Return the outline and the arrays' bytes of a file that is whole."""
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):
+        raise SaveError("not a regular file")
+    with path.open("rb") as file:
+        prefix = file.read(_PREFIX.size)
+        if not prefix.startswith(MAGIC):
+            raise SaveError("not a saved world")
+        if len(prefix) < _PREFIX.size:
+            raise SaveError("damaged: it is cut short")
+        _, version, text_size, size, digest = _PREFIX.unpack(prefix)
+        if version > VERSION:
+            raise SaveError(
+                f"saved in format {version} by a newer Backcourt; this one reads up to {VERSION}"
+            )
+        _check_size(status.st_size, 0, limit)
+        expected = _PREFIX.size + text_size + size
+        if status.st_size != expected:
+            raise SaveError(f"damaged: it has {status.st_size:,} bytes instead of {expected:,}")
+        _check_size(0, text_size, limit)
+        body = memoryview(file.read(text_size + size))
+    if not version or blake2b(body, digest_size=16).digest() != digest:
+        raise SaveError("damaged: its contents do not match their checksum")
+    return json.loads(bytes(body[:text_size])), body[text_size:]
+
+
+def _check_size(whole: int, outline: int, limit: int) -> None:
+    if whole > limit:
+        raise SaveError(f"too large: {whole:,} bytes, where the limit is {limit:,}")
+    if outline > LARGEST_OUTLINE:
+        raise SaveError(f"too large: its outline is over {LARGEST_OUTLINE:,} bytes")

@@ -1,0 +1,81 @@
+"""Run conditions: a system that takes effect in some matches and not in others.
+
+A system works on whole columns, so it cannot pass over a match. It runs on all of them, and what
+it did where its condition was false is then undone: its writes, its events and its commands.
+"""
+
+from collections.abc import Callable, Iterable, Iterator
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from ecs.errors import EcsError
+from ecs.schema.component import Kind
+from ecs.schema.fields import Array
+from ecs.schema.identity import Member, Scenery
+from ecs.storage.events import Batch
+from ecs.storage.queue import Command
+from ecs.storage.storage import Storage, pick
+from ecs.storage.table import Table
+from ecs.world import World
+
+Condition = Callable[[World], ArrayLike]
+
+
+def where_to_run(world: World, conditions: Iterable[Condition]) -> Array:
+    """Return a bool for each match row. Two more, for the rows -2 and -1, stand for no match."""
+    access, matches = world._access, len(world.matches)
+    mask = np.ones(matches + 2, np.bool_)
+    writes, access.writes = access.writes, frozenset()
+    for condition in conditions:
+        holds = np.asarray(condition(world))
+        if holds.dtype != np.bool_ or (holds.shape != (matches,) and (matches or holds.ndim)):
+            raise EcsError(
+                f"a condition of system {access.system!r} returned {holds.dtype} of shape "
+                f"{holds.shape}; return a bool for each of the {matches} matches, or a single "
+                "one in a world that has none"
+            )
+        mask &= np.append(holds, [False, False]) if holds.ndim else holds
+    access.writes = writes
+    return mask
+
+
+def run_where(mask: Array, run: Callable[[World], None], world: World) -> None:
+    """Run a system, and keep only what it did where `mask` is true."""
+    storage, events, queue = world._storage, world._events, world.commands._queue
+    spared = list(_spared(storage, world._access.writes or (), mask))
+    sent, queued = dict(events.current), len(queue)
+    storage.running_loops += 1  # A row that had moved could not be put back.
+    try:
+        run(world)
+    finally:
+        storage.running_loops -= 1
+    for table, kind, rows, records in spared:
+        table.write(kind, rows, records)
+    for event, batches in events.current.items():
+        earlier = sent.get(event, ())
+        if batches is not earlier:
+            new = [Batch(at, each[mask[each["match"]]]) for at, each in batches[len(earlier) :]]
+            events.current[event] = (*earlier, *(batch for batch in new if len(batch.records)))
+    narrowed = [_narrowed(storage, command, mask) for command in queue[queued:]]
+    queue[queued:] = [command for command in narrowed if len(command.ids)]
+
+
+def _spared(
+    storage: Storage, writes: Iterable[Kind], mask: Array
+) -> Iterator[tuple[Table, Kind, Array, Array]]:
+    """Yield the rows that the system could write but must not, with a copy of them."""
+    for kind in writes:
+        for table in storage.matching((kind,), (Scenery,)) if kind._fields else ():
+            match = table.records(Member)["match"] if table.ordered else np.full(table.count, -1)
+            (rows,) = (~mask.take(match)).nonzero()
+            if len(rows):
+                yield table, kind, rows, table.columns[kind].take(rows)
+
+
+def _narrowed(storage: Storage, command: Command, mask: Array) -> Command:
+    verb, ids, values = command
+    living, rows = storage.entities.alive(ids), np.full(len(ids), -1)
+    rows[living] = storage.addresses(ids[living])[0]
+    (places,) = mask[rows].nonzero()
+    return Command(verb, ids[places], pick(values, places))

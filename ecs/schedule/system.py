@@ -1,0 +1,65 @@
+"""Systems: named functions of the world that declare what they write."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
+from functools import wraps
+from typing import Concatenate, Generic, ParamSpec, cast
+
+from ecs.errors import EcsError
+from ecs.queries.changes import seen
+from ecs.schedule.conditions import Condition
+from ecs.schema.component import Kind, check_kinds
+from ecs.schema.event import Event
+from ecs.schema.identity import ENGINE_OWNED
+from ecs.world import World
+
+Tuning = ParamSpec("Tuning")
+
+
+@dataclass(frozen=True)
+class System(Generic[Tuning]):
+    """A named function of the world, with the components and events that it writes."""
+
+    name: str
+    run: Callable[Concatenate[World, Tuning], None]
+    writes: frozenset[Kind]
+    """With the events in which it remembers what it watches."""
+    watches: frozenset[Kind] = frozenset()
+    conditions: tuple[Condition, ...] = ()
+
+    def using(self, *args: Tuning.args, **kwargs: Tuning.kwargs) -> "System[[]]":
+        """Return the system with its further arguments filled in, ready for a schedule."""
+        run = self.run
+        tuned = wraps(run)(lambda world: run(world, *args, **kwargs))
+        return cast("System[[]]", replace(self, run=tuned))  # type: ignore[arg-type]
+
+    def when(self, condition: Condition) -> "System[Tuning]":
+        """Return the system with a run condition: a function from the world to a bool per match.
+
+        The system then changes only the matches in which all of its conditions hold.
+        """
+        if not callable(condition):
+            raise EcsError(f"when() takes a function of the world, but got {condition!r:.60}")
+        return replace(self, conditions=(*self.conditions, condition))
+
+
+def system(
+    *, writes: Iterable[Kind] = (), watches: Iterable[Kind] = (), name: str | None = None
+) -> Callable[[Callable[Concatenate[World, Tuning], None]], System[Tuning]]:
+    """Make a function a system. While it runs, every other component is read-only.
+
+    Of the components that it `watches`, it can ask what was added, changed or removed.
+
+    @system(writes=[Position])
+    def move(world: World) -> None: ...
+    """
+    kinds, watched = frozenset(writes), frozenset(watches)
+    check_kinds(kinds | watched)
+    for kind in watched:
+        if issubclass(kind, Event) or kind in ENGINE_OWNED:
+            raise EcsError(f"{kind.__name__} cannot be watched; watch a component of your own")
+
+    def declare(run: Callable[Concatenate[World, Tuning], None]) -> System[Tuning]:
+        return System(name or run.__name__, run, kinds.union(map(seen, watched)), watched)
+
+    return declare

@@ -1,0 +1,27 @@
+"""The base class of events, and the match rows that stand for no open match."""
+
+from typing import ClassVar, TypeVar
+
+from ecs.schema.component import Component
+from ecs.schema.fields import I32, default
+
+NO_MATCH = -1
+CLOSED = -2
+
+
+class Event(Component):
+    """Base of all events. `match` is the row of the match that it happened in, or -1.
+
+    class Scored(Event):
+        points: U8
+    """
+
+    match: I32 = default(NO_MATCH)
+    outlives_match: ClassVar[bool] = False
+    """When its match closes, an event is dropped; or, with this, kept with `match` CLOSED."""
+
+    def __len__(self) -> int:
+        return self.match.size
+
+
+EventT = TypeVar("EventT", bound=Event)

@@ -1,0 +1,48 @@
+"""The components that say who an entity is. Rules may read them all, but write only `ChildOf`."""
+
+from ecs.schema.component import Component
+from ecs.schema.fields import I32, I64, U64, default
+
+
+class Entity(Component):
+    """Every entity's id. Name it in a query to learn the id of each row."""
+
+    id: I64
+
+
+class Member(Component):
+    """An entity's place in its match.
+
+    `match` is the match's row in `world.per_match()` and `world.grid()`, and changes when an
+    earlier match closes. `serial` counts within the match, and is the same in every world.
+    """
+
+    match: I32
+    serial: I32
+
+
+class Match(Component):
+    """The entity that stands for a match. `tick` counts the match's finished ticks."""
+
+    seed: U64
+    tick: I64
+    next_serial: I32
+
+
+class Scenery(Component):
+    """An entity that never changes and is shared by all matches. Its serials sort first."""
+
+    serial: I32
+
+
+class Constant(Component):
+    """Marks the scenery that holds a constant resource."""
+
+
+class ChildOf(Component):
+    """Makes an entity a child. `parent` is a serial in its match; or, outside matches, an id."""
+
+    parent: I64 = default(-1)
+
+
+ENGINE_OWNED = frozenset({Entity, Member, Match, Scenery})
