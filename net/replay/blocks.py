@@ -16,6 +16,8 @@ LARGEST_FILE = 256 * 2**20
 LARGEST_BLOCK = 64 * 2**20
 """Once decompressed."""
 MOST_TICKS_A_BLOCK = 10_000
+UNFINISHED = bytes(16)
+"""Follows the last block until the recording is finished, so any other end reads as cut short."""
 
 _START = struct.Struct("<8sI")
 _PREFIX = struct.Struct("<III")
@@ -73,7 +75,7 @@ def pack(body: Struct, ticks: int) -> bytes:
 
 
 def split(data: bytes) -> tuple[list[Block], bool]:
-    """Return the whole blocks, and whether the file ends inside one. Raises `ValueError`."""
+    """Return the whole blocks, and whether the recording was cut short. Raises `ValueError`."""
     if len(data) < _START.size or not data.startswith(SIGNATURE):
         raise ValueError("it is not a Backcourt replay")
     if (version := _START.unpack_from(data)[1]) > VERSION:
@@ -83,13 +85,19 @@ def split(data: bytes) -> tuple[list[Block], bool]:
         length, ticks, crc = _PREFIX.unpack_from(data, at)
         (prefix_crc,) = _CRC.unpack_from(data, at + _PREFIX.size)
         if prefix_crc != zlib.crc32(view[at : at + _PREFIX.size]) or ticks > MOST_TICKS_A_BLOCK:
-            if data.count(0, at) == len(data) - at:  # A power cut can leave zeros at the end.
+            if _never_written(data, start):
                 break
             raise ValueError(f"it is damaged at byte {at:,}")
-        if start + length > len(data):
-            break
-        if crc != zlib.crc32(packed := view[start : start + length]):
+        end = start + length
+        if end > len(data) or crc != zlib.crc32(view[start:end]):
+            if _never_written(data, end):
+                break
             raise ValueError(f"it is damaged after byte {start:,}")
-        blocks.append(Block(ticks, packed))
-        at = start + length
+        blocks.append(Block(ticks, view[start:end]))
+        at = end
     return blocks, at != len(data)
+
+
+def _never_written(data: bytes, end: int) -> bool:
+    """Tell whether the writing stopped before `end`. A power cut leaves the rest as zeros."""
+    return len(data.rstrip(b"\0")) < end

@@ -1,5 +1,6 @@
 """Records any number of one world's matches, each to a file of its own."""
 
+import os
 import re
 from collections import defaultdict
 from collections.abc import Callable, Sequence
@@ -125,7 +126,12 @@ class Recorder:
         self._flush([each for each in matches if each in self._tapes and self._tapes[each].ticks])
         for match in matches:
             tape = self._tapes.pop(match, None)
-            if tape and not tape.chunks:
+            if tape and tape.chunks:
+                try:
+                    os.truncate(tape.path, tape.size)
+                except OSError as error:
+                    self._on_error(error)
+            elif tape:
                 with suppress(OSError):
                     tape.path.unlink()
 
@@ -153,14 +159,16 @@ class Recorder:
 
     def _append(self, match: int, data: bytes) -> None:
         tape = self._tapes[match]
-        tape.size += len(data)
         try:
-            if tape.size > blocks.LARGEST_FILE:
+            if tape.size + len(data) + len(blocks.UNFINISHED) > blocks.LARGEST_FILE:
                 raise OSError(f"{tape.path} has reached {blocks.LARGEST_FILE >> 20} MiB")
             with tape.path.open("r+b") as file:
-                file.seek(0, 2)
-                file.write(data)
+                file.seek(tape.size)
+                file.write(data + blocks.UNFINISHED)
+            tape.size += len(data)
         except OSError as error:
+            with suppress(OSError):  # The write may have stopped exactly at the block's end.
+                os.truncate(tape.path, tape.size + len(blocks.UNFINISHED))
             self._give_up(match, error)
 
     def _give_up(self, match: int, error: OSError) -> None:

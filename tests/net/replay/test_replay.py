@@ -10,6 +10,7 @@ from games.catalog import find_game
 from games.cli import main
 from games.cli.analysis.sim import simulate
 from games.hoops import HOOPS
+from games.pong import PONG
 from net.replay import Recorder, Replay, ReplayError, blocks
 from systems import Position
 from systems.basketball.components import Player, Scoreboard
@@ -92,8 +93,70 @@ def test_a_recording_cut_anywhere_plays_up_to_there(hoops, tmp_path):
         lengths.add(replay.ticks)
     assert lengths >= {240, 360, 480, 600}
     assert replay.verify(HOOPS).verified
-    cut.write_bytes(whole + bytes(4096))
-    assert Replay(cut).ticks == 700
+
+
+def test_zeros_from_any_byte_on_cost_only_the_blocks_that_they_reach(hoops, tmp_path):
+    whole, zeroed, cut = hoops[0].read_bytes(), tmp_path / "zeroed.replay", tmp_path / "cut.replay"
+    last_block = len(whole) - len(blocks.split(whole)[0][-1].packed) - 16
+    for end in [*range(len(whole) // 3, len(whole), 997), *range(last_block, last_block + 18)]:
+        zeroed.write_bytes(whole[:end].ljust(len(whole), b"\0"))
+        cut.write_bytes(whole[:end])
+        assert (Replay(zeroed).ticks, Replay(zeroed).cut_short) == (Replay(cut).ticks, True)
+    zeroed.write_bytes(whole[:-1000] + bytes(1000))
+    assert (Replay(zeroed).ticks, Replay(zeroed).verify(HOOPS).verified) == (600, True)
+    zeroed.write_bytes(whole + bytes(4096))
+    assert (Replay(zeroed).ticks, Replay(zeroed).cut_short) == (700, True)
+
+
+def started(path, on_error=None):
+    """Return a recorder of one match, and a function that plays and records some ticks."""
+    world = PONG.new_world()
+    recorder = Recorder(PONG, world, on_error)
+    recorder.start(PONG.open(world, 0).item(), path)
+
+    def play(ticks):
+        for _ in range(ticks):
+            recorder.record(PONG.step_offline(world, PONG.blank_inputs))
+
+    return recorder, play
+
+
+@pytest.mark.parametrize("ticks", [360, 400], ids=["at a block's end", "inside a block"])
+def test_a_recording_is_cut_short_until_it_is_finished(ticks, tmp_path):
+    """A process that is killed leaves the file as it stands."""
+    recorder, play = started(path := tmp_path / "a.replay")
+    play(ticks)
+    assert (Replay(path).ticks, Replay(path).cut_short) == (360, True)
+    recorder.close()
+    assert (Replay(path).ticks, Replay(path).cut_short) == (ticks, False)
+
+
+@pytest.mark.parametrize("room", [0, 0.5, 1], ids=["for nothing", "for half", "for just a block"])
+def test_a_failed_write_leaves_a_recording_that_is_cut_short(room, tmp_path):
+    resource, sizes = pytest.importorskip("resource"), []
+    _, play = started(trial := tmp_path / "trial.replay")
+    for _ in range(2):
+        play(180)
+        sizes.append(trial.stat().st_size - len(blocks.UNFINISHED))
+    recorder, play = started(path := tmp_path / "a.replay", (errors := []).append)
+    play(180)
+    usual = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (int(np.interp(room, (0, 1), sizes)), usual[1]))
+    try:
+        play(200)
+        recorder.close()
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, usual)
+    assert (len(errors), Replay(path).ticks, Replay(path).cut_short) == (1, 180, True)
+
+
+def test_a_recording_that_reaches_the_largest_size_is_cut_short(tmp_path, monkeypatch):
+    recorder, play = started(path := tmp_path / "a.replay", (errors := []).append)
+    play(180)
+    monkeypatch.setattr(blocks, "LARGEST_FILE", path.stat().st_size)
+    play(200)
+    recorder.close()
+    assert (len(errors), Replay(path).ticks, Replay(path).cut_short) == (1, 180, True)
 
 
 def test_any_changed_byte_is_refused(hoops, tmp_path):
