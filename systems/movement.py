@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from ecs import F32, Component, Vec3, Vec4, World, default, system
+from ecs import F32, Component, EcsError, Vec3, Vec4, World, default, system
 
 FEW_ROWS = 400
-"""Below this, numpy's calls are the cost; above it, its slow loop over rows of three."""
+"""A table with fewer rows moves in one numpy call. A larger one moves an axis at a time, because
+numpy loops slowly over rows of three. Both ways multiply and add in float32, to the same bits."""
 
 
 class Position(Component):
@@ -31,11 +32,16 @@ class Gravity(Component):
 @system(writes=[Position, Velocity])
 def move(world: World, step: tuple[float, float, float]) -> None:
     """Move every body by its velocity times `step` on each axis, and then apply gravity."""
+    shares = np.empty(3, np.float32)
+    try:
+        shares[:] = step
+    except (TypeError, ValueError):
+        raise EcsError(f"move's step must be three numbers, not {step!r:.60}") from None
     for at, velocity in world.query(Position, Velocity):
         if len(at.xyz) < FEW_ROWS:
-            at.xyz += velocity.xyz * np.array(step, np.float32)
-            continue
-        for axis, share in enumerate(step):
-            at.xyz[:, axis] += velocity.xyz[:, axis] * share
+            at.xyz += velocity.xyz * shares
+        else:
+            for axis, share in enumerate(shares):
+                at.xyz[:, axis] += velocity.xyz[:, axis] * share
     for velocity, gravity in world.query(Velocity, Gravity):
         velocity.xyz[:, 2] -= gravity.pull

@@ -13,6 +13,8 @@ from tests.ecs import nests, tiny
 from tests.ecs.tiny import Coin, Health, opened, play
 
 STEPS, LONGEST_RUN = 25, 6
+CROWD = 300
+"""Enough matches that the storage reads even a table of one row a match by slices, not indices."""
 sides = st.integers(0, 1)
 picks = st.integers(0, 20)
 seed_lists = st.lists(st.integers(0, 4), min_size=1, max_size=3)
@@ -113,6 +115,24 @@ class TwoWorldsOfNests(TwoWorlds):
     game = nests.GAME
 
 
+class OneWorldCrowded(TwoWorlds):
+    """Matches also move between a small world and one that takes the paths for many rows."""
+
+    @initialize(seeds=seed_lists)
+    def start(self, seeds):
+        self.open(0, [seed % 5 for seed in range(CROWD)])
+        super().start(seeds)
+
+
+class OneWorldCrowdedWithNests(OneWorldCrowded):
+    game = nests.GAME
+
+
+TestOneWorldCrowded = OneWorldCrowded.TestCase
+TestOneWorldCrowdedWithNests = OneWorldCrowdedWithNests.TestCase
+TestOneWorldCrowded.settings = TestOneWorldCrowdedWithNests.settings = settings(
+    max_examples=5, stateful_step_count=STEPS, derandomize=True, database=None, deadline=None
+)
 TestTwoWorldsOfNests = TwoWorldsOfNests.TestCase
 TestTwoWorldsOfNests.settings = settings(
     max_examples=20, stateful_step_count=STEPS, derandomize=True, database=None, deadline=None

@@ -11,6 +11,7 @@ from games.hoops.constants import COURT, RULES_VERSION
 from systems import Position
 from systems.basketball.components import Ball, Player
 from systems.basketball.possession import give_ball
+from systems.movement import FEW_ROWS
 
 
 def opened(seeds):
@@ -62,15 +63,18 @@ def test_a_bot_answers_a_call_for_the_ball(gym):
 def test_a_match_is_the_same_alone_among_others_exported_and_from_its_inputs():
     bots = HOOPS.new_bots()
     alone, (match,) = opened(7)
-    recorded = [HOOPS.step_offline(alone, bots) for _ in range(1200)]
-    expected = alone.matches.checksum(match)
+    recorded, expected = [], {}
+    for tick in range(1, 1201):
+        recorded.append(HOOPS.step_offline(alone, bots))
+        if tick % 50 == 0:  # A basket puts everyone back on their marks, and hides a difference.
+            expected[tick] = alone.matches.checksum(match)
 
     replayed, (match,) = opened(7)
     for inputs in recorded:
         HOOPS.step(replayed, inputs)
-    assert replayed.matches.checksum(match) == expected
+    assert replayed.matches.checksum(match) == expected[1200]
 
-    crowd, others = opened(np.arange(100, 140))
+    crowd, others = opened(np.arange(FEW_ROWS))  # Until half close, every table is a large one.
     for _ in range(37):
         HOOPS.step_offline(crowd, bots)
     (match,) = HOOPS.open(crowd, 7)
@@ -82,7 +86,8 @@ def test_a_match_is_the_same_alone_among_others_exported_and_from_its_inputs():
             crowd, _ = opened(np.arange(tick // 100))
             match = crowd.matches.adopt(state)
         HOOPS.step_offline(crowd, bots)
-    assert crowd.matches.checksum(match) == expected
+        if tick + 1 in expected:
+            assert crowd.matches.checksum(match) == expected[tick + 1]
 
 
 def test_it_survives_a_rollback_on_every_tick():

@@ -106,3 +106,21 @@ def test_a_ray_from_far_away_keeps_its_accuracy():
     (hit,) = raycast(ROW, (2.3, 1e6, 0), (0, -1, 0), 1e7)
     assert hit["normal"] == pytest.approx((0.6, 0.8, 0), abs=1e-6)
     assert hit["point"] == pytest.approx((2.3, 0.4, 0), abs=1e-6)
+
+
+@pytest.mark.parametrize("scenery", [100, 400])
+def test_a_query_gets_the_same_answer_alone_and_in_a_large_batch(scenery):
+    """Few shared shapes are sieved. Many are scanned for the first queries, then put in a tree."""
+    luck = np.random.default_rng(0)
+    places = luck.integers(-4, 5, (scenery, 3))  # On a lattice, so that many hits are ties.
+    shapes = Shapes(luck.integers(0, 3, scenery), (0.5, 0.5, 0.5), places, group=SHARED)
+    origins, ways = luck.integers(-6, 7, (60, 3)) / 2, luck.choice([-1, 1, 2], (60, 3))
+    questions = [
+        lambda rows: sweep(shapes, origins[rows], ways[rows], 20, 0.25),
+        lambda rows: raycast(shapes, origins[rows], ways[rows], 20),
+        lambda rows: overlaps(shapes, Shapes(SPHERE, (1, 0, 0), origins[rows]))[["b", "depth"]],
+    ]
+    for ask in questions:
+        alone = np.concatenate([ask([row]) for row in range(60)])
+        together = ask(slice(None))
+        assert all(alone[name].tobytes() == together[name].tobytes() for name in alone.dtype.names)
