@@ -6,20 +6,39 @@ they changed is copied back. Nothing stays in esper between ticks, so all of it 
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from threading import RLock
 from typing import Any
 
 import esper
+import numpy as np
 
-from ecs import EcsError, Entity, Member, Scenery, System, World, optional, system
+from ecs import (
+    Component,
+    EcsError,
+    Entity,
+    FieldError,
+    Member,
+    Scenery,
+    System,
+    World,
+    optional,
+    system,
+)
 from ecs.internal import Kind, check_kinds
 
 __all__ = ["bridge"]
 
 SCRATCH = "backcourt bridge"
 OUTSIDE, SCENERY = -1, -2
+"""In place of a match's row: for entities that are in no match, and for scenery."""
+_ESPER = RLock()
+"""esper's current world is a global, and a server and a client may step on two threads."""
 
 Row = dict[Kind, dict[str, Any]]
 """One entity's fields, as Python numbers and lists, by component."""
+Objects = dict[type, object]
+"""One entity as esper keeps it: its objects, each under its class or a `type_alias`. This dict is
+the entity's identity, since `clear_database` starts esper's numbers again."""
 
 
 def bridge(
@@ -49,16 +68,15 @@ def bridge(
         for home in [*outside, *range(len(matches))]:
             rows = scenery | homes.get(home, {})
             with _empty_esper_world(processors):
-                ids = {
-                    esper.create_entity(*_objects(row, classes)): id_ for id_, row in rows.items()
-                }
+                before = [_create(row, classes) for row in rows.values()]
                 esper.process(*args)
+                _check_world_and_processors(processors)
                 esper.clear_dead_entities()
-                after = {twin: _row(twin, kinds) for twin in esper.get_entities()}
-            for twin, entity in ids.items():
-                changes.note(entity, rows[entity], after.pop(twin, None))
+                after = {id(each): _row(each, kinds) for each in esper._entities.values()}
+            for (entity, row), objects in zip(rows.items(), before, strict=True):
+                changes.note(entity, row, after.pop(id(objects), None))
             for row in after.values():
-                components = (kind(**fields) for kind, fields in row.items())
+                components = (_component(kind, fields) for kind, fields in row.items())
                 world.commands.spawn(*components, match=None if home == OUTSIDE else matches[home])
         changes.write()
 
@@ -88,39 +106,77 @@ def _rows_by_match(world: World, kinds: Iterable[Kind]) -> dict[int, dict[int, R
 
 @contextmanager
 def _empty_esper_world(processors: Iterable[esper.Processor]) -> Iterator[None]:
-    theirs, handlers = esper.current_world, esper.event_registry
-    esper.switch_world(SCRATCH)
-    try:
-        esper.event_registry.update(handlers)
-        for processor in processors:
-            esper.add_processor(processor, processor.priority)
-        yield
-    finally:
-        esper.switch_world(theirs)
-        esper.delete_world(SCRATCH)
+    """Switch to a new esper world that has these processors and the current one's handlers."""
+    with _ESPER:
+        theirs, handlers = esper.current_world, esper.event_registry
+        if theirs == SCRATCH:
+            raise EcsError("a bridged processor cannot run another bridge")
+        esper.switch_world(SCRATCH)
+        try:
+            esper.event_registry = handlers
+            for processor in processors:
+                esper.add_processor(processor, processor.priority)
+            yield
+        finally:
+            esper.switch_world(theirs)
+            esper.delete_world(SCRATCH)
 
 
-def _objects(row: Row, classes: Mapping[Kind, type[Any]]) -> Iterator[object]:
-    for kind, fields in row.items():
-        made: object = object.__new__(classes[kind])
+def _check_world_and_processors(processors: Iterable[esper.Processor]) -> None:
+    """Refuse what would last in esper but not here, since no component holds it."""
+    if esper.current_world != SCRATCH:
+        raise EcsError(
+            f"a processor switched to the esper world {esper.current_world!r}; "
+            "switch back before it returns"
+        )
+    if sorted(map(id, esper._processors)) != sorted(map(id, processors)):
+        raise EcsError(
+            "a processor added or removed a processor, which a rollback could not undo; "
+            "give them all to bridge(), and switch one off by a component or with when()"
+        )
+
+
+def _create(row: Row, classes: Mapping[Kind, type[Any]]) -> Objects:
+    objects: list[object] = [object.__new__(classes[kind]) for kind in row]
+    for made, fields in zip(objects, row.values(), strict=True):
         for name, value in fields.items():
             object.__setattr__(made, name, _copied(value))
-        yield made
+    return esper._entities[esper.create_entity(*objects)]
 
 
 def _copied(value: Any) -> Any:
     return list(map(_copied, value)) if type(value) is list else value
 
 
-def _row(twin: int, kinds: Mapping[type, Kind]) -> Row:
+def _row(objects: Objects, kinds: Mapping[type, Kind]) -> Row:
     row: Row = {}
-    objects: tuple[object, ...] = esper.components_for_entity(twin)
-    for made in objects:
-        kind = kinds.get(type(made))
+    for alias, made in objects.items():
+        name = type(made).__name__
+        if alias is not type(made):
+            raise EcsError(
+                f"a processor added a {name} with type_alias={alias.__name__}, but a component "
+                f"does not remember its object's class; add a {alias.__name__}, or drop the alias"
+            )
+        kind = kinds.get(alias)
         if kind is None:
-            raise EcsError(f"a processor made a {type(made).__name__}; add it to bridge's classes")
-        row[kind] = {name: getattr(made, name) for name in kind._fields}
+            raise EcsError(f"a processor made a {name}; add it to bridge's classes")
+        try:
+            row[kind] = {field: getattr(made, field) for field in kind._fields}
+        except AttributeError as error:
+            raise EcsError(f"a {name} needs each field of {kind.__name__}: {error}") from None
     return row
+
+
+def _component(kind: Kind, fields: dict[str, Any]) -> Component:
+    """Convert one entity's values alone: as one column, those of other matches would sway them."""
+    component = kind(**fields)
+    for name, value in vars(component).items():
+        if value.shape != kind.dtype[name].shape:
+            raise FieldError(
+                f"a processor set {kind.__name__}.{name} to {fields[name]!r:.60}; "
+                f"it needs shape {kind.dtype[name].shape}"
+            )
+    return component
 
 
 class _Changes:
@@ -128,7 +184,7 @@ class _Changes:
 
     def __init__(self, world: World) -> None:
         self._world = world
-        self._values: dict[Kind, dict[int, dict[str, Any]]] = {}
+        self._values: dict[Kind, dict[int, Component]] = {}
 
     def note(self, entity: int, before: Row, after: Row | None) -> None:
         commands = self._world.commands
@@ -140,13 +196,16 @@ class _Changes:
                 commands.remove(entity, kind)
         for kind, fields in after.items():
             if kind not in before:
-                commands.add(entity, kind(**fields))
+                commands.add(entity, _component(kind, fields))
             elif not all(_same(value, before[kind][name]) for name, value in fields.items()):
-                self._values.setdefault(kind, {})[entity] = fields
+                self._values.setdefault(kind, {})[entity] = _component(kind, fields)
 
     def write(self) -> None:
         for kind, rows in self._values.items():
-            columns = {name: [fields[name] for fields in rows.values()] for name in kind._fields}
+            columns = {
+                name: np.array([getattr(each, name) for each in rows.values()])
+                for name in kind._fields
+            }
             self._world.set(list(rows), kind(**columns))
 
 
