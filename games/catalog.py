@@ -61,11 +61,27 @@ def _from_file(path: Path) -> Game:
     sys.path.append(str(folder))
     game_files.add(str(path))
     names = runpy.run_path(str(path), run_name=path.stem)
-    found = {id(value): value for value in names.values() if isinstance(value, Game)}
-    if len(found) != 1:
-        raise UsageError(f"{path} defines {len(found)} games; it must define one ecs.Game")
-    game = found.popitem()[1]
+    game = _defined_game(path, names)
     return replace(game, results=partial(_checked_results, game))
+
+
+def _defined_game(path: Path, names: dict[str, object]) -> Game:
+    """Pick a file's one game. Among several, those that it imports or names `_x` do not count."""
+    games = {name: value for name, value in names.items() if isinstance(value, Game)}
+    if len(set(map(id, games.values()))) > 1:
+        modules = [getattr(module, "__dict__", {}) for module in sys.modules.copy().values()]
+        imported = {id(value) for module in modules for value in list(module.values())}
+        own = {name: game for name, game in games.items() if id(game) not in imported}
+        games = {name: game for name, game in own.items() if name[0] != "_"} or own or games
+    found = {id(game): game for game in games.values()}
+    if not found:
+        raise UsageError(f"{path} defines 0 games; it must define one ecs.Game")
+    if len(found) > 1:
+        raise UsageError(
+            f"{path} defines {len(found)} games ({', '.join(games)}); it must define one ecs.Game, "
+            "so start the names of the others with _"
+        )
+    return found.popitem()[1]
 
 
 def _checked_results(game: Game, world: World) -> Results:
