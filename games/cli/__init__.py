@@ -12,6 +12,7 @@ from cyclopts import App, CycloptsError
 
 from ecs import EcsError
 from games.catalog import blame, game_files
+from games.cli.arguments import package_version
 from games.errors import UsageError
 from net import NetError
 
@@ -30,7 +31,11 @@ COMMANDS = {
     "profile": ("analysis", "Time each system of a game."),
 }
 
-app = App(name="backcourt", help="Backcourt's games. With no command, it opens the menu.")
+app = App(
+    name="backcourt",
+    version=package_version,
+    help="Backcourt's games. With no command, it opens the menu.",
+)
 for _name, (_group, _help) in COMMANDS.items():
     app.command(f"games.cli.{_group}.{_name}:{_name}", name=_name, help=_help)
 

@@ -8,7 +8,7 @@ from typing import Any
 from cyclopts import App, Parameter
 from rich.table import Table
 
-from games.cli.arguments import Flag
+from games.cli.arguments import Flag, package_version
 from games.cli.terminal import console, print_json
 from games.duration import format_duration
 from net import NetError
@@ -16,7 +16,11 @@ from net.hosting.admin import running
 from net.hosting.settings import load
 from net.stored import data_folder
 
-admin = App(name="admin", help="List, kick and ban the players of a server on this machine.")
+admin = App(
+    name="admin",
+    version=package_version,
+    help="List, kick and ban the players of a server on this machine.",
+)
 
 
 @Parameter(name="*")

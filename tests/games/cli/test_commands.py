@@ -2,11 +2,13 @@ import json
 import os
 import subprocess
 import sys
+import tomllib
+from pathlib import Path
 
 import pytest
 
 from games.catalog import working_games
-from games.cli import main
+from games.cli import COMMANDS, main
 
 GAME_FILE = """
 import dataclasses
@@ -154,3 +156,10 @@ def test_a_broken_installed_game_stops_no_other(tmp_path, monkeypatch, capsys, s
     assert main(["sim", "broken"]) == 1
     assert capsys.readouterr().err.count(cause) == 2
     sys.modules.pop("broken_game", None)
+
+
+@pytest.mark.parametrize("command", ["", *COMMANDS, "admin rooms"])
+def test_version_is_the_packages_after_any_command(capsys, command):
+    project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text("utf-8"))
+    assert main([*command.split(), "--version"]) == 0
+    assert capsys.readouterr().out.strip() == project["project"]["version"]
