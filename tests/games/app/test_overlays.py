@@ -1,9 +1,10 @@
 import numpy as np
 import pytest
 
-from ecs import Match
+from ecs import Match, Profiler
 from games.catalog import find_game
 from systems.basketball.components import Ball, Player
+from systems.collision.space import CASTS
 
 
 def start(window, desk, name, players=()):
@@ -17,15 +18,23 @@ def start(window, desk, name, players=()):
 
 @pytest.mark.parametrize("name", ["hoops", "breaker"])
 def test_overlays_change_no_match_and_leave_nothing_behind(window, desk, name):
+    from render.overlays.colliders import CONTACT, RAY
+
     match = start(window, desk, name)
     desk.tap("F1", "F2", "F3")
-    for _ in range(20):
-        desk.wait(seconds=0.25)
     graph, colliders = (match.stage.overlays.shown[key] for key in ("F1", "F2"))
+    marked = set()
+    for _ in range(300):
+        desk.wait(seconds=0.225)
+        marked |= {color for _, segments, color in colliders.marks if len(segments)}
+        if len(marked) == 2:
+            break
+    assert marked == {CONTACT, RAY}
     assert list(graph.frames[-1][0]) == [each.name for each in match.game.schedule.systems]
-    assert colliders.marks or name == "hoops"
     desk.tap("F1", "F2", "F3")
-    assert "restore" not in vars(match.world)
+    assert match.world not in CASTS
+    with Profiler(match.world):  # A world takes one at a time, so the graph's must be gone.
+        pass
 
     plain, bots = match.game.new_world(), match.game.new_bots()
     match.game.open(plain, 2)
