@@ -15,7 +15,7 @@ ENTRY_POINTS = "backcourt.games"
 IMPORT_NAMES = ("ecs", "systems", "render", "net", "games")
 
 game_files: set[str] = set()
-"""Those that this command has run."""
+"""The game files that this command has run, so that an error can be traced to one."""
 
 
 def installed() -> list[str]:
@@ -94,7 +94,7 @@ def _checked_results(game: Game, world: World) -> Results:
     return results
 
 
-def blame(error: BaseException | None) -> str | None:
+def line_in_game_file(error: BaseException | None) -> str | None:
     """Name the last line of a user's game file that an error or its cause came through."""
     if error is None:
         return None
@@ -102,7 +102,7 @@ def blame(error: BaseException | None) -> str | None:
     if isinstance(error, SyntaxError):
         places.append((error.filename or "", error.lineno))
     theirs = [f"{file}:{line}" for file, line in places if file in game_files]
-    return theirs[-1] if theirs else blame(error.__cause__)
+    return theirs[-1] if theirs else line_in_game_file(error.__cause__)
 
 
 def _warn_of_clashes(folder: Path) -> None:

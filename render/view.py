@@ -51,7 +51,7 @@ class View:
     actions: Sequence[Action] = ()
     """What a player can press besides those."""
     leap = math.inf
-    """A row of the pose that moves further in one tick has been placed, and is not slid there."""
+    """A row of the pose that moves further than this in one tick teleports, with no blending."""
     draws_cursor = False
 
     def controls(self, world: World, seat: int, pad: Pad) -> Input:

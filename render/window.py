@@ -54,11 +54,11 @@ class Window:
         self.screens: list[Screen] = []
         self.frame_rate = 0.0
         self._hidden = self._leaving = False
-        self._picture: Path | None = None
+        self._screenshot: Path | None = None
         try:
             config = gl.Config(major_version=3, minor_version=3, double_buffer=True, depth_size=24)  # type: ignore[abstract]
             self.native = pyglet.window.Window(*size, "Backcourt", resizable=True, config=config)
-        except Exception as error:  # Each platform, and each missing library, has its own class.
+        except Exception as error:  # Each platform and missing library raises its own class.
             raise NoDisplayError(str(error) or type(error).__name__) from error
         self.native.set_minimum_size(320, 180)
         self.canvas = Canvas()
@@ -85,7 +85,7 @@ class Window:
 
     def push(self, screen: Screen) -> None:
         self.screens.append(screen)
-        self.devices.end_frame()  # The press that opened a screen is spent.
+        self.devices.end_frame()  # So that the new screen does not read the press that opened it.
 
     def pop(self) -> None:
         self.unwind(len(self.screens) - 1)
@@ -96,9 +96,9 @@ class Window:
             self.screens.pop().on_close()
         self.devices.end_frame()
 
-    def quit(self, picture: Path | None = None) -> None:
+    def quit(self, screenshot: Path | None = None) -> None:
         """End after this frame, which is saved as a PNG if a path is given."""
-        self._picture = picture
+        self._screenshot = screenshot
         pyglet.app.exit()
 
     def set_full_screen(self, full: bool) -> None:
@@ -114,13 +114,13 @@ class Window:
             self.screens[-1].on_away()
         self._leaving = False
         for screen in list(self.screens):
-            if screen in self.screens:  # One below may just have closed it.
+            if screen in self.screens:  # An earlier screen's update may have closed it.
                 screen.update(seconds)
         self.devices.end_frame()
         size = self.native.get_framebuffer_size()
         if not self.screens:
             self.quit()
-        elif self._picture or (min(size) > 0 and not self._hidden):
+        elif self._screenshot or (min(size) > 0 and not self._hidden):
             self._draw(size)
 
     def _draw(self, size: tuple[int, int]) -> None:
@@ -132,15 +132,15 @@ class Window:
         for screen in self.screens[first:]:
             screen.draw(self.canvas)
         self.canvas.flush()
-        if self._picture:
-            self.save_picture(self._picture)
-            self._picture = None
+        if self._screenshot:
+            self.save_screenshot(self._screenshot)
+            self._screenshot = None
         if self._cursor_hidden != self.screens[-1].hides_cursor:
             self._cursor_hidden = not self._cursor_hidden
             self.native.set_mouse_visible(not self._cursor_hidden)
         self.native.flip()
 
-    def save_picture(self, path: Path) -> None:
+    def save_screenshot(self, path: Path) -> None:
         width, height = self.canvas.pixels
         pixels = (gl.GLubyte * (3 * width * height))()
         gl.glPixelStorei(gl.GL_PACK_ALIGNMENT, 1)

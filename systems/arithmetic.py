@@ -1,4 +1,4 @@
-"""What to use in a rule where numpy's own function gives bits that vary."""
+"""What to use in a system where numpy's own function gives bits that vary."""
 
 import numpy as np
 from numpy.typing import ArrayLike

@@ -57,7 +57,7 @@ def test_it_is_played_in_a_window(window, desk):
     desk.xdotool("keydown", "a")
     desk.wait(80)
     desk.xdotool("keyup", "a")
-    assert match.stage.view.pose(match.world)[0, 0] < 120
+    assert match.presenter.view.pose(match.world)[0, 0] < 120
     assert match.game.results(match.world).score.any()
 
 

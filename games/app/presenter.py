@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ecs import EcsError, Game, Input, World
 from render import Canvas, Frame, Pad, Summary, View, fade, theme
-from render.drawing.interpolation import Track
+from render.drawing.interpolation import PoseInterpolator
 from render.input.devices import Device, Keyboard
 from render.input.pad import moves
 from render.input.touch import TouchControls
@@ -23,13 +23,13 @@ def view_of(game: Game) -> View:
     return view
 
 
-class Stage:
-    """What is the same whether the match is local or online."""
+class MatchPresenter:
+    """Joins a game's view to the window, for a local match, an online one or a replay."""
 
     def __init__(self, window: Window, game: Game, world: World, players: Players) -> None:
         self.window, self.game, self.players = window, game, players
         self.view = view_of(game)
-        self.track = Track(self.view.pose(world), self.view.leap)
+        self.poses = PoseInterpolator(self.view.pose(world), self.view.leap)
         self.actions = (*moves(self.view.directions), *self.view.actions)
         self._touch = TouchControls(self.actions)
         self._pads: dict[int, Pad] = {}
@@ -67,7 +67,7 @@ class Stage:
         hud: bool = True,
         more_prompts: Sequence[tuple[str, str]] = (),
     ) -> None:
-        pose = self.track.at(fraction, seconds)
+        pose = self.poses.at(fraction, seconds)
         pads = {seat: self._pads.get(seat, Pad()) for seat in self.players}
         self.view.draw(canvas, Frame(world, pose, seconds, names, pads, hud))
         if not hud:

@@ -4,7 +4,7 @@ import secrets
 from collections.abc import Sequence
 
 from ecs import Game
-from games.app.local.together import OpenMatch, TogetherMenu
+from games.app.local.together import DropInMatch, TogetherMenu
 from games.app.menus.settings import SettingsMenu
 from games.app.online.servers import ServersMenu
 from games.app.presenter import Players
@@ -27,15 +27,15 @@ class TitleScreen(Menu):
         self._game = game
         self._background = self._match({})
 
-    def _match(self, players: Players) -> OpenMatch:
-        return OpenMatch(self.window, self._game, players, secrets.randbits(63))
+    def _match(self, players: Players) -> DropInMatch:
+        return DropInMatch(self.window, self._game, players, secrets.randbits(63))
 
     def _turn(self, way: int) -> None:
         self._choose(self._games[(self._games.index(self._game) + way) % len(self._games)])
 
     def items(self) -> list[Item]:
         window, game = self.window, self._game
-        title = self._background.stage.view.title or game.name.capitalize()
+        title = self._background.presenter.view.title or game.name.capitalize()
         items = [Item(f"Play {title}", lambda: window.push(self._match({0: None})))]
         if game.seats > 1:
             items.append(Item("Play online", lambda: window.push(ServersMenu(window, game))))
@@ -68,4 +68,4 @@ class TitleScreen(Menu):
         canvas.fill(fade(theme.INK, 0.8), fade(theme.INK, 0.15))
         canvas.text("BACKCOURT", self.x + 4, 139, 104, fade(theme.INK, 0.8))
         canvas.text("BACKCOURT", self.x, 134, 104, theme.WHITE)
-        canvas.text(self._background.stage.view.tagline, self.x, 212, 22, theme.ACCENT, fit=900)
+        canvas.text(self._background.presenter.view.tagline, self.x, 212, 22, theme.ACCENT, fit=900)

@@ -6,11 +6,11 @@ from ecs import Array
 from systems import clamp
 
 
-def limited(values: Array, most: float) -> Array:
+def clamp_abs(values: Array, most: float) -> Array:
     """Keep values between `-most` and `most`."""
     return clamp(values, -most, most)
 
 
-def turns(matches: Array) -> Array:
+def rank_in_match(matches: Array) -> Array:
     """Number events from 0 within each match, given their `match` column, which is sorted."""
     return np.arange(len(matches)) - matches.searchsorted(matches)

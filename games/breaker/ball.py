@@ -4,7 +4,7 @@ import numpy as np
 
 from ecs import Array, Entity, Member, World, system
 from games.breaker import constants as c
-from games.breaker.arithmetic import turns
+from games.breaker.arithmetic import rank_in_match
 from games.breaker.components import Ball, BreakerInput, Hint, Progress, Served, Strayed, Tally
 from games.breaker.constants import Channel
 from systems import Position, Velocity, dot
@@ -24,9 +24,9 @@ def bounce(world: World) -> None:
 
     # A ball can have several hits in a tick, and each must see what the one before it did, or
     # two mirrors would cancel. So take every match's first hit, then every match's second...
-    turn = turns(hits.match)
-    for each in range(turn.max() + 1):
-        now = turn == each
+    rank = rank_in_match(hits.match)
+    for each in range(rank.max() + 1):
+        now = rank == each
         match, normal = hits.match[now], hits.normal[now]
         depth = hits.depth[now] - dot(at.xyz[match] - found_at[now], normal)
         at.xyz[match] += normal * np.where(depth > 0, depth, 0)[:, None]
@@ -35,7 +35,7 @@ def bounce(world: World) -> None:
         velocity.xyz[match] -= normal * np.where(mirrored, 2 * outward, 0)[:, None]
 
 
-def take_back(progress: Progress, match: Array, wait: int = c.SERVE_WAIT) -> None:
+def serve_again(progress: Progress, match: Array, wait: int = c.SERVE_WAIT) -> None:
     """Have the balls of these matches served again, after a wait."""
     progress.wait[match] = wait
     progress.streak[match] = 0
@@ -50,7 +50,7 @@ def recall_strays(world: World) -> None:
     (match,) = ((left | (progress.idle >= c.IDLE_LIMIT)) & (progress.wait == 0)).nonzero()
     progress.idle += 1
     if len(match):
-        take_back(progress, match)
+        serve_again(progress, match)
         tally.strays[match] += 1
         world.emit(Strayed(match=match, left=left[match]))
 
@@ -77,7 +77,7 @@ def point_hint(world: World) -> None:
     world.flush()  # The ray must not find the bricks that broke in this tick.
     _, entity, member, collider = world.per_match(Ball, Entity, Member, Collider)
     _, at, velocity = world.per_match(Ball, Position, Velocity)
-    # With the ball's own answers, the ray finds the floor too: the floor answers the ball.
+    # The ray has the ball's channels, so it also finds the floor, which overlaps the ball.
     ahead = Space.of(world).raycast(
         at.xyz,
         velocity.xyz,

@@ -9,7 +9,7 @@ import numpy as np
 
 from ecs import BOT, Array, Bots, Match, Member, World, roll
 from games.breaker import constants as c
-from games.breaker.arithmetic import limited
+from games.breaker.arithmetic import clamp_abs
 from games.breaker.components import Ball, BreakerInput, Paddle, Placed, Progress, Tally
 from games.breaker.constants import Channel
 from systems import Position, Velocity
@@ -30,9 +30,11 @@ SKILLS = {
     "hard": Skill(speed=24, wobble=0.03, lapses=0),
 }
 MEETING_Y = c.PADDLE_Y + c.PADDLE_HALF[1] + c.BALL_RADIUS
-LANE = c.SIDE - c.BALL_RADIUS
+BALL_TRAVEL = c.SIDE - c.BALL_RADIUS
 SAFE_REACH = 0.85
-LAPSE = 1.7
+"""The furthest from the paddle's middle that a bot chooses to meet the ball."""
+LAPSE_OFFSET = 1.7
+"""How far from the ball a bot puts the paddle when it misjudges outright."""
 
 
 def make_bots(level: str) -> Bots:
@@ -50,16 +52,16 @@ def decide(world: World, skill: Skill) -> BreakerInput:
     landing = landing_x(ball.xyz, velocity.xyz)
     brick = chosen_brick(world, choice)
     slope = (brick[:, 0] - landing) / (brick[:, 1] - MEETING_Y)
-    off_middle = limited(slope / c.WIDEST_SLOPE * c.PADDLE_REACH, SAFE_REACH)
+    off_middle = clamp_abs(slope / c.WIDEST_SLOPE * c.PADDLE_REACH, SAFE_REACH)
     lapsing = lapse < skill.lapses * (progress.level - 1)
-    off_middle = np.where(lapsing, np.where(landing < 0, -LAPSE, LAPSE), off_middle)
+    off_middle = np.where(lapsing, np.where(landing < 0, -LAPSE_OFFSET, LAPSE_OFFSET), off_middle)
     goal = landing - off_middle + (2 * wobble - 1) * skill.wobble
     goal = np.where(falling, goal, ball.xyz[:, 0] / 2)
 
     x = paddle.xyz[:, 0]
-    pointer = x + limited((goal - x) * np.where(falling, 0.3, 0.06), skill.speed / c.TICK_RATE)
+    pointer = x + clamp_abs((goal - x) * np.where(falling, 0.3, 0.06), skill.speed / c.TICK_RATE)
     moves = BreakerInput.blank(len(x), 1)
-    moves.pointer[:, 0] = np.rint(limited(pointer, c.PADDLE_TRAVEL) * c.POINTER_STEPS)
+    moves.pointer[:, 0] = np.rint(clamp_abs(pointer, c.PADDLE_TRAVEL) * c.POINTER_STEPS)
     moves.pointing, moves.occupant = 1, BOT
     return moves
 
@@ -68,8 +70,8 @@ def landing_x(at: Array, velocity: Array) -> Array:
     """Return where a falling ball will reach the paddle's height, if it meets only side walls."""
     fall = np.where(velocity[:, 1] < -0.01, -velocity[:, 1], 0.01)
     height = np.where(at[:, 1] > MEETING_Y, at[:, 1] - MEETING_Y, 0)
-    laps = (at[:, 0] + velocity[:, 0] * height / fall + LANE) / (4 * LANE)
-    folded: Array = LANE - np.abs(laps - np.floor(laps) - 0.5) * (4 * LANE)
+    laps = (at[:, 0] + velocity[:, 0] * height / fall + BALL_TRAVEL) / (4 * BALL_TRAVEL)
+    folded: Array = BALL_TRAVEL - np.abs(laps - np.floor(laps) - 0.5) * (4 * BALL_TRAVEL)
     return folded
 
 

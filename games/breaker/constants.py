@@ -19,7 +19,7 @@ SOLID = Channel.BRICK | Channel.PADDLE | Channel.WALL
 """What the ball bounces off."""
 
 HALF_DEPTH = 0.5
-"""Of every box."""
+"""Half the extent of every box along z."""
 SIDE, TOP, BOTTOM = 8.0, 4.5, -4.5
 """The inner faces of the walls and the floor."""
 ARENA = (8.5, 5.0, 3.0)
@@ -42,16 +42,16 @@ PADDLE_TRAVEL = SIDE - PADDLE_HALF[0]
 PADDLE_REACH = PADDLE_HALF[0] + BALL_RADIUS
 """How far from the paddle's middle a ball can be, and still meet it."""
 WIDEST_SLOPE = 1.7
-"""Across for each one up, off the paddle's very end: about 60 degrees."""
+"""The ball's vx over its vy as it leaves the paddle's very end: about 60 degrees from upright."""
 STICK_SPEED = 14
-STICK_GRIP = 0.3
+STICK_RESPONSE = 0.3
 """The share of the way to the stick's speed that the paddle goes in a tick."""
 STICK_STEPS = 16
 POINTER_SPEED = 45
 POINTER_STEPS = 64
-"""To a unit."""
+"""The pointer's steps in one unit of distance."""
 
 BRICK_POINTS = 10
-"""For the first brick since the paddle. The second is worth twice as much, and so on."""
+"""The points for the first brick since the paddle. The second is worth twice as much, and so on."""
 LIFE_POINTS = 100
-"""For each life that is left, whenever a level is cleared."""
+"""The points for each life that is left, whenever a level is cleared."""

@@ -23,7 +23,7 @@ SCHEDULE = Schedule(
     move.using((1 / TICK_RATE,) * 3),
     # Collision, which only reports.
     collide,
-    # The rules. Each reads the events that concern it.
+    # The responses. Each reads the events that concern it.
     steer,
     bounce,
     break_bricks,

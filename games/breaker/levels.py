@@ -112,7 +112,7 @@ def crown() -> Iterator[Piece]:
 class Level(NamedTuple):
     name: str
     speed: float
-    """At which the paddle returns the ball. A tick's travel must stay under the ball's radius."""
+    """The ball's speed off the paddle. A tick's travel must stay under the ball's radius."""
     pieces: list[Piece]
 
 

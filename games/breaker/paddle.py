@@ -4,7 +4,7 @@ import numpy as np
 
 from ecs import World, system
 from games.breaker import constants as c
-from games.breaker.arithmetic import limited
+from games.breaker.arithmetic import clamp_abs
 from games.breaker.components import Ball, BreakerInput, Paddle, Progress, Tally
 from games.breaker.constants import Channel
 from games.breaker.levels import SPEEDS
@@ -19,9 +19,9 @@ def drive_paddle(world: World) -> None:
     _, at, velocity = world.per_match(Paddle, Position, Velocity)
     x, speed = at.xyz[:, 0], velocity.xyz[:, 0]
     to_pointer = (controls.pointer / c.POINTER_STEPS - x) * c.TICK_RATE
-    by_stick = speed + (controls.stick / c.STICK_STEPS * c.STICK_SPEED - speed) * c.STICK_GRIP
-    wanted = np.where(controls.pointing, limited(to_pointer, c.POINTER_SPEED), by_stick)
-    goal = limited(x + wanted / c.TICK_RATE, c.PADDLE_TRAVEL)
+    by_stick = speed + (controls.stick / c.STICK_STEPS * c.STICK_SPEED - speed) * c.STICK_RESPONSE
+    wanted = np.where(controls.pointing, clamp_abs(to_pointer, c.POINTER_SPEED), by_stick)
+    goal = clamp_abs(x + wanted / c.TICK_RATE, c.PADDLE_TRAVEL)
     velocity.xyz[:, 0] = (goal - x) * c.TICK_RATE
 
 

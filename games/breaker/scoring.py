@@ -5,8 +5,8 @@ import numpy as np
 from ecs import Entity, Member, World, system
 from games.breaker import constants as c
 from games.breaker.arena import place_pieces
-from games.breaker.arithmetic import turns
-from games.breaker.ball import take_back
+from games.breaker.arithmetic import rank_in_match
+from games.breaker.ball import serve_again
 from games.breaker.components import Broke, Cleared, Placed, Progress, Tally
 from games.breaker.constants import Channel
 from games.breaker.levels import BRICKS, LEVELS
@@ -24,7 +24,7 @@ def break_bricks(world: World) -> None:
     world.commands.despawn(bricks)
 
     progress, tally = world.per_match(Progress, Tally)
-    streak = progress.streak[hits.match] + turns(hits.match) + 1
+    streak = progress.streak[hits.match] + rank_in_match(hits.match) + 1
     world.emit(Broke(match=hits.match, piece=world.get(bricks, Placed).piece, streak=streak))
     # A match can be named twice, and `column[hits.match] += 1` would count it once.
     np.add.at(progress.score, hits.match, c.BRICK_POINTS * streak)
@@ -46,7 +46,7 @@ def lose_life(world: World) -> None:
     progress.lives[match] -= 1
     progress.over[match] = progress.lives[match] == 0
     tally.misses[match] += 1
-    take_back(progress, match)
+    serve_again(progress, match)
 
 
 @system(writes=[Progress, Tally, Cleared])
@@ -61,7 +61,7 @@ def clear_level(world: World) -> None:
     progress.score[match] += c.LIFE_POINTS * progress.lives[match].astype(np.int32)
     progress.over[match] = progress.level[match] == len(LEVELS)
     tally.levels[match] += 1
-    take_back(progress, match, c.LEVEL_WAIT)
+    serve_again(progress, match, c.LEVEL_WAIT)
     for _, entity, member in world.query(Placed, Entity, Member):
         world.commands.despawn(entity.id[cleared[member.match]])
 

@@ -11,7 +11,7 @@ import sys
 from cyclopts import App, CycloptsError
 
 from ecs import EcsError
-from games.catalog import blame, game_files
+from games.catalog import game_files, line_in_game_file
 from games.cli.arguments import package_version
 from games.errors import UsageError
 from net import NetError
@@ -67,8 +67,8 @@ def main(arguments: list[str] | None = None) -> int:
 
 
 def _explain(error: Exception) -> str | None:
-    """Put a user's mistake into a line. A fault of Backcourt's own gets none, and a traceback."""
-    if place := blame(error):
+    """Describe a user's mistake in one line. Return None for a bug, which gets its traceback."""
+    if place := line_in_game_file(error):
         return f"{place}: {type(error).__name__}: {error}"
     if isinstance(error, OSError) and error.filename:
         return f"cannot use {error.filename}: {error.strerror}"

@@ -1,14 +1,14 @@
 """The numbers of Hoops. Changing one changes matches: raise RULES_VERSION with it."""
 
 from systems.basketball.court import Court
-from systems.basketball.dribble import Handling
-from systems.basketball.flight import Leather
-from systems.basketball.locomotion import Legs
-from systems.basketball.passing import Passing
-from systems.basketball.possession import Hands
-from systems.basketball.scoring import Scoring
-from systems.basketball.shot import Shooting
-from systems.basketball.steal import Stealing
+from systems.basketball.dribble import DribbleTuning
+from systems.basketball.flight import BallTuning
+from systems.basketball.locomotion import MovementTuning
+from systems.basketball.passing import PassTuning
+from systems.basketball.possession import CatchTuning
+from systems.basketball.scoring import ScoreTuning
+from systems.basketball.shot import ShotTuning
+from systems.basketball.steal import StealTuning
 
 RULES_VERSION = 1
 TICK_RATE = 40
@@ -32,55 +32,62 @@ COURT = Court(
     board_top=56,
     tick_rate=TICK_RATE,
 )
-LEGS = Legs(
-    radius=4, grip=0.4, push=80, air_grip=0.92, air_push=12.8, top_speed=135, jump=5, gravity=0.4
+MOVEMENT = MovementTuning(
+    radius=4,
+    speed_kept=0.4,
+    acceleration=80,
+    air_speed_kept=0.92,
+    air_acceleration=12.8,
+    top_speed=135,
+    jump_speed=5,
+    gravity=0.4,
 )
-LEATHER = Leather(
+BALL = BallTuning(
     radius=3,
     gravity=0.1,
     spin=0.001,
-    floor_bounce=0.6,
-    floor_grip=0.55,
-    roll_grip=0.95,
-    highest_bounce=2.0,
-    lowest_bounce=0.35,
-    hoop_bounce=0.55,
+    floor_restitution=0.6,
+    bounce_speed_kept=0.55,
+    roll_speed_kept=0.95,
+    fastest_bounce=2.0,
+    slowest_bounce=0.35,
+    hoop_restitution=0.55,
     fastest_rebound=2.3,
     slowest_rebound=0.7,
     inward_kick=0.5,
     rattle_depth=2,
-    rattle_out=(1.1, 2.2),
+    rattle_speed=(1.1, 2.2),
 )
-HANDS = Hands(reach=8, scoop_height=1, catch_height=16, thrower_wait=20)
-HANDLING = Handling(
+CATCHING = CatchTuning(reach=8, pickup_height=1, catch_height=16, thrower_wait_ticks=20)
+DRIBBLING = DribbleTuning(
     offset_x=12,
     offset_y=6,
     carry_height=3.5,
-    dribble_start=3.6,
-    dribble_bounce=2.5,
-    dribble_gravity=0.15,
-    dribble_gravity_per_speed=0.0005,
+    start_height=3.6,
+    bounce_speed=2.5,
+    gravity=0.15,
+    gravity_per_speed=0.0005,
 )
-PASSING = Passing(height=3.5, speed=300, rise=2, gravity=0.2, call_ticks=30)
-STEALING = Stealing(reach=13, reach_up=26, chance=0.3, cooldown=30, grace=20)
-SHOOTING = Shooting(
-    sure_range=50,
+PASSING = PassTuning(height=3.5, speed=300, rise=2, gravity=0.2, call_ticks=30)
+STEALING = StealTuning(reach=13, reach_up=26, chance=0.3, cooldown_ticks=30, immune_ticks=20)
+SHOOTING = ShotTuning(
+    lossless_range=50,
     loss_per_unit=0.5,
     guard_range=28,
     loss_per_defender=15,
     still_speed=0.5,
     loss_per_speed=10,
     three_point_range=120,
-    miss_by=(5, 15),
+    miss_distance=(5, 15),
     lowest_release=1.5,
     rise=(4, 8),
     full_rise_range=200,
     gravity=0.12,
 )
-SCORING = Scoring(
+SCORING = ScoreTuning(
     basket_radius=6,
     net_speed=0.7,
     pause_ticks=80,
     rematch_ticks=400,
-    marks=((80, -14, 0), (80, 14, 0), (370, -14, 0), (370, 14, 0)),
+    start_positions=((80, -14, 0), (80, 14, 0), (370, -14, 0), (370, 14, 0)),
 )

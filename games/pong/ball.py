@@ -14,7 +14,7 @@ from games.pong.components import Ball, Pace, Paddle, Play
 from games.pong.constants import Contact, Phase
 from systems import clamp
 
-GRAZE = 1e-9
+TIP_TOLERANCE = 1e-9
 """A paddle's very tip returns the ball, however the sums were rounded."""
 
 
@@ -35,18 +35,18 @@ def fly(world: World) -> None:
     reach = np.where(rightward, paddle.y[:, 1], paddle.y[:, 0])
     face_y = np.where(end_x == face, end_y, clamp(y + vy * ((face - x) / vx), 0, 1))
     crosses = np.where(rightward, (x <= face) & (end_x >= face), (x >= face) & (end_x <= face))
-    returned = live & crosses & (np.abs(face_y - reach) <= c.HALF_PADDLE + GRAZE)
+    returned = live & crosses & (np.abs(face_y - reach) <= c.HALF_PADDLE + TIP_TOLERANCE)
 
     ball.x = np.where(returned, face, np.where(live, end_x, x))
     ball.y = np.where(returned, face_y, np.where(live, end_y, y))
     bounced = live & (((ball.y == 0) & (vy < 0)) | ((ball.y == 1) & (vy > 0)))
     vy = np.where(bounced, -vy, vy)
     if returned.any():
-        brush = c.BRUSH * np.where(rightward, paddle.moved[:, 1], paddle.moved[:, 0])
-        steepest = c.STEEPEST * pace.speed
-        # In a corner, the brush must not send the ball back into the floor or the ceiling.
+        drag = c.PADDLE_FRICTION * np.where(rightward, paddle.moved[:, 1], paddle.moved[:, 0])
+        steepest = c.STEEPEST_RETURN * pace.speed
+        # In a corner, the paddle must not send the ball back into the floor or the ceiling.
         low, high = np.where(ball.y == 0, 0, -steepest), np.where(ball.y == 1, 0, steepest)
-        vy = np.where(returned, clamp(vy + brush, low, high), vy)
+        vy = np.where(returned, clamp(vy + drag, low, high), vy)
         ball.vx = np.where(returned, -vx, vx)
         play.rally += returned
         play.returns += returned

@@ -28,10 +28,10 @@ SKILLS = {
     "normal": Skill(reaction=12, speed=0.032, error=0.185),
     "hard": Skill(reaction=8, speed=0.045, error=0.145),
 }
-FLAT_BALL = 0.75
-"""The share of that error which is left on a level ball."""
-EAGERNESS, AMBLE = 0.22, 0.03
-"""The share of the way that it goes in a tick: to the ball, and back to the centre."""
+LEVEL_ERROR_SHARE = 0.75
+"""The share of a bot's `error` that it still makes on a level ball."""
+CHASE_GAIN, RECENTRE_GAIN = 0.22, 0.03
+"""The share of the way that a bot goes in a tick: to the ball, and back to the centre."""
 FACES = np.array(c.FACES)
 SEATS = np.arange(2)
 
@@ -54,10 +54,10 @@ def decide(world: World, skill: Skill) -> PongInput:
     landing = 1 - 2 * np.abs(laps - np.floor(laps) - 0.5)
     point = paddle.score[:, 0] * np.int64(c.WINNING_SCORE) + paddle.score[:, 1]
     draws = roll(match.seed[:, None], play.rally[:, None], "aim", np.arange(4), point[:, None])
-    difficulty = FLAT_BALL + (1 - FLAT_BALL) * np.abs(vy / vx)
+    difficulty = LEVEL_ERROR_SHARE + (1 - LEVEL_ERROR_SHARE) * np.abs(vy / vx)
     goal = landing + (draws[:, :2] - draws[:, 2:]) * difficulty * skill.error
 
-    step = np.where(chasing, (goal - paddle.y) * EAGERNESS, (c.CENTRE - paddle.y) * AMBLE)
+    step = np.where(chasing, (goal - paddle.y) * CHASE_GAIN, (c.CENTRE - paddle.y) * RECENTRE_GAIN)
     moves = PongInput.blank(len(x), 2)
     moves.dy, moves.occupant = clamp(step, -skill.speed, skill.speed), BOT
     return moves

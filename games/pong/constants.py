@@ -10,11 +10,12 @@ FACES = (0.03, 0.97)
 HALF_PADDLE = 0.1
 LONGEST_MOVE = 0.05
 SPEED = 0.02
-BRUSH = 0.2
+PADDLE_FRICTION = 0.2
 """The share of a paddle's move that it gives to the ball."""
-STEEPEST = 1.5
+STEEPEST_RETURN = 1.5
+"""The greatest vy off a paddle, as a multiple of the match's speed."""
 FLATTEST_SERVE = 0.25
-"""These two are vy, as multiples of the speed."""
+"""The least vy of a serve after a point, as a multiple of the match's speed."""
 
 WINNING_SCORE = 11
 SERVE_WAIT = 60

@@ -16,7 +16,7 @@ def set_up(world: World, matches: Array) -> None:
 
 @system(writes=[Paddle, Ball, Play])
 def seat_players(world: World) -> None:
-    """Start again at 0-0 when a seat is given up or changes hands. A bot only stands in."""
+    """Start again at 0-0 when a seat is given up or changes hands, unless a bot takes it."""
     (controls,), (paddle,) = world.grid(PongInput), world.grid(Paddle)
     changed = (controls.occupant != paddle.owner) & (controls.occupant != AWAY)
     if not changed.any():

@@ -2,9 +2,9 @@
 
 from typing import NamedTuple
 
-SHIFT = 12
+SAME_CUE_TICKS = 12
 """A cue that a rollback moves by no more than this many ticks is still the same cue."""
-STALE = 60
+STALE_TICKS = 60
 """Cues from further back than this, as after a stall, are passed over."""
 
 
@@ -18,31 +18,33 @@ class Cue(NamedTuple):
     """Online, it waits until its tick is confirmed."""
 
 
-class CueGate:
+class CueDeduplicator:
     """Lets each cue through once: at once, or when its tick is confirmed if it must be certain."""
 
     def __init__(self) -> None:
-        self._standing: dict[int, list[Cue]] = {}
+        self._by_tick: dict[int, list[Cue]] = {}
         self._played: list[tuple[int, Cue]] = []
 
     def note(self, tick: int, cues: list[Cue]) -> None:
         """Take a tick's cues, in place of those from an earlier play of it."""
-        self._standing[tick] = cues
+        self._by_tick[tick] = cues
 
     def due(self, present: int, confirmed: int) -> list[Cue]:
         ready = [
             (tick, cue)
-            for tick, cues in sorted(self._standing.items())
+            for tick, cues in sorted(self._by_tick.items())
             for cue in cues
-            if present - STALE <= tick <= (confirmed if cue.certain else present)
+            if present - STALE_TICKS <= tick <= (confirmed if cue.certain else present)
         ]
-        # Each cue that was played accounts for one that stands, the nearest in time first.
+        # Pair each played cue with a ready one, the nearest in time first. The rest are new.
         fresh, unclaimed = list(ready), self._played
-        for distance in range(SHIFT + 1):
+        for distance in range(SAME_CUE_TICKS + 1):
             unclaimed = [each for each in unclaimed if not _claim(each, fresh, distance)]
         self._played = [(tick, cue) for tick, cue in ready if tick > confirmed]
-        self._played += [(tick, cue) for tick, cue in unclaimed if tick + SHIFT > confirmed]
-        self._standing = {t: cues for t, cues in self._standing.items() if confirmed < t <= present}
+        self._played += [
+            (tick, cue) for tick, cue in unclaimed if tick + SAME_CUE_TICKS > confirmed
+        ]
+        self._by_tick = {t: cues for t, cues in self._by_tick.items() if confirmed < t <= present}
         return [cue for _, cue in fresh]
 
 

@@ -14,8 +14,8 @@ from pyglet.image.buffer import Framebuffer
 
 from ecs import Array
 from render.drawing.color import Color
-from render.drawing.instances import Table, load_program
-from render.drawing.text import MIDDLE, Lettering
+from render.drawing.instances import VertexBuffer, load_program
+from render.drawing.text import MIDDLE, GlyphCache
 
 INPUTS = {"place": 4, "axes": 4, "edge": 4, "top": 4, "bottom": 4, "region": 4}
 WIDTH = sum(INPUTS.values())
@@ -40,9 +40,9 @@ class Canvas:
     """
 
     def __init__(self) -> None:
-        self._program, self._layout = load_program("canvas"), VertexArray()
-        self._table = Table(self._program, self._layout, INPUTS)
-        self._lettering = Lettering()
+        self._program, self._vertex_array = load_program("canvas"), VertexArray()
+        self._buffer = VertexBuffer(self._program, self._vertex_array, INPUTS)
+        self._glyphs = GlyphCache()
         self._rows = np.zeros((1024, WIDTH), np.float32)
         self._depths = np.zeros(1024, np.float32)
         self._count = 0
@@ -136,9 +136,9 @@ class Canvas:
         fit: float = np.inf,
     ) -> float:
         """Draw a line of plain text, its middle at y and at most `fit` wide. Return its width."""
-        line = self._lettering.line(text, size * self.scale, bold)
+        line = self._glyphs.line(text, size * self.scale, bold)
         if line.width * size > fit:
-            line = self._lettering.line(text, fit / line.width * self.scale, bold)
+            line = self._glyphs.line(text, fit / line.width * self.scale, bold)
             size = min(size, fit / line.width)
         width = line.width * size
         pixel, (left, top, _, _) = 1 / self.scale, self.bounds
@@ -156,7 +156,7 @@ class Canvas:
         return width
 
     def measure(self, text: str, size: float, *, bold: bool = True) -> float:
-        return self._lettering.line(text, size * self.scale, bold).width * size
+        return self._glyphs.line(text, size * self.scale, bold).width * size
 
     def fill(self, color: Color, shade: Color | None = None) -> None:
         """Cover the whole window."""
@@ -167,7 +167,7 @@ class Canvas:
 
     @contextmanager
     def by_depth(self) -> Iterator[None]:
-        """Draw the shapes of this block from the least `depth` to the greatest. Text is not."""
+        """Draw this block's shapes from the least `depth` to the greatest. It sorts no text."""
         self.flush()
         yield
         order = np.argsort(self._depths[: self._count], kind="stable")
@@ -203,12 +203,12 @@ class Canvas:
         self._program["to_clip"] = (across, down, -1 - left * across, 1 - top * down)
         self._program["pixel"] = 1 / self.scale
         count = self._upload()
-        with self._program, self._layout:
+        with self._program, self._vertex_array:
             gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, count)
 
     def _upload(self) -> int:
         count, self._count = self._count, 0
-        self._table.upload(self._rows[:count])
+        self._buffer.upload(self._rows[:count])
         return count
 
     def _reserve(self, count: int) -> Array:

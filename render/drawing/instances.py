@@ -21,15 +21,19 @@ def load_program(name: str) -> ShaderProgram:
     )
 
 
-class Table:
+class VertexBuffer:
     """A buffer on the GPU that feeds inputs of these names and widths, in this order."""
 
     def __init__(
-        self, program: ShaderProgram, layout: VertexArray, inputs: dict[str, int], divisor: int = 1
+        self,
+        program: ShaderProgram,
+        vertex_array: VertexArray,
+        inputs: dict[str, int],
+        divisor: int = 1,
     ) -> None:
         self._buffer = BufferObject(4)
         stride, offset = 4 * sum(inputs.values()), 0
-        with layout:
+        with vertex_array:
             self._buffer.bind()
             for name, width in inputs.items():
                 place = program.attributes[name]["location"]

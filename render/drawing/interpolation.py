@@ -26,8 +26,8 @@ class TickClock:
         return int(ticks)
 
 
-class Track:
-    """The last two poses. A row that moves further than `leap` has been placed, and is not slid."""
+class PoseInterpolator:
+    """Blends the last two poses. A row that moves further than `leap` teleports instead."""
 
     def __init__(self, pose: Array, leap: float) -> None:
         self._leap = leap
@@ -44,7 +44,7 @@ class Track:
         self._error *= ~placed
 
     def amend(self, pose: Array) -> None:
-        """Replace the present tick after a rollback. The jump is hidden, and then fades."""
+        """Replace the present tick after a rollback, spreading the jump over the next frames."""
         now = np.array(pose, np.float64)
         if now.shape != self._now.shape:
             self.push(now)

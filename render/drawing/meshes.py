@@ -17,7 +17,7 @@ from pyglet.graphics.vertexbuffer import BufferObject
 from pyglet.image.buffer import Framebuffer
 
 from ecs import Array
-from render.drawing.instances import Table, load_program
+from render.drawing.instances import VertexBuffer, load_program
 
 INSTANCE = {"centre": 3, "core": 4, "rotation": 4, "paint": 4, "finish": 2}
 SAMPLES = 4
@@ -44,40 +44,42 @@ class Mesh:
 
     def __init__(self, program: ShaderProgram, steps: int) -> None:
         vertices, triangles = rounded_box(steps)
-        self._layout, self._count = VertexArray(), triangles.size
-        self._vertices = Table(program, self._layout, {"normal": 3, "corner": 3}, divisor=0)
+        self._vertex_array, self._count = VertexArray(), triangles.size
+        self._vertices = VertexBuffer(
+            program, self._vertex_array, {"normal": 3, "corner": 3}, divisor=0
+        )
         self._vertices.upload(vertices)
-        self._instances = Table(program, self._layout, INSTANCE)
+        self._instances = VertexBuffer(program, self._vertex_array, INSTANCE)
         self._triangles = BufferObject(triangles.nbytes)
-        with self._layout:
+        with self._vertex_array:
             gl.glBindBuffer(gl.GL_ELEMENT_ARRAY_BUFFER, self._triangles.id)
             data = triangles.ctypes.data_as(ctypes.c_void_p)
             gl.glBufferData(gl.GL_ELEMENT_ARRAY_BUFFER, triangles.nbytes, data, gl.GL_STATIC_DRAW)
 
     def draw(self, rows: Array) -> None:
         self._instances.upload(rows)
-        with self._layout:
+        with self._vertex_array:
             gl.glDrawElementsInstanced(
                 gl.GL_TRIANGLES, self._count, gl.GL_UNSIGNED_SHORT, None, len(rows)
             )
 
 
-class Picture:
-    """A clear sheet with several samples to a pixel, which is then laid over the window."""
+class MultisampleTarget:
+    """A transparent, multisampled framebuffer, which is resolved and blended over the window."""
 
     def __init__(self) -> None:
-        self._program, self._layout = load_program("resolve"), VertexArray()
-        self._target, self._size = Framebuffer(), (0, 0)
+        self._program, self._vertex_array = load_program("resolve"), VertexArray()
+        self._framebuffer, self._size = Framebuffer(), (0, 0)
         self._textures = (gl.GLuint * 2)()
         gl.glGenTextures(2, self._textures)
 
     @contextmanager
-    def laid_at(self, left: int, bottom: int, width: int, height: int) -> Iterator[None]:
+    def blended_at(self, left: int, bottom: int, width: int, height: int) -> Iterator[None]:
         """Draw the block with a depth test, and blend the result into these pixels."""
         whole, window = (gl.GLint * 4)(), gl.GLint()
         gl.glGetIntegerv(gl.GL_VIEWPORT, whole)
         gl.glGetIntegerv(gl.GL_DRAW_FRAMEBUFFER_BINDING, window)
-        self._target.bind()
+        self._framebuffer.bind()
         if self._size != (width, height):
             self._resize(width, height)
         gl.glViewport(0, 0, width, height)
@@ -96,7 +98,7 @@ class Picture:
         gl.glActiveTexture(gl.GL_TEXTURE0)
         gl.glBindTexture(gl.GL_TEXTURE_2D_MULTISAMPLE, self._textures[0])
         self._program["origin"] = (left, bottom)
-        with self._program, self._layout:
+        with self._program, self._vertex_array:
             gl.glDrawArrays(gl.GL_TRIANGLE_STRIP, 0, 4)
         gl.glViewport(*whole)
 

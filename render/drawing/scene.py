@@ -11,7 +11,7 @@ from render.drawing.camera import Camera, Vector
 from render.drawing.canvas import Canvas
 from render.drawing.color import Color
 from render.drawing.instances import load_program
-from render.drawing.meshes import INSTANCE, Mesh, Picture
+from render.drawing.meshes import INSTANCE, Mesh, MultisampleTarget
 from systems.collision import BOX, CAPSULE, Shape
 
 BEVEL = 0.3
@@ -33,15 +33,15 @@ class Light:
     """The depths before the camera between which all light fades out."""
 
 
-class _Painter:
+class _GpuResources:
     """What a window's GPU holds for all of its scenes."""
 
     def __init__(self) -> None:
-        self.program, self.picture = load_program("solid"), Picture()
+        self.program, self.target = load_program("solid"), MultisampleTarget()
         self.boxes, self.rounds = Mesh(self.program, BOX_STEPS), Mesh(self.program, ROUND_STEPS)
 
 
-_painters: WeakKeyDictionary[Canvas, _Painter] = WeakKeyDictionary()
+_resources: WeakKeyDictionary[Canvas, _GpuResources] = WeakKeyDictionary()
 
 
 class Scene:
@@ -95,15 +95,15 @@ class Scene:
         rows, is_box = (np.concatenate(parts) for parts in zip(*self._solids, strict=True))
         self._solids.clear()
         canvas.flush()
-        if canvas not in _painters:
-            _painters[canvas] = _Painter()
-        painter, light = _painters[canvas], self.light
-        painter.program["to_clip"] = self.camera.matrix.T.ravel().tolist()
-        painter.program["eye"] = self.camera.position
-        painter.program["light_direction"] = light.direction
-        painter.program["light_power"] = (light.hemisphere, light.directional)
-        painter.program["dusk"] = light.dusk
+        if canvas not in _resources:
+            _resources[canvas] = _GpuResources()
+        gpu, light = _resources[canvas], self.light
+        gpu.program["to_clip"] = self.camera.matrix.T.ravel().tolist()
+        gpu.program["eye"] = self.camera.position
+        gpu.program["light_direction"] = light.direction
+        gpu.program["light_power"] = (light.hemisphere, light.directional)
+        gpu.program["dusk"] = light.dusk
         # The bars above and below are equal, so the picture's top margin is also its bottom one.
-        with painter.picture.laid_at(*self.camera.viewport(canvas.pixels)), painter.program:
-            painter.boxes.draw(rows[is_box])
-            painter.rounds.draw(rows[~is_box])
+        with gpu.target.blended_at(*self.camera.viewport(canvas.pixels)), gpu.program:
+            gpu.boxes.draw(rows[is_box])
+            gpu.rounds.draw(rows[~is_box])

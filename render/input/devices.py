@@ -10,7 +10,7 @@ from pyglet.math import Vec2
 from render.input.pad import Action, Pad
 
 DEAD_ZONE = 0.2
-PULLED = 0.5
+PRESS_THRESHOLD = 0.5
 """How far a trigger or a stick must go to count as a press."""
 MENU_BUTTONS = {"a": "ACCEPT", "b": "BACK", "start": "ESCAPE"}
 ARROWS = {"up": "UP", "left": "LEFT", "down": "DOWN", "right": "RIGHT"}
@@ -24,17 +24,17 @@ class Device:
 
     def __init__(self) -> None:
         self.down: set[str] = set()
-        self.fresh: set[str] = set()
+        self.just_pressed: set[str] = set()
 
     def press(self, name: str) -> None:
         self.down.add(name)
-        self.fresh.add(name)
+        self.just_pressed.add(name)
 
     def release(self, name: str) -> None:
         self.down.discard(name)
 
     def end_frame(self) -> None:
-        self.fresh.clear()
+        self.just_pressed.clear()
 
     def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
         raise NotImplementedError
@@ -45,7 +45,9 @@ class Device:
 
     def _actions(self, bound: Bindings) -> tuple[frozenset[str], frozenset[str]]:
         """Return the actions just pressed, and those held, which include them."""
-        pressed = frozenset(name for name, keys in bound.items() if self.fresh.intersection(keys))
+        pressed = frozenset(
+            name for name, keys in bound.items() if self.just_pressed.intersection(keys)
+        )
         return pressed, pressed | {name for name, keys in bound.items() if self.down & set(keys)}
 
 
@@ -79,7 +81,11 @@ class LetterKeys(Keyboard):
 
     def __init__(self, keyboard: Keyboard) -> None:
         super().__init__()
-        self._keyboard, self.down, self.fresh = keyboard, keyboard.down, keyboard.fresh
+        self._keyboard, self.down, self.just_pressed = (
+            keyboard,
+            keyboard.down,
+            keyboard.just_pressed,
+        )
 
     def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
         self.pointer, self.drag = self._keyboard.pointer, self._keyboard.drag
@@ -100,7 +106,7 @@ class ArrowKeys(Device):
 
     def __init__(self, keyboard: Keyboard) -> None:
         super().__init__()
-        self.down, self.fresh = keyboard.down, keyboard.fresh
+        self.down, self.just_pressed = keyboard.down, keyboard.just_pressed
 
     def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
         pressed, held = self._actions(
@@ -130,7 +136,7 @@ class Gamepad(Device):
         self.label = label
         self._on_menu = on_menu
         self._sticks = {"leftstick": (0.0, 0.0), "rightstick": (0.0, 0.0), "dpad": (0.0, 0.0)}
-        self._leaning = ""
+        self._menu_direction = ""
 
     def on_button_press(self, _: object, button: str) -> None:
         self.press(button)
@@ -140,7 +146,7 @@ class Gamepad(Device):
         self.release(button)
 
     def on_trigger_motion(self, source: object, trigger: str, value: float) -> None:
-        if value < PULLED:
+        if value < PRESS_THRESHOLD:
             self.release(trigger)
         elif trigger not in self.down:
             self.on_button_press(source, trigger)
@@ -155,10 +161,10 @@ class Gamepad(Device):
         self._sticks[stick] = (x * scale, y * scale)
         if stick != "rightstick":
             way = ("LEFT", "RIGHT")[x > 0] if abs(x) > abs(y) else ("UP", "DOWN")[y > 0]
-            leaning = way if power > PULLED else ""
-            if leaning and leaning != self._leaning:
+            leaning = way if power > PRESS_THRESHOLD else ""
+            if leaning and leaning != self._menu_direction:
                 self._on_menu(self, leaning)
-            self._leaning = leaning
+            self._menu_direction = leaning
 
     def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
         pressed, held = self._actions({action.name: action.buttons for action in actions})

@@ -27,7 +27,7 @@ class TouchControls:
         """Add what the pointer is working to a pad that was read without the mouse buttons."""
         x, y = keyboard.pointer or (-math.inf, 0)
         pressed = pad.pressed
-        if FINGER in keyboard.fresh:
+        if FINGER in keyboard.just_pressed:
             under = (
                 name for name, (cx, cy, r) in self._places.items() if math.hypot(x - cx, y - cy) < r
             )

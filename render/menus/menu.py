@@ -16,7 +16,7 @@ STEPS = {"UP": -1, "W": -1, "DOWN": 1, "S": 1, "TAB": 1}
 TURNS = {"LEFT": -1, "A": -1, "RIGHT": 1, "D": 1}
 
 
-def tick() -> Array:
+def click() -> Array:
     return synth.shaped(synth.tone(880, 0.05)) * 0.25
 
 
@@ -115,7 +115,7 @@ class Menu(Screen):
             self._accept(items[self.selected], -1 if on_left_arrow else 1)
         else:
             return
-        self.window.speaker.play(tick)
+        self.window.speaker.play(click)
 
     def _accept(self, item: Item, way: int) -> None:
         if item.choose:

@@ -32,7 +32,7 @@ class Overlays:
             self.shown[name] = TOOLS[name](self._world, self._view)
         elif name == "MOUSE_LEFT" and isinstance(inspector, Inspector):
             inspector.click = keyboard.pointer
-            keyboard.fresh.discard(name)  # The click picks an entity, and is no shot.
+            keyboard.just_pressed.discard(name)  # The game must not see this click too.
 
     def draw(self, canvas: Canvas, seconds: float) -> None:
         for key in ("F2", "F1", "F3"):

@@ -12,10 +12,10 @@ from render.drawing.color import Color, fade, rgb
 from render.view import View
 from systems import Position, Rotation
 from systems.collision import BOX, CAPSULE, Collider, Hit, OverlapBegin, Shape
-from systems.collision.space import CASTS
+from systems.collision.space import RECORDED_CASTS
 
 MOST_SHAPES = 500
-"""Of each table."""
+"""The most shapes of one table, or marks of one tick, that are drawn."""
 LINGER_SECONDS = 0.5
 OUTLINE, CONTACT, RAY = rgb("#39ff88"), rgb("#ff3df0"), rgb("#ffe83d")
 
@@ -69,12 +69,12 @@ class ColliderOverlay:
 
     def __init__(self, world: World, view: View) -> None:
         self._world, self._view = world, view
-        self._casts = CASTS[world] = deque(maxlen=64)
+        self._casts = RECORDED_CASTS[world] = deque(maxlen=64)
         self.marks: deque[tuple[float, Array, Color]] = deque(maxlen=64)
         self._time = 0.0
 
     def close(self) -> None:
-        del CASTS[self._world]
+        del RECORDED_CASTS[self._world]
 
     def draw(self, canvas: Canvas, seconds: float) -> None:
         self._time += seconds

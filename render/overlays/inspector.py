@@ -21,7 +21,7 @@ def _shown(values: Array) -> str:
 
 
 class Inspector:
-    """A click picks the nearest entity that has a position. One on a table steps through it."""
+    """A click picks the nearest entity with a position, or on a listed table, its next row."""
 
     def __init__(self, world: World, view: View) -> None:
         self._world, self._view = world, view

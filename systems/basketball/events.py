@@ -1,34 +1,34 @@
-"""What the rules report, for views to show and sound."""
+"""What the systems report, for views to show and sound."""
 
 from ecs import F32, I8, U8, Bool, Event
 
 
-class Deed(Event):
+class PlayerEvent(Event):
     player: I8
 
 
-class Jumped(Deed): ...
+class Jumped(PlayerEvent): ...
 
 
-class Passed(Deed): ...
+class Passed(PlayerEvent): ...
 
 
-class Swiped(Deed): ...
+class Swiped(PlayerEvent): ...
 
 
-class Stole(Deed): ...
+class Stole(PlayerEvent): ...
 
 
-class Caught(Deed):
+class Caught(PlayerEvent):
     rebound: Bool
     interception: Bool
 
 
-class Shot(Deed):
+class Shot(PlayerEvent):
     chance: F32
 
 
-class Basket(Deed):
+class Basket(PlayerEvent):
     points: U8
 
 

@@ -17,41 +17,45 @@ AT_REST = 0.01
 
 
 @dataclass(frozen=True)
-class Legs:
+class MovementTuning:
+    """How players run and jump. Running speeds are per second, and the jump's per tick."""
+
     radius: float
-    grip: float
-    push: float
-    air_grip: float
-    air_push: float
+    speed_kept: float
+    """The share of its speed that a standing player keeps from one tick to the next."""
+    acceleration: float
+    """The speed that a full stick adds in a tick."""
+    air_speed_kept: float
+    air_acceleration: float
     top_speed: float
-    jump: float
+    jump_speed: float
     gravity: float
 
 
 @system(writes=[Velocity])
-def run(world: World, legs: Legs) -> None:
+def run(world: World, tuning: MovementTuning) -> None:
     """Keep a share of each player's speed, and add a push along the stick."""
     player, intent, at, velocity = world.grid(Player, Intent, Position, Velocity)
     standing = at.xyz[..., 2] == 0
-    grip = np.where(standing, np.float32(legs.grip), np.float32(legs.air_grip))
-    push = np.where(standing, np.float32(legs.push), np.float32(legs.air_push))
+    grip = np.where(standing, np.float32(tuning.speed_kept), np.float32(tuning.air_speed_kept))
+    push = np.where(standing, np.float32(tuning.acceleration), np.float32(tuning.air_acceleration))
     vx = velocity.xyz[..., 0] * grip + intent.move_x * push
     vy = velocity.xyz[..., 1] * grip + intent.move_y * push
     speed = length(vx, vy)
-    scale = shortened(speed, legs.top_speed) * ((speed > AT_REST) & ~player.planted)
+    scale = shortened(speed, tuning.top_speed) * ((speed > AT_REST) & ~player.planted)
     velocity.xyz[..., 0] = vx * scale
     velocity.xyz[..., 1] = vy * scale
 
 
 @system(writes=[Velocity, Ball, Jumped])
-def jump(world: World, legs: Legs) -> None:
+def jump(world: World, tuning: MovementTuning) -> None:
     """Start jumps. One with the ball ends the dribble."""
     player, intent, at, velocity = world.grid(Player, Intent, Position, Velocity)
     if not np.count_nonzero(intent.jump):
         return
     (ball,) = world.per_match(Ball)
     match, who = np.nonzero(intent.jump & (at.xyz[..., 2] == 0) & ~player.planted)
-    velocity.xyz[match, who, 2] = legs.jump
+    velocity.xyz[match, who, 2] = tuning.jump_speed
     ball.gathered[match[ball.holder[match] == who]] = True
     world.emit(Jumped(match=match, player=who))
 
@@ -65,7 +69,7 @@ def land(world: World) -> None:
 
 
 @system(writes=[Position])
-def jostle(world: World, legs: Legs) -> None:
+def jostle(world: World, tuning: MovementTuning) -> None:
     """Slide touching players apart along the floor. One who is planted does not give way."""
     hits = world.events(Hit)
     if not len(hits):
@@ -74,7 +78,7 @@ def jostle(world: World, legs: Legs) -> None:
     player, at = world.grid(Player, Position)
     a, b = (world.grid.locate(Player, hits.match, serials) for serials in (hits.a, hits.b))
     dx, dy, dz = (at.xyz[b] - at.xyz[a]).T
-    touching = 2 * legs.radius
+    touching = 2 * tuning.radius
     overlap = np.sqrt(abs(touching * touching - dz * dz)) - length(dx, dy)
     share_of_b = np.float32(0.5) * (1 + player.planted[a].astype(np.float32) - player.planted[b])
     for axis, way in enumerate(direction(dx, dy)):

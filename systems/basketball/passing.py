@@ -13,7 +13,7 @@ from systems.movement import Gravity, Position, Velocity
 
 
 @dataclass(frozen=True)
-class Passing:
+class PassTuning:
     height: float
     speed: float
     rise: float
@@ -22,7 +22,7 @@ class Passing:
 
 
 @system(writes=[Ball, Player, Position, Velocity, Gravity, Tally, Passed])
-def pass_ball(world: World, passing: Passing) -> None:
+def pass_ball(world: World, passing: PassTuning) -> None:
     """The holder throws along their aim. From anyone else, the button calls for the ball."""
     player, intent, tally, at = world.grid(Player, Intent, Tally, Position)
     player.calling -= player.calling > 0

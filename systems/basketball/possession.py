@@ -28,13 +28,14 @@ TIE = 0.01
 
 
 @dataclass(frozen=True)
-class Hands:
+class CatchTuning:
     reach: float
-    scoop_height: float
+    pickup_height: float
     """The highest that a loose ball can be picked up."""
     catch_height: float
     """How far above the feet a pass or a rebound can be caught."""
-    thrower_wait: int
+    thrower_wait_ticks: int
+    """How long the thrower cannot catch their own throw."""
 
 
 def holders(world: World) -> tuple[Array, Array]:
@@ -45,7 +46,7 @@ def holders(world: World) -> tuple[Array, Array]:
 
 
 def holders_who(world: World, wish: Array) -> tuple[Array, Array]:
-    """Like `holders`, for those who have a wish, of shape (matches, players), during play."""
+    """Like `holders`, during play, for those who are set in `wish`, of shape (matches, players)."""
     (ball,) = world.per_match(Ball)
     board = world.resource(Scoreboard)
     match, who = np.nonzero(wish)
@@ -100,22 +101,22 @@ def nearest(world: World, match: Array, distance: Array, allowed: Array) -> Arra
 
 
 @system(writes=[Ball, Scoreboard, Tally, Caught])
-def pick_up(world: World, hands: Hands) -> None:
+def pick_up(world: World, tuning: CatchTuning) -> None:
     """Give a ball on the floor, a pass or a rebound to the nearest player who can reach it."""
     ball, ball_at = world.per_match(Ball, Position)
     board = world.resource(Scoreboard)
-    low = (ball.state == LOOSE) & (ball_at.xyz[:, 2] <= hands.scoop_height)
+    low = (ball.state == LOOSE) & (ball_at.xyz[:, 2] <= tuning.pickup_height)
     match = where_true((low | (ball.state >= PASS)) & (board.phase == PLAY))
     if not len(match):
         return
     distance = from_ball(world, match)
-    able = distance <= hands.reach
+    able = distance <= tuning.reach
     if not np.count_nonzero(able):
         return
     tally, at = world.grid(Tally, Position)
     above_feet = ball_at.xyz[match, 2:] - at.xyz[match, :, 2]
-    waiting = np.where(ball.age[match] < hands.thrower_wait, ball.thrower[match], NOBODY)
-    able &= (-hands.reach <= above_feet) & (above_feet <= hands.catch_height)
+    waiting = np.where(ball.age[match] < tuning.thrower_wait_ticks, ball.thrower[match], NOBODY)
+    able &= (-tuning.reach <= above_feet) & (above_feet <= tuning.catch_height)
     able &= waiting[:, None] != PLAYERS
     taken = able.any(axis=1)
     match = match[taken]

@@ -20,25 +20,24 @@ from systems.basketball.components import (
 )
 from systems.basketball.court import Court
 from systems.basketball.events import Basket, ClockRanOut
-from systems.basketball.flight import Leather, drop_at_centre
+from systems.basketball.flight import BallTuning, drop_at_centre
 from systems.basketball.plane import where_true
 from systems.basketball.possession import from_ball, give_ball, nearest
 from systems.movement import Gravity, Position, Velocity
 
 
 @dataclass(frozen=True)
-class Scoring:
+class ScoreTuning:
     basket_radius: float
     net_speed: float
     """The speed a tick at which a ball leaves the net."""
     pause_ticks: int
     rematch_ticks: int
-    marks: tuple[tuple[float, float, float], ...]
-    """Where each player starts."""
+    start_positions: tuple[tuple[float, float, float], ...]
 
 
 @system(writes=[Position, Velocity, Scoreboard, Tally, Basket])
-def score(world: World, court: Court, scoring: Scoring) -> None:
+def score(world: World, court: Court, scoring: ScoreTuning) -> None:
     """Count a rolled make that comes down through the hoop's height inside the ring."""
     ball, at, velocity = world.per_match(Ball, Position, Velocity)
     crossing = (ball.came_from[:, 2] > court.hoop_height) & (at.xyz[:, 2] <= court.hoop_height)
@@ -84,7 +83,7 @@ def shot_clock(world: World, court: Court) -> None:
 
 
 @system(writes=[Ball, Position, Velocity, Gravity, Scoreboard, Tally])
-def restart(world: World, court: Court, leather: Leather, scoring: Scoring) -> None:
+def restart(world: World, court: Court, ball_tuning: BallTuning, scoring: ScoreTuning) -> None:
     """End a pause with everyone on their marks, and a finished match with a rematch from 0-0."""
     board = world.resource(Scoreboard)
     stopped = board.phase != PLAY
@@ -95,9 +94,9 @@ def restart(world: World, court: Court, leather: Leather, scoring: Scoring) -> N
     if not len(match):
         return
     _, tally, at, velocity = world.grid(Player, Tally, Position, Velocity)
-    at.xyz[match] = scoring.marks
+    at.xyz[match] = scoring.start_positions
     velocity.xyz[match] = 0
-    drop_at_centre(world, match, court, leather)
+    drop_at_centre(world, match, court, ball_tuning)
     over = board.phase[match] == OVER
     rematch, scored_on = match[over], match[~over]
     board.phase[match] = PLAY

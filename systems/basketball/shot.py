@@ -28,15 +28,19 @@ MISS_DIRECTIONS = compass(256)
 
 
 @dataclass(frozen=True)
-class Shooting:
-    sure_range: float
+class ShotTuning:
+    """A shot's arc, and the losses that are taken from a chance of 100."""
+
+    lossless_range: float
+    """Within this distance of the hoop, distance costs nothing."""
     loss_per_unit: float
     guard_range: float
     loss_per_defender: float
     still_speed: float
     loss_per_speed: float
     three_point_range: float
-    miss_by: tuple[float, float]
+    miss_distance: tuple[float, float]
+    """The least and the most by which a miss aims beside the hoop."""
     lowest_release: float
     rise: tuple[float, float]
     """The upward speed at no distance, and from `full_rise_range` on."""
@@ -54,7 +58,7 @@ class Odds(NamedTuple):
     points: Array
 
 
-def odds(world: World, match: Array, who: Array, court: Court, shooting: Shooting) -> Odds:
+def odds(world: World, match: Array, who: Array, court: Court, shooting: ShotTuning) -> Odds:
     """Return the odds that these holders would have if they shot in the next tick."""
     _, ball_at = world.per_match(Ball, Position)
     _, at, velocity = world.grid(Player, Position, Velocity)
@@ -62,7 +66,7 @@ def odds(world: World, match: Array, who: Array, court: Court, shooting: Shootin
     x, y, _ = at.xyz[match, who].T
     vx, vy, _ = velocity.xyz[match, who].T
 
-    beyond = length(ball_at.xyz[match, 0] - hoop, ball_at.xyz[match, 1]) - shooting.sure_range
+    beyond = length(ball_at.xyz[match, 0] - hoop, ball_at.xyz[match, 1]) - shooting.lossless_range
     distance = np.where(beyond > 0, beyond * shooting.loss_per_unit, 0)
     others = at.xyz[match]
     close = length(others[..., 0] - x[:, None], others[..., 1] - y[:, None]) < shooting.guard_range
@@ -76,7 +80,7 @@ def odds(world: World, match: Array, who: Array, court: Court, shooting: Shootin
     return Odds(chance, distance, defenders, movement, points)
 
 
-def arc(start: Array, aim_x: Array, aim_y: Array, court: Court, shooting: Shooting) -> Array:
+def arc(start: Array, aim_x: Array, aim_y: Array, court: Court, shooting: ShotTuning) -> Array:
     """Return the velocity that brings a ball down to the hoop's height at the aim point."""
     dx, dy = aim_x - start[:, 0], aim_y - start[:, 1]
     low, high = shooting.rise
@@ -90,7 +94,7 @@ def arc(start: Array, aim_x: Array, aim_y: Array, court: Court, shooting: Shooti
 
 
 @system(writes=[Ball, Player, Intent, Position, Velocity, Gravity, Scoreboard, Tally, Shot])
-def shoot(world: World, court: Court, shooting: Shooting) -> None:
+def shoot(world: World, court: Court, shooting: ShotTuning) -> None:
     """Roll each shot against its chance. A make aims at the hoop, and a miss beside it."""
     player, intent, tally = world.grid(Player, Intent, Tally)
     if not np.count_nonzero(intent.shoot):
@@ -109,7 +113,7 @@ def shoot(world: World, court: Court, shooting: Shooting) -> None:
         return roll(seed, tick, purpose, seat, stamp)
 
     made = luck("shot") < shot.chance / 100
-    least, most = shooting.miss_by
+    least, most = shooting.miss_distance
     off = (least + (most - least) * luck("miss by")) * ~made
     way = MISS_DIRECTIONS[(luck("miss toward") * len(MISS_DIRECTIONS)).astype(np.intp)]
     at.xyz[match, 2] = clamp(at.xyz[match, 2], shooting.lowest_release, np.inf)
@@ -119,7 +123,7 @@ def shoot(world: World, court: Court, shooting: Shooting) -> None:
 
     ball.worth[match] = shot.points
     board.possession[match] = NOBODY
-    intent.shoot[shooter] = intent.throw[shooter] = False  # The press is spent: it is no swipe.
+    intent.shoot[shooter] = intent.throw[shooter] = False  # Or the same press would also swipe.
     tally.shots[shooter] += 1
     tally.expected_made[shooter] += shot.chance / 100
     world.emit(Shot(match=match, player=who, chance=shot.chance))

@@ -13,17 +13,17 @@ from systems.movement import Position
 
 
 @dataclass(frozen=True)
-class Stealing:
+class StealTuning:
     reach: float
     reach_up: float
     chance: float
-    cooldown: int
-    grace: int
+    cooldown_ticks: int
+    immune_ticks: int
     """Ticks for which a ball that has just been caught is safe."""
 
 
 @system(writes=[Ball, Player, Scoreboard, Tally, Swiped, Stole])
-def steal(world: World, stealing: Stealing) -> None:
+def steal(world: World, stealing: StealTuning) -> None:
     """The shoot button, without the ball, swipes at it. A swipe that is only predicted fails."""
     player, intent, tally, at = world.grid(Player, Intent, Tally, Position)
     player.swipe_wait -= player.swipe_wait > 0
@@ -36,13 +36,13 @@ def steal(world: World, stealing: Stealing) -> None:
     swiper = match, who = match[empty_handed], who[empty_handed]
     if not len(match):
         return
-    player.swipe_wait[swiper] = stealing.cooldown
+    player.swipe_wait[swiper] = stealing.cooldown_ticks
     world.emit(Swiped(match=match, player=who))
 
     dx, dy, dz = (ball_at.xyz[match] - at.xyz[swiper]).T
     in_reach = (length(dx, dy) <= stealing.reach) & (abs(dz) <= stealing.reach_up)
     theirs = (ball.state[match] == HELD) & (TEAM[ball.holder[match]] != TEAM[who])
-    exposed = ball.age[match] >= stealing.grace
+    exposed = ball.age[match] >= stealing.immune_ticks
     stamp = intent.stamp[swiper]
     luck = roll(played.seed[match], played.tick[match], "steal", player.seat[swiper], stamp)
     won = where_true(in_reach & theirs & exposed & (stamp != UNSTAMPED) & (luck < stealing.chance))

@@ -1,4 +1,10 @@
-"""Collision of spheres, oriented boxes and capsules: on plain arrays, and as an ECS system."""
+"""Collision of spheres, oriented boxes and capsules: on plain arrays, and as an ECS system.
+
+A *contact* is two shapes that penetrate, with a normal, a depth and a point. A *query* asks what a
+ray, a *sweep* (a moving sphere) or a *probe* (a shape that is not in the set) would meet. A shape
+is on a *channel*, and *answers* each other channel with ignore, overlap or block. Shapes meet only
+within their *group*, or if one is `SHARED`. A `Space` is a world's colliders, a group to a match.
+"""
 
 from systems.collision.columns import CollisionError
 from systems.collision.components import Collider, Shape

@@ -33,11 +33,12 @@ def numbers(name: str, values: ArrayLike) -> Array:
     return array
 
 
-class Column:
-    """The rule for one argument: its rows are `width` numbers from `low` to `high`.
+class ColumnSpec:
+    """What one argument may hold: its rows are `width` numbers from `low` to `high`.
 
-    `whole` and `nonzero` are what to say of a row that is no such integer, or is all zeros. Whole
-    numbers are stored with `shift` added; a channel mask is stored at its place in a `bc_filter`.
+    With `whole`, the numbers must be integers, and with `nonzero` a row must not be all zeros; each
+    is the text of its error. Integers are stored with `shift` added. A channel mask is stored at
+    the index `mask` of a `bc_filter`.
     """
 
     def __init__(
@@ -91,7 +92,7 @@ class Column:
         return out
 
     def check(self, array: Array, row_name: Callable[[int], str]) -> None:
-        """Raise for the first cause that any row has. This is the slow way to what C finds."""
+        """Raise an error that names the first bad row. It is called once the C has found one."""
         value, low, high = array.astype(np.float64), self._rule.low, self._rule.high
         if self._whole:
             faults = {self._whole: (value < low) | (value > high) | (np.floor(value) != value)}
@@ -114,12 +115,12 @@ class Column:
 
 
 MASKS = {
-    name: Column(name, 1, 0, 2**32 - 1, whole="is not a set of 32 bits", mask=place)
+    name: ColumnSpec(name, 1, 0, 2**32 - 1, whole="is not a set of 32 bits", mask=place)
     for place, name in enumerate(("channel", "overlap", "block"))
 }
 
 
-def read(given: dict[Column, ArrayLike], responses: Any) -> tuple[int, list[Any], Any]:
+def read(given: dict[ColumnSpec, ArrayLike], responses: Any) -> tuple[int, list[Any], Any]:
     """Return the number of rows, a C copy of each column, and the responses as C filters."""
     arrays = {column: column.shaped(values) for column, values in given.items()}
     for name, values in responses.items():

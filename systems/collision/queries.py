@@ -1,4 +1,4 @@
-"""The array layer's questions: contacts, rays, sweeps and overlaps. Each is one call into C."""
+"""The array layer's queries: contacts, rays, sweeps and overlaps. Each is one call into C."""
 
 from collections.abc import Callable
 from typing import Any, TypedDict, Unpack
@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from ecs import Array
 from systems.collision._native import ffi, lib
-from systems.collision.columns import CollisionError, Column, numbers, read
+from systems.collision.columns import CollisionError, ColumnSpec, numbers, read
 from systems.collision.shapes import GROUP, Shapes
 
 LIMIT = 4_000_000
@@ -20,10 +20,10 @@ CONTACT = np.dtype(
 HIT = np.dtype([("shape", "i4"), ("distance", "f4"), ("point", "f4", 3), ("normal", "f4", 3)])
 RAY_HIT = np.dtype([("ray", "i4"), *HIT.descr])
 
-ORIGIN = Column("origin", 3)
-DIRECTION = Column("direction", 3, nonzero="is zero")
-REACH = Column("max_distance", 1, 0)
-RADIUS = Column("radius", 1, 0)
+ORIGIN = ColumnSpec("origin", 3)
+DIRECTION = ColumnSpec("direction", 3, nonzero="is zero")
+REACH = ColumnSpec("max_distance", 1, 0)
+RADIUS = ColumnSpec("radius", 1, 0)
 
 
 class Responses(TypedDict, total=False):
@@ -50,7 +50,7 @@ def overlaps(
     limit: int = LIMIT,
 ) -> Array:
     """Return the contacts of probes (a) with shapes (b). A probe has its own group and channels."""
-    return touched(shapes, probes, Ignore.shapes(ignore, shapes), limit)
+    return probe_contacts(shapes, probes, IgnoreList.shapes(ignore, shapes), limit)
 
 
 def raycast(
@@ -92,7 +92,7 @@ def raycast_all(
 ) -> Array:
     """Return where each ray enters each shape, sorted by ray, distance and shape."""
     rays = Rays(origins, directions, max_distance, 0, {GROUP: group}, responses)
-    return rays.all_hits(shapes, Ignore.shapes(ignore, shapes), limit)
+    return rays.all_hits(shapes, IgnoreList.shapes(ignore, shapes), limit)
 
 
 def sweep(
@@ -108,10 +108,10 @@ def sweep(
 ) -> Array:
     """Like `raycast`, for moving spheres: how far the centre gets, and where the two touch."""
     rays = Rays(origins, directions, max_distance, radius, {GROUP: group}, responses)
-    return rays.nearest_hits(shapes, Ignore.shapes(ignore, shapes))
+    return rays.nearest_hits(shapes, IgnoreList.shapes(ignore, shapes))
 
 
-class Ignore:
+class IgnoreList:
     """What queries pass over: shapes by index, or by their `names` if the shapes have any."""
 
     def __init__(self, ignore: ArrayLike | None, names: Any = ffi.NULL) -> None:
@@ -133,7 +133,7 @@ class Ignore:
         self._c[0] = [each, stride, ffi.from_buffer("int64_t[]", rows), names]
 
     @classmethod
-    def shapes(cls, ignore: ArrayLike | None, shapes: Shapes) -> "Ignore":
+    def shapes(cls, ignore: ArrayLike | None, shapes: Shapes) -> "IgnoreList":
         ignored, count = cls(ignore), _checked(shapes).count
         if ignored._rows is not None:
             rows = np.atleast_2d(ignored._rows)
@@ -156,7 +156,7 @@ class Rays:
         directions: ArrayLike,
         max_distance: ArrayLike,
         radius: ArrayLike,
-        group: dict[Column, ArrayLike],
+        group: dict[ColumnSpec, ArrayLike],
         responses: Responses,
     ) -> None:
         given = {
@@ -168,19 +168,19 @@ class Rays:
         self._count, self._columns, self._filters = read(given | group, responses)
         self._c = ffi.new("bc_rays *", [self._count, *self._columns, self._filters])
 
-    def nearest_hits(self, shapes: Shapes, ignore: Ignore) -> Array:
+    def nearest_hits(self, shapes: Shapes, ignore: IgnoreList) -> Array:
         hits = np.empty(self._count, HIT)
         out = ffi.from_buffer("bc_hit[]", hits)
         if lib.bc_cast(_checked(shapes), self._c, ignore.for_queries(self._count), out):
             raise MemoryError(f"no memory for a tree of {len(shapes):,} shapes")
         return hits
 
-    def all_hits(self, shapes: Shapes, ignore: Ignore, limit: int) -> Array:
+    def all_hits(self, shapes: Shapes, ignore: IgnoreList, limit: int) -> Array:
         skipped = ignore.for_queries(self._count)
         return _listed(RAY_HIT, limit, lib.bc_cast_all, _checked(shapes), self._c, skipped)
 
 
-def touched(shapes: Shapes, probes: Shapes, ignore: Ignore, limit: int) -> Array:
+def probe_contacts(shapes: Shapes, probes: Shapes, ignore: IgnoreList, limit: int) -> Array:
     skipped = ignore.for_queries(_checked(probes).count)
     return _listed(CONTACT, limit, lib.bc_overlaps, _checked(shapes), probes._c, skipped)
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from systems.collision._native import ffi, lib
-from systems.collision.columns import Column, read
+from systems.collision.columns import ColumnSpec, read
 
 SPHERE: int = lib.BC_SPHERE
 BOX: int = lib.BC_BOX
@@ -14,11 +14,11 @@ CAPSULE: int = lib.BC_CAPSULE
 SHARED: int = lib.BC_SHARED
 UNROTATED = np.array([0, 0, 0, 1], np.float32)
 
-KIND = Column("kind", 1, SPHERE, CAPSULE, whole="is unknown; use SPHERE, BOX or CAPSULE")
-SIZE = Column("size", 3, 0)
-POSITION = Column("position", 3)
-ROTATION = Column("rotation", 4, nonzero="is a zero quaternion; (0, 0, 0, 1) is unrotated")
-GROUP = Column("group", 1, SHARED, 2**31 - 1, whole="is neither SHARED nor a number from 0")
+KIND = ColumnSpec("kind", 1, SPHERE, CAPSULE, whole="is unknown; use SPHERE, BOX or CAPSULE")
+SIZE = ColumnSpec("size", 3, 0)
+POSITION = ColumnSpec("position", 3)
+ROTATION = ColumnSpec("rotation", 4, nonzero="is a zero quaternion; (0, 0, 0, 1) is unrotated")
+GROUP = ColumnSpec("group", 1, SHARED, 2**31 - 1, whole="is neither SHARED nor a number from 0")
 
 
 class Shapes:

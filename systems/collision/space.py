@@ -1,4 +1,4 @@
-"""A world's colliders as one set of shapes, and the array layer's questions asked of entities."""
+"""A world's colliders as one set of shapes, and the array layer's queries on entities."""
 
 from collections import deque
 from functools import lru_cache
@@ -11,9 +11,9 @@ from numpy.typing import ArrayLike
 from ecs import Array, Entity, Member, Scenery, World
 from ecs.internal import NO_MATCH, Kind
 from systems.collision._native import ffi, lib
-from systems.collision.columns import LARGEST, Column, read
+from systems.collision.columns import LARGEST, ColumnSpec, read
 from systems.collision.components import Collider, Shape
-from systems.collision.queries import HIT, LIMIT, Ignore, Rays, Responses, touched
+from systems.collision.queries import HIT, LIMIT, IgnoreList, Rays, Responses, probe_contacts
 from systems.collision.shapes import (
     KIND,
     POSITION,
@@ -38,15 +38,15 @@ ENTITY_CONTACT = np.dtype(
 )
 
 
-CASTS: WeakKeyDictionary[World, deque[Array]] = WeakKeyDictionary()
-"""For overlays: a world that is in here has its rays and sweeps noted, as (rays, ends, xyz)."""
+RECORDED_CASTS: WeakKeyDictionary[World, deque[Array]] = WeakKeyDictionary()
+"""The rays and sweeps of each world that an overlay has put in here, as (rays, ends, xyz)."""
 
 
 @lru_cache(maxsize=8)
-def _match_column(matches: int) -> Column:
+def _match_spec(matches: int) -> ColumnSpec:
     """A match's group is its row plus one, which leaves group 0 for what is outside matches."""
     cause = "is not the row of an open match"
-    return Column("match", 1, NO_MATCH, matches - 1, whole=cause, shift=1)
+    return ColumnSpec("match", 1, NO_MATCH, matches - 1, whole=cause, shift=1)
 
 
 def _identify(columns: dict[Kind, Array]) -> tuple[ArrayLike, Array, Array]:
@@ -75,7 +75,7 @@ class Space:
 
     def __init__(self, world: World) -> None:
         self._tables = world.query(Position, Shape, Collider).records()
-        self._match = _match_column(len(world.matches))
+        self._match = _match_spec(len(world.matches))
         self._casts: deque[Array] | None = None
         count = sum(len(columns[Entity]) for columns in self._tables)
         group, serials, ids = np.empty((3, count), np.int64)
@@ -93,7 +93,7 @@ class Space:
         # Shapes are in order of match and age, so that the order of contacts is that too.
         order = np.lexsort((serials, group))
         self._slots[order] = np.arange(count)
-        self._ids = np.zeros(count + 1, np.int64)  # Shape -1, which is none, is entity 0.
+        self._ids = np.zeros(count + 1, np.int64)  # A miss, shape -1, reads the last: entity 0.
         self._ids[:count] = ids[order]
         self._names = ffi.from_buffer("int64_t[]", self._ids)
         self._serials = ffi.from_buffer("int64_t[]", serials[order])
@@ -109,7 +109,7 @@ class Space:
     def of(cls, world: World) -> "Space":
         """Read the world's colliders. Call it again after any of them has moved or changed."""
         space = world.derived(cls)
-        space._casts = CASTS.get(world)
+        space._casts = RECORDED_CASTS.get(world)
         if lib.bc_gather(space._c, len(space._tables), LARGEST, space._shapes._c):
             space._refuse()
         return space
@@ -158,7 +158,7 @@ class Space:
     ) -> Array:
         """Return all hits, by ray and then by distance: ray, entity, distance, point and normal."""
         rays = Rays(origins, directions, max_distance, 0, {self._match: match}, responses)
-        hits = rays.all_hits(self._shapes, Ignore(ignore, self._names), limit)
+        hits = rays.all_hits(self._shapes, IgnoreList(ignore, self._names), limit)
         if self._casts is not None:
             self._casts.append(_segments(origins, directions, max_distance))
         return self._with_entities(hits, ENTITY_RAY_HIT)
@@ -176,7 +176,7 @@ class Space:
     ) -> Array:
         """Like `raycast`, for moving spheres."""
         rays = Rays(origins, directions, max_distance, radius, {self._match: match}, responses)
-        hits = rays.nearest_hits(self._shapes, Ignore(ignore, self._names))
+        hits = rays.nearest_hits(self._shapes, IgnoreList(ignore, self._names))
         if self._casts is not None:
             reach = np.minimum(hits["distance"], max_distance)
             self._casts.append(_segments(origins, directions, reach))
@@ -202,7 +202,7 @@ class Space:
             ROTATION: turns,
         }
         probes = Shapes._over(*read(given | {self._match: match}, responses))
-        found = touched(self._shapes, probes, Ignore(ignore, self._names), limit)
+        found = probe_contacts(self._shapes, probes, IgnoreList(ignore, self._names), limit)
         return self._with_entities(found, ENTITY_CONTACT)
 
     def _with_entities(self, rows: Array, dtype: np.dtype[Any]) -> Array:

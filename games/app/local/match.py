@@ -8,7 +8,7 @@ from games.app import recordings
 from games.app.local.rewind import Rewind
 from games.app.menus.pause import PauseMenu
 from games.app.menus.result import RESULT_AFTER, ResultMenu, draw_summary
-from games.app.presenter import Players, Stage
+from games.app.presenter import MatchPresenter, Players
 from net.replay import Recorder
 from render import Canvas, Speaker, theme
 from render.drawing.interpolation import LONGEST_FRAME, TickClock
@@ -34,14 +34,14 @@ class LocalMatch(Screen):
         super().__init__(window)
         self.game, self._record = game, record
         self._ticks_left: float = math.inf
-        self._picture: Path | None = None
+        self._screenshot: Path | None = None
         self._begin(players, seed)
 
     def _begin(self, players: Players, seed: int) -> None:
         self.seed = seed
         self.world = self.game.new_world()
         (match,) = self.game.open(self.world, seed).tolist()
-        self.stage = Stage(self.window, self.game, self.world, players)
+        self.presenter = MatchPresenter(self.window, self.game, self.world, players)
         self._clock = TickClock(self.game.tick_rate)
         self._rewind = Rewind(self.world, self.game.tick_rate)
         self._frozen = False
@@ -60,11 +60,11 @@ class LocalMatch(Screen):
     def on_close(self) -> None:
         self.recorder.close()
 
-    def quit_after(self, ticks: int, picture: Path | None) -> None:
-        self._ticks_left, self._picture = ticks, picture
+    def quit_after(self, ticks: int, screenshot: Path | None) -> None:
+        self._ticks_left, self._screenshot = ticks, screenshot
 
     def rematch(self) -> None:
-        view, players = self.stage.view, self.stage.players
+        view, players = self.presenter.view, self.presenter.players
         seats = {view.rematch_seat(self.world, seat): each for seat, each in players.items()}
         self.recorder.close()
         self._begin(seats, (self.seed + 1) % 2**63)
@@ -72,7 +72,7 @@ class LocalMatch(Screen):
     @property
     def _attended(self) -> bool:
         """Whether the match may stop and wait for a person."""
-        return bool(self.stage.players) and self._ticks_left == math.inf
+        return bool(self.presenter.players) and self._ticks_left == math.inf
 
     def update(self, seconds: float) -> None:
         self._seconds = 0
@@ -92,15 +92,15 @@ class LocalMatch(Screen):
         if not back:
             self._tick(quiet=False)
         elif self._rewind:
-            self.recorder.close()  # A replay has one past, so it ends here.
+            self.recorder.close()  # A replay cannot hold a rewind, so it ends here.
             self._rewind.step_back()
-            self.stage.track.push(self.stage.view.pose(self.world))
+            self.presenter.poses.push(self.presenter.view.pose(self.world))
 
     def _collect(self, seconds: float) -> None:
-        for seat, controls in self.stage.controls(self.world, seconds).items():
+        for seat, controls in self.presenter.controls(self.world, seconds).items():
             waiting = self._waiting.get(seat)
             self._waiting[seat] = waiting.merged(controls) if waiting else controls
-        self.hides_cursor = self.stage.hides_cursor
+        self.hides_cursor = self.presenter.hides_cursor
 
     def advance(self, seconds: float, *, quiet: bool = False) -> None:
         self._seconds = seconds = min(seconds, LONGEST_FRAME)
@@ -108,12 +108,12 @@ class LocalMatch(Screen):
         for _ in range(int(min(self._clock.advance(seconds), self._ticks_left))):
             self._tick(quiet)
         if not self._ticks_left:
-            self.window.quit(self._picture)
+            self.window.quit(self._screenshot)
 
         over = self.game.results(self.world).over[0]
         self._seconds_over = self._seconds_over + seconds if over else 0
         if self._attended and self._seconds_over > RESULT_AFTER:
-            summary = self.stage.summary(self.world, self.names)
+            summary = self.presenter.summary(self.world, self.names)
             self.window.push(ResultMenu(self.window, summary, self.rematch))
         elif self._seconds_over > UNATTENDED_REMATCH_AFTER:
             self.rematch()
@@ -121,7 +121,7 @@ class LocalMatch(Screen):
             self._pause()
 
     def _tick(self, quiet: bool) -> None:
-        game, view = self.game, self.stage.view
+        game, view = self.game, self.presenter.view
         if self._bot_level != self.window.preferences.values.bot_level:
             self._bot_level = self.window.preferences.values.bot_level
             self._bots = game.new_bots(self._bot_level)
@@ -133,13 +133,13 @@ class LocalMatch(Screen):
         self._rewind.remember()
         self.recorder.record(game.step_offline(self.world, self._bots, inputs))
         self._ticks_left -= 1
-        self.stage.track.push(view.pose(self.world))
+        self.presenter.poses.push(view.pose(self.world))
         for cue in view.cues(self.world):
             view.react(cue, SILENCE if quiet else self.window.speaker)
 
     def _unplugged(self) -> bool:
         """Hand the seats of gamepads that are gone to bots, and tell whether there were any."""
-        players, devices = self.stage.players, self.window.devices.all
+        players, devices = self.presenter.players, self.window.devices.all
         gone = [seat for seat, device in players.items() if device and device not in devices]
         for seat in gone:
             del players[seat], self._waiting[seat]
@@ -149,18 +149,18 @@ class LocalMatch(Screen):
     def draw(self, canvas: Canvas, *, hud: bool | None = None) -> None:
         shown = self.on_top if hud is None else hud
         fraction = 1 if self._frozen else self._clock.fraction
-        self.stage.draw(canvas, self.world, fraction, self._seconds, self.names, hud=shown)
+        self.presenter.draw(canvas, self.world, fraction, self._seconds, self.names, hud=shown)
         if shown and self._frozen:
             tick = self.world.per_match(Match)[0].tick[0]
             keys = [(FREEZE, f"Play on from tick {tick}"), (STEP, "Step"), (STEP_BACK, "Rewind")]
             theme.panel(canvas, theme.MIDDLE, 590, 470, 44)
             theme.prompts(canvas, keys, 590)
         if shown and self._seconds_over > RESULT_AFTER:
-            draw_summary(canvas, self.stage.summary(self.world, self.names))
+            draw_summary(canvas, self.presenter.summary(self.world, self.names))
 
     def on_key(self, name: str) -> None:
-        self.stage.on_key(name)
-        if self.stage.wants_menu(name):
+        self.presenter.on_key(name)
+        if self.presenter.wants_menu(name):
             self._pause()
         elif name == FREEZE:
             self._frozen = not self._frozen

@@ -67,13 +67,15 @@ class TogetherMenu(Menu):
         self.window.push(LocalMatch(self.window, self._game, {**players}, secrets.randbits(63)))
 
 
-class OpenMatch(LocalMatch):
+class DropInMatch(LocalMatch):
     """A local match in which Tab seats a second player at the arrow keys, and unseats them."""
 
     def on_key(self, name: str) -> None:
         if name == "TAB" and self._offer():
-            alone = len(self.stage.players) == 1
-            self.stage.players = dict(enumerate(self.window.devices.halves)) if alone else {0: None}
+            alone = len(self.presenter.players) == 1
+            self.presenter.players = (
+                dict(enumerate(self.window.devices.halves)) if alone else {0: None}
+            )
             self.rematch()
         else:
             super().on_key(name)
@@ -86,9 +88,9 @@ class OpenMatch(LocalMatch):
             canvas.text(offer, right - 16, bottom - 22, 14, theme.MUTED, align="right", bold=False)
 
     def _offer(self) -> str:
-        if not (self.stage.players and _shareable(self.game, self.stage.view)):
+        if not (self.presenter.players and _shareable(self.game, self.presenter.view)):
             return ""
-        alone = len(self.stage.players) == 1
+        alone = len(self.presenter.players) == 1
         return "Tab: add a player on the arrow keys" if alone else "P2: arrow keys. Tab: play alone"
 
 

@@ -8,8 +8,8 @@ from render.menus.menu import Item, Menu
 from render.window import Window
 
 
-class OverMatch(Menu):
-    """A menu that lies directly on a match."""
+class MatchMenu(Menu):
+    """A menu that is directly above a match on the stack of screens."""
 
     def leave(self) -> Item:
         depth = len(self.window.screens) - 2
@@ -23,7 +23,7 @@ class OverMatch(Menu):
         return Item(label, choose)
 
 
-class PauseMenu(OverMatch):
+class PauseMenu(MatchMenu):
     heading = "Paused"
     top, width = 290, 400
 

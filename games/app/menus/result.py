@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from games.app.menus.pause import OverMatch
+from games.app.menus.pause import MatchMenu
 from render import Canvas, Summary, fade, theme
 from render.menus.menu import Item
 from render.window import Window
@@ -10,7 +10,7 @@ from render.window import Window
 WIDTH, ROW, NAME_WIDTH = 860, 44, 220
 RESULT_AFTER = 2.0
 """Seconds in which to enjoy the last point before the result covers it."""
-DEAF_SECONDS = 0.6
+IGNORE_INPUT_SECONDS = 0.6
 """A player who is still pressing buttons should not dismiss the result unseen."""
 
 
@@ -34,7 +34,7 @@ def draw_summary(canvas: Canvas, summary: Summary) -> float:
     return top + height
 
 
-class ResultMenu(OverMatch):
+class ResultMenu(MatchMenu):
     width = 400
 
     def __init__(self, window: Window, summary: Summary, rematch: Callable[[], None]) -> None:
@@ -49,7 +49,7 @@ class ResultMenu(OverMatch):
         self._age += seconds
 
     def on_key(self, name: str) -> None:
-        if self._age > DEAF_SECONDS:
+        if self._age > IGNORE_INPUT_SECONDS:
             super().on_key(name)
 
     def cancel(self) -> None:

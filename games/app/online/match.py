@@ -1,16 +1,16 @@
-"""A match on a server. It goes on under its menu, and while the window is away."""
+"""A match on a server. It goes on under its menu, and while the window has no focus."""
 
 from ipaddress import ip_address
 
 from ecs import World
-from games.app.menus.pause import OverMatch
+from games.app.menus.pause import MatchMenu
 from games.app.menus.result import RESULT_AFTER, draw_summary
 from games.app.menus.settings import SettingsMenu
 from games.app.online.chat import ChatEntry, ChatLog
-from games.app.presenter import Players, Stage
+from games.app.presenter import MatchPresenter, Players
 from net import Address, Client
 from render import Canvas, theme
-from render.audio.cues import CueGate
+from render.audio.cues import CueDeduplicator
 from render.drawing.interpolation import LONGEST_FRAME
 from render.menus.menu import Item
 from render.menus.text_entry import SUBMIT
@@ -25,8 +25,8 @@ class OnlineMatch(Screen):
     def __init__(self, window: Window, client: Client, invite: Address, *, hosting: bool) -> None:
         super().__init__(window)
         self.client, self._invite, self._hosting = client, invite, hosting
-        self.stage = Stage(window, client.game, client.world, self._players())
-        self._cues, self._chat = CueGate(), ChatLog(client)
+        self.presenter = MatchPresenter(window, client.game, client.world, self._players())
+        self._cues, self._chat = CueDeduplicator(), ChatLog(client)
         self._tick = client.tick
         self._seconds = self._seconds_over = 0.0
         client.on_tick = self._on_tick
@@ -44,37 +44,37 @@ class OnlineMatch(Screen):
         return {} if self.client.seat is None else {self.client.seat: None}
 
     def before_poll(self, seconds: float) -> None:
-        self.stage.players = self._players()
-        pressed = self.stage.controls(self.client.world, seconds, resting=not self.on_top)
+        self.presenter.players = self._players()
+        pressed = self.presenter.controls(self.client.world, seconds, resting=not self.on_top)
         for controls in pressed.values():
             self.client.feed(controls)
 
     def _on_tick(self, world: World, tick: int, final: bool) -> None:
-        view, track = self.stage.view, self.stage.track
+        view, poses = self.presenter.view, self.presenter.poses
         self._cues.note(tick, view.cues(world))
         if tick == self._tick:
-            track.amend(view.pose(world))
+            poses.amend(view.pose(world))
         elif tick > self._tick:
-            track.push(view.pose(world))
+            poses.push(view.pose(world))
             self._tick = tick
 
     def update(self, seconds: float) -> None:
-        client, view = self.client, self.stage.view
+        client, view = self.client, self.presenter.view
         self._seconds = seconds = min(seconds, LONGEST_FRAME)
         if self._tick != client.tick:  # A fresh state from the server has moved the match.
             self._tick = client.tick
-            self.stage.track.amend(view.pose(client.world))
+            self.presenter.poses.amend(view.pose(client.world))
         for cue in self._cues.due(client.tick, client.confirmed_tick):
             view.react(cue, self.window.speaker)
         self._chat.update(seconds)
-        self.hides_cursor = self.stage.hides_cursor
+        self.hides_cursor = self.presenter.hides_cursor
         over = client.game.results(client.world).over[0]
         self._seconds_over = self._seconds_over + seconds if over else 0
 
     def draw(self, canvas: Canvas) -> None:
         client, typing = self.client, isinstance(self.window.screens[-1], ChatEntry)
         hud = self.on_top or typing
-        self.stage.draw(
+        self.presenter.draw(
             canvas,
             client.world,
             client.fraction,
@@ -86,9 +86,9 @@ class OnlineMatch(Screen):
         if not hud:
             return
         if self._seconds_over > RESULT_AFTER:
-            draw_summary(canvas, self.stage.summary(client.world, self.names))
+            draw_summary(canvas, self.presenter.summary(client.world, self.names))
         self._draw_connection(canvas)
-        if typing or not self.stage.overlays.shown:
+        if typing or not self.presenter.overlays.shown:
             self._chat.draw(canvas, typing=typing)
         if client.status == "reconnecting":
             theme.panel(canvas, theme.MIDDLE, 330, 620, 110)
@@ -112,22 +112,22 @@ class OnlineMatch(Screen):
             canvas.text(text, right - 14, y, 13, color, align="right", bold=False)
         watching = f", {len(client.spectators)} watching" if client.spectators else ""
         role = "Watching room" if client.seat is None else "Room"
-        x = left + (84 if self.stage.touch else 16)
+        x = left + (84 if self.presenter.touch else 16)
         canvas.text(f"{role} {client.room}{watching}", x, top + 20, 15, theme.WHITE, align="left")
 
     def on_key(self, name: str) -> None:
-        self.stage.on_key(name)
-        if self.stage.wants_menu(name):
+        self.presenter.on_key(name)
+        if self.presenter.wants_menu(name):
             self.window.push(RoomMenu(self.window, self.client, self._invite, self._hosting))
         elif name in SUBMIT and name != "ACCEPT":
             self.window.push(ChatEntry(self.window, self.client))
 
     def on_close(self) -> None:
-        self.stage.overlays.close()
+        self.presenter.overlays.close()
         self.client.on_tick = lambda world, tick, final: None
 
 
-class RoomMenu(OverMatch):
+class RoomMenu(MatchMenu):
     top, width = 250, 400
 
     def __init__(self, window: Window, client: Client, invite: Address, hosting: bool) -> None:

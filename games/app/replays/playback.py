@@ -1,12 +1,12 @@
 """Watching a replay: pause, speed, and seeking in both directions."""
 
 from ecs import Game
-from games.app.presenter import Stage
+from games.app.presenter import MatchPresenter
 from games.duration import format_duration
 from net.replay import Replay, ReplayError
 from net.replay.reader import Playback
 from render import Canvas, fade, theme
-from render.drawing.interpolation import LONGEST_FRAME, TickClock, Track
+from render.drawing.interpolation import LONGEST_FRAME, PoseInterpolator, TickClock
 from render.menus.menu import ACCEPT, CANCEL
 from render.window import Screen, Window
 
@@ -24,14 +24,14 @@ class PlaybackScreen(Screen):
     def __init__(self, window: Window, game: Game, replay: Replay, playback: Playback) -> None:
         super().__init__(window)
         self._replay, self.playback = replay, playback
-        self.stage = Stage(window, game, playback.world, {})
+        self.presenter = MatchPresenter(window, game, playback.world, {})
         self.paused, self.speed, self.problem = False, 1.0, ""
         self._clock = TickClock(replay.tick_rate)
         self._seconds = 0.0
         self._scrubbing = False
 
     def update(self, seconds: float) -> None:
-        playback, view = self.playback, self.stage.view
+        playback, view = self.playback, self.presenter.view
         self._scrubbing &= "MOUSE_LEFT" in self.window.devices.keyboard.down
         running = not (self.paused or self._scrubbing or playback.tick == self._replay.ticks)
         self._seconds = min(seconds * self.speed, LONGEST_FRAME) * running
@@ -39,7 +39,7 @@ class PlaybackScreen(Screen):
         for tick in range(max(playback.tick, last - MOST_TICKS_SHOWN) + 1, last + 1):
             if not self._load(tick):
                 return
-            self.stage.track.push(view.pose(playback.world))
+            self.presenter.poses.push(view.pose(playback.world))
             for cue in view.cues(playback.world):
                 view.react(cue, self.window.speaker)
 
@@ -52,13 +52,13 @@ class PlaybackScreen(Screen):
 
     def seek(self, tick: int) -> None:
         if self._load(tick):
-            view = self.stage.view
-            self.stage.track = Track(view.pose(self.playback.world), view.leap)
+            view = self.presenter.view
+            self.presenter.poses = PoseInterpolator(view.pose(self.playback.world), view.leap)
 
     def on_key(self, name: str) -> None:
         tick, skip = self.playback.tick, SKIP_SECONDS * self._replay.tick_rate
         goals = {"LEFT": tick - skip, "RIGHT": tick + skip, "HOME": 1, "END": self._replay.ticks}
-        self.stage.on_key(name)
+        self.presenter.on_key(name)
         if name in CANCEL:
             self.window.pop()
         elif self.problem:
@@ -99,7 +99,7 @@ class PlaybackScreen(Screen):
             return
         names = [name or f"Bot {seat + 1}" for seat, name in enumerate(playback.names)]
         fraction = self._clock.fraction if playback.tick < replay.ticks else 1
-        self.stage.draw(
+        self.presenter.draw(
             canvas, playback.world, fraction, self._seconds, names, more_prompts=PROMPTS
         )
         y, done = self._bar_y(canvas), BAR_WIDTH * playback.tick / replay.ticks

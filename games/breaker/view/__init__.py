@@ -8,12 +8,12 @@ from ecs import Array, World
 from games.breaker import constants as c
 from games.breaker.components import Ball, BreakerInput, Paddle, Progress, Tally
 from games.breaker.levels import LEVELS
-from games.breaker.view import flats, hud, sounds
+from games.breaker.view import backdrop, hud, sounds
 from games.breaker.view.cues import read_cues
 from games.breaker.view.effects import Effects
-from games.breaker.view.look import BALL, CAMERA, LIGHT, PIECE_COLORS
 from games.breaker.view.solids import Solids
 from games.breaker.view.steering import Steering
+from games.breaker.view.style import BALL, CAMERA, LIGHT, PIECE_COLORS
 from render import Action, Canvas, Cue, Frame, Pad, Scene, Speaker, Summary, View, theme
 from systems import Position
 
@@ -93,8 +93,8 @@ class BreakerView(View):
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         self._pixels, self._ball = canvas.pixels, frame.pose[0]
         canvas.show(*theme.PAGE)
-        canvas.backdrop(flats.paint_backdrop)
-        flats.draw_floor_line(canvas, self._effects.alarm)
+        canvas.backdrop(backdrop.paint_backdrop)
+        backdrop.draw_floor_line(canvas, self._effects.alarm)
         self._solids.add(self._scene, canvas, frame)
         self._effects.add_debris(self._scene, frame.seconds)
         self._scene.draw(canvas)

@@ -1,4 +1,4 @@
-"""Reads the last tick's events as cues. A view reads collision events just as the rules do."""
+"""Reads the last tick's events as cues. A view reads collision events just as the systems do."""
 
 from ecs import World
 from games.breaker.components import Broke, Cleared, Progress, Served, Strayed

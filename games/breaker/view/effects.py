@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from games.breaker.levels import PIECES
-from games.breaker.view.look import CAMERA, PIECE_COLORS
+from games.breaker.view.style import CAMERA, PIECE_COLORS
 from render import Canvas, Color, Scene, fade, theme
 from systems.collision import Shape
 
@@ -14,7 +14,7 @@ GRAVITY = 14
 RIPPLE_SECONDS = 0.4
 POINTS_SECONDS = 0.9
 MOST_RIPPLES, MOST_DEBRIS = 30, 600
-"""Effects age only as they are drawn, so these bound what a minimised window gathers."""
+"""Effects expire only while they are drawn, so without limits a minimised window piles them up."""
 CHIP = Shape.box((1, 0.7, 0.7))
 DEBRIS = np.dtype(
     [

@@ -7,7 +7,7 @@ import numpy as np
 from games.breaker import constants as c
 from games.breaker.components import Progress, Terms
 from games.breaker.levels import BRICKS, GOLD, LEVELS
-from games.breaker.view.look import BALL
+from games.breaker.view.style import BALL
 from render import Canvas, Color, Frame, fade, mix, rgb, theme
 
 PANEL_Y, PANEL_WIDTH = 34, 620

@@ -2,7 +2,7 @@
 
 from games.breaker import constants as c
 from games.breaker.components import BreakerInput
-from games.breaker.view.look import BALL, CAMERA
+from games.breaker.view.style import BALL, CAMERA
 from render import Canvas, Frame, Pad, fade
 
 

@@ -11,9 +11,9 @@ from ecs import BOT, Array, Game, Input, Profiler, Survey, Timings
 VERSION = 1
 WARM_UP = 10
 """Ticks that are played before the timing starts, while caches fill."""
-SAVES = 200
+SNAPSHOT_SAMPLES = 200
 """About how many of the ticks are followed by a timed snapshot and checksums."""
-SWEPT = 256
+LARGEST_SWEEP = 256
 
 
 class Timing(Struct, omit_defaults=True):
@@ -21,7 +21,7 @@ class Timing(Struct, omit_defaults=True):
     mean_us: float
     p99_us: float
     share: float
-    """Of the tick, where 1 is all of it."""
+    """Its share of the tick, from 0 to 1."""
     rows: float | None = None
     reads: list[str] | None = None
     writes: list[str] | None = None
@@ -37,12 +37,12 @@ class TableSize(Struct):
     bytes_held: int
 
 
-class Point(Struct):
+class SweepPoint(Struct):
     matches: int
     tick_us: float
 
 
-class Earlier(Struct):
+class Baseline(Struct):
     matches: int
     ticks: int
     gone: list[str]
@@ -61,8 +61,8 @@ class Report(Struct, omit_defaults=True):
     """With the systems, these add up to the tick."""
     outside: list[Timing]
     tables: list[TableSize]
-    sweep: list[Point] = []
-    compared: Earlier | None = None
+    sweep: list[SweepPoint] = []
+    compared: Baseline | None = None
 
     def timings(self) -> dict[tuple[str, str], Timing]:
         groups = {"systems": self.systems, "rest": self.rest, "outside": self.outside}
@@ -76,7 +76,7 @@ class Report(Struct, omit_defaults=True):
                 now[key].before_us = then.mean_us
             else:
                 gone.append(then.name)
-        self.compared = Earlier(earlier.matches, earlier.ticks, gone)
+        self.compared = Baseline(earlier.matches, earlier.ticks, gone)
 
 
 class _Run:
@@ -127,14 +127,14 @@ def measure(
                 inputs = run.inputs()
             with profiler.section("step"):
                 game.step(world, inputs)
-            if tick % max(ticks // SAVES, 1) == 0:
+            if tick % max(ticks // SNAPSHOT_SAMPLES, 1) == 0:
                 world.snapshot(snapshot)
                 world.checksum()
                 world.matches.checksum(world.matches.ids)
             run.replace_finished()
         # A restore voids cached views, which would slow the next tick, so these come last.
         world.snapshot(snapshot)
-        for _ in range(min(ticks, SAVES)):
+        for _ in range(min(ticks, SNAPSHOT_SAMPLES)):
             world.restore(snapshot)
     frame = profiler.frame()
     systems, engine, sections = frame.times(), frame.times("engine"), frame.times("section")
@@ -179,13 +179,13 @@ def _names(kinds: Iterable[type]) -> list[str]:
 
 def sweep_of(game: Game, report: Report, seed: int) -> None:
     """Time worlds of several sizes, and fit a line to each of a report's timings."""
-    most = report.matches if report.matches > 1 else SWEPT
+    most = report.matches if report.matches > 1 else LARGEST_SWEEP
     sizes = [*(4**power for power in range(most.bit_length()) if 4**power < most), most]
     runs = [
         report if size == report.matches else measure(game, size, report.ticks, seed)[0]
         for size in sizes
     ]
-    report.sweep = [Point(run.matches, run.tick_us) for run in runs]
+    report.sweep = [SweepPoint(run.matches, run.tick_us) for run in runs]
     timings = [run.timings() for run in runs]
     for key, timing in report.timings().items():
         means = np.array([each[key].mean_us for each in timings])

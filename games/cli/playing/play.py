@@ -47,9 +47,9 @@ def play(
     if record:
         record.mkdir(parents=True, exist_ok=True)
     with open_window() as window:
-        from games.app.local.together import OpenMatch
+        from games.app.local.together import DropInMatch
 
-        match = OpenMatch(
+        match = DropInMatch(
             window,
             chosen,
             {} if watch else {0: None},

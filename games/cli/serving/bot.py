@@ -22,10 +22,10 @@ from net.protocol.text import CODE_LENGTH
 
 MOST_PLAYERS = 256
 FEWEST_PROCESSES = 4
-PAUSE = 0.003
+POLL_INTERVAL = 0.003
 """Seconds between polls."""
-SEATING_GAP = 0.02
-"""Seconds between one bot's call and the next, as a server takes only so many at once."""
+CONNECT_INTERVAL = 0.02
+"""Seconds between one bot's connection and the next, as a server limits handshakes in progress."""
 COLUMNS = ("room", "transport", "confirmed_ticks", "rollbacks", "desyncs", "late_inputs")
 
 
@@ -39,8 +39,8 @@ class Plan:
     impairment: Impairment
 
 
-class Board:
-    """What the processes share: each party's room, each bot's progress, and the word to stop."""
+class SharedProgress:
+    """What the processes share: each party's room, each bot's progress, and the signal to stop."""
 
     def __init__(self, players: int) -> None:
         context = get_context("spawn")
@@ -101,9 +101,9 @@ def bot(
 def _run(plan: Plan) -> list[dict[str, Any]]:
     """Spread the bots over processes, since one's rollback holds up the next one's inputs."""
     workers = min(plan.players, max(FEWEST_PROCESSES, os.cpu_count() or 1))
-    board = Board(plan.players)
+    shared = SharedProgress(plan.players)
     with (
-        ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (board,)) as pool,
+        ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (shared,)) as pool,
         progress("Playing", plan.ticks) as show,
     ):
         shares = [range(first, plan.players, workers) for first in range(workers)]
@@ -113,23 +113,23 @@ def _run(plan: Plan) -> list[dict[str, Any]]:
                 done, running = wait(jobs, 0.2, FIRST_EXCEPTION)
                 if not running or any(job.exception() for job in done):
                     break
-                show(min(board.ticks))
+                show(min(shared.ticks))
         except KeyboardInterrupt:
             if plan.ticks:
                 raise
         finally:
-            board.stop.set()
+            shared.stop.set()
     reports = {number: report for job in jobs for number, report in job.result().items()}
     return [reports[number] for number in range(plan.players)]
 
 
-_board: Board
+_shared: SharedProgress
 
 
-def _start_worker(board: Board) -> None:
-    global _board
-    _board = board
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears it, and stops everyone.
+def _start_worker(shared: SharedProgress) -> None:
+    global _shared
+    _shared = shared
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C, and stops us.
 
 
 def _play(plan: Plan, numbers: range) -> dict[int, dict[str, Any]]:
@@ -139,11 +139,11 @@ def _play(plan: Plan, numbers: range) -> dict[int, dict[str, Any]]:
         for player in players:
             leaving.enter_context(player.client)
         playing, started = players, time.monotonic()
-        while playing and not _board.stop.is_set() and os.getppid() == parent:
-            called = (time.monotonic() - started) / SEATING_GAP
+        while playing and not _shared.stop.is_set() and os.getppid() == parent:
+            called = (time.monotonic() - started) / CONNECT_INTERVAL
             playing = [player for player in playing if player.number > called or player.turn()]
-            time.sleep(PAUSE)
-    if os.getppid() != parent:  # It was killed, and nobody is left to end this process.
+            time.sleep(POLL_INTERVAL)
+    if os.getppid() != parent:  # The parent was killed, so it cannot stop us.
         os._exit(1)
     return {p.number: {"room": p.client.room, **asdict(p.client.stats)} for p in players}
 
@@ -173,9 +173,9 @@ class _Player:
     def turn(self) -> bool:
         """Play for a moment, and tell whether there is more to do."""
         client = self.client
-        if client.room and not _board.room(self._party):
-            _board.post(self._party, client.room)
-        if self._following and (room := _board.room(self._party)):
+        if client.room and not _shared.room(self._party):
+            _shared.post(self._party, client.room)
+        if self._following and (room := _shared.room(self._party)):
             client.join(room)
             self._following = False
         if client.status == "playing" and client.tick != self._decided:
@@ -184,7 +184,7 @@ class _Player:
         client.poll()
         if client.status == "closed" or client.refusal:
             raise NetError(client.refusal or client.reason)
-        _board.ticks[self.number] = client.stats.confirmed_ticks
+        _shared.ticks[self.number] = client.stats.confirmed_ticks
         if self._ticks and client.stats.confirmed_ticks >= self._ticks:
             client.close()
             return False

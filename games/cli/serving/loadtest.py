@@ -31,7 +31,7 @@ from net.stored import data_folder
 MOST_CLIENTS = 10_000
 CLIENTS_A_PROCESS = 600
 """It also keeps each process within the usual limit of 1,024 open files."""
-CALLS_A_SECOND = 100
+CONNECTIONS_A_SECOND = 100
 SETTLE = 1.5
 """Seconds between the last client's seating and the start of the measurement."""
 SEATING, MEASURING, STOPPING = range(3)
@@ -142,7 +142,7 @@ _seated: Any
 def _start_worker(phase: Any, seated: Any) -> None:
     global _phase, _seated
     _phase, _seated = phase, seated
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent hears it, and stops everyone.
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C, and stops us.
 
 
 def _drive(
@@ -156,12 +156,14 @@ def _drive(
             _seated[number] = generator.seated
         return bool(_phase.value > phase) or os.getppid() != parent
 
-    with closing(LoadGenerator(find_game(name), target, rooms, CALLS_A_SECOND / of)) as generator:
+    with closing(
+        LoadGenerator(find_game(name), target, rooms, CONNECTIONS_A_SECOND / of)
+    ) as generator:
         generator.run(lambda: past(SEATING))
         before = generator.totals()
         generator.run(lambda: past(MEASURING))
         after = generator.totals()
-    if os.getppid() != parent:  # It was killed, and nobody is left to end this process.
+    if os.getppid() != parent:  # The parent was killed, so it cannot stop us.
         os._exit(1)
     return before, after
 

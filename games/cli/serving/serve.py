@@ -91,7 +91,7 @@ def _run(settings: Settings) -> None:
     _allow_files(settings.limits.connections + SPARE_FILES)
     with dashboard() as board, logging_to(board.log, settings.log_format):
         server = Host(games, settings, of_games)
-        _heed_signals(server)
+        _handle_signals(server)
         print(f"Serving {names} on port {server.port}, UDP and TCP.", flush=True)
         if sidecar_port:
             server.report_to_agones(sidecar_port, _announce_public)
@@ -136,17 +136,17 @@ def _allow_files(count: int) -> None:
             )
 
 
-def _heed_signals(server: Host) -> None:
-    def heed(*_: object) -> None:
+def _handle_signals(server: Host) -> None:
+    def handle(*_: object) -> None:
         if not server.drain_asked:
             server.drain()
-        elif server.stats.stalled:  # The loop would never come round to stopping.
+        elif server.stats.stalled:  # A stalled loop cannot stop by itself.
             raise SystemExit(1)
         else:
             server.stop()
 
     for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, heed)
+        signal.signal(number, handle)
 
 
 def _announce_public(address: Address) -> None:

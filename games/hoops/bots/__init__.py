@@ -39,7 +39,7 @@ def decide(world: World, rank: int) -> HoopsInput:
     dx, dy = see.goal_x - see.x, see.goal_y - see.y
     away = length(dx, dy)
     going = (away > ARRIVED) & see.playing[:, None]
-    power = going * see.skill.pace * STICK_STEPS / np.where(away > BRAKING, away, BRAKING)
+    power = going * see.skill.speed * STICK_STEPS / np.where(away > BRAKING, away, BRAKING)
     aim_x, aim_y = direction(see.aim_x, see.aim_y)
     by_player: dict[str, Array] = {
         "move_x": np.rint(dx * power),

@@ -4,7 +4,7 @@ import numpy as np
 
 from ecs import Array
 from games.hoops.bots.sight import FORWARD, RIVALS, TARGET, Sight
-from games.hoops.constants import COURT, HANDS, PASSING, SHOOTING, STEALING, TICK_RATE
+from games.hoops.constants import CATCHING, COURT, PASSING, SHOOTING, STEALING, TICK_RATE
 from systems import clamp
 from systems.basketball.components import MATE
 from systems.basketball.plane import direction, length
@@ -47,13 +47,13 @@ def lead(see: Sight) -> None:
     clock = see.terms.shot_clock_seconds[match] * np.float32(TICK_RATE)
     ticks_left = clock - see.board.shot_clock[match]
     settled = see.ball.age[match] > SETTLE_TICKS
-    alert = settled & (whim < see.skill.alert[me])
+    alert = settled & (whim < see.skill.act_chance[me])
 
     promise = (shot.chance + shot.movement) * shot.points / 100
     best, worst = GOOD_SHOT
     patience = ticks_left / clock
     good = promise >= worst + (best - worst) * patience * patience
-    hasty = settled & (1 - whim < see.skill.haste[me]) & (shot.distance < 50)
+    hasty = settled & (1 - whim < see.skill.rush_chance[me]) & (shot.distance < 50)
     airborne = see.z[me] > 0
     stuck = see.player.planted[me] | (ticks_left < LAST_TICKS)
     rise_up = good & alert & (shot.movement == 0) & ~airborne
@@ -87,11 +87,11 @@ def _wants_to_pass(
     then_x = rival_x + see.vx[rivals] * along / PASSING.speed
     then_y = rival_y + see.vy[rivals] * along / PASSING.speed
     off_lane = length(then_x - along * ux[:, None], then_y - along * uy[:, None])
-    clear = (off_lane > HANDS.reach + 3 + along * LANE_SPREAD).all(axis=1)
+    clear = (off_lane > CATCHING.reach + 3 + along * LANE_SPREAD).all(axis=1)
 
     guards = length(rival_x - dx[:, None], rival_y - dy[:, None]) < SHOOTING.guard_range
     out = length(see.x[mate] - TARGET[who], see.y[mate])
-    beyond = clamp(out - 12 - SHOOTING.sure_range, 0, np.inf)
+    beyond = clamp(out - 12 - SHOOTING.lossless_range, 0, np.inf)
     chance = 100 - beyond * SHOOTING.loss_per_unit - guards.sum(axis=1) * SHOOTING.loss_per_defender
     theirs = chance * np.where(out > SHOOTING.three_point_range, 3, 2) / 100
     pressed = (length(rival_x, rival_y) < STEALING.reach + 10).any(axis=1)
@@ -125,6 +125,6 @@ def _shield(
     """Keep the ball on the far side from a defender who is close. Only quick bots think of it."""
     gaps = length(rival_x, rival_y)
     closest = np.arange(len(gaps)), gaps.argmin(axis=1)
-    shields = free & (gaps[closest] < 24) & (see.skill.haste[me] == 0)
+    shields = free & (gaps[closest] < 24) & (see.skill.rush_chance[me] == 0)
     see.aim_x[me] = np.where(shields, -rival_x[closest], see.aim_x[me])
     see.aim_y[me] = np.where(shields, -rival_y[closest], see.aim_y[me])

@@ -3,7 +3,7 @@
 import numpy as np
 
 from games.hoops.bots.sight import Sight, nearer_of_team
-from games.hoops.constants import COURT, HANDS, TICK_RATE
+from games.hoops.constants import CATCHING, COURT, TICK_RATE
 from systems import clamp
 from systems.basketball.components import HELD, LOOSE, MAKE, MISS, PASS, REBOUND, TEAM
 from systems.basketball.plane import length
@@ -28,7 +28,7 @@ def go_for_ball(see: Sight) -> None:
     see.head_for(hoop + inward * out, clamp(see.y, -0.6 * out, 0.6 * out), in_the_air)
 
     # Where the ball will have come down to the hands.
-    fall = clamp(see.ball_z - HANDS.catch_height / 2, 0, np.inf)
+    fall = clamp(see.ball_z - CATCHING.catch_height / 2, 0, np.inf)
     pull = clamp(see.ball_pull, 0.01, np.inf)
     ticks = (see.ball_vz + np.sqrt(see.ball_vz * see.ball_vz + 2 * pull * fall)) / pull
     seconds = ticks[:, None] / TICK_RATE
@@ -40,14 +40,14 @@ def go_for_ball(see: Sight) -> None:
     x, y = see.ball_x[:, None] + vx * seconds, see.ball_y[:, None] + vy * seconds
 
     age = see.ball.age[:, None]
-    threw = (see.ball.thrower[:, None] == PLAYERS) & (age < HANDS.thrower_wait)
+    threw = (see.ball.thrower[:, None] == PLAYERS) & (age < CATCHING.thrower_wait_ticks)
     distance = np.where(threw, np.inf, length(x - see.x, y - see.y))
     # A bot does not count on a person to fetch the ball.
     fetches = nearer_of_team(distance + 40 * see.person)
-    noticed = see.attacking | (state != PASS) | (age > 4 + see.skill.lag * TICK_RATE)
+    noticed = see.attacking | (state != PASS) | (age > 4 + see.skill.reaction_seconds * TICK_RATE)
     see.head_for(x, y, fetches & noticed & ((state == LOOSE) | (state >= PASS)))
 
     low, high = LEAP_HEIGHT
     overhead = (see.ball_z > low) & (see.ball_z < high) & (see.ball_vz < 0.5)
-    leaps = (state == REBOUND) & overhead[:, None] & (see.from_ball < HANDS.reach * 1.5)
-    see.jump |= leaps & (see.whim < see.skill.alert)
+    leaps = (state == REBOUND) & overhead[:, None] & (see.from_ball < CATCHING.reach * 1.5)
+    see.jump |= leaps & (see.whim < see.skill.act_chance)

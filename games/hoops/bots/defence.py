@@ -23,12 +23,12 @@ def guard(see: Sight) -> None:
     marked = np.arange(len(man))[:, None], man
     own_hoop = TARGET[FIRST_OPPONENT]
     # A defender gives ground in time, but is late to follow a move to the side.
-    x = see.x[marked] + see.vx[marked] * (BACKPEDAL - see.skill.lag) - own_hoop
-    y = see.y[marked] - see.vy[marked] * see.skill.lag
-    out = clamp(length(x, y) - see.skill.gap, COURT.rim_radius, PICK_UP_RANGE)
+    x = see.x[marked] + see.vx[marked] * (BACKPEDAL - see.skill.reaction_seconds) - own_hoop
+    y = see.y[marked] - see.vy[marked] * see.skill.reaction_seconds
+    out = clamp(length(x, y) - see.skill.guard_distance, COURT.rim_radius, PICK_UP_RANGE)
     ux, uy = direction(x, y)
     see.head_for(own_hoop + ux * out, uy * out, defending)
 
-    held = (see.ball.state == HELD) & (see.ball.age >= STEALING.grace)
+    held = (see.ball.state == HELD) & (see.ball.age >= STEALING.immune_ticks)
     in_reach = held[:, None] & defending & (see.from_ball <= STEALING.reach)
-    see.shoot |= in_reach & (see.player.swipe_wait == 0) & (see.whim < see.skill.swipes)
+    see.shoot |= in_reach & (see.player.swipe_wait == 0) & (see.whim < see.skill.swipe_chance)

@@ -19,17 +19,17 @@ TARGET = COURT.hoop_x(TEAM)
 
 
 class Skill(NamedTuple):
-    pace: Array
+    speed: Array
     """The share of full stick that it runs with."""
-    lag: Array
+    reaction_seconds: Array
     """The seconds by which it trails the player whom it guards."""
-    gap: Array
+    guard_distance: Array
     """How far it stands off that player."""
-    swipes: Array
+    swipe_chance: Array
     """The chance, each tick, that it swipes at a ball in reach."""
-    haste: Array
+    rush_chance: Array
     """The chance, each tick, that it shoots on the run or from too far."""
-    alert: Array
+    act_chance: Array
     """The chance, each tick, that it acts on a good shot or pass."""
 
 

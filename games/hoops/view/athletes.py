@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecs import Array, World
-from games.hoops.constants import LEGS
+from games.hoops.constants import MOVEMENT
 from games.hoops.view.camera import TEAM_COLORS, TEAM_TRIM, TILT, screen_y
 from render import Canvas, Color, mix, rgb
 from systems import Velocity
@@ -68,7 +68,7 @@ class Athletes:
         floor = x + 1j * screen_y(y, z)
         bob = run * 1.1 * np.cos(2 * self._stride) + 0.25 * np.sin(self._time * 3 + PLAYERS)
         hip = floor - 1j * (11.4 - 1.7 * self._crouch - 0.8 * run + bob)
-        lean = vx / LEGS.top_speed * 2.2 + f * self._crouch
+        lean = vx / MOVEMENT.top_speed * 2.2 + f * self._crouch
         neck = hip + lean - 9.2j
 
         swing = np.sin(self._stride + np.array([[np.pi], [0]]))

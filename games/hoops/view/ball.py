@@ -5,14 +5,14 @@ from collections import deque
 import numpy as np
 
 from ecs import Array, World
-from games.hoops.constants import LEATHER
+from games.hoops.constants import BALL
 from games.hoops.view.camera import TILT, screen_y
 from render import Canvas, fade, rgb
 from systems.basketball.components import HELD, MAKE, MISS, PASS, Ball
 
 ORANGE, RUST, SEAM = rgb("#ff9a3c"), rgb("#dd5f14"), rgb("#3a1a0a")
 RAISED = 25.0
-"""The rules carry the ball at the feet. It is drawn lifted into the hands."""
+"""The simulation carries the ball at the feet. It is drawn lifted into the hands."""
 TRAIL_SECONDS = 0.28
 SPIN_SHOWN = 2.0
 
@@ -28,11 +28,11 @@ class BallSprite:
         (ball,) = world.per_match(Ball)
         state = ball.state[0]
         wanted = RAISED if state == HELD and ball.gathered[0] else 4 * (state == PASS)
-        # A shot rises fast, so the lift can drain slowly without the ball seeming to dip.
+        # A shot rises fast, so the lift can fade out slowly and the ball still seems to rise.
         self._lift += (wanted - self._lift) * min(seconds * (4 if state in (MAKE, MISS) else 14), 1)
         self._floor, self._height = (xyz[0], xyz[1]), xyz[2] + self._lift
-        self._radius = LEATHER.radius * (1.25 + min(max(xyz[2] - 50, 0) / 260, 0.6))
-        self._at = complex(xyz[0], screen_y(xyz[1], self._height + LEATHER.radius))
+        self._radius = BALL.radius * (1.25 + min(max(xyz[2] - 50, 0) / 260, 0.6))
+        self._at = complex(xyz[0], screen_y(xyz[1], self._height + BALL.radius))
         self._spin = float(ball.spin[0]) * SPIN_SHOWN
         self._time += seconds
         if seconds and state in (MAKE, MISS, PASS):

@@ -22,7 +22,7 @@ BEHIND = -20.0
 
 
 class Baskets:
-    """Each hoop remembers how long ago it was scored in and struck, and rings down from that."""
+    """Each hoop swings, less and less, from when it was last scored in or struck."""
 
     def __init__(self) -> None:
         self._since_basket = np.full(2, 9.0)

@@ -7,7 +7,7 @@ from systems import Position
 from systems.basketball import events
 from systems.basketball.components import OVER, TEAM, Ball, Scoreboard
 
-DEEDS = {
+PLAYER_EVENTS = {
     "jump": events.Jumped,
     "pass": events.Passed,
     "swipe": events.Swiped,
@@ -16,12 +16,14 @@ DEEDS = {
 
 
 def read_cues(world: World) -> list[Cue]:
-    """What would be a let-down to take back, such as a basket, is `certain`."""
+    """A cue that must not be shown and then rolled back, such as a basket, is `certain`."""
     _, at = world.per_match(Ball, Position)
     board = world.resource(Scoreboard)
     hoop = int(at.xyz[0, 0] > COURT.centre)
     cues = [
-        Cue(name, int(who)) for name, kind in DEEDS.items() for who in world.events(kind).player
+        Cue(name, int(who))
+        for name, kind in PLAYER_EVENTS.items()
+        for who in world.events(kind).player
     ]
     cues += [Cue("bounce", amount=speed) for speed in world.events(events.Bounced).speed]
     clangs = world.events(events.Clanged)

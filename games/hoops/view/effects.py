@@ -9,7 +9,7 @@ from render import Canvas, Color, fade, theme
 WORD_SECONDS = 1.2
 GRAVITY = 170
 MOST_WORDS, MOST_SPARKS = 4, 600
-"""Effects age only as they are drawn, so these bound what a minimised window gathers."""
+"""Effects expire only while they are drawn, so without limits a minimised window piles them up."""
 
 
 @dataclass

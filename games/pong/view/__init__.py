@@ -11,8 +11,8 @@ from games.pong.components import Ball, Paddle, Play, PongInput
 from games.pong.constants import Contact, Phase
 from games.pong.view import hud, sounds, table
 from games.pong.view.effects import Sparks, Trail
-from games.pong.view.look import BALL, HEIGHT, SIDES, on_page
 from games.pong.view.steering import Steering
+from games.pong.view.style import BALL, HEIGHT, SIDES, on_page
 from render import Canvas, Cue, Frame, Pad, Speaker, Summary, View, theme
 
 __all__: list[str] = []

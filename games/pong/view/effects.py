@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecs import Array
-from games.pong.view.look import RADIUS
+from games.pong.view.style import RADIUS
 from render import Canvas, Color, fade
 
 TRAIL_SECONDS = 0.2

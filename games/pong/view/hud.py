@@ -3,7 +3,7 @@
 from games.pong import constants as c
 from games.pong.components import Paddle, Play
 from games.pong.constants import Phase
-from games.pong.view.look import SIDES
+from games.pong.view.style import SIDES
 from render import Canvas, Color, Frame, theme
 
 PANEL_Y, PANEL_WIDTH = 42, 620

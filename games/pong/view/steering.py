@@ -4,13 +4,14 @@ from games.pong import constants as c
 from render import Pad
 
 KEY_SPEED = 0.025
-SETTLED, UNANSWERED = 6, 60
-"""Ticks for which a paddle stands still before it has arrived: if it has been seen to move since
-the drag began, and if it has not."""
+SETTLE_TICKS = 6
+"""A paddle that has moved since the drag began, and then stood still this long, has stopped."""
+NO_RESPONSE_TICKS = 60
+"""One that has not moved yet gets this long, since the server's answer may be on its way."""
 
 
 class Steering:
-    """A drag sets a goal, which is paid out no faster than a paddle can move.
+    """A drag sets a goal, which is sent as moves no longer than a paddle makes in a tick.
 
     Moves that reach a server in one tick are limited together, so the paddle may stop short. Once
     it has stopped, the rest is sent again.
@@ -18,34 +19,35 @@ class Steering:
 
     def __init__(self) -> None:
         self._goal: float | None = None
-        self._owed = self._still = 0.0
-        self._seen, self._answered = c.CENTRE, False
+        self._remaining = self._still = 0.0
+        self._seen, self._responded = c.CENTRE, False
 
     def move(self, pad: Pad, y: float, field_pixels: float) -> float:
         """Return this frame's move, for a paddle that was last seen at `y`."""
         ticks = pad.seconds * c.TICK_RATE
         self._still += ticks
         if y != self._seen:
-            self._seen, self._still, self._answered = y, 0, True
+            self._seen, self._still, self._responded = y, 0, True
+        patience = SETTLE_TICKS if self._responded else NO_RESPONSE_TICKS
         if pad.move[1]:
-            self._goal, self._owed = None, 0
+            self._goal, self._remaining = None, 0
             return _limited(-pad.move[1] * KEY_SPEED * ticks, c.LONGEST_MOVE)
         if pad.drag[1]:
             self._drag(y, -pad.drag[1] / field_pixels)
-        elif self._goal is not None and self._still > (SETTLED if self._answered else UNANSWERED):
-            self._owed, self._answered = self._goal - y, False
-            if abs(self._owed) < 1e-6:
-                self._goal, self._owed = None, 0
-        dy = _limited(self._owed, c.LONGEST_MOVE * min(ticks, 1))
-        self._owed -= dy
+        elif self._goal is not None and self._still > patience:
+            self._remaining, self._responded = self._goal - y, False
+            if abs(self._remaining) < 1e-6:
+                self._goal, self._remaining = None, 0
+        dy = _limited(self._remaining, c.LONGEST_MOVE * min(ticks, 1))
+        self._remaining -= dy
         self._still *= not dy
         return dy
 
     def _drag(self, y: float, dy: float) -> None:
         start = y if self._goal is None else self._goal
-        self._answered &= self._goal is not None
+        self._responded &= self._goal is not None
         self._goal = c.CENTRE + _limited(start + dy - c.CENTRE, c.CENTRE - c.HALF_PADDLE)
-        self._owed += self._goal - start
+        self._remaining += self._goal - start
 
 
 def _limited(value: float, most: float) -> float:

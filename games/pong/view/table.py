@@ -4,7 +4,7 @@ import numpy as np
 
 from ecs import Array
 from games.pong import constants as c
-from games.pong.view.look import BALL, HEIGHT, LEFT, PADDLE_WIDTH, RADIUS, SIDES, TOP, WIDTH
+from games.pong.view.style import BALL, HEIGHT, LEFT, PADDLE_WIDTH, RADIUS, SIDES, TOP, WIDTH
 from render import Canvas, fade, mix, rgb, theme
 
 X, Y = LEFT + WIDTH / 2, TOP + HEIGHT / 2

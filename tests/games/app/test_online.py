@@ -142,7 +142,7 @@ def test_a_spectator_picks_a_room_from_the_list(window, desk, server):
         until(desk, lambda: lobby.client.rooms, player)
         choose(desk, player.room)
         until(desk, lambda: player.spectators and top(window) == "OnlineMatch", player)
-        assert window.screens[-1].stage.players == {}
+        assert window.screens[-1].presenter.players == {}
 
 
 def test_a_server_that_stops_sends_its_players_back_to_the_menu(window, desk, server):

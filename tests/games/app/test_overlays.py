@@ -4,7 +4,7 @@ import pytest
 from ecs import Match, Profiler
 from games.catalog import find_game
 from systems.basketball.components import Ball, Player
-from systems.collision.space import CASTS
+from systems.collision.space import RECORDED_CASTS
 
 
 def start(window, desk, name, players=()):
@@ -22,7 +22,7 @@ def test_overlays_change_no_match_and_leave_nothing_behind(window, desk, name):
 
     match = start(window, desk, name)
     desk.tap("F1", "F2", "F3")
-    graph, colliders = (match.stage.overlays.shown[key] for key in ("F1", "F2"))
+    graph, colliders = (match.presenter.overlays.shown[key] for key in ("F1", "F2"))
     marked = set()
     for _ in range(300):
         desk.wait(seconds=0.225)
@@ -32,7 +32,7 @@ def test_overlays_change_no_match_and_leave_nothing_behind(window, desk, name):
     assert marked == {CONTACT, RAY}
     assert list(graph.frames[-1][0]) == [each.name for each in match.game.schedule.systems]
     desk.tap("F1", "F2", "F3")
-    assert match.world not in CASTS
+    assert match.world not in RECORDED_CASTS
     with Profiler(match.world):  # A world takes one at a time, so the graph's must be gone.
         pass
 
@@ -58,7 +58,7 @@ def test_a_click_inspects_the_nearest_entity_and_is_no_swipe(window, desk):
     desk.tap("F3")
     desk.point(322, 231)
     desk.click()
-    inspector = match.stage.overlays.shown["F3"]
+    inspector = match.presenter.overlays.shown["F3"]
     assert match.world.has(inspector.entity, Ball)
     assert not match.world.grid(Player)[0].swipe_wait[0, 0]
 

@@ -91,7 +91,7 @@ def test_a_lost_game_ends_in_its_summary(window, desk, match):
         desk.wait(seconds=0.25)
         if window.screens[-1] is not match:
             break
-    summary = match.stage.summary(match.world, match.names)
+    summary = match.presenter.summary(match.world, match.names)
     assert window.screens[-1] is not match
     assert summary.headline == "Game over on level 1"
     assert summary.rows[0][1][:3] == ["You", str(progress(match).score[0]), "0/6"]

@@ -50,7 +50,7 @@ def from_anywhere(gym, monkeypatch):
 
     def start(chance, matches=3000):
         forced = replace(
-            SHOOTING, sure_range=1e4 if chance else -1e4, loss_per_defender=0, loss_per_speed=0
+            SHOOTING, lossless_range=1e4 if chance else -1e4, loss_per_defender=0, loss_per_speed=0
         )
         systems = [
             shoot.using(COURT, forced) if each.name == "shoot" else each

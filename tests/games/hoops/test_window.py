@@ -126,7 +126,7 @@ def test_the_result_offers_a_rematch_on_the_same_team(desk, window, match):
     desk.tap("Return")
     assert match.on_top
     assert not match.world.per_match(Scoreboard)[0].score.any()
-    assert list(match.stage.players) == [2]
+    assert list(match.presenter.players) == [2]
 
 
 def test_the_on_screen_stick_and_buttons_work_through_the_pointer(desk, window, match):

@@ -24,9 +24,9 @@ def hold(desk, *keys, frames=4):
 
 @pytest.fixture
 def match(window, desk):
-    from games.app.local.together import OpenMatch
+    from games.app.local.together import DropInMatch
 
-    window.push(OpenMatch(window, PONG, {0: None}, 1))
+    window.push(DropInMatch(window, PONG, {0: None}, 1))
     desk.wait(2)
     return window.screens[-1]
 
@@ -68,7 +68,7 @@ def test_a_whole_match_sounds_every_cue_and_ends_in_a_result(desk, window, match
     while match.on_top:
         match.advance(0.25)
     desk.wait()
-    summary = match.stage.summary(match.world, match.names)
+    summary = match.presenter.summary(match.world, match.names)
     assert (top(window), summary.headline) == ("ResultMenu", "Bot 2 wins")
     assert len(set(played)) >= 5
     assert all(0.05 < np.abs(sound()).max() <= 1 for sound in set(played))

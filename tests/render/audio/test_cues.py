@@ -1,5 +1,5 @@
 from render import Cue
-from render.audio.cues import CueGate
+from render.audio.cues import CueDeduplicator
 
 BOUNCE, BASKET = Cue("bounce"), Cue("basket", 1, certain=True)
 
@@ -11,13 +11,13 @@ def play(gate, first, last, cues, confirmed):
 
 
 def test_a_cue_plays_once_however_often_its_tick_is_resimulated():
-    gate = CueGate()
+    gate = CueDeduplicator()
     heard = [play(gate, max(now - 7, 1), now, {10: [BOUNCE]}, now - 8) for now in range(1, 40)]
     assert [now for now, cues in enumerate(heard, 1) if cues] == [10]
 
 
 def test_a_cue_that_a_rollback_moves_is_not_played_again():
-    gate = CueGate()
+    gate = CueDeduplicator()
     assert play(gate, 1, 10, {10: [BOUNCE]}, 2) == [BOUNCE]
     assert play(gate, 3, 11, {}, 3) == []
     assert play(gate, 4, 16, {15: [Cue("bounce", amount=2)]}, 8) == []
@@ -25,23 +25,23 @@ def test_a_cue_that_a_rollback_moves_is_not_played_again():
 
 
 def test_two_like_cues_close_together_both_play():
-    gate, cues = CueGate(), {10: [BOUNCE], 12: [BOUNCE], 15: [BOUNCE]}
+    gate, cues = CueDeduplicator(), {10: [BOUNCE], 12: [BOUNCE], 15: [BOUNCE]}
     heard = [play(gate, max(now - 2, 1), now, cues, now - 3) for now in range(1, 30)]
     assert [now for now, cues in enumerate(heard, 1) if cues] == [10, 12, 15]
 
 
 def test_a_basket_waits_for_its_tick_to_be_confirmed():
-    gate = CueGate()
+    gate = CueDeduplicator()
     assert play(gate, 1, 12, {10: [BASKET]}, 9) == []
     assert gate.due(13, 10) == [BASKET]
     assert gate.due(14, 11) == []
 
 
 def test_a_basket_that_was_only_predicted_is_never_celebrated():
-    gate = CueGate()
+    gate = CueDeduplicator()
     play(gate, 1, 12, {10: [BASKET]}, 5)
     assert play(gate, 6, 13, {}, 13) == []
 
 
 def test_catching_up_after_a_stall_plays_no_old_cues():
-    assert play(CueGate(), 1, 200, {5: [BOUNCE], 195: [BASKET]}, 198) == [BASKET]
+    assert play(CueDeduplicator(), 1, 200, {5: [BOUNCE], 195: [BASKET]}, 198) == [BASKET]

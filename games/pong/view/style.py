@@ -8,7 +8,7 @@ BALL = rgb("#fff6dc")
 
 LEFT, TOP, WIDTH, HEIGHT = 110, 104, 1060, 552
 RADIUS = 11
-"""To the rules the ball is a point, so what it meets is drawn this much further off."""
+"""The simulated ball is a point, so walls and paddles are drawn further off by its drawn radius."""
 PADDLE_WIDTH = 16
 
 

@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from ecs import Array
 from games.breaker import constants as c
-from games.breaker.view.look import BACKGROUND, BALL, CAMERA, LIGHT
+from games.breaker.view.style import BACKGROUND, BALL, CAMERA, LIGHT
 from render import Canvas, Color, fade, rgb, theme
 from systems.collision import BOX, CAPSULE, Shape
 
