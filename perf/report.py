@@ -92,7 +92,7 @@ def _chart_ratios(rows):
     axes.set(xlabel="times faster than the peer", xlim=(1, 20_000))
     axes.invert_yaxis()
     axes.legend()
-    chart.savefig(DOCS / "ratios.png", dpi=100, metadata={"Software": None})
+    chart.savefig(DOCS / "images" / "ratios.png", dpi=100, metadata={"Software": None})
 
 
 def _chart_growth(points):
@@ -109,4 +109,4 @@ def _chart_growth(points):
             axes.loglog(*zip(*values, strict=True), "o-", label=curve)
         axes.set(xlabel=counted, ylabel="ns for each")
         axes.legend(loc="lower left", bbox_to_anchor=(0, 1), ncols=2, frameon=False)
-    chart.savefig(DOCS / "growth.png", dpi=100, metadata={"Software": None})
+    chart.savefig(DOCS / "images" / "growth.png", dpi=100, metadata={"Software": None})

@@ -14,10 +14,20 @@ from games.catalog import IMPORT_NAMES
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```python\n(.*?)^```$", re.DOTALL | re.MULTILINE)
-PUBLIC = [
-    "ecs", "systems", "systems.collision", "systems.esper_bridge", "net",
-    "render", "render.theme", "render.synth", "games.hoops", "games.pong", "games.breaker",
-]  # fmt: skip
+PUBLIC = {
+    "ecs": ["ecs", "ecs-features", "saved-worlds", "profiling", "pong"],
+    "systems": ["ecs-features", "architecture"],
+    "systems.collision": ["collision"],
+    "systems.esper_bridge": ["esper"],
+    "net": ["netcode", "hosting", "replays"],
+    "render": ["drawing"],
+    "render.theme": ["drawing"],
+    "render.synth": ["drawing"],
+    "games.hoops": ["hoops"],
+    "games.pong": ["pong"],
+    "games.breaker": ["breaker"],
+}
+"""Each public module, and the pages that are its reference."""
 
 
 def examples(page):
@@ -49,11 +59,27 @@ def test_relative_links_lead_to_a_file_and_a_heading(page):
         assert not anchor or anchor in anchors(target), f"{file}#{anchor}"
 
 
+def described(text, module):
+    """Return the names of a module that prose or a table is about: those that open a code span."""
+    prose = re.sub(r"^```.*?^```$", "", text, flags=re.DOTALL | re.MULTILINE)
+    qualifier = rf"(?:{re.escape(module)}\.|{module.rpartition('.')[2]}\.)?"
+    spans = re.findall(r"`([^`]+)`", prose)
+    subjects = (re.fullmatch(rf"@?{qualifier}(\w+)(?:[.(].*)?", span, re.DOTALL) for span in spans)
+    return {subject[1] for subject in subjects if subject}
+
+
+def test_a_name_in_passing_does_not_count_as_described():
+    text = (
+        "`One`, `two(x)`, `ecs.Three`, `@four` and `Five.method`; but `f(Argument)`, "
+        "`net.Theirs`, `six.member`, `backcourt command`, `file/path` and\n```python\nCode\n```\n"
+    )
+    assert described(text, "ecs") == {"One", "two", "Three", "four", "Five", "f", "net", "six"}
+
+
 @pytest.mark.parametrize("module", PUBLIC)
-def test_every_public_name_is_in_the_manual(module):
-    manual = "".join(page.read_text("utf-8") for page in PAGES)
-    code = " ".join(re.findall(r"```.*?```|`[^`\n]+`", manual, re.DOTALL))
-    assert not set(import_module(module).__all__) - set(re.findall(r"\w+", code))
+def test_every_public_name_is_described_in_its_modules_reference(module):
+    pages = [(ROOT / "docs" / f"{page}.md").read_text("utf-8") for page in PUBLIC[module]]
+    assert not set(import_module(module).__all__) - described("\n".join(pages), module)
 
 
 def test_the_manual_and_the_examples_import_only_public_names():
