@@ -1,28 +1,26 @@
 """The parts of `ecs` that Backcourt's other packages use, and that programs may not rely on."""
 
 from ecs.diagnostics.difference import Holder, Picture, first_difference, picture
-from ecs.game.classes import kinds_of
+from ecs.game.classes import classes_by_name
 from ecs.saving.atomic import write_whole
-from ecs.schema.component import Kind, check_kinds, from_fields, from_records, to_records
+from ecs.saving.columns import MemoryBudget, StoredField, records_from_columns, stored_fields
+from ecs.saving.contents import MatchContents, SentEvents, last_events, member_tables, scenery_of
+from ecs.saving.outline import Sender
+from ecs.schema.component import Kind, check_kinds, fields_of, from_fields, from_records, to_records
 from ecs.schema.event import NO_MATCH
 from ecs.schema.fields import Field
-from ecs.storage.events import Batch
+from ecs.schema.inputs import controls_of
 from ecs.storage.storage import Values
 
-__all__ = [
-    "NO_MATCH",
-    "Batch",
-    "Field",
-    "Holder",
-    "Kind",
-    "Picture",
-    "Values",
-    "check_kinds",
-    "first_difference",
-    "from_fields",
-    "from_records",
-    "kinds_of",
-    "picture",
-    "to_records",
+__all__ = [  # noqa: RUF022
+    # Classes, and their values as arrays
+    "Kind", "Field", "Values", "NO_MATCH", "check_kinds", "fields_of", "controls_of",
+    "from_fields", "from_records", "to_records",
+    # Storing components, and reading them back
+    "StoredField", "stored_fields", "records_from_columns", "classes_by_name", "MemoryBudget",
     "write_whole",
-]
+    # Storing matches
+    "MatchContents", "SentEvents", "Sender", "member_tables", "last_events", "scenery_of",
+    # Comparing two worlds
+    "Picture", "Holder", "picture", "first_difference",
+]  # fmt: skip

@@ -7,3 +7,7 @@ class NetError(Exception):
 
 class WireError(NetError):
     """Bytes from a peer that break the protocol."""
+
+
+class MismatchError(NetError):
+    """The server's game is not the same as the client's, though their versions are."""

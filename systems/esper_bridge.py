@@ -24,7 +24,7 @@ from ecs import (
     optional,
     system,
 )
-from ecs.internal import Kind, check_kinds
+from ecs.internal import Kind, check_kinds, fields_of
 
 __all__ = ["bridge"]
 
@@ -161,7 +161,7 @@ def _row(objects: Objects, kinds: Mapping[type, Kind]) -> Row:
         if kind is None:
             raise EcsError(f"a processor made a {name}; add it to bridge's classes")
         try:
-            row[kind] = {field: getattr(made, field) for field in kind._fields}
+            row[kind] = {field: getattr(made, field) for field in fields_of(kind)}
         except AttributeError as error:
             raise EcsError(f"a {name} needs each field of {kind.__name__}: {error}") from None
     return row
@@ -204,7 +204,7 @@ class _Changes:
         for kind, rows in self._values.items():
             columns = {
                 name: np.array([getattr(each, name) for each in rows.values()])
-                for name in kind._fields
+                for name in fields_of(kind)
             }
             self._world.set(list(rows), kind(**columns))
 

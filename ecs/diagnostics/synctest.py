@@ -12,13 +12,15 @@ from typing import Any, Literal, NamedTuple
 from ecs.diagnostics.difference import Holder, Picture, first_difference, picture
 from ecs.diagnostics.observer import Observer
 from ecs.errors import EcsError
+from ecs.game.classes import classes_by_name
 from ecs.game.game import Game
 from ecs.schedule.schedule import Step
+from ecs.schema.component import Kind
 from ecs.schema.inputs import BOT, Input
 from ecs.storage.snapshot import Snapshot
 from ecs.world import World
 
-Check = Literal["rollback", "batch"]
+Check = Literal["rollback", "batch", "classes"]
 END = "end of tick"
 HEAD_START = 7
 """How many ticks older than the tested match some others in the batch are."""
@@ -56,6 +58,11 @@ class Desync(NamedTuple):
     values: tuple[Any, Any] = (None, None)
 
     def __str__(self) -> str:
+        if self.check == "classes":
+            return (
+                f"tick {self.tick}: the world holds {self.component}, which a late joiner, a "
+                f"replay or load_world would not know; list it: Game(classes=[{self.component}])"
+            )
         first, second, cause = _CAUSES[self.check]
         if not self.component:
             what = f"the checksum was {self.expected:016x} {first}, and {self.found:016x} {second}"
@@ -123,6 +130,12 @@ def _explain(tick: int, check: Check, first: _Take, second: _Take) -> Desync:
     return Desync(tick, first.checksum, second.checksum, check, name)
 
 
+def _unknown_classes(world: World, known: set[Kind]) -> list[str]:
+    """Name the components of entities that could not be read back. Events are always declared."""
+    held = {kind for table in world.tables() for kind in table.kinds}
+    return sorted(kind.__name__ for kind in held - known)
+
+
 def _roll_back(
     game: Game, ticks: int, seed: int, depth: int, on_tick: Callable[[], object]
 ) -> Desync | None:
@@ -130,6 +143,7 @@ def _roll_back(
     match = int(game.open(world, seed)[0])
     camera, retake = _Camera(world), Film()
     history: deque[_Played] = deque()
+    known = set(classes_by_name(game).values())
     for tick in range(1, ticks + 1):
         oldest = history.popleft() if len(history) == depth else None
         before = world.snapshot(oldest.before if oldest else None)
@@ -143,6 +157,8 @@ def _roll_back(
             found = world.checksum()
             if found != played.take.checksum:
                 return _explain(again, "rollback", played.take, camera.take(match, found))
+        if unknown := _unknown_classes(world, known):
+            return Desync(tick, found, found, "classes", END, component=unknown[0])
         on_tick()
     return None
 

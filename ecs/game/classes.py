@@ -1,32 +1,49 @@
-"""Finds a game's classes, so that a name from a file or a socket can be looked up among them."""
+"""Finds classes by name, so that a name from a file or a socket can make nothing else."""
 
+from collections.abc import Iterator
 from inspect import unwrap
 
 from ecs.game.game import Game
 from ecs.matches.prefab import Prefab
-from ecs.schema.component import Component, Kind
-from ecs.schema.identity import ChildOf, Match, Member
+from ecs.queries.changes import seen
+from ecs.schema.component import Component, Kind, check_kinds
+from ecs.schema.identity import ENGINE_OWNED, ChildOf, Constant
 
 
-def kinds_of(game: Game) -> list[Kind]:
-    """Return what set-up spawns, what systems write, and every other class that their modules name.
+def classes_by_name(*known: Kind | Game) -> dict[str, Kind]:
+    """Return the engine's classes, these, and the event in which a watcher remembers each.
 
-    The last covers what is spawned only in mid-match, which no system has to declare.
+    A game stands for its own classes. Of two with one name, the later is taken.
     """
-    world = game.new_world()
-    game.open(world, 0)
+    kinds: list[Kind] = [ChildOf, Constant, *ENGINE_OWNED]
+    for each in known:
+        kinds += _classes_of(each) if isinstance(each, Game) else [each]
+    check_kinds(kinds)
+    return {kind.__name__: kind for kind in (*kinds, *map(seen, kinds))}
+
+
+def _classes_of(game: Game) -> Iterator[Kind]:
+    """Yield a game's classes, from the least certain to the most.
+
+    No system has to declare what it spawns, so those that its module names are taken too.
+    """
     systems = game.schedule.systems
-    used = [*world._storage._names.values(), *(kind for each in systems for kind in each.writes)]
-    named: list[Kind] = [ChildOf, Match, Member]
     for function in (game.setup, *(each.run for each in systems)):
         for value in getattr(unwrap(function), "__globals__", {}).values():
-            named += _kinds_in(value)
-    return list({kind.__name__: kind for kind in (*named, *used)}.values())
+            yield from _classes_in(value)
+    yield from game.classes
+    for each in systems:
+        yield from each.writes | each.watches
+    world = game.new_world()
+    game.open(world, 0)
+    yield from world._storage._names.values()
 
 
-def _kinds_in(value: object) -> list[Kind]:
+def _classes_in(value: object) -> Iterator[Kind]:
     if isinstance(value, Prefab):
-        return [kind for part in (*value, *value._children) for kind in _kinds_in(part)]
-    if isinstance(value, Component):
-        return [type(value)]
-    return [value] if isinstance(value, type) and issubclass(value, Component) else []
+        for part in (*value, *value._children):
+            yield from _classes_in(part)
+    elif isinstance(value, Component):
+        yield type(value)
+    elif isinstance(value, type) and issubclass(value, Component):
+        yield value

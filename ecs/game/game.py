@@ -1,6 +1,6 @@
 """A game as data. Local play, simulation and the sync test all work from this description."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ecs.errors import EcsError
 from ecs.matches.chance import random_words
 from ecs.schedule.schedule import Schedule
-from ecs.schema.component import Component
+from ecs.schema.component import Component, check_kinds
 from ecs.schema.fields import Array
 from ecs.schema.identity import Match
 from ecs.schema.inputs import BOT, EMPTY, Input
@@ -98,6 +98,8 @@ class Game:
     """Returns a `render.View`. It imports that itself, so that headless runs never load pyglet."""
     broadcast: Broadcast | None = None
     """Takes the place of rollback online."""
+    classes: Sequence[type[Component]] = ()
+    """Those that a late joiner, a replay or `load_world` would not find. `synctest` names them."""
 
     def __post_init__(self) -> None:
         for name in ("rules_version", "tick_rate", "seats"):
@@ -107,6 +109,10 @@ class Game:
             raise EcsError(f"a game's input must be a subclass of ecs.Input, not {self.input!r}")
         if not isinstance(self.schedule, Schedule):
             raise EcsError(f"a game's schedule must be an ecs.Schedule, not {self.schedule!r:.60}")
+        if not isinstance(self.classes, list | tuple):
+            raise EcsError(f"a game's classes must be a list, not {self.classes!r:.60}")
+        check_kinds(self.classes)
+        object.__setattr__(self, "classes", tuple(self.classes))  # A game stays hashable.
         if self.empty_seat not in ("bot", "wait"):
             raise EcsError(f"a game's empty_seat is 'bot' or 'wait', not {self.empty_seat!r}")
 

@@ -1,15 +1,16 @@
 """The file around a saved world: a fixed prefix, a JSON outline, and the bytes of the arrays."""
 
-import json
 import stat
 import struct
 from collections.abc import Sequence
 from hashlib import blake2b
 from pathlib import Path
-from typing import Any
+
+from msgspec import DecodeError, json
 
 from ecs.errors import SaveError
 from ecs.saving.atomic import write_whole
+from ecs.saving.outline import Outline
 
 MAGIC = b"\x89BCWORLD"
 VERSION = 1
@@ -18,9 +19,9 @@ LARGEST_OUTLINE = 2**24
 _PREFIX = struct.Struct("<8sIIQ16s")  # Magic, version, outline's size, arrays' size, digest.
 
 
-def write_file(path: Path, outline: object, arrays: Sequence[bytes], limit: int) -> None:
+def write_file(path: Path, outline: Outline, arrays: Sequence[bytes], limit: int) -> None:
     """Write the whole file, or leave what was there."""
-    text, size = json.dumps(outline, separators=(",", ":")).encode(), sum(map(len, arrays))
+    text, size = json.encode(outline), sum(map(len, arrays))
     _check_size(_PREFIX.size + len(text) + size, len(text), limit)
     digest = blake2b(text, digest_size=16)
     for data in arrays:
@@ -28,7 +29,7 @@ def write_file(path: Path, outline: object, arrays: Sequence[bytes], limit: int)
     write_whole(path, _PREFIX.pack(MAGIC, VERSION, len(text), size, digest.digest()), text, *arrays)
 
 
-def read_file(path: Path, limit: int) -> tuple[Any, memoryview]:
+def read_file(path: Path, limit: int) -> tuple[Outline, memoryview]:
     """Return the outline and the arrays' bytes of a file that is whole."""
     status = path.stat()
     if not stat.S_ISREG(status.st_mode):
@@ -52,7 +53,10 @@ def read_file(path: Path, limit: int) -> tuple[Any, memoryview]:
         body = memoryview(file.read(text_size + size))
     if not version or blake2b(body, digest_size=16).digest() != digest:
         raise SaveError("damaged: its contents do not match their checksum")
-    return json.loads(bytes(body[:text_size])), body[text_size:]
+    try:
+        return json.decode(body[:text_size], type=Outline), body[text_size:]
+    except (DecodeError, UnicodeDecodeError, RecursionError) as error:
+        raise SaveError(f"damaged: its outline describes no world: {str(error)!r:.160}") from None
 
 
 def _check_size(whole: int, outline: int, limit: int) -> None:

@@ -1,140 +1,135 @@
 """Builds a world from the outline and arrays of a file, checking each part as it goes."""
 
-from math import prod
-from typing import Any, get_args
+from collections.abc import Mapping
 
 import numpy as np
 
 from ecs.errors import SaveError
-from ecs.queries.changes import seen
+from ecs.saving.columns import MemoryBudget, StoredField, records_from_columns
+from ecs.saving.outline import Outline, SavedArray, SavedCommand, SavedComponent, SavedEvents
 from ecs.schema.component import Kind
 from ecs.schema.event import Event
-from ecs.schema.fields import Array, Field
+from ecs.schema.fields import Array
 from ecs.schema.identity import ChildOf, Entity
-from ecs.storage.entities import LAST_GENERATION, SLOT_BITS, SLOT_MASK
-from ecs.storage.events import BETWEEN_TICKS, Batch
-from ecs.storage.queue import Command, Verb
+from ecs.storage.entities import SLOT_BITS, SLOT_MASK
+from ecs.storage.events import Batch
+from ecs.storage.queue import Command
 from ecs.storage.storage import Values
 from ecs.world import World
 
-_TYPES = ("b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8")
 
-
-def _require(holds: object) -> None:
+def _require(holds: object, fault: str) -> None:
     if not holds:
-        raise ValueError
+        raise SaveError(f"damaged: {fault}")
 
 
 class Loader:
     """Takes the arrays in the order in which the outline names them."""
 
-    def __init__(self, kinds: dict[str, Kind], data: memoryview, lossy: bool) -> None:
-        self._kinds = kinds | {f"Seen({name})": seen(kind) for name, kind in kinds.items()}
-        self._data, self._lossy, self._world = data, lossy, World()
+    def __init__(
+        self, classes: Mapping[str, Kind], data: memoryview, budget: MemoryBudget, lossy: bool
+    ) -> None:
+        self._classes, self._data, self._budget, self._lossy = classes, data, budget, lossy
+        self._world = World()
 
-    def load(self, outline: Any) -> World:
-        world = self._world
-        self._load_ids(outline["generation"], outline["slots"], outline["free"])
-        for components in outline["tables"]:
+    def load(self, outline: Outline) -> World:
+        self._load_ids(outline.generation, self._array(outline.slots), self._array(outline.free))
+        for components in outline.tables:
             self._load_table(self._values(components))
-        for batch in outline["events"]:
-            sender = batch["sender"]
-            for kind, records in self._values([batch["event"]], events=True).items():
-                _require(type(sender) is int and 0 <= sender <= BETWEEN_TICKS)
-                assert issubclass(kind, Event)
-                world._events.add(kind, Batch(sender, records))
-        for command in outline["commands"]:
-            ids = self._array(*command["ids"])
-            self._load_command(Command(command["verb"], ids, self._values(command["values"])))
-        _require(not len(self._data))
-        world.validate()
-        return world
+        for batch in outline.events:
+            self._load_events(batch)
+        self._world.validate()
+        for command in outline.commands:
+            self._load_command(command)
+        _require(not len(self._data), "it has bytes that its outline does not describe")
+        return self._world
 
-    def _load_ids(self, generation: int, slots: Any, free: Any) -> None:
-        ids, unused, entities = (
-            self._array(*slots),
-            self._array(*free),
-            self._world._storage.entities,
-        )
-        _require(ids.dtype == np.int64 and unused.dtype == np.uint32 and ids[0] == -1)
+    def _load_ids(self, generation: int, ids: Array, free: Array) -> None:
+        _require(ids.dtype == np.int64 and ids[:1].tolist() == [-1], "its slots are not ids")
+        _require(free.dtype == np.uint32 and free.ndim == 1, "its free slots are not a list")
         latest = np.where(ids < 0, ~ids, ids)
-        _require(np.array_equal(latest & SLOT_MASK, np.arange(len(ids))))
-        _require(type(generation) is int)
-        _require(int(latest.max()) >> SLOT_BITS <= generation <= LAST_GENERATION)
-        entities.reserve(len(ids), len(unused))
-        entities.ids[: len(ids)], entities.free[: len(unused)] = ids, unused
-        entities.used, entities.free_count, entities.generation = len(ids), len(unused), generation
+        _require(
+            np.array_equal(latest & SLOT_MASK, np.arange(len(ids))), "an id is in a wrong slot"
+        )
+        _require(int(latest.max()) >> SLOT_BITS <= generation, "an id is newer than its world")
+        entities = self._world._storage.entities
+        entities.reserve(len(ids), len(free))
+        entities.ids[: len(ids)], entities.free[: len(free)] = ids, free
+        entities.used, entities.free_count, entities.generation = len(ids), len(free), generation
 
     def _load_table(self, values: Values) -> None:
+        _require(Entity in values, "a table has no ids")
         storage = self._world._storage
         table = storage.table(frozenset(values))
         ids = values.pop(Entity)["id"]
-        _require(storage.entities.alive(ids).all())
-        _require(all(len(records) in (1, len(ids)) for records in values.values()))
+        _require(storage.entities.alive(ids).all(), "a table holds an entity that is not alive")
+        self._check_rows(values, len(ids))
         storage._append(table, ids, values)
 
-    def _load_command(self, command: Command) -> None:
-        verb, ids, values = command
+    def _load_events(self, batch: SavedEvents) -> None:
+        for kind, records in self._values([batch.event], events=True).items():
+            assert issubclass(kind, Event)
+            self._world._events.add(kind, Batch(batch.sender, records))
+
+    def _load_command(self, saved: SavedCommand) -> None:
+        verb, ids, values = saved.verb, self._array(saved.ids).copy(), self._values(saved.values)
         world, queue = self._world, self._world.commands._queue
-        _require(
-            verb in get_args(Verb) and ids.dtype == np.int64 and ids.shape == (max(len(ids), 1),)
-        )
-        _require(all(len(records) in (1, len(ids)) for records in values.values()))
+        _require(ids.dtype == np.int64 and ids.ndim == 1 and len(ids), "a command has no ids")
+        self._check_rows(values, len(ids))
         world._access.check_writes(values)
         if not verb.startswith("spawn"):
             world._access.targets(world.commands._living(ids))
         elif ids.any():
             world.matches.rows(world.commands._living(ids))
+        command = Command(verb, ids, values)
         if verb == "spawn child":
-            last = queue[-1]
-            above = last.values[ChildOf]["parent"].item() if last.verb == verb else 0
-            _require(last.verb.startswith("spawn") and np.array_equal(last.ids, ids))
-            _require(1 <= values[ChildOf]["parent"].item() <= above + 1)
+            _require(queue and _is_child_of(command, queue[-1]), "a queued child has no parent")
         queue.append(command)
 
-    def _array(self, code: str, shape: list[int]) -> Array:
-        _require(code in _TYPES and shape and all(type(n) is int and n >= 0 for n in shape))
-        dtype = np.dtype(f"<{code}")
-        size = prod(shape) * dtype.itemsize
-        _require(size <= len(self._data) and 0 not in shape[1:])
-        data, self._data = self._data[:size], self._data[size:]
-        return np.frombuffer(data, dtype).reshape(shape).astype(code)
+    def _check_rows(self, values: Values, rows: int) -> None:
+        for kind, records in values.items():
+            if len(records) != rows:
+                _require(len(records) == 1, f"{kind.__name__} has the wrong number of rows")
+                self._budget.spend(kind, rows)
 
-    def _values(self, components: Any, *, events: bool = False) -> Values:
+    def _array(self, saved: SavedArray, name: str = "ids") -> Array:
+        rows, number_type = saved.shape[0], np.dtype(f"<{saved.type}").str
+        stored = StoredField(name, number_type, saved.shape[1:])  # type: ignore[arg-type]
+        size = rows * stored.row_bytes
+        _require(stored.row_bytes < 2**31, f"the column {name!r:.60} has the wrong size")
+        data, self._data = self._data[:size], self._data[size:]
+        return stored.decode(data, rows)
+
+    def _values(self, components: list[SavedComponent], *, events: bool = False) -> Values:
         """Return records by class. A component that was saved as a tag gets one, of defaults."""
         values: Values = {}
         for component in components:
-            name = component["name"]
-            columns = {field: self._array(*each) for field, each in component["fields"].items()}
-            kind = self._kinds.get(name)
+            name = component.name
+            columns = {field: self._array(each, field) for field, each in component.fields.items()}
+            kind = self._classes.get(name)
             if kind is None:
-                self._lose(f"the component {name!r:.60}", "pass its class to load_world()")
+                self._drop(f"the component {name!r:.60}", "pass its class to load_world()")
                 continue
-            _require(issubclass(kind, Event) == events)
-            (rows,) = {len(column) for column in columns.values()} or {1}
-            records = values[kind] = np.zeros(rows, kind.dtype)
-            for field in kind._fields.values():
-                saved = columns.pop(field.name, None)
-                records[field.name] = field.default if saved is None else _fitted(saved, field)
-            for lost in columns:
-                self._lose(f"the field {lost!r:.60} of {name}", "declare it again")
+            _require(issubclass(kind, Event) == events, f"{name} is out of place")
+            rows, *others = {len(column) for column in columns.values()} or {1}
+            _require(not others, f"the columns of {name} differ in length")
+            for field in columns:
+                if field not in kind._fields:
+                    self._drop(f"the field {field!r:.60} of {name}", "declare it again")
+            self._budget.spend(kind, rows)
+            values[kind] = records_from_columns(kind, rows, columns)
         self._world._storage.register(values)
         return values
 
-    def _lose(self, what: str, remedy: str) -> None:
+    def _drop(self, what: str, remedy: str) -> None:
         if not self._lossy:
             raise SaveError(f"it holds {what}, which is unknown; {remedy}, or load with lossy=True")
 
 
-def _fitted(saved: Array, field: Field) -> Array:
-    """Return a saved column in its field's present type, if that keeps every value."""
-    if saved.shape[1:] != field.shape:
-        raise SaveError(f"{field.label} was saved with shape {saved.shape[1:]}, not {field.shape}")
-    if saved.dtype == field.dtype:
-        return saved
-    with np.errstate(all="ignore"):
-        fitted = saved.astype(field.dtype)
-        same = np.array_equal(fitted.astype(saved.dtype), saved, equal_nan=True)
-    if not (same and np.array_equal(fitted < 0, saved < 0)):
-        raise SaveError(f"{field.label} was saved as {saved.dtype}, and does not fit {field.dtype}")
-    return fitted
+def _is_child_of(child: Command, before: Command) -> bool:
+    """Tell whether a prefab's queued child can follow the command before it."""
+    if not (before.verb.startswith("spawn") and np.array_equal(before.ids, child.ids)):
+        return False
+    deepest = before.values[ChildOf]["parent"].item() if before.verb == "spawn child" else 0
+    depths = child.values[ChildOf]["parent"].tolist() if ChildOf in child.values else []
+    return len(depths) == 1 and 1 <= depths[0] <= deepest + 1

@@ -3,22 +3,25 @@
 Names are looked up among the classes that the caller gives, so a file can run no code.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import Any
 
 from ecs.errors import EcsError, SaveError
-from ecs.game.classes import kinds_of
+from ecs.game.classes import classes_by_name
 from ecs.game.game import Game
+from ecs.saving.columns import MemoryBudget, StoredField, stored_fields
 from ecs.saving.container import LARGEST, read_file, write_file
 from ecs.saving.loader import Loader
-from ecs.schema.component import Kind, check_kinds
+from ecs.saving.outline import Outline, SavedArray, SavedCommand, SavedComponent, SavedEvents
+from ecs.schema.component import Kind
 from ecs.schema.fields import Array
-from ecs.schema.identity import ENGINE_OWNED, ChildOf, Constant
 from ecs.storage.inspection import by_name
 from ecs.world import World
+
+IDS, SLOTS = StoredField("ids", "<i8", ()), StoredField("slots", "<u4", ())
+SMALLEST_BUDGET = 2**26
 
 
 def save_world(world: World, path: str | PathLike[str], *, limit: int = LARGEST) -> None:
@@ -26,34 +29,36 @@ def save_world(world: World, path: str | PathLike[str], *, limit: int = LARGEST)
     world._access.check_between_ticks("save the world")
     arrays: list[bytes] = []
 
-    def array(values: Array) -> list[Any]:
-        arrays.append(values.astype(values.dtype.newbyteorder("<"), copy=False).tobytes())
-        return [values.dtype.str[1:], values.shape]
+    def array(field: StoredField, column: Array) -> SavedArray:
+        arrays.append(field.encode(column))
+        return SavedArray(field.type[1:], column.shape)  # type: ignore[arg-type]
 
-    def component(kind: Kind, records: Array | None) -> dict[str, Any]:
-        fields = {} if records is None else {name: array(records[name]) for name in kind._fields}
-        return {"name": kind.__name__, "fields": fields}
+    def component(kind: Kind, records: Array | None) -> SavedComponent:
+        if records is None:
+            return SavedComponent(kind.__name__, {})
+        fields = {field.name: array(field, records[field.name]) for field in stored_fields(kind)}
+        return SavedComponent(kind.__name__, fields)
 
     entities = world._storage.entities
-    outline = {
-        "generation": entities.generation,
-        "slots": array(entities.ids[: entities.used]),
-        "free": array(entities.free[: entities.free_count]),
-        "tables": [
+    outline = Outline(
+        generation=entities.generation,
+        slots=array(IDS, entities.ids[: entities.used]),
+        free=array(SLOTS, entities.free[: entities.free_count]),
+        tables=[
             [component(k, table.records(k) if k._fields else None) for k in by_name(table)]
             for table in world._storage.filled()
         ],
-        "events": [
-            {"sender": sender, "event": component(kind, records)}
+        events=[
+            SavedEvents(sender, component(kind, records))
             for kind, batches in world._events.current.items()
             for sender, records in batches
         ],
-        "commands": [
-            {"verb": verb, "ids": array(ids), "values": [component(*v) for v in values.items()]}
+        commands=[
+            SavedCommand(verb, array(IDS, ids), [component(*each) for each in values.items()])
             for verb, ids, values in world.commands._queue
         ],
-    }
-    with _naming(path):
+    )
+    with _naming_the_file(path):
         write_file(Path(path), outline, arrays, limit)
 
 
@@ -65,35 +70,23 @@ def load_world(
     A game stands for its own classes. A field that the file lacks takes its default. One that the
     classes lack is an error, or with `lossy` is left out.
     """
-    kinds = {kind.__name__: kind for kind in _classes(known)}
-    with _naming(path):
+    classes = classes_by_name(*known)
+    budget = MemoryBudget(max(4 * limit, SMALLEST_BUDGET))  # Padding can nearly treble a record.
+    with _naming_the_file(path):
         try:
             outline, data = read_file(Path(path), limit)
-            return Loader(kinds, data, lossy).load(outline)
+            return Loader(classes, data, budget, lossy).load(outline)
         except SaveError:
             raise
         except EcsError as error:
             raise SaveError(f"damaged: {error}") from None
-        except (LookupError, TypeError, ValueError, AttributeError, OverflowError, RecursionError):
-            raise SaveError("damaged: its outline does not describe a world") from None
 
 
 @contextmanager
-def _naming(path: str | PathLike[str]) -> Iterator[None]:
+def _naming_the_file(path: str | PathLike[str]) -> Iterator[None]:
     try:
         yield
     except SaveError as error:
         raise SaveError(f"{path}: {error}") from None
     except OSError as error:
         raise SaveError(f"{path}: {error.strerror or error}") from error
-
-
-def _classes(known: Iterable[Kind | Game]) -> list[Kind]:
-    kinds: list[Kind] = [ChildOf, Constant, *ENGINE_OWNED]
-    for each in known:
-        if isinstance(each, Game):
-            kinds += kinds_of(each)
-        else:
-            check_kinds([each])
-            kinds.append(each)
-    return kinds

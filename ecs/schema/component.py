@@ -6,7 +6,7 @@ one structured array, which is how tables, events and commands keep it.
 """
 
 import inspect
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, get_origin, get_type_hints
 
 import numpy as np
@@ -116,6 +116,11 @@ def check_kinds(kinds: Iterable[object]) -> None:
     for kind in kinds:
         if not (isinstance(kind, type) and issubclass(kind, Component)):
             raise EcsError(f"expected a component class, such as Position, but got {kind!r}")
+
+
+def fields_of(kind: Kind) -> Mapping[str, Field]:
+    """Return a class's fields by name, in the order of their declaration."""
+    return kind._fields
 
 
 def from_fields(kind: type[ComponentT], arrays: dict[str, Any]) -> ComponentT:

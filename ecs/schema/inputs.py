@@ -120,3 +120,8 @@ class Input(Component):
         if len({array.shape for array in arrays.values()}) > 1:  # Some are one value for all.
             arrays = dict(zip(arrays, np.broadcast_arrays(*arrays.values()), strict=True))
         return self._with(**{name: array[where] for name, array in arrays.items()})
+
+
+def controls_of(kind: type[Input]) -> list[Field]:
+    """Return the fields that a player sets: all but `occupant` and `stamp`."""
+    return kind._controls()

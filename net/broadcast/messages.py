@@ -8,7 +8,7 @@ import numpy as np
 from msgspec import DecodeError, Meta, Struct, defstruct, json, structs
 
 from ecs import Array, Game, World
-from ecs.internal import Field
+from ecs.internal import Field, controls_of
 from net.errors import WireError
 from net.transport.websocket import TextMessage
 
@@ -91,7 +91,7 @@ class MoveDecoder:
     """Reads `player:move`, whose payload must hold each of the game's controls, within range."""
 
     def __init__(self, game: Game) -> None:
-        controls = [(field.name, _json_type(field)) for field in game.input._controls()]
+        controls = [(field.name, _json_type(field)) for field in controls_of(game.input)]
         fields: list[tuple[str, Any]] = [
             ("action", Literal["player:move"]),
             ("sessionId", str),

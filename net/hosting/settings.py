@@ -11,6 +11,7 @@ from typing import Annotated, Any, Literal, NamedTuple, get_type_hints
 from msgspec import Meta, ValidationError, convert
 
 from ecs import Component, EcsError, Game
+from ecs.internal import fields_of
 from net.errors import NetError
 from net.limits import Limits
 from net.transport.address import DEFAULT_PORT
@@ -67,8 +68,8 @@ class Settings:
             _, game, name = choice.key
             _check_known(choice, game, dict.fromkeys([*kinds, *others]), "game")
             if game in kinds:
-                _check_known(choice, name, kinds[game]._fields, "setting")
-                declared = kinds[game]._fields[name]
+                _check_known(choice, name, fields_of(kinds[game]), "setting")
+                declared = fields_of(kinds[game])[name]
                 try:
                     if declared.convert(choice.value).shape != declared.shape:
                         raise choice.error("it takes one value")

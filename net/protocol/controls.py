@@ -9,7 +9,7 @@ from zlib import crc32
 import numpy as np
 
 from ecs import Array, Game, Input
-from ecs.internal import Field, from_fields
+from ecs.internal import Field, controls_of, fields_of, from_fields
 
 HEADER = 8
 """The bytes of a record that come before its controls."""
@@ -26,8 +26,8 @@ class InputLayout:
     def __init__(self, game: Game) -> None:
         self.kind = game.input
         self.seats = game.seats
-        self.fields = list(game.input._fields.values())
-        self.controls = game.input._controls()
+        self.fields = list(fields_of(game.input).values())
+        self.controls = controls_of(game.input)
         self.dtype = np.dtype([(field.name, wire_type(field)) for field in self.fields])
         self.size = self.dtype.itemsize - HEADER
         """Of one seat's controls."""

@@ -2,12 +2,12 @@
 
 import struct
 import zlib
-from typing import Annotated, NamedTuple, TypeVar
+from typing import Annotated, Generic, NamedTuple, TypeVar
 
-from msgspec import DecodeError, Meta, Struct, msgpack
+from msgspec import DecodeError, Meta, Raw, Struct, msgpack
 
 from net.errors import NetError
-from net.replay.sheets import Sheet
+from net.replay.sheets import MOST_ROWS, MOST_TICKS, Sheet
 
 SUFFIX = ".replay"
 SIGNATURE = b"BCREPLAY"
@@ -15,7 +15,10 @@ VERSION = 1
 LARGEST_FILE = 256 * 2**20
 LARGEST_BLOCK = 64 * 2**20
 """Once decompressed."""
-MOST_TICKS_A_BLOCK = 10_000
+LARGEST_IN_MEMORY = 256 * 2**20
+"""A block's rows, as records of today's classes."""
+MOST_ENTRIES = 2**20
+"""Of components, fields and counts of rows in a block's sheets, each of which becomes an object."""
 UNFINISHED = bytes(16)
 """Follows the last block until the recording is finished, so any other end reads as cut short."""
 
@@ -24,6 +27,8 @@ _PREFIX = struct.Struct("<III")
 """A block's length, ticks and CRC. A CRC of these three follows, and then the block."""
 _CRC = struct.Struct("<I")
 Body = TypeVar("Body", bound=Struct)
+SheetT = TypeVar("SheetT", Sheet, Raw)
+_SHORT = Meta(max_length=2**16)
 
 
 class ReplayError(NetError):
@@ -38,30 +43,59 @@ class Header(Struct):
     settings: Sheet
 
 
-class Chunk(Struct):
+class Chunk(Struct, Generic[SheetT]):
     """A run of ticks. The checksum and the score are those after its last."""
 
     checksum: int
-    score: list[int | float]
-    names: list[str]
+    score: Annotated[list[int | float], _SHORT]
+    names: Annotated[list[str], _SHORT]
     inputs: Sheet
-    tables: list[Sheet]
-    events: list[Sheet]
+    tables: Annotated[list[SheetT], _SHORT]
+    events: Annotated[list[SheetT], _SHORT]
 
 
 class Block(NamedTuple):
+    """One that cannot be read raises `ValueError`."""
+
     ticks: int
     packed: memoryview
 
-    def unpack(self, kind: type[Body]) -> Body:
+    def header(self) -> Header:
+        return _decode(self._inflate(), Header)
+
+    def chunk(self) -> Chunk[Sheet]:
+        """Decode the sheets one at a time, so that a block that claims too much stops early."""
+        raw, rows, entries = _decode(self._inflate(), Chunk[Raw]), 0, 0
+        chunk = Chunk[Sheet](raw.checksum, raw.score, raw.names, raw.inputs, [], [])
+        for encoded, decoded in ((raw.tables, chunk.tables), (raw.events, chunk.events)):
+            for each in encoded:
+                decoded.append(sheet := _decode(each, Sheet))
+                rows += sum(sheet.rows)
+                entries += len(sheet.rows) + sum(1 + len(f) for f in sheet.components.values())
+                if rows > MOST_ROWS:
+                    raise ValueError(f"a block claims over {MOST_ROWS:,} rows")
+                if entries > MOST_ENTRIES:
+                    raise ValueError("a block describes too many tables and fields")
+                if len(sheet.rows) != self.ticks:
+                    raise ValueError("a table does not cover its block's ticks")
+        return chunk
+
+    def _inflate(self) -> bytes:
         inflater = zlib.decompressobj()
         try:
             plain = inflater.decompress(self.packed, LARGEST_BLOCK)
-            if not inflater.eof:
-                raise ValueError(f"a block is unfinished, or over {LARGEST_BLOCK >> 20} MiB")
-            return msgpack.decode(plain, type=kind)
-        except (zlib.error, DecodeError, RecursionError) as error:
+        except zlib.error as error:
             raise ValueError(error) from None
+        if not inflater.eof:
+            raise ValueError(f"a block is unfinished, or over {LARGEST_BLOCK >> 20} MiB")
+        return plain
+
+
+def _decode(data: bytes | Raw, kind: type[Body]) -> Body:
+    try:
+        return msgpack.decode(data, type=kind)
+    except (DecodeError, RecursionError) as error:
+        raise ValueError(error) from None
 
 
 def opening(header: Header) -> bytes:
@@ -84,7 +118,7 @@ def split(data: bytes) -> tuple[list[Block], bool]:
     while (start := at + _PREFIX.size + _CRC.size) <= len(data):
         length, ticks, crc = _PREFIX.unpack_from(data, at)
         (prefix_crc,) = _CRC.unpack_from(data, at + _PREFIX.size)
-        if prefix_crc != zlib.crc32(view[at : at + _PREFIX.size]) or ticks > MOST_TICKS_A_BLOCK:
+        if prefix_crc != zlib.crc32(view[at : at + _PREFIX.size]) or ticks > MOST_TICKS:
             if _never_written(data, start):
                 break
             raise ValueError(f"it is damaged at byte {at:,}")

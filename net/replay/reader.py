@@ -3,18 +3,16 @@
 from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from itertools import accumulate, pairwise
+from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-import numpy as np
-
-from ecs import EcsError, Entity, Event, Game, MatchState, Member
-from ecs.internal import Batch, Kind, Values, from_records
-from net.protocol.state import known_kinds
+from ecs import Array, EcsError, Game
+from ecs.internal import Kind, MatchContents, MemoryBudget, classes_by_name, from_records
 from net.protocol.text import plain
 from net.replay import blocks, sheets
-from net.replay.blocks import Chunk, ReplayError
+from net.replay.blocks import ReplayError
+from net.replay.track import TrackBlock
 
 
 class Verdict(NamedTuple):
@@ -39,10 +37,10 @@ class Replay:
                 raise ValueError("it ends before its first ticks")
         self._blocks = found[1:]
         with self._naming_the_file("it is damaged: "):
-            self._header = found[0].unpack(blocks.Header)
+            self._header = found[0].header()
             if not all(block.ticks for block in self._blocks):
                 raise ValueError("a block has no ticks")
-            last = self._blocks[-1].unpack(Chunk)
+            last = self._blocks[-1].chunk()
         self._ends = list(accumulate(block.ticks for block in self._blocks))
         self.game, self.seed = plain(self._header.game), self._header.seed
         self.rules_version, self.tick_rate = self._header.rules, self._header.tick_rate
@@ -70,12 +68,13 @@ class Replay:
             )
         world = game.new_world()
         with self._naming_the_file(f"it does not fit {game.name}: "):
-            chosen = _only(self._header.settings, game.settings)[0]
-            settings = game.settings(**{name: chosen[name] for name in game.settings._fields})
+            chosen = _read_as(game.settings, self._header.settings, 1)
+            settings = game.settings(**vars(from_records(game.settings, chosen.reshape(()))))
             (match,) = game.open(world, self.seed, settings).tolist()
             for block, end in zip(self._blocks, self._ends, strict=True):
-                chunk = block.unpack(Chunk)
-                for inputs in _only(chunk.inputs, game.input).reshape(block.ticks, 1, game.seats):
+                chunk = block.chunk()
+                pressed = _read_as(game.input, chunk.inputs, block.ticks * game.seats)
+                for inputs in pressed.reshape(block.ticks, 1, game.seats):
                     game.step(world, from_records(game.input, inputs))
                 same_score = game.results(world).score[0].tolist() == chunk.score
                 if world.matches.checksum(match) != chunk.checksum or not same_score:
@@ -89,12 +88,12 @@ class Replay:
         return Playback(self, game)
 
 
-def _only(sheet: sheets.Sheet, kind: Kind) -> np.ndarray:
+def _read_as(kind: Kind, sheet: sheets.Sheet, rows: int) -> Array:
     """Read a sheet of one component, whatever its class was called."""
-    found = sheets.read(sheet, dict.fromkeys(sheet.components, kind))
-    if not found:
-        raise ValueError(f"it has no {kind.__name__}")
-    return found[kind]
+    if len(sheet.components) != 1 or sum(sheet.rows) != rows:
+        raise ValueError(f"it does not have {rows:,} of {kind.__name__}")
+    budget = MemoryBudget(blocks.LARGEST_IN_MEMORY)
+    return sheets.read(sheet, dict.fromkeys(sheet.components, kind), budget)[kind]
 
 
 class Playback:
@@ -102,12 +101,11 @@ class Playback:
 
     def __init__(self, replay: Replay, game: Game) -> None:
         self._replay, self._game = replay, game
-        self._kinds = known_kinds(game)
+        self._classes = classes_by_name(game)
         self.world = game.new_world()
         self._empty = self.world.snapshot()
         (match,) = game.open(self.world, 0).tolist()
-        self._fresh = self.world.matches.export(match)
-        self._states: list[MatchState] = []
+        self._fresh = MatchContents.of(self.world.matches.export(match))
         self._loaded = -1
         self.names: list[str] = []
         self.seek(1)
@@ -121,51 +119,13 @@ class Playback:
             if number != self._loaded:
                 self._load(replay._blocks[number])
                 self._loaded = number
+            block_start = replay._ends[number] - replay._blocks[number].ticks
+            state = self._track.state(self.tick - 1 - block_start)
             self.world.restore(self._empty)
-            self.world.matches.adopt(self._states[self.tick - 1 - replay._ends[number]])
+            self.world.matches.adopt(state)
             self.world.validate()
 
     def _load(self, block: blocks.Block) -> None:
-        chunk, seats = block.unpack(Chunk), self._game.seats
+        chunk, seats = block.chunk(), self._game.seats
+        self._track = TrackBlock(chunk, self._classes, self._fresh)
         self.names = [plain(name) for name in [*chunk.names, *[""] * seats][:seats]]
-        states = [MatchState([], [], self._fresh._scenery) for _ in range(block.ticks)]
-        tables = self._completed([sheets.read(sheet, self._kinds) for sheet in chunk.tables])
-        for sheet, values in zip(chunk.tables, tables, strict=True):
-            for state, rows in _by_tick(states, sheet):
-                state._tables.append({kind: records[rows] for kind, records in values.items()})
-        for sheet in chunk.events:
-            for kind, records in sheets.read(sheet, self._kinds).items():
-                if issubclass(kind, Event):
-                    for state, rows in _by_tick(states, sheet):
-                        state._events.append((kind, Batch(0, records[rows])))
-        self._states = states
-
-    def _completed(self, tables: list[Values]) -> list[Values]:
-        """Add the components that today's set-up gives to the same entities, as it first does."""
-        for values in tables:
-            if Member not in values or any(issubclass(kind, Event | Entity) for kind in values):
-                raise ValueError("a table holds what no entity can")
-        completed = list(tables)
-        for fresh in self._fresh._tables:
-            if any(values.keys() == fresh.keys() for values in completed):
-                continue
-            for place, values in enumerate(completed):
-                serials = np.unique(values[Member]["serial"])
-                # Serials shift when set-up spawns more, so equally many will do too.
-                same = np.isin(serials, fresh[Member]["serial"]).all()
-                alike = len(values) > 1 and len(serials) == len(fresh[Member])
-                if values.keys() < fresh.keys() and (same or alike) and not self._is_whole(values):
-                    count = len(values[Member])
-                    firsts = {kind: records[:1].repeat(count) for kind, records in fresh.items()}
-                    completed[place] = firsts | values
-                    break
-        return completed
-
-    def _is_whole(self, values: Values) -> bool:
-        return any(values.keys() == fresh.keys() for fresh in self._fresh._tables)
-
-
-def _by_tick(states: list[MatchState], sheet: sheets.Sheet) -> Iterator[tuple[MatchState, slice]]:
-    for state, (start, end) in zip(states, pairwise([0, *accumulate(sheet.rows)]), strict=True):
-        if end > start:
-            yield state, slice(start, end)

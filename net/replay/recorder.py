@@ -10,8 +10,8 @@ from pathlib import Path
 
 import numpy as np
 
-from ecs import Array, Entity, Game, Input, Match, Member, World
-from ecs.internal import Kind, to_records
+from ecs import Array, Game, Input, Match, Member, World
+from ecs.internal import Kind, last_events, member_tables, to_records
 from net.errors import NetError
 from net.replay import blocks, sheets
 
@@ -24,7 +24,7 @@ ByTick = dict[int, Array]
 
 
 @dataclass
-class _Tape:
+class _Recording:
     """One match's file, and the rows of the ticks that are not in it yet."""
 
     path: Path
@@ -57,8 +57,8 @@ class Recorder:
         self, game: Game, world: World, on_error: Callable[[OSError], None] = _raise
     ) -> None:
         self._game, self._world, self._on_error = game, world, on_error
-        self._tapes: dict[int, _Tape] = {}
-        self._chunk_ticks = min(CHUNK_SECONDS * game.tick_rate, blocks.MOST_TICKS_A_BLOCK)
+        self._recordings: dict[int, _Recording] = {}
+        self._chunk_ticks = min(CHUNK_SECONDS * game.tick_rate, sheets.MOST_TICKS)
 
     def start(self, match: int, path: Path, names: Sequence[str] = ()) -> Path:
         """Begin a new file at `path`, or beside it if that name is taken. Return where."""
@@ -70,76 +70,80 @@ class Recorder:
         header = blocks.Header(
             game.name, game.rules_version, game.tick_rate, int(played.seed), settings
         )
-        tape = self._tapes[match] = _Tape(path, list(names))
+        recording = self._recordings[match] = _Recording(path, list(names))
         try:
             path.parent.mkdir(parents=True, exist_ok=True)
-            tape.path = _claim(path)
+            recording.path = _create_unused(path)
         except OSError as error:
             self._give_up(match, error)
         else:
             self._append(match, blocks.opening(header))
-        return tape.path
+        return recording.path
 
     def rename(self, match: int, names: Sequence[str]) -> None:
         """Set the names, by seat, that are shown from about now on."""
-        if match in self._tapes:
-            self._tapes[match].names = list(names)
+        if match in self._recordings:
+            self._recordings[match].names = list(names)
 
     def record(self, inputs: Input) -> None:
         """Take the tick that has just been played, with its inputs: shape (matches, seats)."""
-        if not self._tapes:
+        if not self._recordings:
             return
         world, seats = self._world, self._game.seats
-        matches = list(self._tapes)
+        matches = list(self._recordings)
         rows = world.matches.rows(matches)
-        tapes = list(zip(self._tapes.values(), rows.tolist(), strict=True))
+        recordings = list(zip(self._recordings.values(), rows.tolist(), strict=True))
 
         pressed = np.zeros(inputs.occupant.shape, inputs.dtype)
         for name, column in vars(inputs).items():
             pressed[name] = column
         data = sheets.as_bytes(pressed.ravel())
-        for tape, row in tapes:
-            tape.inputs[tape.ticks] = data[row * seats : (row + 1) * seats]
+        for recording, row in recordings:
+            recording.inputs[recording.ticks] = data[row * seats : (row + 1) * seats]
 
-        for table in world._storage.filled(Member):
-            kinds = tuple(sorted(table.kinds - {Entity}, key=lambda kind: kind.__name__))
-            data = sheets.as_bytes(*(table.records(kind) for kind in kinds if kind._fields))
-            for tape, part in _share_out(data, table.records(Member)["match"], tapes):
-                tape.tables[kinds][tape.ticks] = part
-                tape.waiting_bytes += part.nbytes
-        for kind in world._events.current:
-            events = to_records(world.events(kind))
-            events = events[np.argsort(events["match"], kind="stable")]
-            for tape, part in _share_out(sheets.as_bytes(events), events["match"], tapes):
-                tape.events[kind,][tape.ticks] = part
-                tape.waiting_bytes += part.nbytes
+        for kinds, columns in member_tables(world):
+            data = sheets.as_bytes(*columns.values())
+            for recording, part in _split_by_match(data, columns[Member]["match"], recordings):
+                recording.tables[kinds][recording.ticks] = part
+                recording.waiting_bytes += part.nbytes
+        for kind, sent in last_events(world):
+            events = sent[np.argsort(sent["match"], kind="stable")]
+            for recording, part in _split_by_match(
+                sheets.as_bytes(events), events["match"], recordings
+            ):
+                recording.events[kind,][recording.ticks] = part
+                recording.waiting_bytes += part.nbytes
 
-        for tape, _ in tapes:
-            tape.ticks += 1
-        self._flush([match for match, tape in self._tapes.items() if self._full(tape)])
+        for recording, _ in recordings:
+            recording.ticks += 1
+        self._flush(
+            [match for match, recording in self._recordings.items() if self._full(recording)]
+        )
 
     def finish(self, *matches: int) -> None:
         """Write out the rest of these matches, which must still be open, and end their files.
 
         A file with no tick in it is removed.
         """
-        self._flush([each for each in matches if each in self._tapes and self._tapes[each].ticks])
+        self._flush(
+            [each for each in matches if each in self._recordings and self._recordings[each].ticks]
+        )
         for match in matches:
-            tape = self._tapes.pop(match, None)
-            if tape and tape.chunks:
+            recording = self._recordings.pop(match, None)
+            if recording and recording.chunks:
                 try:
-                    os.truncate(tape.path, tape.size)
+                    os.truncate(recording.path, recording.size)
                 except OSError as error:
                     self._on_error(error)
-            elif tape:
+            elif recording:
                 with suppress(OSError):
-                    tape.path.unlink()
+                    recording.path.unlink()
 
     def close(self) -> None:
-        self.finish(*self._tapes)
+        self.finish(*self._recordings)
 
-    def _full(self, tape: _Tape) -> bool:
-        return tape.ticks >= self._chunk_ticks or tape.waiting_bytes > CHUNK_BYTES
+    def _full(self, recording: _Recording) -> bool:
+        return recording.ticks >= self._chunk_ticks or recording.waiting_bytes > CHUNK_BYTES
 
     def _flush(self, matches: list[int]) -> None:
         if not matches:
@@ -147,48 +151,52 @@ class Recorder:
         scores = self._game.results(self._world).score[self._world.matches.rows(matches)].tolist()
         checksums = self._world.matches.checksum(matches)
         for match, checksum, score in zip(matches, checksums, scores, strict=True):
-            tape = self._tapes[match]
-            inputs = sheets.write((self._game.input,), tape.inputs, tape.ticks, exact=True)
-            tables, events = (
-                [sheets.write(*each, tape.ticks, exact=False) for each in group.items()]
-                for group in (tape.tables, tape.events)
+            recording = self._recordings[match]
+            inputs = sheets.write(
+                (self._game.input,), recording.inputs, recording.ticks, exact=True
             )
-            chunk = blocks.Chunk(checksum, score, tape.names, inputs, tables, events)
-            self._tapes[match] = _Tape(tape.path, tape.names, tape.size, tape.chunks + 1)
-            self._append(match, blocks.pack(chunk, tape.ticks))
+            tables, events = (
+                [sheets.write(*each, recording.ticks, exact=False) for each in group.items()]
+                for group in (recording.tables, recording.events)
+            )
+            chunk = blocks.Chunk(checksum, score, recording.names, inputs, tables, events)
+            self._recordings[match] = _Recording(
+                recording.path, recording.names, recording.size, recording.chunks + 1
+            )
+            self._append(match, blocks.pack(chunk, recording.ticks))
 
     def _append(self, match: int, data: bytes) -> None:
-        tape = self._tapes[match]
+        recording = self._recordings[match]
         try:
-            if tape.size + len(data) + len(blocks.UNFINISHED) > blocks.LARGEST_FILE:
-                raise OSError(f"{tape.path} has reached {blocks.LARGEST_FILE >> 20} MiB")
-            with tape.path.open("r+b") as file:
-                file.seek(tape.size)
+            if recording.size + len(data) + len(blocks.UNFINISHED) > blocks.LARGEST_FILE:
+                raise OSError(f"{recording.path} has reached {blocks.LARGEST_FILE >> 20} MiB")
+            with recording.path.open("r+b") as file:
+                file.seek(recording.size)
                 file.write(data + blocks.UNFINISHED)
-            tape.size += len(data)
+            recording.size += len(data)
         except OSError as error:
             with suppress(OSError):  # The write may have stopped exactly at the block's end.
-                os.truncate(tape.path, tape.size + len(blocks.UNFINISHED))
+                os.truncate(recording.path, recording.size + len(blocks.UNFINISHED))
             self._give_up(match, error)
 
     def _give_up(self, match: int, error: OSError) -> None:
-        del self._tapes[match]
+        del self._recordings[match]
         self._on_error(error)
 
 
-def _share_out(
-    data: Array, owners: Array, tapes: list[tuple[_Tape, int]]
-) -> list[tuple[_Tape, Array]]:
+def _split_by_match(
+    data: Array, match_rows: Array, recordings: list[tuple[_Recording, int]]
+) -> list[tuple[_Recording, Array]]:
     """Slice rows that are sorted by their match, for each recorded match that has any."""
-    edges = np.searchsorted(owners, np.arange(max(row for _, row in tapes) + 2)).tolist()
+    edges = np.searchsorted(match_rows, np.arange(max(row for _, row in recordings) + 2)).tolist()
     return [
-        (tape, data[edges[row] : edges[row + 1]])
-        for tape, row in tapes
+        (recording, data[edges[row] : edges[row + 1]])
+        for recording, row in recordings
         if edges[row] < edges[row + 1]
     ]
 
 
-def _claim(path: Path) -> Path:
+def _create_unused(path: Path) -> Path:
     """Create a file, with a number after its name if need be, so that none is overwritten."""
     free, number = path, 1
     while True:

@@ -4,28 +4,42 @@ Each byte is stored as its change since the tick before, and the same byte of ev
 Most then are zeros in long runs, which is what makes them compress.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from functools import cache
-from math import prod
-from typing import Annotated, Literal
+from typing import Annotated, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
 
 from ecs import Array, Event, Member
-from ecs.internal import Kind, to_records
+from ecs.internal import (
+    Kind,
+    MemoryBudget,
+    StoredField,
+    Values,
+    records_from_columns,
+    stored_fields,
+)
 
-Size = Annotated[int, Meta(ge=0, le=2**24)]
-Type = Literal["|b1", "|i1", "|u1", "<i2", "<u2", "<i4", "<u4", "<i8", "<u8", "<f4", "<f8"]
-Column = tuple[str, Type, Annotated[tuple[Size, ...], Meta(max_length=8)]]
+MOST_TICKS = 10_000
 MOST_ROWS = 2**22
+Fields = Annotated[list[StoredField], Meta(max_length=1024)]
 
 
 class Sheet(Struct, array_like=True):
-    components: dict[str, list[Column]]
-    rows: list[Size]
+    components: Annotated[dict[str, Fields], Meta(max_length=256)]
+    rows: Annotated[list[Annotated[int, Meta(ge=0)]], Meta(max_length=MOST_TICKS)]
     """In each tick."""
     data: bytes
+
+    def __post_init__(self) -> None:
+        if not 0 < (count := sum(self.rows)) <= MOST_ROWS or len(self.data) != count * self.width:
+            raise ValueError("a table has the wrong size")
+
+    @property
+    def width(self) -> int:
+        """The bytes of one row."""
+        return sum(field.row_bytes for fields in self.components.values() for field in fields)
 
 
 def as_bytes(*columns: Array) -> Array:
@@ -33,66 +47,69 @@ def as_bytes(*columns: Array) -> Array:
     return np.hstack([np.ascontiguousarray(each)[:, None].view(np.uint8) for each in columns])
 
 
+class _RowFormat(NamedTuple):
+    components: dict[str, list[StoredField]]
+    offsets: Array
+    """Where each stored byte lies in a row from `as_bytes`."""
+    low_bytes: Array
+    """Which of the stored bytes are the lowest of a float32."""
+
+
 @cache
-def _layout(kinds: tuple[Kind, ...]) -> tuple[dict[str, list[Column]], Array, Array]:
-    """Return the columns, where their bytes lie in a row, and which are floats' last digits."""
-    components: dict[str, list[Column]] = {}
-    places: list[int] = []
-    fine: list[bool] = []
+def _row_format(kinds: tuple[Kind, ...]) -> _RowFormat:
+    components: dict[str, list[StoredField]] = {}
+    offsets: list[int] = []
+    low_bytes: list[bool] = []
     start = 0
     for kind in kinds:
-        columns = components[kind.__name__] = []
-        for name, field in kind._fields.items():
-            # A match's row says only what else its world held.
-            if name == "match" and issubclass(kind, Member | Event):
-                continue
-            columns.append((name, field.dtype.str, field.shape))  # type: ignore[arg-type]
-            offset, size = start + kind.dtype.fields[name][1], kind.dtype[name].itemsize  # type: ignore[index]
-            places += range(offset, offset + size)
-            fine += [field.dtype.str == "<f4" and byte % 4 == 0 for byte in range(size)]
+        # The match's row depends on which other matches were open, so it is not stored.
+        left_out = "match" if issubclass(kind, Member | Event) else None
+        fields = components[kind.__name__] = [f for f in stored_fields(kind) if f.name != left_out]
+        for field in fields:
+            first = start + kind.dtype.fields[field.name][1]  # type: ignore[index]
+            offsets += range(first, first + field.row_bytes)
+            low_bytes += [field.type == "<f4" and byte % 4 == 0 for byte in range(field.row_bytes)]
         start += kind.dtype.itemsize
-    return components, np.array(places, np.intp), np.array(fine, np.bool_)
+    return _RowFormat(components, np.array(offsets, np.intp), np.array(low_bytes, np.bool_))
 
 
 def write(kinds: tuple[Kind, ...], ticks: Mapping[int, Array], count: int, *, exact: bool) -> Sheet:
     """`ticks` holds rows from `as_bytes`. Unless `exact`, a float32 keeps 16 bits of precision."""
-    components, places, fine = _layout(kinds)  # type: ignore[arg-type]
+    components, offsets, low_bytes = _row_format(kinds)  # type: ignore[arg-type]
     rows = [len(ticks[tick]) if tick in ticks else 0 for tick in range(count)]
-    planes = np.concatenate(list(ticks.values())).T[places]
+    planes = np.concatenate(list(ticks.values())).T[offsets]
     if not exact:
-        planes[fine] = 0
+        planes[low_bytes] = 0
     stride = max(rows)
     planes[:, stride:] -= planes[:, :-stride].copy()
     return Sheet(components, rows, planes.tobytes())
 
 
-def read(sheet: Sheet, kinds: Mapping[str, Kind]) -> dict[Kind, Array]:
+def read(sheet: Sheet, classes: Mapping[str, Kind], budget: MemoryBudget) -> Values:
     """Return all rows as today's classes, leaving out what they no longer have.
 
-    A field that is new, or has another shape, takes its default. Raises `ValueError`.
+    A field that is new, or has another shape, takes its default.
     """
-    count, stride = sum(sheet.rows), max(sheet.rows, default=0)
-    columns: Sequence[Column] = [each for group in sheet.components.values() for each in group]
-    width = sum(np.dtype(type_).itemsize * prod(shape) for _, type_, shape in columns)
-    if not 0 < count <= MOST_ROWS or len(sheet.data) != count * width:
-        raise ValueError("a table has the wrong size")
-    changes = np.zeros((width, -(-count // stride), stride), np.uint8)
-    flat = changes.reshape(width, changes.shape[1] * stride)
-    flat[:, :count] = np.frombuffer(sheet.data, np.uint8).reshape(width, count)
-    np.cumsum(changes, axis=1, dtype=np.uint8, out=changes)
+    planes, count = _planes(sheet), sum(sheet.rows)
     values, start = {}, 0
-    for name, group in sheet.components.items():
-        kind = kinds.get(name)
-        if kind:
-            values[kind] = records = defaults(kind, count)
-        for field, type_, shape in group:
-            end = start + np.dtype(type_).itemsize * prod(shape)
-            if kind and field in kind._fields and kind._fields[field].shape == shape:
-                column = flat[start:end, :count].T.copy().view(type_)
-                records[field] = column.reshape(count, *shape)
+    for name, fields in sheet.components.items():
+        kind, columns = classes.get(name), {}
+        for field in fields:
+            end = start + field.row_bytes
+            if kind and field.row_bytes:
+                columns[field.name] = field.decode(planes[start:end].T.tobytes(), count)
             start = end
+        if kind:
+            budget.spend(kind, count)
+            values[kind] = records_from_columns(kind, count, columns, lossless=False)
     return values
 
 
-def defaults(kind: Kind, count: int) -> Array:
-    return to_records(kind()).repeat(count)
+def _planes(sheet: Sheet) -> Array:
+    """Add up the changes. Return the rows' bytes, in shape (width, rows)."""
+    width, count, stride = sheet.width, sum(sheet.rows), max(sheet.rows)
+    changes = np.zeros((width, -(-count // stride), stride), np.uint8)
+    planes = changes.reshape(width, changes.shape[1] * stride)[:, :count]
+    planes[:] = np.frombuffer(sheet.data, np.uint8).reshape(width, count)
+    np.cumsum(changes, axis=1, dtype=np.uint8, out=changes)
+    return planes

@@ -8,6 +8,7 @@ from typing import Annotated
 
 import numpy as np
 import pytest
+from msgspec import to_builtins
 
 from ecs import (
     F32,
@@ -231,14 +232,17 @@ def test_a_wrong_file_with_a_right_checksum_is_refused_or_sound(path, monkeypatc
     monkeypatch.setattr(os, "fsync", lambda file: None)
     outline, data = read_file(path, 2**20)
     generator = np.random.default_rng(0)
-    cases = [(wrong, bytes(data)) for wrong in list(spoilt(outline))[::7]]
+    cases = [
+        (wrong, bytes(data))
+        for wrong in list(spoilt(json.loads(json.dumps(to_builtins(outline)))))[::7]
+    ]
     for _ in range(200):
         bad = bytearray(data)
         bad[generator.integers(len(bad))] = generator.integers(256)
         cases.append((outline, bytes(bad)))
     refused = 0
     for wrong, arrays in cases:
-        write_file(path, json.loads(json.dumps(wrong)), [arrays], 2**20)
+        write_file(path, wrong, [arrays], 2**20)
         try:
             world = load_world(path, *CLASSES)
         except SaveError:
@@ -247,6 +251,28 @@ def test_a_wrong_file_with_a_right_checksum_is_refused_or_sound(path, monkeypatc
             world.flush()
             world.validate()
     assert len(cases) // 2 < refused < len(cases)
+
+
+def test_the_sample_is_saved_again_byte_for_byte(path):
+    save_world(load_world(SAMPLE, *CLASSES), path)
+    assert path.read_bytes() == SAMPLE.read_bytes()
+
+
+@pytest.mark.parametrize("shape", [(4_000_000,), (4_000_000, 0), (0, 2**39, 2**39)])
+def test_rows_that_a_file_claims_without_their_bytes_are_refused(path, shape):
+    outline, data = read_file(path, 2**20)
+    outline.events[0].event.fields["match"].shape = shape
+    write_file(path, outline, [data], 2**20)
+    assert refusal(path) == "damaged: the column 'match' has the wrong size"
+
+
+@pytest.mark.parametrize("place", ["table", "command"])
+def test_rows_of_defaults_count_toward_the_limit(path, place):
+    world = World()
+    (world if place == "table" else world.commands).spawn_batch(20_000, Heavy())
+    save_world(world, path)
+    _, classes = redeclared(Heavy, mural=Annotated[F32, 1000])
+    assert refusal(path, *classes, limit=2**20).startswith("too large: its rows would take")
 
 
 def test_a_failed_save_leaves_the_old_file_and_nothing_else(path, monkeypatch):

@@ -13,12 +13,13 @@ from msgspec import msgpack
 from ecs import F64, I16, I64, U8, U64, Bool, Input, held, one_shot, summed
 from games.hoops import HOOPS
 from net import NetError
-from net.errors import WireError
+from net.errors import MismatchError, WireError
 from net.protocol import wire
 from net.protocol.controls import InputLayout
 from net.protocol.link import LossTracker
 from net.protocol.state import StateDecoder, encode_state
 from net.rollback.deltas import DeltaCodec
+from tests.ecs import nests
 from tests.net.tally import TALLY
 
 quick = settings(max_examples=150, deadline=None, derandomize=True)
@@ -139,7 +140,7 @@ def played(game, ticks):
     return world, match
 
 
-@pytest.mark.parametrize("game", [TALLY, HOOPS], ids=lambda game: game.name)
+@pytest.mark.parametrize("game", [TALLY, HOOPS, nests.GAME], ids=lambda game: game.name)
 def test_a_state_crosses_the_wire_whole_on_every_tick(game):
     (world, match), bots, decoder = played(game, 0), game.new_bots(), StateDecoder(game)
     for tick in range(1, 121):
@@ -157,7 +158,7 @@ DECODER = StateDecoder(TALLY)
 @settings(quick, max_examples=400)
 @given(damaged(STATE) | st.binary())
 def test_a_damaged_state_is_a_valid_match_or_a_clean_refusal(data):
-    with suppress(WireError):
+    with suppress(WireError, MismatchError):
         world = TALLY.new_world()
         world.matches.adopt(DECODER.decode(data, 4))
         world.validate()
@@ -168,15 +169,18 @@ def table_of(state, name):
 
 
 FORGERIES = {
-    "'Popen', unknown to tally": lambda s: table_of(s, "Walker")[1].update(Popen={}),
-    "'Entity', unknown to tally": lambda s: table_of(s, "Walker")[1].update(Entity={}),
+    "'Popen', which is unknown to your tally": lambda s: table_of(s, "Walker")[1].update(Popen={}),
+    "Entity is out of place": lambda s: table_of(s, "Match")[1].update(Entity={"id": bytes(8)}),
     "other fields": lambda s: table_of(s, "Walker")[1]["Walker"].pop("x"),
-    "wrong size": lambda s: table_of(s, "Walker").__setitem__(0, 2**61),
+    "has other fields": lambda s: table_of(s, "Walker").__setitem__(0, 2**61),
     "without members": lambda s: table_of(s, "Walker")[1].pop("Member"),
-    "one match": lambda s: s[1].append(table_of(s, "Match")),
+    "one match at tick 4": lambda s: table_of(s, "Match")[1]["Match"].update(tick=bytes(8)),
+    "corrupt": lambda s: s[1].append(table_of(s, "Match")),
     "serial": lambda s: s[1].append(table_of(s, "Walker")),
-    "other scenery": lambda s: s.__setitem__(0, 1),
+    "your map differs": lambda s: s.__setitem__(0, 1),
     "seats|does not fit": lambda s: s[1].remove(table_of(s, "Controls")),
+    "Walker has other": lambda s: s[2].extend([["Walker", 0, 4_000_000, {}]] * 200),
+    "malformed": lambda s: s[1].extend([[1, {}]] * 20_000),
     "out of place": lambda s: s[2].append(["Hot", 0, 1, {}]),
 }
 
@@ -185,7 +189,7 @@ FORGERIES = {
 def test_a_state_that_is_not_of_this_game_is_refused_by_name(cause):
     state = msgpack.decode(STATE)
     FORGERIES[cause](state)
-    with pytest.raises(WireError, match=cause):
+    with pytest.raises((WireError, MismatchError), match=cause):
         DECODER.decode(msgpack.encode(state), 4)
 
 

@@ -1,9 +1,12 @@
 import json
+import tracemalloc
 from dataclasses import replace
 from pathlib import Path
+from typing import Annotated
 
 import numpy as np
 import pytest
+from msgspec import Raw, msgpack
 
 from ecs import F32, I8, U16, Component, Event, Game, Input, Match, Results, Schedule, held, system
 from games.catalog import find_game
@@ -169,9 +172,9 @@ def test_any_changed_byte_is_refused(hoops, tmp_path):
 
 def forged(game_name):
     header, first = blocks.split((SAMPLES / "hoops-1.replay").read_bytes())[0][:2]
-    changed = header.unpack(blocks.Header)
+    changed = header.header()
     changed.game = game_name
-    return blocks.opening(changed) + blocks.pack(first.unpack(blocks.Chunk), first.ticks)
+    return blocks.opening(changed) + blocks.pack(first.chunk(), first.ticks)
 
 
 @pytest.mark.parametrize(
@@ -194,6 +197,51 @@ def test_a_bad_file_gets_one_line(tmp_path, capsys, monkeypatch, content, cause)
     (line,) = capsys.readouterr().err.splitlines()
     assert "given.replay" in line
     assert cause in line
+
+
+def claiming(path, **sheets):
+    """Write a Hoops replay of one tick, with sheets that hold what they like."""
+    header, first = blocks.split((SAMPLES / "hoops-1.replay").read_bytes())[0][:2]
+    chunk = first.chunk()
+    chunk.tables = chunk.events = []
+    for name, each in sheets.items():
+        setattr(chunk, name, [Raw(msgpack.encode(sheet)) for sheet in each])
+    path.write_bytes(blocks.opening(header.header()) + blocks.pack(chunk, 1))
+    return path
+
+
+SERIALS = {"Member": [("serial", "<i4", ())]}
+CLAIMS = {
+    "claims over 4,194,304 rows": {"tables": [({"Member": []}, [4_000_000], b"")] * 200},
+    "claims over": {"events": [({"Basket": []}, [4_000_000], b"")] * 200},
+    "wrong size": {"tables": [(SERIALS, [4_000_000], b"")] * 200},
+    "no members": {"tables": [({"Member": [], "Player": []}, [4_000_000], b"")]},
+    "does not cover": {"events": [({"Basket": []}, [1] * 10_000, b"")] * 200},
+    "too many tables": {"events": [({"Basket": [("x", "|u1", (0,))] * 1000}, [1], b"")] * 1100},
+}
+
+
+@pytest.mark.parametrize("cause", CLAIMS)
+def test_a_small_file_that_claims_much_gets_one_line(cause, tmp_path, capsys):
+    path = claiming(tmp_path / "small.replay", **CLAIMS[cause])
+    assert path.stat().st_size < 100_000
+    assert main(["replay", str(path)]) == 1
+    (line,) = capsys.readouterr().err.splitlines()
+    assert cause in line
+
+
+def test_rows_of_defaults_are_counted_before_they_are_made(tmp_path):
+    class Mural(Event):
+        pixels: Annotated[F32, 1000]
+
+    path = claiming(tmp_path / "small.replay", events=[({"Mural": []}, [100_000], b"")])
+    tracemalloc.start()
+    try:
+        with pytest.raises(ReplayError, match="would take over 268,435,456 bytes"):
+            Replay(path).watch(replace(HOOPS, classes=[Mural]))
+        assert tracemalloc.get_traced_memory()[1] < 50 * 2**20
+    finally:
+        tracemalloc.stop()
 
 
 def test_a_recording_overwrites_nothing_and_a_failed_write_ends_only_itself(tmp_path):

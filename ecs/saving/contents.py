@@ -1,0 +1,71 @@
+"""What is in a match, for formats that store one: a `MatchState` taken apart and put together."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from ecs.errors import SaveError
+from ecs.matches.matches import MatchState
+from ecs.schema.component import Kind, to_records
+from ecs.schema.event import Event
+from ecs.schema.fields import Array
+from ecs.schema.identity import Entity, Member, Scenery
+from ecs.storage.checksum import scenery_checksum
+from ecs.storage.events import Batch
+from ecs.storage.inspection import by_name
+from ecs.storage.storage import Values
+from ecs.world import World
+
+
+class SentEvents(NamedTuple):
+    kind: Kind
+    sender: int
+    """The sending system's place in the schedule."""
+    records: Array
+
+
+class MatchContents(NamedTuple):
+    tables: list[Values]
+    events: list[SentEvents]
+    scenery: int
+    """The checksum of the scenery that the match is played among."""
+
+    @classmethod
+    def of(cls, state: MatchState) -> "MatchContents":
+        events = [SentEvents(kind, *batch) for kind, batch in state._events if len(batch.records)]
+        return cls(state._tables, events, state._scenery)
+
+    def to_state(self) -> MatchState:
+        """Return a state for `adopt`, or raise `SaveError`. Validate the world that adopts it."""
+        for table in self.tables:
+            if Member not in table or not len(table[Member]):
+                raise SaveError("damaged: it has a table without members")
+            for kind in table:
+                if issubclass(kind, Event) or kind in (Entity, Scenery):
+                    raise SaveError(f"damaged: {kind.__name__} is out of place in a match's table")
+        events = []
+        for kind, sender, records in self.events:
+            if not issubclass(kind, Event):
+                raise SaveError(f"damaged: {kind.__name__} is out of place among its events")
+            events.append((kind, Batch(sender, records)))
+        return MatchState(self.tables, events, self.scenery)
+
+
+def scenery_of(world: World) -> int:
+    """Return what `MatchContents.scenery` must be for this world to adopt the match."""
+    return scenery_checksum(world._storage)
+
+
+def member_tables(world: World) -> Iterator[tuple[tuple[Kind, ...], Values]]:
+    """Yield, for all matches at once and with no copy, each table's classes and its columns.
+
+    The classes are in order of name. A tag has no column, and ids are left out.
+    """
+    for table in world._storage.filled(Member):
+        kinds = tuple(kind for kind in by_name(table) if kind is not Entity)
+        yield kinds, {kind: table.records(kind) for kind in kinds if kind._fields}
+
+
+def last_events(world: World) -> Iterator[tuple[Kind, Array]]:
+    """Yield the records of each class of event that the last tick sent."""
+    for kind in world._events.current:
+        yield kind, to_records(world.events(kind))

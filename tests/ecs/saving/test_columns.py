@@ -1,0 +1,42 @@
+"""The schema that the three formats share."""
+
+from typing import Annotated
+
+import numpy as np
+import pytest
+
+from ecs import F32, I16, U8, Bool, Component, SaveError, default
+from ecs.internal import StoredField, records_from_columns, stored_fields
+
+
+class Lamp(Component):
+    lit: Bool
+    steps: Annotated[I16, 2]
+    watts: U8 = default(40)
+    hue: F32
+
+
+def test_a_column_is_its_values_in_little_endian_and_a_bool_is_any_byte_but_zero():
+    lit, steps, *_ = stored_fields(Lamp)
+    assert (lit, steps) == (("lit", "|b1", ()), ("steps", "<i2", (2,)))
+    assert steps.encode(np.array([[1, -2]], ">i2")) == b"\x01\x00\xfe\xff"
+    assert steps.decode(b"\x01\x00\xfe\xff", 1).tolist() == [[1, -2]]
+    assert lit.decode(b"\x00\x01\x07", 3).tobytes() == b"\x00\x01\x01"
+
+
+@pytest.mark.parametrize(("shape", "data"), [((), b""), ((), bytes(3)), ((0,), b"")])
+def test_rows_need_their_bytes(shape, data):
+    with pytest.raises(SaveError, match="'x' has the wrong size"):
+        StoredField("x", "|u1", shape).decode(data, 2)
+
+
+@pytest.mark.parametrize(
+    ("columns", "field", "approximately"),
+    [({"hue": np.array([0.1])}, "hue", np.float32(0.1)), ({"watts": np.ones((1, 2))}, "watts", 40)],
+)
+def test_a_column_that_no_longer_fits_is_an_error_unless_loss_is_allowed(
+    columns, field, approximately
+):
+    with pytest.raises(SaveError, match=f"Lamp.{field} was saved"):
+        records_from_columns(Lamp, 1, columns)
+    assert records_from_columns(Lamp, 1, columns, lossless=False)[field] == approximately
