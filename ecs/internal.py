@@ -10,6 +10,7 @@ from ecs.schema.component import Kind, check_kinds, fields_of, from_fields, from
 from ecs.schema.event import NO_MATCH
 from ecs.schema.fields import Field
 from ecs.schema.inputs import controls_of
+from ecs.state import state_of
 from ecs.storage.storage import Values
 
 __all__ = [  # noqa: RUF022
@@ -23,4 +24,6 @@ __all__ = [  # noqa: RUF022
     "MatchContents", "SentEvents", "Sender", "member_tables", "last_events", "scenery_of",
     # Comparing two worlds
     "Picture", "Holder", "picture", "first_difference",
+    # What a world holds
+    "state_of",
 ]  # fmt: skip

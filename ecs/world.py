@@ -1,4 +1,4 @@
-"""The world: the one object that holds all state, and the verbs that change it."""
+"""The world: the public face of all state, with the verbs that change it."""
 
 from collections.abc import Callable, Iterable
 from typing import Any, NoReturn, TypeVar, overload
@@ -8,30 +8,39 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecs.errors import EcsError
 from ecs.matches.commands import Commands
+from ecs.matches.hierarchy import Hierarchy
 from ecs.matches.matches import Matches
 from ecs.matches.resources import add_constant, find_resource
 from ecs.queries.changes import Removed, recall
 from ecs.queries.per_match import PerMatchViews
 from ecs.queries.query import Query
 from ecs.queries.views import A, Ask, B, C, D, E, F
-from ecs.schema.component import Component, ComponentT, Kind, check_kinds, from_fields, to_records
+from ecs.schema.component import (
+    Component,
+    ComponentT,
+    Kind,
+    check_kinds,
+    fields_of,
+    from_fields,
+    to_records,
+)
 from ecs.schema.event import CLOSED, NO_MATCH, Event, EventT
 from ecs.schema.fields import extremes
-from ecs.storage.access import Access, check_distinct, check_portable, check_present
-from ecs.storage.checksum import Digest, flat_events
+from ecs.state import BaseWorld
+from ecs.storage.access import check_distinct, check_portable, check_present, match_for_each
+from ecs.storage.checksum import world_checksum
 from ecs.storage.entities import as_ids, is_single
-from ecs.storage.events import Batch, Events
+from ecs.storage.events import Batch
 from ecs.storage.inspection import TableInfo, by_name, describe
 from ecs.storage.single import Single
-from ecs.storage.snapshot import Snapshot, check_snapshot
-from ecs.storage.storage import Storage
+from ecs.storage.snapshot import Snapshot
 from ecs.storage.validate import validate_index, validate_matches
 
 Kinds = Iterable[Kind]
 T = TypeVar("T")
 
 
-class World:
+class World(BaseWorld):
     """Entities and their components, stored by archetype.
 
     A method that takes `ids` takes one id or an array of them, in any tables. A component given
@@ -39,15 +48,16 @@ class World:
     """
 
     def __init__(self) -> None:
-        self._storage = storage = Storage()
-        self._events = Events()
-        self._access = access = Access(storage, self._events)
+        super().__init__()
+        state = self._state
+        self._storage = storage = state.storage
+        self._access = access = state.access
+        self._events = state.events
         self._single = Single(storage, access)
-        self._observer: Callable[[Any], None] | None = None
         self._queries: dict[object, Query[Any]] = {}
-        self.matches = Matches(storage, access, self._events)
-        self.commands = self.matches._commands = Commands(storage, access, self.matches)
-        self.hierarchy = self.matches._hierarchy
+        self.matches = Matches(state)
+        self.commands = Commands(state)
+        self.hierarchy = Hierarchy(state)
         self.per_match = PerMatchViews(storage, access, single=True)
         """Views of the one entity in each match that has these components: shape (matches,)."""
         self.grid = PerMatchViews(storage, access, single=False)
@@ -77,7 +87,7 @@ class World:
         if match is None:
             return self._storage.spawn(count, values)
         check_portable(values)
-        return self.matches._spawn(self.matches._spread(match, count), values)
+        return self._state.spawn_in(match_for_each(match, count), values)
 
     def despawn(self, ids: ArrayLike) -> None:
         """Destroy entities and their descendants. Their ids are not given out again."""
@@ -85,7 +95,7 @@ class World:
             return
         flat = as_ids(ids)
         check_distinct(flat)
-        self.matches._despawn(self._access.targets(flat))
+        self._state.despawn(self._access.targets(flat))
 
     def add(self, ids: ArrayLike, *components: Component) -> None:
         """Give entities components, replacing any of the same class."""
@@ -128,15 +138,15 @@ class World:
         check_kinds([kind])
         groups = self._storage.groups(flat)
         check_present(groups, [kind])
-        if self._access.witness:
+        if self._access.read_tracer:
             for group in groups:
-                self._access.witness(group.table, [kind], len(group.rows))
-        if not kind._fields:
+                self._access.read_tracer(group.table, [kind], len(group.rows))
+        if not fields_of(kind):
             return kind()
         records = self._storage.read(groups, kind, len(flat))
         records.setflags(write=False)
         rows = 0 if is_single(ids) else slice(None)
-        return from_fields(kind, {name: records[name][rows] for name in kind._fields})
+        return from_fields(kind, {name: records[name][rows] for name in fields_of(kind)})
 
     @overload
     def alive(self, ids: int) -> bool: ...
@@ -235,8 +245,8 @@ class World:
         if not (isinstance(kind, type) and issubclass(kind, Event)):
             raise EcsError(f"events() takes an Event subclass, but got {kind!r}")
         events = self._events.read(kind, closed)
-        if self._access.witness:
-            self._access.witness(kind, [kind], len(events))
+        if self._access.read_tracer:
+            self._access.read_tracer(kind, [kind], len(events))
         return events
 
     def removed(self, kind: type[ComponentT]) -> Removed[ComponentT]:
@@ -276,36 +286,24 @@ class World:
 
     def flush(self) -> None:
         """Apply the queued commands now, in order. A schedule does this at the end of each tick."""
-        self.commands._flush()
+        self._state.flush()
 
     def snapshot(self, into: Snapshot | None = None) -> Snapshot:
         """Copy everything that decides the future. `into` is an old snapshot to overwrite."""
         self._access.check_between_ticks("take a snapshot")
-        snapshot = Snapshot(self._storage) if into is None else into
-        check_snapshot(snapshot, self._storage)
-        snapshot._save(self._events.current, self.commands._queue)
-        return snapshot
+        return self._state.timer("snapshot", self._state.snapshot, into)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go to a snapshot, any number of times. Ids that were given out after it are void."""
         self._access.check_between_ticks("restore a snapshot")
-        check_snapshot(snapshot, self._storage)
-        self._events.current, self.commands._queue = snapshot._load()
+        self._state.timer("restore", self._state.restore, snapshot)
 
     def checksum(self) -> int:
         """Return 64 bits that cover all that a snapshot does."""
-        digest, entities = Digest(), self._storage.entities
-        digest.add(f"ids of generation {entities.generation}", entities.ids[: entities.used])
-        digest.add("free", entities.free[: entities.free_count])
-        for table in self._storage.filled():
-            digest.add_columns(table.name, [table.records(kind) for kind in table.columns])
-        for name, senders, records in flat_events(self._events.current):
-            digest.add_columns(name, [senders, records])
-        for verb, ids, values in self.commands._queue:
-            digest.add_columns(verb, [ids])
-            for kind, records in values.items():
-                digest.add_columns(kind.__name__, [records] if kind._fields else [])
-        return digest.value()
+        state = self._state
+        return state.timer(
+            "checksum", world_checksum, state.storage, state.events.current, state.queue.commands()
+        )
 
     def validate(self) -> None:
         """Check the engine's invariants, and raise `EcsError` naming the first that is broken."""

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from ecs import Match, Member, Schedule, roll, system
+from ecs.internal import state_of
 from tests.ecs.tiny import GAME, Controls, Paid, Ping, Runner, opened, play
 
 IDLE = Schedule(*(system(name=f"idle {n}")(lambda world: None) for n in range(20)))
@@ -19,7 +20,7 @@ def operations():
 
     def emit():
         world.emit(Ping(match=rows, value=rows))
-        world._events.current = {}
+        state_of(world).events.current = {}
 
     def restore_and_look_up():
         world.restore(saved)

@@ -8,9 +8,11 @@ from typing import Any, Literal, NamedTuple
 
 import numpy as np
 
+from ecs.schema.component import fields_of
 from ecs.schema.event import NO_MATCH
 from ecs.schema.fields import Array
 from ecs.schema.identity import Entity, Member, Scenery
+from ecs.state import state_of
 from ecs.storage.checksum import flat_events
 from ecs.storage.inspection import by_name
 from ecs.world import World
@@ -40,34 +42,36 @@ def _fields(records: Array, row: int, but: str = "") -> dict[str, Any]:
 
 def picture(world: World, match_row: int, *, outside: bool) -> Picture:
     """Copy out a match, in terms that are the same in every world, and perhaps what is in none."""
-    storage, homes = world._storage, [match_row, NO_MATCH] if outside else [match_row]
+    storage, wanted = state_of(world).storage, [match_row, NO_MATCH] if outside else [match_row]
     found: Picture = {}
     for table in storage.filled():
         rows, serials = storage.addresses(table.ids)
         holder: Holder = "serial" if table.ordered else "entity"
-        for row in np.isin(rows, homes).nonzero()[0].tolist() if Scenery not in table.kinds else ():
+        for row in (
+            np.isin(rows, wanted).nonzero()[0].tolist() if Scenery not in table.kinds else ()
+        ):
             for kind in by_name(table):
                 if kind not in (Entity, Member):
-                    values = _fields(table.records(kind), row) if kind._fields else {}
+                    values = _fields(table.records(kind), row) if fields_of(kind) else {}
                     found[holder, int(serials[row]), kind.__name__] = values
-    for name, _, records in flat_events(world._events.current):
-        for number, row in enumerate(np.isin(records["match"], homes).nonzero()[0].tolist()):
+    for name, _, records in flat_events(state_of(world).events.current):
+        for number, row in enumerate(np.isin(records["match"], wanted).nonzero()[0].tolist()):
             found["event", number, name] = _fields(records, row, but="match")
     counts: Counter[str] = Counter()
-    for verb, ids, records_by_kind in world.commands._queue:
+    for verb, ids, records_by_kind in state_of(world).queue.commands():
         living = storage.entities.alive(ids)
         rows, serials = np.full(len(ids), NO_MATCH), ids.copy()
         rows[living], serials[living] = storage.addresses(ids[living])
-        for row in np.isin(rows, homes).nonzero()[0].tolist():
+        for row in np.isin(rows, wanted).nonzero()[0].tolist():
             found["command", counts[verb], verb] = {"target": serials[row]}
             for kind, records in records_by_kind.items():
                 values = _fields(records, min(row, len(records) - 1))
                 found["command", counts[verb], f"{verb} {kind.__name__}"] = values
             counts[verb] += 1
     if outside:
-        entities = storage.entities
-        spent = ("used", "free_count", "generation")
-        found["world", 0, "ids"] = {name: np.array(getattr(entities, name)) for name in spent}
+        ids, free, generation = storage.entities.dump()
+        counters = {"used": len(ids), "free_count": len(free), "generation": generation}
+        found["world", 0, "ids"] = {name: np.array(value) for name, value in counters.items()}
     return found
 
 

@@ -5,27 +5,28 @@ from collections.abc import Callable
 from typing import Self
 
 from ecs.errors import EcsError
-from ecs.schedule.schedule import Schedule, Step
+from ecs.schedule.schedule import Schedule, Step, run_steps, steps_of
+from ecs.state import state_of
 from ecs.world import World
 
 
 class Observer(ABC):
     def __init__(self, world: World) -> None:
-        self._world = world
+        self._world, self._state = world, state_of(world)
         self._wrapped: dict[Schedule, list[Step]] = {}
 
     @property
     def running(self) -> bool:
-        return self._world._observer == self._tick
+        return self._state.observer == self._tick
 
     def start(self) -> None:
-        if self._world._observer and not self.running:
+        if self._state.observer and not self.running:
             raise EcsError("this world already has a profiler or a survey; stop that one first")
-        self._world._observer = self._tick
+        self._state.observer = self._tick
 
     def stop(self) -> None:
         if self.running:
-            self._world._observer = None
+            self._state.observer = None
 
     def __enter__(self) -> Self:
         self.start()
@@ -40,10 +41,10 @@ class Observer(ABC):
 
     def _steps(self, schedule: Schedule) -> list[Step]:
         if schedule not in self._wrapped:
-            steps = [step._replace(run=self._wrap(step)) for step in schedule._steps]
+            steps = [step._replace(run=self._wrap(step)) for step in steps_of(schedule)]
             self._wrapped[schedule] = steps
         return self._wrapped[schedule]
 
     def _tick(self, schedule: Schedule) -> None:
-        schedule._play(self._world, self._steps(schedule))
-        schedule._finish(self._world)
+        run_steps(self._world, self._steps(schedule))
+        self._state.finish_tick()

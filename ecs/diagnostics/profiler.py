@@ -8,15 +8,17 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from time import perf_counter_ns  # noqa: TID251
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, TypeVar
 
 import numpy as np
 
 from ecs.diagnostics.observer import Observer
-from ecs.schedule.schedule import Schedule, Step
+from ecs.schedule.schedule import Schedule, Step, run_steps
 from ecs.schema.fields import Array
+from ecs.state import untimed
 from ecs.world import World
 
+T = TypeVar("T")
 Category = Literal["tick", "system", "engine", "section"]
 
 
@@ -79,25 +81,15 @@ class Profiler(Observer):
     def __init__(self, world: World, *, limit: int | None = 100_000) -> None:
         super().__init__(world)
         self._spans: deque[tuple[Category, str, int, int]] = deque(maxlen=limit)
-        self._methods = {
-            "snapshot": (world, "snapshot"),
-            "restore": (world, "restore"),
-            "checksum": (world, "checksum"),
-            "match checksum": (world.matches, "checksum"),
-        }
 
     def start(self) -> None:
-        if not self.running:
-            super().start()
-            # An attribute of the instance hides the method, which thus needs no test of its own.
-            for name, (owner, method) in self._methods.items():
-                setattr(owner, method, self._timed("engine", name, getattr(owner, method)))
+        super().start()
+        self._state.timer = self._time_engine
 
     def stop(self) -> None:
         if self.running:
             super().stop()
-            for owner, method in self._methods.values():
-                delattr(owner, method)
+            self._state.timer = untimed
 
     def frame(self) -> Timings:
         """Return what has been timed since the last call, and forget it."""
@@ -114,25 +106,27 @@ class Profiler(Observer):
             self._spans.append(("section", name, start, perf_counter_ns() - start))
 
     def _wrap(self, step: Step) -> Callable[[World], None]:
-        return self._timed("system", step.name, step.run)
+        record, name, run = self._spans.append, step.name, step.run
+
+        def timed(world: World) -> None:
+            start = perf_counter_ns()
+            run(world)
+            record(("system", name, start, perf_counter_ns() - start))
+
+        return timed
 
     def _tick(self, schedule: Schedule) -> None:
         steps, world = self._steps(schedule), self._world
         start = perf_counter_ns()
-        schedule._play(world, steps)
+        run_steps(world, steps)
         played = perf_counter_ns()
-        schedule._finish(world)
+        self._state.finish_tick()
         end = perf_counter_ns()
         self._spans.append(("engine", "commands", played, end - played))
         self._spans.append(("tick", "tick", start, end - start))
 
-    def _timed(self, category: Category, name: str, run: Callable[..., Any]) -> Callable[..., Any]:
-        record = self._spans.append
-
-        def timed(*arguments: Any, **keywords: Any) -> Any:
-            start = perf_counter_ns()
-            result = run(*arguments, **keywords)
-            record((category, name, start, perf_counter_ns() - start))
-            return result
-
-        return timed
+    def _time_engine(self, name: str, work: Callable[..., T], /, *arguments: Any) -> T:
+        start = perf_counter_ns()
+        result = work(*arguments)
+        self._spans.append(("engine", name, start, perf_counter_ns() - start))
+        return result

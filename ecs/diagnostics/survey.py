@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from ecs.diagnostics.observer import Observer
-from ecs.schedule.schedule import Schedule, Step
+from ecs.schedule.schedule import Schedule, Step, describe
 from ecs.schema.component import Kind
 from ecs.storage.table import Table
 from ecs.world import World
@@ -38,7 +38,7 @@ class Survey(Observer):
 
     def describe(self, schedule: Schedule) -> str:
         """Return `str(schedule)`, with what each system reads."""
-        return schedule._describe(self.reads())
+        return describe(schedule, self.reads())
 
     def _wrap(self, step: Step) -> Callable[[World], None]:
         usage = self._usage.setdefault(step.name, _Usage())
@@ -50,12 +50,12 @@ class Survey(Observer):
                 usage.kinds.update(kinds)
                 touched[source] = max(touched[source], rows)
 
-            world._storage.begin_change()  # Views are noted as they are made, not when reused.
-            world._access.witness = note
+            self._state.storage.begin_change()  # Views are noted as they are made, not when reused.
+            self._state.access.read_tracer = note
             try:
                 step.run(world)
             finally:
-                world._access.witness = None
+                self._state.access.read_tracer = None
             usage.rows += touched.total()
             usage.runs += 1
 

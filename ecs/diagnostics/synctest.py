@@ -74,56 +74,53 @@ class Desync(NamedTuple):
         return f"tick {self.tick}, system {self.system}: {what}; {cause}"
 
 
-Film = dict[str, Snapshot]
+SystemSnapshots = dict[str, Snapshot]
 """The world after each system of one tick, by name."""
 
 
-class _Camera(Observer):
+class _SnapshotRecorder(Observer):
     def __init__(self, world: World) -> None:
         super().__init__(world)
-        self.film: Film = {}
+        self.snapshots: SystemSnapshots = {}
         self.start()
 
     def _wrap(self, step: Step) -> Callable[[World], None]:
-        def filmed(world: World) -> None:
+        def run_and_record(world: World) -> None:
             step.run(world)
-            self.shoot(step.name)
+            self.record(step.name)
 
-        return filmed
+        return run_and_record
 
-    def shoot(self, name: str) -> None:
-        world = self._world
-        if name not in self.film:
-            self.film[name] = Snapshot(world._storage)
-        self.film[name]._save(world._events.current, world.commands._queue)
+    def record(self, name: str) -> None:
+        self.snapshots[name] = self._state.snapshot(self.snapshots.get(name))
 
-    def take(self, match: int, checksum: int) -> "_Take":
-        self.shoot(END)
-        return _Take(self._world, match, self.film, checksum)
+    def finish(self, match: int, checksum: int) -> "_TickRun":
+        self.record(END)
+        return _TickRun(self._world, match, self.snapshots, checksum)
 
 
-class _Take(NamedTuple):
-    """One playing of a tick."""
+class _TickRun(NamedTuple):
+    """One run of a tick: the first, or one after a rollback or among other matches."""
 
     world: World
     match: int
-    film: Film
+    snapshots: SystemSnapshots
     checksum: int
 
     def picture(self, name: str, check: Check) -> Picture:
-        self.world.restore(self.film[name])
+        self.world.restore(self.snapshots[name])
         (row,) = self.world.matches.rows(self.match)
         return picture(self.world, row, outside=check == "rollback")
 
 
-class _Played(NamedTuple):
+class _HistoryEntry(NamedTuple):
     before: Snapshot
     inputs: Input
-    take: _Take
+    run: _TickRun
 
 
-def _explain(tick: int, check: Check, first: _Take, second: _Take) -> Desync:
-    for name in first.film:
+def _explain(tick: int, check: Check, first: _TickRun, second: _TickRun) -> Desync:
+    for name in first.snapshots:
         found = first_difference(first.picture(name, check), second.picture(name, check))
         if found:
             return Desync(tick, first.checksum, second.checksum, check, name, *found)
@@ -141,22 +138,22 @@ def _roll_back(
 ) -> Desync | None:
     world, bots = game.new_world(), game.new_bots()
     match = int(game.open(world, seed)[0])
-    camera, retake = _Camera(world), Film()
-    history: deque[_Played] = deque()
+    recorder, resimulated = _SnapshotRecorder(world), SystemSnapshots()
+    history: deque[_HistoryEntry] = deque()
     known = set(classes_by_name(game).values())
     for tick in range(1, ticks + 1):
         oldest = history.popleft() if len(history) == depth else None
         before = world.snapshot(oldest.before if oldest else None)
-        camera.film = oldest.take.film if oldest else {}
+        recorder.snapshots = oldest.run.snapshots if oldest else {}
         inputs = game.step_offline(world, bots)
-        history.append(_Played(before, inputs, camera.take(match, world.checksum())))
+        history.append(_HistoryEntry(before, inputs, recorder.finish(match, world.checksum())))
         world.restore(history[0].before)
-        camera.film = retake
+        recorder.snapshots = resimulated
         for again, played in enumerate(history, tick - len(history) + 1):
             game.step(world, played.inputs)
             found = world.checksum()
-            if found != played.take.checksum:
-                return _explain(again, "rollback", played.take, camera.take(match, found))
+            if found != played.run.checksum:
+                return _explain(again, "rollback", played.run, recorder.finish(match, found))
         if unknown := _unknown_classes(world, known):
             return Desync(tick, found, found, "classes", END, component=unknown[0])
         on_tick()
@@ -169,9 +166,9 @@ def _play_in_a_batch(game: Game, ticks: int, seed: int) -> Desync | None:
     game.open(batch, [seed ^ 1, seed ^ 2])
     for _ in range(HEAD_START):
         game.step_offline(batch, bots)
-    twins = [int(game.open(lone, seed)[0]), int(game.open(batch, [seed ^ 3, seed])[1])]
-    cameras, lone_bots, batch_bots = (
-        [_Camera(lone), _Camera(batch)],
+    tested = [int(game.open(lone, seed)[0]), int(game.open(batch, [seed ^ 3, seed])[1])]
+    recorders, lone_bots, batch_bots = (
+        [_SnapshotRecorder(lone), _SnapshotRecorder(batch)],
         game.new_bots(),
         game.new_bots(),
     )
@@ -182,9 +179,11 @@ def _play_in_a_batch(game: Game, ticks: int, seed: int) -> Desync | None:
             game.stamp(batch, everyone)
             everyone.put(slice(-1, None), game.step_offline(lone, lone_bots))
             game.step(batch, everyone)
-        sums = [lone.matches.checksum(twins[0]), batch.matches.checksum(twins[1])]
+        sums = [lone.matches.checksum(tested[0]), batch.matches.checksum(tested[1])]
         if sums[0] != sums[1]:
-            desync = _explain(tick, "batch", *map(_Camera.take, cameras, twins, sums))
+            desync = _explain(
+                tick, "batch", *map(_SnapshotRecorder.finish, recorders, tested, sums)
+            )
             return desync if tick else desync._replace(system="set-up")
         if tick == ticks // 2:
             batch.matches.close(batch.matches.ids[0])  # This moves the twin to another row.

@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from inspect import unwrap
 
 from ecs.game.game import Game
-from ecs.matches.prefab import Prefab
+from ecs.matches.prefab import Prefab, children_of
 from ecs.queries.changes import seen
 from ecs.schema.component import Component, Kind, check_kinds
 from ecs.schema.identity import ENGINE_OWNED, ChildOf, Constant
+from ecs.state import state_of
 
 
 def classes_by_name(*known: Kind | Game) -> dict[str, Kind]:
@@ -36,12 +37,12 @@ def _classes_of(game: Game) -> Iterator[Kind]:
         yield from each.writes | each.watches
     world = game.new_world()
     game.open(world, 0)
-    yield from world._storage._names.values()
+    yield from state_of(world).storage.registered.values()
 
 
 def _classes_in(value: object) -> Iterator[Kind]:
     if isinstance(value, Prefab):
-        for part in (*value, *value._children):
+        for part in (*value, *children_of(value)):
             yield from _classes_in(part)
     elif isinstance(value, Component):
         yield type(value)

@@ -15,6 +15,7 @@ from ecs.schema.component import Component, check_kinds
 from ecs.schema.fields import Array
 from ecs.schema.identity import Match
 from ecs.schema.inputs import BOT, EMPTY, Input
+from ecs.state import state_of
 from ecs.world import World
 
 Bots = Callable[[World], Input]
@@ -126,17 +127,23 @@ class Game:
     def open(
         self, world: World, seeds: ArrayLike, settings: Component | None = None
     ) -> NDArray[np.int64]:
-        """Open and set up a match for each seed, and return their ids."""
+        """Open and set up a match for each seed, flush if that queues commands; return the ids."""
         chosen = self.settings() if settings is None else settings
         if type(chosen) is not self.settings:
             raise EcsError(f"{self.name} takes a {self.settings.__name__} as settings: {chosen!r}")
         matches = np.atleast_1d(world.matches.open(seeds, chosen))
+        state = state_of(world)
+        queued = len(state.queue)
         try:
             world.spawn_batch(
                 len(matches) * self.seats, self.input(), match=matches.repeat(self.seats)
             )
             self.setup(world, matches)
+            if len(state.queue) > queued:
+                world.flush()
         except Exception:
+            state.storage.loops.clear()
+            state.queue.replace(queued, ())
             world.matches.close(matches)
             raise
         return matches

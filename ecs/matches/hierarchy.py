@@ -4,8 +4,6 @@ Since a rule may write `ChildOf` like any component, nothing here counts on the 
 A link to nobody is no link, and a cycle is never reached from a root.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -13,51 +11,17 @@ from ecs.errors import EntityError
 from ecs.schema.event import NO_MATCH
 from ecs.schema.fields import Array
 from ecs.schema.identity import ChildOf, Match, Scenery
-from ecs.storage.access import Access, check_distinct
+from ecs.state import WorldState
+from ecs.storage.access import check_distinct
 from ecs.storage.entities import SLOT_MASK, as_ids, is_single
-from ecs.storage.storage import Storage
-
-Find = Callable[[ArrayLike, ArrayLike], Array]
-
-
-class _Links:
-    """Every child that has a living parent, grouped by parent, and oldest first in each group."""
-
-    def __init__(
-        self, written: Array, children: Array, serials: Array, parents: Array, slots: int
-    ) -> None:
-        self.written = written
-        order = np.lexsort((serials, parents & SLOT_MASK))
-        self.children, self.parents = children[order], parents[order]
-        self.parent_at = np.zeros(slots, np.int64)
-        self.parent_at[children & SLOT_MASK] = parents
-        self._counts = np.bincount(parents & SLOT_MASK, minlength=slots)
-        self._ends = self._counts.cumsum()
-        self.levels: list[tuple[Array, Array]] | None = None
-
-    def children_of(self, ids: Array) -> Array:
-        counts, ends = self._counts[ids & SLOT_MASK], self._ends[ids & SLOT_MASK]
-        places: Array = np.arange(counts.sum()) + (ends - counts.cumsum()).repeat(counts)
-        return self.children[places]
-
-    def below(self, ids: Array) -> list[Array]:
-        """Return each generation under some entities, leaving out those entities themselves."""
-        met = np.zeros(len(self.parent_at), np.bool_)
-        met[ids & SLOT_MASK] = True
-        generations: list[Array] = []
-        while True:
-            ids = self.children_of(ids)
-            ids = ids[~met[ids & SLOT_MASK]]
-            if not len(ids):
-                return generations
-            generations.append(ids)
+from ecs.storage.links import Links, links_of
 
 
 class Hierarchy:
     """`world.hierarchy`. Despawning an entity despawns its descendants."""
 
-    def __init__(self, storage: Storage, access: Access, find: Find) -> None:
-        self._storage, self._access, self._find = storage, access, find
+    def __init__(self, state: WorldState) -> None:
+        self._storage, self._access = state.storage, state.access
 
     def attach(self, children: ArrayLike, parents: ArrayLike) -> None:
         """Give entities one parent, or one each. To detach them, remove `ChildOf`."""
@@ -70,14 +34,14 @@ class Hierarchy:
         groups = self._access.targets(ids)
         if any(Match in group.table.kinds for group in groups):
             raise EntityError("a match's own entity can be a parent, but not a child")
-        (homes, _), (parent_homes, serials) = storage.addresses(ids), storage.addresses(above)
+        (match_rows, _), (parent_rows, serials) = storage.addresses(ids), storage.addresses(above)
         for table, rows, places in storage.groups(above):
-            if Scenery in table.kinds:  # It stands in every match, under its serial.
-                parent_homes[places] = homes[places]
-                in_match = homes[places] != NO_MATCH
+            if Scenery in table.kinds:  # Scenery is in every match, and goes by its serial there.
+                parent_rows[places] = match_rows[places]
+                in_match = match_rows[places] != NO_MATCH
                 own = table.records(Scenery)["serial"][rows]
                 serials[places] = np.where(in_match, own, serials[places])
-        if (apart := homes != parent_homes).any():
+        if (apart := match_rows != parent_rows).any():
             raise EntityError(
                 f"entity {ids[apart][0]} and its parent {above[apart][0]} must be in the same "
                 "match, or both in none"
@@ -128,24 +92,5 @@ class Hierarchy:
             f"entity {ids[endless][0]} would hang from a cycle; detach a parent first"
         )
 
-    def _links(self) -> _Links:
-        storage = self._storage
-        tables = [each for each in storage.matching((ChildOf,), (Match, Scenery)) if each.count]
-        for table in tables:
-            self._access.note(table, [ChildOf])
-        none = np.empty(0, np.int64)
-        written = np.concatenate([none, *(table.records(ChildOf)["parent"] for table in tables)])
-        links: _Links | None = storage.cache.get(_Links)
-        if links is None or not np.array_equal(links.written, written):
-            children = np.concatenate([none, *(table.ids for table in tables)])
-            homes, serials = storage.addresses(children)
-            # A number beyond the serials would reach into the next match.
-            possible = (homes == NO_MATCH) | (written >> 31 == 0)
-            parents = np.where(possible, self._find(homes, written), 0)
-            (loose,) = ((homes == NO_MATCH) & (parents != 0)).nonzero()
-            parents[loose[storage.addresses(parents[loose])[0] != NO_MATCH]] = 0
-            linked = parents != 0
-            links = storage.cache[_Links] = _Links(
-                written, children[linked], serials[linked], parents[linked], storage.entities.used
-            )
-        return links
+    def _links(self) -> Links:
+        return links_of(self._access)

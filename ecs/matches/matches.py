@@ -5,27 +5,23 @@ the open matches, oldest first: the index into `world.per_match()` and `world.gr
 in it has a `Member` with that row and a *serial*.
 """
 
-from collections.abc import Sized
 from dataclasses import dataclass
 from typing import overload
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs.errors import EcsError, EntityError
-from ecs.matches.hierarchy import Hierarchy
+from ecs.errors import EcsError
 from ecs.schema.component import Component, to_records
-from ecs.schema.event import CLOSED, NO_MATCH, Event
-from ecs.schema.fields import Array, extremes
+from ecs.schema.event import Event
+from ecs.schema.fields import Array
 from ecs.schema.identity import Entity, Match, Member, Scenery
-from ecs.storage.access import Access, check_distinct, check_portable, check_present
+from ecs.state import WorldState
+from ecs.storage.access import check_distinct, check_portable, check_present, match_rows
 from ecs.storage.checksum import match_checksums, scenery_checksum
 from ecs.storage.entities import as_ids, is_single
-from ecs.storage.events import Batch, Events
-from ecs.storage.storage import Group, Storage, Values
-from ecs.storage.table import member_keys
-
-LAST_SERIAL = 2**31 - 2
+from ecs.storage.events import Batch
+from ecs.storage.storage import Values
 
 
 @dataclass(frozen=True)
@@ -37,15 +33,17 @@ class MatchState:
     _scenery: int
 
 
-class Matches:
-    """`world.matches`: opens, closes, sums and exports matches."""
+def parts_of(state: MatchState) -> tuple[list[Values], list[tuple[type[Event], Batch]], int]:
+    """Return its tables, its events, and the checksum of the scenery that it was played among."""
+    return state._tables, state._events, state._scenery
 
-    def __init__(self, storage: Storage, access: Access, events: Events) -> None:
-        self._storage = storage
-        self._access = access
-        self._events = events
-        self._commands: Sized = ()
-        self._hierarchy = Hierarchy(storage, access, self.find)
+
+class Matches:
+    """`world.matches`: opens, closes, checksums and exports matches."""
+
+    def __init__(self, state: WorldState) -> None:
+        self._state = state
+        self._storage, self._access, self._events = state.storage, state.access, state.events
 
     def __len__(self) -> int:
         return self._storage.match_count()
@@ -60,10 +58,7 @@ class Matches:
 
     def rows(self, matches: ArrayLike) -> Array:
         """Return the present row of each match id."""
-        ids = as_ids(matches)
-        groups = self._storage.groups(ids)
-        check_present(groups, [Match])
-        return self._storage.read(groups, Member, len(ids))["match"]
+        return match_rows(self._storage, as_ids(matches))
 
     def add_scenery(self, count: int, *components: Component) -> Array:
         """Spawn entities that every match shares and none can change. No match may be open."""
@@ -97,25 +92,14 @@ class Matches:
         check_distinct(ids)
         groups = self._storage.groups(ids)
         check_present(groups, [Match])
-        self._despawn(groups)
+        self._state.despawn(groups)
 
     def find(self, rows: ArrayLike, serials: ArrayLike) -> Array:
         """Return the id with each serial in the match at each row, or 0 where there is none.
 
         Outside matches, at row -1, an entity goes by its id, and that is returned if it is alive.
         """
-        match, serial = np.broadcast_arrays(
-            np.asarray(rows, np.int64), np.asarray(serials, np.int64)
-        )
-        ids = np.zeros(match.shape, np.int64)
-        wanted = member_keys(match, serial)
-        for table in self._storage.filled(Member) + self._storage.filled(Scenery):
-            keys = table.keys() if table.ordered else table.records(Scenery)["serial"]
-            key = wanted if table.ordered else serial
-            place = np.minimum(np.searchsorted(keys, key), table.count - 1)
-            ids = np.where(keys[place] == key, table.ids[place], ids)
-        own = np.where(self._storage.entities.alive(serial), serial, 0)
-        return np.where(match == NO_MATCH, own, ids)
+        return self._storage.find(rows, serials)
 
     @overload
     def checksum(self, matches: int) -> int: ...
@@ -124,13 +108,19 @@ class Matches:
 
     def checksum(self, matches: ArrayLike) -> int | list[int]:
         """Return each match's checksum, which is the same whatever else its world holds."""
-        self._check_settled("sum a match")
-        sums = match_checksums(self._storage, self._events.current, self.rows(matches))
+        self._check_nothing_pending("sum a match")
+        sums = self._state.timer(
+            "match checksum",
+            match_checksums,
+            self._storage,
+            self._events.current,
+            self.rows(matches),
+        )
         return sums[0] if is_single(matches) else sums
 
     def export(self, match: int) -> MatchState:
         """Copy a match out, for `adopt` in any world with the same scenery."""
-        self._check_settled("export a match")
+        self._check_nothing_pending("export a match")
         if not is_single(match):
             raise EcsError("export() takes the id of one match; call it once for each")
         (row,) = self.rows(match)
@@ -154,89 +144,28 @@ class Matches:
         self._access.check_between_ticks("adopt a match")
         if not isinstance(state, MatchState):
             raise EcsError(f"expected what world.matches.export() returned, but got {state!r:.60}")
-        if state._scenery != scenery_checksum(self._storage):
+        tables, events, scenery = parts_of(state)
+        if scenery != scenery_checksum(self._storage):
             raise EcsError(
                 "this match was played among other scenery; adopt it in a world of the same game"
             )
-        self._storage.register(kind for values in state._tables for kind in values)
-        self._storage.register(kind for kind, _ in state._events)
+        self._storage.register(kind for values in tables for kind in values)
+        self._storage.register(kind for kind, _ in events)
         row = len(self)
-        for values in state._tables:
+        for values in tables:
             members = _at_row(values[Member], row)
             self._storage.spawn(len(members), values | {Member: members})
-        for kind, (sender, records) in state._events:
+        for kind, (sender, records) in events:
             self._events.add(kind, Batch(sender, _at_row(records, row)))
         return int(self.ids[row])
 
-    def _check_settled(self, action: str) -> None:
+    def _check_nothing_pending(self, action: str) -> None:
         self._access.check_between_ticks(action)
-        if len(self._commands):
+        if len(self._state.queue):
             raise EcsError(f"cannot {action} while commands are queued; call world.flush() first")
 
     def _scenery_count(self) -> int:
         return sum(table.count for table in self._storage.filled(Scenery))
-
-    def _spread(self, matches: ArrayLike, count: int) -> Array:
-        ids = as_ids(matches)
-        if np.count_nonzero(ids <= 0):
-            raise EntityError("match= takes ids, and not rows; write world.matches.ids[rows]")
-        if is_single(matches):
-            return ids.repeat(count)
-        if len(ids) != count:
-            raise EcsError(f"match= has {len(ids)} ids; give one id, or {count} of them")
-        return ids
-
-    def _spawn(self, homes: Array, values: Values) -> Array:
-        """Spawn one entity in each of `homes`, counting serials up within each match."""
-        storage, rows = self._storage, self.rows(homes)
-        clocks = [
-            (table.records(Match)["next_serial"], table.records(Member)["match"])
-            for table in storage.filled(Match)
-        ]
-        counts = np.bincount(rows, minlength=len(self))
-        after = counts.copy()
-        for next_serial, own_rows in clocks:
-            after[own_rows] += next_serial
-        if len(rows) and extremes(after)[1] > LAST_SERIAL + 1:
-            raise EntityError(f"a match has used its {LAST_SERIAL:,} serials; open a new one")
-        order = rows.argsort(kind="stable")
-        members = np.empty(len(rows), Member.dtype)
-        members["match"] = rows
-        members["serial"][order] = np.arange(len(rows)) + (after - counts.cumsum())[rows[order]]
-        ids = storage.spawn(len(rows), values | {Member: members})
-        for next_serial, own_rows in clocks:
-            next_serial[:] = after[own_rows]
-        return ids
-
-    def _despawn(self, groups: list[Group]) -> None:
-        """Despawn entities with their descendants. A match's own entity takes the whole match."""
-        storage = self._storage
-        if storage.has_children and groups:
-            ids = np.concatenate([table.ids[rows] for table, rows, _ in groups])
-            groups = storage.groups(np.concatenate([ids, self._hierarchy.descendants(ids)]))
-        closing = [
-            table.records(Member)["match"][rows]
-            for table, rows, _ in groups
-            if Match in table.kinds
-        ]
-        if not closing:
-            storage.despawn(groups)
-            return
-        stays = np.ones(len(self), np.bool_)
-        stays[np.concatenate(closing)] = False
-        storage.despawn(groups)
-        new_rows = np.where(stays, stays.cumsum() - 1, CLOSED)
-        for table in storage.filled(Member):
-            gone = np.flatnonzero(~stays[table.records(Member)["match"]])
-            if len(gone):
-                storage.despawn([Group(table, gone, slice(None))])
-            members = table.records(Member)
-            members["match"] = new_rows[members["match"]]
-        self._events.renumber(new_rows)
-
-    def _advance(self) -> None:
-        for table in self._storage.filled(Match):
-            table.arrays(Match, True, (table.count,))["tick"] += 1
 
 
 def _at_row(records: Array, row: int) -> Array:

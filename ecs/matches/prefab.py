@@ -9,9 +9,10 @@ from numpy.typing import ArrayLike, NDArray
 from ecs.errors import EcsError
 from ecs.schema.component import Component, to_records
 from ecs.schema.identity import ChildOf
-from ecs.storage.access import check_portable
+from ecs.state import BaseWorld, state_of
+from ecs.storage.access import check_portable, match_for_each, match_rows
+from ecs.storage.entities import as_ids
 from ecs.storage.queue import Command
-from ecs.world import World
 
 
 class Prefab:
@@ -47,37 +48,42 @@ class Prefab:
         return type(self)(*kept, *components, children=(*self._children, *children))
 
     def spawn(
-        self, world: World, count: int = 1, *, match: ArrayLike | None = None
+        self, world: BaseWorld, count: int = 1, *, match: ArrayLike | None = None
     ) -> NDArray[np.int64]:
         """Create `count` of it, and return the roots' ids. `match` is as for `spawn_batch`."""
         commands = self._commands(world, count, match)
         if match is not None:
-            world.matches.rows(match)
+            match_rows(state_of(world).storage, as_ids(match))
         if not count:
             return np.empty(0, np.int64)
-        world._storage.check_unlocked()
+        state_of(world).storage.check_unlocked()
         lineage: list[NDArray[np.int64]] = []
         for command in commands:
-            world.commands._spawn(*command, lineage)
+            state_of(world).apply_spawn(*command, lineage)
         return lineage[0]
 
-    def queue(self, world: World, count: int = 1, *, match: ArrayLike | None = None) -> None:
+    def queue(self, world: BaseWorld, count: int = 1, *, match: ArrayLike | None = None) -> None:
         """Spawn it at the end of the tick, as `world.commands` does."""
-        commands = self._commands(world, count, match)
-        if match is not None:
-            world.matches.rows(world.commands._living(commands[0].ids))
-        for command in commands:
-            world.commands._push(*command)
+        for command in self._commands(world, count, match):
+            state_of(world).queue.push(command)
 
-    def _commands(self, world: World, count: int, match: ArrayLike | None) -> list[Command]:
+    def _commands(self, world: BaseWorld, count: int, match: ArrayLike | None) -> list[Command]:
         """Check the whole tree, so that a fault in a child leaves no parent behind."""
-        nodes = [(depth, world._access.values(each, count)) for depth, each in self._walk(0)]
-        homes = np.zeros(count, np.int64) if match is None else world.matches._spread(match, count)
+        nodes = [
+            (depth, state_of(world).access.values(each, count)) for depth, each in self._walk(0)
+        ]
+        match_ids = np.zeros(count, np.int64) if match is None else match_for_each(match, count)
         for _, values in nodes if match is not None else ():
             check_portable(values)
-        return [Command("spawn child" if depth else "spawn", homes, each) for depth, each in nodes]
+        return [
+            Command("spawn child" if depth else "spawn", match_ids, each) for depth, each in nodes
+        ]
 
     def _walk(self, depth: int) -> Iterator[tuple[int, list[Component]]]:
         yield depth, [*self, ChildOf(parent=depth)] if depth else [*self]
         for child in self._children:
             yield from child._walk(depth + 1)
+
+
+def children_of(prefab: Prefab) -> tuple[Prefab, ...]:
+    return prefab._children

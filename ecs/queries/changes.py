@@ -12,7 +12,7 @@ from typing import Annotated, Any, Generic
 import numpy as np
 
 from ecs.errors import EcsError
-from ecs.schema.component import ComponentT, Kind, from_fields
+from ecs.schema.component import ComponentT, Kind, fields_of, from_fields
 from ecs.schema.event import NO_MATCH, Event
 from ecs.schema.fields import I64, Array, Column, Options
 from ecs.schema.identity import Member, Scenery
@@ -39,7 +39,7 @@ def seen(kind: Kind) -> type[Seen]:
         return _MEMORIES[kind]
     hints: dict[str, Any] = {}
     defaults = {}
-    for name, field in kind._fields.items():
+    for name, field in fields_of(kind).items():
         hint: Any = GenericAlias(Column, field.dtype.type)
         for length in reversed(field.shape):
             hint = Annotated[hint, length]
@@ -102,7 +102,7 @@ class Memory:
             order = remembered.argsort(kind="stable")
             places = order.take(remembered.take(order).searchsorted(keys), mode="clip")
             last, mask = self._records.take(places), remembered.take(places) != keys
-        for name, field in self._kind._fields.items() if values else ():
+        for name, field in fields_of(self._kind).items() if values else ():
             now, then = table.records(self._kind)[name], last[f"last_{name}"]
             for part in np.ndindex(field.shape):  # numpy is slow to reduce along a short axis.
                 new, old = now[:, *part], then[:, *part]
@@ -117,7 +117,7 @@ class Memory:
         else:
             gone = self._records[~np.isin(remembered, present)]
         gone.setflags(write=False)
-        last = {name: gone[f"last_{name}"] for name in self._kind._fields}
+        last = {name: gone[f"last_{name}"] for name in fields_of(self._kind)}
         return Removed(gone["match"], gone["serial"], from_fields(self._kind, last))
 
     def renew(self, ran: Array | None) -> None:
@@ -129,7 +129,7 @@ class Memory:
             rows, end = records[end : end + table.count], end + table.count
             rows["match"] = table.records(Member)["match"] if table.ordered else NO_MATCH
             rows["serial"] = table.records(Member)["serial"] if table.ordered else table.ids
-            for name in self._kind._fields:
+            for name in fields_of(self._kind):
                 rows[f"last_{name}"] = table.records(self._kind)[name]
         if ran is not None:
             old = self._records

@@ -58,11 +58,12 @@ class Query(Generic[RowT_co]):
                 with_masks(self._access, table, self._terms, views, (table.count,))
                 for table, views in zip(filled, rows, strict=True)
             ]
-        storage.running_loops += 1
+        loop = iter(rows)
+        storage.loops.add(loop)
         try:
-            yield from rows
+            yield from loop
         finally:
-            storage.running_loops -= 1
+            storage.loops.discard(loop)
 
     def count(self) -> int:
         """Return the number of entities, over all tables."""

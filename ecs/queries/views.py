@@ -51,7 +51,7 @@ def make_views(
         view = from_fields(kind, table.arrays(kind, changeable and access.may_write(kind), shape))
         storage.views.append(view)
         views.append(view)
-    if access.witness:
+    if access.read_tracer:
         access.note(table, map(kind_of, terms))
     return tuple(views)
 

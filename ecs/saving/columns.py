@@ -12,7 +12,7 @@ import numpy as np
 from msgspec import Meta
 
 from ecs.errors import SaveError
-from ecs.schema.component import Kind
+from ecs.schema.component import Kind, fields_of
 from ecs.schema.fields import Array, Field
 
 NumberType = Literal[
@@ -51,7 +51,7 @@ def stored_fields(kind: Kind) -> list[StoredField]:
     """Return how a class's fields are stored today."""
     return [
         StoredField(name, field.dtype.newbyteorder("<").str, field.shape)  # type: ignore[arg-type]
-        for name, field in kind._fields.items()
+        for name, field in fields_of(kind).items()
     ]
 
 
@@ -64,7 +64,7 @@ def records_from_columns(
     Without `lossless`, the first is left out and the second is cast.
     """
     records = np.zeros(rows, kind.dtype)
-    for name, field in kind._fields.items():
+    for name, field in fields_of(kind).items():
         column = columns.get(name)
         if column is not None and lossless:
             _check_fit(column, field)

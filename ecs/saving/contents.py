@@ -4,11 +4,12 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from ecs.errors import SaveError
-from ecs.matches.matches import MatchState
-from ecs.schema.component import Kind, to_records
+from ecs.matches.matches import MatchState, parts_of
+from ecs.schema.component import Kind, fields_of, to_records
 from ecs.schema.event import Event
 from ecs.schema.fields import Array
 from ecs.schema.identity import Entity, Member, Scenery
+from ecs.state import state_of
 from ecs.storage.checksum import scenery_checksum
 from ecs.storage.events import Batch
 from ecs.storage.inspection import by_name
@@ -31,8 +32,9 @@ class MatchContents(NamedTuple):
 
     @classmethod
     def of(cls, state: MatchState) -> "MatchContents":
-        events = [SentEvents(kind, *batch) for kind, batch in state._events if len(batch.records)]
-        return cls(state._tables, events, state._scenery)
+        tables, batches, scenery = parts_of(state)
+        events = [SentEvents(kind, *batch) for kind, batch in batches if len(batch.records)]
+        return cls(tables, events, scenery)
 
     def to_state(self) -> MatchState:
         """Return a state for `adopt`, or raise `SaveError`. Validate the world that adopts it."""
@@ -52,7 +54,7 @@ class MatchContents(NamedTuple):
 
 def scenery_of(world: World) -> int:
     """Return what `MatchContents.scenery` must be for this world to adopt the match."""
-    return scenery_checksum(world._storage)
+    return scenery_checksum(state_of(world).storage)
 
 
 def member_tables(world: World) -> Iterator[tuple[tuple[Kind, ...], Values]]:
@@ -60,12 +62,12 @@ def member_tables(world: World) -> Iterator[tuple[tuple[Kind, ...], Values]]:
 
     The classes are in order of name. A tag has no column, and ids are left out.
     """
-    for table in world._storage.filled(Member):
+    for table in state_of(world).storage.filled(Member):
         kinds = tuple(kind for kind in by_name(table) if kind is not Entity)
-        yield kinds, {kind: table.records(kind) for kind in kinds if kind._fields}
+        yield kinds, {kind: table.records(kind) for kind in kinds if fields_of(kind)}
 
 
 def last_events(world: World) -> Iterator[tuple[Kind, Array]]:
     """Yield the records of each class of event that the last tick sent."""
-    for kind in world._events.current:
+    for kind in state_of(world).events.current:
         yield kind, to_records(world.events(kind))

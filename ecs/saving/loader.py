@@ -7,10 +7,11 @@ import numpy as np
 from ecs.errors import SaveError
 from ecs.saving.columns import MemoryBudget, StoredField, records_from_columns
 from ecs.saving.outline import Outline, SavedArray, SavedCommand, SavedComponent, SavedEvents
-from ecs.schema.component import Kind
+from ecs.schema.component import Kind, fields_of
 from ecs.schema.event import Event
 from ecs.schema.fields import Array
 from ecs.schema.identity import ChildOf, Entity
+from ecs.state import state_of
 from ecs.storage.entities import SLOT_BITS, SLOT_MASK
 from ecs.storage.events import Batch
 from ecs.storage.queue import Command
@@ -31,6 +32,7 @@ class Loader:
     ) -> None:
         self._classes, self._data, self._budget, self._lossy = classes, data, budget, lossy
         self._world = World()
+        self._state = state_of(self._world)
 
     def load(self, outline: Outline) -> World:
         self._load_ids(outline.generation, self._array(outline.slots), self._array(outline.free))
@@ -52,39 +54,32 @@ class Loader:
             np.array_equal(latest & SLOT_MASK, np.arange(len(ids))), "an id is in a wrong slot"
         )
         _require(int(latest.max()) >> SLOT_BITS <= generation, "an id is newer than its world")
-        entities = self._world._storage.entities
-        entities.reserve(len(ids), len(free))
-        entities.ids[: len(ids)], entities.free[: len(free)] = ids, free
-        entities.used, entities.free_count, entities.generation = len(ids), len(free), generation
+        self._state.storage.entities.load(ids, free, generation)
 
     def _load_table(self, values: Values) -> None:
         _require(Entity in values, "a table has no ids")
-        storage = self._world._storage
-        table = storage.table(frozenset(values))
-        ids = values.pop(Entity)["id"]
+        storage = self._state.storage
+        ids = values[Entity]["id"]
         _require(storage.entities.alive(ids).all(), "a table holds an entity that is not alive")
         self._check_rows(values, len(ids))
-        storage._append(table, ids, values)
+        storage.load_rows(values)
 
     def _load_events(self, batch: SavedEvents) -> None:
         for kind, records in self._values([batch.event], events=True).items():
             assert issubclass(kind, Event)
-            self._world._events.add(kind, Batch(batch.sender, records))
+            self._state.events.add(kind, Batch(batch.sender, records))
 
     def _load_command(self, saved: SavedCommand) -> None:
         verb, ids, values = saved.verb, self._array(saved.ids).copy(), self._values(saved.values)
-        world, queue = self._world, self._world.commands._queue
+        queue = self._state.queue
         _require(ids.dtype == np.int64 and ids.ndim == 1 and len(ids), "a command has no ids")
         self._check_rows(values, len(ids))
-        world._access.check_writes(values)
-        if not verb.startswith("spawn"):
-            world._access.targets(world.commands._living(ids))
-        elif ids.any():
-            world.matches.rows(world.commands._living(ids))
+        self._state.access.check_writes(values)
         command = Command(verb, ids, values)
         if verb == "spawn child":
-            _require(queue and _is_child_of(command, queue[-1]), "a queued child has no parent")
-        queue.append(command)
+            last = queue.commands(max(len(queue) - 1, 0))
+            _require(last and _is_child_of(command, last[0]), "a queued child has no parent")
+        queue.push(command)
 
     def _check_rows(self, values: Values, rows: int) -> None:
         for kind, records in values.items():
@@ -114,11 +109,11 @@ class Loader:
             rows, *others = {len(column) for column in columns.values()} or {1}
             _require(not others, f"the columns of {name} differ in length")
             for field in columns:
-                if field not in kind._fields:
+                if field not in fields_of(kind):
                     self._drop(f"the field {field!r:.60} of {name}", "declare it again")
             self._budget.spend(kind, rows)
             values[kind] = records_from_columns(kind, rows, columns)
-        self._world._storage.register(values)
+        self._state.storage.register(values)
         return values
 
     def _drop(self, what: str, remedy: str) -> None:

@@ -15,8 +15,9 @@ from ecs.saving.columns import MemoryBudget, StoredField, stored_fields
 from ecs.saving.container import LARGEST, read_file, write_file
 from ecs.saving.loader import Loader
 from ecs.saving.outline import Outline, SavedArray, SavedCommand, SavedComponent, SavedEvents
-from ecs.schema.component import Kind
+from ecs.schema.component import Kind, fields_of
 from ecs.schema.fields import Array
+from ecs.state import state_of
 from ecs.storage.inspection import by_name
 from ecs.world import World
 
@@ -26,7 +27,7 @@ SMALLEST_BUDGET = 2**26
 
 def save_world(world: World, path: str | PathLike[str], *, limit: int = LARGEST) -> None:
     """Write a world to a file, between ticks. If that fails, an older file stays as it was."""
-    world._access.check_between_ticks("save the world")
+    state_of(world).access.check_between_ticks("save the world")
     arrays: list[bytes] = []
 
     def array(field: StoredField, column: Array) -> SavedArray:
@@ -39,23 +40,23 @@ def save_world(world: World, path: str | PathLike[str], *, limit: int = LARGEST)
         fields = {field.name: array(field, records[field.name]) for field in stored_fields(kind)}
         return SavedComponent(kind.__name__, fields)
 
-    entities = world._storage.entities
+    slots, free, generation = state_of(world).storage.entities.dump()
     outline = Outline(
-        generation=entities.generation,
-        slots=array(IDS, entities.ids[: entities.used]),
-        free=array(SLOTS, entities.free[: entities.free_count]),
+        generation=generation,
+        slots=array(IDS, slots),
+        free=array(SLOTS, free),
         tables=[
-            [component(k, table.records(k) if k._fields else None) for k in by_name(table)]
-            for table in world._storage.filled()
+            [component(k, table.records(k) if fields_of(k) else None) for k in by_name(table)]
+            for table in state_of(world).storage.filled()
         ],
         events=[
             SavedEvents(sender, component(kind, records))
-            for kind, batches in world._events.current.items()
+            for kind, batches in state_of(world).events.current.items()
             for sender, records in batches
         ],
         commands=[
             SavedCommand(verb, array(IDS, ids), [component(*each) for each in values.items()])
-            for verb, ids, values in world.commands._queue
+            for verb, ids, values in state_of(world).queue.commands()
         ],
     )
     with _naming_the_file(path):

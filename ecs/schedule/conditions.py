@@ -10,10 +10,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs.errors import EcsError
-from ecs.schema.component import Kind
+from ecs.schema.component import Kind, fields_of
 from ecs.schema.fields import Array
 from ecs.schema.identity import Member, Scenery
-from ecs.storage.events import Batch
+from ecs.state import state_of
 from ecs.storage.queue import Command
 from ecs.storage.storage import Storage, pick
 from ecs.storage.table import Table
@@ -24,7 +24,7 @@ Condition = Callable[[World], ArrayLike]
 
 def where_to_run(world: World, conditions: Iterable[Condition]) -> Array:
     """Return a bool for each match row. Two more, for the rows -2 and -1, stand for no match."""
-    access, matches = world._access, len(world.matches)
+    access, matches = state_of(world).access, len(world.matches)
     mask = np.ones(matches + 2, np.bool_)
     writes, access.writes = access.writes, frozenset()
     for condition in conditions:
@@ -42,31 +42,28 @@ def where_to_run(world: World, conditions: Iterable[Condition]) -> Array:
 
 def run_where(mask: Array, run: Callable[[World], None], world: World) -> None:
     """Run a system, and keep only what it did where `mask` is true."""
-    storage, events, queue = world._storage, world._events, world.commands._queue
-    spared = list(_spared(storage, world._access.writes or (), mask))
-    sent, queued = dict(events.current), len(queue)
-    storage.running_loops += 1  # A row that had moved could not be put back.
+    state = state_of(world)
+    storage, events, queue = state.storage, state.events, state.queue
+    kept = list(_rows_to_keep(storage, state.access.writes or (), mask))
+    sent, queued = events.mark(), len(queue)
+    storage.loops.add(run)  # No row may move, or it could not be put back.
     try:
         run(world)
     finally:
-        storage.running_loops -= 1
-    for table, kind, rows, records in spared:
+        storage.loops.discard(run)
+    for table, kind, rows, records in kept:
         table.write(kind, rows, records)
-    for event, batches in events.current.items():
-        earlier = sent.get(event, ())
-        if batches is not earlier:
-            new = [Batch(at, each[mask[each["match"]]]) for at, each in batches[len(earlier) :]]
-            events.current[event] = (*earlier, *(batch for batch in new if len(batch.records)))
-    narrowed = [_narrowed(storage, command, mask) for command in queue[queued:]]
-    queue[queued:] = [command for command in narrowed if len(command.ids)]
+    events.keep_where(mask, sent)
+    narrowed = [_narrowed(storage, command, mask) for command in queue.commands(queued)]
+    queue.replace(queued, [command for command in narrowed if len(command.ids)])
 
 
-def _spared(
+def _rows_to_keep(
     storage: Storage, writes: Iterable[Kind], mask: Array
 ) -> Iterator[tuple[Table, Kind, Array, Array]]:
     """Yield the rows that the system could write but must not, with a copy of them."""
     for kind in writes:
-        for table in storage.matching((kind,), (Scenery,)) if kind._fields else ():
+        for table in storage.matching((kind,), (Scenery,)) if fields_of(kind) else ():
             match = table.records(Member)["match"] if table.ordered else np.full(table.count, -1)
             (rows,) = (~mask.take(match)).nonzero()
             if len(rows):

@@ -9,6 +9,7 @@ from ecs.queries.changes import Seen, recall
 from ecs.schedule.conditions import run_where, where_to_run
 from ecs.schedule.system import System
 from ecs.schema.component import Kind
+from ecs.state import state_of
 from ecs.world import World
 
 
@@ -30,7 +31,7 @@ def _step(each: System[Any]) -> Step:
         elif mask.any():
             run_where(mask, each.run, world)
         for kind in watches:
-            recall(world._access, kind).renew(mask)
+            recall(state_of(world).access, kind).renew(mask)
 
     return Step(each.name, each.writes, run if each.conditions or watches else each.run)
 
@@ -54,53 +55,56 @@ class Schedule:
 
     def __str__(self) -> str:
         """List the systems and what they declare. `Survey.describe` adds what they read."""
-        return self._describe({})
-
-    def _describe(self, reads: Mapping[str, frozenset[Kind]]) -> str:
-        lines = []
-        for place, each in enumerate(self.systems, 1):
-            facts = {
-                "when": ", ".join(getattr(c, "__name__", "a condition") for c in each.conditions),
-                "watches": _names(each.watches),
-                "reads": _names(reads.get(each.name, frozenset()) - each.writes),
-                "writes": _names(each.writes),
-            }
-            lines.append(f"{place:2} {each.name}")
-            lines += (f"     {label:<8}{text}" for label, text in facts.items() if text)
-        return "\n".join(lines)
+        return describe(self, {})
 
     def run(self, world: World) -> None:
         """Run one tick: every system, then the queued commands. Then each match's tick counts up.
 
         If a system raises, the tick stays half done: restore a snapshot before going on.
         """
-        if world._observer:
-            world._observer(self)
+        state = state_of(world)
+        if state.observer:
+            state.observer(self)
         else:
-            self._play(world, self._steps)
-            self._finish(world)
+            run_steps(world, self._steps)
+            state.finish_tick()
 
-    def _play(self, world: World, steps: Sequence[Step]) -> None:
-        access, events = world._access, world._events
-        access.check_between_ticks("run a schedule")
-        world._storage.check_unlocked()
-        events.begin_tick()
-        try:
-            for events.place, (access.system, access.writes, run) in enumerate(steps):
-                run(world)
-        except ValueError as error:
-            if "read-only" not in str(error):
-                raise
-            writes = _names(access.writes or ()) or "nothing"
-            raise FieldError(
-                f"system {access.system!r} wrote to a read-only array. It declares that it writes "
-                f"{writes}; add the component to its writes. Scenery, events and the copies from "
-                "world.get() can never be written"
-            ) from error
-        finally:
-            access.writes = None
-            events.end_tick()
 
-    def _finish(self, world: World) -> None:
-        world.flush()
-        world.matches._advance()
+def steps_of(schedule: Schedule) -> Sequence[Step]:
+    return schedule._steps
+
+
+def describe(schedule: Schedule, reads: Mapping[str, frozenset[Kind]]) -> str:
+    lines = []
+    for place, each in enumerate(schedule.systems, 1):
+        facts = {
+            "when": ", ".join(getattr(c, "__name__", "a condition") for c in each.conditions),
+            "watches": _names(each.watches),
+            "reads": _names(reads.get(each.name, frozenset()) - each.writes),
+            "writes": _names(each.writes),
+        }
+        lines.append(f"{place:2} {each.name}")
+        lines += (f"     {label:<8}{text}" for label, text in facts.items() if text)
+    return "\n".join(lines)
+
+
+def run_steps(world: World, steps: Sequence[Step]) -> None:
+    """Run the systems' part of a tick. `WorldState.finish_tick` does the rest."""
+    state = state_of(world)
+    access, events, loops = state.access, state.events, state.storage.loops
+    state.begin_tick()
+    try:
+        for events.place, (access.system, access.writes, run) in enumerate(steps):
+            run(world)
+            loops.clear()  # A loop that a system has left unfinished ends with it.
+    except ValueError as error:
+        if "read-only" not in str(error):
+            raise
+        writes = _names(access.writes or ()) or "nothing"
+        raise FieldError(
+            f"system {access.system!r} wrote to a read-only array. It declares that it writes "
+            f"{writes}; add the component to its writes. Scenery, events and the copies from "
+            "world.get() can never be written"
+        ) from error
+    finally:
+        state.end_tick()

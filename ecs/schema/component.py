@@ -28,8 +28,6 @@ class Component:
 
     dtype: ClassVar[np.dtype[np.void]] = np.dtype([])
     _fields: ClassVar[dict[str, Field]] = {}
-    _opaque: ClassVar[np.dtype[np.void]]
-    """A record as plain bytes, which numpy copies 20 times faster than it does fields."""
 
     def __init_subclass__(cls) -> None:
         fields: dict[str, Field] = {}
@@ -49,7 +47,6 @@ class Component:
             )
         cls._fields = fields
         cls.dtype = np.dtype([(f.name, f.dtype, f.shape) for f in fields.values()], align=True)
-        cls._opaque = np.dtype((np.void, cls.dtype.itemsize))
 
     def __init__(self, /, **values: ArrayLike) -> None:
         arrays = self.__dict__
@@ -80,7 +77,7 @@ class Component:
             column = self.__dict__.get(name)
             if column is None:
                 raise _missing(self, name)
-            if column is value:  # `view.field += x` ends here.
+            if column is value:  # `view.field += x` has already changed it in place.
                 return
             try:
                 column[...] = value

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ecs.errors import FieldError
-from ecs.schema.component import Component, from_fields
+from ecs.schema.component import Component, fields_of, from_fields
 from ecs.schema.fields import U32, Array, Field, Options
 
 EMPTY = 0
@@ -52,30 +52,28 @@ class Input(Component):
     occupant: U32
     stamp: U32
     _ranges: ClassVar[list[tuple[str, float | None, float]]] = []
-    """Each control's limits. An unsigned one cannot be too low."""
-    _declared: ClassVar[list[Field]] = []
+    """Each control's name and limits. The lower is None where the type is unsigned."""
+    _controls: ClassVar[list[Field]] = []
 
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
-        cls._declared = [field for name, field in cls._fields.items() if name not in Input._fields]
-        for field in cls._controls():
+        cls._controls = [
+            field for name, field in fields_of(cls).items() if name not in fields_of(Input)
+        ]
+        for field in cls._controls:
             if field.mode is None or field.shape:
                 raise FieldError(
                     f"{field.label} must be a single number, declared as held(low, high), "
                     "one_shot() or summed(low, high)"
                 )
         cls._ranges = []
-        for field in cls._controls():
+        for field in cls._controls:
             low, high = field.within or (0, 0)
             cls._ranges.append((field.name, None if field.dtype.kind in "ub" else low, high))
 
-    @classmethod
-    def _controls(cls) -> list[Field]:
-        return cls._declared
-
     def _with(self, **changes: Array) -> Self:
         arrays = self.__dict__ | changes
-        fields = self._fields
+        fields = fields_of(type(self))
         return from_fields(type(self), {n: np.array(a, fields[n].dtype) for n, a in arrays.items()})
 
     def check(self) -> None:
@@ -87,17 +85,17 @@ class Input(Component):
                 continue
             too_low = low is not None and not values.item(values.argmin()) >= low
             if too_low or not values.item(values.argmax()) <= high:
-                self._fields[name].convert(values)
+                fields_of(type(self))[name].convert(values)
 
     def repeated(self) -> Self:
         """Return what stands in for the next input when it is missing: the held controls alone."""
-        spent = ["stamp", *(field.name for field in self._controls() if field.mode != "held")]
+        spent = ["stamp", *(field.name for field in self._controls if field.mode != "held")]
         return self._with(**{name: np.zeros_like(getattr(self, name)) for name in spent})
 
     def merged(self, later: Self) -> Self:
         """Return one input that does what this one and a later one, in the same tick, ask for."""
         changes = {}
-        for field in self._controls():
+        for field in self._controls:
             first, second = getattr(self, field.name), getattr(later, field.name)
             if field.mode == "one-shot":
                 changes[field.name] = np.where(first != 0, first, second)
@@ -123,5 +121,5 @@ class Input(Component):
 
 
 def controls_of(kind: type[Input]) -> list[Field]:
-    """Return the fields that a player sets: all but `occupant` and `stamp`."""
-    return kind._controls()
+    """Return the fields that a game has declared, which are all but `occupant` and `stamp`."""
+    return kind._controls

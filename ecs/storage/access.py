@@ -3,12 +3,14 @@
 from collections.abc import Callable, Collection, Iterable
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ecs.errors import EcsError, EntityError
-from ecs.schema.component import Component, Kind, check_kinds, to_records
+from ecs.schema.component import Component, Kind, check_kinds, fields_of, to_records
 from ecs.schema.event import Event
 from ecs.schema.fields import Array
-from ecs.schema.identity import ENGINE_OWNED, Scenery
+from ecs.schema.identity import ENGINE_OWNED, Match, Member, Scenery
+from ecs.storage.entities import as_ids, is_single
 from ecs.storage.events import Events
 from ecs.storage.storage import Group, Storage, Values
 from ecs.storage.table import Table
@@ -22,12 +24,12 @@ class Access:
         self.events = events
         self.system = ""
         self.writes: frozenset[Kind] | None = None
-        self.witness: Callable[[Table | Kind, Iterable[Kind], int], None] | None = None
+        self.read_tracer: Callable[[Table | Kind, Iterable[Kind], int], None] | None = None
         """During a survey, it is told the source, classes and number of the rows handed out."""
 
     def note(self, table: Table, kinds: Iterable[Kind]) -> None:
-        if self.witness:
-            self.witness(table, kinds, table.count)
+        if self.read_tracer:
+            self.read_tracer(table, kinds, table.count)
 
     def may_write(self, kind: Kind) -> bool:
         return kind not in ENGINE_OWNED and (self.writes is None or kind in self.writes)
@@ -36,7 +38,7 @@ class Access:
         check_kinds(kinds)
         for kind in kinds:
             if not self.may_write(kind):
-                _check_ours(kind)
+                _check_not_engine_owned(kind)
                 raise EcsError(
                     f"system {self.system!r} writes {kind.__name__}; add it to the system's writes"
                 )
@@ -53,7 +55,7 @@ class Access:
         for component in components:
             records = to_records(component, count)
             kind = type(component)
-            _check_ours(kind)
+            _check_not_engine_owned(kind)
             if issubclass(kind, Event):
                 raise EcsError(f"{kind.__name__} is an event; send it with world.emit()")
             if kind in values:
@@ -66,8 +68,8 @@ class Access:
         """Locate living entities that are about to change, or to be given `kinds`."""
         groups = self.storage.groups(ids)
         for table, rows, _ in groups:
-            if self.witness:
-                self.witness(table, (), len(rows))
+            if self.read_tracer:
+                self.read_tracer(table, (), len(rows))
             if Scenery in table.kinds:
                 raise EntityError(
                     f"entity {table.ids[rows[0]]} is scenery, which never changes; "
@@ -78,7 +80,7 @@ class Access:
         return groups
 
 
-def _check_ours(kind: Kind) -> None:
+def _check_not_engine_owned(kind: Kind) -> None:
     if kind in ENGINE_OWNED:
         raise EcsError(
             f"{kind.__name__} is written by the engine alone; "
@@ -89,7 +91,7 @@ def _check_ours(kind: Kind) -> None:
 def check_portable(kinds: Iterable[Kind]) -> None:
     """Refuse ids inside a match, where they would differ from one world to the next."""
     for kind in kinds:
-        for field in kind._fields.values():
+        for field in fields_of(kind).values():
             if field.holds_id:
                 raise EcsError(
                     f"{field.label} is an Id, which means nothing in another world; inside a "
@@ -113,3 +115,22 @@ def check_distinct(ids: Array) -> None:
         repeated = ordered[1:][ordered[1:] == ordered[:-1]]
         if len(repeated):
             raise EntityError(f"entity {repeated[0]} is named twice; pass np.unique(ids)")
+
+
+def match_rows(storage: Storage, ids: Array) -> Array:
+    """Return the present row of each match id."""
+    groups = storage.groups(ids)
+    check_present(groups, [Match])
+    return storage.read(groups, Member, len(ids))["match"]
+
+
+def match_for_each(matches: ArrayLike, count: int) -> Array:
+    """Turn the argument `match=` into a match id for each of `count` new entities."""
+    ids = as_ids(matches)
+    if np.count_nonzero(ids <= 0):
+        raise EntityError("match= takes ids, and not rows; write world.matches.ids[rows]")
+    if is_single(matches):
+        return ids.repeat(count)
+    if len(ids) != count:
+        raise EcsError(f"match= has {len(ids)} ids; give one id, or {count} of them")
+    return ids

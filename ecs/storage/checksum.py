@@ -11,9 +11,11 @@ from typing import Any
 
 import numpy as np
 
+from ecs.schema.component import fields_of
 from ecs.schema.fields import Array
 from ecs.schema.identity import Entity, Member, Scenery
 from ecs.storage.events import Batches, joined
+from ecs.storage.queue import Command
 from ecs.storage.storage import Storage
 from ecs.storage.table import Table
 
@@ -127,3 +129,18 @@ def match_checksums(storage: Storage, events: Batches, rows: Array) -> list[int]
             if end > start:
                 digest.add(label, data[start:end])
     return [digest.value() for digest in digests]
+
+
+def world_checksum(storage: Storage, events: Batches, commands: list[Command]) -> int:
+    digest, entities = Digest(), storage.entities
+    digest.add(f"ids of generation {entities.generation}", entities.ids[: entities.used])
+    digest.add("free", entities.free[: entities.free_count])
+    for table in storage.filled():
+        digest.add_columns(table.name, [table.records(kind) for kind in table.columns])
+    for name, senders, records in flat_events(events):
+        digest.add_columns(name, [senders, records])
+    for verb, ids, values in commands:
+        digest.add_columns(verb, [ids])
+        for kind, records in values.items():
+            digest.add_columns(kind.__name__, [records] if fields_of(kind) else [])
+    return digest.value()

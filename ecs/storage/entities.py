@@ -73,6 +73,16 @@ class Entities:
         if free_count > len(self.free):
             self.free = grown(self.free, self.free_count, free_count)
 
+    def dump(self) -> tuple[Array, Array, int]:
+        """Return the id in each slot, the free slots and the generation."""
+        return self.ids[: self.used], self.free[: self.free_count], self.generation
+
+    def load(self, ids: Array, free: Array, generation: int) -> None:
+        """Take what `dump` returned, in a new world."""
+        self.reserve(len(ids), len(free))
+        self.ids[: len(ids)], self.free[: len(free)] = ids, free
+        self.used, self.free_count, self.generation = len(ids), len(free), generation
+
     def allocate(self, count: int) -> Array:
         """Return new ids in rising order, in freed slots first. The caller must `place` them."""
         reused = min(count, self.free_count)

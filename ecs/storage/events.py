@@ -51,6 +51,18 @@ class Events:
         if len(batch.records):
             self.current[kind] = (*self.current.get(kind, ()), batch)
 
+    def mark(self) -> Batches:
+        """Return how far sending has come in this tick, for `keep_where`."""
+        return dict(self.current)
+
+    def keep_where(self, mask: Array, mark: Batches) -> None:
+        """Of the events sent since `mark`, drop those in whose match row `mask` is false."""
+        for kind, batches in self.current.items():
+            earlier = mark.get(kind, ())
+            if batches is not earlier:
+                new = [Batch(at, each[mask[each["match"]]]) for at, each in batches[len(earlier) :]]
+                self.current[kind] = (*earlier, *(batch for batch in new if len(batch.records)))
+
     def read(self, kind: type[EventT], closed: bool) -> EventT:
         """Return what the running system has not yet seen, oldest first."""
         place = self.place

@@ -9,7 +9,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ecs.schema.component import Component, ComponentT, Kind
+from ecs.schema.component import Component, ComponentT, Kind, fields_of
 from ecs.schema.identity import Entity, Scenery
 from ecs.storage.access import Access
 from ecs.storage.storage import Storage, Values
@@ -35,14 +35,14 @@ class Single:
 
     def get(self, entity: object, kind: type[ComponentT]) -> ComponentT | None:
         table, row = self._find(entity)
-        if table is None or type(kind) is not type or kind not in table.octets:
+        if table is None or type(kind) is not type or kind not in table.column_bytes:
             return None
         size = kind.dtype.itemsize
         record = np.ndarray(
-            (), kind.dtype, bytes(table.octets[kind][row * size : (row + 1) * size])
+            (), kind.dtype, bytes(table.column_bytes[kind][row * size : (row + 1) * size])
         )
         component = object.__new__(kind)  # `from_fields`, inlined: a call and a dict cost time.
-        for name, field in kind._fields.items():
+        for name, field in fields_of(kind).items():
             component.__dict__[name] = record[name] if field.shape else record[name][()]
         return component
 
@@ -84,7 +84,7 @@ class Single:
         return True
 
     def _find(self, entity: object) -> tuple[Table | None, int]:
-        if type(entity) in _ID_TYPES and not self._access.witness:
+        if type(entity) in _ID_TYPES and not self._access.read_tracer:
             entities = self._entities
             if slot := entities.slot_of(int(entity)):  # type: ignore[call-overload]
                 return self._storage.numbered[entities.table.item(slot)], entities.row.item(slot)
@@ -107,4 +107,4 @@ class Single:
     def _write(self, table: Table, row: int, values: Values) -> None:
         for kind, records in values.items():
             if size := records.itemsize:
-                table.octets[kind][row * size : (row + 1) * size] = records.tobytes()
+                table.column_bytes[kind][row * size : (row + 1) * size] = records.tobytes()

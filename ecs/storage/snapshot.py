@@ -33,36 +33,6 @@ class Snapshot:
         self._events: Batches = {}
         self._commands: list[Command] = []
 
-    def _save(self, events: Batches, commands: list[Command]) -> None:
-        storage = self._storage
-        parts = _bytes_in_use(storage)
-        size = sum(map(len, parts))
-        if size > len(self._buffer):
-            self._buffer = np.empty(size + size // 8, np.uint8).data
-        buffer, end = self._buffer, 0
-        for part in parts:
-            start, end = end, end + len(part)
-            buffer[start:end] = part
-        self._counts = [table.count for table in storage.numbered]
-        self._slots = (storage.entities.used, storage.entities.free_count)
-        self._generation = storage.entities.generation
-        self._events, self._commands = dict(events), list(commands)
-
-    def _load(self) -> tuple[Batches, list[Command]]:
-        storage = self._storage
-        storage.begin_change()
-        storage.entities.reserve(*self._slots)
-        storage.entities.used, storage.entities.free_count = self._slots
-        storage.entities.generation = self._generation
-        counts = chain(self._counts, repeat(0))  # A table made since the snapshot had no rows.
-        for table, count in zip(storage.numbered, counts, strict=False):
-            table.resize(count)
-        buffer, end = self._buffer, 0
-        for part in _bytes_in_use(storage):
-            start, end = end, end + len(part)
-            part[:] = buffer[start:end]
-        return dict(self._events), list(self._commands)
-
 
 def check_snapshot(snapshot: object, storage: Storage) -> None:
     if not isinstance(snapshot, Snapshot):
@@ -71,3 +41,35 @@ def check_snapshot(snapshot: object, storage: Storage) -> None:
         raise EcsError(
             "this snapshot is of another world; to move a match, use world.matches.export()"
         )
+
+
+def save_snapshot(snapshot: Snapshot, events: Batches, commands: list[Command]) -> None:
+    storage = snapshot._storage
+    parts = _bytes_in_use(storage)
+    size = sum(map(len, parts))
+    if size > len(snapshot._buffer):
+        snapshot._buffer = np.empty(size + size // 8, np.uint8).data
+    buffer, end = snapshot._buffer, 0
+    for part in parts:
+        start, end = end, end + len(part)
+        buffer[start:end] = part
+    snapshot._counts = [table.count for table in storage.numbered]
+    snapshot._slots = (storage.entities.used, storage.entities.free_count)
+    snapshot._generation = storage.entities.generation
+    snapshot._events, snapshot._commands = dict(events), list(commands)
+
+
+def load_snapshot(snapshot: Snapshot) -> tuple[Batches, list[Command]]:
+    storage = snapshot._storage
+    storage.begin_change()
+    storage.entities.reserve(*snapshot._slots)
+    storage.entities.used, storage.entities.free_count = snapshot._slots
+    storage.entities.generation = snapshot._generation
+    counts = chain(snapshot._counts, repeat(0))  # A table made since the snapshot had no rows.
+    for table, count in zip(storage.numbered, counts, strict=False):
+        table.resize(count)
+    buffer, end = snapshot._buffer, 0
+    for part in _bytes_in_use(storage):
+        start, end = end, end + len(part)
+        part[:] = buffer[start:end]
+    return dict(snapshot._events), list(snapshot._commands)

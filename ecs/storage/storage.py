@@ -9,14 +9,15 @@ from collections.abc import Iterable
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ecs.errors import EcsError, StructureError
 from ecs.schema.component import Component, Kind, check_kinds
 from ecs.schema.event import NO_MATCH
 from ecs.schema.fields import Array
-from ecs.schema.identity import ChildOf, Entity, Match, Member
+from ecs.schema.identity import ChildOf, Entity, Match, Member, Scenery
 from ecs.storage.entities import Entities
-from ecs.storage.table import Table
+from ecs.storage.table import Table, member_keys, opaque
 
 Values = dict[Kind, Array]
 """Records by component: a single record for all rows, or one for each row."""
@@ -43,9 +44,10 @@ class Storage:
         self.tables: list[Table] = []
         self._by_kinds: dict[frozenset[Kind], Table] = {}
         self._matching: dict[object, list[Table]] = {}
-        self._names: dict[str, Kind] = {}
+        self.registered: dict[str, Kind] = {}
         self.has_children = False
-        self.running_loops = 0
+        self.loops: set[object] = set()
+        """A token for each query loop that is running. While there is one, no row may move."""
         self.cache: dict[object, Any] = {}
         """Whatever has been worked out from the present rows. A structural change empties it."""
         self.views: list[Component] = []
@@ -53,7 +55,7 @@ class Storage:
     def register(self, kinds: Iterable[Kind]) -> None:
         """Refuse a second component of one name: checksums and exports go by name."""
         for kind in kinds:
-            known = self._names.setdefault(kind.__name__, kind)
+            known = self.registered.setdefault(kind.__name__, kind)
             if known is not kind:
                 raise EcsError(
                     f"this world already has a component named {kind.__name__}, from "
@@ -113,8 +115,22 @@ class Storage:
                 matches[places], serials[places] = members["match"], members["serial"]
         return matches, serials
 
+    def find(self, rows: ArrayLike, serials: ArrayLike) -> Array:
+        match, serial = np.broadcast_arrays(
+            np.asarray(rows, np.int64), np.asarray(serials, np.int64)
+        )
+        ids = np.zeros(match.shape, np.int64)
+        wanted = member_keys(match, serial)
+        for table in self.filled(Member) + self.filled(Scenery):
+            keys = table.keys() if table.ordered else table.records(Scenery)["serial"]
+            key = wanted if table.ordered else serial
+            place = np.minimum(np.searchsorted(keys, key), table.count - 1)
+            ids = np.where(keys[place] == key, table.ids[place], ids)
+        own = np.where(self.entities.alive(serial), serial, 0)
+        return np.where(match == NO_MATCH, own, ids)
+
     def check_unlocked(self) -> None:
-        if self.running_loops:
+        if self.loops:
             raise StructureError(
                 "a structural change inside a query loop, or in a system with a run condition, "
                 "would move rows that are in use; queue it with world.commands, or make it after "
@@ -136,6 +152,11 @@ class Storage:
         self._append(table, ids, values)
         return ids
 
+    def load_rows(self, values: Values) -> None:
+        """Fill a table from a file. `values` has `Entity`, with ids from `entities.load`."""
+        others = {kind: records for kind, records in values.items() if kind is not Entity}
+        self._append(self.table(frozenset(values)), values[Entity]["id"], others)
+
     def despawn(self, groups: list[Group]) -> None:
         self.begin_change()
         for table, rows, _ in groups:
@@ -155,7 +176,7 @@ class Storage:
             return groups[0].table.columns[kind].take(groups[0].rows)
         records = np.empty(count, kind.dtype)
         for table, rows, places in groups:
-            records.view(kind._opaque)[places] = table.columns[kind].view(kind._opaque).take(rows)
+            records.view(opaque(kind))[places] = table.columns[kind].view(opaque(kind)).take(rows)
         return records
 
     def change(self, groups: list[Group], added: Values, removed: frozenset[Kind]) -> None:

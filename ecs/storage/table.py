@@ -8,7 +8,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from ecs.schema.component import Kind
+from ecs.schema.component import Kind, fields_of
 from ecs.schema.fields import Array
 from ecs.schema.identity import Entity, Member
 from ecs.storage.entities import as_run, grown
@@ -18,6 +18,11 @@ def member_keys(match: Array, serial: Array) -> Array:
     """Combine match rows and serials into integers that sort as an ordered table does."""
     keys: Array = (match.astype(np.int64) << 32) + serial
     return keys
+
+
+def opaque(kind: Kind) -> np.dtype[np.void]:
+    """Return the type of a record as plain bytes, which numpy copies faster than it does fields."""
+    return np.dtype((np.void, kind.dtype.itemsize))
 
 
 def _fill(column: Array, record: Array) -> None:
@@ -39,7 +44,7 @@ class Table:
         by_name = sorted(kinds, key=lambda kind: kind.__name__)
         self.name = "+".join(kind.__name__ for kind in by_name if kind is not Entity)
         self.columns: dict[Kind, Array] = {
-            kind: np.empty(0, kind.dtype) for kind in by_name if kind._fields
+            kind: np.empty(0, kind.dtype) for kind in by_name if fields_of(kind)
         }
         self.ordered = Member in kinds
         self.count = 0
@@ -51,8 +56,10 @@ class Table:
         for kind, column in self.columns.items():
             self.columns[kind] = grown(column, self.count, count)
         self.all_ids = self.columns[Entity]["id"]
-        self._opaque = {kind: column.view(kind._opaque) for kind, column in self.columns.items()}
-        self.octets = {kind: column.view(np.uint8).data for kind, column in self.columns.items()}
+        self._opaque = {kind: column.view(opaque(kind)) for kind, column in self.columns.items()}
+        self.column_bytes = {
+            kind: column.view(np.uint8).data for kind, column in self.columns.items()
+        }
 
     def records(self, kind: Kind) -> Array:
         return self.columns[kind][: self.count]
@@ -65,7 +72,8 @@ class Table:
         """Return the rows of each column as writable bytes."""
         if not self._bytes:
             self._bytes = [
-                octets[: self.count * kind.dtype.itemsize] for kind, octets in self.octets.items()
+                column_bytes[: self.count * kind.dtype.itemsize]
+                for kind, column_bytes in self.column_bytes.items()
             ]
         return self._bytes
 
@@ -79,10 +87,10 @@ class Table:
         arrays = self._arrays.get(key)
         if arrays is None:
             arrays = self._arrays[key] = {}
-            if kind._fields:
+            if fields_of(kind):
                 records = self.records(kind).reshape(shape)
                 records.setflags(write=writable)
-                arrays.update((name, records[name]) for name in kind._fields)
+                arrays.update((name, records[name]) for name in fields_of(kind))
         return arrays
 
     def resize(self, count: int) -> None:
@@ -94,9 +102,9 @@ class Table:
             self._arrays, self._bytes = {}, []
 
     def write(self, kind: Kind, rows: Array | slice, records: Array) -> None:
-        if not kind._fields:
+        if not fields_of(kind):
             return
-        column, given = self._opaque[kind], records.view(kind._opaque)
+        column, given = self._opaque[kind], records.view(opaque(kind))
         if len(given) == 1 and isinstance(rows, slice):
             _fill(column[rows], given)
         else:
@@ -114,8 +122,8 @@ class Table:
 
     def copy_row(self, row: int, source: "Table", source_row: int) -> None:
         """Copy a row's components that both tables have."""
-        for kind, ours in self.octets.items():
-            if theirs := source.octets.get(kind):
+        for kind, ours in self.column_bytes.items():
+            if theirs := source.column_bytes.get(kind):
                 size = kind.dtype.itemsize
                 start, source_start = row * size, source_row * size
                 ours[start : start + size] = theirs[source_start : source_start + size]

@@ -1,10 +1,11 @@
-"""Five faults that users of other ECS and rollback libraries have met, each as a whole kind."""
+"""Faults that users of other ECS and rollback libraries have met, each as a whole kind."""
 
+import gc
 from itertools import product
 
 import pytest
 
-from ecs import Entity, EntityError, Match, Member, Schedule, World, system
+from ecs import Entity, EntityError, Match, Member, Schedule, StructureError, World, system
 from tests.ecs.tiny import Coin, Frozen, Health, Ping, Position, Target
 
 CHANGES = {
@@ -183,3 +184,40 @@ def test_a_spawn_queued_for_a_match_that_closes_lands_in_no_other():
     world.flush()
     ((health, member),) = world.query(Health, Member)
     assert (health.points.tolist(), member.match.tolist()) == ([2], [0])
+
+
+@pytest.mark.parametrize("conditional", [False, True])
+def test_a_restore_while_handling_what_a_system_raised_inside_a_generator(conditional):
+    @system(writes=[Health])
+    def rule(world):
+        healths = (health for (health,) in world.query(Health))
+        for health in healths:
+            health.points = 9
+            raise KeyError
+
+    world = World()
+    entity = world.spawn(Health(points=1))
+    saved = world.snapshot()
+    with pytest.raises(KeyError) as caught:  # It keeps the traceback, as an `except` does.
+        Schedule(rule.when(lambda world: True) if conditional else rule).run(world)
+    world.restore(saved)
+    assert world.get(entity, Health).points == 1
+    for _ in world.query(Health):
+        del caught  # The end of the abandoned loop must not unlock this one.
+        gc.collect()
+        with pytest.raises(StructureError):
+            world.spawn()
+
+
+def test_a_loop_that_a_system_leaves_unfinished_ends_with_the_system():
+    kept = []
+
+    @system()
+    def peek(world):
+        kept.append(iter(world.query(Health)))
+        next(kept[-1])
+
+    world = World()
+    world.spawn(Health())
+    Schedule(peek, system(name="spawn")(lambda world: world.spawn(Health()))).run(world)
+    assert len(world) == 2

@@ -20,6 +20,7 @@ from ecs import (
     StructureError,
     World,
 )
+from ecs.internal import state_of
 from tests.ecs.tiny import Frozen, Health, Ping, Position, Target, Velocity, Wall
 
 
@@ -217,7 +218,7 @@ def test_a_wrong_field_shape_or_argument(scene, mistake, error, message):
 
 
 def test_a_match_that_has_used_all_its_serials(scene):
-    (table,) = scene.world._storage.filled(Match)
+    (table,) = state_of(scene.world).storage.filled(Match)
     table.records(Match)["next_serial"] = 2**31 - 2
     scene.world.spawn(match=scene.match)
     full = scene.world.checksum()
@@ -237,7 +238,7 @@ def test_a_match_that_has_used_all_its_serials(scene):
     ],
 )
 def test_validate_names_the_invariant_that_is_broken(scene, damage, invariant):
-    damage(scene.world._storage)
+    damage(state_of(scene.world).storage)
     with pytest.raises(EcsError, match=invariant):
         scene.world.validate()
     scene.world.restore(scene.saved)

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from ecs import Entity, World
+from ecs.internal import state_of
 from tests.ecs.tiny import Frozen, Health, Padded, Position, Velocity
 
 DESIGN_EXAMPLE = """
@@ -121,7 +122,7 @@ def test_despawned_ids_stay_dead_while_their_slots_are_reused():
         given += ids.tolist()
         world.despawn(ids)
     assert given == sorted(set(given))
-    assert world._storage.entities.used == 5
+    assert state_of(world).storage.entities.used == 5
 
 
 @pytest.mark.parametrize("entity", [0, -1, -2, 7, 2**40, 2**63 - 1])

@@ -141,3 +141,26 @@ def test_results_of_the_wrong_shape_say_which_part_is_wrong(wrong, cause):
     right = Results(np.zeros((3, 2)), np.zeros(3, bool), np.zeros(3, int))
     with pytest.raises(EcsError, match=cause):
         replace(right, **wrong)
+
+
+def test_opening_applies_the_commands_that_setup_queues():
+    def setup(world, matches):
+        GAME.setup(world, matches)
+        world.commands.spawn_batch(len(matches), Health(points=3), match=matches)
+
+    world, matches = opened([1, 2], replace(GAME, setup=setup))
+    assert world.per_match(Health)[0].points.tolist() == [3, 3]
+    assert len(set(world.matches.checksum(matches))) == 2
+
+
+def test_a_setup_that_fails_leaves_no_match_command_or_open_loop():
+    def setup(world, matches):
+        world.commands.spawn(Health())
+        rows = (row for row in world.query(Controls))
+        for _ in rows:
+            raise KeyError
+
+    world = GAME.new_world()
+    with pytest.raises(KeyError):
+        replace(GAME, setup=setup).open(world, 1)
+    assert (len(world.matches), len(world.commands)) == (0, 0)

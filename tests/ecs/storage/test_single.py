@@ -6,13 +6,14 @@ import numpy as np
 import pytest
 
 from ecs import EcsError, Entity, Member, World
+from ecs.internal import fields_of
 from tests.ecs.tiny import Frozen, Health, Padded, Position, Target
 
 KINDS = (Frozen, Health, Padded, Position, Target)
 
 
 def value(kind, number):
-    fields = {name: np.full(each.shape, number) for name, each in kind._fields.items()}
+    fields = {name: np.full(each.shape, number) for name, each in fields_of(kind).items()}
     return kind(**fields)
 
 

@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from ecs import F32, F64, U8, Component, Event, Vec3, World
+from ecs.internal import state_of
 from tests.ecs.tiny import GAME, Frozen, Health, Padded, Ping, Position, opened, play
 
 
@@ -98,7 +99,7 @@ def test_ticks_and_rollbacks_leave_nothing_behind():
 
 
 def _next_generation(world, ids):
-    world._storage.entities.generation += 1
+    state_of(world).storage.entities.generation += 1
 
 
 def test_the_checksum_tells_apart_everything_that_decides_the_future():
@@ -156,7 +157,7 @@ def test_checksums_cover_every_byte_but_padding(byte):
     match = world.matches.open(1)
     world.spawn(Padded(large=1), match=match)
     before = world.checksum(), world.matches.checksum(match)
-    (table,) = world._storage.filled(Padded)
+    (table,) = state_of(world).storage.filled(Padded)
     table.records(Padded).view(np.uint8)[byte] ^= 0x10
     same = [world.checksum() == before[0], world.matches.checksum(match) == before[1]]
     assert same == [byte in (1, 2, 3)] * 2

@@ -6,6 +6,7 @@ from itertools import pairwise
 import pytest
 
 from ecs import BOT, PERSON, Match
+from ecs.internal import state_of
 from net import Limits
 from net.rollback.timeline import CATCH_UP_TICKS, PREDICTION_WINDOW
 from tests.net.network import Network, Weather
@@ -152,7 +153,7 @@ def test_no_counter_wraps(bits):
 
     def setup(world, matches):
         TALLY.setup(world, matches)
-        for table in world._storage.filled(Match):
+        for table in state_of(world).storage.filled(Match):
             table.records(Match)["tick"] = start
 
     network = Network(replace(TALLY, setup=setup))
