@@ -37,10 +37,10 @@ class StoredField(NamedTuple):
         return column.astype(self.type, copy=False).tobytes()
 
     def decode(self, data: bytes | memoryview, rows: int) -> Array:
-        """Return a read-only column. No row is believed in until its bytes are there."""
+        """Return a read-only column. The data must hold exactly that many rows."""
         if not self.row_bytes or len(data) != rows * self.row_bytes:
             raise SaveError(f"damaged: the column {self.name!r:.60} has the wrong size")
-        if self.type == "|b1":  # numpy would keep a byte of 2, which no checksum equates with 1.
+        if self.type == "|b1":  # A bool that held 2 would be true, yet have another checksum.
             column: Array = np.frombuffer(data, np.uint8) != 0
         else:
             column = np.frombuffer(data, self.type)
@@ -66,31 +66,35 @@ def records_from_columns(
     records = np.zeros(rows, kind.dtype)
     for name, field in fields_of(kind).items():
         column = columns.get(name)
-        if column is not None and lossless:
-            _check_fit(column, field)
-        fits = column is not None and column.shape[1:] == field.shape
-        with np.errstate(all="ignore"):
-            records[name] = column if fits else field.default
+        if column is None:
+            records[name] = field.default
+        elif (column.dtype, column.shape[1:]) == (field.dtype, field.shape):
+            records[name] = column
+        else:
+            records[name] = _converted(column, field, lossless)
     return records
 
 
-def _check_fit(column: Array, field: Field) -> None:
-    if column.shape[1:] != field.shape:
-        raise SaveError(f"{field.label} was saved with shape {column.shape[1:]}, not {field.shape}")
-    if column.dtype == field.dtype:
-        return
+def _converted(column: Array, field: Field, lossless: bool) -> Array:
+    if (shape := column.shape[1:]) != field.shape:
+        if lossless:
+            raise SaveError(f"{field.label} was saved with shape {shape}, not {field.shape}")
+        return field.default
     with np.errstate(all="ignore"):
         cast = column.astype(field.dtype)
         same = np.array_equal(cast.astype(column.dtype), column, equal_nan=True)
-    if not (same and np.array_equal(cast < 0, column < 0)):
+    if lossless and not (same and np.array_equal(cast < 0, column < 0)):
         raise SaveError(
             f"{field.label} was saved as {column.dtype}, and does not fit {field.dtype}"
         )
+    return cast
 
 
 class MemoryBudget:
-    """Bounds the records that a reader makes. A field that takes its default needs no stored
-    bytes, so the size of the input is no bound."""
+    """Bounds the records that a reader makes.
+
+    The input's size does not, because a field that takes its default needs no stored bytes.
+    """
 
     def __init__(self, limit: int) -> None:
         self._limit, self._spent = limit, 0
