@@ -1,4 +1,4 @@
-// Wires the page together, and words what is happening.
+// Wires the page together, and says in words what is happening.
 
 import { Playout } from "./playout.js";
 import { Seat } from "./seat.js";

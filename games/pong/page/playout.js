@@ -3,7 +3,7 @@
 const DELAY = 2; // Ticks behind the newest state.
 const KEPT = 12;
 const STEERING = 0.05;
-const LEAP = 0.3; // A ball that moves further in one tick has been placed, and is not slid there.
+const LEAP = 0.3; // A ball that moves further in one tick teleports, with no blending.
 
 export class Playout {
   #states = [];

@@ -1,14 +1,14 @@
 // Turns drags and keys into moves, at most one in a tick.
 //
-// A drag sets a goal, which is paid out no faster than a paddle can move. Moves that reach the server
-// in one tick are limited together, so the paddle may stop short. Once it has, the rest is sent again.
+// A drag sets a goal, which is sent as moves no longer than a paddle makes in a tick. Moves that reach
+// the server in one tick are limited together, so the paddle may stop short. The rest is then resent.
 
 const LONGEST_MOVE = 0.05;
 const TRAVEL = 0.4; // Either way from the centre.
 const KEY_SPEED = 0.025;
 const KEYS = { KeyW: 1, ArrowUp: 1, KeyS: -1, ArrowDown: -1 };
-// States in which a paddle stands still before it has arrived: if it has been seen to move since the
-// drag began, and if it has not.
+// A paddle counts as stopped once it has stood still for the first of these numbers of states. One
+// that has not moved since the drag began gets the second, as the server's answer may be on its way.
 const SETTLED = 6;
 const UNANSWERED = 60;
 

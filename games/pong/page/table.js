@@ -1,4 +1,4 @@
-// Draws the table. To the rules the ball is a point, so the field is inset by its radius.
+// Draws the table. The simulated ball is a point, so the field is inset by its radius.
 
 const COLORS = { player1: "#4cc9ff", player2: "#ff9636" };
 const BALL = "#fff6dc";
