@@ -12,12 +12,12 @@ __all__ = ["Address", "Client", "Impairment", "Limits", "NetError", "Server"]
 
 if TYPE_CHECKING:
     from net.client.client import Client
-    from net.server.loop import Server
+    from net.server.server import Server
 else:
 
     def __getattr__(name: str) -> type:
         """Load these two on first use: offline play needs replays, but neither QUIC nor TLS."""
-        modules = {"Client": "net.client.client", "Server": "net.server.loop"}
+        modules = {"Client": "net.client.client", "Server": "net.server.server"}
         if name not in modules:
             raise AttributeError(f"module 'net' has no attribute {name!r}")
         return getattr(import_module(modules[name]), name)

@@ -23,6 +23,7 @@ class Counts:
     dropped_datagrams: int = 0
     rules_errors: int = 0
     recording_errors: int = 0
+    peer_errors: int = 0
     refusals: Counter[str] = field(default_factory=Counter)
     """By cause."""
 
@@ -32,7 +33,7 @@ class TickTimes:
     """How long one game's ticks took, from when each was due until its packets had left."""
 
     buckets: list[int] = field(default_factory=lambda: [0] * (len(TICK_EDGES) + 1))
-    """Ticks up to each of `TICK_EDGES` and over the one before. The last holds the rest."""
+    """A histogram whose upper bounds are `TICK_EDGES`, with one more bucket for longer ticks."""
     seconds: float = 0.0
     overruns: int = 0
 
@@ -58,19 +59,19 @@ class TickTimes:
 class LoadMeter:
     """The share of the last second in which the loop was not waiting for anything.
 
-    It goes by the wall clock, so a neighbour that takes the core counts too. One long stall fills
-    only one window, and so is no overload.
+    It goes by the wall clock, so another process that takes the core counts too. It is the mean of
+    a few windows, and one long stall fills only one of them, so that is not taken for overload.
     """
 
     def __init__(self, now: float) -> None:
         self.busy = 0.0
-        self._started, self._rested = now, 0.0
+        self._started, self._waited = now, 0.0
         self._windows = deque([0.0] * LOAD_WINDOWS, LOAD_WINDOWS)
 
-    def rested(self, seconds: float, now: float) -> None:
+    def add_wait(self, seconds: float, now: float) -> None:
         """Count a wait that has just ended."""
-        self._rested += seconds
+        self._waited += seconds
         if (length := now - self._started) >= LOAD_WINDOW:
-            self._windows.append(1 - self._rested / length)
-            self._started, self._rested = now, 0.0
+            self._windows.append(1 - self._waited / length)
+            self._started, self._waited = now, 0.0
             self.busy = sum(self._windows) / LOAD_WINDOWS

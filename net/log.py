@@ -3,10 +3,14 @@
 import json
 import logging
 import re
+from pathlib import Path
+from traceback import extract_tb, format_exception_only
 
+from net.counts import Counts
 from net.protocol.text import plain
 
 log = logging.getLogger("backcourt.net")
+PEER_ERROR = "an error in the server has ended the connection"
 _BARE = re.compile(r"[\w./:\[\]#-]+")
 
 
@@ -19,6 +23,19 @@ def log_event(event: str, level: int = logging.INFO, /, **fields: object) -> Non
         }
         line = " ".join([event, *(f"{name}={_quoted(str(value))}" for name, value in safe.items())])
         log.log(level, "%s", line, extra={"event": event, "fields": safe})
+
+
+def describe_error(error: BaseException) -> str:
+    """Return an error's type and text, even if its own `__str__` raises."""
+    return "".join(format_exception_only(error))[:300]
+
+
+def report_peer_error(counts: Counts, address: str, error: BaseException) -> None:
+    """Count and log an error that the server did not expect, in serving one connection."""
+    counts.peer_errors += 1
+    calls = extract_tb(error.__traceback__)[-3:]
+    where = " ".join(f"{Path(call.filename).name}:{call.lineno}" for call in calls)
+    log_event("peer_error", logging.ERROR, address=address, error=describe_error(error), at=where)
 
 
 def _quoted(text: str) -> str:

@@ -18,13 +18,14 @@ import pytest
 
 from games.hoops import HOOPS
 from net.hosting.metrics import MetricsSample
-from net.loadtest.client import Target
-from net.loadtest.generator import LoadGenerator, find_target
+from net.loadtest.generator import LoadGenerator
+from net.loadtest.target import Target, find_target
+from net.transport.connections import Endpoint
 from perf.test_capacity_bare import bare_loop
 from tests.net.hosting.served import Served, fetch
 
 SECONDS, ROUNDS = 4, 5
-FRAME_BYTES = 9
+DELTA_BYTES = 9
 """What Hoops' `Confirmed` holds on average under this load. The bytes are compared below."""
 TARGET = 1.6
 
@@ -51,7 +52,7 @@ def under_load(process, target, read, rooms):
     clients = rooms * HOOPS.seats
     with (
         apart(process),
-        closing(LoadGenerator(HOOPS, target, rooms, calls_a_second=150)) as generator,
+        closing(LoadGenerator(HOOPS, target, rooms, dials_a_second=150)) as generator,
     ):
         generator.run(lambda: generator.seated == clients)
         play(1.5)
@@ -79,12 +80,12 @@ def served(folder, rooms):
 def bare(folder, rooms):
     context = get_context("fork")
     figures, (ours, theirs) = context.RawArray("d", 4), context.Pipe()
-    arguments = (theirs, folder, HOOPS.tick_rate, FRAME_BYTES, figures)
+    arguments = (theirs, folder, HOOPS.tick_rate, DELTA_BYTES, figures)
     process = context.Process(target=bare_loop, args=arguments, daemon=True)
     process.start()
     try:
         place, fingerprint = ours.recv()
-        target = Target(socket.AF_INET, place, fingerprint, None)
+        target = Target(Endpoint(socket.AF_INET, place), fingerprint, None)
         return under_load(process, target, lambda: list(figures), rooms)
     finally:
         process.kill()

@@ -17,7 +17,7 @@ from net.transport.quic import ID_BYTES, LENGTH_BYTES, PACKET_BYTES, STREAM, con
 from net.transport.quic_listener import RECEIVE_BUFFER, STREAM_WINDOW
 
 
-def bare_loop(pipe, folder, rate, frame_bytes, figures):
+def bare_loop(pipe, folder, rate, delta_bytes, figures):
     """Send the port and fingerprint down the pipe, and keep CPU, ticks and bytes in `figures`."""
     identity = Certificate(folder=folder)
     settings = configuration(is_client=False, window=STREAM_WINDOW)
@@ -54,7 +54,7 @@ def bare_loop(pipe, folder, rate, frame_bytes, figures):
                     _seat(quic, tick)
         ahead, early = tick + EARLY_TICKS, EARLY_TICKS * wire.EARLY_STEPS
         confirmed = wire.Confirmed(
-            1, tick, tick, 1, bytes(frame_bytes), ahead, tick, early, 9, 0, 0
+            1, tick, tick, 1, bytes(delta_bytes), ahead, tick, early, 9, 0, 0
         )
         message = wire.encode(confirmed)
         for quic, playing in seated.items():

@@ -9,12 +9,13 @@ import pytest
 
 from ecs import BOT
 from games.hoops import HOOPS
-from net import Client, Impairment, Limits, Server
+from net import Client, Impairment, Server
 from net.protocol import wire
 from net.protocol.controls import InputLayout
 from net.protocol.stats import Stats
 from net.rollback.deltas import TickInputs
 from net.rollback.timeline import Timeline
+from net.server.config import ServerConfig
 from net.server.core import ServerCore
 from tests.net.firewall import Firewall
 from tests.net.loopback import play, poll_until
@@ -122,12 +123,12 @@ class Sink:
 
 def test_a_tick_of_100_rooms_and_400_clients_beside_the_bare_step(benchmark, versus):
     """All that the server does but QUIC: a packet in and a packet out for each client."""
-    core, behind = ServerCore([HOOPS], Limits()), 7
+    core, behind = ServerCore([HOOPS], ServerConfig()), 7
     peers = [core.accept(Sink(), 0.0) for _ in range(100 * HOOPS.seats)]
     for peer in peers:
         peer.received(wire.encode(hello(HOOPS)), 0.0)
         peer.received(wire.encode(wire.Quick()), 0.0)
-    simulation, bots, packets = core.lobby.simulations["hoops"], HOOPS.new_bots(), []
+    simulation, bots, packets = core.simulations["hoops"], HOOPS.new_bots(), []
 
     def decide():
         tick, moves = simulation.rooms[0].tick, bots(simulation.world)
@@ -138,13 +139,13 @@ def test_a_tick_of_100_rooms_and_400_clients_beside_the_bare_step(benchmark, ver
         ]
 
     def tick():
-        now = simulation.due
+        now = simulation.clock.due
         for peer, packet in zip(peers, packets, strict=True):
             peer.received(packet, now)
         core.advance(now)
 
     benchmark.pedantic(tick, setup=decide, rounds=60, warmup_rounds=40)
     assert len(core.peers) == len(peers)
-    inputs = LAYOUT.inputs(simulation._records)
+    inputs = LAYOUT.inputs(simulation.model._records)
     work = "A server's tick, 100 rooms and 400 clients, without QUIC"
     versus(work, "the bare step", lambda: HOOPS.step(simulation.world, inputs), rounds=20)

@@ -27,12 +27,12 @@ class Bench:
     """A server that is turned by hand, on a clock that moves one tick at a time."""
 
     def __init__(self, server):
-        self.server, self.simulation = server, server._core.lobby.simulations["pong"]
+        self.server, self.simulation = server, server._core.simulations["pong"]
         self.now, self.spent = time.monotonic(), Counter()
         self.players = []
-        codec = self.simulation._state_codec
+        codec = self.simulation.model._codec
         self.simulation._step = self.timed("stepping", self.simulation._step)
-        self.simulation._confirm = self.timed("confirming", self.simulation._confirm)
+        self.simulation.model.publish = self.timed("confirming", self.simulation.model.publish)
         codec.encode = self.timed("encoding", codec.encode)
         self.simulation._gather = self.timed("the rest", self.simulation._gather)
 
@@ -68,7 +68,7 @@ class Bench:
         """Return the seconds of CPU that each stage took, and the bytes that players got."""
         for tcp, frames in self.players:
             tcp.send(frames[number // 20 % 2])
-        self.now, self.spent = self.simulation.due, Counter()
+        self.now, self.spent = self.simulation.clock.due, Counter()
         self.timed("receiving", self.read)()
         self.timed("advancing", self.simulation.advance)(self.now)
         self.timed("sending", self.server._flush)(self.now)
@@ -95,7 +95,7 @@ def test_cpu_per_room_and_tick(figure, tmp_path, rooms):
         for _ in range(2 * rooms):
             bench.seat(stack.enter_context(socket.create_connection(("127.0.0.1", server.port))))
         ticks = [bench.tick(number) for number in range(TICKS)]
-        assert len(bench.simulation.states) == rooms == len(server._core.peers) / 2
+        assert len(bench.simulation.model.states) == rooms == len(server._core.peers) / 2
         assert PONG.results(bench.simulation.world).score.any(axis=1).all()
     each = {stage: median(spent[stage] for spent, _ in ticks) / rooms * 1e6 for stage in STAGES}
     parts = ", ".join(f"{stage} {micros:.2f}" for stage, micros in each.items())

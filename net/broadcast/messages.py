@@ -10,7 +10,7 @@ from msgspec import DecodeError, Meta, Struct, defstruct, json, structs
 from ecs import Array, Game, World
 from ecs.internal import Field, controls_of
 from net.errors import WireError
-from net.transport.websocket import TextMessage
+from net.protocol.link import TextMessage
 
 Tree = Mapping[str, Any]
 _encode = json.Encoder().encode
@@ -35,7 +35,7 @@ class StateCodec:
         self._structs: dict[tuple[str, ...], type[Struct]] = {}
 
     def encode(self, world: World) -> list[TextMessage]:
-        """Return a message for each match. No Python code runs for a single one."""
+        """Return a message for each match. The loop over matches runs in C, inside `map`."""
         messages = map(Message, repeat("game:setState"), self._rows(self._state(world)))
         return list(map(TextMessage, map(_encode, messages)))
 

@@ -5,17 +5,16 @@ from struct import Struct
 
 from net.errors import WireError
 from net.protocol.controls import InputLayout, wire_type
-from net.rollback.input_buffer import Inbox
 
 _WIDE = {"l": "q", "L": "Q"}
 """numpy's letters for 64-bit integers mean 32 bits to `struct`."""
 
 
-class MoveBuffer(Inbox):
-    """A summed control is limited once, as the tick takes it, so the order of moves is moot."""
+class MoveBuffer:
+    """An `InputSource`. A sum is limited only as the tick takes it, so moves add in any order."""
 
     def __init__(self, layout: InputLayout) -> None:
-        super().__init__(layout, lead=0, grace=0)
+        self._layout, self._last = layout, layout.rest
         types = [wire_type(field) for field in layout.controls]
         letters = (_WIDE.get(t.char, t.char) if t.itemsize == 8 else t.char for t in types)
         self._record = Struct("<" + "".join(letters))

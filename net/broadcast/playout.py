@@ -4,16 +4,17 @@ from collections import deque
 
 from ecs import Array, Game
 from net.broadcast.messages import StateCodec
-from net.rollback.timeline import OnTick
+from net.protocol.models import OnTick
 
-LEAST_DELAY, MOST_DELAY = 1.5, 8.0
-"""Ticks by which drawing trails the newest state. Each time that states run out, it grows."""
+MIN_DELAY, MAX_DELAY = 1.5, 8.0
+"""Ticks by which drawing trails the newest state."""
 BACK_OFF = 0.5
+"""What the delay grows by, each time that states run out."""
 RECOVERY = 0.002
 """What the delay shrinks by in a tick."""
-STEERING = 0.05
-"""The share of its error that the clock makes good in a tick."""
-KEPT = 16
+GAIN = 0.05
+"""The share of its error that the clock corrects in a tick."""
+MAX_WAITING = 16
 
 
 class PlayoutBuffer:
@@ -24,13 +25,9 @@ class PlayoutBuffer:
         game.open(self.world, 0)
         self.tick = self.newest = self._before = 0
         self._codec, self._on_tick = StateCodec(game), on_tick
-        self._waiting: deque[tuple[int, list[Array]]] = deque(maxlen=KEPT)
-        self._clock, self._delay = 0.0, LEAST_DELAY
+        self._waiting: deque[tuple[int, list[Array]]] = deque(maxlen=MAX_WAITING)
+        self._clock, self._delay = 0.0, MIN_DELAY
         self._starved = False
-
-    @property
-    def confirmed(self) -> int:
-        return self.tick
 
     @property
     def fraction(self) -> float:
@@ -51,10 +48,10 @@ class PlayoutBuffer:
         """Move the clock on, and show the states that it has reached."""
         clock = self._clock + ticks
         late = self.newest - self._delay - clock
-        clock += late if late > MOST_DELAY else late * min(STEERING * ticks, 1)
+        clock += late if late > MAX_DELAY else late * min(GAIN * ticks, 1)
         starved = clock > self.newest
         change = BACK_OFF if starved and not self._starved else -RECOVERY * ticks
-        self._delay = min(max(self._delay + change, LEAST_DELAY), MOST_DELAY)
+        self._delay = min(max(self._delay + change, MIN_DELAY), MAX_DELAY)
         self._clock, self._starved = min(max(clock, self._clock), self.newest), starved
         while self._waiting and self._clock > self.tick:
             self._before, (self.tick, values) = self.tick, self._waiting.popleft()

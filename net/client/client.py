@@ -11,7 +11,7 @@ from net.stored import data_folder
 from net.transport.address import Address
 from net.transport.dialer import Dialer
 from net.transport.impairment import Impairment
-from net.transport.pins import CertificatePin
+from net.transport.pins import PINS_FILE, CertificatePin
 
 log = logging.getLogger("backcourt.net")
 
@@ -43,8 +43,8 @@ class Client(Session):
         self.dump: Path | None = None
         """The file that the last desync left."""
         self._folder = data_folder(folder)
-        pin = CertificatePin(self.address, self._folder / "known_servers.json")
-        dial = Dialer(self.address, pin, impairment or Impairment())
+        pin = CertificatePin(self.address, self._folder / PINS_FILE)
+        dial = Dialer(self.address, pin.check, impairment or Impairment())
         super().__init__(game, dial, name=name, password=password)
         if self.address.room:
             self.join(self.address.room)

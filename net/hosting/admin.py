@@ -23,12 +23,12 @@ from net.hosting.http_server import HttpReply, HttpServer
 
 LOOPBACK = "127.0.0.1"
 TIMEOUT = 10.0
-Obey = Callable[[str, str], object]
+RunCommand = Callable[[str, str], object]
 """Takes a command and its argument, and returns an answer that JSON can hold."""
 
 
 class AdminKey(Struct):
-    """What lets its reader command one server."""
+    """The contents of that file: all that is needed to send one server commands."""
 
     port: int
     """The one that players use."""
@@ -51,10 +51,10 @@ class AdminKey(Struct):
 
 
 class AdminServer:
-    """The server's end."""
+    """The server's end of the channel."""
 
-    def __init__(self, folder: Path, port: int, fingerprint: str, obey: Obey) -> None:
-        self._obey, self._secret = obey, secrets.token_hex()
+    def __init__(self, folder: Path, port: int, fingerprint: str, run: RunCommand) -> None:
+        self._run, self._secret = run, secrets.token_hex()
         self._http = HttpServer(LOOPBACK, 0, self._answer)
         self._path = folder / "running" / f"{port}.json"
         try:
@@ -76,14 +76,14 @@ class AdminServer:
             return HttpReply(HTTPStatus.FORBIDDEN, b"the secret is wrong")
         command, _, argument = request.path[1:].partition("/")
         try:
-            answer = self._obey(command, unquote(argument))
+            answer = self._run(command, unquote(argument))
         except NetError as error:
             return HttpReply(HTTPStatus.BAD_REQUEST, str(error).encode())
         return HttpReply(HTTPStatus.OK, json.encode(answer), "application/json")
 
 
 def running(folder: Path, port: int | None = None) -> list[AdminKey]:
-    """Return the keys of the servers that use a data folder. A killed one leaves a dead key."""
+    """Return the keys of the servers that use a data folder. Stale keys are left out."""
     keys = []
     for path in sorted((folder / "running").glob(f"{port or '*'}.json")):
         with suppress(OSError, DecodeError, NetError):

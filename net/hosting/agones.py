@@ -1,8 +1,8 @@
-"""Keeps Agones told how the server stands, from threads that read only the stats.
+"""Keeps Agones told how the server stands, from threads that read only its `ServerStats`.
 
-An allocation adds one to the `rooms` counter before its player has come. That is a *promise*. The
-counter should be the open rooms plus the promises: a room that opens keeps the oldest promise, and
-one that nobody comes for is given back.
+An allocation adds one to the `rooms` counter before its player has come, and is *pending* until a
+room opens. The counter should be the open rooms plus the pending allocations. So a room that opens
+ends the oldest pending one, and one that nobody comes for expires.
 """
 
 import logging
@@ -40,7 +40,7 @@ class Reconciler:
         self._accepting: bool | None = None
         self._has_counter = True
         self._pending: deque[float] = deque()
-        """When each runs out."""
+        """When each pending allocation expires."""
         self._expected = self._opened = 0
         self._needed_at: float | None = None
 
@@ -58,28 +58,28 @@ class Reconciler:
             self._announced = True
             self._announce(Address(status.address, port, None, self._fingerprint))
         if self._has_counter:
-            self._count(stats, now)
-        self._protect(status, stats, now)
+            self._update_counter(stats, now)
+        self._update_state(status, stats, now)
         if (accepting := not (stats.draining or stats.overloaded)) != self._accepting:
             sidecar.publish("label", "accepting", str(accepting).lower())
             self._accepting = accepting
 
-    def _count(self, stats: ServerStats, now: float) -> None:
+    def _update_counter(self, stats: ServerStats, now: float) -> None:
         try:
             counter = self._sidecar.rooms()
         except RefusedError as error:
             self._has_counter = False
             log_event("agones_no_counter", logging.WARNING, cause=error)
             return
-        promises, capacity = self._pending, min(counter.capacity, self._most_rooms)
+        pending, capacity = self._pending, min(counter.capacity, self._most_rooms)
         if counter.count > self._expected:
-            promises.extend([now + ALLOCATION_WAIT] * min(counter.count - self._expected, capacity))
+            pending.extend([now + ALLOCATION_WAIT] * min(counter.count - self._expected, capacity))
             self._needed_at = now
-        kept, self._opened = stats.counts.rooms_opened - self._opened, stats.counts.rooms_opened
-        while promises and (kept > 0 or promises[0] <= now):
-            promises.popleft()
-            kept -= 1
-        wanted = min(stats.rooms + len(promises), capacity)
+        opened, self._opened = stats.counts.rooms_opened - self._opened, stats.counts.rooms_opened
+        while pending and (opened > 0 or pending[0] <= now):
+            pending.popleft()
+            opened -= 1
+        wanted = min(stats.rooms + len(pending), capacity)
         # If the answer is lost, either outcome must not look like a new allocation.
         self._expected = max(counter.count, wanted)
         try:
@@ -91,8 +91,8 @@ class Reconciler:
         except RefusedError:  # An allocation got in between. The next step reads the new count.
             self._expected = min(self._expected, counter.count)
 
-    def _protect(self, status: Status, stats: ServerStats, now: float) -> None:
-        """Agones scales down only servers that are not `Allocated`."""
+    def _update_state(self, status: Status, stats: ServerStats, now: float) -> None:
+        """Be `Allocated` while in use, as Agones scales down only the servers that are not."""
         allocated = status.state == "Allocated"
         if stats.guests or (allocated and self._needed_at is None):
             self._needed_at = now
@@ -107,7 +107,7 @@ class Reconciler:
 
 
 class Agones:
-    """Health has a thread to itself, so that a slow counter cannot cost the server its life."""
+    """Health pings have their own thread, so that a slow call cannot get the server killed."""
 
     def __init__(
         self, sidecar: Sidecar, reconciler: Reconciler, stats: Callable[[], ServerStats]

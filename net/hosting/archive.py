@@ -9,9 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryFile
 
 from ecs import Game
-from net.counts import Counts
 from net.errors import NetError
-from net.log import log_event
+from net.log import describe_error, log_event
 from net.replay import SUFFIX, file_name
 
 _REPLAY_NAME = re.compile(r".*-(\d{8}T\d{6}Z)-[A-Z0-9]{5}(-\d+)?")
@@ -20,8 +19,10 @@ ERROR_LOG_INTERVAL = 60.0
 
 
 class Archive:
-    def __init__(self, folder: Path, keep: int, counts: Counts) -> None:
-        self._folder, self._keep, self._counts = folder, keep, counts
+    """A `ReplayStore`."""
+
+    def __init__(self, folder: Path, keep: int) -> None:
+        self._folder, self._keep = folder, keep
         self._opening_bytes: dict[Path, int] = {}
         self._logged_at = float("-inf")
         try:
@@ -51,11 +52,10 @@ class Archive:
         else:
             _delete(path)
 
-    def failed(self, error: OSError) -> None:
-        self._counts.recording_errors += 1
+    def failed(self, error: Exception) -> None:
         if (now := time.monotonic()) > self._logged_at + ERROR_LOG_INTERVAL:
             self._logged_at = now
-            log_event("recording_failed", logging.ERROR, cause=error)
+            log_event("recording_failed", logging.ERROR, cause=describe_error(error))
 
     def _prune(self) -> None:
         while len(self._kept) > self._keep:

@@ -10,7 +10,7 @@ from tempfile import mkdtemp
 
 from ecs import EcsError, save_world
 from net.log import log_event
-from net.server.simulation import GameFailure
+from net.server.config import GameFailure
 
 VERSION = 1
 KEPT = 20
@@ -18,7 +18,7 @@ KEPT = 20
 
 def save_crash(folder: Path, failure: GameFailure) -> None:
     game, inputs = failure.game, failure.inputs
-    facts = {
+    tick = {
         "version": VERSION,
         "game": game.name,
         "rules_version": game.rules_version,
@@ -29,12 +29,12 @@ def save_crash(folder: Path, failure: GameFailure) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         for old in sorted(folder.glob("*Z-*"))[: 1 - KEPT]:
             shutil.rmtree(old)
-        place = Path(mkdtemp(prefix=time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()), dir=folder))
+        report = Path(mkdtemp(prefix=time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()), dir=folder))
         trace = "".join(traceback.format_exception(failure.error))
-        (place / "traceback.txt").write_text(trace, "utf-8", "backslashreplace")
-        (place / "tick.json").write_text(json.dumps(facts), "utf-8")
-        save_world(failure.world, place / "world.bcw")
+        (report / "traceback.txt").write_text(trace, "utf-8", "backslashrereport")
+        (report / "tick.json").write_text(json.dumps(tick), "utf-8")
+        save_world(failure.world, report / "world.bcw")
     except (OSError, EcsError) as error:
         log_event("crash_not_saved", logging.ERROR, game=game.name, cause=error)
     else:
-        log_event("crash_saved", logging.ERROR, game=game.name, folder=place)
+        log_event("crash_saved", logging.ERROR, game=game.name, folder=report)

@@ -17,59 +17,67 @@ from net.hosting.crashes import save_crash
 from net.hosting.drain import Drain
 from net.hosting.http_server import HttpServer
 from net.hosting.metrics import Metrics
-from net.hosting.moderation import Moderation
+from net.hosting.moderation import Moderation, read_bans
 from net.hosting.settings import Settings
 from net.hosting.sidecar import Sidecar
 from net.hosting.stats import STALL, collect_stats
-from net.log import log_event
-from net.server.loop import Server
+from net.log import describe_error, log_event
+from net.server.config import ServerConfig
+from net.server.core import ServerCore
+from net.server.loop import ServerLoop
 from net.stored import data_folder
 from net.transport.address import Address
+from net.transport.certificate import Certificate
 
 STATS_INTERVAL = 0.25
 RECOVERED = 0.95
 """The share of the limit `busy` to which the load must fall before newcomers are let in again."""
 
 
-class Host(Server):
-    """Only the loop touches the lobby. Other threads read `stats`, or queue an order for it."""
+class Host:
+    """Run or start `server`, and all the rest ends when that stops.
+
+    Only the server's loop touches the lobby. Other threads read `stats`, or queue a command for it.
+    """
 
     def __init__(
         self,
         games: Iterable[Game],
         settings: Settings,
-        of_games: Mapping[str, Component] | None = None,
+        game_settings: Mapping[str, Component] | None = None,
     ) -> None:
-        folder = data_folder(settings.data)
-        super().__init__(
-            games,
-            hosts=settings.hosts,
-            port=settings.port,
-            password=settings.password,
-            certificate=settings.certificate,
-            key=settings.key,
+        self._settings, folder = settings, data_folder(settings.data)
+        certificate = Certificate(settings.certificate, settings.key, folder)
+        config = ServerConfig(
             limits=settings.limits,
-            folder=folder,
+            password=settings.password,
+            bans=read_bans(folder / "bans.json"),
+            game_settings=game_settings or {},
+            replays=Archive(settings.record, settings.keep_replays) if settings.record else None,
+            on_failure=partial(save_crash, folder / "crashes"),
         )
-        self.stats = collect_stats(self._core, 0, time.monotonic())
+        self._core = core = ServerCore(games, config)
+        self.stats = collect_stats(core, 0, time.monotonic())
         self.metrics_port: int | None = None
         self.drain_asked = False
-        self._settings = settings
         self._drain: Drain | None = None
-        self._orders: SimpleQueue[tuple[str, str, Future[object]]] = SimpleQueue()
+        self._moderation = Moderation(core, folder / "bans.json")
+        self._commands: SimpleQueue[tuple[str, str, Future[object]]] = SimpleQueue()
         self._metrics = Metrics(lambda: self.stats)
-        self._around = ExitStack()
+        self._services = ExitStack()
+        self.server = ServerLoop(
+            core,
+            certificate,
+            settings.hosts,
+            settings.port,
+            after_turn=self._after_turn,
+            after_close=self._services.close,
+        )
         try:
-            self._moderation = Moderation(self._core, folder / "bans.json")
-            record, counts = settings.record, self._core.counts
-            archive = Archive(record, settings.keep_replays, counts) if record else None
-            for name, simulation in self._core.lobby.simulations.items():
-                simulation.settings = (of_games or {}).get(name)
-                simulation.on_failure = partial(save_crash, folder / "crashes")
-                simulation.record_to(archive)
-            self._open_side_doors()
+            self._serve_metrics()
+            self._serve_admin()
         except BaseException:
-            self._close()
+            self.server.stop()
             raise
 
     def drain(self) -> None:
@@ -78,32 +86,34 @@ class Host(Server):
 
     def report_to_agones(self, port: int, announce: Callable[[Address], object]) -> None:
         """`announce` is given the server's public address, on another thread."""
-        sidecar = Sidecar(port)
-        agent = Reconciler(sidecar, self.fingerprint, self._settings.limits.rooms, announce)
-        self._around.callback(Agones(sidecar, agent, lambda: self.stats).close)
+        sidecar, rooms = Sidecar(port), self._settings.limits.rooms
+        reconciler = Reconciler(sidecar, self.server.fingerprint, rooms, announce)
+        self._services.callback(Agones(sidecar, reconciler, lambda: self.stats).close)
 
-    def _open_side_doors(self) -> None:
+    def _serve_metrics(self) -> None:
         settings = self._settings
         if settings.metrics_port is not None:
-            pages = HttpServer(settings.metrics_host, settings.metrics_port, self._metrics.answer)
-            self._around.callback(pages.close)
-            self.metrics_port = pages.port
+            http = HttpServer(settings.metrics_host, settings.metrics_port, self._metrics.answer)
+            self._services.callback(http.close)
+            self.metrics_port = http.port
+
+    def _serve_admin(self) -> None:
+        folder, server = data_folder(self._settings.data), self.server
         try:
-            control = AdminServer(
-                data_folder(settings.data), self.port, self.fingerprint, self._obey
-            )
+            admin = AdminServer(folder, server.port, server.fingerprint, self._submit)
         except OSError as error:  # A full disk must not keep a server from starting.
             log_event("admin_unavailable", logging.WARNING, cause=error)
         else:
-            self._around.callback(control.close)
+            self._services.callback(admin.close)
 
-    def _obey(self, command: str, target: str) -> object:
+    def _submit(self, command: str, target: str) -> object:
+        """On the admin's thread: answer a command, waiting for the loop if it needs the lobby."""
         if command == "ping":
             return True
         if command == "metrics":
             return self._metrics.text().decode()
         answer: Future[object] = Future()
-        self._orders.put((command, target, answer))
+        self._commands.put((command, target, answer))
         try:
             return answer.result(2 * STALL)
         except TimeoutError:
@@ -111,31 +121,32 @@ class Host(Server):
                 raise NetError("the server's loop has stalled, and nothing was done") from None
             return answer.result()
 
-    def _attend(self, now: float, *, ticked: bool) -> None:
-        while not self._orders.empty():
-            command, target, answer = self._orders.get()
-            if answer.set_running_or_notify_cancel():
-                try:
-                    answer.set_result(self._moderation.obey(command, target, now))
-                except NetError as error:
-                    answer.set_exception(error)
-        counting = now >= self.stats.taken_at + STATS_INTERVAL
-        if self.drain_asked and (ticked or counting or not self._drain):
+    def _after_turn(self, now: float, ticked: bool) -> None:
+        self._run_commands(now)
+        stats_due = now >= self.stats.taken_at + STATS_INTERVAL
+        if self.drain_asked and (ticked or stats_due or not self._drain):
             self._drain = self._drain or Drain(self._core, self._settings.drain_seconds, now)
             if self._drain.advance(now):
-                self._stopping = True
-        if counting:
-            self._weigh_load()
-            self.stats = collect_stats(self._core, self._load.busy, now)
+                self.server.stop()
+        if stats_due:
+            self._check_overload()
+            self.stats = collect_stats(self._core, self.server.busy, now)
 
-    def _weigh_load(self) -> None:
-        admission, busy = self._core.lobby.admission, self._load.busy
-        overloaded = busy > self._core.limits.busy * (RECOVERED if admission.overloaded else 1)
+    def _run_commands(self, now: float) -> None:
+        while not self._commands.empty():
+            command, target, answer = self._commands.get()
+            if answer.set_running_or_notify_cancel():
+                try:
+                    answer.set_result(self._moderation.run(command, target, now))
+                except NetError as error:
+                    answer.set_exception(error)
+                except Exception as error:
+                    answer.set_exception(NetError(f"{command} failed: {describe_error(error)}"))
+
+    def _check_overload(self) -> None:
+        admission, busy = self._core.admission, self.server.busy
+        overloaded = busy > self._settings.limits.busy * (RECOVERED if admission.overloaded else 1)
         if overloaded != admission.overloaded:
             admission.overloaded = overloaded
             level = logging.WARNING if overloaded else logging.INFO
             log_event("overloaded" if overloaded else "recovered", level, busy=round(busy, 2))
-
-    def _close(self) -> None:
-        with self._around:
-            super()._close()

@@ -10,16 +10,16 @@ from typing import Any, NamedTuple
 
 from net.errors import NetError
 
-CALLERS = 16
-"""Served at once. Any more are hung up on."""
+MAX_CONNECTIONS = 16
+"""Served at once. Any more are closed unanswered."""
 TIMEOUT = 5.0
-POLL = 0.1
+POLL_INTERVAL = 0.1
 
 
 class HttpReply(NamedTuple):
     status: HTTPStatus
     body: bytes
-    kind: str = "text/plain; charset=utf-8"
+    content_type: str = "text/plain; charset=utf-8"
 
 
 Answer = Callable[[BaseHTTPRequestHandler], HttpReply]
@@ -28,11 +28,11 @@ Answer = Callable[[BaseHTTPRequestHandler], HttpReply]
 class HttpServer(ThreadingTCPServer):
     daemon_threads = True
     allow_reuse_address = hasattr(socket, "AF_UNIX")  # On Windows it would share a port in use.
-    request_queue_size = CALLERS
+    request_queue_size = MAX_CONNECTIONS
 
     def __init__(self, host: str, port: int, answer: Answer) -> None:
         self.answer = answer
-        self._places = BoundedSemaphore(CALLERS)
+        self._slots = BoundedSemaphore(MAX_CONNECTIONS)
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
             super().__init__((host, port), _Request)
@@ -40,23 +40,25 @@ class HttpServer(ThreadingTCPServer):
             cause = getattr(error, "strerror", error)
             raise NetError(f"cannot listen on port {port} ({host}): {cause}") from None
         self.port: int = self.socket.getsockname()[1]
-        Thread(target=self.serve_forever, args=(POLL,), name="backcourt http", daemon=True).start()
+        Thread(
+            target=self.serve_forever, args=(POLL_INTERVAL,), name="backcourt http", daemon=True
+        ).start()
 
     def close(self) -> None:
         self.shutdown()
         self.server_close()
 
     def verify_request(self, request: Any, client_address: Any) -> bool:
-        return self._places.acquire(blocking=False)
+        return self._slots.acquire(blocking=False)
 
     def process_request_thread(self, request: Any, client_address: Any) -> None:
         try:
             super().process_request_thread(request, client_address)
         finally:
-            self._places.release()
+            self._slots.release()
 
     def handle_error(self, request: Any, client_address: Any) -> None:
-        """A caller that hangs up half way is no event."""
+        """Print nothing. The base class prints a traceback whenever a caller hangs up early."""
 
 
 class _Request(BaseHTTPRequestHandler):
@@ -64,15 +66,15 @@ class _Request(BaseHTTPRequestHandler):
     timeout = TIMEOUT
 
     def do_GET(self) -> None:
-        page = self.server.answer(self)
-        self.send_response(page.status)
-        self.send_header("Content-Type", page.kind)
-        self.send_header("Content-Length", str(len(page.body)))
+        reply = self.server.answer(self)
+        self.send_response(reply.status)
+        self.send_header("Content-Type", reply.content_type)
+        self.send_header("Content-Length", str(len(reply.body)))
         self.end_headers()
         if self.command != "HEAD":
-            self.wfile.write(page.body)
+            self.wfile.write(reply.body)
 
     do_HEAD = do_POST = do_GET  # noqa: N815
 
     def log_message(self, format: str, *args: Any) -> None:
-        """Nor is a request."""
+        """Print nothing. The base class prints a line for every request."""

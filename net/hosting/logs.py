@@ -13,8 +13,8 @@ from net.protocol.text import plain
 
 BACKLOG = 10_000
 """Lines that may wait. Any more are lost, and a line says how many."""
-GAP = 0.1
-LAST_WAIT = 2.0
+WRITE_INTERVAL = 0.1
+FLUSH_TIMEOUT = 2.0
 
 
 def line(record: logging.LogRecord, form: LogFormat) -> str:
@@ -29,8 +29,8 @@ def line(record: logging.LogRecord, form: LogFormat) -> str:
     return json.dumps({"time": time, "level": level, "event": event, **fields})
 
 
-class _Backlog(logging.Handler):
-    """The writer comes by the clock. Waking it for each event would take the loop's turn."""
+class _QueueHandler(logging.Handler):
+    """The writer wakes on a timer. Waking it for each event would take the GIL from the loop."""
 
     def __init__(self, form: LogFormat, write: Callable[[str], object]) -> None:
         super().__init__()
@@ -52,12 +52,12 @@ class _Backlog(logging.Handler):
 
     def finish(self) -> None:
         self._finished.set()
-        self._writer.join(LAST_WAIT)
+        self._writer.join(FLUSH_TIMEOUT)
 
     def _write_all(self) -> None:
         finished = False
         while not finished:
-            finished = self._finished.wait(GAP)
+            finished = self._finished.wait(WRITE_INTERVAL)
             if records := [self._records.popleft() for _ in range(len(self._records))]:
                 with suppress(OSError):  # The log's disk is full, or its reader has gone.
                     self._write("\n".join(line(record, self._form) for record in records))
@@ -71,7 +71,7 @@ def _loss(lines: int) -> logging.LogRecord:
 @contextmanager
 def logging_to(write: Callable[[str], object], form: LogFormat) -> Iterator[None]:
     """Send the server's events, and any library's warnings, to a function that takes lines."""
-    handler = _Backlog(form, write)
+    handler = _QueueHandler(form, write)
     # qh3 warns of every peer that hangs up, which the server's own event already covers.
     levels = {
         logging.getLogger("backcourt"): logging.INFO,

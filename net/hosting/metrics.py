@@ -42,6 +42,7 @@ _COUNTERS = {
     "sent_bytes": ("bytes_out", "UDP and TCP payload sent."),
     "dropped_datagrams": ("dropped_datagrams", "Of no connection, or lost to a full buffer."),
     "rules_errors": ("rules_errors", "Errors in a game's rules."),
+    "peer_errors": ("peer_errors", "Connections that an error in the server has ended."),
     "recording_errors": ("recording_errors", "Recordings that could not be written."),
 }
 

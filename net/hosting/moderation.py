@@ -8,7 +8,8 @@ from msgspec import field
 
 from net.errors import NetError
 from net.log import log_event
-from net.server.admission import BANNED, Network, address_group
+from net.server.admission import BANNED, address_group
+from net.server.config import Network
 from net.server.core import ServerCore
 from net.server.rooms import Guest
 from net.stored import VersionedFile, read_stored, write_stored
@@ -36,9 +37,8 @@ class Moderation:
 
     def __init__(self, core: ServerCore, bans: Path) -> None:
         self._core, self._lobby, self._path = core, core.lobby, bans
-        self._lobby.admission.bans = read_bans(bans)
 
-    def obey(self, command: str, target: str, now: float) -> dict[str, Any]:
+    def run(self, command: str, target: str, now: float) -> dict[str, Any]:
         match command:
             case "rooms":
                 return self._rooms()
@@ -49,7 +49,7 @@ class Moderation:
             case "unban":
                 return self._unban(target)
             case "bans":
-                return {"banned": [*map(str, self._lobby.admission.bans)]}
+                return {"banned": [*map(str, self._core.admission.bans)]}
         raise NetError(f"there is no command {command!r}")
 
     def _rooms(self) -> dict[str, Any]:
@@ -89,35 +89,33 @@ class Moderation:
         return removed
 
     def _ban(self, target: str, now: float) -> dict[str, Any]:
-        admission = self._lobby.admission
+        admission = self._core.admission
         network = _network(target) or ip_network(address_group(self._find(target).address))
-        self._keep([*dict.fromkeys([*read_bans(self._path), network])])
+        self._save([*dict.fromkeys([*read_bans(self._path), network])])
         log_event("banned", address=network)
         guests = [
             guest for guest in self._lobby.guests.values() if admission.is_banned(guest.address)
         ]
         removed = self._remove(guests, BANNED, now)
-        for peer in [
-            peer for peer, address in self._core.peers.items() if admission.is_banned(address)
-        ]:
+        for peer in [peer for peer in self._core.peers if admission.is_banned(peer.address)]:
             peer.drop(BANNED, now)
         return {"banned": str(network), "removed": removed}
 
     def _unban(self, target: str) -> dict[str, Any]:
         network, bans = _network(target), read_bans(self._path)
-        if network not in bans + self._lobby.admission.bans:
+        if network not in bans + self._core.admission.bans:
             raise NetError(f"{target!r} is not banned; `backcourt admin bans` lists what is")
-        self._keep([each for each in bans if each != network])
+        self._save([each for each in bans if each != network])
         log_event("unbanned", address=network)
         return {"unbanned": str(network)}
 
-    def _keep(self, bans: list[Network]) -> None:
+    def _save(self, bans: list[Network]) -> None:
         """Servers may share the file, so a change starts from the file and not from memory."""
         try:
             write_stored(self._path, _File(VERSION, [*map(str, bans)]))
         except OSError as error:
             raise NetError(f"cannot write {self._path}: {error.strerror}") from None
-        self._lobby.admission.bans = bans
+        self._core.admission.bans = bans
 
 
 def _network(text: str) -> Network | None:

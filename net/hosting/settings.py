@@ -43,7 +43,7 @@ class Settings:
     hosts: Names = EVERYWHERE
     port: Port = DEFAULT_PORT
     games: Names = ()
-    """None named stands for all that are installed."""
+    """If it is empty, all that are installed."""
     password: str | None = field(default=None, repr=False)
     certificate: Path | None = None
     key: Path | None = None
@@ -60,22 +60,24 @@ class Settings:
     sources: Mapping[str, GivenValue] = field(default_factory=dict, repr=False, compare=False)
     """By key, for errors that show only later."""
 
-    def of_games(self, games: Iterable[Game], others: Iterable[str] = ()) -> dict[str, Component]:
+    def game_settings(
+        self, games: Iterable[Game], others: Iterable[str] = ()
+    ) -> dict[str, Component]:
         """Return each game's settings. `others` names games that exist, but are not served."""
         kinds = {game.name: game.settings for game in games}
         values: dict[str, dict[str, Any]] = {name: {} for name in kinds}
-        for choice in self.settings:
-            _, game, name = choice.key
-            _check_known(choice, game, dict.fromkeys([*kinds, *others]), "game")
+        for given in self.settings:
+            _, game, name = given.key
+            _check_known(given, game, dict.fromkeys([*kinds, *others]), "game")
             if game in kinds:
-                _check_known(choice, name, fields_of(kinds[game]), "setting")
+                _check_known(given, name, fields_of(kinds[game]), "setting")
                 declared = fields_of(kinds[game])[name]
                 try:
-                    if declared.convert(choice.value).shape != declared.shape:
-                        raise choice.error("it takes one value")
+                    if declared.convert(given.value).shape != declared.shape:
+                        raise given.error("it takes one value")
                 except EcsError as error:
-                    raise choice.error(error) from None
-                values[game][name] = choice.value
+                    raise given.error(error) from None
+                values[game][name] = given.value
         return {name: kind(**values[name]) for name, kind in kinds.items()}
 
 
@@ -90,10 +92,10 @@ def load(config: Path | None, environment: Mapping[str, str], flags: Mapping[str
     if config is None and environment.get(PREFIX + "CONFIG"):
         config = Path(environment[PREFIX + "CONFIG"])
     values: dict[str, Any] = {"limits": Limits(), "settings": (), "sources": {}}
-    for choice in _from_file(config) if config else ():
-        _apply(choice, values, config)
-    for choice in [*_from_environment(environment), *_from_flags(flags)]:
-        _apply(choice, values, None)
+    for given in _from_file(config) if config else ():
+        _apply(given, values, config)
+    for given in [*_from_environment(environment), *_from_flags(flags)]:
+        _apply(given, values, None)
     return Settings(**values)
 
 
@@ -113,12 +115,12 @@ def _from_file(path: Path) -> Iterator[GivenValue]:
         yield from _leaves(GivenValue(str(path), (key,), value))
 
 
-def _leaves(choice: GivenValue) -> Iterator[GivenValue]:
-    if choice.key[0] in ("limits", "settings") and isinstance(choice.value, dict):
-        for name, value in choice.value.items():
-            yield from _leaves(GivenValue(choice.source, (*choice.key, name), value))
+def _leaves(given: GivenValue) -> Iterator[GivenValue]:
+    if given.key[0] in ("limits", "settings") and isinstance(given.value, dict):
+        for name, value in given.value.items():
+            yield from _leaves(GivenValue(given.source, (*given.key, name), value))
     else:
-        yield choice
+        yield given
 
 
 def _from_environment(environment: Mapping[str, str]) -> Iterator[GivenValue]:
@@ -153,31 +155,31 @@ def _typed(source: str, key: str, value: Any) -> Iterator[GivenValue]:
         yield from _leaves(GivenValue(source, (key,), table))
 
 
-def _apply(choice: GivenValue, values: dict[str, Any], file: Path | None) -> None:
-    key, *inner = choice.key
-    _check_known(choice, key, KEYS, "key")
-    values["sources"][key] = choice
+def _apply(given: GivenValue, values: dict[str, Any], file: Path | None) -> None:
+    key, *inner = given.key
+    _check_known(given, key, KEYS, "key")
+    values["sources"][key] = given
     if key == "settings":
         if len(inner) != 2:
-            raise choice.error("name a game and one of its settings, as in settings.GAME.NAME")
-        values[key] += (choice,)
+            raise given.error("name a game and one of its settings, as in settings.GAME.NAME")
+        values[key] += (given,)
     elif key == "limits":
         if len(inner) != 1:
-            raise choice.error("name one limit, as in limits.rooms")
-        _check_known(choice, inner[0], _LIMIT_TYPES, "limit")
-        limit = _converted(choice, _LIMIT_TYPES[inner[0]], strict=True)
+            raise given.error("name one limit, as in limits.rooms")
+        _check_known(given, inner[0], _LIMIT_TYPES, "limit")
+        limit = _converted(given, _LIMIT_TYPES[inner[0]], strict=True)
         if not 0 < limit < 2**31:
-            raise choice.error(f"it must be above 0 and below {2**31}, not {limit}")
+            raise given.error(f"it must be above 0 and below {2**31}, not {limit}")
         if inner == ["busy"] and limit > 1:
-            raise choice.error(f"it is a share, so at most 1, not {limit:g}")
+            raise given.error(f"it is a share, so at most 1, not {limit:g}")
         values[key] = replace(values[key], **{inner[0]: limit})
     elif key in _PATHS:
-        text = choice.value
+        text = given.value
         if not isinstance(text, str) or not text or "\0" in text:
-            raise choice.error(f"expected a path, got {text!r}")
+            raise given.error(f"expected a path, got {text!r}")
         values[key] = _beside(file, text)
     else:
-        values[key] = _converted(choice, _TYPES[key], strict=file is not None or key == "password")
+        values[key] = _converted(given, _TYPES[key], strict=file is not None or key == "password")
         if key == "games":
             names = values[key]
             values[key] = tuple(str(_beside(file, n)) if n.endswith(".py") else n for n in names)
@@ -188,17 +190,17 @@ def _beside(file: Path | None, text: str) -> Path:
     return (file.parent if file else Path()) / text
 
 
-def _converted(choice: GivenValue, kind: Any, *, strict: bool) -> Any:
+def _converted(given: GivenValue, kind: Any, *, strict: bool) -> Any:
     try:
-        return convert(choice.value, kind, strict=strict)
+        return convert(given.value, kind, strict=strict)
     except ValidationError as error:
         cause = str(error).replace("`", "").replace(" | null", "")
-        hint = '; it is "plain" or "json"' if choice.key == ("log_format",) else ""
-        raise choice.error(cause[0].lower() + cause[1:] + hint) from None
+        hint = '; it is "plain" or "json"' if given.key == ("log_format",) else ""
+        raise given.error(cause[0].lower() + cause[1:] + hint) from None
 
 
-def _check_known(choice: GivenValue, name: str, known: Iterable[str], what: str) -> None:
+def _check_known(given: GivenValue, name: str, known: Iterable[str], what: str) -> None:
     if name not in (names := list(known)):
         meant = get_close_matches(name, names, 1, 0.7)
         hint = f"did you mean {meant[0]}?" if meant else f"there are: {', '.join(names) or 'none'}"
-        raise choice.error(f"there is no such {what}; {hint}")
+        raise given.error(f"there is no such {what}; {hint}")

@@ -9,13 +9,13 @@ from msgspec import DecodeError, Struct, field, json
 
 TIMEOUT = 2.0
 COUNTER = "/v1beta1/counters/rooms"
-_FINAL = 2
-"""The `code` of an error that trying again would not mend."""
+_PERMANENT = 2
+"""The `code` of an error that trying again would not cure."""
 T = TypeVar("T")
 
 
 class UnreachableError(Exception):
-    """The sidecar is absent, slow or unwell. A call may have taken effect all the same."""
+    """The sidecar is absent, slow or failing. A call may have taken effect all the same."""
 
 
 class RefusedError(Exception):
@@ -83,5 +83,7 @@ class Sidecar:
             problem = json.decode(reply, type=_Reply)
         except (OSError, HTTPException, DecodeError) as error:
             raise UnreachableError(f"{method} {path}: {error}") from None
-        final = problem.code == _FINAL and path == COUNTER
-        raise (RefusedError if final else UnreachableError)(f"{method} {path}: {problem.message}")
+        permanent = problem.code == _PERMANENT and path == COUNTER
+        raise (RefusedError if permanent else UnreachableError)(
+            f"{method} {path}: {problem.message}"
+        )

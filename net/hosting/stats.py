@@ -8,7 +8,7 @@ from net.server.core import ServerCore
 from net.server.simulation import Simulation
 
 STALL = 3.0
-"""Seconds without a new stats, after which the loop has stalled."""
+"""Seconds without a new copy, after which the loop has stalled."""
 
 
 @dataclass(frozen=True)
@@ -44,13 +44,13 @@ def collect_stats(core: ServerCore, busy: float, now: float) -> ServerStats:
     lobby, counts = core.lobby, core.counts
     return ServerStats(
         taken_at=now,
-        games={name: _of_game(simulation) for name, simulation in lobby.simulations.items()},
+        games={name: _of_game(simulation) for name, simulation in core.simulations.items()},
         connections=len(core.peers),
         guests=len(lobby.guests),
         counts=replace(counts, refusals=counts.refusals.copy()),
         busy=busy,
-        overloaded=lobby.admission.overloaded,
-        draining=lobby.admission.draining,
+        overloaded=core.admission.overloaded,
+        draining=core.admission.draining,
     )
 
 

@@ -5,40 +5,29 @@ that change about as often as a person's. It decodes no state, so it can find no
 """
 
 from collections import deque
-from dataclasses import dataclass
 from itertools import cycle
-from math import ceil, floor
+from math import ceil, floor, inf
 from random import Random
-from typing import Any
 
 import numpy as np
 
 from ecs import Array, Game
-from net.client.session import DIAL_TIME, SILENCE
+from net.errors import NetError
+from net.loadtest.target import NAME, Target
 from net.protocol import wire
 from net.protocol.controls import HEADER, InputLayout
-from net.rollback.outgoing import KEPT
-from net.server.lobby import password_bytes
-from net.transport.connections import QuicClient
-from net.transport.dialer import QUIC_RETRIES
-from net.transport.impairment import Impairment
-from net.transport.quic import PACKET_BYTES
+from net.protocol.handshake import Handshake, hello_for
+from net.rollback.outgoing import RESEND_TIME
 
 EARLY_TICKS = 3
 """How long before its tick an input should arrive."""
-STEERING = 0.02
+LEAD_GAIN = 0.02
+"""The share of the lead's error that each of the server's reports corrects."""
 CLOCK_WINDOW = 0.5
+"""Seconds. The server's clock is judged by the quickest packet of the last two such windows."""
 SCRIPT_TICKS = 400
 CHANGES_A_SECOND, ACTIONS_A_SECOND = 3, 0.3
 """Of each held or summed control, and of each one-shot one."""
-
-
-@dataclass(frozen=True)
-class Target:
-    family: int
-    place: Any
-    fingerprint: str
-    password: str | None
 
 
 def script(game: Game, random: Random) -> list[bytes]:
@@ -59,7 +48,7 @@ def script(game: Game, random: Random) -> list[bytes]:
     return [record.tobytes()[HEADER:] for record in records]
 
 
-class LightClient(QuicClient):
+class LightClient:
     """With a `leader` it joins that client's room, and otherwise it creates one."""
 
     def __init__(
@@ -70,101 +59,87 @@ class LightClient(QuicClient):
         leader: "LightClient | None",
         now: float,
     ) -> None:
-        super().__init__(target.family, target.place, Impairment(), now)
+        self.connection = target.dial(now)
+        self.failure: str | None = None
+        """Why it has stopped. It never connects again."""
         self.room: str | None = None
         self.playing = False
         self.inputs = self.late = self.ticks = 0
-        self._game, self._target, self._leader = game, target, leader
+        self._game, self._leader = game, leader
+        self._handshake = Handshake(self.connection, hello_for(game, NAME, target.password), now)
+        self._asked_for_room = False
         self._controls = cycle(controls)
-        self._unacknowledged: deque[bytes] = deque(maxlen=round(KEPT * game.tick_rate))
-        self._greeted = self._welcomed = self._asked = False
-        self._deadline, self._retries = now + DIAL_TIME, QUIC_RETRIES
+        self._unacknowledged: deque[bytes] = deque(maxlen=round(RESEND_TIME * game.tick_rate))
         self._epoch = self._sequence = self._ack = self._newest = 0
-        self._offset = self._best = self._renew_at = float("-inf")
+        self._offset = self._window_offset = self._window_end = -inf
         self._lead = EARLY_TICKS + 1.0
 
     def turn(self, now: float) -> None:
-        """Read what has come, and send this tick's packet. `failure` says if it has ended."""
-        while not self.failure:
-            try:
-                packet = self._socket.recv(PACKET_BYTES)
-            except OSError as error:
-                self._refused(error)
-                break
-            self.answered = True
-            for data in self.read(packet, self._place, now):
-                self._deadline = now + SILENCE
-                self._handle(wire.decode(wire.FROM_SERVER, data), now)
-        if now > self._deadline:
-            self.failure = self.failure or "the server does not answer over UDP"
+        """Read what has come, and send this tick's packet."""
+        if self.failure:
+            return
+        try:
+            for message in self._handshake.receive(now):
+                self._handle(message, now)
+        except NetError as error:
+            self.failure = str(error)
         if not self.failure:
-            self._speak(now)
-            self._transmit([packet for packet, _ in self.packets(now)])
-        if self.failure and self.answered and not self.ready and self._retries:
-            self._retries -= 1
-            self.close(now)
-            super().__init__(self._target.family, self._target.place, Impairment(), now)
+            self._send(now)
+            self.connection.flush(now)
 
     def quit(self, now: float) -> None:
-        if self._welcomed and not self.failure:
-            self.send(wire.encode(wire.Quit()))
-        self.close(now)
+        if not self.failure:
+            self._handshake.quit()
+        self.connection.close(now)
 
     def _handle(self, message: wire.FromServer, now: float) -> None:
-        if type(message) is wire.Confirmed and message.epoch == self._epoch:
-            self._confirm(message.last, now)
-            self.late = message.late
-            while len(self._unacknowledged) > max(0, self._newest - message.received):
-                self._unacknowledged.popleft()
-            if message.echo:
-                lead = self._lead + STEERING * (EARLY_TICKS - message.early / wire.EARLY_STEPS)
-                self._lead = min(max(lead, EARLY_TICKS), self._game.tick_rate)
-            return
         match message:
+            case wire.Confirmed() if message.epoch == self._epoch:
+                self._reach(message.last, now)
+                self.late = message.late
+                while len(self._unacknowledged) > max(0, self._newest - message.received):
+                    self._unacknowledged.popleft()
+                if message.echo:
+                    lead = self._lead + LEAD_GAIN * (EARLY_TICKS - message.early / wire.EARLY_STEPS)
+                    self._lead = min(max(lead, EARLY_TICKS), self._game.tick_rate)
             case wire.Shown():
-                self._confirm(message.tick, now)
+                self._reach(message.tick, now)
             case wire.State():
                 self._epoch, self._ack = message.epoch, message.tick
-                self._confirm(message.tick, now)
-            case wire.Welcome():
-                self._welcomed = True
+                self._reach(message.tick, now)
             case wire.Entered():
                 self.room = message.code
             case wire.Bye() | wire.Refused():
-                self.failure = message.reason
+                self.failure = self.failure or message.reason
 
-    def _confirm(self, tick: int, now: float) -> None:
-        """The quickest packets show the server's clock best, so go by the last second's."""
+    def _reach(self, tick: int, now: float) -> None:
+        """Take the news that the server has played a tick, and set the clock's offset by it."""
         self.ticks += max(0, tick - self._ack) if self.playing else 0
         self.playing, self._ack = True, max(self._ack, tick)
         offset = tick - now * self._game.tick_rate
-        self._offset, self._best = max(self._offset, offset), max(self._best, offset)
-        if now >= self._renew_at:
-            self._offset, self._best, self._renew_at = self._best, offset, now + CLOCK_WINDOW
+        self._offset = max(self._offset, offset)
+        self._window_offset = max(self._window_offset, offset)
+        if now >= self._window_end:
+            self._offset, self._window_offset = self._window_offset, offset
+            self._window_end = now + CLOCK_WINDOW
 
-    def _speak(self, now: float) -> None:
+    def _send(self, now: float) -> None:
         if self.playing and self._game.broadcast:
             self.inputs += 1
-            self.send(wire.encode(wire.Move(next(self._controls))))
+            self.connection.send(wire.encode(wire.Move(next(self._controls))))
         elif self.playing:
             self._send_inputs(floor(now * self._game.tick_rate + self._offset + self._lead))
-        elif self.ready and not self._greeted:
-            self._greet()
-        elif self._welcomed and not self._asked:
-            leader = self._leader
-            if leader is None or leader.room:
-                self._asked = True
-                self.send(wire.encode(wire.Join(leader.room or "") if leader else wire.Create()))
-            self.failure = leader.failure if leader and not leader.room else None
+        elif self._handshake.welcomed and not self._asked_for_room:
+            self._ask_for_room()
 
-    def _greet(self) -> None:
-        self._greeted, game = True, self._game
-        if self.fingerprint != self._target.fingerprint:
-            self.failure = "the server's certificate has changed"
+    def _ask_for_room(self) -> None:
+        leader = self._leader
+        if leader and not leader.room:
+            self.failure = leader.failure
             return
-        password, layout = password_bytes(self._target.password), InputLayout(game).hash
-        hello = wire.Hello(wire.PROTOCOL, game.name, game.rules_version, layout, "Load", password)
-        self.send(wire.encode(hello))
+        self._asked_for_room = True
+        request = wire.Join(leader.room) if leader and leader.room else wire.Create()
+        self.connection.send(wire.encode(request))
 
     def _send_inputs(self, newest: int) -> None:
         fresh = max(0, newest - self._newest) if self._newest else 1
@@ -176,4 +151,4 @@ class LightClient(QuicClient):
         while len(controls) > wire.DATAGRAM_PAYLOAD:
             controls = controls[len(self._unacknowledged.popleft()) :]
         packet = wire.Inputs(self._epoch, self._sequence, self._ack, self._newest, controls)
-        self.send_latest(wire.encode(packet))
+        self.connection.send_latest(wire.encode(packet))

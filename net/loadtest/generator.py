@@ -7,17 +7,14 @@ from dataclasses import dataclass, field
 from random import Random
 
 from ecs import Game
-from net.client.client import Client
-from net.errors import NetError
-from net.loadtest.client import LightClient, Target, script
+from net.loadtest.client import LightClient, script
+from net.loadtest.target import Target
 from net.protocol.text import plain
-from net.transport.address import Address
-from net.transport.dialer import RacingConnection
 
-MOMENTS = 12
-"""The clients take their turns at so many moments in each tick."""
+SLOTS = 12
+"""The clients take their turns at so many evenly spaced times in each tick."""
 SCRIPTS = 16
-CALLING = 24
+MAX_CONNECTING = 24
 """The most clients that are on their way to a seat at once."""
 
 
@@ -33,34 +30,18 @@ class LoadTotals:
     late_inputs: int = 0
     turns: int = 0
     missed_turns: int = 0
-    """Those for which the crowd itself had no time."""
+    """Those for which the generator itself had no time."""
     failures: Counter[str] = field(default_factory=Counter)
 
 
-def find_target(game: Game, address: Address, password: str | None) -> Target:
-    """Call once as a real client does, which checks the certificate, the game and the password."""
-    with Client(game, address, name="Load", password=password) as client:
-        while client.status == "connecting":
-            client.poll()
-            time.sleep(0.005)
-        if not isinstance(call := client._connection, RacingConnection):
-            raise NetError(client.reason)
-        (winner,) = call._racers
-        if winner.transport != "quic":
-            raise NetError(f"{address.endpoint} does not answer over UDP, which a load test needs")
-        return Target(
-            winner._socket.family, winner._socket.getpeername(), winner.fingerprint, password
-        )
-
-
 class LoadGenerator:
-    def __init__(self, game: Game, target: Target, rooms: int, calls_a_second: float) -> None:
-        self._game, self._target, self._gap = game, target, 1 / calls_a_second
+    def __init__(self, game: Game, target: Target, rooms: int, dials_a_second: float) -> None:
+        self._game, self._target, self._gap = game, target, 1 / dials_a_second
         self._wanted = rooms * game.seats
         self._random = Random(0)
         self._scripts = [script(game, self._random) for _ in range(SCRIPTS)]
         self._clients: list[LightClient] = []
-        self._call_at = self._due = time.monotonic()
+        self._dial_at = self._due = time.monotonic()
         self._turns = self._missed = 0
 
     @property
@@ -70,16 +51,16 @@ class LoadGenerator:
 
     def run(self, done: Callable[[], bool]) -> None:
         """Play until `done`, which is asked once a tick."""
-        step = 1 / self._game.tick_rate / MOMENTS
+        step = 1 / self._game.tick_rate / SLOTS
         while not done():
-            for moment in range(MOMENTS):
+            for slot in range(SLOTS):
                 self._due += step
                 time.sleep(max(0.0, self._due - time.monotonic()))
                 now = time.monotonic()
-                for client in self._clients[moment::MOMENTS]:
+                for client in self._clients[slot::SLOTS]:
                     client.turn(now)
-                if len(self._clients) < self._wanted and self._may_call(now):
-                    self._call(now)
+                if len(self._clients) < self._wanted and self._may_dial(now):
+                    self._dial(now)
             missed = max(0, int((time.monotonic() - self._due) * self._game.tick_rate))
             self._due += missed / self._game.tick_rate
             self._turns, self._missed = self._turns + 1 + missed, self._missed + missed
@@ -102,22 +83,16 @@ class LoadGenerator:
         while self._clients:
             self._clients.pop().quit(time.monotonic())
 
-    def _may_call(self, now: float) -> bool:
-        """A server that is slow to answer gets no pile of handshakes on top."""
-        earlier = self._clients[-CALLING : 1 - CALLING]
-        return now >= self._call_at and all(each.playing or each.failure for each in earlier)
+    def _may_dial(self, now: float) -> bool:
+        """Keep to the rate, and wait for a server that is slow to seat the earlier clients."""
+        earlier = self._clients[-MAX_CONNECTING : 1 - MAX_CONNECTING]
+        return now >= self._dial_at and all(each.playing or each.failure for each in earlier)
 
-    def _call(self, now: float) -> None:
-        self._call_at = now + self._gap
-        place = len(self._clients) % self._game.seats
+    def _dial(self, now: float) -> None:
+        self._dial_at = now + self._gap
+        seat = len(self._clients) % self._game.seats
         controls = self._random.choice(self._scripts)
         start = self._random.randrange(len(controls))
-        leader = self._clients[-place] if place else None
-        try:
-            self._clients.append(
-                LightClient(
-                    self._game, self._target, controls[start:] + controls[:start], leader, now
-                )
-            )
-        except OSError as error:
-            raise NetError(f"cannot open another client: {error.strerror}") from None
+        leader = self._clients[-seat] if seat else None
+        controls = controls[start:] + controls[:start]
+        self._clients.append(LightClient(self._game, self._target, controls, leader, now))

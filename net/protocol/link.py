@@ -7,6 +7,12 @@ LINGER = 1.0
 """Seconds that a closed link is kept, so that its last messages can arrive."""
 
 
+class TextMessage(bytes):
+    """A message that a WebSocket sends as text. Any other is binary."""
+
+    __slots__ = ()
+
+
 class Link(Protocol):
     """The server's end of one connection. None of these methods calls its receiver back."""
 
@@ -16,7 +22,7 @@ class Link(Protocol):
         """Send reliably and in order. A link whose queue is full is lost instead."""
 
     def send_latest(self, message: bytes) -> None:
-        """Send what the next such message makes needless: it may be lost, and is never queued."""
+        """Send unreliably, for a message that the next one replaces. It is never queued."""
 
     def close(self) -> None:
         """Deliver what has been sent, and end. The receiver hears nothing more."""
@@ -42,7 +48,7 @@ class Connection(Protocol):
     failure: str | None
 
     def receive(self, now: float) -> list[bytes]:
-        """Return what has arrived. `NetError` means that dialling again would be in vain."""
+        """Return what has arrived. `NetError` means that dialling again would not help."""
 
     def send(self, message: bytes) -> None: ...
 
@@ -51,34 +57,3 @@ class Connection(Protocol):
     def flush(self, now: float) -> None: ...
 
     def close(self, now: float) -> None: ...
-
-
-class LossTracker:
-    """Which of the last hundred numbered packets have arrived. Numbers start at 1."""
-
-    __slots__ = ("_missing", "newest")
-    _WINDOW = 100
-    _MASK = (1 << _WINDOW) - 1
-    _IN_FLIGHT = 3
-    """So many of the newest may only have been overtaken."""
-
-    def __init__(self) -> None:
-        self.newest = 0
-        self._missing = 0
-
-    def note(self, sequence: int) -> bool:
-        """Count a packet, and tell whether it is the newest so far."""
-        ahead = sequence - self.newest
-        if ahead <= 0:
-            if ahead > -self._WINDOW:
-                self._missing &= ~(1 << -ahead)
-            return False
-        if ahead > 1 or self._missing:
-            shift = min(ahead, self._WINDOW) if self.newest else 1
-            self._missing = (self._missing << shift | (1 << shift) - 2) & self._MASK
-        self.newest = sequence
-        return True
-
-    @property
-    def lost_percent(self) -> int:
-        return (self._missing >> self._IN_FLIGHT).bit_count()

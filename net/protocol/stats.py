@@ -1,9 +1,6 @@
-"""What a client can show of itself."""
+"""What a client measures of its connection and its netcode model."""
 
 from dataclasses import dataclass
-from typing import Literal, NamedTuple
-
-Status = Literal["connecting", "lobby", "playing", "reconnecting", "closed"]
 
 
 @dataclass(slots=True)
@@ -24,10 +21,3 @@ class Stats:
     desyncs: int = 0
     late_inputs: int = 0
     reconnects: int = 0
-
-
-class ChatLine(NamedTuple):
-    number: int
-    """Counts from 1, so that a view can tell which lines are new."""
-    name: str
-    text: str

@@ -1,8 +1,8 @@
-"""The messages between a rollback client and the server.
+"""The messages between `net.Client` and the server.
 
 Each is a MessagePack array that starts with its tag. Every counter is a whole number of up to 62
 bits, sent in full, so none wraps. `Greeting` and `Bye` keep their form in every version of the
-protocol, so that any two versions can tell each other why they part.
+protocol, so that any two versions can tell each other why they cannot play.
 """
 
 from typing import Annotated, TypeVar
@@ -76,7 +76,7 @@ class Join(Message, tag=4):
 
 
 class Leave(Message, tag=5):
-    pass
+    """Gives up the room, and stays connected. `Left` answers it."""
 
 
 class ListRooms(Message, tag=6):
@@ -88,7 +88,7 @@ class Say(Message, tag=7):
 
 
 class Heal(Message, tag=8):
-    pass
+    """Asks for the state: after a desync, or when the client is far behind."""
 
 
 class Ping(Message, tag=9):
@@ -97,7 +97,7 @@ class Ping(Message, tag=9):
 
 
 class Quit(Message, tag=10):
-    pass
+    """Gives up the room and the connection, so that no seat is held."""
 
 
 class Move(Message, tag=11):
@@ -148,11 +148,14 @@ class Confirmed(Message, tag=36):
     received: Count
     """The server has this client's inputs up to this tick."""
     echo: Count
-    """The sequence of the least early `Inputs` to arrive lately. The next two are about it."""
+    """The sequence of the `Inputs` that came with the least time to spare since the last tick."""
     early: Signed
+    """By how much its newest tick was ahead of the room, in `EARLY_STEPS` parts of a tick."""
     held_ms: Count
+    """From its arrival until this message left."""
     lost_percent: Annotated[int, Meta(ge=0, le=100)]
     late: Count
+    """Ticks that this seat has played without its controls, since it entered the room."""
 
 
 class Roster(Message, tag=37):
@@ -202,15 +205,19 @@ class Shown(Message, tag=43):
     """The JSON that the room's browsers get."""
 
 
-Entry = Quick | Create | Join
-FromClient = Hello | Inputs | Move | Entry | Leave | ListRooms | Say | Heal | Ping | Quit
+RoomRequest = Quick | Create | Join
+PlayFromClient = Inputs | Heal | Move
+PlayFromServer = State | Confirmed | Shown
+"""These two hold the messages of the netcode models. All the others are common to both."""
+FromClient = Hello | PlayFromClient | RoomRequest | Leave | ListRooms | Say | Ping | Quit
 FromServer = (
-    Bye | Welcome | Entered | State | Confirmed | Roster | Rooms | Said | Refused | Left | Pong
-) | Shown
+    Bye | Welcome | PlayFromServer | Entered | Roster | Rooms | Said | Refused | Left | Pong
+)
 
 T = TypeVar("T")
 encode = msgpack.encode
 GREETING = msgpack.Decoder(Greeting)
+HELLO = msgpack.Decoder(Hello)
 FROM_CLIENT: msgpack.Decoder[FromClient] = msgpack.Decoder(FromClient)
 FROM_SERVER: msgpack.Decoder[FromServer] = msgpack.Decoder(FromServer)
 

@@ -1,114 +1,107 @@
-"""The client's half of rollback: it keeps a timeline in step with one room."""
+"""The client's side of the rollback model: it keeps a timeline in step with one room."""
 
-from math import floor
+from collections.abc import Callable
+from math import floor, inf
 
-from ecs import Game
+from ecs import Game, World
 from ecs.internal import picture
 from net.protocol import wire
 from net.protocol.controls import InputLayout
-from net.protocol.link import Connection, LossTracker
+from net.protocol.link import Connection
+from net.protocol.loss import LossTracker
+from net.protocol.models import OnTick
 from net.protocol.state import StateDecoder
 from net.protocol.stats import Stats
 from net.rollback.clock import JUMP_BACK, ClientClock
 from net.rollback.desync import Desync
 from net.rollback.outgoing import OutgoingInputs
-from net.rollback.timeline import OnTick, Timeline
+from net.rollback.timeline import Timeline
 
 MAX_BACKLOG = 6.0
 """Seconds of known but unplayed ticks, beyond which the state is quicker than catching up."""
+MAX_TICK = 2**61
+"""A server can steer the clock anywhere, and the ticks that are sent must still fit the wire."""
 
 
 class RollbackClient:
-    def __init__(self, game: Game, stats: Stats, on_tick: OnTick) -> None:
-        self.layout = InputLayout(game)
-        self.timeline = Timeline(game, self.layout, stats, on_tick)
-        self.outbox = OutgoingInputs(self.layout, game.tick_rate)
+    """A `ClientModel`. `on_desync` hears what differed, each time that a mismatch is healed."""
+
+    sends_every_tick = True
+
+    def __init__(
+        self,
+        game: Game,
+        layout: InputLayout,
+        stats: Stats,
+        on_tick: OnTick,
+        on_desync: Callable[[Desync], object],
+    ) -> None:
+        self.timeline = Timeline(game, layout, stats, on_tick)
         self.clock = ClientClock(game.tick_rate)
         self.running = False
         self.fraction = 0.0
-        self._game, self._stats = game, stats
+        self._game, self._stats, self._on_desync = game, stats, on_desync
+        self._outgoing = OutgoingInputs(layout, game.tick_rate)
         self._states = StateDecoder(game)
-        self._place: wire.Entered | None = None
+        self._entered: wire.Entered | None = None
         self._losses = LossTracker()
-        self._epoch = self._sequence = self._received = self._late = 0
-        self._sent_at = float("-inf")
-        self._asked_for_healing = False
+        self._epoch = self._sequence = 0
+        self._received = self._late = 0
+        """The server's latest `Confirmed.received` and `Confirmed.late`."""
+        self._sent_at = -inf
+        self._asked_for_state = False
 
-    def enter(self, place: wire.Entered) -> None:
-        """Wait for the state of a room."""
-        self.stop()
-        self._place = place
+    @property
+    def world(self) -> World:
+        return self.timeline.world
+
+    @property
+    def tick(self) -> int:
+        return self.timeline.tick
+
+    @property
+    def confirmed_tick(self) -> int:
+        return self.timeline.confirmed
+
+    def enter(self, entered: wire.Entered) -> None:
+        self.running, self._entered = False, entered
         self.clock, self._losses = ClientClock(self._game.tick_rate), LossTracker()
         self._received = self._late = 0
-        self.timeline.sit(place.seat or 0, place.occupant)
-        self.outbox.restart()
+        self.timeline.take_seat(entered.seat or 0, entered.occupant)
+        self._outgoing.restart()
 
     def stop(self) -> None:
-        """Leave the world as it stands."""
-        self.running, self._place = False, None
+        self.running, self._entered = False, None
 
-    def load(self, message: wire.State) -> Desync | None:
-        """Start again from the server's state. If that heals a mismatch, return what differed."""
-        if self._place is None:
-            return None
-        state, timeline = self._states.decode(message.match, message.tick), self.timeline
-        mismatch, ours = timeline.mismatch, None
-        if not self.running:
-            self.outbox.forget_clicks()
-        elif mismatch is not None:
-            timeline.learn(message.tick, message.count, message.deltas)
-            if timeline.known == message.tick:
-                timeline.settle()
-                ours = picture(timeline.world, 0, outside=False)
-        timeline.load(state, message.tick, message.inputs)
-        self._epoch, self.running, self._asked_for_healing = message.epoch, True, False
-        if mismatch is None or ours is None:
-            return None
-        theirs = picture(timeline.world, 0, outside=False)
-        return Desync.between(self._game, self._place.code, mismatch, message.tick, ours, theirs)
+    def feed(self, controls: bytes) -> None:
+        self._outgoing.add(controls)
 
-    def take(self, message: wire.Confirmed, now: float) -> None:
-        if not self.running or message.epoch != self._epoch:
-            return
-        self.timeline.learn(message.last, message.count, message.deltas)
-        if self._losses.note(message.sequence):
-            early, held = message.early / wire.EARLY_STEPS, message.held_ms / 1000
-            self.clock.report(message.echo, early, held, message.lost_percent / 100, now)
-            self._received = message.received
-            self.outbox.acknowledge(message.received)
-            stats = self._stats
-            stats.round_trip = self.clock.round_trip or stats.round_trip
-            stats.loss = max(message.lost_percent, self._losses.lost_percent) / 100
-            stats.late_inputs += message.late - self._late
-            self._late = message.late
+    def receive(self, message: wire.PlayFromServer, now: float) -> None:
+        if type(message) is wire.Confirmed and self.running and message.epoch == self._epoch:
+            self._confirm(message, now)
+        elif type(message) is wire.State and self._entered:
+            self._load(message, self._entered.code)
 
     def send(self, connection: Connection, now: float) -> None:
         """Move the clock, and send the controls of the ticks that it has passed."""
-        seated = self._place is not None and self._place.seat is not None
-        outbox, rate = self.outbox, self._game.tick_rate
-        clock, made = self.clock.advance(now, spectating=not seated), []
-        if seated and clock is not None and 1 <= clock < 2**61:
-            if outbox.newest - clock > JUMP_BACK * rate / 2 and outbox.newest > self._received:
-                outbox.restart(max(self._received, floor(clock)))  # The clock has jumped back.
-            made = outbox.fill(floor(clock))
-        for tick, controls in made:
-            self.timeline.expect(tick, controls)
-        # With no new controls, a packet still acknowledges, and measures the way.
-        if made or (now - self._sent_at) * rate >= (2 if outbox.newest else 1):
+        seated = self._entered is not None and self._entered.seat is not None
+        outgoing, timeline, rate = self._outgoing, self.timeline, self._game.tick_rate
+        clock = self.clock.advance(now, spectating=not seated)
+        filled = self._fill(clock) if seated and clock and 1 <= clock < MAX_TICK else []
+        # With no new controls, a packet still carries the acknowledgement and measures the delay.
+        if filled or (now - self._sent_at) * rate >= (2 if outgoing.newest else 1):
             self._sequence += 1
             self._sent_at = now
-            known = self.timeline.known
-            newest = outbox.newest or known
-            overdue = clock - made[0][0] if made and clock else 0.0
+            newest = outgoing.newest or timeline.known
+            overdue = clock - filled[0] if filled and clock else 0.0
             self.clock.sent(self._sequence, now, newest, overdue)
             packet = wire.Inputs(
-                self._epoch, self._sequence, known, newest, outbox.unacknowledged()
+                self._epoch, self._sequence, timeline.known, newest, outgoing.unacknowledged()
             )
             connection.send_latest(wire.encode(packet))
-        timeline = self.timeline
-        hopeless = timeline.known - timeline.confirmed > MAX_BACKLOG * rate
-        if (hopeless or timeline.mismatch is not None) and not self._asked_for_healing:
-            self._asked_for_healing = True
+        far_behind = timeline.known - timeline.confirmed > MAX_BACKLOG * rate
+        if (far_behind or timeline.mismatch is not None) and not self._asked_for_state:
+            self._asked_for_state = True
             connection.send(wire.encode(wire.Heal()))
 
     def simulate(self) -> None:
@@ -116,3 +109,44 @@ class RollbackClient:
         timeline.advance(timeline.known if clock is None else floor(clock))
         ahead = 1.0 if clock is None else clock - timeline.tick
         self.fraction = min(ahead, 1.0) if ahead >= 0 else 1.0
+
+    def _fill(self, clock: float) -> list[int]:
+        """Give the player's controls to the ticks that the clock has passed, and return those."""
+        outgoing = self._outgoing
+        jumped_back = outgoing.newest - clock > JUMP_BACK * self._game.tick_rate / 2
+        if jumped_back and outgoing.newest > self._received:
+            outgoing.restart(max(self._received, floor(clock)))
+        filled = outgoing.fill(floor(clock))
+        for tick, controls in filled:
+            self.timeline.add_own_controls(tick, controls)
+        return [tick for tick, _ in filled]
+
+    def _confirm(self, message: wire.Confirmed, now: float) -> None:
+        self.timeline.add_deltas(message.last, message.count, message.deltas)
+        if self._losses.add(message.sequence):  # An older packet's reports are out of date.
+            early, held = message.early / wire.EARLY_STEPS, message.held_ms / 1000
+            self.clock.report(message.echo, early, held, message.lost_percent / 100, now)
+            self._received = message.received
+            self._outgoing.acknowledge(message.received)
+            stats = self._stats
+            stats.round_trip = self.clock.round_trip or stats.round_trip
+            stats.loss = max(message.lost_percent, self._losses.lost_percent) / 100
+            stats.late_inputs += message.late - self._late
+            self._late = message.late
+
+    def _load(self, message: wire.State, room: str) -> None:
+        """Start again from the server's state. If that heals a mismatch, report what differed."""
+        state, timeline = self._states.decode(message.match, message.tick), self.timeline
+        mismatch, ours = timeline.mismatch, None
+        if not self.running:
+            self._outgoing.forget_clicks()
+        elif mismatch is not None:
+            timeline.add_deltas(message.tick, message.count, message.deltas)
+            if timeline.known == message.tick:
+                timeline.settle()
+                ours = picture(timeline.world, 0, outside=False)
+        timeline.load(state, message.tick, message.inputs)
+        self._epoch, self.running, self._asked_for_state = message.epoch, True, False
+        if mismatch is not None and ours is not None:
+            theirs = picture(timeline.world, 0, outside=False)
+            self._on_desync(Desync.between(self._game, room, mismatch, message.tick, ours, theirs))

@@ -2,8 +2,9 @@
 
 The server says how early each packet came. Steering by that directly would overshoot, because a
 report is a round trip old and does not show the corrections made since. So each report is turned
-into a fact that no correction changes: what the server's tick is when a packet sent at a given
-local time arrives. The clock closes in on that, from one side, and so cannot swing past it.
+into an *offset*, which no correction changes: a packet that is sent at local time `t` arrives when
+the server's tick is `t * rate + offset`. The clock closes in on a target that is made from the
+offset, from one side, and so cannot swing past it. docs/netcode.md has a picture.
 """
 
 from collections import deque
@@ -11,6 +12,7 @@ from math import log
 from typing import NamedTuple
 
 SAMPLES = 120
+"""How many of the latest offsets are kept."""
 COVERED = 0.98
 """The share of packets, by their delay, that the lead allows for."""
 LATE_SHARE = 0.002
@@ -20,18 +22,21 @@ SPARE_TICKS = (1.5, 4.0)
 MAX_FRAME_TICKS = 12
 """The longest frame that the lead grows to cover."""
 SPECTATOR_TICKS = 4
+"""How far a spectator stays behind the newest inputs that can have reached it."""
 GAIN = 3.0
 """Per second: a clock that is one tick out runs this many ticks a second fast or slow."""
 MAX_STRETCH = 0.25
+"""The most by which the clock runs fast or slow, as a share of its rate."""
 JUMP_AHEAD = 0.2
 JUMP_BACK = 0.5
 """Seconds of error beyond which stretching would take too long."""
 SHIFT = 0.25
 SHIFT_SAMPLES = 20
-"""When so many packets in a row are `SHIFT` seconds quicker, the older samples are void."""
-CAUTION_TICKS = 3
-CAUTION_SAMPLES = 60
-"""A few samples miss the slow packets, so the lead starts higher, and comes down over so many."""
+"""When so many packets in a row are `SHIFT` seconds quicker, the older offsets are discarded."""
+STARTUP_TICKS = 3
+STARTUP_SAMPLES = 60
+"""The first few offsets may include no slow packet. So the lead starts `STARTUP_TICKS` higher, and
+comes down over `STARTUP_SAMPLES` reports."""
 
 
 class _Sent(NamedTuple):
@@ -52,19 +57,19 @@ class ClientClock:
         self._offsets: deque[float] = deque(maxlen=SAMPLES)
         self._offset: float | None = None
         self._spare = SPARE_TICKS[0]
-        self._caution = 1.0
+        self._startup = 1.0
 
     def sent(self, sequence: int, now: float, newest: int, overdue: float) -> None:
         self._sent[sequence] = _Sent(now, newest, min(overdue, MAX_FRAME_TICKS))
         self._sent.pop(sequence - 4 * self._rate, None)
 
     def report(self, sequence: int, early: float, held: float, loss: float, now: float) -> None:
-        """Take the server's word on a packet: ticks early, and seconds until it answered."""
+        """Take the server's report on a packet: ticks early, and seconds until it answered."""
         sent = self._sent.pop(sequence, None)
         if sent is None:
             return
         trip = max(0.0, now - sent.time - held)
-        if self.round_trip:  # A stall of our own makes one trip look long; it counts for little.
+        if self.round_trip:  # Smooth it, and cap a trip that a stall here has made look long.
             trip = self.round_trip + 0.1 * (min(trip, 2 * self.round_trip + 0.05) - self.round_trip)
         self.round_trip = trip
 
@@ -75,12 +80,12 @@ class ClientClock:
             offsets.clear()
             offsets.extend(recent)
         self._offset = sorted(offsets)[int(COVERED * len(offsets))]
-        self._caution = max(0.0, self._caution - 1 / CAUTION_SAMPLES)
+        self._startup = max(0.0, self._startup - 1 / STARTUP_SAMPLES)
         repeats = log(LATE_SHARE) / log(min(loss, 0.9)) - 1 if loss else 0
         self._spare = min(max(repeats, SPARE_TICKS[0]), SPARE_TICKS[1])
 
     def advance(self, now: float, *, spectating: bool = False) -> float | None:
-        """Move the clock on to `now`. A spectator's runs behind the server, and needs no guess."""
+        """Move the clock on to `now`. A spectator's runs behind, and so need not predict."""
         elapsed, self._time = now - self._time, now
         if self._offset is None:
             return None
@@ -88,7 +93,7 @@ class ClientClock:
         if spectating:
             target -= self.round_trip * self._rate + 2 * self._spare + SPECTATOR_TICKS
         else:
-            target += self._caution * CAUTION_TICKS
+            target += self._startup * STARTUP_TICKS
         clock = target if self.tick is None else self.tick + elapsed * self._rate
         error, most = target - clock, MAX_STRETCH * elapsed * self._rate
         if -JUMP_BACK < error / self._rate < JUMP_AHEAD:

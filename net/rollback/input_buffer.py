@@ -5,18 +5,19 @@ from net.errors import WireError
 from net.protocol.controls import InputLayout
 
 
-class Inbox:
-    """Each tick's controls are taken from a client once, however often they are sent."""
+class InputBuffer:
+    """An `InputSource`. Each tick's controls are taken once, however often the client sends them.
 
-    def __init__(
-        self, layout: InputLayout, lead: int, grace: int, counts: Counts | None = None
-    ) -> None:
-        self._counts = counts or Counts()
+    It keeps those up to `lead` ticks early. Those up to `grace` ticks late act on the next tick.
+    """
+
+    def __init__(self, layout: InputLayout, lead: int, grace: int, counts: Counts) -> None:
+        self._counts = counts
         self._layout = layout
         self._lead = lead
         self._grace = grace
         self._waiting: dict[int, bytes] = {}
-        self._due: bytes | None = None
+        self._overdue: bytes | None = None
         self._last = layout.rest
         self._first = 0
         self.received = 0
@@ -30,7 +31,8 @@ class Inbox:
         if not size or len(controls) % size:
             raise WireError("inputs of the wrong size")
         if newest - 1 == self.received and self._first and played < newest <= played + self._lead:
-            self._waiting[newest], self.received = controls[-size:], newest  # Nearly every packet.
+            # Nearly every packet is on time, and brings exactly one new tick.
+            self._waiting[newest], self.received = controls[-size:], newest
             return
         first = newest - len(controls) // size + 1
         start = max(first, self.received + 1, played - self._grace + 1)
@@ -42,21 +44,23 @@ class Inbox:
             if tick > played:
                 self._waiting[tick] = record
             else:
-                self.add(record)
+                self._add_overdue(record)
             self.received = tick
 
-    def add(self, controls: bytes) -> None:
+    def _add_overdue(self, controls: bytes) -> None:
         """Have controls act on the next tick, together with whatever else arrives for it."""
-        self._due = controls if self._due is None else self._layout.merged(self._due, controls)
+        self._overdue = (
+            controls if self._overdue is None else self._layout.merged(self._overdue, controls)
+        )
 
     def take(self, tick: int) -> bytes:
         """Return a tick's controls. If none came, the held ones go on, and no action repeats."""
         controls = self._waiting.pop(tick, None)
         if controls is None and 0 < self._first <= tick:
             self._count_late(1)
-        if self._due is not None:
-            due, self._due = self._due, None
-            controls = due if controls is None else self._layout.merged(due, controls)
+        if self._overdue is not None:
+            overdue, self._overdue = self._overdue, None
+            controls = overdue if controls is None else self._layout.merged(overdue, controls)
         self._last = self._layout.held(self._last) if controls is None else controls
         return self._last
 

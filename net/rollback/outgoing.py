@@ -5,7 +5,7 @@ from collections import deque
 from net.protocol.controls import InputLayout
 from net.protocol.wire import DATAGRAM_PAYLOAD
 
-KEPT = 1.5
+RESEND_TIME = 1.5
 """Seconds of unacknowledged controls to repeat. The server would refuse older ones as stale."""
 
 
@@ -13,7 +13,7 @@ class OutgoingInputs:
     def __init__(self, layout: InputLayout, rate: int) -> None:
         self._layout = layout
         self._pending = layout.rest
-        self._longest = min(round(KEPT * rate), DATAGRAM_PAYLOAD // max(1, layout.size))
+        self._longest = min(round(RESEND_TIME * rate), DATAGRAM_PAYLOAD // max(1, layout.size))
         self._unacknowledged: deque[bytes] = deque(maxlen=self._longest)
         self.newest = 0
         """The last tick that has been given controls, or 0."""
@@ -51,4 +51,5 @@ class OutgoingInputs:
         self.newest = tick
 
     def forget_clicks(self) -> None:
+        """Keep only the held controls of those that wait for a tick."""
         self._pending = self._layout.held(self._pending)

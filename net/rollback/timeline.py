@@ -1,19 +1,18 @@
 """A client's world: confirmed up to one tick, and predicted from there on.
 
-The server's inputs are *known* once they arrive, and a tick is *confirmed* once the world has been
-through it with them. When a known input is not what was predicted, the world goes back to the
-snapshot before that tick and plays forward again.
+When a known input is not what was predicted, the world goes back to the snapshot before that tick,
+and plays forward again.
 """
 
 from collections import deque
-from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
-from ecs import Game, MatchState, Snapshot, World
+from ecs import Game, MatchState, Snapshot
 from net.errors import WireError
 from net.protocol.controls import HEADER, InputLayout
+from net.protocol.models import OnTick
 from net.protocol.stats import Stats
 from net.protocol.wire import CHECKSUM_TICKS
 from net.rollback.deltas import DeltaCodec, TickInputs
@@ -22,9 +21,6 @@ PREDICTION_WINDOW = 1.0
 """Seconds. The world waits rather than run further ahead of the known inputs."""
 CATCH_UP_TICKS = 24
 """The most ticks that one call gains, so that no frame is long after a stall."""
-
-OnTick = Callable[[World, int, bool], object]
-"""Takes the world, the tick that it has just played, and whether that play was final."""
 
 
 class _Prediction(NamedTuple):
@@ -45,16 +41,16 @@ class Timeline:
         self._newest = b""
         self._known: deque[TickInputs] = deque()
         self._predictions: deque[_Prediction] = deque()
-        self._spare: list[Snapshot] = []
+        self._free_snapshots: list[Snapshot] = []
         self._own: dict[int, bytes] = {}
-        self._own_place, self._own_header = 0, b""
+        self._own_offset, self._own_header = 0, b""
 
     @property
     def known(self) -> int:
         return self.confirmed + len(self._known)
 
-    def sit(self, seat: int, occupant: int) -> None:
-        self._own_place = seat * self._layout.dtype.itemsize
+    def take_seat(self, seat: int, occupant: int) -> None:
+        self._own_offset = seat * self._layout.dtype.itemsize
         self._own_header = occupant.to_bytes(HEADER, "little")
         self._own.clear()
 
@@ -72,14 +68,14 @@ class Timeline:
         self._newest, self.mismatch = inputs, None
         self._own = {when: controls for when, controls in self._own.items() if when > tick}
 
-    def learn(self, last: int, count: int, deltas: bytes) -> None:
+    def add_deltas(self, last: int, count: int, deltas: bytes) -> None:
         """Take the server's deltas for the `count` ticks up to `last`, if they follow on."""
         if 0 < last - self.known <= count:
             self._known += self._codec.decode(deltas, last, last - self.known, self._newest)
             self._newest = self._known[-1].records
 
-    def expect(self, tick: int, controls: bytes) -> None:
-        """Note what the player has sent for a tick."""
+    def add_own_controls(self, tick: int, controls: bytes) -> None:
+        """Predict a tick with the controls that the player has sent for it."""
         if tick > self.confirmed:
             self._own[tick] = controls
 
@@ -89,7 +85,7 @@ class Timeline:
         while self._predictions and self._known:
             prediction = self._predictions[0]
             if prediction.inputs.records == self._known[0].records:
-                self._spare.append(self._predictions.popleft().before)
+                self._free_snapshots.append(self._predictions.popleft().before)
                 self._confirm(prediction.inputs.checksum)
             else:
                 self._stats.rollbacks += 1
@@ -115,7 +111,7 @@ class Timeline:
             self._forget_predictions()
 
     def _forget_predictions(self) -> None:
-        self._spare += [prediction.before for prediction in self._predictions]
+        self._free_snapshots += [prediction.before for prediction in self._predictions]
         self._predictions.clear()
 
     def _play_known(self) -> None:
@@ -124,9 +120,9 @@ class Timeline:
 
     def _predict(self, records: bytes) -> None:
         if (controls := self._own.get(self.tick + 1)) is not None:
-            own, place = self._own_header + controls, self._own_place
-            records = records[:place] + own + records[place + len(own) :]
-        before = self.world.snapshot(self._spare.pop() if self._spare else None)
+            own, start = self._own_header + controls, self._own_offset
+            records = records[:start] + own + records[start + len(own) :]
+        before = self.world.snapshot(self._free_snapshots.pop() if self._free_snapshots else None)
         self._predictions.append(_Prediction(before, TickInputs(records, self._step(records))))
         self._on_tick(self.world, self.tick, False)
 

@@ -2,18 +2,20 @@
 
 from collections import Counter
 from contextlib import suppress
-from ipaddress import IPv4Network, IPv6Network, ip_address, ip_network
+from hmac import compare_digest
+from ipaddress import ip_address, ip_network
 
 from net.counts import Counts
 from net.errors import NetError
-from net.limits import Limits
 from net.log import log_event
+from net.protocol.handshake import password_bytes
+from net.server.config import ServerConfig
+from net.server.rooms import Peer
 
-Network = IPv4Network | IPv6Network
 CAUSES = ("connections", "address", "rooms", "overload", "draining", "banned", "password")
 BANNED = "you are banned from this server"
 IPV6_GROUP_BITS = 64
-"""Of an IPv6 address. Whoever has one address usually has all that share these."""
+"""Whoever has one IPv6 address usually has all that share so many leading bits."""
 
 
 def address_group(address: str) -> str:
@@ -24,48 +26,63 @@ def address_group(address: str) -> str:
 
 
 class Admission:
-    def __init__(self, limits: Limits, counts: Counts) -> None:
-        self.bans: list[Network] = []
+    def __init__(self, config: ServerConfig, counts: Counts) -> None:
+        self.bans = list(config.bans)
         self.draining = False
         self.overloaded = False
-        self._limits, self._counts = limits, counts
-        self._inside: Counter[str] = Counter()
-        self._total = 0
+        self.peers: dict[Peer, str] = {}
+        """Every open connection, with its address group."""
+        self.failed: set[Peer] = set()
+        """Those that the core is to drop before the next tick."""
+        self._limits, self._counts = config.limits, counts
+        self._password = password_bytes(config.password)
+        self._connections: Counter[str] = Counter()
+        """By address group."""
 
-    def enter(self, address: str) -> None:
+    def enter(self, peer: Peer) -> None:
         """Count a connection until `leave`, even one that this refuses."""
-        limits, home = self._limits, address_group(address)
-        self._total += 1
-        self._inside[home] += 1
-        if self.is_banned(address):
-            raise self.refusal("banned", BANNED)
-        if self._total > limits.connections:
+        limits, group = self._limits, address_group(peer.address)
+        self.peers[peer] = group
+        self._connections[group] += 1
+        if self.is_banned(peer.address):
+            raise self._refusal("banned", BANNED)
+        if len(self.peers) > limits.connections:
             text = f"the server is full: it takes {limits.connections} connections"
-            raise self.refusal("connections", text)
-        if self._inside[home] > limits.connections_per_address:
+            raise self._refusal("connections", text)
+        if self._connections[group] > limits.connections_per_address:
             text = f"the server takes {limits.connections_per_address} connections from one address"
-            raise self.refusal("address", text)
+            raise self._refusal("address", text)
 
-    def leave(self, address: str) -> None:
-        home = address_group(address)
-        self._total -= 1
-        self._inside[home] -= 1
-        if not self._inside[home]:
-            del self._inside[home]
+    def leave(self, peer: Peer) -> None:
+        group = self.peers.pop(peer)
+        self._connections[group] -= 1
+        if not self._connections[group]:
+            del self._connections[group]
 
     def is_banned(self, address: str) -> bool:
         with suppress(ValueError):  # A simulated link has no IP address.
             return any(ip_address(address) in network for network in self.bans)
         return False
 
-    def check_open(self) -> None:
-        """Refuse a new guest or a new room, if the matches that are running must come first."""
-        if self.draining:
-            raise self.refusal("draining", "the server is about to stop, and starts no new match")
-        if self.overloaded:
-            raise self.refusal("overload", "the server is overloaded; try again in a moment")
+    def check_password(self, given: bytes) -> None:
+        if self._password and not compare_digest(given, self._password):
+            text = "wrong password" if given else "this server needs a password"
+            raise self._refusal("password", text)
 
-    def refusal(self, cause: str, text: str) -> NetError:
+    def check_new_guest(self) -> None:
+        """Refuse while the server is stopping, or needs all its time for the running matches."""
+        if self.draining:
+            raise self._refusal("draining", "the server is about to stop, and starts no new match")
+        if self.overloaded:
+            raise self._refusal("overload", "the server is overloaded; try again in a moment")
+
+    def check_new_room(self, open_rooms: int) -> None:
+        self.check_new_guest()
+        if open_rooms >= self._limits.rooms:
+            text = f"the server is full: all {self._limits.rooms} rooms are in use"
+            raise self._refusal("rooms", text)
+
+    def _refusal(self, cause: str, text: str) -> NetError:
         self._counts.refusals[cause] += 1
         log_event("refused", cause=cause)
         return NetError(text)

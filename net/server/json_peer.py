@@ -1,117 +1,103 @@
-"""The server's side of a WebSocket that speaks JSON, as a browser does. Nothing is trusted.
+"""The server's side of a WebSocket that plays a broadcast game in JSON, as a browser does.
 
-A client need never send anything, so silence says nothing about it. The WebSocket's own pings show
-how far it has read, and TCP shows whether it is there at all.
+Such a client need never send anything, so it is not dropped for silence. The WebSocket's own pings
+show how far it has read, and TCP shows whether it is there at all.
 """
 
 from math import inf
 from urllib.parse import parse_qsl
 
+from ecs import Game
 from net.broadcast.messages import encode
 from net.broadcast.moves import MoveBuffer
-from net.broadcast.server import BroadcastArena
-from net.errors import NetError, WireError
+from net.broadcast.server import BroadcastServer
+from net.errors import WireError
 from net.limits import TokenBucket
+from net.protocol.handshake import password_bytes
 from net.protocol.text import player_name, room_code
-from net.server.core import ServerCore
-from net.server.lobby import password_bytes
-from net.server.rooms import Guest, Room
+from net.server.lobby import Lobby
+from net.server.peer import BasePeer
+from net.server.rooms import Room
 from net.transport.web_listener import WebLink
 
 PING_INTERVAL = 0.25
-UNREAD = 1.0
+MAX_UNREAD = 1.0
 """Seconds of states that may be on their way to a client. Beyond that, it skips some."""
 
 
-class JsonPeer:
-    heard_at = inf
+class JsonPeer(BasePeer):
+    _link: WebLink
 
-    def __init__(self, core: ServerCore, simulation: BroadcastArena, link: WebLink) -> None:
-        self._core, self._simulation, self.link = core, simulation, link
-        self._guest: Guest | None = None
-        self._messages = TokenBucket(core.limits.message_rate, core.limits.message_burst)
+    def __init__(self, lobby: Lobby, game: Game, model: BroadcastServer, link: WebLink) -> None:
+        super().__init__(lobby, link, inf)
+        self._game, self._model = game, model
+        self._moves = MoveBuffer(model.layout)
         self._warnings = TokenBucket(1, 1)
-        self._open = True
-        self._sent, self._ping_at = 0, -inf
-        self._window = UNREAD * simulation.game.tick_rate
-        link.expect_acknowledgement(core.limits.silence)
+        self._states_sent, self._ping_at = 0, -inf
+        self._max_unread = MAX_UNREAD * game.tick_rate
+        link.set_ack_timeout(self._limits.silence)
 
-    def sit(self, now: float) -> None:
-        """Take the seat that the address asks for: one's own, one in a named room, or any."""
-        if not self._open:
-            return
-        lobby, asked = self._core.lobby, dict(parse_qsl(self.link.query))
-        try:
-            lobby.check_password(password_bytes(asked.get("password")))
-            name = player_name(asked.get("name", ""))
-            self._guest = guest = lobby.admit(
-                self, self._simulation, name, now, asked.get("sessionId", "")
-            )
-            if guest.seat is not None:
-                lobby.resume(guest, now)
-            elif "room" in asked:
-                lobby.join(guest, room_code(asked["room"]), False, now)
-            else:
-                lobby.quick_match(guest, now)
-        except NetError as error:
-            self.drop(str(error), now)
-
-    def received(self, message: bytes, now: float) -> None:
-        guest = self._guest
-        if not (self._open and guest):
-            return
-        if not self._messages.spend(now):
-            if self._warnings.spend(now):
-                rate = self._core.limits.message_rate
-                self._refuse(f"more than {rate:g} messages a second; the rest are ignored")
-            return
-        try:
-            session, controls = self._simulation.moves.decode(message)
-        except WireError as error:
-            self._refuse(str(error))
-            return
-        if session != guest.token:
-            self._refuse("that is not this connection's sessionId")
-        elif isinstance(guest.inbox, MoveBuffer):
-            guest.inbox.put(controls)
-
-    def drop(self, reason: str, now: float, *, retry: bool = False) -> None:
-        if self._open:
-            self._open = False
-            self.link.send(encode("game:error", message=reason[:400], closing=True, retry=retry))
-            self.link.close()
-            self._core.forget(self, reason)
-            if self._guest:
-                self._core.lobby.lose(self._guest, self, now)
-
-    def entered(self, room: Room, now: float) -> None:
+    def entered(self, room: Room, now: float) -> MoveBuffer:
         guest = self._guest
         assert guest is not None
         assert guest.seat is not None
-        player, number = f"player{guest.seat + 1}", self._simulation.numbers[room]
-        self.link.send(
+        player, number = f"player{guest.seat + 1}", self._model.room_ids[room]
+        self._link.send(
             encode("game:init", sessionId=guest.token, player=player, roomId=number, room=room.code)
         )
+        return self._moves
 
     def roster_changed(self, room: Room) -> None:
-        """The state shows who is there."""
+        """This protocol has no roster: the game's state shows who is there."""
 
-    def heard(self, name: str, text: str) -> None:
+    def chat(self, name: str, text: str) -> None:
         """This protocol has no chat."""
 
-    def notified(self, text: str) -> None:
-        self.link.send(encode("game:notice", message=text))
+    def notice(self, text: str) -> None:
+        self._link.send(encode("game:notice", message=text))
 
     def ticked(self, room: Room, now: float) -> None:
-        link = self.link
+        link, sent = self._link, self._states_sent
         if now >= self._ping_at:
             self._ping_at = now + PING_INTERVAL
-            link.ping(self._sent.to_bytes(8))
+            link.ping(sent.to_bytes(8))
         # A client that answers no pings is held back only by the socket's own buffers.
         read = link.pong
-        if not link.queue and (len(read) != 8 or self._sent - int.from_bytes(read) < self._window):
-            self._sent += 1
-            link.send(self._simulation.states[room])
+        if not link.queue and (len(read) != 8 or sent - int.from_bytes(read) < self._max_unread):
+            self._states_sent += 1
+            link.send(self._model.states[room])
+
+    def _begin(self, now: float) -> None:
+        """Take the seat that the URL asks for: one's own, one in a named room, or any."""
+        lobby, asked = self._lobby, dict(parse_qsl(self._link.query))
+        lobby.admission.check_password(password_bytes(asked.get("password")))
+        name = player_name(asked.get("name", ""))
+        self._guest = guest = lobby.admit(self, self._game, name, now, asked.get("sessionId", ""))
+        if guest.seat is not None:
+            lobby.resume(guest, now)
+        elif "room" in asked:
+            lobby.join(guest, room_code(asked["room"]), False, now)
+        else:
+            lobby.quick_match(guest, now)
+
+    def _receive(self, message: bytes, now: float) -> None:
+        if not self._messages.spend(now):
+            if self._warnings.spend(now):
+                rate = self._limits.message_rate
+                self._refuse(f"more than {rate:g} messages a second; the rest are ignored")
+            return
+        try:
+            session, controls = self._model.move_decoder.decode(message)
+        except WireError as error:
+            self._refuse(str(error))
+            return
+        if self._guest and session == self._guest.token:
+            self._moves.put(controls)
+        else:
+            self._refuse("that is not this connection's sessionId")
+
+    def _farewell(self, reason: str, retry: bool) -> bytes:
+        return encode("game:error", message=reason, closing=True, retry=retry)
 
     def _refuse(self, reason: str) -> None:
-        self.link.send(encode("game:error", message=reason))
+        self._link.send(encode("game:error", message=reason))

@@ -1,82 +1,53 @@
 """The lobby: who is where. It knows no protocol, and refuses a request by raising `NetError`."""
 
-from collections.abc import Iterable
-from hmac import compare_digest
+from collections.abc import Mapping
 from itertools import count
 
 from ecs import PERSON, Game
-from net.broadcast.server import BroadcastArena
 from net.counts import Counts
 from net.errors import NetError
-from net.limits import Limits
 from net.log import log_event
 from net.protocol.text import CODE_LENGTH, CODE_LETTERS
 from net.server.admission import Admission
+from net.server.config import ServerConfig
 from net.server.rooms import Guest, Peer, Room
-from net.server.simulation import Entropy, ReplayStore, Simulation
+from net.server.simulation import Simulation
 
 TOKEN_BYTES = 16
-
-
-def password_bytes(password: str | None) -> bytes:
-    return (password or "").encode(errors="surrogatepass")
 
 
 class Lobby:
     def __init__(
         self,
-        games: Iterable[Game],
-        limits: Limits,
-        entropy: Entropy,
-        password: str | None = None,
-        record: ReplayStore | None = None,
+        simulations: Mapping[str, Simulation],
+        admission: Admission,
+        config: ServerConfig,
+        counts: Counts,
     ) -> None:
-        self.limits = limits
-        self.simulations = {
-            game.name: (BroadcastArena if game.broadcast else Simulation)(
-                game, limits, entropy, record
-            )
-            for game in games
-        }
-        self.counts = Counts()
-        self.admission = Admission(limits, self.counts)
-        for simulation in self.simulations.values():
-            simulation.counts, simulation.end_room = self.counts, self.end_room
+        self.simulations, self.admission = simulations, admission
+        self.limits, self.counts = config.limits, counts
         self.rooms: dict[str, Room] = {}
+        """By code."""
         self.guests: dict[str, Guest] = {}
         """By token."""
-        self._entropy, self._numbers = entropy, count(1)
-        self._password = password_bytes(password)
+        self._entropy, self._numbers = config.entropy, count(1)
         self._held_until: dict[Guest, float] = {}
 
-    def check_password(self, given: bytes) -> None:
-        if self._password and not compare_digest(given, self._password):
-            text = "wrong password" if given else "this server needs a password"
-            raise self.admission.refusal("password", text)
-
     def admit(
-        self,
-        peer: Peer,
-        simulation: Simulation,
-        name: str,
-        now: float,
-        token: str = "",
-        attempt: int = 0,
+        self, peer: Peer, game: Game, name: str, now: float, token: str = "", attempt: int = 0
     ) -> Guest:
         """Return the guest with this token, now on this connection, or else a new guest.
 
         The token wins over a connection that still seems alive, so nobody is ever there twice.
-        RacingConnection `resume` next, once the peer has been greeted.
+        Call `resume` next, once the peer has been greeted.
         """
-        guest, address = self.guests.get(token), peer.link.address
-        if guest is None or guest.simulation is not simulation:
-            self.admission.check_open()
+        guest, address = self.guests.get(token), peer.address
+        if guest is None or guest.game is not game:
+            self.admission.check_new_guest()
             token, number = self._entropy(TOKEN_BYTES).hex(), next(self._numbers)
-            guest = Guest(token, name, simulation, peer, attempt, number, address, now)
+            guest = Guest(token, name, game, peer, attempt, number, address, now)
             self.guests[token] = guest
-            log_event(
-                "joined", player=number, name=name, address=address, game=simulation.game.name
-            )
+            log_event("joined", player=number, name=name, address=address, game=game.name)
             return guest
         if attempt < guest.attempt:
             raise NetError("this player has connected again since")
@@ -91,18 +62,17 @@ class Lobby:
     def resume(self, guest: Guest, now: float) -> None:
         """Bring a guest's connection into their room, if they have one."""
         if guest.room and guest.peer:
-            guest.inbox = None if guest.seat is None else guest.simulation.new_inbox()
-            guest.peer.entered(guest.room, now)
-            self._announce(guest.room)
+            guest.inputs = guest.peer.entered(guest.room, now)
+            _send_roster(guest.room)
 
-    def lose(self, guest: Guest, peer: Peer, now: float) -> None:
+    def disconnect(self, guest: Guest, peer: Peer, now: float) -> None:
         """Note that a connection has ended. A player's seat is held, and a bot plays on."""
         if guest.peer is not peer:
             return
-        guest.peer = guest.inbox = None
+        guest.peer = guest.inputs = None
         if guest.room and guest.seat is not None:
-            self._held_until[guest] = now + guest.simulation.seat_hold
-            self._announce(guest.room)
+            self._held_until[guest] = now + self._simulation(guest).model.seat_hold
+            _send_roster(guest.room)
         else:
             self._forget(guest)
 
@@ -112,8 +82,8 @@ class Lobby:
             self._forget(guest)
         for guest in list(self.guests.values()):
             if guest.room:
-                guest.placed_at = now
-            elif now - guest.placed_at > self.limits.idle:
+                guest.idle_since = now
+            elif now - guest.idle_since > self.limits.idle:
                 self.expel(guest, f"you were in no room for {self.limits.idle:g} seconds", now)
 
     def expel(self, guest: Guest, reason: str, now: float) -> None:
@@ -127,33 +97,32 @@ class Lobby:
         for guest in list(room.guests):
             self.expel(guest, reason, now)
 
+    def public_rooms(self, guest: Guest) -> list[Room]:
+        return [room for room in self._simulation(guest).rooms if not room.private]
+
     def quick_match(self, guest: Guest, now: float, party: int = 1) -> None:
         """Seat a guest in the public room that has the most people and enough free seats."""
-        party = min(party, guest.simulation.game.seats)
+        party = min(party, guest.game.seats)
         fitting = [
             room
-            for room in guest.simulation.rooms
-            if not room.private and room.free_seats >= party and room is not guest.room
+            for room in self.public_rooms(guest)
+            if room.free_seats >= party and room is not guest.room
         ]
-        if (
-            guest.simulation.game.empty_seat == "wait"
-        ):  # A held seat would keep the newcomer waiting.
+        if guest.game.empty_seat == "wait":  # A held seat would keep the newcomer waiting.
             fitting = [room for room in fitting if len(room.peers) == len(room.guests)]
-        best = max(fitting, default=None, key=_people_playing)
-        self._enter(guest, best or self._open(guest.simulation, False, now), False, now)
+        room = max(fitting, default=None, key=_people_playing)
+        self._enter(guest, room or self._open(guest, now, private=False), now, spectate=False)
 
     def create(self, guest: Guest, now: float) -> None:
-        self._enter(guest, self._open(guest.simulation, True, now), False, now)
+        self._enter(guest, self._open(guest, now, private=True), now, spectate=False)
 
     def join(self, guest: Guest, code: str, spectate: bool, now: float) -> None:
         room = self.rooms.get(code)
         if room is None:
             raise NetError(f"there is no room {code}")
-        if room not in guest.simulation.rooms:
-            name = next(
-                name for name, simulation in self.simulations.items() if room in simulation.rooms
-            )
-            raise NetError(f"room {code} plays {name}, not {guest.simulation.game.name}")
+        if room not in self._simulation(guest).rooms:
+            name = next(name for name, each in self.simulations.items() if room in each.rooms)
+            raise NetError(f"room {code} plays {name}, not {guest.game.name}")
         if spectate and len(set(room.spectators) - {guest}) >= self.limits.spectators:
             raise NetError(f"room {code} has its {self.limits.spectators} spectators")
         if not spectate and not room.free_seats and guest not in room.seats:
@@ -161,67 +130,56 @@ class Lobby:
         if guest.room is room and spectate == (guest.seat is None):
             self.resume(guest, now)
         else:
-            self._enter(guest, room, spectate, now)
+            self._enter(guest, room, now, spectate=spectate)
 
     def leave(self, guest: Guest) -> None:
-        if room := self._step_out(guest):
-            self._tidy(guest.simulation, room)
+        if room := _vacate(guest):
+            self._after_departure(self._simulation(guest), room)
 
     def say(self, guest: Guest, text: str) -> None:
         if guest.room is None:
             raise NetError("chat is for those in a room")
-        for peer in guest.room.peers:
-            peer.heard(guest.name, text)
+        guest.room.tell_peers(lambda peer: peer.chat(guest.name, text))
 
     def close(self) -> None:
         for guest in list(self.guests.values()):
             self._forget(guest)
 
-    def _open(self, simulation: Simulation, private: bool, now: float) -> Room:
-        self.admission.check_open()
-        if len(self.rooms) >= self.limits.rooms:
-            text = f"the server is full: all {self.limits.rooms} rooms are in use"
-            raise self.admission.refusal("rooms", text)
-        while (code := self._code()) in self.rooms:
+    def _simulation(self, guest: Guest) -> Simulation:
+        return self.simulations[guest.game.name]
+
+    def _open(self, guest: Guest, now: float, *, private: bool) -> Room:
+        self.admission.check_new_room(len(self.rooms))
+        while (code := self._random_code()) in self.rooms:
             pass
-        room = self.rooms[code] = simulation.open_room(code, private, now)
+        room = self.rooms[code] = self._simulation(guest).open_room(code, private, now)
         self.counts.rooms_opened += 1
-        log_event("room_opened", room=code, game=simulation.game.name)
+        log_event("room_opened", room=code, game=guest.game.name)
         return room
 
-    def _code(self) -> str:
+    def _random_code(self) -> str:
         words = (int.from_bytes(self._entropy(4)) for _ in range(CODE_LENGTH))
         return "".join(CODE_LETTERS[word % len(CODE_LETTERS)] for word in words)
 
-    def _enter(self, guest: Guest, room: Room, spectate: bool, now: float) -> None:
-        old = self._step_out(guest)
+    def _enter(self, guest: Guest, room: Room, now: float, *, spectate: bool) -> None:
+        simulation, old = self._simulation(guest), _vacate(guest)
         guest.room = room
         room.guests.append(guest)
         if not spectate:
             guest.seat = room.seats.index(None)
-            guest.occupant = PERSON + room.arrivals
+            guest.occupant = PERSON + room.players_seated
             room.seats[guest.seat] = guest
-            room.arrivals += 1
-            if guest.simulation.recording:
-                guest.simulation.recording.rename(room)
+            room.players_seated += 1
+            simulation.seats_changed(room)
         if old and old is not room:
-            self._tidy(guest.simulation, old)
+            self._after_departure(simulation, old)
         self.resume(guest, now)
 
-    def _step_out(self, guest: Guest) -> Room | None:
-        room = guest.room
-        if room:
-            room.guests.remove(guest)
-            if guest.seat is not None:
-                room.seats[guest.seat] = None
-        guest.room = guest.seat = guest.inbox = None
-        return room
-
-    def _tidy(self, simulation: Simulation, room: Room) -> None:
+    def _after_departure(self, simulation: Simulation, room: Room) -> None:
+        """Tell those who are left in a room, or close it if nobody is."""
         if room.guests:
-            if simulation.recording:
-                simulation.recording.rename(room)
-            self._announce(room)
+            simulation.seats_changed(room)
+            _send_roster(room)
         else:
             simulation.close_room(self.rooms.pop(room.code))
             log_event("room_closed", room=room.code, game=simulation.game.name, ticks=room.tick)
@@ -231,9 +189,20 @@ class Lobby:
         self._held_until.pop(guest, None)
         del self.guests[guest.token]
 
-    def _announce(self, room: Room) -> None:
-        for peer in room.peers:
-            peer.roster_changed(room)
+
+def _vacate(guest: Guest) -> Room | None:
+    """Take a guest out of their seat and their room, and return that room."""
+    room = guest.room
+    if room:
+        room.guests.remove(guest)
+        if guest.seat is not None:
+            room.seats[guest.seat] = None
+    guest.room = guest.seat = guest.inputs = None
+    return room
+
+
+def _send_roster(room: Room) -> None:
+    room.tell_peers(lambda peer: peer.roster_changed(room))
 
 
 def _people_playing(room: Room) -> int:

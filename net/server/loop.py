@@ -1,69 +1,59 @@
-"""The server: one thread that drains its sockets between ticks."""
+"""The server's one thread: it reads its sockets between ticks, and gives the core the time."""
 
 import selectors
 import time
-from collections.abc import Iterable, Sequence
-from pathlib import Path
-from threading import Thread
+from collections.abc import Callable, Sequence
+from threading import Thread, current_thread
 from typing import Self
 
-from ecs import Game
 from net.counts import LoadMeter
-from net.errors import NetError
-from net.limits import Limits
 from net.server.core import ServerCore
-from net.server.routes import broadcast_routes
-from net.transport.address import DEFAULT_PORT, Address
+from net.server.routes import web_routes
+from net.transport.address import Address
 from net.transport.certificate import Certificate
-from net.transport.ports import EVERYWHERE, bind, reachable_at
+from net.transport.ports import bind, reachable_at
 from net.transport.quic import ACK_WAIT
 from net.transport.quic_listener import QuicListener
-from net.transport.web_listener import Route, WebListener
-from net.transport.websocket import PATH
+from net.transport.web_listener import WebListener
 
-LAST_READ = 0.005
-"""Seconds that a due tick may wait for the packets that are already here."""
-BATCH_READ_PEERS, READ_INTERVAL = 32, 0.004
-"""With so many peers, it reads only once in so many seconds: waking costs more than a packet."""
+READ_GRACE = 0.005
+"""Seconds that a due tick may wait while packets that have already arrived are read."""
+BATCH_READ_PEERS = 32
+READ_INTERVAL = 0.004
+"""With `BATCH_READ_PEERS` or more, the loop reads only once in so many seconds, because waking up
+costs more than a packet does."""
 
 
-class Server:
-    """Listens from the moment that it is made. `run` serves here, and `start` in the background.
+class ServerLoop:
+    """Listens from the moment that it is made. Both hooks run on the loop's own thread.
 
-    with Server([game], hosts=["127.0.0.1"], port=0).start() as server:
-        client = Client(game, server.local_address)
+    `after_turn` gets the time and whether a tick was played, at least once every `ACK_WAIT`.
+    `after_close` is called once the players have been told and the port is free.
     """
 
     def __init__(
         self,
-        games: Iterable[Game],
+        core: ServerCore,
+        certificate: Certificate,
+        hosts: Sequence[str],
+        port: int,
         *,
-        hosts: Sequence[str] = EVERYWHERE,
-        port: int = DEFAULT_PORT,
-        password: str | None = None,
-        certificate: Path | None = None,
-        key: Path | None = None,
-        limits: Limits | None = None,
-        folder: Path | None = None,
+        after_turn: Callable[[float, bool], object] = lambda now, ticked: None,
+        after_close: Callable[[], object] = lambda: None,
     ) -> None:
-        games, limits = list(games), limits or Limits()
-        names = [game.name for game in games]
-        if not names or len(set(names)) < len(names):
-            raise NetError(f"a server needs games of different names, not {names}")
-        identity = Certificate(certificate, key, folder)
-        self._core = core = ServerCore(games, limits, password=password)
-        pairs = bind([hosts] if isinstance(hosts, str) else hosts, port)
+        self._core, self._after_turn, self._after_close = core, after_turn, after_close
+        routes, limits, counts = web_routes(core), core.limits, core.counts
+        pairs = bind(hosts, port)
         self.port: int = pairs[0][0].getsockname()[1]
-        self.fingerprint = identity.fingerprint
+        self.fingerprint = certificate.fingerprint
         self._hosts = [tcp.getsockname()[0] for tcp, _ in pairs]
         self._selector = selector = selectors.DefaultSelector()
-        self._routes: dict[str, Route] = {**broadcast_routes(core), PATH: core.accept}
         self._listeners: list[QuicListener | WebListener] = []
         for tcp, udp in pairs:
-            self._listeners.append(QuicListener(udp, identity, limits, core.accept, core.counts))
-            self._listeners.append(
-                WebListener(tcp, selector, identity.tls, limits, self._routes, core.counts)
-            )
+            self._listeners += [
+                QuicListener(udp, certificate, limits, core.accept, counts),
+                WebListener(tcp, selector, certificate.tls, limits, routes, counts),
+            ]
         for listener in self._listeners:
             selector.register(listener.socket, selectors.EVENT_READ, listener)
         self._load = LoadMeter(time.monotonic())
@@ -77,6 +67,11 @@ class Server:
         host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self._hosts[0], self._hosts[0])
         return Address(host, self.port, None, self.fingerprint)
 
+    @property
+    def busy(self) -> float:
+        """The share of the last second in which the loop was working."""
+        return self._load.busy
+
     def invites(self) -> list[Address]:
         """Return the addresses to give to others. Behind a router, they are only local ones."""
         hosts = reachable_at(self._hosts)
@@ -85,15 +80,15 @@ class Server:
     def run(self) -> None:
         """Serve until `stop` is called."""
         self._running = True
-        due = sweep_at = time.monotonic()
+        due = timers_due = time.monotonic()
         try:
             while not self._stopping:
-                self._read(min(due, sweep_at), due + LAST_READ)
+                self._read(min(due, timers_due), due + READ_GRACE)
                 now = time.monotonic()
-                if now >= sweep_at:
-                    sweep_at = now + ACK_WAIT
+                if now >= timers_due:
+                    timers_due = now + ACK_WAIT
                     for listener in self._listeners:
-                        listener.sweep(now)
+                        listener.check_timers(now)
                 due = self._play(now)
         finally:
             self._close()
@@ -106,12 +101,12 @@ class Server:
         return self
 
     def stop(self) -> None:
-        """Tell the players, and free the port. It may be called from a signal handler."""
+        """Tell the players, and free the port. It may be called from a signal handler or a hook."""
         self._stopping = True
-        if self._thread:
-            self._thread.join()
-        elif not self._running:
+        if not self._running:
             self._close()
+        elif self._thread and self._thread is not current_thread():
+            self._thread.join()
 
     def __enter__(self) -> Self:
         return self
@@ -125,7 +120,7 @@ class Server:
             time.sleep(max(0.0, min(wait_until, self._read_at + READ_INTERVAL) - started))
         ready = self._selector.select(wait_until - time.monotonic())
         now = self._read_at = time.monotonic()
-        self._load.rested(now - started, now)
+        self._load.add_wait(now - started, now)
         for key, _ in ready:
             key.data.on_ready(now := time.monotonic())
             if now > read_until:
@@ -133,18 +128,14 @@ class Server:
 
     def _play(self, now: float) -> float:
         """Play and send the ticks that are due, and return when the next is."""
-        ticking = [
-            (each, each.due) for each in self._core.lobby.simulations.values() if each.due <= now
-        ]
+        simulations = self._core.simulations.values()
+        ticking = [(each, each.clock.due) for each in simulations if each.clock.due <= now]
         due = self._core.advance(now)
         self._flush(now)
         for simulation, was_due in ticking:
             simulation.times.add(time.monotonic() - was_due, 1 / simulation.game.tick_rate)
-        self._attend(now, ticked=bool(ticking))
+        self._after_turn(now, bool(ticking))
         return due
-
-    def _attend(self, now: float, *, ticked: bool) -> None:
-        """A subclass's turn, at least once every `ACK_WAIT`."""
 
     def _flush(self, now: float) -> None:
         for listener in self._listeners:
@@ -152,8 +143,11 @@ class Server:
 
     def _close(self) -> None:
         now = time.monotonic()
-        self._core.close("the server has stopped", now)
-        self._flush(now)
-        while self._listeners:
-            self._listeners.pop().close(now)
-        self._selector.close()
+        try:
+            self._core.close("the server has stopped", now)
+            self._flush(now)
+            while self._listeners:
+                self._listeners.pop().close(now)
+            self._selector.close()
+        finally:
+            self._after_close()

@@ -1,74 +1,72 @@
-"""Rooms, and the guests in them.
+"""Rooms, the guests in them, and what a room tells a guest's peer."""
 
-A *guest* is a person as the server knows them: a secret token, a name and perhaps a seat. A *peer*
-is the connection that they use at present. A guest outlives it for as long as their seat is held.
-"""
-
+from collections.abc import Callable
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
-from net.protocol.link import Link
-from net.rollback.input_buffer import Inbox
-
-if TYPE_CHECKING:
-    from net.server.simulation import Simulation
+from ecs import Game
+from net.protocol.link import Receiver
+from net.protocol.models import HostedMatch, InputSource
 
 
-class Peer(Protocol):
-    """What a room tells a connection, in whichever protocol that speaks."""
+class Peer(Receiver, Protocol):
+    """A connection, in whichever protocol it speaks."""
 
-    @property
-    def link(self) -> Link: ...
+    address: str
+    heard_at: float
 
-    def entered(self, room: "Room", now: float) -> None: ...
+    def entered(self, room: "Room", now: float) -> InputSource | None:
+        """Tell the client of its room. Return its seat's controls, or None for a spectator."""
 
     def roster_changed(self, room: "Room") -> None: ...
 
-    def heard(self, name: str, text: str) -> None: ...
+    def chat(self, name: str, text: str) -> None: ...
 
-    def notified(self, text: str) -> None: ...
+    def notice(self, text: str) -> None:
+        """Pass on a line from the server itself."""
 
     def ticked(self, room: "Room", now: float) -> None: ...
 
-    def drop(self, reason: str, now: float, *, retry: bool = False) -> None: ...
+    def fail(self, error: Exception) -> None:
+        """Report an error in serving this peer, and have it dropped before the next tick.
+
+        Unlike `drop`, it changes no room, so it may be called in the middle of a loop over one.
+        """
 
 
 @dataclass(eq=False, slots=True)
 class Guest:
     token: str = field(repr=False)
     name: str
-    simulation: "Simulation"
+    game: Game
     peer: Peer | None
+    """None while their seat is held."""
     attempt: int = 0
+    """Of their latest connection, by the client's own count."""
     number: int = 0
     """What the host and the log know them by."""
     address: str = ""
     """Of their latest connection."""
-    placed_at: float = 0.0
-    """When they came, or were last seen in a room."""
+    idle_since: float = 0.0
+    """When they connected, or were last seen in a room."""
     room: "Room | None" = None
     seat: int | None = None
     """None for a spectator."""
     occupant: int = 0
     """Their number in the room's inputs."""
-    inbox: Inbox | None = None
-    """There while they are seated and connected."""
+    inputs: InputSource | None = None
+    """None unless they are seated and connected."""
 
 
 @dataclass(eq=False, slots=True)
-class Room:
-    code: str
+class Room(HostedMatch):
     private: bool
     seed: int
-    match: int
-    """Its id in the simulation's world."""
     seats: list[Guest | None]
     guests: list[Guest] = field(default_factory=list)
     """Players and spectators."""
-    tick: int = 0
-    arrivals: int = 0
-    deltas: list[bytes] = field(default_factory=list)
-    """The confirmed inputs of the last few seconds, up to `tick`."""
+    players_seated: int = 0
+    """Since the room opened. It numbers the occupants."""
 
     @property
     def free_seats(self) -> int:
@@ -85,3 +83,11 @@ class Room:
     @property
     def peers(self) -> list[Peer]:
         return [guest.peer for guest in self.guests if guest.peer]
+
+    def tell_peers(self, tell: Callable[[Peer], object]) -> None:
+        """An error with one peer fails that peer alone, and the others are still told."""
+        for peer in self.peers:
+            try:
+                tell(peer)
+            except Exception as error:
+                peer.fail(error)

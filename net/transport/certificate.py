@@ -20,7 +20,7 @@ from ecs.internal import write_whole
 from net.errors import NetError
 from net.stored import data_folder
 
-_LIFETIME = timedelta(days=100 * 365)  # Clients pin it, so a new one would only alarm them.
+_LIFETIME = timedelta(days=100 * 365)  # Clients pin it, and would refuse a renewed one.
 
 
 def fingerprint_of(der: bytes) -> str:

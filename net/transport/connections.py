@@ -6,7 +6,7 @@ import socket
 import ssl
 from contextlib import suppress
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from qh3.quic.connection import QuicConnection
 from websockets.client import ClientProtocol
@@ -16,31 +16,38 @@ from net.protocol.wire import SERVER_MESSAGE_BYTES
 from net.transport.certificate import fingerprint_of
 from net.transport.impairment import DelayLine, Impairment
 from net.transport.quic import ACK_WAIT, PACKET_BYTES, QuicChannel, configuration
-from net.transport.websocket import PATH, READ_BYTES, WebSocketStream, log, tune
+from net.transport.websocket import PATH, READ_BYTES, WebSocketStream, log, set_options
 
 READ_AT_ONCE = 1024
 _CONNECTING = (errno.ENOTCONN, errno.EINPROGRESS, errno.EWOULDBLOCK)
 
 
+class Endpoint(NamedTuple):
+    """One IP address and port, as `getaddrinfo` gives them."""
+
+    family: int
+    sockaddr: Any
+
+
 class QuicClient(QuicChannel):
     transport = "quic"
 
-    def __init__(self, family: int, place: Any, impairment: Impairment, now: float) -> None:
+    def __init__(self, endpoint: Endpoint, impairment: Impairment, now: float) -> None:
         settings = configuration(is_client=True, window=SERVER_MESSAGE_BYTES)
         settings.verify_mode = ssl.CERT_NONE  # The dialer compares the fingerprint instead.
         super().__init__(QuicConnection(configuration=settings), SERVER_MESSAGE_BYTES)
         self.answered = False
         """Whether any packet has come back."""
-        self._place = place
+        self.endpoint = endpoint
         self._up, self._down = (DelayLine(impairment, Random(), ordered=False) for _ in range(2))
-        self._socket = socket.socket(family, socket.SOCK_DGRAM)
+        self._socket = socket.socket(endpoint.family, socket.SOCK_DGRAM)
         self._socket.setblocking(False)
         self._urgent = True
         try:
-            self._socket.connect(place)
+            self._socket.connect(endpoint.sockaddr)
         except OSError as error:
             self.failure = error.strerror
-        self.quic.connect(place, now)
+        self.quic.connect(endpoint.sockaddr, now)
 
     @property
     def fingerprint(self) -> str:
@@ -54,11 +61,11 @@ class QuicClient(QuicChannel):
             except BlockingIOError:
                 break
             except OSError as error:
-                self._refused(error)
+                self._socket_error(error)
         messages = []
         for packet in self._down.take(now):
             self.answered = True
-            messages += self.read(packet, self._place, now)
+            messages += self.read(packet, self.endpoint.sockaddr, now)
         return messages
 
     def send(self, message: bytes) -> None:
@@ -81,10 +88,10 @@ class QuicClient(QuicChannel):
             try:
                 self._socket.send(packet)
             except OSError as error:
-                self._refused(error)
+                self._socket_error(error)
 
-    def _refused(self, error: OSError) -> None:
-        """An error ends a handshake. Later it is a lost packet, as a network may come back."""
+    def _socket_error(self, error: OSError) -> None:
+        """An error ends a handshake. Later it counts as a lost packet, as a network may recover."""
         if not self.ready and not isinstance(error, BlockingIOError):
             self.failure = error.strerror
 
@@ -92,13 +99,14 @@ class QuicClient(QuicChannel):
 class WebSocketClient:
     transport = "websocket"
 
-    def __init__(self, family: int, place: Any, impairment: Impairment) -> None:
+    def __init__(self, endpoint: Endpoint, impairment: Impairment) -> None:
+        self.endpoint = endpoint
         self.ready = False
         self.failure: str | None = None
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.check_hostname = False
         context.verify_mode = ssl.CERT_NONE  # The dialer compares the fingerprint instead.
-        uri = WebSocketURI(True, place[0], place[1], PATH, "")
+        uri = WebSocketURI(True, endpoint.sockaddr[0], endpoint.sockaddr[1], PATH, "")
         protocol = ClientProtocol(uri, max_size=SERVER_MESSAGE_BYTES, logger=log)
         protocol.send_request(protocol.connect())
         self._stream = WebSocketStream(protocol, context)
@@ -106,9 +114,9 @@ class WebSocketClient:
         self._up, self._down = (DelayLine(impairment, Random(), ordered=True) for _ in range(2))
         self._queue = bytearray()
         self._ended = False
-        self._socket = socket.socket(family, socket.SOCK_STREAM)
-        tune(self._socket)
-        if (code := self._socket.connect_ex(place)) not in (0, *_CONNECTING):
+        self._socket = socket.socket(endpoint.family, socket.SOCK_STREAM)
+        set_options(self._socket)
+        if (code := self._socket.connect_ex(endpoint.sockaddr)) not in (0, *_CONNECTING):
             self.failure = os.strerror(code)
 
     @property
@@ -166,7 +174,7 @@ class WebSocketClient:
                 return
 
     def _transmit(self, now: float, until: float) -> None:
-        with suppress(ssl.SSLError):  # `receive` has already met the cause.
+        with suppress(ssl.SSLError):  # `receive` has already set `failure` for it.
             if data := self._stream.output():
                 self._up.put(data, now)
         self._queue += b"".join(self._up.take(until))

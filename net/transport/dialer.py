@@ -1,39 +1,56 @@
 """Reaches a server by whichever way works: QUIC first, then WebSocket if UDP is blocked."""
 
 import socket
+from collections.abc import Callable
 from concurrent.futures import Future
 from threading import Thread
 from typing import Any
 
 from net.errors import NetError
 from net.transport.address import Address
-from net.transport.connections import QuicClient, WebSocketClient
+from net.transport.connections import Endpoint, QuicClient, WebSocketClient
 from net.transport.impairment import Impairment
-from net.transport.pins import CertificatePin
 
 HEAD_START = 1.5
 """Seconds that QUIC has to itself, while no packet comes back."""
 ANSWERED_HEAD_START = 5.0
+"""The same, once one has."""
 QUIC_RETRIES = 2
 """If a handshake's first packets are lost, a bare probe may be the first that the server sees, and
 qh3 then closes. Its answer shows that UDP works, so that is no reason to fall back."""
 SHORT_LIFE = 10.0
-"""Some networks pass a QUIC handshake and nothing more. After so short a life, WebSocket leads."""
+"""Some networks pass a QUIC handshake and nothing more. So if a QUIC connection falls silent within
+so many seconds, the next is made over WebSocket."""
 ADDRESSES_TRIED = 4
 
 
 class Dialer:
-    def __init__(self, address: Address, pin: CertificatePin, impairment: Impairment) -> None:
-        self.address, self.pin, self.impairment = address, pin, impairment
+    """Call it for a connection. `verify` takes the server's fingerprint, and may raise `NetError`.
+
+    With `quic_only`, it dials that endpoint alone: it looks up no name, and tries no WebSocket.
+    """
+
+    def __init__(
+        self,
+        address: Address,
+        verify: Callable[[str], None],
+        impairment: Impairment,
+        *,
+        quic_only: Endpoint | None = None,
+    ) -> None:
+        self.address, self.verify, self.impairment = address, verify, impairment
+        self.quic_only = quic_only is not None
         self.skip_quic = False
-        self.places: list[tuple[int, Any]] = []
+        """For the next connection alone."""
+        self.endpoints = [quic_only] if quic_only else []
+        """Those of the last lookup that worked, in case a later one fails."""
 
     def __call__(self, now: float) -> "RacingConnection":
         return RacingConnection(self, now)
 
 
 class RacingConnection:
-    """A `Connection` that is a race at first, and then its winner."""
+    """A `Connection` that is a race among endpoints and transports, and then its winner."""
 
     def __init__(self, dialer: Dialer, now: float) -> None:
         self.transport = ""
@@ -42,12 +59,26 @@ class RacingConnection:
         self._dialer = dialer
         self._skip_quic, dialer.skip_quic = dialer.skip_quic, False
         self._started = self._heard_at = now
-        self._lookup: Future[list[Any]] | None = Future()
+        self._lookup: Future[list[Any]] | None = None
         self._racers: list[QuicClient | WebSocketClient] = []
-        self._answered = self._fell_back = False
+        self._udp_works = self._fell_back = False
         self._retries = QUIC_RETRIES
         self._last_failure = "no route"
-        Thread(target=_look_up, args=(dialer.address, self._lookup), daemon=True).start()
+        if dialer.quic_only:
+            self._add_racers(quic=True, now=now)
+        else:
+            self._lookup = Future()
+            Thread(target=_look_up, args=(dialer.address, self._lookup), daemon=True).start()
+
+    @property
+    def endpoint(self) -> Endpoint:
+        """The winner's, once `ready`."""
+        return self._racers[0].endpoint
+
+    @property
+    def fingerprint(self) -> str:
+        """The winner's, once `ready`."""
+        return self._racers[0].fingerprint
 
     def receive(self, now: float) -> list[bytes]:
         if not self.ready:
@@ -82,9 +113,9 @@ class RacingConnection:
             self._start(self._lookup, now)
         for racer in list(self._racers):
             messages = racer.receive(now)
-            self._answered |= isinstance(racer, QuicClient) and racer.answered
+            self._udp_works |= isinstance(racer, QuicClient) and racer.answered
             if racer.ready:
-                self._dialer.pin.check(racer.fingerprint)
+                self._dialer.verify(racer.fingerprint)
                 for loser in self._racers:
                     if loser is not racer:
                         loser.close(now)
@@ -94,38 +125,43 @@ class RacingConnection:
                 self._last_failure = racer.failure
                 self._racers.remove(racer)
                 racer.close(now)
-        if not self._racers and self._answered and self._retries and not self._fell_back:
-            self._retries -= 1
-            self._add_racers(quic=True, now=now)
-        head_start = ANSWERED_HEAD_START if self._answered else HEAD_START
-        wait = head_start + 2 * self._dialer.impairment.lag
-        if not self._fell_back and (not self._racers or now - self._started > wait):
-            self._fell_back = True
-            self._add_racers(quic=False, now=now)
+        self._try_more(now)
         if not self._racers:
             self.failure = f"cannot reach {self._dialer.address.endpoint}: {self._last_failure}"
         return []
 
+    def _try_more(self, now: float) -> None:
+        """Start QUIC again if it was answered, and WebSocket once QUIC has had its head start."""
+        if self._fell_back:
+            return
+        if not self._racers and self._udp_works and self._retries:
+            self._retries -= 1
+            self._add_racers(quic=True, now=now)
+        head_start = ANSWERED_HEAD_START if self._udp_works else HEAD_START
+        waited = now - self._started > head_start + 2 * self._dialer.impairment.lag
+        if (waited or not self._racers) and not self._dialer.quic_only:
+            self._fell_back = True
+            self._add_racers(quic=False, now=now)
+
     def _start(self, lookup: Future[list[Any]], now: float) -> None:
         self._lookup, self._started, dialer = None, now, self._dialer
         if (error := lookup.exception()) is None:
-            found = [(family, place) for family, _, _, _, place in lookup.result()]
-            dialer.places = found[:ADDRESSES_TRIED]
-        elif not dialer.places:
+            found = [Endpoint(family, sockaddr) for family, _, _, _, sockaddr in lookup.result()]
+            dialer.endpoints = found[:ADDRESSES_TRIED]
+        elif not dialer.endpoints:
             cause = getattr(error, "strerror", None) or error
             raise NetError(f"cannot find {dialer.address.host}: {cause}")
         if not self._skip_quic:
             self._add_racers(quic=True, now=now)
 
     def _add_racers(self, *, quic: bool, now: float) -> None:
-        bad = self._dialer.impairment
-        for family, place in self._dialer.places:
+        impairment = self._dialer.impairment
+        for endpoint in self._dialer.endpoints:
             try:
-                self._racers.append(
-                    QuicClient(family, place, bad, now)
-                    if quic
-                    else WebSocketClient(family, place, bad)
-                )
+                if quic:
+                    self._racers.append(QuicClient(endpoint, impairment, now))
+                else:
+                    self._racers.append(WebSocketClient(endpoint, impairment))
             except OSError as error:
                 self._last_failure = str(error.strerror)
 

@@ -29,10 +29,12 @@ class Impairment:
 
 
 class DelayLine:
-    """One direction. An `ordered` lane is like TCP: a loss holds up all that is behind it."""
+    """One direction. If `ordered`, it is like TCP: a loss holds up all that is behind it."""
 
     def __init__(self, impairment: Impairment, random: Random, *, ordered: bool) -> None:
-        self.impairment = impairment
+        self._impairment = impairment
+        self._perfect = impairment == Impairment()
+        self._undelayed: list[bytes] = []
         self._random = random
         self._ordered = ordered
         self._packets: list[tuple[float, int, bytes]] = []
@@ -40,7 +42,10 @@ class DelayLine:
         self._latest = float("-inf")
 
     def put(self, packet: bytes, now: float) -> None:
-        bad, random = self.impairment, self._random
+        if self._perfect:
+            self._undelayed.append(packet)
+            return
+        bad, random = self._impairment, self._random
         due = now + max(0.0, bad.lag / 2 + random.uniform(-bad.jitter, bad.jitter))
         while random.random() < bad.loss:
             if not self._ordered:
@@ -51,7 +56,7 @@ class DelayLine:
         heappush(self._packets, (due, next(self._numbers), packet))
 
     def take(self, now: float) -> list[bytes]:
-        arrived = []
+        arrived, self._undelayed = self._undelayed, []
         while self._packets and self._packets[0][0] <= now:
             arrived.append(heappop(self._packets)[2])
         return arrived

@@ -11,6 +11,7 @@ from net.transport.address import Address
 
 log = logging.getLogger("backcourt.net")
 VERSION = 1
+PINS_FILE = "known_servers.json"
 
 
 class _File(VersionedFile):

@@ -31,6 +31,9 @@ def configuration(*, is_client: bool, window: int) -> QuicConfiguration:
 
 
 class QuicChannel:
+    """Both ends use it. A peer that breaks the framing raises `WireError`, and any other fault sets
+    `failure`."""
+
     def __init__(self, quic: QuicConnection, message_bytes: int) -> None:
         self.quic = quic
         self.ready = False
@@ -38,21 +41,21 @@ class QuicChannel:
         self.flushed_at = float("-inf")
         self._message_bytes = message_bytes
         self._stream = bytearray()
-        self._offence: str | None = None
+        self._violation: str | None = None
         self._latest: list[bytes] = []
 
     def read(self, packet: bytes, source: object, now: float) -> list[bytes]:
         """Take a UDP packet, and return the messages that it completes."""
         try:
             if self.ready and packet and not packet[0] & PACKET_LONG_HEADER:
-                self.quic.receive_many_datagrams([packet], source, now)  # It parses no header.
+                self.quic.receive_many_datagrams([packet], source, now)  # It skips a header parse.
             else:
                 self.quic.receive_datagram(packet, source, now)
         except Exception as error:  # qh3's TLS parser raises several kinds on rubbish.
             self.failure = f"QUIC failed: {error}"
         messages = self._events()
-        if self._offence:
-            raise WireError(self._offence)
+        if self._violation:
+            raise WireError(self._violation)
         return messages
 
     def send(self, message: bytes) -> None:
@@ -103,8 +106,8 @@ class QuicChannel:
                 messages.append(event.data)
             elif type(event) is events.StreamDataReceived:
                 if event.stream_id != STREAM:
-                    self._offence = "a second stream"
-                elif not self._offence:
+                    self._violation = "a second stream"
+                elif not self._violation:
                     self._stream += event.data
                     messages += self._split()
             else:
@@ -116,8 +119,8 @@ class QuicChannel:
         while len(stream) >= LENGTH_BYTES:
             end = LENGTH_BYTES + int.from_bytes(stream[:LENGTH_BYTES])
             if end - LENGTH_BYTES > self._message_bytes:
-                self._offence = f"a message is over {self._message_bytes} bytes"
-            if self._offence or len(stream) < end:
+                self._violation = f"a message is over {self._message_bytes} bytes"
+            if self._violation or len(stream) < end:
                 break
             messages.append(bytes(stream[LENGTH_BYTES:end]))
             del stream[:end]

@@ -13,19 +13,21 @@ from qh3.quic.packet import PACKET_LONG_HEADER, QuicPacketType
 from net.counts import Counts
 from net.errors import WireError
 from net.limits import Limits, TokenBucket
+from net.log import PEER_ERROR, report_peer_error
 from net.protocol.link import LINGER, Accept, Receiver
 from net.transport.certificate import Certificate
 from net.transport.quic import ACK_WAIT, ID_BYTES, PACKET_BYTES, QuicChannel, configuration
 
 RECEIVE_BUFFER = 4 * 1024 * 1024
 READ_AT_ONCE = 512
-"""Packets that one call reads, so that no flood keeps the server from its next tick."""
+"""Packets that one call reads, so that a flood cannot delay the next tick."""
 HANDSHAKE_BURST = 8
 """A handshake costs about a millisecond, so only so many may start within a moment."""
 MIN_INITIAL = 1200
+"""Bytes. RFC 9000 has a server discard a smaller datagram with an Initial packet."""
 STREAM_WINDOW = 64 * 1024
 SO_MEMINFO = 55
-"""Linux's nine 32-bit figures on a socket. The last counts the packets that found it full."""
+"""A Linux socket option with nine 32-bit counters. The last is of packets lost to a full buffer."""
 
 
 class QuicListener:
@@ -60,20 +62,31 @@ class QuicListener:
             except OSError:  # Windows reports an earlier packet's fate, or one that is too long.
                 continue
             self._counts.bytes_in += len(packet)
-            if packet and packet[0] & PACKET_LONG_HEADER:
-                link = self._route_long(packet, source, now)
-            else:
-                link = self.routes.get(packet[1 : 1 + ID_BYTES])
-            if link:
-                link.take(packet, source, now)
-            else:
-                self._counts.dropped_datagrams += 1
+            link = None
+            try:
+                if packet and packet[0] & PACKET_LONG_HEADER:
+                    link = self._route_long(packet, source, now)
+                else:
+                    link = self.routes.get(packet[1 : 1 + ID_BYTES])
+                if link:
+                    link.receive(packet, source, now)
+                else:
+                    self._counts.dropped_datagrams += 1
+            except BaseException as error:
+                self._contain(error, source[0])
+                if link:
+                    link.abort(PEER_ERROR, now)
 
     def flush(self, now: float) -> None:
         while self.unflushed:
-            self.unflushed.pop().transmit(now)
+            link = self.unflushed.pop()
+            try:
+                link.transmit(now)
+            except BaseException as error:
+                self._contain(error, link.address)
+                link.abort(PEER_ERROR, now)
 
-    def sweep(self, now: float) -> None:
+    def check_timers(self, now: float) -> None:
         """Run the timers of the links that have had nothing to send."""
         self.unflushed.update(link for link in self.links if now - link.flushed_at > ACK_WAIT)
         if sys.platform == "linux":
@@ -85,7 +98,7 @@ class QuicListener:
 
     def close(self, now: float) -> None:
         for link in list(self.links):
-            link.end(now)
+            self.remove(link, now)
         self.socket.close()
 
     def send(self, packets: list[tuple[bytes, Any]]) -> None:
@@ -94,6 +107,24 @@ class QuicListener:
                 self._counts.bytes_out += self.socket.sendto(packet, destination)
             except OSError:  # A full buffer or a missing route is a lost packet.
                 self._counts.dropped_datagrams += 1
+
+    def remove(self, link: "QuicLink", now: float) -> None:
+        """Send a link's last packets, and forget it."""
+        try:
+            self.send(link.finish(now))
+        except BaseException as error:
+            self._contain(error, link.address)
+        for each in link.ids:
+            self.routes.pop(each, None)
+        self.links.discard(link)
+        self.unflushed.discard(link)
+        self.unfinished.pop(link, None)
+
+    def _contain(self, error: BaseException, address: str) -> None:
+        """Keep an error to its own connection. A panic in qh3's Rust is not an `Exception`."""
+        if isinstance(error, KeyboardInterrupt | SystemExit):
+            raise error
+        report_peer_error(self._counts, address, error)
 
     def _route_long(self, packet: bytes, source: Any, now: float) -> "QuicLink | None":
         try:
@@ -110,7 +141,7 @@ class QuicListener:
         ):
             return None
         if len(self.unfinished) >= self.limits.handshakes:
-            next(iter(self.unfinished)).end(now)
+            self.remove(next(iter(self.unfinished)), now)
         quic = QuicConnection(
             configuration=self._configuration, original_destination_connection_id=wanted
         )
@@ -130,12 +161,12 @@ class QuicLink(QuicChannel):
         self._end_at = now + limits.handshake_time
         # Packets need not hold a message, so the receiver's own count would miss some floods.
         self._packets = TokenBucket(2 * limits.message_rate, 2 * limits.message_burst)
-        self._ids = {quic.original_destination_connection_id, quic.host_cid}
-        listener.routes.update(dict.fromkeys(self._ids, self))
+        self.ids = {quic.original_destination_connection_id, quic.host_cid}
+        listener.routes.update(dict.fromkeys(self.ids, self))
         listener.links.add(self)
         listener.unfinished[self] = None
 
-    def take(self, packet: bytes, source: object, now: float) -> None:
+    def receive(self, packet: bytes, source: object, now: float) -> None:
         try:
             if not self._packets.spend(now):
                 raise WireError("too many packets")
@@ -173,26 +204,21 @@ class QuicLink(QuicChannel):
     def transmit(self, now: float) -> None:
         self._listener.send(self.packets(now))
         if self.failure or now > self._end_at:
-            self._drop(self.failure or "the handshake took too long", now, retry=True)
-            self.end(now)
+            self.abort(self.failure or "the handshake took too long", now)
         elif self._closed:
             self._end_at = min(self._end_at, now + LINGER)
 
-    def end(self, now: float) -> None:
-        listener = self._listener
-        listener.send(self.finish(now))
-        for each in self._ids:
-            listener.routes.pop(each, None)
-        listener.links.discard(self)
-        listener.unflushed.discard(self)
-        listener.unfinished.pop(self, None)
+    def abort(self, reason: str, now: float) -> None:
+        """End at once. The client may connect again."""
+        self._drop(reason, now, retry=True)
+        self._listener.remove(self, now)
 
     def on_event(self, event: events.QuicEvent) -> None:
         if isinstance(event, events.ConnectionIdIssued):
-            self._ids.add(event.connection_id)
+            self.ids.add(event.connection_id)
             self._listener.routes[event.connection_id] = self
         elif isinstance(event, events.ConnectionIdRetired):
-            self._ids.discard(event.connection_id)
+            self.ids.discard(event.connection_id)
             self._listener.routes.pop(event.connection_id, None)
         else:
             super().on_event(event)

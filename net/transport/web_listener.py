@@ -1,4 +1,4 @@
-"""The server's TCP socket. It takes WebSockets with and without TLS, told by their first byte."""
+"""The server's TCP socket. It takes WebSockets with and without TLS, by the first byte."""
 
 import selectors
 import socket
@@ -14,9 +14,10 @@ from websockets.server import ServerProtocol
 
 from net.counts import Counts
 from net.limits import Limits, TokenBucket
+from net.log import PEER_ERROR, report_peer_error
 from net.protocol.link import LINGER, Receiver
 from net.transport.static_files import StaticFile
-from net.transport.websocket import READ_BYTES, WebSocketStream, log, tune
+from net.transport.websocket import READ_BYTES, WebSocketStream, log, set_options
 
 TLS_RECORD = 0x16
 ACCEPT_AT_ONCE = 4
@@ -51,19 +52,23 @@ class WebListener:
                 tcp, source = self.socket.accept()
             except (BlockingIOError, ConnectionError):
                 return
-            except OSError:  # Out of file descriptors. The socket stays readable, so look away.
+            except OSError:  # Out of descriptors. The socket stays readable, so stop polling it.
                 self.selector.unregister(self.socket)
                 self._paused = True
                 return
             if len(self.unfinished) >= self.limits.handshakes:
                 next(iter(self.unfinished)).end()
-            WebLink(self, tcp, source[0], now)
+            try:
+                WebLink(self, tcp, source[0], now)
+            except Exception as error:
+                report_peer_error(self.counts, source[0], error)
+                tcp.close()
 
     def flush(self, now: float) -> None:
         while self.unflushed:
             self.unflushed.pop().transmit(now)
 
-    def sweep(self, now: float) -> None:
+    def check_timers(self, now: float) -> None:
         self.unflushed.update(link for link in self.links if link.queue or now > link.end_at)
         if self._paused:
             self.selector.register(self.socket, selectors.EVENT_READ, self)
@@ -91,7 +96,7 @@ class WebLink:
         self._unopened_bytes = 0
         self._closed = False
         self._reading = True
-        tune(tcp)
+        set_options(tcp)
         listener.selector.register(tcp, selectors.EVENT_READ, self)
         listener.links.add(self)
         listener.unfinished[self] = None
@@ -101,15 +106,17 @@ class WebLink:
             data = self._socket.recv(READ_BYTES)
             self._listener.counts.bytes_in += len(data)
             if not data:
-                self._fail("the connection was closed", now)
+                self._abort("the connection was closed", now)
             elif self._closed:
                 self._stop_reading()  # It may be a flood, and the link is ending anyway.
             else:
-                self._take(data, now)
+                self._receive(data, now)
         except BlockingIOError:
             pass
         except OSError as error:
-            self._fail(f"the connection failed: {error}", now)
+            self._abort(f"the connection failed: {error}", now)
+        except Exception as error:
+            self._contain(error, now)
 
     def send(self, message: bytes) -> None:
         if self._stream:
@@ -130,7 +137,7 @@ class WebLink:
     def pong(self) -> bytes:
         return self._stream.pong if self._stream else b""
 
-    def expect_acknowledgement(self, seconds: float) -> None:
+    def set_ack_timeout(self, seconds: float) -> None:
         """Have Linux fail the link if TCP hears nothing for so long. Others use their own time."""
         if hasattr(socket, "TCP_USER_TIMEOUT"):
             with suppress(OSError):
@@ -154,10 +161,13 @@ class WebLink:
         except BlockingIOError:
             pass
         except OSError as error:
-            self._fail(f"the connection failed: {error}", now)
+            self._abort(f"the connection failed: {error}", now)
+            return
+        except Exception as error:
+            self._contain(error, now)
             return
         if len(self.queue) > self._listener.limits.queue_bytes:
-            self._fail("the peer has stopped reading", now)
+            self._abort("the peer has stopped reading", now)
         elif now > self.end_at:
             self.end()
         elif self._closed and not self.queue:
@@ -175,7 +185,7 @@ class WebLink:
         self._listener.unflushed.discard(self)
         self._listener.unfinished.pop(self, None)
 
-    def _take(self, data: bytes, now: float) -> None:
+    def _receive(self, data: bytes, now: float) -> None:
         if self._stream is None:
             self._stream = WebSocketStream(
                 self._protocol, self._listener.tls if data[0] == TLS_RECORD else None
@@ -227,8 +237,16 @@ class WebLink:
             self._receiver.drop(reason, now, retry=retry)
         self.close()
 
-    def _fail(self, reason: str, now: float) -> None:
+    def _abort(self, reason: str, now: float) -> None:
         self._drop(reason, now, retry=True)
+        self.end()
+
+    def _contain(self, error: Exception, now: float) -> None:
+        """Keep an error to this connection. Its protocol may be in any state, so write no more."""
+        report_peer_error(self._listener.counts, self.address, error)
+        self._stream = None
+        if self._receiver and not self._closed:
+            self._receiver.drop(PEER_ERROR, now, retry=True)
         self.end()
 
     def _stop_reading(self) -> None:

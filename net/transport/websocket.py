@@ -9,26 +9,22 @@ from websockets.frames import Frame, Opcode
 from websockets.http11 import Request, Response
 from websockets.protocol import Protocol, State
 
+from net.protocol.link import TextMessage
+
 PATH = "/play"
 READ_BYTES = 4096
 SEND_BUFFER = 32 * 1024
-"""What the system may queue. Any more would be seconds of stale packets."""
+"""Bytes that the kernel may queue. Any more would hold seconds of stale packets."""
 
 log = logging.getLogger("backcourt.net.websockets")
-log.setLevel(logging.CRITICAL)  # Whatever it would report reaches the peer's reason for leaving.
+log.setLevel(logging.CRITICAL)  # Its errors are already logged, as the reason why a peer left.
 
 
-def tune(tcp: socket.socket) -> None:
+def set_options(tcp: socket.socket) -> None:
     tcp.setblocking(False)
     with suppress(OSError):  # Some systems refuse these on a connection that is already reset.
         tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         tcp.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER)
-
-
-class TextMessage(bytes):
-    """A message that travels in text frames. Any other is binary."""
-
-    __slots__ = ()
 
 
 class WebSocketStream:

@@ -55,6 +55,8 @@ def host(cleanup):
 
     def start(*games, **settings):
         usual = {"hosts": ("127.0.0.1",), "port": 0, "metrics_port": 0, "limits": Limits(busy=1)}
-        return cleanup(Host(games or [TALLY], Settings(**usual | settings)).start())
+        made = Host(games or [TALLY], Settings(**usual | settings))
+        cleanup(made.server.start())
+        return made
 
     return start

@@ -9,6 +9,7 @@ from net import Limits
 from net.client.session import Session
 from net.protocol import wire
 from net.protocol.controls import InputLayout
+from net.server.config import ServerConfig
 from net.server.core import ServerCore
 from tests.net.tally import TALLY, Walker
 
@@ -137,10 +138,9 @@ class Player(Session):
 class Network:
     def __init__(self, game=TALLY, *others, seed=0, limits=None, **options):
         self.game, self.random, self.now = game, Random(seed), 0.0
-        self.core = ServerCore(
-            [game, *others], limits or Limits(), entropy=self.random.randbytes, **options
-        )
-        self.simulation = self.core.lobby.simulations[game.name]
+        config = ServerConfig(limits=limits or Limits(), entropy=self.random.randbytes, **options)
+        self.core = ServerCore([game, *others], config)
+        self.simulation = self.core.simulations[game.name]
         self.server_stalled_until = 0.0
         self._events, self._numbers, self._server_due = [], count(), 0.0
 
@@ -150,7 +150,7 @@ class Network:
     def run(self, seconds):
         end = self.now + seconds
         while True:
-            due = max(min(self._server_due, self.simulation.due), self.server_stalled_until)
+            due = max(min(self._server_due, self.simulation.clock.due), self.server_stalled_until)
             when = min(due, self._events[0][0]) if self._events else due
             if when > end:
                 self.now = end

@@ -24,8 +24,8 @@ from net import Address, NetError
 from net.hosting.admin import running
 from net.hosting.metrics import MetricsSample
 from net.hosting.settings import load
-from net.loadtest.client import Target
-from net.loadtest.generator import LoadGenerator, LoadTotals, find_target
+from net.loadtest.generator import LoadGenerator, LoadTotals
+from net.loadtest.target import Target, find_target
 from net.stored import data_folder
 
 MOST_CLIENTS = 10_000
@@ -80,7 +80,7 @@ def loadtest(
 
 def _local(target: Target, data: Path | None, game: Game) -> Gauge | None:
     folder = data_folder(load(None, os.environ, {"data": data}).data)
-    for key in running(folder, target.place[1]):
+    for key in running(folder, target.address.port):
         if key.fingerprint == target.fingerprint:
             return lambda: MetricsSample.parse(key.ask("metrics"), game.name)
     return None

@@ -86,23 +86,24 @@ def serve(
 
 def _run(settings: Settings) -> None:
     games, sidecar_port = _games(settings), _sidecar_port()
-    of_games = settings.of_games(games, installed())
+    game_settings = settings.game_settings(games, installed())
     names = ", ".join(each.name for each in games)
     _allow_files(settings.limits.connections + SPARE_FILES)
     with dashboard() as board, logging_to(board.log, settings.log_format):
-        server = Host(games, settings, of_games)
-        _handle_signals(server)
+        host = Host(games, settings, game_settings)
+        server = host.server
+        _handle_signals(host)
         print(f"Serving {names} on port {server.port}, UDP and TCP.", flush=True)
         if sidecar_port:
-            server.report_to_agones(sidecar_port, _announce_public)
+            host.report_to_agones(sidecar_port, _announce_public)
         else:
             paged = [each.name for each in games if each.broadcast and each.broadcast.page]
             print(announcement(server.invites(), *paged[:1]), flush=True)
-        metrics = {} if server.metrics_port is None else {"metrics_port": server.metrics_port}
+        metrics = {} if host.metrics_port is None else {"metrics_port": host.metrics_port}
         log_event(
             "started", games=names, port=server.port, fingerprint=server.fingerprint, **metrics
         )
-        board.watch(lambda: server.stats)
+        board.watch(lambda: host.stats)
         gc.freeze()  # A full collection that walked every imported module would cost a tick.
         server.run()
         log_event("stopped")
@@ -136,14 +137,14 @@ def _allow_files(count: int) -> None:
             )
 
 
-def _handle_signals(server: Host) -> None:
+def _handle_signals(host: Host) -> None:
     def handle(*_: object) -> None:
-        if not server.drain_asked:
-            server.drain()
-        elif server.stats.stalled:  # A stalled loop cannot stop by itself.
+        if not host.drain_asked:
+            host.drain()
+        elif host.stats.stalled:  # A stalled loop cannot stop by itself.
             raise SystemExit(1)
         else:
-            server.stop()
+            host.server.stop()
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, handle)

@@ -125,7 +125,7 @@ def test_a_page_asks_for_the_password_and_says_when_the_server_stops(serve, page
     phone.value("document.querySelector('form button').click()")
     phone.shows("waiting")
     (peer,) = server._core.peers
-    peer.notified("<b>Soon</b>")
+    peer.notice("<b>Soon</b>")
     phone.until("document.getElementById('told').textContent == '<b>Soon</b>'")
     server.stop()
     phone.until("document.getElementById('detail').textContent == 'The server has stopped.'")

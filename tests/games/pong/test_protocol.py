@@ -111,7 +111,7 @@ def test_a_held_seat_is_kept_for_its_session_id(server, connect):
     back = connect(server, f"?sessionId={leaver.init['sessionId']}")
     assert back.init == leaver.init
     assert back.until(phase("playing"))["player1"]["score"] >= 1
-    assert server._core.lobby.simulations["pong"].seat_hold == 15
+    assert server._core.simulations["pong"].model.seat_hold == 15
 
 
 def test_a_seat_that_is_held_too_long_goes_to_the_next_arrival_at_nil(serve, connect):
@@ -127,8 +127,8 @@ def test_a_seat_that_is_held_too_long_goes_to_the_next_arrival_at_nil(serve, con
 
     heir.socket.close()
     stayer.socket.close()
-    simulation, end = server._core.lobby.simulations["pong"], time.monotonic() + 10
-    while len(simulation.world) or simulation.states or simulation.numbers:
+    simulation, end = server._core.simulations["pong"], time.monotonic() + 10
+    while len(simulation.world) or simulation.model.states or simulation.model.room_ids:
         assert time.monotonic() < end, "the empty room was never freed"
         time.sleep(0.02)
 

@@ -17,7 +17,7 @@ from games.hoops import HOOPS
 from games.pong import PONG
 from net import Client
 from net.loadtest.client import LightClient, script
-from net.loadtest.generator import find_target
+from net.loadtest.target import find_target
 from net.replay import Replay
 from tests.net.hosting.served import Served, wait_for
 from tests.net.loopback import play, poll_until
@@ -48,7 +48,7 @@ class Soak:
     def player(self):
         """A real, predicting client, by either transport."""
         client, bots = Client(HOOPS, self.server.address), HOOPS.new_bots()
-        client._dial.skip_quic = self.dice.random() < 0.3
+        client._connector.dial.skip_quic = self.dice.random() < 0.3
         client.quick_match()
         try:
             for _ in range(3):
@@ -76,10 +76,11 @@ class Soak:
                 yield
         finally:
             self.seen[ending] += 1
-            if ending == "offended":
-                client.send(self.dice.randbytes(20))
+            if ending == "offended" and client.connection.ready:
+                client.connection.send(self.dice.randbytes(20))
             if ending == "vanished":
-                client._socket.close()
+                for racer in client.connection._racers:
+                    racer._socket.close()
             else:
                 client.quit(time.monotonic())
 

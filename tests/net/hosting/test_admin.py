@@ -24,8 +24,8 @@ def admin(capsys):
     return run
 
 
-def seated(connect, server, name):
-    (client := connect(server.local_address, name=name)).quick_match()
+def seated(connect, hosted, name):
+    (client := connect(hosted.server.local_address, name=name)).quick_match()
     play(client, ticks=1)
     return client
 
@@ -35,37 +35,37 @@ def test_rooms_lists_names_as_text_and_no_token(host, connect, admin):
     assert {player.room, "[bold]Ada", "127.0.0.1"} <= set(admin("rooms").split())
     listing = admin("rooms", "--json")
     assert json.loads(listing)["rooms"][0]["guests"][0]["seat"] == 0
-    assert player._token not in listing
+    assert player._connector.token not in listing
 
 
 def test_a_kicked_player_is_told_loses_the_seat_and_may_come_back(host, connect, admin):
-    server = host()
-    first, second = seated(connect, server, "Ada"), seated(connect, server, "Ada")
+    hosted = host()
+    first, second = seated(connect, hosted, "Ada"), seated(connect, hosted, "Ada")
     assert "2 players are named 'Ada'; give a number: 1, 2" in admin("kick", "Ada", status=1)
     assert "there is no player 'Bob'" in admin("kick", "Bob", status=1)
     assert "Removed player 1, Ada" in admin("kick", "1")
     poll_until(lambda: first.status == "closed" and second.names[0] == "", first, second)
     assert first.reason == "the host has removed you from the server"
-    assert seated(connect, server, "Ada").seat == 0
+    assert seated(connect, hosted, "Ada").seat == 0
 
 
 def test_a_ban_outlasts_a_restart_until_it_is_lifted(host, connect, admin):
-    server = host()
-    player = seated(connect, server, "Eve")
+    hosted = host()
+    player = seated(connect, hosted, "Eve")
     assert "Banned 127.0.0.1/32" in admin("ban", "Eve")
     poll_until(lambda: player.status == "closed", player)
-    server.stop()
-    server = host()
+    hosted.server.stop()
+    hosted = host()
     assert "banned" in player.reason
-    assert "banned" in settled(connect(server.local_address)).reason
+    assert "banned" in settled(connect(hosted.server.local_address)).reason
     assert admin("bans") == "127.0.0.1/32\n"
     assert "is not banned" in admin("unban", "192.0.2.1", status=1)
     admin("unban", "127.0.0.1")
-    assert settled(connect(server.local_address)).status == "lobby"
+    assert settled(connect(hosted.server.local_address)).status == "lobby"
 
 
 def test_a_browser_is_listed_and_banned_like_anyone(host, admin):
-    address = f"ws://127.0.0.1:{host(PONG).port}/pong?name=Eve"
+    address = f"ws://127.0.0.1:{host(PONG).server.port}/pong?name=Eve"
     with browse(address, proxy=None) as page:
         page.recv(20)
         assert "Eve" in admin("rooms")
@@ -87,13 +87,13 @@ def test_the_bans_of_version_1_still_read_and_damaged_ones_stop_the_start(host, 
 
 
 def test_the_channel_needs_a_secret_that_only_the_servers_user_can_read(host, data_folder):
-    server = host()
+    hosted = host()
     (key,), (file,) = running(data_folder), (data_folder / "running").iterdir()
     assert os.name != "posix" or file.stat().st_mode & 0o077 == 0
     assert fetch(key.control_port, "/rooms/", "POST")[0] == 403
     assert fetch(key.control_port, "/rooms/", "POST", Authorization="Bearer é")[0] == 403
-    assert fetch(server.metrics_port, "/rooms/", "POST")[0] == 404
-    server.stop()
+    assert fetch(hosted.metrics_port, "/rooms/", "POST")[0] == 404
+    hosted.server.stop()
     assert not file.exists()
 
 
@@ -101,4 +101,4 @@ def test_admin_says_when_there_is_no_server_or_several(host, admin):
     assert "no server is running" in admin("rooms", status=1)
     first, _ = host(), host()
     assert "choose one with --port" in admin("rooms", status=1)
-    assert admin("rooms", "--port", str(first.port)) == "Nobody is connected.\n"
+    assert admin("rooms", "--port", str(first.server.port)) == "Nobody is connected.\n"

@@ -134,9 +134,9 @@ def test_health_is_sent_only_while_the_loop_advances(reconciler, sidecar):
 
 
 def test_play_goes_on_while_the_sidecar_is_absent_and_then_stuck(host, connect, cleanup):
-    late, server = cleanup(StandIn()), host()
-    server.report_to_agones(late.port, lambda address: None)
-    (player := connect(server.local_address)).quick_match()
+    late, hosted = cleanup(StandIn()), host()
+    hosted.report_to_agones(late.port, lambda address: None)
+    (player := connect(hosted.server.local_address)).quick_match()
     play(player)
     late.awake.clear()
     late.start()
@@ -144,5 +144,5 @@ def test_play_goes_on_while_the_sidecar_is_absent_and_then_stuck(host, connect, 
     assert late.calls == []
     late.awake.set()
     poll_until(lambda: (late.state, late.count) == ("Allocated", 1), player)
-    server.stop()
+    hosted.server.stop()
     assert late.state == "Shutdown"

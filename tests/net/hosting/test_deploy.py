@@ -49,7 +49,7 @@ def test_the_unit_waits_out_a_drain_and_may_write_where_its_settings_say():
     )
     assert settings.data.name == unit["Service"]["StateDirectory"]
     assert settings.record.is_relative_to(settings.data)
-    assert settings.of_games([HOOPS])["hoops"].winning_score == 11
+    assert settings.game_settings([HOOPS])["hoops"].winning_score == 11
 
 
 def test_the_image_runs_the_server_itself_and_not_as_root():

@@ -10,7 +10,6 @@ import pytest
 
 from ecs import Schedule, load_world, system
 from games.pong import PONG
-from net.counts import Counts
 from net.hosting.archive import Archive
 from net.hosting.crashes import KEPT, save_crash
 from net.replay import SUFFIX, Replay
@@ -34,15 +33,13 @@ def broken(*_):
     raise KeyError("broken")
 
 
-def recording(network, folder, keep=10):
-    for simulation in network.core.lobby.simulations.values():
-        simulation.record_to(Archive(folder, keep, network.core.counts))
-    return network
+def hosted(folder, *games):
+    save = partial(save_crash, folder / "crashes")
+    return Network(*games, replays=Archive(folder / "replays", 10), on_failure=save)
 
 
 def test_an_error_ends_that_games_matches_and_saves_what_reproduces_it(tmp_path):
-    network = recording(Network(FRAGILE, TALLY), tmp_path / "replays")
-    network.simulation.on_failure = partial(save_crash, tmp_path / "crashes")
+    network = hosted(tmp_path, FRAGILE, TALLY)
     culprit, bystander = network.seat(), network.connect()
     bystander.create_room()
     elsewhere = network.seat(game=TALLY)
@@ -63,11 +60,10 @@ def test_an_error_ends_that_games_matches_and_saves_what_reproduces_it(tmp_path)
     assert Replay(path).verify(FRAGILE).verified
 
 
-@pytest.mark.parametrize("part", ["setup", "bots", "results"])
-def test_the_server_outlives_an_error_in_any_part_of_a_game(tmp_path, part):
+@pytest.mark.parametrize("part", ["setup", "bots"])
+def test_only_the_newest_crashes_are_kept(tmp_path, part):
     game = replace(TALLY, **{part: (lambda level: broken) if part == "bots" else broken})
-    network = recording(Network(game), tmp_path / "replays")
-    network.simulation.on_failure = partial(save_crash, tmp_path / "crashes")
+    network = hosted(tmp_path, game)
     for _ in range(KEPT + 1):
         player = network.connect(game=TALLY)
         player.create_room()
@@ -91,7 +87,7 @@ def test_a_full_disk_stops_recording_and_not_play(tmp_path, monkeypatch, caplog)
     def full(*_, **__):
         raise OSError(errno.ENOSPC, "No space left on device")
 
-    network = recording(Network(), tmp_path)
+    network = Network(replays=Archive(tmp_path, 10))
     player = network.seat()
     network.run(2)
     with monkeypatch.context() as disk:
@@ -112,9 +108,9 @@ def test_only_the_newest_replays_are_kept_and_no_other_file_is_touched(tmp_path)
     old = [tmp_path / f"{n}-2020010{5 - i}T000000Z-AAAAA{SUFFIX}" for i, n in enumerate("abc")]
     for path in [*old, mine := tmp_path / f"my best game{SUFFIX}"]:
         path.write_text("x")
-    Archive(tmp_path, 2, Counts())
+    Archive(tmp_path, 2)
     assert set(tmp_path.iterdir()) == {mine, *old[:2]}
-    network = recording(Network(), tmp_path, keep=2)
+    network = Network(replays=Archive(tmp_path, 2))
     staying, player, codes = network.seat(), network.connect(), []
     for _ in range(4):
         player.create_room()

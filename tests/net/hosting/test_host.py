@@ -23,57 +23,57 @@ def with_system(function):
 
 
 def test_the_metrics_follow_play(host, connect):
-    server = host(password="sesame")
-    player = connect(server.local_address, password="sesame")
+    hosted = host(password="sesame")
+    player = connect(hosted.server.local_address, password="sesame")
     player.quick_match()
     play(player)
-    assert settled(connect(server.local_address)).status == "closed"
+    assert settled(connect(hosted.server.local_address)).status == "closed"
     with socket.socket(type=socket.SOCK_DGRAM) as udp:
-        udp.sendto(b"rubbish", ("127.0.0.1", server.port))
+        udp.sendto(b"rubbish", ("127.0.0.1", hosted.server.port))
     changed = time.monotonic()
-    poll_until(lambda: server.stats.taken_at > changed + 0.1, player)
+    poll_until(lambda: hosted.stats.taken_at > changed + 0.1, player)
 
     def read(name, **labels):
-        return metric(server.metrics_port, f"backcourt_{name}", **labels)
+        return metric(hosted.metrics_port, f"backcourt_{name}", **labels)
 
     assert (read("rooms", game="tally"), read("players"), read("spectators")) == (1, 1, 0)
     assert read("refusals_total") == read("refusals_total", cause="password") == 1
     assert read("tick_seconds_count") >= 20
     for name in ("sent_bytes_total", "received_bytes_total", "dropped_datagrams_total"):
         assert read(name) > 0
-    assert fetch(server.metrics_port, "/other")[0] == 404
+    assert fetch(hosted.metrics_port, "/other")[0] == 404
 
 
 def test_health_fails_while_the_loop_is_stuck(host, connect, monkeypatch):
     monkeypatch.setattr("net.hosting.stats.STALL", 0.6)
     freed = Event()
-    server = host(with_system(lambda world: freed.wait(60)))
-    wait_for(lambda: fetch(server.metrics_port, "/healthz") == (200, "ok\n"))
+    hosted = host(with_system(lambda world: freed.wait(60)))
+    wait_for(lambda: fetch(hosted.metrics_port, "/healthz") == (200, "ok\n"))
     try:
-        (player := connect(server.local_address)).quick_match()
-        poll_until(lambda: player.room and fetch(server.metrics_port, "/healthz")[0] == 503, player)
+        (player := connect(hosted.server.local_address)).quick_match()
+        poll_until(lambda: player.room and fetch(hosted.metrics_port, "/healthz")[0] == 503, player)
     finally:
         freed.set()
-    wait_for(lambda: fetch(server.metrics_port, "/healthz")[0] == 200)
+    wait_for(lambda: fetch(hosted.metrics_port, "/healthz")[0] == 200)
 
 
-def test_real_load_shuts_the_door_and_its_end_opens_it(host, connect):
-    server = host(with_system(lambda world: time.sleep(0.023)), limits=Limits(busy=0.7))
-    (player := connect(server.local_address)).quick_match()
-    poll_until(lambda: server.stats.overloaded and player.room, player)
-    newcomer = connect(server.local_address)
+def test_real_load_refuses_newcomers_until_it_ends(host, connect):
+    hosted = host(with_system(lambda world: time.sleep(0.023)), limits=Limits(busy=0.7))
+    (player := connect(hosted.server.local_address)).quick_match()
+    poll_until(lambda: hosted.stats.overloaded and player.room, player)
+    newcomer = connect(hosted.server.local_address)
     poll_until(lambda: newcomer.status == "closed", newcomer, player)
     assert "overloaded" in newcomer.reason
     player.close()
-    wait_for(lambda: not server.stats.overloaded)
+    wait_for(lambda: not hosted.stats.overloaded)
 
 
 def test_a_metrics_port_in_use_is_one_line_and_frees_the_game_port(host):
     first, spare = host(), host()
-    spare.stop()
+    spare.server.stop()
     with pytest.raises(NetError, match=f"cannot listen on port {first.metrics_port}"):
-        host(port=spare.port, metrics_port=first.metrics_port)
-    assert host(port=spare.port).port == spare.port
+        host(port=spare.server.port, metrics_port=first.metrics_port)
+    assert host(port=spare.server.port).server.port == spare.server.port
 
 
 @pytest.mark.parametrize("form", ["plain", "json"])

@@ -23,7 +23,7 @@ def test_the_sample_of_version_1_still_reads():
     assert (settings.password, settings.key) == ("sésame", here / "tls/key.pem")
     assert (settings.record, settings.keep_replays) == (here / "replays", 200)
     assert (settings.limits.rooms, settings.limits.silence) == (40, 4.5)
-    assert settings.of_games([HOOPS])["hoops"].winning_score == 21
+    assert settings.game_settings([HOOPS])["hoops"].winning_score == 21
     assert "sésame" not in repr(settings)
 
 
@@ -45,7 +45,7 @@ def test_a_flag_wins_over_the_environment_and_that_over_the_file():
     settings = load(None, environment, {"port": 0, "password": None, "limits": ["rooms=7"]})
     assert (settings.port, settings.password, settings.games) == (0, "1234", ("hoops", "pong"))
     assert (settings.limits.rooms, settings.limits.idle, settings.limits.spectators) == (7, 3, 4)
-    assert settings.of_games([HOOPS])["hoops"].winning_score == 5
+    assert settings.game_settings([HOOPS])["hoops"].winning_score == 5
 
 
 def test_with_nothing_given_the_metrics_are_off_and_would_be_on_loopback():
@@ -81,7 +81,7 @@ def test_with_nothing_given_the_metrics_are_off_and_would_be_on_loopback():
 def test_a_mistake_names_the_file_the_key_and_the_cause(tmp_path, text, cause):
     path = written(tmp_path, text)
     with pytest.raises(NetError) as error:
-        load(path, {}, {"port": 1}).of_games([HOOPS])
+        load(path, {}, {"port": 1}).game_settings([HOOPS])
     assert str(error.value).startswith(str(path))
     assert cause in str(error.value)
 

@@ -10,12 +10,17 @@ from games.cli.serving.loadtest import describe
 from games.hoops import HOOPS
 from games.pong import PONG
 from net import Limits
-from net.loadtest.client import LightClient, Target, script
+from net.loadtest.client import LightClient, script
+from net.loadtest.target import Target
+from net.transport.connections import Endpoint
 from tests.net.firewall import Firewall
 
 
-def loadtest(capsys, server, *options):
-    assert main(["loadtest", str(server.local_address), "--seconds", "1", "--json", *options]) == 0
+def loadtest(capsys, hosted, *options):
+    assert (
+        main(["loadtest", str(hosted.server.local_address), "--seconds", "1", "--json", *options])
+        == 0
+    )
     return json.loads(capsys.readouterr().out)
 
 
@@ -31,9 +36,9 @@ def test_it_fills_rooms_and_reads_a_local_servers_figures(host, capsys):
 
 
 def test_it_reports_the_rooms_that_a_full_server_refuses(host, capsys):
-    server = host(PONG, limits=Limits(rooms=1, busy=1))
-    metrics = f"127.0.0.1:{server.metrics_port}"
-    report = loadtest(capsys, server, "--rooms", "2", "--game", "pong", "--metrics", metrics)
+    hosted = host(PONG, limits=Limits(rooms=1, busy=1))
+    metrics = f"127.0.0.1:{hosted.metrics_port}"
+    report = loadtest(capsys, hosted, "--rooms", "2", "--game", "pong", "--metrics", metrics)
     assert report["rooms_held"] == 1
     assert report["failures"] == {"the server is full: all 1 rooms are in use": 2}
     assert report["server"]["ticks"] > 0
@@ -44,16 +49,16 @@ def test_it_reports_the_rooms_that_a_full_server_refuses(host, capsys):
     [([], "needs a password"), (["--rooms", "9999"], "--rooms takes at most 2500")],
 )
 def test_a_mistake_gets_one_line(host, capsys, options, cause):
-    assert main(["loadtest", str(host(HOOPS, password="x").local_address), *options]) == 1
+    assert main(["loadtest", str(host(HOOPS, password="x").server.local_address), *options]) == 1
     (line,) = capsys.readouterr().err.splitlines()
     assert cause in line
 
 
 def test_a_light_client_calls_again_when_its_first_packets_are_lost(host, cleanup):
-    server = host(PONG)
-    firewall = cleanup(Firewall(server.local_address, first_lost=3))
+    hosted = host(PONG)
+    firewall = cleanup(Firewall(hosted.server.local_address, first_lost=3))
     place = (firewall.address.host, firewall.address.port)
-    target = Target(socket.AF_INET, place, server.fingerprint, None)
+    target = Target(Endpoint(socket.AF_INET, place), hosted.server.fingerprint, None)
     client = LightClient(PONG, target, script(PONG, Random(0)), None, time.monotonic())
     while not (client.playing or client.failure):
         client.turn(time.monotonic())

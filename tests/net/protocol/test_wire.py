@@ -16,7 +16,7 @@ from net import NetError
 from net.errors import MismatchError, WireError
 from net.protocol import wire
 from net.protocol.controls import InputLayout
-from net.protocol.link import LossTracker
+from net.protocol.loss import LossTracker
 from net.protocol.state import StateDecoder, encode_state
 from net.rollback.deltas import DeltaCodec
 from tests.ecs import nests
@@ -128,7 +128,7 @@ def test_repeating_bytes_is_repeating_the_input(record):
 def test_loss_counts_missing_packets_but_not_overtaken_or_doubled_ones():
     arrivals = LossTracker()
     for sequence in [5, 7, 6, 6, 10, 11, 11, 12, 13, 15]:
-        arrivals.note(sequence)
+        arrivals.add(sequence)
     assert arrivals.lost_percent == 2
 
 

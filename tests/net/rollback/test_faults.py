@@ -128,7 +128,8 @@ def test_the_clock_settles_without_overshoot_when_the_round_trip_changes(network
 
     def measure():
         polled_at = clock._time - player.clock_offset
-        leads.append(clock.tick - network.simulation.position(room, polled_at))
+        server_tick = room.tick + 1 - (network.simulation.clock.due - polled_at) * RATE
+        leads.append(clock.tick - server_tick)
 
     player.each_frame, player.weather.lag = measure, after
     network.run(7)
@@ -205,7 +206,7 @@ def test_a_stale_greeting_cannot_displace_a_newer_connection(network):
     player = network.seat()
     player.end.cut()
     network.run(1)
-    stale = network.stranger().greet(token=player._token, attempt=1)
+    stale = network.stranger().greet(token=player._connector.token, attempt=1)
     network.run(1)
     assert stale.closed
     assert (player.status, player.stats.reconnects) == ("playing", 1)

@@ -43,7 +43,7 @@ def test_only_those_in_no_room_are_idle():
 def test_an_overloaded_server_refuses_newcomers_and_rooms_but_takes_its_players_back(network):
     player, waiting = network.seat(), network.connect()
     network.run(1)
-    network.core.lobby.admission.overloaded = True
+    network.core.admission.overloaded = True
     newcomer = network.connect()
     waiting.create_room()
     player.end.cut()
@@ -55,10 +55,10 @@ def test_an_overloaded_server_refuses_newcomers_and_rooms_but_takes_its_players_
 
 def test_one_stall_is_no_overload_but_a_second_of_work_is():
     load = LoadMeter(0)
-    load.rested(0, 30)
+    load.add_wait(0, 30)
     assert load.busy == 0.25
     for step in range(1, 101):
-        load.rested(0.001, 30 + step / 100)
+        load.add_wait(0.001, 30 + step / 100)
     assert load.busy == pytest.approx(0.9, abs=0.03)
 
 

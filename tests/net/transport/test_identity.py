@@ -73,7 +73,7 @@ def test_a_changed_certificate_is_refused_until_its_fingerprint_is_given(
 ):
     def status(address):
         client = connect(address)
-        client._dial.skip_quic = transport != "quic"
+        client._connector.dial.skip_quic = transport != "quic"
         settled(client)
         assert client.stats.transport == ("" if client.reason else transport)
         return client.reason or client.status

@@ -11,7 +11,7 @@ from websockets.sync.client import connect as open_websocket
 
 from net import Impairment, Limits
 from net.protocol import wire
-from net.transport.connections import QuicClient
+from net.transport.connections import Endpoint, QuicClient
 from tests.net.loopback import play, poll_until, settled
 from tests.net.network import hello
 from tests.net.tally import TALLY
@@ -31,7 +31,7 @@ class RawQuic:
     def __init__(self, server):
         place = ("127.0.0.1", server.port)
         self.link, self.heard = (
-            QuicClient(socket.AF_INET, place, Impairment(), time.monotonic()),
+            QuicClient(Endpoint(socket.AF_INET, place), Impairment(), time.monotonic()),
             [],
         )
         self.status = self.reason = self.refusal = ""
@@ -142,12 +142,12 @@ def test_a_peer_that_stops_reading_has_a_bounded_queue(serve, connect, caplog, t
     caplog.set_level("INFO", "backcourt")
     roomy = {"message_burst": 10**4, "request_burst": 10**4, "silence": 60}
     client = connect(serve(limits=Limits(queue_bytes=20_000, **roomy)).local_address)
-    client._dial.skip_quic = transport != "quic"
+    client._connector.dial.skip_quic = transport != "quic"
     client.quick_match()
     play(client)
     for _ in range(3000):  # Each is answered with a whole state, and none is read.
         client.join(client.room)
-        client._connection.flush(time.monotonic())
+        client._connector.connection.flush(time.monotonic())
     poll_until(lambda: "the peer has stopped reading" in caplog.text)
 
 
@@ -167,7 +167,7 @@ def test_abandoned_quic_handshakes_make_way_for_a_player(serve, connect):
     server = serve(limits=Limits(handshakes=2))
     place = ("127.0.0.1", server.port)
     for _ in range(4):
-        abandoned = QuicClient(socket.AF_INET, place, Impairment(), time.monotonic())
+        abandoned = QuicClient(Endpoint(socket.AF_INET, place), Impairment(), time.monotonic())
         abandoned.flush(time.monotonic())
         abandoned._socket.close()
     assert settled(connect(server.local_address)).stats.transport == "quic"

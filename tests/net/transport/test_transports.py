@@ -61,7 +61,7 @@ def test_ipv4_and_ipv6_are_served_on_one_port(serve, connect, monkeypatch, udp):
     server = serve(hosts=["127.0.0.1", "::1"])
     clients = [connect(invite) for invite in server.invites()]
     for client in clients:
-        client._dial.skip_quic = not udp
+        client._connector.dial.skip_quic = not udp
         client.quick_match()
     play(*clients)
     assert [client.address.host for client in clients] == ["127.0.0.1", "::1"]
@@ -71,7 +71,7 @@ def test_ipv4_and_ipv6_are_served_on_one_port(serve, connect, monkeypatch, udp):
 
 
 def test_losing_udp_in_mid_match_moves_the_seat_to_websocket(serve, connect, cleanup, monkeypatch):
-    monkeypatch.setattr("net.client.session.SILENCE", 1.0)
+    monkeypatch.setattr("net.protocol.handshake.SILENCE_TIMEOUT", 1.0)
     firewall = cleanup(Firewall(serve().local_address))
     client = connect(firewall.address, name="Ada")
     client.quick_match()
@@ -90,7 +90,7 @@ def test_losing_udp_in_mid_match_moves_the_seat_to_websocket(serve, connect, cle
 def test_stopping_tells_the_players_and_frees_the_port_and_the_thread(serve, connect, udp):
     server = serve()
     client = connect(server.local_address)
-    client._dial.skip_quic = not udp
+    client._connector.dial.skip_quic = not udp
     client.quick_match()
     play(client)
     server.stop()
@@ -104,7 +104,7 @@ def test_stopping_tells_the_players_and_frees_the_port_and_the_thread(serve, con
 def test_closing_a_client_frees_its_seat_at_once(serve, connect, udp):
     server = serve()
     stays, goes = connect(server.local_address, name="A"), connect(server.local_address, name="B")
-    goes._dial.skip_quic = not udp
+    goes._connector.dial.skip_quic = not udp
     stays.quick_match()
     goes.quick_match()
     play(stays, goes)
@@ -115,7 +115,7 @@ def test_closing_a_client_frees_its_seat_at_once(serve, connect, udp):
 @pytest.mark.parametrize("udp", [True, False])
 def test_a_refusal_at_the_handshake_reaches_the_player(serve, connect, udp):
     client = connect(serve(password="x").local_address, password="y")
-    client._dial.skip_quic = not udp
+    client._connector.dial.skip_quic = not udp
     assert (settled(client).status, client.reason) == ("closed", "wrong password")
 
 

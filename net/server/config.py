@@ -1,0 +1,53 @@
+"""What a server is given when it is made: its settings, and the hooks of whoever hosts it."""
+
+import os
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from ipaddress import IPv4Network, IPv6Network
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+from ecs import Component, Game, Input, World
+from net.limits import Limits
+
+Network = IPv4Network | IPv6Network
+
+
+class GameFailure(NamedTuple):
+    """An error in a game's rules, with what reproduces it."""
+
+    game: Game
+    error: Exception
+    world: World
+    """As it stood before the tick."""
+    inputs: Input | None
+    """Those of the tick, or None if the error came outside one."""
+    seeds: list[int]
+    """Of the rooms, by row; or of the one that failed to open."""
+
+
+class ReplayStore(Protocol):
+    """Names the files of a server's replays, and hears what becomes of them."""
+
+    def name(self, game: Game, code: str) -> Path: ...
+
+    def started(self, path: Path) -> None: ...
+
+    def finished(self, path: Path) -> None: ...
+
+    def failed(self, error: Exception) -> None: ...
+
+
+@dataclass(frozen=True, kw_only=True)
+class ServerConfig:
+    limits: Limits = field(default_factory=Limits)
+    password: str | None = field(default=None, repr=False)
+    bans: Sequence[Network] = ()
+    """Those at the start."""
+    game_settings: Mapping[str, Component] = field(default_factory=dict)
+    """By the game's name. A game that has none here gets its defaults."""
+    replays: ReplayStore | None = None
+    """With none, nothing is recorded."""
+    on_failure: Callable[[GameFailure], object] | None = None
+    entropy: Callable[[int], bytes] = os.urandom
+    """Returns so many unguessable bytes, for tokens, room codes, seeds and stamps."""
