@@ -2,6 +2,7 @@
 
 import json
 import time
+from contextlib import suppress
 from itertools import pairwise
 
 import pytest
@@ -96,8 +97,9 @@ def test_messages_beyond_the_rate_are_ignored_and_a_flood_is_dropped(serve, conn
         player.move(0.001)
     assert "messages a second" in player.next("game:error")["message"]
     assert [player.next() for _ in range(10)][-1]["player1"]["y"] == pytest.approx(0.51)
-    for _ in range(10):
-        player.move(0.001)
+    with suppress(ConnectionClosed):  # The server may hang up before the last is sent.
+        for _ in range(10):
+            player.move(0.001)
     assert player.next("game:error", lambda error: error.get("closing"))["retry"] is False
 
 
