@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
+from graphlib import TopologicalSorter
 from pathlib import Path
 
+import grimp
 import pytest
 
 from games.catalog import IMPORT_NAMES
@@ -23,6 +25,14 @@ def test_no_folder_of_source_or_tests_is_too_large_to_take_in():
     sizes = Counter(folder for folder, _ in units)
     assert sizes.keys() >= {*IMPORT_NAMES, "tests"}
     assert {folder: size for folder, size in sizes.items() if size > MOST_FILES} == {}
+
+
+def test_no_module_is_in_an_import_circle_even_through_a_package_or_for_types():
+    """import-linter's contract compares siblings, so it misses a circle through an `__init__`."""
+    graph = grimp.build_graph(*IMPORT_NAMES, cache_dir=None)
+    imports = {module: graph.find_modules_directly_imported_by(module) for module in graph.modules}
+    order = list(TopologicalSorter(imports).static_order())
+    assert order.index("net.client.client") < order.index("net")  # Imported only for its type.
 
 
 @pytest.mark.parametrize("package", IMPORT_NAMES)
