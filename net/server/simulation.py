@@ -7,7 +7,6 @@ may be the cause, so the core ends them all, and the next room starts in a new w
 
 import logging
 from math import inf
-from traceback import clear_frames
 
 import numpy as np
 
@@ -135,7 +134,7 @@ class Simulation:
         """Step and publish a tick, and tell whether that went well."""
         try:
             self.world.snapshot(self._before)
-        except Exception as error:  # The game has left commands queued, outside its schedule.
+        except Exception as error:  # Apart from the rest, as half a snapshot must not be restored.
             self._fail(error)
             return False
         try:
@@ -144,7 +143,7 @@ class Simulation:
                 room.tick += 1
             self.model.publish(self.rooms, records)
         except Exception as error:
-            if self._undo(error) and self._recording:
+            if self._undo() and self._recording:
                 self._recording.finish(*self.rooms)
             self._fail(error, self.layout.inputs(records))
         return not self.failed
@@ -172,7 +171,7 @@ class Simulation:
             (match,) = self.game.open(self.world, seed, settings).tolist()
             return match, int(self.world.get(match, Match).tick)
         except Exception as error:
-            if self._undo(error):
+            if self._undo():
                 self._report(GameFailure(self.game, error, self.world, None, [seed]))
             else:
                 self._fail(error)
@@ -186,9 +185,8 @@ class Simulation:
         self._recording = Recording(self.game, world, store, self._counts) if store else None
         self.failed = False
 
-    def _undo(self, error: Exception) -> bool:
+    def _undo(self) -> bool:
         """Take the world back to its last snapshot, and tell whether it could be."""
-        clear_frames(error.__traceback__)  # They may hold a query, which locks the world.
         try:
             self.world.restore(self._before)
         except Exception:
