@@ -31,7 +31,7 @@ def save_crash(folder: Path, failure: GameFailure) -> None:
             shutil.rmtree(old)
         report = Path(mkdtemp(prefix=time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()), dir=folder))
         trace = "".join(traceback.format_exception(failure.error))
-        (report / "traceback.txt").write_text(trace, "utf-8", "backslashrereport")
+        (report / "traceback.txt").write_text(trace, "utf-8", "backslashreplace")
         (report / "tick.json").write_text(json.dumps(tick), "utf-8")
         save_world(failure.world, report / "world.bcw")
     except (OSError, EcsError) as error:

@@ -30,7 +30,7 @@ FRAGILE = replace(TALLY, name="fragile", schedule=Schedule(walk, burn, fragile))
 
 
 def broken(*_):
-    raise KeyError("broken")
+    raise ValueError("broken \ud800")  # No UTF-8 holds this.
 
 
 def hosted(folder, *games):
@@ -71,7 +71,8 @@ def test_only_the_newest_crashes_are_kept(tmp_path, part):
         player.close()
         network.run(0.4)
     assert network.core.counts.rules_errors == KEPT + 1
-    assert len(list((tmp_path / "crashes").iterdir())) == KEPT
+    traces = [(each / "traceback.txt").read_text() for each in (tmp_path / "crashes").iterdir()]
+    assert [trace.endswith("broken \\ud800\n") for trace in traces] == [True] * KEPT
     assert (network.core.lobby.rooms, len(network.simulation.world.matches)) == ({}, 0)
 
 
