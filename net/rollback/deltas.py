@@ -58,7 +58,10 @@ class DeltaCodec:
         # For each bit of a seat's values: which field it belongs to, and which bit of that it is.
         wide = [(i, bit) for i, c in enumerate(codes) if c.width > 1 for bit in range(c.width)]
         self._owners = np.array([index for index, _ in wide])
-        self._places = np.array([64 * index + bit for index, bit in wide])
+        # Values are held in 64 bits each. These are the bytes in use, and each bit's place in them.
+        used = sorted({8 * index + bit // 8 for index, bit in wide})
+        self._used_bytes = np.array(used)
+        self._places = np.array([8 * used.index(8 * i + bit // 8) + bit % 8 for i, bit in wide])
         self._lows = np.array([code.low for code in codes], np.int64)
         self._longest = ceil(layout.seats * (1 + len(codes) + len(wide)) / 8)
         if self._longest + CHECKSUM_BYTES > DATAGRAM_PAYLOAD:
@@ -74,7 +77,8 @@ class DeltaCodec:
         old[..., self._stamp] = 0
         changed = old != new
         any_changed = changed.any(axis=2, keepdims=True)
-        values = np.unpackbits(new.view(np.uint8), axis=2, bitorder="little").view(np.bool_)
+        used = new.view(np.uint8).take(self._used_bytes, axis=2)
+        values = np.unpackbits(used, axis=2, bitorder="little").view(np.bool_)
         bits = np.concatenate([any_changed, changed, values.take(self._places, axis=2)], axis=2)
         sent: Array = np.empty(bits.shape, np.bool_)
         sent[..., 0] = True
