@@ -17,6 +17,14 @@ def data_folder(tmp_path, monkeypatch):
     return tmp_path / "data"
 
 
+@pytest.fixture(autouse=True)
+def _no_contained_errors(caplog):
+    """The server survives an error in serving a peer, so a test would pass over it unless told."""
+    yield
+    logged = [record.getMessage() for record in caplog.get_records("call")]
+    assert [line for line in logged if line.startswith("peer_error")] == []
+
+
 @pytest.fixture
 def network():
     return Network()

@@ -142,12 +142,13 @@ def soak(folder, seconds, guests, longest_stay, hold, seed=0):
     with ExitStack() as stack:
         server = stack.enter_context(Served(folder, "--game", "hoops", "--game", "pong", *options))
         descriptors = server.metric("process_open_fds")
-        crowd = Soak(server, longest_stay, seed)
-        memory = crowd.run(seconds, guests)
+        visitors = Soak(server, longest_stay, seed)
+        memory = visitors.run(seconds, guests)
         for leak in ("backcourt_rooms", "backcourt_connections"):
             wait_for(lambda leak=leak: not server.metric(leak), hold + 30)
         wait_for(lambda: server.metric("process_open_fds") <= descriptors)
-        totals = ("rooms_opened", "desyncs", "rules_errors", "recording_errors", "tick_overruns")
+        errors = ("rules_errors", "recording_errors", "peer_errors")
+        totals = ("rooms_opened", "desyncs", "tick_overruns", *errors)
         report = {f"server_{name}": server.metric(f"backcourt_{name}_total") for name in totals}
         report["server_ticks"] = server.metric("backcourt_tick_seconds_count")
         verdicts = [
@@ -156,7 +157,7 @@ def soak(folder, seconds, guests, longest_stay, hold, seed=0):
         ]
         report |= {"replays": len(verdicts), "replays_verified": sum(verdicts)}
         report["told_after_the_kill"] = kill_in_mid_match(server, replays)
-    return report | crowd.seen | {"memory_mib": [round(each, 1) for each in memory]}
+    return report | visitors.seen | {"memory_mib": [round(each, 1) for each in memory]}
 
 
 if __name__ == "__main__":

@@ -101,6 +101,7 @@ def test_a_short_soak_leaks_nothing_and_a_killed_server_is_noticed(tmp_path, mon
     monkeypatch.setattr("net.protocol.handshake.SILENCE_TIMEOUT", 2)
     report = soak(tmp_path, seconds=6, guests=6, longest_stay=1.5, hold=0.5)
     assert report["desyncs"] == report["server_rules_errors"] == 0 < report["checksums_compared"]
+    assert report["server_peer_errors"] == report["server_recording_errors"] == 0
     assert report["replays_verified"] == report["replays"] > 0
     assert report["memory_mib"][-1] - report["memory_mib"][10] < 8
     assert report["told_after_the_kill"].startswith("cannot reach")

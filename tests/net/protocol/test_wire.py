@@ -126,10 +126,10 @@ def test_repeating_bytes_is_repeating_the_input(record):
 
 
 def test_loss_counts_missing_packets_but_not_overtaken_or_doubled_ones():
-    arrivals = LossTracker()
+    losses = LossTracker()
     for sequence in [5, 7, 6, 6, 10, 11, 11, 12, 13, 15]:
-        arrivals.add(sequence)
-    assert arrivals.lost_percent == 2
+        losses.add(sequence)
+    assert losses.lost_percent == 2
 
 
 def played(game, ticks):

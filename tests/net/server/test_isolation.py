@@ -28,6 +28,11 @@ ENDED = "an error in the rules of tally has ended the match"
 NOT_OPENED = "an error in the rules of tally stopped the room"
 
 
+@pytest.fixture
+def _no_contained_errors():
+    """These tests cause them on purpose."""
+
+
 class UnprintableError(Exception):
     def __str__(self):
         raise ValueError
