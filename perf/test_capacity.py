@@ -46,8 +46,8 @@ def under_load(process, target, read, rooms):
     """Return the CPU time and bytes in and out that `read` gains, for each client and tick."""
 
     def play(seconds):
-        end = time.monotonic() + seconds
-        generator.run(lambda: time.monotonic() > end)
+        end = time.perf_counter() + seconds
+        generator.run(lambda: time.perf_counter() > end)
 
     clients = rooms * HOOPS.seats
     with (

@@ -27,12 +27,12 @@ def bare_loop(pipe, folder, rate, delta_bytes, figures):
     udp.bind(("127.0.0.1", 0))
     udp.setblocking(False)
     pipe.send((udp.getsockname(), identity.fingerprint))
-    routes, seated, due = {}, {}, time.monotonic()
+    routes, seated, due = {}, {}, time.perf_counter()
     tick = received = sent = 0
     while not pipe.poll():
         due += 1 / rate
-        time.sleep(max(0, due - time.monotonic()))
-        now, tick = time.monotonic(), tick + 1
+        time.sleep(max(0, due - time.perf_counter()))
+        now, tick = time.perf_counter(), tick + 1
         while True:
             try:
                 packet, source = udp.recvfrom(PACKET_BYTES)

@@ -54,14 +54,14 @@ def test_bytes_a_second_on_the_wire(figure, tmp_path, style):
     ):
         client.quick_match()
         play(client, ticks=40)
-        before, started = firewall.udp_bytes.copy(), time.monotonic()
+        before, started = firewall.udp_bytes.copy(), time.perf_counter()
 
         def frame():
             client.feed(bots(client.world)[0, client.seat])
-            return time.monotonic() > started + SECONDS
+            return time.perf_counter() > started + SECONDS
 
         poll_until(frame, client)
-        counted, seconds = firewall.udp_bytes - before, time.monotonic() - started
+        counted, seconds = firewall.udp_bytes - before, time.perf_counter() - started
     up, down = (counted[way] / seconds for way in ("up", "down"))
     figure(f"Bytes a second at 150 ms, {style}", f"{up:,.0f} up, {down:,.0f} down")
     assert min(up, down) > 0

@@ -28,7 +28,7 @@ class Bench:
 
     def __init__(self, server):
         self.server, self.simulation = server, server._core.simulations["pong"]
-        self.now, self.spent = time.monotonic(), Counter()
+        self.now, self.spent = time.perf_counter(), Counter()
         self.players = []
         codec = self.simulation.model._codec
         self.simulation._step = self.timed("stepping", self.simulation._step)

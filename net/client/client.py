@@ -51,7 +51,7 @@ class Client(Session):
 
     def poll(self, now: float | None = None) -> None:
         """Receive, send and simulate."""
-        super().poll(time.monotonic() if now is None else now)
+        super().poll(time.perf_counter() if now is None else now)
         while self._desyncs:
             desync = self._desyncs.popleft()
             try:

@@ -10,7 +10,7 @@ from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from threading import Event, Thread
-from time import monotonic
+from time import perf_counter
 
 from net.hosting.sidecar import TIMEOUT, RefusedError, Sidecar, Status, UnreachableError
 from net.hosting.stats import ServerStats
@@ -136,7 +136,7 @@ class Agones:
         answered = True
         while not self._stopped.is_set():
             try:
-                self._reconciler.step(self._stats(), monotonic())
+                self._reconciler.step(self._stats(), perf_counter())
                 answered = True
             except UnreachableError as error:
                 if answered:

@@ -53,7 +53,7 @@ class Archive:
             _delete(path)
 
     def failed(self, error: Exception) -> None:
-        if (now := time.monotonic()) > self._logged_at + ERROR_LOG_INTERVAL:
+        if (now := time.perf_counter()) > self._logged_at + ERROR_LOG_INTERVAL:
             self._logged_at = now
             log_event("recording_failed", logging.ERROR, cause=describe_error(error))
 

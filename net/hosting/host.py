@@ -57,7 +57,7 @@ class Host:
             on_failure=partial(save_crash, folder / "crashes"),
         )
         self._core = core = ServerCore(games, config)
-        self.stats = collect_stats(core, 0, time.monotonic())
+        self.stats = collect_stats(core, 0, time.perf_counter())
         self.metrics_port: int | None = None
         self.drain_asked = False
         self._drain: Drain | None = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from itertools import accumulate, pairwise
-from time import monotonic, process_time
+from time import perf_counter, process_time
 
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import (
@@ -64,7 +64,7 @@ class Metrics:
         if path != "/healthz":
             return HttpReply(HTTPStatus.NOT_FOUND, b"There are /metrics and /healthz.\n")
         if stats.stalled:
-            text = f"the tick loop has stalled for {monotonic() - stats.taken_at:.0f} s\n"
+            text = f"the tick loop has stalled for {perf_counter() - stats.taken_at:.0f} s\n"
             return HttpReply(HTTPStatus.SERVICE_UNAVAILABLE, text.encode())
         return HttpReply(HTTPStatus.OK, b"draining\n" if stats.draining else b"ok\n")
 
@@ -123,4 +123,4 @@ class MetricsSample:
         values = {sample.name.removeprefix("backcourt_"): sample.value for sample in samples}
         buckets = [high - low for low, high in pairwise([0, *totals])]
         ticks = TickTimes(buckets, values["tick_seconds_sum"], int(values["tick_overruns_total"]))
-        return cls(values, ticks, monotonic())
+        return cls(values, ticks, perf_counter())

@@ -1,7 +1,7 @@
 """A copy of how the server stands. The loop takes it, and other threads read nothing else."""
 
 from dataclasses import dataclass, replace
-from time import monotonic
+from time import perf_counter
 
 from net.counts import Counts, TickTimes
 from net.server.core import ServerCore
@@ -37,7 +37,7 @@ class ServerStats:
 
     @property
     def stalled(self) -> bool:
-        return monotonic() - self.taken_at > STALL
+        return perf_counter() - self.taken_at > STALL
 
 
 def collect_stats(core: ServerCore, busy: float, now: float) -> ServerStats:

@@ -41,7 +41,7 @@ class LoadGenerator:
         self._random = Random(0)
         self._scripts = [script(game, self._random) for _ in range(SCRIPTS)]
         self._clients: list[LightClient] = []
-        self._dial_at = self._due = time.monotonic()
+        self._dial_at = self._due = time.perf_counter()
         self._turns = self._missed = 0
 
     @property
@@ -55,13 +55,13 @@ class LoadGenerator:
         while not done():
             for slot in range(SLOTS):
                 self._due += step
-                time.sleep(max(0.0, self._due - time.monotonic()))
-                now = time.monotonic()
+                time.sleep(max(0.0, self._due - time.perf_counter()))
+                now = time.perf_counter()
                 for client in self._clients[slot::SLOTS]:
                     client.turn(now)
                 if len(self._clients) < self._wanted and self._may_dial(now):
                     self._dial(now)
-            missed = max(0, int((time.monotonic() - self._due) * self._game.tick_rate))
+            missed = max(0, int((time.perf_counter() - self._due) * self._game.tick_rate))
             self._due += missed / self._game.tick_rate
             self._turns, self._missed = self._turns + 1 + missed, self._missed + missed
 
@@ -81,7 +81,7 @@ class LoadGenerator:
 
     def close(self) -> None:
         while self._clients:
-            self._clients.pop().quit(time.monotonic())
+            self._clients.pop().quit(time.perf_counter())
 
     def _may_dial(self, now: float) -> bool:
         """Keep to the rate, and wait for a server that is slow to seat the earlier clients."""

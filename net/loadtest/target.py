@@ -41,12 +41,12 @@ class Target:
 
 def find_target(game: Game, address: Address, password: str | None) -> Target:
     """Connect once as a real client does, to check the certificate, the game and the password."""
-    pin, now = CertificatePin(address, data_folder() / PINS_FILE), time.monotonic()
+    pin, now = CertificatePin(address, data_folder() / PINS_FILE), time.perf_counter()
     connection = Dialer(address, pin.check, Impairment())(now)
     handshake = Handshake(connection, hello_for(game, NAME, password), now)
     try:
         while not handshake.welcomed:
-            for message in handshake.receive(now := time.monotonic()):
+            for message in handshake.receive(now := time.perf_counter()):
                 if isinstance(message, wire.Bye):
                     raise NetError(plain(message.reason))
             connection.flush(now)

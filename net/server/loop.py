@@ -56,7 +56,7 @@ class ServerLoop:
             ]
         for listener in self._listeners:
             selector.register(listener.socket, selectors.EVENT_READ, listener)
-        self._load = LoadMeter(time.monotonic())
+        self._load = LoadMeter(time.perf_counter())
         self._read_at = 0.0
         self._thread: Thread | None = None
         self._running = self._stopping = False
@@ -80,11 +80,11 @@ class ServerLoop:
     def run(self) -> None:
         """Serve until `stop` is called."""
         self._running = True
-        due = timers_due = time.monotonic()
+        due = timers_due = time.perf_counter()
         try:
             while not self._stopping:
                 self._read(min(due, timers_due), due + READ_GRACE)
-                now = time.monotonic()
+                now = time.perf_counter()
                 if now >= timers_due:
                     timers_due = now + ACK_WAIT
                     for listener in self._listeners:
@@ -115,14 +115,14 @@ class ServerLoop:
         self.stop()
 
     def _read(self, wait_until: float, read_until: float) -> None:
-        started = time.monotonic()
+        started = time.perf_counter()
         if len(self._core.peers) >= BATCH_READ_PEERS:
             time.sleep(max(0.0, min(wait_until, self._read_at + READ_INTERVAL) - started))
-        ready = self._selector.select(wait_until - time.monotonic())
-        now = self._read_at = time.monotonic()
+        ready = self._selector.select(wait_until - time.perf_counter())
+        now = self._read_at = time.perf_counter()
         self._load.add_wait(now - started, now)
         for key, _ in ready:
-            key.data.on_ready(now := time.monotonic())
+            key.data.on_ready(now := time.perf_counter())
             if now > read_until:
                 break
 
@@ -133,7 +133,7 @@ class ServerLoop:
         due = self._core.advance(now)
         self._flush(now)
         for simulation, was_due in ticking:
-            simulation.times.add(time.monotonic() - was_due, 1 / simulation.game.tick_rate)
+            simulation.times.add(time.perf_counter() - was_due, 1 / simulation.game.tick_rate)
         self._after_turn(now, bool(ticking))
         return due
 
@@ -142,7 +142,7 @@ class ServerLoop:
             listener.flush(now)
 
     def _close(self) -> None:
-        now = time.monotonic()
+        now = time.perf_counter()
         try:
             self._core.close("the server has stopped", now)
             self._flush(now)

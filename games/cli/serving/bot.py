@@ -138,9 +138,9 @@ def _play(plan: Plan, numbers: range) -> dict[int, dict[str, Any]]:
         players = [_Player(plan, game, number) for number in numbers]
         for player in players:
             leaving.enter_context(player.client)
-        playing, started = players, time.monotonic()
+        playing, started = players, time.perf_counter()
         while playing and not _shared.stop.is_set() and os.getppid() == parent:
-            called = (time.monotonic() - started) / CONNECT_INTERVAL
+            called = (time.perf_counter() - started) / CONNECT_INTERVAL
             playing = [player for player in playing if player.number > called or player.turn()]
             time.sleep(POLL_INTERVAL)
     if os.getppid() != parent:  # The parent was killed, so it cannot stop us.

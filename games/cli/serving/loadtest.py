@@ -116,9 +116,9 @@ def _run(
         try:
             _wait("Seating", lambda: sum(seated), clients, jobs)
             time.sleep(SETTLE)
-            before, started = gauge and gauge(), time.monotonic()
+            before, started = gauge and gauge(), time.perf_counter()
             phase.value = MEASURING
-            _wait("Measuring", lambda: time.monotonic() - started, seconds, jobs)
+            _wait("Measuring", lambda: time.perf_counter() - started, seconds, jobs)
             after = gauge and gauge()
         finally:
             phase.value = STOPPING

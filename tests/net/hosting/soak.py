@@ -41,8 +41,8 @@ class Soak:
         self.controls = script(HOOPS, self.dice)
 
     def stay(self):
-        end = time.monotonic() + self.dice.uniform(0.1, 1) * self.longest_stay
-        while time.monotonic() < end:
+        end = time.perf_counter() + self.dice.uniform(0.1, 1) * self.longest_stay
+        while time.perf_counter() < end:
             yield
 
     def player(self):
@@ -67,12 +67,12 @@ class Soak:
         """A light client, which quits, vanishes or breaks the protocol."""
         self.rooms = [each for each in self.rooms[-2:] if not each.failure]
         leader = self.dice.choice([None, *self.rooms])
-        client = LightClient(HOOPS, self.target, self.controls, leader, time.monotonic())
+        client = LightClient(HOOPS, self.target, self.controls, leader, time.perf_counter())
         self.rooms += [] if leader else [client]
         ending = self.dice.choice(["quit", "vanished", "offended"])
         try:
             for _ in self.stay():
-                client.turn(time.monotonic())
+                client.turn(time.perf_counter())
                 yield
         finally:
             self.seen[ending] += 1
@@ -82,7 +82,7 @@ class Soak:
                 for racer in client.connection._racers:
                     racer._socket.close()
             else:
-                client.quit(time.monotonic())
+                client.quit(time.perf_counter())
 
     def browser(self):
         """A Pong player that reads or not, and hangs up without a word."""
@@ -109,14 +109,14 @@ class Soak:
     def run(self, seconds, guests):
         """Return the server's memory, in MiB, twenty times along the way."""
         kinds = [self.player] + [self.guest] * guests + [self.browser] * 4 + [self.vandal]
-        visits, memory, started = [iter(()) for _ in kinds], [], time.monotonic()
+        visits, memory, started = [iter(()) for _ in kinds], [], time.perf_counter()
         while len(memory) < 20:
             for place, kind in enumerate(kinds):
                 if next(visits[place], "gone"):
                     self.seen[f"{kind.__name__}s"] += 1
                     visits[place] = kind()
-            time.sleep(-time.monotonic() % (1 / HOOPS.tick_rate))
-            if time.monotonic() > started + seconds * (len(memory) + 1) / 20:
+            time.sleep(-time.perf_counter() % (1 / HOOPS.tick_rate))
+            if time.perf_counter() > started + seconds * (len(memory) + 1) / 20:
                 memory.append(self.server.metric("process_resident_memory_bytes") / 2**20)
         for visit in visits:
             visit.close()

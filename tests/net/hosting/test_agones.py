@@ -127,7 +127,7 @@ def test_health_is_sent_only_while_the_loop_advances(reconciler, sidecar):
     reporter = Agones(Sidecar(sidecar.port), reconciler, lambda: latest[0])
     wait_for(lambda: sidecar.calls.count("/gameserver") > 6 and "/health" in sidecar.calls)
     assert sidecar.calls.count("/health") == 1
-    latest[0] = stats(taken_at=time.monotonic())
+    latest[0] = stats(taken_at=time.perf_counter())
     wait_for(lambda: sidecar.calls.count("/health") == 2)
     reporter.close()
     assert sidecar.state == "Shutdown"

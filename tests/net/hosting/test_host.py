@@ -30,7 +30,7 @@ def test_the_metrics_follow_play(host, connect):
     assert settled(connect(hosted.server.local_address)).status == "closed"
     with socket.socket(type=socket.SOCK_DGRAM) as udp:
         udp.sendto(b"rubbish", ("127.0.0.1", hosted.server.port))
-    changed = time.monotonic()
+    changed = time.perf_counter()
     poll_until(lambda: hosted.stats.taken_at > changed + 0.1, player)
 
     def read(name, **labels):

@@ -59,9 +59,9 @@ def test_a_light_client_calls_again_when_its_first_packets_are_lost(host, cleanu
     firewall = cleanup(Firewall(hosted.server.local_address, first_lost=3))
     place = (firewall.address.host, firewall.address.port)
     target = Target(Endpoint(socket.AF_INET, place), hosted.server.fingerprint, None)
-    client = LightClient(PONG, target, script(PONG, Random(0)), None, time.monotonic())
+    client = LightClient(PONG, target, script(PONG, Random(0)), None, time.perf_counter())
     while not (client.playing or client.failure):
-        client.turn(time.monotonic())
+        client.turn(time.perf_counter())
         time.sleep(0.01)
-    client.quit(time.monotonic())
+    client.quit(time.perf_counter())
     assert client.playing, client.failure

@@ -31,7 +31,7 @@ class RawQuic:
     def __init__(self, server):
         place = ("127.0.0.1", server.port)
         self.link, self.heard = (
-            QuicClient(Endpoint(socket.AF_INET, place), Impairment(), time.monotonic()),
+            QuicClient(Endpoint(socket.AF_INET, place), Impairment(), time.perf_counter()),
             [],
         )
         self.status = self.reason = self.refusal = ""
@@ -41,13 +41,13 @@ class RawQuic:
 
     def poll(self):
         self.heard += [
-            wire.decode(wire.FROM_SERVER, m) for m in self.link.receive(time.monotonic())
+            wire.decode(wire.FROM_SERVER, m) for m in self.link.receive(time.perf_counter())
         ]
-        self.link.flush(time.monotonic())
+        self.link.flush(time.perf_counter())
 
     def farewell(self):
         poll_until(lambda: any(isinstance(each, wire.Bye) for each in self.heard), self)
-        self.link.close(time.monotonic())
+        self.link.close(time.perf_counter())
         return next(each.reason for each in self.heard if isinstance(each, wire.Bye))
 
 
@@ -147,7 +147,7 @@ def test_a_peer_that_stops_reading_has_a_bounded_queue(serve, connect, caplog, t
     play(client)
     for _ in range(3000):  # Each is answered with a whole state, and none is read.
         client.join(client.room)
-        client._connector.connection.flush(time.monotonic())
+        client._connector.connection.flush(time.perf_counter())
     poll_until(lambda: "the peer has stopped reading" in caplog.text)
 
 
@@ -167,8 +167,8 @@ def test_abandoned_quic_handshakes_make_way_for_a_player(serve, connect):
     server = serve(limits=Limits(handshakes=2))
     place = ("127.0.0.1", server.port)
     for _ in range(4):
-        abandoned = QuicClient(Endpoint(socket.AF_INET, place), Impairment(), time.monotonic())
-        abandoned.flush(time.monotonic())
+        abandoned = QuicClient(Endpoint(socket.AF_INET, place), Impairment(), time.perf_counter())
+        abandoned.flush(time.perf_counter())
         abandoned._socket.close()
     assert settled(connect(server.local_address)).stats.transport == "quic"
     assert len(server._listeners[0].unfinished) <= 2
