@@ -2,7 +2,7 @@
 
 from ecs.diagnostics.difference import Holder, Picture, first_difference, picture
 from ecs.game.classes import classes_by_name
-from ecs.saving.atomic import write_whole
+from ecs.saving.atomic import naming_errors, write_whole
 from ecs.saving.columns import MemoryBudget, StoredField, records_from_columns, stored_fields
 from ecs.saving.contents import MatchContents, SentEvents, last_events, member_tables, scenery_of
 from ecs.saving.outline import Sender
@@ -19,7 +19,7 @@ __all__ = [  # noqa: RUF022
     "from_fields", "from_records", "to_records",
     # Storing components, and reading them back
     "StoredField", "stored_fields", "records_from_columns", "classes_by_name", "MemoryBudget",
-    "write_whole",
+    "write_whole", "naming_errors",
     # Storing matches
     "MatchContents", "SentEvents", "Sender", "member_tables", "last_events", "scenery_of",
     # Comparing two worlds

@@ -25,7 +25,7 @@ def installed() -> list[str]:
 
 def find_game(name: str) -> Game:
     """Load an installed game, or run a Python file and take the one `Game` that it defines."""
-    if name.endswith(".py"):
+    if name.lower().endswith(".py"):
         return _from_file(Path(name))
     if name not in installed():
         raise UsageError(
@@ -56,6 +56,9 @@ def working_games() -> list[Game]:
 def _from_file(path: Path) -> Game:
     if not path.is_file():
         raise UsageError(f"{path}: no such file")
+    with path.open("rb") as file:
+        if b"\0" in file.read(1024):  # UTF-16, which Windows PowerShell's `>` writes.
+            raise UsageError(f"{path} is not in UTF-8, as Python must be; save it so")
     folder = path.resolve().parent
     _warn_of_clashes(folder)
     sys.path.append(str(folder))

@@ -36,6 +36,9 @@ class Limits:
     request_burst: int = 10
     chat_rate: float = 1
     chat_burst: int = 5
+    password_rate: float = 0.1
+    """Of wrong passwords from one address."""
+    password_burst: int = 10
     heal_rate: float = 1
     input_lead: float = 0.5
     """An input for a tick further ahead than this is not kept."""
@@ -50,6 +53,12 @@ class Limits:
         for field in fields(self):
             if not getattr(self, field.name) > 0:
                 raise NetError(f"the limit {field.name} must be above 0")
+
+
+def update_limits(held: Limits, new: Limits) -> None:
+    """Change a running server's own copy in place, since every part of that server refers to it."""
+    for field in fields(Limits):
+        object.__setattr__(held, field.name, getattr(new, field.name))
 
 
 class TokenBucket:
@@ -70,3 +79,7 @@ class TokenBucket:
         self._time = now
         self._left = left - 1 if left >= 1 else left
         return left >= 1
+
+    def wait(self, now: float) -> float:
+        """Return the seconds until there is a token, which is 0 if there is one."""
+        return max(0.0, (1 - self._left) / self._rate - (now - self._time))

@@ -1,5 +1,6 @@
 """The user's data folder, and its small JSON files, which each hold their format's version."""
 
+import errno
 from pathlib import Path
 from typing import TypeVar
 
@@ -8,6 +9,8 @@ from platformdirs import user_data_path
 
 from ecs.internal import write_whole
 from net.errors import NetError
+
+MAX_FILE_BYTES = 8 * 2**20
 
 
 class VersionedFile(Struct):
@@ -23,16 +26,29 @@ def data_folder(chosen: Path | None = None) -> Path:
     return chosen or user_data_path("backcourt", appauthor=False)
 
 
+def read_small(path: Path) -> bytes:
+    """Read a file that a user names, which may be a device that never ends."""
+    with path.open("rb") as file:
+        data = file.read(MAX_FILE_BYTES + 1)
+    if len(data) > MAX_FILE_BYTES:
+        raise OSError(errno.EFBIG, f"it is over {MAX_FILE_BYTES >> 20} MiB", str(path))
+    return data
+
+
 def read_stored(path: Path, kind: type[File], version: int) -> File:
-    """Return a file of this version or an older one. A missing file is an empty one."""
+    """Return a file of this version or an older one. A missing or blank file holds nothing."""
     try:
-        text = path.read_text(encoding="utf-8-sig")
+        text = read_small(path).decode("utf-8-sig")
+        if not text.strip():
+            return kind(version)
         if (found := json.decode(text, type=VersionedFile).version) > version:
             raise NetError(f"{path} is of version {found}, from a newer Backcourt")
         return json.decode(text, type=kind)
     except (FileNotFoundError, NotADirectoryError):
         return kind(version)
-    except (OSError, DecodeError, UnicodeDecodeError, RecursionError) as error:
+    except UnicodeDecodeError:
+        raise NetError(f"{path} is not in UTF-8, as JSON must be; save it so") from None
+    except (OSError, DecodeError, RecursionError) as error:
         raise NetError(f"cannot read {path} ({error}); mend or delete it") from None
 
 

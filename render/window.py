@@ -6,6 +6,7 @@ import pyglet
 from pyglet import gl
 from pyglet.window import key
 
+from ecs.internal import naming_errors
 from render.audio.speaker import Speaker
 from render.drawing.canvas import Canvas
 from render.input.devices import Devices
@@ -145,7 +146,7 @@ class Window:
         pixels = (gl.GLubyte * (3 * width * height))()
         gl.glPixelStorei(gl.GL_PACK_ALIGNMENT, 1)
         gl.glReadPixels(0, 0, width, height, gl.GL_RGB, gl.GL_UNSIGNED_BYTE, pixels)
-        with path.open("wb") as file:
+        with naming_errors(path), path.open("wb") as file:
             pyglet.image.ImageData(width, height, "RGB", bytes(pixels)).save("picture.png", file)
 
     def _send_key(self, name: str) -> None:

@@ -1,8 +1,21 @@
 """Writing a file whole, or not at all."""
 
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from uuid import uuid4
+
+
+@contextmanager
+def naming_errors(path: Path) -> Iterator[None]:
+    """Put this path in an `OSError`. One from a write, as on a full disk, comes with none."""
+    try:
+        yield
+    except OSError as error:
+        if error.errno is None:
+            raise
+        raise OSError(error.errno, error.strerror, str(path)) from None
 
 
 def write_whole(path: Path, *parts: bytes, private: bool = False, replace: bool = True) -> None:
@@ -11,12 +24,13 @@ def write_whole(path: Path, *parts: bytes, private: bool = False, replace: bool 
     Without `replace`, a file that is there by the end of the writing stays.
     """
     draft, mode = path.parent / f".{uuid4().hex}.tmp", 0o600 if private else 0o666
-    try:
-        with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
-            file.writelines(parts)
-            file.flush()
-            os.fsync(file.fileno())
-        if replace or not path.exists():
-            draft.replace(path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with naming_errors(path):
+        try:
+            with open(draft, "xb", opener=lambda name, flags: os.open(name, flags, mode)) as file:
+                file.writelines(parts)
+                file.flush()
+                os.fsync(file.fileno())
+            if replace or not path.exists():
+                draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)

@@ -6,7 +6,6 @@ from itertools import count
 from ecs import AWAY, EMPTY, Array, Game
 from net.broadcast.messages import MoveDecoder, StateCodec
 from net.broadcast.moves import MoveBuffer
-from net.limits import Limits
 from net.protocol import wire
 from net.protocol.controls import InputLayout
 from net.protocol.link import Link, TextMessage
@@ -16,9 +15,8 @@ from net.protocol.models import HostedMatch
 class BroadcastServer:
     """A `ServerModel`. It also has what the JSON protocol needs, as browsers use no relay."""
 
-    def __init__(self, game: Game, layout: InputLayout, limits: Limits) -> None:
+    def __init__(self, game: Game, layout: InputLayout) -> None:
         assert game.broadcast is not None
-        self.seat_hold = min(game.broadcast.seat_hold, limits.seat_hold)
         self.away_occupant = AWAY if game.empty_seat == "wait" else EMPTY
         self.layout = layout
         self.move_decoder = MoveDecoder(game)

@@ -56,11 +56,9 @@ class AdminServer:
     def __init__(self, folder: Path, port: int, fingerprint: str, run: RunCommand) -> None:
         self._run, self._secret = run, secrets.token_hex()
         self._http = HttpServer(LOOPBACK, 0, self._answer)
-        self._path = folder / "running" / f"{port}.json"
         try:
-            self._path.parent.mkdir(parents=True, exist_ok=True)
             key = AdminKey(port, fingerprint, self._http.port, self._secret)
-            write_whole(self._path, json.encode(key), private=True)
+            self._path = _leave_key(folder / "running", key)
         except OSError:
             self._http.close()
             raise
@@ -82,12 +80,33 @@ class AdminServer:
         return HttpReply(HTTPStatus.OK, json.encode(answer), "application/json")
 
 
+def _leave_key(folder: Path, key: AdminKey) -> Path:
+    """A full disk still takes an empty file, so there the key goes into a file's name."""
+    folder.mkdir(parents=True, exist_ok=True)
+    folder.chmod(0o700)
+    for stale in folder.glob(f"{key.port}.*"):
+        stale.unlink(missing_ok=True)
+    try:
+        write_whole(path := folder / f"{key.port}.json", json.encode(key), private=True)
+    except OSError:
+        (path := folder / f"{key.port}.{key.control_port}.{key.secret}.key").touch(0o600)
+    return path
+
+
+def _read_key(path: Path) -> AdminKey:
+    if path.suffix == ".json":
+        return json.decode(path.read_bytes(), type=AdminKey)
+    port, control_port, secret = path.stem.split(".")
+    return AdminKey(int(port), "", int(control_port), secret)
+
+
 def running(folder: Path, port: int | None = None) -> list[AdminKey]:
     """Return the keys of the servers that use a data folder. Stale keys are left out."""
     keys = []
-    for path in sorted((folder / "running").glob(f"{port or '*'}.json")):
-        with suppress(OSError, DecodeError, NetError):
-            key = json.decode(path.read_bytes(), type=AdminKey)
-            key.ask("ping")
+    for path in sorted((folder / "running").glob(f"{port or '[0-9]*'}.*")):
+        with suppress(OSError, ValueError, DecodeError, NetError):
+            key = _read_key(path)
+            if isinstance(fingerprint := key.ask("ping"), str):  # A reload may have changed it.
+                key.fingerprint = fingerprint
             keys.append(key)
     return keys

@@ -37,6 +37,7 @@ class Reconciler:
         self._sidecar, self._fingerprint = sidecar, fingerprint
         self._most_rooms, self._announce = most_rooms, announce
         self._ready = self._announced = False
+        self._published = ""
         self._accepting: bool | None = None
         self._has_counter = True
         self._pending: deque[float] = deque()
@@ -44,10 +45,16 @@ class Reconciler:
         self._expected = self._opened = 0
         self._needed_at: float | None = None
 
+    def configure(self, fingerprint: str, most_rooms: int) -> None:
+        """After a reload. The next step tells Agones."""
+        self._fingerprint, self._most_rooms = fingerprint, most_rooms
+
     def step(self, stats: ServerStats, now: float) -> None:
-        sidecar = self._sidecar
-        if not self._ready:  # Whoever allocates the server must find its fingerprint there.
-            sidecar.publish("annotation", "fingerprint", self._fingerprint)
+        sidecar, fingerprint = self._sidecar, self._fingerprint
+        if fingerprint != self._published:  # Whoever allocates the server must find it there.
+            sidecar.publish("annotation", "fingerprint", fingerprint)
+            self._published, self._announced = fingerprint, False
+        if not self._ready:
             sidecar.post("ready")
             self._ready = True
             log_event("agones_ready")

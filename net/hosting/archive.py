@@ -1,12 +1,18 @@
-"""The folder of a server's replays: it names them, and deletes the oldest."""
+"""The folder of a server's replays: it names them, and deletes the shortest and the oldest."""
 
+import errno
 import logging
 import re
+import shutil
 import time
 from collections import deque
 from contextlib import suppress
+from datetime import datetime
+from math import inf
 from pathlib import Path
 from tempfile import TemporaryFile
+from threading import RLock
+from typing import NamedTuple
 
 from ecs import Game
 from net.errors import NetError
@@ -16,25 +22,45 @@ from net.replay import SUFFIX, file_name
 _REPLAY_NAME = re.compile(r".*-(\d{8}T\d{6}Z)-[A-Z0-9]{5}(-\d+)?")
 """No file with another name is ever deleted."""
 ERROR_LOG_INTERVAL = 60.0
+SHORT_SECONDS = 20
+"""A replay whose room closed sooner is deleted before any other."""
+SPARE_BYTES = 16 * 2**20
+"""With less free on the disk, old replays give up this much, but at most half of their number."""
+MAKE_ROOM_INTERVAL = 10.0
+"""Seconds. Every open recording meets a full disk at once, and one deletion serves them all."""
+
+
+class _Kept(NamedTuple):
+    path: Path
+    size: int
 
 
 class Archive:
-    """A `ReplayStore`."""
+    """A `ReplayStore` of at most `keep` finished replays and `keep_bytes`, for any thread."""
 
-    def __init__(self, folder: Path, keep: int) -> None:
-        self._folder, self._keep = folder, keep
+    def __init__(self, folder: Path, keep: int, keep_bytes: float = inf) -> None:
+        self._folder, self._lock = folder, RLock()
         self._opening_bytes: dict[Path, int] = {}
-        self._logged_at = float("-inf")
+        self._short: deque[_Kept] = deque()
+        self._long: deque[_Kept] = deque()
+        self._bytes = 0
+        self._logged_at = self._made_room_at = -inf
+        named = ((_REPLAY_NAME.fullmatch(path.stem), path) for path in folder.glob(f"*{SUFFIX}"))
         try:
+            for _, path in sorted((name[1], path) for name, path in named if name):
+                self._add(path)
             folder.mkdir(parents=True, exist_ok=True)
             TemporaryFile(dir=folder).close()
-        except (PermissionError, FileExistsError, NotADirectoryError) as error:
-            raise NetError(f"cannot record in {folder}: {error.strerror}") from None
-        except OSError as error:  # A full disk is no reason not to start.
+        except OSError as error:
+            if not _is_full(error):  # A full disk is no reason not to start.
+                raise NetError(f"cannot record in {folder}: {error.strerror}") from None
             self.failed(error)
-        named = ((_REPLAY_NAME.fullmatch(path.stem), path) for path in folder.glob(f"*{SUFFIX}"))
-        self._kept = deque(path for _, path in sorted((n[1], path) for n, path in named if n))
-        self._prune()
+        self.set_limits(keep, keep_bytes)
+
+    def set_limits(self, keep: int, keep_bytes: float) -> None:
+        with self._lock:
+            self._keep, self._keep_bytes = keep, keep_bytes
+            self._prune()
 
     def name(self, game: Game, code: str) -> Path:
         when = time.strftime("%Y%m%dT%H%M%SZ", time.gmtime())
@@ -42,13 +68,17 @@ class Archive:
 
     def started(self, path: Path) -> None:
         self._opening_bytes[path] = _size(path)
+        with suppress(OSError):
+            if shutil.disk_usage(self._folder).free < SPARE_BYTES:
+                self._free_space()
 
     def finished(self, path: Path) -> None:
         """A file with no ticks is deleted, so that it takes no real replay's place."""
         if _size(path) > self._opening_bytes.pop(path, 0):
             log_event("recorded", file=path)
-            self._kept.append(path)
-            self._prune()
+            with self._lock:
+                self._add(path)
+                self._prune()
         else:
             _delete(path)
 
@@ -56,10 +86,55 @@ class Archive:
         if (now := time.perf_counter()) > self._logged_at + ERROR_LOG_INTERVAL:
             self._logged_at = now
             log_event("recording_failed", logging.ERROR, cause=describe_error(error))
+        self.make_room(self._folder, error)
+
+    def make_room(self, folder: Path, error: Exception) -> bool:
+        """After a failed write in `folder`, delete replays if that helps. Tell whether any went."""
+        with suppress(OSError):
+            if _is_full(error) and folder.stat().st_dev == self._folder.stat().st_dev:
+                return self._free_space()
+        return False
+
+    def _free_space(self) -> bool:
+        with self._lock:
+            if (now := time.perf_counter()) < self._made_room_at + MAKE_ROOM_INTERVAL:
+                return False
+            self._made_room_at, before, goal = now, self._count, self._bytes - SPARE_BYTES
+            while self._count > before // 2 and self._bytes > goal:
+                self._delete_next()
+            if before:
+                log_event("disk_full", logging.WARNING, replays_deleted=before - self._count)
+            return before > 0
+
+    @property
+    def _count(self) -> int:
+        return len(self._short) + len(self._long)
+
+    def _add(self, path: Path) -> None:
+        kept = _Kept(path, _size(path))
+        (self._short if _seconds(path) < SHORT_SECONDS else self._long).append(kept)
+        self._bytes += kept.size
 
     def _prune(self) -> None:
-        while len(self._kept) > self._keep:
-            _delete(self._kept.popleft())
+        while self._count > self._keep or self._bytes > self._keep_bytes:
+            self._delete_next()
+
+    def _delete_next(self) -> None:
+        kept = (self._short or self._long).popleft()
+        self._bytes -= kept.size
+        _delete(kept.path)
+
+
+def _is_full(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def _seconds(path: Path) -> float:
+    """From the time in a replay's name to its last write, which needs no reading of the file."""
+    with suppress(OSError, ValueError):
+        if name := _REPLAY_NAME.fullmatch(path.stem):
+            return path.stat().st_mtime - datetime.fromisoformat(name[1]).timestamp()
+    return inf
 
 
 def _size(path: Path) -> int:

@@ -9,6 +9,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 
 from ecs import EcsError, save_world
+from ecs.internal import write_whole
 from net.log import log_event
 from net.server.config import GameFailure
 
@@ -31,8 +32,8 @@ def save_crash(folder: Path, failure: GameFailure) -> None:
             shutil.rmtree(old)
         report = Path(mkdtemp(prefix=time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()), dir=folder))
         trace = "".join(traceback.format_exception(failure.error))
-        (report / "traceback.txt").write_text(trace, "utf-8", "backslashreplace")
-        (report / "tick.json").write_text(json.dumps(tick), "utf-8")
+        write_whole(report / "traceback.txt", trace.encode(errors="backslashreplace"))
+        write_whole(report / "tick.json", json.dumps(tick).encode())
         save_world(failure.world, report / "world.bcw")
     except (OSError, EcsError) as error:
         log_event("crash_not_saved", logging.ERROR, game=game.name, cause=error)

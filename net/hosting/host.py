@@ -4,24 +4,30 @@ import logging
 import time
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
+from dataclasses import replace
 from functools import partial
 from queue import SimpleQueue
+from threading import Event, Lock, Thread
+from typing import Any
 
 from ecs import Component, Game
 from net.errors import NetError
 from net.hosting.admin import AdminServer
 from net.hosting.agones import Agones, Reconciler
 from net.hosting.archive import Archive
+from net.hosting.bans import BANS_FILE, BanList
 from net.hosting.crashes import save_crash
 from net.hosting.drain import Drain
 from net.hosting.http_server import HttpServer
 from net.hosting.metrics import Metrics
-from net.hosting.moderation import Moderation, read_bans
+from net.hosting.moderation import Moderation
 from net.hosting.settings import Settings
 from net.hosting.sidecar import Sidecar
 from net.hosting.stats import STALL, collect_stats
+from net.limits import update_limits
 from net.log import describe_error, log_event
+from net.protocol.handshake import password_bytes
 from net.server.config import ServerConfig
 from net.server.core import ServerCore
 from net.server.loop import ServerLoop
@@ -30,6 +36,9 @@ from net.transport.address import Address
 from net.transport.certificate import Certificate
 
 STATS_INTERVAL = 0.25
+WATCH_INTERVAL = 0.25
+"""Seconds between looks at the file of bans, and for a request to reload."""
+EXPIRY_CHECK_INTERVAL = 86400.0
 RECOVERED = 0.95
 """The share of the limit `busy` to which the load must fall before newcomers are let in again."""
 
@@ -37,7 +46,8 @@ RECOVERED = 0.95
 class Host:
     """Run or start `server`, and all the rest ends when that stops.
 
-    Only the server's loop touches the lobby. Other threads read `stats`, or queue a command for it.
+    Only the server's loop touches the lobby. Other threads read `stats`, or queue a call for it.
+    `reread` returns the settings as they now stand, for a reload.
     """
 
     def __init__(
@@ -45,29 +55,37 @@ class Host:
         games: Iterable[Game],
         settings: Settings,
         game_settings: Mapping[str, Component] | None = None,
+        reread: Callable[[], Settings] | None = None,
     ) -> None:
         self._settings, folder = settings, data_folder(settings.data)
-        certificate = Certificate(settings.certificate, settings.key, folder)
+        self._reread = reread or (lambda: settings)
+        self._certificate = Certificate(settings.certificate, settings.key, folder)
+        self._archive: Archive | None = None
+        if settings.record:
+            self._archive = Archive(settings.record, settings.keep_replays, settings.keep_bytes)
         config = ServerConfig(
-            limits=settings.limits,
+            limits=replace(settings.limits),  # A reload changes this copy.
             password=settings.password,
-            bans=read_bans(folder / "bans.json"),
             game_settings=game_settings or {},
-            replays=Archive(settings.record, settings.keep_replays) if settings.record else None,
+            replays=self._archive,
             on_failure=partial(save_crash, folder / "crashes"),
         )
         self._core = core = ServerCore(games, config)
         self.stats = collect_stats(core, 0, time.perf_counter())
         self.metrics_port: int | None = None
-        self.drain_asked = False
+        self.drain_asked = self._reload_asked = False
+        self._reloading = Lock()
         self._drain: Drain | None = None
-        self._moderation = Moderation(core, folder / "bans.json")
-        self._commands: SimpleQueue[tuple[str, str, Future[object]]] = SimpleQueue()
+        self._reconciler: Reconciler | None = None
+        enforce = partial(setattr, core.admission, "bans")
+        self._bans = BanList(folder / BANS_FILE, enforce, self._make_room)
+        self._moderation = Moderation(core, self._bans, self._on_loop)
+        self._calls: SimpleQueue[tuple[Callable[[float], Any], Future[Any]]] = SimpleQueue()
         self._metrics = Metrics(lambda: self.stats)
         self._services = ExitStack()
         self.server = ServerLoop(
             core,
-            certificate,
+            self._certificate,
             settings.hosts,
             settings.port,
             after_turn=self._after_turn,
@@ -79,16 +97,43 @@ class Host:
         except BaseException:
             self.server.stop()
             raise
+        stopped = Event()
+        self._services.callback(stopped.set)
+        Thread(target=self._watch, args=(stopped,), name="backcourt watch", daemon=True).start()
 
     def drain(self) -> None:
         """Let the matches finish, and then stop. It may be called from a signal handler."""
         self.drain_asked = True
 
+    def ask_reload(self) -> None:
+        """Reload in a moment. It may be called from a signal handler."""
+        self._reload_asked = True
+
+    def reload(self) -> dict[str, Any]:
+        """Take up the files again, or raise `NetError` and change nothing. Not for the loop."""
+        with self._reloading:
+            try:
+                settings, left = self._settings.after_reload(self._reread())
+                certificate = Certificate(settings.certificate, settings.key, settings.data)
+                self._bans.read()
+                self._on_loop(lambda now: self._take_up(settings, certificate))
+            except Exception as error:  # No file may end the thread that watches them.
+                cause = str(error) if isinstance(error, NetError) else describe_error(error)
+                log_event("reload_failed", logging.ERROR, cause=cause)
+                raise NetError(f"nothing was reloaded: {cause}") from None
+            if self._archive:
+                self._archive.set_limits(settings.keep_replays, settings.keep_bytes)
+        answer = {"password": bool(settings.password), "fingerprint": certificate.fingerprint}
+        log_event("reloaded", **answer)
+        if left:
+            log_event("restart_needed", logging.WARNING, keys=", ".join(left))
+        return answer | {"restart_needed": left, "warning": self._check_expiry()}
+
     def report_to_agones(self, port: int, announce: Callable[[Address], object]) -> None:
         """`announce` is given the server's public address, on another thread."""
         sidecar, rooms = Sidecar(port), self._settings.limits.rooms
-        reconciler = Reconciler(sidecar, self.server.fingerprint, rooms, announce)
-        self._services.callback(Agones(sidecar, reconciler, lambda: self.stats).close)
+        self._reconciler = Reconciler(sidecar, self.server.fingerprint, rooms, announce)
+        self._services.callback(Agones(sidecar, self._reconciler, lambda: self.stats).close)
 
     def _serve_metrics(self) -> None:
         settings = self._settings
@@ -107,13 +152,18 @@ class Host:
             self._services.callback(admin.close)
 
     def _submit(self, command: str, target: str) -> object:
-        """On the admin's thread: answer a command, waiting for the loop if it needs the lobby."""
+        """On the admin's thread: answer a command."""
         if command == "ping":
-            return True
+            return self.server.fingerprint
         if command == "metrics":
             return self._metrics.text().decode()
-        answer: Future[object] = Future()
-        self._commands.put((command, target, answer))
+        if command == "reload":
+            return self.reload()
+        return self._moderation.run(command, target)
+
+    def _on_loop(self, call: Callable[[float], Any]) -> Any:
+        answer: Future[Any] = Future()
+        self._calls.put((call, answer))
         try:
             return answer.result(2 * STALL)
         except TimeoutError:
@@ -121,8 +171,38 @@ class Host:
                 raise NetError("the server's loop has stalled, and nothing was done") from None
             return answer.result()
 
+    def _take_up(self, settings: Settings, certificate: Certificate) -> None:
+        self._settings, self._certificate = settings, certificate
+        self._core.admission.password = password_bytes(settings.password)
+        update_limits(self._core.limits, settings.limits)
+        self.server.configure(certificate)
+        if self._reconciler:
+            self._reconciler.configure(certificate.fingerprint, settings.limits.rooms)
+
+    def _watch(self, stopped: Event) -> None:
+        """On a thread of its own, so that no tick waits for a file."""
+        expiry_check_at = 0.0
+        while not stopped.wait(WATCH_INTERVAL):
+            if self._reload_asked:
+                self._reload_asked = False
+                with suppress(NetError):  # It has been logged.
+                    self.reload()
+            self._bans.refresh()
+            if (now := time.perf_counter()) >= expiry_check_at:
+                expiry_check_at = now + EXPIRY_CHECK_INTERVAL
+                self._check_expiry()
+
+    def _check_expiry(self) -> str | None:
+        if warning := self._certificate.warning():
+            log_event("certificate_dates", logging.WARNING, cause=warning)
+        return warning
+
+    def _make_room(self, error: OSError) -> bool:
+        folder = data_folder(self._settings.data)
+        return self._archive is not None and self._archive.make_room(folder, error)
+
     def _after_turn(self, now: float, ticked: bool) -> None:
-        self._run_commands(now)
+        self._run_calls(now)
         stats_due = now >= self.stats.taken_at + STATS_INTERVAL
         if self.drain_asked and (ticked or stats_due or not self._drain):
             self._drain = self._drain or Drain(self._core, self._settings.drain_seconds, now)
@@ -132,16 +212,16 @@ class Host:
             self._check_overload()
             self.stats = collect_stats(self._core, self.server.busy, now)
 
-    def _run_commands(self, now: float) -> None:
-        while not self._commands.empty():
-            command, target, answer = self._commands.get()
+    def _run_calls(self, now: float) -> None:
+        while not self._calls.empty():
+            call, answer = self._calls.get()
             if answer.set_running_or_notify_cancel():
                 try:
-                    answer.set_result(self._moderation.run(command, target, now))
+                    answer.set_result(call(now))
                 except NetError as error:
                     answer.set_exception(error)
                 except Exception as error:
-                    answer.set_exception(NetError(f"{command} failed: {describe_error(error)}"))
+                    answer.set_exception(NetError(f"the command failed: {describe_error(error)}"))
 
     def _check_overload(self) -> None:
         admission, busy = self._core.admission, self.server.busy

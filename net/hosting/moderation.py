@@ -1,55 +1,44 @@
-"""What the host can do to guests: list, kick and ban them. Bans are kept in a file."""
+"""What the host can do to guests: list, kick and ban them."""
 
+import logging
+from collections.abc import Callable
+from functools import partial
 from ipaddress import ip_network
-from pathlib import Path
 from typing import Any
 
-from msgspec import field
-
 from net.errors import NetError
+from net.hosting.bans import BanList
 from net.log import log_event
 from net.server.admission import BANNED, address_group
 from net.server.config import Network
 from net.server.core import ServerCore
 from net.server.rooms import Guest
-from net.stored import VersionedFile, read_stored, write_stored
 
-VERSION = 1
 KICKED = "the host has removed you from the server"
-
-
-class _File(VersionedFile):
-    banned: list[str] = field(default_factory=list)
-
-    def __post_init__(self) -> None:
-        self.networks()
-
-    def networks(self) -> list[Network]:
-        return [ip_network(each, strict=False) for each in self.banned]
-
-
-def read_bans(path: Path) -> list[Network]:
-    return read_stored(path, _File, VERSION).networks()
+OnLoop = Callable[[Callable[[float], Any]], Any]
+"""Has the server's loop call a function with the time, and returns the result."""
 
 
 class Moderation:
-    """Each method runs on the server's loop, and returns what JSON can hold."""
+    """`run` is for the admin's thread, which waits for the disk so that the loop need not."""
 
-    def __init__(self, core: ServerCore, bans: Path) -> None:
-        self._core, self._lobby, self._path = core, core.lobby, bans
+    def __init__(self, core: ServerCore, bans: BanList, on_loop: OnLoop) -> None:
+        self._core, self._lobby, self._bans, self._on_loop = core, core.lobby, bans, on_loop
 
-    def run(self, command: str, target: str, now: float) -> dict[str, Any]:
+    def run(self, command: str, target: str) -> Any:
+        """Return an answer that JSON can hold."""
         match command:
             case "rooms":
-                return self._rooms()
+                return self._on_loop(lambda now: self._rooms())
             case "kick":
-                return {"removed": self._remove([self._find(target)], KICKED, now)}
+                return {"removed": self._on_loop(partial(self._kick, target))}
             case "ban":
-                return self._ban(target, now)
+                return self._ban(target)
             case "unban":
                 return self._unban(target)
             case "bans":
-                return {"banned": [*map(str, self._core.admission.bans)]}
+                self._bans.refresh()
+                return {"banned": [*map(str, self._bans.networks)]}
         raise NetError(f"there is no command {command!r}")
 
     def _rooms(self) -> dict[str, Any]:
@@ -88,34 +77,36 @@ class Moderation:
             self._lobby.expel(guest, reason, now)
         return removed
 
-    def _ban(self, target: str, now: float) -> dict[str, Any]:
-        admission = self._core.admission
-        network = _network(target) or ip_network(address_group(self._find(target).address))
-        self._save([*dict.fromkeys([*read_bans(self._path), network])])
-        log_event("banned", address=network)
-        guests = [
-            guest for guest in self._lobby.guests.values() if admission.is_banned(guest.address)
-        ]
+    def _kick(self, target: str, now: float) -> list[dict[str, Any]]:
+        return self._remove([self._find(target)], KICKED, now)
+
+    def _ban(self, target: str) -> dict[str, Any]:
+        network = self._on_loop(
+            lambda now: _network(target) or ip_network(address_group(self._find(target).address))
+        )
+        saving = self._change("banned", network)
+        return {"banned": str(network), "removed": self._on_loop(self._remove_banned), **saving}
+
+    def _remove_banned(self, now: float) -> list[dict[str, Any]]:
+        is_banned = self._core.admission.is_banned
+        guests = [guest for guest in self._lobby.guests.values() if is_banned(guest.address)]
         removed = self._remove(guests, BANNED, now)
-        for peer in [peer for peer in self._core.peers if admission.is_banned(peer.address)]:
+        for peer in [peer for peer in self._core.peers if is_banned(peer.address)]:
             peer.drop(BANNED, now)
-        return {"banned": str(network), "removed": removed}
+        return removed
 
     def _unban(self, target: str) -> dict[str, Any]:
-        network, bans = _network(target), read_bans(self._path)
-        if network not in bans + self._core.admission.bans:
+        network, enforced = _network(target), self._bans.networks
+        self._bans.refresh()
+        if network is None or network not in enforced + self._bans.networks:
             raise NetError(f"{target!r} is not banned; `backcourt admin bans` lists what is")
-        self._save([each for each in bans if each != network])
-        log_event("unbanned", address=network)
-        return {"unbanned": str(network)}
+        return {"unbanned": str(network), **self._change("unbanned", network)}
 
-    def _save(self, bans: list[Network]) -> None:
-        """Servers may share the file, so a change starts from the file and not from memory."""
-        try:
-            write_stored(self._path, _File(VERSION, [*map(str, bans)]))
-        except OSError as error:
-            raise NetError(f"cannot write {self._path}: {error.strerror}") from None
-        self._core.admission.bans = bans
+    def _change(self, event: str, network: Network) -> dict[str, str]:
+        cause = self._bans.change(network, banned=event == "banned")
+        saving = {"not_saved": cause} if cause else {}
+        log_event(event, logging.ERROR if cause else logging.INFO, address=network, **saving)
+        return saving
 
 
 def _network(text: str) -> Network | None:

@@ -1,5 +1,7 @@
 """A server's settings. A flag wins over the environment, and that over the file."""
 
+import os
+import re
 import tomllib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
@@ -14,6 +16,7 @@ from ecs import Component, EcsError, Game
 from ecs.internal import fields_of
 from net.errors import NetError
 from net.limits import Limits
+from net.stored import read_small
 from net.transport.address import DEFAULT_PORT
 from net.transport.ports import EVERYWHERE
 
@@ -24,7 +27,22 @@ Port = Annotated[int, Meta(ge=0, le=65535)]
 LogFormat = Literal["plain", "json"]
 _FLAGS = {"hosts": "host", "games": "game", "limits": "limit", "settings": "set"}
 """The flags that may be repeated. In the environment, their values stand between commas."""
-_PATHS = ("certificate", "key", "data", "record")
+_PATHS = ("password_file", "certificate", "key", "data", "record")
+_PASSWORD_VARIABLE = re.compile("pass|pwd|^pw$|^secret$")
+_CONTROL = re.compile(r"[\x00-\x1f\x7f]")
+_BACKSLASHES = (
+    "between double quotes a backslash is an escape, so write 'D:\\folder' or \"D:/folder\""
+)
+RELOADED = (
+    "password",
+    "password_file",
+    "certificate",
+    "key",
+    "keep_replays",
+    "keep_bytes",
+    "limits",
+)
+"""The keys that a running server can take up."""
 
 
 class GivenValue(NamedTuple):
@@ -45,11 +63,14 @@ class Settings:
     games: Names = ()
     """If it is empty, all that are installed."""
     password: str | None = field(default=None, repr=False)
+    password_file: Path | None = None
+    """Where `password` was read."""
     certificate: Path | None = None
     key: Path | None = None
     data: Path | None = None
     record: Path | None = None
     keep_replays: Annotated[int, Meta(ge=1)] = 1000
+    keep_bytes: Annotated[int, Meta(ge=1)] = 10 * 2**30
     log_format: LogFormat = "plain"
     metrics_host: Annotated[str, Meta(min_length=1)] = "127.0.0.1"
     metrics_port: Port | None = None
@@ -59,6 +80,15 @@ class Settings:
     """The games' own, which only the loaded games can check."""
     sources: Mapping[str, GivenValue] = field(default_factory=dict, repr=False, compare=False)
     """By key, for errors that show only later."""
+
+    def after_reload(self, new: "Settings") -> tuple["Settings", list[str]]:
+        """Return these with what a running server can take from `new`, and the keys it cannot."""
+        taken = {key: getattr(new, key) for key in RELOADED}
+        taken["limits"] = replace(new.limits, history=self.limits.history)
+        left = [key for key in KEYS if key not in taken and getattr(new, key) != getattr(self, key)]
+        if new.limits.history != self.limits.history:
+            left.append("limits.history")
+        return replace(self, **taken), left
 
     def game_settings(
         self, games: Iterable[Game], others: Iterable[str] = ()
@@ -87,27 +117,69 @@ _LIMIT_TYPES = get_type_hints(Limits)
 KEYS = tuple(_TYPES)
 
 
-def load(config: Path | None, environment: Mapping[str, str], flags: Mapping[str, Any]) -> Settings:
+def load(
+    config: Path | None,
+    environment: Mapping[str, str],
+    flags: Mapping[str, Any],
+    *,
+    read_password: bool = True,
+) -> Settings:
     """Check every value, even one that is overridden. A flag that is None was not given."""
-    if config is None and environment.get(PREFIX + "CONFIG"):
-        config = Path(environment[PREFIX + "CONFIG"])
+    config = config_file(config, environment)
     values: dict[str, Any] = {"limits": Limits(), "settings": (), "sources": {}}
-    for given in _from_file(config) if config else ():
-        _apply(given, values, config)
-    for given in [*_from_environment(environment), *_from_flags(flags)]:
-        _apply(given, values, None)
+    for level, file in [
+        (list(_from_file(config) if config else ()), config),
+        (list(_from_environment(environment)), None),
+        (list(_from_flags(flags)), None),
+    ]:
+        # An empty password is none given, so that an unset shell variable opens no server.
+        level = [given for given in level if given.key != ("password",) or given.value != ""]
+        passwords = [given for given in level if given.key[0] in ("password", "password_file")]
+        if len(passwords) > 1:
+            raise passwords[0].error("give a password or a password_file, not both")
+        if passwords:
+            values["password"] = values["password_file"] = None
+        for given in level:
+            _apply(given, values, file)
+    if values.get("password_file") and read_password:
+        values["password"] = _password_in(
+            values["password_file"], values["sources"]["password_file"]
+        )
     return Settings(**values)
 
 
-def _from_file(path: Path) -> Iterator[GivenValue]:
+def config_file(named: Path | None, environment: Mapping[str, str]) -> Path | None:
+    text = str(named or environment.get(PREFIX + "CONFIG", ""))
+    return Path(os.path.expanduser(text)) if text else None  # noqa: PTH111
+
+
+def _password_in(path: Path, given: GivenValue) -> str:
     try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
+        lines = _read_text(path).rstrip("\r\n").splitlines()
+    except NetError as error:
+        raise given.error(error) from None
+    if len(lines) != 1 or _CONTROL.search(lines[0].replace("\t", "")):
+        raise given.error(f"{path} must hold one line of text, the password")
+    return lines[0]
+
+
+def _read_text(path: Path) -> str:
+    try:
+        return read_small(path).decode("utf-8-sig")
     except OSError as error:
         raise NetError(f"cannot read {path}: {error.strerror}") from None
     except UnicodeDecodeError:
-        raise NetError(f"{path} is not in UTF-8, as TOML must be; save it so") from None
+        raise NetError(f"{path} is not in UTF-8; save it so") from None
+
+
+def _from_file(path: Path) -> Iterator[GivenValue]:
+    text = _read_text(path)
+    try:
+        table = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise NetError(f"{path} is not TOML: {error}") from None
+        escape = re.search("Unescaped|hex value|Escaped", str(error))
+        hint = f"; {_BACKSLASHES}" if escape else ""
+        raise NetError(f"{path} is not TOML: {error}{hint}") from None
     version = GivenValue(str(path), ("version",), table.pop("version", VERSION))
     if version.value != VERSION:
         raise version.error(f"this Backcourt reads version {VERSION}, not {version.value!r}")
@@ -126,13 +198,22 @@ def _leaves(given: GivenValue) -> Iterator[GivenValue]:
 def _from_environment(environment: Mapping[str, str]) -> Iterator[GivenValue]:
     for name, text in environment.items():
         key = name.removeprefix(PREFIX).lower()
-        if not name.startswith(PREFIX) or not text:
+        if not name.upper().startswith(PREFIX) or not text or name == PREFIX + "CONFIG":
             continue
         if key in KEYS:
             parts = [part.strip() for part in text.split(",")]
             yield from _typed(name, key, parts if key in _FLAGS else text)
-        elif meant := get_close_matches(key, KEYS, 1, 0.85):
-            raise NetError(f"{name} is no setting; did you mean {PREFIX}{meant[0].upper()}?")
+        elif meant := _key_meant(name[len(PREFIX) :].lower()):
+            raise NetError(f"{name} is no setting; did you mean {PREFIX}{meant.upper()}?")
+
+
+def _key_meant(name: str) -> str | None:
+    """Other variables pass: Kubernetes sets several for a Service that is named `backcourt`."""
+    if _PASSWORD_VARIABLE.search(name):
+        return "password_file" if name.endswith(("file", "path")) else "password"
+    keys, stem = [*KEYS, "config"], re.sub("_(file|path|dir|folder)$", "", name)
+    begun = [key for key in keys if len(stem) >= 3 and key.startswith(stem)]
+    return next(iter(get_close_matches(name, keys, 1, 0.85) + begun), None)
 
 
 def _from_flags(flags: Mapping[str, Any]) -> Iterator[GivenValue]:
@@ -175,19 +256,28 @@ def _apply(given: GivenValue, values: dict[str, Any], file: Path | None) -> None
         values[key] = replace(values[key], **{inner[0]: limit})
     elif key in _PATHS:
         text = given.value
-        if not isinstance(text, str) or not text or "\0" in text:
+        if not isinstance(text, str) or not text:
             raise given.error(f"expected a path, got {text!r}")
-        values[key] = _beside(file, text)
+        values[key] = _path(given, text, file)
     else:
         values[key] = _converted(given, _TYPES[key], strict=file is not None or key == "password")
         if key == "games":
-            names = values[key]
-            values[key] = tuple(str(_beside(file, n)) if n.endswith(".py") else n for n in names)
+            values[key] = tuple(
+                str(_path(given, name, file)) if name.lower().endswith(".py") else name
+                for name in values[key]
+            )
 
 
-def _beside(file: Path | None, text: str) -> Path:
+def _path(given: GivenValue, text: str, file: Path | None) -> Path:
     """A path in a file is relative to that file, wherever the server is started."""
-    return (file.parent if file else Path()) / text
+    if _CONTROL.search(text):
+        raise given.error(
+            f"{text!r} has a control character" + (f"; {_BACKSLASHES}" if file else "")
+        )
+    try:
+        return (file.parent if file else Path()) / Path(text).expanduser()
+    except RuntimeError:
+        raise given.error(f"there is no home folder for {text!r}") from None
 
 
 def _converted(given: GivenValue, kind: Any, *, strict: bool) -> Any:

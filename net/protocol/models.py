@@ -100,8 +100,6 @@ class Relay(Protocol):
 class ServerModel(Protocol):
     """Turns each tick of one game's rooms into what their clients are sent."""
 
-    seat_hold: float
-    """Seconds that a dropped player's seat waits."""
     away_occupant: int
     """Whom the rules see in that seat meanwhile."""
 

@@ -11,7 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from ecs import Array, Game, Input, Match, Member, World
-from ecs.internal import Kind, last_events, member_tables, to_records
+from ecs.internal import Kind, last_events, member_tables, naming_errors, to_records
 from net.errors import NetError
 from net.replay import blocks, sheets
 
@@ -170,7 +170,7 @@ class Recorder:
         try:
             if recording.size + len(data) + len(blocks.UNFINISHED) > blocks.LARGEST_FILE:
                 raise OSError(f"{recording.path} has reached {blocks.LARGEST_FILE >> 20} MiB")
-            with recording.path.open("r+b") as file:
+            with naming_errors(recording.path), recording.path.open("r+b") as file:
                 file.seek(recording.size)
                 file.write(data + blocks.UNFINISHED)
             recording.size += len(data)

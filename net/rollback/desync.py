@@ -7,7 +7,7 @@ from typing import Any
 from msgspec import json
 
 from ecs import Game
-from ecs.internal import Holder, Picture, first_difference
+from ecs.internal import Holder, Picture, first_difference, write_whole
 
 DUMPS_KEPT = 20
 Row = dict[str, dict[str, Any]]
@@ -67,7 +67,7 @@ class Desync:
         for path in older[: 1 - DUMPS_KEPT]:
             path.unlink(missing_ok=True)
         path = folder / f"desync-{self.room}-{self.tick}.json"
-        path.write_bytes(json.format(json.encode(self)))
+        write_whole(path, json.format(json.encode(self)))
         return path
 
 

@@ -36,7 +36,6 @@ class RollbackServer:
     def __init__(
         self, game: Game, layout: InputLayout, limits: Limits, counts: Counts, clock: TickClock
     ) -> None:
-        self.seat_hold = limits.seat_hold
         self.limits, self.counts, self.clock = limits, counts, clock
         self.history: dict[HostedMatch, list[bytes]] = {}
         """Each room's deltas up to its tick. The rooms are in the order of `_records`."""

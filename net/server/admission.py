@@ -4,9 +4,11 @@ from collections import Counter
 from contextlib import suppress
 from hmac import compare_digest
 from ipaddress import ip_address, ip_network
+from math import ceil
 
 from net.counts import Counts
 from net.errors import NetError
+from net.limits import TokenBucket
 from net.log import log_event
 from net.protocol.handshake import password_bytes
 from net.server.config import ServerConfig
@@ -14,6 +16,7 @@ from net.server.rooms import Peer
 
 CAUSES = ("connections", "address", "rooms", "overload", "draining", "banned", "password")
 BANNED = "you are banned from this server"
+GUESSERS_KEPT = 10_000
 IPV6_GROUP_BITS = 64
 """Whoever has one IPv6 address usually has all that share so many leading bits."""
 
@@ -35,7 +38,9 @@ class Admission:
         self.failed: set[Peer] = set()
         """Those that the core is to drop before the next tick."""
         self._limits, self._counts = config.limits, counts
-        self._password = password_bytes(config.password)
+        self.password = password_bytes(config.password)
+        self._guesses: dict[str, TokenBucket] = {}
+        """By address group, for those that have given a wrong password. Oldest first."""
         self._connections: Counter[str] = Counter()
         """By address group."""
 
@@ -64,10 +69,24 @@ class Admission:
             return any(ip_address(address) in network for network in self.bans)
         return False
 
-    def check_password(self, given: bytes) -> None:
-        if self._password and not compare_digest(given, self._password):
-            text = "wrong password" if given else "this server needs a password"
+    def check_password(self, peer: Peer, given: bytes, now: float) -> None:
+        """An address with no tries left is refused even the right one, or it could guess on."""
+        if not self.password:
+            return
+        if not given:
+            raise self._refusal("password", "this server needs a password")
+        group, limits = address_group(peer.address), self._limits
+        tries = self._guesses.get(group) or TokenBucket(limits.password_rate, limits.password_burst)
+        if wait := tries.wait(now):
+            text = f"too many wrong passwords from this address; try again in {ceil(wait)} s"
             raise self._refusal("password", text)
+        if not compare_digest(given, self.password):
+            tries.spend(now)
+            self._guesses.pop(group, None)
+            self._guesses[group] = tries
+            if len(self._guesses) > GUESSERS_KEPT:
+                del self._guesses[next(iter(self._guesses))]
+            raise self._refusal("password", "wrong password")
 
     def check_new_guest(self) -> None:
         """Refuse while the server is stopping, or needs all its time for the running matches."""

@@ -64,7 +64,7 @@ class BinaryPeer(BasePeer):
 
     def _greet(self, hello: wire.Hello, now: float) -> None:
         lobby = self._lobby
-        lobby.admission.check_password(hello.password)
+        lobby.check_password(self, hello.password, hello.game, hello.token, now)
         simulation = lobby.simulations.get(hello.game)
         if simulation is None:
             served = ", ".join(lobby.simulations)

@@ -70,9 +70,10 @@ class JsonPeer(BasePeer):
     def _begin(self, now: float) -> None:
         """Take the seat that the URL asks for: one's own, one in a named room, or any."""
         lobby, asked = self._lobby, dict(parse_qsl(self._link.query))
-        lobby.admission.check_password(password_bytes(asked.get("password")))
+        password, token = password_bytes(asked.get("password")), asked.get("sessionId", "")
+        lobby.check_password(self, password, self._game.name, token, now)
         name = player_name(asked.get("name", ""))
-        self._guest = guest = lobby.admit(self, self._game, name, now, asked.get("sessionId", ""))
+        self._guest = guest = lobby.admit(self, self._game, name, now, token)
         if guest.seat is not None:
             lobby.resume(guest, now)
         elif "room" in asked:

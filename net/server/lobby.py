@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from itertools import count
+from math import inf
 
 from ecs import PERSON, Game
 from net.counts import Counts
@@ -32,6 +33,12 @@ class Lobby:
         """By token."""
         self._entropy, self._numbers = config.entropy, count(1)
         self._held_until: dict[Guest, float] = {}
+
+    def check_password(self, peer: Peer, given: bytes, game: str, token: str, now: float) -> None:
+        """A guest's token stands for the password, which may have changed since they gave it."""
+        guest = self.guests.get(token)
+        if guest is None or guest.game.name != game:
+            self.admission.check_password(peer, given, now)
 
     def admit(
         self, peer: Peer, game: Game, name: str, now: float, token: str = "", attempt: int = 0
@@ -71,7 +78,8 @@ class Lobby:
             return
         guest.peer = guest.inputs = None
         if guest.room and guest.seat is not None:
-            self._held_until[guest] = now + self._simulation(guest).model.seat_hold
+            own = guest.game.broadcast.seat_hold if guest.game.broadcast else inf
+            self._held_until[guest] = now + min(own, self.limits.seat_hold)
             _send_roster(guest.room)
         else:
             self._forget(guest)

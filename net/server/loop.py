@@ -77,6 +77,12 @@ class ServerLoop:
         hosts = reachable_at(self._hosts)
         return [Address(host, self.port, None, self.fingerprint) for host in hosts]
 
+    def configure(self, certificate: Certificate) -> None:
+        """On the loop's thread: give new connections this certificate and the current limits."""
+        self.fingerprint = certificate.fingerprint
+        for listener in self._listeners:
+            listener.configure(certificate)
+
     def run(self) -> None:
         """Serve until `stop` is called."""
         self._running = True

@@ -32,7 +32,7 @@ class Simulation:
         self.layout = layout = InputLayout(game)
         self.clock = TickClock(game.tick_rate)
         self.model: ServerModel = (
-            BroadcastServer(game, layout, config.limits)
+            BroadcastServer(game, layout)
             if game.broadcast
             else RollbackServer(game, layout, config.limits, counts, self.clock)
         )

@@ -8,7 +8,7 @@ from pathlib import Path
 from cryptography import x509
 from cryptography.exceptions import UnsupportedAlgorithm
 from cryptography.hazmat.primitives import hashes
-from cryptography.hazmat.primitives.asymmetric import ec
+from cryptography.hazmat.primitives.asymmetric import ec, rsa
 from cryptography.hazmat.primitives.serialization import (
     Encoding,
     NoEncryption,
@@ -18,8 +18,12 @@ from cryptography.hazmat.primitives.serialization import (
 
 from ecs.internal import write_whole
 from net.errors import NetError
-from net.stored import data_folder
+from net.stored import data_folder, read_small
+from net.transport.quic import configuration
 
+STREAM_WINDOW = 64 * 1024
+EXPIRY_NOTICE = timedelta(days=7)
+KEPT_FILE = "server.pem"
 _LIFETIME = timedelta(days=100 * 365)  # Clients pin it, and would refuse a renewed one.
 
 
@@ -36,18 +40,21 @@ class Certificate:
         if chain is None:
             if key is not None:
                 raise NetError(f"the key {key} needs its certificate")
-            chain = data_folder(folder) / "server.pem"
+            chain = data_folder(folder) / KEPT_FILE
             if not chain.exists():
                 _make(chain)
         source = chain
         try:
-            certificates = x509.load_pem_x509_certificates(chain.read_bytes())
+            certificates = x509.load_pem_x509_certificates(read_small(chain))
             source = key or chain
-            private = load_pem_private_key(source.read_bytes(), password=None)
+            private = load_pem_private_key(read_small(source), password=None)
             if private.public_key() != certificates[0].public_key():
                 raise NetError(f"the key in {source} is not that of the certificate in {chain}")
+            _check_key(certificates[0], chain)
             self.tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
             self.tls.load_cert_chain(chain, key)
+        except ssl.SSLError as error:
+            raise NetError(f"TLS cannot use {chain}: {error.reason or error}") from None
         except OSError as error:
             raise NetError(f"cannot use {source}: {error.strerror}") from None
         except (ValueError, TypeError, UnsupportedAlgorithm):
@@ -56,6 +63,39 @@ class Certificate:
         self.fingerprint = fingerprint_of(certificates[0].public_bytes(Encoding.DER))
         self.chain_pem = b"".join(each.public_bytes(Encoding.PEM) for each in certificates)
         self.key_pem = private.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+        self._valid = certificates[0].not_valid_before_utc, certificates[0].not_valid_after_utc
+        self.quic = configuration(is_client=False, window=STREAM_WINDOW)
+        try:
+            self.quic.load_cert_chain(self.chain_pem, self.key_pem)
+        except Exception as error:  # qh3 has its own parser, which raises several kinds.
+            raise NetError(f"QUIC cannot use {chain}: {error}") from None
+
+    def warning(self) -> str | None:
+        """Say what is wrong with the certificate's dates. Clients that pin it do not mind them."""
+        (start, end), now = self._valid, datetime.now(UTC)
+        if now < start:
+            return f"the certificate is not valid before {start:%Y-%m-%d %H:%M} UTC"
+        if now > end - min(EXPIRY_NOTICE, (end - start) / 6):
+            return f"the certificate {'expired' if now > end else 'expires'} on {end:%Y-%m-%d}"
+        return None
+
+
+def _check_key(certificate: x509.Certificate, path: Path) -> None:
+    """Refuse a key whose signatures a QUIC client does not offer to check."""
+    key = certificate.public_key()
+    if isinstance(key, ec.EllipticCurvePublicKey):
+        kind, usable = key.curve.name, key.curve.name in ("secp256r1", "secp384r1")
+    elif certificate.public_key_algorithm_oid == x509.PublicKeyAlgorithmOID.RSASSA_PSS:
+        kind, usable = "RSA-PSS", False
+    elif isinstance(key, rsa.RSAPublicKey):
+        kind, usable = f"RSA of {key.key_size} bits", 2048 <= key.key_size <= 8192
+    else:
+        kind, usable = type(key).__name__.removesuffix("PublicKey"), False
+    if not usable:
+        raise NetError(
+            f"the key of {path} is {kind}, which QUIC clients do not accept; "
+            "use P-256, P-384, or RSA of 2048 to 8192 bits"
+        )
 
 
 def _make(path: Path) -> None:

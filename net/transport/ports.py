@@ -20,13 +20,7 @@ def bind(hosts: Sequence[str], port: int) -> list[tuple[socket.socket, socket.so
     """Return a TCP and a UDP socket for each address. Port 0 takes any that is free on all."""
     if not 0 <= port <= 65535:
         raise NetError(f"a port is 0 to 65535, not {port}")
-    sockaddrs: dict[Any, socket.AddressFamily] = {}
-    for host in hosts:
-        try:
-            found = socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM)
-        except (OSError, UnicodeError) as error:
-            raise NetError(f"cannot listen on {host!r}: {error}") from None
-        sockaddrs |= {sockaddr: family for family, _, _, _, sockaddr in found}
+    sockaddrs = resolve(hosts)
     tries = 1 if port else _FREE_PORT_TRIES
     while True:
         try:
@@ -36,6 +30,17 @@ def bind(hosts: Sequence[str], port: int) -> list[tuple[socket.socket, socket.so
             if error.errno != errno.EADDRINUSE or not tries:
                 where = f"port {port} ({', '.join(hosts)})"
                 raise NetError(f"cannot listen on {where}: {error.strerror}") from None
+
+
+def resolve(hosts: Sequence[str]) -> dict[Any, socket.AddressFamily]:
+    sockaddrs: dict[Any, socket.AddressFamily] = {}
+    for host in hosts:
+        try:
+            found = socket.getaddrinfo(host, 0, type=socket.SOCK_STREAM)
+        except (OSError, UnicodeError) as error:
+            raise NetError(f"cannot listen on {host!r}: {error}") from None
+        sockaddrs |= {sockaddr: family for family, _, _, _, sockaddr in found}
+    return sockaddrs
 
 
 def _bind_all(

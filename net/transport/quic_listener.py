@@ -16,7 +16,7 @@ from net.limits import Limits, TokenBucket
 from net.log import PEER_ERROR, report_peer_error
 from net.protocol.link import LINGER, Accept, Receiver
 from net.transport.certificate import Certificate
-from net.transport.quic import ACK_WAIT, ID_BYTES, PACKET_BYTES, QuicChannel, configuration
+from net.transport.quic import ACK_WAIT, ID_BYTES, PACKET_BYTES, QuicChannel
 
 RECEIVE_BUFFER = 4 * 1024 * 1024
 READ_AT_ONCE = 512
@@ -25,7 +25,6 @@ HANDSHAKE_BURST = 8
 """A handshake costs about a millisecond, so only so many may start within a moment."""
 MIN_INITIAL = 1200
 """Bytes. RFC 9000 has a server discard a smaller datagram with an Initial packet."""
-STREAM_WINDOW = 64 * 1024
 SO_MEMINFO = 55
 """A Linux socket option with nine 32-bit counters. The last is of packets lost to a full buffer."""
 
@@ -43,14 +42,17 @@ class QuicListener:
         self._counts, self._overflowed = counts, 0
         with suppress(OSError):  # Linux caps the size, and other systems refuse it.
             udp.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER)
-        self._configuration = configuration(is_client=False, window=STREAM_WINDOW)
-        self._configuration.load_cert_chain(certificate.chain_pem, certificate.key_pem)
-        self._handshakes = TokenBucket(limits.handshake_rate, HANDSHAKE_BURST)
+        self.configure(certificate)
         self.routes: dict[bytes, QuicLink] = {}
         self.links: set[QuicLink] = set()
         self.unfinished: dict[QuicLink, None] = {}
         """Oldest first."""
         self.unflushed: set[QuicLink] = set()
+
+    def configure(self, certificate: Certificate) -> None:
+        """Use this certificate, and the limits as they now stand, for new connections."""
+        self._configuration = certificate.quic
+        self._handshakes = TokenBucket(self.limits.handshake_rate, HANDSHAKE_BURST)
 
     def on_ready(self, now: float) -> None:
         """Drain the socket. Established links answer at their next flush, not for each packet."""

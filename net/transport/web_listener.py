@@ -16,6 +16,7 @@ from net.counts import Counts
 from net.limits import Limits, TokenBucket
 from net.log import PEER_ERROR, report_peer_error
 from net.protocol.link import LINGER, Receiver
+from net.transport.certificate import Certificate
 from net.transport.static_files import StaticFile
 from net.transport.websocket import READ_BYTES, WebSocketStream, log, set_options
 
@@ -45,6 +46,10 @@ class WebListener:
         """Oldest first."""
         self.unflushed: set[WebLink] = set()
         self._paused = False
+
+    def configure(self, certificate: Certificate) -> None:
+        """Use this certificate for new connections."""
+        self.tls = certificate.tls
 
     def on_ready(self, now: float) -> None:
         for _ in range(ACCEPT_AT_ONCE):

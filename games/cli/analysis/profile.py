@@ -6,6 +6,7 @@ from typing import Annotated
 import msgspec
 from cyclopts import Parameter, validators
 
+from ecs.internal import naming_errors
 from games.catalog import find_game
 from games.cli.analysis.profile_run import VERSION, Report, measure, survey_of, sweep_of
 from games.cli.analysis.profile_tables import print_report
@@ -63,9 +64,11 @@ def profile(
     if earlier:
         report.compare_with(earlier)
     if trace:
-        trace.write_bytes(msgspec.json.encode(frame.trace()))
+        with naming_errors(trace):
+            trace.write_bytes(msgspec.json.encode(frame.trace()))
     if save:
-        save.write_bytes(msgspec.json.encode(report))
+        with naming_errors(save):
+            save.write_bytes(msgspec.json.encode(report))
     if json:
         print_json(msgspec.to_builtins(report))
         return

@@ -9,6 +9,7 @@ from cyclopts import App, Parameter
 from rich.table import Table
 
 from games.cli.arguments import Flag, package_version
+from games.cli.serving.check import password_notice
 from games.cli.terminal import console, print_json
 from games.duration import format_duration
 from net import NetError
@@ -19,7 +20,7 @@ from net.stored import data_folder
 admin = App(
     name="admin",
     version=package_version,
-    help="List, kick and ban the players of a server on this machine.",
+    help="List, kick and ban the players of a server on this machine, or reload it.",
 )
 
 
@@ -79,6 +80,7 @@ def ban(target: str, /, *, options: Options = USUAL) -> None:
     if answer := _ask(options, "ban", target):
         print(f"Banned {answer['banned']}.")
         _print_removed(answer)
+        _warn_if_unsaved(answer)
 
 
 @admin.command
@@ -90,6 +92,7 @@ def unban(address: str, /, *, options: Options = USUAL) -> None:
     """
     if answer := _ask(options, "unban", address):
         print(f"Lifted the ban on {answer['unbanned']}.")
+        _warn_if_unsaved(answer)
 
 
 @admin.command
@@ -99,9 +102,29 @@ def bans(*, options: Options = USUAL) -> None:
         print("\n".join(answer["banned"]) or "Nobody is banned.")
 
 
+@admin.command
+def reload(*, options: Options = USUAL) -> None:
+    """Take up a changed password, limits, bans and certificate, as SIGHUP does."""
+    if answer := _ask(options, "reload"):
+        print(f"Reloaded. {password_notice(answer['password'])}")
+        print(f"The certificate's fingerprint is {answer['fingerprint']}.")
+        if answer["warning"]:
+            print(f"Warning: {answer['warning']}.")
+        if answer["restart_needed"]:
+            print(f"These take a restart: {', '.join(answer['restart_needed'])}.")
+
+
+def _warn_if_unsaved(answer: dict[str, Any]) -> None:
+    if cause := answer.get("not_saved"):
+        raise NetError(f"this holds until the server restarts, but was not saved: {cause}")
+
+
 def _ask(options: Options, command: str, target: str = "") -> Any:
     """Return the server's answer, or None if it has been printed as JSON."""
-    folder = data_folder(load(options.config, os.environ, {"data": options.data}).data)
+    if options.data:  # The settings may be broken, which is for the server to say.
+        folder = options.data.expanduser()
+    else:
+        folder = data_folder(load(options.config, os.environ, {}, read_password=False).data)
     keys = running(folder, options.port)
     if not keys:
         where = f" on port {options.port}" if options.port else ""

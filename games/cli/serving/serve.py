@@ -3,7 +3,9 @@
 import gc
 import os
 import signal
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from ipaddress import ip_address
 from pathlib import Path
 from typing import Annotated
@@ -12,13 +14,15 @@ from cyclopts import Parameter
 
 from ecs import Game
 from games.catalog import find_game, installed
+from games.cli.arguments import Flag
+from games.cli.serving.check import check_settings, password_notice
 from games.cli.serving.dashboard import dashboard
 from games.errors import UsageError
 from net import Address, NetError
 from net.hosting.agones import PORT_VARIABLE
 from net.hosting.host import Host
 from net.hosting.logs import logging_to
-from net.hosting.settings import LogFormat, Settings, load
+from net.hosting.settings import LogFormat, Settings, config_file, load
 from net.log import log_event
 
 Repeated = Annotated[list[str] | None, Parameter(negative=())]
@@ -33,16 +37,19 @@ def serve(
     game: Repeated = None,
     set: Repeated = None,
     password: str | None = None,
+    password_file: Path | None = None,
     certificate: Path | None = None,
     key: Path | None = None,
     data: Path | None = None,
     record: Path | None = None,
     keep_replays: int | None = None,
+    keep_bytes: int | None = None,
     log_format: LogFormat | None = None,
     metrics_host: str | None = None,
     metrics_port: int | None = None,
     drain_seconds: float | None = None,
     limit: Repeated = None,
+    check: Flag = False,
 ) -> None:
     """Run a dedicated server. A flag wins over a BACKCOURT_ variable, and that over the file.
 
@@ -53,16 +60,19 @@ def serve(
         game: An installed game's name or a Python file; may be repeated. By default, all installed.
         set: A game's setting, such as hoops.winning_score=21; may be repeated.
         password: What players must give to connect.
+        password_file: A file that holds it, which other users of the machine cannot see.
         certificate: Your own certificate chain, in PEM. By default, one is made once and kept.
         key: Its private key, if that is in a file of its own.
         data: The folder for the made certificate, bans and crashes. By default, the user's.
         record: A folder in which to record every room.
         keep_replays: How many replays to keep there. By default, 1000.
+        keep_bytes: How many bytes they may take. By default, 10 GiB.
         log_format: How events are written to standard error. By default, plain.
         metrics_host: The address of /metrics and /healthz. By default, 127.0.0.1.
         metrics_port: Their port. By default, they are not served.
         drain_seconds: How long matches may go on after SIGTERM or Ctrl-C. By default, 540.
         limit: A limit, such as rooms=100; may be repeated.
+        check: Check the settings and their files, print what would hold, and serve nothing.
     """
     flags = {
         "hosts": host,
@@ -70,30 +80,46 @@ def serve(
         "games": game,
         "settings": set,
         "password": password,
+        "password_file": password_file,
         "certificate": certificate,
         "key": key,
         "data": data,
         "record": record,
         "keep_replays": keep_replays,
+        "keep_bytes": keep_bytes,
         "log_format": log_format,
         "metrics_host": metrics_host,
         "metrics_port": metrics_port,
         "drain_seconds": drain_seconds,
         "limits": limit,
     }
-    _run(load(config, os.environ, flags))
+    read = partial(load, config, os.environ, flags)
+    if check:
+        settings = read()
+        print(check_settings(settings, _games(settings), installed()))
+        return
+    _run(read(), partial(_reread, read, config_file(config, os.environ)))
 
 
-def _run(settings: Settings) -> None:
+def _reread(read: Callable[[], Settings], config: Path | None) -> Settings:
+    if config and config.exists() and not config.is_file():  # A pipe would now be empty.
+        raise NetError(f"{config} is not a file that can be read again")
+    settings = read()
+    _allow_files(settings.limits.connections + SPARE_FILES)
+    return settings
+
+
+def _run(settings: Settings, reread: Callable[[], Settings]) -> None:
     games, sidecar_port = _games(settings), _sidecar_port()
     game_settings = settings.game_settings(games, installed())
     names = ", ".join(each.name for each in games)
     _allow_files(settings.limits.connections + SPARE_FILES)
     with dashboard() as board, logging_to(board.log, settings.log_format):
-        host = Host(games, settings, game_settings)
+        host = Host(games, settings, game_settings, reread)
         server = host.server
         _handle_signals(host)
         print(f"Serving {names} on port {server.port}, UDP and TCP.", flush=True)
+        print(password_notice(bool(settings.password)), flush=True)
         if sidecar_port:
             host.report_to_agones(sidecar_port, _announce_public)
         else:
@@ -101,7 +127,12 @@ def _run(settings: Settings) -> None:
             print(announcement(server.invites(), *paged[:1]), flush=True)
         metrics = {} if host.metrics_port is None else {"metrics_port": host.metrics_port}
         log_event(
-            "started", games=names, port=server.port, fingerprint=server.fingerprint, **metrics
+            "started",
+            games=names,
+            port=server.port,
+            fingerprint=server.fingerprint,
+            password=bool(settings.password),
+            **metrics,
         )
         board.watch(lambda: host.stats)
         gc.freeze()  # A full collection that walked every imported module would cost a tick.
@@ -146,8 +177,17 @@ def _handle_signals(host: Host) -> None:
         else:
             host.server.stop()
 
+    def hang_up(*_: object) -> None:
+        if terminals and not any(map(os.isatty, terminals)):  # Its terminal has been closed.
+            host.drain()
+        else:
+            host.ask_reload()
+
+    terminals = [descriptor for descriptor in (1, 2) if os.isatty(descriptor)]
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, handle)
+    if hasattr(signal, "SIGHUP"):
+        signal.signal(signal.SIGHUP, hang_up)
 
 
 def _announce_public(address: Address) -> None:

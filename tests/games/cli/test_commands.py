@@ -163,3 +163,18 @@ def test_version_is_the_packages_after_any_command(capsys, command):
     project = tomllib.loads((Path(__file__).parents[3] / "pyproject.toml").read_text("utf-8"))
     assert main([*command.split(), "--version"]) == 0
     assert capsys.readouterr().out.strip() == project["project"]["version"]
+
+
+def test_a_game_file_may_end_in_capitals_and_must_be_in_utf_8(tmp_path, capsys):
+    (path := tmp_path / "MINE.PY").write_text(GAME_FILE, encoding="utf-8-sig")
+    assert len(sim(capsys, path, "--ticks", 1)["matches"]) == 1
+    path.write_text(GAME_FILE, encoding="utf-16")
+    assert main(["sim", str(path)]) == 1
+    assert f"{path} is not in UTF-8" in capsys.readouterr().err
+
+
+@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a file that takes no bytes")
+@pytest.mark.parametrize("flag", ["--save", "--trace"])
+def test_a_write_that_finds_no_space_names_its_file(capsys, flag):
+    assert main(["profile", "pong", "--matches", "1", "--ticks", "2", flag, "/dev/full"]) == 1
+    assert "/dev/full: No space left" in capsys.readouterr().err

@@ -113,7 +113,7 @@ def test_a_held_seat_is_kept_for_its_session_id(server, connect):
     back = connect(server, f"?sessionId={leaver.init['sessionId']}")
     assert back.init == leaver.init
     assert back.until(phase("playing"))["player1"]["score"] >= 1
-    assert server._core.simulations["pong"].model.seat_hold == 15
+    assert server._core.simulations["pong"].game.broadcast.seat_hold == 15
 
 
 def test_a_seat_that_is_held_too_long_goes_to_the_next_arrival_at_nil(serve, connect):

@@ -48,6 +48,13 @@ def test_the_fingerprint_is_there_before_the_server_is_ready(reconciler, sidecar
     assert (sidecar.state, sidecar.capacity) == ("Ready", 3)
 
 
+def test_a_reloaded_certificate_and_limit_are_published(reconciler, sidecar):
+    reconciler.configure("cd" * 32, 2)
+    reconciler.step(stats(), 1)
+    assert sidecar.metadata["annotation"] == {"agones.dev/sdk-fingerprint": "cd" * 32}
+    assert (sidecar.calls.count("/ready"), sidecar.capacity) == (1, 2)
+
+
 def test_a_server_is_protected_while_anyone_plays_and_then_freed(reconciler, sidecar):
     reconciler.step(stats(2), 1)
     assert (sidecar.state, sidecar.count) == ("Allocated", 2)

@@ -2,7 +2,9 @@
 
 import errno
 import json
+import os
 from dataclasses import replace
+from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
 
@@ -111,6 +113,8 @@ def test_only_the_newest_replays_are_kept_and_no_other_file_is_touched(tmp_path)
         path.write_text("x")
     Archive(tmp_path, 2)
     assert set(tmp_path.iterdir()) == {mine, *old[:2]}
+    for path in old[:2]:
+        path.unlink()
     network = Network(replays=Archive(tmp_path, 2))
     staying, player, codes = network.seat(), network.connect(), []
     for _ in range(4):
@@ -119,3 +123,43 @@ def test_only_the_newest_replays_are_kept_and_no_other_file_is_touched(tmp_path)
         codes.append(player.room)
     left = {path.stem[-5:] for path in tmp_path.iterdir() if path != mine}
     assert left == {staying.room, *codes[1:]}
+
+
+def stored_replays(folder, seconds, count, size=1):
+    """Make files as if rooms had been open for so long, oldest first."""
+    paths = []
+    for minute in range(count):
+        opened = datetime(2020, 1, 1, 0, minute, tzinfo=UTC)
+        paths.append(path := folder / f"g{seconds}-{opened:%Y%m%dT%H%M%SZ}-AAAAA{SUFFIX}")
+        path.write_bytes(bytes(size))
+        os.utime(path, (opened.timestamp() + seconds,) * 2)
+    return paths
+
+
+def test_rooms_that_are_opened_and_left_push_out_no_real_match(tmp_path):
+    real = stored_replays(tmp_path, 300, 2)
+    network = Network(replays=Archive(tmp_path, 3))
+    player = network.connect()
+    for _ in range(22):
+        player.create_room()
+        network.run(0.5)
+    network.core.close("bye", network.now)
+    left = set(tmp_path.iterdir())
+    assert (len(left), left > set(real)) == (3, True)
+
+
+def test_the_archive_keeps_within_its_bytes_and_short_replays_go_first(tmp_path):
+    real, _ = stored_replays(tmp_path, 300, 3, size=100), stored_replays(tmp_path, 5, 9, size=10)
+    archive = Archive(tmp_path, 100, 305)
+    assert sorted(tmp_path.iterdir()) == real
+    archive.set_limits(100, 299)
+    assert sorted(tmp_path.iterdir()) == real[1:]
+
+
+def test_old_replays_make_room_once_for_all_who_find_the_disk_full(tmp_path):
+    real, archive = stored_replays(tmp_path, 300, 8), Archive(tmp_path, 100)
+    archive.failed(OSError(errno.EACCES, "Permission denied"))
+    assert sorted(tmp_path.iterdir()) == real
+    for _ in range(3):
+        archive.failed(OSError(errno.ENOSPC, "No space left on device"))
+    assert sorted(tmp_path.iterdir()) == real[4:]

@@ -64,6 +64,11 @@ def test_with_nothing_given_the_metrics_are_off_and_would_be_on_loopback():
         ('log_format = "xml"', 'it is "plain" or "json"'),
         ("drain_seconds = nan", "drain_seconds: expected float"),
         ('record = ""', "record: expected a path"),
+        (r'record = "D:\backcourt\replays"', "a backslash is an escape"),
+        (r'record = "C:\Users\Ada"', "a backslash is an escape"),
+        (r'games = ["D:\tug.py"]', "a backslash is an escape"),
+        ('password = "a"\npassword_file = "b"', "not both"),
+        ('password_file = "absent"', "absent: No such file"),
         ("version = 2", "version: this Backcourt reads version 1, not 2"),
         ("port = ", "is not TOML: Invalid value"),
         ("limits = 3", "limits: name one limit"),
@@ -91,6 +96,11 @@ def test_a_mistake_names_the_file_the_key_and_the_cause(tmp_path, text, cause):
     [
         ({"BACKCOURT_PORT": "x"}, {}, "BACKCOURT_PORT: port: expected int"),
         ({"BACKCOURT_PASWORD": "x"}, {}, "did you mean BACKCOURT_PASSWORD"),
+        ({"BACKCOURT_PASS": "x"}, {}, "did you mean BACKCOURT_PASSWORD"),
+        ({"backcourt_password": "x"}, {}, "did you mean BACKCOURT_PASSWORD"),
+        ({"BACKCOURT_PASSFILE": "x"}, {}, "did you mean BACKCOURT_PASSWORD_FILE"),
+        ({"BACKCOURT_CERT": "x"}, {}, "did you mean BACKCOURT_CERTIFICATE"),
+        ({"BACKCOURT_CONFIG_FILE": "x"}, {}, "did you mean BACKCOURT_CONFIG"),
         ({"BACKCOURT_HOST": "::1"}, {}, "did you mean BACKCOURT_HOSTS"),
         ({}, {"limits": ["rooms"]}, "--limit: write NAME=NUMBER"),
         ({}, {"limits": [""]}, "--limit: write NAME=NUMBER"),
@@ -106,6 +116,48 @@ def test_no_error_repeats_a_password(tmp_path, text):
     with pytest.raises(NetError) as error:
         load(written(tmp_path, text), {}, {})
     assert "8675309" not in str(error.value)
+
+
+@pytest.mark.parametrize("text", ["é b", "é b\n", "\ufeffé b\r\n\r\n"])
+def test_a_password_file_is_read_and_wins_like_any_variable(tmp_path, text):
+    (secret := tmp_path / "secret").write_bytes(text.encode())
+    config, environment = (
+        written(tmp_path, 'password = "a"'),
+        {"BACKCOURT_PASSWORD_FILE": str(secret)},
+    )
+    assert load(config, environment, {}).password == "é b"
+    assert load(config, environment, {"password": "c"}).password == "c"
+
+
+@pytest.mark.parametrize("data", [b"", b"\n", b"a\nb", "a".encode("utf-16"), b"a\0"])
+def test_a_password_file_without_one_line_of_text_opens_no_server(tmp_path, data):
+    (secret := tmp_path / "secret").write_bytes(data)
+    with pytest.raises(NetError, match=r"secret (must hold one line|is not in UTF-8)"):
+        load(None, {}, {"password_file": secret})
+
+
+def test_an_empty_password_leaves_that_of_the_file(tmp_path):
+    config = written(tmp_path, 'password = "a"')
+    assert load(config, {"BACKCOURT_PASSWORD": ""}, {"password": ""}).password == "a"
+
+
+def test_the_variables_that_kubernetes_and_the_engine_use_are_no_mistakes():
+    names = ["SERVICE_HOST", "SERVICE_PORT", "PORT_7777_TCP_ADDR", "RULES", "TRACEBACK"]
+    assert load(None, {f"BACKCOURT_{name}": "1" for name in names}, {}) == Settings()
+
+
+def test_a_tilde_is_the_home_folder(tmp_path):
+    config = written(tmp_path, 'record = "~/replays"\ngames = ["~/TUG.PY"]')
+    settings, home = load(config, {"BACKCOURT_DATA": "~"}, {}), Path.home()
+    assert (settings.record, settings.data) == (home / "replays", home)
+    assert settings.games == (str(home / "TUG.PY"),)
+
+
+@pytest.mark.skipif(not Path("/dev/zero").exists(), reason="needs a file that never ends")
+@pytest.mark.parametrize("variable", ["BACKCOURT_CONFIG", "BACKCOURT_PASSWORD_FILE"])
+def test_a_file_that_never_ends_is_refused(variable):
+    with pytest.raises(NetError, match="/dev/zero: it is over 8 MiB"):
+        load(None, {variable: "/dev/zero"}, {})
 
 
 def test_the_manual_names_every_key_and_limit():
