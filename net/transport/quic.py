@@ -1,4 +1,10 @@
-"""Messages over one QUIC connection: reliable ones on a stream, and the rest as datagrams."""
+"""Messages over one QUIC connection: reliable ones on a stream, and the rest as datagrams.
+
+qh3 has no public view of its congestion window, or of whether a packet was authentic. Both are read
+from its private core, which is why pyproject.toml bounds its version.
+"""
+
+from typing import Any
 
 from qh3.quic import events
 from qh3.quic.configuration import QuicConfiguration
@@ -12,6 +18,13 @@ STREAM = 0
 LENGTH_BYTES = 4
 """On the stream, each message follows its length."""
 PACKET_BYTES = 2048
+"""The largest UDP payload that is read."""
+PATH_BYTES = 1200
+"""The largest that is sent. It is all that QUIC may assume of a path (RFC 9000, 14)."""
+PROBE_RATE = 1.5 * PATH_BYTES
+"""Bytes for each round trip that may pass a full congestion window: less than its smallest size."""
+PROBE_HORIZON = 10.0
+"""Seconds. A probe timer is nearer than this, and the idle timer is further."""
 ACK_WAIT = 0.05
 """Seconds for which acknowledgements wait to share a packet with a message."""
 
@@ -25,6 +38,7 @@ def configuration(*, is_client: bool, window: int) -> QuicConfiguration:
         max_datagram_frame_size=PACKET_BYTES,
         max_data=window,
         max_stream_data=window,
+        max_datagram_size=PATH_BYTES,
         probe_datagram_size=False,
         initial_rtt=0.1,
     )
@@ -38,17 +52,22 @@ class QuicChannel:
         self.quic = quic
         self.ready = False
         self.failure: str | None = None
-        self.flushed_at = float("-inf")
+        self.flushed_at = self._probe_at = float("-inf")
+        self.authentic_packets = 0
+        """How many packets since the handshake have been decrypted, and were no replay."""
+        self._losses_probed = 0
         self._message_bytes = message_bytes
         self._stream = bytearray()
         self._violation: str | None = None
         self._latest: list[bytes] = []
 
-    def read(self, packet: bytes, source: object, now: float) -> list[bytes]:
+    def read(self, packet: bytes, source: Any, now: float) -> list[bytes]:
         """Take a UDP packet, and return the messages that it completes."""
         try:
             if self.ready and packet and not packet[0] & PACKET_LONG_HEADER:
-                self.quic.receive_many_datagrams([packet], source, now)  # It skips a header parse.
+                core = self.quic._require_core()
+                self.authentic_packets += core.receive_datagram(packet, source, now)[2]
+                self.quic._drain_core()
             else:
                 self.quic.receive_datagram(packet, source, now)
         except Exception as error:  # qh3's TLS parser raises several kinds on rubbish.
@@ -79,6 +98,8 @@ class QuicChannel:
                 quic.handle_timer(now)
                 self._events()
                 packets += quic.datagrams_to_send(now)
+            if latest and now >= self._probe_at:
+                packets += self._unblock_stream(now)
             return packets
         except (QuicConnectionError, ValueError) as error:
             self.failure = f"QUIC failed: {error}"
@@ -98,6 +119,30 @@ class QuicChannel:
             self.ready = True
         elif isinstance(event, events.ConnectionTerminated):
             self.failure = f"the connection was closed {event.reason_phrase:.100}".strip()
+
+    def _unblock_stream(self, now: float) -> list[tuple[bytes, object]]:
+        """Return packets with the stream's waiting bytes, if datagrams have filled the window.
+
+        qh3 sends datagrams whatever its congestion window, but counts them against it, and sends
+        from the stream only while a whole packet fits. On a long, lossy path that is never. Holding
+        datagrams back until it fits would make inputs late. A probe may pass a full window
+        (RFC 9002, 7.5) and carries the stream's bytes, so the probe timer is run early instead.
+        """
+        quic, core = self.quic, self.quic._require_core()
+        if core.congestion_window - core.bytes_in_flight >= PATH_BYTES or core.pto_count:
+            return []  # There is room, or the last probe is still unanswered.
+        if not quic.get_send_buffer_size() and core.loss_total == self._losses_probed:
+            return []  # No byte is new, and none can have been lost.
+        for _ in range(4):  # The timers for acknowledging, pacing and losses may come first.
+            timer = quic.get_timer()
+            if core.pto_count or timer is None or timer > now + PROBE_HORIZON:
+                break
+            quic.handle_timer(timer)
+        packets = quic.datagrams_to_send(now)
+        sent = sum(len(packet) for packet, _ in packets)
+        self._probe_at = now + (core.smoothed_rtt or 0.0) * sent / PROBE_RATE
+        self._losses_probed = core.loss_total
+        return packets
 
     def _events(self) -> list[bytes]:
         messages = []

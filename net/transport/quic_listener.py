@@ -17,6 +17,7 @@ from net.log import PEER_ERROR, report_peer_error
 from net.protocol.link import LINGER, Accept, Receiver
 from net.transport.certificate import Certificate
 from net.transport.quic import ACK_WAIT, ID_BYTES, PACKET_BYTES, QuicChannel
+from net.transport.return_path import ReturnPath
 
 RECEIVE_BUFFER = 4 * 1024 * 1024
 READ_AT_ONCE = 512
@@ -113,7 +114,7 @@ class QuicListener:
     def remove(self, link: "QuicLink", now: float) -> None:
         """Send a link's last packets, and forget it."""
         try:
-            self.send(link.finish(now))
+            self.send(link.path.route(link.finish(now)))
         except BaseException as error:
             self._contain(error, link.address)
         for each in link.ids:
@@ -147,16 +148,17 @@ class QuicListener:
         quic = QuicConnection(
             configuration=self._configuration, original_destination_connection_id=wanted
         )
-        return QuicLink(self, quic, source[0], now)
+        return QuicLink(self, quic, source, now)
 
 
 class QuicLink(QuicChannel):
     def __init__(
-        self, listener: QuicListener, quic: QuicConnection, address: str, now: float
+        self, listener: QuicListener, quic: QuicConnection, source: Any, now: float
     ) -> None:
         limits = listener.limits
         super().__init__(quic, limits.message_bytes)
-        self.address = address
+        self.address: str = source[0]
+        self.path = ReturnPath(source)
         self._listener = listener
         self._receiver: Receiver | None = None
         self._closed = False
@@ -168,14 +170,22 @@ class QuicLink(QuicChannel):
         listener.links.add(self)
         listener.unfinished[self] = None
 
-    def receive(self, packet: bytes, source: object, now: float) -> None:
+    def receive(self, packet: bytes, source: Any, now: float) -> None:
+        path, authentic = self.path, self.authentic_packets
+        if not self.ready and source[0] != self.address:
+            return  # A handshake proves one IP address, so all of it must come from there.
         try:
             if not self._packets.spend(now):
                 raise WireError("too many packets")
-            messages = self.read(packet, source, now)
+            messages = self.read(packet, path.first, now)
         except WireError as error:
             self._drop(str(error), now, retry=False)
             return
+        if self.authentic_packets > authentic:
+            path.follow(source, len(packet))
+            if path.too_narrow:  # Ending now, with fresh credit, lets the client hear of it.
+                self.abort("the address has changed", now)
+                return
         if self._receiver is None:
             self._listener.unflushed.add(self)
             # The client opens the stream, so nothing can be said before it has spoken.
@@ -204,7 +214,7 @@ class QuicLink(QuicChannel):
         self._listener.unflushed.add(self)
 
     def transmit(self, now: float) -> None:
-        self._listener.send(self.packets(now))
+        self._listener.send(self.path.route(self.packets(now)))
         if self.failure or now > self._end_at:
             self.abort(self.failure or "the handshake took too long", now)
         elif self._closed:
