@@ -1,19 +1,78 @@
-"""Builds the collision library's C. All else about the package is in pyproject.toml."""
+"""Builds the C: the extensions, and the built-in games' rules. All else is in pyproject.toml."""
 
-from setuptools import setup
+import json
+import shutil
+import subprocess
+import sys
+import tomllib
+from pathlib import Path
+
+from setuptools import Command, setup
+from setuptools.command.build import build
 from setuptools.command.build_ext import build_ext
 
 # Every machine must get the same bits, so no multiply may be fused with an add.
 MSVC_FLAGS = ["/O2", "/fp:strict", "/std:c11"]
 GCC_AND_CLANG_FLAGS = ["-O3", "-std=c11", "-ffp-contract=off", "-fno-fast-math", "-fno-math-errno"]
 
+PRINT_LIBRARIES = """
+import json, pkgutil, sys
+from ecs.internal import libraries_of
+json.dump([libraries_of(pkgutil.resolve_name(game)) for game in sys.argv[1:]], sys.stdout)
+"""
+
+
+def flags(compiler) -> list[str]:
+    return MSVC_FLAGS if compiler.compiler_type == "msvc" else GCC_AND_CLANG_FLAGS
+
 
 class BuildExact(build_ext):
     def build_extensions(self) -> None:
-        msvc = self.compiler.compiler_type == "msvc"
+        hidden = [] if self.compiler.compiler_type == "msvc" else ["-fvisibility=hidden"]
         for extension in self.extensions:
-            extension.extra_compile_args += MSVC_FLAGS if msvc else GCC_AND_CLANG_FLAGS
+            extension.extra_compile_args += flags(self.compiler) + hidden
         super().build_extensions()
 
 
-setup(cffi_modules=["systems/collision/c/binding.py:builder"], cmdclass={"build_ext": BuildExact})
+class BuildRules(Command):
+    """Runs the package that has just been built to get its games' C, and compiles that."""
+
+    user_options = ()
+    editable_mode = False
+
+    def initialize_options(self) -> None: ...
+
+    def finalize_options(self) -> None: ...
+
+    def run(self) -> None:
+        extensions = self.get_finalized_command("build_ext")
+        root, compiler = (
+            Path("." if self.editable_mode else extensions.build_lib),
+            extensions.compiler,
+        )
+        project = tomllib.loads(Path("pyproject.toml").read_text(encoding="utf-8"))["project"]
+        games = project["entry-points"]["backcourt.games"].values()
+        printed = subprocess.check_output(
+            [sys.executable, "-B", "-c", PRINT_LIBRARIES, *games], cwd=root
+        )
+        folder = root / "ecs" / "rules" / "prebuilt"
+        shutil.rmtree(folder, ignore_errors=True)
+        for name, text in (each for game in json.loads(printed) for each in game.items()):
+            source = Path(extensions.build_temp, name).with_suffix(".c")
+            source.write_text(text, encoding="ascii")
+            objects = compiler.compile(
+                [str(source)], extensions.build_temp, include_dirs=["ecs/rules/c"],
+                extra_postargs=flags(compiler),
+            )  # fmt: skip
+            maths = [] if compiler.compiler_type == "msvc" else ["m"]
+            compiler.link_shared_object(objects, name, str(folder), libraries=maths)
+
+
+class Build(build):
+    sub_commands = (*build.sub_commands, ("build_rules", None))
+
+
+setup(
+    cffi_modules=["ecs/binding.py:builder", "systems/collision/c/binding.py:builder"],
+    cmdclass={"build": Build, "build_ext": BuildExact, "build_rules": BuildRules},
+)

@@ -3,14 +3,17 @@
 from ecs.diagnostics.profiler import Profiler, Timings
 from ecs.diagnostics.survey import Survey
 from ecs.diagnostics.synctest import synctest
-from ecs.errors import EcsError, EntityError, FieldError, SaveError, StructureError
+from ecs.errors import EcsError, EntityError, FieldError, RuleError, SaveError, StructureError
+from ecs.game.bots import bot
 from ecs.game.game import AWAY, BOT_LEVELS, Bots, Broadcast, Game, Results
 from ecs.matches.chance import roll
 from ecs.matches.matches import MatchState
 from ecs.matches.prefab import Prefab
 from ecs.queries.query import Query
 from ecs.queries.terms import added, changed, optional
+from ecs.rules.one_match import OneMatch
 from ecs.saving.saving import load_world, save_world
+from ecs.schedule.rule import rule
 from ecs.schedule.schedule import Schedule
 from ecs.schedule.system import System, system
 from ecs.schema.component import Component
@@ -47,13 +50,15 @@ __all__ = [  # noqa: RUF022
     # Worlds and matches
     "World", "Query", "Snapshot", "Entity", "Match", "Member", "Scenery", "MatchState",
     "Prefab", "ChildOf", "save_world", "load_world",
-    # Rules
+    # Systems
     "Schedule", "System", "system", "roll", "optional", "added", "changed",
+    # Rules
+    "rule", "OneMatch", "bot",
     # Measuring
     "Profiler", "Timings", "Survey",
     # Games
     "Game", "Results", "Broadcast", "AWAY", "Bots", "BOT_LEVELS", "synctest",
     "Input", "held", "one_shot", "summed", "EMPTY", "BOT", "PERSON", "UNSTAMPED",
     # Errors
-    "EcsError", "EntityError", "FieldError", "StructureError", "SaveError",
+    "EcsError", "EntityError", "FieldError", "StructureError", "SaveError", "RuleError",
 ]  # fmt: skip

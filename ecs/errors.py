@@ -21,5 +21,19 @@ class StructureError(EcsError, RuntimeError):
     """Rows would move under a running loop, or were used after they had moved."""
 
 
+class RuleError(EcsError):
+    """A rule is outside the subset that compiles, or has failed as it ran.
+
+    In the second case it is also what Python would have raised, such as a `ZeroDivisionError`.
+    """
+
+    file = ""
+    line = 0
+    match: int | None = None
+    """The row of the match."""
+    entity: int | None = None
+    """The serial of the entity that the statement is about; or outside matches, its id."""
+
+
 class SaveError(EcsError):
     """A world cannot be saved or loaded. The message is one line: the file, and then the cause."""

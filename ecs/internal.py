@@ -1,11 +1,15 @@
 """The parts of `ecs` that Backcourt's other packages use, and that programs may not rely on."""
 
 from ecs.diagnostics.difference import Holder, Picture, first_difference, picture
+from ecs.game.c_source import c_source, libraries_of
 from ecs.game.classes import classes_by_name
+from ecs.rules.native import InboxLink, Native, QueryLink, address_of, in_rules, native
 from ecs.saving.atomic import naming_errors, write_whole
 from ecs.saving.columns import MemoryBudget, StoredField, records_from_columns, stored_fields
 from ecs.saving.contents import MatchContents, SentEvents, last_events, member_tables, scenery_of
 from ecs.saving.outline import Sender
+from ecs.schedule.rule import native_system
+from ecs.schedule.schedule import plan_of
 from ecs.schema.component import Kind, check_kinds, fields_of, from_fields, from_records, to_records
 from ecs.schema.event import NO_MATCH
 from ecs.schema.fields import Field
@@ -24,6 +28,10 @@ __all__ = [  # noqa: RUF022
     "MatchContents", "SentEvents", "Sender", "member_tables", "last_events", "scenery_of",
     # Comparing two worlds
     "Picture", "Holder", "picture", "first_difference",
+    # Offering C to rules, and running it beside them
+    "Native", "QueryLink", "InboxLink", "address_of", "native", "native_system", "in_rules",
+    # The compiled form of a game
+    "plan_of", "c_source", "libraries_of",
     # What a world holds
     "state_of",
 ]  # fmt: skip

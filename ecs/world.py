@@ -6,6 +6,7 @@ from typing import Any, NoReturn, TypeVar, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ecs.extension import ffi, lib
 from ecs.errors import EcsError
 from ecs.matches.commands import Commands
 from ecs.matches.hierarchy import Hierarchy
@@ -20,20 +21,19 @@ from ecs.schema.component import (
     ComponentT,
     Kind,
     check_kinds,
-    fields_of,
-    from_fields,
+    from_bytes,
+    from_records,
     to_records,
 )
 from ecs.schema.event import CLOSED, NO_MATCH, Event, EventT
 from ecs.schema.fields import extremes
 from ecs.state import BaseWorld
-from ecs.storage.access import check_distinct, check_portable, check_present, match_for_each
+from ecs.storage.changes import Changes
 from ecs.storage.checksum import world_checksum
-from ecs.storage.entities import as_ids, is_single
-from ecs.storage.events import Batch
+from ecs.storage.ids import LAST_ID, ONE_ID, as_ids, is_single
 from ecs.storage.inspection import TableInfo, by_name, describe
-from ecs.storage.single import Single
-from ecs.storage.snapshot import Snapshot
+from ecs.storage.snapshot import Snapshot, restore_snapshot, take_snapshot
+from ecs.storage.storage import check_portable
 from ecs.storage.validate import validate_index, validate_matches
 
 Kinds = Iterable[Kind]
@@ -53,7 +53,8 @@ class World(BaseWorld):
         self._storage = storage = state.storage
         self._access = access = state.access
         self._events = state.events
-        self._single = Single(storage, access)
+        self._c, self._changes = state.c, Changes(access)
+        self._numbers = storage.kinds.numbers
         self._queries: dict[object, Query[Any]] = {}
         self.matches = Matches(state)
         self.commands = Commands(state)
@@ -75,78 +76,45 @@ class World(BaseWorld):
 
     def spawn(self, *components: Component, match: int | None = None) -> int:
         """Create an entity and return its id."""
-        if match is None:
-            return self._single.spawn(components)
-        return int(self.spawn_batch(1, *components, match=match).item())
+        return self._changes.spawn(components, match)
 
     def spawn_batch(
         self, count: int, *components: Component, match: ArrayLike | None = None
     ) -> NDArray[np.int64]:
         """Create entities and return their ids. `match` is one match's id, or one for each."""
-        values = self._access.values(components, count)
-        if match is None:
-            return self._storage.spawn(count, values)
-        check_portable(values)
-        return self._state.spawn_in(match_for_each(match, count), values)
+        return self._changes.spawn_batch(count, components, match)
 
     def despawn(self, ids: ArrayLike) -> None:
         """Destroy entities and their descendants. Their ids are not given out again."""
-        if self._single.despawn(ids):
-            return
-        flat = as_ids(ids)
-        check_distinct(flat)
-        self._state.despawn(self._access.targets(flat))
+        self._changes.change("despawn", ids)
 
     def add(self, ids: ArrayLike, *components: Component) -> None:
         """Give entities components, replacing any of the same class."""
-        if self._single.change(ids, components, ()):
-            return
-        flat = as_ids(ids)
-        check_distinct(flat)
-        values = self._access.values(components, len(flat))
-        self._access.check_writes(values)
-        self._storage.change(self._access.targets(flat, values), values, frozenset())
+        self._changes.change("add", ids, components)
 
     def remove(self, ids: ArrayLike, *kinds: Kind) -> None:
         """Take components away from entities, which must all have them."""
-        if self._single.change(ids, (), kinds):
-            return
-        flat = as_ids(ids)
-        check_distinct(flat)
-        self._access.check_writes(kinds)
-        groups = self._access.targets(flat)
-        check_present(groups, kinds)
-        self._storage.change(groups, {}, frozenset(kinds))
+        self._changes.change("remove", ids, kinds)
 
     def set(self, ids: ArrayLike, *components: Component) -> None:
         """Replace components that entities have. A field that is not named takes its default."""
-        if self._single.set(ids, components):
-            return
-        flat = as_ids(ids)
-        check_distinct(flat)
-        values = self._access.values(components, len(flat))
-        self._access.check_writes(values)
-        groups = self._access.targets(flat)
-        check_present(groups, values)
-        self._storage.write(groups, values)
+        self._changes.change("set", ids, components)
 
     def get(self, ids: ArrayLike, kind: type[ComponentT]) -> ComponentT:
         """Return a read-only copy of a component, in the order of the ids."""
-        if (found := self._single.get(ids, kind)) is not None:
-            return found
+        entity: Any = ids
+        if type(ids) in ONE_ID and type(kind) is type and 0 < entity <= LAST_ID:
+            record = lib.ecs_record(self._c, entity, self._numbers.get(kind, -1))
+            if record and not self._access.read_tracer:
+                return from_bytes(kind, ffi.unpack(record, kind.dtype.itemsize))
         flat = as_ids(ids)
         check_kinds([kind])
-        groups = self._storage.groups(flat)
-        check_present(groups, [kind])
-        if self._access.read_tracer:
-            for group in groups:
-                self._access.read_tracer(group.table, [kind], len(group.rows))
-        if not fields_of(kind):
-            return kind()
-        records = self._storage.read(groups, kind, len(flat))
+        records = self._storage.read(flat, kind)
+        self._access.note_entities(flat, [kind])
         records.setflags(write=False)
-        rows = 0 if is_single(ids) else slice(None)
-        return from_fields(kind, {name: records[name][rows] for name in fields_of(kind)})
+        return (
+            from_bytes(kind, records.tobytes()) if is_single(ids) else from_records(kind, records)
+        )
 
     @overload
     def alive(self, ids: int) -> bool: ...
@@ -155,8 +123,11 @@ class World(BaseWorld):
 
     def alive(self, ids: ArrayLike) -> bool | NDArray[np.bool_]:
         """Tell which ids name a living entity."""
-        flat, entities = as_ids(ids), self._storage.entities
-        return entities.slot_of(flat.item()) > 0 if is_single(ids) else entities.alive(flat)
+        entity: Any = ids
+        if type(ids) in ONE_ID and 0 < entity <= LAST_ID:
+            return lib.ecs_alive(self._c, entity)  # type: ignore[no-any-return]
+        living = self._storage.alive(as_ids(ids))
+        return bool(living) if is_single(ids) else living
 
     @overload
     def has(self, ids: int, kind: Kind) -> bool: ...
@@ -165,12 +136,19 @@ class World(BaseWorld):
 
     def has(self, ids: ArrayLike, kind: Kind) -> bool | NDArray[np.bool_]:
         """Tell which living entities have a component."""
+        entity: Any = ids
+        if (
+            isinstance(kind, type)
+            and issubclass(kind, Component)
+            and type(ids) in ONE_ID
+            and 0 < entity <= LAST_ID
+        ):
+            number = lib.ecs_table_of(self._c, entity)
+            if number >= 0:
+                return kind in self._storage.numbered[number].kinds
         check_kinds([kind])
-        numbers, _ = self._storage.entities.locate(as_ids(ids))
-        tables = self._storage.numbered
-        if is_single(ids):
-            return kind in tables[numbers.item()].kinds
-        return np.array([kind in table.kinds for table in tables], np.bool_).take(numbers)
+        has = self._storage.has(as_ids(ids), kind)
+        return bool(has) if is_single(ids) else has
 
     # fmt: off
     @overload
@@ -234,8 +212,7 @@ class World(BaseWorld):
                 )
             if highest > NO_MATCH:
                 check_portable([kind])
-            self._storage.register([kind])
-            self._events.add(kind, Batch(self._events.place, records))
+            self._events.add(kind, records)
 
     def events(self, kind: type[EventT], *, closed: bool = False) -> EventT:
         """Return the events that the running system has not seen, or else the last tick's.
@@ -270,8 +247,8 @@ class World(BaseWorld):
         """Return a read-only copy of each component of one entity, by name."""
         if not is_single(entity):
             raise EcsError("components() takes one id; for several, use world.get()")
-        (group,) = self._storage.groups(as_ids(entity))
-        return [self.get(entity, kind) for kind in by_name(group.table)]
+        table = self._storage.numbered[self._storage.table_numbers(as_ids(entity)).item()]
+        return [self.get(entity, kind) for kind in by_name(table)]
 
     def derived(self, build: Callable[["World"], T]) -> T:
         """Return `build(world)`, worked out once and kept until the next structural change.
@@ -291,21 +268,18 @@ class World(BaseWorld):
     def snapshot(self, into: Snapshot | None = None) -> Snapshot:
         """Copy everything that decides the future. `into` is an old snapshot to overwrite."""
         self._access.check_between_ticks("take a snapshot")
-        return self._state.timer("snapshot", self._state.snapshot, into)
+        return self._state.timer("snapshot", take_snapshot, self._storage, into)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go to a snapshot, any number of times. Ids that were given out after it are void."""
         self._access.check_between_ticks("restore a snapshot")
-        self._state.timer("restore", self._state.restore, snapshot)
+        self._state.timer("restore", restore_snapshot, self._storage, snapshot)
 
     def checksum(self) -> int:
         """Return 64 bits that cover all that a snapshot does."""
-        state = self._state
-        return state.timer(
-            "checksum", world_checksum, state.storage, state.events.current, state.queue.commands()
-        )
+        return self._state.timer("checksum", world_checksum, self._storage)
 
     def validate(self) -> None:
         """Check the engine's invariants, and raise `EcsError` naming the first that is broken."""
         validate_index(self._storage)
-        validate_matches(self._storage, self._events.current)
+        validate_matches(self._storage, self._events)

@@ -113,3 +113,10 @@ class Desk:
 @pytest.fixture
 def desk(window):
     return Desk(window)
+
+
+@pytest.fixture(params=["c", "python"])
+def rules_mode(request, monkeypatch):
+    """Run a test with the schedules that it makes compiled, and again with them interpreted."""
+    monkeypatch.setenv("BACKCOURT_RULES", request.param)
+    return request.param

@@ -1,9 +1,11 @@
 """The manual's examples run, its links lead somewhere, and it agrees with each `__all__`."""
 
 import ast
+import linecache
 import re
 import sys
 from importlib import import_module
+from itertools import zip_longest
 from pathlib import Path
 from types import ModuleType
 
@@ -15,7 +17,7 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```python\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 PUBLIC = {
-    "ecs": ["ecs", "ecs-features", "saved-worlds", "profiling", "pong"],
+    "ecs": ["ecs", "rules", "ecs-features", "saved-worlds", "profiling", "pong"],
     "systems": ["ecs-features", "architecture"],
     "systems.collision": ["collision"],
     "systems.esper_bridge": ["esper"],
@@ -41,6 +43,10 @@ def test_the_examples_of_a_page_run_in_order(page, tmp_path, monkeypatch):
     module = ModuleType(f"examples_of_{page.stem}")
     monkeypatch.setitem(sys.modules, module.__name__, module)
     monkeypatch.chdir(tmp_path)
+    # A rule is read from its file, so the page stands in linecache with its prose blanked out.
+    blocks = [source.splitlines(keepends=True) for source in examples(page)]
+    lines = [max(each, key=len) for each in zip_longest(*blocks, fillvalue="")]
+    monkeypatch.setitem(linecache.cache, str(page), (0, None, lines, str(page)))
     for source in examples(page):
         exec(compile(source, str(page), "exec"), vars(module))
 

@@ -13,7 +13,6 @@ from ecs.schema.event import NO_MATCH
 from ecs.schema.fields import Array
 from ecs.schema.identity import Entity, Member, Scenery
 from ecs.state import state_of
-from ecs.storage.checksum import flat_events
 from ecs.storage.inspection import by_name
 from ecs.world import World
 
@@ -54,12 +53,12 @@ def picture(world: World, match_row: int, *, outside: bool) -> Picture:
                 if kind not in (Entity, Member):
                     values = _fields(table.records(kind), row) if fields_of(kind) else {}
                     found[holder, int(serials[row]), kind.__name__] = values
-    for name, _, records in flat_events(state_of(world).events.current):
+    for event, _, records in state_of(world).events.sent():
         for number, row in enumerate(np.isin(records["match"], wanted).nonzero()[0].tolist()):
-            found["event", number, name] = _fields(records, row, but="match")
+            found["event", number, event.__name__] = _fields(records, row, but="match")
     counts: Counter[str] = Counter()
     for verb, ids, records_by_kind in state_of(world).queue.commands():
-        living = storage.entities.alive(ids)
+        living = storage.alive(ids)
         rows, serials = np.full(len(ids), NO_MATCH), ids.copy()
         rows[living], serials[living] = storage.addresses(ids[living])
         for row in np.isin(rows, wanted).nonzero()[0].tolist():
@@ -69,7 +68,7 @@ def picture(world: World, match_row: int, *, outside: bool) -> Picture:
                 found["command", counts[verb], f"{verb} {kind.__name__}"] = values
             counts[verb] += 1
     if outside:
-        ids, free, generation = storage.entities.dump()
+        ids, free, generation = storage.index()
         counters = {"used": len(ids), "free_count": len(free), "generation": generation}
         found["world", 0, "ids"] = {name: np.array(value) for name, value in counters.items()}
     return found

@@ -5,12 +5,16 @@ from collections.abc import Callable
 from typing import Self
 
 from ecs.errors import EcsError
-from ecs.schedule.schedule import Schedule, Step, run_steps, steps_of
+from ecs.schedule.plan import Step
+from ecs.schedule.schedule import Schedule, plan_of, run_steps
 from ecs.state import state_of
 from ecs.world import World
 
 
 class Observer(ABC):
+    _fuses = False
+    """Whether it can watch systems that run in one call into C. If not, each has its own."""
+
     def __init__(self, world: World) -> None:
         self._world, self._state = world, state_of(world)
         self._wrapped: dict[Schedule, list[Step]] = {}
@@ -41,8 +45,8 @@ class Observer(ABC):
 
     def _steps(self, schedule: Schedule) -> list[Step]:
         if schedule not in self._wrapped:
-            steps = [step._replace(run=self._wrap(step)) for step in steps_of(schedule)]
-            self._wrapped[schedule] = steps
+            steps = plan_of(schedule).fused if self._fuses else plan_of(schedule).steps
+            self._wrapped[schedule] = [step._replace(run=self._wrap(step)) for step in steps]
         return self._wrapped[schedule]
 
     def _tick(self, schedule: Schedule) -> None:

@@ -13,7 +13,9 @@ from typing import Any, Literal, NamedTuple, TypeVar
 import numpy as np
 
 from ecs.diagnostics.observer import Observer
-from ecs.schedule.schedule import Schedule, Step, run_steps
+from ecs.rules.fused import FusedCall
+from ecs.schedule.plan import Step
+from ecs.schedule.schedule import Schedule, plan_of, run_steps
 from ecs.schema.fields import Array
 from ecs.state import untimed
 from ecs.world import World
@@ -40,6 +42,8 @@ class Timings:
     """
 
     spans: Sequence[Span]
+    compiled: frozenset[str] = frozenset()
+    """The names of the systems that ran as C."""
 
     @property
     def ticks(self) -> int:
@@ -78,6 +82,8 @@ class Profiler(Observer):
         profiler.frame().times()
     """
 
+    _fuses = True
+
     def __init__(self, world: World, *, limit: int | None = 100_000) -> None:
         super().__init__(world)
         self._spans: deque[tuple[Category, str, int, int]] = deque(maxlen=limit)
@@ -95,7 +101,8 @@ class Profiler(Observer):
         """Return what has been timed since the last call, and forget it."""
         spans = list(map(Span._make, self._spans))
         self._spans.clear()
-        return Timings(spans)
+        compiled = frozenset().union(*(plan_of(each).compiled for each in self._wrapped))
+        return Timings(spans, compiled)
 
     @contextmanager
     def section(self, name: str) -> Iterator[None]:
@@ -113,7 +120,14 @@ class Profiler(Observer):
             run(world)
             record(("system", name, start, perf_counter_ns() - start))
 
-        return timed
+        def timed_inside(world: World) -> None:
+            assert isinstance(run, FusedCall)
+            start = perf_counter_ns()
+            for each, duration in zip(run.names, run.timed(world), strict=True):
+                record(("system", each, start, duration))
+                start += duration
+
+        return timed_inside if isinstance(run, FusedCall) and run.compiled else timed
 
     def _tick(self, schedule: Schedule) -> None:
         steps, world = self._steps(schedule), self._world

@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from ecs.diagnostics.observer import Observer
-from ecs.schedule.schedule import Schedule, Step, describe
+from ecs.schedule.plan import Step
+from ecs.schedule.schedule import Schedule, describe
 from ecs.schema.component import Kind
 from ecs.storage.table import Table
 from ecs.world import World
@@ -50,7 +51,7 @@ class Survey(Observer):
                 usage.kinds.update(kinds)
                 touched[source] = max(touched[source], rows)
 
-            self._state.storage.begin_change()  # Views are noted as they are made, not when reused.
+            self._state.storage.void_views()  # Views are noted as they are made, not when reused.
             self._state.access.read_tracer = note
             try:
                 step.run(world)

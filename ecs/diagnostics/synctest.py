@@ -14,10 +14,10 @@ from ecs.diagnostics.observer import Observer
 from ecs.errors import EcsError
 from ecs.game.classes import classes_by_name
 from ecs.game.game import Game
-from ecs.schedule.schedule import Step
+from ecs.schedule.plan import Step
 from ecs.schema.component import Kind
 from ecs.schema.inputs import BOT, Input
-from ecs.storage.snapshot import Snapshot
+from ecs.storage.snapshot import Snapshot, take_snapshot
 from ecs.world import World
 
 Check = Literal["rollback", "batch", "classes"]
@@ -92,7 +92,7 @@ class _SnapshotRecorder(Observer):
         return run_and_record
 
     def record(self, name: str) -> None:
-        self.snapshots[name] = self._state.snapshot(self.snapshots.get(name))
+        self.snapshots[name] = take_snapshot(self._state.storage, self.snapshots.get(name))
 
     def finish(self, match: int, checksum: int) -> "_TickRun":
         self.record(END)

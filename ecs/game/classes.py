@@ -6,6 +6,7 @@ from inspect import unwrap
 from ecs.game.game import Game
 from ecs.matches.prefab import Prefab, children_of
 from ecs.queries.changes import seen
+from ecs.schedule.schedule import plan_of
 from ecs.schema.component import Component, Kind, check_kinds
 from ecs.schema.identity import ENGINE_OWNED, ChildOf, Constant
 from ecs.state import state_of
@@ -33,11 +34,11 @@ def _classes_of(game: Game) -> Iterator[Kind]:
         for value in getattr(unwrap(function), "__globals__", {}).values():
             yield from _classes_in(value)
     yield from game.classes
-    for each in systems:
-        yield from each.writes | each.watches
+    for facts in plan_of(game.schedule).facts:
+        yield from frozenset().union(*facts)
     world = game.new_world()
     game.open(world, 0)
-    yield from state_of(world).storage.registered.values()
+    yield from state_of(world).storage.kinds.listed
 
 
 def _classes_in(value: object) -> Iterator[Kind]:

@@ -2,19 +2,21 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from ecs.extension import ffi
 from ecs.errors import EcsError
-from ecs.matches.chance import random_words
-from ecs.schedule.schedule import Schedule
+from ecs.game.bots import RuleBots
+from ecs.game.seats import Seats, stamps
+from ecs.schedule.schedule import Schedule, plan_of, run_tick
 from ecs.schema.component import Component, check_kinds
 from ecs.schema.fields import Array
-from ecs.schema.identity import Match
-from ecs.schema.inputs import BOT, EMPTY, Input
+from ecs.schema.inputs import BOT, EMPTY, Input, records_under
 from ecs.state import state_of
 from ecs.world import World
 
@@ -118,7 +120,8 @@ class Game:
             raise EcsError(f"a game's empty_seat is 'bot' or 'wait', not {self.empty_seat!r}")
 
     def new_world(self) -> World:
-        """Return a world with this game's scenery and no match."""
+        """Return a world with this game's scenery and no match. Its rules are compiled first."""
+        _ = plan_of(self.schedule).fused
         world = World()
         if self.scenery:
             self.scenery(world)
@@ -161,6 +164,8 @@ class Game:
         bots = self.bots(level) if self.bots else self.blank_inputs
         if not callable(bots):
             raise EcsError(f"{self.name}'s bots must return a function of the world, not {bots!r}")
+        if isinstance(bots, RuleBots):
+            _ = bots.brain.call  # Compiled now, they cannot hold up a tick.
         return bots
 
     def seat_bots(self, world: World, inputs: Input, bots: Bots) -> None:
@@ -180,30 +185,47 @@ class Game:
 
     def stamp(self, world: World, inputs: Input) -> None:
         """Stamp inputs as offline play does: with a hash of seed and tick, never UNSTAMPED."""
-        (match,) = world.per_match(Match)
-        inputs.stamp = (random_words(match.seed, match.tick, "stamp") >> 32 | 1)[:, None]
+        inputs.stamp = stamps(state_of(world))
+
+    @cached_property
+    def _seats(self) -> Seats:
+        return Seats(self.input, self.seats)
 
     def step(self, world: World, inputs: Input) -> None:
         """Check the inputs, of shape (matches, seats), and play one tick of every match."""
-        shape = (len(world.matches), self.seats)
+        state = state_of(world)
+        shape = (state.c.match_count, self.seats)
+        records = records_under(inputs) if type(inputs) is self.input else None
+        if records is None or records.shape != shape:
+            records = self._gathered(inputs, shape)
+        seats = self._seats.described(state)
+        if shape[0] and not run_tick(self.schedule, world, seats, ffi.from_buffer(records)):
+            inputs.check()
+            found = world.grid(self.input)[0].occupant.shape[1]
+            raise EcsError(f"{self.name} has {self.seats} seats, but these matches have {found}")
+
+    def _gathered(self, inputs: Input, shape: tuple[int, int]) -> Array:
         if type(inputs) is not self.input or any(a.shape != shape for a in vars(inputs).values()):
             raise EcsError(
                 f"{self.name} takes {self.input.__name__} of shape {shape} for a tick; "
                 "start from game.blank_inputs(world)"
             )
-        inputs.check()
-        if shape[0]:
-            (seats,) = world.grid(self.input)
-            seats.put(..., inputs)
-            self.schedule.run(world)
+        records = np.zeros(shape, self.input.dtype)
+        for name, values in vars(inputs).items():
+            records[name] = values
+        return records
 
     def step_offline(self, world: World, bots: Bots, inputs: Input | None = None) -> Input:
         """Seat bots, stamp and step. Return the inputs, which are all that a replay needs.
 
         With no inputs, bots play every seat.
         """
-        complete = self.blank_inputs(world, BOT) if inputs is None else inputs[...]
-        self.seat_bots(world, complete, bots)
+        if inputs is None and isinstance(bots, RuleBots):
+            complete = bots(world)  # They are new, so there is no need to copy them seat by seat.
+            complete.occupant.fill(BOT)
+        else:
+            complete = self.blank_inputs(world, BOT) if inputs is None else inputs[...]
+            self.seat_bots(world, complete, bots)
         self.stamp(world, complete)
         self.step(world, complete)
         return complete

@@ -4,55 +4,38 @@ A command is checked when it is queued. When it is applied, it passes over entit
 or lost the component meanwhile. It holds whole ids, so it cannot land on a slot's next owner.
 """
 
-import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs.schema.component import Component, Kind
-from ecs.schema.fields import Array
 from ecs.state import WorldState
-from ecs.storage.access import check_portable, match_for_each
-from ecs.storage.entities import as_ids
-from ecs.storage.queue import Command, Verb
-from ecs.storage.storage import Values
+from ecs.storage.changes import Changes
 
 
 class Commands:
     """`world.commands`. The methods mirror the world's, but a spawn has no id to return yet."""
 
     def __init__(self, state: WorldState) -> None:
-        self._access, self._queue = state.access, state.queue
+        self._queue, self._changes = state.queue, Changes(state.access, state.queue)
 
     def __len__(self) -> int:
         return len(self._queue)
 
     def spawn(self, *components: Component, match: int | None = None) -> None:
-        self.spawn_batch(1, *components, match=match)
+        self._changes.spawn(components, match)
 
     def spawn_batch(
         self, count: int, *components: Component, match: ArrayLike | None = None
     ) -> None:
-        values = self._access.values(components, count)
-        match_ids = np.zeros(count, np.int64)
-        if match is not None:
-            check_portable(values)
-            match_ids = match_for_each(match, count)
-        self._queue.push(Command("spawn", match_ids, values))
+        self._changes.spawn_batch(count, components, match)
 
     def despawn(self, ids: ArrayLike) -> None:
-        self._change("despawn", as_ids(ids), {})
+        self._changes.change("despawn", ids)
 
     def add(self, ids: ArrayLike, *components: Component) -> None:
-        flat = as_ids(ids)
-        self._change("add", flat, self._access.values(components, len(flat)))
+        self._changes.change("add", ids, components)
 
     def set(self, ids: ArrayLike, *components: Component) -> None:
-        flat = as_ids(ids)
-        self._change("set", flat, self._access.values(components, len(flat)))
+        self._changes.change("set", ids, components)
 
     def remove(self, ids: ArrayLike, *kinds: Kind) -> None:
-        self._access.check_writes(kinds)
-        self._change("remove", as_ids(ids), {kind: np.zeros(1, kind.dtype) for kind in kinds})
-
-    def _change(self, verb: Verb, ids: Array, values: Values) -> None:
-        self._access.check_writes(values)
-        self._queue.push(Command(verb, ids, values))
+        self._changes.change("remove", ids, kinds)

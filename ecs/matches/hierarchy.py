@@ -12,8 +12,7 @@ from ecs.schema.event import NO_MATCH
 from ecs.schema.fields import Array
 from ecs.schema.identity import ChildOf, Match, Scenery
 from ecs.state import WorldState
-from ecs.storage.access import check_distinct
-from ecs.storage.entities import SLOT_MASK, as_ids, is_single
+from ecs.storage.ids import SLOT_MASK, as_ids, is_single
 from ecs.storage.links import Links, links_of
 
 
@@ -29,18 +28,14 @@ class Hierarchy:
         if not is_single(parents) and len(above) != len(ids):
             raise EntityError(f"got {len(above)} parents; give one, or {len(ids)} of them")
         above = np.broadcast_to(above, ids.shape)
-        check_distinct(ids)
         self._access.check_writes([ChildOf])
-        groups = self._access.targets(ids)
-        if any(Match in group.table.kinds for group in groups):
+        if storage.has(ids, Match).any():
             raise EntityError("a match's own entity can be a parent, but not a child")
         (match_rows, _), (parent_rows, serials) = storage.addresses(ids), storage.addresses(above)
-        for table, rows, places in storage.groups(above):
-            if Scenery in table.kinds:  # Scenery is in every match, and goes by its serial there.
-                parent_rows[places] = match_rows[places]
-                in_match = match_rows[places] != NO_MATCH
-                own = table.records(Scenery)["serial"][rows]
-                serials[places] = np.where(in_match, own, serials[places])
+        # Scenery is in every match, and goes by its serial there.
+        shared = storage.has(above, Scenery) & (match_rows != NO_MATCH)
+        parent_rows[shared] = match_rows[shared]
+        serials[shared] = storage.read(above[shared], Scenery)["serial"]
         if (apart := match_rows != parent_rows).any():
             raise EntityError(
                 f"entity {ids[apart][0]} and its parent {above[apart][0]} must be in the same "
@@ -48,7 +43,8 @@ class Hierarchy:
             )
         self._check_no_cycle(ids, above)
         values = self._access.values([ChildOf(parent=serials)], len(ids))
-        storage.change(groups, values, frozenset())
+        self._access.note_entities(ids)
+        storage.apply("add", ids, values)
 
     def parents(self, ids: ArrayLike) -> Array:
         """Return the id of each entity's parent, or 0 where it has none."""
@@ -77,7 +73,7 @@ class Hierarchy:
 
     def _living(self, ids: ArrayLike) -> Array:
         flat = as_ids(ids)
-        self._storage.entities.locate(flat)
+        self._storage.table_numbers(flat)
         return flat
 
     def _check_no_cycle(self, ids: Array, parents: Array) -> None:

@@ -17,11 +17,11 @@ from ecs.schema.event import Event
 from ecs.schema.fields import Array
 from ecs.schema.identity import Entity, Match, Member, Scenery
 from ecs.state import WorldState
-from ecs.storage.access import check_distinct, check_portable, check_present, match_rows
+from ecs.storage.access import match_rows
 from ecs.storage.checksum import match_checksums, scenery_checksum
-from ecs.storage.entities import as_ids, is_single
 from ecs.storage.events import Batch
-from ecs.storage.storage import Values
+from ecs.storage.ids import LAST_ID, as_ids, is_single
+from ecs.storage.storage import Values, check_portable
 
 
 @dataclass(frozen=True)
@@ -89,10 +89,8 @@ class Matches:
     def close(self, matches: ArrayLike) -> None:
         """Despawn matches with their entities and events. Later matches move to lower rows."""
         ids = as_ids(matches)
-        check_distinct(ids)
-        groups = self._storage.groups(ids)
-        check_present(groups, [Match])
-        self._state.despawn(groups)
+        match_rows(self._storage, ids)
+        self._storage.apply("despawn", ids, {})
 
     def find(self, rows: ArrayLike, serials: ArrayLike) -> Array:
         """Return the id with each serial in the match at each row, or 0 where there is none.
@@ -109,13 +107,9 @@ class Matches:
     def checksum(self, matches: ArrayLike) -> int | list[int]:
         """Return each match's checksum, which is the same whatever else its world holds."""
         self._check_nothing_pending("sum a match")
-        sums = self._state.timer(
-            "match checksum",
-            match_checksums,
-            self._storage,
-            self._events.current,
-            self.rows(matches),
-        )
+        plain = isinstance(matches, int) and 0 < matches <= LAST_ID
+        ids = [matches] if plain else as_ids(matches).tolist()
+        sums = self._state.timer("match checksum", match_checksums, self._storage, ids)
         return sums[0] if is_single(matches) else sums
 
     def export(self, match: int) -> MatchState:
@@ -133,9 +127,9 @@ class Matches:
                 del values[Entity]
                 tables.append(values)
         events = [
-            (kind, Batch(sender, records[records["match"] == row]))
-            for kind, batches in self._events.current.items()
-            for sender, records in batches
+            (sent.kind, batch)
+            for sent in self._events.sent()
+            for batch in sent.batches(sent.records["match"] == row)
         ]
         return MatchState(tables, events, scenery_checksum(self._storage))
 
@@ -149,14 +143,14 @@ class Matches:
             raise EcsError(
                 "this match was played among other scenery; adopt it in a world of the same game"
             )
-        self._storage.register(kind for values in tables for kind in values)
-        self._storage.register(kind for kind, _ in events)
+        self._storage.kinds.register(kind for values in tables for kind in values)
+        self._storage.kinds.register(kind for kind, _ in events)
         row = len(self)
         for values in tables:
             members = _at_row(values[Member], row)
             self._storage.spawn(len(members), values | {Member: members})
         for kind, (sender, records) in events:
-            self._events.add(kind, Batch(sender, _at_row(records, row)))
+            self._events.add(kind, _at_row(records, row), sender)
         return int(self.ids[row])
 
     def _check_nothing_pending(self, action: str) -> None:

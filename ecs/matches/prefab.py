@@ -10,9 +10,9 @@ from ecs.errors import EcsError
 from ecs.schema.component import Component, to_records
 from ecs.schema.identity import ChildOf
 from ecs.state import BaseWorld, state_of
-from ecs.storage.access import check_portable, match_for_each, match_rows
-from ecs.storage.entities import as_ids
-from ecs.storage.queue import Command
+from ecs.storage.access import match_for_each, match_rows
+from ecs.storage.ids import as_ids
+from ecs.storage.storage import Command, check_portable
 
 
 class Prefab:
@@ -56,10 +56,13 @@ class Prefab:
             match_rows(state_of(world).storage, as_ids(match))
         if not count:
             return np.empty(0, np.int64)
-        state_of(world).storage.check_unlocked()
-        lineage: list[NDArray[np.int64]] = []
-        for command in commands:
-            state_of(world).apply_spawn(*command, lineage)
+        storage = state_of(world).storage
+        lineage: list[NDArray[np.int64]] = []  # The ids that were last spawned at each depth.
+        for verb, match_ids, values in commands:
+            depth = values[ChildOf]["parent"].item() if verb == "spawn child" else 0
+            if depth:
+                values[ChildOf] = storage.addresses(lineage[depth - 1])[1].view(ChildOf.dtype)
+            lineage[depth:] = [storage.spawn(count, values, match_ids)]
         return lineage[0]
 
     def queue(self, world: BaseWorld, count: int = 1, *, match: ArrayLike | None = None) -> None:

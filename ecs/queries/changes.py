@@ -17,7 +17,7 @@ from ecs.schema.event import NO_MATCH, Event
 from ecs.schema.fields import I64, Array, Column, Options
 from ecs.schema.identity import Member, Scenery
 from ecs.storage.access import Access
-from ecs.storage.events import Batch, Events, joined
+from ecs.storage.events import Events, joined
 from ecs.storage.storage import Storage
 from ecs.storage.table import Table, member_keys
 
@@ -81,10 +81,7 @@ class Memory:
     def __init__(self, storage: Storage, events: Events, kind: Kind) -> None:
         self._storage, self._events, self._kind = storage, events, kind
         self._class = seen(kind)
-        batches = events.previous.get(self._class, ())
-        parts = [records for sender, records in batches if sender == events.place]
-        parts = parts or [np.empty(0, self._class.dtype)]
-        self._records = parts[0] if len(parts) == 1 else joined(self._class, parts)
+        self._records = events.own(self._class)
 
     def _remembered_keys(self) -> Array:
         match, serial = self._records["match"], self._records["serial"]
@@ -135,8 +132,7 @@ class Memory:
             old = self._records
             fresh, kept = ran[records["match"]].nonzero()[0], (~ran[old["match"]]).nonzero()[0]
             records = joined(self._class, [records.take(fresh), old.take(kept)])
-        self._storage.register([self._class])
-        self._events.add(self._class, Batch(self._events.place, records))
+        self._events.add(self._class, records)
 
 
 def recall(access: Access, kind: Kind) -> Memory:

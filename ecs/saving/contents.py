@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from ecs.errors import SaveError
 from ecs.matches.matches import MatchState, parts_of
-from ecs.schema.component import Kind, fields_of, to_records
+from ecs.schema.component import Kind, fields_of
 from ecs.schema.event import Event
 from ecs.schema.fields import Array
 from ecs.schema.identity import Entity, Member, Scenery
@@ -69,5 +69,5 @@ def member_tables(world: World) -> Iterator[tuple[tuple[Kind, ...], Values]]:
 
 def last_events(world: World) -> Iterator[tuple[Kind, Array]]:
     """Yield the records of each class of event that the last tick sent."""
-    for kind in state_of(world).events.current:
-        yield kind, to_records(world.events(kind))
+    for kind, _, records in state_of(world).events.sent():
+        yield kind, records

@@ -12,10 +12,8 @@ from ecs.schema.event import Event
 from ecs.schema.fields import Array
 from ecs.schema.identity import ChildOf, Entity
 from ecs.state import state_of
-from ecs.storage.entities import SLOT_BITS, SLOT_MASK
-from ecs.storage.events import Batch
-from ecs.storage.queue import Command
-from ecs.storage.storage import Values
+from ecs.storage.ids import SLOT_BITS, SLOT_MASK
+from ecs.storage.storage import Command, Values
 from ecs.world import World
 
 
@@ -54,20 +52,20 @@ class Loader:
             np.array_equal(latest & SLOT_MASK, np.arange(len(ids))), "an id is in a wrong slot"
         )
         _require(int(latest.max()) >> SLOT_BITS <= generation, "an id is newer than its world")
-        self._state.storage.entities.load(ids, free, generation)
+        self._state.storage.load_ids(ids, free, generation)
 
     def _load_table(self, values: Values) -> None:
         _require(Entity in values, "a table has no ids")
         storage = self._state.storage
         ids = values[Entity]["id"]
-        _require(storage.entities.alive(ids).all(), "a table holds an entity that is not alive")
+        _require(storage.alive(ids).all(), "a table holds an entity that is not alive")
         self._check_rows(values, len(ids))
         storage.load_rows(values)
 
     def _load_events(self, batch: SavedEvents) -> None:
         for kind, records in self._values([batch.event], events=True).items():
             assert issubclass(kind, Event)
-            self._state.events.add(kind, Batch(batch.sender, records))
+            self._state.events.add(kind, records, batch.sender)
 
     def _load_command(self, saved: SavedCommand) -> None:
         verb, ids, values = saved.verb, self._array(saved.ids).copy(), self._values(saved.values)
@@ -113,7 +111,7 @@ class Loader:
                     self._drop(f"the field {field!r:.60} of {name}", "declare it again")
             self._budget.spend(kind, rows)
             values[kind] = records_from_columns(kind, rows, columns)
-        self._state.storage.register(values)
+        self._state.storage.kinds.register(values)
         return values
 
     def _drop(self, what: str, remedy: str) -> None:

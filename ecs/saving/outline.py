@@ -5,9 +5,9 @@ from typing import Annotated, Literal
 from msgspec import Meta, Struct
 
 from ecs.saving.columns import Size
-from ecs.storage.entities import LAST_GENERATION
 from ecs.storage.events import BETWEEN_TICKS
-from ecs.storage.queue import Verb
+from ecs.storage.ids import LAST_GENERATION
+from ecs.storage.storage import Verb
 
 Sender = Annotated[int, Meta(ge=0, le=BETWEEN_TICKS)]
 

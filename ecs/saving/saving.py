@@ -40,19 +40,19 @@ def save_world(world: World, path: str | PathLike[str], *, limit: int = LARGEST)
         fields = {field.name: array(field, records[field.name]) for field in stored_fields(kind)}
         return SavedComponent(kind.__name__, fields)
 
-    slots, free, generation = state_of(world).storage.entities.dump()
+    slots, free, generation = state_of(world).storage.index()
     outline = Outline(
         generation=generation,
-        slots=array(IDS, slots),
+        slots=array(IDS, slots["id"]),
         free=array(SLOTS, free),
         tables=[
             [component(k, table.records(k) if fields_of(k) else None) for k in by_name(table)]
             for table in state_of(world).storage.filled()
         ],
         events=[
-            SavedEvents(sender, component(kind, records))
-            for kind, batches in state_of(world).events.current.items()
-            for sender, records in batches
+            SavedEvents(sender, component(sent.kind, records))
+            for sent in state_of(world).events.sent()
+            for sender, records in sent.batches()
         ],
         commands=[
             SavedCommand(verb, array(IDS, ids), [component(*each) for each in values.items()])

@@ -14,15 +14,12 @@ from ecs.schema.component import Kind, fields_of
 from ecs.schema.fields import Array
 from ecs.schema.identity import Member, Scenery
 from ecs.state import state_of
-from ecs.storage.queue import Command
-from ecs.storage.storage import Storage, pick
+from ecs.storage.storage import Command, Storage, pick
 from ecs.storage.table import Table
 from ecs.world import World
 
-Condition = Callable[[World], ArrayLike]
 
-
-def where_to_run(world: World, conditions: Iterable[Condition]) -> Array:
+def where_to_run(world: World, conditions: Iterable[Callable[[World], ArrayLike]]) -> Array:
     """Return a bool for each match row. Two more, for the rows -2 and -1, stand for no match."""
     access, matches = state_of(world).access, len(world.matches)
     mask = np.ones(matches + 2, np.bool_)
@@ -72,7 +69,7 @@ def _rows_to_keep(
 
 def _narrowed(storage: Storage, command: Command, mask: Array) -> Command:
     verb, ids, values = command
-    living, rows = storage.entities.alive(ids), np.full(len(ids), -1)
+    living, rows = storage.alive(ids), np.full(len(ids), -1)
     rows[living] = storage.addresses(ids[living])[0]
     (places,) = mask[rows].nonzero()
     return Command(verb, ids[places], pick(values, places))

@@ -1,39 +1,19 @@
 """The schedule, which runs systems in a stated order once a tick."""
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Iterable, Mapping, Sequence
+from functools import cached_property
+from typing import Any
 
+from ecs.extension import ffi, lib
 from ecs.errors import EcsError, FieldError
-from ecs.queries.changes import Seen, recall
-from ecs.schedule.conditions import run_where, where_to_run
+from ecs.queries.changes import Seen
+from ecs.rules.runtime import runtime_of
+from ecs.schedule.plan import Plan, Step
 from ecs.schedule.system import System
 from ecs.schema.component import Kind
 from ecs.state import state_of
 from ecs.world import World
-
-
-class Step(NamedTuple):
-    """A system as a schedule runs it: with its conditions and its memory, if it has any."""
-
-    name: str
-    writes: frozenset[Kind]
-    run: Callable[[World], None]
-
-
-def _step(each: System[Any]) -> Step:
-    watches = sorted(each.watches, key=lambda kind: kind.__name__)
-
-    def run(world: World) -> None:
-        mask = where_to_run(world, each.conditions) if each.conditions else None
-        if mask is None:
-            each.run(world)
-        elif mask.any():
-            run_where(mask, each.run, world)
-        for kind in watches:
-            recall(state_of(world).access, kind).renew(mask)
-
-    return Step(each.name, each.writes, run if each.conditions or watches else each.run)
 
 
 def _names(kinds: Iterable[Kind]) -> str:
@@ -46,12 +26,19 @@ class Schedule:
     def __init__(self, *systems: System[Any]) -> None:
         for each in systems:
             if not isinstance(each, System):
-                raise EcsError(f"{each!r} is not a system; decorate it with @system(writes=[...])")
+                raise EcsError(
+                    f"{each!r} is not a system; decorate it with @system(writes=[...]) or @rule"
+                )
         for name, count in Counter(each.name for each in systems).items():
             if count > 1:
-                raise EcsError(f"two systems are named {name!r}; give one @system(name=...)")
+                raise EcsError(
+                    f"two systems are named {name!r}; give one @system(name=...) or @rule(name=...)"
+                )
         self.systems = systems
-        self._steps = [_step(each) for each in systems]
+
+    @cached_property
+    def _plan(self) -> Plan:
+        return Plan(self.systems)
 
     def __str__(self) -> str:
         """List the systems and what they declare. `Survey.describe` adds what they read."""
@@ -62,28 +49,41 @@ class Schedule:
 
         If a system raises, the tick stays half done: restore a snapshot before going on.
         """
-        state = state_of(world)
-        if state.observer:
-            state.observer(self)
-        else:
-            run_steps(world, self._steps)
-            state.finish_tick()
+        run_tick(self, world)
 
 
-def steps_of(schedule: Schedule) -> Sequence[Step]:
-    return schedule._steps
+def plan_of(schedule: Schedule) -> Plan:
+    return schedule._plan
+
+
+def run_tick(
+    schedule: Schedule, world: World, seats: Any = ffi.NULL, inputs: Any = ffi.NULL
+) -> bool:
+    """Take inputs, if there are `seats`, and run a tick. Return False if the inputs are refused."""
+    state, plan = state_of(world), schedule._plan
+    if plan.whole and not state.observer:
+        state.check_ready()
+        return plan.whole.tick(world, state, seats, inputs)
+    if seats and lib.rule_take_inputs(runtime_of(state).run, seats, inputs):
+        return False
+    if state.observer:
+        state.observer(schedule)
+    else:
+        run_steps(world, plan.fused)
+        state.finish_tick()
+    return True
 
 
 def describe(schedule: Schedule, reads: Mapping[str, frozenset[Kind]]) -> str:
-    lines = []
-    for place, each in enumerate(schedule.systems, 1):
+    lines, plan = [], schedule._plan
+    for place, (each, known) in enumerate(zip(schedule.systems, plan.facts, strict=True), 1):
         facts = {
             "when": ", ".join(getattr(c, "__name__", "a condition") for c in each.conditions),
-            "watches": _names(each.watches),
-            "reads": _names(reads.get(each.name, frozenset()) - each.writes),
-            "writes": _names(each.writes),
+            "watches": _names(known.watches),
+            "reads": _names(known.reads.union(reads.get(each.name, ())) - known.writes),
+            "writes": _names(known.writes),
         }
-        lines.append(f"{place:2} {each.name}")
+        lines.append(f"{place:2} {each.name}{' (compiled)' * (each.name in plan.compiled)}")
         lines += (f"     {label:<8}{text}" for label, text in facts.items() if text)
     return "\n".join(lines)
 
@@ -91,10 +91,10 @@ def describe(schedule: Schedule, reads: Mapping[str, frozenset[Kind]]) -> str:
 def run_steps(world: World, steps: Sequence[Step]) -> None:
     """Run the systems' part of a tick. `WorldState.finish_tick` does the rest."""
     state = state_of(world)
-    access, events, loops = state.access, state.events, state.storage.loops
+    access, c, loops = state.access, state.c, state.storage.loops
     state.begin_tick()
     try:
-        for events.place, (access.system, access.writes, run) in enumerate(steps):
+        for c.place, access.system, access.writes, run in steps:
             run(world)
             loops.clear()  # A loop that a system has left unfinished ends with it.
     except ValueError as error:

@@ -3,17 +3,20 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from functools import wraps
-from typing import Concatenate, Generic, ParamSpec, cast
+from typing import Concatenate, Generic, ParamSpec, Self, cast
+
+from numpy.typing import ArrayLike
 
 from ecs.errors import EcsError
 from ecs.queries.changes import seen
-from ecs.schedule.conditions import Condition
+from ecs.rules.one_match import OneMatch
 from ecs.schema.component import Kind, check_kinds
 from ecs.schema.event import Event
 from ecs.schema.identity import ENGINE_OWNED
 from ecs.world import World
 
 Tuning = ParamSpec("Tuning")
+Condition = Callable[[World], ArrayLike] | Callable[[OneMatch], bool]
 
 
 @dataclass(frozen=True)
@@ -34,13 +37,17 @@ class System(Generic[Tuning]):
         return cast("System[[]]", replace(self, run=tuned))  # type: ignore[arg-type]
 
     def when(self, condition: Condition) -> "System[Tuning]":
-        """Return the system with a run condition: a function from the world to a bool per match.
+        """Return the system with a run condition: a function from the world to a bool per match,
+        or from a `OneMatch` to a bool.
 
         The system then changes only the matches in which all of its conditions hold.
         """
         if not callable(condition):
             raise EcsError(f"when() takes a function of the world, but got {condition!r:.60}")
-        return replace(self, conditions=(*self.conditions, condition))
+        return self._with((*self.conditions, condition))
+
+    def _with(self, conditions: tuple[Condition, ...]) -> Self:
+        return replace(self, conditions=conditions)
 
 
 def system(

@@ -7,6 +7,7 @@ one structured array, which is how tables, events and commands keep it.
 
 import inspect
 from collections.abc import Iterable, Mapping
+from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, get_origin, get_type_hints
 
 import numpy as np
@@ -28,6 +29,9 @@ class Component:
 
     dtype: ClassVar[np.dtype[np.void]] = np.dtype([])
     _fields: ClassVar[dict[str, Field]] = {}
+    _defaults: ClassVar[dict[str, Array]] = {}
+    _packing: ClassVar[list[tuple[str, tuple[int, ...], np.dtype[Any], int, bytes]]] = []
+    """Each field's name, shape, type and offset, and the padding that follows it."""
 
     def __init_subclass__(cls) -> None:
         fields: dict[str, Field] = {}
@@ -47,13 +51,20 @@ class Component:
             )
         cls._fields = fields
         cls.dtype = np.dtype([(f.name, f.dtype, f.shape) for f in fields.values()], align=True)
+        cls._defaults = {name: field.default for name, field in fields.items()}
+        starts = [*(offset_of(cls, name) for name in fields), cls.dtype.itemsize]
+        cls._packing = [
+            (f.name, f.shape, f.dtype, start, bytes(end - start - f.default.nbytes))
+            for f, (start, end) in zip(fields.values(), pairwise(starts), strict=True)
+        ]
 
     def __init__(self, /, **values: ArrayLike) -> None:
-        arrays = self.__dict__
-        for name, field in self._fields.items():
-            arrays[name] = field.convert(values.pop(name)) if name in values else field.default
-        for name in values:
-            raise _missing(self, name)
+        arrays, fields = self.__dict__, self._fields
+        arrays.update(self._defaults)
+        for name, value in values.items():
+            if name not in fields:
+                raise _missing(self, name)
+            arrays[name] = fields[name].convert(value)
 
     @classmethod
     def blank(cls, *shape: int) -> Self:
@@ -120,6 +131,12 @@ def fields_of(kind: Kind) -> Mapping[str, Field]:
     return kind._fields
 
 
+def offset_of(kind: Kind, name: str) -> int:
+    """Return where a field starts in its component's record."""
+    assert kind.dtype.fields
+    return int(kind.dtype.fields[name][1])
+
+
 def from_fields(kind: type[ComponentT], arrays: dict[str, Any]) -> ComponentT:
     """Bundle arrays as a component, with no copy and no check."""
     component = object.__new__(kind)
@@ -129,7 +146,32 @@ def from_fields(kind: type[ComponentT], arrays: dict[str, Any]) -> ComponentT:
 
 def from_records(kind: type[ComponentT], records: Array) -> ComponentT:
     """View a structured array as a component."""
-    return from_fields(kind, {name: records[name] for name in kind._fields})
+    component = object.__new__(kind)
+    arrays = component.__dict__
+    for name in kind._fields:
+        arrays[name] = records[name]
+    return component
+
+
+def from_bytes(kind: type[ComponentT], data: bytes) -> ComponentT:
+    """Return one record as a read-only component. A field of one number is a numpy scalar."""
+    component = object.__new__(kind)
+    arrays = component.__dict__
+    for name, shape, dtype, offset, _ in kind._packing:
+        array: Array = np.ndarray(shape, dtype, data, offset)
+        arrays[name] = array if shape else array[()]
+    return component
+
+
+def to_bytes(component: Component) -> bytes:
+    """Return the record of a value for one entity."""
+    data, arrays = b"", component.__dict__
+    for name, shape, dtype, _, padding in component._packing:
+        array = arrays.get(name)
+        if array is None or array.shape != shape or array.dtype is not dtype:
+            return to_records(component, 1).tobytes()
+        data += array.tobytes() + padding
+    return data
 
 
 def to_records(component: Component, count: int | None = None) -> Array:

@@ -1,6 +1,7 @@
 """The base class of events, and the match rows that stand for no open match."""
 
-from typing import ClassVar, TypeVar
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, ClassVar, Self, TypeVar
 
 from ecs.schema.component import Component
 from ecs.schema.fields import I32, default
@@ -22,6 +23,10 @@ class Event(Component):
 
     def __len__(self) -> int:
         return self.match.size
+
+    if TYPE_CHECKING:  # In a rule, `match.events` gives events to loop over.
+
+        def __iter__(self) -> Iterator[Self]: ...
 
 
 EventT = TypeVar("EventT", bound=Event)

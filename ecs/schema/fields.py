@@ -4,6 +4,9 @@ A field is a scalar type such as `F32`, or a fixed run of them: `Annotated[I16, 
 """
 
 from dataclasses import dataclass
+from math import prod
+from struct import Struct
+from struct import error as StructError  # noqa: N812
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeVar, get_args, get_origin
 
 import numpy as np
@@ -11,17 +14,25 @@ from numpy.typing import ArrayLike, NDArray
 
 from ecs.errors import FieldError
 
+if TYPE_CHECKING:
+    from ecs.schema.value import Value
+
 Array = NDArray[Any]
 Mode = Literal["held", "one-shot", "summed"]
+_CODES = {
+    "i1": "b", "i2": "h", "i4": "i", "i8": "q", "u1": "B", "u2": "H", "u4": "I", "u8": "Q",
+    "f4": "f", "f8": "d",
+}  # fmt: skip
+"""The letter of `struct` for each of numpy's types."""
 ScalarT = TypeVar("ScalarT", bound=np.generic)
 
 
 class Column(Generic[ScalarT]):
-    """Tells a type checker that a field reads as an array and takes anything array-like."""
+    """Tells a type checker what a field reads as, and that it takes anything array-like."""
 
     if TYPE_CHECKING:
 
-        def __get__(self, instance: object, owner: type | None = None) -> NDArray[ScalarT]: ...
+        def __get__(self, instance: object, owner: type | None = None) -> Value: ...
         def __set__(self, instance: object, value: ArrayLike) -> None: ...
 
 
@@ -92,6 +103,12 @@ class Field:
             self.limits = (np.iinfo(self.dtype).min, np.iinfo(self.dtype).max)
         if self.within:
             self._check_range(np.array(self.within), self.limits)
+        plain = tuple if len(self.shape) == 1 else int if self.limits else float
+        self._plain = {plain, int} if plain is float else {plain}
+        """The types of value that `struct` converts, several times faster than numpy does."""
+        if self.within or self.dtype.kind == "b" or len(self.shape) > 1:
+            self._plain = set()
+        self._pack = Struct(f"={prod(self.shape)}{_CODES.get(self.dtype.str[1:], 'x')}").pack
         self.default = self.convert(
             np.zeros(self.shape, self.dtype) if options.default is None else options.default
         )
@@ -101,6 +118,12 @@ class Field:
 
     def convert(self, value: ArrayLike) -> Array:
         """Return a read-only copy of one value, or of one per row, in this field's type."""
+        if type(value) in self._plain:
+            try:
+                data = self._pack(*value) if self.shape else self._pack(value)  # type: ignore[misc]
+                return np.ndarray(self.shape, self.dtype, data)
+            except (StructError, OverflowError):
+                pass  # What follows converts it, or says what is wrong.
         try:
             given = np.asarray(value)
         except ValueError:

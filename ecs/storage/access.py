@@ -6,13 +6,13 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs.errors import EcsError, EntityError
-from ecs.schema.component import Component, Kind, check_kinds, fields_of, to_records
+from ecs.schema.component import Component, Kind, check_kinds, to_records
 from ecs.schema.event import Event
 from ecs.schema.fields import Array
-from ecs.schema.identity import ENGINE_OWNED, Match, Member, Scenery
-from ecs.storage.entities import as_ids, is_single
+from ecs.schema.identity import ENGINE_OWNED, Match, Member
 from ecs.storage.events import Events
-from ecs.storage.storage import Group, Storage, Values
+from ecs.storage.ids import as_ids, is_single
+from ecs.storage.storage import Storage, Values
 from ecs.storage.table import Table
 
 
@@ -61,23 +61,14 @@ class Access:
             if kind in values:
                 raise EcsError(f"{kind.__name__} is given twice; an entity has one of each")
             values[kind] = records
-        self.storage.register(values)
+        self.storage.kinds.register(values)
         return values
 
-    def targets(self, ids: Array, kinds: Iterable[Kind] = ()) -> list[Group]:
-        """Locate living entities that are about to change, or to be given `kinds`."""
-        groups = self.storage.groups(ids)
-        for table, rows, _ in groups:
-            if self.read_tracer:
-                self.read_tracer(table, (), len(rows))
-            if Scenery in table.kinds:
-                raise EntityError(
-                    f"entity {table.ids[rows[0]]} is scenery, which never changes; "
-                    "spawn it in a match instead"
-                )
-            if table.ordered:
-                check_portable(kinds)
-        return groups
+    def note_entities(self, ids: Array, kinds: Iterable[Kind] = ()) -> None:
+        if self.read_tracer:
+            numbers = self.storage.table_numbers(ids[self.storage.alive(ids)])
+            for number, count in zip(*np.unique(numbers, return_counts=True), strict=True):
+                self.read_tracer(self.storage.numbered[number], kinds, int(count))
 
 
 def _check_not_engine_owned(kind: Kind) -> None:
@@ -88,40 +79,10 @@ def _check_not_engine_owned(kind: Kind) -> None:
         )
 
 
-def check_portable(kinds: Iterable[Kind]) -> None:
-    """Refuse ids inside a match, where they would differ from one world to the next."""
-    for kind in kinds:
-        for field in fields_of(kind).values():
-            if field.holds_id:
-                raise EcsError(
-                    f"{field.label} is an Id, which means nothing in another world; inside a "
-                    "match, store Member.serial and look it up with world.matches.find()"
-                )
-
-
-def check_present(groups: list[Group], kinds: Iterable[Kind]) -> None:
-    for kind in kinds:
-        for table, rows, _ in groups:
-            if kind not in table.kinds:
-                raise EntityError(
-                    f"entity {table.ids[rows[0]]} has no {kind.__name__} (it has: "
-                    f"{table.name or 'nothing'}); add it, or filter with world.has()"
-                )
-
-
-def check_distinct(ids: Array) -> None:
-    if len(ids) > 1 and not (ids[1:] > ids[:-1]).all():
-        ordered = np.sort(ids)
-        repeated = ordered[1:][ordered[1:] == ordered[:-1]]
-        if len(repeated):
-            raise EntityError(f"entity {repeated[0]} is named twice; pass np.unique(ids)")
-
-
 def match_rows(storage: Storage, ids: Array) -> Array:
     """Return the present row of each match id."""
-    groups = storage.groups(ids)
-    check_present(groups, [Match])
-    return storage.read(groups, Member, len(ids))["match"]
+    storage.read(ids, Match)  # This refuses what is no match.
+    return storage.read(ids, Member)["match"]
 
 
 def match_for_each(matches: ArrayLike, count: int) -> Array:

@@ -2,98 +2,106 @@
 
 Every system sees every event exactly once. Those after the sender see it in the same tick; the
 sender and those before it see it in the next. Between ticks, the last tick's events can be read.
-No reader keeps a cursor, so there is none for a rollback to leave behind.
+C keeps them, and what is handed out here is a copy.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
+from ecs.extension import ffi, lib
 from ecs.schema.component import from_records
-from ecs.schema.event import CLOSED, NO_MATCH, Event, EventT
+from ecs.schema.event import Event, EventT
 from ecs.schema.fields import Array
+from ecs.storage.storage import Storage
 
-BETWEEN_TICKS = 2**31 - 1
+BETWEEN_TICKS: int = lib.ECS_BETWEEN_TICKS
 
 
 class Batch(NamedTuple):
-    """Records that never change, and the place in the schedule of the system that sent them."""
+    """Records, and the place in the schedule of the system that sent them."""
 
     sender: int
     records: Array
 
 
-Batches = dict[type[Event], tuple[Batch, ...]]
-"""Batches by event class, each match's oldest first. Snapshots share them without a copy."""
+class Sent(NamedTuple):
+    """This tick's events of one class, in the order of their sending."""
+
+    kind: type[Event]
+    senders: Array
+    records: Array
+
+    def batches(self, wanted: Array | slice = slice(None)) -> Iterator[Batch]:
+        """Yield the wanted events, split wherever their sender changes."""
+        senders, records = self.senders[wanted], self.records[wanted]
+        starts = np.flatnonzero(np.diff(senders, prepend=-1)).tolist()
+        for start, end in zip(starts, [*starts[1:], len(senders)], strict=False):
+            yield Batch(senders.item(start), records[start:end])
 
 
-def joined(kind: type[Event], parts: Sequence[Array]) -> Array:
+def joined(kind: type[Event], parts: list[Array]) -> Array:
     """Copy records end to end, as bytes, which spares numpy comparing their fields."""
     return np.concatenate([part.view(np.uint8) for part in parts]).view(kind.dtype)
 
 
 class Events:
-    def __init__(self) -> None:
-        self.current: Batches = {}
-        self.previous: Batches = {}
-        self.place = BETWEEN_TICKS
+    def __init__(self, storage: Storage) -> None:
+        self._storage, self._c, self._kinds = storage, storage.c, storage.kinds
         self._none: dict[type[Event], Event] = {}
 
-    def begin_tick(self) -> None:
-        self.previous, self.current = self.current, {}
+    def add(self, kind: type[Event], records: Array, sender: int | None = None) -> None:
+        """Send events from a place in the schedule; by default, the running system's."""
+        number, place = self._kinds.number(kind), self._c.place if sender is None else sender
+        if len(records):
+            self._storage.check(
+                lib.ecs_send(self._c, number, place, ffi.from_buffer(records), len(records))
+            )
 
-    def end_tick(self) -> None:
-        self.previous = {}
-        self.place = BETWEEN_TICKS
+    def sent(self) -> Iterator[Sent]:
+        """Yield each class of which this tick has sent any, in order of name."""
+        c = self._c
+        for number in ffi.unpack(c.event_kinds, c.event_kind_count) if c.event_kind_count else ():
+            kind, events = self._kinds.listed[number], c.kinds[number].current
+            if events.count:
+                assert issubclass(kind, Event)
+                senders = ffi.buffer(events.senders, 4 * events.count)[:]
+                records = ffi.unpack(events.records, events.count * kind.dtype.itemsize)
+                yield Sent(
+                    kind, np.frombuffer(senders, np.int32), np.frombuffer(records, kind.dtype)
+                )
 
-    def add(self, kind: type[Event], batch: Batch) -> None:
-        if len(batch.records):
-            self.current[kind] = (*self.current.get(kind, ()), batch)
-
-    def mark(self) -> Batches:
+    def mark(self) -> list[int]:
         """Return how far sending has come in this tick, for `keep_where`."""
-        return dict(self.current)
+        return [self._c.kinds[number].current.count for number in range(self._c.kind_count)]
 
-    def keep_where(self, mask: Array, mark: Batches) -> None:
+    def keep_where(self, mask: Array, mark: list[int]) -> None:
         """Of the events sent since `mark`, drop those in whose match row `mask` is false."""
-        for kind, batches in self.current.items():
-            earlier = mark.get(kind, ())
-            if batches is not earlier:
-                new = [Batch(at, each[mask[each["match"]]]) for at, each in batches[len(earlier) :]]
-                self.current[kind] = (*earlier, *(batch for batch in new if len(batch.records)))
+        for kind, _, records in self.sent():
+            number = self._kinds.numbers[kind]
+            first = mark[number] if number < len(mark) else 0
+            keep = mask[records["match"][first:]]
+            lib.ecs_keep_events(self._c, number, first, ffi.from_buffer("bool[]", keep))
 
     def read(self, kind: type[EventT], closed: bool) -> EventT:
         """Return what the running system has not yet seen, oldest first."""
-        place = self.place
-        parts = [records for sender, records in self.previous.get(kind, ()) if sender >= place]
-        parts += [
-            records
-            for sender, records in self.current.get(kind, ())
-            if sender < place or place == BETWEEN_TICKS
-        ]
-        if not parts:
+        number = self._kinds.numbers.get(kind)
+        count = (
+            0 if number is None else lib.ecs_unseen_events(self._c, number, bool(closed), ffi.NULL)
+        )
+        if not count:
             if kind not in self._none:
                 self._none[kind] = kind.blank(0)
             return self._none[kind]  # type: ignore[return-value]
-        records = parts[0] if len(parts) == 1 else joined(kind, parts)
-        if kind.outlives_match and not closed and place != BETWEEN_TICKS:
-            # A rule that indexed its columns with CLOSED would reach into another match.
-            records = records[records["match"] != CLOSED]
+        records = np.empty(count, kind.dtype)
+        lib.ecs_unseen_events(self._c, number, bool(closed), ffi.from_buffer(records))
         records.setflags(write=False)
         return from_records(kind, records)
 
-    def renumber(self, new_rows: Array) -> None:
-        """Follow matches to their new rows. A match that has closed has the new row CLOSED."""
-        # Indexed from the end, the two extra entries map CLOSED and NO_MATCH to themselves.
-        lookup = np.concatenate([new_rows, [CLOSED, NO_MATCH]])
-        for batches in (self.previous, self.current):
-            for kind, old in list(batches.items()):
-                kept = []
-                for sender, records in old:
-                    moved = records.copy()
-                    moved["match"] = lookup[records["match"]]
-                    moved = moved if kind.outlives_match else moved[moved["match"] != CLOSED]
-                    if len(moved):
-                        kept.append(Batch(sender, moved))
-                batches[kind] = tuple(kept)
+    def own(self, kind: type[Event]) -> Array:
+        """Return the records that the running system sent in the last tick."""
+        number = self._kinds.number(kind)
+        records = np.empty(lib.ecs_own_events(self._c, number, ffi.NULL), kind.dtype)
+        lib.ecs_own_events(self._c, number, ffi.from_buffer(records))
+        return records

@@ -6,7 +6,7 @@ from ecs.schema.event import NO_MATCH
 from ecs.schema.fields import Array
 from ecs.schema.identity import ChildOf, Match, Scenery
 from ecs.storage.access import Access
-from ecs.storage.entities import SLOT_MASK
+from ecs.storage.ids import SLOT_MASK
 
 
 class Links:
@@ -53,13 +53,11 @@ def links_of(access: Access) -> Links:
     if links is None or not np.array_equal(links.written, written):
         children = np.concatenate([none, *(table.ids for table in tables)])
         match_rows, serials = storage.addresses(children)
-        # A number beyond the serials would reach into the next match.
-        possible = (match_rows == NO_MATCH) | (written >> 31 == 0)
-        parents = np.where(possible, storage.find(match_rows, written), 0)
+        parents = storage.find(match_rows, written)
         (loose,) = ((match_rows == NO_MATCH) & (parents != 0)).nonzero()
         parents[loose[storage.addresses(parents[loose])[0] != NO_MATCH]] = 0
         linked = parents != 0
         links = storage.cache[Links] = Links(
-            written, children[linked], serials[linked], parents[linked], storage.entities.used
+            written, children[linked], serials[linked], parents[linked], storage.c.slot_count
         )
     return links

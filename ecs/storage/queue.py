@@ -1,55 +1,46 @@
-"""The queue of commands: changes that wait for the end of the tick."""
+"""The queue of commands: changes that wait for the end of the tick. C keeps it as bytes."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
 
+import numpy as np
+
+from ecs.extension import ffi, lib
 from ecs.schema.fields import Array
-from ecs.storage.access import Access, match_rows
-from ecs.storage.storage import Values
-
-Verb = Literal["spawn", "spawn child", "despawn", "add", "remove", "set"]
-
-
-class Command(NamedTuple):
-    """One queued change. For a spawn, `ids` holds each new entity's match, or 0 for none.
-
-    A prefab's children follow their root's spawn, depth first. Their parents have no serials yet,
-    so their `ChildOf` holds their depth instead.
-    """
-
-    verb: Verb
-    ids: Array
-    values: Values
+from ecs.storage.storage import VERBS, Command, Storage
 
 
 class CommandQueue:
-    def __init__(self, access: Access) -> None:
-        self._access = access
-        self._commands: list[Command] = []
+    def __init__(self, storage: Storage) -> None:
+        self._storage, self._c = storage, storage.c
 
     def __len__(self) -> int:
-        return len(self._commands)
+        count: int = self._c.command_count
+        return count
 
-    def push(self, command: Command) -> None:
+    def push(self, command: Command, *, checked: bool = True) -> None:
         """Queue a command, after checking the entities that it names. Dead ones pass."""
-        verb, ids, values = command
-        if not len(ids):
-            return
-        storage, is_spawn = self._access.storage, verb.startswith("spawn")
-        if not is_spawn or ids.any():
-            living = ids[storage.entities.alive(ids)]
-            if len(living) < len(ids):
-                storage.entities.check_given(ids)
-            if is_spawn:
-                match_rows(storage, living)
-            else:
-                self._access.targets(living, values if verb == "add" else ())
-        self._commands.append(command)
+        encoded = self._storage.encode(command.verb, len(command.ids), command.ids, command.values)
+        self._storage.check(lib.ecs_queue(self._c, encoded[0], checked))
 
     def commands(self, start: int = 0) -> list[Command]:
-        """Return the commands from the one at `start` on."""
-        return self._commands[start:]
+        """Return copies of the commands from the one at `start` on."""
+        found, command = [], ffi.new("ecs_command *")
+        offset = lib.ecs_queue_offset(self._c, start)
+        while offset < self._c.queue.size:
+            offset = lib.ecs_decode(self._c, offset, command)
+            verb, values = VERBS[command.verb], {}
+            for value in (command.values[n] for n in range(command.value_count)):
+                kind = self._storage.kinds.listed[value.kind]
+                values[kind] = np.zeros(command.count if value.each else 1, kind.dtype)
+                if verb != "remove" and kind.dtype.itemsize:
+                    ffi.memmove(values[kind], value.records, values[kind].nbytes)
+            ids: Array = np.array(ffi.unpack(command.ids, command.count), np.int64)
+            found.append(Command(verb, ids, values))
+        return found
 
     def replace(self, start: int, commands: Iterable[Command]) -> None:
         """Put other commands, unchecked, in the place of those from `start` on."""
-        self._commands[start:] = commands
+        self._c.queue.size = lib.ecs_queue_offset(self._c, start)
+        self._c.command_count = min(start, len(self))
+        for command in commands:
+            self.push(command, checked=False)

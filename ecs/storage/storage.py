@@ -1,34 +1,45 @@
-"""All of a world's tables, and the moves of entities between them.
+"""A world's tables. The C in `c/` makes every change; this hands it arrays, and words its refusals.
 
 A *structural change* is anything that can move a row: a spawn, despawn, add, remove or restore.
-The methods here carry changes out; `access` has decided beforehand that they are allowed.
+`access` has decided beforehand that the running system may make it.
 """
 
 from bisect import insort
 from collections.abc import Iterable
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple, NoReturn, get_args
+from weakref import ref
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs.errors import EcsError, StructureError
-from ecs.schema.component import Component, Kind, check_kinds
-from ecs.schema.event import NO_MATCH
+from ecs.extension import ffi, lib
+from ecs.errors import EcsError, EntityError, StructureError
+from ecs.schema.component import Component, Kind, check_kinds, fields_of
 from ecs.schema.fields import Array
-from ecs.schema.identity import ChildOf, Entity, Match, Member, Scenery
-from ecs.storage.entities import Entities
-from ecs.storage.table import Table, member_keys, opaque
+from ecs.schema.identity import Entity
+from ecs.storage.ids import LAST_GENERATION, LAST_SERIAL, SLOT_MASK
+from ecs.storage.kinds import Kinds
+from ecs.storage.table import Table
 
 Values = dict[Kind, Array]
 """Records by component: a single record for all rows, or one for each row."""
+Verb = Literal["spawn", "spawn child", "despawn", "add", "remove", "set"]
+VERBS: tuple[Verb, ...] = get_args(Verb)
+"""In the order of their numbers in world.h."""
+_SLOT = np.dtype([("id", np.int64), ("table", np.int32), ("row", np.int32)])
+_INT64S = ffi.typeof("int64_t[]")
 
 
-class Group(NamedTuple):
-    """Those of some ids that lie in one table: their rows there, and their places in the ids."""
+class Command(NamedTuple):
+    """One change. For a spawn, `ids` holds each new entity's match, or 0 for none.
 
-    table: Table
-    rows: Array
-    places: Array | slice
+    A prefab's queued children follow their root's spawn, depth first. Their parents have no serials
+    yet, so their `ChildOf` holds their depth instead.
+    """
+
+    verb: Verb
+    ids: Array
+    values: Values
 
 
 def pick(values: Values, places: Array | slice) -> Values:
@@ -36,41 +47,61 @@ def pick(values: Values, places: Array | slice) -> Values:
     return {kind: each if len(each) == 1 else each[places] for kind, each in values.items()}
 
 
+def int64s(array: Array) -> Any:
+    return ffi.from_buffer(_INT64S, np.ascontiguousarray(array, np.int64))
+
+
+def check_portable(kinds: Iterable[Kind]) -> None:
+    """Refuse ids inside a match, where they would differ from one world to the next."""
+    for kind in kinds:
+        for field in fields_of(kind).values():
+            if field.holds_id:
+                raise EcsError(
+                    f"{field.label} is an Id, which means nothing in another world; inside a "
+                    "match, store Member.serial and look it up with world.matches.find()"
+                )
+
+
+_host_errors: list[BaseException] = []
+
+
+def _note_error(_class: object, error: BaseException, _traceback: object) -> None:
+    _host_errors.append(error)
+
+
+@ffi.def_extern(onerror=_note_error, error=False)  # type: ignore[untyped-decorator]
+def ecs_grow_table(host: Any, table: Any, rows: int) -> bool:
+    storage: Storage = ffi.from_handle(host)()
+    storage.meet_new_tables()
+    if rows:
+        storage.numbered[table.number].grow(rows)
+    return True
+
+
 class Storage:
     def __init__(self) -> None:
-        self.entities = Entities()
+        self._host = ffi.new_handle(ref(self))  # Weak, so that a world needs no collector to go.
+        world = lib.ecs_new_world(lib.ecs_grow_table, self._host)
+        if not world:
+            raise MemoryError
+        self.c = ffi.gc(world, lib.ecs_free_world)
+        self.kinds = Kinds(self.c)
         self.numbered: list[Table] = []
-        # Sorted by name, so that neither queries nor checksums tell which table was made first.
+        # Sorted by name, so that no query tells which table was made first.
         self.tables: list[Table] = []
-        self._by_kinds: dict[frozenset[Kind], Table] = {}
         self._matching: dict[object, list[Table]] = {}
-        self.registered: dict[str, Kind] = {}
-        self.has_children = False
         self.loops: set[object] = set()
         """A token for each query loop that is running. While there is one, no row may move."""
         self.cache: dict[object, Any] = {}
         """Whatever has been worked out from the present rows. A structural change empties it."""
         self.views: list[Component] = []
+        self._version = self.c.version
 
-    def register(self, kinds: Iterable[Kind]) -> None:
-        """Refuse a second component of one name: checksums and exports go by name."""
-        for kind in kinds:
-            known = self.registered.setdefault(kind.__name__, kind)
-            if known is not kind:
-                raise EcsError(
-                    f"this world already has a component named {kind.__name__}, from "
-                    f"{known.__module__}; rename the one from {kind.__module__}"
-                )
-
-    def table(self, kinds: frozenset[Kind]) -> Table:
-        table = self._by_kinds.get(kinds)
-        if table is None:
-            table = self._by_kinds[kinds] = Table(len(self.numbered), kinds)
-            self.numbered.append(table)
-            insort(self.tables, table, key=lambda each: each.name)
+    def meet_new_tables(self) -> None:
+        for number in range(len(self.numbered), self.c.table_count):
+            self.numbered.append(Table(self.c, number, self.kinds.listed))
+            insort(self.tables, self.numbered[number], key=lambda each: each.name)
             self._matching.clear()
-            self.has_children |= ChildOf in kinds
-        return table
 
     def matching(self, kinds: tuple[Kind, ...], without: tuple[Kind, ...] = ()) -> list[Table]:
         """Return the tables, empty ones too, that have all of `kinds` and none of `without`."""
@@ -89,45 +120,8 @@ class Storage:
         return [table for table in self.matching(kinds) if table.count]
 
     def match_count(self) -> int:
-        if Match not in self.cache:
-            self.cache[Match] = sum(table.count for table in self.filled(Match))
-        count: int = self.cache[Match]
+        count: int = self.c.match_count
         return count
-
-    def groups(self, ids: Array) -> list[Group]:
-        """Split living ids by table."""
-        numbers, rows = self.entities.locate(ids)
-        if not len(ids):
-            return []
-        if len(ids) == 1 or not np.count_nonzero(numbers != numbers[0]):
-            return [Group(self.numbered[numbers.item(0)], rows, slice(None))]
-        order = np.argsort(numbers, kind="stable")
-        parts = np.split(order, np.flatnonzero(np.diff(numbers[order])) + 1)
-        groups = [Group(self.numbered[numbers[part[0]]], rows[part], part) for part in parts]
-        return sorted(groups, key=lambda group: group.table.name)
-
-    def addresses(self, ids: Array) -> tuple[Array, Array]:
-        """Return the match row and serial of living ids; or, outside matches, -1 and the id."""
-        matches, serials = np.full(len(ids), NO_MATCH), ids.copy()
-        for table, rows, places in self.groups(ids):
-            if table.ordered:
-                members = table.columns[Member].take(rows)
-                matches[places], serials[places] = members["match"], members["serial"]
-        return matches, serials
-
-    def find(self, rows: ArrayLike, serials: ArrayLike) -> Array:
-        match, serial = np.broadcast_arrays(
-            np.asarray(rows, np.int64), np.asarray(serials, np.int64)
-        )
-        ids = np.zeros(match.shape, np.int64)
-        wanted = member_keys(match, serial)
-        for table in self.filled(Member) + self.filled(Scenery):
-            keys = table.keys() if table.ordered else table.records(Scenery)["serial"]
-            key = wanted if table.ordered else serial
-            place = np.minimum(np.searchsorted(keys, key), table.count - 1)
-            ids = np.where(keys[place] == key, table.ids[place], ids)
-        own = np.where(self.entities.alive(serial), serial, 0)
-        return np.where(match == NO_MATCH, own, ids)
 
     def check_unlocked(self) -> None:
         if self.loops:
@@ -137,86 +131,145 @@ class Storage:
                 "the loop"
             )
 
-    def begin_change(self) -> None:
-        """Void every view that has been handed out, because rows are about to move."""
-        self.check_unlocked()
+    def sync(self) -> None:
+        """After a call into C that may have moved rows, void the views if it has."""
+        if self._version != (version := self.c.version):
+            self._version = version
+            self.void_views()
+
+    def void_views(self) -> None:
         for view in self.views:
             view.__dict__.clear()
         self.views.clear()
         self.cache.clear()
 
-    def spawn(self, count: int, values: Values) -> Array:
-        self.begin_change()
-        table = self.table(frozenset((Entity, *values)))
-        ids = self.entities.allocate(int(count))
-        self._append(table, ids, values)
+    def encode(self, verb: Verb, count: int, ids: Array | None, values: Values) -> tuple[Any, ...]:
+        """Return an `ecs_command`, and then what it points to, which must be kept as long."""
+        given = [
+            (
+                self.kinds.number(kind),
+                len(each) != 1,
+                ffi.from_buffer(each) if each.itemsize else ffi.NULL,
+            )
+            for kind, each in values.items()
+        ]
+        listed, entities = ffi.new("ecs_value[]", given), ffi.NULL if ids is None else int64s(ids)
+        fields = [VERBS.index(verb), len(given), int(count), entities, listed]
+        return ffi.new("ecs_command *", fields), given, listed, entities
+
+    def apply(self, verb: Verb, ids: Array, values: Values) -> None:
+        """Despawn, add, remove or set at once."""
+        self._apply(self.encode(verb, len(ids), ids, values), ffi.NULL)
+
+    def spawn(self, count: int, values: Values, match_ids: Array | None = None) -> Array:
+        """Spawn outside matches, or else one entity in each of `match_ids`."""
+        ids = np.empty(count, np.int64)
+        self._apply(self.encode("spawn", count, match_ids, values), ffi.from_buffer(_INT64S, ids))
         return ids
 
-    def load_rows(self, values: Values) -> None:
-        """Fill a table from a file. `values` has `Entity`, with ids from `entities.load`."""
-        others = {kind: records for kind, records in values.items() if kind is not Entity}
-        self._append(self.table(frozenset(values)), values[Entity]["id"], others)
+    def _apply(self, encoded: tuple[Any, ...], spawned: Any) -> None:
+        if encoded[0].verb != lib.ECS_SET:
+            self.check_unlocked()
+        try:
+            self.check(lib.ecs_apply(self.c, encoded[0], spawned))
+        finally:
+            self.sync()
 
-    def despawn(self, groups: list[Group]) -> None:
-        self.begin_change()
-        for table, rows, _ in groups:
-            self.entities.release(table.ids.take(rows))
-            self._reindex(table, table.remove(rows))
+    def alive(self, ids: Array) -> Array:
+        living = np.empty(ids.shape, np.bool_)
+        lib.ecs_which_alive(self.c, int64s(ids), ids.size, ffi.from_buffer("bool[]", living))
+        return living
 
-    def write(self, groups: list[Group], values: Values) -> None:
-        """Overwrite the components that the entities have. No row moves."""
-        for table, rows, places in groups:
-            for kind, records in pick(values, places).items():
-                if kind in table.kinds:
-                    table.write(kind, rows, records)
+    def table_numbers(self, ids: Array) -> Array:
+        """Return the number of each entity's table, refusing any that is not alive."""
+        numbers = np.empty(len(ids), np.int32)
+        self.check(
+            lib.ecs_tables_of(self.c, int64s(ids), len(ids), ffi.from_buffer("int32_t[]", numbers))
+        )
+        return numbers
 
-    def read(self, groups: list[Group], kind: Kind, count: int) -> Array:
-        """Copy a component of `count` entities, in the order of the ids that were grouped."""
-        if len(groups) == 1:
-            return groups[0].table.columns[kind].take(groups[0].rows)
-        records = np.empty(count, kind.dtype)
-        for table, rows, places in groups:
-            records.view(opaque(kind))[places] = table.columns[kind].view(opaque(kind)).take(rows)
+    def has(self, ids: Array, kind: Kind) -> Array:
+        numbers = self.table_numbers(ids)
+        return np.array([kind in table.kinds for table in self.numbered], np.bool_).take(numbers)
+
+    def read(self, ids: Array, kind: Kind) -> Array:
+        """Copy a component of some entities, in the order of the ids."""
+        records = np.empty(len(ids), kind.dtype)
+        out = ffi.from_buffer(records) if records.itemsize else ffi.NULL
+        number = self.kinds.numbers.get(kind, -1)
+        self.check(lib.ecs_read(self.c, int64s(ids), len(ids), number, out), kind)
         return records
 
-    def change(self, groups: list[Group], added: Values, removed: frozenset[Kind]) -> None:
-        """Move entities to the tables with `added` and without `removed`."""
-        self.begin_change()
-        targets = []
-        for group in groups:
-            table, rows, places = group
-            target = self.table(table.kinds.union(added) - removed)
-            if target is table:
-                self.write([group], added)
-                continue
-            first = target.count
-            target.resize(first + len(rows))
-            target.copy_rows(first, table, rows, table.columns.keys() - removed - added.keys())
-            self._settle(target, first, pick(added, places))
-            self._reindex(table, table.remove(rows))
-            targets.append(target)
-        # Sorting moves rows, so it waits until no group's are needed any more.
-        for target in targets:
-            self._sort(target)
+    def addresses(self, ids: Array) -> tuple[Array, Array]:
+        """Return the match row and serial of living ids; or, outside matches, -1 and the id."""
+        matches, serials = np.empty((2, len(ids)), np.int64)
+        self.check(
+            lib.ecs_addresses(self.c, int64s(ids), len(ids), int64s(matches), int64s(serials))
+        )
+        return matches, serials
 
-    def _append(self, table: Table, ids: Array, values: Values) -> None:
-        first = table.count
-        table.resize(first + len(ids))
-        table.ids[first:] = ids
-        self._settle(table, first, values)
-        self._sort(table)
+    def find(self, rows: ArrayLike, serials: ArrayLike) -> Array:
+        match, serial = np.broadcast_arrays(
+            np.asarray(rows, np.int64), np.asarray(serials, np.int64)
+        )
+        ids = np.empty(match.shape, np.int64)
+        lib.ecs_find_all(
+            self.c, int64s(match), int64s(serial), ids.size, ffi.from_buffer(_INT64S, ids)
+        )
+        return ids
 
-    def _settle(self, table: Table, first: int, values: Values) -> None:
-        """Complete the new rows from `first` on, which already hold their ids."""
-        for kind, records in values.items():
-            table.write(kind, slice(first, table.count), records)
-        rows = np.arange(first, table.count, dtype=np.int32)
-        self.entities.place(table.ids[first:], table.number, rows)
+    def index(self) -> tuple[Array, Array, int]:
+        """Return copies of the slots and of the free list, and the generation."""
+        c = self.c
+        slots = np.frombuffer(ffi.buffer(c.slots, c.slot_count * _SLOT.itemsize)[:], _SLOT)
+        return (
+            slots,
+            np.frombuffer(ffi.buffer(c.free_slots, 4 * c.free_count)[:], np.uint32),
+            c.generation,
+        )
 
-    def _sort(self, table: Table) -> None:
-        if table.ordered:
-            self._reindex(table, table.sort())
+    def load_ids(self, ids: Array, free: Array, generation: int) -> None:
+        """Take the ids and free slots of a saved world, in a new one."""
+        slots = ffi.from_buffer("uint32_t[]", np.array(free, np.uint32))
+        self.check(
+            lib.ecs_load_ids(self.c, int64s(ids.copy()), len(ids), slots, len(free), generation)
+        )
 
-    def _reindex(self, table: Table, rows: Array) -> None:
-        if len(rows):
-            self.entities.place(table.ids.take(rows), None, rows)
+    def load_rows(self, values: Values) -> None:
+        """Fill a table from a file. `values` has `Entity`, with ids from `load_ids`."""
+        ids = values[Entity]["id"]
+        encoded = self.encode("spawn", len(ids), None, values)
+        self.check(lib.ecs_load_rows(self.c, encoded[0], int64s(ids)))
+        self.sync()
+
+    def check(self, status: int, kind: Kind | None = None) -> None:
+        if status < 0:
+            self.refuse(status, kind)
+
+    def refuse(self, status: int, kind: Kind | None = None) -> NoReturn:
+        """Raise the error for a status. `kind` is to blame if C has no number for the class."""
+        self.meet_new_tables()
+        entity = self.c.fault_id
+        if status in (lib.ECS_LACKS_KIND, lib.ECS_ID_IN_MATCH):
+            kind = kind or self.kinds.listed[self.c.fault_kind]
+            check_portable([kind] if status == lib.ECS_ID_IN_MATCH else [])
+            table = self.numbered[lib.ecs_table_of(self.c, entity)]
+            raise EntityError(
+                f"entity {entity} has no {kind.__name__} (it has: {table.name or 'nothing'}); "
+                "add it, or filter with world.has()"
+            )
+        if status in _REFUSALS:
+            raise EntityError(_REFUSALS[status].format(entity))
+        raise _host_errors.pop() if status == lib.ECS_HOST_FAILED else MemoryError()
+
+
+_REFUSALS = {
+    lib.ECS_NO_IDS_LEFT: f"this world has run out of ids: it holds {SLOT_MASK:,} entities at once, "
+    f"and reuses slots in {LAST_GENERATION:,} spawns; move to a new world",
+    lib.ECS_NO_SERIALS_LEFT: f"a match has used its {LAST_SERIAL:,} serials; open a new one",
+    lib.ECS_UNKNOWN_ID: "id {} was never given out by this world, or was given out after the "
+    "snapshot that has been restored; use an id that this world's spawn() returned",
+    lib.ECS_DEAD_ID: "entity {} has been despawned; filter with ids[world.alive(ids)]",
+    lib.ECS_REPEATED_ID: "entity {} is named twice; pass np.unique(ids)",
+    lib.ECS_IS_SCENERY: "entity {} is scenery, which never changes; spawn it in a match instead",
+}

@@ -2,16 +2,19 @@
 
 A table of match members is *ordered*: its rows are sorted by (match, serial). A match's rows are
 then adjacent, and in the same order in every world. Other tables fill a hole from their end.
+
+C moves the rows, but numpy owns their memory, so an array that outlives a change is stale and
+never dangling.
 """
 
-from collections.abc import Iterable
+from typing import Any
 
 import numpy as np
 
+from ecs.extension import ffi, lib
 from ecs.schema.component import Kind, fields_of
 from ecs.schema.fields import Array
 from ecs.schema.identity import Entity, Member
-from ecs.storage.entities import as_run, grown
 
 
 def member_keys(match: Array, serial: Array) -> Array:
@@ -25,57 +28,42 @@ def opaque(kind: Kind) -> np.dtype[np.void]:
     return np.dtype((np.void, kind.dtype.itemsize))
 
 
-def _fill(column: Array, record: Array) -> None:
-    """Repeat a record by doubling, as numpy would call `memmove` for each row."""
-    done = min(len(column), 256)
-    column[:done] = record
-    while done < len(column):
-        more = min(done, len(column) - done)
-        column[done : done + more] = column[:more]
-        done += more
-
-
 class Table:
     """Rows `0..count` of every column are in use. A tag is in `kinds` but has no column."""
 
-    def __init__(self, number: int, kinds: frozenset[Kind]) -> None:
-        self.number = number
-        self.kinds = kinds
-        by_name = sorted(kinds, key=lambda kind: kind.__name__)
-        self.name = "+".join(kind.__name__ for kind in by_name if kind is not Entity)
-        self.columns: dict[Kind, Array] = {
-            kind: np.empty(0, kind.dtype) for kind in by_name if fields_of(kind)
-        }
-        self.ordered = Member in kinds
-        self.count = 0
+    def __init__(self, world: Any, number: int, all_kinds: list[Kind]) -> None:
+        self._world = world  # It owns the memory that `_c` points to.
+        self._c = c = world.numbered[number]
+        self.number, self.ordered = number, bool(c.ordered)
+        self.name: str = ffi.string(c.name).decode()
+        self.kinds = frozenset(
+            all_kinds[kind] for kind in range(c.kind_limit) if c.mask[kind // 64] >> kind % 64 & 1
+        )
+        stored = [all_kinds[c.stored[place].kind] for place in range(c.stored_count)]
+        self.columns: dict[Kind, Array] = {kind: np.empty(0, kind.dtype) for kind in stored}
         self._arrays: dict[tuple[Kind, bool, tuple[int, ...]], dict[str, Array]] = {}
-        self._bytes: list[memoryview] = []
-        self._reserve(0)
+        self._arrays_count = 0
 
-    def _reserve(self, count: int) -> None:
-        for kind, column in self.columns.items():
-            self.columns[kind] = grown(column, self.count, count)
-        self.all_ids = self.columns[Entity]["id"]
-        self._opaque = {kind: column.view(opaque(kind)) for kind, column in self.columns.items()}
-        self.column_bytes = {
-            kind: column.view(np.uint8).data for kind, column in self.columns.items()
-        }
+    @property
+    def count(self) -> int:
+        count: int = self._c.count
+        return count
+
+    def grow(self, rows: int) -> None:
+        capacity = max(rows, self._c.capacity * 3 // 2, 8)
+        columns = {kind: np.empty(capacity, kind.dtype) for kind in self.columns}
+        pointers = ffi.new("char *[]", [ffi.from_buffer(each) for each in columns.values()])
+        try:
+            lib.ecs_move_table(self._c, pointers, capacity)
+        finally:  # Ctrl-C must not come between the move and the keeping of what it moved to.
+            self.columns, self._arrays = columns, {}
 
     def records(self, kind: Kind) -> Array:
-        return self.columns[kind][: self.count]
+        return self.columns[kind][: self._c.count]
 
     @property
     def ids(self) -> Array:
-        return self.all_ids[: self.count]
-
-    def bytes_in_use(self) -> list[memoryview]:
-        """Return the rows of each column as writable bytes."""
-        if not self._bytes:
-            self._bytes = [
-                column_bytes[: self.count * kind.dtype.itemsize]
-                for kind, column_bytes in self.column_bytes.items()
-            ]
-        return self._bytes
+        return self.records(Entity)["id"]
 
     def keys(self) -> Array:
         members = self.records(Member)
@@ -83,6 +71,8 @@ class Table:
 
     def arrays(self, kind: Kind, writable: bool, shape: tuple[int, ...]) -> dict[str, Array]:
         """Return a view of each field, with the rows folded into `shape`."""
+        if self._arrays_count != self._c.count:
+            self._arrays, self._arrays_count = {}, self._c.count
         key = (kind, writable, shape)
         arrays = self._arrays.get(key)
         if arrays is None:
@@ -93,68 +83,5 @@ class Table:
                 arrays.update((name, records[name]) for name in fields_of(kind))
         return arrays
 
-    def resize(self, count: int) -> None:
-        """Change the number of rows in use. New rows hold anything until they are written."""
-        if count != self.count:
-            if count > len(self.all_ids):
-                self._reserve(count)
-            self.count = count
-            self._arrays, self._bytes = {}, []
-
-    def write(self, kind: Kind, rows: Array | slice, records: Array) -> None:
-        if not fields_of(kind):
-            return
-        column, given = self._opaque[kind], records.view(opaque(kind))
-        if len(given) == 1 and isinstance(rows, slice):
-            _fill(column[rows], given)
-        else:
-            column[rows] = given
-
-    def copy_rows(self, first: int, source: "Table", rows: Array, kinds: Iterable[Kind]) -> None:
-        """Copy some columns of another table's rows to the rows from `first` on."""
-        run = as_run(rows)
-        for kind in kinds:
-            theirs, ours = source._opaque[kind], self._opaque[kind][first : first + len(rows)]
-            if isinstance(run, slice):
-                ours[:] = theirs[run]
-            else:
-                theirs.take(rows, out=ours, mode="clip")  # In the default mode, `out` is buffered.
-
-    def copy_row(self, row: int, source: "Table", source_row: int) -> None:
-        """Copy a row's components that both tables have."""
-        for kind, ours in self.column_bytes.items():
-            if theirs := source.column_bytes.get(kind):
-                size = kind.dtype.itemsize
-                start, source_start = row * size, source_row * size
-                ours[start : start + size] = theirs[source_start : source_start + size]
-
-    def remove(self, rows: Array) -> Array:
-        """Take out distinct rows, and return the rows that now hold another entity."""
-        count = self.count - len(rows)
-        if not count:
-            holes = sources = rows[:0]
-        elif len(rows) == 1:
-            row = rows.item()
-            holes = np.arange(row, count if self.ordered else min(row + 1, count))
-            sources = np.arange(self.count - len(holes), self.count)
-        else:
-            first = int(rows.min()) if self.ordered else count
-            kept = np.ones(self.count - first, np.bool_)
-            kept[rows.compress(rows >= first) - first] = False
-            holes = np.arange(first, count) if self.ordered else rows.compress(rows < count)
-            sources = kept.nonzero()[0] + first
-        self._shift(sources, holes)
-        self.resize(count)
-        return holes
-
-    def sort(self) -> Array:
-        """Put an ordered table back in order, and return the rows that now hold another entity."""
-        order = self.keys().argsort(kind="stable")
-        moved: Array = (order != np.arange(self.count)).nonzero()[0]
-        self._shift(order[moved], moved)
-        return moved
-
-    def _shift(self, sources: Array, targets: Array) -> None:
-        if len(sources):
-            for column in self._opaque.values():
-                column[targets] = column.take(sources)
+    def write(self, kind: Kind, rows: Array, records: Array) -> None:
+        self.columns[kind].view(opaque(kind))[rows] = records.view(opaque(kind))

@@ -5,8 +5,8 @@ import numpy as np
 from ecs.errors import EcsError
 from ecs.schema.event import CLOSED
 from ecs.schema.identity import Match, Member
-from ecs.storage.entities import SLOT_MASK
-from ecs.storage.events import Batches
+from ecs.storage.events import Events
+from ecs.storage.ids import SLOT_MASK
 from ecs.storage.storage import Storage
 
 
@@ -16,32 +16,32 @@ def _require(holds: object, invariant: str) -> None:
 
 
 def validate_index(storage: Storage) -> None:
-    entities = storage.entities
+    index, free, _ = storage.index()
     for table in storage.tables:
         slots = table.ids & SLOT_MASK
-        _require(entities.alive(table.ids).all(), f"every row of {table.name} is alive")
+        _require(storage.alive(table.ids).all(), f"every row of {table.name} is alive")
         _require(
-            (entities.table[slots] == table.number).all()
-            and (entities.row[slots] == np.arange(table.count)).all(),
+            (index["table"][slots] == table.number).all()
+            and (index["row"][slots] == np.arange(table.count)).all(),
             f"the index points at each row of {table.name}",
         )
         _require(
             all(len(column) >= table.count for column in table.columns.values()),
             f"every column of {table.name} has all its rows",
         )
-    ids = entities.ids[: entities.used]
+    ids = index["id"]
     _require(
         (ids > 0).sum() == sum(table.count for table in storage.tables),
         "every living id has a row",
     )
     reusable = np.flatnonzero(ids < -1)
     _require(
-        np.array_equal(np.sort(entities.free[: entities.free_count]), reusable),
+        np.array_equal(np.sort(free), reusable),
         "every dead slot is on the free list once",
     )
 
 
-def validate_matches(storage: Storage, events: Batches) -> None:
+def validate_matches(storage: Storage, events: Events) -> None:
     count = storage.match_count()
     next_serial = np.zeros(count, np.int64)
     for table in storage.filled(Member):
@@ -60,9 +60,8 @@ def validate_matches(storage: Storage, events: Batches) -> None:
         )
         keys.append(table.keys())
     _require(np.diff(np.sort(np.concatenate(keys))).all(), "no serial is used twice in a match")
-    for kind, batches in events.items():
-        for _, records in batches:
-            _require(
-                ((records["match"] >= CLOSED) & (records["match"] < count)).all(),
-                f"{kind.__name__} events name open matches",
-            )
+    for kind, _, records in events.sent():
+        _require(
+            ((records["match"] >= CLOSED) & (records["match"] < count)).all(),
+            f"{kind.__name__} events name open matches",
+        )

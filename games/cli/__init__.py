@@ -29,6 +29,7 @@ COMMANDS = {
     "bot": ("serving", "Join a server with bots that play as real clients."),
     "synctest": ("analysis", "Check that a game survives rollback."),
     "profile": ("analysis", "Time each system of a game."),
+    "rules": ("analysis", "Print the C that a game's rules become."),
 }
 
 app = App(

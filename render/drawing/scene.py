@@ -78,7 +78,7 @@ class Scene:
             *(np.shape(each)[:-1] for each in (size, position, color, rotation)),
             *(np.shape(each) for each in (shape.kind, roughness, unlit)),
         )
-        is_box = np.broadcast_to(shape.kind == BOX, shape_of_rows)
+        is_box: Array = np.broadcast_to(shape.kind == BOX, shape_of_rows)
         radius = np.where(is_box, np.minimum(size.min(axis=-1) * BEVEL, self.bevel), size[..., 0])
         segment = size * (0, 1, 0) * (shape.kind == CAPSULE)[..., None]
         rows = np.empty((*shape_of_rows, sum(INSTANCE.values())), np.float32)

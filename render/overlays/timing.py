@@ -52,9 +52,9 @@ class TimingGraph:
         canvas.box(x[rollbacks > 0], floor + 8, step, 8, theme.BAD)
 
         means = spent.sum(axis=0) / ticks.sum()
-        title = f"{means.sum():.0f} µs a tick, {rollbacks.sum()} rollbacks"
+        title = f"{means.sum():.1f} µs a tick, {rollbacks.sum()} rollbacks"
         canvas.text(title, LEFT, TOP + 8, 14, theme.WHITE, align="left")
-        top = f"top: {ceiling / 1000:.1f} ms"
+        top = f"top: {ceiling:,.0f} µs"
         canvas.text(top, LEFT + WIDTH, TOP + 8, 12, theme.MUTED, align="right", bold=False)
         for place, system in enumerate(np.argsort(-means)[:NAMED]):
             left, y = LEFT + WIDTH + 26, TOP + 12 + place * 25
@@ -62,4 +62,4 @@ class TimingGraph:
             canvas.text(
                 names[system], left + 12, y, 14, theme.WHITE, align="left", bold=False, fit=150
             )
-            canvas.text(f"{means[system]:.0f} µs", left + 232, y, 14, theme.WHITE, align="right")
+            canvas.text(f"{means[system]:.2f} µs", left + 232, y, 14, theme.WHITE, align="right")

@@ -152,7 +152,8 @@ def free_ball(world: World) -> None:
     if len(hits) and (hits.channel_a == int(Channel.HOOP)).any():
         hits = hits.between(Channel.HOOP, Channel.BALL)
         _, at = world.per_match(Ball, Position)
-        match, first = np.unique(hits.match, return_index=True)
+        rows: Array = hits.match
+        match, first = np.unique(rows, return_index=True)
         at.xyz[match] += hits.normal[first] * (hits.depth[first, None] + SKIN)
 
 

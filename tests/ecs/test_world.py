@@ -122,7 +122,7 @@ def test_despawned_ids_stay_dead_while_their_slots_are_reused():
         given += ids.tolist()
         world.despawn(ids)
     assert given == sorted(set(given))
-    assert state_of(world).storage.entities.used == 5
+    assert state_of(world).c.slot_count == 5
 
 
 @pytest.mark.parametrize("entity", [0, -1, -2, 7, 2**40, 2**63 - 1])

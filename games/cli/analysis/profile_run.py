@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Struct
 
 from ecs import BOT, Array, Game, Input, Profiler, Survey, Timings
+from ecs.internal import plan_of
 
 VERSION = 1
 WARM_UP = 10
@@ -22,6 +23,7 @@ class Timing(Struct, omit_defaults=True):
     p99_us: float
     share: float
     """Its share of the tick, from 0 to 1."""
+    compiled: bool = False
     rows: float | None = None
     reads: list[str] | None = None
     writes: list[str] | None = None
@@ -146,7 +148,8 @@ def measure(
 
     def timing(name: str, times: Array) -> Timing:
         mean = float(times.mean())
-        return Timing(name, mean, float(np.percentile(times, 99)), mean / float(step.mean()))
+        p99 = float(np.percentile(times, 99))
+        return Timing(name, mean, p99, mean / float(step.mean()))
 
     rest = {
         "inputs": step - scheduled,
@@ -165,8 +168,10 @@ def measure(
         outside=[timing(*each) for each in ({"bots": sections["bots"]} | engine).items()],
         tables=[TableSize(t.name, t.rows, t.bytes_used, t.bytes_held) for t in world.tables()],
     )
+    for each in report.systems:
+        each.compiled = each.name in frame.compiled
     if survey:
-        rows, reads, writes = survey.rows(), survey.reads(), game.schedule.systems
+        rows, reads, writes = survey.rows(), survey.reads(), plan_of(game.schedule).facts
         for each, system in zip(report.systems, writes, strict=True):
             each.rows, each.writes = rows[each.name], _names(system.writes)
             each.reads = _names(reads[each.name] - system.writes)

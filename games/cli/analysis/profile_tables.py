@@ -44,13 +44,15 @@ def _change(timing: Timing) -> str:
 def _times(report: Report) -> Table:
     """List the systems, slowest first; the rest of the tick; the whole; and what lies outside."""
     columns: dict[str, Callable[[Timing], str]] = {
-        "mean": lambda t: f"{t.mean_us:,.1f}",
-        "p99": lambda t: f"{t.p99_us:,.1f}",
+        "mean": lambda t: f"{t.mean_us:,.2f}",
+        "p99": lambda t: f"{t.p99_us:,.2f}",
         "share": lambda t: f"{t.share:.1%}",
         "rows": lambda t: "" if t.rows is None else f"{t.rows:,.0f}",
     }
+    if any(timing.compiled for timing in report.systems):
+        columns["in C"] = lambda t: "yes" if t.compiled else ""
     if report.compared:
-        columns["before"] = lambda t: "" if t.before_us is None else f"{t.before_us:,.1f}"
+        columns["before"] = lambda t: "" if t.before_us is None else f"{t.before_us:,.2f}"
         columns["change"] = _change
     if report.sweep:
         columns["fixed"] = lambda t: f"{t.fixed_us:z,.1f}"

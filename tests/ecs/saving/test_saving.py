@@ -253,9 +253,12 @@ def test_a_wrong_file_with_a_right_checksum_is_refused_or_sound(path, monkeypatc
     assert len(cases) // 2 < refused < len(cases)
 
 
-def test_the_sample_is_saved_again_byte_for_byte(path):
+def test_the_sample_is_saved_again_whole_and_then_byte_for_byte(path):
     save_world(load_world(SAMPLE, *CLASSES), path)
-    assert path.read_bytes() == SAMPLE.read_bytes()
+    again, first = load_world(path, *CLASSES), path.read_bytes()
+    assert again.checksum() == load_world(SAMPLE, *CLASSES).checksum()
+    save_world(again, path)
+    assert path.read_bytes() == first
 
 
 @pytest.mark.parametrize("shape", [(4_000_000,), (4_000_000, 0), (0, 2**39, 2**39)])

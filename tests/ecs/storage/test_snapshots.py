@@ -99,7 +99,7 @@ def test_ticks_and_rollbacks_leave_nothing_behind():
 
 
 def _next_generation(world, ids):
-    state_of(world).storage.entities.generation += 1
+    state_of(world).c.generation += 1
 
 
 def test_the_checksum_tells_apart_everything_that_decides_the_future():

@@ -1,0 +1,31 @@
+"""Tells cffi how to build `ecs.extension._native`. setup.py runs it from the project root."""
+
+import re
+from pathlib import Path
+
+from cffi import FFI
+
+FOLDERS = [Path("ecs/storage/c"), Path("ecs/rules/c")]
+HEADERS = ["storage/c/world.h", "storage/c/host.h", "rules/c/run.h", "rules/c/runtime.h"]
+CALLBACKS = """
+extern "Python" bool ecs_grow_table(void *host, ecs_table *table, int64_t rows);
+extern "Python" int rule_check_signals(void);
+"""
+_NOT_DECLARATIONS = re.compile(r"^#.*?$|^static inline .*?^}$", re.MULTILINE | re.DOTALL)
+
+
+def _files(pattern: str) -> list[str]:
+    return sorted(path.as_posix() for folder in FOLDERS for path in folder.glob(pattern))
+
+
+builder = FFI()
+for _header in HEADERS:
+    builder.cdef(_NOT_DECLARATIONS.sub("", Path("ecs", _header).read_text(encoding="utf-8")))
+builder.cdef(CALLBACKS)
+builder.set_source(
+    "ecs.extension._native",
+    '#include "host.h"\n#include "runtime.h"',
+    sources=_files("*.c"),
+    depends=_files("*.h"),
+    include_dirs=[folder.as_posix() for folder in FOLDERS],
+)

@@ -1,0 +1,105 @@
+"""Bots that are written as rules are, for one seat of one match."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import Any, Self
+from weakref import ref
+
+import numpy as np
+
+from ecs.extension import ffi
+from ecs.errors import EcsError
+from ecs.rules.entry import Entry
+from ecs.rules.fused import FusedCall, Stage, program_of
+from ecs.rules.runtime import runtime_of
+from ecs.rules.types import Copy
+from ecs.schema.component import from_records, to_records
+from ecs.schema.fields import Array
+from ecs.schema.identity import Member
+from ecs.schema.inputs import Input
+from ecs.state import WorldState, state_of
+from ecs.world import World
+
+_MOST_SETTINGS = 16
+
+
+class Brain:
+    """A bot's function with one choice of settings, checked once for all who play it."""
+
+    def __init__(self, entry: Entry) -> None:
+        self.entry, self.program = entry, program_of([entry])
+        checked = self.program.checked[entry]
+        result = checked.function.result
+        assert isinstance(result, Copy)
+        assert issubclass(result.kind, Input)
+        self.input, self.memory = result.kind, next(iter(checked.kinds), None)
+
+    @cached_property
+    def call(self) -> FusedCall:
+        return FusedCall(self.program, [Stage(self.entry)])
+
+
+class RuleBots:
+    """What `@bot` makes: `Bots`, with a memory for each seat of each match that it has played."""
+
+    def __init__(self, entry: Entry, brains: dict[object, Brain]) -> None:
+        self._entry, self._brains = entry, brains
+        self._state: Callable[[], WorldState | None] = lambda: None
+        self._version = 0
+        self._ids: Array = np.empty(0, np.int64)
+        self._memory: Array = np.empty((0, 0), np.uint8)
+
+    def using(self, *args: object, **kwargs: object) -> Self:
+        """Return bots with these settings, and with memories of their own that start blank."""
+        return type(self)(self._entry.using(args, kwargs), self._brains)
+
+    @cached_property
+    def brain(self) -> Brain:
+        entry, brains = self._entry, self._brains
+        settings = (*enumerate(entry.args), *entry.kwargs.items())
+        # A brain keeps its settings alive, so no other object can come to have their ids.
+        key = tuple(
+            (n, repr(v) if isinstance(v, int | float | str) else id(v)) for n, v in settings
+        )
+        if key not in brains and len(brains) >= _MOST_SETTINGS:
+            brains.clear()
+        return brains.get(key) or brains.setdefault(key, Brain(entry))
+
+    def __call__(self, world: World) -> Input:
+        state, brain = state_of(world), self.brain
+        if self._state() is not state or self._version != state.c.version:
+            self._follow(world, state)
+        moves, run = np.zeros(self._shape, brain.input.dtype), self._run
+        run.seats, run.memory, run.inputs = self._shape[1], self._bytes, ffi.from_buffer(moves)
+        brain.call(world)
+        return from_records(brain.input, moves)
+
+    def _follow(self, world: World, state: WorldState) -> None:
+        """Keep each memory with its match, as matches open and close."""
+        ids, kind = world.matches.ids, self.brain.memory
+        count = sum(table.count for table in state.storage.filled(Member, self.brain.input))
+        if len(ids) and not count:
+            raise EcsError(f"this bot gives {self.brain.input.__name__}, which no seat here has")
+        self._shape = (len(ids), count // max(len(ids), 1))
+        same_world = self._state() is state and self._memory.shape[1] == self._shape[1]
+        if kind and kind.dtype.itemsize and not (same_world and np.array_equal(ids, self._ids)):
+            memory = np.empty(self._shape, kind.dtype)
+            memory[...] = to_records(kind())
+            if same_world:
+                _, new, old = np.intersect1d(ids, self._ids, return_indices=True)
+                memory[new] = self._memory[old]
+            self._memory = memory
+        self._bytes, self._run = ffi.from_buffer(self._memory), runtime_of(state).run
+        self._state, self._version, self._ids = ref(state), state.c.version, ids
+
+
+def bot(function: Callable[..., Input], /) -> RuleBots:
+    """Make bots of a function that decides for one seat, and is compiled as a rule is.
+
+    @bot
+    def chase(match: OneMatch, seat: int, plan: Plan, pace: int) -> Controls: ...
+
+    Game(..., bots=lambda level: chase.using(pace=PACE[level]))
+    """
+    given: Any = function
+    return RuleBots(Entry(given, "bot"), {})

@@ -1,0 +1,223 @@
+/* Python's arithmetic on int64_t and double, and numpy's on vectors of float32.
+ *
+ * An operation that can fail returns RULE_OK or a fault, and gives its result through `out`. */
+#ifndef RULE_ARITHMETIC_H
+#define RULE_ARITHMETIC_H
+#include <math.h>
+
+#include "run.h"
+
+#define RULE_TWO_TO_63 9223372036854775808.0
+
+static inline uint64_t rule_magnitude(int64_t a) { return a < 0 ? 0 - (uint64_t)a : (uint64_t)a; }
+
+static inline int rule_add(int64_t a, int64_t b, int64_t *out) {
+    *out = (int64_t)((uint64_t)a + (uint64_t)b);
+    return ((a ^ *out) & (b ^ *out)) < 0 ? RULE_OVERFLOW : RULE_OK;
+}
+
+static inline int rule_subtract(int64_t a, int64_t b, int64_t *out) {
+    *out = (int64_t)((uint64_t)a - (uint64_t)b);
+    return ((a ^ b) & (a ^ *out)) < 0 ? RULE_OVERFLOW : RULE_OK;
+}
+
+static inline int rule_multiply(int64_t a, int64_t b, int64_t *out) {
+    *out = (int64_t)((uint64_t)a * (uint64_t)b);
+    uint64_t x = rule_magnitude(a), y = rule_magnitude(b);
+    if ((x | y) >> 31 == 0 || y == 0) return RULE_OK;
+    uint64_t largest = (uint64_t)INT64_MAX + ((a < 0) != (b < 0));
+    return x > largest / y ? RULE_OVERFLOW : RULE_OK;
+}
+
+static inline int rule_negate(int64_t a, int64_t *out) { return rule_subtract(0, a, out); }
+
+static inline int rule_abs(int64_t a, int64_t *out) {
+    *out = (int64_t)rule_magnitude(a);
+    return *out < 0 ? RULE_OVERFLOW : RULE_OK;
+}
+
+static inline int rule_floor_divide(int64_t a, int64_t b, int64_t *out) {
+    if (b == 0) return RULE_ZERO_DIVISOR;
+    if (b == -1) return rule_negate(a, out);
+    *out = a / b - (a % b != 0 && (a < 0) != (b < 0));
+    return RULE_OK;
+}
+
+static inline int rule_modulo(int64_t a, int64_t b, int64_t *out) {
+    if (b == 0) return RULE_ZERO_DIVISOR;
+    int64_t rest = b == -1 ? 0 : a % b;
+    *out = rest != 0 && (rest < 0) != (b < 0) ? rest + b : rest;
+    return RULE_OK;
+}
+
+/* Python rounds the exact quotient once. Integers past 2^53 would be rounded on their way into
+ * doubles, so those are divided bit by bit, and a remainder sets the lowest bit to break ties. */
+static inline int rule_divide(int64_t a, int64_t b, double *out) {
+    if (b == 0) return RULE_ZERO_DIVISOR;
+    uint64_t x = rule_magnitude(a), y = rule_magnitude(b);
+    if ((x | y) >> 53 == 0 || x == 0) {
+        *out = (double)a / (double)b;
+        return RULE_OK;
+    }
+    uint64_t quotient = x / y, rest = x % y;
+    double scale = (a < 0) != (b < 0) ? -1.0 : 1.0;
+    for (; quotient >> 56 == 0; scale /= 2) {
+        rest *= 2;
+        quotient = 2 * quotient + (rest >= y);
+        if (rest >= y) rest -= y;
+    }
+    *out = (double)(quotient | (rest != 0)) * scale;
+    return RULE_OK;
+}
+
+static inline int rule_shift_right(int64_t a, int64_t by, int64_t *out) {
+    if (by < 0) return RULE_NEGATIVE_SHIFT;
+    if (by > 63) by = 63;
+    *out = a < 0 ? ~(~a >> by) : a >> by;
+    return RULE_OK;
+}
+
+static inline int rule_shift_left(int64_t a, int64_t by, int64_t *out) {
+    if (by < 0) return RULE_NEGATIVE_SHIFT;
+    *out = by > 63 ? 0 : (int64_t)((uint64_t)a << by);
+    int64_t back;
+    rule_shift_right(*out, by, &back);
+    return back == a ? RULE_OK : RULE_OVERFLOW;
+}
+
+static inline int64_t rule_min(int64_t a, int64_t b) { return b < a ? b : a; }
+static inline int64_t rule_max(int64_t a, int64_t b) { return b > a ? b : a; }
+
+static inline int rule_isqrt(int64_t a, int64_t *out) {
+    if (a < 0) return RULE_NEGATIVE_ROOT;
+    uint64_t root = (uint64_t)sqrt((double)a);
+    while (root * root > (uint64_t)a) root--;
+    while ((root + 1) * (root + 1) <= (uint64_t)a) root++;
+    *out = (int64_t)root;
+    return RULE_OK;
+}
+
+static inline int rule_gcd(int64_t a, int64_t b, int64_t *out) {
+    uint64_t x = rule_magnitude(a), y = rule_magnitude(b);
+    while (y != 0) {
+        uint64_t rest = x % y;
+        x = y;
+        y = rest;
+    }
+    *out = (int64_t)x;
+    return *out < 0 ? RULE_OVERFLOW : RULE_OK;
+}
+
+static inline int rule_range_length(int64_t start, int64_t stop, int64_t step, int64_t *out) {
+    if (step == 0) return RULE_ZERO_STEP;
+    uint64_t span = step > 0 ? (uint64_t)stop - (uint64_t)start : (uint64_t)start - (uint64_t)stop;
+    bool empty = step > 0 ? stop <= start : stop >= start;
+    uint64_t length = empty ? 0 : (span - 1) / rule_magnitude(step) + 1;
+    *out = (int64_t)length;
+    return *out < 0 ? RULE_OVERFLOW : RULE_OK;
+}
+
+static inline int64_t rule_range_item(int64_t start, int64_t step, int64_t index) {
+    return (int64_t)((uint64_t)start + (uint64_t)step * (uint64_t)index);
+}
+
+static inline int rule_real_divide(double a, double b, double *out) {
+    if (b == 0) return RULE_ZERO_DIVISOR;
+    *out = a / b;
+    return RULE_OK;
+}
+
+/* The remainder takes the sign of the divisor, even when it is zero. */
+static inline int rule_real_modulo(double a, double b, double *out) {
+    if (b == 0) return RULE_ZERO_DIVISOR;
+    double rest = fmod(a, b);
+    *out = rest == 0 ? copysign(0, b) : (rest < 0) != (b < 0) ? rest + b : rest;
+    return RULE_OK;
+}
+
+/* Without its remainder, `a` is a multiple of `b`, so their quotient is within rounding of the
+ * whole number that is wanted. */
+static inline int rule_real_floor_divide(double a, double b, double *out) {
+    if (b == 0) return RULE_ZERO_DIVISOR;
+    double rest = fmod(a, b), quotient = (a - rest) / b;
+    if (rest != 0 && (rest < 0) != (b < 0)) quotient -= 1;
+    double whole = floor(quotient);
+    *out = quotient == 0 ? copysign(0, a / b) : quotient - whole > 0.5 ? whole + 1 : whole;
+    return RULE_OK;
+}
+
+static inline double rule_real_abs(double a) { return fabs(a); }
+static inline double rule_real_min(double a, double b) { return b < a ? b : a; }
+static inline double rule_real_max(double a, double b) { return b > a ? b : a; }
+static inline bool rule_isnan(double a) { return isnan(a); }
+static inline bool rule_isinf(double a) { return isinf(a); }
+static inline bool rule_isfinite(double a) { return isfinite(a); }
+
+/* The sign of a NaN differs between processors, so it counts as positive. */
+static inline double rule_copysign(double a, double b) { return copysign(a, isnan(b) ? 1 : b); }
+
+static inline int rule_sqrt(double a, double *out) {
+    if (a < 0) return RULE_NEGATIVE_ROOT;
+    *out = sqrt(a);
+    return RULE_OK;
+}
+
+static inline int rule_fmod(double a, double b, double *out) {
+    *out = fmod(a, b);
+    return isnan(*out) && !isnan(a) && !isnan(b) ? RULE_DOMAIN : RULE_OK;
+}
+
+static inline int rule_remainder(double a, double b, double *out) {
+    *out = remainder(a, b);
+    if (*out == 0) *out = copysign(0, a);
+    return isnan(*out) && !isnan(a) && !isnan(b) ? RULE_DOMAIN : RULE_OK;
+}
+
+static inline int rule_trunc(double a, int64_t *out) {
+    if (!(a >= -RULE_TWO_TO_63 && a < RULE_TWO_TO_63))
+        return isnan(a) ? RULE_NOT_A_NUMBER : RULE_OVERFLOW;
+    *out = (int64_t)a;
+    return RULE_OK;
+}
+
+static inline int rule_floor(double a, int64_t *out) { return rule_trunc(floor(a), out); }
+static inline int rule_ceil(double a, int64_t *out) { return rule_trunc(ceil(a), out); }
+static inline int rule_round(double a, int64_t *out) { return rule_trunc(rint(a), out); }
+
+/* Python compares an integer with a float exactly. This has the sign of a - b, or is NaN. */
+static inline double rule_compare(int64_t a, double b) {
+    double rounded = (double)a;
+    if (rounded != b) return rounded - b;
+    if (b >= RULE_TWO_TO_63) return -1;
+    return (a > (int64_t)b) - (a < (int64_t)b);
+}
+
+static inline double rule_compare_real(double a, int64_t b) { return -rule_compare(b, a); }
+
+#define RULE_EACH(n, element) \
+    vec##n c; \
+    for (int i = 0; i < n; i++) c.e[i] = (element); \
+    return c;
+
+/* Declares vecN and its operations. */
+#define RULE_VECTOR(n) \
+    typedef struct { float e[n]; } vec##n; \
+    static inline vec##n rule_vec##n##_of(double a) { RULE_EACH(n, (float)a) } \
+    static inline vec##n rule_vec##n##_negate(vec##n a) { RULE_EACH(n, -a.e[i]) } \
+    static inline vec##n rule_vec##n##_abs(vec##n a) { RULE_EACH(n, fabsf(a.e[i])) } \
+    static inline vec##n rule_vec##n##_add(vec##n a, vec##n b) { RULE_EACH(n, a.e[i] + b.e[i]) } \
+    static inline vec##n rule_vec##n##_subtract(vec##n a, vec##n b) { \
+        RULE_EACH(n, a.e[i] - b.e[i]) \
+    } \
+    static inline vec##n rule_vec##n##_multiply(vec##n a, vec##n b) { \
+        RULE_EACH(n, a.e[i] * b.e[i]) \
+    } \
+    static inline int rule_vec##n##_divide(vec##n a, vec##n b, vec##n *out) { \
+        for (int i = 0; i < n; i++) { \
+            if (b.e[i] == 0) return RULE_ZERO_DIVISOR; \
+            out->e[i] = a.e[i] / b.e[i]; \
+        } \
+        return RULE_OK; \
+    }
+
+#endif

@@ -1,0 +1,14 @@
+/* What the runtime's files share. */
+#ifndef RULE_INDEX_H
+#define RULE_INDEX_H
+#include "rule.h"
+#include "runtime.h"
+#include "world.h"
+
+int rule_index_parts(rule_run *run, rule_query *query);
+int rule_index_rows(rule_run *run, rule_query *query);
+int rule_index_inbox(rule_run *run, rule_inbox *inbox);
+/* Return a block of at least `size` bytes in place of `block`, whose contents are lost; or NULL. */
+void *rule_reserve(void *block, int64_t *capacity, int64_t size);
+
+#endif

@@ -1,0 +1,57 @@
+/* A tick's inputs: their check, their way to the seats' entities, and their stamps. */
+#include <string.h>
+
+#include "index.h"
+
+#define READ_AS(type) \
+    do { \
+        type value; \
+        memcpy(&value, bytes, sizeof value); \
+        return (double)value; \
+    } while (0)
+
+static double number_at(const char *bytes, const rule_control *control) {
+    bool is_signed = control->type == 'i', real = control->type == 'f';
+    switch (control->size) {
+    case 1: if (is_signed) READ_AS(int8_t); READ_AS(uint8_t);
+    case 2: if (is_signed) READ_AS(int16_t); READ_AS(uint16_t);
+    case 4: if (real) READ_AS(float); if (is_signed) READ_AS(int32_t); READ_AS(uint32_t);
+    default: if (real) READ_AS(double); if (is_signed) READ_AS(int64_t); READ_AS(uint64_t);
+    }
+}
+
+int rule_take_inputs(rule_run *run, const rule_seats *seats, const char *inputs) {
+    const ecs_world *world = run->world;
+    const rule_query *query = seats->query;
+    int64_t count = (int64_t)world->match_count * seats->seats;
+    int64_t size = world->kinds[query->kinds[0]].size;
+    int fault = rule_index_parts(run, seats->query);
+    if (fault != RULE_OK) return fault;
+    if (query->part_count != 1 || query->parts->count != count || !query->parts->members)
+        return RULE_INPUTS;
+    bool sound = true;
+    for (int64_t match = 0; match < world->match_count; match++) {
+        const int32_t *members = query->parts->members + 2 * match * seats->seats;
+        sound &= (members[0] == match) & (members[2 * (seats->seats - 1)] == match);
+    }
+    for (int32_t c = 0; c < seats->control_count; c++) {
+        const rule_control control = seats->controls[c];
+        for (int64_t i = 0; i < count; i++) {
+            double value = number_at(inputs + i * size + control.offset, &control);
+            sound &= (value >= control.low) & (value <= control.high);
+        }
+    }
+    if (!sound) return RULE_INPUTS;
+    memmove(query->parts->columns[0], inputs, (size_t)(count * size));
+    return RULE_OK;
+}
+
+int rule_stamps(rule_run *run, int64_t purpose, uint32_t *stamps) {
+    const ecs_world *world = run->world;
+    int fault = rule_index_rows(run, run->matches);
+    for (run->match = 0; fault == RULE_OK && run->match < world->match_count; run->match++) {
+        uint64_t word = rule_random(rule_whole_seed(run), purpose, 0, 0, rule_tick(run));
+        stamps[run->match] = (uint32_t)(word >> 32) | 1;
+    }
+    return fault;
+}

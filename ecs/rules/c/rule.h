@@ -1,0 +1,208 @@
+/* All that the C of a rule includes: its checks, and what OneMatch does. */
+#ifndef RULE_H
+#define RULE_H
+#include <stddef.h>
+
+#include "arithmetic.h"
+
+/* Leave the function on a fault. The innermost statement and entity that report it are kept. */
+#define CHECK(site, subject, ...) \
+    do { \
+        int rule_fault = (__VA_ARGS__); \
+        if (rule_fault != RULE_OK) return rule_fail(run, rule_fault, site, subject); \
+    } while (0)
+
+#ifdef _WIN32
+#define RULE_EXPORT __declspec(dllexport)
+#else
+#define RULE_EXPORT
+#endif
+
+#define LINK(index) (run->links + (index))
+
+enum { RULE_SPAWN = 0, RULE_DESPAWN = 2, RULE_ADD_TO = 3, RULE_REMOVE_FROM = 4 };
+
+static inline int rule_fail(rule_run *run, int fault, int32_t site, const void *subject) {
+    if (run->site < 0) run->site = site;
+    if (!run->subject) run->subject = subject;
+    return fault;
+}
+
+static inline int rule_explain(rule_run *run, int fault, int64_t first, int64_t second) {
+    run->detail[0].integer = first;
+    run->detail[1].integer = second;
+    return fault;
+}
+
+/* Each turn of a loop burns fuel, and an empty tank lets Python see Ctrl-C. */
+static inline int rule_turn(rule_run *run) { return --run->fuel < 0 ? run->poll(run) : RULE_OK; }
+
+static inline int rule_require(bool holds, int fault) { return holds ? RULE_OK : fault; }
+
+static inline int rule_provided(bool holds, int fault, int64_t value, int64_t *out) {
+    *out = value;
+    return rule_require(holds, fault);
+}
+
+static inline int rule_index(rule_run *run, int64_t index, int64_t length, int64_t *out) {
+    if (index < -length || index >= length) return rule_explain(run, RULE_INDEX, index, length);
+    *out = index < 0 ? index + length : index;
+    return RULE_OK;
+}
+
+/* `limits` is the number under which the program keeps the field's name and range. */
+static inline int rule_fit(rule_run *run, int64_t value, int64_t low, int64_t high, int limits) {
+    return value >= low && value <= high ? RULE_OK : rule_explain(run, RULE_FIELD, value, limits);
+}
+
+static inline int rule_real_fit(rule_run *run, double value, double low, double high, int limits) {
+    if (value >= low && value <= high) return RULE_OK;
+    run->detail[0].real = value;
+    run->detail[1].integer = limits;
+    return RULE_FIELD_REAL;
+}
+
+static inline int rule_writable(const rule_run *run, const void *row) {
+    return run->is_scenery(run, row) ? RULE_SCENERY : RULE_OK;
+}
+
+static inline const void *rule_own(const rule_run *run, int column) {
+    const rule_query *matches = run->matches;
+    return matches->rows[2 * ((int64_t)matches->first[0] + run->match) + column];
+}
+
+/* A Match record starts with its seed and its tick. */
+static inline uint64_t rule_whole_seed(const rule_run *run) {
+    return ((const uint64_t *)rule_own(run, 0))[0];
+}
+static inline int64_t rule_seed(const rule_run *run) {
+    return (int64_t)(rule_whole_seed(run) & (uint64_t)INT64_MAX);
+}
+static inline int64_t rule_tick(const rule_run *run) {
+    return ((const int64_t *)rule_own(run, 0))[1];
+}
+
+/* The same hash as ecs.roll's. */
+static inline uint64_t rule_mix(uint64_t word) {
+    word = (word ^ (word >> 30)) * UINT64_C(0xBF58476D1CE4E5B9);
+    word = (word ^ (word >> 27)) * UINT64_C(0x94D049BB133111EB);
+    return word ^ (word >> 31);
+}
+
+static inline uint64_t rule_random(uint64_t seed, int64_t purpose, int64_t seat, int64_t stamp,
+                                   int64_t tick) {
+    const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
+    uint64_t word = rule_mix(seed * golden + (uint64_t)purpose);
+    word = rule_mix(word + (uint64_t)tick * golden);
+    return rule_mix(word + (((uint64_t)seat << 32) + (uint64_t)stamp + 1) * golden);
+}
+
+static inline double rule_roll(const rule_run *run, int64_t purpose, int64_t seat, int64_t stamp,
+                               int64_t tick) {
+    uint64_t word = rule_random(rule_whole_seed(run), purpose, seat, stamp, tick);
+    return (double)(int32_t)(word >> 40) / 16777216.0;
+}
+
+static inline rule_list rule_rows(const rule_query *query, int64_t first, int64_t count) {
+    return (rule_list){query->rows + first * query->kind_count, count};
+}
+
+static inline rule_list rule_entities(const rule_run *run, const rule_word *link) {
+    const rule_query *query = link->pointer;
+    const int32_t *first = query->first + run->match;
+    return rule_rows(query, first[0], first[1] - first[0]);
+}
+
+static inline int rule_single(rule_run *run, const rule_word *link, rule_list *out) {
+    *out = rule_entities(run, link);
+    if (out->count == 1) return RULE_OK;
+    return rule_explain(run, RULE_NOT_SINGLE, out->count, link - run->links);
+}
+
+static inline int rule_player(rule_run *run, const rule_word *link, int64_t seat, rule_list *out) {
+    const rule_query *query = link->pointer;
+    if (seat < 0 || seat >= rule_entities(run, link).count)
+        return rule_explain(run, RULE_NO_PLAYER, seat, link - run->links);
+    *out = rule_rows(query, query->first[run->match] + seat, 1);
+    return RULE_OK;
+}
+
+/* The first link finds a constant, which is scenery; the second, the match's own. */
+static inline int rule_resource(rule_run *run, const rule_word *link, rule_list *out) {
+    const rule_query *constants = link->pointer;
+    if (constants->first[0] == 0) return rule_single(run, link + 1, out);
+    *out = rule_rows(constants, 0, 1);
+    return RULE_OK;
+}
+
+/* Return the place of a serial in a query, or -1. Serials rise by at least one from row to row,
+ * which bounds the place from both ends; where none is missing, that leaves nothing to search. */
+static inline int64_t rule_find(const rule_run *run, const rule_query *query, int64_t serial) {
+    const int32_t *serials = query->serials;
+    int64_t low = query->first[run->match], end = query->first[run->match + 1];
+    if (low == end || serial < serials[low]) {
+        low = 0;
+        end = query->first[0];
+    }
+    if (low == end || serial < serials[low] || serial > serials[end - 1]) return -1;
+    int64_t last = rule_min(end - 1, low + (serial - serials[low]));
+    low = rule_max(low, end - 1 - (serials[end - 1] - serial));
+    for (int64_t count = last - low + 1; count > 1; count -= count / 2)
+        low += serials[low + count / 2] <= serial ? count / 2 : 0;
+    return serials[low] == serial ? low : -1;
+}
+
+static inline bool rule_has(const rule_run *run, const rule_word *link, int64_t serial) {
+    return rule_find(run, link->pointer, serial) >= 0;
+}
+
+static inline int rule_get(rule_run *run, const rule_word *link, int64_t serial, rule_list *out) {
+    int64_t place = rule_find(run, link->pointer, serial);
+    if (place < 0) return rule_explain(run, RULE_MISSING, serial, link - run->links);
+    *out = rule_rows(link->pointer, place, 1);
+    return RULE_OK;
+}
+
+static inline rule_list rule_events(const rule_run *run, const rule_word *link) {
+    const rule_inbox *inbox = link->pointer;
+    if (inbox->count == 0) return (rule_list){NULL, 0};
+    const int64_t *first = inbox->first + run->match;
+    return (rule_list){inbox->records + first[0] * inbox->size, first[1] - first[0]};
+}
+
+/* An event's record starts with the row of its match. */
+static inline int rule_emit(rule_run *run, const rule_word *kind, const void *event, size_t size) {
+    char *record = run->emit(run, kind->integer, 1);
+    if (!record) return RULE_NO_MEMORY;
+    for (size_t i = sizeof(int32_t); i < size; i++) record[i] = ((const char *)event)[i];
+    *(int32_t *)(void *)record = run->match;
+    return RULE_OK;
+}
+
+static inline int rule_spawn(rule_run *run, const rule_word *kinds, int32_t count,
+                             const void *const *records) {
+    int64_t match = *(const int64_t *)rule_own(run, 1);
+    return run->queue(run, RULE_SPAWN, match, count, kinds, records);
+}
+
+/* The first link is the query for every entity's id, and the kinds follow it. Like any command,
+ * this passes over an entity that is gone. */
+static inline int rule_change(rule_run *run, const rule_word *link, int32_t verb, int64_t serial,
+                              int32_t count, const void *const *records) {
+    const rule_query *everyone = link->pointer;
+    int64_t place = rule_find(run, everyone, serial);
+    if (place < 0) return RULE_OK;
+    if (place < everyone->first[0]) return RULE_SCENERY;
+    int64_t id = *(const int64_t *)everyone->rows[place];
+    return run->queue(run, verb, id, count, link + 1, records);
+}
+
+/* Move on to the next match in which the step runs. Start with run->match at -1. */
+static inline bool rule_next_match(rule_run *run) {
+    run->scratch_used = 0;
+    while (++run->match < run->match_count)
+        if (!run->mask || run->mask[run->match]) return true;
+    return false;
+}
+
+#endif

@@ -1,0 +1,115 @@
+/* What a step of a schedule is given: by compiled rules, and by natives written in C.
+ *
+ * The build hands this file to cffi, less its preprocessor lines. Every function that returns an
+ * int returns RULE_OK or a fault. */
+#ifndef RULE_RUN_H
+#define RULE_RUN_H
+#include <stdbool.h>
+#include <stdint.h>
+
+/* ecs/rules/faults.py gives each fault its exception and its words. */
+enum {
+    RULE_OK,
+    RULE_ZERO_DIVISOR, RULE_OVERFLOW, RULE_NEGATIVE_ROOT, RULE_NOT_A_NUMBER, RULE_DOMAIN,
+    RULE_NEGATIVE_SHIFT, RULE_ZERO_STEP, RULE_INDEX, RULE_LENGTHS, RULE_NONE, RULE_ASSERTION,
+    RULE_FIELD, RULE_FIELD_REAL, RULE_MISSING, RULE_NOT_SINGLE, RULE_NO_PLAYER, RULE_SCENERY,
+    RULE_NO_MEMORY,
+    RULE_REFUSED,     /* by a native, which has set `message` */
+    RULE_INTERRUPTED, /* by a signal whose handler raised */
+    RULE_INPUTS,      /* a tick's inputs were refused, and nothing has changed */
+    RULE_STORAGE      /* the end of the tick failed, with the status in detail[0] */
+};
+
+typedef struct rule_run rule_run;
+typedef union rule_word rule_word;
+
+/* A native function. Its own links come first; its arguments and its result are laid out as
+ * ecs/rules/native.py says. */
+typedef int (*rule_native)(rule_run *, const rule_word *links, const rule_word *in, rule_word *out);
+
+union rule_word {
+    int64_t integer;
+    double real;
+    void *pointer;
+    rule_native native;
+};
+
+/* Items side by side, which last until the rule has finished with the present match. */
+typedef struct { void *items; int64_t count; } rule_list;
+
+/* One table's share of a query: a column for each kind, and NULL members outside matches. */
+typedef struct { int64_t count; char **columns; const int32_t *members; } rule_part;
+
+/* The entities that have `kinds` and lack `without`, in two forms that are each worked out again
+ * when the world's version has moved on. */
+typedef struct {
+    int32_t kind_count, without_count;
+    const int32_t *kinds, *without;
+    /* By table, without scenery. */
+    uint64_t parts_version;
+    int32_t part_count;
+    rule_part *parts;
+    /* By match and serial: `kind_count` pointers for each entity. Match m has the entities from
+     * first[m] up to first[m + 1], and those before first[0] are scenery. */
+    uint64_t rows_version;
+    void **rows;
+    int32_t *serials, *first;
+    int64_t parts_capacity, rows_capacity; /* in bytes */
+} rule_query;
+
+/* A copy of the events of one kind that the running step has not seen, sorted by match as a
+ * query's rows are. With `own`, they are those that the same step sent in the last tick. */
+typedef struct {
+    int32_t kind;
+    bool own;
+    uint64_t epoch;
+    int64_t count, size, capacity;
+    int64_t *first;
+    char *records;
+} rule_inbox;
+
+struct rule_run {
+    void *world;            /* an ecs_world */
+    const rule_word *links; /* the step's queries, inboxes, kind numbers, natives and settings */
+    int32_t match, match_count;
+    /* NULL, or by match row whether the step is to run there. mask[-1] is for outside matches. */
+    bool *mask;
+    rule_query *matches;       /* (Match, Entity): one row for each match */
+    int64_t fuel;              /* turns of loops until signals are looked for */
+
+    /* Bots: their inputs and their memory, a record for each match and seat. */
+    int32_t seats;
+    char *inputs, *memory;
+
+    /* Where the first fault arose, and the numbers that its message needs. */
+    int32_t site;
+    const void *subject;
+    rule_word detail[2];
+    char message[200];
+
+    int (*index_parts)(rule_run *, rule_query *);
+    int (*index_rows)(rule_run *, rule_query *);
+    int (*index_inbox)(rule_run *, rule_inbox *);
+    /* Zeroed room for `count` events of a kind, or NULL. The caller sets each one's match. */
+    void *(*emit)(rule_run *, int64_t kind, int64_t count);
+    int (*queue)(rule_run *, int32_t verb, int64_t id, int32_t count, const rule_word *kinds,
+                 const void *const *records);
+    bool (*is_scenery)(const rule_run *, const void *row);
+    int (*poll)(rule_run *);
+    /* Memory that lasts until the step has finished with the present match, or NULL. */
+    void *(*allocate)(rule_run *, int64_t size);
+    /* A block that lasts as long as the world: zeroed at first, and the same for the same key.
+     * `release` frees what the block points to. No snapshot holds it, so it is only a cache. */
+    void *(*cache)(rule_run *, const void *key, int64_t size, void (*release)(void *));
+
+    /* The rest is the runtime's own. */
+    int64_t scratch_used;
+    uint64_t epoch;
+    struct rule_block *scratch, *caches;
+    int32_t step; /* the one that is running */
+    int (*check_signals)(void);
+    bool *own_mask;
+    int64_t own_mask_capacity;
+};
+
+#endif

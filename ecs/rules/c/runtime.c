@@ -1,0 +1,177 @@
+/* Runs steps one after another, and gives them the services that `rule_run` lists. */
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+#include "index.h"
+
+_Static_assert((int)RULE_SPAWN == ECS_SPAWN && (int)RULE_DESPAWN == ECS_DESPAWN &&
+                   (int)RULE_ADD_TO == ECS_ADD && (int)RULE_REMOVE_FROM == ECS_REMOVE,
+               "rule.h names the queue's verbs");
+
+/* Turns of loops between two looks for Ctrl-C: some milliseconds. */
+enum { FUEL = 1 << 22, FEW_KINDS = 32 };
+
+struct rule_block {
+    struct rule_block *next;
+    const void *key;
+    void (*release)(void *);
+    int64_t size;
+    int64_t bytes[];
+};
+
+static struct rule_block *push_block(struct rule_block **list, int64_t size) {
+    struct rule_block *block = calloc(1, sizeof *block + (size_t)size);
+    if (!block) return NULL;
+    block->next = *list;
+    block->size = size;
+    return *list = block;
+}
+
+static void free_blocks(struct rule_block **list) {
+    for (struct rule_block *block; (block = *list); free(block)) {
+        if (block->release) block->release(block->bytes);
+        *list = block->next;
+    }
+}
+
+/* A full block stays until the next step, since what was handed out of it is still in use. */
+static void *allocate(rule_run *run, int64_t size) {
+    size = (size + 7) / 8 * 8;
+    if (!run->scratch || run->scratch_used + size > run->scratch->size) {
+        if (!push_block(&run->scratch, 2 * (run->scratch_used + size) + 1024)) return NULL;
+        run->scratch_used = 0;
+    }
+    run->scratch_used += size;
+    return (char *)run->scratch->bytes + run->scratch_used - size;
+}
+
+static void *cache(rule_run *run, const void *key, int64_t size, void (*release)(void *)) {
+    struct rule_block *block = run->caches;
+    while (block && block->key != key) block = block->next;
+    if (!block && !(block = push_block(&run->caches, size))) return NULL;
+    block->key = key;
+    block->release = release;
+    return block->bytes;
+}
+
+static void *emit(rule_run *run, int64_t kind, int64_t count) {
+    return ecs_emit(run->world, (int32_t)kind, count);
+}
+
+static int queue(rule_run *run, int32_t verb, int64_t id, int32_t count, const rule_word *kinds,
+                 const void *const *records) {
+    int32_t few[FEW_KINDS], *numbers = count <= FEW_KINDS ? few : allocate(run, 4 * (int64_t)count);
+    if (!numbers) return RULE_NO_MEMORY;
+    for (int32_t i = 0; i < count; i++) numbers[i] = (int32_t)kinds[i].integer;
+    return ecs_queue_one(run->world, verb, id, count, numbers, records) ? RULE_OK : RULE_NO_MEMORY;
+}
+
+/* Return the row of a table in which an address lies, or -1. */
+static int64_t row_at(const ecs_world *world, const ecs_table *table, const void *address) {
+    for (int32_t kind = 0; kind < world->kind_count; kind++) {
+        uintptr_t column = (uintptr_t)ecs_column(table, kind), size = (uintptr_t)world->kinds[kind].size;
+        if (column && (uintptr_t)address - column < (uintptr_t)table->count * size)
+            return (int64_t)(((uintptr_t)address - column) / size);
+    }
+    return -1;
+}
+
+static bool is_scenery(const rule_run *run, const void *row) {
+    const ecs_world *world = run->world;
+    for (int32_t t = 0; t < world->table_count; t++)
+        if (world->tables[t]->scenery && row_at(world, world->tables[t], row) >= 0) return true;
+    return false;
+}
+
+bool rule_locate(const rule_run *run, const void *row, int32_t *match, int64_t *entity) {
+    const ecs_world *world = run->world;
+    for (int32_t t = 0; t < world->table_count; t++) {
+        const ecs_table *table = world->tables[t];
+        int64_t at = row_at(world, table, row);
+        if (at < 0) continue;
+        const ecs_member *members = (const void *)ecs_column(table, ECS_MEMBER);
+        const int32_t *serials = (const void *)ecs_column(table, ECS_SCENERY);
+        const int64_t *ids = (const void *)ecs_column(table, ECS_ENTITY);
+        *match = members ? members[at].match : serials ? run->match : -1;
+        *entity = members ? members[at].serial : serials ? serials[at] : ids[at];
+        return true;
+    }
+    return false;
+}
+
+static int poll(rule_run *run) {
+    run->fuel = FUEL;
+    return run->check_signals();
+}
+
+void rule_open(rule_run *run, void *world, rule_query *matches, int (*check_signals)(void)) {
+    *run = (rule_run){
+        .world = world, .matches = matches, .check_signals = check_signals,
+        .index_parts = rule_index_parts, .index_rows = rule_index_rows,
+        .index_inbox = rule_index_inbox, .emit = emit, .queue = queue, .is_scenery = is_scenery,
+        .poll = poll, .allocate = allocate, .cache = cache,
+    };
+}
+
+void rule_close(rule_run *run) {
+    free_blocks(&run->scratch);
+    free_blocks(&run->caches);
+    free(run->own_mask);
+}
+
+int rule_begin_step(rule_run *run, const rule_step *step) {
+    ecs_world *world = run->world;
+    if (step->place >= 0) world->place = step->place;
+    if (run->scratch) free_blocks(&run->scratch->next);
+    run->links = step->links;
+    run->scratch_used = 0;
+    run->epoch++;
+    run->fuel = FUEL;
+    run->site = run->match = -1;
+    run->subject = NULL;
+    run->match_count = world->match_count;
+    if (step->condition && !run->mask) {
+        run->own_mask = rule_reserve(run->own_mask, &run->own_mask_capacity, run->match_count + 1);
+        if (!run->own_mask) return RULE_NO_MEMORY;
+        run->mask = memset(run->own_mask + 1, true, (size_t)run->match_count);
+    }
+    if (step->condition) run->mask[-1] = false;
+    return run->matches->rows_version == world->version ? RULE_OK : rule_index_rows(run, run->matches);
+}
+
+static int64_t nanoseconds(void) {
+    struct timespec now;
+    timespec_get(&now, TIME_UTC);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
+}
+
+int rule_play(rule_run *run, const rule_step *steps, int32_t count, int64_t *times) {
+    int fault = RULE_OK;
+    int64_t start = times ? nanoseconds() : 0;
+    for (int32_t i = 0; i < count && fault == RULE_OK; i++) {
+        const rule_step *step = steps + i;
+        run->step = i;
+        fault = rule_begin_step(run, step);
+        if (fault == RULE_OK) fault = step->function(run);
+        if (step->last || fault != RULE_OK) run->mask = NULL;
+        if (times) {
+            int64_t end = nanoseconds();
+            times[i] = rule_max(end - start, 0); /* This clock can be set back. */
+            start = end;
+        }
+    }
+    return fault;
+}
+
+int rule_play_tick(rule_run *run, const rule_step *steps, int32_t count, const rule_seats *seats,
+                   const char *inputs) {
+    int fault = seats ? rule_take_inputs(run, seats, inputs) : RULE_OK;
+    if (fault != RULE_OK) return fault;
+    ecs_begin_tick(run->world);
+    fault = rule_play(run, steps, count, NULL);
+    ecs_end_tick(run->world);
+    if (fault != RULE_OK) return fault;
+    run->detail[0].integer = ecs_finish_tick(run->world);
+    return run->detail[0].integer ? RULE_STORAGE : RULE_OK;
+}

@@ -1,0 +1,27 @@
+"""A function that the engine calls, with the settings that `using` has given it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from types import FunctionType
+from typing import Any, Literal, Self
+
+from ecs.errors import EcsError
+from ecs.schema.component import Kind
+
+Role = Literal["rule", "condition", "bot"]
+
+
+@dataclass(frozen=True, eq=False)
+class Entry:
+    function: FunctionType
+    role: Role
+    without: tuple[Kind, ...] = ()
+    args: tuple[Any, ...] = ()
+    kwargs: Mapping[str, Any] = field(default_factory=dict)
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.function, FunctionType):
+            raise EcsError(f"a {self.role} is a plain function, not {self.function!r:.60}")
+
+    def using(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Self:
+        return replace(self, args=self.args + args, kwargs={**self.kwargs, **kwargs})

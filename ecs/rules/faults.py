@@ -1,0 +1,66 @@
+"""What can go wrong as a rule runs. Compiled or interpreted, the error is the same."""
+
+from typing import NamedTuple
+
+from ecs.extension import lib
+from ecs.errors import EntityError, RuleError
+from ecs.rules.memo import memoised
+
+_FAULTS: dict[int, tuple[type[Exception], str]] = {
+    lib.RULE_ZERO_DIVISOR: (ZeroDivisionError, "division by zero"),
+    lib.RULE_OVERFLOW: (OverflowError, "an integer does not fit 64 bits"),
+    lib.RULE_NEGATIVE_ROOT: (ValueError, "a negative number has no square root"),
+    lib.RULE_NOT_A_NUMBER: (ValueError, "NaN cannot become an integer"),
+    lib.RULE_DOMAIN: (ValueError, "there is no remainder of an infinity, or by zero"),
+    lib.RULE_NEGATIVE_SHIFT: (ValueError, "a shift count is negative"),
+    lib.RULE_ZERO_STEP: (ValueError, "the step of a range is zero"),
+    lib.RULE_INDEX: (IndexError, "index {} is out of range for {} items"),
+    lib.RULE_LENGTHS: (ValueError, "the numbers of items on the two sides differ"),
+    lib.RULE_NONE: (TypeError, "a value is None; test it with `is None` first"),
+    lib.RULE_ASSERTION: (AssertionError, "an assertion failed"),
+    lib.RULE_FIELD: (OverflowError, "{} does not fit {}, which takes {} to {}"),
+    lib.RULE_FIELD_REAL: (OverflowError, "{} does not fit {}, which takes {} to {}"),
+    lib.RULE_MISSING: (EntityError, "no entity with serial {} has {}; test with match.has()"),
+    lib.RULE_NOT_SINGLE: (EntityError, "the match has {} entities with {}, where one is needed"),
+    lib.RULE_NO_PLAYER: (IndexError, "seat {} is not among the match's entities with {}"),
+    lib.RULE_SCENERY: (EntityError, "this entity is scenery, which never changes"),
+    lib.RULE_NO_MEMORY: (MemoryError, "there is no memory left"),
+    lib.RULE_REFUSED: (ValueError, "{}"),
+}
+
+
+class Fault(Exception):  # noqa: N818
+    """A fault's number, and the details for its message. `Site.explain` makes it an error."""
+
+
+@memoised
+def _also(builtin: type[Exception]) -> type[RuleError]:
+    """Return a `RuleError` that is also what Python would have raised."""
+    reduce = {"__reduce__": lambda error: (RuleError, error.args, vars(error))}
+    return type(builtin.__name__, (builtin, RuleError), {"__module__": "ecs", **reduce})
+
+
+class Site(NamedTuple):
+    """A statement of a rule, or of a function that one calls."""
+
+    file: str
+    line: int
+    function: str
+    text: str
+    subject: str | None = None
+    """The local that holds a component of the entity that the statement is about."""
+
+    def error(self, cls: type[RuleError], cause: str, where: str = "") -> RuleError:
+        error = cls(f"{self.file}:{self.line}: in {self.function}{where}: {cause}\n    {self.text}")
+        error.file, error.line = self.file, self.line
+        return error
+
+    def explain(self, fault: Fault, match: int | None, entity: int | None) -> RuleError:
+        number, *details = fault.args
+        builtin, words = _FAULTS[number]
+        where = "" if match is None else f", match {match}"
+        if entity is not None:
+            where += f", entity {entity}" if match is None else f", serial {entity}"
+        error = self.error(_also(builtin), words.format(*details), where)
+        error.match, error.entity = match, entity
+        return error

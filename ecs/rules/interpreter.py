@@ -1,0 +1,112 @@
+"""Runs an entry in Python, over the same matches and entities, in the same order, as its C does."""
+
+from collections.abc import Iterator
+from traceback import walk_tb
+from types import FunctionType
+from typing import Any
+
+from ecs.extension import ffi, lib
+from ecs.rules.compiler import ir
+from ecs.rules.compiler.entries import Checked
+from ecs.rules.compiler.instrument import instrument, sites_of
+from ecs.rules.faults import Fault, Site
+from ecs.rules.one_match import OneMatch, Rows
+from ecs.rules.runtime import interpreting, runtime_of
+from ecs.rules.types import INT, MATCH, Row, Static, type_of
+from ecs.rules.values import View, bytes_of, convert, view_class, whereabouts_of
+from ecs.schema.identity import Member, Scenery
+from ecs.state import state_of
+from ecs.world import World
+
+_PYTHONS_OWN = {
+    ZeroDivisionError: lib.RULE_ZERO_DIVISOR,
+    OverflowError: lib.RULE_OVERFLOW,
+    AssertionError: lib.RULE_ASSERTION,
+    MemoryError: lib.RULE_NO_MEMORY,
+    ValueError: lib.RULE_LENGTHS,  # Every other cause of one is raised as a Fault.
+}
+
+
+class Interpreted:
+    """Takes the place of an entry's `step_N`, and works from the same `rule_run`."""
+
+    def __init__(self, entry: Checked, done: dict[ir.Function, FunctionType]) -> None:
+        self._entry, self._function = entry, instrument(entry.function, done)
+        self._named = self._function.__code__.co_kwonlyargcount
+        self._settings = {
+            name: convert(type_.value, type_of(type_.value))
+            for name, type_ in entry.function.parameters.items()
+            if isinstance(type_, Static)
+        }
+
+    def __call__(self, world: World) -> None:
+        runtime = interpreting.runtime = runtime_of(state_of(world))
+        run, rows, entry = runtime.run, Rows(world), self._entry
+        try:
+            if entry.by_table:
+                for views in self._by_table(rows, run.mask):
+                    self._call(None, views)
+                return
+            for row in range(run.match_count):
+                if not run.mask or run.mask[row]:
+                    run.match, run.scratch_used = row, 0
+                    self._in_a_match(OneMatch(rows, row), run)
+        except (Fault, *_PYTHONS_OWN) as error:
+            raise _explained(error, run.match) from None
+
+    def _by_table(self, rows: Rows, mask: Any) -> Iterator[tuple[View, ...]]:
+        kinds, without = self._entry.kinds, self._entry.without
+        for table in state_of(rows.world).storage.matching(kinds, (*without, Scenery)):
+            matches = (
+                table.records(Member)["match"].tolist() if table.ordered else [-1] * table.count
+            )
+            for row, match in enumerate(matches):
+                if not mask or mask[match]:
+                    yield rows.views(table, row, kinds)
+
+    def _in_a_match(self, match: OneMatch, run: Any) -> None:
+        entry = self._entry
+        if entry.role == "condition":
+            run.mask[run.match] = self._call(match, ())
+        elif entry.role == "bot":
+            for at, seat in enumerate(range(run.seats), run.match * run.seats):
+                size = sum(kind.dtype.itemsize for kind in entry.kinds)
+                memory = [
+                    view_class(k)(ffi.buffer(run.memory + at * size, size)) for k in entry.kinds
+                ]
+                move = bytes_of(self._call(match, memory, seat))
+                ffi.memmove(run.inputs + at * len(move), move, len(move))
+        else:
+            for views in match.query(*entry.kinds, without=entry.without) if entry.kinds else [()]:
+                self._call(match, views)
+
+    def _call(self, match: OneMatch | None, views: Any, seat: int = 0) -> Any:
+        types, components = self._entry.function.parameters, iter(views)
+        given = {MATCH: match, INT: seat}
+        values = [
+            next(components)
+            if isinstance(type_, Row)
+            else self._settings.get(name, given.get(type_))  # type: ignore[call-overload]
+            for name, type_ in types.items()
+        ]
+        split = len(values) - self._named
+        named = dict(zip(list(types)[split:], values[split:], strict=True))
+        return self._function(*values[:split], **named)
+
+
+def _explained(error: Exception, match: int) -> Exception:
+    """Find the innermost statement of a rule in a traceback, and the innermost entity."""
+    site: Site | None = None
+    subject: View | None = None
+    for frame, line in walk_tb(error.__traceback__):
+        if (sites := sites_of(frame.f_globals)) and line in sites:
+            site = sites[line]
+            subject = frame.f_locals[site.subject] if site.subject else subject
+    fault = _PYTHONS_OWN.get(type(error))
+    if site is None or not (fault or isinstance(error, Fault)):
+        return error
+    where = whereabouts_of(subject) if subject else None
+    row = where.match if where and not where.scenery else match if match >= 0 else None
+    cause = error if isinstance(error, Fault) else Fault(fault)
+    explained = site.explain(cause, row, where.entity if where else None)
+    return explained.with_traceback(error.__traceback__)

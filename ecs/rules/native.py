@@ -1,0 +1,100 @@
+"""Natives: C that a package offers to rules, or runs as a system inside the same call as they.
+
+A native function is a `rule_native` of `c/run.h`. Its arguments arrive as words, in the order of
+its parameters: `integer` for an int or a bool, `real` for a float, one word for each item of a
+tuple or a vector, `pointer` to the record for a component, and for a sequence of records their
+`pointer`, number and size. A `OneMatch` takes no word. It returns a number in `out[0]`, or a
+`Sequence[Kind]` as a pointer in `out[0]` and a count in `out[1]`; `Self` is a sequence like its
+first argument. To refuse, it writes `run->message` and returns RULE_REFUSED.
+
+A native system is an `int (rule_run *)` that finds its links in `run->links`. It works on the whole
+world, and passes over the matches that `run->mask` leaves out.
+
+A *link* is something of one world that C needs and cannot name. Each becomes one word.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any, TypeVar, cast
+
+from ecs.schema.component import Kind
+
+FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
+
+
+@dataclass(frozen=True)
+class QueryLink:
+    """Becomes a pointer to a `rule_query`."""
+
+    kinds: tuple[Kind, ...]
+    without: tuple[Kind, ...] = ()
+
+
+@dataclass(frozen=True)
+class InboxLink:
+    """Becomes a pointer to a `rule_inbox`."""
+
+    kind: Kind
+    own: bool = False
+
+
+@dataclass(frozen=True)
+class Native:
+    """A C function. As a link it becomes its address, which its own links follow."""
+
+    address: int
+    links: "Links" = ()
+    reads: frozenset[Kind] = frozenset()
+    writes: frozenset[Kind] = frozenset()
+    declaration: FunctionType | None = None
+    """A Python function with the native's parameters and annotations. It is never called."""
+    refusal: Callable[[Any, str], Exception] | None = None
+    """For a system: makes the error for RULE_REFUSED, from the world and `run->message`."""
+
+
+Link = QueryLink | InboxLink | Kind | Native | bytes | int | float
+"""A class becomes its kind number in the world, and bytes a pointer to them."""
+Links = tuple[Link, ...]
+
+
+def flattened(links: Links) -> Iterator[Link]:
+    """Yield one link for each word."""
+    for link in links:
+        yield link
+        if isinstance(link, Native):
+            yield from flattened(link.links)
+
+
+def address_of(ffi: Any, lib: Any, name: str) -> int:
+    """Return where a function of a cffi extension lies."""
+    return int(ffi.cast("uintptr_t", ffi.addressof(lib, name)))
+
+
+def native(
+    address: int, links: Links = (), *, reads: tuple[Kind, ...] = (), writes: tuple[Kind, ...] = ()
+) -> Callable[[FunctionT], FunctionT]:
+    """Declare a native function, by a Python function that has its signature and no body."""
+
+    def declare(function: FunctionT) -> FunctionT:
+        declaration = cast("FunctionType", function)
+        made = Native(address, links, frozenset(reads), frozenset(writes), declaration)
+        return in_rules(made)(function)
+
+    return declare
+
+
+def in_rules(substitute: Callable[..., Any] | Native) -> Callable[[FunctionT], FunctionT]:
+    """Give a function or method that works on columns another that rules call in its place."""
+
+    def mark(function: FunctionT) -> FunctionT:
+        vars(function)["in_rules"] = substitute
+        return function
+
+    return mark
+
+
+def substitute_for(function: object) -> Any:
+    while isinstance(function, FunctionType) and "in_rules" in vars(function):
+        function = vars(function)["in_rules"]
+    return function

@@ -1,0 +1,97 @@
+"""Entries that are checked and compiled together, or else interpreted."""
+
+import ctypes
+import os
+import warnings
+from collections.abc import Iterable
+from functools import cache, cached_property
+from types import FunctionType
+from typing import Any
+
+from ecs.extension import ffi, lib
+from ecs.errors import EcsError, RuleError
+from ecs.rules.compiler import build, ir
+from ecs.rules.compiler.check.statements import Checker
+from ecs.rules.compiler.entries import check_entry
+from ecs.rules.compiler.write import CFile
+from ecs.rules.entry import Entry
+from ecs.rules.faults import Fault
+from ecs.rules.interpreter import Interpreted
+from ecs.rules.native import Link, QueryLink
+from ecs.rules.runtime import Runtime
+
+_load = cache(build.load)
+
+
+def _wants_interpreter() -> bool:
+    mode = os.environ.get("BACKCOURT_RULES") or "c"
+    if mode not in ("c", "python"):
+        raise EcsError(f"BACKCOURT_RULES is {mode!r:.40}; set it to c or to python")
+    return mode == "python"
+
+
+@cache
+def _say_once(cause: str) -> None:
+    warnings.warn(
+        f"rules run in the interpreter, with the same results but far slower, because {cause}. "
+        "To compile them, install gcc or clang, or Backcourt's extra named compiler",
+        stacklevel=1,
+    )
+
+
+class Program:
+    """Making one refuses any mistake in its entries. It is compiled when it is first needed."""
+
+    def __init__(self, entries: Iterable[Entry]) -> None:
+        self._debugging = _wants_interpreter()
+        checker = Checker(debugging=self._debugging)
+        self.checked = {entry: check_entry(checker, entry) for entry in entries}
+        self._instrumented: dict[ir.Function, FunctionType] = {}
+
+    @cached_property
+    def c_file(self) -> CFile:
+        return CFile(list(self.checked.values()))
+
+    @cached_property
+    def _library(self) -> ctypes.CDLL | None:
+        try:
+            return None if self._debugging else _load(self.c_file.text)
+        except build.NoCompilerError as error:
+            _say_once(str(error))
+            return None
+
+    @property
+    def compiled(self) -> bool:
+        return self._library is not None
+
+    def step(self, entry: Entry) -> int | Interpreted:
+        """Return the address of an entry's C function, or what runs it in Python."""
+        if self._library is None:
+            return Interpreted(self.checked[entry], self._instrumented)
+        function = self._library[f"step_{list(self.checked).index(entry)}"]
+        return ctypes.cast(function, ctypes.c_void_p).value or 0
+
+    def links(self, entry: Entry) -> list[Link]:
+        return self.c_file.links_by_step[list(self.checked).index(entry)]
+
+    def explain(self, fault: int, entry: Entry, runtime: Runtime) -> RuleError:
+        """Return the error for a fault that an entry's C has left in the run."""
+        run, source = runtime.run, self.checked[entry].function.source
+        site = self.c_file.sites[run.site] if run.site >= 0 else source.site(source.tree.lineno)
+        match, entity = ffi.new("int32_t *", run.match), ffi.new("int64_t *")
+        found = run.subject and lib.rule_locate(run, run.subject, match, entity)
+        cause = Fault(fault, *self._details(fault, runtime))
+        return site.explain(
+            cause, match[0] if match[0] >= 0 else None, entity[0] if found else None
+        )
+
+    def _details(self, fault: int, runtime: Runtime) -> tuple[Any, ...]:
+        first, second = runtime.run.detail[0], runtime.run.detail[1].integer
+        if fault in (lib.RULE_FIELD, lib.RULE_FIELD_REAL):
+            value = first.integer if fault == lib.RULE_FIELD else first.real
+            return value, *self.c_file.all_limits[second]
+        if fault in (lib.RULE_MISSING, lib.RULE_NOT_SINGLE, lib.RULE_NO_PLAYER):
+            query = self.c_file.links[second]
+            assert isinstance(query, QueryLink)
+            return first.integer, ", ".join(kind.__name__ for kind in query.kinds)
+        return (runtime.message(),) if fault == lib.RULE_REFUSED else (first.integer, second)

@@ -1,0 +1,90 @@
+/* The rest of storage's interface: the calls that the host makes. An `int` result is a status. */
+#ifndef ECS_HOST_H
+#define ECS_HOST_H
+
+#include "world.h"
+
+/* One record for all of a command's entities or, with `each`, one for each of them. */
+typedef struct {
+    int32_t kind;
+    bool each;
+    const char *records;
+} ecs_value;
+
+/* A change to some entities. For a spawn, `ids` holds each new entity's match; outside matches it
+ * holds zeros or, unless the command is to be queued, may be NULL. */
+typedef struct {
+    int32_t verb, value_count;
+    int64_t count;
+    const int64_t *ids;
+    const ecs_value *values;
+} ecs_command;
+
+/* A verb with its kinds, prepared once for many calls on single entities. */
+typedef struct {
+    int32_t verb, count;
+    int32_t kinds[];
+} ecs_bundle;
+
+/* world.c */
+ecs_world *ecs_new_world(bool (*grow_table)(void *, ecs_table *, int64_t), void *host);
+void ecs_free_world(ecs_world *world);
+int32_t ecs_add_kind(ecs_world *world, const ecs_kind *kind); /* Returns its number. */
+
+/* tables.c: copies the rows to new columns, given in the order of `stored`, and adopts those. */
+void ecs_move_table(ecs_table *table, char **columns, int64_t capacity);
+
+/* changes.c: a command that is refused changes nothing. `spawned` gets a spawn's new ids. */
+int ecs_apply(ecs_world *world, const ecs_command *command, int64_t *spawned);
+/* `records` holds one of each kind, end to end. A spawn returns the new id. */
+int64_t ecs_apply_bundle(ecs_world *world, const ecs_bundle *bundle, int64_t id,
+                         const char *records);
+
+/* queue.c: the check lets dead entities, and those that lack a component, pass. */
+int ecs_queue(ecs_world *world, const ecs_command *command, bool checked);
+int ecs_queue_bundle(ecs_world *world, const ecs_bundle *bundle, int64_t id, const char *records);
+/* Returns where the command with an index starts, or the queue's size if there is none. */
+int64_t ecs_queue_offset(const ecs_world *world, int64_t index);
+/* Points `command` into the queue until the next call, and returns where the next one starts. */
+int64_t ecs_decode(ecs_world *world, int64_t offset, ecs_command *command);
+
+/* lookup.c: a kind of -1 is one that no entity has. */
+bool ecs_alive(const ecs_world *world, int64_t id);
+void ecs_which_alive(const ecs_world *world, const int64_t *ids, int64_t count, bool *alive);
+int32_t ecs_table_of(ecs_world *world, int64_t id); /* Returns its number. */
+int ecs_tables_of(ecs_world *world, const int64_t *ids, int64_t count, int32_t *numbers);
+const char *ecs_record(const ecs_world *world, int64_t id, int32_t kind); /* Or NULL. */
+int ecs_read(ecs_world *world, const int64_t *ids, int64_t count, int32_t kind, char *records);
+/* Gives each entity's match row and serial; or, outside matches, ECS_NO_MATCH and its id. */
+int ecs_addresses(ecs_world *world, const int64_t *ids, int64_t count, int64_t *matches,
+                  int64_t *serials);
+/* The inverse, with 0 for nobody. */
+void ecs_find_all(const ecs_world *world, const int64_t *matches, const int64_t *serials,
+                  int64_t count, int64_t *ids);
+
+/* events.c */
+int ecs_send(ecs_world *world, int32_t kind, int32_t sender, const char *records, int64_t count);
+/* These two count events and, unless `records` is NULL, copy them there. The first takes those
+ * that the running system has not seen, and the second those that it sent in the last tick. */
+int64_t ecs_unseen_events(const ecs_world *world, int32_t kind, bool closed, char *records);
+int64_t ecs_own_events(const ecs_world *world, int32_t kind, char *records);
+/* From the `first` current event on, keeps those for which `keep` is true. */
+void ecs_keep_events(ecs_world *world, int32_t kind, int64_t first, const bool *keep);
+
+/* snapshot.c: returns the snapshot's size, and writes it only if it fits. */
+int64_t ecs_snapshot(const ecs_world *world, char *snapshot, int64_t capacity);
+/* Between ticks, takes a snapshot of this same world. */
+void ecs_restore(ecs_world *world, const char *snapshot);
+/* These fill a new world, first with its ids and then with each table's rows, which come as a
+ * spawn that has Entity among its values. Until the world is validated it may only be read. */
+int ecs_load_ids(ecs_world *world, const int64_t *ids, int64_t count, const uint32_t *free_slots,
+                 int64_t free_count, int64_t generation);
+int ecs_load_rows(ecs_world *world, const ecs_command *command, const int64_t *ids);
+
+/* checksum.c: each writes the bytes that a checksum hashes to `out`, in place of what it held. */
+int ecs_world_bytes(ecs_world *world, ecs_buffer *out);
+int ecs_scenery_bytes(ecs_world *world, ecs_buffer *out);
+int ecs_match_bytes(ecs_world *world, int64_t match_id, ecs_buffer *out);
+ecs_buffer *ecs_output(ecs_world *world); /* A buffer for them that lasts as long as the world. */
+
+#endif

@@ -1,0 +1,76 @@
+/* Serials, the closing of matches, and the count of their ticks. */
+#include "private.h"
+
+static ecs_match *match_at(const ecs_world *world, pick at) {
+    return matches_of(world->numbered[at.key]) + at.row;
+}
+
+/* Gives each new member the next serial of its match; or, if one has none left, gives out none. */
+int give_serials(ecs_world *world, selection matches, ecs_member *members) {
+    for (int64_t i = 0; i < matches.count; i++) {
+        pick at = matches.picks[i];
+        ecs_match *match = match_at(world, at);
+        if (match->next_serial == INT32_MAX) {
+            while (i--) match_at(world, matches.picks[i])->next_serial--;
+            return ECS_NO_SERIALS_LEFT;
+        }
+        int32_t row = members_of(world->numbered[at.key])[at.row].match;
+        members[i] = (ecs_member){row, match->next_serial++};
+    }
+    return ECS_OK;
+}
+
+bool reserve_closing(ecs_world *world) {
+    return reserve(&world->scratch->closed, world->match_count * SIZE(int32_t));
+}
+
+/* Despawns the members of matches. Later matches keep their rows until `renumber_matches`. */
+void close_matches(ecs_world *world, pick *rows, int64_t count) {
+    ecs_buffer *closed = &world->scratch->closed;
+    if (!closed->size) {
+        closed->size = world->match_count * SIZE(int32_t);
+        memset(closed->data, 0, (size_t)closed->size);
+    }
+    sort_picks(rows, count, rows + count);
+    for (int64_t i = 0; i < count; i++) ((int32_t *)closed->data)[rows[i].key] = true;
+    for (int32_t t = 0; t < world->table_count; t++) {
+        ecs_table *table = world->tables[t];
+        if (!table->ordered || !table->count) continue;
+        if (table->unsettled && table->sorted < table->count) sort_table(world, table);
+        for (int64_t i = 0; i < count; i++) {
+            int64_t end = first_row_from(table, (rows[i].key + 1) << 32);
+            for (int64_t row = first_row_from(table, rows[i].key << 32); row < end; row++) {
+                if (!ids_of(table)[row]) continue;
+                release_id(world, ids_of(table)[row]);
+                bury_row(world, table, row);
+            }
+        }
+    }
+}
+
+void renumber_matches(ecs_world *world) {
+    ecs_buffer *closed = &world->scratch->closed;
+    int32_t *new_rows = closed->data, count = (int32_t)(closed->size / SIZE(int32_t)), open = 0;
+    for (int32_t row = 0; row < count; row++) new_rows[row] = new_rows[row] ? ECS_CLOSED : open++;
+    for (int32_t t = 0; t < world->table_count; t++) {
+        const ecs_table *table = world->tables[t];
+        for (int64_t row = 0; table->ordered && row < table->count; row++) {
+            ecs_member *member = &members_of(table)[row];
+            member->match = new_rows[member->match];
+        }
+    }
+    renumber_events(world, new_rows, count);
+    closed->size = 0;
+}
+
+int ecs_finish_tick(ecs_world *world) {
+    int status = world->command_count ? ecs_flush(world) : ECS_OK;
+    if (status) return status;
+    for (ecs_table *table = world->scratch->of_matches; table; table = table->next_of_matches) {
+        for (int64_t row = 0; row < table->count; row++) {
+            ecs_match *match = &matches_of(table)[row];
+            match->tick = (int64_t)((uint64_t)match->tick + 1); /* A file can hold any tick. */
+        }
+    }
+    return ECS_OK;
+}

@@ -1,0 +1,171 @@
+/* A world's storage, as C sees it: what compiled systems read, and the calls that they make.
+ *
+ * It needs no Python. The host owns the columns' memory, and is called back to supply more.
+ * A pointer to a column holds until `version` next changes.
+ */
+#ifndef ECS_WORLD_H
+#define ECS_WORLD_H
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* These kinds have the same numbers in every world. Others are numbered as a world meets them. */
+enum { ECS_ENTITY, ECS_MEMBER, ECS_MATCH, ECS_SCENERY, ECS_CHILD_OF, ECS_CONSTANT };
+
+/* A prefab's children follow their root's ECS_SPAWN depth first, each as an ECS_SPAWN_CHILD for
+ * the same matches. Their parents have no serials yet, so their ChildOf holds their depth. */
+enum { ECS_SPAWN, ECS_SPAWN_CHILD, ECS_DESPAWN, ECS_ADD, ECS_REMOVE, ECS_SET };
+
+/* Statuses are negative, so that a call can return either one of them or an id or a size. Where
+ * an entity or a kind is to blame, the world's `fault_id` and `fault_kind` name it. */
+enum {
+    ECS_OK = 0,
+    ECS_NO_MEMORY = -1,
+    ECS_HOST_FAILED = -2,
+    ECS_NO_IDS_LEFT = -3,
+    ECS_NO_SERIALS_LEFT = -4,
+    ECS_UNKNOWN_ID = -5,
+    ECS_DEAD_ID = -6,
+    ECS_REPEATED_ID = -7,
+    ECS_IS_SCENERY = -8,
+    ECS_LACKS_KIND = -9,
+    ECS_ID_IN_MATCH = -10
+};
+
+enum { ECS_NO_MATCH = -1, ECS_CLOSED = -2, ECS_BETWEEN_TICKS = 0x7fffffff, ECS_SLOT_BITS = 27 };
+
+typedef struct {
+    int32_t match, serial;
+} ecs_member;
+
+typedef struct {
+    uint64_t seed;
+    int64_t tick;
+    int32_t next_serial;
+} ecs_match;
+
+/* Memory that grows and never shrinks. Both numbers count bytes. */
+typedef struct {
+    void *data;
+    int64_t size, capacity;
+} ecs_buffer;
+
+/* Events in the order of their sending, each with the place of the system that sent it. */
+typedef struct {
+    char *records;
+    int32_t *senders;
+    int64_t count, capacity;
+} ecs_events;
+
+/* A run of a record's bytes that holds numbers of one sort, and no padding. */
+enum { ECS_DOUBLES, ECS_FLOATS, ECS_OTHER_BYTES };
+typedef struct {
+    int32_t type, offset, size;
+} ecs_span;
+
+/* A component or event class. The host keeps `name` and `spans` alive. */
+typedef struct {
+    int32_t size; /* Of a record; 0 for a tag. */
+    const char *name;
+    const ecs_span *spans;
+    int32_t span_count;
+    bool holds_id, is_event, outlives_match;
+    int32_t match_offset; /* An event's `match` is at 0, unless it has a second base with fields. */
+    ecs_events previous, current;
+    ecs_buffer by_match; /* An index of `current` for checksums, or empty. */
+} ecs_kind;
+
+typedef struct {
+    char *records;
+    int32_t kind, size;
+} ecs_stored;
+
+/* The entities that have one set of kinds. A table of match members is ordered: its rows are
+ * sorted by match and serial. Any other fills a hole from its end. */
+typedef struct ecs_table {
+    int64_t count, capacity;
+    bool ordered, scenery;
+    int32_t number, rank; /* Its place in the order of making, and in the order of names. */
+    int32_t kind_limit;   /* One more than its highest kind. */
+    uint64_t *mask;       /* A bit for each kind below the limit. */
+    char **columns;       /* By kind, below the limit. */
+    ecs_stored *stored;   /* The columns again, in order of name. */
+    int32_t stored_count;
+    char *name;
+
+    /* Within an operation or a flush, an ordered table is unsettled: removed rows stay as
+     * tombstones, with id 0, and new rows lie at the end, after the first `sorted`. */
+    bool unsettled;
+    int64_t sorted, first_tombstone;
+    int64_t incoming; /* Counts the rows that an add or a remove is about to bring. */
+    struct ecs_table *next_unsettled, *next_of_matches, *next_of_children;
+} ecs_table;
+
+/* An id is `generation << ECS_SLOT_BITS | slot`. A free slot keeps the complement of its last. */
+typedef struct {
+    int64_t id;
+    int32_t table, row; /* The table goes by its number. */
+} ecs_slot;
+
+typedef struct ecs_world {
+    ecs_table **tables;   /* Sorted by name. */
+    ecs_table **numbered; /* In the order of their making. */
+    int32_t table_count;
+    ecs_kind *kinds; /* It moves when a kind is added. */
+    int32_t kind_count;
+    int32_t *event_kinds; /* Sorted by name. */
+    int32_t event_kind_count;
+    int32_t match_count;
+    int32_t place;    /* The running system's, which is the sender of events. */
+    uint64_t version; /* From 1. Each structural change and restore raises it; nothing lowers it. */
+
+    ecs_slot *slots;
+    uint32_t *free_slots;
+    int64_t slot_count, free_count, slot_capacity, generation;
+
+    ecs_buffer queue; /* The commands, end to end. */
+    int64_t command_count;
+
+    int64_t fault_id;
+    int32_t fault_kind;
+
+    /* Gives a table room for `rows` through ecs_move_table. A new table is announced with 0. */
+    bool (*grow_table)(void *host, ecs_table *table, int64_t rows);
+    void *host;
+    struct ecs_scratch *scratch;
+} ecs_world;
+
+static inline bool ecs_has(const ecs_table *table, int32_t kind) {
+    return kind < table->kind_limit && (table->mask[kind >> 6] >> (kind & 63) & 1);
+}
+
+/* Returns NULL if the table lacks the kind, or if it is a tag. */
+static inline char *ecs_column(const ecs_table *table, int32_t kind) {
+    return kind < table->kind_limit ? table->columns[kind] : NULL;
+}
+
+/* Returns the id of the member or scenery with a serial in the match at a row, or else 0. */
+int64_t ecs_find(const ecs_world *world, int64_t match, int64_t serial);
+
+/* Returns zeroed room for events from `world->place`, or NULL if there is no memory. The kind's
+ * current events may move. */
+void *ecs_emit(ecs_world *world, int32_t kind, int64_t count);
+
+/* Queues a command for one entity, unchecked. For a spawn, `id` is the match's, or 0 for none. A
+ * record is ignored for a tag or a remove. Returns false if there is no memory. */
+bool ecs_queue_one(ecs_world *world, int32_t verb, int64_t id, int32_t count, const int32_t *kinds,
+                   const void *const *records);
+
+/* Around a tick's systems: the first makes the current events previous, and the second drops
+ * those and sets `place` to ECS_BETWEEN_TICKS. */
+void ecs_begin_tick(ecs_world *world);
+void ecs_end_tick(ecs_world *world);
+
+/* Applies the queued commands in order. If one fails, it and those after it are dropped. */
+int ecs_flush(ecs_world *world);
+
+/* Flushes, and then counts each match's tick up. */
+int ecs_finish_tick(ecs_world *world);
+
+#endif

@@ -1,0 +1,65 @@
+"""The classes that a world has met, each with the number by which C knows it."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from ecs.extension import ffi, lib
+from ecs.errors import EcsError
+from ecs.schema.component import Kind, fields_of, offset_of
+from ecs.schema.event import Event
+from ecs.schema.identity import ChildOf, Constant, Entity, Match, Member, Scenery
+
+_FIXED = (Entity, Member, Match, Scenery, ChildOf, Constant)
+"""In the order of their numbers in world.h."""
+_SPAN_TYPES = {"d": lib.ECS_DOUBLES, "f": lib.ECS_FLOATS}
+
+
+def _spans(kind: Kind) -> list[list[int]]:
+    """Return the type, offset and size of each run of like numbers in a record."""
+    spans: list[list[int]] = []
+    for name, field in fields_of(kind).items():
+        type_ = _SPAN_TYPES.get(field.dtype.char, lib.ECS_OTHER_BYTES)
+        offset, size = offset_of(kind, name), kind.dtype[name].itemsize
+        if spans and spans[-1][0] == type_ and sum(spans[-1][1:]) == offset:
+            spans[-1][2] += size
+        else:
+            spans.append([type_, offset, size])
+    return spans
+
+
+class Kinds:
+    def __init__(self, world: Any) -> None:
+        self._world = world
+        self.listed: list[Kind] = []
+        self.numbers: dict[Kind, int] = {}
+        self._by_name: dict[str, Kind] = {}
+        self._lent: list[Any] = []
+        """The names and spans that C points to."""
+        self.register(_FIXED)
+
+    def register(self, kinds: Iterable[Kind]) -> None:
+        for kind in kinds:
+            self.number(kind)
+
+    def number(self, kind: Kind) -> int:
+        """Return a class's number. A second class of one name is refused: checksums go by name."""
+        if kind in self.numbers:
+            return self.numbers[kind]
+        if known := self._by_name.get(kind.__name__):
+            raise EcsError(
+                f"this world already has a component named {kind.__name__}, from "
+                f"{known.__module__}; rename the one from {kind.__module__}"
+            )
+        name, spans = ffi.new("char[]", kind.__name__.encode()), ffi.new("ecs_span[]", _spans(kind))
+        self._lent += name, spans
+        described = ffi.new("ecs_kind *", [kind.dtype.itemsize, name, spans, len(spans)])
+        described.holds_id = any(field.holds_id for field in fields_of(kind).values())
+        if issubclass(kind, Event):
+            described.is_event, described.outlives_match = True, bool(kind.outlives_match)
+            described.match_offset = offset_of(kind, "match")
+        number: int = lib.ecs_add_kind(self._world, described)
+        if number < 0:
+            raise MemoryError
+        self.listed[number:] = [kind]
+        self.numbers[kind], self._by_name[kind.__name__] = number, kind
+        return number
