@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(wildcard ecs/*/c/*.[ch] systems/*/c/*.[ch])
+BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(shell find ecs systems net -name '*.[ch]')
 NO_WINDOW := 3
 
 .PHONY: play test check bench window-packages

@@ -73,6 +73,10 @@ class Build(build):
 
 
 setup(
-    cffi_modules=["ecs/binding.py:builder", "systems/collision/c/binding.py:builder"],
+    cffi_modules=[
+        "ecs/extension/binding.py:builder",
+        "systems/extension/binding.py:builder",
+        "systems/collision/c/binding.py:builder",
+    ],
     cmdclass={"build": Build, "build_ext": BuildExact, "build_rules": BuildRules},
 )

@@ -8,7 +8,9 @@ own `Local`. `systems.basketball` is the simulation behind Hoops, and is private
 from systems.arithmetic import clamp, dot
 from systems.movement import Gravity, Position, Rotation, Velocity, move
 from systems.transforms import Local, propagate
+from systems.trigonometry import atan2, cos, sin
 
 __all__ = [  # noqa: RUF022
-    "Position", "Rotation", "Velocity", "Gravity", "Local", "move", "propagate", "clamp", "dot",
+    "Position", "Rotation", "Velocity", "Gravity", "Local", "move", "propagate",
+    "clamp", "dot", "sin", "cos", "atan2",
 ]  # fmt: skip

@@ -2,11 +2,9 @@
 
 import numpy as np
 
-from ecs import F32, Component, EcsError, Vec3, Vec4, World, default, system
-
-FEW_ROWS = 400
-"""A table with fewer rows moves in one numpy call. A larger one moves an axis at a time, because
-numpy loops slowly over rows of three. Both ways multiply and add in float32, to the same bits."""
+from ecs import F32, Component, EcsError, Vec3, Vec4, default
+from ecs.internal import Native, QueryLink, address_of, native_system
+from systems.extension import ffi, lib
 
 
 class Position(Component):
@@ -29,19 +27,13 @@ class Gravity(Component):
     pull: F32
 
 
-@system(writes=[Position, Velocity])
-def move(world: World, step: tuple[float, float, float]) -> None:
+@native_system(writes=[Position, Velocity])
+def move(step: tuple[float, float, float]) -> Native:
     """Move every body by its velocity times `step` on each axis, and then apply gravity."""
     shares = np.empty(3, np.float32)
     try:
         shares[:] = step
     except (TypeError, ValueError):
         raise EcsError(f"move's step must be three numbers, not {step!r:.60}") from None
-    for at, velocity in world.query(Position, Velocity):
-        if len(at.xyz) < FEW_ROWS:
-            at.xyz += velocity.xyz * shares
-        else:
-            for axis, share in enumerate(shares):
-                at.xyz[:, axis] += velocity.xyz[:, axis] * share
-    for velocity, gravity in world.query(Velocity, Gravity):
-        velocity.xyz[:, 2] -= gravity.pull
+    links = QueryLink((Position, Velocity)), QueryLink((Velocity, Gravity)), *shares.tolist()
+    return Native(address_of(ffi, lib, "systems_move"), links)

@@ -12,6 +12,7 @@ from render.drawing.color import Color, fade, rgb
 from render.view import View
 from systems import Position, Rotation
 from systems.collision import BOX, CAPSULE, Collider, Hit, OverlapBegin, Shape
+from systems.collision.in_rules import take_casts
 from systems.collision.space import RECORDED_CASTS
 
 MOST_SHAPES = 500
@@ -80,6 +81,8 @@ class ColliderOverlay:
         self._time += seconds
         edges = outlines(self._world)
         self._lines(canvas, edges, OUTLINE)
+        if len(by_rules := take_casts(self._world)):
+            self._casts.append(by_rules)
         while self._casts:
             self.marks.append((self._time, self._casts.popleft()[:MOST_SHAPES], RAY))
         arrow = np.ptp(edges.reshape(-1, 3), axis=0).max() / 40 if len(edges) else 0

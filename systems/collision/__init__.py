@@ -9,6 +9,7 @@ within their *group*, or if one is `SHARED`. A `Space` is a world's colliders, a
 from systems.collision.columns import CollisionError
 from systems.collision.components import Collider, Shape
 from systems.collision.events import Hit, OverlapBegin, OverlapEnd, collide
+from systems.collision.in_rules import RayHit, Touch, cast_ray, cast_sphere, overlap_shape
 from systems.collision.queries import contacts, overlaps, raycast, raycast_all, sweep
 from systems.collision.shapes import BOX, CAPSULE, SHARED, SPHERE, Shapes
 from systems.collision.space import Space
@@ -19,4 +20,6 @@ __all__ = [  # noqa: RUF022
     "contacts", "overlaps", "raycast", "raycast_all", "sweep", "CollisionError",
     # In a world
     "Shape", "Collider", "Space", "collide", "Hit", "OverlapBegin", "OverlapEnd",
+    # In a rule
+    "cast_ray", "cast_sphere", "overlap_shape", "RayHit", "Touch",
 ]  # fmt: skip

@@ -4,11 +4,15 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from ecs import CLOSED, F32, I64, U32, Array, Event, Vec3, World, system
-from ecs.internal import from_fields, from_records
+from ecs import F32, I64, U32, Event, Vec3, World
+from ecs.internal import Native, address_of, from_fields, native, native_system
 from systems.collision._native import ffi, lib
-from systems.collision.queries import LIMIT, contacts
+from systems.collision.columns import CollisionError
+from systems.collision.in_rules import SCENE_LINKS
+from systems.collision.queries import LIMIT, checked_limit, too_many
 from systems.collision.space import Space
+
+_BETWEEN = address_of(ffi, lib, "bc_between")
 
 
 class Pair(Event):
@@ -22,6 +26,7 @@ class Pair(Event):
     channel_a: U32
     channel_b: U32
 
+    @native(_BETWEEN, (False,))
     def between(self, first: int, second: int) -> Self:
         """Keep the pairs between two sets of channels, turned so that `a` is in the first."""
         if not len(self):
@@ -49,6 +54,11 @@ class Contact(Pair):
     depth: F32
     point: Vec3
 
+    @native(_BETWEEN, (True,))
+    def between(self, first: int, second: int) -> Self:
+        """As for any pair. Where a pair is turned, so is its normal."""
+        return super().between(first, second)
+
 
 class Hit(Contact):
     """A blocking pair, on every tick that it is found."""
@@ -70,53 +80,16 @@ class Overlapping(Pair):
     outlives_match: ClassVar[bool] = True
 
 
-IDENTITY = ("b", "a", "match")
-
-
-def _as_events(space: Space, found: Array) -> tuple[Array, Array]:
-    """Return contacts as records of `Contact`: those that block, and those that overlap."""
-    records = np.empty(len(found), Contact.dtype)
-    if not len(found):
-        return records, records
-    hits = lib.bc_events(
-        space._shapes._c, space._serials, space._names,
-        ffi.from_buffer("bc_contact[]", found), len(found), ffi.from_buffer("bc_event[]", records),
-    )  # fmt: skip
-    if hits < 0:
-        raise MemoryError(f"no memory to sort {len(found):,} contacts")
-    return records[:hits], records[hits:]
-
-
-def _send_changes(world: World, before: dict[str, Array], now: Array) -> None:
-    """Begin the pairs that are only in `now`, and end those that are only in `before`."""
-    if all(before[name].tobytes() == now[name].tobytes() for name in IDENTITY):
-        return
-    keys = np.array([np.concatenate([before[name], now[name]]) for name in IDENTITY])
-    order = np.lexsort(keys)
-    keys = keys.take(order, axis=1)
-    # All closed matches have one number, so their pairs can look alike without being the same.
-    twins = (keys[:, 1:] == keys[:, :-1]).all(axis=0) & (keys[-1, 1:] != CLOSED)
-    alone = np.ones(len(order), np.bool_)
-    alone[order[:-1][twins]] = alone[order[1:][twins]] = False
-    ended, begun = alone[: len(before["a"])], alone[len(before["a"]) :]
-    if begun.any():
-        world.emit(from_records(OverlapBegin, now[begun]))
-    if ended.any():
-        world.emit(from_fields(OverlapEnd, {name: rows[ended] for name, rows in before.items()}))
-
-
-@system(writes=[Hit, OverlapBegin, OverlapEnd, Overlapping])
-def collide(world: World, limit: int = LIMIT) -> None:
+@native_system(writes=[Hit, OverlapBegin, OverlapEnd, Overlapping])
+def collide(limit: int = LIMIT) -> Native:
     """Send `Hit`, `OverlapBegin` and `OverlapEnd`, each in order of match, a and b."""
-    space = Space.of(world)
-    found = contacts(space._shapes, limit=limit)
-    before = world.events(Overlapping, closed=True)
-    if not len(found) and not len(before):
-        return
-    hits, overlaps = _as_events(space, found)
-    if len(hits):
-        world.emit(from_records(Hit, hits))
-    if len(overlaps):
-        world.emit(from_records(Overlapping, overlaps))
-    if len(overlaps) or len(before):
-        _send_changes(world, vars(before), overlaps)
+
+    def refusal(world: World, _message: str) -> CollisionError:
+        try:
+            Space.of(world)  # It names a bad collider, if that was the cause.
+        except CollisionError as error:
+            return error
+        return too_many(limit)
+
+    links = *SCENE_LINKS, checked_limit(limit), Hit, OverlapBegin, OverlapEnd, Overlapping
+    return Native(address_of(ffi, lib, "bc_collide"), links, refusal=refusal)

@@ -191,18 +191,26 @@ def _checked(shapes: Shapes) -> Any:
     return shapes._c
 
 
-def _listed(dtype: np.dtype[Any], limit: int, call: Callable[..., int], *arguments: Any) -> Array:
-    """Make a C call that fills a list, and return the list as an array."""
+def checked_limit(limit: int) -> int:
     if not isinstance(limit, int | float | np.number) or not 0 <= limit < 2**62:
         raise CollisionError(f"limit must be a number of rows from 0, not {limit!r}")
-    found = ffi.new("bc_list *", {"limit": int(limit)})
+    return int(limit)
+
+
+def too_many(limit: int) -> CollisionError:
+    return CollisionError(
+        f"there are more than {limit:,} results; spread the shapes out, filter them by "
+        "channel, or raise limit="
+    )
+
+
+def _listed(dtype: np.dtype[Any], limit: int, call: Callable[..., int], *arguments: Any) -> Array:
+    """Make a C call that fills a list, and return the list as an array."""
+    found = ffi.new("bc_list *", {"limit": checked_limit(limit)})
     try:
         status = call(*arguments, found)
         if status == lib.BC_TOO_MANY:
-            raise CollisionError(
-                f"there are more than {limit:,} results; spread the shapes out, filter them by "
-                "channel, or raise limit="
-            )
+            raise too_many(limit)
         if status == lib.BC_NO_MEMORY:
             raise MemoryError(f"no memory for more than {found.count:,} results; lower limit=")
         rows = np.empty(found.count, dtype)

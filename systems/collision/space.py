@@ -90,13 +90,12 @@ class Space:
                 ffi.from_buffer(columns[kind]) if kind in columns else ffi.NULL
                 for kind in (Shape, Collider, Position, Rotation)
             ]
-        # Shapes are in order of match and age, so that the order of contacts is that too.
+        # Shapes are in order of match and age, so that the order of results is that too.
         order = np.lexsort((serials, group))
         self._slots[order] = np.arange(count)
         self._ids = np.zeros(count + 1, np.int64)  # A miss, shape -1, reads the last: entity 0.
         self._ids[:count] = ids[order]
         self._names = ffi.from_buffer("int64_t[]", self._ids)
-        self._serials = ffi.from_buffer("int64_t[]", serials[order])
         groups = ffi.from_buffer("int32_t[]", group[order].astype(np.int32))
         vectors = [ffi.new("float[]", count * width) for width in (3, 3, 4)]
         self._shapes = Shapes._over(

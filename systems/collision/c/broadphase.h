@@ -24,12 +24,18 @@ static inline void list_append(bc_list *list, size_t item_size, const void *item
     if (list->count < list->capacity || list_room(list, item_size, 1))
         memcpy((char *)list->items + (size_t)list->count++ * item_size, item, item_size);
 }
-/* Sort contacts by (a, b), both of which are below `indices`. */
-int sort_contacts(bc_list *contacts, int32_t indices);
+/* Empty a list to use its memory again. A limit only stops it growing: it may hold more already. */
+static inline bc_list *list_limited(bc_list *list, int64_t limit) {
+    list->count = 0;
+    list->limit = limit;
+    list->status = BC_OK;
+    return list;
+}
+static inline bc_list *list_reset(bc_list *list) { return list_limited(list, INT64_MAX); }
 
 /* pairs.c: list, once each, the pairs among boxes[first..end) that overlap, and some that nearly
  * do. `flush` takes a full batch; it empties it, and may stop the search by setting `status`. */
-enum { BATCH = 1024 };
+enum { BATCH = 1024, FEW = 10 }; /* Of few boxes, every pair is tried. */
 typedef struct { uint32_t a, b; } pair;
 typedef struct pair_search {
     const bounds *boxes;
@@ -49,7 +55,7 @@ typedef struct {
     bounds *boxes;
     tree_group *groups;
     tree_node *nodes;
-    int32_t group_count, node_count;
+    int32_t shape_count, group_count, node_count;
     sieve shared; /* in place of a tree, if the shared shapes are few enough */
 } forest;
 
@@ -64,6 +70,10 @@ typedef struct probe {
     void (*visit)(struct probe *self, int32_t shape);
 } probe;
 
+/* The group of the shapes after those that a forest took in. They may change between searches, so
+ * each search measures them all. */
+enum { LOOSE = BC_SHARED - 1 };
+
 /* Take in the first `count` shapes of by_group. False: no memory. Close the forest either way. */
 bool forest_open(forest *f, const bc_shapes *shapes, int32_t count);
 void forest_close(forest *f);
@@ -74,5 +84,22 @@ static inline void forest_search_with_shared(forest *f, int32_t group, probe *p)
     forest_search(f, BC_SHARED, p);
     if (group != BC_SHARED) forest_search(f, group, p);
 }
+
+/* casts.c: as bc_cast with `nearest`, or else as bc_cast_all. */
+void cast_rays(forest *f, const bc_rays *rays, const bc_ignore *ignore, bc_hit *nearest,
+               bc_list *all);
+
+/* contacts.c: the memory that finding contacts takes. Zero it, use it many times, and close it. */
+typedef struct {
+    pair_search pairs; /* first, so that `flush` can get from it to the rest */
+    const bc_shapes *shapes;
+    bc_list *found, scratch;
+} contact_search;
+void contact_search_close(contact_search *c);
+/* As bc_contacts, where the loose shapes are one group and the forest's own are shared. */
+int loose_contacts(contact_search *c, forest *f, bc_list *found);
+/* As bc_overlaps. */
+int probe_contacts(forest *f, const bc_shapes *probes, const bc_ignore *ignore, bc_list *found,
+                   bc_list *scratch);
 
 #endif

@@ -53,31 +53,36 @@ static void aim(probe *p, const bc_rays *rays, size_t i) {
     }
 }
 
-static int cast_rays(const bc_shapes *shapes, const bc_rays *rays, const bc_ignore *ignore,
-                     bc_hit *nearest, bc_list *all) {
-    forest f;
-    cast c = {{.moving = true, .visit = test_shape}, shapes, ignore, 0, nearest, all};
-    if (!forest_open(&f, shapes, shapes->count)) all->status = BC_NO_MEMORY;
+void cast_rays(forest *f, const bc_rays *rays, const bc_ignore *ignore, bc_hit *nearest,
+               bc_list *all) {
+    cast c = {{.moving = true, .visit = test_shape}, f->shapes, ignore, 0, nearest, all};
     for (; c.ray < rays->count && all->status == BC_OK; c.ray++) {
         size_t i = (size_t)c.ray;
         aim(&c.probe, rays, i);
         if (nearest) nearest[i] = (bc_hit){.shape = -1, .distance = INFINITY};
         int64_t before = all->count;
-        forest_search_with_shared(&f, rays->group[i], &c.probe);
+        forest_search_with_shared(f, rays->group[i], &c.probe);
         if (all->count > before)
             qsort((bc_ray_hit *)all->items + before, (size_t)(all->count - before),
                   sizeof(bc_ray_hit), compare_hits);
     }
+}
+
+static int cast_once(const bc_shapes *shapes, const bc_rays *rays, const bc_ignore *ignore,
+                     bc_hit *nearest, bc_list *all) {
+    forest f;
+    if (!forest_open(&f, shapes, shapes->count)) all->status = BC_NO_MEMORY;
+    cast_rays(&f, rays, ignore, nearest, all);
     forest_close(&f);
     return all->status;
 }
 
 int bc_cast(const bc_shapes *shapes, const bc_rays *rays, const bc_ignore *ignore, bc_hit *hits) {
     bc_list none = {.limit = 0};
-    return cast_rays(shapes, rays, ignore, hits, &none);
+    return cast_once(shapes, rays, ignore, hits, &none);
 }
 
 int bc_cast_all(const bc_shapes *shapes, const bc_rays *rays, const bc_ignore *ignore,
                 bc_list *found) {
-    return cast_rays(shapes, rays, ignore, NULL, found);
+    return cast_once(shapes, rays, ignore, NULL, found);
 }

@@ -86,17 +86,4 @@ typedef struct {
  * rotation or a number beyond `largest`. */
 int32_t bc_gather(const bc_table *tables, int32_t count, float largest, bc_shapes *shapes);
 
-/* A record of the Hit event. */
-typedef struct {
-    int32_t match;
-    int64_t a, b;
-    uint32_t channel_a, channel_b;
-    float normal[3], depth, point[3];
-} bc_event;
-/* Write an event for each of one or more contacts among shapes that are in order of group, a group
- * being its match plus one. Those that block come first; each part is by match, and then in the
- * order given. Returns how many block, or -1 for no memory. */
-int64_t bc_events(const bc_shapes *shapes, const int64_t *serial, const int64_t *id,
-                  const bc_contact *contacts, int64_t count, bc_event *events);
-
 #endif

@@ -1,13 +1,7 @@
 /* Contacts: among one set of shapes, and between probes and a set. */
 #include <stdlib.h>
 
-#include "broadphase.h"
-
-typedef struct {
-    pair_search search; /* first, so that `flush` can get from it to the rest */
-    const bc_shapes *shapes;
-    bc_list *found;
-} pair_tests;
+#include "sort.h"
 
 typedef struct {
     probe probe; /* first, so that a visitor can get from it to the rest */
@@ -32,7 +26,7 @@ static inline void prefetch_shape(const bc_shapes *shapes, size_t index) {
 /* Drop the pairs that filters or hulls rule out. Test the rest kind by kind, so that the
  * processor can predict the narrowphase's branches. */
 static void test_batch(pair_search *s) {
-    const pair_tests *t = (pair_tests *)s;
+    const contact_search *t = (contact_search *)s;
     const bc_filter *filter = t->shapes->filter;
     uint8_t verdicts[BATCH]; /* 0 for a pair that is dropped, or else its kinds plus one */
     for (int i = 0; i < s->count; i++) {
@@ -76,56 +70,117 @@ static void test_probe(probe *p, int32_t shape) {
         list_append(t->found, sizeof contact, &contact);
 }
 
-int bc_contacts(const bc_shapes *shapes, bc_list *found) {
-    if (!shapes->count) return BC_OK;
-    int32_t shared = shapes->group[shapes->by_group[0]] == BC_SHARED ? group_end(shapes, 0) : 0;
+static uint64_t contact_key(const void *item) {
+    const bc_contact *contact = item;
+    return (uint64_t)contact->a << 32 | (uint64_t)contact->b;
+}
+
+static int sort_contacts(bc_list *found, bc_list *scratch) {
+    if (found->status == BC_OK && !sort_by_key(found->items, (size_t)found->count,
+                                               sizeof(bc_contact), contact_key, scratch))
+        found->status = BC_NO_MEMORY;
+    return found->status;
+}
+
+static void search_shared(forest *f, const bounds *boxes, uint32_t count, bc_list *found) {
+    const bc_shapes *shapes = f->shapes;
+    probe_tests t = {{.visit = test_shared}, shapes, shapes, NULL, found};
+    for (uint32_t i = 0; f->shape_count && i < count && found->status == BC_OK; i++) {
+        t.probe.box = boxes[i];
+        t.probe.filter = shapes->filter ? shapes->filter + boxes[i].shape : NULL;
+        forest_search(f, BC_SHARED, &t.probe);
+    }
+}
+
+/* Find the contacts of the shapes that the forest did not take in: in their groups if `grouped`,
+ * and else as one. */
+static int search_many(contact_search *c, forest *f, bool grouped, bc_list *found) {
+    const bc_shapes *shapes = c->shapes = f->shapes;
+    int64_t count = shapes->count - f->shape_count;
     /* One block, which glibc keeps for the next call. It gave two smaller ones back to the system,
      * and every call then paid to fault them in. The hulls start on a cache line. */
-    char *block = malloc(((size_t)shapes->count + 1) * (sizeof(hull) + sizeof(bounds)));
+    int64_t size = (count + 1) * (int64_t)(sizeof(hull) + sizeof(bounds));
+    char *block = list_room(list_limited(&c->scratch, size), 1, size);
     if (!block) return found->status = BC_NO_MEMORY;
     hull *hulls = (hull *)(block + sizeof(hull) - (uintptr_t)block % sizeof(hull));
-    bounds *boxes = (bounds *)(hulls + shapes->count);
-    pair_tests pairs = {{boxes, hulls, test_batch, .stack.limit = INT64_MAX}, shapes, found};
-    probe_tests t = {{.visit = test_shared}, shapes, shapes, NULL, found};
-    pair_search *s = &pairs.search;
-    forest scenery;
-    if (!forest_open(&scenery, shapes, shared)) s->status = BC_NO_MEMORY;
+    bounds *boxes = (bounds *)(hulls + count);
+    pair_search *s = &c->pairs;
+    c->found = found;
+    s->boxes = boxes;
+    s->hulls = hulls;
+    s->flush = test_batch;
+    s->status = BC_OK;
+    list_reset(&s->stack);
 
     uint32_t used = 0;
-    for (int32_t i = shared; i < shapes->count && s->status == BC_OK && found->status == BC_OK;) {
+    for (int32_t i = f->shape_count; i < shapes->count && s->status == BC_OK;) {
         uint32_t first = used;
-        for (int32_t end = group_end(shapes, i); i < end; i++) {
-            int32_t shape = shapes->by_group[i];
+        for (int32_t end = grouped ? group_end(shapes, i) : shapes->count; i < end; i++) {
+            int32_t shape = grouped ? shapes->by_group[i] : i;
             if (shapes->kind[shape] == BC_DISABLED) continue;
             outline_shape(shapes, shape, boxes + used, hulls + used);
             used++;
         }
         find_pairs(s, first, used);
     }
-    for (uint32_t i = 0; shared && i < used && found->status == BC_OK; i++) {
-        t.probe.box = boxes[i];
-        t.probe.filter = shapes->filter ? shapes->filter + boxes[i].shape : NULL;
-        forest_search(&scenery, BC_SHARED, &t.probe);
-    }
+    search_shared(f, boxes, used, found);
     test_batch(s);
     found->status = s->status;
-    forest_close(&scenery);
-    free(s->stack.items);
-    free(block);
-    return sort_contacts(found, shapes->count);
+    return sort_contacts(found, list_reset(&c->scratch));
+}
+
+void contact_search_close(contact_search *c) {
+    free(c->pairs.stack.items);
+    free(c->scratch.items);
+}
+
+int bc_contacts(const bc_shapes *shapes, bc_list *found) {
+    if (!shapes->count) return BC_OK;
+    int32_t shared = shapes->group[shapes->by_group[0]] == BC_SHARED ? group_end(shapes, 0) : 0;
+    contact_search c = {.shapes = shapes};
+    forest f;
+    bool opened = forest_open(&f, shapes, shared);
+    found->status = opened ? search_many(&c, &f, true, found) : BC_NO_MEMORY;
+    forest_close(&f);
+    contact_search_close(&c);
+    return found->status;
+}
+
+/* For a few shapes, hulls and batches cost more than they save. */
+int loose_contacts(contact_search *c, forest *f, bc_list *found) {
+    const bc_shapes *shapes = f->shapes;
+    if (shapes->count - f->shape_count > FEW) return search_many(c, f, false, found);
+    bounds boxes[FEW];
+    uint32_t used = 0;
+    for (int32_t shape = f->shape_count; shape < shapes->count; shape++)
+        if (shapes->kind[shape] != BC_DISABLED) bound_shape(shapes, shape, boxes + used++);
+    search_shared(f, boxes, used, found);
+    for (const bounds *a = boxes; a < boxes + used; a++)
+        for (const bounds *b = a + 1; b < boxes + used; b++)
+            if (filters_meet(shapes->filter + a->shape, shapes->filter + b->shape) &&
+                bounds_meet(a, b))
+                test_pair(shapes, a->shape, b->shape, found);
+    return found->count < 2 ? found->status : sort_contacts(found, list_reset(&c->scratch));
+}
+
+int probe_contacts(forest *f, const bc_shapes *probes, const bc_ignore *ignore, bc_list *found,
+                   bc_list *scratch) {
+    probe_tests t = {{.visit = test_probe}, f->shapes, probes, ignore, found};
+    for (int32_t i = 0; i < probes->count && found->status == BC_OK; i++) {
+        bound_shape(probes, i, &t.probe.box);
+        t.probe.filter = probes->filter ? probes->filter + i : NULL;
+        forest_search_with_shared(f, probes->group[i], &t.probe);
+    }
+    return sort_contacts(found, scratch);
 }
 
 int bc_overlaps(const bc_shapes *shapes, const bc_shapes *probes, const bc_ignore *ignore,
                 bc_list *found) {
     forest f;
-    probe_tests t = {{.visit = test_probe}, shapes, probes, ignore, found};
+    bc_list scratch = {.limit = INT64_MAX};
     if (!forest_open(&f, shapes, shapes->count)) found->status = BC_NO_MEMORY;
-    for (int32_t i = 0; i < probes->count && found->status == BC_OK; i++) {
-        hull unused;
-        outline_shape(probes, i, &t.probe.box, &unused);
-        t.probe.filter = probes->filter ? probes->filter + i : NULL;
-        forest_search_with_shared(&f, probes->group[i], &t.probe);
-    }
+    probe_contacts(&f, probes, ignore, found, &scratch);
     forest_close(&f);
-    return sort_contacts(found, shapes->count > probes->count ? shapes->count : probes->count);
+    free(scratch.items);
+    return found->status;
 }

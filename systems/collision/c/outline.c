@@ -21,15 +21,10 @@ void outline_shape(const bc_shapes *shapes, int32_t shape, bounds *box, hull *h)
             }
         }
     }
-    /* Both are wider by more than all the rounding to float can take away. */
+    /* It is wider by more than all the rounding to float can take away. */
     h->radius = radius + whole * 4e-6f;
-    for (int k = 0; k < 3; k++) {
-        float reach = extent[k] * 1.000001f + (fabsf(centre[k]) * 2e-7f + whole * 1e-12f + 1e-37f);
-        h->along[k][CENTRE] = centre[k];
-        box->low[k] = centre[k] - reach;
-        box->high[k] = centre[k] + reach;
-    }
-    box->shape = shape;
+    for (int k = 0; k < 3; k++) h->along[k][CENTRE] = centre[k];
+    *box = bounds_around(centre, extent, whole, shape);
 }
 
 int32_t group_end(const bc_shapes *shapes, int32_t first) {

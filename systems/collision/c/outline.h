@@ -42,7 +42,32 @@ static inline bool hulls_meet(const hull *a, const hull *b) {
     return squared <= cores + (a->radius + b->radius) * sqrtf(squared) + 1e-30f;
 }
 
+/* The box is wider than `extent` by more than all the rounding to float can take away. `whole` is
+ * the sum of the shape's sizes. */
+static inline bounds bounds_around(const float *centre, const float *extent, float whole,
+                                   int32_t shape) {
+    bounds box = {.shape = shape};
+    for (int k = 0; k < 3; k++) {
+        float reach = extent[k] * 1.000001f + (fabsf(centre[k]) * 2e-7f + whole * 1e-12f + 1e-37f);
+        box.low[k] = centre[k] - reach;
+        box.high[k] = centre[k] + reach;
+    }
+    return box;
+}
+
 void outline_shape(const bc_shapes *shapes, int32_t shape, bounds *box, hull *h);
+
+/* The box alone, which for a sphere is far less work. */
+static inline void bound_shape(const bc_shapes *shapes, int32_t shape, bounds *box) {
+    if (shapes->kind[shape] == BC_SPHERE) {
+        float radius = shapes->size[3 * (size_t)shape], extent[3] = {radius, radius, radius};
+        *box = bounds_around(shapes->position + 3 * (size_t)shape, extent, radius, shape);
+    } else {
+        hull unused;
+        outline_shape(shapes, shape, box, &unused);
+    }
+}
+
 /* The end, in by_group, of the group that starts at `first`. */
 int32_t group_end(const bc_shapes *shapes, int32_t first);
 

@@ -9,7 +9,7 @@
  * case. */
 #include "broadphase.h"
 
-enum { FEW = 10, SAMPLES = 16, DEEPEST = 128 };
+enum { SAMPLES = 16, DEEPEST = 128 };
 
 /* A box's index times eight, plus a bit for each axis on which it starts before its cell does. */
 typedef uint32_t entry;

@@ -100,12 +100,11 @@ static bool is_sieved(const tree_group *g) { return g->group == BC_SHARED && g->
 
 static void measure(forest *f, tree_group *g) {
     bounds *boxes = f->boxes + g->first;
-    hull unused;
     g->count = 0;
     for (int32_t i = g->first; i < g->end; i++) {
         int32_t shape = f->shapes->by_group[i];
         if (f->shapes->kind[shape] != BC_DISABLED)
-            outline_shape(f->shapes, shape, boxes + g->count++, &unused);
+            bound_shape(f->shapes, shape, boxes + g->count++);
     }
     if (!g->count || !is_sieved(g)) return;
     bounds all = boxes[0];
@@ -132,7 +131,21 @@ static tree_group *find_group(const forest *f, int32_t group) {
     return bsearch(&group, f->groups, (size_t)f->group_count, sizeof *f->groups, compare_groups);
 }
 
+static void search_loose(const forest *f, probe *p) {
+    for (int32_t shape = f->shape_count; shape < f->shapes->count; shape++) {
+        if (f->shapes->kind[shape] == BC_DISABLED) continue;
+        if (p->filter && !filters_meet(p->filter, f->shapes->filter + shape)) continue;
+        bounds box;
+        bound_shape(f->shapes, shape, &box);
+        if (reaches(p, &box)) p->visit(p, shape);
+    }
+}
+
 void forest_search(forest *f, int32_t group, probe *p) {
+    if (group == LOOSE) {
+        search_loose(f, p);
+        return;
+    }
     tree_group *g = find_group(f, group);
     if (!g || (p->filter && f->shapes->filter && !filters_meet(p->filter, &g->filter))) return;
     if (g->count == UNKNOWN) measure(f, g);
@@ -155,6 +168,7 @@ void forest_search(forest *f, int32_t group, probe *p) {
 bool forest_open(forest *f, const bc_shapes *shapes, int32_t count) {
     size_t room = (size_t)count + 1;
     f->shapes = shapes;
+    f->shape_count = count;
     f->group_count = f->node_count = 0;
     f->boxes = malloc(room * sizeof *f->boxes);
     f->groups = malloc(room * sizeof *f->groups);

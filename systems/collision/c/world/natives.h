@@ -1,0 +1,29 @@
+/* What runs beside rules. The build hands this file to cffi, less its preprocessor lines.
+ *
+ * All but bc_between have these links first: the queries (Position, Shape, Collider, Entity)
+ * without Rotation and (Position, Shape, Collider, Entity, Rotation), and the largest number that
+ * is allowed. */
+#ifndef BC_NATIVES_H
+#define BC_NATIVES_H
+#include "collision.h"
+#include "run.h"
+
+/* The `collide` system. Its further links are the limit on contacts, and the kinds Hit,
+ * OverlapBegin, OverlapEnd and Overlapping. It refuses, with no message and no event sent, an
+ * unsound collider or too many contacts. */
+int bc_collide(rule_run *run);
+
+/* Pair.between. Its one link says whether the events have a normal. */
+int bc_between(rule_run *, const rule_word *links, const rule_word *in, rule_word *out);
+
+/* The natives of in_rules.py, which declares their arguments. */
+int bc_rule_cast(rule_run *, const rule_word *links, const rule_word *in, rule_word *out);
+int bc_rule_overlap(rule_run *, const rule_word *links, const rule_word *in, rule_word *out);
+
+/* Take the two ends of each ray that rules have cast since the last call, and return their number.
+ * Only the latest BC_TRAILS are kept. */
+enum { BC_TRAILS = 256 };
+typedef struct { float ends[2][3]; } bc_trail;
+int32_t bc_take_trails(rule_run *run, bc_trail *trails);
+
+#endif

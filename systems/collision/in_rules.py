@@ -1,0 +1,87 @@
+"""Rays, sweeps and overlaps for rules. They see the rule's match and the scenery, as they stand."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from ecs import F32, I64, Array, Component, Entity, OneMatch, Vec3, World
+from ecs.internal import QueryLink, address_of, native, runtime_of, state_of
+from systems.collision._native import ffi, lib
+from systems.collision.columns import LARGEST
+from systems.collision.components import Collider, Shape
+from systems.movement import Position, Rotation
+
+Point = tuple[float, float, float]
+Quaternion = tuple[float, float, float, float]
+if TYPE_CHECKING:
+    PointLike, QuaternionLike = Point | Array, Quaternion | Array
+else:  # To a rule a vector is such a tuple already, and `Array` would let any value through.
+    PointLike, QuaternionLike = Point, Quaternion
+
+_BODY = Position, Shape, Collider, Entity
+SCENE_LINKS = QueryLink(_BODY, without=(Rotation,)), QueryLink((*_BODY, Rotation)), LARGEST
+_READS = Position, Rotation, Shape, Collider
+_ONLY_IN_RULES = "only a rule can ask this; a column system asks Space.of(world)"
+
+
+class RayHit(Component):
+    """What a ray or a moving sphere meets first: how far it gets, and where the two touch."""
+
+    serial: I64
+    distance: F32
+    point: Vec3
+    normal: Vec3
+
+
+class Touch(Component):
+    """A collider that a shape penetrates. Moving it by normal * depth separates the two."""
+
+    serial: I64
+    normal: Vec3
+    depth: F32
+    point: Vec3
+
+
+# fmt: off
+@native(address_of(ffi, lib, "bc_rule_cast"), SCENE_LINKS, reads=_READS)
+def _cast(
+    match: OneMatch, origin: PointLike, direction: PointLike, max_distance: float, radius: float,
+    ignore: int, channel: int, overlap: int, block: int,
+) -> Sequence[RayHit]:
+    raise TypeError(_ONLY_IN_RULES)
+
+
+def cast_ray(
+    match: OneMatch, origin: PointLike, direction: PointLike, max_distance: float,
+    *, ignore: int = -1, channel: int = 0, overlap: int = 0, block: int = 0,
+) -> RayHit | None:
+    """Return a ray's nearest hit. `ignore` is a serial. With no mask, it finds everything."""
+    hits = _cast(match, origin, direction, max_distance, 0, ignore, channel, overlap, block)
+    return hits[0] if len(hits) > 0 else None
+
+
+def cast_sphere(
+    match: OneMatch, origin: PointLike, direction: PointLike, max_distance: float, radius: float,
+    *, ignore: int = -1, channel: int = 0, overlap: int = 0, block: int = 0,
+) -> RayHit | None:
+    """Like `cast_ray`, for a moving sphere."""
+    hits = _cast(match, origin, direction, max_distance, radius, ignore, channel, overlap, block)
+    return hits[0] if len(hits) > 0 else None
+
+
+@native(address_of(ffi, lib, "bc_rule_overlap"), SCENE_LINKS, reads=_READS)
+def overlap_shape(
+    match: OneMatch, shape: Shape, position: PointLike, rotation: QuaternionLike = (0, 0, 0, 1),
+    *, ignore: int = -1, channel: int = 0, overlap: int = 0, block: int = 0,
+) -> Sequence[Touch]:
+    """Return what a shape would touch there, by serial. The other arguments are as for a ray."""
+    raise TypeError(_ONLY_IN_RULES)
+# fmt: on
+
+
+def take_casts(world: World) -> Array:
+    """Return the latest rays and sweeps of rules since the last call, as (rays, ends, xyz)."""
+    trails = np.empty((lib.BC_TRAILS, 2, 3), np.float32)
+    run = ffi.cast("rule_run *", runtime_of(state_of(world)).run)
+    return trails[: lib.bc_take_trails(run, ffi.from_buffer("bc_trail[]", trails))]
