@@ -6,8 +6,8 @@ from typing import Any, NoReturn, TypeVar, overload
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecs.extension import ffi, lib
 from ecs.errors import EcsError
+from ecs.extension import ffi, lib
 from ecs.matches.commands import Commands
 from ecs.matches.hierarchy import Hierarchy
 from ecs.matches.matches import Matches

@@ -7,8 +7,8 @@ from weakref import ref
 
 import numpy as np
 
-from ecs.extension import ffi
 from ecs.errors import EcsError
+from ecs.extension import ffi
 from ecs.rules.entry import Entry
 from ecs.rules.fused import FusedCall, Stage, program_of
 from ecs.rules.runtime import runtime_of

@@ -9,8 +9,8 @@ from typing import Any, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from ecs.extension import ffi
 from ecs.errors import EcsError
+from ecs.extension import ffi
 from ecs.game.bots import RuleBots
 from ecs.game.seats import Seats, stamps
 from ecs.schedule.schedule import Schedule, plan_of, run_tick

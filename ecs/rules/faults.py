@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from ecs.extension import lib
 from ecs.errors import EntityError, RuleError
+from ecs.extension import lib
 from ecs.rules.memo import memoised
 
 _FAULTS: dict[int, tuple[type[Exception], str]] = {

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from weakref import WeakKeyDictionary
 
-from ecs.extension import ffi, lib
 from ecs.errors import EcsError
+from ecs.extension import ffi, lib
 from ecs.rules import watches
 from ecs.rules.entry import Entry
 from ecs.rules.native import InboxLink, Native, QueryLink, flattened

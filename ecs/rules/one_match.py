@@ -6,6 +6,7 @@ from typing import Any, NamedTuple, TypeVar, overload
 
 import numpy as np
 
+from ecs.errors import EcsError
 from ecs.extension import lib
 from ecs.matches.chance import roll
 from ecs.rules import watches
@@ -122,6 +123,16 @@ class OneMatch:
         (own,) = rows.by_match((Match,))[row].values()
         self._id: int = own.table.ids.item(own.row)
         self._seed, self._tick, _ = own.table.records(Match).item(own.row)
+
+    @staticmethod
+    def of(world: World, row: int = 0) -> "OneMatch":
+        """Return the match in a row, so that a view or a test can ask a rule's helpers about it.
+
+        It is for reading, and lasts until the next tick, or until entities come or go.
+        """
+        if not 0 <= row < len(world.matches):
+            raise EcsError(f"there is no match in row {row}; the world has {len(world.matches)}")
+        return OneMatch(Rows(world), row)
 
     @property
     def tick(self) -> int:

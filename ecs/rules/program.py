@@ -8,8 +8,8 @@ from functools import cache, cached_property
 from types import FunctionType
 from typing import Any
 
-from ecs.extension import ffi, lib
 from ecs.errors import EcsError, RuleError
+from ecs.extension import ffi, lib
 from ecs.rules.compiler import build, ir
 from ecs.rules.compiler.check.statements import Checker
 from ecs.rules.compiler.entries import check_entry

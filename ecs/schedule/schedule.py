@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any
 
-from ecs.extension import ffi, lib
 from ecs.errors import EcsError, FieldError
+from ecs.extension import ffi, lib
 from ecs.queries.changes import Seen
 from ecs.rules.runtime import runtime_of
 from ecs.schedule.plan import Plan, Step

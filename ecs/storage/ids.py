@@ -8,8 +8,8 @@ leaves id 0 to mean "nobody".
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs.extension import lib
 from ecs.errors import EntityError
+from ecs.extension import lib
 from ecs.schema.fields import Array
 
 SLOT_BITS: int = lib.ECS_SLOT_BITS

@@ -3,8 +3,8 @@
 from collections.abc import Iterable
 from typing import Any
 
-from ecs.extension import ffi, lib
 from ecs.errors import EcsError
+from ecs.extension import ffi, lib
 from ecs.schema.component import Kind, fields_of, offset_of
 from ecs.schema.event import Event
 from ecs.schema.identity import ChildOf, Constant, Entity, Match, Member, Scenery

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from ecs.extension import ffi, lib
 from ecs.errors import EcsError
+from ecs.extension import ffi, lib
 from ecs.storage.storage import Storage
 
 

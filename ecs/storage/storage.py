@@ -12,8 +12,8 @@ from weakref import ref
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs.extension import ffi, lib
 from ecs.errors import EcsError, EntityError, StructureError
+from ecs.extension import ffi, lib
 from ecs.schema.component import Component, Kind, check_kinds, fields_of
 from ecs.schema.fields import Array
 from ecs.schema.identity import Entity

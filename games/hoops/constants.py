@@ -10,7 +10,7 @@ from systems.basketball.scoring import ScoreTuning
 from systems.basketball.shot import ShotTuning
 from systems.basketball.steal import StealTuning
 
-RULES_VERSION = 1
+RULES_VERSION = 2
 TICK_RATE = 40
 STICK_STEPS = 8
 AIM_STEPS = 31

@@ -34,8 +34,8 @@ from systems.basketball.components import (
     Terms,
 )
 from systems.basketball.court import build_hoops
-from systems.basketball.dribble import dribble
-from systems.basketball.passing import pass_ball
+from systems.basketball.dribble import dribble, hold_ball
+from systems.basketball.passing import call_for_ball, pass_ball
 from systems.basketball.possession import pick_up
 from systems.basketball.shot import shoot
 from systems.basketball.steal import steal
@@ -49,6 +49,7 @@ SCHEDULE = Schedule(
     read_controls,
     # A shot comes before anything moves, so its chance is the one that was on screen.
     shoot.using(COURT, SHOOTING),
+    call_for_ball.using(PASSING),
     pass_ball.using(PASSING),
     steal.using(STEALING),
     locomotion.run.using(MOVEMENT),
@@ -57,6 +58,7 @@ SCHEDULE = Schedule(
     move.using((1 / TICK_RATE, 1 / TICK_RATE, 1)),
     locomotion.land,
     flight.carom.using(COURT, BALL),
+    flight.rattle_out.using(COURT, BALL),
     collide,
     locomotion.jostle.using(MOVEMENT),
     locomotion.stay_on_floor.using(COURT),
@@ -67,6 +69,7 @@ SCHEDULE = Schedule(
     scoring.score.using(COURT, SCORING),
     pick_up.using(CATCHING),
     scoring.shot_clock.using(COURT),
+    hold_ball.using(DRIBBLING),
     dribble.using(DRIBBLING),
 )
 

@@ -3,19 +3,32 @@
 from enum import IntFlag
 from typing import Annotated
 
-import numpy as np
-
 from ecs import F32, I8, I16, U8, U16, U32, Bool, Component, Vec3, default
 
 NOBODY = -1
-TEAM = np.array([0, 0, 1, 1])
-MATE = np.array([1, 0, 3, 2])
+PLAYERS = (0, 1, 2, 3)
+LINE_UPS = ((0, 1), (2, 3))
+"""The players of each team."""
+
+# By player: their team, their teammate and their opponents.
+TEAM = (0, 0, 1, 1)
+MATE = (1, 0, 3, 2)
+RIVALS = ((2, 3), (2, 3), (0, 1), (0, 1))
+
+# By team: the other team, and the sign of the x toward which it attacks.
+OTHER_TEAM = (1, 0)
+FORWARD = (1, -1)
 
 # What the ball is doing. From LOOSE on it is solid, and from PASS on it can be caught in the air.
 HELD, MAKE, LOOSE, MISS, PASS, REBOUND = range(6)
 
 # The phases of a match.
 PLAY, PAUSE, OVER = range(3)
+
+
+def one_more(count: int) -> int:
+    """Count up in a U16, and stop at its most: a match may go on for ever, and must not fail."""
+    return min(count + 1, 65_535)
 
 
 class Channel(IntFlag):

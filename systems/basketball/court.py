@@ -5,8 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from ecs import Array, World
-from systems.basketball.components import Channel
-from systems.basketball.plane import compass, length
+from systems.basketball.components import FORWARD, Channel
+from systems.basketball.plane import compass, hypot
 from systems.collision import Collider, Shape
 from systems.movement import Position, Rotation
 
@@ -41,26 +41,26 @@ class Court:
         """The distance from the centre of the court to either hoop."""
         return self.centre + self.hoop_setback
 
-    def hoop_x(self, team: Array) -> Array:
-        """Return the x of the hoop that each team attacks."""
-        return np.float32(self.centre) + np.float32(self.hoop_reach) * attack_sign(team)
+    def hoop_x(self, team: int) -> float:
+        """Return the x of the hoop that a team attacks."""
+        return self.centre + self.hoop_reach * FORWARD[team]
 
-    def baseline(self, y: Array) -> Array:
-        """Return the distance from the centre line to either baseline, at each y."""
-        return y * (self.flare / (2 * self.half_depth)) + (self.centre + self.flare / 2)
+    def from_hoop(self, team: int, place: Array) -> float:
+        return hypot(place[0] - self.hoop_x(team), place[1])
 
-    def on_floor(self, x: Array, y: Array) -> Array:
-        within_ends = abs(x - self.centre) <= self.baseline(y) + self.apron
-        on: Array = within_ends & (abs(y) <= self.half_depth)
-        return on
+    def from_nearest_hoop(self, place: Array) -> float:
+        return hypot(abs(place[0] - self.centre) - self.hoop_reach, place[1])
 
-    def from_nearest_hoop(self, x: Array, y: Array) -> Array:
-        return length(abs(x - self.centre) - self.hoop_reach, y)
+    def inward(self, x: float) -> int:
+        """Return the sign of the way from an x to the centre line."""
+        return 1 if x < self.centre else -1
 
+    def baseline(self, y: float) -> float:
+        """Return the distance from the centre line to either baseline, at a y."""
+        return self.centre + self.flare * (y + self.half_depth) / (2 * self.half_depth)
 
-def attack_sign(team: Array) -> Array:
-    """Return 1 for the team that attacks toward +x, and -1 for the other."""
-    return np.asarray(1 - 2 * team, np.float32)
+    def on_floor(self, x: float, y: float) -> bool:
+        return abs(y) <= self.half_depth and abs(x - self.centre) <= self.baseline(y) + self.apron
 
 
 def build_hoops(world: World, court: Court) -> None:
@@ -68,7 +68,7 @@ def build_hoops(world: World, court: Court) -> None:
     solid = Collider(channel=Channel.HOOP, block=Channel.BALL)
     corners = compass(RIM_PIECES) * court.rim_radius
     chords = np.roll(corners, -1, axis=0) - corners
-    spans = length(*chords.T)
+    spans = np.sqrt(chords[:, 0] * chords[:, 0] + chords[:, 1] * chords[:, 1])
     flat = np.zeros(RIM_PIECES)
     # The quaternion that turns +Y onto a chord is (Y x chord, |chord| + Y . chord).
     turns = np.stack([flat, flat, -chords[:, 0], spans + chords[:, 1]], axis=1)

@@ -2,13 +2,10 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from ecs import World, system
-from systems.basketball.components import Ball, Intent, Player
+from ecs import OneMatch, rule
+from systems.basketball.components import HELD, Ball, Intent, Player
 from systems.basketball.events import Bounced
-from systems.basketball.plane import direction, length
-from systems.basketball.possession import holders
+from systems.basketball.plane import direction, length, vector
 from systems.movement import Gravity, Position, Velocity
 
 
@@ -26,36 +23,38 @@ class DribbleTuning:
     """Added to gravity for each unit a second that the holder runs, to quicken the dribble."""
 
 
-@system(writes=[Ball, Player, Position, Velocity, Gravity, Bounced])
-def dribble(world: World, tuning: DribbleTuning) -> None:
-    """Keep each held ball on the side that its holder aims at, bouncing while they may dribble."""
-    ball, ball_at, flight, gravity = world.per_match(Ball, Position, Velocity, Gravity)
-    player, intent, at, velocity = world.grid(Player, Intent, Position, Velocity)
-    player.planted = False
-    holder = match, _ = holders(world)
-    if not len(match):
+@rule
+def hold_ball(match: OneMatch, tuning: DribbleTuning) -> None:
+    """Keep a held ball on the side that its holder aims at."""
+    ball, ball_at, flight = match.single(Ball, Position, Velocity)
+    if ball.state != HELD:
         return
-    x, y, feet = at.xyz[holder].T
-    vx, vy, _ = velocity.xyz[holder].T
-    aim_x, aim_y = direction(intent.aim_x[holder], intent.aim_y[holder])
-    standing, gathered = feet == 0, ball.gathered[match]
-    dribbling = standing & ~gathered
-    going_on = dribbling & ball.dribbling[match]
-
-    z, rise = ball_at.xyz[:, 2][match], flight.xyz[:, 2][match]
-    bounced = going_on & (z <= 0)
-    fresh = np.where(dribbling, tuning.start_height, feet + tuning.carry_height)
-    ball_at.xyz[:, 0][match] = x + tuning.offset_x * aim_x
-    ball_at.xyz[:, 1][match] = y + tuning.offset_y * aim_y
-    ball_at.xyz[:, 2][match] = np.where(going_on, z * ~bounced, fresh)
+    intent, at, velocity = match.player(ball.holder, Intent, Position, Velocity)
+    aim = direction(vector(intent.aim_x, intent.aim_y))
+    ball_at.xyz[0] = at.xyz[0] + tuning.offset_x * aim[0]
+    ball_at.xyz[1] = at.xyz[1] + tuning.offset_y * aim[1]
     # The ball takes its holder's speed, which spins it; its place is set anew each tick.
-    flight.xyz[:, 0][match] = vx
-    flight.xyz[:, 1][match] = vy
-    flight.xyz[:, 2][match] = np.where(bounced, tuning.bounce_speed, rise * going_on)
-    pull = tuning.gravity + tuning.gravity_per_speed * length(vx, vy)
-    gravity.pull[match] = pull * dribbling
+    flight.xyz[0], flight.xyz[1] = velocity.xyz[:2]
 
-    ball.dribbling[match] = dribbling
-    player.planted[holder] = standing & gathered
-    if np.count_nonzero(bounced):
-        world.emit(Bounced(match=match[bounced], speed=tuning.bounce_speed))
+
+@rule
+def dribble(match: OneMatch, tuning: DribbleTuning) -> None:
+    """Bounce a held ball while its holder stands and may dribble. Otherwise it is carried."""
+    ball, ball_at, flight, gravity = match.single(Ball, Position, Velocity, Gravity)
+    if ball.state != HELD:
+        return
+    holder, at, velocity = match.player(ball.holder, Player, Position, Velocity)
+    standing = at.xyz[2] == 0
+    holder.planted = standing and ball.gathered
+    if ball.gathered or not standing:
+        ball.dribbling = False
+        ball_at.xyz[2] = at.xyz[2] + tuning.carry_height
+        flight.xyz[2] = gravity.pull = 0
+        return
+    gravity.pull = tuning.gravity + tuning.gravity_per_speed * length(velocity.xyz)
+    if not ball.dribbling:
+        ball.dribbling = True
+        ball_at.xyz[2], flight.xyz[2] = tuning.start_height, 0
+    elif ball_at.xyz[2] <= 0:
+        ball_at.xyz[2], flight.xyz[2] = 0, tuning.bounce_speed
+        match.emit(Bounced(speed=tuning.bounce_speed))

@@ -1,24 +1,34 @@
 """The ball when nobody holds it: its spin, and its bounces off the floor and the hoops."""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
 
-from ecs import Array, World, system
+from ecs import Array, OneMatch, rule
 from systems.arithmetic import dot
-from systems.basketball.components import HELD, LOOSE, MAKE, MISS, REBOUND, Ball, Channel
+from systems.basketball.components import (
+    HELD,
+    LOOSE,
+    MAKE,
+    MISS,
+    REBOUND,
+    Ball,
+    Channel,
+    one_more,
+)
 from systems.basketball.court import Court
 from systems.basketball.events import Bounced, Clanged, Missed, WentOut
-from systems.basketball.plane import length, shortened, where_true
-from systems.collision import Collider, Hit, Space
+from systems.basketball.plane import hypot, length
+from systems.collision import Collider, Hit, cast_sphere
 from systems.movement import Gravity, Position, Velocity
 
 SKIN = 0.01
 """The gap left between a bouncing ball and the hoop, so that its next sweep starts outside."""
 NEAR_HOOP = 36.0
 """No ball that ends a tick further than this from a hoop can have touched it."""
-OLDEST = 60_000
-"""A ball's age stops here, before its 16 bits overflow."""
+SLOWEST_ROLL = 1.0
+"""A ball on the floor stops at this speed a second."""
 
 
 @dataclass(frozen=True)
@@ -49,155 +59,137 @@ class BallTuning:
     """The speed at which it rattles out: toward the court, and up."""
 
 
-@system(writes=[Ball, Collider])
-def ready_ball(world: World, tuning: BallTuning) -> None:
+@rule
+def ready_ball(
+    ball: Ball, at: Position, velocity: Velocity, collider: Collider, tuning: BallTuning
+) -> None:
     """Spin and age the ball, note where its move starts, and make it solid or not."""
-    ball, at, velocity, collider = world.per_match(Ball, Position, Velocity, Collider)
-    vx = velocity.xyz[:, 0]
-    turn = tuning.spin * length(vx, velocity.xyz[:, 1])
-    ball.spin += np.where(vx < 0, -turn, turn)
-    ball.age += ball.age < OLDEST
+    turn = tuning.spin * length(velocity.xyz)
+    ball.spin += -turn if velocity.xyz[0] < 0 else turn
+    ball.age = one_more(ball.age)
     ball.came_from = at.xyz
     collider.disabled = ball.state < LOOSE
 
 
-@system(writes=[Ball, Position, Velocity, Gravity, Clanged, Missed])
-def carom(world: World, court: Court, tuning: BallTuning) -> None:
-    """Sweep each solid ball along this tick's move, and bounce it off the first hoop in its way."""
-    ball, at, velocity = world.per_match(Ball, Position, Velocity)
-    x, y = at.xyz[:, 0], at.xyz[:, 1]
-    near = where_true((ball.state >= LOOSE) & (court.from_nearest_hoop(x, y) < NEAR_HOOP))
-    if not len(near):
+@rule
+def carom(match: OneMatch, court: Court, tuning: BallTuning) -> None:
+    """Sweep a solid ball along this tick's move, and bounce it off the first hoop in its way."""
+    ball, at, velocity = match.single(Ball, Position, Velocity)
+    if ball.state < LOOSE or not _passes_a_hoop(ball.came_from, at.xyz, court, tuning):
         return
-    start, end = ball.came_from[near, 2], at.xyz[near, 2]
+    path = at.xyz - ball.came_from
+    reach = math.sqrt(dot(path, path))
+    if reach == 0:
+        return
+    centre = ball.came_from + np.array((0, 0, tuning.radius), np.float32)
+    hit = cast_sphere(match, centre, path, reach, tuning.radius, channel=Channel.BALL)
+    if hit is None or hit.distance == 0:
+        return
+    at.xyz = ball.came_from + path * (hit.distance / reach) + hit.normal * SKIN
+    inward = court.inward(at.xyz[0])
+    velocity.xyz, impact = _rebound(velocity.xyz, hit.normal, inward, court, tuning)
+    on_board = court.from_nearest_hoop(hit.point) > court.rim_radius + 1
+    match.emit(Clanged(speed=impact, board=on_board))
+    _call_miss(match, tuning, airball=False)
+
+
+def _passes_a_hoop(start: Array, end: Array, court: Court, tuning: BallTuning) -> bool:
+    """Tell whether a ball's move is near enough to a hoop to be worth sweeping."""
     low, high = court.board_bottom - 2 * tuning.radius, court.board_top
-    level = ((start >= low) | (end >= low)) & ((start <= high) | (end <= high))
-    near = near[level & (ball.came_from[near] != at.xyz[near]).any(axis=1)]
-    if not len(near):
-        return
-    path = at.xyz[near] - ball.came_from[near]
-    reach = np.sqrt(dot(path, path))
-    centres = ball.came_from[near] + np.array([0, 0, tuning.radius], np.float32)
-    hits = Space.of(world).sweep(
-        centres, path, reach, tuning.radius, match=near, channel=Channel.BALL
-    )
-    met = (hits["entity"] != 0) & (hits["distance"] > 0)
-    if np.count_nonzero(met):
-        match, normal = near[met], hits["normal"][met]
-        share = (hits["distance"][met] / reach[met])[:, None]
-        at.xyz[match] = ball.came_from[match] + path[met] * share + normal * SKIN
-        velocity.xyz[match], speed = _rebound(velocity.xyz[match], normal, x[match], court, tuning)
-        on_board = court.from_nearest_hoop(*hits["point"][met, :2].T) > court.rim_radius + 1
-        world.emit(Clanged(match=match, speed=speed, board=on_board))
-        _call_miss(world, match, tuning, airball=False)
-    _rattle_out(world, near, court, tuning)
+    level: bool = max(start[2], end[2]) >= low and min(start[2], end[2]) <= high
+    return level and court.from_nearest_hoop(end) < NEAR_HOOP
 
 
 def _rebound(
-    velocity: Array, normal: Array, x: Array, court: Court, tuning: BallTuning
-) -> tuple[Array, Array]:
+    velocity: Array, normal: Array, inward: int, court: Court, tuning: BallTuning
+) -> tuple[Array, float]:
     """Return the velocity after a bounce off a hoop, and the speed of the impact."""
-    units = np.array([court.tick_rate, court.tick_rate, 1], np.float32)
-    inward = np.where(x < court.centre, np.float32(1), np.float32(-1))
-    v = velocity / units
-    v[:, 0] += inward * tuning.inward_kick
-    impact = -dot(v, normal)
-    impact = np.where(impact > 0, impact, 0)
-    v += normal * (impact * (1 + tuning.hoop_restitution))[:, None]
+    units = (court.tick_rate, court.tick_rate, 1)
+    v = velocity / units + np.array((inward * tuning.inward_kick, 0, 0), np.float32)
+    impact = max(0.0, -dot(v, normal))
+    v += normal * (impact * (1 + tuning.hoop_restitution))
+    toward_court = v[0] * inward > abs(v[1]) / 2
+    limit = tuning.fastest_rebound if toward_court else tuning.slowest_rebound
     # The whole vector is scaled, so it still points away from what it has hit.
-    speed = np.sqrt(dot(v, v))
-    toward_court = v[:, 0] * inward > abs(v[:, 1]) / 2
-    fast, slow = tuning.fastest_rebound, tuning.slowest_rebound
-    v *= np.where(toward_court, shortened(speed, fast), shortened(speed, slow))[:, None]
+    v *= limit / max(math.sqrt(dot(v, v)), limit)
     return v * units, impact
 
 
-def _rattle_out(world: World, near: Array, court: Court, tuning: BallTuning) -> None:
-    """Throw back any ball that is sinking through a ring without having been rolled a make."""
-    ball, at, velocity = world.per_match(Ball, Position, Velocity)
-    lowest = court.hoop_height - tuning.rattle_depth
-    start, end = ball.came_from[near], at.xyz[near]
-    above_rim = start[:, 2] + tuning.radius >= court.hoop_height
-    sinking = above_rim & (end[:, 2] < lowest) & (end[:, 2] < start[:, 2])
-    if not np.count_nonzero(sinking):
+@rule
+def rattle_out(match: OneMatch, court: Court, tuning: BallTuning) -> None:
+    """Throw back a ball that is sinking through a ring without having been rolled a make."""
+    ball, at, velocity = match.single(Ball, Position, Velocity)
+    start, end, lowest = ball.came_from, at.xyz, court.hoop_height - tuning.rattle_depth
+    was_above_rim = start[2] + tuning.radius >= court.hoop_height
+    if ball.state < LOOSE or not was_above_rim or end[2] >= min(lowest, start[2]):
         return
-    match, start, end = near[sinking], start[sinking], end[sinking]
-    share = (start[:, 2] - lowest) / (start[:, 2] - end[:, 2])
-    spot = start + (end - start) * np.where(share > 0, share, 0)[:, None]
-    inside = court.from_nearest_hoop(spot[:, 0], spot[:, 1]) < court.rim_radius
-    match, spot = match[inside], spot[inside]
-    if len(match):
+    spot = crossing(start, end, min(lowest, start[2]))
+    if court.from_nearest_hoop(spot) < court.rim_radius:
         out, up = tuning.rattle_speed
-        at.xyz[match] = spot
-        velocity.xyz[match, 0] = np.where(spot[:, 0] < court.centre, out, -out) * court.tick_rate
-        velocity.xyz[match, 2] = up
-        world.emit(Clanged(match=match, speed=up, board=False))
-        _call_miss(world, match, tuning, airball=False)
+        at.xyz = spot
+        velocity.xyz[0], velocity.xyz[2] = court.inward(spot[0]) * out * court.tick_rate, up
+        match.emit(Clanged(speed=up, board=False))
+        _call_miss(match, tuning, airball=False)
 
 
-def _call_miss(world: World, match: Array, tuning: BallTuning, *, airball: bool) -> None:
-    """Turn the shots among these matches' balls into rebounds."""
-    ball, gravity = world.per_match(Ball, Gravity)
-    match = match[ball.state[match] == MISS]
-    if len(match):
-        ball.state[match] = REBOUND
-        gravity.pull[match] = tuning.gravity
-        world.emit(Missed(match=match, airball=airball))
+def crossing(start: Array, end: Array, height: float) -> Array:
+    """Return the point at which a falling move passes a height."""
+    spot: Array = start + (end - start) * ((start[2] - height) / (start[2] - end[2]))
+    return spot
 
 
-@system(writes=[Position])
-def free_ball(world: World) -> None:
+def _call_miss(match: OneMatch, tuning: BallTuning, *, airball: bool) -> None:
+    """If the ball is a shot, it has missed, and is now a rebound."""
+    ball, gravity = match.single(Ball, Gravity)
+    if ball.state == MISS:
+        ball.state, gravity.pull = REBOUND, tuning.gravity
+        match.emit(Missed(airball=airball))
+
+
+@rule
+def free_ball(match: OneMatch) -> None:
     """Push out a ball that was let go inside a rim or a board, where no sweep can stop it."""
-    hits = world.events(Hit)
-    if len(hits) and (hits.channel_a == int(Channel.HOOP)).any():
-        hits = hits.between(Channel.HOOP, Channel.BALL)
-        _, at = world.per_match(Ball, Position)
-        rows: Array = hits.match
-        match, first = np.unique(rows, return_index=True)
-        at.xyz[match] += hits.normal[first] * (hits.depth[first, None] + SKIN)
+    for hit in match.events(Hit).between(Channel.HOOP, Channel.BALL):
+        match.get(hit.b, Position).xyz += hit.normal * (hit.depth + SKIN)
+        break  # The pieces of a rim push much the same way, and one push is enough.
 
 
-@system(writes=[Ball, Gravity, Missed])
-def spot_airball(world: World, court: Court, tuning: BallTuning) -> None:
+@rule
+def spot_airball(match: OneMatch, court: Court, tuning: BallTuning) -> None:
     """A miss that has fallen below the rim untouched is a rebound too."""
-    ball, at, velocity = world.per_match(Ball, Position, Velocity)
-    below = at.xyz[:, 2] < court.hoop_height - 2 * tuning.radius
-    past = (ball.state == MISS) & below & (velocity.xyz[:, 2] < 0)
-    if np.count_nonzero(past):
-        _call_miss(world, where_true(past), tuning, airball=True)
+    _, at, velocity = match.single(Ball, Position, Velocity)
+    if velocity.xyz[2] < 0 and at.xyz[2] < court.hoop_height - 2 * tuning.radius:
+        _call_miss(match, tuning, airball=True)
 
 
-@system(writes=[Ball, Position, Velocity, Gravity, Bounced, WentOut])
-def bounce(world: World, court: Court, tuning: BallTuning) -> None:
+@rule
+def bounce(match: OneMatch, court: Court, tuning: BallTuning) -> None:
     """Bounce, roll and settle on the floor. A ball that lands off it restarts at centre."""
-    ball, at, velocity, gravity = world.per_match(Ball, Position, Velocity, Gravity)
-    match = where_true((at.xyz[:, 2] <= 0) & (ball.state != HELD))
-    if not len(match):
+    ball, at, velocity, gravity = match.single(Ball, Position, Velocity, Gravity)
+    if ball.state == HELD or at.xyz[2] > 0:
         return
-    impact = -velocity.xyz[match, 2] - gravity.pull[match]
-    rise = impact * tuning.floor_restitution
-    bounces = rise >= tuning.slowest_bounce
-    grip = np.where(
-        bounces, np.float32(tuning.bounce_speed_kept), np.float32(tuning.roll_speed_kept)
-    )
-    along = velocity.xyz[match, :2] * grip[:, None]
-    velocity.xyz[match, :2] = along * (length(*along.T) > 1)[:, None]
-    velocity.xyz[match, 2] = rise * shortened(rise, tuning.fastest_bounce) * bounces
-    at.xyz[match, 2] = 0
-    gravity.pull[match] = tuning.gravity
-    in_play = ball.state[match] != MAKE
-    ball.state[match[in_play & ~bounces]] = LOOSE
-    if np.count_nonzero(bounces):
-        world.emit(Bounced(match=match[bounces], speed=impact[bounces]))
-    out = match[in_play & ~court.on_floor(at.xyz[match, 0], at.xyz[match, 1])]
-    if len(out):
-        drop_at_centre(world, out, court, tuning)
-        world.emit(WentOut(match=out))
+    impact = -velocity.xyz[2] - gravity.pull
+    rise = min(impact * tuning.floor_restitution, tuning.fastest_bounce)
+    if rise >= tuning.slowest_bounce:
+        velocity.xyz = (*_slowed(velocity.xyz, tuning.bounce_speed_kept), rise)
+        match.emit(Bounced(speed=impact))
+    else:
+        velocity.xyz = (*_slowed(velocity.xyz, tuning.roll_speed_kept), 0)
+        if ball.state != MAKE:
+            ball.state = LOOSE
+    at.xyz[2], gravity.pull = 0, tuning.gravity
+    if ball.state != MAKE and not court.on_floor(at.xyz[0], at.xyz[1]):
+        drop_at_centre(match, court, tuning)
+        match.emit(WentOut())
 
 
-def drop_at_centre(world: World, match: Array, court: Court, tuning: BallTuning) -> None:
-    ball, at, velocity, gravity = world.per_match(Ball, Position, Velocity, Gravity)
-    ball.state[match] = LOOSE
-    at.xyz[match] = ball.came_from[match] = (court.centre, 0, 0)
-    velocity.xyz[match] = 0
-    gravity.pull[match] = tuning.gravity
+def _slowed(velocity: Array, kept: float) -> tuple[float, float]:
+    x, y = velocity[0] * kept, velocity[1] * kept
+    return (x, y) if hypot(x, y) > SLOWEST_ROLL else (0, 0)
+
+
+def drop_at_centre(match: OneMatch, court: Court, tuning: BallTuning) -> None:
+    ball, at, velocity, gravity = match.single(Ball, Position, Velocity, Gravity)
+    ball.state = LOOSE
+    at.xyz = ball.came_from = (court.centre, 0, 0)
+    velocity.xyz, gravity.pull = 0, tuning.gravity

@@ -1,15 +1,14 @@
 """How players run, jump and land, and stay out of each other and on the floor."""
 
+import math
 from dataclasses import dataclass
 
-import numpy as np
-
-from ecs import World, system
+from ecs import OneMatch, rule
 from systems.arithmetic import clamp
 from systems.basketball.components import Ball, Channel, Intent, Player
 from systems.basketball.court import Court
 from systems.basketball.events import Jumped
-from systems.basketball.plane import direction, length, shortened
+from systems.basketball.plane import direction, length, vector
 from systems.collision import Hit
 from systems.movement import Position, Velocity
 
@@ -32,66 +31,61 @@ class MovementTuning:
     gravity: float
 
 
-@system(writes=[Velocity])
-def run(world: World, tuning: MovementTuning) -> None:
-    """Keep a share of each player's speed, and add a push along the stick."""
-    player, intent, at, velocity = world.grid(Player, Intent, Position, Velocity)
-    standing = at.xyz[..., 2] == 0
-    grip = np.where(standing, np.float32(tuning.speed_kept), np.float32(tuning.air_speed_kept))
-    push = np.where(standing, np.float32(tuning.acceleration), np.float32(tuning.air_acceleration))
-    vx = velocity.xyz[..., 0] * grip + intent.move_x * push
-    vy = velocity.xyz[..., 1] * grip + intent.move_y * push
-    speed = length(vx, vy)
-    scale = shortened(speed, tuning.top_speed) * ((speed > AT_REST) & ~player.planted)
-    velocity.xyz[..., 0] = vx * scale
-    velocity.xyz[..., 1] = vy * scale
+@rule
+def run(
+    player: Player, intent: Intent, at: Position, velocity: Velocity, tuning: MovementTuning
+) -> None:
+    """Keep a share of a player's speed, and add a push along the stick."""
+    if at.xyz[2] == 0:
+        kept, push = tuning.speed_kept, tuning.acceleration
+    else:
+        kept, push = tuning.air_speed_kept, tuning.air_acceleration
+    running = velocity.xyz[:2] * kept + vector(intent.move_x, intent.move_y) * push
+    speed = length(running)
+    if player.planted or speed <= AT_REST:
+        running = vector(0, 0)
+    elif speed > tuning.top_speed:
+        running *= tuning.top_speed / speed
+    velocity.xyz[0], velocity.xyz[1] = running
 
 
-@system(writes=[Velocity, Ball, Jumped])
-def jump(world: World, tuning: MovementTuning) -> None:
-    """Start jumps. One with the ball ends the dribble."""
-    player, intent, at, velocity = world.grid(Player, Intent, Position, Velocity)
-    if not np.count_nonzero(intent.jump):
-        return
-    (ball,) = world.per_match(Ball)
-    match, who = np.nonzero(intent.jump & (at.xyz[..., 2] == 0) & ~player.planted)
-    velocity.xyz[match, who, 2] = tuning.jump_speed
-    ball.gathered[match[ball.holder[match] == who]] = True
-    world.emit(Jumped(match=match, player=who))
+@rule
+def jump(match: OneMatch, tuning: MovementTuning) -> None:
+    """A jump starts only from standing. One with the ball ends the dribble."""
+    ball = match.single(Ball)
+    players = match.query(Player, Intent, Position, Velocity)
+    for who, (player, intent, at, velocity) in enumerate(players):
+        if intent.jump and at.xyz[2] == 0 and not player.planted:
+            velocity.xyz[2] = tuning.jump_speed
+            if who == ball.holder:
+                ball.gathered = True
+            match.emit(Jumped(player=who))
 
 
-@system(writes=[Position, Velocity])
-def land(world: World) -> None:
-    _, at, velocity = world.grid(Player, Position, Velocity)
-    down = at.xyz[..., 2] <= 0
-    np.copyto(at.xyz[..., 2], 0, where=down)
-    np.copyto(velocity.xyz[..., 2], 0, where=down)
+@rule
+def land(_player: Player, at: Position, velocity: Velocity) -> None:
+    if at.xyz[2] <= 0:
+        at.xyz[2] = velocity.xyz[2] = 0
 
 
-@system(writes=[Position])
-def jostle(world: World, tuning: MovementTuning) -> None:
+@rule
+def jostle(match: OneMatch, tuning: MovementTuning) -> None:
     """Slide touching players apart along the floor. One who is planted does not give way."""
-    hits = world.events(Hit)
-    if not len(hits):
-        return
-    hits = hits.between(Channel.PLAYER, Channel.PLAYER)
-    player, at = world.grid(Player, Position)
-    a, b = (world.grid.locate(Player, hits.match, serials) for serials in (hits.a, hits.b))
-    dx, dy, dz = (at.xyz[b] - at.xyz[a]).T
     touching = 2 * tuning.radius
-    overlap = np.sqrt(abs(touching * touching - dz * dz)) - length(dx, dy)
-    share_of_b = np.float32(0.5) * (1 + player.planted[a].astype(np.float32) - player.planted[b])
-    for axis, way in enumerate(direction(dx, dy)):
-        np.subtract.at(at.xyz[..., axis], a, way * overlap * (1 - share_of_b))
-        np.add.at(at.xyz[..., axis], b, way * overlap * share_of_b)
+    for hit in match.events(Hit).between(Channel.PLAYER, Channel.PLAYER):
+        a, a_at = match.get(hit.a, Player, Position)
+        b, b_at = match.get(hit.b, Player, Position)
+        # The hit tells how they stood before any push, so in a pile no pair has the first say.
+        apart = hit.normal * (touching - hit.depth)
+        clear = math.sqrt(abs(touching * touching - apart[2] * apart[2]))
+        x, y = direction(apart) * (clear - length(apart))
+        share = 1.0 if a.planted else 0.0 if b.planted else 0.5
+        a_at.xyz -= (x * (1 - share), y * (1 - share), 0)
+        b_at.xyz += (x * share, y * share, 0)
 
 
-@system(writes=[Position])
-def stay_on_floor(world: World, court: Court) -> None:
-    _, at = world.grid(Player, Position)
-    x, y = at.xyz[..., 0], at.xyz[..., 1]
-    off = ~court.on_floor(x, y)
-    if np.count_nonzero(off):
-        y[off] = inside = clamp(y[off], -court.half_depth, court.half_depth)
-        end = court.baseline(inside) + court.apron
-        x[off] = clamp(x[off], court.centre - end, court.centre + end)
+@rule
+def stay_on_floor(_player: Player, at: Position, court: Court) -> None:
+    at.xyz[1] = clamp(at.xyz[1], -court.half_depth, court.half_depth)
+    end = court.baseline(at.xyz[1]) + court.apron
+    at.xyz[0] = clamp(at.xyz[0], court.centre - end, court.centre + end)

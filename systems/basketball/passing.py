@@ -2,14 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from ecs import World, system
-from systems.basketball.components import PASS, Ball, Intent, Player, Tally
+from ecs import OneMatch, rule
+from systems.basketball.components import NOBODY, PASS, Ball, Intent, Player, Tally, one_more
 from systems.basketball.events import Passed
-from systems.basketball.plane import direction
-from systems.basketball.possession import holders_who, let_go
-from systems.movement import Gravity, Position, Velocity
+from systems.basketball.plane import direction, vector
+from systems.basketball.possession import holder_in_play, let_go
+from systems.movement import Position
 
 
 @dataclass(frozen=True)
@@ -21,22 +19,25 @@ class PassTuning:
     call_ticks: int
 
 
-@system(writes=[Ball, Player, Position, Velocity, Gravity, Tally, Passed])
-def pass_ball(world: World, passing: PassTuning) -> None:
-    """The holder throws along their aim. From anyone else, the button calls for the ball."""
-    player, intent, tally, at = world.grid(Player, Intent, Tally, Position)
-    player.calling -= player.calling > 0
-    if not np.count_nonzero(intent.throw):
+@rule
+def call_for_ball(player: Player, intent: Intent, tuning: PassTuning) -> None:
+    """The pass button calls for the ball. The call lasts a while, or until the next pass."""
+    player.calling = tuning.call_ticks if intent.throw else max(player.calling - 1, 0)
+
+
+@rule
+def pass_ball(match: OneMatch, tuning: PassTuning) -> None:
+    """The holder throws along their aim, from a little above the feet."""
+    who = holder_in_play(match)
+    if who == NOBODY or not match.player(who, Intent).throw:
         return
-    passer = match, who = holders_who(world, intent.throw)
-    player.calling[intent.throw] = passing.call_ticks
-    player.calling[match] = 0
-    if not len(match):
-        return
-    _, ball_at = world.per_match(Ball, Position)
-    aim_x, aim_y = direction(intent.aim_x[passer], intent.aim_y[passer])
-    launch = [aim_x * passing.speed, aim_y * passing.speed, np.full_like(aim_x, passing.rise)]
-    ball_at.xyz[match] = at.xyz[passer] + np.array([0, 0, passing.height], np.float32)
-    let_go(world, match, PASS, np.stack(launch, axis=1), passing.gravity)
-    tally.passes[passer] += 1
-    world.emit(Passed(match=match, player=who))
+    intent, tally, at = match.player(who, Intent, Tally, Position)
+    _, ball_at = match.single(Ball, Position)
+    ball_at.xyz = at.xyz
+    ball_at.xyz[2] += tuning.height
+    vx, vy = direction(vector(intent.aim_x, intent.aim_y)) * tuning.speed
+    let_go(match, PASS, (vx, vy, tuning.rise), tuning.gravity)
+    for (player,) in match.query(Player):
+        player.calling = 0
+    tally.passes = one_more(tally.passes)
+    match.emit(Passed(player=who))

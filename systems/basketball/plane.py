@@ -1,37 +1,49 @@
-"""Arithmetic on the floor plane, from operations that give the same bits on every machine."""
+"""Geometry on the floor plane. A vector's z, if it has one, is left out of every measure."""
+
+import math
 
 import numpy as np
 
 from ecs import Array
 
 
-def where_true(mask: Array) -> Array:
-    """Like `np.flatnonzero` for one axis, in a quarter of the time on a few rows."""
-    return mask.nonzero()[0]
+def vector(x: float, y: float) -> Array:
+    return np.array((x, y), np.float32)
 
 
-def length(x: Array, y: Array) -> Array:
-    lengths: Array = np.sqrt(x * x + y * y)
-    return lengths
+def hypot(x: float, y: float) -> float:
+    """Like `math.hypot`, with the same bits on every machine."""
+    return math.sqrt(x * x + y * y)
 
 
-def direction(x: Array, y: Array) -> tuple[Array, Array]:
-    """Return unit vectors. A zero vector points along +x."""
-    size = length(x, y)
-    none = size == 0
-    size = size + none
-    return (x + none) / size, y / size
+def length(v: Array) -> float:
+    return hypot(v[0], v[1])
 
 
-def shortened(size: Array, limit: float) -> Array:
-    """Return the factor, at most 1, that brings vectors of these lengths within a limit."""
-    return limit / np.where(size > limit, size, limit)
+def distance(a: Array, b: Array) -> float:
+    return hypot(a[0] - b[0], a[1] - b[1])
+
+
+def direction(v: Array) -> Array:
+    """Return the unit vector along another. A zero vector points along +x."""
+    size = length(v)
+    return vector(v[0] / size, v[1] / size) if size > 0 else vector(1, 0)
+
+
+def along(v: Array, way: Array) -> float:
+    """Return how far a vector reaches along a unit vector."""
+    return float(v[0] * way[0] + v[1] * way[1])
+
+
+def turned(v: Array) -> Array:
+    """Return a vector after a quarter turn from +x toward +y."""
+    return vector(-v[1], v[0])
 
 
 def compass(points: int) -> Array:
-    """Return evenly spread unit vectors, found by halving angles: 4, 8, 16 or more of them."""
+    """Return a table of evenly spread unit vectors, by halving angles: 4, 8, 16 or more of them."""
     ring = np.array([[1.0, 0.0], [0.0, 1.0], [-1.0, 0.0], [0.0, -1.0]])
     while len(ring) < points:
-        between = np.stack(direction(*(ring + np.roll(ring, -1, axis=0)).T), axis=1)
+        between = [each / length(each) for each in ring + np.roll(ring, -1, axis=0)]
         ring = np.stack([ring, between], axis=1).reshape(-1, 2)
     return ring.astype(np.float32)

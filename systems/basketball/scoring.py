@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from ecs import World, system
+from ecs import Member, OneMatch, rule
 from systems.basketball.components import (
+    LINE_UPS,
     MAKE,
     NOBODY,
+    OTHER_TEAM,
     OVER,
     PAUSE,
     PLAY,
@@ -20,10 +20,9 @@ from systems.basketball.components import (
 )
 from systems.basketball.court import Court
 from systems.basketball.events import Basket, ClockRanOut
-from systems.basketball.flight import BallTuning, drop_at_centre
-from systems.basketball.plane import where_true
-from systems.basketball.possession import from_ball, give_ball, nearest
-from systems.movement import Gravity, Position, Velocity
+from systems.basketball.flight import BallTuning, crossing, drop_at_centre
+from systems.basketball.possession import from_ball, give_ball
+from systems.movement import Position, Velocity
 
 
 @dataclass(frozen=True)
@@ -36,73 +35,75 @@ class ScoreTuning:
     start_positions: tuple[tuple[float, float, float], ...]
 
 
-@system(writes=[Position, Velocity, Scoreboard, Tally, Basket])
-def score(world: World, court: Court, scoring: ScoreTuning) -> None:
-    """Count a rolled make that comes down through the hoop's height inside the ring."""
-    ball, at, velocity = world.per_match(Ball, Position, Velocity)
-    crossing = (ball.came_from[:, 2] > court.hoop_height) & (at.xyz[:, 2] <= court.hoop_height)
-    match = where_true(crossing & (ball.state == MAKE))
-    if not len(match):
+@rule
+def score(match: OneMatch, court: Court, tuning: ScoreTuning) -> None:
+    """A basket is a rolled make that comes down through the hoop's height inside the ring."""
+    ball, at, velocity = match.single(Ball, Position, Velocity)
+    if ball.state != MAKE or not ball.came_from[2] > court.hoop_height >= at.xyz[2]:
         return
-    start, end = ball.came_from[match], at.xyz[match]
-    share = (start[:, 2] - court.hoop_height) / (start[:, 2] - end[:, 2])
-    spot = start + (end - start) * share[:, None]
-    inside = court.from_nearest_hoop(spot[:, 0], spot[:, 1]) <= scoring.basket_radius
-    match = match[inside]
-    at.xyz[match, :2] = spot[inside, :2]
-    at.xyz[match, 2] = court.hoop_height
-    velocity.xyz[match] = (0, 0, -scoring.net_speed)
-
-    terms, board = world.per_match(Terms, Scoreboard)
-    (tally,) = world.grid(Tally)
-    who, points = ball.thrower[match], ball.worth[match]
-    tally.points[match, who] += points
-    tally.made[match, who] += 1
-    tally.threes[match, who] += points == 3
-    board.score[match, TEAM[who]] += points
-    won = board.score[match, TEAM[who]] >= terms.winning_score[match]
-    board.phase[match] = np.where(won, OVER, PAUSE)
-    board.phase_left[match] = np.where(won, scoring.rematch_ticks, scoring.pause_ticks)
-    board.possession[match] = np.where(won, NOBODY, 1 - TEAM[who])
-    board.shot_clock[match] = 0
-    world.emit(Basket(match=match, player=who, points=points))
+    spot = crossing(ball.came_from, at.xyz, court.hoop_height)
+    if court.from_nearest_hoop(spot) <= tuning.basket_radius:
+        at.xyz = (spot[0], spot[1], court.hoop_height)
+        velocity.xyz = (0, 0, -tuning.net_speed)
+        _count_basket(match, ball.thrower, ball.worth, tuning)
 
 
-@system(writes=[Ball, Scoreboard, ClockRanOut])
-def shot_clock(world: World, court: Court) -> None:
+def _count_basket(match: OneMatch, who: int, points: int, tuning: ScoreTuning) -> None:
+    """Credit a player and their team, and pause play or end the match."""
+    tally, team = match.player(who, Tally), TEAM[who]
+    tally.points += points
+    tally.made += 1
+    if points == 3:
+        tally.threes += 1
+    terms, board = match.single(Terms, Scoreboard)
+    board.score[team] += points
+    board.shot_clock = 0
+    if board.score[team] >= terms.winning_score:
+        board.phase, board.phase_left, board.possession = OVER, tuning.rematch_ticks, NOBODY
+    else:
+        board.phase, board.phase_left = PAUSE, tuning.pause_ticks
+        board.possession = OTHER_TEAM[team]
+    match.emit(Basket(player=who, points=points))
+
+
+@rule
+def shot_clock(match: OneMatch, court: Court) -> None:
     """Count a team's ticks with the ball. When they run out, the nearest opponent gets it."""
-    terms, board = world.per_match(Terms, Scoreboard)
-    running = (board.possession != NOBODY) & (board.phase == PLAY)
-    board.shot_clock += running
-    limit = terms.shot_clock_seconds * np.int16(court.tick_rate)
-    match = where_true(running & (board.shot_clock >= limit))
-    if len(match):
-        opponents = board.possession[match, None] != TEAM
-        give_ball(world, match, nearest(world, match, from_ball(world, match), opponents))
-        world.emit(ClockRanOut(match=match))
+    terms, board = match.single(Terms, Scoreboard)
+    if board.phase != PLAY or board.possession == NOBODY:
+        return
+    board.shot_clock += 1
+    if board.shot_clock >= terms.shot_clock_seconds * court.tick_rate:
+        one, other = LINE_UPS[OTHER_TEAM[board.possession]]
+        give_ball(match, one if from_ball(match, one) <= from_ball(match, other) else other)
+        match.emit(ClockRanOut())
 
 
-@system(writes=[Ball, Position, Velocity, Gravity, Scoreboard, Tally])
-def restart(world: World, court: Court, ball_tuning: BallTuning, scoring: ScoreTuning) -> None:
+@rule
+def restart(match: OneMatch, court: Court, ball_tuning: BallTuning, tuning: ScoreTuning) -> None:
     """End a pause with everyone on their marks, and a finished match with a rematch from 0-0."""
-    board = world.resource(Scoreboard)
-    stopped = board.phase != PLAY
-    if not np.count_nonzero(stopped):
+    board = match.single(Scoreboard)
+    if board.phase == PLAY:
         return
-    board.phase_left -= stopped
-    match = where_true(stopped & (board.phase_left == 0))
-    if not len(match):
+    board.phase_left -= 1
+    if board.phase_left > 0:
         return
-    _, tally, at, velocity = world.grid(Player, Tally, Position, Velocity)
-    at.xyz[match] = scoring.start_positions
-    velocity.xyz[match] = 0
-    drop_at_centre(world, match, court, ball_tuning)
-    over = board.phase[match] == OVER
-    rematch, scored_on = match[over], match[~over]
-    board.phase[match] = PLAY
-    if len(rematch):
-        for column in (board.score, *vars(tally).values()):
-            column[rematch] = 0
-    # Teammates take turns to bring the ball up, by the number of baskets so far.
-    turn = tally.made[scored_on].sum(axis=1, dtype=np.intp) // 2 % 2
-    give_ball(world, scored_on, 2 * board.possession[scored_on] + turn)
+    for who, (_, at, velocity) in enumerate(match.query(Player, Position, Velocity)):
+        at.xyz, velocity.xyz = tuning.start_positions[who], 0
+    drop_at_centre(match, court, ball_tuning)
+    if board.phase == OVER:
+        board.score = 0
+        for _, player in match.query(Tally, Member):
+            match.add(player.serial, Tally())
+    else:
+        give_ball(match, _next_to_bring_it_up(match, board.possession))
+    board.phase = PLAY
+
+
+def _next_to_bring_it_up(match: OneMatch, team: int) -> int:
+    """Teammates take turns, and the turn changes with every second basket of the match."""
+    baskets = 0
+    for (tally,) in match.query(Tally):
+        baskets += tally.made
+    first, second = LINE_UPS[team]
+    return first if baskets % 4 < 2 else second

@@ -1,28 +1,28 @@
 """The chance of a shot, the roll that decides it, and its arc."""
 
+import math
 from dataclasses import dataclass
 from typing import NamedTuple
 
-import numpy as np
-
-from ecs import Array, Match, World, roll, system
-from systems.arithmetic import clamp
+from ecs import Array, OneMatch, rule
 from systems.basketball.components import (
     MAKE,
     MISS,
     NOBODY,
+    RIVALS,
     TEAM,
     Ball,
     Intent,
     Player,
     Scoreboard,
     Tally,
+    one_more,
 )
 from systems.basketball.court import Court
 from systems.basketball.events import Shot
-from systems.basketball.plane import compass, length
-from systems.basketball.possession import holders_who, let_go
-from systems.movement import Gravity, Position, Velocity
+from systems.basketball.plane import compass, distance, length, vector
+from systems.basketball.possession import holder_in_play, let_go
+from systems.movement import Position, Velocity
 
 MISS_DIRECTIONS = compass(256)
 
@@ -51,79 +51,76 @@ class ShotTuning:
 class Odds(NamedTuple):
     """A shot's chance from 0 to 100, what each factor took from it, and its points."""
 
-    chance: Array
-    distance: Array
-    defenders: Array
-    movement: Array
-    points: Array
+    chance: float
+    distance: float
+    defenders: float
+    movement: float
+    points: int
 
 
-def odds(world: World, match: Array, who: Array, court: Court, shooting: ShotTuning) -> Odds:
-    """Return the odds that these holders would have if they shot in the next tick."""
-    _, ball_at = world.per_match(Ball, Position)
-    _, at, velocity = world.grid(Player, Position, Velocity)
-    hoop = court.hoop_x(TEAM[who])
-    x, y, _ = at.xyz[match, who].T
-    vx, vy, _ = velocity.xyz[match, who].T
+def odds(match: OneMatch, who: int, court: Court, tuning: ShotTuning) -> Odds:
+    """Return the odds that the holder would have if they shot in the next tick.
 
-    beyond = length(ball_at.xyz[match, 0] - hoop, ball_at.xyz[match, 1]) - shooting.lossless_range
-    distance = np.where(beyond > 0, beyond * shooting.loss_per_unit, 0)
-    others = at.xyz[match]
-    close = length(others[..., 0] - x[:, None], others[..., 1] - y[:, None]) < shooting.guard_range
-    guards = (close & (TEAM[who, None] != TEAM)).sum(axis=1, dtype=np.float32)
-    defenders = guards * shooting.loss_per_defender
-    speed = length(vx, vy) / court.tick_rate
-    movement = np.where(speed > shooting.still_speed, speed * shooting.loss_per_speed, 0)
+    `shoot` rolls against these, and the view shows them.
+    """
+    _, ball_at = match.single(Ball, Position)
+    _, at, velocity = match.player(who, Player, Position, Velocity)
 
-    chance = clamp(100 - distance - defenders - movement, 0, 100)
-    points = np.where(length(x - hoop, y) > shooting.three_point_range, 3, 2)
-    return Odds(chance, distance, defenders, movement, points)
+    beyond = court.from_hoop(TEAM[who], ball_at.xyz) - tuning.lossless_range
+    too_far = max(beyond, 0) * tuning.loss_per_unit
+    defenders = 0.0
+    for rival in RIVALS[who]:
+        _, rival_at = match.player(rival, Player, Position)
+        if distance(rival_at.xyz, at.xyz) < tuning.guard_range:
+            defenders += tuning.loss_per_defender
+    speed = length(velocity.xyz) / court.tick_rate
+    movement = speed * tuning.loss_per_speed if speed > tuning.still_speed else 0
+
+    chance = max(100 - too_far - defenders - movement, 0)
+    points = 3 if court.from_hoop(TEAM[who], at.xyz) > tuning.three_point_range else 2
+    return Odds(chance, too_far, defenders, movement, points)
 
 
-def arc(start: Array, aim_x: Array, aim_y: Array, court: Court, shooting: ShotTuning) -> Array:
+def arc(start: Array, aim: Array, court: Court, tuning: ShotTuning) -> tuple[float, float, float]:
     """Return the velocity that brings a ball down to the hoop's height at the aim point."""
-    dx, dy = aim_x - start[:, 0], aim_y - start[:, 1]
-    low, high = shooting.rise
-    up = low + (high - low) * clamp(length(dx, dy) / shooting.full_rise_range, 0, 1)
+    way = aim - start[:2]
+    low, high = tuning.rise
+    up = low + (high - low) * min(1, length(way) / tuning.full_rise_range)
     # A body moves before gravity acts, so after T ticks z = z0 + (up + g/2) T - (g/2) T T.
-    g = shooting.gravity
+    g = tuning.gravity
     b = up + g / 2
-    ticks = (b + np.sqrt(b * b - 2 * g * (court.hoop_height - start[:, 2]))) / g
-    per_second = court.tick_rate / ticks
-    return np.stack([dx * per_second, dy * per_second, up], axis=1)
+    ticks = (b + math.sqrt(b * b - 2 * g * (court.hoop_height - start[2]))) / g
+    vx, vy = way * (court.tick_rate / ticks)
+    return vx, vy, up
 
 
-@system(writes=[Ball, Player, Intent, Position, Velocity, Gravity, Scoreboard, Tally, Shot])
-def shoot(world: World, court: Court, shooting: ShotTuning) -> None:
-    """Roll each shot against its chance. A make aims at the hoop, and a miss beside it."""
-    player, intent, tally = world.grid(Player, Intent, Tally)
-    if not np.count_nonzero(intent.shoot):
+@rule
+def shoot(match: OneMatch, court: Court, tuning: ShotTuning) -> None:
+    """One roll decides the holder's shot. A make aims at the hoop, and a miss beside it."""
+    who = holder_in_play(match)
+    if who == NOBODY or not match.player(who, Intent).shoot:
         return
-    shooter = match, who = holders_who(world, intent.shoot)
-    if not len(match):
-        return
-    ball, at = world.per_match(Ball, Position)
-    played, board = world.per_match(Match, Scoreboard)
-    shot = odds(world, match, who, court, shooting)
+    player, intent, tally = match.player(who, Player, Intent, Tally)
+    shot = odds(match, who, court, tuning)
+    made = match.roll("shot", player.seat, intent.stamp) < shot.chance / 100
+    aim = vector(court.hoop_x(TEAM[who]), 0)
+    if not made:
+        aim += _off_target(match, player.seat, intent.stamp, tuning)
 
-    seed, tick = played.seed[match], played.tick[match]
-    seat, stamp = player.seat[shooter], intent.stamp[shooter]
+    ball, at = match.single(Ball, Position)
+    at.xyz[2] = max(at.xyz[2], tuning.lowest_release)
+    let_go(match, MAKE if made else MISS, arc(at.xyz, aim, court, tuning), tuning.gravity)
+    ball.worth = shot.points
+    match.single(Scoreboard).possession = NOBODY
+    intent.shoot = intent.throw = False  # Or the same presses would also swipe and call.
+    tally.shots = one_more(tally.shots)
+    tally.expected_made += shot.chance / 100
+    match.emit(Shot(player=who, chance=shot.chance))
 
-    def luck(purpose: str) -> Array:
-        return roll(seed, tick, purpose, seat, stamp)
 
-    made = luck("shot") < shot.chance / 100
-    least, most = shooting.miss_distance
-    off = (least + (most - least) * luck("miss by")) * ~made
-    way = MISS_DIRECTIONS[(luck("miss toward") * len(MISS_DIRECTIONS)).astype(np.intp)]
-    at.xyz[match, 2] = clamp(at.xyz[match, 2], shooting.lowest_release, np.inf)
-    aim_x, aim_y = court.hoop_x(TEAM[who]) + off * way[:, 0], off * way[:, 1]
-    launch = arc(at.xyz[match], aim_x, aim_y, court, shooting)
-    let_go(world, match, np.where(made, MAKE, MISS), launch, shooting.gravity)
-
-    ball.worth[match] = shot.points
-    board.possession[match] = NOBODY
-    intent.shoot[shooter] = intent.throw[shooter] = False  # Or the same press would also swipe.
-    tally.shots[shooter] += 1
-    tally.expected_made[shooter] += shot.chance / 100
-    world.emit(Shot(match=match, player=who, chance=shot.chance))
+def _off_target(match: OneMatch, seat: int, stamp: int, tuning: ShotTuning) -> Array:
+    """Roll how far from the hoop a miss aims, and in which direction."""
+    least, most = tuning.miss_distance
+    off = least + (most - least) * match.roll("miss by", seat, stamp)
+    x, y = MISS_DIRECTIONS[int(match.roll("miss toward", seat, stamp) * len(MISS_DIRECTIONS))]
+    return vector(x * off, y * off)

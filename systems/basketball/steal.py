@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
-from ecs import UNSTAMPED, Match, World, roll, system
-from systems.basketball.components import HELD, PLAY, TEAM, Ball, Intent, Player, Scoreboard, Tally
+from ecs import UNSTAMPED, OneMatch, rule
+from systems.basketball.components import HELD, NOBODY, TEAM, Ball, Intent, Player, Tally, one_more
 from systems.basketball.events import Stole, Swiped
-from systems.basketball.plane import length, where_true
-from systems.basketball.possession import give_ball
+from systems.basketball.plane import distance
+from systems.basketball.possession import give_ball, in_play
 from systems.movement import Position
 
 
@@ -22,35 +20,37 @@ class StealTuning:
     """Ticks for which a ball that has just been caught is safe."""
 
 
-@system(writes=[Ball, Player, Scoreboard, Tally, Swiped, Stole])
-def steal(world: World, stealing: StealTuning) -> None:
-    """The shoot button, without the ball, swipes at it. A swipe that is only predicted fails."""
-    player, intent, tally, at = world.grid(Player, Intent, Tally, Position)
-    player.swipe_wait -= player.swipe_wait > 0
-    if not np.count_nonzero(intent.shoot):
-        return
-    ball, ball_at = world.per_match(Ball, Position)
-    played, board = world.per_match(Match, Scoreboard)
-    match, who = np.nonzero(intent.shoot & (player.swipe_wait == 0))
-    empty_handed = (ball.holder[match] != who) & (board.phase[match] == PLAY)
-    swiper = match, who = match[empty_handed], who[empty_handed]
-    if not len(match):
-        return
-    player.swipe_wait[swiper] = stealing.cooldown_ticks
-    world.emit(Swiped(match=match, player=who))
+@rule
+def steal(match: OneMatch, tuning: StealTuning) -> None:
+    """The shoot button, without the ball, swipes at it: a roll decides, and there is a cooldown.
 
-    dx, dy, dz = (ball_at.xyz[match] - at.xyz[swiper]).T
-    in_reach = (length(dx, dy) <= stealing.reach) & (abs(dz) <= stealing.reach_up)
-    theirs = (ball.state[match] == HELD) & (TEAM[ball.holder[match]] != TEAM[who])
-    exposed = ball.age[match] >= stealing.immune_ticks
-    stamp = intent.stamp[swiper]
-    luck = roll(played.seed[match], played.tick[match], "steal", player.seat[swiper], stamp)
-    won = where_true(in_reach & theirs & exposed & (stamp != UNSTAMPED) & (luck < stealing.chance))
-    if len(won):
-        # Of two teammates who succeed at once, the luckier gets the ball.
-        won = won[np.argsort(luck[won], kind="stable")]
-        match, first = np.unique(match[won], return_index=True)
-        who = who[won[first]]
-        tally.steals[match, who] += 1
-        give_ball(world, match, who)
-        world.emit(Stole(match=match, player=who))
+    A swipe that is only predicted fails. Of two who succeed at once, the luckier gets the ball.
+    """
+    holder = match.single(Ball).holder
+    thief, to_beat = NOBODY, tuning.chance
+    for who, (player, intent) in enumerate(match.query(Player, Intent)):
+        player.swipe_wait = max(player.swipe_wait - 1, 0)
+        if intent.shoot and player.swipe_wait == 0 and who != holder and in_play(match):
+            player.swipe_wait = tuning.cooldown_ticks
+            match.emit(Swiped(player=who))
+            luck = match.roll("steal", player.seat, intent.stamp)
+            if luck < to_beat and intent.stamp != UNSTAMPED and _can_steal(match, who, tuning):
+                thief, to_beat = who, luck
+    if thief != NOBODY:
+        tally = match.player(thief, Tally)
+        tally.steals = one_more(tally.steals)
+        give_ball(match, thief)
+        match.emit(Stole(player=thief))
+
+
+def _can_steal(match: OneMatch, who: int, tuning: StealTuning) -> bool:
+    """Tell whether an opponent has the ball within a player's reach, and has not just got it."""
+    ball, ball_at = match.single(Ball, Position)
+    _, at = match.player(who, Player, Position)
+    return (
+        ball.state == HELD
+        and TEAM[ball.holder] != TEAM[who]
+        and ball.age >= tuning.immune_ticks
+        and distance(at.xyz, ball_at.xyz) <= tuning.reach
+        and abs(ball_at.xyz[2] - at.xyz[2]) <= tuning.reach_up
+    )

@@ -6,12 +6,10 @@ import numpy as np
 import pytest
 
 from games.catalog import find_game
-from systems import Position, Velocity
-from systems.movement import FEW_ROWS
 
 COINS = str(Path(__file__).parents[2] / "examples" / "coins.py")
-CROWD = FEW_ROWS + 20
-"""Enough matches that a table with one entity of each is a large one."""
+CROWD = 420
+"""Enough matches that numpy, the sorts and the broadphase take their paths for many rows."""
 HEAD_START, TICKS = 37, 500
 SEEDS = [7, 8]
 
@@ -44,7 +42,6 @@ def test_a_match_is_the_same_alone_and_among_hundreds(name):
     for _ in range(HEAD_START):
         game.step_offline(crowd, bots)
     among_others = play(game, crowd, game.open(crowd, SEEDS))
-    assert all(len(at.xyz) >= FEW_ROWS for at, _ in crowd.query(Position, Velocity))
 
     for seed, found in zip(SEEDS, among_others, strict=True):
         alone = game.new_world()

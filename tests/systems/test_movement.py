@@ -1,14 +1,13 @@
-"""`move` has one path for small tables and one for large. A match must not be able to tell."""
+"""`move` takes rows in blocks, and the last few singly. A match must not be able to tell."""
 
 import numpy as np
 import pytest
 
 from ecs import EcsError, Schedule, World
 from systems import Gravity, Position, Velocity, move
-from systems.movement import FEW_ROWS
 
-BODIES = 4
-SIZES = [1, FEW_ROWS // BODIES - 1, FEW_ROWS // BODIES, FEW_ROWS]
+BODIES = 3
+SIZES = [1, 2, 3, 4, 99, 100, 400]
 SPEEDS = np.random.default_rng(0).normal(scale=100, size=(BODIES, 3))
 
 
@@ -45,7 +44,7 @@ def test_numpy_integers_do_not_widen_the_arithmetic():
 
 
 @pytest.mark.parametrize("step", [(1, 1), (1, 1, 1, 1), "fast"])
-@pytest.mark.parametrize("size", [1, FEW_ROWS])
+@pytest.mark.parametrize("size", [1, 400])
 def test_a_step_that_is_not_three_numbers_is_refused_at_any_size(step, size):
     with pytest.raises(EcsError, match="step must be three numbers"):
         checksum_among(size, step)

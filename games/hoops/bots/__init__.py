@@ -1,17 +1,17 @@
-"""Bots that play every seat of every match at once, through the inputs that a person has.
+"""Bots, which play through the inputs that a person has.
 
 They keep no memory. What looks like a plan is a roll that stays the same for a possession or a
 few seconds, so a bot can take over a seat at any tick.
 """
 
-import numpy as np
-
-from ecs import BOT, BOT_LEVELS, Array, Bots, World
+from ecs import BOT, BOT_LEVELS, Bots, OneMatch, bot
 from games.hoops.bots import attack, chase, defence
-from games.hoops.bots.sight import Sight
+from games.hoops.bots.sight import Move, Sight, look
 from games.hoops.constants import AIM_STEPS, STICK_STEPS
 from games.hoops.controls import HoopsInput
-from systems.basketball.plane import direction, length
+from systems.basketball.components import MAKE, MISS, NOBODY, TEAM, Ball, Scoreboard
+from systems.basketball.plane import length
+from systems.basketball.possession import in_play
 
 __all__: list[str] = []
 
@@ -21,37 +21,42 @@ BRAKING = 9.0
 
 
 def make_bots(level: str) -> Bots:
-    rank = BOT_LEVELS.index(level)
-    return lambda world: decide(world, rank)
+    return play.using(rank=BOT_LEVELS.index(level))
 
 
-def decide(world: World, rank: int) -> HoopsInput:
-    """Return every seat's input. Each later role overrides the earlier ones where it applies."""
-    moves = HoopsInput.blank(len(world.matches), 4)
-    if not len(world.matches):
-        return moves
-    see = Sight(world, rank)
-    attack.get_open(see)
-    defence.guard(see)
-    chase.go_for_ball(see)
-    attack.lead(see)
+@bot
+def play(match: OneMatch, seat: int, rank: int) -> HoopsInput:
+    """Choose a move, and press what makes it."""
+    if not in_play(match):
+        return HoopsInput(occupant=BOT)
+    see = look(match, seat, rank)
+    move = _choose(match, see)
+    way = move.goal - see.me.at
+    away = length(way)
+    power = see.skill.speed * STICK_STEPS / max(away, BRAKING) if away > ARRIVED else 0
+    return HoopsInput(
+        occupant=BOT,
+        move_x=round(way[0] * power),
+        move_y=round(way[1] * power),
+        aim_x=round(move.aim[0] * AIM_STEPS),
+        aim_y=round(move.aim[1] * AIM_STEPS),
+        jump=move.jump,
+        shoot=move.shoot,
+        throw=move.throw,
+    )
 
-    dx, dy = see.goal_x - see.x, see.goal_y - see.y
-    away = length(dx, dy)
-    going = (away > ARRIVED) & see.playing[:, None]
-    power = going * see.skill.speed * STICK_STEPS / np.where(away > BRAKING, away, BRAKING)
-    aim_x, aim_y = direction(see.aim_x, see.aim_y)
-    by_player: dict[str, Array] = {
-        "move_x": np.rint(dx * power),
-        "move_y": np.rint(dy * power),
-        "aim_x": np.rint(aim_x * AIM_STEPS) * see.holding,
-        "aim_y": np.rint(aim_y * AIM_STEPS) * see.holding,
-        "jump": see.jump,
-        "shoot": see.shoot,
-        "throw": see.throw,
-    }
-    seats = np.arange(len(world.matches))[:, None], see.player.seat
-    for name, column in by_player.items():
-        getattr(moves, name)[seats] = column
-    moves.occupant = BOT
-    return moves
+
+def _choose(match: OneMatch, see: Sight) -> Move:
+    ball, possession = match.single(Ball), match.single(Scoreboard).possession
+    if ball.holder == see.me.who:
+        return attack.lead(match, see)
+    if ball.state in (MAKE, MISS):  # Bots treat the two alike: they cannot see the roll.
+        return Move(chase.box_out(match, see))
+    leaps = chase.leaps(match, see)
+    if chase.fetches(match, see):
+        return Move(chase.meeting_point(match, see.me), jump=leaps)
+    if possession == NOBODY:
+        return Move(see.me.at, jump=leaps)
+    if possession == TEAM[see.me.who]:
+        return Move(attack.open_spot(match, see), jump=leaps)
+    return Move(defence.guarding_spot(match, see), jump=leaps, shoot=defence.swipes(match, see))

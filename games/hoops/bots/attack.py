@@ -1,130 +1,93 @@
 """A team with the ball: one player drives, passes or shoots, and the other gets open."""
 
-import numpy as np
-
-from ecs import Array
-from games.hoops.bots.sight import FORWARD, RIVALS, TARGET, Sight
-from games.hoops.constants import CATCHING, COURT, PASSING, SHOOTING, STEALING, TICK_RATE
-from systems import clamp
-from systems.basketball.components import MATE
-from systems.basketball.plane import direction, length
-from systems.basketball.possession import holders
+from ecs import Array, OneMatch
+from games.hoops.bots import passing
+from games.hoops.bots.sight import Move, Sight
+from games.hoops.constants import COURT, SHOOTING, TICK_RATE
+from systems.basketball.components import FORWARD, TEAM, Ball, Player, Scoreboard, Tally, Terms
+from systems.basketball.plane import along, direction, distance, turned, vector
 from systems.basketball.shot import odds
 
-SPOTS = np.array(
-    [(124, 18), (104, 68), (88, 88), (116, 46), (66, 34), (44, 22), (30, 44), (34, 8)], np.float32
-)
+SPOTS = ((124, 18), (104, 68), (88, 88), (116, 46), (66, 34), (44, 22), (30, 44), (34, 8))
 """Where attackers like to stand: how far in front of the hoop, and how far to their own side."""
 CUT_TICKS = 64
+"""How long an attacker keeps to one spot."""
 SETTLE_TICKS = 12
-PASS_RANGE = (35, 150)
-LANE_SPREAD = 0.08
-"""The further along a pass a defender stands, the more time they have to step into it."""
+"""How long a bot holds the ball before it thinks of a shot. It waits twice that to pass."""
 GOOD_SHOT = (2.0, 0.9)
 """The points that a shot must promise with a full shot clock, and with none left."""
+HOPELESS = 50
+"""Not even a hasty shot is taken from where distance costs this much of its chance."""
 LAST_TICKS = 24
+RELEASE_HEIGHT = 24
 DODGE_RANGE = 34
+SWERVE = 0.8
+SHIELD_RANGE = 24
 
 
-def get_open(see: Sight) -> None:
+def open_spot(match: OneMatch, see: Sight) -> Array:
     """Spread out: each attacker keeps to their own side, and cuts to a new spot now and then."""
-    period = see.possessions * 64 + see.board.shot_clock // CUT_TICKS
-    spot = SPOTS.take((see.luck("bot spot", period) * len(SPOTS)).astype(np.intp), axis=0)
-    mate_y = see.y[:, MATE]
-    side = np.where(see.y == mate_y, MATE % 2 == 0, see.y > mate_y) * np.float32(2) - 1
-    see.head_for(TARGET - FORWARD * spot[..., 0], side * spot[..., 1], see.attacking)
+    me, mate, team = see.me, see.mate, TEAM[see.me.who]
+    possessions = 0
+    for (tally,) in match.query(Tally):
+        possessions += tally.shots + tally.steals
+    cut = possessions * CUT_TICKS + match.single(Scoreboard).shot_clock // CUT_TICKS
+    out, aside = SPOTS[int(match.roll("bot spot", me.who, tick=cut) * len(SPOTS))]
+    near_side = me.who > mate.who if me.at[1] == mate.at[1] else me.at[1] > mate.at[1]
+    return vector(COURT.hoop_x(team) - FORWARD[team] * out, aside if near_side else -aside)
 
 
-def lead(see: Sight) -> None:
+def lead(match: OneMatch, see: Sight) -> Move:
     """With the ball: go round defenders, take a good shot, or find a better one with a pass."""
-    me = match, who = holders(see.world)
-    if not len(match):
-        return
-    rivals = match[:, None], RIVALS[who]
-    x, y, whim = see.x[me], see.y[me], see.whim[me]
-    rival_x, rival_y = see.x[rivals] - x[:, None], see.y[rivals] - y[:, None]
-    shot = odds(see.world, match, who, COURT, SHOOTING)
-    clock = see.terms.shot_clock_seconds[match] * np.float32(TICK_RATE)
-    ticks_left = clock - see.board.shot_clock[match]
-    settled = see.ball.age[match] > SETTLE_TICKS
-    alert = settled & (whim < see.skill.act_chance[me])
+    me, ball = see.me, match.single(Ball)
+    terms, board = match.single(Terms, Scoreboard)
+    clock = terms.shot_clock_seconds * TICK_RATE
+    ticks_left = clock - board.shot_clock
+    shot = odds(match, me.who, COURT, SHOOTING)
+    promise = (shot.chance + shot.movement) * shot.points / 100  # Once it has stopped.
+    good = promise >= _good_enough(ticks_left / clock)
 
-    promise = (shot.chance + shot.movement) * shot.points / 100
+    settled = ball.age > SETTLE_TICKS
+    alert = settled and see.whim < see.skill.act_chance
+    stuck = match.player(me.who, Player).planted or ticks_left < LAST_TICKS
+    stops = good or ball.gathered
+    goal = me.at if stops else _round_defenders(see, open_spot(match, see))
+
+    if me.height == 0 and not stuck:
+        looks_up = alert and ball.age > 2 * SETTLE_TICKS
+        wanted = passing.is_called(match, see) or (looks_up and passing.is_better(see, promise))
+        if wanted and passing.lane_is_clear(see):
+            return Move(goal, direction(passing.throw_to_mate(see)), throw=True)
+
+    rises = good and alert and shot.movement == 0 and me.height == 0
+    at_the_top = ball.gathered and me.height > RELEASE_HEIGHT
+    hasty = settled and 1 - see.whim < see.skill.rush_chance and shot.distance < HOPELESS
+    aim = _ball_side(see, shielding=see.skill.shields_ball and not stops)
+    return Move(goal, aim, jump=rises, shoot=at_the_top or hasty or stuck)
+
+
+def _good_enough(patience: float) -> float:
+    """Return the points that a shot must promise, given the share of the shot clock left."""
     best, worst = GOOD_SHOT
-    patience = ticks_left / clock
-    good = promise >= worst + (best - worst) * patience * patience
-    hasty = settled & (1 - whim < see.skill.rush_chance[me]) & (shot.distance < 50)
-    airborne = see.z[me] > 0
-    stuck = see.player.planted[me] | (ticks_left < LAST_TICKS)
-    rise_up = good & alert & (shot.movement == 0) & ~airborne
-    at_the_top = see.ball.gathered[match] & (see.z[me] > 24)
-
-    passes = _wants_to_pass(see, me, rival_x, rival_y, promise, alert) & ~airborne & ~stuck
-    see.throw[me] = passes
-    see.jump[me] = rise_up & ~passes
-    see.shoot[me] = (at_the_top | hasty | stuck) & ~passes
-
-    _dodge(see, me, rival_x, rival_y)
-    stops = good | see.ball.gathered[match]
-    see.goal_x[me] = np.where(stops, x, see.goal_x[me])
-    see.goal_y[me] = np.where(stops, y, see.goal_y[me])
-    _shield(see, me, rival_x, rival_y, ~stops & ~passes)
+    return worst + (best - worst) * patience * patience
 
 
-def _wants_to_pass(
-    see: Sight, me: tuple[Array, Array], rival_x: Array, rival_y: Array, mine: Array, alert: Array
-) -> Array:
-    """Tell who has an open teammate with a better shot or a call, and aim those passes."""
-    match, who = me
-    mate = match, MATE[who]
-    apart = length(see.x[mate] - see.x[me], see.y[mate] - see.y[me])
-    lead_time = apart / PASSING.speed
-    dx = see.x[mate] + see.vx[mate] * lead_time * 0.8 - see.x[me]
-    dy = see.y[mate] + see.vy[mate] * lead_time * 0.8 - see.y[me]
-    ux, uy = direction(dx, dy)
-    along = clamp(rival_x * ux[:, None] + rival_y * uy[:, None], 0, apart[:, None])
-    rivals = match[:, None], RIVALS[who]
-    then_x = rival_x + see.vx[rivals] * along / PASSING.speed
-    then_y = rival_y + see.vy[rivals] * along / PASSING.speed
-    off_lane = length(then_x - along * ux[:, None], then_y - along * uy[:, None])
-    clear = (off_lane > CATCHING.reach + 3 + along * LANE_SPREAD).all(axis=1)
-
-    guards = length(rival_x - dx[:, None], rival_y - dy[:, None]) < SHOOTING.guard_range
-    out = length(see.x[mate] - TARGET[who], see.y[mate])
-    beyond = clamp(out - 12 - SHOOTING.lossless_range, 0, np.inf)
-    chance = 100 - beyond * SHOOTING.loss_per_unit - guards.sum(axis=1) * SHOOTING.loss_per_defender
-    theirs = chance * np.where(out > SHOOTING.three_point_range, 3, 2) / 100
-    pressed = (length(rival_x, rival_y) < STEALING.reach + 10).any(axis=1)
-    # A person wants the ball more than a bot does.
-    edge = 0.25 - 0.3 * pressed - 0.5 * see.person[mate]
-    better = alert & (theirs > mine + edge) & (see.ball.age[match] > 2 * SETTLE_TICKS)
-
-    shortest, longest = PASS_RANGE
-    called = (see.player.calling[mate] > 0) & (apart < longest + 30)
-    passes: Array = clear & (called | (better & (shortest < apart) & (apart < longest)))
-    see.aim_x[me] = np.where(passes, dx, see.aim_x[me])
-    see.aim_y[me] = np.where(passes, dy, see.aim_y[me])
-    return passes
+def _round_defenders(see: Sight, goal: Array) -> Array:
+    """Bend the way to a goal round any defender who stands in it."""
+    way = goal - see.me.at
+    forward = direction(way)
+    for rival in see.rivals:
+        ahead = along(rival.at - see.me.at, forward)
+        across = along(rival.at - see.me.at, turned(forward))
+        if 0 < ahead < DODGE_RANGE and abs(across) < DODGE_RANGE / 2:
+            goal = goal + turned(way) * (-SWERVE if across > 0 else SWERVE)
+    return goal
 
 
-def _dodge(see: Sight, me: tuple[Array, Array], rival_x: Array, rival_y: Array) -> None:
-    """Bend the way to the goal round any defender who stands in it."""
-    dx, dy = see.goal_x[me] - see.x[me], see.goal_y[me] - see.y[me]
-    ux, uy = direction(dx, dy)
-    ahead = rival_x * ux[:, None] + rival_y * uy[:, None]
-    across = rival_y * ux[:, None] - rival_x * uy[:, None]
-    in_way = (ahead > 0) & (ahead < DODGE_RANGE) & (abs(across) < DODGE_RANGE / 2)
-    swerve = (in_way * np.where(across > 0, -1, 1)).sum(axis=1) * np.float32(0.8)
-    see.goal_x[me] -= dy * swerve
-    see.goal_y[me] += dx * swerve
-
-
-def _shield(
-    see: Sight, me: tuple[Array, Array], rival_x: Array, rival_y: Array, free: Array
-) -> None:
-    """Keep the ball on the far side from a defender who is close. Only quick bots think of it."""
-    gaps = length(rival_x, rival_y)
-    closest = np.arange(len(gaps)), gaps.argmin(axis=1)
-    shields = free & (gaps[closest] < 24) & (see.skill.rush_chance[me] == 0)
-    see.aim_x[me] = np.where(shields, -rival_x[closest], see.aim_x[me])
-    see.aim_y[me] = np.where(shields, -rival_y[closest], see.aim_y[me])
+def _ball_side(see: Sight, *, shielding: bool) -> Array:
+    """Keep the ball toward the hoop, or on the far side from a defender who is close."""
+    me, (one, other) = see.me, see.rivals
+    closest = one if distance(one.at, me.at) <= distance(other.at, me.at) else other
+    if shielding and distance(closest.at, me.at) < SHIELD_RANGE:
+        return direction(me.at - closest.at)
+    return direction(vector(COURT.hoop_x(TEAM[me.who]), 0) - me.at)

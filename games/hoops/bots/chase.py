@@ -1,53 +1,92 @@
 """A ball that nobody holds: boxing out under a shot, and running down rebounds and passes."""
 
-import numpy as np
+import math
 
-from games.hoops.bots.sight import Sight, nearer_of_team
+from ecs import Array, OneMatch
+from games.hoops.bots.sight import Athlete, Sight, is_nearer
 from games.hoops.constants import CATCHING, COURT, TICK_RATE
-from systems import clamp
-from systems.basketball.components import HELD, LOOSE, MAKE, MISS, PASS, REBOUND, TEAM
-from systems.basketball.plane import length
-from systems.basketball.possession import PLAYERS
+from systems import Gravity, Position, Velocity, clamp
+from systems.basketball.components import (
+    FORWARD,
+    LOOSE,
+    PASS,
+    REBOUND,
+    TEAM,
+    Ball,
+    Scoreboard,
+)
+from systems.basketball.plane import along, distance, vector
 
 BOX_OUT = (26, 70)
 """How far in front of the hoop each team's nearer and further player waits for a rebound."""
+SHOOTERS_BEHIND = 10
+"""How much further out the team that has shot waits."""
+BOX_OUT_SPREAD = 0.6
+"""How far to the side they may wait, as a share of that."""
+NOTICE_TICKS = 4
+"""A defender sees a pass after this and their reaction time."""
+PERSONS_HANDICAP = 40
+"""A bot does not count on a person to fetch the ball, unless they are this much nearer to it."""
+PASS_SECONDS = (0.1, 0.6)
+"""How soon and how late a bot plans to meet a pass."""
 LEAP_HEIGHT = (30, 52)
+LEAP_REACH = 1.5 * CATCHING.reach
+TOPPING_OUT = 0.5
+"""A ball that rises more slowly than this, a tick, is worth a leap."""
 
 
-def go_for_ball(see: Sight) -> None:
-    state = see.ball.state[:, None]
-    if (state == HELD).all():
-        return
-    # Bots treat a make and a miss alike: they cannot see the roll.
-    in_the_air = (state == MAKE) | (state == MISS)
-    hoop = COURT.hoop_x(TEAM[see.ball.thrower])[:, None]
-    inward = np.where(hoop < COURT.centre, np.float32(1), np.float32(-1))
-    inside = nearer_of_team(length(see.x - hoop, see.y))
-    shooters = TEAM[see.ball.thrower][:, None] == TEAM
-    out = np.where(inside, *BOX_OUT) + 10 * shooters
-    see.head_for(hoop + inward * out, clamp(see.y, -0.6 * out, 0.6 * out), in_the_air)
+def box_out(match: OneMatch, see: Sight) -> Array:
+    """Return where to wait while a shot is in the air."""
+    me, shooters = see.me, TEAM[match.single(Ball).thrower]
+    inner, outer = BOX_OUT
+    mine, mates = COURT.from_hoop(shooters, me.at), COURT.from_hoop(shooters, see.mate.at)
+    out = inner if is_nearer(me.who, mine, mates) else outer
+    if TEAM[me.who] == shooters:
+        out += SHOOTERS_BEHIND
+    y = clamp(me.at[1], -BOX_OUT_SPREAD * out, BOX_OUT_SPREAD * out)
+    return vector(COURT.hoop_x(shooters) - FORWARD[shooters] * out, y)
 
-    # Where the ball will have come down to the hands.
-    fall = clamp(see.ball_z - CATCHING.catch_height / 2, 0, np.inf)
-    pull = clamp(see.ball_pull, 0.01, np.inf)
-    ticks = (see.ball_vz + np.sqrt(see.ball_vz * see.ball_vz + 2 * pull * fall)) / pull
-    seconds = ticks[:, None] / TICK_RATE
-    # A pass can be met anywhere on its way, so each player makes for the point nearest to them.
-    vx, vy = see.ball_vx[:, None], see.ball_vy[:, None]
-    dx, dy = see.x - see.ball_x[:, None], see.y - see.ball_y[:, None]
-    abreast = clamp((dx * vx + dy * vy) / (vx * vx + vy * vy + 1), 0.1, 0.6)
-    seconds = np.where(state == PASS, abreast, seconds)
-    x, y = see.ball_x[:, None] + vx * seconds, see.ball_y[:, None] + vy * seconds
 
-    age = see.ball.age[:, None]
-    threw = (see.ball.thrower[:, None] == PLAYERS) & (age < CATCHING.thrower_wait_ticks)
-    distance = np.where(threw, np.inf, length(x - see.x, y - see.y))
-    # A bot does not count on a person to fetch the ball.
-    fetches = nearer_of_team(distance + 40 * see.person)
-    noticed = see.attacking | (state != PASS) | (age > 4 + see.skill.reaction_seconds * TICK_RATE)
-    see.head_for(x, y, fetches & noticed & ((state == LOOSE) | (state >= PASS)))
+def fetches(match: OneMatch, see: Sight) -> bool:
+    """Of each team, the player with the shorter run goes for a ball that can be caught."""
+    ball = match.single(Ball)
+    if ball.state not in (LOOSE, PASS, REBOUND):
+        return False
+    theirs = ball.state == PASS and match.single(Scoreboard).possession != TEAM[see.me.who]
+    if theirs and ball.age <= NOTICE_TICKS + see.skill.reaction_seconds * TICK_RATE:
+        return False
+    return is_nearer(see.me.who, _run_to_ball(match, see.me), _run_to_ball(match, see.mate))
 
+
+def _run_to_ball(match: OneMatch, player: Athlete) -> float:
+    ball = match.single(Ball)
+    if player.who == ball.thrower and ball.age < CATCHING.thrower_wait_ticks:
+        return math.inf
+    run = distance(player.at, meeting_point(match, player))
+    return run + PERSONS_HANDICAP if player.is_person else run
+
+
+def meeting_point(match: OneMatch, player: Athlete) -> Array:
+    """A pass is met where it comes nearest, and any other ball where it comes down to the hands."""
+    ball, at, velocity, gravity = match.single(Ball, Position, Velocity, Gravity)
+    start, flight, rise = at.xyz[:2], velocity.xyz[:2], velocity.xyz[2]
+    if ball.state == PASS:
+        abreast = along(player.at - start, flight) / (along(flight, flight) + 1)
+        seconds = clamp(abreast, *PASS_SECONDS)
+    else:
+        fall, pull = max(at.xyz[2] - CATCHING.catch_height / 2, 0), gravity.pull
+        seconds = (rise + math.sqrt(rise * rise + 2 * pull * fall)) / pull / TICK_RATE
+    return start + flight * seconds
+
+
+def leaps(match: OneMatch, see: Sight) -> bool:
+    """Jump for a rebound that is overhead."""
+    ball, at, velocity = match.single(Ball, Position, Velocity)
     low, high = LEAP_HEIGHT
-    overhead = (see.ball_z > low) & (see.ball_z < high) & (see.ball_vz < 0.5)
-    leaps = (state == REBOUND) & overhead[:, None] & (see.from_ball < CATCHING.reach * 1.5)
-    see.jump |= leaps & (see.whim < see.skill.act_chance)
+    return (
+        ball.state == REBOUND
+        and low < at.xyz[2] < high
+        and velocity.xyz[2] < TOPPING_OUT
+        and distance(see.me.at, at.xyz) < LEAP_REACH
+        and see.whim < see.skill.act_chance
+    )

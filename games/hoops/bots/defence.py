@@ -1,34 +1,47 @@
 """A team without the ball: each player stays between an opponent and the hoop, and swipes."""
 
-import numpy as np
-
-from games.hoops.bots.sight import RIVALS, TARGET, Sight, nearer_of_team
+from ecs import Array, OneMatch
+from games.hoops.bots.sight import Athlete, Sight, is_nearer
 from games.hoops.constants import COURT, STEALING
 from systems import clamp
-from systems.basketball.components import HELD, NOBODY
-from systems.basketball.plane import direction, length
+from systems.basketball.components import HELD, TEAM, Ball, Player
+from systems.basketball.plane import direction, distance, length, vector
 
 PICK_UP_RANGE = 210
 """Defenders fall back, and wait for their opponent this far from the hoop."""
 BACKPEDAL = 0.24
-FIRST_OPPONENT = RIVALS[:, 0]
+"""The seconds by which a defender runs ahead of a drive along the court."""
 
 
-def guard(see: Sight) -> None:
-    """The defender nearer to the ball takes the attacker nearer to it; the other takes the mate."""
-    defending = (see.board.possession[:, None] != NOBODY) & ~see.attacking
-    on_ball = nearer_of_team(see.from_ball)
-    threat = nearer_of_team(np.where(see.holding, -1, see.from_ball))
-    man = FIRST_OPPONENT + (threat[:, FIRST_OPPONENT] != on_ball)
-    marked = np.arange(len(man))[:, None], man
-    own_hoop = TARGET[FIRST_OPPONENT]
+def guarding_spot(match: OneMatch, see: Sight) -> Array:
+    """Stand off the opponent, on the line from them to the hoop."""
+    rival, late = _opponent(match, see), see.skill.reaction_seconds
+    hoop = vector(COURT.hoop_x(TEAM[rival.who]), 0)
     # A defender gives ground in time, but is late to follow a move to the side.
-    x = see.x[marked] + see.vx[marked] * (BACKPEDAL - see.skill.reaction_seconds) - own_hoop
-    y = see.y[marked] - see.vy[marked] * see.skill.reaction_seconds
-    out = clamp(length(x, y) - see.skill.guard_distance, COURT.rim_radius, PICK_UP_RANGE)
-    ux, uy = direction(x, y)
-    see.head_for(own_hoop + ux * out, uy * out, defending)
+    from_hoop = rival.at + rival.velocity * (BACKPEDAL - late, -late) - hoop
+    out = clamp(length(from_hoop) - see.skill.guard_distance, COURT.rim_radius, PICK_UP_RANGE)
+    spot: Array = hoop + direction(from_hoop) * out
+    return spot
 
-    held = (see.ball.state == HELD) & (see.ball.age >= STEALING.immune_ticks)
-    in_reach = held[:, None] & defending & (see.from_ball <= STEALING.reach)
-    see.shoot |= in_reach & (see.player.swipe_wait == 0) & (see.whim < see.skill.swipe_chance)
+
+def _opponent(match: OneMatch, see: Sight) -> Athlete:
+    """The defender nearer to the ball takes the attacker nearer to it; the other takes the mate."""
+    holder, (one, other) = match.single(Ball).holder, see.rivals
+    if holder == other.who or (holder != one.who and not _nearer_to_ball(see, one, other)):
+        one, other = other, one
+    return one if _nearer_to_ball(see, see.me, see.mate) else other
+
+
+def _nearer_to_ball(see: Sight, player: Athlete, mate: Athlete) -> bool:
+    return is_nearer(player.who, distance(player.at, see.ball_at), distance(mate.at, see.ball_at))
+
+
+def swipes(match: OneMatch, see: Sight) -> bool:
+    ball = match.single(Ball)
+    return (
+        see.whim < see.skill.swipe_chance
+        and ball.state == HELD
+        and ball.age >= STEALING.immune_ticks
+        and distance(see.me.at, see.ball_at) <= STEALING.reach
+        and match.player(see.me.who, Player).swipe_wait == 0
+    )

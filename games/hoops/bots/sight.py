@@ -1,89 +1,99 @@
-"""What bots see of the court, and the decisions that their roles fill in."""
+"""What a bot sees of the court, how well it plays, and the move that it settles on."""
 
 from typing import NamedTuple
 
-import numpy as np
-
-from ecs import PERSON, Array, Match, World, roll
-from games.hoops.constants import COURT
-from systems import Gravity, Position, Velocity
-from systems.basketball.components import MATE, PLAY, TEAM, Ball, Player, Scoreboard, Tally, Terms
-from systems.basketball.court import attack_sign
-from systems.basketball.plane import length
-from systems.basketball.possession import PLAYERS
-
-RIVALS = np.array([[2, 3], [2, 3], [0, 1], [0, 1]])
-FORWARD = attack_sign(TEAM)
-TARGET = COURT.hoop_x(TEAM)
-"""The x of the hoop that each player attacks."""
+from ecs import PERSON, Array, OneMatch
+from systems import Position, Velocity
+from systems.basketball.components import MATE, RIVALS, Ball, Player
+from systems.basketball.plane import vector
 
 
 class Skill(NamedTuple):
-    speed: Array
+    speed: float
     """The share of full stick that it runs with."""
-    reaction_seconds: Array
+    reaction_seconds: float
     """The seconds by which it trails the player whom it guards."""
-    guard_distance: Array
+    guard_distance: float
     """How far it stands off that player."""
-    swipe_chance: Array
+    swipe_chance: float
     """The chance, each tick, that it swipes at a ball in reach."""
-    rush_chance: Array
+    rush_chance: float
     """The chance, each tick, that it shoots on the run or from too far."""
-    act_chance: Array
+    act_chance: float
     """The chance, each tick, that it acts on a good shot or pass."""
+    shields_ball: bool
 
 
-SKILLS = np.array(
-    [
-        [0.72, 0.26, 24, 0.025, 0.035, 0.08],
-        [0.88, 0.16, 21, 0.045, 0.006, 0.16],
-        [1.00, 0.04, 17, 0.200, 0.000, 0.50],
-    ],
-    np.float32,
+SKILLS = (
+    Skill(0.72, 0.26, 24.0, 0.025, 0.035, 0.08, shields_ball=False),
+    Skill(0.88, 0.16, 21.0, 0.045, 0.006, 0.16, shields_ball=False),
+    Skill(1.00, 0.04, 17.0, 0.200, 0.000, 0.50, shields_ball=True),
 )
+"""By rank: easy, normal and hard."""
 NORMAL = 1
 
 
-class Sight:
-    """Columns of shape (matches, players), or (matches,) for the ball and the match."""
+class Athlete(NamedTuple):
+    """A player as others see them. `at` and `velocity` are on the floor plane."""
 
-    def __init__(self, world: World, rank: int) -> None:
-        self.world = world
-        self.player, tally, at, velocity = world.grid(Player, Tally, Position, Velocity)
-        self.ball, ball_at, flight, gravity = world.per_match(Ball, Position, Velocity, Gravity)
-        self.match, self.terms, self.board = world.per_match(Match, Terms, Scoreboard)
-        self.x, self.y, self.z = np.moveaxis(at.xyz, -1, 0).copy()
-        self.vx, self.vy, _ = np.moveaxis(velocity.xyz, -1, 0).copy()
-        self.ball_x, self.ball_y, self.ball_z = ball_at.xyz.T
-        self.ball_vx, self.ball_vy, self.ball_vz = flight.xyz.T
-        self.ball_pull = gravity.pull
+    who: int
+    at: Array
+    velocity: Array
+    height: float
+    is_person: bool
 
-        self.playing = self.board.phase == PLAY
-        self.holding = self.ball.holder[:, None] == PLAYERS
-        self.attacking = self.board.possession[:, None] == TEAM
-        self.from_ball = length(self.x - self.ball_x[:, None], self.y - self.ball_y[:, None])
-        self.person = self.player.occupant >= PERSON
+
+class Sight(NamedTuple):
+    me: Athlete
+    mate: Athlete
+    rivals: tuple[Athlete, Athlete]
+    ball_at: Array
+    skill: Skill
+    whim: float
+    """This tick's roll, which is held against each of the skill's chances."""
+
+
+NO_AIM = vector(0, 0)
+
+
+class Move(NamedTuple):
+    goal: Array
+    """Where to run."""
+    aim: Array = NO_AIM
+    """A unit vector. Aim does nothing without the ball."""
+    jump: bool = False
+    shoot: bool = False
+    throw: bool = False
+
+
+def look(match: OneMatch, seat: int, rank: int) -> Sight:
+    who = _player_at(match, seat)
+    mate = _athlete(match, MATE[who])
+    one, other = RIVALS[who]
+    _, ball_at = match.single(Ball, Position)
+    return Sight(
+        me=_athlete(match, who),
+        mate=mate,
+        rivals=(_athlete(match, one), _athlete(match, other)),
+        ball_at=ball_at.xyz,
         # An easy level is for the opponents: a person's own teammate plays at least normally.
-        ranks = np.where(self.person[:, MATE], max(rank, NORMAL), rank)
-        self.skill = Skill(*SKILLS.T.take(ranks, axis=1))
-        self.whim = self.luck("bot whim", self.match.tick)
-        self.possessions = (tally.shots + tally.steals).sum(axis=1)
-
-        self.goal_x, self.goal_y = self.x.copy(), self.y.copy()
-        self.aim_x, self.aim_y = TARGET - self.x, -self.y
-        self.jump, self.shoot, self.throw = np.zeros((3, *self.x.shape), np.bool_)
-
-    def luck(self, purpose: str, period: Array) -> Array:
-        """Return a roll for each player that lasts as long as the match's `period` is the same."""
-        return roll(self.match.seed[:, None], period[:, None], purpose, PLAYERS)
-
-    def head_for(self, x: Array, y: Array, where: Array) -> None:
-        np.copyto(self.goal_x, x, where=where)
-        np.copyto(self.goal_y, y, where=where)
+        skill=SKILLS[max(rank, NORMAL) if mate.is_person else rank],
+        whim=match.roll("bot whim", who),
+    )
 
 
-def nearer_of_team(distance: Array) -> Array:
-    """Tell which one player of each team has the smaller distance."""
-    mate = distance[:, MATE]
-    nearer: Array = (distance < mate) | ((distance == mate) & (PLAYERS < MATE))
-    return nearer
+def _player_at(match: OneMatch, seat: int) -> int:
+    who = 0
+    while match.player(who, Player).seat != seat:
+        who += 1
+    return who
+
+
+def _athlete(match: OneMatch, who: int) -> Athlete:
+    player, at, velocity = match.player(who, Player, Position, Velocity)
+    return Athlete(who, at.xyz[:2], velocity.xyz[:2], at.xyz[2], player.occupant >= PERSON)
+
+
+def is_nearer(who: int, own_distance: float, mates_distance: float) -> bool:
+    """Tell whether a player is the nearer of their team to something. Exactly one of them is."""
+    return own_distance < mates_distance or (own_distance == mates_distance and who < MATE[who])

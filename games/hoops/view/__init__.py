@@ -10,7 +10,7 @@ from games.hoops.constants import COURT
 from games.hoops.controls import HoopsInput
 from games.hoops.view import arena, hud, sounds
 from games.hoops.view.aiming import Aiming, player_at
-from games.hoops.view.athletes import HEIGHT, Athletes
+from games.hoops.view.athletes import HEIGHT, TEAMS, Athletes
 from games.hoops.view.ball import BallSprite
 from games.hoops.view.baskets import HOOPS_X, Baskets
 from games.hoops.view.camera import SHOWN, TEAM_COLORS, TEAM_NAMES, TILT, screen_y
@@ -109,7 +109,7 @@ class HoopsView(View):
     def _celebrate(self, team: int, points: int) -> None:
         rim = RIMS[1 - team]
         self._crowd.cheer(team, 1.3)
-        self._athletes.gesture("cheer", team == TEAM)
+        self._athletes.gesture("cheer", team == TEAMS)
         self._effects.burst(rim, 14 * points, 110, TEAM_COLORS[team])
         self._effects.burst(rim, 10 * points, 90, hud.AMBER)
         self._effects.say("THREE!" if points == 3 else "+2", rim - 34j, 22, hud.AMBER)

@@ -11,7 +11,7 @@ from games.hoops.view.athletes import HEIGHT
 from games.hoops.view.camera import TILT
 from render import Pad
 from systems import Position, Velocity
-from systems.basketball.components import MATE, TEAM, Ball, Player
+from systems.basketball.components import FORWARD, MATE, TEAM, Ball, Player
 
 SNAP_ANGLE = 0.3
 SNAP_DISTANCE = 22
@@ -53,7 +53,7 @@ class Aiming:
         self.locked.discard(seat)
         if ball.holder[0] != who:
             # Aim does nothing without the ball, and a steady input is predicted well online.
-            return 1 - 2 * int(TEAM[who])
+            return FORWARD[TEAM[who]]
         me, mate = (complex(*at.xyz[0, each, :2]) for each in (who, MATE[who]))
         lead = complex(*velocity.xyz[0, MATE[who], :2]) * abs(mate - me) / PASSING.speed
         if cursor is not None:
@@ -64,7 +64,7 @@ class Aiming:
         elif any(pad.aim):
             aim, on_mate = complex(*pad.aim), False
         else:
-            aim, on_mate = float(COURT.hoop_x(TEAM)[who]) - me, throwing
+            aim, on_mate = COURT.hoop_x(TEAM[who]) - me, throwing
         pointed = cursor is not None or any(pad.aim)
         if on_mate or (pointed and abs(cmath.phase(aim / (mate - me or 1))) < SNAP_ANGLE):
             self.locked.add(seat)

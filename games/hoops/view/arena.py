@@ -55,9 +55,9 @@ def _band(
 
 def _end(canvas: Canvas, side: int, color: Color) -> None:
     def baseline(y: Array) -> Array:
-        return np.asarray(CENTRE + side * COURT.baseline(y))
+        return np.array([CENTRE + side * COURT.baseline(each) for each in y])
 
-    end = float(COURT.baseline(np.zeros(1))[0])
+    end = COURT.baseline(0)
     hoop, reach = CENTRE + side * COURT.hoop_reach, SHOOTING.three_point_range
     rows = np.arange(-COURT.half_depth + 0.25, COURT.half_depth, 0.5)
     arc_x = hoop - side * np.sqrt(reach**2 - rows**2)
@@ -98,7 +98,7 @@ def _centre(canvas: Canvas) -> None:
 
 def _surround(canvas: Canvas) -> None:
     left, _, right, bottom = canvas.bounds
-    width, edge = right - left + 4, float(COURT.baseline(np.zeros(1))[0]) + COURT.apron
+    width, edge = right - left + 4, COURT.baseline(0) + COURT.apron
     for side in (-1, 1):
         _band(canvas, side, edge, edge + width, NEAR + 2, SURROUND)
     canvas.box(CENTRE, (WALL_FOOT + FAR - 0.6) / 2, width, FAR - 0.6 - WALL_FOOT, SURROUND)

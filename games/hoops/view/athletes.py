@@ -8,13 +8,13 @@ from games.hoops.view.camera import TEAM_COLORS, TEAM_TRIM, TILT, screen_y
 from render import Canvas, Color, mix, rgb
 from systems import Velocity
 from systems.basketball.components import HELD, NOBODY, TEAM, Ball, Player, Scoreboard
-from systems.basketball.possession import PLAYERS
 
+PLAYERS, TEAMS = np.arange(len(TEAM)), np.array(TEAM)
 SKIN = np.array([rgb(code) for code in ("#a86b42", "#f2c6a0", "#6e4428", "#d9a06f")])
 HAIR = np.array([rgb(code) for code in ("#1d1410", "#d9822b", "#15100e", "#3a2417")])
 HAIR_SIZE = np.array([5.6, 4.7, 4.3, 4.7])
 BUN_SIZE = np.array([0, 0, 0, 2.5])
-JERSEY, TRIM = TEAM_COLORS[TEAM], TEAM_TRIM[TEAM]
+JERSEY, TRIM = TEAM_COLORS[TEAMS], TEAM_TRIM[TEAMS]
 OUTLINE, WHITE = rgb("#161221"), rgb("#ffffff")
 HEIGHT = 33.0
 THIGH, ARM = 5.6, 5.0
@@ -38,7 +38,7 @@ def _bend(root: Point, tip: Point, bone: float, way: Array) -> tuple[Point, Poin
 class Athletes:
     def __init__(self) -> None:
         self._stride = np.array([0.0, 1.3, 2.1, 4.0])
-        self._facing = 1.0 - 2 * TEAM
+        self._facing = 1.0 - 2 * TEAMS
         self._running = np.zeros(4)
         self._crouch = np.zeros(4)
         self._hands = np.zeros((2, 4), complex)
@@ -59,7 +59,7 @@ class Athletes:
         vx, vy, _ = velocity.xyz[0].T
         holding = ball.holder[0] == PLAYERS
         possession = board.possession[0]
-        guarding = (ball.state[0] == HELD) & (possession != NOBODY) & (possession != TEAM)
+        guarding = (ball.state[0] == HELD) & (possession != NOBODY) & (possession != TEAMS)
         guarding &= abs(x + 1j * y * TILT - ball_at) < 60
         self._advance(seconds, vx, vy, ball_at.real - x, holding | guarding)
 

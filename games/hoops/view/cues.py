@@ -41,5 +41,5 @@ def read_cues(world: World) -> list[Cue]:
     for who, points in zip(baskets.player, baskets.points, strict=True):
         cues += [Cue("swish", hoop), Cue("basket", int(who), int(points), certain=True)]
         if board.phase[0] == OVER:
-            cues.append(Cue("win", int(TEAM[who]), certain=True))
+            cues.append(Cue("win", TEAM[who], certain=True))
     return cues

@@ -2,13 +2,13 @@
 
 import math
 
-from ecs import PERSON, Array, World
+from ecs import PERSON, Array, OneMatch, World
 from games.hoops.constants import COURT, SHOOTING, TICK_RATE
 from games.hoops.view.athletes import HEIGHT
 from games.hoops.view.camera import TEAM_COLORS, TEAM_NAMES, screen_y
 from render import Canvas, Color, Frame, fade, mix, rgb, theme
 from systems.basketball.components import NOBODY, OVER, PLAY, TEAM, Player, Scoreboard, Terms
-from systems.basketball.possession import holders
+from systems.basketball.possession import holder_in_play
 from systems.basketball.shot import Odds, odds
 
 AMBER = rgb("#ffd84a")
@@ -16,11 +16,11 @@ AMBER = rgb("#ffd84a")
 
 def shown_odds(frame: Frame) -> tuple[int, Odds] | None:
     """Return the holder and their odds, if they are played here or nobody is."""
-    match, who = holders(frame.world)
-    (player,) = frame.world.grid(Player)
-    if not len(match) or (frame.pads and player.seat[0, who[0]] not in frame.pads):
+    match = OneMatch.of(frame.world)
+    who = holder_in_play(match)
+    if who == NOBODY or (frame.pads and match.player(who, Player).seat not in frame.pads):
         return None
-    return int(who[0]), odds(frame.world, match, who, COURT, SHOOTING)
+    return who, odds(match, who, COURT, SHOOTING)
 
 
 def percent(chance: float) -> str:
@@ -50,20 +50,20 @@ def draw_tags(canvas: Canvas, frame: Frame, feet: Array, shot: tuple[int, Odds] 
             canvas.box(x, top + 1, 20, 7.5, fade(theme.INK, 0.45), corner=4)
             canvas.text(name, x, top + 1, 5, mix(color, theme.WHITE, 0.6), fit=17)
         if shot and shot[0] == who:
-            chance = float(shot[1].chance[0])
+            chance = shot[1].chance
             canvas.box(x, top - 12, 29, 12, fade(theme.INK, 0.88), corner=4)
             canvas.text(percent(chance), x, top - 12, 8.5, chance_color(chance), fit=26)
 
 
 def draw_factors(canvas: Canvas, shot: Odds) -> None:
     """Show what a shot now would be worth, and what is taking away from its chance."""
-    y, chance = 648, float(shot.chance[0])
+    y, chance = 648, shot.chance
     theme.panel(canvas, theme.MIDDLE, y, 620, 46, 0.85)
-    canvas.text(f"{shot.points[0]} PT", 372, y, 19, theme.WHITE)
+    canvas.text(f"{shot.points} PT", 372, y, 19, theme.WHITE)
     canvas.text(percent(chance), 455, y, 27, chance_color(chance))
     factors = {"Distance": shot.distance, "Defenders": shot.defenders, "Movement": shot.movement}
-    for place, (name, column) in enumerate(factors.items()):
-        x, loss = 520 + place * 142, float(column[0])
+    for place, (name, loss) in enumerate(factors.items()):
+        x = 520 + place * 142
         color = theme.BAD if loss >= 0.5 else theme.MUTED
         canvas.text(name, x, y - 6, 14, theme.MUTED, align="left", bold=False)
         canvas.text(f"{-round(loss)}", x + 122, y - 6, 15, color, align="right")

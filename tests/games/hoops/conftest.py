@@ -1,11 +1,16 @@
 import numpy as np
 import pytest
 
-from ecs import PERSON
+from ecs import PERSON, OneMatch, rule
 from games.hoops import HOOPS
 from systems import Position, Velocity
 from systems.basketball.components import Ball, Player, Scoreboard, Tally
 from systems.basketball.possession import give_ball
+
+
+@rule
+def hand(match: OneMatch, who: int) -> None:
+    give_ball(match, who)
 
 
 class Gym:
@@ -29,9 +34,11 @@ class Gym:
     def place(self, who, x, y):
         self.feet[:, who, 0], self.feet[:, who, 1] = x, y
 
+    def give_ball(self, who):
+        hand.run(self.world, who)
+
     def hand_ball(self, who, **controls):
-        everywhere = np.arange(len(self.feet))
-        give_ball(self.world, everywhere, np.full_like(everywhere, who))
+        self.give_ball(who)
         self.step(seat=who, **controls)
 
     def step(self, ticks=1, seat=0, **controls):

@@ -3,15 +3,12 @@
 import numpy as np
 import pytest
 
-from ecs import BOT, PERSON, synctest
+from ecs import BOT, BOT_LEVELS, PERSON, synctest
 from games.cli.analysis.sim import simulate
 from games.hoops import HOOPS
-from games.hoops.bots import decide
 from games.hoops.constants import COURT, RULES_VERSION
 from systems import Position
 from systems.basketball.components import Ball, Player
-from systems.basketball.possession import give_ball
-from systems.movement import FEW_ROWS
 
 
 def opened(seeds):
@@ -37,10 +34,11 @@ def test_the_other_levels_finish_their_matches(level):
 @pytest.mark.parametrize("weaker", [0, 1])
 def test_each_level_outscores_the_one_below(weaker):
     world, _ = opened(np.arange(200))
+    left, right = map(HOOPS.new_bots, BOT_LEVELS[weaker : weaker + 2])
 
     def bots(world):
-        moves = decide(world, weaker)
-        moves.put(np.s_[:, 2:], decide(world, weaker + 1)[:, 2:])
+        moves = left(world)
+        moves.put(np.s_[:, 2:], right(world)[:, 2:])
         return moves
 
     for _ in range(1800):
@@ -52,7 +50,7 @@ def test_each_level_outscores_the_one_below(weaker):
 def test_a_bot_answers_a_call_for_the_ball(gym):
     g, bots = gym(), HOOPS.new_bots()
     g.place(0, 80, -70)
-    give_ball(g.world, np.array([0]), np.array([1]))
+    g.give_ball(1)
     for tick in range(25):
         inputs = HOOPS.blank_inputs(g.world, [PERSON, BOT, PERSON, PERSON])
         inputs.throw[0, 0] = tick == 0
@@ -74,7 +72,7 @@ def test_a_match_is_the_same_alone_among_others_exported_and_from_its_inputs():
         HOOPS.step(replayed, inputs)
     assert replayed.matches.checksum(match) == expected[1200]
 
-    crowd, others = opened(np.arange(FEW_ROWS))  # Until half close, every table is a large one.
+    crowd, others = opened(np.arange(400))
     for _ in range(37):
         HOOPS.step_offline(crowd, bots)
     (match,) = HOOPS.open(crowd, 7)
@@ -107,7 +105,7 @@ def test_mashing_every_control_breaks_nothing():
     world.validate()
     player, at = world.grid(Player, Position)
     assert (np.sort(player.seat) == np.arange(4)).all()
-    assert COURT.on_floor(at.xyz[..., 0] * 0.9999, at.xyz[..., 1]).all()
+    assert all(COURT.on_floor(x * 0.9999, y) for x, y, _ in at.xyz.reshape(-1, 3))
 
 
 def test_the_rules_version_names_these_very_matches():

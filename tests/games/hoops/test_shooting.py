@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from ecs import Schedule
+from ecs import OneMatch, Schedule
 from games.hoops import HOOPS
 from games.hoops.constants import COURT, SHOOTING
 from systems.basketball.components import MAKE, NOBODY, OVER, PAUSE, PLAY
@@ -14,7 +14,7 @@ HOOP = 476
 
 
 def first_odds(g):
-    return [float(each[0]) for each in odds(g.world, np.array([0]), np.array([0]), COURT, SHOOTING)]
+    return list(odds(OneMatch.of(g.world), 0, COURT, SHOOTING))
 
 
 def test_standing_at_150_with_one_defender_gives_35(gym):

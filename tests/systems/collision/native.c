@@ -111,13 +111,6 @@ static int ask(int question, int64_t limit) {
                  : question == 1 ? bc_overlaps(&shapes, &probes, &ignore, &found)
                  : question == 2 ? bc_cast_all(&shapes, &rays, &ignore, &found)
                                  : bc_cast(&shapes, &rays, &ignore, hits);
-    if (status == BC_OK && question == 0 && found.count) {
-        bc_event *events = __real_calloc((size_t)found.count, sizeof *events);
-        if (bc_events(&shapes, names, names, found.items, found.count, events) < 0)
-            status = BC_NO_MEMORY;
-        for (int64_t i = 0; status == BC_OK && i < found.count; i++) mix(&events[i].a, 1, 16);
-        free(events);
-    }
     if (status == BC_OK && question == 3) mix(hits, RAYS, sizeof *hits);
     if (status == BC_OK)
         mix(found.items, found.count, question == 2 ? sizeof(bc_ray_hit) : sizeof(bc_contact));

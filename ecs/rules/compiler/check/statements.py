@@ -10,8 +10,8 @@ from collections.abc import Iterator, Sequence
 from types import FunctionType
 from typing import Any
 
-from ecs.extension import lib
 from ecs.errors import RuleError
+from ecs.extension import lib
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import expressions, loops, operators
 from ecs.rules.compiler.check.calls import fitted

@@ -1,0 +1,70 @@
+"""Whether the holder should pass: is the teammate calling or better placed, and the lane clear?"""
+
+from ecs import Array, OneMatch
+from games.hoops.bots.sight import Sight
+from games.hoops.constants import CATCHING, COURT, DRIBBLING, PASSING, SHOOTING, STEALING
+from systems import clamp
+from systems.basketball.components import TEAM, Player
+from systems.basketball.plane import along, direction, distance
+
+PASS_RANGE = (35, 150)
+CALL_RANGE = 180
+LEAD = 0.8
+"""The share of the teammate's run, while the ball flies, that a pass allows for."""
+LANE_WIDTH = CATCHING.reach + 3
+LANE_SPREAD = 0.08
+"""The further along a pass a defender stands, the more time they have to step into it."""
+EDGE = 0.25
+"""The points by which a teammate's shot must promise more."""
+PRESSED_RANGE, PRESSED_EDGE = STEALING.reach + 10, 0.3
+"""A holder with a defender this close asks this much less."""
+PERSONS_EDGE = 0.5
+"""A person wants the ball more than a bot does."""
+
+
+def throw_to_mate(see: Sight) -> Array:
+    """Return the way from the holder to where the teammate will be."""
+    seconds = distance(see.mate.at, see.me.at) / PASSING.speed
+    way: Array = see.mate.at + see.mate.velocity * (seconds * LEAD) - see.me.at
+    return way
+
+
+def is_called(match: OneMatch, see: Sight) -> bool:
+    calling = match.player(see.mate.who, Player).calling > 0
+    return calling and distance(see.mate.at, see.me.at) < CALL_RANGE
+
+
+def is_better(see: Sight, own_promise: float) -> bool:
+    """Tell whether the teammate is within a pass, and their shot promises more points."""
+    me, (one, other) = see.me, see.rivals
+    edge = EDGE
+    if min(distance(one.at, me.at), distance(other.at, me.at)) < PRESSED_RANGE:
+        edge -= PRESSED_EDGE
+    if see.mate.is_person:
+        edge -= PERSONS_EDGE
+    shortest, longest = PASS_RANGE
+    in_range = shortest < distance(see.mate.at, me.at) < longest
+    return in_range and _mates_promise(see) > own_promise + edge
+
+
+def _mates_promise(see: Sight) -> float:
+    """Guess the points that the teammate's shot would promise, off the catch and standing."""
+    out = COURT.from_hoop(TEAM[see.mate.who], see.mate.at)
+    beyond = max(out - DRIBBLING.offset_x - SHOOTING.lossless_range, 0)
+    chance = 100 - beyond * SHOOTING.loss_per_unit
+    catch_at = see.me.at + throw_to_mate(see)
+    for rival in see.rivals:
+        if distance(rival.at, catch_at) < SHOOTING.guard_range:
+            chance -= SHOOTING.loss_per_defender
+    return chance * (3 if out > SHOOTING.three_point_range else 2) / 100
+
+
+def lane_is_clear(see: Sight) -> bool:
+    """Tell whether the ball would go by each defender out of reach, if they kept running."""
+    me, way = see.me, direction(throw_to_mate(see))
+    for rival in see.rivals:
+        flown = clamp(along(rival.at - me.at, way), 0, distance(see.mate.at, me.at))
+        rival_then = rival.at + rival.velocity * (flown / PASSING.speed)
+        if distance(rival_then, me.at + way * flown) <= LANE_WIDTH + flown * LANE_SPREAD:
+            return False
+    return True
