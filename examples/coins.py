@@ -1,11 +1,12 @@
 """Coins: four discs race for one coin, and barge each other. `backcourt play examples/coins.py`"""
 
+import math
 from enum import IntFlag
 
 import numpy as np
 
 import ecs
-from ecs import I8, U8, Component, Event, Match, World, held, one_shot, roll, system
+from ecs import I8, U8, Component, Event, OneMatch, World, bot, held, one_shot, rule
 from systems import Position, Velocity, move
 from systems.collision import Collider, Hit, Shape, collide
 
@@ -22,6 +23,7 @@ class Controls(ecs.Input):
 
 
 class Runner(Component):
+    seat: U8
     coins: U8
     dash_wait: U8
 
@@ -45,77 +47,81 @@ class Channel(IntFlag):
 def set_up(world: World, matches: ecs.Array) -> None:
     world.add(matches, Round())
     solid = Collider(channel=Channel.RUNNER, block=Channel.RUNNER | Channel.COIN)
-    for start in STARTS:
+    for seat, start in enumerate(STARTS):
         body = Position(xyz=start), Velocity(), Shape.sphere(RADIUS), solid
-        world.spawn_batch(len(matches), Runner(), *body, match=matches)
+        world.spawn_batch(len(matches), Runner(seat=seat), *body, match=matches)
     coin = Position(xyz=(640, 360, 0)), Shape.sphere(16), Collider(channel=Channel.COIN)
     world.spawn_batch(len(matches), Coin(), *coin, match=matches)
 
 
-def playing(world: World) -> ecs.Array:
-    (runner,) = world.grid(Runner)
-    return np.asarray(runner.coins.max(axis=1) < WINNING_SCORE)
+@rule
+def steer(match: OneMatch, runner: Runner, velocity: Velocity) -> None:
+    controls, push = match.player(runner.seat, Controls), PUSH
+    runner.dash_wait = max(runner.dash_wait - 1, 0)
+    if controls.dash and runner.dash_wait == 0:
+        runner.dash_wait, push = DASH_TICKS, PUSH + DASH
+    x, y = controls.x, controls.y
+    push /= max(math.sqrt(x * x + y * y), 8)  # A diagonal is no faster.
+    velocity.xyz = velocity.xyz * GRIP + (x * push, y * push, 0)
 
 
-@system(writes=[Runner, Velocity])
-def steer(world: World) -> None:
-    (controls,) = world.grid(Controls)
-    runner, at, velocity = world.grid(Runner, Position, Velocity)
-    dashing = (controls.dash > 0) & (runner.dash_wait == 0)
-    runner.dash_wait = np.where(dashing, DASH_TICKS, runner.dash_wait - (runner.dash_wait > 0))
-    x, y = controls.x / 8, controls.y / 8
-    push = (PUSH + DASH * dashing) / np.sqrt(np.maximum(x * x + y * y, 1))
-    for axis, stick, size in ((0, x, WIDTH), (1, y, HEIGHT)):
-        place, speed = at.xyz[..., axis], velocity.xyz[..., axis] * GRIP + stick * push
-        at_wall = np.where(speed < 0, place + speed < RADIUS, place + speed > size - RADIUS)
-        velocity.xyz[..., axis] = np.where(at_wall, -speed, speed)
-
-
-@system(writes=[Velocity])
-def barge(world: World) -> None:
-    hits = world.events(Hit).between(Channel.RUNNER, Channel.RUNNER)
-    _, velocity = world.grid(Runner, Velocity)
-    shove = hits.normal * (hits.depth[:, None] / 2 + 3)
-    np.subtract.at(velocity.xyz, world.grid.locate(Runner, hits.match, hits.a), shove)
-    np.add.at(velocity.xyz, world.grid.locate(Runner, hits.match, hits.b), shove)
-
-
-@system(writes=[Runner, Position, Collected])
-def collect(world: World) -> None:
-    hits = world.events(Hit).between(Channel.RUNNER, Channel.COIN)
-    (runner,), (match,) = world.grid(Runner), world.per_match(Match)
-    _, coin = world.per_match(Coin, Position)
-    rows, seats = world.grid.locate(Runner, hits.match, hits.a)
-    runner.coins[rows, seats] += 1
+@rule
+def rebound(at: Position, velocity: Velocity) -> None:
     for axis, size in enumerate((WIDTH, HEIGHT)):
-        luck = roll(match.seed[rows], match.tick[rows], "coin", axis)
-        coin.xyz[rows, axis] = 100 + luck * (size - 200)
-    world.emit(Collected(match=rows, seat=seats))
+        place, speed = at.xyz[axis], velocity.xyz[axis]
+        if (speed < 0 and place + speed < RADIUS) or (speed > 0 and place + speed > size - RADIUS):
+            velocity.xyz[axis] = -speed
 
 
-@system(writes=[Runner, Round])
-def rematch(world: World) -> None:
-    (runner,), round_ = world.grid(Runner), world.resource(Round)
-    round_.ticks_over = (round_.ticks_over + 1) * ~playing(world)
-    runner.coins[round_.ticks_over == REMATCH_TICKS] = 0
+@rule
+def barge(match: OneMatch) -> None:
+    for hit in match.events(Hit).between(Channel.RUNNER, Channel.RUNNER):
+        shove = hit.normal * (hit.depth / 2 + 3)
+        match.get(hit.a, Velocity).xyz -= shove
+        match.get(hit.b, Velocity).xyz += shove
+
+
+@rule
+def collect(match: OneMatch) -> None:
+    for hit in match.events(Hit).between(Channel.RUNNER, Channel.COIN):
+        runner, coin = match.get(hit.a, Runner), match.get(hit.b, Position)
+        runner.coins += 1
+        for axis, size in enumerate((WIDTH, HEIGHT)):
+            coin.xyz[axis] = 100 + match.roll("coin", axis) * (size - 200)
+        match.emit(Collected(seat=runner.seat))
+
+
+def playing(match: OneMatch) -> bool:
+    best = 0
+    for (runner,) in match.query(Runner):
+        best = max(best, runner.coins)
+    return best < WINNING_SCORE
+
+
+@rule
+def rematch(match: OneMatch, round_: Round) -> None:
+    round_.ticks_over = 0 if playing(match) else round_.ticks_over + 1
+    if round_.ticks_over == REMATCH_TICKS:
+        for (runner,) in match.query(Runner):
+            runner.coins = 0
 
 
 def results(world: World) -> ecs.Results:
-    (runner,), over = world.grid(Runner), ~playing(world)
+    (runner,) = world.grid(Runner)
+    over = runner.coins.max(axis=1) >= WINNING_SCORE
     return ecs.Results(runner.coins.copy(), over, over * (runner.coins.argmax(axis=1) + 1))
 
 
+@bot
+def chase(match: OneMatch, seat: int, pace: int) -> Controls:
+    (_, at), (_, coin) = match.player(seat, Runner, Position), match.single(Coin, Position)
+    x, y, _z = coin.xyz - at.xyz
+    away = max(abs(x), abs(y)) + 1
+    return Controls(x=round(x / away * pace), y=round(y / away * pace), dash=200 < away < 260)
+
+
 def bots(level: str) -> ecs.Bots:
-    pace = {"easy": 5, "normal": 6, "hard": 8}[level]
-
-    def decide(world: World) -> Controls:
-        (_, at), (_, coin) = world.grid(Runner, Position), world.per_match(Coin, Position)
-        way = coin.xyz[:, None] - at.xyz
-        away = np.abs(way).max(axis=-1) + 1
-        x, y = (np.rint(way[..., axis] / away * pace) for axis in (0, 1))
-        return Controls(x=x, y=y, dash=(away > 200) & (away < 260))
-
-    return decide
+    return chase.using(pace={"easy": 5, "normal": 6, "hard": 8}[level])
 
 
 def view() -> object:
@@ -160,13 +166,13 @@ def view() -> object:
 
 COINS = ecs.Game(
     name="coins",
-    rules_version=1,
+    rules_version=2,
     tick_rate=40,
     seats=len(STARTS),
     input=Controls,
     setup=set_up,
     schedule=ecs.Schedule(
-        steer, move.using((1, 1, 1)), collide, barge, collect.when(playing), rematch
+        steer, rebound, move.using((1, 1, 1)), collide, barge, collect.when(playing), rematch
     ),
     results=results,
     bots=bots,

@@ -12,7 +12,7 @@ PRINTS = {
     "conditions.py": "litres: [5.0, 0.0, 5.0]\n",
     "families.py": "barrel at [3.0, 9.0, 1.0]\n3 entities left\n",
     "profiling.py": (
-        " 1 move\n     reads   Gravity\n     writes  Position, Velocity\n"
+        " 1 move (compiled)\n     reads   Gravity\n     writes  Position, Velocity\n"
         " 2 propagate\n     writes  Position, Rotation\n"
         "move: 50 runs, N microseconds each\npropagate: 50 runs, N microseconds each\n"
     ),

@@ -21,6 +21,7 @@ ROOT = Path(__file__).parent.parent
 COINS = str(ROOT / "examples" / "coins.py")
 PARTICLES = str(ROOT / "examples" / "particles.py")
 BACKCOURT = [sys.executable, "-c", "from games.cli import main; main()"]
+TWO_INPUTS = "return lambda world: Controls(x=[1, 2])  # "
 ONE_RESULT = "ecs.Results(runner.coins[:1], over[:1], over[:1] * 1)"
 
 
@@ -86,8 +87,9 @@ def test_a_view_without_controls_says_to_watch():
         ("sim", "coins.copy()", "coins[0]", r"mine.py:\d+: .*score must be an array of shape"),
         ("sim", "return ecs.Results", "return ", "must return an ecs.Results"),
         ("sim", "    return ecs.Results(", f"    return {ONE_RESULT}  # ", "cover 1 of 3 matches"),
-        ("sim", "return Controls(x=x, y=y, dash=(", "dict(dash=(", "bots must return Controls"),
-        ("sim", "x=x, y=y, dash=(", "x=[1, 2], y=(", r"bots must return .* here \(3, 4\)"),
+        ("sim", "return chase.using(", "return lambda world: dict(", "bots must return Controls"),
+        ("sim", "return chase.using(", TWO_INPUTS, r"bots must return .* here \(3, 4\)"),
+        ("sim", "runner.coins += 1", "runner.coins += 1.5", r"mine.py:\d+: in collect: .*float"),
         ("play", 'return Controls(x=x, y=y, dash="dash"', 'return ("dash"', "controls.. must"),
     ],
 )
@@ -100,15 +102,13 @@ def test_what_a_game_wrongly_returns_is_named(display, tmp_path, command, right,
     assert re.search(cause, error)
 
 
-MARKS = """    marked = world.matches.ids[rows]
-    world.commands.spawn_batch(len(rows), Mark(), Position(), match=marked)
-    world.emit("""
+MARKS = "match.spawn(Mark(), Position())\n        match.emit("
 
 
 @pytest.fixture
 def marking(tmp_path):
-    """Coins, changed to spawn a class in mid-match that neither set-up nor any writes name."""
-    source = Path(COINS).read_text("utf-8").replace("    world.emit(", MARKS)
+    """Coins, changed to spawn a class in mid-match that set-up does not name."""
+    source = Path(COINS).read_text("utf-8").replace("match.emit(", MARKS)
     path = tmp_path / "marking.py"
     path.write_text(source.replace("class Round(", "class Mark(Component): ...\nclass Round("))
     return find_game(str(path))
