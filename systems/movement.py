@@ -35,5 +35,6 @@ def move(step: tuple[float, float, float]) -> Native:
         shares[:] = step
     except (TypeError, ValueError):
         raise EcsError(f"move's step must be three numbers, not {step!r:.60}") from None
-    links = QueryLink((Position, Velocity)), QueryLink((Velocity, Gravity)), *shares.tolist()
-    return Native(address_of(ffi, lib, "systems_move"), links)
+    queries = QueryLink((Position, Velocity)), QueryLink((Velocity, Gravity))
+    x, y, z = shares.tolist()
+    return Native(address_of(ffi, lib, "systems_move"), (*queries, x, y, z))

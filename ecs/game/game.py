@@ -46,7 +46,8 @@ class Results:
         if not (isinstance(self.score, np.ndarray) and self.score.ndim == 2):
             raise EcsError(_misshapen("score", "(matches, sides)", self.score))
         rows = self.score.shape[:1]
-        for name, column in (("over", self.over), ("winner", self.winner), *self.stats.items()):
+        stats = self.stats.items() if isinstance(self.stats, dict) else ()  # Others may be lazy.
+        for name, column in (("over", self.over), ("winner", self.winner), *stats):
             if not (isinstance(column, np.ndarray) and column.shape == rows):
                 raise EcsError(_misshapen(name, f"(matches,), which is {rows} in score", column))
         if self.over.dtype != np.bool_:

@@ -31,8 +31,8 @@ class Column(Generic[ScalarT]):
     """Tells a type checker what a field reads as, and that it takes anything array-like."""
 
     if TYPE_CHECKING:
-
-        def __get__(self, instance: object, owner: type | None = None) -> Value: ...
+        # `Any` gives `zip` and `enumerate` an item type, which mypy cannot find in a `Value`.
+        def __get__(self, instance: object, owner: type | None = None) -> Value | Any: ...
         def __set__(self, instance: object, value: ArrayLike) -> None: ...
 
 

@@ -1,10 +1,10 @@
-"""Hoops as a `Game`: its set-up, its schedule and its results."""
+"""Hoops as a `Game`: its set-up and its schedule."""
 
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ecs import Array, Game, Results, Schedule, World
+from ecs import Array, Game, Schedule, World
 from games.hoops.bots import make_bots
 from games.hoops.constants import (
     BALL,
@@ -20,10 +20,10 @@ from games.hoops.constants import (
     TICK_RATE,
 )
 from games.hoops.controls import HoopsInput, read_controls, switch_teams
+from games.hoops.results import results
 from systems import Gravity, Position, Velocity, move
 from systems.basketball import flight, locomotion, scoring
 from systems.basketball.components import (
-    OVER,
     TEAM,
     Ball,
     Channel,
@@ -100,15 +100,6 @@ def set_up(world: World, matches: Array) -> None:
         Collider(channel=Channel.BALL, offset=(0, 0, BALL.radius)),
         match=matches,
     )
-
-
-def results(world: World) -> Results:
-    board = world.resource(Scoreboard)
-    (tally,) = world.grid(Tally)
-    over = board.phase == OVER
-    totals = {name: column.sum(axis=1) for name, column in vars(tally).items() if name != "points"}
-    winner = np.where(over, board.score.argmax(axis=1) + 1, 0)
-    return Results(board.score.copy(), over, winner, totals)
 
 
 def view() -> "View":

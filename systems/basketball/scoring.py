@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from ecs import Member, OneMatch, rule
+from ecs import OneMatch, rule
 from systems.basketball.components import (
     LINE_UPS,
     MAKE,
@@ -93,8 +93,9 @@ def restart(match: OneMatch, court: Court, ball_tuning: BallTuning, tuning: Scor
     drop_at_centre(match, court, ball_tuning)
     if board.phase == OVER:
         board.score = 0
-        for _, player in match.query(Tally, Member):
-            match.add(player.serial, Tally())
+        for (tally,) in match.query(Tally):
+            tally.points = tally.shots = tally.made = tally.threes = 0
+            tally.passes = tally.steals = tally.rebounds = tally.expected_made = 0
     else:
         give_ball(match, _next_to_bring_it_up(match, board.possession))
     board.phase = PLAY

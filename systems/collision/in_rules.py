@@ -15,7 +15,8 @@ from systems.movement import Position, Rotation
 Point = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
 if TYPE_CHECKING:
-    PointLike, QuaternionLike = Point | Array, Quaternion | Array
+    PointLike = Point | Array
+    QuaternionLike = Quaternion | Array
 else:  # To a rule a vector is such a tuple already, and `Array` would let any value through.
     PointLike, QuaternionLike = Point, Quaternion
 

@@ -22,6 +22,7 @@ from net.replay import Recorder, file_name
 LONGEST_MINUTES = 60
 """Without --ticks, a match that has no result after this much play is stopped."""
 ROWS_SHOWN = 20
+PROGRESS_TICKS = 16
 
 
 def sim(
@@ -86,8 +87,8 @@ def simulate(
         seconds += time.perf_counter() - started
         recorder.record(inputs)
         results = game.results(world)
-        ended = np.asarray(results.over) | (tick == limit)
-        if ended.any():
+        if tick == limit or np.count_nonzero(results.over):
+            ended, stats = results.over | (tick == limit), dict(results.stats)
             rows = np.flatnonzero(ended)
             for row, checksum in zip(rows, world.matches.checksum(live[rows]), strict=True):
                 finished.append(
@@ -97,15 +98,16 @@ def simulate(
                         "score": results.score[row].tolist(),
                         "winner": int(results.winner[row]) or None,
                         "checksum": f"{checksum:016x}",
-                        "stats": {name: each[row].item() for name, each in results.stats.items()},
+                        "stats": {name: each[row].item() for name, each in stats.items()},
                     }
                 )
             recorder.finish(*live[rows].tolist())
             world.matches.close(live[rows])
             live, live_seeds = live[~ended], live_seeds[~ended]
-        on_progress(len(finished) + len(live) * tick / limit)
-        if not len(live):
-            break
+            if not len(live):
+                break
+        if tick % PROGRESS_TICKS == 0:
+            on_progress(len(finished) + len(live) * tick / limit)
     return {"seconds": seconds, "matches": sorted(finished, key=lambda match: match["seed"])}
 
 

@@ -128,4 +128,4 @@ def test_the_rules_version_names_these_very_matches():
         HOOPS.step_offline(world, HOOPS.blank_inputs, inputs)
     assert HOOPS.results(world).score.sum() > 30
     combined = np.bitwise_xor.reduce(np.array(world.matches.checksum(matches), np.uint64))
-    assert (RULES_VERSION, f"{combined:016x}") == (1, "0b0697a8f87cb5f1")
+    assert (RULES_VERSION, f"{combined:016x}") == (2, "b91f589adcb6b644")

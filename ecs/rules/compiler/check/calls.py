@@ -23,6 +23,7 @@ from ecs.rules.types import (
     NUMBERS,
     Copy,
     List,
+    Optional,
     Static,
     Tuple,
     Type,
@@ -183,6 +184,8 @@ def fitted(scope: Scope, node: ast.expr, value: ir.Expr, field: Field, depth: in
         return shape[:1] == (len(items),) and all(fits(each, shape[1:]) for each in set(items))
 
     value, shape = scope.required(value), field.shape[depth:]
+    if isinstance(value.type, Optional):  # It was unpacked, and storing None fails by itself.
+        value = converted(value, value.type.value)
     if not fits(value.type, shape):
         wanted = f"numbers in the shape {shape}" if shape else "one number"
         scope.refuse(node, f"{field.label} takes {wanted}, not {value.type}")
