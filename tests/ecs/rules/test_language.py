@@ -178,6 +178,17 @@ def test_large_integers_divide_and_compare_exactly():
     assert world.get(ids, Sum).b.tolist() == order
 
 
+def test_a_choice_that_looks_like_min_and_max_is_not_taken_for_them():
+    @rule
+    def work(of: Sum, body: Body) -> None:
+        of.b = 1 if of.a < 1 else body.score[0] if of.a > body.score[0] else of.a
+
+    world = World()
+    ids = world.spawn_batch(3, Sum(a=[-1, 2, 2]), Body(score=[(0, 0), (0, 0), (9, 0)]))
+    Schedule(work).run(world)
+    assert world.get(ids, Sum).b.tolist() == [1, 0, 2]
+
+
 class Body(Component):
     xyz: Vec3
     other: Vec3

@@ -1,0 +1,58 @@
+"""Prints checksums that no compiler or processor may change. `.ci/rules` compares them.
+
+python -m tests.portable [FOLDER]
+
+With a folder, it writes the generated C there instead.
+"""
+
+import runpy
+import sys
+from hashlib import blake2b
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from ecs import Schedule
+from ecs.internal import libraries_of, plan_of
+from games.hoops import HOOPS
+from systems import atan2, cos, sin
+from tests.ecs.rules import programs
+from tests.release import churn
+
+
+def digest(value):
+    return blake2b(repr(value).encode(), digest_size=8).hexdigest()
+
+
+def played(game, matches, ticks):
+    world, bots = game.new_world(), game.new_bots()
+    assert plan_of(game.schedule).whole, "these rules were not compiled"
+    game.open(world, np.arange(matches))
+    for _ in range(ticks):
+        game.step_offline(world, bots)
+    return f"{world.checksum():016x}"
+
+
+def main(folder=None):
+    coins = runpy.run_path(str(Path(__file__).parent.parent / "examples" / "coins.py"))["COINS"]
+    with TemporaryDirectory() as scratch:
+        random = programs.load(0, scratch)
+        if folder:
+            texts = [*libraries_of(HOOPS).values(), *libraries_of(coins).values()]
+            texts.append(plan_of(Schedule(random.chosen)).program.c_file.text)
+            for number, text in enumerate(texts):
+                Path(folder, f"{number}.c").write_text(text)
+            return
+        endings = [(error, sum_) for _, _, error, sum_, _ in programs.outcomes(random, "c")]
+        print("random programs", digest(repr(endings).replace(scratch, "")))
+    print("hoops", played(HOOPS, 16, 3000))
+    print("coins", played(coins, 4, 500))
+    print("storage and collision", churn.play(0))
+    angles = np.ldexp(np.arange(-3000, 3000) / 7, np.arange(6000) % 1000 - 20)
+    results = sin(angles), cos(angles), atan2(angles, angles[::-1])
+    print("trigonometry", digest([each.tolist() for each in results]))
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
