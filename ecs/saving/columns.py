@@ -67,7 +67,7 @@ def records_from_columns(
     for name, field in fields_of(kind).items():
         column = columns.get(name)
         if column is None:
-            records[name] = field.default
+            records[name] = field.formerly
         elif (column.dtype, column.shape[1:]) == (field.dtype, field.shape):
             records[name] = column
         else:

@@ -60,15 +60,27 @@ class Options:
     default: ArrayLike | None = None
     within: tuple[float, float] | None = None
     mode: Mode | None = None
+    names: tuple[str, ...] = ()
+    formerly: ArrayLike | None = None
 
 
-def default(value: ArrayLike, *, within: tuple[float, float] | None = None) -> Any:
+def default(
+    value: ArrayLike,
+    *,
+    within: tuple[float, float] | None = None,
+    names: tuple[str, ...] = (),
+    formerly: ArrayLike | None = None,
+) -> Any:
     """Declare a default other than zero, and the range that a constructor accepts.
 
-    class Settings(Component):
-        lives: U8 = default(3, within=(1, 9))
+    `names` stand for 0, 1 and so on, which are then the range. `formerly` is the value that the
+    field takes from a file that was saved before it existed.
+
+        class Settings(Component):
+            lives: U8 = default(3, within=(1, 9))
+            weather: U8 = default("rain", names=("sun", "rain"), formerly="sun")
     """
-    return Options(value, within)
+    return Options(value, (0, len(names) - 1) if names else within, None, tuple(names), formerly)
 
 
 def extremes(values: Array) -> tuple[Any, Any]:
@@ -96,6 +108,7 @@ class Field:
         self.holds_id = "id" in notes
         self.within = options.within
         self.mode = options.mode
+        self.names = options.names
         self.limits: tuple[float, float] | None = None
         if self.dtype.kind == "b":
             self.limits = (0, 1)
@@ -115,9 +128,14 @@ class Field:
         if self.default.shape != self.shape:
             raise FieldError(f"{self.label} needs one default of shape {self.shape}, not several")
         self.default_is_zero = not any(self.default.tobytes())
+        self.formerly = self.default if options.formerly is None else self.convert(options.formerly)
 
     def convert(self, value: ArrayLike) -> Array:
         """Return a read-only copy of one value, or of one per row, in this field's type."""
+        if self.names and isinstance(value, str):
+            if value not in self.names:
+                raise FieldError(f"{self.label} is {' or '.join(self.names)}, not {value!r:.60}")
+            value = self.names.index(value)
         if type(value) in self._plain:
             try:
                 data = self._pack(*value) if self.shape else self._pack(value)  # type: ignore[misc]

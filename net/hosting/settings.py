@@ -230,7 +230,9 @@ def _typed(source: str, key: str, value: Any) -> Iterator[GivenValue]:
     for pair in value:
         table = {}
         with suppress(tomllib.TOMLDecodeError, RecursionError):
-            table = tomllib.loads(pair)
+            name, _, word = pair.partition("=")
+            is_name = key == "settings" and word.isidentifier() and word not in ("true", "false")
+            table = tomllib.loads(f'{name}="{word}"' if is_name else pair)
         if not table:
             raise NetError(f"{source}: write NAME=NUMBER, not {pair!r}")
         yield from _leaves(GivenValue(source, (key,), table))

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 import pytest
 
-from ecs import F32, I16, U8, Bool, Component, SaveError, default
+from ecs import F32, I16, U8, Bool, Component, EcsError, SaveError, default
 from ecs.internal import StoredField, records_from_columns, stored_fields
 
 
@@ -40,3 +40,14 @@ def test_a_column_that_no_longer_fits_is_an_error_unless_loss_is_allowed(
     with pytest.raises(SaveError, match=f"Lamp.{field} was saved"):
         records_from_columns(Lamp, 1, columns)
     assert records_from_columns(Lamp, 1, columns, lossless=False)[field] == approximately
+
+
+def test_a_new_field_can_mean_one_thing_in_old_files_and_another_from_now_on():
+    class Day(Component):
+        sky: U8 = default("rain", names=("fog", "sun", "rain"), formerly="sun")
+
+    assert (Day().sky, Day(sky="fog").sky) == (2, 0)
+    assert records_from_columns(Day, 2, {})["sky"].tolist() == [1, 1]
+    for wrong, message in (("snow", "is fog or sun or rain"), (3, "takes 0 to 2")):
+        with pytest.raises(EcsError, match=message):
+            Day(sky=wrong)
