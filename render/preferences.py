@@ -21,6 +21,8 @@ class Preferences(msgspec.Struct):
     touch_controls: bool = False
     bindings: dict[str, dict[str, list[str]]] = {}
     """By game and action, the keys that replace the usual ones."""
+    games: dict[str, dict[str, bool | int | float]] = {}
+    """By game, the settings of local matches that are not the usual ones."""
     name: str = ""
     servers: list[str] = []
     """The addresses that were reached last, the latest first."""

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from ecs import Game
 from games.app.local.together import DropInMatch, TogetherMenu
+from games.app.menus.options import OptionsMenu
 from games.app.menus.settings import SettingsMenu
 from games.app.online.servers import ServersMenu
 from games.app.presenter import Players
@@ -16,7 +17,7 @@ from render.window import Window
 
 class TitleScreen(Menu):
     opaque = True
-    top, width, row_height = 272, 400, 51
+    top, width, row_height = 268, 400, 47
 
     def __init__(self, window: Window, games: Sequence[Game]) -> None:
         super().__init__(window)
@@ -40,6 +41,7 @@ class TitleScreen(Menu):
         if game.seats > 1:
             items.append(Item("Play online", lambda: window.push(ServersMenu(window, game))))
             items.append(Item("Play together", lambda: window.push(TogetherMenu(window, game))))
+        items.append(Item("Match options", lambda: window.push(OptionsMenu(window, game))))
         items.append(Item("Watch the bots", lambda: window.push(self._match({}))))
         if len(self._games) > 1:
             items.insert(1, Item("Game", None, title, self._turn))

@@ -3,9 +3,10 @@
 import math
 from pathlib import Path
 
-from ecs import BOT, PERSON, Game, Input, Match
+from ecs import BOT, PERSON, Component, Game, Input, Match
 from games.app import recordings
 from games.app.local.rewind import Rewind
+from games.app.menus.options import local_settings
 from games.app.menus.pause import PauseMenu
 from games.app.menus.result import RESULT_AFTER, ResultMenu, draw_summary
 from games.app.presenter import MatchPresenter, Players
@@ -24,15 +25,26 @@ class LocalMatch(Screen):
     """With no players, bots play on from one match to the next.
 
     Matches are recorded into the folder `record`; or else, if people play, among the recent ones.
+    Without `settings` or a `level`, those from the menus apply.
     """
 
     opaque = True
 
     def __init__(
-        self, window: Window, game: Game, players: Players, seed: int, record: Path | None = None
+        self,
+        window: Window,
+        game: Game,
+        players: Players,
+        seed: int,
+        record: Path | None = None,
+        *,
+        settings: Component | None = None,
+        level: str | None = None,
     ) -> None:
         super().__init__(window)
         self.game, self._record = game, record
+        self.settings = local_settings(window, game) if settings is None else settings
+        self._level = level
         self._ticks_left: float = math.inf
         self._screenshot: Path | None = None
         self._begin(players, seed)
@@ -40,7 +52,7 @@ class LocalMatch(Screen):
     def _begin(self, players: Players, seed: int) -> None:
         self.seed = seed
         self.world = self.game.new_world()
-        (match,) = self.game.open(self.world, seed).tolist()
+        (match,) = self.game.open(self.world, seed, self.settings).tolist()
         self.presenter = MatchPresenter(self.window, self.game, self.world, players)
         self._clock = TickClock(self.game.tick_rate)
         self._rewind = Rewind(self.world, self.game.tick_rate)
@@ -122,9 +134,9 @@ class LocalMatch(Screen):
 
     def _tick(self, quiet: bool) -> None:
         game, view = self.game, self.presenter.view
-        if self._bot_level != self.window.preferences.values.bot_level:
-            self._bot_level = self.window.preferences.values.bot_level
-            self._bots = game.new_bots(self._bot_level)
+        level = self._level or self.window.preferences.values.bot_level
+        if level != self._bot_level:
+            self._bot_level, self._bots = level, game.new_bots(level)
         inputs = game.blank_inputs(self.world, BOT)
         for seat, controls in self._waiting.items():
             inputs.put((0, seat), controls)

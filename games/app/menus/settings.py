@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 from functools import partial
 
-from ecs import BOT_LEVELS, Game
+from ecs import Game
+from games.app.menus.options import keep_level, level_item
 from games.app.presenter import view_of
 from render import Action
 from render.input.devices import key_label
@@ -30,10 +31,6 @@ class SettingsMenu(Menu):
         def turn_volume(way: int) -> None:
             self._set("volume", min(max(chosen.volume + 10 * way, 0), 100))
 
-        def turn_level(way: int) -> None:
-            place = BOT_LEVELS.index(chosen.bot_level) + way
-            self._set("bot_level", BOT_LEVELS[place % len(BOT_LEVELS)])
-
         def keys(game: Game) -> Item:
             label = f"Keys for {game.name.capitalize()}"
             return Item(label, lambda: window.push(KeysMenu(window, game)))
@@ -41,7 +38,7 @@ class SettingsMenu(Menu):
         full = chosen.full_screen
         return [
             Item("Volume", None, f"{chosen.volume}%", turn_volume),
-            Item("Bot level", None, chosen.bot_level.capitalize(), turn_level),
+            level_item(chosen.bot_level, partial(keep_level, window)),
             switch("Control hints", "hints"),
             switch("On-screen controls", "touch_controls"),
             Item(

@@ -7,14 +7,14 @@ from functools import partial
 from multiprocessing import get_context
 from pathlib import Path
 from signal import SIG_IGN, SIGINT, signal
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 from rich.table import Table
 
-from ecs import Game
+from ecs import Component, Game
 from games.catalog import find_game
-from games.cli.arguments import Cores, Count, Flag, Matches, Seed
+from games.cli.arguments import Cores, Count, Flag, Level, Matches, Seed, Settings, settings_of
 from games.cli.terminal import console, print_json, progress
 from games.duration import format_duration
 from net.replay import Recorder, file_name
@@ -33,7 +33,8 @@ def sim(
     seed: Seed = 0,
     ticks: Count | None = None,
     record: Path | None = None,
-    level: Literal["easy", "normal", "hard"] = "normal",
+    level: Level = "normal",
+    settings: Settings = (),
     cores: Cores = 1,
     json: Flag = False,
 ) -> None:
@@ -46,17 +47,19 @@ def sim(
         ticks: Stop matches that have no result after this many ticks. By default, an hour's.
         record: A folder, which is made if need be, to get a replay of each match.
         level: How well the bots play.
+        settings: NAME=VALUE, for each of the game's settings to change.
         cores: How many processes to share the matches among. The results are the same.
         json: Print one JSON object.
     """
     chosen = find_game(game)
+    changed = settings_of(chosen, settings)
     limit = ticks or LONGEST_MINUTES * 60 * chosen.tick_rate
     with progress(f"Playing {chosen.name}", matches) as show:
         seeds = range(seed, seed + matches)
         if min(cores, matches) == 1:
-            report = simulate(chosen, seeds, limit, level, show, record)
+            report = simulate(chosen, seeds, limit, level, show, record, changed)
         else:
-            report = _on_cores(cores, game, seeds, limit, level, show, record)
+            report = _on_cores(cores, game, seeds, limit, level, show, record, settings)
     if json:
         print_json(report)
     else:
@@ -70,11 +73,12 @@ def simulate(
     level: str = "normal",
     on_progress: Callable[[float], None] = lambda done: None,
     record: Path | None = None,
+    settings: Component | None = None,
 ) -> dict[str, Any]:
     """Play each seed to its first result, or for `limit` ticks, closing matches as they end."""
     world, bots = game.new_world(), game.new_bots(level)
     live_seeds = np.array(seeds, np.uint64)
-    live = game.open(world, live_seeds)
+    live = game.open(world, live_seeds, settings)
     recorder = Recorder(game, world)
     if record:
         for match, seed in zip(live.tolist(), seeds, strict=True):
@@ -119,20 +123,26 @@ def _on_cores(
     level: str,
     on_progress: Callable[[float], None],
     record: Path | None,
+    settings: Settings,
 ) -> dict[str, Any]:
     """Give each process a world with a share of the seeds. `seconds` is the slowest one's."""
     shares = [seeds[first::cores] for first in range(min(cores, len(seeds)))]
     reports, matches = [], []
+    play = partial(_share, game, limit, level, record, settings)
     with get_context("spawn").Pool(len(shares), signal, (SIGINT, SIG_IGN)) as pool:
-        for report in pool.imap_unordered(partial(_share, game, limit, level, record), shares):
+        for report in pool.imap_unordered(play, shares):
             reports.append(report["seconds"])
             matches += report["matches"]
             on_progress(len(matches))
     return {"seconds": max(reports), "matches": sorted(matches, key=lambda match: match["seed"])}
 
 
-def _share(game: str, limit: int, level: str, record: Path | None, seeds: range) -> dict[str, Any]:
-    return simulate(find_game(game), seeds, limit, level, record=record)
+def _share(
+    game: str, limit: int, level: str, record: Path | None, settings: Settings, seeds: range
+) -> dict[str, Any]:
+    chosen = find_game(game)
+    changed = settings_of(chosen, settings)
+    return simulate(chosen, seeds, limit, level, record=record, settings=changed)
 
 
 def _print_table(game: Game, report: dict[str, Any]) -> None:

@@ -4,7 +4,7 @@ import secrets
 from pathlib import Path
 
 from games.catalog import find_game, working_games
-from games.cli.arguments import Count, Flag, Seed
+from games.cli.arguments import Count, Flag, Level, Seed, Settings, settings_of
 from games.cli.playing.display import open_window
 from games.errors import UsageError
 
@@ -22,6 +22,8 @@ def play(
     /,
     *,
     watch: Flag = False,
+    settings: Settings = (),
+    level: Level | None = None,
     seed: Seed | None = None,
     ticks: Count | None = None,
     screenshot: Path | None = None,
@@ -32,6 +34,8 @@ def play(
     Args:
         game: An installed game's name, or a Python file.
         watch: Seat bots everywhere.
+        settings: NAME=VALUE, for each of the game's settings to change. By default, the menu's.
+        level: How well the bots play. By default, as the menu has it.
         seed: The match's seed. By default, a random one.
         ticks: Quit after this many ticks.
         screenshot: With --ticks, save the last frame to this PNG file.
@@ -44,6 +48,7 @@ def play(
         raise UsageError("--screenshot needs --ticks, to say when to take it")
     if screenshot and not screenshot.parent.is_dir():
         raise UsageError(f"cannot save {screenshot}: there is no folder {screenshot.parent}")
+    changed = settings_of(chosen, settings) if settings else None
     if record:
         record.mkdir(parents=True, exist_ok=True)
     with open_window() as window:
@@ -55,6 +60,8 @@ def play(
             {} if watch else {0: None},
             secrets.randbits(63) if seed is None else seed,
             record,
+            settings=changed,
+            level=level,
         )
         if ticks:
             match.quit_after(ticks, screenshot)

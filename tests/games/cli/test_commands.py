@@ -102,6 +102,9 @@ def test_join_names_a_damaged_file_of_pins_in_one_line(display, tmp_path):
         ("sim hoops --seed -1", "--seed"),
         ("sim hoops --ticks many", "--ticks"),
         ("sim hoops --level brutal", "brutal"),
+        ("sim hoops --set winning_score", "NAME=VALUE"),
+        ("sim hoops --set winning_score=0", "1 to 99"),
+        ("play hoops --set wining_score=3", "it has: "),
         ("sim hoops --fast", "--fast"),
         ("play hoops --screenshot a.png", "needs --ticks"),
         ("play hoops --ticks 1 --screenshot no/such/a.png", "no folder"),
@@ -178,3 +181,10 @@ def test_a_game_file_may_end_in_capitals_and_must_be_in_utf_8(tmp_path, capsys):
 def test_a_write_that_finds_no_space_names_its_file(capsys, flag):
     assert main(["profile", "pong", "--matches", "1", "--ticks", "2", flag, "/dev/full"]) == 1
     assert "/dev/full: No space left" in capsys.readouterr().err
+
+
+def test_sim_takes_the_games_settings_on_any_number_of_cores(capsys):
+    arguments = ("hoops", "--matches", 2, "--set", "winning_score=1")
+    matches = sim(capsys, *arguments)["matches"]
+    assert all(sorted(match["score"]) in ([0, 2], [0, 3]) for match in matches)
+    assert sim(capsys, *arguments, "--cores", 2)["matches"] == matches

@@ -1,0 +1,106 @@
+"""Menu rows for a game's settings and its bots' level, and the local menu that is made of them."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import partial
+
+from ecs import BOT_LEVELS, Component, EcsError, Game
+from ecs.internal import Field, fields_of
+from render.menus.menu import Item, Menu
+from render.window import Window
+
+FLOAT_STEP = 0.25
+"""A setting that is no whole number turns by this share of its default."""
+MOST_ROWS = 6
+
+
+def setting_items(settings: Component, change: Callable[[Component], object]) -> list[Item]:
+    """Return a row for each setting that is one number. Turning one calls `change` with all."""
+
+    def turn(field: Field, way: int) -> None:
+        value = _turned(field, getattr(settings, field.name).item(), way)
+        change(type(settings)(**vars(settings) | {field.name: value}))
+
+    return [
+        Item(
+            _label(name), None, _shown(field, getattr(settings, name).item()), partial(turn, field)
+        )
+        for name, field in fields_of(type(settings)).items()
+        if not field.shape
+    ]
+
+
+def level_item(level: str, change: Callable[[str], object]) -> Item:
+    def turn(way: int) -> None:
+        change(BOT_LEVELS[(BOT_LEVELS.index(level) + way) % len(BOT_LEVELS)])
+
+    return Item("Bot level", None, level.capitalize(), turn)
+
+
+def _label(name: str) -> str:
+    return name.replace("_", " ").capitalize()
+
+
+def _shown(field: Field, value: float) -> str:
+    if field.names:
+        return _label(field.names[int(value)])
+    return ("Off", "On")[value] if isinstance(value, bool) else f"{value:g}"
+
+
+def _turned(field: Field, value: float, way: int) -> float:
+    """Names and switches go round. A number stays where it is if a step would leave its range."""
+    if field.names or isinstance(value, bool):
+        return (value + way) % (len(field.names) or 2)
+    step = 1 if field.limits else FLOAT_STEP * (abs(field.default.item()) or 1)
+    try:
+        field.convert(turned := round(value + way * step, 9))
+    except EcsError:
+        return value
+    return turned
+
+
+def local_settings(window: Window, game: Game) -> Component:
+    """Return the settings that were last chosen here, less any that the game no longer takes."""
+    chosen = {}
+    for name, value in window.preferences.values.games.get(game.name, {}).items():
+        with suppress(EcsError):
+            chosen[name] = getattr(game.settings(**{name: value}), name)
+    return game.settings(**chosen)
+
+
+class OptionsMenu(Menu):
+    """The settings and the bots' level for matches on this machine. Each change is saved."""
+
+    heading = "Match options"
+    width = 600
+
+    def __init__(self, window: Window, game: Game) -> None:
+        super().__init__(window)
+        self._game = game
+
+    def items(self) -> list[Item]:
+        window, game = self.window, self._game
+        level = window.preferences.values.bot_level
+        return [
+            *self.paged(setting_items(local_settings(window, game), self._keep), MOST_ROWS),
+            *([level_item(level, partial(keep_level, window))] if game.bots else []),
+            Item("Reset", lambda: self._keep(game.settings())),
+            Item("Back", window.pop),
+        ]
+
+    def note(self) -> str:
+        return self.window.preferences.problem
+
+    def _keep(self, settings: Component) -> None:
+        usual = vars(self._game.settings())
+        self.window.preferences.values.games[self._game.name] = {
+            name: value.item()
+            for name, value in vars(settings).items()
+            if (value != usual[name]).any()
+        }
+        self.window.preferences.save()
+
+
+def keep_level(window: Window, level: str) -> None:
+    window.preferences.values.bot_level = level  # type: ignore[assignment]
+    window.preferences.save()
