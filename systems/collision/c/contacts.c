@@ -154,6 +154,7 @@ int loose_contacts(contact_search *c, forest *f, bc_list *found) {
     uint32_t used = 0;
     for (int32_t shape = f->shape_count; shape < shapes->count; shape++)
         if (shapes->kind[shape] != BC_DISABLED) bound_shape(shapes, shape, boxes + used++);
+    if (used == 0) return BC_OK;
     search_shared(f, boxes, used, found);
     for (const bounds *a = boxes; a < boxes + used; a++)
         for (const bounds *b = a + 1; b < boxes + used; b++)

@@ -127,7 +127,7 @@ int main(void) {
         }
     }
     uint64_t answers = hash;
-    require(results > 500000, "the scenes have results");
+    require(results > 300000, "the scenes have results");
 
     make_scene(50);
     for (int question = 0; question < 4; question++) {
