@@ -3,10 +3,11 @@
  * An operation that can fail returns RULE_OK or a fault, and gives its result through `out`. */
 #ifndef RULE_ARITHMETIC_H
 #define RULE_ARITHMETIC_H
-/* gcc 12 makes max(min(v, high), 1) of `v < 1 ? 1 : v > high ? high : v` if it knows that high is
- * not negative, which is wrong where high is 0. So the pass that does it is turned off. */
+/* Two passes of gcc 12 are turned off, since they change results. phiopt makes
+ * max(min(v, high), 1) of `v < 1 ? 1 : v > high ? high : v`, which is wrong where high is 0. The SLP
+ * vectoriser drops the rounding from two doubles that become floats and then doubles again. */
 #if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC optimize("no-ssa-phiopt", "fp-contract=off", "no-math-errno")
+#pragma GCC optimize("no-ssa-phiopt", "no-tree-slp-vectorize", "fp-contract=off", "no-math-errno")
 #endif
 #include <math.h>
 

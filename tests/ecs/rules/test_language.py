@@ -189,6 +189,21 @@ def test_a_choice_that_looks_like_min_and_max_is_not_taken_for_them():
     assert world.get(ids, Sum).b.tolist() == [1, 0, 2]
 
 
+def test_a_vector_of_two_keeps_its_rounding():
+    class Pair(Component):
+        xy: Annotated[F64, 2]
+
+    @rule
+    def work(pair: Pair) -> None:
+        rounded = np.array((pair.xy[0] / 3, pair.xy[1] / 3), np.float32)
+        pair.xy[0], pair.xy[1] = rounded[0] * 3, rounded[1] * 3
+
+    world = World()
+    pair = world.spawn(Pair(xy=(1, 2)))
+    Schedule(work).run(world)
+    assert world.get(pair, Pair).xy.tolist() == [float(np.float32(n / 3)) * 3 for n in (1, 2)]
+
+
 class Body(Component):
     xyz: Vec3
     other: Vec3
