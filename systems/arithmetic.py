@@ -9,6 +9,7 @@ from numpy.typing import ArrayLike
 from ecs import Array
 from ecs.internal import in_rules
 
+__tracebackhide__ = True
 Number = TypeVar("Number", bound=float)
 Triple = tuple[float, float, float]
 

@@ -49,6 +49,8 @@ class Site(NamedTuple):
     text: str
     subject: str | None = None
     """The local that holds a component of the entity that the statement is about."""
+    hidden: bool = False
+    """Its module sets `__tracebackhide__`, as a library's does: a fault is its caller's."""
 
     def error(self, cls: type[RuleError], cause: str, where: str = "") -> RuleError:
         error = cls(f"{self.file}:{self.line}: in {self.function}{where}: {cause}\n    {self.text}")

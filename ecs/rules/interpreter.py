@@ -99,7 +99,7 @@ def _explained(error: Exception, match: int) -> Exception:
     site: Site | None = None
     subject: View | None = None
     for frame, line in walk_tb(error.__traceback__):
-        if (sites := sites_of(frame.f_globals)) and line in sites:
+        if (sites := sites_of(frame.f_globals)) and line in sites and not sites[line].hidden:
             site = sites[line]
             subject = frame.f_locals[site.subject] if site.subject else subject
     fault = _PYTHONS_OWN.get(type(error))

@@ -12,6 +12,7 @@ from systems.collision.columns import LARGEST
 from systems.collision.components import Collider, Shape
 from systems.movement import Position, Rotation
 
+__tracebackhide__ = True
 Point = tuple[float, float, float]
 Quaternion = tuple[float, float, float, float]
 if TYPE_CHECKING:

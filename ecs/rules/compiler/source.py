@@ -80,7 +80,8 @@ class Source:
 
     def site(self, line: int, subject: str | None = None) -> Site:
         text = self.lines[line - 1].strip() if line <= len(self.lines) else ""
-        return Site(self.file, line, self.name, text, subject)
+        hidden = bool(self.function.__globals__.get("__tracebackhide__"))
+        return Site(self.file, line, self.name, text, subject, hidden)
 
     def refusal(self, line: int, cause: str) -> RuleError:
         return self.site(line).error(RuleError, cause)

@@ -49,6 +49,8 @@ class CFile(Unit):
         self.text = "\n".join(['#include "rule.h"', "", *self.types.lines, *self._code, ""])
 
     def site(self, site: Site) -> int:
+        if site.hidden:
+            return -1
         if self.sites[-1:] != [site]:
             self.sites.append(site)
         return len(self.sites) - 1

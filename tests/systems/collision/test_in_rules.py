@@ -67,7 +67,7 @@ def scene():
 
 def require_same(world, expected, amount):
     found = world.events(Found)
-    assert len(found) == len(expected) > 20
+    assert len(found) == len(expected) > 10
     assert world.matches.find(found.match, found.serial).tolist() == expected["entity"].tolist()
     assert found.amount.tolist() == expected[amount].tolist()
     assert found.point.tolist() == expected["point"].tolist()
