@@ -89,7 +89,12 @@ def test_a_view_without_controls_says_to_watch():
         ("sim", "    return ecs.Results(", f"    return {ONE_RESULT}  # ", "cover 1 of 3 matches"),
         ("sim", "return chase.using(", "return lambda world: dict(", "bots must return Controls"),
         ("sim", "return chase.using(", TWO_INPUTS, r"bots must return .* here \(3, 4\)"),
-        ("sim", "runner.coins += 1", "runner.coins += 1.5", r"mine.py:\d+: in collect: .*float"),
+        (
+            "sim",
+            "runner.coins += 1",
+            "runner.coins += 1.5",
+            r"mine.py:\d+: in collect: .*whole",
+        ),
         ("play", 'return Controls(x=x, y=y, dash="dash"', 'return ("dash"', "controls.. must"),
     ],
 )

@@ -29,7 +29,7 @@ def test_no_released_example_or_page_is_left_out(released_source):
 def test_an_example_prints_what_it_did(name, released_source, released, today):
     script = released_source / "examples" / f"{name}.py"
     then, now = (re.sub(r"\d+ micro", "N micro", each.python(script)) for each in (released, today))
-    assert now == then != ""
+    assert now.replace(" (compiled)", "") == then != ""
 
 
 @pytest.mark.parametrize("name", GAMES)
