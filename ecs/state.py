@@ -29,6 +29,8 @@ class WorldState:
         self.events = Events(self.storage)
         self.access = Access(self.storage, self.events)
         self.queue = CommandQueue(self.storage)
+        self.seats: dict[object, tuple[Any, Any]] = {}
+        """Each game's input as C knows it, and what that points to."""
         self.observer: Callable[[Any], None] | None = None
         """If set, it is given the schedule and runs each tick in its place."""
         self.timer: Timer = untimed

@@ -1,13 +1,13 @@
 """The world: the public face of all state, with the verbs that change it."""
 
 from collections.abc import Callable, Iterable
-from typing import Any, NoReturn, TypeVar, overload
+from typing import Any, NoReturn, TypeVar, cast, overload
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecs.errors import EcsError
-from ecs.extension import ffi, lib
+from ecs.extension import ffi, lib, read_one
 from ecs.matches.commands import Commands
 from ecs.matches.hierarchy import Hierarchy
 from ecs.matches.matches import Matches
@@ -21,7 +21,6 @@ from ecs.schema.component import (
     ComponentT,
     Kind,
     check_kinds,
-    from_bytes,
     from_records,
     to_records,
 )
@@ -54,6 +53,7 @@ class World(BaseWorld):
         self._access = access = state.access
         self._events = state.events
         self._c, self._changes = state.c, Changes(access)
+        self._address = int(ffi.cast("uintptr_t", state.c))
         self._numbers = storage.kinds.numbers
         self._queries: dict[object, Query[Any]] = {}
         self.matches = Matches(state)
@@ -102,19 +102,18 @@ class World(BaseWorld):
 
     def get(self, ids: ArrayLike, kind: type[ComponentT]) -> ComponentT:
         """Return a read-only copy of a component, in the order of the ids."""
-        entity: Any = ids
-        if type(ids) in ONE_ID and type(kind) is type and 0 < entity <= LAST_ID:
-            record = lib.ecs_record(self._c, entity, self._numbers.get(kind, -1))
-            if record and not self._access.read_tracer:
-                return from_bytes(kind, ffi.unpack(record, kind.dtype.itemsize))
+        if type(ids) in ONE_ID and type(kind) is type and not self._access.read_tracer:
+            one = read_one(self._address, ids, kind, self._numbers)
+            if one is not None:
+                return one
         flat = as_ids(ids)
         check_kinds([kind])
         records = self._storage.read(flat, kind)
         self._access.note_entities(flat, [kind])
+        if is_single(ids):
+            return cast("ComponentT", read_one(self._address, flat[0], kind, self._numbers))
         records.setflags(write=False)
-        return (
-            from_bytes(kind, records.tobytes()) if is_single(ids) else from_records(kind, records)
-        )
+        return from_records(kind, records)
 
     @overload
     def alive(self, ids: int) -> bool: ...

@@ -3,13 +3,15 @@
 import re
 from pathlib import Path
 
+import numpy as np
 from cffi import FFI
 
-FOLDERS = [Path("ecs/storage/c"), Path("ecs/rules/c")]
+FOLDERS = [Path("ecs/storage/c"), Path("ecs/rules/c"), Path("ecs/extension")]
 HEADERS = ["storage/c/world.h", "storage/c/host.h", "rules/c/run.h", "rules/c/runtime.h"]
-CALLBACKS = """
+WITH_PYTHON = """
 extern "Python" bool ecs_grow_table(void *host, ecs_table *table, int64_t rows);
 extern "Python" int rule_check_signals(void);
+bool ecs_add_functions(void);
 """
 _NOT_DECLARATIONS = re.compile(r"^#.*?$|^static inline .*?^}$", re.MULTILINE | re.DOTALL)
 
@@ -21,11 +23,11 @@ def _files(pattern: str) -> list[str]:
 builder = FFI()
 for _header in HEADERS:
     builder.cdef(_NOT_DECLARATIONS.sub("", Path("ecs", _header).read_text(encoding="utf-8")))
-builder.cdef(CALLBACKS)
+builder.cdef(WITH_PYTHON)
 builder.set_source(
     "ecs.extension._native",
-    '#include "host.h"\n#include "runtime.h"',
+    '#include "host.h"\n#include "runtime.h"\nbool ecs_add_functions(void);',
     sources=_files("*.c"),
     depends=_files("*.h"),
-    include_dirs=[folder.as_posix() for folder in FOLDERS],
+    include_dirs=[*(folder.as_posix() for folder in FOLDERS), np.get_include()],
 )

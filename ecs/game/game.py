@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
@@ -12,11 +11,11 @@ from numpy.typing import ArrayLike, NDArray
 from ecs.errors import EcsError
 from ecs.extension import ffi
 from ecs.game.bots import RuleBots
-from ecs.game.seats import Seats, stamps
+from ecs.game.seats import seats_of, stamps
 from ecs.schedule.schedule import Schedule, plan_of, run_tick
-from ecs.schema.component import Component, check_kinds
+from ecs.schema.component import Component, check_kinds, records_under
 from ecs.schema.fields import Array
-from ecs.schema.inputs import BOT, EMPTY, Input, records_under
+from ecs.schema.inputs import BOT, EMPTY, Input
 from ecs.state import state_of
 from ecs.world import World
 
@@ -188,10 +187,6 @@ class Game:
         """Stamp inputs as offline play does: with a hash of seed and tick, never UNSTAMPED."""
         inputs.stamp = stamps(state_of(world))
 
-    @cached_property
-    def _seats(self) -> Seats:
-        return Seats(self.input, self.seats)
-
     def step(self, world: World, inputs: Input) -> None:
         """Check the inputs, of shape (matches, seats), and play one tick of every match."""
         state = state_of(world)
@@ -199,7 +194,7 @@ class Game:
         records = records_under(inputs) if type(inputs) is self.input else None
         if records is None or records.shape != shape:
             records = self._gathered(inputs, shape)
-        seats = self._seats.described(state)
+        seats = seats_of(state, self.input, self.seats)
         if shape[0] and not run_tick(self.schedule, world, seats, ffi.from_buffer(records)):
             inputs.check()
             found = world.grid(self.input)[0].occupant.shape[1]

@@ -1,7 +1,6 @@
 """Hands a tick's inputs to C, which checks them and copies them to the seats' entities."""
 
 from typing import Any
-from weakref import WeakKeyDictionary
 from zlib import crc32
 
 import numpy as np
@@ -17,30 +16,19 @@ from ecs.state import WorldState
 _STAMP = crc32(b"stamp")
 
 
-class Seats:
-    """A game's input, described to C once for each world."""
-
-    def __init__(self, kind: type[Input], count: int) -> None:
-        self._kind, self._count = kind, count
-        controls = [
-            (
-                offset_of(kind, each.name),
-                each.dtype.itemsize,
-                each.dtype.kind.encode(),
-                *(each.within or ()),
-            )
-            for each in controls_of(kind)
-        ]
-        self._controls = ffi.new("rule_control[]", controls)
-        self._described: WeakKeyDictionary[WorldState, Any] = WeakKeyDictionary()
-
-    def described(self, state: WorldState) -> Any:
-        """Return the `rule_seats` for a world."""
-        if (found := self._described.get(state)) is None:
-            query = runtime_of(state).words([QueryLink((self._kind,))])[0].pointer
-            fields = [query, self._count, len(self._controls), self._controls]
-            found = self._described[state] = ffi.new("rule_seats *", fields)
-        return found
+def seats_of(state: WorldState, kind: type[Input], count: int) -> Any:
+    """Return the `rule_seats` that describes a game's input in a world."""
+    if kept := state.seats.get((kind, count)):
+        return kept[0]
+    controls = [
+        (offset_of(kind, c.name), c.dtype.itemsize, c.dtype.kind.encode(), *(c.within or ()))
+        for c in controls_of(kind)
+    ]
+    listed = ffi.new("rule_control[]", controls)
+    query = runtime_of(state).words([QueryLink((kind,))])[0].pointer
+    seats = ffi.new("rule_seats *", [query, count, len(listed), listed])
+    state.seats[kind, count] = seats, listed
+    return seats
 
 
 def stamps(state: WorldState) -> Array:

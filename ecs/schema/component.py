@@ -7,13 +7,13 @@ one structured array, which is how tables, events and commands keep it.
 
 import inspect
 from collections.abc import Iterable, Mapping
-from itertools import pairwise
 from typing import TYPE_CHECKING, Any, ClassVar, Self, TypeVar, get_origin, get_type_hints
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs.errors import EcsError, FieldError, StructureError, UnknownFieldError
+from ecs.extension import viewed_records
 from ecs.schema.fields import Array, Field, Options
 
 
@@ -30,8 +30,8 @@ class Component:
     dtype: ClassVar[np.dtype[np.void]] = np.dtype([])
     _fields: ClassVar[dict[str, Field]] = {}
     _defaults: ClassVar[dict[str, Array]] = {}
-    _packing: ClassVar[list[tuple[str, tuple[int, ...], np.dtype[Any], int, bytes]]] = []
-    """Each field's name, shape, type and offset, and the padding that follows it."""
+    _packing: ClassVar[list[tuple[str, Array, int]]] = []
+    """Each field's name, default and offset, for `ecs/extension/values.c`."""
 
     def __init_subclass__(cls) -> None:
         fields: dict[str, Field] = {}
@@ -52,15 +52,12 @@ class Component:
         cls._fields = fields
         cls.dtype = np.dtype([(f.name, f.dtype, f.shape) for f in fields.values()], align=True)
         cls._defaults = {name: field.default for name, field in fields.items()}
-        starts = [*(offset_of(cls, name) for name in fields), cls.dtype.itemsize]
-        cls._packing = [
-            (f.name, f.shape, f.dtype, start, bytes(end - start - f.default.nbytes))
-            for f, (start, end) in zip(fields.values(), pairwise(starts), strict=True)
-        ]
+        cls._packing = [(name, f.default, offset_of(cls, name)) for name, f in fields.items()]
 
     def __init__(self, /, **values: ArrayLike) -> None:
-        arrays, fields = self.__dict__, self._fields
-        arrays.update(self._defaults)
+        kind, arrays = type(self), self.__dict__  # `__getattr__` slows each lookup on `self`.
+        fields = kind._fields
+        arrays |= kind._defaults
         for name, value in values.items():
             if name not in fields:
                 raise _missing(self, name)
@@ -153,25 +150,10 @@ def from_records(kind: type[ComponentT], records: Array) -> ComponentT:
     return component
 
 
-def from_bytes(kind: type[ComponentT], data: bytes) -> ComponentT:
-    """Return one record as a read-only component. A field of one number is a numpy scalar."""
-    component = object.__new__(kind)
-    arrays = component.__dict__
-    for name, shape, dtype, offset, _ in kind._packing:
-        array: Array = np.ndarray(shape, dtype, data, offset)
-        arrays[name] = array if shape else array[()]
-    return component
-
-
-def to_bytes(component: Component) -> bytes:
-    """Return the record of a value for one entity."""
-    data, arrays = b"", component.__dict__
-    for name, shape, dtype, _, padding in component._packing:
-        array = arrays.get(name)
-        if array is None or array.shape != shape or array.dtype is not dtype:
-            return to_records(component, 1).tobytes()
-        data += array.tobytes() + padding
-    return data
+def records_under(component: Component) -> Array | None:
+    """Return the structured array that a component is a whole view of, as one from `blank` is."""
+    kind = type(component)
+    return viewed_records(component.__dict__, kind._packing, kind.dtype)
 
 
 def to_records(component: Component, count: int | None = None) -> Array:

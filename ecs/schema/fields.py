@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from ecs.errors import FieldError
+from ecs.extension import array_like
 
 if TYPE_CHECKING:
     from ecs.schema.value import Value
@@ -122,9 +123,8 @@ class Field:
         if self.within or self.dtype.kind == "b" or len(self.shape) > 1:
             self._plain = set()
         self._pack = Struct(f"={prod(self.shape)}{_CODES.get(self.dtype.str[1:], 'x')}").pack
-        self.default = self.convert(
-            np.zeros(self.shape, self.dtype) if options.default is None else options.default
-        )
+        self._zero = np.zeros(self.shape, self.dtype)
+        self.default = self.convert(self._zero if options.default is None else options.default)
         if self.default.shape != self.shape:
             raise FieldError(f"{self.label} needs one default of shape {self.shape}, not several")
         self.default_is_zero = not any(self.default.tobytes())
@@ -139,7 +139,7 @@ class Field:
         if type(value) in self._plain:
             try:
                 data = self._pack(*value) if self.shape else self._pack(value)  # type: ignore[misc]
-                return np.ndarray(self.shape, self.dtype, data)
+                return array_like(self._zero, data)
             except (StructError, OverflowError):
                 pass  # What follows converts it, or says what is wrong.
         try:

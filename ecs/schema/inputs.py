@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from ecs.errors import FieldError
-from ecs.schema.component import Component, fields_of, from_fields, from_records
+from ecs.schema.component import Component, fields_of, from_fields, from_records, records_under
 from ecs.schema.fields import U32, Array, Field, Options
 
 EMPTY = 0
@@ -122,21 +122,6 @@ class Input(Component):
         if len({array.shape for array in arrays.values()}) > 1:  # Some are one value for all.
             arrays = dict(zip(arrays, np.broadcast_arrays(*arrays.values()), strict=True))
         return self._with(**{name: array[where] for name, array in arrays.items()})
-
-
-def records_under(inputs: Input) -> Array | None:
-    """Return the structured array that inputs are a whole view of, as those from `blank` are."""
-    arrays = inputs.__dict__
-    first = arrays.get("occupant")
-    records: Any = getattr(first, "base", None)
-    if getattr(records, "dtype", None) is not inputs.dtype or records.shape != getattr(
-        first, "shape", None
-    ):
-        return None
-    for each in arrays.values():
-        if each.base is not records:
-            return None
-    return records if records.flags.c_contiguous else None
 
 
 def controls_of(kind: type[Input]) -> list[Field]:

@@ -5,13 +5,14 @@ verb and its classes, which are checked only the first time that a system uses t
 """
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs.extension import ffi, lib
-from ecs.schema.component import Component, Kind, to_bytes
+from ecs.extension import ffi, lib, pack_all
+from ecs.schema.component import Component, Kind, to_records
 from ecs.schema.fields import Array
 from ecs.storage.access import Access, match_for_each
 from ecs.storage.ids import LAST_ID, ONE_ID, as_ids
@@ -26,9 +27,9 @@ class Changes:
             access.storage.c,
             lib.ecs_apply_bundle if queue is None else lib.ecs_queue_bundle,
         )
-        self._bundles: dict[object, Any] = {}
+        self._bundles: dict[object, tuple[Any, tuple[int, ...]]] = {}
 
-    def spawn(self, components: Sequence[Component], match: Any) -> int:
+    def spawn(self, components: tuple[Component, ...], match: Any) -> int:
         """Spawn one entity. Return its id, unless it is queued."""
         if match is None or (type(match) in ONE_ID and 0 < match <= LAST_ID):
             return self._one("spawn", match or 0, components)
@@ -45,7 +46,7 @@ class Changes:
         self._queue.push(Command("spawn", homes, values))
         return homes[:0]
 
-    def change(self, verb: Verb, ids: Any, given: Sequence[Any] = ()) -> None:
+    def change(self, verb: Verb, ids: Any, given: tuple[Any, ...] = ()) -> None:
         """Despawn, add, set or remove. `given` holds values; or for a remove, classes."""
         if type(ids) in ONE_ID and 0 < ids <= LAST_ID and not self._access.read_tracer:
             self._one(verb, ids, given)
@@ -69,15 +70,19 @@ class Changes:
             check_portable(values)
         return values
 
-    def _one(self, verb: Verb, entity: int, given: Sequence[Any]) -> int:
+    def _one(self, verb: Verb, entity: int, given: tuple[Any, ...]) -> int:
         storage, removes = self._storage, verb == "remove"
-        key = (verb, self._access.writes, not entity, *(given if removes else map(type, given)))
+        key: tuple[object, ...] = (verb, self._access.writes, not entity)
+        for each in given:
+            key += (each if removes else type(each),)
         try:
-            bundle = self._bundles[key]
+            bundle, starts = self._bundles[key]
         except (KeyError, TypeError):  # The checks say what is wrong with an unhashable class.
-            bundle = self._bundle(verb, self._values(verb, given, 1, bool(entity)))
-            self._bundles[key] = bundle
-        records = b"" if removes or not given else b"".join(map(to_bytes, given))
+            values = self._values(verb, given, 1, bool(entity))
+            bundle, starts = self._bundles[key] = self._bundle(verb, values)
+        records = b"" if removes or not given else pack_all(given, starts)
+        if records is None:
+            records = b"".join(to_records(each, 1).tobytes() for each in given)
         moves = self._queue is None and verb != "set"
         if moves and storage.loops:
             storage.check_unlocked()
@@ -88,6 +93,8 @@ class Changes:
             storage.refuse(result)
         return result
 
-    def _bundle(self, verb: Verb, kinds: dict[Kind, Array]) -> Any:
+    def _bundle(self, verb: Verb, kinds: dict[Kind, Array]) -> tuple[Any, tuple[int, ...]]:
+        """Return an `ecs_bundle`, and where each of its records starts."""
         numbers = list(map(self._storage.kinds.number, kinds))
-        return ffi.new("ecs_bundle *", [VERBS.index(verb), len(numbers), numbers])
+        starts = accumulate((kind.dtype.itemsize for kind in kinds), initial=0)
+        return ffi.new("ecs_bundle *", [VERBS.index(verb), len(numbers), numbers]), tuple(starts)

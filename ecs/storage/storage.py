@@ -135,7 +135,8 @@ class Storage:
         """After a call into C that may have moved rows, void the views if it has."""
         if self._version != (version := self.c.version):
             self._version = version
-            self.void_views()
+            if self.views or self.cache:
+                self.void_views()
 
     def void_views(self) -> None:
         for view in self.views:

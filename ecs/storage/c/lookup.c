@@ -23,8 +23,10 @@ int ecs_tables_of(ecs_world *world, const int64_t *ids, int64_t count, int32_t *
 
 const char *ecs_record(const ecs_world *world, int64_t id, int32_t kind) {
     const ecs_slot *slot = living(world, id);
-    const char *column = slot && kind >= 0 ? ecs_column(world->numbered[slot->table], kind) : NULL;
-    return column ? column + (int64_t)slot->row * world->kinds[kind].size : NULL;
+    const ecs_table *table = slot ? world->numbered[slot->table] : NULL;
+    if (!table || !ecs_has(table, kind)) return NULL;
+    int64_t size = world->kinds[kind].size;
+    return size ? table->columns[kind] + slot->row * size : "";
 }
 
 int ecs_read(ecs_world *world, const int64_t *ids, int64_t count, int32_t kind, char *records) {
