@@ -2,10 +2,12 @@
 
     python hoops_ticks.py FOLDER MATCHES TICKS EVERY
 
-saves states from the middle of play, each with its inputs and with the `outcome` of its tick.
+saves states from the middle of play, each with its inputs and with the `outcome` of its tick: one
+in EVERY, and the first three in which each kind of event happens.
 """
 
 import sys
+from collections import Counter
 from pathlib import Path
 
 import numpy as np
@@ -59,6 +61,7 @@ def record(folder, matches, ticks, every):
     HOOPS.open(world, np.arange(matches // 3, matches))
     people = (luck.random((matches, 4)) < 0.5) & (np.arange(matches)[:, None] % 2 == 0)
     inputs = HOOPS.blank_inputs(world, np.where(people, PERSON, BOT))
+    seen = Counter()
     for tick in range(ticks):
         if tick % 12 == 0:
             inputs.move_x, inputs.move_y = luck.integers(-8, 9, (2, matches, 4))
@@ -67,9 +70,13 @@ def record(folder, matches, ticks, every):
         played = inputs[...]
         HOOPS.seat_bots(world, played, HOOPS.new_bots(BOT_LEVELS[tick // 200 % 3]))
         HOOPS.stamp(world, played)
-        if tick % every:
-            HOOPS.step(world, played)
+        before = world.snapshot()
+        HOOPS.step(world, played)
+        rare = [kind for kind in EVENTS if len(world.events(kind)) and seen[kind] < 3]
+        if tick % every and not rare:
             continue
+        seen.update(rare)
+        world.restore(before)
         save_world(world, folder / f"{tick}.bcw")
         np.savez(folder / f"{tick}.inputs.npz", **vars(played))
         np.savez_compressed(folder / f"{tick}.npz", **outcome(world, played))
