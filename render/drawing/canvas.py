@@ -15,11 +15,12 @@ from pyglet.image.buffer import Framebuffer
 from ecs import Array
 from render.drawing.color import Color
 from render.drawing.instances import VertexBuffer, load_program
-from render.drawing.text import MIDDLE, GlyphCache
+from render.drawing.text import MIDDLE, GlyphCache, PictureLine
 
 INPUTS = {"place": 4, "axes": 4, "edge": 4, "top": 4, "bottom": 4, "region": 4}
 WIDTH = sum(INPUTS.values())
 UPRIGHT = (1, 0, 0, 1)
+GLYPH, PICTURE = 1, 2
 ALIGNMENTS = {"left": 0.0, "centre": 0.5, "right": 1.0}
 Numbers = float | Array
 
@@ -145,14 +146,18 @@ class Canvas:
         # Starting on a whole pixel keeps small text sharp.
         x = left + round((x - width * ALIGNMENTS[align] - left) / pixel) * pixel
         y = top + round((y + size * MIDDLE - top) / pixel) * pixel
+        kind = PICTURE if isinstance(line, PictureLine) else GLYPH
         for texture, glyphs in line.glyphs.items():
             if texture != self._texture:
                 self.flush()
                 self._texture = texture
             rows = self._reserve(len(glyphs))
             rows[:, :4] = glyphs[:, :4] * size + (x, y, 0, 0)
-            rows[:, 4:20] = (*UPRIGHT, 0, 0, 0, 1, *color, *color)
+            rows[:, 4:20] = (*UPRIGHT, 0, 0, 0, kind, *color, *color)
             rows[:, 20:] = glyphs[:, 4:]
+        if kind == PICTURE:  # Its texture may be dropped from the cache before the next flush.
+            self.flush()
+            self._texture = 0
         return width
 
     def measure(self, text: str, size: float, *, bold: bool = True) -> float:

@@ -1,15 +1,23 @@
-"""Lays a line of text out as glyph rectangles from pyglet's font textures."""
+"""Lays a line of text out as textured rectangles.
+
+Simple text, which is nearly all, has a rectangle for each glyph in pyglet's font textures. Any
+other line is one picture, set by Pango.
+"""
 
 import math
-from functools import lru_cache
+import re
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
 import pyglet.font
 from pyglet import gl
 from pyglet.font.base import Font
+from pyglet.image import ImageData
 
 from ecs import Array
+from render.drawing.pango import Typesetter, typesetter
 
 FAMILIES = ["Avenir Next", "Segoe UI", "DejaVu Sans"]
 EXACT_UP_TO = 24
@@ -17,6 +25,8 @@ EXACT_UP_TO = 24
 LARGEST = 160
 MIDDLE = 0.36
 """How far above the baseline the middle of a capital lies, as a share of the size."""
+SIMPLE = re.compile(r"[ -\u017f\u2010-\u2027]*")
+"""Latin letters and punctuation, which every one of the families has."""
 
 
 class TextLine(NamedTuple):
@@ -26,17 +36,43 @@ class TextLine(NamedTuple):
     width: float
 
 
+@dataclass
+class PictureLine:
+    """Like a `TextLine`, but its one rectangle is painted only if it is drawn."""
+
+    typesetter: Typesetter
+    text: str
+    pixels: int
+    bold: bool
+
+    @cached_property
+    def width(self) -> float:
+        return self.typesetter.width(self.text, self.pixels, self.bold) / self.pixels
+
+    @cached_property
+    def glyphs(self) -> dict[int, Array]:
+        rgba, left, top, right, bottom = self.typesetter.picture(self.text, self.pixels, self.bold)
+        height, width, _ = rgba.shape
+        self._texture = ImageData(width, height, "RGBA", rgba.tobytes()).get_texture()
+        box = np.array([left + right, top + bottom, right - left, bottom - top]) / 2 / self.pixels
+        return {self._texture.id: np.array([[*box, 0, 0, 1, 1]])}
+
+
 class GlyphCache:
     """Keeps a font for each size in use, and the glyphs of the lines that were drawn last."""
 
     def __init__(self) -> None:
         self._fonts: dict[tuple[int, bool], Font] = {}
         self._lay_out = lru_cache(maxsize=1024)(self._uncached)
+        self._typeset = lru_cache(maxsize=256)(PictureLine)
 
-    def line(self, text: str, pixels: float, bold: bool) -> TextLine:
+    def line(self, text: str, pixels: float, bold: bool) -> TextLine | PictureLine:
         if pixels > EXACT_UP_TO:
             pixels = EXACT_UP_TO * 1.25 ** math.ceil(math.log(pixels / EXACT_UP_TO, 1.25))
-        return self._lay_out(text, min(max(round(pixels), 5), LARGEST), bold)
+        size = min(max(round(pixels), 5), LARGEST)
+        if not SIMPLE.fullmatch(text) and (pango := typesetter(*FAMILIES)):
+            return self._typeset(pango, text, size, bold)
+        return self._lay_out(text, size, bold)
 
     def _uncached(self, text: str, pixels: int, bold: bool) -> TextLine:
         if (pixels, bold) not in self._fonts:

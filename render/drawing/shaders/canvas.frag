@@ -25,7 +25,9 @@ void main() {
 
     if (style.y > 0.0) away = abs(away + style.y / 2.0) - style.y / 2.0;
     float soft = max(style.z, max(0.7 * pixel, 1e-6));
-    float cover = style.w > 0.0 ? textureLod(glyphs, uv, 0.0).a
-                                : 1.0 - smoothstep(-soft, soft, away);
-    color = vec4(tint.rgb, tint.a * cover);
+    vec4 texel = style.w > 0.0 ? textureLod(glyphs, uv, 0.0)
+                               : vec4(1.0, 1.0, 1.0, 1.0 - smoothstep(-soft, soft, away));
+    // In a line of text the letters are white, and take the tint. Emoji keep their colours.
+    bool emoji = style.w > 1.5 && min(texel.r, min(texel.g, texel.b)) < 0.98;
+    color = vec4(emoji ? texel.rgb : tint.rgb, tint.a * texel.a);
 }

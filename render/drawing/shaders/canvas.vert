@@ -3,7 +3,7 @@
 
 in vec4 place;  // centre, half size
 in vec4 axes;   // where the box's x and y point
-in vec4 edge;   // corner radius, stroke, blur, whether it is textured
+in vec4 edge;   // corner radius, stroke, blur, texture: 0 none, 1 a glyph, 2 a line of text
 in vec4 top;
 in vec4 bottom;
 in vec4 region; // texture coordinates of the top left and bottom right

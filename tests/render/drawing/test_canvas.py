@@ -47,6 +47,27 @@ def test_show_fits_a_rectangle_into_the_middle(painted):
     assert (columns.min(), columns.max()) == (140, 499)
 
 
+def ink(painted, text):
+    picture = painted(lambda canvas: canvas.text(text, 20, 100, 40, GREEN, align="left"))
+    canvas_width = np.flatnonzero(picture.any(axis=(0, 2))).max() + 1
+    return picture[60:140, :canvas_width].astype(int)
+
+
+def test_text_beyond_latin_finds_its_fonts_and_its_direction(window, painted):
+    def alone(text):
+        window.unwind(0)
+        return ink(painted, text)
+
+    strokes = [alone(each)[..., 1].sum() for each in "一二三"]
+    assert strokes[0] * 1.5 < strokes[1] < strokes[2], "boxes would all be alike"
+    assert alone("🔥")[..., 0].max() > 200, "an emoji keeps its colours"
+    assert not alone("שלום")[..., 0].any(), "letters take the text's colour"
+    last = alone("ם")
+    assert np.array_equal(alone("שלום")[:, : last.shape[1]], last), "the last letter is leftmost"
+    assert np.array_equal(alone("ם left")[:, : last.shape[1]], last), "English keeps its order"
+    assert alone("ببب").shape[1] < alone("ب\u200cب\u200cب").shape[1] * 0.8, "Arabic is joined"
+
+
 @pytest.mark.parametrize("text", ["{bold True}<b>wide</b> [red]text " * 3, "naïve 日本語 😀 " * 8])
 def test_text_is_drawn_as_it_is_and_kept_to_its_room(painted, text):
     picture = painted(lambda canvas: canvas.text(text, 320, 100, 30, GREEN, fit=300))
