@@ -1,8 +1,10 @@
 """What a player has chosen, kept in a versioned JSON file in their settings folder."""
 
 import sys
+from collections.abc import Callable
+from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import msgspec
 import platformdirs
@@ -10,10 +12,12 @@ import platformdirs
 from ecs.internal import write_whole
 
 LARGEST_FILE = 1_000_000
+MOST_NAMED = 5
 
 
 class Preferences(msgspec.Struct):
-    version: Literal[1] = 1
+    version: Literal[1, 2] = 2
+    """In version 1, `bindings` named a key by the symbol on it, and not by its position."""
     volume: Annotated[int, msgspec.Meta(ge=0, le=100)] = 70
     hints: bool = True
     bot_level: Literal["easy", "normal", "hard"] = "normal"
@@ -29,8 +33,11 @@ class Preferences(msgspec.Struct):
 
 
 class PreferenceFile:
-    """Loads on creation. A file that cannot be read is left as it is until something is changed,
-    and is then moved aside, so nothing is lost. `problem` says what went wrong, if anything."""
+    """Loads on creation. `problem` says what went wrong, if anything.
+
+    A setting that cannot be used is named and passed over. A file that was not read in full is left
+    as it is until something is changed, and is then moved aside, so nothing is lost.
+    """
 
     def __init__(self, path: Path | None = None) -> None:
         folder = platformdirs.user_config_path("backcourt", appauthor=False)
@@ -40,19 +47,43 @@ class PreferenceFile:
         self._unread = False
         try:
             with self.path.open(encoding="utf-8-sig") as file:
-                self.values = msgspec.json.decode(file.read(LARGEST_FILE), type=Preferences)
+                self._take(msgspec.json.decode(file.read(LARGEST_FILE), type=dict))
         except FileNotFoundError:
             pass
         except (OSError, ValueError, RecursionError) as error:
             self._unread = True
             self._report(f"{self.path} was not read, so the usual settings apply: {error}")
 
+    def _take(self, stored: dict[str, Any]) -> None:
+        stored = {"version": 1, **stored}
+        msgspec.convert({"version": stored["version"]}, Preferences)
+        mistakes: list[str] = []
+        self.values = msgspec.convert(_usable(stored, (), mistakes), Preferences)
+        if mistakes:
+            self._unread = True
+            more = f"; and {len(mistakes) - MOST_NAMED} more" if len(mistakes) > MOST_NAMED else ""
+            named = "; ".join(mistakes[:MOST_NAMED])
+            self._report(f"In {self.path}, {named}{more}. The other settings apply.")
+
+    def pass_over(self, key: str, reason: str) -> None:
+        """Name a setting that only its game could find fault with."""
+        if (mistake := f"{key!r:.60} is not used ({reason})") not in self.problem:
+            self._report(f"{self.problem} In {self.path}, {mistake}.".strip())
+
+    def upgrade(self, key_with_symbol: Callable[[str], str]) -> None:
+        """Bring version 1's bindings to the same keys' positions, which takes an open window."""
+        if self.values.version == 1:
+            self.values.version = 2
+            for actions in self.values.bindings.values():
+                for keys in actions.values():
+                    keys[:] = map(key_with_symbol, keys)
+
     def save(self) -> None:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            if self._unread:
+            if self._unread and self.path.exists():
                 self.path.rename(self.path.with_suffix(f".{self.path.stat().st_mtime_ns}.unread"))
-                self._unread = False
+            self._unread = False
             write_whole(self.path, msgspec.json.format(msgspec.json.encode(self.values)), b"\n")
         except OSError as error:
             self._report(f"Settings were not saved: {error}")
@@ -60,3 +91,30 @@ class PreferenceFile:
     def _report(self, problem: str) -> None:
         self.problem = problem
         print(f"backcourt: {problem}", file=sys.stderr)
+
+
+def _usable(stored: dict[str, Any], path: tuple[str, ...], mistakes: list[str]) -> dict[str, Any]:
+    """Return the entries that fit at `path` in the settings, and describe the others."""
+    kept = {}
+    for key, value in stored.items():
+        shown = f"{'.'.join((*path, key))!r:.60}"
+        if not path and key not in Preferences.__struct_fields__:
+            near = get_close_matches(key[:60].lower(), Preferences.__struct_fields__, 1)
+            mistakes.append(f"{shown} is no setting" + "".join(f" (try {n!r})" for n in near))
+        elif not (reason := _refusal((*path, key), value)):
+            kept[key] = value
+        elif isinstance(value, dict) and not _refusal((*path, key), {}):
+            kept[key] = _usable(value, (*path, key), mistakes)
+        else:
+            mistakes.append(f"{shown} is not used ({reason})")
+    return kept
+
+
+def _refusal(path: tuple[str, ...], value: Any) -> str:
+    for key in reversed(path):
+        value = {key: value}
+    try:
+        msgspec.convert(value, Preferences)
+    except msgspec.ValidationError as error:
+        return str(error).partition(" - at ")[0][:100]
+    return ""

@@ -1,6 +1,7 @@
 """The window, and the stack of screens that it shows."""
 
 from pathlib import Path
+from unicodedata import category
 
 import pyglet
 from pyglet import gl
@@ -9,7 +10,9 @@ from pyglet.window import key
 from ecs.internal import naming_errors
 from render.audio.speaker import Speaker
 from render.drawing.canvas import Canvas
+from render.input import layout
 from render.input.devices import Devices
+from render.input.native import NativeWindow
 from render.input.pad import MOUSE_BUTTONS
 from render.preferences import PreferenceFile
 
@@ -23,11 +26,12 @@ class NoDisplayError(Exception):
 class Screen:
     """Every screen of the stack is updated, and those from the top opaque one on are drawn.
 
-    Only the top one gets keys: pyglet's key names, mouse buttons, and a gamepad's ACCEPT and BACK.
+    Only the top one gets keys: their names, mouse buttons, and a gamepad's ACCEPT and BACK.
     """
 
     opaque = False
     hides_cursor = False
+    takes_text = False
 
     def __init__(self, window: "Window") -> None:
         self.window = window
@@ -45,6 +49,10 @@ class Screen:
     def on_away(self) -> None:
         """The window has lost the focus, or been minimised."""
 
+    def question_before_quitting(self) -> "Screen | None":
+        """Return what to ask first, if closing the window now would cost other people something."""
+        return None
+
     def on_close(self) -> None:
         """The screen has left the stack."""
 
@@ -56,12 +64,15 @@ class Window:
         self.frame_rate = 0.0
         self._hidden = self._leaving = False
         self._screenshot: Path | None = None
+        self._question: Screen | None = None
         try:
             config = gl.Config(major_version=3, minor_version=3, double_buffer=True, depth_size=24)  # type: ignore[abstract]
-            self.native = pyglet.window.Window(*size, "Backcourt", resizable=True, config=config)
+            self.native = NativeWindow(*size, "Backcourt", resizable=True, config=config)
         except Exception as error:  # Each platform and missing library raises its own class.
             raise NoDisplayError(str(error) or type(error).__name__) from error
         self.native.set_minimum_size(320, 180)
+        self._read_layout()
+        preferences.upgrade(layout.key_with_symbol)
         self.canvas = Canvas()
         self.speaker = Speaker(lambda: (preferences.values.volume / 100) ** 2)
         self.devices = Devices(self._send_key)
@@ -139,7 +150,7 @@ class Window:
         if self._cursor_hidden != self.screens[-1].hides_cursor:
             self._cursor_hidden = not self._cursor_hidden
             self.native.set_mouse_visible(not self._cursor_hidden)
-        self.native.flip()
+        self.native.flip()  # type: ignore[no-untyped-call]
 
     def save_screenshot(self, path: Path) -> None:
         width, height = self.canvas.pixels
@@ -148,6 +159,10 @@ class Window:
         gl.glReadPixels(0, 0, width, height, gl.GL_RGB, gl.GL_UNSIGNED_BYTE, pixels)
         with naming_errors(path), path.open("wb") as file:
             pyglet.image.ImageData(width, height, "RGB", bytes(pixels)).save("picture.png", file)
+
+    def _read_layout(self) -> None:
+        """pyglet has no event for a change of layout, so this follows the focus and each key."""
+        layout.legends = self.native.legends()
 
     def _send_key(self, name: str) -> None:
         if self.screens:
@@ -170,20 +185,25 @@ class Window:
     # pyglet's events.
 
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
+        self._read_layout()
+        name = key.symbol_string(symbol)
+        pastes = (modifiers & key.MOD_ACCEL and layout.shortcut_letter(name) == "V") or (
+            modifiers & key.MOD_SHIFT and symbol == key.INSERT
+        )
         if symbol == key.F11:
             self.set_full_screen(not self.native.fullscreen)
-        elif symbol == key.V and modifiers & key.MOD_ACCEL:
+        elif pastes and self.screens and self.screens[-1].takes_text:
             self.on_text(" ".join(self.native.get_clipboard_text().split()))
         else:
-            self._press(key.symbol_string(symbol))
+            self._press(name)
         return True  # Or pyglet would close the window on Esc.
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
         self.devices.keyboard.release(key.symbol_string(symbol))
 
     def on_text(self, text: str) -> None:
-        if self.screens and text.isprintable():
-            self.screens[-1].on_text(text)
+        if self.screens:
+            self.screens[-1].on_text("".join(c for c in text if category(c) not in ("Cc", "Cs")))
 
     def on_text_motion(self, motion: int) -> None:
         if motion == key.MOTION_BACKSPACE:  # Unlike a key press, this repeats.
@@ -215,6 +235,7 @@ class Window:
 
     def on_activate(self) -> None:
         self._leaving = False  # X11 takes the focus away and gives it back as a window opens.
+        self._read_layout()
 
     def on_hide(self) -> None:
         self._hidden = True
@@ -224,5 +245,10 @@ class Window:
         self._hidden = False
 
     def on_close(self) -> bool:
-        self.quit()
+        questions = (screen.question_before_quitting() for screen in self.screens)
+        if self._question not in self.screens and (question := next(filter(None, questions), None)):
+            self._question = question
+            self.push(question)
+        else:
+            self.quit()
         return True

@@ -7,6 +7,7 @@ import pyglet.input
 from pyglet.input import Controller
 from pyglet.math import Vec2
 
+from render.input.layout import key_label
 from render.input.pad import Action, Pad
 
 DEAD_ZONE = 0.2
@@ -120,12 +121,6 @@ class ArrowKeys(Device):
 
 def _move(held: frozenset[str]) -> tuple[float, float]:
     return ("right" in held) - ("left" in held), ("down" in held) - ("up" in held)
-
-
-def key_label(name: str) -> str:
-    if name.startswith("MOUSE_"):
-        return f"{name.removeprefix('MOUSE_').capitalize()} click"
-    return name.strip("_").replace("_", " ").capitalize()
 
 
 class Gamepad(Device):

@@ -12,8 +12,9 @@ MOUSE_BUTTONS = {mouse.LEFT: "MOUSE_LEFT", mouse.RIGHT: "MOUSE_RIGHT", mouse.MID
 class Action:
     """Something that a game lets a player press, and where it is bound unless they change that.
 
-    `keys` are pyglet's key names, or MOUSE_LEFT, MOUSE_RIGHT and MOUSE_MIDDLE. `buttons` are its
-    gamepad names, such as "a" or "righttrigger". With `on_screen`, touch players get a button.
+    `keys` are pyglet's names for the keys at those places on a US keyboard, or MOUSE_LEFT,
+    MOUSE_RIGHT and MOUSE_MIDDLE. `buttons` are its gamepad names, such as "a" or "righttrigger".
+    With `on_screen`, touch players get a button.
     """
 
     name: str

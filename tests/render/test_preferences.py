@@ -1,3 +1,4 @@
+import json
 from pathlib import Path
 
 import pytest
@@ -6,6 +7,7 @@ from render.preferences import PreferenceFile, Preferences
 
 SAMPLE = Path(__file__).parent / "samples" / "settings-1.json"
 VERSION_1 = Preferences(
+    version=1,
     volume=40,
     hints=False,
     bot_level="hard",
@@ -19,6 +21,32 @@ def test_version_1_opens_whole():
     assert PreferenceFile(SAMPLE).values == VERSION_1
 
 
+def test_version_2_opens_whole():
+    file = PreferenceFile(SAMPLE.with_stem("settings-2"))
+    assert (file.values.bindings, file.problem) == ({"hoops": {"jump": ["SEMICOLON"]}}, "")
+    assert file.values.games == {"hoops": {"winning_score": 21}}
+
+
+@pytest.mark.parametrize(
+    ("mistake", "named"),
+    [
+        ({"volume": 900}, "'volume' is not used (Expected `int` <= 100)"),
+        ({"Volume": 10}, "'Volume' is no setting (try 'volume')"),
+        ({"bindings": {"hoops": {"jump": ["J"], "pass": "K"}}}, "'bindings.hoops.pass' is not"),
+        ({"\x1b[2J": 1}, r"'\x1b[2J' is no setting"),
+    ],
+)
+def test_one_mistake_is_named_and_the_rest_is_kept(tmp_path, mistake, named):
+    path = tmp_path / "settings.json"
+    path.write_text(json.dumps({"name": "Zoë", "bindings": {"hoops": {"jump": ["J"]}}} | mistake))
+    written = path.read_bytes()
+    file = PreferenceFile(path)
+    assert named in file.problem
+    assert file.values == Preferences(version=1, name="Zoë", bindings={"hoops": {"jump": ["J"]}})
+    file.save()
+    assert [kept.read_bytes() for kept in tmp_path.glob("*.unread")] == [written]
+
+
 def test_a_file_saved_on_windows_reads_the_same(tmp_path):
     path = tmp_path / "settings.json"
     path.write_text(SAMPLE.read_text(), encoding="utf-8-sig", newline="\r\n")
@@ -27,7 +55,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
 
 @pytest.mark.parametrize(
     "content",
-    [b"", b"{", b"\xff\xfe{", b"[]", b'{"volume": 900}', b'{"version": 2}', b'{"a":' * 100_000],
+    [b"", b"{", b"\xff\xfe{", b"[]", b'{"version": 3}', b'{"a":' * 100_000],
     ids=lambda content: repr(content[:16]),
 )
 def test_an_unreadable_file_is_reported_and_never_lost(tmp_path, capsys, content):

@@ -1,7 +1,6 @@
 """Menu rows for a game's settings and its bots' level, and the local menu that is made of them."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import partial
 
 from ecs import BOT_LEVELS, Component, EcsError, Game
@@ -63,8 +62,10 @@ def local_settings(window: Window, game: Game) -> Component:
     """Return the settings that were last chosen here, less any that the game no longer takes."""
     chosen = {}
     for name, value in window.preferences.values.games.get(game.name, {}).items():
-        with suppress(EcsError):
+        try:
             chosen[name] = getattr(game.settings(**{name: value}), name)
+        except EcsError as error:
+            window.preferences.pass_over(f"games.{game.name}.{name}", str(error))
     return game.settings(**chosen)
 
 

@@ -7,10 +7,20 @@ from ecs import Game
 from games.app.menus.options import keep_level, level_item
 from games.app.presenter import view_of
 from render import Action
-from render.input.devices import key_label
+from render.input.layout import key_label
 from render.input.pad import moves
 from render.menus.menu import CANCEL, Item, Menu
+from render.overlays import TOOLS
 from render.window import Window
+
+KEPT_KEYS = {
+    **dict.fromkeys(("ENTER", "RETURN", "NUM_ENTER"), "opens the chat"),
+    **dict.fromkeys(TOOLS, "shows an overlay"),
+    **dict.fromkeys(("F5", "F6", "F7"), "freezes and steps a match"),
+    "TAB": "adds a second player",
+    "ESCAPE": "opens the menu",
+}
+"""The keys that a match has its own use for."""
 
 
 class SettingsMenu(Menu):
@@ -69,6 +79,7 @@ class KeysMenu(Menu):
         view = view_of(game)
         self._actions = (*moves(view.directions), *view.actions)
         self._asking: Action | None = None
+        self._outcome = ""
 
     def _keys(self, action: Action) -> Sequence[str]:
         bindings = self.window.preferences.values.bindings.get(self._game, {})
@@ -83,17 +94,32 @@ class KeysMenu(Menu):
         return [*map(row, self._actions), Item("Reset", self._reset), Item("Back", self.window.pop)]
 
     def note(self) -> str:
-        return "Esc keeps it as it is." if self._asking else self.window.preferences.problem
+        if self._asking:
+            return f"{self._outcome} Esc keeps it as it is.".strip()
+        return self._outcome or " ".join(self._clashes()) or self.window.preferences.problem
+
+    def _clashes(self) -> list[str]:
+        """Describe the keys with two uses, which a game or an edited file can still give."""
+        uses, clashes = dict(KEPT_KEYS), []
+        for action in self._actions:
+            for key in self._keys(action):
+                if key in uses:
+                    clashes.append(f"{key_label(key)} is for {action.label}, and also {uses[key]}.")
+                uses[key] = f"for {action.label}"
+        return clashes
 
     def on_pointer(self) -> None:
         if not self._asking:
             super().on_pointer()
 
     def on_key(self, name: str) -> None:
+        self._outcome = ""
         if not self._asking:
             super().on_key(name)
         elif name in CANCEL:
             self._asking = None
+        elif name in KEPT_KEYS:
+            self._outcome = f"{key_label(name)} {KEPT_KEYS[name]}, so choose another key."
         elif self.window.devices.latest is self.window.devices.keyboard and name != "ERASE":
             self._bind(self._asking, name)
             self._asking = None
@@ -103,8 +129,10 @@ class KeysMenu(Menu):
         old = [each for each in self._keys(action) if each != key]
         bindings = self.window.preferences.values.bindings.setdefault(self._game, {})
         for other in self._actions:
-            if key in self._keys(other):
+            if other is not action and key in self._keys(other):
                 bindings[other.name] = [each for each in self._keys(other) if each != key] or old
+                now = ", ".join(map(key_label, bindings[other.name])) or "no key"
+                self._outcome = f"{key_label(key)} was for {other.label}, which now has {now}."
         bindings[action.name] = [key]
         self.window.preferences.save()
 

@@ -7,6 +7,7 @@ from net.replay import Replay, ReplayError
 from net.replay.reader import Playback
 from render import Canvas, fade, theme
 from render.drawing.interpolation import LONGEST_FRAME, PoseInterpolator, TickClock
+from render.input.layout import key_label
 from render.menus.menu import ACCEPT, CANCEL
 from render.window import Screen, Window
 
@@ -15,7 +16,7 @@ SKIP_SECONDS = 5
 MOST_TICKS_SHOWN = 4
 """Of the ticks in one frame, only the last few are loaded, for their poses and cues."""
 BAR_LEFT, BAR_WIDTH = 190, 900
-PROMPTS = [("Space", "Pause"), ("Left Right", "Seek"), ("Up Down", "Speed"), (", .", "Step")]
+PROMPTS = [("Space", "Pause"), ("Left Right", "Seek"), ("Up Down", "Speed")]
 
 
 class PlaybackScreen(Screen):
@@ -99,8 +100,9 @@ class PlaybackScreen(Screen):
             return
         names = [name or f"Bot {seat + 1}" for seat, name in enumerate(playback.names)]
         fraction = self._clock.fraction if playback.tick < replay.ticks else 1
+        step = (f"{key_label('COMMA')} {key_label('PERIOD')}", "Step")
         self.presenter.draw(
-            canvas, playback.world, fraction, self._seconds, names, more_prompts=PROMPTS
+            canvas, playback.world, fraction, self._seconds, names, more_prompts=[*PROMPTS, step]
         )
         y, done = self._bar_y(canvas), BAR_WIDTH * playback.tick / replay.ticks
         canvas.box(BAR_LEFT + BAR_WIDTH / 2, y, BAR_WIDTH, 6, fade(theme.WHITE, 0.3), corner=3)

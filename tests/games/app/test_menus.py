@@ -48,8 +48,29 @@ def test_a_key_that_is_taken_over_leaves_its_old_action_with_one(desk, window, t
     choose(desk, "Shoot or steal")
     desk.tap("space")
     assert reloaded(window).bindings == {"hoops": {"shoot": ["SPACE"], "jump": ["MOUSE_LEFT"]}}
+    assert window.screens[-1].note() == "Space was for Jump, which now has Left click."
     choose(desk, "Reset")
     assert reloaded(window).bindings == {}
+
+
+def test_a_key_that_a_match_needs_is_refused_and_a_stored_clash_is_shown(desk, window, title):
+    window.preferences.values.bindings = stored = {"hoops": {"jump": ["F3"]}}
+    choose(desk, "Settings")
+    choose(desk, "Keys for Hoops")
+    assert window.screens[-1].note() == "F3 is for Jump, and also shows an overlay."
+    choose(desk, "Jump")
+    desk.tap("Return")
+    assert "Enter opens the chat" in window.screens[-1].note()
+    assert stored == {"hoops": {"jump": ["F3"]}}
+
+
+def test_a_stored_setting_that_its_game_refuses_is_named(window):
+    from games.app.menus.options import local_settings
+
+    window.preferences.values.games = {"hoops": {"winning_score": 500, "shot_clock_seconds": 9}}
+    settings = local_settings(window, HOOPS)
+    assert (settings.winning_score, settings.shot_clock_seconds) == (11, 9)
+    assert "'games.hoops.winning_score' is not used" in window.preferences.problem
 
 
 def test_a_rebound_key_plays(desk, window, title):
