@@ -2,14 +2,17 @@
 
 import sys
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from ecs import Game
-from net.replay import SUFFIX, file_name
+from ecs import Game, World
+from net.replay import SUFFIX, Recorder, Replay, ReplayError, file_name
 from net.stored import data_folder
 
 KEPT = 20
+SHORTEST_SECONDS = 10
+"""A match that was left sooner, with no score, takes none of those places."""
 
 
 def _folder() -> Path:
@@ -26,12 +29,36 @@ def recent() -> list[Path]:
 
 
 def new_path(game: Game, folder: Path | None = None) -> Path:
-    """Name a recording that starts now. Among the recent ones, the oldest makes room for it."""
-    if folder is None:
-        for old in recent()[KEPT - 1 :]:
-            with suppress(OSError):
-                old.unlink()
+    """Name a recording that starts now."""
     return (folder or _folder()) / file_name(game, time.strftime("%Y-%m-%d-%H%M%S"))
+
+
+class RecentRecorder(Recorder):
+    """When it closes, a brief recording among the recent ones goes, or else the oldest do."""
+
+    def __init__(self, game: Game, world: World) -> None:
+        super().__init__(game, world, report)
+        self._path: Path | None = None
+
+    def start(self, match: int, path: Path, names: Sequence[str] = ()) -> Path:
+        self._path = super().start(match, path, names)
+        return self._path
+
+    def close(self) -> None:
+        super().close()
+        path, self._path = self._path, None
+        if path and path.parent == _folder():
+            for each in [path] if _brief(path) else recent()[KEPT:]:
+                with suppress(OSError):
+                    each.unlink()
+
+
+def _brief(path: Path) -> bool:
+    try:
+        replay = Replay(path)
+    except ReplayError:
+        return True
+    return replay.ticks < SHORTEST_SECONDS * replay.tick_rate and not any(replay.score)
 
 
 def report(error: OSError) -> None:

@@ -10,7 +10,6 @@ from games.app.menus.options import local_settings
 from games.app.menus.pause import PauseMenu
 from games.app.menus.result import RESULT_AFTER, ResultMenu, draw_summary
 from games.app.presenter import MatchPresenter, Players
-from net.replay import Recorder
 from render import Canvas, Speaker, theme
 from render.drawing.interpolation import LONGEST_FRAME, TickClock
 from render.window import Screen, Window
@@ -65,7 +64,7 @@ class LocalMatch(Screen):
             ("You" if len(people) == 1 else people[seat]) if seat in people else f"Bot {seat + 1}"
             for seat in range(self.game.seats)
         ]
-        self.recorder = Recorder(self.game, self.world, recordings.report)
+        self.recorder = recordings.RecentRecorder(self.game, self.world)
         if self._record or players:
             self.recorder.start(match, recordings.new_path(self.game, self._record), self.names)
 

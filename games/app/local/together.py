@@ -10,6 +10,7 @@ from games.app.presenter import view_of
 from render import Canvas, View, theme
 from render.input.devices import Device
 from render.menus.menu import Item, Menu
+from render.menus.question import Question
 from render.window import Window
 
 
@@ -72,13 +73,20 @@ class DropInMatch(LocalMatch):
 
     def on_key(self, name: str) -> None:
         if name == "TAB" and self._offer():
-            alone = len(self.presenter.players) == 1
-            self.presenter.players = (
-                dict(enumerate(self.window.devices.halves)) if alone else {0: None}
-            )
-            self.rematch()
+            results = self.game.results(self.world)
+            if results.score.any() and not results.over.any():
+                loss = f"This match ends at {'-'.join(map(str, results.score[0]))}."
+                heading, yes = "Change the players?", "Start a new match"
+                self.window.push(Question(self.window, heading, loss, yes, self._change_players))
+            else:
+                self._change_players()
         else:
             super().on_key(name)
+
+    def _change_players(self) -> None:
+        alone = len(self.presenter.players) == 1
+        self.presenter.players = dict(enumerate(self.window.devices.halves)) if alone else {0: None}
+        self.rematch()
 
     def draw(self, canvas: Canvas, *, hud: bool | None = None) -> None:
         super().draw(canvas, hud=hud)

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 from platformdirs.windows import Windows
 
 from games.app import recordings
@@ -35,12 +37,22 @@ def test_a_local_match_is_listed_and_can_be_paused_sped_up_and_sought(window, de
     assert playback.tick == 301
 
 
-def test_only_the_latest_matches_are_kept():
-    for number in range(recordings.KEPT + 3):
-        path = recordings.new_path(HOOPS).with_stem(f"old-{number}")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.touch()
-    assert len(recordings.recent()) == recordings.KEPT
+def test_only_the_latest_matches_are_kept_and_a_brief_one_pushes_none_out(window, monkeypatch):
+    from games.app.local.match import LocalMatch
+
+    def play(seconds):
+        window.push(match := LocalMatch(window, replace(HOOPS, bots=None), {0: None}, seed=4))
+        for _ in range(seconds * 4):
+            match.advance(0.25)
+        window.pop()
+        return recordings.recent()
+
+    monkeypatch.setattr(recordings, "KEPT", 2)
+    play(11)
+    kept = play(11)
+    assert len(kept) == 2
+    assert play(1) == kept
+    assert play(11)[1:] == kept[:1]
     for path in recordings.recent():
         path.unlink()
 

@@ -53,6 +53,16 @@ def test_tab_seats_a_second_player_at_the_arrow_keys(desk, match):
     assert match.names == ["You", "Bot 2"]
 
 
+def test_tab_asks_before_it_ends_a_match_that_has_a_score(desk, window, match):
+    while not PONG.results(match.world).score.any():
+        match.advance(0.25)
+    desk.tap("Tab", "Return")
+    assert match.on_top
+    assert PONG.results(match.world).score.any()
+    desk.tap("Tab", "Down", "Return")
+    assert match.names == ["P1", "P2"]
+
+
 def test_the_menu_shares_the_keyboard_when_there_is_no_gamepad(desk, window):
     from games.app.local.together import TogetherMenu
 
