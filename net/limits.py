@@ -1,8 +1,12 @@
 """Every limit that a server puts on its peers, and the bucket that enforces a rate."""
 
 from dataclasses import dataclass, fields
+from ipaddress import ip_network
 
 from net.errors import NetError
+
+IPV6_GROUP_BITS = 64
+"""Whoever has one IPv6 address usually has all that share so many leading bits."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -15,10 +19,12 @@ class Limits:
     connections: int = 2000
     connections_per_address: int = 512
     """An IPv6 /64 is one address. A LAN party behind one router shares this."""
+    address_share: float = 0.5
+    """Of the rooms, and of the connections, that other addresses leave. 1 is no limit."""
     busy: float = 0.85
     """The share of its time that `backcourt serve` may work before it refuses newcomers."""
     handshakes: int = 128
-    """Unfinished ones, on each listening socket. One more ends the oldest."""
+    """Unfinished ones, on each listening socket. One more ends one of the address with the most."""
     handshake_rate: float = 200
     """On each UDP socket, where a packet with any sender's address can start one."""
     handshake_time: float = 10
@@ -53,6 +59,13 @@ class Limits:
         for field in fields(self):
             if not getattr(self, field.name) > 0:
                 raise NetError(f"the limit {field.name} must be above 0")
+
+
+def address_group(address: str) -> str:
+    """Return what counts as one address for limits and bans."""
+    if ":" not in address:
+        return address
+    return str(ip_network((address.partition("%")[0], IPV6_GROUP_BITS), strict=False))
 
 
 def update_limits(held: Limits, new: Limits) -> None:

@@ -34,6 +34,7 @@ from net.server.loop import ServerLoop
 from net.stored import data_folder
 from net.transport.address import Address
 from net.transport.certificate import Certificate
+from net.transport.web_access import WebAccess
 
 STATS_INTERVAL = 0.25
 WATCH_INTERVAL = 0.25
@@ -59,7 +60,7 @@ class Host:
     ) -> None:
         self._settings, folder = settings, data_folder(settings.data)
         self._reread = reread or (lambda: settings)
-        self._certificate = Certificate(settings.certificate, settings.key, folder)
+        self.certificate = Certificate(settings.certificate, settings.key, folder)
         self._archive: Archive | None = None
         if settings.record:
             self._archive = Archive(settings.record, settings.keep_replays, settings.keep_bytes)
@@ -83,11 +84,13 @@ class Host:
         self._calls: SimpleQueue[tuple[Callable[[float], Any], Future[Any]]] = SimpleQueue()
         self._metrics = Metrics(lambda: self.stats)
         self._services = ExitStack()
+        self._web_access = WebAccess(settings.trusted_proxies, settings.origins)
         self.server = ServerLoop(
             core,
-            self._certificate,
+            self.certificate,
             settings.hosts,
             settings.port,
+            web_access=self._web_access,
             after_turn=self._after_turn,
             after_close=self._services.close,
         )
@@ -172,8 +175,10 @@ class Host:
             return answer.result()
 
     def _take_up(self, settings: Settings, certificate: Certificate) -> None:
-        self._settings, self._certificate = settings, certificate
+        self._settings, self.certificate = settings, certificate
         self._core.admission.password = password_bytes(settings.password)
+        access = self._web_access
+        access.trusted_proxies, access.origins = settings.trusted_proxies, settings.origins
         update_limits(self._core.limits, settings.limits)
         self.server.configure(certificate)
         if self._reconciler:
@@ -193,7 +198,7 @@ class Host:
                 self._check_expiry()
 
     def _check_expiry(self) -> str | None:
-        if warning := self._certificate.warning():
+        if warning := self.certificate.warning():
             log_event("certificate_dates", logging.WARNING, cause=warning)
         return warning
 

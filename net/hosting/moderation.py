@@ -8,8 +8,9 @@ from typing import Any
 
 from net.errors import NetError
 from net.hosting.bans import BanList
+from net.limits import address_group
 from net.log import log_event
-from net.server.admission import BANNED, address_group
+from net.server.admission import BANNED
 from net.server.config import Network
 from net.server.core import ServerCore
 from net.server.rooms import Guest

@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple, get_type_hints
 
@@ -16,6 +17,7 @@ from ecs import Component, EcsError, Game
 from ecs.internal import fields_of
 from net.errors import NetError
 from net.limits import Limits
+from net.server.config import Network
 from net.stored import read_small
 from net.transport.address import DEFAULT_PORT
 from net.transport.ports import EVERYWHERE
@@ -25,10 +27,18 @@ PREFIX = "BACKCOURT_"
 Names = Annotated[tuple[Annotated[str, Meta(min_length=1)], ...], Meta(min_length=1)]
 Port = Annotated[int, Meta(ge=0, le=65535)]
 LogFormat = Literal["plain", "json"]
-_FLAGS = {"hosts": "host", "games": "game", "limits": "limit", "settings": "set"}
+_FLAGS = {
+    "hosts": "host",
+    "trusted_proxies": "trusted-proxy",
+    "origins": "origin",
+    "games": "game",
+    "limits": "limit",
+    "settings": "set",
+}
 """The flags that may be repeated. In the environment, their values stand between commas."""
 _PATHS = ("password_file", "certificate", "key", "data", "record")
 _PASSWORD_VARIABLE = re.compile("pass|pwd|^pw$|^secret$")
+_ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]+)?/?")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _BACKSLASHES = (
     "between double quotes a backslash is an escape, so write 'D:\\folder' or \"D:/folder\""
@@ -38,6 +48,8 @@ RELOADED = (
     "password_file",
     "certificate",
     "key",
+    "trusted_proxies",
+    "origins",
     "keep_replays",
     "keep_bytes",
     "limits",
@@ -67,6 +79,8 @@ class Settings:
     """Where `password` was read."""
     certificate: Path | None = None
     key: Path | None = None
+    trusted_proxies: tuple[Network, ...] = ()
+    origins: tuple[str, ...] = ()
     data: Path | None = None
     record: Path | None = None
     keep_replays: Annotated[int, Meta(ge=1)] = 1000
@@ -253,9 +267,13 @@ def _apply(given: GivenValue, values: dict[str, Any], file: Path | None) -> None
         limit = _converted(given, _LIMIT_TYPES[inner[0]], strict=True)
         if not 0 < limit < 2**31:
             raise given.error(f"it must be above 0 and below {2**31}, not {limit}")
-        if inner == ["busy"] and limit > 1:
+        if inner[0] in ("busy", "address_share") and limit > 1:
             raise given.error(f"it is a share, so at most 1, not {limit:g}")
         values[key] = replace(values[key], **{inner[0]: limit})
+    elif key in ("trusted_proxies", "origins"):
+        read = _origin if key == "origins" else _network
+        texts = _converted(given, tuple[str, ...], strict=True)
+        values[key] = tuple(read(given, text.strip()) for text in texts)
     elif key in _PATHS:
         text = given.value
         if not isinstance(text, str) or not text:
@@ -280,6 +298,22 @@ def _path(given: GivenValue, text: str, file: Path | None) -> Path:
         return (file.parent if file else Path()) / Path(text).expanduser()
     except RuntimeError:
         raise given.error(f"there is no home folder for {text!r}") from None
+
+
+def _network(given: GivenValue, text: str) -> Network:
+    try:
+        return ip_network(text, strict=False)
+    except ValueError:
+        raise given.error(f"{text!r} is no IP address, nor a network such as 10.0.0.0/8") from None
+
+
+def _origin(given: GivenValue, text: str) -> str:
+    """Return a site as a browser names it: in lower case and ASCII, without the usual port."""
+    if not (found := _ORIGIN.fullmatch(text.lower())):
+        raise given.error(f"{text!r} is not a site in ASCII, such as https://play.example.org")
+    scheme, host, port = found.groups("")
+    usual = {"http": ":80", "https": ":443"}.get(scheme)
+    return f"{scheme}://{host}{'' if port == usual else port}"
 
 
 def _converted(given: GivenValue, kind: Any, *, strict: bool) -> Any:

@@ -34,7 +34,7 @@ class Target:
     def dial(self, now: float) -> Connection:
         return Dialer(self.address, self._verify, Impairment(), quic_only=self.endpoint)(now)
 
-    def _verify(self, fingerprint: str) -> None:
+    def _verify(self, fingerprint: str, chain: object) -> None:
         if fingerprint != self.fingerprint:
             raise NetError("the server's certificate has changed")
 

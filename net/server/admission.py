@@ -3,29 +3,33 @@
 from collections import Counter
 from contextlib import suppress
 from hmac import compare_digest
-from ipaddress import ip_address, ip_network
+from ipaddress import ip_address
 from math import ceil
 
 from net.counts import Counts
 from net.errors import NetError
-from net.limits import TokenBucket
+from net.limits import TokenBucket, address_group
 from net.log import log_event
 from net.protocol.handshake import password_bytes
 from net.server.config import ServerConfig
 from net.server.rooms import Peer
 
-CAUSES = ("connections", "address", "rooms", "overload", "draining", "banned", "password")
+CAUSES = (
+    "connections",
+    "address",
+    "rooms",
+    "overload",
+    "draining",
+    "banned",
+    "password",
+    "handshakes",
+    "descriptors",
+    "origin",
+)
 BANNED = "you are banned from this server"
 GUESSERS_KEPT = 10_000
-IPV6_GROUP_BITS = 64
-"""Whoever has one IPv6 address usually has all that share so many leading bits."""
-
-
-def address_group(address: str) -> str:
-    """Return what counts as one address for limits and bans."""
-    if ":" not in address:
-        return address
-    return str(ip_network((address.partition("%")[0], IPV6_GROUP_BITS), strict=False))
+OWN_MACHINE = ("127.0.0.1", address_group("::1"))
+"""These have no share to keep to: they are the host's load test, or a proxy that is not listed."""
 
 
 class Admission:
@@ -43,6 +47,9 @@ class Admission:
         """By address group, for those that have given a wrong password. Oldest first."""
         self._connections: Counter[str] = Counter()
         """By address group."""
+        self._openers: dict[str, str] = {}
+        """The address group that opened each room, by its code."""
+        self._rooms: Counter[str] = Counter()
 
     def enter(self, peer: Peer) -> None:
         """Count a connection until `leave`, even one that this refuses."""
@@ -57,6 +64,12 @@ class Admission:
         if self._connections[group] > limits.connections_per_address:
             text = f"the server takes {limits.connections_per_address} connections from one address"
             raise self._refusal("address", text)
+        if self._has_share(
+            group, self._connections[group] - 1, limits.connections - len(self.peers) + 1
+        ):
+            raise self._refusal(
+                "address", "your address has its share of this server's connections"
+            )
 
     def leave(self, peer: Peer) -> None:
         group = self.peers.pop(peer)
@@ -95,11 +108,28 @@ class Admission:
         if self.overloaded:
             raise self._refusal("overload", "the server is overloaded; try again in a moment")
 
-    def check_new_room(self, open_rooms: int) -> None:
+    def check_new_room(self, open_rooms: int, address: str) -> None:
         self.check_new_guest()
         if open_rooms >= self._limits.rooms:
             text = f"the server is full: all {self._limits.rooms} rooms are in use"
             raise self._refusal("rooms", text)
+        group = address_group(address)
+        if self._has_share(group, self._rooms[group], self._limits.rooms - open_rooms):
+            raise self._refusal("address", "your address has its share of this server's rooms")
+
+    def room_opened(self, code: str, address: str) -> None:
+        self._openers[code] = group = address_group(address)
+        self._rooms[group] += 1
+
+    def room_closed(self, code: str) -> None:
+        group = self._openers.pop(code)
+        self._rooms[group] -= 1
+        if not self._rooms[group]:
+            del self._rooms[group]
+
+    def _has_share(self, group: str, held: int, free: int) -> bool:
+        """The share is of what others leave, so that a second address cannot take the rest."""
+        return group not in OWN_MACHINE and held >= self._limits.address_share * (held + free)
 
     def _refusal(self, cause: str, text: str) -> NetError:
         self._counts.refusals[cause] += 1

@@ -157,10 +157,11 @@ class Lobby:
         return self.simulations[guest.game.name]
 
     def _open(self, guest: Guest, now: float, *, private: bool) -> Room:
-        self.admission.check_new_room(len(self.rooms))
+        self.admission.check_new_room(len(self.rooms), guest.address)
         while (code := self._random_code()) in self.rooms:
             pass
         room = self.rooms[code] = self._simulation(guest).open_room(code, private, now)
+        self.admission.room_opened(code, guest.address)
         self.counts.rooms_opened += 1
         log_event("room_opened", room=code, game=guest.game.name)
         return room
@@ -189,6 +190,7 @@ class Lobby:
             simulation.seats_changed(room)
             _send_roster(room)
         else:
+            self.admission.room_closed(room.code)
             simulation.close_room(self.rooms.pop(room.code))
             log_event("room_closed", room=room.code, game=simulation.game.name, ticks=room.tick)
 

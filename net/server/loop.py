@@ -14,6 +14,7 @@ from net.transport.certificate import Certificate
 from net.transport.ports import bind, reachable_at
 from net.transport.quic import ACK_WAIT
 from net.transport.quic_listener import QuicListener
+from net.transport.web_access import WebAccess
 from net.transport.web_listener import WebListener
 
 READ_GRACE = 0.005
@@ -38,11 +39,13 @@ class ServerLoop:
         hosts: Sequence[str],
         port: int,
         *,
+        web_access: WebAccess | None = None,
         after_turn: Callable[[float, bool], object] = lambda now, ticked: None,
         after_close: Callable[[], object] = lambda: None,
     ) -> None:
         self._core, self._after_turn, self._after_close = core, after_turn, after_close
         routes, limits, counts = web_routes(core), core.limits, core.counts
+        access = web_access or WebAccess()
         pairs = bind(hosts, port)
         self.port: int = pairs[0][0].getsockname()[1]
         self.fingerprint = certificate.fingerprint
@@ -52,7 +55,7 @@ class ServerLoop:
         for tcp, udp in pairs:
             self._listeners += [
                 QuicListener(udp, certificate, limits, core.accept, counts),
-                WebListener(tcp, selector, certificate.tls, limits, routes, counts),
+                WebListener(tcp, selector, certificate.tls, limits, routes, counts, access),
             ]
         for listener in self._listeners:
             selector.register(listener.socket, selectors.EVENT_READ, listener)

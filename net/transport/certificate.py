@@ -1,6 +1,7 @@
 """The server's certificate: the host's own, or one that is made once and kept."""
 
 import ssl
+from collections.abc import Sequence
 from datetime import UTC, datetime, timedelta
 from hashlib import sha256
 from pathlib import Path
@@ -15,6 +16,7 @@ from cryptography.hazmat.primitives.serialization import (
     PrivateFormat,
     load_pem_private_key,
 )
+from qh3._hazmat import ServerVerifier
 
 from ecs.internal import write_whole
 from net.errors import NetError
@@ -29,6 +31,19 @@ _LIFETIME = timedelta(days=100 * 365)  # Clients pin it, and would refuse a rene
 
 def fingerprint_of(der: bytes) -> str:
     return sha256(der).hexdigest()
+
+
+def system_trusts(chain: Sequence[bytes], name: str) -> bool:
+    """Tell whether a DER chain is now valid for a host, by the system's certificate authorities.
+
+    Reading those takes about 0.1 s.
+    """
+    try:
+        roots = ssl.create_default_context().get_ca_certs(binary_form=True)
+        ServerVerifier(roots).verify(chain[0], list(chain[1:]), name.encode("idna").decode(), b"")
+    except Exception:  # qh3 has a class for each cause, and they share no base.
+        return False
+    return True
 
 
 class Certificate:
@@ -63,12 +78,23 @@ class Certificate:
         self.fingerprint = fingerprint_of(certificates[0].public_bytes(Encoding.DER))
         self.chain_pem = b"".join(each.public_bytes(Encoding.PEM) for each in certificates)
         self.key_pem = private.private_bytes(Encoding.PEM, PrivateFormat.PKCS8, NoEncryption())
+        self._chain = certificates
         self._valid = certificates[0].not_valid_before_utc, certificates[0].not_valid_after_utc
         self.quic = configuration(is_client=False, window=STREAM_WINDOW)
         try:
             self.quic.load_cert_chain(self.chain_pem, self.key_pem)
         except Exception as error:  # qh3 has its own parser, which raises several kinds.
             raise NetError(f"QUIC cannot use {chain}: {error}") from None
+
+    def trusted_name(self) -> str | None:
+        """Return the first of the certificate's names, if the system trusts it for that name."""
+        try:
+            listed = self._chain[0].extensions.get_extension_for_class(x509.SubjectAlternativeName)
+        except (x509.ExtensionNotFound, x509.DuplicateExtension, ValueError):
+            return None
+        names = [name for name in listed.value.get_values_for_type(x509.DNSName) if "*" not in name]
+        chain = [each.public_bytes(Encoding.DER) for each in self._chain]
+        return names[0] if names and system_trusts(chain, names[0]) else None
 
     def warning(self) -> str | None:
         """Say what is wrong with the certificate's dates. Clients that pin it do not mind them."""

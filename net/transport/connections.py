@@ -54,6 +54,12 @@ class QuicClient(QuicChannel):
         certificate = self.quic.get_peercert()
         return fingerprint_of(certificate.public_bytes()) if certificate else ""
 
+    @property
+    def chain(self) -> list[bytes]:
+        """The server's certificate and then its issuers, in DER."""
+        sent = [self.quic.get_peercert(), *self.quic.get_issuercerts()]
+        return [each.public_bytes() for each in sent if each]
+
     def receive(self, now: float) -> list[bytes]:
         for _ in range(READ_AT_ONCE):
             try:
@@ -123,6 +129,12 @@ class WebSocketClient:
     def fingerprint(self) -> str:
         der = self._stream.tls.getpeercert(binary_form=True) if self._stream.tls else None
         return fingerprint_of(der) if der else ""
+
+    @property
+    def chain(self) -> list[bytes]:
+        tls: Any = self._stream.tls  # `get_unverified_chain` is public only from Python 3.13.
+        sent = tls._sslobj.get_unverified_chain() or []
+        return [ssl.PEM_cert_to_DER_cert(each.public_bytes()) for each in sent]
 
     def receive(self, now: float) -> list[bytes]:
         self._read(now)

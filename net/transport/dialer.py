@@ -1,7 +1,7 @@
 """Reaches a server by whichever way works: QUIC first, then WebSocket if UDP is blocked."""
 
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from concurrent.futures import Future
 from threading import Thread
 from typing import Any
@@ -25,7 +25,7 @@ ADDRESSES_TRIED = 4
 
 
 class Dialer:
-    """Call it for a connection. `verify` takes the server's fingerprint, and may raise `NetError`.
+    """Call it for a connection. `verify` takes a fingerprint and a chain, and may raise `NetError`.
 
     With `quic_only`, it dials that endpoint alone: it looks up no name, and tries no WebSocket.
     """
@@ -33,7 +33,7 @@ class Dialer:
     def __init__(
         self,
         address: Address,
-        verify: Callable[[str], None],
+        verify: Callable[[str, Sequence[bytes]], None],
         impairment: Impairment,
         *,
         quic_only: Endpoint | None = None,
@@ -115,7 +115,7 @@ class RacingConnection:
             messages = racer.receive(now)
             self._udp_works |= isinstance(racer, QuicClient) and racer.answered
             if racer.ready:
-                self._dialer.verify(racer.fingerprint)
+                self._dialer.verify(racer.fingerprint, racer.chain)
                 for loser in self._racers:
                     if loser is not racer:
                         loser.close(now)

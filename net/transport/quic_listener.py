@@ -12,10 +12,11 @@ from qh3.quic.packet import PACKET_LONG_HEADER, QuicPacketType
 
 from net.counts import Counts
 from net.errors import WireError
-from net.limits import Limits, TokenBucket
+from net.limits import Limits, TokenBucket, address_group
 from net.log import PEER_ERROR, report_peer_error
 from net.protocol.link import LINGER, Accept, Receiver
 from net.transport.certificate import Certificate
+from net.transport.crowding import RefusalLog, next_to_end
 from net.transport.quic import ACK_WAIT, ID_BYTES, PACKET_BYTES, QuicChannel
 from net.transport.return_path import ReturnPath
 
@@ -46,8 +47,9 @@ class QuicListener:
         self.configure(certificate)
         self.routes: dict[bytes, QuicLink] = {}
         self.links: set[QuicLink] = set()
-        self.unfinished: dict[QuicLink, None] = {}
-        """Oldest first."""
+        self.unfinished: dict[QuicLink, str] = {}
+        """With their address groups, oldest first."""
+        self._refusals = RefusalLog(counts)
         self.unflushed: set[QuicLink] = set()
 
     def configure(self, certificate: Certificate) -> None:
@@ -144,7 +146,8 @@ class QuicListener:
         ):
             return None
         if len(self.unfinished) >= self.limits.handshakes:
-            self.remove(next(iter(self.unfinished)), now)
+            self.remove(ended := next_to_end(self.unfinished), now)
+            self._refusals.add("handshakes", ended.address, now)
         quic = QuicConnection(
             configuration=self._configuration, original_destination_connection_id=wanted
         )
@@ -168,7 +171,7 @@ class QuicLink(QuicChannel):
         self.ids = {quic.original_destination_connection_id, quic.host_cid}
         listener.routes.update(dict.fromkeys(self.ids, self))
         listener.links.add(self)
-        listener.unfinished[self] = None
+        listener.unfinished[self] = address_group(self.address)
 
     def receive(self, packet: bytes, source: Any, now: float) -> None:
         path, authentic = self.path, self.authentic_packets

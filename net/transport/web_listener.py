@@ -1,29 +1,38 @@
 """The server's TCP socket. It takes WebSockets with and without TLS, by the first byte."""
 
+import re
 import selectors
 import socket
 import ssl
-from collections.abc import Callable, Mapping
+from base64 import urlsafe_b64decode
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from http import HTTPStatus
 
 from websockets.exceptions import PayloadTooBig
-from websockets.http11 import Request
+from websockets.http11 import Request, Response
 from websockets.protocol import State
 from websockets.server import ServerProtocol
+from websockets.typing import Subprotocol
 
 from net.counts import Counts
-from net.limits import Limits, TokenBucket
+from net.limits import Limits, TokenBucket, address_group
 from net.log import PEER_ERROR, report_peer_error
 from net.protocol.link import LINGER, Receiver
 from net.transport.certificate import Certificate
+from net.transport.crowding import RefusalLog, next_to_end, renumbered, reserve_used
 from net.transport.static_files import StaticFile
+from net.transport.web_access import WebAccess
 from net.transport.websocket import READ_BYTES, WebSocketStream, log, set_options
 
 TLS_RECORD = 0x16
 ACCEPT_AT_ONCE = 4
 REQUEST_BYTES = 32 * 1024
 """The most that a peer may send before its WebSocket opens."""
+SUBPROTOCOL = Subprotocol("backcourt")
+_QUERY = re.compile(r"backcourt\.query\.([\w-]+)")
+"""A subprotocol that holds a query in base64url. Proxies log URLs, and this is the one header that
+a page can set."""
 
 Route = Callable[["WebLink", float], Receiver] | StaticFile
 """What a path leads to: a protocol on a WebSocket, or a file."""
@@ -38,12 +47,14 @@ class WebListener:
         limits: Limits,
         routes: Mapping[str, Route],
         counts: Counts,
+        access: WebAccess,
     ) -> None:
+        self.access, self.refusals = access, RefusalLog(counts)
         self.socket, self.selector, self.tls = tcp, selector, tls
         self.limits, self.routes, self.counts = limits, routes, counts
         self.links: set[WebLink] = set()
-        self.unfinished: dict[WebLink, None] = {}
-        """Oldest first."""
+        self.unfinished: dict[WebLink, str] = {}
+        """With their address groups, oldest first."""
         self.unflushed: set[WebLink] = set()
         self._paused = False
 
@@ -61,8 +72,16 @@ class WebListener:
                 self.selector.unregister(self.socket)
                 self._paused = True
                 return
-            if len(self.unfinished) >= self.limits.handshakes:
-                next(iter(self.unfinished)).end()
+            if self.unfinished and (
+                reserve_used(tcp) or len(self.unfinished) >= self.limits.handshakes
+            ):
+                (ended := next_to_end(self.unfinished)).end()
+                self.refusals.add("handshakes", ended.address, now)
+                tcp = renumbered(tcp)
+            if reserve_used(tcp) > 0.5:
+                self.refusals.add("descriptors", source[0], now)
+                tcp.close()
+                continue
             try:
                 WebLink(self, tcp, source[0], now)
             except Exception as error:
@@ -90,11 +109,13 @@ class WebLink:
         limits = listener.limits
         self.address = address
         self.query = ""
-        """What followed the `?` in the request's path."""
+        """What followed the `?` in the request's path, and what its subprotocols add."""
         self.queue = bytearray()
         self.end_at = now + limits.handshake_time
         self._listener, self._socket = listener, tcp
-        self._protocol = ServerProtocol(max_size=limits.message_bytes, logger=log)
+        self._protocol = ServerProtocol(
+            max_size=limits.message_bytes, logger=log, select_subprotocol=_select_subprotocol
+        )
         self._stream: WebSocketStream | None = None
         self._receiver: Receiver | None = None
         self._frames = TokenBucket(2 * limits.message_rate, 2 * limits.message_burst)
@@ -104,7 +125,7 @@ class WebLink:
         set_options(tcp)
         listener.selector.register(tcp, selectors.EVENT_READ, self)
         listener.links.add(self)
-        listener.unfinished[self] = None
+        listener.unfinished[self] = address_group(address)
 
     def on_ready(self, now: float) -> None:
         try:
@@ -229,13 +250,27 @@ class WebLink:
         elif isinstance(route, StaticFile):
             protocol.send_response(route.response())
         else:
-            protocol.send_response(protocol.accept(request))
+            protocol.send_response(self._upgrade(request, now))
         if callable(route) and self._stream and self._stream.open:
             del self._listener.unfinished[self]
             self.end_at = float("inf")
             self._receiver = route(self, now)
         else:
             self.close()
+
+    def _upgrade(self, request: Request, now: float) -> Response:
+        listener, protocol = self._listener, self._protocol
+        self.address = listener.access.client_address(self.address, request.headers)
+        if (origin := listener.access.refused_origin(request.headers)) is not None:
+            listener.refusals.add("origin", self.address, now, origin=origin[:100])
+            return protocol.reject(HTTPStatus.FORBIDDEN, "This site's pages may not connect.\n")
+        if reserve_used(self._socket):
+            listener.refusals.add("descriptors", self.address, now)
+            return protocol.reject(HTTPStatus.SERVICE_UNAVAILABLE, "The server is full.\n")
+        if found := _QUERY.search(",".join(request.headers.get_all("Sec-WebSocket-Protocol"))):
+            with suppress(ValueError):
+                self.query += "&" + urlsafe_b64decode(found[1] + "==").decode()
+        return protocol.accept(request)
 
     def _drop(self, reason: str, now: float, *, retry: bool) -> None:
         if self._receiver and not self._closed:
@@ -258,3 +293,8 @@ class WebLink:
         if self._reading:
             self._reading = False
             self._listener.selector.unregister(self._socket)
+
+
+def _select_subprotocol(_: ServerProtocol, offered: Sequence[Subprotocol]) -> Subprotocol | None:
+    """A browser that offers any must be answered with one. Other clients need offer none."""
+    return SUBPROTOCOL if SUBPROTOCOL in offered else None

@@ -47,6 +47,8 @@ def _remarks(settings: Settings, folder: Path) -> Iterator[str]:
     if settings.certificate or settings.key or (folder / KEPT_FILE).exists():
         certificate = Certificate(settings.certificate, settings.key, folder)
         yield f"The certificate's fingerprint is {certificate.fingerprint}."
+        if name := certificate.trusted_name():
+            yield f"This system trusts it for {name}, so an invite needs no fingerprint."
         if warning := certificate.warning():
             yield f"Warning: {warning}."
     else:

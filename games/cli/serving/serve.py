@@ -40,6 +40,8 @@ def serve(
     password_file: Path | None = None,
     certificate: Path | None = None,
     key: Path | None = None,
+    trusted_proxy: Repeated = None,
+    origin: Repeated = None,
     data: Path | None = None,
     record: Path | None = None,
     keep_replays: int | None = None,
@@ -63,6 +65,8 @@ def serve(
         password_file: A file that holds it, which other users of the machine cannot see.
         certificate: Your own certificate chain, in PEM. By default, one is made once and kept.
         key: Its private key, if that is in a file of its own.
+        trusted_proxy: An address or network whose X-Forwarded-For is believed; may be repeated.
+        origin: A site whose pages may connect; may be repeated. By default, any.
         data: The folder for the made certificate, bans and crashes. By default, the user's.
         record: A folder in which to record every room.
         keep_replays: How many replays to keep there. By default, 1000.
@@ -83,6 +87,8 @@ def serve(
         "password_file": password_file,
         "certificate": certificate,
         "key": key,
+        "trusted_proxies": trusted_proxy,
+        "origins": origin,
         "data": data,
         "record": record,
         "keep_replays": keep_replays,
@@ -124,7 +130,10 @@ def _run(settings: Settings, reread: Callable[[], Settings]) -> None:
             host.report_to_agones(sidecar_port, _announce_public)
         else:
             paged = [each.name for each in games if each.broadcast and each.broadcast.page]
-            print(announcement(server.invites(), *paged[:1]), flush=True)
+            if name := host.certificate.trusted_name():
+                print(_named_announcement(Address(name, server.port), *paged[:1]), flush=True)
+            else:
+                print(announcement(server.invites(), *paged[:1]), flush=True)
         metrics = {} if host.metrics_port is None else {"metrics_port": host.metrics_port}
         log_event(
             "started",
@@ -193,6 +202,14 @@ def _handle_signals(host: Host) -> None:
 def _announce_public(address: Address) -> None:
     log_event("public_address", address=address)
     print(f"Address to share:\n  {address}", flush=True)
+
+
+def _named_announcement(invite: Address, page: str | None = None) -> str:
+    """A fingerprint in the invite would not outlast the certificate's renewal."""
+    lines = [f"Address to share (your firewall must let port {invite.port} in):", f"  {invite}"]
+    if page:
+        lines.append(f"  https://{invite.endpoint}/ plays {page} in a browser")
+    return "\n".join(lines)
 
 
 def announcement(invites: list[Address], page: str | None = None) -> str:

@@ -3,6 +3,13 @@
 const SILENCE_MS = 4000;
 const REDIAL_MS = 1000;
 
+/** Secrets travel in a header, since proxies log URLs. */
+function subprotocols(secrets) {
+  const query = new URLSearchParams(Object.entries(secrets).filter(([, value]) => value));
+  const base64url = btoa(query).replaceAll("+", "-").replaceAll("/", "_").replaceAll("=", "");
+  return ["backcourt", `backcourt.query.${base64url}`];
+}
+
 export class Seat {
   #socket = null;
   #timer = 0;
@@ -23,14 +30,9 @@ export class Seat {
     const url = new URL("pong", location.href);
     url.protocol = location.protocol === "https:" ? "wss:" : "ws:";
     const asked = new URLSearchParams(location.search);
-    const query = {
-      room: asked.get("room"),
-      name: asked.get("name"),
-      sessionId: sessionStorage.getItem("sessionId"),
-      password,
-    };
+    const query = { room: asked.get("room"), name: asked.get("name") };
     for (const [key, value] of Object.entries(query)) if (value) url.searchParams.set(key, value);
-    this.#socket = new WebSocket(url);
+    this.#socket = new WebSocket(url, subprotocols({ sessionId: sessionStorage.getItem("sessionId"), password }));
     this.#socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
     this.#socket.onclose = () => this.#lose();
     this.#wait(() => this.#lose(), 2 * SILENCE_MS);

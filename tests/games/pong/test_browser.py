@@ -10,6 +10,7 @@ from ecs import Schedule, system
 from games.pong import PONG
 from games.pong.components import Paddle
 from games.pong.game import SCHEDULE
+from net.transport.web_listener import WebLink
 from tests.games.pong.browser import Browser, chromedriver
 
 ENTER = "\ue007"
@@ -113,7 +114,11 @@ def test_a_page_shows_a_pause_takes_its_seat_back_and_shows_the_result(serve, pa
         browser.screenshot(tmp_path / f"{name}.png")
 
 
-def test_a_page_asks_for_the_password_and_says_when_the_server_stops(serve, pages, tmp_path):
+def test_a_page_asks_for_the_password_and_says_when_the_server_stops(
+    serve, pages, tmp_path, monkeypatch
+):
+    urls, answer = [], WebLink._answer
+    monkeypatch.setattr(WebLink, "_answer", lambda *a: (urls.append(a[1].path), answer(*a)))
     server, (_, phone) = serve(password="sesame"), pages
     visit(phone, server, "?room=ZZZZZ")
     phone.shows("refused")
@@ -124,6 +129,7 @@ def test_a_page_asks_for_the_password_and_says_when_the_server_stops(serve, page
     phone.until("document.getElementById('detail').textContent == 'There is no room ZZZZZ.'")
     phone.value("document.querySelector('form button').click()")
     phone.shows("waiting")
+    assert {url for url in urls if url.startswith("/pong?")} == {"/pong?room=ZZZZZ"}
     (peer,) = server._core.peers
     peer.notice("<b>Soon</b>")
     phone.until("document.getElementById('told').textContent == '<b>Soon</b>'")

@@ -79,3 +79,45 @@ def test_late_inputs_and_desyncs_are_counted(network):
     network.run(2)
     assert network.core.counts.late_inputs == player.stats.late_inputs > 20
     assert network.core.counts.desyncs == 1
+
+
+def opens_a_room(network, address):
+    (guest := visitor(network, address).greet()).say(wire.Create())
+    return guest
+
+
+def test_no_few_addresses_take_every_room_but_the_machines_own_may():
+    network = Network(limits=Limits(rooms=8))
+    rooms, guests = network.core.lobby.rooms, []
+    for addresses, total in [("2001:db8::{}", 4), ("192.0.2.1", 6), ("192.0.2.2", 7), ("::1", 8)]:
+        guests += [opens_a_room(network, addresses.format(n)) for n in range(8)]
+        assert len(rooms) == total
+    assert "its share of this server's rooms" in guests[4].last(wire.Refused).reason
+    for guest in guests:
+        guest.say(wire.Quit())
+    for _ in range(8):
+        opens_a_room(network, "2001:db8::1")
+    assert len(rooms) == 4
+
+
+@pytest.mark.parametrize(
+    ("address", "share", "admitted"),
+    [("192.0.2.1", 0.5, 3), ("192.0.2.1", 1, 6), ("127.0.0.1", 0.5, 6)],
+)
+def test_an_address_leaves_connections_for_others(address, share, admitted):
+    network = Network(limits=Limits(connections=6, address_share=share))
+    assert sum(not visitor(network, address).closed for _ in range(8)) == admitted
+
+
+def test_wrong_passwords_slow_their_own_address_alone():
+    network = Network(password="sesame")
+
+    def answer(address, password):
+        guest = visitor(network, address).greet(password=password)
+        return guest.last(wire.Bye).reason if guest.closed else "in"
+
+    assert {answer(f"2001:db8::{n}", b"guess") for n in range(10)} == {"wrong password"}
+    assert answer("2001:db8::1", b"sesame").endswith("try again in 10 s")
+    assert answer("192.0.2.1", b"sesame") == "in"
+    network.run(10.1)
+    assert answer("2001:db8::1", b"sesame") == "in"

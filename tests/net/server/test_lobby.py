@@ -74,7 +74,7 @@ def test_a_spectator_can_take_a_seat_and_a_player_can_stand_up(network):
 
 
 def test_rooms_spectators_and_connections_are_limited():
-    network = Network(limits=Limits(rooms=1, spectators=1, connections=3))
+    network = Network(limits=Limits(rooms=1, spectators=1, connections=3, address_share=1))
     host = network.seat()
     network.seat(room=host.room, spectate=True)
     third = network.connect()

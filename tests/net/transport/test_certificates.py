@@ -1,14 +1,15 @@
-"""A host's own certificate: its kind of key, and its dates."""
+"""A host's own certificate: its kind of key, its dates, and the system's trust in it."""
 
 import subprocess
+from dataclasses import replace
 
 import pytest
 from cryptography.hazmat.primitives.asymmetric import ec, ed448, ed25519, rsa
 
-from net import NetError
+from net import Address, NetError
 from net.transport.certificate import Certificate
 from tests.net.authority import Authority
-from tests.net.hosting.served import wait_for
+from tests.net.hosting.served import Served, wait_for
 from tests.net.loopback import settled
 
 
@@ -60,3 +61,55 @@ def test_bad_dates_get_a_warning(authority, host, caplog, days, warning):
     host(**authority.issue(days=days))
     wait_for(lambda: "certificate_dates" in caplog.text)
     assert warning in caplog.text
+
+
+@pytest.fixture
+def trusted(authority, monkeypatch):
+    monkeypatch.setenv("SSL_CERT_FILE", str(authority.root))
+    return authority
+
+
+@pytest.fixture(params=["quic", "websocket"])
+def visit(request, connect):
+    def outcome(address):
+        client = connect(address)
+        client._connector.dial.skip_quic = request.param != "quic"
+        settled(client)
+        assert client.reason or client.stats.transport == request.param
+        return client.reason or client.status
+
+    return outcome
+
+
+def test_a_trusted_certificate_replaces_a_pin_and_survives_its_renewal(trusted, serve, visit):
+    with serve() as first:
+        address = Address("localhost", first.port)
+        assert visit(address) == "lobby"
+    for _ in range(2):
+        with serve(port=first.port, **trusted.issue()):
+            assert visit(address) == "lobby"
+            invite = replace(address, fingerprint=first.fingerprint)
+            assert "is not the one in the address" in visit(invite)
+
+
+def test_nothing_else_takes_the_place_of_a_trusted_certificate(trusted, serve, visit, tmp_path):
+    with serve(**trusted.issue()) as first:
+        address = Address("localhost", first.port)
+        assert visit(address) == "lobby"
+    for files in (
+        dict,
+        lambda: trusted.issue("other.example"),
+        lambda: trusted.issue(days=(-90, -1)),
+        Authority(tmp_path / "unknown").issue,
+    ):
+        with serve(port=first.port, **files()):
+            assert "has changed" in visit(address)
+
+
+def test_the_invite_to_a_trusted_server_is_its_name_alone(trusted, tmp_path):
+    assert Certificate(*Authority(tmp_path / "unknown").issue().values()).trusted_name() is None
+    chain, key = trusted.issue("court.example").values()
+    with Served(tmp_path, "--game", "pong", "--certificate", chain, "--key", key) as served:
+        printed = served.out.read_text()
+    assert f"\n  court.example:{served.address.port}\n" in printed
+    assert "#" not in printed

@@ -1,0 +1,203 @@
+"""Forwarded addresses, origins, and the shipped recipe behind a real nginx."""
+
+import json
+import os
+import shutil
+import socket
+import ssl
+import subprocess
+from base64 import urlsafe_b64encode
+from contextlib import suppress
+from http.client import HTTPSConnection
+from ipaddress import ip_network
+from pathlib import Path
+
+import pytest
+from websockets.datastructures import Headers
+from websockets.exceptions import InvalidStatus
+from websockets.sync.client import connect as open_websocket
+
+from games.cli import main
+from games.pong import PONG
+from net.hosting.host import Host
+from net.hosting.settings import load
+from net.transport.web_access import WebAccess
+from tests.net.authority import Authority
+from tests.net.hosting.served import wait_for
+from tests.net.loopback import play, settled
+from tests.net.tally import TALLY
+
+RECIPE = Path(__file__).parents[3] / "deploy" / "nginx.conf"
+NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
+AROUND_RECIPE = """daemon off; master_process off; pid nginx.pid; events {{}}
+http {{
+    access_log access.log;
+    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
+    uwsgi_temp_path .; scgi_temp_path .;
+    {}
+}}"""
+
+
+@pytest.mark.parametrize(
+    ("peer", "lines", "client"),
+    [
+        ("192.0.2.1", ["198.51.100.1"], "192.0.2.1"),
+        ("10.0.0.1", [], "10.0.0.1"),
+        ("10.0.0.1", ["192.0.2.1"], "192.0.2.1"),
+        ("10.0.0.1", ["127.0.0.1, 192.0.2.1 ,10.0.0.2"], "192.0.2.1"),
+        ("10.0.0.1", ["198.51.100.1", "192.0.2.1"], "192.0.2.1"),
+        ("10.0.0.1", ["192.0.2.1:4000"], "192.0.2.1"),
+        ("10.0.0.1", ["::ffff:192.0.2.1"], "192.0.2.1"),
+        ("10.0.0.1", ["[2001:DB8::1]:4000"], "2001:db8::1"),
+        ("10.0.0.1", ["fe80::1%<b>"], "fe80::1"),
+        ("10.0.0.1", ["192.0.2.1, unknown"], "10.0.0.1"),
+    ],
+)
+def test_only_a_trusted_proxy_is_believed(peer, lines, client):
+    headers = Headers([("X-Forwarded-For", line) for line in lines])
+    assert WebAccess([ip_network("10.0.0.0/8")]).client_address(peer, headers) == client
+
+
+@pytest.fixture
+def config(tmp_path):
+    (path := tmp_path / "server.toml").write_text("")
+    return path
+
+
+@pytest.fixture
+def hosted(config, cleanup):
+    def read():
+        return load(config, {}, {"hosts": ["127.0.0.1"], "port": 0, "limits": ["busy=1"]})
+
+    made = Host([PONG, TALLY], read(), reread=read)
+    cleanup(made.server.start())
+    return made
+
+
+def first_message(url, **options):
+    with open_websocket(url, proxy=None, max_queue=None, **options) as websocket:
+        return json.loads(websocket.recv(20))["payload"]
+
+
+def in_header(query):
+    encoded = urlsafe_b64encode(query.encode()).decode().rstrip("=")
+    return ["backcourt", f"backcourt.query.{encoded}"]
+
+
+def test_once_origins_are_listed_no_other_sites_page_connects(hosted, config, connect, caplog):
+    caplog.set_level("INFO", "backcourt.net")
+    url = f"ws://127.0.0.1:{hosted.server.port}/pong"
+    assert "sessionId" in first_message(url, origin="https://other.example")
+    config.write_text('origins = ["HTTPS://Play.Example:443/"]')
+    hosted.reload()
+    assert "sessionId" in first_message(url, origin="https://play.example")
+    for origin in (
+        "https://other.example",
+        "http://play.example",
+        "https://play.example.x",
+        "null",
+    ):
+        for path in (url, url.replace("/pong", "/play")):
+            with pytest.raises(InvalidStatus, match="403"):
+                first_message(path, origin=origin)
+    assert "cause=origin address=127.0.0.1 origin=https://other.example" in caplog.text
+    client = connect(hosted.server.local_address)
+    client._connector.dial.skip_quic = True
+    assert settled(client).status == "lobby"
+
+
+def test_the_password_is_taken_from_a_subprotocol_or_from_the_url(hosted, config):
+    config.write_text('password = "é &?"', encoding="utf-8")
+    hosted.reload()
+    url, query = f"ws://127.0.0.1:{hosted.server.port}/pong", "password=%C3%A9+%26%3F"
+    assert "sessionId" in first_message(url, subprotocols=in_header(query))
+    assert "sessionId" in first_message(f"{url}?{query}", subprotocols=["chat"])
+    for rubbish in ("backcourt.query.A", "backcourt.query.____"):
+        assert "needs a password" in first_message(url, subprotocols=[rubbish])["message"]
+
+
+class Nginx:
+    """The recipe as shipped, but for its port, its files and where it listens."""
+
+    def __init__(self, folder, upstream):
+        with socket.create_server(("127.0.0.1", 0)) as free:
+            self.port = free.getsockname()[1]
+        self.authority, self._folder = Authority(folder), folder
+        chain, key = self.authority.issue().values()
+        text, live = RECIPE.read_text(), "/etc/letsencrypt/live/play.example.org"
+        for shipped, here in {
+            "listen 443": f"listen 127.0.0.1:{self.port}",
+            "listen [::]:443 ssl;": "",
+            f"{live}/fullchain.pem": str(chain),
+            f"{live}/privkey.pem": str(key),
+            "127.0.0.1:7777;": f"127.0.0.1:{upstream};",
+        }.items():
+            assert shipped in text
+            text = text.replace(shipped, here)
+        (folder / "nginx.conf").write_text(AROUND_RECIPE.format(text))
+        self.tls = ssl.create_default_context(cafile=self.authority.root)
+
+    def start(self):
+        self._process = subprocess.Popen(
+            [NGINX, "-p", self._folder, "-c", "nginx.conf", "-e", "stderr"]
+        )
+
+    def listens(self):
+        assert self._process.poll() is None
+        with suppress(ConnectionError), socket.create_connection(("127.0.0.1", self.port)):
+            return True
+        return False
+
+    def stop(self):
+        self._process.kill()
+        self._process.wait()
+
+    def browser(self, source, **options):
+        """Return the first message of Pong to a client at another address of loopback."""
+        tcp = socket.create_connection(("127.0.0.1", self.port), source_address=(source, 0))
+        return first_message(f"wss://localhost:{self.port}/pong", sock=tcp, ssl=self.tls, **options)
+
+
+@pytest.fixture
+def nginx(hosted, config, tmp_path):
+    if not NGINX:
+        (pytest.fail if os.environ.get("CI") else pytest.skip)("this test needs nginx")
+    config.write_text('trusted_proxies = ["127.0.0.1"]\npassword = "sesame"')
+    hosted.reload()
+    proxy = Nginx(tmp_path / "nginx", hosted.server.port)
+    proxy.start()
+    try:
+        wait_for(proxy.listens)
+        yield proxy
+    finally:
+        proxy.stop()
+
+
+def test_behind_nginx_a_ban_keeps_out_one_address_and_no_password_is_logged(nginx, tmp_path):
+    given = {"subprotocols": in_header("password=sesame")}
+    assert main(["admin", "ban", "127.0.0.2"]) == 0
+    for claimed in ({}, {"X-Forwarded-For": "192.0.2.1"}):
+        assert (
+            "banned" in nginx.browser("127.0.0.2", additional_headers=claimed, **given)["message"]
+        )
+    assert "sessionId" in nginx.browser("127.0.0.3", **given)
+    log = tmp_path / "nginx" / "access.log"
+    wait_for(lambda: log.read_text().count('"GET /pong HTTP/1.1" 101') == 3)
+    assert "sesame" not in log.read_text()
+
+
+def test_behind_nginx_the_page_loads_and_a_client_plays_across_a_renewal(
+    nginx, connect, monkeypatch
+):
+    page = HTTPSConnection("localhost", nginx.port, context=nginx.tls, timeout=20)
+    page.request("GET", "/")
+    assert b"<title>" in page.getresponse().read()
+    page.close()
+    monkeypatch.setenv("SSL_CERT_FILE", str(nginx.authority.root))
+    (player := connect(f"localhost:{nginx.port}", password="sesame")).create_room()
+    play(player)
+    nginx.stop()
+    nginx.authority.issue()
+    nginx.start()
+    play(player, ticks=60)
+    assert (player.stats.transport, player.stats.reconnects) == ("websocket", 1)
