@@ -25,7 +25,8 @@ def test_updating_10000_moving_sprites(benchmark, versus, window):  # noqa: F811
 
     def ours():
         canvas.disc(x + 1, y + 1, 4, white)
-        canvas._upload()
+        for _, rows in canvas._batches():
+            canvas._buffer.upload(rows)
 
     image = pyglet.image.SolidColorImagePattern((255, 255, 255, 255)).create_image(8, 8)
     batch = pyglet.graphics.Batch()

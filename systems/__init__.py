@@ -6,11 +6,12 @@ own `Local`. `systems.basketball` is the simulation behind Hoops, and is private
 """
 
 from systems.arithmetic import clamp, dot
+from systems.assets import AssetError
 from systems.movement import Gravity, Position, Rotation, Velocity, move
 from systems.transforms import Local, propagate
 from systems.trigonometry import atan2, cos, sin
 
 __all__ = [  # noqa: RUF022
     "Position", "Rotation", "Velocity", "Gravity", "Local", "move", "propagate",
-    "clamp", "dot", "sin", "cos", "atan2",
+    "clamp", "dot", "sin", "cos", "atan2", "AssetError",
 ]  # fmt: skip

@@ -18,11 +18,11 @@ PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```python\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 PUBLIC = {
     "ecs": ["ecs", "rules", "ecs-features", "saved-worlds", "profiling", "pong"],
-    "systems": ["ecs-features", "architecture"],
+    "systems": ["ecs-features", "architecture", "assets"],
     "systems.collision": ["collision"],
     "systems.esper_bridge": ["esper"],
     "net": ["netcode", "hosting", "replays"],
-    "render": ["drawing"],
+    "render": ["drawing", "assets"],
     "render.theme": ["drawing"],
     "render.synth": ["drawing"],
     "games.hoops": ["hoops"],

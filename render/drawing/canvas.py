@@ -13,7 +13,9 @@ from pyglet.image import Texture
 from pyglet.image.buffer import Framebuffer
 
 from ecs import Array
-from render.drawing.color import Color
+from render.drawing.atlas import Atlas
+from render.drawing.color import Color, fade
+from render.drawing.image import Image
 from render.drawing.instances import VertexBuffer, load_program
 from render.drawing.text import MIDDLE, GlyphCache, PictureLine
 
@@ -23,6 +25,10 @@ UPRIGHT = (1, 0, 0, 1)
 GLYPH, PICTURE = 1, 2
 ALIGNMENTS = {"left": 0.0, "centre": 0.5, "right": 1.0}
 Numbers = float | Array
+UNTINTED = (1.0, 1.0, 1.0, 1.0)
+SPRITE = 3
+KIND, PAGE = 11, 19
+"""The columns that say whether a row is a sprite, and then which texture it is on."""
 
 
 class Bounds(NamedTuple):
@@ -33,7 +39,7 @@ class Bounds(NamedTuple):
 
 
 class Canvas:
-    """Draws shapes and text in call order, with y downward, in the units that `show` sets.
+    """Draws shapes, sprites and text in call order, with y downward, in the units that `show` sets.
 
     Each number given to a shape may be a column instead, and each colour one for each row:
 
@@ -43,7 +49,10 @@ class Canvas:
     def __init__(self) -> None:
         self._program, self._vertex_array = load_program("canvas"), VertexArray()
         self._buffer = VertexBuffer(self._program, self._vertex_array, INPUTS)
-        self._glyphs = GlyphCache()
+        self._glyphs, self._atlas = GlyphCache(), Atlas()
+        self._pages: dict[int, Texture] = {}
+        """Those that the waiting sprites are on."""
+        self._program["page"] = 1
         self._rows = np.zeros((1024, WIDTH), np.float32)
         self._depths = np.zeros(1024, np.float32)
         self._count = 0
@@ -123,6 +132,48 @@ class Canvas:
         dx, dy = x2 - x1, y2 - y1
         x, y, span = x1 + dx / 2, y1 + dy / 2, np.hypot(dx, dy) + width
         self.box(x, y, span, width, color, corner=width, angle=np.arctan2(dy, dx), **style)
+
+    def sprite(
+        self,
+        image: Image,
+        x: Numbers,
+        y: Numbers,
+        width: Numbers | None = None,
+        height: Numbers | None = None,
+        *,
+        frame: Numbers = 0,
+        angle: Numbers | None = None,
+        axes: tuple[Numbers, Numbers, Numbers, Numbers] = UPRIGHT,
+        flip_x: Numbers = False,
+        flip_y: Numbers = False,
+        tint: Color = UNTINTED,
+        opacity: Numbers = 1,
+        depth: Numbers = 0,
+    ) -> None:
+        """Draw a frame of an image about its centre, flipped and then turned like a box.
+
+        Frames count along the sheet's rows, round down and wrap around, so a time will serve.
+        A size that is left out keeps the frame's proportions, or with both, a unit to the pixel.
+        """
+        if not isinstance(image, Image):
+            raise TypeError(f'a sprite needs an Image, such as Image("hero.png"), not {image!r}')
+        placed = self._atlas.place(image)
+        across, down = placed.frame
+        if width is None:
+            width = across if height is None else height * (across / down)
+        if height is None:
+            height = width * (down / across)
+        if angle is not None:
+            cos, sin = np.cos(angle), np.sin(angle)
+            axes = (cos, sin, -sin, cos)
+        half_width, half_height = width * (0.5 - flip_x), height * (0.5 - flip_y)
+        edge = (frame, placed.frames, placed.levels, SPRITE)
+        numbers = (x, y, half_width, half_height, *axes, *edge)
+        sheet = (*placed.cell, placed.columns, placed.page.id)
+        before = self._count
+        self._add(numbers, fade(tint, opacity), sheet, depth, (*placed.origin, across, down))
+        if self._count > before:
+            self._pages[placed.page.id] = placed.page
 
     def text(
         self,
@@ -207,14 +258,24 @@ class Canvas:
         gl.glBindTexture(gl.GL_TEXTURE_2D, self._texture)
         self._program["to_clip"] = (across, down, -1 - left * across, 1 - top * down)
         self._program["pixel"] = 1 / self.scale
-        count = self._upload()
         with self._program, self._vertex_array:
-            gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, count)
+            for page, rows in self._batches():
+                if page:
+                    page.bind(1)
+                    gl.glActiveTexture(gl.GL_TEXTURE0)
+                self._buffer.upload(rows)
+                gl.glDrawArraysInstanced(gl.GL_TRIANGLE_STRIP, 0, 4, len(rows))
 
-    def _upload(self) -> int:
-        count, self._count = self._count, 0
-        self._buffer.upload(self._rows[:count])
-        return count
+    def _batches(self) -> list[tuple[Texture | None, Array]]:
+        """Take the waiting rows, cut wherever a sprite is on another page than the one before."""
+        rows, pages = self._rows[: self._count], self._pages
+        self._count, self._pages = 0, {}
+        if len(pages) < 2:
+            return [(next(iter(pages.values()), None), rows)]
+        sprites = np.flatnonzero(rows[:, KIND] == SPRITE)
+        firsts = sprites[np.diff(rows[sprites, PAGE], prepend=0) != 0]
+        used = [pages[int(page)] for page in rows[firsts, PAGE]]
+        return list(zip(used, np.split(rows, firsts[1:]), strict=True))
 
     def _reserve(self, count: int) -> Array:
         start, self._count = self._count, self._count + count
@@ -223,9 +284,16 @@ class Canvas:
             self._depths = np.resize(self._depths, 2 * self._count)
         return self._rows[start : self._count]
 
-    def _add(self, numbers: tuple[Numbers, ...], top: Color, bottom: Color, depth: Numbers) -> None:
+    def _add(
+        self,
+        numbers: tuple[Numbers, ...],
+        top: Color,
+        bottom: Color,
+        depth: Numbers,
+        region: tuple[int, int, int, int] = (0, 0, 0, 0),
+    ) -> None:
         """Fill rows with what all of them share, and then with each column that varies."""
-        shared: list[ArrayLike] = [*numbers, *[0] * (WIDTH - len(numbers))]
+        shared: list[ArrayLike] = [*numbers, *[0] * 8, *region]
         columns: list[tuple[int | slice, Array]] = []
         shapes = [np.shape(depth)] if isinstance(depth, np.ndarray) else []
         for place, value in enumerate(numbers):

@@ -6,12 +6,29 @@ in vec2 uv;
 in vec4 tint;
 flat in vec2 half_size;
 flat in vec4 style;
+flat in vec4 frame;
 
 uniform sampler2D glyphs;
+uniform sampler2D page;
 
 out vec4 color;
 
+// A filter reaches half a texel of its level to each side, so it keeps that far from the frame's edge.
+vec4 sprite_texel() {
+    bool sharp = style.z < 0.0;
+    float texels_to_a_pixel = max(length(dFdx(uv)), length(dFdy(uv)));
+    float level = clamp(log2(texels_to_a_pixel), 0.0, max(style.z, 0.0));
+    vec2 reach = vec2(0.5 * exp2(ceil(level - 0.002)));
+    vec2 at = clamp(sharp ? floor(uv) + 0.5 : uv, reach, frame.zw - reach);
+    vec4 texel = textureLod(page, (frame.xy + at) / vec2(textureSize(page, 0)), level);
+    return vec4(texel.rgb / max(texel.a, 1e-4), texel.a);
+}
+
 void main() {
+    if (style.w > 2.5) {
+        color = sprite_texel() * tint;
+        return;
+    }
     float radius = min(style.x, min(half_size.x, half_size.y));
     vec2 beyond = abs(local) - half_size + radius;
     vec2 outside = max(beyond, 0.0);

@@ -6,19 +6,6 @@ from render import rgb
 RED, GREEN, BLUE = rgb("#ff0000"), rgb("#00ff00"), rgb("#0000ff")
 
 
-@pytest.fixture
-def painted(window, desk):
-    from render.window import Screen
-
-    def paint(draw):
-        screen = Screen(window)
-        screen.draw = draw
-        window.push(screen)
-        return desk.picture()
-
-    return paint
-
-
 def test_columns_give_a_shape_and_a_colour_for_each_row(painted):
     x = np.arange(2000) % 3 * 100 + 50.0
     colors = np.array([RED, GREEN, BLUE])[np.arange(2000) % 3]

@@ -1,0 +1,48 @@
+"""Finds a game's *assets*, its pictures, sounds, fonts and maps, and names one that is unusable."""
+
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from difflib import get_close_matches
+from pathlib import Path
+
+from ecs import EcsError
+
+LARGEST_FILE = 256 << 20
+FileName = str | os.PathLike[str]
+
+
+class AssetError(EcsError):
+    """A game's file cannot be used. The message is one line: the file, and then the cause."""
+
+
+def beside_caller(name: FileName) -> Path:
+    """Take a relative name to start in the folder of the module that called this one's caller."""
+    module = sys._getframe(2).f_globals.get("__file__", "")
+    return Path(module).resolve().parent / name if module else Path(name).absolute()
+
+
+@contextmanager
+def reading(path: Path, kind: str) -> Iterator[None]:
+    """Check that a file is there, and turn whatever goes wrong in decoding it into one line."""
+    try:
+        if not path.is_file():
+            raise AssetError(f"{path}: no such file{_near_miss(path)}")
+        if path.stat().st_size > LARGEST_FILE:
+            raise AssetError(f"{path} is over {LARGEST_FILE >> 20} MiB")
+        yield
+    except AssetError:
+        raise
+    except Exception as error:  # A decoder fails in any way that a file can be damaged.
+        cause = getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
+        raise AssetError(f"{path} cannot be read as {kind} ({cause:.200})") from error
+
+
+def _near_miss(path: Path) -> str:
+    """Suggest a neighbour, such as one whose case differs, which only Linux minds."""
+    with suppress(OSError):
+        names = {each.name.casefold(): each.name for each in path.parent.iterdir()}
+        for near in get_close_matches(path.name.casefold(), names, 1, cutoff=0.8):
+            return f"; there is {names[near]!r}"
+    return ""
