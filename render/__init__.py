@@ -18,15 +18,18 @@ from render import synth, theme  # noqa: E402
 from render.audio.cues import Cue  # noqa: E402
 from render.audio.speaker import Speaker  # noqa: E402
 from render.drawing.camera import Camera  # noqa: E402
+from render.drawing.camera2d import Camera2D  # noqa: E402
 from render.drawing.canvas import Canvas  # noqa: E402
 from render.drawing.color import Color, fade, mix, rgb  # noqa: E402
+from render.drawing.font import Font  # noqa: E402
 from render.drawing.image import Image  # noqa: E402
+from render.drawing.interpolation import Pose  # noqa: E402
 from render.drawing.scene import Light, Scene  # noqa: E402
 from render.input.pad import Action, Pad  # noqa: E402
 from render.view import Frame, Summary, View  # noqa: E402
 
 __all__ = [  # noqa: RUF022
-    "View", "Frame", "Cue", "Summary", "Action", "Pad", "Speaker",
-    "Canvas", "Image", "Color", "rgb", "fade", "mix", "theme", "synth",
+    "View", "Frame", "Pose", "Cue", "Summary", "Action", "Pad", "Speaker",
+    "Canvas", "Image", "Font", "Camera2D", "Color", "rgb", "fade", "mix", "theme", "synth",
     "Scene", "Camera", "Light",
 ]  # fmt: skip

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ecs import Array, EcsError, Input, World
 from render import theme
 from render.audio.cues import Cue
 from render.audio.speaker import Speaker
-from render.drawing.canvas import Canvas
+from render.drawing.canvas import Bounds, Canvas
 from render.drawing.color import Color
+from render.drawing.interpolation import AnyPose
 from render.input.pad import Action, Pad
 
 
@@ -31,6 +33,36 @@ class Frame:
     """The seats that are played on this machine, with what each is pressing."""
     hud: bool = True
     """False when the match is only a background for a menu."""
+    keys: Array | None = None
+    """The key of each row of `pose`, if the view gave any."""
+    labels: Sequence[Bounds] = ()
+    """Where the engine writes over this frame, in pixels."""
+
+    def pose_of(self, keys: ArrayLike) -> Array:
+        """Return the row of `pose` for a key, or a row for each of many."""
+        if self.keys is None:
+            raise EcsError("pose_of() needs the view's pose() to return a Pose, or a list of them")
+        order = np.argsort(self.keys)
+        places = np.searchsorted(self.keys, np.asarray(keys), sorter=order)
+        if np.any(missing := np.append(self.keys[order], np.nan)[places] != keys):
+            raise EcsError(f"the view's pose() gave no key {np.extract(missing, keys)[0]}")
+        rows: Array = self.pose[order[places]]
+        return rows
+
+    def covered(self, canvas: Canvas) -> list[Bounds]:
+        """Return the rectangles that the engine's labels cover, in the canvas's present units."""
+        return [
+            Bounds(*canvas.locate(left, top), *canvas.locate(right, bottom))
+            for left, top, right, bottom in self.labels
+        ]
+
+    def uncovered(self, canvas: Canvas) -> Bounds:
+        """Return the band of the window between the labels at its top and those at its bottom."""
+        left, top, right, bottom = canvas.bounds
+        middle, labels = (top + bottom) / 2, self.covered(canvas)
+        top = max([top, *(each.bottom for each in labels if each.bottom < middle)])
+        bottom = min([bottom, *(each.top for each in labels if each.bottom >= middle)])
+        return Bounds(left, top, right, bottom)
 
 
 class Summary(NamedTuple):
@@ -53,6 +85,8 @@ class View:
     leap = math.inf
     """A row of the pose that moves further than this in one tick teleports, with no blending."""
     draws_cursor = False
+    _first_shown = Bounds(*theme.PAGE)
+    """What the latest `draw` first gave to `canvas.show`, which sets the game's units."""
 
     def controls(self, world: World, seat: int, pad: Pad) -> Input:
         """Return a seat's input for this frame. The frames of a tick are merged for you."""
@@ -61,16 +95,20 @@ class View:
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         raise EcsError(f"{type(self).__name__} has no draw(); define it")
 
-    def pose(self, world: World) -> Array:
-        """Return what moves, in shape (things, coordinates), to be interpolated for each frame."""
+    def pose(self, world: World) -> AnyPose:
+        """Return what moves, to be interpolated for each frame.
+
+        That is an array in shape (things, coordinates); or if things come and go, or turn, a `Pose`
+        or a list of them.
+        """
         return np.zeros((0, 1))
 
     def project(self, canvas: Canvas, xyz: Array) -> tuple[Array, Array]:
         """Return the x and y on the canvas of points in the world, for the overlays.
 
-        Call `canvas.show` first, as `draw` does. By default, the world is a page of 1280 by 720.
+        Call `canvas.show` first, as `draw` does. By default, the world is flat.
         """
-        canvas.show(*theme.PAGE)
+        canvas.show(*self._first_shown)
         return xyz[..., 0], xyz[..., 1]
 
     def cues(self, world: World) -> list[Cue]:

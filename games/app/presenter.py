@@ -1,9 +1,13 @@
 """A match on screen: its view, its players' devices and the overlays that every game has."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 from ecs import EcsError, Game, Input, World
+from games.app import labels
+from games.app.labels import PAUSE_BUTTON
 from render import Canvas, Frame, Pad, Summary, View, fade, theme
+from render.drawing.canvas import Bounds
 from render.drawing.interpolation import PoseInterpolator
 from render.input.devices import Device, Keyboard
 from render.input.pad import moves
@@ -13,7 +17,6 @@ from render.window import Window
 
 Players = dict[int, Device | None]
 """The device at each seat that is played here. None is whichever was used last."""
-PAUSE_BUTTON = 26
 
 
 def view_of(game: Game) -> View:
@@ -34,6 +37,10 @@ class MatchPresenter:
         self._touch = TouchControls(self.actions)
         self._pads: dict[int, Pad] = {}
         self.overlays = Overlays(world, self.view)
+        self.more_labels: Sequence[Callable[[Bounds], Bounds]] = ()
+        """Where on the page the screen itself writes over the match."""
+        self._locate: Callable[[float, float], tuple[float, float]] | None = None
+        """From pixels to the game's units, as they were in the last frame."""
 
     @property
     def touch(self) -> bool:
@@ -49,6 +56,9 @@ class MatchPresenter:
             seat: Pad(seconds=seconds) if resting else self._read(self._device(seat), seconds)
             for seat in self.players
         }
+        for seat, pad in self._pads.items():
+            if pad.pointer and self._locate:
+                self._pads[seat] = replace(pad, cursor=self._locate(*pad.pointer))
         pressed = {seat: self.view.controls(world, seat, pad) for seat, pad in self._pads.items()}
         for each in pressed.values():
             if type(each) is not self.game.input:
@@ -69,7 +79,10 @@ class MatchPresenter:
     ) -> None:
         pose = self.poses.at(fraction, seconds)
         pads = {seat: self._pads.get(seat, Pad()) for seat in self.players}
-        self.view.draw(canvas, Frame(world, pose, seconds, names, pads, hud))
+        covered = self._labels(canvas.pixels) if hud else ()
+        self._draw_view(
+            canvas, Frame(world, pose, seconds, names, pads, hud, self.poses.keys, covered)
+        )
         if not hud:
             return
         self.overlays.draw(canvas, seconds)
@@ -84,6 +97,29 @@ class MatchPresenter:
                 canvas.box(x + side, y, 6, 22, theme.WHITE, corner=2)
         elif self.window.preferences.values.hints:
             theme.prompts(canvas, [*self._prompts(), *more_prompts], bottom - 22)
+
+    def _draw_view(self, canvas: Canvas, frame: Frame) -> None:
+        """Draw the view, and learn the game's units from the first rectangle that it shows."""
+        before = len(canvas._shown)
+        self.view.draw(canvas, frame)
+        first = canvas._shown[min(before, len(canvas._shown) - 1)]
+        vars(self.view)["_first_shown"] = first  # A view may be a frozen dataclass.
+        (left, top, _, _), scale = first.widened_to(canvas.pixels)
+        self._locate = lambda x, y: (left + x / scale, top + y / scale)
+
+    def _labels(self, pixels: tuple[int, int]) -> list[Bounds]:
+        """Return what the engine writes over, in pixels."""
+        page, scale = Bounds(*theme.PAGE).widened_to(pixels)
+        covered = [place(page) for place in (labels.frame_rate, *self.more_labels)]
+        if self.touch:
+            covered += [labels.pause_button(page), *self._touch.covers(page)]
+        elif self.window.preferences.values.hints:
+            covered.append(labels.prompts(page))
+        origin = (page.left, page.top) * 2
+        return [
+            Bounds(*((a - b) * scale for a, b in zip(each, origin, strict=True)))
+            for each in covered
+        ]
 
     def on_key(self, key: str) -> None:
         self.overlays.on_key(key, self.window.devices.keyboard)

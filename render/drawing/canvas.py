@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
+import pyglet.app
 from numpy.typing import ArrayLike
 from pyglet import gl
 from pyglet.graphics.vertexarray import VertexArray
@@ -15,6 +16,7 @@ from pyglet.image.buffer import Framebuffer
 from ecs import Array
 from render.drawing.atlas import Atlas
 from render.drawing.color import Color, fade
+from render.drawing.font import Font
 from render.drawing.image import Image
 from render.drawing.instances import VertexBuffer, load_program
 from render.drawing.text import MIDDLE, GlyphCache, PictureLine
@@ -36,6 +38,14 @@ class Bounds(NamedTuple):
     top: float
     right: float
     bottom: float
+
+    def widened_to(self, pixels: tuple[int, int]) -> tuple["Bounds", float]:
+        """Return what a window sees with this fitted in its middle, and the pixels to a unit."""
+        (left, top, right, bottom), (width, height) = self, pixels
+        scale = min(width / (right - left), height / (bottom - top))
+        x, y = (left + right) / 2, (top + bottom) / 2
+        across, down = width / scale / 2, height / scale / 2
+        return Bounds(x - across, y - down, x + across, y + down), scale
 
 
 class Canvas:
@@ -63,16 +73,15 @@ class Canvas:
     def begin(self, width: int, height: int) -> None:
         """Start a frame of this many pixels. The window calls this."""
         self.pixels = (width, height)
+        self._shown: list[Bounds] = []
+        """The rectangles given to `show` in this frame."""
         self.show(0, 0, width, height)
 
     def show(self, left: float, top: float, right: float, bottom: float) -> None:
         """Fit this rectangle into the middle of the window. `bounds` is then all that is seen."""
         self.flush()
-        width, height = self.pixels
-        self.scale = min(width / (right - left), height / (bottom - top))
-        x, y = (left + right) / 2, (top + bottom) / 2
-        across, down = width / self.scale / 2, height / self.scale / 2
-        self.bounds = Bounds(x - across, y - down, x + across, y + down)
+        self._shown.append(Bounds(left, top, right, bottom))
+        self.bounds, self.scale = self._shown[-1].widened_to(self.pixels)
 
     def locate(self, x: float, y: float) -> tuple[float, float]:
         """Turn pixels, such as a pad's pointer, into the present units."""
@@ -186,11 +195,12 @@ class Canvas:
         align: Literal["left", "centre", "right"] = "centre",
         bold: bool = True,
         fit: float = np.inf,
+        font: Font | None = None,
     ) -> float:
         """Draw a line of plain text, its middle at y and at most `fit` wide. Return its width."""
-        line = self._glyphs.line(text, size * self.scale, bold)
+        line = self._glyphs.line(text, size * self.scale, bold, font)
         if line.width * size > fit:
-            line = self._glyphs.line(text, fit / line.width * self.scale, bold)
+            line = self._glyphs.line(text, fit / line.width * self.scale, bold, font)
             size = min(size, fit / line.width)
         width = line.width * size
         pixel, (left, top, _, _) = 1 / self.scale, self.bounds
@@ -211,8 +221,10 @@ class Canvas:
             self._texture = 0
         return width
 
-    def measure(self, text: str, size: float, *, bold: bool = True) -> float:
-        return self._glyphs.line(text, size * self.scale, bold).width * size
+    def measure(
+        self, text: str, size: float, *, bold: bool = True, font: Font | None = None
+    ) -> float:
+        return self._glyphs.line(text, size * self.scale, bold, font).width * size
 
     def fill(self, color: Color, shade: Color | None = None) -> None:
         """Cover the whole window."""
@@ -245,6 +257,25 @@ class Canvas:
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._backdrop[1].id)
         gl.glBlitFramebuffer(*whole, *whole, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, 0)
+
+    @contextmanager
+    def direct(self) -> Iterator[Callable[[float, float], tuple[float, float]]]:
+        """Let the block draw with pyglet or OpenGL, over what came before and under what follows.
+
+        It yields a function from the present units to pyglet's, which start at the bottom left.
+        """
+        self.flush()
+        left, top, right, bottom = self.bounds
+        context = gl.current_context
+        width, height = next(w for w in pyglet.app.windows if w.context is context).get_size()
+        across, up = width / (right - left), height / (bottom - top)
+        try:
+            yield lambda x, y: ((x - left) * across, (bottom - y) * up)
+        finally:
+            for test in (gl.GL_DEPTH_TEST, gl.GL_SCISSOR_TEST, gl.GL_STENCIL_TEST, gl.GL_CULL_FACE):
+                gl.glDisable(test)
+            gl.glBlendEquation(gl.GL_FUNC_ADD)
+            gl.glViewport(0, 0, *self.pixels)
 
     def flush(self) -> None:
         """Send the waiting shapes to the GPU, as is needed before other drawing."""

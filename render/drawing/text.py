@@ -8,15 +8,17 @@ import math
 import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import pyglet.font
 from pyglet import gl
-from pyglet.font.base import Font
+from pyglet.font.base import Font as SystemFont
 from pyglet.image import ImageData
 
 from ecs import Array
+from render.drawing.font import Font, FontGlyphs
 from render.drawing.pango import Typesetter, typesetter
 
 FAMILIES = ["Avenir Next", "Segoe UI", "DejaVu Sans"]
@@ -62,17 +64,29 @@ class GlyphCache:
     """Keeps a font for each size in use, and the glyphs of the lines that were drawn last."""
 
     def __init__(self) -> None:
-        self._fonts: dict[tuple[int, bool], Font] = {}
+        self._fonts: dict[tuple[int, bool], SystemFont] = {}
+        self._own_fonts: dict[tuple[Path, int], FontGlyphs] = {}
+        self._lay_out_own = lru_cache(maxsize=1024)(self._uncached_own)
         self._lay_out = lru_cache(maxsize=1024)(self._uncached)
         self._typeset = lru_cache(maxsize=256)(PictureLine)
 
-    def line(self, text: str, pixels: float, bold: bool) -> TextLine | PictureLine:
+    def line(
+        self, text: str, pixels: float, bold: bool, font: Font | None = None
+    ) -> TextLine | PictureLine:
         if pixels > EXACT_UP_TO:
             pixels = EXACT_UP_TO * 1.25 ** math.ceil(math.log(pixels / EXACT_UP_TO, 1.25))
         size = min(max(round(pixels), 5), LARGEST)
+        if font and (line := self._lay_out_own(text, size, font)):
+            return line
         if not SIMPLE.fullmatch(text) and (pango := typesetter(*FAMILIES)):
             return self._typeset(pango, text, size, bold)
         return self._lay_out(text, size, bold)
+
+    def _uncached_own(self, text: str, pixels: int, font: Font) -> TextLine | None:
+        if (font.path, pixels) not in self._own_fonts:
+            self._own_fonts[font.path, pixels] = FontGlyphs(font, pixels)
+        fields = self._own_fonts[font.path, pixels].lay_out(text)
+        return TextLine(*fields) if fields else None
 
     def _uncached(self, text: str, pixels: int, bold: bool) -> TextLine:
         if (pixels, bold) not in self._fonts:

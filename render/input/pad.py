@@ -57,3 +57,5 @@ class Pad:
     held: frozenset[str] = frozenset()
     seconds: float = 0
     """The time since the last frame."""
+    cursor: tuple[float, float] | None = None
+    """The pointer in the game's units: those of the first `canvas.show` in the view's `draw`."""

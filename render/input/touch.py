@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from render import theme
-from render.drawing.canvas import Canvas
+from render.drawing.canvas import Bounds, Canvas
 from render.drawing.color import fade
 from render.input.devices import Keyboard
 from render.input.pad import Action, Pad
@@ -60,6 +60,14 @@ class TouchControls:
             x, y = right - 76 - place % 2 * 108, bottom - 76 - place // 2 * 108
             self._circle(canvas, action.name, x, y, BUTTON_RADIUS)
             canvas.text(action.label.split()[0], x, y, 17, theme.WHITE, fit=BUTTON_RADIUS * 1.7)
+
+    def covers(self, page: Bounds) -> list[Bounds]:
+        """Return the corners of the page that the stick and the buttons lie in."""
+        left, _, right, bottom = page
+        across, up = min(len(self._actions), 2) * 108, math.ceil(len(self._actions) / 2) * 108
+        stick = Bounds(left, bottom - 120 - STICK_RADIUS, left + 120 + STICK_RADIUS, bottom)
+        buttons = Bounds(right - 20 - across, bottom - 20 - up, right, bottom)
+        return [stick, buttons] if self._actions else [stick]
 
     def _circle(self, canvas: Canvas, name: str, x: float, y: float, radius: float) -> None:
         lit = name and name == self._touched

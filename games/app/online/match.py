@@ -3,6 +3,7 @@
 from ipaddress import ip_address
 
 from ecs import World
+from games.app import labels
 from games.app.menus.pause import MatchMenu
 from games.app.menus.result import RESULT_AFTER, draw_summary
 from games.app.menus.settings import SettingsMenu
@@ -26,6 +27,7 @@ class OnlineMatch(Screen):
         super().__init__(window)
         self.client, self._invite, self._hosting = client, invite, hosting
         self.presenter = MatchPresenter(window, client.game, client.world, self._players())
+        self.presenter.more_labels = (labels.room, labels.connection)
         self._cues, self._chat = CueDeduplicator(), ChatLog(client)
         self._tick = client.tick
         self._seconds = self._seconds_over = 0.0
@@ -61,7 +63,8 @@ class OnlineMatch(Screen):
     def update(self, seconds: float) -> None:
         client, view = self.client, self.presenter.view
         self._seconds = seconds = min(seconds, LONGEST_FRAME)
-        if self._tick != client.tick:  # A fresh state from the server has moved the match.
+        # A fresh state from the server may have moved the match, or changed what is in it.
+        if self._tick != client.tick or self.presenter.poses.keys is not None:
             self._tick = client.tick
             self.presenter.poses.amend(view.pose(client.world))
         for cue in self._cues.due(client.tick, client.confirmed_tick):
@@ -109,11 +112,21 @@ class OnlineMatch(Screen):
         ]
         for place, (text, color) in enumerate(filter(None, lines)):
             y = top + 38 + place * 19
-            canvas.text(text, right - 14, y, 13, color, align="right", bold=False)
+            canvas.text(
+                text,
+                right - 14,
+                y,
+                13,
+                color,
+                align="right",
+                bold=False,
+                fit=labels.STATS_WIDTH - 16,
+            )
         watching = f", {len(client.spectators)} watching" if client.spectators else ""
         role = "Watching room" if client.seat is None else "Room"
         x = left + (84 if self.presenter.touch else 16)
-        canvas.text(f"{role} {client.room}{watching}", x, top + 20, 15, theme.WHITE, align="left")
+        label, room = f"{role} {client.room}{watching}", labels.room(canvas.bounds).right - x - 2
+        canvas.text(label, x, top + 20, 15, theme.WHITE, align="left", fit=room)
 
     def on_key(self, name: str) -> None:
         self.presenter.on_key(name)

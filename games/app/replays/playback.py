@@ -1,6 +1,7 @@
 """Watching a replay: pause, speed, and seeking in both directions."""
 
 from ecs import Game
+from games.app import labels
 from games.app.presenter import MatchPresenter
 from games.duration import format_duration
 from net.replay import Replay, ReplayError
@@ -26,6 +27,7 @@ class PlaybackScreen(Screen):
         super().__init__(window)
         self._replay, self.playback = replay, playback
         self.presenter = MatchPresenter(window, game, playback.world, {})
+        self.presenter.more_labels = (labels.seek_bar,)
         self.paused, self.speed, self.problem = False, 1.0, ""
         self._clock = TickClock(replay.tick_rate)
         self._seconds = 0.0

@@ -60,3 +60,18 @@ def test_text_is_drawn_as_it_is_and_kept_to_its_room(painted, text):
     picture = painted(lambda canvas: canvas.text(text, 320, 100, 30, GREEN, fit=300))
     columns = np.flatnonzero(picture[..., 1].any(axis=0))
     assert 168 <= columns.min() < 180 < 460 < columns.max() <= 472
+
+
+def test_direct_drawing_takes_its_place_in_the_call_order(painted):
+    import pyglet
+
+    def draw(canvas):
+        canvas.show(0, 0, 64, 36)
+        canvas.box(10, 10, 12, 12, RED)
+        with canvas.direct() as to_pyglet:
+            pyglet.shapes.Circle(*to_pyglet(10, 10), 40, color=(0, 255, 0)).draw()
+            pyglet.gl.glEnable(pyglet.gl.GL_SCISSOR_TEST)
+            pyglet.gl.glScissor(0, 0, 1, 1)
+        canvas.disc(10, 10, 2, BLUE)
+
+    assert painted(draw)[100, [50, 70, 100]].tolist() == (255 * np.eye(3)).tolist()

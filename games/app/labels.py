@@ -1,0 +1,35 @@
+"""The parts of the page that are kept for what the engine writes over a match.
+
+They have fixed sizes, whatever is written there, so a HUD that avoids them stays still.
+"""
+
+from render.drawing.canvas import Bounds
+
+ROOM_WIDTH, STATS_WIDTH = 320, 250
+PAUSE_BUTTON = 26
+
+
+def frame_rate(page: Bounds) -> Bounds:
+    return Bounds(page.right - 80, page.top, page.right, page.top + 28)
+
+
+def prompts(page: Bounds) -> Bounds:
+    return Bounds(page.left, page.bottom - 36, page.right, page.bottom)
+
+
+def pause_button(page: Bounds) -> Bounds:
+    side = 28 + 2 * PAUSE_BUTTON
+    return Bounds(page.left, page.top, page.left + side, page.top + side)
+
+
+def room(page: Bounds) -> Bounds:
+    """Its text starts further right if there is a pause button."""
+    return Bounds(page.left, page.top, page.left + ROOM_WIDTH, page.top + 32)
+
+
+def connection(page: Bounds) -> Bounds:
+    return Bounds(page.right - STATS_WIDTH, page.top, page.right, page.top + 86)
+
+
+def seek_bar(page: Bounds) -> Bounds:
+    return Bounds(page.left, page.bottom - 56, page.right, page.bottom)
