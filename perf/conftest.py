@@ -43,12 +43,12 @@ def ratio(request):
 def versus(benchmark, ratio):
     """Time a peer, and record how many times faster the benchmark that has just run is.
 
-    Both sides are judged by their fastest round. `scale` is how many times more work our side did.
-    `at_least` is the ratio below which the benchmark fails.
+    The peer gets as many rounds as we had, and each side is judged by its fastest. `scale` is how
+    many times more work our side did. `at_least` is the ratio below which the benchmark fails.
     """
 
-    def compare(work, peer_name, peer, *, at_least=None, rounds=5, scale=1, setup=lambda: None):
-        theirs = min(timeit.repeat(peer, setup, number=1, repeat=rounds))
+    def compare(work, peer_name, peer, *, at_least=None, scale=1, setup=lambda: None):
+        theirs = min(timeit.repeat(peer, setup, number=1, repeat=benchmark.stats["rounds"]))
         benchmark.extra_info[peer_name] = theirs
         return ratio(work, benchmark.stats["min"] / scale, peer_name, theirs, at_least)
 

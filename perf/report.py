@@ -22,7 +22,7 @@ class Ratio(NamedTuple):
 
     def cells(self):
         times = f"{self.times:,.0f}" if self.times >= 100 else f"{self.times:.3g}"
-        floor = "" if self.at_least is None else f"{self.at_least:g}"
+        floor = "" if self.at_least is None else f"{self.at_least:.3g}"
         missed = ", missed" if floor and self.times < self.at_least else ""
         return self.work, _time(self.ours), self.peer, _time(self.theirs), times, floor + missed
 

@@ -41,7 +41,7 @@ def test_spheres_beside_scipy(benchmark, versus, count, room):
         "position": position,
         "rotation": np.tile(np.float32([0, 0, 0, 1]), (count, 1)),
     }
-    found = benchmark(full_pass, scene)
+    found = benchmark.pedantic(full_pass, (scene,), rounds=20)
 
     a, b, normal, depth = scipy_pass(position)
     order = np.lexsort((b, a))
@@ -51,7 +51,7 @@ def test_spheres_beside_scipy(benchmark, versus, count, room):
     assert np.allclose(found["depth"], depth[order], atol=1e-5)
     floor = 5 if (count, room) == (10_000, "usual") else None
     work = label("spheres", count, found)
-    versus(work, "scipy cKDTree", lambda: scipy_pass(position), at_least=floor, rounds=20)
+    versus(work, "scipy cKDTree", lambda: scipy_pass(position), at_least=floor)
 
 
 def mujoco_scene(scene):
@@ -75,7 +75,7 @@ def mujoco_scene(scene):
 @pytest.mark.parametrize(("count", "room"), [(10_000, room) for room in ROOMS] + [(1_000, "usual")])
 def test_mixed_shapes_beside_mujoco(benchmark, versus, count, room):
     scene = cloud(np.random.default_rng(0), count, 3.7 * ROOMS[room])
-    found = benchmark(full_pass, scene)
+    found = benchmark.pedantic(full_pass, (scene,), rounds=20)
 
     model, data = mujoco_scene(scene)
     mujoco.mj_collision(model, data)

@@ -24,7 +24,7 @@ def test_contacts_grow_linearly(benchmark, versus, scene):
 
     scale = benchmark.pedantic(passes, (large,), rounds=8) / passes(small)
     work = f"100,000 shapes: {scene.__name__.replace('_', ' ')}"
-    versus(work, PEER, lambda: passes(small), at_least=0.5, rounds=8, scale=scale)
+    versus(work, PEER, lambda: passes(small), at_least=0.5, scale=scale)
 
 
 def test_rays_grow_linearly(benchmark, versus):

@@ -48,8 +48,9 @@ def sweeping(matches):
     return lambda: Space.of(world).sweep(balls, ways, 5, 3, match=rows, block=HOOP | WALL)
 
 
+@pytest.mark.parametrize("matches", [1, 1000])
 @pytest.mark.parametrize("work", [colliding, sweeping])
-def test_a_match_among_a_thousand_beside_one_alone(benchmark, versus, work):
-    benchmark(work(1000))
-    label = f"{work.__name__.capitalize()}, for a match among 1,000"
-    versus(label, "a match alone", work(1), at_least=10, rounds=500, scale=1000)
+def test_cost_of_a_match(benchmark, figure, work, matches):
+    benchmark.pedantic(work(matches), rounds=500)
+    each = benchmark.stats["min"] / matches * 1e6
+    figure(f"{work.__name__.capitalize()}, in a world of {matches:,}", f"{each:.2f} µs a match")

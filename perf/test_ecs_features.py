@@ -1,6 +1,5 @@
 """What the optional features and the tools cost, each beside the plain way to do its work."""
 
-import pickle
 import timeit
 
 import esper
@@ -86,7 +85,7 @@ def test_condition(benchmark, versus, matches):
     masked, plain = Schedule(move.when(lambda world: half)), Schedule(move)
     benchmark.pedantic(masked.run, (world,), rounds=200)
     work = f"Move 5 bodies in half of {matches:,} matches"
-    versus(work, "all, no condition", lambda: plain.run(world), rounds=200)
+    versus(work, "all, no condition", lambda: plain.run(world))
 
 
 @pytest.mark.parametrize("roots", [1, 25_000])
@@ -140,21 +139,23 @@ def test_bridge(benchmark, versus):
     peer_move()
     ecs_sides.assert_equal(world)
     benchmark.pedantic(schedule.run, (world,), rounds=30)
-    versus("Move 100 through the bridge", "esper", peer_move, rounds=30)
+    versus("Move 100 through the bridge", "esper", peer_move)
 
 
 def test_save_and_load(benchmark, versus, tmp_path):
-    (world, _), path = our_world(COUNT), tmp_path / "world"
+    (world, ids), path = our_world(COUNT), tmp_path / "world"
 
     def ours():
         save_world(world, path)
         return load_world(path, ecs_sides.Position, ecs_sides.Velocity)
 
     assert benchmark.pedantic(ours, rounds=5).checksum() == world.checksum()
-    objects = [esper.components_for_entity(entity) for entity in peer_world(COUNT)]
+    ((at, velocity),) = world.query(ecs_sides.Position, ecs_sides.Velocity)
 
     def peer():
-        path.write_bytes(pickle.dumps(objects))
-        return pickle.loads(path.read_bytes())
+        with path.open("wb") as file:
+            np.savez_compressed(file, ids=ids, at=at.xyz, velocity=velocity.xyz)
+        with np.load(path) as loaded:
+            return dict(loaded)
 
-    versus("Save and load 100,000", "esper's objects, pickled", peer, rounds=2)
+    versus("Save and load 100,000", "numpy's compressed .npz", peer)

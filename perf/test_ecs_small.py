@@ -29,7 +29,7 @@ def test_move(benchmark, versus, work, count, tables):
     world, _ = our_world(count, tables)
     peer_world(count, tables)
     benchmark.pedantic(move, (world,), rounds=100)
-    versus(f"Move {work}", "esper", peer_move, rounds=100)
+    versus(f"Move {work}", "esper", peer_move)
     assert_equal(world)
 
 
@@ -88,7 +88,7 @@ def test_one_entity_at_a_time(benchmark, versus, ours, peer):
 
     benchmark.pedantic(ours, setup=fresh, rounds=10)
     work = f"{ours.__name__.capitalize()} 1,000, one at a time"
-    versus(work, "esper", lambda: peer(entities), setup=refill, rounds=10)
+    versus(work, "esper", lambda: peer(entities), setup=refill)
 
     (world, ids), _ = fresh()
     refill()

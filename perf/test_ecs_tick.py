@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 
 from ecs import Match, Member, Schedule, roll, system
-from ecs.internal import state_of
 from tests.ecs.tiny import GAME, Controls, Paid, Ping, Runner, opened, play
 
 IDLE = Schedule(*(system(name=f"idle {n}")(lambda world: None) for n in range(20)))
@@ -20,7 +19,7 @@ def operations():
 
     def emit():
         world.emit(Ping(match=rows, value=rows))
-        state_of(world).events.current = {}
+        world.restore(saved)
 
     def restore_and_look_up():
         world.restore(saved)
@@ -36,7 +35,7 @@ def operations():
         "run 20 idle systems": lambda: IDLE.run(world),
         "look up a grid": lambda: world.grid(Runner, Member),
         "check inputs": inputs.check,
-        "make and emit events": emit,
+        "emit events and restore": emit,
         "read events": lambda: world.events(Paid),
         "roll": lambda: roll(seed, tick, "luck", rows),
         "snapshot": lambda: world.snapshot(saved),

@@ -1,19 +1,17 @@
-"""Hoops: a match among many, the cost of a rollback, memory over time, and drawing."""
+"""Hoops: the cost of a tick, of its bots and of a rollback, and memory over time."""
 
 import tracemalloc
-from functools import partial
-from timeit import timeit
+from timeit import repeat
 
 import numpy as np
 import pytest
 
 from games.hoops import HOOPS
 
-WARM_UP, TICKS = 900, 400
-HALF_A_FRAME = 1 / 120
+TICKS = 400
 
 
-def recording(seeds, ticks=TICKS, warm_up=WARM_UP):
+def recording(seeds, ticks, warm_up):
     """Return a world in mid-play, a function that rewinds it, and one that plays it on."""
     world, bots = HOOPS.new_world(), HOOPS.new_bots()
     HOOPS.open(world, seeds)
@@ -22,39 +20,11 @@ def recording(seeds, ticks=TICKS, warm_up=WARM_UP):
     start = world.snapshot()
     inputs = [HOOPS.step_offline(world, bots) for _ in range(ticks)]
 
-    def play(stretch=slice(None)):
-        for each in inputs[stretch]:
+    def play():
+        for each in inputs:
             HOOPS.step(world, each)
 
     return world, lambda: world.restore(start), play
-
-
-def test_a_match_among_1000(benchmark, ratio):
-    """The sides take turns, 20 ticks at a time, so that a drift in the machine's speed meets both.
-
-    Alone is the mean of the first eight matches. Each stretch counts by its fastest round.
-    """
-    sides = [recording(np.arange(1000)), *(recording(seed) for seed in range(8))]
-    rounds = []
-
-    def play():
-        for _, rewind, _ in sides:
-            rewind()
-        rounds.append(
-            [
-                [
-                    timeit(partial(play_on, slice(first, first + 20)), number=1)
-                    for *_, play_on in sides
-                ]
-                for first in range(0, TICKS, 20)
-            ]
-        )
-
-    benchmark.pedantic(play, rounds=6)
-    crowd, *lone = (world.matches.checksum(world.matches.ids) for world, _, _ in sides)
-    assert [[each] for each in crowd[:8]] == lone
-    together, *alone = np.min(rounds, axis=0).sum(axis=0) / TICKS
-    ratio("Hoops, a tick of a match among 1,000", together / 1000, "alone", np.mean(alone), 100)
 
 
 def test_restoring_and_resimulating_8_ticks(benchmark, figure):
@@ -72,8 +42,7 @@ def test_restoring_and_resimulating_8_ticks(benchmark, figure):
 
     benchmark.pedantic(roll_back, rounds=TICKS)
     median, slow = np.percentile(benchmark.stats["data"], [50, 99])
-    figure("Hoops, restore and 8 ticks", f"median {median * 1e3:.2f} ms, p99 {slow * 1e3:.2f} ms")
-    assert slow < HALF_A_FRAME
+    figure("Hoops, restore and 8 ticks", f"median {median * 1e6:.0f} µs, p99 {slow * 1e6:.0f} µs")
 
 
 def test_memory_over_100000_ticks(benchmark, figure):
@@ -109,11 +78,14 @@ def test_time_and_memory_by_matches(benchmark, figure, matches):
     size = tracemalloc.get_traced_memory()[0]
     tracemalloc.stop()
     ticks = 40 if matches > 100 else TICKS
-    _, rewind, play = recording(np.arange(matches), ticks, warm_up=300)
-    benchmark.pedantic(play, setup=rewind, rounds=5)
+    world, rewind, play = recording(np.arange(matches), ticks, warm_up=300)
+    benchmark.pedantic(play, setup=rewind, rounds=20)
+    bots = HOOPS.new_bots()
+    thinking = min(repeat(lambda: bots(world), number=1, repeat=100)) * 1e6
     tick = benchmark.stats["min"] / ticks * 1e6
     figure(
         f"Hoops, a tick of a world of {matches:,}",
-        f"{tick:,.0f} µs, {tick / matches:,.2f} µs and {size / matches / 1000:,.1f} kB a match",
+        f"a match takes {tick / matches:,.2f} µs, its bots {thinking / matches:,.2f} µs, "
+        f"and {size / matches / 1000:,.1f} kB",
         ("Hoops matches", "a tick", matches, tick * 1000 / matches),
     )

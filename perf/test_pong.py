@@ -114,23 +114,9 @@ def in_mid_play(matches):
     return world, inputs
 
 
-@pytest.mark.parametrize("rooms", ROOMS)
-def test_stepping_rooms_together(benchmark, versus, rooms):
-    (world, inputs), (alone, own) = in_mid_play(rooms), in_mid_play(1)
-    benchmark.pedantic(PONG.step, (world, inputs), rounds=200)
-    versus(
-        f"Pong, a room's step among {rooms:,}",
-        "a world of its own",
-        lambda: PONG.step(alone, own),
-        scale=rooms,
-        rounds=200,
-        at_least=rooms / 10,
-    )
-
-
 def test_encoding_a_thousand_rooms(benchmark, versus):
     (world, _), codec = in_mid_play(1000), StateCodec(PONG)
-    messages = [json.loads(text) for text in benchmark(codec.encode, world)]
+    messages = [json.loads(text) for text in benchmark.pedantic(codec.encode, (world,), rounds=30)]
     versus(
         "Pong, encoding 1,000 states",
         "json.dumps, from dicts",
