@@ -31,6 +31,8 @@ class WorldState:
         self.queue = CommandQueue(self.storage)
         self.seats: dict[object, tuple[Any, Any]] = {}
         """Each game's input as C knows it, and what that points to."""
+        self.last_tick: tuple[object, Any] = (None, None)
+        """The fused call that last ran a whole tick here, and its arguments for C."""
         self.observer: Callable[[Any], None] | None = None
         """If set, it is given the schedule and runs each tick in its place."""
         self.timer: Timer = untimed

@@ -68,8 +68,7 @@ def test_spawn(benchmark, versus):
     xyz = starts(COUNT)
     xs = xyz[:, 0].tolist()
 
-    def spawn():
-        world = World()
+    def spawn(world):
         world.spawn_batch(COUNT, Position(xyz=xyz), Velocity(xyz=SPEED))
         return world
 
@@ -77,7 +76,7 @@ def test_spawn(benchmark, versus):
         for x in xs:
             esper.create_entity(PeerPosition(x), PeerVelocity(*SPEED))
 
-    world = benchmark.pedantic(spawn, rounds=50)
+    world = benchmark.pedantic(spawn, setup=lambda: ((World(),), {}), rounds=50)
     versus("Spawn 100,000", "esper", peer, setup=esper.clear_database, at_least=25)
     size = COUNT * (ROW + INDEX)
     versus("Spawn 100,000", LIMIT, lambda: np.empty(size, np.uint8).fill(1), at_least=1 / 5)

@@ -154,8 +154,8 @@ def test_save_and_load(benchmark, versus, tmp_path):
 
     def peer():
         with path.open("wb") as file:
-            np.savez_compressed(file, ids=ids, at=at.xyz, velocity=velocity.xyz)
+            np.savez(file, ids=ids, at=at.xyz, velocity=velocity.xyz)
         with np.load(path) as loaded:
             return dict(loaded)
 
-    versus("Save and load 100,000", "numpy's compressed .npz", peer)
+    versus("Save and load 100,000", "numpy's own .npz", peer)

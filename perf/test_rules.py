@@ -108,13 +108,13 @@ def test_branches_and_lookups(benchmark, versus, count):
     """Each has its own victim, so the order in which esper yields them changes nothing."""
     luck, world = np.random.default_rng(0), World()
     targets, points = luck.permutation(count) + 1, luck.integers(1, 100, count)
-    ids = world.spawn_batch(
-        count, Fighter(target=targets), Health(points=points), match=world.matches.open(0)
-    )
+    cooldowns = np.arange(count) % 2  # So every tick has about as much to do.
+    fighters = Fighter(target=targets, cooldown=cooldowns), Health(points=points)
+    ids = world.spawn_batch(count, *fighters, match=world.matches.open(0))
     esper.clear_database()
     entities = [
-        esper.create_entity(PeerFighter(target, 0), PeerHealth(health, 0))
-        for target, health in zip(targets.tolist(), points.tolist(), strict=True)
+        esper.create_entity(PeerFighter(target, cooldown), PeerHealth(health, 0))
+        for target, cooldown, health in np.c_[targets, cooldowns, points].tolist()
     ]
     benchmark.pedantic(Schedule(strike).run, (world,), rounds=rounds_for(count))
     versus(f"Branch and look up a victim, {count:,} times", "esper", peer_strike, at_least=5)

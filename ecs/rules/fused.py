@@ -20,6 +20,7 @@ if TYPE_CHECKING:  # A game with no rule does not pay for importing the compiler
     from ecs.rules.program import Program
 
 KEEP_PLACE = -1
+_play_tick = lib.rule_play_tick
 
 
 class Stage(NamedTuple):
@@ -88,8 +89,13 @@ class FusedCall:
 
         Unless `seats` is NULL, first take the inputs; if they are refused, return False instead.
         """
-        run, steps, _ = self._bound.get(state) or self._bind(state)
-        fault = lib.rule_play_tick(run, steps, len(self._steps), seats, inputs)
+        state.check_ready()
+        call, arguments = state.last_tick
+        if call is not self:
+            run, steps, _ = self._bound.get(state) or self._bind(state)
+            _, arguments = state.last_tick = self, (run, steps, len(self._steps))
+        run, steps, count = arguments
+        fault = _play_tick(run, steps, count, seats, inputs)
         state.storage.sync()
         if fault and fault != lib.RULE_INPUTS:
             self._fail(world, fault, run.step)

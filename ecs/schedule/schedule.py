@@ -61,9 +61,8 @@ def run_tick(
 ) -> bool:
     """Take inputs, if there are `seats`, and run a tick. Return False if the inputs are refused."""
     state, plan = state_of(world), schedule._plan
-    if plan.whole and not state.observer:
-        state.check_ready()
-        return plan.whole.tick(world, state, seats, inputs)
+    if (whole := plan.whole) and not state.observer:
+        return whole.tick(world, state, seats, inputs)
     if seats and lib.rule_take_inputs(runtime_of(state).run, seats, inputs):
         return False
     if state.observer:

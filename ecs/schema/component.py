@@ -156,6 +156,11 @@ def records_under(component: Component) -> Array | None:
     return viewed_records(component.__dict__, kind._packing, kind.dtype)
 
 
+def _is_constant(array: Array) -> bool:
+    """Tell a constructor's copy, which never changes, from a view."""
+    return array.base is None and array.flags.c_contiguous and not array.flags.writeable
+
+
 def to_records(component: Component, count: int | None = None) -> Array:
     """Copy a component into read-only records: one for all rows, or `count` of them.
 
@@ -174,6 +179,8 @@ def to_records(component: Component, count: int | None = None) -> Array:
                     f"{field.label} has shape {array.shape}; give one value of shape "
                     f"{field.shape}, or {count} of them"
                 )
+    if length > 1 and len(component._fields) == 1 and _is_constant(array):
+        return np.frombuffer(array, component.dtype)
     records = np.zeros(length, component.dtype)
     for name, array in component.__dict__.items():
         records[name] = array

@@ -14,20 +14,6 @@ static void advance(float *restrict at, const float *restrict velocity, int64_t 
     for (int i = 0; done + i < floats; i++) at[done + i] += velocity[done + i] * step[i];
 }
 
-/* Find the next stretch of a table's rows, after `end`, that the mask lets through. */
-static bool next_stretch(const bool *mask, const rule_part *part, int64_t *first, int64_t *end) {
-    int64_t row = *first = *end;
-    if (!mask || !part->members) {
-        *end = part->count;
-        return row < part->count && (!mask || mask[-1]);
-    }
-    while (row < part->count && !mask[part->members[2 * row]]) row++;
-    *first = row;
-    while (row < part->count && mask[part->members[2 * row]]) row++;
-    *end = row;
-    return *first < *end;
-}
-
 static float *floats_of(const rule_part *part, int column) { return (void *)part->columns[column]; }
 
 int systems_move(rule_run *run) {
@@ -39,13 +25,13 @@ int systems_move(rule_run *run) {
     for (int32_t p = 0; p < moving->part_count; p++) {
         const rule_part *part = moving->parts + p;
         float *at = floats_of(part, 0), *velocity = floats_of(part, 1);
-        for (int64_t first, end = 0; next_stretch(run->mask, part, &first, &end);)
+        for (int64_t first, end = 0; rule_next_stretch(run->mask, part, &first, &end);)
             advance(at + 3 * first, velocity + 3 * first, 3 * (end - first), step);
     }
     for (int32_t p = 0; p < falling->part_count; p++) {
         const rule_part *part = falling->parts + p;
         float *velocity = floats_of(part, 0), *pull = floats_of(part, 1);
-        for (int64_t first, end = 0; next_stretch(run->mask, part, &first, &end);)
+        for (int64_t first, end = 0; rule_next_stretch(run->mask, part, &first, &end);)
             for (int64_t row = first; row < end; row++) velocity[3 * row + 2] -= pull[row];
     }
     return RULE_OK;

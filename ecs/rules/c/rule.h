@@ -63,7 +63,8 @@ static inline int rule_real_fit(rule_run *run, double value, double low, double 
 }
 
 static inline int rule_writable(const rule_run *run, const void *row) {
-    return run->is_scenery(run, row) ? RULE_SCENERY : RULE_OK;
+    bool among_scenery = (uintptr_t)row - run->scenery_start < run->scenery_size;
+    return among_scenery && run->is_scenery(run, row) ? RULE_SCENERY : RULE_OK;
 }
 
 static inline const void *rule_own(const rule_run *run, int column) {

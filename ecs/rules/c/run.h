@@ -94,6 +94,7 @@ struct rule_run {
     void *(*emit)(rule_run *, int64_t kind, int64_t count);
     int (*queue)(rule_run *, int32_t verb, int64_t id, int32_t count, const rule_word *kinds,
                  const void *const *records);
+    uintptr_t scenery_start, scenery_size; /* No scenery lies outside these addresses. */
     bool (*is_scenery)(const rule_run *, const void *row);
     int (*poll)(rule_run *);
     /* Memory that lasts until the step has finished with the present match, or NULL. */
@@ -104,12 +105,27 @@ struct rule_run {
 
     /* The rest is the runtime's own. */
     int64_t scratch_used;
-    uint64_t epoch;
+    uint64_t epoch, scenery_version;
     struct rule_block *scratch, *caches;
     int32_t step; /* the one that is running */
     int (*check_signals)(void);
     bool *own_mask;
     int64_t own_mask_capacity;
 };
+
+/* Find the next stretch of a table's rows, after `end`, that the mask lets through. */
+static inline bool rule_next_stretch(const bool *mask, const rule_part *part, int64_t *first,
+                                     int64_t *end) {
+    int64_t row = *first = *end;
+    if (!mask || !part->members) {
+        *end = part->count;
+        return row < part->count && (!mask || mask[-1]);
+    }
+    while (row < part->count && !mask[part->members[2 * row]]) row++;
+    *first = row;
+    while (row < part->count && mask[part->members[2 * row]]) row++;
+    *end = row;
+    return *first < *end;
+}
 
 #endif

@@ -68,11 +68,11 @@ static int queue(rule_run *run, int32_t verb, int64_t id, int32_t count, const r
 }
 
 /* Return the row of a table in which an address lies, or -1. */
-static int64_t row_at(const ecs_world *world, const ecs_table *table, const void *address) {
-    for (int32_t kind = 0; kind < world->kind_count; kind++) {
-        uintptr_t column = (uintptr_t)ecs_column(table, kind), size = (uintptr_t)world->kinds[kind].size;
-        if (column && (uintptr_t)address - column < (uintptr_t)table->count * size)
-            return (int64_t)(((uintptr_t)address - column) / size);
+static int64_t row_at(const ecs_table *table, const void *address) {
+    for (int32_t c = 0; c < table->stored_count; c++) {
+        const ecs_stored *column = table->stored + c;
+        uintptr_t offset = (uintptr_t)address - (uintptr_t)column->records;
+        if (offset < (uintptr_t)(table->count * column->size)) return (int64_t)offset / column->size;
     }
     return -1;
 }
@@ -80,15 +80,31 @@ static int64_t row_at(const ecs_world *world, const ecs_table *table, const void
 static bool is_scenery(const rule_run *run, const void *row) {
     const ecs_world *world = run->world;
     for (int32_t t = 0; t < world->table_count; t++)
-        if (world->tables[t]->scenery && row_at(world, world->tables[t], row) >= 0) return true;
+        if (world->tables[t]->scenery && row_at(world->tables[t], row) >= 0) return true;
     return false;
+}
+
+static void bound_scenery(rule_run *run, const ecs_world *world) {
+    uintptr_t start = UINTPTR_MAX, end = 0;
+    for (int32_t t = 0; t < world->table_count; t++) {
+        const ecs_table *table = world->tables[t];
+        for (int32_t c = 0; table->scenery && table->count && c < table->stored_count; c++) {
+            uintptr_t first = (uintptr_t)table->stored[c].records;
+            uintptr_t last = first + (uintptr_t)(table->count * table->stored[c].size);
+            start = first < start ? first : start;
+            end = last > end ? last : end;
+        }
+    }
+    run->scenery_start = start;
+    run->scenery_size = end ? end - start : 0;
+    run->scenery_version = world->version;
 }
 
 bool rule_locate(const rule_run *run, const void *row, int32_t *match, int64_t *entity) {
     const ecs_world *world = run->world;
     for (int32_t t = 0; t < world->table_count; t++) {
         const ecs_table *table = world->tables[t];
-        int64_t at = row_at(world, table, row);
+        int64_t at = row_at(table, row);
         if (at < 0) continue;
         const ecs_member *members = (const void *)ecs_column(table, ECS_MEMBER);
         const int32_t *serials = (const void *)ecs_column(table, ECS_SCENERY);
@@ -131,6 +147,7 @@ int rule_begin_step(rule_run *run, const rule_step *step) {
     run->site = run->match = -1;
     run->subject = NULL;
     run->match_count = world->match_count;
+    if (run->scenery_version != world->version) bound_scenery(run, world);
     if (step->condition && !run->mask) {
         run->own_mask = rule_reserve(run->own_mask, &run->own_mask_capacity, run->match_count + 1);
         if (!run->own_mask) return RULE_NO_MEMORY;

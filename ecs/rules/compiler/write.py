@@ -141,13 +141,11 @@ class CFile(Unit):
         return [
             f"rule_query *query = LINK({self._place((entry.query,))})->pointer;",
             "CHECK(-1, NULL, run->index_parts(run, query));",
-            "const bool *mask = run->mask;",
             "for (int32_t table = 0; table < query->part_count; table++) {",
             "    const rule_part *part = query->parts + table;",
             *columns,
-            "    const int32_t *members = part->members;",
-            "    for (int64_t i = 0, count = part->count; i < count; i++)",
-            "        if (!mask || mask[members ? members[2 * i] : -1])",
+            "    for (int64_t first, end = 0; rule_next_stretch(run->mask, part, &first, &end);)",
+            "        for (int64_t i = first; i < end; i++)",
             f"            CHECK(-1, NULL, {name}(run, {', '.join(given)}));",
             "}",
         ]
