@@ -2,7 +2,20 @@
 
 import pytest
 
-from ecs import ChildOf, EcsError, Entity, EntityError, FieldError, Prefab, Schedule, World, system
+from ecs import (
+    ChildOf,
+    EcsError,
+    Entity,
+    EntityError,
+    FieldError,
+    Member,
+    OneMatch,
+    Prefab,
+    Schedule,
+    World,
+    rule,
+    system,
+)
 from tests.ecs.tiny import Frozen, Health, Position, Target
 
 LEAF = Prefab(Health(points=1))
@@ -148,3 +161,35 @@ def test_the_components_of_an_entity_are_read_only_copies():
         at.xyz = (0, 0, 0)
     with pytest.raises(EcsError, match="one id"):
         world.components([entity])
+
+
+@rule
+def bear_in_a_rule(match: OneMatch) -> None:
+    match.spawn(Frozen(), ChildOf(parent=1))
+
+
+@pytest.mark.parametrize("order", [1, -1], ids=["parent goes first", "child comes first"])
+@pytest.mark.parametrize("how", ["spawn", "add", "in a rule"])
+def test_a_child_queued_for_a_parent_that_goes_in_that_tick_goes_too(how, order):
+    world = World()
+    match = world.matches.open(0)
+    parent = world.spawn(Health(), match=match)
+    loner = world.spawn(Position(), match=match)
+    link = ChildOf(parent=world.get(parent, Member).serial)
+    assert link.parent == 1
+
+    @system()
+    def despawn(world):
+        world.commands.despawn(parent)
+
+    @system(writes=[ChildOf])
+    def bear(world):
+        if how == "spawn":
+            world.commands.spawn(Frozen(), link, match=match)
+        else:
+            world.commands.add(loner, link)
+
+    Schedule(*[despawn, bear_in_a_rule if how == "in a rule" else bear][::order]).run(world)
+    assert len(world) == (1 if how == "add" else 2)
+    assert not list(world.query(ChildOf))
+    world.validate()

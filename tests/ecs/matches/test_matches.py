@@ -233,3 +233,10 @@ def test_locate_turns_rows_and_serials_into_an_index():
     for rows, serials in [([1], [1]), ([-1], [2]), ([2], [2])]:
         with pytest.raises(EntityError):
             world.grid.locate(Stone, rows, serials)
+
+
+@pytest.mark.parametrize("serial", [2**31, 2**32, 2**32 + 1, 2**62, -(2**32), 1 - 2**32])
+def test_a_serial_out_of_range_finds_nobody_in_any_match(serial):
+    world = World()
+    world.spawn_batch(3, Health(), match=world.matches.open([1, 2, 3]))
+    assert world.matches.find([0, 1, 2], serial).tolist() == [0, 0, 0]
