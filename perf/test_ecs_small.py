@@ -1,4 +1,4 @@
-"""Where arrays are weak: few entities, many small tables, and one entity at a time."""
+"""From Python: few entities, many small tables, and one entity at a time."""
 
 import esper
 import pytest

@@ -38,7 +38,7 @@ def test_updating_10000_moving_sprites(benchmark, versus, window):  # noqa: F811
             sprite.position = (sx, sy, 0)
         positions.commit()
 
-    benchmark(ours)
+    benchmark.pedantic(ours, rounds=20)
     versus("Update 10,000 moving sprites", "pyglet Sprites", theirs, at_least=50)
     assert [sprite.x for sprite in sprites] == canvas._rows[:SPRITES, 0].tolist()
 
