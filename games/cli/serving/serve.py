@@ -125,7 +125,6 @@ def _run(settings: Settings, reread: Callable[[], Settings]) -> None:
         server = host.server
         _handle_signals(host)
         print(f"Serving {names} on port {server.port}, UDP and TCP.", flush=True)
-        print(password_notice(bool(settings.password)), flush=True)
         if sidecar_port:
             host.report_to_agones(sidecar_port, _announce_public)
         else:
@@ -134,6 +133,7 @@ def _run(settings: Settings, reread: Callable[[], Settings]) -> None:
                 print(_named_announcement(Address(name, server.port), *paged[:1]), flush=True)
             else:
                 print(announcement(server.invites(), *paged[:1]), flush=True)
+        print(password_notice(bool(settings.password)), flush=True)
         metrics = {} if host.metrics_port is None else {"metrics_port": host.metrics_port}
         log_event(
             "started",
