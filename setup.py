@@ -77,6 +77,7 @@ setup(
         "ecs/extension/binding.py:builder",
         "systems/extension/binding.py:builder",
         "systems/collision/c/binding.py:builder",
+        "net/native/c/binding.py:builder",
     ],
     cmdclass={"build": Build, "build_ext": BuildExact, "build_rules": BuildRules},
 )

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, fields
 from ipaddress import ip_network
+from typing import Protocol
 
 from net.errors import NetError
 
@@ -74,8 +75,13 @@ def update_limits(held: Limits, new: Limits) -> None:
         object.__setattr__(held, field.name, getattr(new, field.name))
 
 
+class Rate(Protocol):
+    def spend(self, now: float) -> bool:
+        """Take one token, and tell whether there was one."""
+
+
 class TokenBucket:
-    """A token bucket, which starts full."""
+    """A `Rate`, which starts full."""
 
     __slots__ = ("_burst", "_left", "_rate", "_time")
 
@@ -85,7 +91,6 @@ class TokenBucket:
         self._time = float("-inf")
 
     def spend(self, now: float) -> bool:
-        """Take one token, and tell whether there was one."""
         left = self._left + (now - self._time) * self._rate
         if left > self._burst:  # On the path of every packet, `min` would double the cost.
             left = self._burst

@@ -61,7 +61,7 @@ class BroadcastClient:
             self._playout.receive(message.tick, message.message)
         else:
             self._playout.restart(message.tick, message.message)
-            self._moves.take(message.tick)  # Discard what was pressed before the room showed.
+            self._moves.take()  # Discard what was pressed before the room showed.
             self.running, self._played_at = True, inf
         self._stats.confirmed_ticks += self._losses.add(message.tick)
         self._stats.loss = self._losses.lost_percent / 100
@@ -71,7 +71,7 @@ class BroadcastClient:
         self._now, period = now, 1 / self._game.tick_rate
         if now >= self._send_at and self._entered and self._entered.seat is not None:
             self._send_at = max(self._send_at, now - period / 2) + period
-            controls = self._moves.take(self.tick)
+            controls = self._moves.take()
             if controls != self._held_on_server:
                 self._held_on_server = self._layout.held(controls)
                 connection.send(wire.encode(wire.Move(controls)))

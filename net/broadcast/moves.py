@@ -11,7 +11,7 @@ _WIDE = {"l": "q", "L": "Q"}
 
 
 class MoveBuffer:
-    """An `InputSource`. A sum is limited only as the tick takes it, so moves add in any order."""
+    """A sum is limited only as the tick takes it, so moves add in any order."""
 
     def __init__(self, layout: InputLayout) -> None:
         self._layout, self._last = layout, layout.rest
@@ -39,7 +39,8 @@ class MoveBuffer:
             ]
         self._values = values
 
-    def take(self, tick: int) -> bytes:
+    def take(self) -> bytes:
+        """Return the controls to play in the next tick, whether or not any arrived."""
         values, self._values = self._values, None
         if values is None:
             return self._last

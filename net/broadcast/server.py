@@ -1,15 +1,29 @@
 """The server's side of the broadcast model: moves in, and each room's state out."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count
+from typing import NamedTuple
+
+import numpy as np
 
 from ecs import AWAY, EMPTY, Array, Game
 from net.broadcast.messages import MoveDecoder, StateCodec
 from net.broadcast.moves import MoveBuffer
+from net.native.batch import Batch
 from net.protocol import wire
-from net.protocol.controls import InputLayout
+from net.protocol.controls import HEADER, InputLayout
 from net.protocol.link import Link, TextMessage
-from net.protocol.models import HostedMatch
+from net.protocol.models import Follower, HostedMatch, Place
+
+
+class Viewer(NamedTuple):
+    """A client in a room, in whichever protocol."""
+
+    room: HostedMatch
+    place: Place | None
+    moves: MoveBuffer
+    show: Callable[[HostedMatch, TextMessage, float], object]
+    """Takes the room, its state and the time, after each tick."""
 
 
 class BroadcastServer:
@@ -17,13 +31,15 @@ class BroadcastServer:
 
     def __init__(self, game: Game, layout: InputLayout) -> None:
         assert game.broadcast is not None
-        self.away_occupant = AWAY if game.empty_seat == "wait" else EMPTY
         self.layout = layout
         self.move_decoder = MoveDecoder(game)
         self.room_ids: dict[HostedMatch, int] = {}
-        """The JSON protocol's `roomId`."""
+        """The JSON protocol's `roomId`. The rooms are in the order of the world's matches."""
         self.states: dict[HostedMatch, TextMessage] = {}
         """Each room's last tick, encoded once for all who are in it."""
+        self.viewers: dict[Follower, Viewer] = {}
+        self._held: dict[HostedMatch, Sequence[int]] = {}
+        self._away_occupant = AWAY if game.empty_seat == "wait" else EMPTY
         self._codec = StateCodec(game)
         self._next_id = count(1)
 
@@ -33,12 +49,44 @@ class BroadcastServer:
     def close(self, room: HostedMatch) -> None:
         del self.room_ids[room]
         self.states.pop(room, None)
+        self._held.pop(room, None)
+
+    def hold_seats(self, room: HostedMatch, seats: Sequence[int]) -> None:
+        self._held[room] = seats
+
+    def new_relay(self, peer: Follower, link: Link, session: int | None) -> "BroadcastRelay":
+        return BroadcastRelay(self, peer, link)
+
+    def receive(self, messages: Batch, now: float) -> None:
+        """Moves come by the stream, so none is in a batch."""
+
+    def gather(self) -> Array:
+        layout, size = self.layout, self.layout.dtype.itemsize
+        starts = {room: row * layout.seats * size for row, room in enumerate(self.room_ids)}
+        data = bytearray(len(starts) * layout.seats * size)
+        for room, seats in self._held.items():
+            for seat in seats:
+                start = starts[room] + seat * size
+                data[start : start + HEADER] = self._away_occupant.to_bytes(HEADER, "little")
+        for peer, (room, place, moves, _) in self.viewers.items():
+            if place:
+                start = starts[room] + place.seat * size
+                header = place.occupant.to_bytes(HEADER, "little")  # The stamp is left at 0.
+                try:
+                    data[start : start + size] = header + moves.take()
+                except Exception as error:
+                    peer.fail(error)
+        return np.frombuffer(data, layout.dtype).reshape(-1, layout.seats)
 
     def publish(self, rooms: Sequence[HostedMatch], records: Array) -> None:
         self.states = dict(zip(rooms, self._codec.encode(rooms[0].world), strict=True))
 
-    def new_relay(self, link: Link) -> "BroadcastRelay":
-        return BroadcastRelay(self, link)
+    def send(self, now: float) -> None:
+        for peer, (room, _, _, show) in self.viewers.items():
+            try:
+                show(room, self.states[room], now)
+            except Exception as error:
+                peer.fail(error)
 
 
 class BroadcastRelay:
@@ -46,20 +94,24 @@ class BroadcastRelay:
 
     accepts = (wire.Move,)
 
-    def __init__(self, server: BroadcastServer, link: Link) -> None:
-        self._server, self._link = server, link
-        self._moves: MoveBuffer | None = None
+    def __init__(self, server: BroadcastServer, peer: Follower, link: Link) -> None:
+        self._server, self._peer, self._link = server, peer, link
 
-    def enter(self, room: HostedMatch, seated: bool, now: float) -> MoveBuffer | None:
-        self._moves = MoveBuffer(self._server.layout) if seated else None
-        return self._moves
+    def enter(self, room: HostedMatch, place: Place | None, now: float) -> None:
+        moves = MoveBuffer(self._server.layout)
+        self._server.viewers[self._peer] = Viewer(room, place, moves, self._show)
 
-    def receive(self, message: wire.PlayFromClient, room: HostedMatch, now: float) -> None:
-        if self._moves and type(message) is wire.Move:
-            self._moves.add(message.controls)
+    def receive(self, message: wire.PlayFromClient, now: float) -> None:
+        viewer = self._server.viewers[self._peer]
+        if viewer.place and type(message) is wire.Move:
+            viewer.moves.add(message.controls)
 
-    def send(self, room: HostedMatch, now: float) -> None:
-        state = self._server.states[room]
+    def leave(self) -> None:
+        self._server.viewers.pop(self._peer, None)
+
+    close = leave
+
+    def _show(self, room: HostedMatch, state: TextMessage, now: float) -> None:
         message = wire.encode(wire.Shown(room.code, room.tick, bytes(state)))
         if len(state) <= wire.DATAGRAM_PAYLOAD:
             self._link.send_latest(message)

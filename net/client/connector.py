@@ -53,6 +53,8 @@ class Connector:
                     self._stats.reconnects += bool(self.token)
                     self._stats.transport = handshake.connection.transport
                     self.token = message.token
+                    if message.keys:
+                        handshake.connection.seal(message.keys)
                 elif type(message) is wire.Pong:
                     self._stats.round_trip = max(0.0, now - message.time_ms / 1000)
                 yield message

@@ -1,7 +1,8 @@
 """The clients of `backcourt loadtest`, with which a host sizes their own server.
 
-- A *light client* speaks the real protocol over QUIC, but simulates nothing.
-- A *script* is some seconds of made-up controls, which a light client sends in a loop.
-- The *generator* fills rooms with light clients, and gives each a *turn* once a tick.
+- A *light client* speaks the real protocol, but simulates nothing.
+- A *script* is some minutes of made-up controls, which a light client sends in a loop.
+- A *crowd* is the light clients that take their *turn* at one moment of each tick, all at once.
+- The *generator* fills rooms with light clients, in several crowds.
 - The *target* is the server under test, with its IP address and certificate already checked.
 """

@@ -7,14 +7,15 @@ from dataclasses import dataclass, field
 from random import Random
 
 from ecs import Game
-from net.loadtest.client import LightClient, script
+from net.loadtest.client import LightClient
+from net.loadtest.crowd import Crowd
+from net.loadtest.script import script
 from net.loadtest.target import Target
 from net.protocol.text import plain
 
 SLOTS = 12
 """The clients take their turns at so many evenly spaced times in each tick."""
-SCRIPTS = 16
-MAX_CONNECTING = 24
+MAX_CONNECTING = 48
 """The most clients that are on their way to a seat at once."""
 
 
@@ -36,10 +37,11 @@ class LoadTotals:
 
 class LoadGenerator:
     def __init__(self, game: Game, target: Target, rooms: int, dials_a_second: float) -> None:
-        self._game, self._target, self._gap = game, target, 1 / dials_a_second
+        self._game, self._gap = game, 1 / dials_a_second
         self._wanted = rooms * game.seats
         self._random = Random(0)
-        self._scripts = [script(game, self._random) for _ in range(SCRIPTS)]
+        controls = script(game, self._random)
+        self._crowds = [Crowd(game, target, controls) for _ in range(SLOTS)]
         self._clients: list[LightClient] = []
         self._dial_at = self._due = time.perf_counter()
         self._turns = self._missed = 0
@@ -53,12 +55,11 @@ class LoadGenerator:
         """Play until `done`, which is asked once a tick."""
         step = 1 / self._game.tick_rate / SLOTS
         while not done():
-            for slot in range(SLOTS):
+            for crowd in self._crowds:
                 self._due += step
                 time.sleep(max(0.0, self._due - time.perf_counter()))
                 now = time.perf_counter()
-                for client in self._clients[slot::SLOTS]:
-                    client.turn(now)
+                crowd.turn(now)
                 if len(self._clients) < self._wanted and self._may_dial(now):
                     self._dial(now)
             missed = max(0, int((time.perf_counter() - self._due) * self._game.tick_rate))
@@ -67,21 +68,23 @@ class LoadGenerator:
 
     def totals(self) -> LoadTotals:
         clients, seats = self._clients, self._game.seats
+        lights = [light for crowd in self._crowds for light in crowd.lights]
         well = [client.playing and not client.failure for client in clients]
         return LoadTotals(
             rooms=sum(sum(well[i : i + seats]) == seats for i in range(0, len(well), seats)),
             clients=sum(well),
-            ticks=sum(client.ticks for client in clients),
-            inputs=sum(client.inputs for client in clients),
-            late_inputs=sum(client.late for client in clients),
+            ticks=sum(light.ticks for light in lights),
+            inputs=sum(light.inputs for light in lights),
+            late_inputs=sum(light.late for light in lights),
             turns=self._turns,
             missed_turns=self._missed,
             failures=Counter(plain(client.failure) for client in clients if client.failure),
         )
 
     def close(self) -> None:
-        while self._clients:
-            self._clients.pop().quit(time.perf_counter())
+        self._clients.clear()
+        for crowd in self._crowds:
+            crowd.close(time.perf_counter())
 
     def _may_dial(self, now: float) -> bool:
         """Keep to the rate, and wait for a server that is slow to seat the earlier clients."""
@@ -91,8 +94,6 @@ class LoadGenerator:
     def _dial(self, now: float) -> None:
         self._dial_at = now + self._gap
         seat = len(self._clients) % self._game.seats
-        controls = self._random.choice(self._scripts)
-        start = self._random.randrange(len(controls))
         leader = self._clients[-seat] if seat else None
-        controls = controls[start:] + controls[:start]
-        self._clients.append(LightClient(self._game, self._target, controls, leader, now))
+        crowd = self._crowds[len(self._clients) % SLOTS]
+        self._clients.append(crowd.dial(leader, self._random.getrandbits(31), now))

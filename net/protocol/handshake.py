@@ -20,9 +20,9 @@ def password_bytes(password: str | None) -> bytes:
 
 def hello_for(game: Game, name: str, password: str | None) -> wire.Hello:
     """Return the greeting of a newcomer. A client that returns adds its token and attempt."""
-    layout = InputLayout(game).hash
+    layout, secret = InputLayout(game).hash, password_bytes(password)
     return wire.Hello(
-        wire.PROTOCOL, game.name, game.rules_version, layout, name, password_bytes(password)
+        wire.PROTOCOL, game.name, game.rules_version, layout, name, secret, sealed=True
     )
 
 

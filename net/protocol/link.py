@@ -1,7 +1,9 @@
 """What the protocol logic needs of a transport. Sockets and simulated networks both offer it."""
 
 from collections.abc import Callable
-from typing import Protocol
+from typing import Any, Protocol, runtime_checkable
+
+from net.protocol.wire import Keys
 
 LINGER = 1.0
 """Seconds that a closed link is kept, so that its last messages can arrive."""
@@ -26,6 +28,14 @@ class Link(Protocol):
 
     def close(self) -> None:
         """Deliver what has been sent, and end. The receiver hears nothing more."""
+
+
+@runtime_checkable
+class UdpLink(Link, Protocol):
+    """An encrypted link over UDP, so that sealed datagrams can go beside it."""
+
+    def move_to(self, address: Any) -> None:
+        """Send to a `bn_address` from now on, at which the client has proved to be."""
 
 
 class Receiver(Protocol):
@@ -53,6 +63,9 @@ class Connection(Protocol):
     def send(self, message: bytes) -> None: ...
 
     def send_latest(self, message: bytes) -> None: ...
+
+    def seal(self, keys: Keys) -> None:
+        """From now on, use sealed datagrams for `send_latest` whenever they get through."""
 
     def flush(self, now: float) -> None: ...
 

@@ -6,9 +6,10 @@ The client and the server choose a game's model once, and from then on know it o
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from math import inf
-from typing import Protocol
+from typing import NamedTuple, Protocol
 
 from ecs import Array, World
+from net.native.batch import Batch
 from net.protocol import wire
 from net.protocol.link import Connection, Link
 
@@ -55,6 +56,25 @@ class ClientModel(Protocol):
         """Bring the world up to the time of the last `send`."""
 
 
+class Follower(Protocol):
+    """The part of a server's peer that a model sees."""
+
+    def fail(self, error: Exception) -> None:
+        """Report an error in serving this peer, and have it dropped before the next tick.
+
+        Unlike `drop`, it changes no room, so it may be called in the middle of a loop over one.
+        """
+
+    def drop(self, reason: str, now: float, *, retry: bool = False) -> None: ...
+
+
+class Place(NamedTuple):
+    """A player's seat, and their number in the room's inputs."""
+
+    seat: int
+    occupant: int
+
+
 @dataclass(eq=False, slots=True)
 class HostedMatch:
     """The part of a server's room that a model sees."""
@@ -74,13 +94,6 @@ class TickClock:
     due: float = inf
 
 
-class InputSource(Protocol):
-    """One seat's controls on the server."""
-
-    def take(self, tick: int) -> bytes:
-        """Return the controls to play in a tick, whether or not any arrived for it."""
-
-
 class Relay(Protocol):
     """A server model's dealings with one client: their controls in, and the match out."""
 
@@ -88,26 +101,40 @@ class Relay(Protocol):
     def accepts(self) -> tuple[type[wire.PlayFromClient], ...]:
         """The kinds of message that `receive` takes."""
 
-    def enter(self, room: HostedMatch, seated: bool, now: float) -> InputSource | None:
-        """Start to follow a room. Return the client's controls, or None for a spectator."""
+    def enter(self, room: HostedMatch, place: Place | None, now: float) -> None:
+        """Start to follow a room. A spectator has no place."""
 
-    def receive(self, message: wire.PlayFromClient, room: HostedMatch, now: float) -> None: ...
+    def receive(self, message: wire.PlayFromClient, now: float) -> None:
+        """Take a message from a client that is in a room."""
 
-    def send(self, room: HostedMatch, now: float) -> None:
-        """Tell the client of the tick that has just been published."""
+    def leave(self) -> None:
+        """Stop following the room, if there is one."""
+
+    def close(self) -> None:
+        """The connection has ended."""
 
 
 class ServerModel(Protocol):
-    """Turns each tick of one game's rooms into what their clients are sent."""
-
-    away_occupant: int
-    """Whom the rules see in that seat meanwhile."""
+    """Takes all clients' controls for each tick of one game, and sends them what came of it."""
 
     def open(self, room: HostedMatch) -> None: ...
 
     def close(self, room: HostedMatch) -> None: ...
 
-    def publish(self, rooms: Sequence[HostedMatch], records: Array) -> None:
-        """Encode the tick that all open rooms have just played with `records`: (rooms, seats)."""
+    def hold_seats(self, room: HostedMatch, seats: Sequence[int]) -> None:
+        """Note which of a room's seats now wait for players who have dropped."""
 
-    def new_relay(self, link: Link) -> Relay: ...
+    def new_relay(self, peer: Follower, link: Link, session: int | None) -> Relay:
+        """`session` is the link's row among the sessions of sealed datagrams, if it has one."""
+
+    def receive(self, messages: Batch, now: float) -> None:
+        """Take out of a batch, whose rows are sessions, whatever can be handled all at once."""
+
+    def gather(self) -> Array:
+        """Return the records for the next tick of all open rooms, in shape (rooms, seats)."""
+
+    def publish(self, rooms: Sequence[HostedMatch], records: Array) -> None:
+        """Encode the tick that all open rooms have just played with `records`."""
+
+    def send(self, now: float) -> None:
+        """Tell every client of the tick that has just been published."""

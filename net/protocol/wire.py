@@ -2,7 +2,8 @@
 
 Each is a MessagePack array that starts with its tag. Every counter is a whole number of up to 62
 bits, sent in full, so none wraps. `Greeting` and `Bye` keep their form in every version of the
-protocol, so that any two versions can tell each other why they cannot play.
+protocol, so that any two versions can tell each other why they cannot play. A reader
+ignores items beyond those that it knows, so a message can gain a field that has a default.
 """
 
 from typing import Annotated, TypeVar
@@ -18,10 +19,12 @@ SERVER_MESSAGE_BYTES = 4 * 1024 * 1024
 CHECKSUM_TICKS = 10
 EARLY_STEPS = 16
 """`Confirmed.early` counts in this many parts of a tick."""
+KEY_BYTES = 16
 
 Count = Annotated[int, Meta(ge=0, lt=2**62)]
 Signed = Annotated[int, Meta(gt=-(2**63), lt=2**63 - 1)]
 Text = Annotated[str, Meta(max_length=400)]
+Key = Annotated[bytes, Meta(min_length=KEY_BYTES, max_length=KEY_BYTES)]
 
 
 class Message(Struct, array_like=True):
@@ -48,6 +51,8 @@ class Hello(Message, tag=0):
     token: Text = ""
     attempt: Count = 0
     """Counts this client's connections, so that a stale one cannot displace a newer one."""
+    sealed: bool = False
+    """Whether the client can use sealed datagrams."""
 
 
 class Inputs(Message, tag=1):
@@ -115,10 +120,22 @@ class Bye(Message, tag=32):
     """Whether connecting again may help."""
 
 
+class Keys(Struct, array_like=True):
+    """Those of a session of sealed datagrams."""
+
+    session: Annotated[int, Meta(ge=0, lt=2**32)]
+    to_server: Key
+    to_client: Key
+
+    def __repr__(self) -> str:
+        return f"Keys(session={self.session})"
+
+
 class Welcome(Message, tag=33):
     token: Text
     resumed: bool
     """Whether the token in `Hello` still had its place in a room."""
+    keys: Keys | None = None
 
 
 class Entered(Message, tag=34):

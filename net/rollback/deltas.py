@@ -9,17 +9,19 @@ A delta is padded to whole bytes. On every `CHECKSUM_TICKS`th tick, the match's 
 """
 
 from math import ceil, floor, inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from ecs import Array
 from ecs.internal import Field
 from net.errors import NetError, WireError
+from net.native import ffi, lib
 from net.protocol.controls import InputLayout, wire_type
 from net.protocol.wire import CHECKSUM_TICKS, DATAGRAM_PAYLOAD
 
 CHECKSUM_BYTES = 8
+_KINDS = {"u": lib.BN_UNSIGNED, "i": lib.BN_SIGNED, "f": lib.BN_FLOAT}
+_MODES = {"one-shot": lib.BN_ONE_SHOT, "summed": lib.BN_SUMMED}
 
 
 class TickInputs(NamedTuple):
@@ -49,21 +51,41 @@ def _code(field: Field) -> _Code:
     return _Code(field.name, low, max(1, (high - low).bit_length()), kind, high)
 
 
+def _c_field(layout: InputLayout, code: _Code) -> dict[str, Any]:
+    field = next(field for field in layout.fields if field.name == code.name)
+    kind, (low, high) = wire_type(field), field.within or (0, 0)
+    if kind.kind == "f":
+        # Rounded inward, so that a sum that is limited to the range is still in it once stored.
+        ends = np.array([low, high], kind)
+        outside = [float(ends[0]) < low, float(ends[1]) > high]
+        low, high = np.where(outside, np.nextafter(ends, ends[::-1]), ends).tolist()
+    else:
+        low, high = ceil(low), floor(high)
+    return {
+        "offset": layout.dtype.fields[code.name][1],  # type: ignore[index]
+        "size": kind.itemsize,
+        "kind": _KINDS[kind.kind],
+        "mode": _MODES.get(field.mode or "", lib.BN_HELD),
+        "width": code.width,
+        "lowest": code.low % 2**64,
+        "highest": int(high) % 2**64,
+        "low": low,
+        "high": high,
+    }
+
+
 class DeltaCodec:
     def __init__(self, layout: InputLayout) -> None:
         self._layout = layout
         self._codes = codes = [_code(field) for field in layout.fields]
         self._integers = np.dtype([(code.name, code.type) for code in codes])
-        self._stamp = [code.name for code in codes].index("stamp")
-        # For each bit of a seat's values: which field it belongs to, and which bit of that it is.
-        wide = [(i, bit) for i, c in enumerate(codes) if c.width > 1 for bit in range(c.width)]
-        self._owners = np.array([index for index, _ in wide])
-        # Values are held in 64 bits each. These are the bytes in use, and each bit's place in them.
-        used = sorted({8 * index + bit // 8 for index, bit in wide})
-        self._used_bytes = np.array(used)
-        self._places = np.array([8 * used.index(8 * i + bit // 8) + bit % 8 for i, bit in wide])
-        self._lows = np.array([code.low for code in codes], np.int64)
-        self._longest = ceil(layout.seats * (1 + len(codes) + len(wide)) / 8)
+        bits = 1 + len(codes) + sum(code.width for code in codes if code.width > 1)
+        self._longest = ceil(layout.seats * bits / 8)
+        self._fields = ffi.new("bn_field[]", [_c_field(layout, code) for code in codes])
+        self.c_layout = ffi.new(
+            "bn_layout *", (layout.seats, layout.dtype.itemsize, len(codes), self._fields)
+        )
+        """Valid for as long as this codec is."""
         if self._longest + CHECKSUM_BYTES > DATAGRAM_PAYLOAD:
             raise NetError(
                 f"one tick of {layout.seats} seats' {layout.kind.__name__} can take "
@@ -71,27 +93,11 @@ class DeltaCodec:
                 "use fewer seats or narrower controls"
             )
 
-    def encode(self, before: Array, records: Array) -> list[bytes]:
-        """Return a delta for each room, given records of shape (rooms, seats) for two ticks."""
-        old, new = self._values(before), self._values(records)
-        old[..., self._stamp] = 0
-        changed = old != new
-        any_changed = changed.any(axis=2, keepdims=True)
-        used = new.view(np.uint8).take(self._used_bytes, axis=2)
-        values = np.unpackbits(used, axis=2, bitorder="little").view(np.bool_)
-        bits = np.concatenate([any_changed, changed, values.take(self._places, axis=2)], axis=2)
-        sent: Array = np.empty(bits.shape, np.bool_)
-        sent[..., 0] = True
-        sent[..., 1 : 1 + len(self._codes)] = any_changed
-        sent[..., 1 + len(self._codes) :] = changed.take(self._owners, axis=2)
-
-        bits, sent = bits.reshape(len(bits), -1), sent.reshape(len(sent), -1)
-        lengths = sent.sum(axis=1)
-        padding = np.arange(7) < (-lengths % 8)[:, None]
-        bits, sent = np.hstack([bits, np.zeros_like(padding)]), np.hstack([sent, padding])
-        data = np.packbits(bits[sent], bitorder="little").tobytes()
-        ends = ((lengths + 7) // 8).cumsum().tolist()
-        return [data[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+    def encode(self, before: bytes, records: bytes) -> bytes:
+        """Return one room's delta, given its records for two ticks."""
+        assert len(before) == len(records) == self._layout.seats * self._layout.dtype.itemsize
+        delta = ffi.new("uint8_t[]", self._longest)
+        return bytes(ffi.buffer(delta, lib.bn_encode_delta(self.c_layout, before, records, delta)))
 
     def decode(self, data: bytes, last: int, count: int, before: bytes) -> list[TickInputs]:
         """Return the `count` ticks up to `last`, oldest first, from deltas sent newest first.
@@ -128,14 +134,6 @@ class DeltaCodec:
     def check(self, records: bytes) -> None:
         if self._layout.out_of_range(np.frombuffer(records, self._layout.dtype)).any():
             raise WireError("a confirmed input is out of range")
-
-    def _values(self, records: Array) -> Array:
-        integers = records.view(self._integers)
-        values = np.empty((*records.shape, len(self._codes)), "<i8")
-        for index, code in enumerate(self._codes):
-            values[..., index] = integers[code.name]
-        values -= self._lows
-        return values
 
     def _parse(self, data: bytes) -> tuple[list[tuple[int, _Code, int]], int]:
         """Return the first delta's changes, as seat, field and value, and its length in bytes."""

@@ -1,176 +1,180 @@
-"""The server's side of the rollback model: each client's controls in, and all seats' inputs out."""
+"""The server's side of the rollback model: each client's controls in, and all seats' inputs out.
 
-from bisect import bisect_right
+Clients are rows in C, in `net/native/c/relays.c`. What is here happens once a tick, or seldom.
+"""
+
 from collections.abc import Sequence
-from itertools import accumulate
 from math import ceil
+from typing import Any
 
 import numpy as np
 
-from ecs import EMPTY, Array, Game
+from ecs import Array, Game
+from net.backlog import Backlog
 from net.counts import Counts
 from net.errors import WireError
-from net.limits import Limits, TokenBucket
+from net.limits import Limits
+from net.native import ffi, lib
+from net.native.batch import Batch, check_memory, new_table
 from net.protocol import wire
 from net.protocol.controls import InputLayout
 from net.protocol.link import Link
-from net.protocol.loss import LossTracker
-from net.protocol.models import HostedMatch, TickClock
+from net.protocol.models import Follower, HostedMatch, Place, TickClock
 from net.protocol.state import encode_state
-from net.protocol.wire import CHECKSUM_TICKS, DATAGRAM_PAYLOAD, EARLY_STEPS, Confirmed, encode
-from net.rollback.deltas import CHECKSUM_BYTES, DeltaCodec
-from net.rollback.input_buffer import InputBuffer
+from net.rollback.deltas import DeltaCodec
+from net.sealed.sessions import Sessions
 
-QUIET = 0.5
-"""Seconds without a packet from a client, after which it gets only one packet in `QUIET_TICKS`."""
-QUIET_TICKS = 8
-MAX_EARLY = 2**32
-"""Ticks. A client can claim any tick, and the report of how early it was must still fit."""
+LONGEST_WINDOW = 2**16
+"""Ticks. No limit on early inputs, late ones or history counts for more."""
+_FAULTS = {
+    lib.BN_NEVER_SENT: "an acknowledgement of something that was never sent",
+    lib.BN_NO_SEAT: "a spectator has no seat to send inputs for",
+    lib.BN_WRONG_SIZE: "inputs of the wrong size",
+}
 
 
 class RollbackServer:
     """A `ServerModel`. It keeps the last few seconds of each room's deltas."""
 
-    away_occupant = EMPTY
-
     def __init__(
-        self, game: Game, layout: InputLayout, limits: Limits, counts: Counts, clock: TickClock
+        self,
+        game: Game,
+        layout: InputLayout,
+        limits: Limits,
+        counts: Counts,
+        clock: TickClock,
+        sessions: Sessions,
+        backlog: Backlog,
     ) -> None:
         self.limits, self.counts, self.clock = limits, counts, clock
-        self.history: dict[HostedMatch, list[bytes]] = {}
-        """Each room's deltas up to its tick. The rooms are in the order of `_records`."""
-        self._layout = layout
+        self.rooms: list[HostedMatch] = []
+        self.records: Array = np.zeros((0, game.seats), layout.dtype)
+        """Those of each room's last tick."""
+        self.relays: dict[int, RollbackRelay] = {}
+        """By row."""
+        self._layout, self._sessions, self._backlog = layout, sessions, backlog
         self._codec = DeltaCodec(layout)
-        self._records: Array = np.zeros((0, game.seats), layout.dtype)
-        self._ticks_kept = ceil(limits.history * game.tick_rate)
+        self._offenders, self._unsealed, self._due_state = Batch(), Batch(), Batch()
+        self.c = c = new_table("bn_relays", lib.bn_relays_free)
+        c.layout, c.sessions, c.rate = self._codec.c_layout[0], sessions.c, clock.rate
+        c.ticks_kept = self.ticks(limits.history)
+
+    def ticks(self, seconds: float) -> int:
+        return ceil(min(seconds * self.clock.rate, LONGEST_WINDOW))
 
     def open(self, room: HostedMatch) -> None:
-        self.history[room] = []
-        self._records = np.vstack([self._records, np.zeros(self._layout.seats, self._layout.dtype)])
+        check_memory(lib.bn_room_open(self.c, room.tick))
+        self.rooms.append(room)
+        self.records = np.vstack([self.records, np.zeros(self._layout.seats, self._layout.dtype)])
 
     def close(self, room: HostedMatch) -> None:
-        self._records = np.delete(self._records, self._row(room), axis=0)
-        del self.history[room]
+        row = self.rooms.index(room)
+        lib.bn_room_close(self.c, row)
+        self.records = np.delete(self.records, row, axis=0)
+        del self.rooms[row]
+
+    def hold_seats(self, room: HostedMatch, seats: Sequence[int]) -> None:
+        """A held seat is as good as empty, so a bot plays it."""
+
+    def new_relay(self, peer: Follower, link: Link, session: int | None) -> "RollbackRelay":
+        row = lib.bn_relay_open(self.c, -1 if session is None else session)
+        check_memory(row >= 0)
+        self.c.rows[row].heals = self.limits.heal_rate, 1, 1, -np.inf
+        self.relays[row] = RollbackRelay(self, row, peer, link)
+        return self.relays[row]
+
+    def receive(self, messages: Batch, now: float) -> None:
+        self.c.message_bytes = min(self.limits.message_bytes, lib.BN_LARGEST)
+        lib.bn_relays_receive(self.c, messages.c, self.clock.due, now)
+
+    def gather(self) -> Array:
+        records = np.zeros(self.records.shape, self.records.dtype)
+        self._offenders.clear()
+        lib.bn_relays_gather(self.c, ffi.from_buffer(records), self._offenders.c)
+        self.counts.late_inputs += self.c.late_inputs
+        self.c.late_inputs = 0
+        return records
 
     def publish(self, rooms: Sequence[HostedMatch], records: Array) -> None:
-        encoded = self._codec.encode(self._records, records)
-        self._records, checked = records, []
-        for (room, deltas), delta in zip(self.history.items(), encoded, strict=True):
-            deltas.append(delta)
-            if room.tick % CHECKSUM_TICKS == 0:
-                checked.append(room)
-                del deltas[: -self._ticks_kept]
-        if checked:
-            checksums = checked[0].world.matches.checksum([room.match for room in checked])
-            for room, checksum in zip(checked, checksums, strict=True):
-                self.history[room][-1] += checksum.to_bytes(CHECKSUM_BYTES, "little")
+        checked = [room.match for room in rooms if room.tick % wire.CHECKSUM_TICKS == 0]
+        checksums = rooms[0].world.matches.checksum(checked) if checked else []
+        before, after = ffi.from_buffer(self.records), ffi.from_buffer(records)
+        check_memory(lib.bn_relays_publish(self.c, before, after, checksums))
+        self.records = records
 
-    def new_relay(self, link: Link) -> "RollbackRelay":
-        return RollbackRelay(self, link)
-
-    def new_input_buffer(self) -> InputBuffer:
-        lead = ceil(self.limits.input_lead * self.clock.rate)
-        grace = ceil(self.limits.input_grace * self.clock.rate)
-        return InputBuffer(self._layout, lead, grace, self.counts)
-
-    def last_records(self, room: HostedMatch) -> bytes:
-        return bytes(self._records[self._row(room)].tobytes())
-
-    def _row(self, room: HostedMatch) -> int:
-        return list(self.history).index(room)
+    def send(self, now: float) -> None:
+        relays, sealed = self.relays, self._sessions.outgoing
+        lib.bn_relays_send(self.c, now, sealed.c, self._unsealed.c, self._due_state.c)
+        for row, message in self._unsealed.take():
+            try:
+                relays[row].link.send_latest(message)
+            except Exception as error:
+                relays[row].peer.fail(error)
+        for row, _ in self._due_state.take():
+            self._backlog.add(relays[row].heal)
+        for row, _ in self._offenders.take():
+            relays[row].peer.drop("an input is out of range", now)
 
 
 class RollbackRelay:
-    """A `Relay`. Every packet repeats the deltas that the client has not acknowledged."""
+    """A `Relay`: the face of one row."""
 
     accepts = (wire.Inputs, wire.Heal)
 
-    def __init__(self, server: RollbackServer, link: Link) -> None:
-        self._server, self._link, self._clock = server, link, server.clock
-        self._deltas: list[bytes] = []
-        self._inputs: InputBuffer | None = None
-        self._epoch = self._entry_epoch = 0
-        self._ack = self._sequence = 0
-        self._losses = LossTracker()
-        self._heard_at = 0.0
-        # The packet that the next `Confirmed` reports on: its sequence, arrival and ticks to spare.
-        self._echo, self._echo_at, self._early = 0, 0.0, 0.0
-        self._reported = True
-        self._heals = TokenBucket(server.limits.heal_rate, 1)
-        self._wants_state = False
+    def __init__(self, server: RollbackServer, row: int, peer: Follower, link: Link) -> None:
+        self.peer, self.link = peer, link
+        self._server, self._row = server, row
 
-    def enter(self, room: HostedMatch, seated: bool, now: float) -> InputBuffer | None:
-        self._deltas = self._server.history[room]
-        self._inputs = self._server.new_input_buffer() if seated else None
-        self._send_state(room, 0)
-        self._entry_epoch, self._echo, self._reported = self._epoch, 0, True
-        self._echo_at = self._heard_at = now
-        return self._inputs
+    @property
+    def c(self) -> Any:
+        """The rows move when there come to be more, so this must not be kept."""
+        return self._server.c.rows[self._row]
 
-    def receive(self, message: wire.PlayFromClient, room: HostedMatch, now: float) -> None:
-        if type(message) is not wire.Inputs:  # It is `Heal`, which `send` answers.
-            self._server.counts.desyncs += not self._wants_state
-            self._wants_state = True
-            return
-        if message.epoch < self._entry_epoch:  # It was meant for the client's previous room.
-            return
-        if message.epoch > self._epoch or message.ack > room.tick:
-            raise WireError("an acknowledgement of something that was never sent")
-        if message.epoch == self._epoch and message.ack > self._ack:
-            self._ack = message.ack
-        self._losses.add(message.sequence)
-        self._heard_at = now
-        # The room stands at its tick plus the part of the next that has passed, at most two.
-        passed = 1 - (self._clock.due - now) * self._clock.rate
-        early = message.newest - (room.tick + (passed if passed < 2 else 2))
-        # Report the slowest packet of each tick. The newest would hide those that it overtook.
-        if self._reported or early < self._early:
-            self._early = early if early < MAX_EARLY else MAX_EARLY
-            self._echo, self._echo_at, self._reported = message.sequence, now, False
-        if message.controls:
-            if self._inputs is None:
-                raise WireError("a spectator has no seat to send inputs for")
-            self._inputs.offer(message.newest, message.controls, room.tick)
+    def enter(self, room: HostedMatch, place: Place | None, now: float) -> None:
+        server, limits = self._server, self._server.limits
+        lib.bn_relay_enter(server.c, self._row, server.rooms.index(room), now)
+        if place:
+            lead, grace = server.ticks(limits.input_lead), server.ticks(limits.input_grace)
+            check_memory(lib.bn_relay_seat(server.c, self._row, *place, lead, grace))
+        self._send_state()
 
-    def send(self, room: HostedMatch, now: float) -> None:
-        """Send the deltas since the client's acknowledgement, or as many of the oldest as fit."""
-        count, quiet, deltas = room.tick - self._ack, now - self._heard_at > QUIET, self._deltas
-        if quiet and room.tick % QUIET_TICKS:
+    def receive(self, message: wire.PlayFromClient, now: float) -> None:
+        server = self._server
+        if type(message) is not wire.Inputs:  # It is `Heal`, which a later tick answers.
+            server.counts.desyncs += not self.c.wants_state
+            self.c.wants_state = True
             return
-        if self._wants_state or count > len(deltas):
-            if count > len(deltas):  # The client is behind the history, so no delta would help.
-                count = 0
-            if not quiet and self._heals.spend(now):
-                self._send_state(room, count)
-                return
-        data = b"".join(deltas[: -count - 1 : -1])
-        if len(data) > DATAGRAM_PAYLOAD:
-            missing = deltas[-count:]
-            count = bisect_right(list(accumulate(map(len, missing))), DATAGRAM_PAYLOAD)
-            data = b"".join(reversed(missing[:count]))
-        inputs = self._inputs
-        self._sequence += 1
-        self._reported = True
-        message = Confirmed(
-            self._epoch,
-            self._sequence,
-            self._ack + count,
-            count,
-            data,
-            inputs.received if inputs else 0,
-            self._echo,
-            round(self._early * EARLY_STEPS),
-            int((now - self._echo_at) * 1000),
-            self._losses.lost_percent,
-            inputs.late if inputs else 0,
+        controls = ffi.from_buffer(message.controls)
+        inputs = ffi.new(
+            "bn_inputs *",
+            (message.epoch, message.sequence, message.ack, message.newest, controls, len(controls)),
         )
-        self._link.send_latest(encode(message))
+        if fault := lib.bn_relay_receive(server.c, self._row, inputs, server.clock.due, now):
+            raise WireError(_FAULTS[fault])
 
-    def _send_state(self, room: HostedMatch, count: int) -> None:
-        """Start an epoch. With the last `count` deltas, the client can find what differed."""
-        self._epoch += 1
-        self._ack, self._wants_state = room.tick, False
+    def leave(self) -> None:
+        lib.bn_relay_leave(self._server.c, self._row)
+
+    def close(self) -> None:
+        lib.bn_relay_close(self._server.c, self._row)
+        del self._server.relays[self._row]
+
+    def heal(self, now: float) -> None:
+        """Send the state, unless the client has left or got one since it was found to need it."""
+        if self._server.relays.get(self._row) is self and self.c.state_queued:
+            try:
+                self._send_state()
+            except Exception as error:
+                self.peer.fail(error)
+
+    def _send_state(self) -> None:
+        """Start an epoch. With the deltas that it lacks, the client can find what differed."""
+        server, relay, missing = self._server, self.c, Batch()
+        room, records = server.rooms[relay.room], server.records[relay.room].tobytes()
+        check_memory(lib.bn_relay_missing(server.c, self._row, missing.c))
+        ((count, deltas),) = missing
         match = encode_state(room.world.matches.export(room.match))
-        deltas = b"".join(reversed(self._deltas[-count:])) if count else b""
-        records = self._server.last_records(room)
-        self._link.send(encode(wire.State(self._epoch, room.tick, match, records, count, deltas)))
+        relay.epoch += 1
+        relay.ack, relay.wants_state, relay.state_queued = room.tick, False, False
+        state = wire.State(relay.epoch, room.tick, match, records, count, deltas)
+        self.link.send(wire.encode(state))

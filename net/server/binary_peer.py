@@ -1,12 +1,16 @@
 """The server's side of the protocol that `net.Client` speaks, with either netcode model."""
 
+from collections import deque
+
+from net.backlog import Backlog
 from net.errors import NetError, WireError
 from net.limits import TokenBucket
 from net.protocol import wire
 from net.protocol.handshake import check_same_game, read_hello
-from net.protocol.link import Link
-from net.protocol.models import InputSource, Relay
+from net.protocol.link import Link, UdpLink
+from net.protocol.models import Relay
 from net.protocol.text import chat_line, plain, player_name, room_code
+from net.sealed.server import SealedLink, SealedServer
 from net.server.lobby import Lobby
 from net.server.peer import BasePeer
 from net.server.rooms import Guest, Room
@@ -15,22 +19,35 @@ ROOMS_LISTED = 100
 
 
 class BinaryPeer(BasePeer):
-    _relay: Relay
-    """Made with the guest, once the greeting has named the game."""
+    """Each tick's messages and `Quit` are taken at once. The others wait their turn, in order."""
 
-    def __init__(self, lobby: Lobby, link: Link, now: float) -> None:
+    def __init__(
+        self, lobby: Lobby, sealed: SealedServer, backlog: Backlog, link: Link, now: float
+    ) -> None:
         super().__init__(lobby, link, now)
+        self._sealed, self._backlog = sealed, backlog
+        self._session: SealedLink | None = None
+        self._relay: Relay | None = None
+        """Made with the guest, once the greeting has named the game."""
+        self._waiting: deque[bytes] | None = None
         self._requests = TokenBucket(self._limits.request_rate, self._limits.request_burst)
         self._chat = TokenBucket(self._limits.chat_rate, self._limits.chat_burst)
 
-    def entered(self, room: Room, now: float) -> InputSource | None:
+    def is_silent(self, since: float) -> bool:
+        return self._heard_at < since and not (self._session and self._session.heard_at >= since)
+
+    def entered(self, room: Room, now: float) -> None:
         assert self._guest is not None
+        assert self._relay is not None
         self._send(wire.Entered(room.code, self._guest.seat, self._guest.occupant))
-        return self._relay.enter(room, self._guest.seat is not None, now)
+        self._relay.enter(room, self._guest.place, now)
+
+    def left(self) -> None:
+        if self._relay:
+            self._relay.leave()
 
     def roster_changed(self, room: Room) -> None:
-        away = [seat for seat, guest in enumerate(room.seats) if guest and not guest.peer]
-        self._send(wire.Roster(room.names, away, [guest.name for guest in room.spectators]))
+        self._send(wire.Roster(room.names, room.away, [guest.name for guest in room.spectators]))
 
     def chat(self, name: str, text: str) -> None:
         self._send(wire.Said(name, text))
@@ -38,8 +55,13 @@ class BinaryPeer(BasePeer):
     def notice(self, text: str) -> None:
         self.chat("Server", text)
 
-    def ticked(self, room: Room, now: float) -> None:
-        self._relay.send(room, now)
+    def _end(self) -> None:
+        if self._relay:
+            self._relay.close()
+            self._relay = None
+        if self._session:
+            self._session.end()
+            self._session = None
 
     def _send(self, message: wire.FromServer) -> None:
         self._link.send(wire.encode(message))
@@ -48,19 +70,44 @@ class BinaryPeer(BasePeer):
         return wire.encode(wire.Bye(reason, retry))
 
     def _receive(self, message: bytes, now: float) -> None:
-        self.heard_at = now
+        self._heard_at = now
         if len(message) > self._limits.message_bytes:
             raise WireError(f"a message is over {self._limits.message_bytes} bytes")
         if not self._messages.spend(now):
             raise WireError(f"more than {self._limits.message_rate:g} messages a second")
+        if (guest := self._guest) and (relay := self._relay):
+            decoded = wire.decode(wire.FROM_CLIENT, message)
+            if isinstance(decoded, relay.accepts):
+                if guest.room:
+                    relay.receive(decoded, now)
+                return
+            if isinstance(decoded, wire.Ping | wire.Quit):
+                self._handle(decoded, guest, now)
+                return
+        if self._waiting is None:
+            self._waiting = deque([message])
+            self._backlog.do(self._serve_next, now)
+        elif len(self._waiting) < self._limits.message_burst:
+            self._waiting.append(message)
+        else:
+            raise WireError(f"more than {self._limits.message_burst} messages are waiting")
+
+    def _serve_next(self, now: float) -> None:
+        """Handle one waiting message, and go to the back of the line with the rest."""
+        assert self._waiting is not None
+        self._contain(self._serve, self._waiting.popleft(), now)
+        if self._waiting and self._listening:
+            self._backlog.add(self._serve_next)
+        else:
+            self._waiting = None
+
+    def _serve(self, message: bytes, now: float) -> None:
         if (guest := self._guest) is None:
             self._greet(read_hello(message), now)
             return
         decoded, relay = wire.decode(wire.FROM_CLIENT, message), self._relay
-        if not isinstance(decoded, relay.accepts):
+        if not (relay and isinstance(decoded, relay.accepts)):
             self._handle(decoded, guest, now)
-        elif guest.room:
-            relay.receive(decoded, guest.room, now)
 
     def _greet(self, hello: wire.Hello, now: float) -> None:
         lobby = self._lobby
@@ -70,11 +117,17 @@ class BinaryPeer(BasePeer):
             served = ", ".join(lobby.simulations)
             raise NetError(f"the server has no game {plain(hello.game)[:40]!r}; it has: {served}")
         check_same_game(hello, simulation.game, simulation.layout)
-        self._relay, name = simulation.model.new_relay(self._link), player_name(hello.name)
+        name = player_name(hello.name)
         self._guest = guest = lobby.admit(
             self, simulation.game, name, now, hello.token, hello.attempt
         )
-        self._send(wire.Welcome(guest.token, guest.room is not None))
+        keys = None
+        if hello.sealed and isinstance(self._link, UdpLink):
+            self._session, keys = self._sealed.open(self._link, self, now)
+            self._link, self._messages = self._session, self._session
+        row = self._session.row if self._session else None
+        self._relay = simulation.model.new_relay(self, self._link, row)
+        self._send(wire.Welcome(guest.token, guest.room is not None, keys))
         lobby.resume(guest, now)
 
     def _handle(self, message: wire.FromClient, guest: Guest, now: float) -> None:

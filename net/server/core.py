@@ -1,13 +1,17 @@
 """The whole server but for its sockets and its clock: connections, the lobby, and the ticks."""
 
 from collections.abc import Iterable
+from functools import partial
 from math import inf
 
 from ecs import Game
+from net.backlog import Backlog
 from net.counts import Counts
 from net.errors import NetError
 from net.log import PEER_ERROR
+from net.native.batch import Batch
 from net.protocol.link import Link, Receiver
+from net.sealed.server import SealedServer
 from net.server.admission import Admission
 from net.server.binary_peer import BinaryPeer
 from net.server.config import ServerConfig
@@ -30,18 +34,31 @@ class ServerCore:
         self.counts = Counts()
         self.admission = Admission(config, self.counts)
         self.peers = self.admission.peers
-        self.simulations = {game.name: Simulation(game, config, self.counts) for game in games}
+        self.backlog = Backlog()
+        self.sealed = SealedServer(config.limits, self.counts, config.entropy)
+        self.simulations = {
+            game.name: Simulation(game, config, self.counts, self.sealed.sessions, self.backlog)
+            for game in games
+        }
         self.lobby = Lobby(self.simulations, self.admission, config, self.counts)
         self._checked_at = -inf
 
     def accept(self, link: Link, now: float) -> Receiver:
         """Speak the protocol of `net.Client` on a new link."""
-        peer = BinaryPeer(self.lobby, link, now)
+        peer = BinaryPeer(self.lobby, self.sealed, self.backlog, link, now)
         peer.start(now)
         return peer
 
+    def receive_datagrams(self, datagrams: Batch, now: float) -> None:
+        """Take the sealed datagrams out of a batch from a UDP socket."""
+        messages = self.sealed.unseal(datagrams, now)
+        for simulation in self.simulations.values():
+            simulation.model.receive(messages, now)
+        self.sealed.deliver(now)
+
     def advance(self, now: float) -> float:
         """Do what is due, and return when to be called again."""
+        self.sealed.now = now
         while self.admission.failed:
             self.admission.failed.pop().drop(PEER_ERROR, now)
         simulations = self.simulations.values()
@@ -53,6 +70,7 @@ class ServerCore:
                     self.lobby.end_room(room, reason, now)
         if now >= self._checked_at + TIMEOUT_CHECK_INTERVAL:
             self._check_timeouts(now)
+        self.backlog.work(now)
         next_check = self._checked_at + TIMEOUT_CHECK_INTERVAL
         return min([next_check, *(simulation.clock.due for simulation in simulations)])
 
@@ -66,6 +84,7 @@ class ServerCore:
         stalled, self._checked_at = now - self._checked_at > LOCAL_STALL, now
         silence = self.limits.silence
         if not stalled:
-            for peer in [peer for peer in self.peers if now - peer.heard_at > silence]:
-                peer.drop(f"nothing was heard for {silence:g} seconds", now, retry=True)
+            reason, since = f"nothing was heard for {silence:g} seconds", now - silence
+            for peer in [peer for peer in self.peers if peer.is_silent(since)]:
+                self.backlog.do(partial(peer.drop, reason, retry=True), now)
         self.lobby.expire(now)

@@ -10,10 +10,12 @@ from urllib.parse import parse_qsl
 from ecs import Game
 from net.broadcast.messages import encode
 from net.broadcast.moves import MoveBuffer
-from net.broadcast.server import BroadcastServer
+from net.broadcast.server import BroadcastServer, Viewer
 from net.errors import WireError
 from net.limits import TokenBucket
 from net.protocol.handshake import password_bytes
+from net.protocol.link import TextMessage
+from net.protocol.models import HostedMatch
 from net.protocol.text import player_name, room_code
 from net.server.lobby import Lobby
 from net.server.peer import BasePeer
@@ -37,7 +39,7 @@ class JsonPeer(BasePeer):
         self._max_unread = MAX_UNREAD * game.tick_rate
         link.set_ack_timeout(self._limits.silence)
 
-    def entered(self, room: Room, now: float) -> MoveBuffer:
+    def entered(self, room: Room, now: float) -> None:
         guest = self._guest
         assert guest is not None
         assert guest.seat is not None
@@ -45,7 +47,10 @@ class JsonPeer(BasePeer):
         self._link.send(
             encode("game:init", sessionId=guest.token, player=player, roomId=number, room=room.code)
         )
-        return self._moves
+        self._model.viewers[self] = Viewer(room, guest.place, self._moves, self._show)
+
+    def left(self) -> None:
+        self._model.viewers.pop(self, None)
 
     def roster_changed(self, room: Room) -> None:
         """This protocol has no roster: the game's state shows who is there."""
@@ -56,7 +61,7 @@ class JsonPeer(BasePeer):
     def notice(self, text: str) -> None:
         self._link.send(encode("game:notice", message=text))
 
-    def ticked(self, room: Room, now: float) -> None:
+    def _show(self, room: HostedMatch, state: TextMessage, now: float) -> None:
         link, sent = self._link, self._states_sent
         if now >= self._ping_at:
             self._ping_at = now + PING_INTERVAL
@@ -65,7 +70,7 @@ class JsonPeer(BasePeer):
         read = link.pong
         if not link.queue and (len(read) != 8 or sent - int.from_bytes(read) < self._max_unread):
             self._states_sent += 1
-            link.send(self._model.states[room])
+            link.send(state)
 
     def _begin(self, now: float) -> None:
         """Take the seat that the URL asks for: one's own, one in a named room, or any."""

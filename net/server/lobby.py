@@ -69,15 +69,17 @@ class Lobby:
     def resume(self, guest: Guest, now: float) -> None:
         """Bring a guest's connection into their room, if they have one."""
         if guest.room and guest.peer:
-            guest.inputs = guest.peer.entered(guest.room, now)
+            guest.peer.entered(guest.room, now)
+            self._simulation(guest).model.hold_seats(guest.room, guest.room.away)
             _send_roster(guest.room)
 
     def disconnect(self, guest: Guest, peer: Peer, now: float) -> None:
         """Note that a connection has ended. A player's seat is held, and a bot plays on."""
         if guest.peer is not peer:
             return
-        guest.peer = guest.inputs = None
+        guest.peer = None
         if guest.room and guest.seat is not None:
+            self._simulation(guest).model.hold_seats(guest.room, guest.room.away)
             own = guest.game.broadcast.seat_hold if guest.game.broadcast else inf
             self._held_until[guest] = now + min(own, self.limits.seat_hold)
             _send_roster(guest.room)
@@ -207,7 +209,9 @@ def _vacate(guest: Guest) -> Room | None:
         room.guests.remove(guest)
         if guest.seat is not None:
             room.seats[guest.seat] = None
-    guest.room = guest.seat = guest.inputs = None
+        if guest.peer:
+            guest.peer.left()
+    guest.room = guest.seat = None
     return room
 
 

@@ -7,10 +7,12 @@ from threading import Thread, current_thread
 from typing import Self
 
 from net.counts import LoadMeter
+from net.native.batch import Batch
 from net.server.core import ServerCore
 from net.server.routes import web_routes
 from net.transport.address import Address
 from net.transport.certificate import Certificate
+from net.transport.datagrams import send_all
 from net.transport.ports import bind, reachable_at
 from net.transport.quic import ACK_WAIT
 from net.transport.quic_listener import QuicListener
@@ -23,6 +25,10 @@ BATCH_READ_PEERS = 32
 READ_INTERVAL = 0.004
 """With `BATCH_READ_PEERS` or more, the loop reads only once in so many seconds, because waking up
 costs more than a packet does."""
+WORK_SLICE = 0.002
+"""Seconds for which the backlog is worked on before the sockets are read again."""
+WORK_MARGIN = 0.001
+"""Seconds before a tick in which no job starts."""
 
 
 class ServerLoop:
@@ -44,7 +50,7 @@ class ServerLoop:
         after_close: Callable[[], object] = lambda: None,
     ) -> None:
         self._core, self._after_turn, self._after_close = core, after_turn, after_close
-        routes, limits, counts = web_routes(core), core.limits, core.counts
+        routes, limits, counts, backlog = web_routes(core), core.limits, core.counts, core.backlog
         access = web_access or WebAccess()
         pairs = bind(hosts, port)
         self.port: int = pairs[0][0].getsockname()[1]
@@ -54,13 +60,17 @@ class ServerLoop:
         self._listeners: list[QuicListener | WebListener] = []
         for tcp, udp in pairs:
             self._listeners += [
-                QuicListener(udp, certificate, limits, core.accept, counts),
+                QuicListener(
+                    udp, certificate, limits, core.accept, counts, backlog, core.receive_datagrams
+                ),
                 WebListener(tcp, selector, certificate.tls, limits, routes, counts, access),
             ]
         for listener in self._listeners:
             selector.register(listener.socket, selectors.EVENT_READ, listener)
         self._load = LoadMeter(time.perf_counter())
-        self._read_at = 0.0
+        self._read_at = self._work_until = 0.0
+        backlog.has_time = lambda: time.perf_counter() < self._work_until
+        self._sealed = Batch()
         self._thread: Thread | None = None
         self._running = self._stopping = False
 
@@ -125,28 +135,53 @@ class ServerLoop:
 
     def _read(self, wait_until: float, read_until: float) -> None:
         started = time.perf_counter()
+        if self._core.backlog and started < self._last_start():
+            wait_until = started
         if len(self._core.peers) >= BATCH_READ_PEERS:
             time.sleep(max(0.0, min(wait_until, self._read_at + READ_INTERVAL) - started))
         ready = self._selector.select(wait_until - time.perf_counter())
         now = self._read_at = time.perf_counter()
         self._load.add_wait(now - started, now)
+        self._work_until = min(now + WORK_SLICE, self._last_start())
+        # Most of what has come for the next tick is on the UDP sockets, so they go first.
+        ready.sort(key=lambda each: not isinstance(each[0].data, QuicListener))
         for key, _ in ready:
-            key.data.on_ready(now := time.perf_counter())
-            if now > read_until:
+            while key.data.on_ready(now) and (now := time.perf_counter()) < read_until:
+                pass
+            if (now := time.perf_counter()) > read_until:
                 break
+
+    def _last_start(self) -> float:
+        """Return the latest time at which a job of the backlog may start."""
+        return min(each.clock.due for each in self._core.simulations.values()) - WORK_MARGIN
 
     def _play(self, now: float) -> float:
         """Play and send the ticks that are due, and return when the next is."""
         simulations = self._core.simulations.values()
         ticking = [(each, each.clock.due) for each in simulations if each.clock.due <= now]
+        self._work_until = 0.0
         due = self._core.advance(now)
         self._flush(now)
         for simulation, was_due in ticking:
             simulation.times.add(time.perf_counter() - was_due, 1 / simulation.game.tick_rate)
+        if self._core.backlog:
+            due = min(due, self._work(at_least=len(ticking)))
         self._after_turn(now, bool(ticking))
         return due
 
+    def _work(self, at_least: int) -> float:
+        """Work on the backlog, which no load may stop altogether. Return when a tick is due."""
+        now = time.perf_counter()
+        self._work_until = min(now + WORK_SLICE, self._last_start())
+        self._core.backlog.work(now, at_least)
+        self._flush(now)
+        return self._last_start() + WORK_MARGIN
+
     def _flush(self, now: float) -> None:
+        self._core.sealed.seal(self._sealed)
+        sent, failed = send_all(self._sealed)
+        self._core.counts.bytes_out += sent
+        self._core.counts.dropped_datagrams += failed
         for listener in self._listeners:
             listener.flush(now)
 

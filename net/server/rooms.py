@@ -6,17 +6,22 @@ from typing import Protocol
 
 from ecs import Game
 from net.protocol.link import Receiver
-from net.protocol.models import HostedMatch, InputSource
+from net.protocol.models import Follower, HostedMatch, Place
 
 
-class Peer(Receiver, Protocol):
+class Peer(Receiver, Follower, Protocol):
     """A connection, in whichever protocol it speaks."""
 
     address: str
-    heard_at: float
 
-    def entered(self, room: "Room", now: float) -> InputSource | None:
-        """Tell the client of its room. Return its seat's controls, or None for a spectator."""
+    def is_silent(self, since: float) -> bool:
+        """Tell whether nothing has been heard from the client since a time."""
+
+    def entered(self, room: "Room", now: float) -> None:
+        """Tell the client of its room, and from now on of each tick."""
+
+    def left(self) -> None:
+        """The guest is no longer in their room."""
 
     def roster_changed(self, room: "Room") -> None: ...
 
@@ -24,14 +29,6 @@ class Peer(Receiver, Protocol):
 
     def notice(self, text: str) -> None:
         """Pass on a line from the server itself."""
-
-    def ticked(self, room: "Room", now: float) -> None: ...
-
-    def fail(self, error: Exception) -> None:
-        """Report an error in serving this peer, and have it dropped before the next tick.
-
-        Unlike `drop`, it changes no room, so it may be called in the middle of a loop over one.
-        """
 
 
 @dataclass(eq=False, slots=True)
@@ -54,8 +51,10 @@ class Guest:
     """None for a spectator."""
     occupant: int = 0
     """Their number in the room's inputs."""
-    inputs: InputSource | None = None
-    """None unless they are seated and connected."""
+
+    @property
+    def place(self) -> Place | None:
+        return None if self.seat is None else Place(self.seat, self.occupant)
 
 
 @dataclass(eq=False, slots=True)
@@ -75,6 +74,11 @@ class Room(HostedMatch):
     @property
     def names(self) -> list[str]:
         return [guest.name if guest else "" for guest in self.seats]
+
+    @property
+    def away(self) -> list[int]:
+        """The seats that are held for players who have dropped."""
+        return [seat for seat, guest in enumerate(self.seats) if guest and not guest.peer]
 
     @property
     def spectators(self) -> list[Guest]:

@@ -11,30 +11,34 @@ from math import inf
 import numpy as np
 
 from ecs import Array, Game, Input, Match, World
+from net.backlog import Backlog
 from net.broadcast.server import BroadcastServer
 from net.counts import Counts, TickTimes
 from net.errors import NetError
 from net.log import describe_error, log_event
-from net.protocol.controls import HEADER, InputLayout
+from net.protocol.controls import InputLayout
 from net.protocol.models import ServerModel, TickClock
 from net.rollback.server import RollbackServer
+from net.sealed.sessions import Sessions
 from net.server.config import GameFailure, ServerConfig
 from net.server.recording import Recording
-from net.server.rooms import Guest, Room
+from net.server.rooms import Room
 
 MAX_CATCH_UP = 0.25
 """Seconds. A simulation that is further behind skips that time, rather than rush its matches."""
 
 
 class Simulation:
-    def __init__(self, game: Game, config: ServerConfig, counts: Counts) -> None:
+    def __init__(
+        self, game: Game, config: ServerConfig, counts: Counts, sessions: Sessions, backlog: Backlog
+    ) -> None:
         self.game = game
         self.layout = layout = InputLayout(game)
         self.clock = TickClock(game.tick_rate)
         self.model: ServerModel = (
             BroadcastServer(game, layout)
             if game.broadcast
-            else RollbackServer(game, layout, config.limits, counts, self.clock)
+            else RollbackServer(game, layout, config.limits, counts, self.clock, sessions, backlog)
         )
         self.rooms: list[Room] = []
         """In the order of the world's match rows."""
@@ -70,6 +74,7 @@ class Simulation:
             self.clock.due = inf
 
     def seats_changed(self, room: Room) -> None:
+        self.model.hold_seats(room, room.away)
         if self._recording:
             self._recording.rename(room)
 
@@ -90,45 +95,12 @@ class Simulation:
         if now < clock.due or self.failed:
             return
         clock.due = (now if now - clock.due > MAX_CATCH_UP else clock.due) + 1 / clock.rate
-        records, offenders = self._gather()
+        records = self.model.gather()
         if not self._play(records):
             return
         if self._recording:
             self._recording.record(self.layout.inputs(records))
-        for room in self.rooms:
-            for guest in room.guests:  # `Room.tell_peers`, written out: it runs for every packet.
-                if peer := guest.peer:
-                    try:
-                        peer.ticked(room, now)
-                    except Exception as error:
-                        peer.fail(error)
-        for guest in offenders:
-            if guest.peer:
-                guest.peer.drop("an input is out of range", now)
-
-    def _gather(self) -> tuple[Array, list[Guest]]:
-        """Return each seat's record for the next tick, and the guests whose were out of range."""
-        layout = self.layout
-        data, empty = bytearray(), bytes(layout.dtype.itemsize)
-        away = self.model.away_occupant.to_bytes(HEADER, "little") + layout.rest
-        for room in self.rooms:
-            tick = room.tick + 1
-            for guest in room.seats:
-                if not (guest and guest.inputs):
-                    data += away if guest else empty
-                    continue
-                data += guest.occupant.to_bytes(HEADER, "little")  # The stamp is left at 0.
-                try:
-                    data += guest.inputs.take(tick)
-                except Exception as error:
-                    data += layout.rest
-                    if guest.peer:
-                        guest.peer.fail(error)
-        records = np.frombuffer(data, layout.dtype).reshape(-1, layout.seats)
-        bad = np.argwhere(layout.out_of_range(records)).tolist()
-        for row, seat in bad:
-            records[row, seat, None].view(np.uint8)[HEADER:] = 0
-        return records, [guest for row, seat in bad if (guest := self.rooms[row].seats[seat])]
+        self.model.send(now)
 
     def _play(self, records: Array) -> bool:
         """Step and publish a tick, and tell whether that went well."""

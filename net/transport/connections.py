@@ -12,13 +12,16 @@ from qh3.quic.connection import QuicConnection
 from websockets.client import ClientProtocol
 from websockets.uri import WebSocketURI
 
-from net.protocol.wire import SERVER_MESSAGE_BYTES
+from net.protocol.wire import SERVER_MESSAGE_BYTES, Keys
+from net.sealed.client import SealedClient
 from net.transport.certificate import fingerprint_of
 from net.transport.impairment import DelayLine, Impairment
-from net.transport.quic import ACK_WAIT, PACKET_BYTES, QuicChannel, configuration
+from net.transport.quic import PACKET_BYTES, QuicChannel, configuration
 from net.transport.websocket import PATH, READ_BYTES, WebSocketStream, log, set_options
 
 READ_AT_ONCE = 1024
+KEEP_ALIVE = 10.0
+"""Seconds between a client's pings on a QUIC connection, which would end after 30 idle ones."""
 _CONNECTING = (errno.ENOTCONN, errno.EINPROGRESS, errno.EWOULDBLOCK)
 
 
@@ -42,7 +45,9 @@ class QuicClient(QuicChannel):
         self._up, self._down = (DelayLine(impairment, Random(), ordered=False) for _ in range(2))
         self._socket = socket.socket(endpoint.family, socket.SOCK_DGRAM)
         self._socket.setblocking(False)
-        self._urgent = True
+        self._urgent = self._reads = True
+        self._sealed: SealedClient | None = None
+        self._keep_alive_at = now + KEEP_ALIVE
         try:
             self._socket.connect(endpoint.sockaddr)
         except OSError as error:
@@ -61,25 +66,52 @@ class QuicClient(QuicChannel):
         return [each.public_bytes() for each in sent if each]
 
     def receive(self, now: float) -> list[bytes]:
-        for _ in range(READ_AT_ONCE):
+        for _ in range(READ_AT_ONCE if self._reads else 0):
             try:
                 self._down.put(self._socket.recv(PACKET_BYTES), now)
             except BlockingIOError:
                 break
             except OSError as error:
                 self._socket_error(error)
-        messages = []
-        for packet in self._down.take(now):
+        packets = self._down.take(now)
+        messages: list[bytes] = []
+        latest: list[bytes] = []
+        if self._sealed and packets:
+            latest, packets = self._sealed.unseal(packets, now)
+        for packet in packets:
             self.answered = True
             messages += self.read(packet, self.endpoint.sockaddr, now)
-        return messages
+        return messages + latest
+
+    def seal(self, keys: Keys) -> None:
+        """Only the first keys count: the same ones again would start their counter again."""
+        self._sealed = self._sealed or SealedClient(keys)
+
+    def lend_socket(self) -> int:
+        """Return the socket to a caller who reads it from now on, and passes on QUIC's packets."""
+        self._reads = False
+        return self._socket.fileno()
+
+    def pass_on(self, packet: bytes, now: float) -> None:
+        self._down.put(packet, now)
+
+    @property
+    def flush_due(self) -> float:
+        """When `flush` next has work, if nothing is sent or received before."""
+        return min(self.wake_at, self._keep_alive_at)
 
     def send(self, message: bytes) -> None:
         super().send(message)
         self._urgent = True
 
     def flush(self, now: float) -> None:
-        if self._urgent or self._latest or not self.ready or now - self.flushed_at > ACK_WAIT:
+        if sealed := self._sealed:
+            for packet in sealed.seal(self._latest, now):
+                self._up.put(packet, now)
+        if now >= self._keep_alive_at:
+            self._keep_alive_at, self._urgent = now + KEEP_ALIVE, True
+            self.ping()
+        if self._urgent or self._latest or not self.ready or now >= self.wake_at:
             self._urgent = False
             for packet, _ in self.packets(now):
                 self._up.put(packet, now)
@@ -159,6 +191,9 @@ class WebSocketClient:
     def send_latest(self, message: bytes) -> None:
         if not self._queue:
             self._stream.send(message)
+
+    def seal(self, keys: Keys) -> None:
+        """This connection is for where UDP does not get through."""
 
     def flush(self, now: float) -> None:
         self._transmit(now, now)

@@ -7,6 +7,7 @@ from threading import Thread
 from typing import Any
 
 from net.errors import NetError
+from net.protocol.wire import Keys
 from net.transport.address import Address
 from net.transport.connections import Endpoint, QuicClient, WebSocketClient
 from net.transport.impairment import Impairment
@@ -76,6 +77,11 @@ class RacingConnection:
         return self._racers[0].endpoint
 
     @property
+    def winner(self) -> QuicClient | WebSocketClient:
+        """Once `ready`."""
+        return self._racers[0]
+
+    @property
     def fingerprint(self) -> str:
         """The winner's, once `ready`."""
         return self._racers[0].fingerprint
@@ -95,6 +101,9 @@ class RacingConnection:
 
     def send_latest(self, message: bytes) -> None:
         self._racers[0].send_latest(message)
+
+    def seal(self, keys: Keys) -> None:
+        self._racers[0].seal(keys)
 
     def flush(self, now: float) -> None:
         for racer in self._racers:

@@ -4,6 +4,8 @@ qh3 has no public view of its congestion window, or of whether a packet was auth
 from its private core, which is why pyproject.toml bounds its version.
 """
 
+from contextlib import suppress
+from math import inf
 from typing import Any
 
 from qh3.quic import events
@@ -52,10 +54,11 @@ class QuicChannel:
         self.quic = quic
         self.ready = False
         self.failure: str | None = None
-        self.flushed_at = self._probe_at = float("-inf")
+        self.wake_at = -inf
+        """When `packets` must next be called, for an acknowledgement or one of QUIC's timers."""
         self.authentic_packets = 0
         """How many packets since the handshake have been decrypted, and were no replay."""
-        self._losses_probed = 0
+        self._probe_at, self._losses_probed = -inf, 0
         self._message_bytes = message_bytes
         self._stream = bytearray()
         self._violation: str | None = None
@@ -63,6 +66,7 @@ class QuicChannel:
 
     def read(self, packet: bytes, source: Any, now: float) -> list[bytes]:
         """Take a UDP packet, and return the messages that it completes."""
+        self.wake_at = min(self.wake_at, now + ACK_WAIT / 2)
         try:
             if self.ready and packet and not packet[0] & PACKET_LONG_HEADER:
                 core = self.quic._require_core()
@@ -86,9 +90,13 @@ class QuicChannel:
     def send_latest(self, message: bytes) -> None:
         self._latest.append(message)
 
+    def ping(self) -> None:
+        with suppress(QuicConnectionError):  # The connection has ended, which `packets` finds.
+            self.quic.send_ping(0)
+
     def packets(self, now: float) -> list[tuple[bytes, object]]:
         """Return the UDP packets to send, each with its destination."""
-        quic, latest, self._latest, self.flushed_at = self.quic, self._latest, [], now
+        quic, latest, self._latest = self.quic, self._latest, []
         try:
             for message in latest:
                 quic.send_datagram_frame(message)
@@ -98,8 +106,11 @@ class QuicChannel:
                 quic.handle_timer(now)
                 self._events()
                 packets += quic.datagrams_to_send(now)
-            if latest and now >= self._probe_at:
-                packets += self._unblock_stream(now)
+                timer = quic.get_timer()
+            if latest and now >= self._probe_at and (probes := self._unblock_stream(now)):
+                packets += probes
+                timer = quic.get_timer()
+            self.wake_at = inf if timer is None else timer
             return packets
         except (QuicConnectionError, ValueError) as error:
             self.failure = f"QUIC failed: {error}"

@@ -1,8 +1,14 @@
-"""The server's UDP socket, which all its QUIC connections share. Packets are routed by id."""
+"""The server's UDP socket, which all its QUIC connections and sealed datagrams share.
+
+QUIC's packets are routed by id. Those that belong to a handshake are costly, so they wait in the
+backlog.
+"""
 
 import socket
 import sys
+from collections.abc import Callable
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from qh3._hazmat import pull_quic_header
@@ -10,14 +16,17 @@ from qh3.quic import events
 from qh3.quic.connection import QuicConnection
 from qh3.quic.packet import PACKET_LONG_HEADER, QuicPacketType
 
+from net.backlog import Backlog
 from net.counts import Counts
 from net.errors import WireError
 from net.limits import Limits, TokenBucket, address_group
 from net.log import PEER_ERROR, report_peer_error
+from net.native.batch import Batch
 from net.protocol.link import LINGER, Accept, Receiver
 from net.transport.certificate import Certificate
 from net.transport.crowding import RefusalLog, next_to_end
-from net.transport.quic import ACK_WAIT, ID_BYTES, PACKET_BYTES, QuicChannel
+from net.transport.datagrams import Reader, socket_address, sources
+from net.transport.quic import ID_BYTES, QuicChannel
 from net.transport.return_path import ReturnPath
 
 RECEIVE_BUFFER = 4 * 1024 * 1024
@@ -25,6 +34,8 @@ READ_AT_ONCE = 512
 """Packets that one call reads, so that a flood cannot delay the next tick."""
 HANDSHAKE_BURST = 8
 """A handshake costs about a millisecond, so only so many may start within a moment."""
+WAITING_PACKETS = 256
+"""The most packets of handshakes that wait in the backlog."""
 MIN_INITIAL = 1200
 """Bytes. RFC 9000 has a server discard a smaller datagram with an Initial packet."""
 SO_MEMINFO = 55
@@ -39,7 +50,11 @@ class QuicListener:
         limits: Limits,
         accept: Accept,
         counts: Counts,
+        backlog: Backlog,
+        take_sealed: Callable[[Batch, float], object],
     ) -> None:
+        self._backlog, self._waiting, self._take_sealed = backlog, 0, take_sealed
+        self._reader = Reader([udp.fileno()])
         self.socket, self.limits, self.accept = udp, limits, accept
         self._counts, self._overflowed = counts, 0
         with suppress(OSError):  # Linux caps the size, and other systems refuse it.
@@ -57,30 +72,47 @@ class QuicListener:
         self._configuration = certificate.quic
         self._handshakes = TokenBucket(self.limits.handshake_rate, HANDSHAKE_BURST)
 
-    def on_ready(self, now: float) -> None:
-        """Drain the socket. Established links answer at their next flush, not for each packet."""
-        for _ in range(READ_AT_ONCE):
-            try:
-                packet, source = self.socket.recvfrom(PACKET_BYTES)
-            except BlockingIOError:
-                return
-            except OSError:  # Windows reports an earlier packet's fate, or one that is too long.
-                continue
-            self._counts.bytes_in += len(packet)
-            link = None
-            try:
-                if packet and packet[0] & PACKET_LONG_HEADER:
-                    link = self._route_long(packet, source, now)
-                else:
-                    link = self.routes.get(packet[1 : 1 + ID_BYTES])
-                if link:
-                    link.receive(packet, source, now)
-                else:
-                    self._counts.dropped_datagrams += 1
-            except BaseException as error:
-                self._contain(error, source[0])
-                if link:
-                    link.abort(PEER_ERROR, now)
+    def on_ready(self, now: float) -> bool:
+        """Read some datagrams, and tell whether more may wait. Links answer at the next flush."""
+        datagrams = self._reader.datagrams
+        self._counts.bytes_in += self._reader.read(READ_AT_ONCE)
+        more = len(datagrams) == READ_AT_ONCE
+        self._take_sealed(datagrams, now)
+        for packet, source in sources(datagrams):
+            # A packet with a short header must not overtake the rest of its handshake.
+            link = self.routes.get(packet[1 : 1 + ID_BYTES])
+            if packet[0] & PACKET_LONG_HEADER or (link and not link.ready):
+                self._defer(packet, source, now)
+            else:
+                self._route(packet, source, now)
+        return more
+
+    def _defer(self, packet: bytes, source: Any, now: float) -> None:
+        if self._waiting < WAITING_PACKETS:
+            self._waiting += 1
+            self._backlog.do(partial(self._route_deferred, packet, source), now)
+        else:
+            self._counts.dropped_datagrams += 1
+
+    def _route_deferred(self, packet: bytes, source: Any, now: float) -> None:
+        self._waiting -= 1
+        self._route(packet, source, now)
+
+    def _route(self, packet: bytes, source: Any, now: float) -> None:
+        link = None
+        try:
+            if packet[0] & PACKET_LONG_HEADER:
+                link = self._route_long(packet, source, now)
+            else:
+                link = self.routes.get(packet[1 : 1 + ID_BYTES])
+            if link:
+                link.receive(packet, source, now)
+            else:
+                self._counts.dropped_datagrams += 1
+        except BaseException as error:
+            self._contain(error, source[0])
+            if link:
+                link.abort(PEER_ERROR, now)
 
     def flush(self, now: float) -> None:
         while self.unflushed:
@@ -93,7 +125,7 @@ class QuicListener:
 
     def check_timers(self, now: float) -> None:
         """Run the timers of the links that have had nothing to send."""
-        self.unflushed.update(link for link in self.links if now - link.flushed_at > ACK_WAIT)
+        self.unflushed.update(link for link in self.links if now >= link.wake_at)
         if sys.platform == "linux":
             with suppress(OSError):
                 figures = self.socket.getsockopt(socket.SOL_SOCKET, SO_MEMINFO, 36)
@@ -212,6 +244,10 @@ class QuicLink(QuicChannel):
         self._latest.append(message)
         self._listener.unflushed.add(self)
 
+    def move_to(self, address: Any) -> None:
+        if address.socket == self._listener.socket.fileno():
+            self.path.prove(socket_address(address))
+
     def close(self) -> None:
         self._closed = True
         self._listener.unflushed.add(self)
@@ -222,6 +258,7 @@ class QuicLink(QuicChannel):
             self.abort(self.failure or "the handshake took too long", now)
         elif self._closed:
             self._end_at = min(self._end_at, now + LINGER)
+        self.wake_at = min(self.wake_at, self._end_at)
 
     def abort(self, reason: str, now: float) -> None:
         """End at once. The client may connect again."""

@@ -14,14 +14,14 @@ MAX_WITHHELD = 16
 class ReturnPath:
     """Follows the latest packet that was authentic and no replay.
 
-    The handshake proves the first IP address, whatever the port. Nothing proves a later one, as a
-    client can forge both its source and its acknowledgements.
+    The handshake proves the first IP address, whatever the port. Nothing in QUIC proves a later
+    one, as a client can forge both its source and its acknowledgements. Sealed datagrams do.
     """
 
     def __init__(self, source: Any) -> None:
         self.first = self.current = source
-        self._credit = 0
-        self._withheld = 0
+        self._proven_host = source[0]
+        self._credit = self._withheld = 0
 
     @property
     def too_narrow(self) -> bool:
@@ -34,11 +34,12 @@ class ReturnPath:
         self.current = source
         self._credit += AMPLIFICATION * received_bytes
 
+    def prove(self, source: Any) -> None:
+        self.current, self._proven_host, self._withheld = source, source[0], 0
+
     def route(self, packets: list[tuple[bytes, Any]]) -> list[tuple[bytes, Any]]:
         """Readdress qh3's packets, and leave out those that an unproven address has not earned."""
-        if self.current == self.first:
-            return packets
-        if self.current[0] == self.first[0]:
+        if self.current[0] == self._proven_host:
             return [(packet, self.current) for packet, _ in packets]
         allowed = []
         for packet, _ in packets:

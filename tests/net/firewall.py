@@ -17,6 +17,8 @@ class Firewall:
     def __init__(self, address, *, udp=True, first_lost=0):
         self._to_lose = first_lost
         self.passes_udp = udp
+        self.outside = "127.0.0.1", 0
+        """Whence UDP leaves for the server: an IP address, and a number that changes the port."""
         self.udp_bytes = Counter()
         self.tcp_seen = bytearray()
         ((self._tcp, self._udp),) = bind(["127.0.0.1"], 0)
@@ -49,16 +51,17 @@ class Firewall:
 
     def _udp_up(self):
         packet, client = self._udp.recvfrom(2048)
-        if client not in self._outward:
-            outward = self._outward[client] = socket.socket(type=socket.SOCK_DGRAM)
+        if (mapping := (client, self.outside)) not in self._outward:
+            outward = self._outward[mapping] = socket.socket(type=socket.SOCK_DGRAM)
+            outward.bind((self.outside[0], 0))
             outward.connect(self._server)
-            self._watch(outward, lambda: self._udp_down(outward.recv(2048), client))
+            self._watch(outward, lambda: self._udp_down(outward.recv(2048), *mapping))
         self._to_lose -= 1
         if self.passes_udp and self._to_lose < 0:
-            self.udp_bytes["up"] += UDP_HEADERS + self._outward[client].send(packet)
+            self.udp_bytes["up"] += UDP_HEADERS + self._outward[mapping].send(packet)
 
-    def _udp_down(self, packet, client):
-        if self.passes_udp:
+    def _udp_down(self, packet, client, outside):
+        if self.passes_udp and outside == self.outside:
             self.udp_bytes["down"] += UDP_HEADERS + self._udp.sendto(packet, client)
 
     def _accept(self):

@@ -7,8 +7,11 @@ from random import Random
 
 from net import Limits
 from net.client.session import Session
+from net.native import ffi
+from net.native.batch import Batch
 from net.protocol import wire
 from net.protocol.controls import InputLayout
+from net.sealed.client import SealedClient
 from net.server.config import ServerConfig
 from net.server.core import ServerCore
 from tests.net.tally import TALLY, Walker
@@ -26,6 +29,12 @@ class Weather:
     duplication: float = 0.0
     out_until: float = 0.0
     uplink_out: bool = False
+    udp: bool = True
+    """Whether the server offers sealed datagrams."""
+    blocks_sealed: str = ""
+    """The way in which they are all lost: `up` or `down`."""
+    port: int = 0
+    """A router may change it."""
 
 
 class Way:
@@ -53,15 +62,19 @@ class Way:
         self.last_reliable = max(self.last_reliable, when + self.delay())
         self.network.at(self.last_reliable, self.arrive, message)
 
-    def send_latest(self, message):
+    def send_latest(self, message, deliver=None):
         self.sizes.append(len(message))
         if not self.lost(self.network.now) and not (self.up and self.weather.uplink_out):
             for _ in range(1 + (self.network.random.random() < self.weather.duplication)):
-                self.network.at(self.network.now + self.delay(), self.arrive, message)
+                self.network.at(self.network.now + self.delay(), self.arrive, message, deliver)
 
-    def arrive(self, message):
+    def send_sealed(self, packet, deliver):
+        if self.weather.blocks_sealed != ("up" if self.up else "down"):
+            self.send_latest(packet, deliver)
+
+    def arrive(self, message, deliver=None):
         if not self.cut:
-            self.deliver(message)
+            (deliver or self.deliver)(message)
 
 
 class ServerEnd:
@@ -69,6 +82,8 @@ class ServerEnd:
 
     def __init__(self, way):
         self.send, self.send_latest, self.closed = way.send, way.send_latest, False
+        if way.weather.udp:
+            self.move_to = lambda address: None
 
     def close(self):
         self.closed = True
@@ -82,7 +97,13 @@ class ClientEnd:
         self.up = Way(network, weather, self.reach_server, up=True)
         self.down = Way(network, weather, self.arrived.append, up=False)
         self.server_end = ServerEnd(self.down)
-        self.send, self.send_latest = self.up.send, self.up.send_latest
+        self.weather, self.number = weather, len(network.ends)
+        self.sealed, self.packets, self.latest = None, [], []
+        self.send, self.send_latest = self.up.send, self.latest.append
+        network.ends.append(self)
+
+    def seal(self, keys):
+        self.sealed = SealedClient(keys)
 
     def reach_server(self, message):
         self.receiver = self.receiver or self.network.core.accept(self.server_end, self.network.now)
@@ -90,13 +111,26 @@ class ClientEnd:
 
     def receive(self, now):
         messages, self.arrived[:] = list(self.arrived), []
+        if self.packets:
+            messages += self.sealed.unseal(self.packets, now)[0]
+            self.packets.clear()
         return messages
 
     def flush(self, now):
-        pass
+        if self.sealed:
+            source = self.number, self.weather.port
+            for packet in self.sealed.seal(self.latest, now):
+                self.up.send_sealed(packet, lambda packet: self.network.inject(packet, source))
+        self.send_unsealed()
+
+    def send_unsealed(self):
+        for message in self.latest:
+            self.up.send_latest(message)
+        self.latest.clear()
 
     def close(self, now):
         """The server is not told, as when a cable is pulled."""
+        self.send_unsealed()
 
     def cut(self):
         self.failure = "the cable was pulled"
@@ -142,10 +176,33 @@ class Network:
         self.core = ServerCore([game, *others], config)
         self.simulation = self.core.simulations[game.name]
         self.server_stalled_until = 0.0
+        self.ends, self._datagrams = [], Batch()
+        self.tap = lambda packet, address, up: None
+        """Sees each sealed datagram that reaches the server or leaves it."""
         self._events, self._numbers, self._server_due = [], count(), 0.0
 
     def at(self, when, action, *arguments):
         heappush(self._events, (when, next(self._numbers), action, arguments))
+
+    def inject(self, packet, source):
+        """Give the server a datagram. An address is the number of a client's end, and a port."""
+        self.tap(packet, source, True)
+        address = ffi.new("bn_address *", (source[0], 4, list(source[1].to_bytes(4))))
+        self._datagrams.add(0, packet, address)
+        self.core.receive_datagrams(self._datagrams, self.now)
+        self._datagrams.clear()
+        self._send_sealed()
+
+    def _send_sealed(self):
+        datagrams = self._datagrams
+        self.core.sealed.seal(datagrams)
+        for index, (_, packet) in enumerate(datagrams if len(datagrams) else ()):
+            address = datagrams.c.addresses[index]
+            number, port = address.socket, int.from_bytes(bytes(address.bytes[0:4]))
+            self.tap(packet, (number, port), False)
+            if number < len(self.ends) and port == (end := self.ends[number]).weather.port:
+                end.down.send_sealed(packet, end.packets.append)
+        datagrams.clear()
 
     def run(self, seconds):
         end = self.now + seconds
@@ -158,6 +215,7 @@ class Network:
             self.now = max(self.now, when)
             if when == due:
                 self._server_due = self.core.advance(self.now)
+                self._send_sealed()
             else:
                 _, _, action, arguments = heappop(self._events)
                 action(*arguments)
@@ -207,6 +265,9 @@ class Stranger:
         self.heard.append(wire.decode(wire.FROM_SERVER, message))
 
     send_latest = send
+
+    def move_to(self, address):
+        pass
 
     def close(self):
         self.closed = True

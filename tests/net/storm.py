@@ -14,6 +14,7 @@ from tests.net.network import Network, Weather
 from tests.net.tally import TALLY
 
 COUNTS = ("confirmed_ticks", "rollbacks", "checksums_compared", "desyncs", "reconnects")
+MISHAPS = ("weather", "outages", "stalls", "cuts", "turnover", "new ports", "filters")
 OUTAGE = 3.0
 CALM = 10.0
 
@@ -38,7 +39,9 @@ class Storm:
     def arrive(self):
         pick = self.random
         player = self.network.connect(
-            Weather(), fps=pick.choice([15, 20, 30, 60]), drift=pick.uniform(-0.01, 0.01)
+            Weather(udp=pick.random() < 0.85),
+            fps=pick.choice([15, 20, 30, 60]),
+            drift=pick.uniform(-0.01, 0.01),
         )
         self.change_weather(player)
         bots, decided = self.game.new_bots(), [None]
@@ -63,7 +66,7 @@ class Storm:
         if self.random.random() > self.rate:
             return
         player, now = self.random.choice(self.present), self.network.now
-        mishap = self.random.choice(["weather", "outages", "stalls", "cuts", "turnover"])
+        mishap = self.random.choice(MISHAPS)
         self.counts[mishap] += 1
         if mishap == "weather":
             self.change_weather(player)
@@ -71,6 +74,10 @@ class Storm:
             player.weather.out_until = now + OUTAGE
         elif mishap == "stalls":
             player.stall(self.random.uniform(0.2, 7))
+        elif mishap == "new ports":
+            player.weather.port += 1
+        elif mishap == "filters":
+            player.weather.blocks_sealed = self.random.choice(["", "", "up", "down"])
         elif mishap == "cuts":
             if player.stats.transport:
                 player.end.cut()
@@ -99,6 +106,8 @@ class Storm:
 def weather_matches(game, seed, matches=1, seconds=None, *, mishaps_a_second=0.15, crowd=2):
     """Play rooms on one server for so long, or else until each has had a result. Return counts."""
     network = Network(game, seed=seed)
+    total = Counter()
+    network.tap = lambda packet, address, up: total.update(["sealed_datagrams"])
     storms = [Storm(network, mishaps_a_second, crowd) for _ in range(matches)]
     end, finished = network.now + (seconds or 0), np.zeros(matches, np.bool_)
     while network.now < end if seconds else not finished.all():
@@ -112,7 +121,6 @@ def weather_matches(game, seed, matches=1, seconds=None, *, mishaps_a_second=0.1
     network.run(CALM)
     network.server_stalled_until = float("inf")
     network.run(1)
-    total = Counter()
     for storm in storms:
         total.update(storm.compare())
     return total

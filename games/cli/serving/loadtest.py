@@ -29,9 +29,10 @@ from net.loadtest.target import Target, find_target
 from net.stored import data_folder
 
 MOST_CLIENTS = 10_000
-CLIENTS_A_PROCESS = 600
-"""It also keeps each process within the usual limit of 1,024 open files."""
-CONNECTIONS_A_SECOND = 100
+CLIENTS_A_PROCESS = 2000
+QUIC_CLIENTS_A_PROCESS = 600
+"""Without sealed datagrams, or in a broadcast game, each client takes its own turn in Python."""
+CONNECTIONS_A_SECOND = 150
 SETTLE = 1.5
 """Seconds between the last client's seating and the start of the measurement."""
 SEATING, MEASURING, STOPPING = range(3)
@@ -106,7 +107,8 @@ def _run(
     name: str, game: Game, target: Target, rooms: int, seconds: float, gauge: Gauge | None
 ) -> dict[str, Any]:
     context, clients = get_context("spawn"), rooms * game.seats
-    workers = min(rooms, ceil(clients / CLIENTS_A_PROCESS))
+    most = CLIENTS_A_PROCESS if target.seals and not game.broadcast else QUIC_CLIENTS_A_PROCESS
+    workers = min(rooms, ceil(clients / most))
     phase, seated = context.RawValue("i", SEATING), context.RawArray("i", workers)
     with ProcessPoolExecutor(workers, context, _start_worker, (phase, seated)) as pool:
         jobs = [

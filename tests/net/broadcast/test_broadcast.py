@@ -38,11 +38,11 @@ def test_moves_are_merged_by_mode_and_limited_once():
     moves = MoveBuffer(LAYOUT)
     for controls in [(1, 0, 100), (2, 1, 100), (3, 0, -100), (4, 0, -75)]:
         moves.put(controls)
-    assert moves.take(1) == LAYOUT.pack(Controls(steer=4, press=1, turn=25))
-    assert moves.take(2) == LAYOUT.pack(Controls(steer=4))
+    assert moves.take() == LAYOUT.pack(Controls(steer=4, press=1, turn=25))
+    assert moves.take() == LAYOUT.pack(Controls(steer=4))
     for _ in range(3):
         moves.add(LAYOUT.pack(Controls(turn=-50)))
-    assert moves.take(3) == LAYOUT.pack(Controls(turn=-100))
+    assert moves.take() == LAYOUT.pack(Controls(turn=-100))
 
 
 @pytest.mark.parametrize("fps", [30, 240])

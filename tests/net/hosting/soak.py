@@ -16,7 +16,8 @@ from tempfile import TemporaryDirectory
 from games.hoops import HOOPS
 from games.pong import PONG
 from net import Client
-from net.loadtest.client import LightClient, script
+from net.loadtest.crowd import Crowd
+from net.loadtest.script import script
 from net.loadtest.target import find_target
 from net.replay import Replay
 from tests.net.hosting.served import Served, wait_for
@@ -67,12 +68,13 @@ class Soak:
         """A light client, which quits, vanishes or breaks the protocol."""
         self.rooms = [each for each in self.rooms[-2:] if not each.failure]
         leader = self.dice.choice([None, *self.rooms])
-        client = LightClient(HOOPS, self.target, self.controls, leader, time.perf_counter())
+        crowd = Crowd(HOOPS, self.target, self.controls)
+        client = crowd.dial(leader, 0, time.perf_counter())
         self.rooms += [] if leader else [client]
         ending = self.dice.choice(["quit", "vanished", "offended"])
         try:
             for _ in self.stay():
-                client.turn(time.perf_counter())
+                crowd.turn(time.perf_counter())
                 yield
         finally:
             self.seen[ending] += 1
@@ -82,7 +84,7 @@ class Soak:
                 for racer in client.connection._racers:
                     racer._socket.close()
             else:
-                client.quit(time.perf_counter())
+                crowd.close(time.perf_counter())
 
     def browser(self):
         """A Pong player that reads or not, and hangs up without a word."""

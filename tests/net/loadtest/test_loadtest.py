@@ -10,7 +10,8 @@ from games.cli.serving.loadtest import describe
 from games.hoops import HOOPS
 from games.pong import PONG
 from net import Limits
-from net.loadtest.client import LightClient, script
+from net.loadtest.crowd import Crowd
+from net.loadtest.script import script
 from net.loadtest.target import Target
 from net.transport.connections import Endpoint
 from tests.net.firewall import Firewall
@@ -59,9 +60,10 @@ def test_a_light_client_calls_again_when_its_first_packets_are_lost(host, cleanu
     firewall = cleanup(Firewall(hosted.server.local_address, first_lost=3))
     place = (firewall.address.host, firewall.address.port)
     target = Target(Endpoint(socket.AF_INET, place), hosted.server.fingerprint, None)
-    client = LightClient(PONG, target, script(PONG, Random(0)), None, time.perf_counter())
+    crowd = Crowd(PONG, target, script(PONG, Random(0)))
+    client = crowd.dial(None, 0, time.perf_counter())
     while not (client.playing or client.failure):
-        client.turn(time.perf_counter())
+        crowd.turn(time.perf_counter())
         time.sleep(0.01)
-    client.quit(time.perf_counter())
+    crowd.close(time.perf_counter())
     assert client.playing, client.failure

@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 from dataclasses import replace
+from itertools import pairwise
 from typing import get_args
 
 import numpy as np
@@ -101,9 +102,9 @@ RECORD = st.tuples(WORD, WORD, *CONTROLS)
 @given(st.lists(st.lists(RECORD, min_size=4, max_size=4), min_size=2, max_size=5))
 def test_deltas_carry_every_value_of_every_kind_of_control(ticks):
     records = np.array(ticks, LAYOUT.dtype).reshape(-1, 2, 2)
-    deltas = [CODEC.encode(records[t - 1], records[t]) for t in range(1, len(records))]
     for room in range(2):
-        data = b"".join(each[room] for each in reversed(deltas))
+        deltas = [CODEC.encode(*pair) for pair in pairwise(r.tobytes() for r in records[:, room])]
+        data = b"".join(reversed(deltas))
         decoded = CODEC.decode(data, len(deltas), len(deltas), records[0, room].tobytes())
         assert [frame.records for frame in decoded] == [r.tobytes() for r in records[1:, room]]
 

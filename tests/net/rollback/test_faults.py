@@ -163,11 +163,12 @@ def test_no_counter_wraps(bits):
     player.quick_match()
     network.until(lambda: player.end and player.end.receiver)
     relay = player.end.receiver._relay
-    relay._sequence, relay._epoch = start, 2**bits - 1
+    relay.c.sequence, relay.c.epoch = start, 2**bits - 1
+    network.core.sealed.sessions.c.rows[0].sent = start
     network.run(3)
     player.feed(Controls(press=1))
     network.run(1)
-    assert min(player.confirmed_tick, relay._sequence, player._model._sequence) > 2**bits + 40
+    assert min(player.confirmed_tick, relay.c.sequence, player._model._sequence) > 2**bits + 40
     assert network.truth(player, "presses") == 1
     assert player.stats.checksums_compared > 10
     assert (player.stats.desyncs, player.stats.late_inputs < 4) == (0, True)

@@ -3,16 +3,17 @@
 import pytest
 
 from games.hoops import HOOPS
-from tests.net.storm import weather_matches
+from tests.net.storm import MISHAPS, weather_matches
 from tests.net.tally import TALLY
 
 
 @pytest.mark.parametrize("seed", range(2))
 def test_every_client_ends_with_the_servers_state_and_needs_no_healing(seed):
-    counts = weather_matches(TALLY, seed, matches=2, seconds=30, mishaps_a_second=0.6, crowd=3)
+    counts = weather_matches(TALLY, seed, matches=2, seconds=30, mishaps_a_second=0.8, crowd=3)
     assert counts["desyncs"] == 0
-    for name in ("outages", "stalls", "reconnects", "turnover", "rollbacks", "checksums_compared"):
-        assert counts[name] > 0
+    assert counts["sealed_datagrams"] > counts["ticks"]
+    for name in (*MISHAPS, "reconnects", "rollbacks", "checksums_compared"):
+        assert counts[name] > 0, name
 
 
 def test_hoops_weathers_a_storm():

@@ -20,7 +20,7 @@ from net.replay import Replay
 from net.transport.quic_listener import QuicLink
 from net.transport.web_listener import WebLink
 from tests.net.loopback import play, poll_until
-from tests.net.network import Network
+from tests.net.network import Network, Weather
 from tests.net.tally import SEATS, TALLY, Controls, Walker, burn, walk
 
 SOUND = replace(TALLY, name="sound")
@@ -220,8 +220,6 @@ def test_an_error_in_recording_ends_no_match_and_later_rooms_are_recorded(
     ("owner", "method"),
     [
         ("relay", "receive"),
-        ("relay", "send"),
-        ("inputs", "take"),
         ("link", "send_latest"),
         ("link", "send"),
         ("peer", "roster_changed"),
@@ -229,9 +227,9 @@ def test_an_error_in_recording_ends_no_match_and_later_rooms_are_recorded(
     ],
 )
 def test_an_error_in_serving_one_peer_drops_it_alone(network, caplog, owner, method):
-    victim, player = network.seat(), network.seat()
+    victim, player = network.seat(Weather(udp=False)), network.seat()
     peer, link = victim.end.receiver, victim.end.server_end
-    owners = {"peer": peer, "relay": peer._relay, "inputs": peer._guest.inputs, "link": link}
+    owners = {"peer": peer, "relay": peer._relay, "link": link}
     setattr(owners[owner], method, boom)
     player.say("hello")
     player.feed(Controls(press=1))

@@ -9,6 +9,7 @@ from statistics import median
 import pytest
 
 from net import Impairment, Limits
+from net.backlog import Backlog
 from net.counts import Counts
 from net.transport.certificate import Certificate
 from net.transport.connections import Endpoint, QuicClient
@@ -31,7 +32,9 @@ class Route:
     def __init__(self, cleanup, certificate, weather=PERFECT, *, seed=0, largest=2048, size=180):
         self.cleanup, self.largest, self.now = cleanup, largest, 0.0
         self.up_bytes = self.down_bytes = size
-        self.listener = QuicListener(self.open(), certificate, Limits(), self.accept, Counts())
+        self.listener = QuicListener(
+            self.open(), certificate, Limits(), self.accept, Counts(), Backlog(), lambda *_: None
+        )
         self.inside, self.outside = self.open(), self.open()
         self.up, self.down = (DelayLine(weather, Random(seed + n), ordered=False) for n in (0, 99))
         self.client = QuicClient(Endpoint(socket.AF_INET, self.inside.getsockname()), PERFECT, 0.0)

@@ -1,0 +1,286 @@
+/* The packet path: what a server and a load tester do for every client on every tick.
+ *
+ *   socket -> bn_receive -> bn_screen -> (decrypt) -> bn_accept -> bn_relays_receive
+ *   bn_relays_gather -> (the game's tick) -> bn_relays_publish
+ *   bn_relays_send -> bn_number -> (encrypt) -> bn_address_sealed -> bn_send -> socket
+ *
+ * The steps in brackets are Python's. A structure of all zeros is a valid empty one. A function
+ * that returns bool and allocates answers false when it cannot. An item for which a batch cannot
+ * grow is lost, like any datagram. cffi reads this file too, but not the lines that start with #.
+ */
+#ifndef BN_PACKETS_H
+#define BN_PACKETS_H
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* ---- batch.c ---- */
+
+/* A socket and a `sockaddr`. With a size of 0, it is whatever the socket is connected to. */
+typedef struct {
+    int64_t socket;
+    uint32_t size;
+    uint8_t bytes[28];
+} bn_address;
+
+typedef struct {
+    int32_t row;
+    uint32_t start, end;
+} bn_span;
+
+typedef struct {
+    uint32_t count, count_limit, size, size_limit;
+    bn_span *spans;
+    bn_address *addresses;
+    uint8_t *data;
+} bn_batch;
+
+bool bn_batch_add(bn_batch *, int32_t row, const uint8_t *data, size_t size, const bn_address *);
+void bn_batch_forget(bn_batch *, int32_t row);
+void bn_batch_free(bn_batch *);
+
+/* ---- sockets.c ---- */
+
+/* Read up to `most` datagrams from each non-blocking socket, with its index as their row. A
+ * negative socket is skipped. Return the bytes read. */
+uint64_t bn_receive(const int64_t *sockets, uint32_t count, uint32_t most, bn_batch *datagrams);
+/* Send and empty the batch. Return the bytes sent, and add the datagrams that were not. */
+uint64_t bn_send(bn_batch *datagrams, uint32_t *failed);
+/* Write an address's host as text. Return its port, or -1. `scope` is -1 unless it is IPv6. */
+int32_t bn_host(const bn_address *, char *host, uint32_t size, int64_t *scope);
+
+/* ---- sessions.c: sealed datagrams, all but the cipher ---- */
+
+/* A token bucket, as in net/limits.py. */
+typedef struct {
+    double rate, burst, left, time;
+} bn_bucket;
+
+bool bn_bucket_spend(bn_bucket *, double now);
+
+enum {
+    BN_TO_SERVER = 8,
+    BN_TO_CLIENT = 9,
+    BN_NONCE = 12,
+    BN_TAG = 16,
+    BN_OVERHEAD = 29,
+    BN_LARGEST = 1200,
+    BN_WINDOW = 64,
+    BN_AMPLIFICATION = 3,
+    BN_CONTROL = 193 /* The one byte that MessagePack never uses. */
+};
+
+typedef struct {
+    uint32_t id;
+    bool open, proven;
+    uint64_t moves;  /* How often the address has changed. */
+    uint64_t sent;   /* The last counter used. The first is 1. */
+    uint64_t newest; /* The highest counter received. */
+    uint64_t seen;   /* Bit n: `newest - n` has been received. */
+    uint64_t credit; /* Bytes that may yet be sent while the address is not proven. */
+    double heard_at;
+    double used_until; /* Until then, unreliable messages to this peer go sealed. */
+    bn_bucket messages;
+    bn_address address;
+} bn_session;
+
+typedef struct {
+    uint32_t id;
+    int32_t row;
+} bn_session_id;
+
+typedef struct {
+    bool is_server;
+    double patience; /* Seconds that each message adds to its session's use. */
+    uint32_t row_limit, id_count, id_limit;
+    bn_session *rows;
+    bn_session_id *ids; /* Sorted. */
+} bn_sessions;
+
+/* Return the row with this id, or -1. */
+int32_t bn_session_find(const bn_sessions *, uint32_t id);
+/* Return the new row, or -1. The id must be free. A client's end sends to `socket`. */
+int32_t bn_session_open(bn_sessions *, uint32_t id, int64_t socket);
+void bn_session_close(bn_sessions *, int32_t row);
+void bn_sessions_free(bn_sessions *);
+
+/* These four take from the batch that comes first. Those that return a number return the drops. */
+
+/* Make `jobs` of the sealed datagrams, each a nonce and a ciphertext, and leave the others. */
+uint32_t bn_screen(const bn_sessions *, bn_batch *datagrams, bn_batch *jobs);
+/* Take the jobs' plaintexts, end to end. A job that was not authentic has none, and the row -1.
+ * `controls` also gets an empty item for each message that came while its address is unproven. */
+uint32_t bn_accept(bn_sessions *, bn_batch *jobs, const uint8_t *plain, size_t size, double now,
+                   bn_batch *messages, bn_batch *controls);
+/* Give each message that may be sent the next nonce of its session. */
+uint32_t bn_number(bn_sessions *, bn_batch *messages, bn_batch *jobs);
+/* Take the jobs' ciphertexts, end to end. */
+void bn_address_sealed(const bn_sessions *, bn_batch *jobs, const uint8_t *sealed, size_t size,
+                       bn_batch *datagrams);
+
+/* ---- messages.c: `Inputs` and `Confirmed`, as net/protocol/wire.py declares them ---- */
+
+enum { BN_PAYLOAD = 960, BN_EARLY_STEPS = 16, BN_CHECKSUM_TICKS = 10, BN_CHECKSUM_BYTES = 8 };
+
+typedef struct {
+    int64_t epoch, sequence, ack, newest;
+    const uint8_t *controls;
+    uint32_t size;
+} bn_inputs;
+
+typedef struct {
+    int64_t epoch, sequence, last, count;
+    const uint8_t *deltas;
+    uint32_t size;
+    int64_t received, echo, early, held_ms, lost_percent, late;
+} bn_confirmed;
+
+/* False for any other bytes, even some that the protocol allows, such as further fields. */
+bool bn_read_inputs(const uint8_t *data, size_t size, bn_inputs *);
+bool bn_read_confirmed(const uint8_t *data, size_t size, bn_confirmed *);
+/* Their bytes must number at most BN_PAYLOAD. */
+void bn_write_inputs(const bn_inputs *, bn_batch *, int32_t row);
+void bn_write_confirmed(const bn_confirmed *, bn_batch *, int32_t row);
+
+/* ---- losses.c ---- */
+
+typedef struct {
+    int64_t newest;
+    uint64_t missing[2]; /* Bit n: `newest - n` has not arrived. */
+} bn_losses;
+
+/* Count a packet, and tell whether it is the newest so far. */
+bool bn_losses_add(bn_losses *, int64_t sequence);
+int32_t bn_losses_percent(const bn_losses *);
+
+/* ---- records.c: a game's inputs as bytes ---- */
+
+enum { BN_HEADER = 8 };
+enum { BN_UNSIGNED, BN_SIGNED, BN_FLOAT };
+enum { BN_HELD, BN_ONE_SHOT, BN_SUMMED };
+
+typedef struct {
+    uint32_t offset, size, kind, mode;
+    uint32_t width;         /* Of its value in a delta. */
+    uint64_t lowest, highest; /* An integer's range, in two's complement. */
+    double low, high;
+} bn_field;
+
+typedef struct {
+    uint32_t seats, record_size, field_count;
+    const bn_field *fields; /* The occupant, the stamp, and the controls. */
+} bn_layout;
+
+/* Write one room's delta, which must fit in BN_PAYLOAD bytes, and return its size. */
+uint32_t bn_encode_delta(const bn_layout *, const uint8_t *before, const uint8_t *records,
+                         uint8_t *delta);
+
+/* ---- relays.c, input_buffer.c, history.c: the rollback model's server ---- */
+
+/* One seat's controls, from their arrival to the tick that they are for. */
+typedef struct {
+    int64_t lead, grace; /* In ticks: see `Limits`. */
+    int64_t first;    /* The first tick whose controls arrived, or 0. */
+    int64_t received; /* The newest. */
+    int64_t late;     /* Ticks since `first` that were played without their controls. */
+    bool has_overdue;
+    uint8_t *memory; /* The last controls, the overdue ones, and a ring of those that wait. */
+} bn_input_buffer;
+
+/* A room's last deltas, oldest first, each followed by its size in two bytes. */
+typedef struct {
+    uint8_t *data;
+    size_t size, size_limit;
+    int64_t count;
+} bn_history;
+
+typedef struct {
+    int64_t tick;
+    bn_history history;
+} bn_room;
+
+typedef struct {
+    bool open;
+    bool reported, wants_state, state_queued;
+    int32_t session, room, seat; /* Each may be -1. */
+    uint32_t occupant;
+    int64_t epoch, entry_epoch, ack, sequence;
+    /* The packet that the next `Confirmed` reports on: its sequence, arrival and ticks to spare. */
+    int64_t echo;
+    double echo_at, early;
+    double heard_at;
+    bn_losses losses;
+    bn_bucket heals;
+    bn_input_buffer inputs;
+} bn_relay;
+
+typedef struct {
+    bn_layout layout;
+    bn_sessions *sessions;
+    int64_t ticks_kept;
+    uint32_t message_bytes;
+    double rate;
+    uint64_t late_inputs; /* Of all seats. Whoever reads it sets it back to 0. */
+    uint32_t row_limit, room_count, room_limit, session_limit;
+    bn_relay *rows;
+    bn_room *rooms;      /* In the order of the world's matches. */
+    int32_t *of_session; /* Each session's relay, plus 1. */
+} bn_relays;
+
+enum { BN_FINE, BN_NEVER_SENT, BN_NO_SEAT, BN_WRONG_SIZE };
+
+bool bn_room_open(bn_relays *, int64_t tick);
+void bn_room_close(bn_relays *, int32_t room);
+/* Return the new row, or -1. */
+int32_t bn_relay_open(bn_relays *, int32_t session);
+void bn_relay_enter(bn_relays *, int32_t row, int32_t room, double now);
+/* Give a seat to a relay that has just entered. `lead` is at least 1. */
+bool bn_relay_seat(bn_relays *, int32_t row, int32_t seat, uint32_t occupant, int64_t lead,
+                   int64_t grace);
+void bn_relay_leave(bn_relays *, int32_t row);
+void bn_relay_close(bn_relays *, int32_t row);
+void bn_relays_free(bn_relays *);
+
+/* Take one message, by whichever transport it came. A fault changes nothing. `due` is the time of
+ * the next tick. */
+int32_t bn_relay_receive(bn_relays *, int32_t row, const bn_inputs *, double due, double now);
+/* Take the faultless `Inputs` out of a batch whose rows are sessions. */
+void bn_relays_receive(bn_relays *, bn_batch *messages, double due, double now);
+/* Fill in zeroed records for the next tick. `offenders` gets the relays that were out of range. */
+void bn_relays_gather(bn_relays *, uint8_t *records, bn_batch *offenders);
+/* Keep the tick that has been played. There is a checksum for each room whose tick calls for one. */
+bool bn_relays_publish(bn_relays *, const uint8_t *before, const uint8_t *records,
+                       const uint64_t *checksums);
+/* Write each client's `Confirmed`: in `sealed` by session, or else in `plain` by relay. `states`
+ * gets the relays that have become due a state. */
+void bn_relays_send(bn_relays *, double now, bn_batch *sealed, bn_batch *plain, bn_batch *states);
+/* Add one item: the deltas that a relay lacks, newest first. Its row is their count. */
+bool bn_relay_missing(const bn_relays *, int32_t row, bn_batch *);
+
+/* ---- light.c: the load tester's clients ---- */
+
+typedef struct {
+    bool playing;
+    int32_t session; /* Or -1, while its messages go by QUIC. */
+    uint32_t script_start;
+    int64_t epoch, sequence, ack, newest, received;
+    int64_t ticks, inputs, late;
+    double offset, window_offset, window_end, lead;
+} bn_light;
+
+typedef struct {
+    double rate;
+    uint32_t controls_size, script_ticks, most_resent;
+    const uint8_t *script;
+    uint32_t count;
+    bn_light *rows;
+} bn_lights;
+
+/* Take the news that the server has played a tick. The first starts the client playing. */
+void bn_light_reach(const bn_lights *, bn_light *, int64_t tick, double now);
+/* Take each `Confirmed` out of a batch. With `of_session`, its rows are looked up there. */
+void bn_lights_receive(bn_lights *, bn_batch *messages, const int32_t *of_session, double now);
+/* Write each client's `Inputs`: in `sealed` by session, or else in `plain` by row. */
+void bn_lights_send(bn_lights *, double now, bn_batch *sealed, bn_batch *plain);
+
+#endif
