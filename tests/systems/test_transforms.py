@@ -1,6 +1,7 @@
 """Transform propagation, against 4 x 4 matrices worked out one entity at a time."""
 
 import numpy as np
+import pytest
 
 from ecs import ChildOf, Prefab, Schedule, World
 from systems import Local, Position, Rotation, propagate
@@ -48,3 +49,36 @@ def test_a_child_without_local_or_a_parent_stays_where_it_is():
     orphan = world.spawn(Position(xyz=(1, 2, 3)), Local(), ChildOf())
     Schedule(propagate).run(world)
     assert world.get([free, orphan], Position).xyz.tolist() == [[1, 2, 3]] * 2
+
+
+@pytest.mark.parametrize("length", [1, 1e-20, 1e15])
+def test_a_quaternion_of_any_length_turns_as_it_does_in_collision(length):
+    world, turn = World(), (0, 0, length, length)
+    hand = Prefab(Position(), Rotation(), Local(xyz=(1, 0, 0)))
+    arm = Prefab(Position(), Rotation(), Local(xyz=(1, 0, 0), xyzw=turn), children=[hand])
+    root = Prefab(Position(), Rotation(xyzw=turn), children=[arm]).spawn(world)
+    Schedule(propagate).run(world)
+    below = world.hierarchy.descendants(root)
+    np.testing.assert_allclose(world.get(below, Position).xyz, [(0, 1, 0), (-1, 1, 0)], atol=1e-6)
+    np.testing.assert_allclose(world.get(below, Rotation).xyzw, [(0, 0, 1, 0)] * 2, atol=1e-6)
+
+
+@pytest.mark.parametrize(
+    ("node", "leaf_at"),
+    [
+        ([Local(xyz=(0, 1, 0))], (11, 1, 1)),
+        ([Local(xyzw=QUARTER_TURN)], (10, 1, 1)),
+        ([Local(xyzw=QUARTER_TURN), Position()], (10, 1, 1)),
+        ([Local(xyz=(0, 1, 0)), Rotation(xyzw=QUARTER_TURN)], (11, 1, 1)),
+        ([Rotation(xyzw=QUARTER_TURN)], (10, 1, 1)),
+        ([Position(xyz=(5, 0, 0))], (6, 0, 1)),
+        ([], (11, 0, 1)),
+    ],
+)
+def test_a_transform_passes_through_a_node_whatever_it_lacks(node, leaf_at):
+    world, leaf = World(), Prefab(Position(), Local(xyz=(1, 0, 1)))
+    middle = Prefab(Local(), children=[Prefab(*node, children=[Prefab(children=[leaf])])])
+    roots = Prefab(Position(xyz=(10, 0, 0)), children=[middle]).spawn(world, 3)
+    Schedule(propagate).run(world)
+    leaves = world.hierarchy.descendants(roots)[-3:]
+    np.testing.assert_allclose(world.get(leaves, Position).xyz, [leaf_at] * 3, atol=1e-6)
