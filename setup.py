@@ -78,6 +78,7 @@ setup(
         "systems/extension/binding.py:builder",
         "systems/collision/c/binding.py:builder",
         "net/native/c/binding.py:builder",
+        "systems/bodies/c/binding.py:builder",
     ],
     cmdclass={"build": Build, "build_ext": BuildExact, "build_rules": BuildRules},
 )

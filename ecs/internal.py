@@ -3,7 +3,7 @@
 from ecs.diagnostics.difference import Holder, Picture, first_difference, picture
 from ecs.game.c_source import c_source, libraries_of
 from ecs.game.classes import classes_by_name
-from ecs.rules.native import InboxLink, Native, QueryLink, address_of, in_rules, native
+from ecs.rules.native import InboxLink, Links, Native, QueryLink, address_of, in_rules, native
 from ecs.rules.runtime import runtime_of
 from ecs.saving.atomic import naming_errors, write_whole
 from ecs.saving.columns import MemoryBudget, StoredField, records_from_columns, stored_fields
@@ -30,8 +30,8 @@ __all__ = [  # noqa: RUF022
     # Comparing two worlds
     "Picture", "Holder", "picture", "first_difference",
     # Offering C to rules, and running it beside them
-    "Native", "QueryLink", "InboxLink", "address_of", "native", "native_system", "in_rules",
-    "runtime_of",
+    "Native", "QueryLink", "InboxLink", "Links", "address_of", "native", "native_system",
+    "in_rules", "runtime_of",
     # The compiled form of a game
     "plan_of", "c_source", "libraries_of",
     # What a world holds

@@ -30,6 +30,16 @@ class Shape(Component):
             size=np.stack(np.broadcast_arrays(radius, half_length, 0), axis=-1),
         )
 
+    @classmethod
+    def circle(cls, radius: ArrayLike) -> Self:
+        return cls.sphere(radius)
+
+    @classmethod
+    def rectangle(cls, half_width: ArrayLike, half_height: ArrayLike) -> Self:
+        """A box with no depth. It meets what lies in its plane as it would in two dimensions."""
+        size = np.stack(np.broadcast_arrays(half_width, half_height, 0), axis=-1)
+        return cls(kind=BOX, size=size)
+
 
 class Collider(Component):
     """A channel, and the channels that it overlaps and blocks; it ignores the rest.

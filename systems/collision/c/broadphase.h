@@ -70,6 +70,21 @@ typedef struct probe {
     void (*visit)(struct probe *self, int32_t shape);
 } probe;
 
+static inline bool probe_reaches(const probe *p, const bounds *box) {
+    if (!bounds_meet(&p->box, box)) return false;
+    if (!p->moving) return true;
+    /* The slack covers a distance that is a tie only after it has been rounded to float. */
+    double from = 0, to = p->reach * (1 + 1e-6);
+    for (int k = 0; k < 3; k++) {
+        if (p->pace.e[k] == 0) continue;
+        double low = (box->low[k] - p->radius - p->origin.e[k]) * p->pace.e[k];
+        double high = (box->high[k] + p->radius - p->origin.e[k]) * p->pace.e[k];
+        from = greater(from, lesser(low, high));
+        to = lesser(to, greater(low, high));
+    }
+    return from <= to * (1 + 1e-12);
+}
+
 /* The group of the shapes after those that a forest took in. They may change between searches, so
  * each search measures them all. */
 enum { LOOSE = BC_SHARED - 1 };

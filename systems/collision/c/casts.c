@@ -2,6 +2,7 @@
 #include <stdlib.h>
 
 #include "broadphase.h"
+#include "ray.h"
 
 typedef struct {
     probe probe; /* first, so that a visitor can get from it to the rest */
@@ -10,6 +11,8 @@ typedef struct {
     int32_t ray;
     bc_hit *nearest; /* one for each ray; or NULL, to append every hit to `all` */
     bc_list *all;
+    float stop;    /* the least of the nearest hits' */
+    bc_list edges; /* this ray's edge_passes */
 } cast;
 
 static bool comes_first(const bc_hit *one, const bc_hit *other) {
@@ -22,19 +25,50 @@ static int compare_hits(const void *one, const void *other) {
     return comes_first(b, a) - comes_first(a, b);
 }
 
+static void report(cast *c, int32_t shape, const ray_entry *entry) {
+    probe *p = &c->probe;
+    bc_ray_hit found = {c->ray, {.shape = shape, .distance = (float)entry->time + 0.0f}};
+    if (found.hit.distance > p->reach) return;
+    v_store(found.hit.normal, entry->normal);
+    float stop = p->radius > 0 ? entry->stop : found.hit.distance;
+    vec centre = v_along(p->origin, p->way, stop < found.hit.distance ? stop : entry->time);
+    v_store(found.hit.point, v_along(centre, entry->normal, -p->radius));
+    if (!c->nearest) {
+        list_append(c->all, sizeof found, &found);
+        return;
+    }
+    bool ties = found.hit.distance == c->nearest[c->ray].distance;
+    c->stop = ties ? lesser_f(c->stop, stop) : stop;
+    if (comes_first(&found.hit, c->nearest + c->ray)) {
+        c->nearest[c->ray] = found.hit;
+        p->reach = found.hit.distance;
+    }
+}
+
 static void test_shape(probe *p, int32_t shape) {
     cast *c = (cast *)p;
     if (is_ignored(c->ignore, c->ray, shape)) return;
     solid s;
     solid_load(&s, c->shapes, (size_t)shape);
-    bc_ray_hit found = {.ray = c->ray, .hit = {.shape = shape}};
-    if (!solid_hit(&s, p->origin, p->way, p->reach, p->radius, &found.hit)) return;
-    if (!c->nearest) {
-        list_append(c->all, sizeof found, &found);
-    } else if (comes_first(&found.hit, c->nearest + c->ray)) {
-        c->nearest[c->ray] = found.hit;
-        p->reach = found.hit.distance;
+    edge_pass pass;
+    pass.shape = shape;
+    pass.passage = ray_pass(&s, &(ray){p->origin, p->way, p->radius}, &pass.entry);
+    if (pass.passage == ENTERS) report(c, shape, &pass.entry);
+    else if (pass.passage != MISSES) list_append(&c->edges, sizeof pass, &pass);
+}
+
+/* Which boxes beyond the nearest hit were visited depends on the search, so those are left out. */
+static void test_seams(cast *c) {
+    edge_pass *passes = c->edges.items;
+    int64_t count = 0;
+    for (int64_t i = 0; i < c->edges.count; i++) {
+        bounds box;
+        bound_shape(c->shapes, passes[i].shape, &box);
+        if (probe_reaches(&c->probe, &box)) passes[count++] = passes[i];
     }
+    join_seams(passes, count, c->probe.way);
+    for (int64_t i = 0; i < count; i++)
+        if (passes[i].hits) report(c, passes[i].shape, &passes[i].entry);
 }
 
 static void aim(probe *p, const bc_rays *rays, size_t i) {
@@ -55,17 +89,22 @@ static void aim(probe *p, const bc_rays *rays, size_t i) {
 
 void cast_rays(forest *f, const bc_rays *rays, const bc_ignore *ignore, bc_hit *nearest,
                bc_list *all) {
-    cast c = {{.moving = true, .visit = test_shape}, f->shapes, ignore, 0, nearest, all};
+    cast c = {{.moving = true, .visit = test_shape}, f->shapes, ignore, 0, nearest, .all = all};
     for (; c.ray < rays->count && all->status == BC_OK; c.ray++) {
         size_t i = (size_t)c.ray;
         aim(&c.probe, rays, i);
         if (nearest) nearest[i] = (bc_hit){.shape = -1, .distance = INFINITY};
         int64_t before = all->count;
+        list_reset(&c.edges);
         forest_search_with_shared(f, rays->group[i], &c.probe);
+        if (c.edges.status) all->status = c.edges.status;
+        if (c.edges.count) test_seams(&c);
+        if (nearest && nearest[i].shape >= 0) nearest[i].distance = c.stop;
         if (all->count > before)
             qsort((bc_ray_hit *)all->items + before, (size_t)(all->count - before),
                   sizeof(bc_ray_hit), compare_hits);
     }
+    free(c.edges.items);
 }
 
 static int cast_once(const bc_shapes *shapes, const bc_rays *rays, const bc_ignore *ignore,

@@ -79,14 +79,15 @@ static inline void try_axis(vec half, const segment *b, vec axis, double tie, ma
 
 /* While the cores are apart, the normal joins their nearest points. Once the segment enters the
  * box, the way out is across a face of the box swept along the segment: one of the box's own
- * faces, or one spanned by an edge and the segment. */
-static bool segment_against_box(const solid *a, const segment *b, double radius, manifold *m) {
+ * faces, or one spanned by an edge and the segment. Shapes that are `margin` apart are given up. */
+static inline bool segment_against_box(const solid *a, const segment *b, double radius,
+                                       double margin, manifold *m) {
     double radii = a->radius + radius, scale = v_sum(a->half) + b->reach + radii;
     vec nearest = b->reach > 0 ? nearest_on_segment(a->half, b->centre, b, scale) : b->centre;
     vec gap = beyond(a->half, nearest);
     double apart = v_length(gap);
     if (apart > COINCIDENT * scale) {
-        if (apart >= radii) return false;
+        if (apart >= radii + margin) return false;
         m->normal = v_div(gap, apart);
         m->depth = radii - apart;
     } else {
@@ -132,8 +133,8 @@ static int edges_within(vec half, const posed *b, double slack, vec *sum) {
 }
 
 /* Boxes part along the least of fifteen axes: six faces and nine pairs of edges. Find it, unless
- * they are apart already. Faces win near-ties, as in try_axis. */
-static bool least_axis(vec half, const posed *b, double tie, manifold *m) {
+ * they are `margin` apart. Faces win near-ties, as in try_axis. */
+static inline bool least_axis(vec half, const posed *b, double tie, double margin, manifold *m) {
     double overlaps[15], least = INFINITY;
     for (int i = 0; i < 3; i++) {
         vec across = v_abs(v_make(b->axis[0].e[i], b->axis[1].e[i], b->axis[2].e[i]));
@@ -142,7 +143,7 @@ static bool least_axis(vec half, const posed *b, double tie, manifold *m) {
             v_dot(half, v_abs(b->axis[i])) + b->half.e[i] - fabs(v_dot(b->centre, b->axis[i]));
         least = lesser(least, lesser(overlaps[i], overlaps[3 + i]));
     }
-    if (least <= 0) return false;
+    if (least <= -margin) return false;
     for (int i = 0; i < 3; i++) {
         int j = (i + 1) % 3, k = (i + 2) % 3;
         for (int n = 0; n < 3; n++) {
@@ -156,7 +157,7 @@ static bool least_axis(vec half, const posed *b, double tie, manifold *m) {
             least = lesser(least, overlaps[6 + 3 * i + n]);
         }
     }
-    if (least <= 0) return false;
+    if (least <= -margin) return false;
     int n = 0;
     while (overlaps[n] > least + tie) n++;
     vec axis = n < 3   ? v_unit(n)
@@ -172,7 +173,7 @@ static bool least_axis(vec half, const posed *b, double tie, manifold *m) {
 static bool box_against_box(const solid *a, const posed *b, manifold *m) {
     double tie = 1e-12 * (v_sum(a->half) + v_sum(b->half));
     double slack = FLUSH * lesser(v_sum(a->half), v_sum(b->half)) + 2 * tie;
-    if (!least_axis(a->half, b, tie, m)) return false;
+    if (!least_axis(a->half, b, tie, 0, m)) return false;
     posed moved = *b, inverse;
     moved.centre = v_along(b->centre, m->normal, m->depth);
     inverse.centre = to_local(b->axis, v_mul(moved.centre, -1));
@@ -187,6 +188,12 @@ static bool box_against_box(const solid *a, const posed *b, manifold *m) {
     double surface = v_dot(a->half, v_abs(m->normal));
     m->point = v_along(touch, m->normal, surface - m->depth / 2 - v_dot(touch, m->normal));
     return true;
+}
+
+static inline vec capsule_way(const solid *frame, vec axis) {
+    vec way = to_local(frame->axis, axis);
+    for (int i = 0; i < 3; i++) way.e[i] *= fabs(way.e[i]) >= 1e-13;
+    return way;
 }
 
 /* Shape b, which is no box unless a is, against a. Only what b's kind has is brought into a's
@@ -204,11 +211,10 @@ static bool touches_solid(const solid *a, const bc_shapes *shapes, size_t b, man
         segment core = {centre, v_unit(1), 0};
         if (kind == BC_CAPSULE) {
             rotation_axes(shapes->rotation + 4 * b, axis);
-            core.way = to_local(a->axis, axis[1]);
-            for (int i = 0; i < 3; i++) core.way.e[i] *= fabs(core.way.e[i]) >= 1e-13;
+            core.way = capsule_way(a, axis[1]);
             core.reach = size[1];
         }
-        if (!segment_against_box(a, &core, size[0], m)) return false;
+        if (!segment_against_box(a, &core, size[0], 0, m)) return false;
     }
     m->normal = to_world(a->axis, m->normal);
     m->point = v_add(a->centre, to_world(a->axis, m->point));
@@ -228,6 +234,17 @@ static bool spheres_touch(const float *at_a, double radius_a, const float *at_b,
     return true;
 }
 
+/* Deepen a box, if it meets shape b in a plane. */
+static bool deepen(solid *box, const bc_shapes *shapes, size_t b) {
+    if (box->half.e[2] != 0 && (shapes->kind[b] != BC_BOX || shapes->size[3 * b + 2] != 0))
+        return false;
+    solid other;
+    solid_load(&other, shapes, b);
+    if (!meet_in_plane(box, &other)) return false;
+    box->half.e[2] = ample_depth(box, &other);
+    return true;
+}
+
 bool shapes_touch(const bc_shapes *first, int32_t a, const bc_shapes *second, int32_t b,
                   bc_contact *contact) {
     size_t i = (size_t)a, j = (size_t)b;
@@ -242,11 +259,30 @@ bool shapes_touch(const bc_shapes *first, int32_t a, const bc_shapes *second, in
         bool swap = second->kind[j] == BC_BOX ? own != BC_BOX : own == BC_SPHERE;
         solid frame;
         solid_load(&frame, swap ? second : first, swap ? j : i);
+        bool planar = deepen(&frame, swap ? first : second, swap ? i : j);
         if (!touches_solid(&frame, swap ? first : second, swap ? i : j, &m)) return false;
+        if (planar) m.point.e[2] = frame.centre.e[2];
         m.normal = v_mul(m.normal, SIGN[swap]);
     }
     v_store(contact->normal, m.normal);
     v_store(contact->point, m.point);
     contact->depth = (float)m.depth;
     return contact->depth > 0;
+}
+
+separation solids_separation(const solid *a, const solid *b) {
+    bool swap = b->radius == 0 && a->radius > 0;
+    const solid *frame = swap ? b : a, *other = swap ? a : b;
+    vec centre = to_local(frame->axis, v_sub(other->centre, frame->centre));
+    manifold m = {{{1, 0, 0}}, {{0, 0, 0}}, 0};
+    if (other->radius == 0) {
+        posed box = {centre, .half = other->half};
+        for (int i = 0; i < 3; i++) box.axis[i] = to_local(frame->axis, other->axis[i]);
+        least_axis(frame->half, &box, 1e-12 * (v_sum(a->half) + v_sum(b->half)), INFINITY, &m);
+    } else {
+        segment core = {centre, capsule_way(frame, other->axis[1]), other->half.e[1]};
+        segment_against_box(frame, &core, other->radius, INFINITY, &m);
+    }
+    return (separation){v_mul(to_world(frame->axis, m.normal), SIGN[swap]),
+                        v_add(frame->centre, to_world(frame->axis, m.point)), -m.depth};
 }

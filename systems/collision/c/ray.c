@@ -1,12 +1,28 @@
 /* A ray against one solid. A moving sphere is a ray against the solid grown by its radius.
- * As with contacts, a ray that only grazes a surface does not hit it. */
-#include "solid.h"
+ *
+ * As with contacts, a ray that only grazes a surface does not hit it. Places are rounded to float,
+ * so a surface is known only to within some slack, and a ray that gets no deeper than that grazes.
+ * That is why a sphere can leave, or slide along, the surface at which it was stopped. */
+#include "ray.h"
+
+/* Four times the most that rounding to float changes a number by. */
+#define ROUNDING 0x1p-22
+/* A sphere that meets a surface more steeply than this sine is surely not grazing it. */
+#define GLANCING 0.125
+
+/* Only the coordinates that move a surface along its normal count toward its slack. */
+static double slack_along(const solid *s, vec origin, double radius, vec normal) {
+    vec size = v_add(v_abs(origin), v_abs(s->centre));
+    for (int i = 0; i < 3; i++) size = v_along(size, v_abs(s->axis[i]), s->half.e[i]);
+    return ROUNDING * (v_dot(size, v_abs(normal)) + s->radius + radius);
+}
+
+typedef struct { double enter, leave; int face; } chord;
 
 /* A ray is inside a box while it is between all three pairs of faces. It enters at the last of
  * the three entries, if that comes before the first exit. */
-static bool enters_box(vec half, vec origin, vec way, double *time, vec *normal) {
-    double enter = -INFINITY, leave = INFINITY;
-    int face = 0;
+static inline bool crosses_box(vec half, vec origin, vec way, chord *c) {
+    *c = (chord){-INFINITY, INFINITY, 0};
     for (int i = 0; i < 3; i++) {
         if (way.e[i] == 0) {
             if (fabs(origin.e[i]) >= half.e[i]) return false;
@@ -14,17 +30,14 @@ static bool enters_box(vec half, vec origin, vec way, double *time, vec *normal)
         }
         double ahead = way.e[i] > 0 ? half.e[i] : -half.e[i];
         double in = (-ahead - origin.e[i]) / way.e[i];
-        if (in > enter) {
-            enter = in;
-            face = i;
+        if (in > c->enter) {
+            c->enter = in;
+            c->face = i;
         }
-        leave = lesser(leave, (ahead - origin.e[i]) / way.e[i]);
+        c->leave = lesser(c->leave, (ahead - origin.e[i]) / way.e[i]);
     }
-    bool through_plate = enter == leave && half.e[face] == 0;
-    if (leave <= 0 || !(enter < leave || through_plate)) return false;
-    *time = greater(enter, 0);
-    *normal = enter < 0 ? v_mul(way, -1) : v_mul(v_unit(face), way.e[face] > 0 ? -1 : 1);
-    return true;
+    bool through_plate = c->enter == c->leave && half.e[c->face] == 0;
+    return c->leave > 0 && (c->enter < c->leave || through_plate);
 }
 
 /* Between two crossings of face planes, one face, edge or corner of the core is the nearest, and
@@ -68,17 +81,154 @@ static bool enters_rounded(vec half, double radius, vec origin, vec way, double 
     }
 }
 
-bool solid_hit(const solid *s, vec origin, vec way, double reach, double radius, bc_hit *hit) {
-    vec start = to_local(s->axis, v_sub(origin, s->centre)), heading = to_local(s->axis, way);
-    vec normal = heading;
-    double time = 0, rounding = s->radius + radius;
-    if (!(rounding > 0 ? enters_rounded(s->half, rounding, start, heading, &time, &normal)
-                       : enters_box(s->half, start, heading, &time, &normal)))
-        return false;
-    hit->distance = (float)time + 0.0f;
-    if (hit->distance > reach) return false;
-    normal = to_world(s->axis, normal);
-    v_store(hit->normal, normal);
-    v_store(hit->point, v_along(v_along(origin, way, time), normal, -radius));
-    return true;
+/* Rounding a long distance, and the move that is made from it, could carry a sphere further in than
+ * the slack where it ends. Stop short by that much. A move along an axis has no error of its own. */
+static float safe_stop(const solid *s, const ray *r, const ray_entry *entry) {
+    float distance = (float)entry->time + 0.0f;
+    double steepness = -v_dot(r->way, entry->normal);
+    if (r->radius == 0 || steepness <= 0) return distance;
+    double slant = v_dot(v_abs(r->way), v_abs(entry->normal));
+    double error = v_sum(v_abs(r->way)) == 1 ? 0 : ROUNDING * entry->time * slant;
+    double slack = slack_along(s, v_along(r->origin, r->way, entry->time), r->radius, entry->normal);
+    if (error + (distance - entry->time) * steepness <= slack * 0.75) return distance;
+    double stop = greater(entry->time - error / steepness, 0);
+    return (float)stop <= stop ? (float)stop : (float)(stop * (1 - ROUNDING / 2));
+}
+
+static passage pass_rounded(const solid *s, const ray *r, vec start, vec heading, ray_entry *entry) {
+    double rounding = s->radius + r->radius, time;
+    vec normal, gap = beyond(s->half, start);
+    if (!enters_rounded(s->half, rounding, start, heading, &time, &normal)) return MISSES;
+    double apart = v_length(gap);
+    bool within = apart < rounding;
+    if (within && apart > 0) normal = v_div(gap, apart);
+    entry->time = time;
+    entry->normal = to_world(s->axis, normal);
+    if (within || (r->radius > 0 && v_dot(normal, heading) > -GLANCING)) {
+        double slack = slack_along(s, r->origin, r->radius, entry->normal);
+        double deep = rounding - lesser(slack, rounding / 2);
+        if (!enters_rounded(s->half, deep, start, heading, &time, &normal)) return MISSES;
+        if (apart < deep) entry->normal = to_world(s->axis, normal);
+    }
+    entry->stop = safe_stop(s, r, entry);
+    return ENTERS;
+}
+
+static vec facing(const solid *s, vec heading, int face) {
+    return v_mul(s->axis[face], heading.e[face] > 0 ? -1 : 1);
+}
+
+static double face_time(vec half, vec start, vec heading, int face, double latest) {
+    double ahead = heading.e[face] > 0 ? half.e[face] : -half.e[face];
+    return greater(lesser((-ahead - start.e[face]) / heading.e[face], latest), 0);
+}
+
+/* A ray that is about to leave by the face that it most nearly looks at is on the way out. */
+static bool is_leaving(vec half, vec slack, vec start, vec heading) {
+    int most = 0;
+    for (int i = 1; i < 3; i++) most = fabs(heading.e[i]) > fabs(heading.e[most]) ? i : most;
+    return (heading.e[most] > 0 ? 1 : -1) * start.e[most] >= half.e[most] - slack.e[most];
+}
+
+/* The slack makes a shell about the box's surface. A hit gets through the shell to the core. */
+static passage pass_box(const solid *s, const ray *r, vec start, vec heading, ray_entry *entry) {
+    vec half = s->half, slack, core;
+    for (int i = 0; i < 3; i++) slack.e[i] = slack_along(s, r->origin, 0, s->axis[i]);
+    if (is_rectangle(s) && is_level(s) && start.e[2] == 0 && heading.e[2] == 0)
+        half.e[2] = ample_depth(s, s) + 2 * slack.e[2];
+    chord outer, inner, exact;
+    if (!crosses_box(v_add(half, slack), start, heading, &outer)) return MISSES;
+    for (int i = 0; i < 3; i++) core.e[i] = half.e[i] - lesser(slack.e[i], half.e[i] / 2);
+    int face = outer.face;
+    if (half.e[face] == 0 && outer.enter < 0) return MISSES; /* It starts on a plate. */
+    entry->from = greater(outer.enter, 0);
+    entry->to = outer.leave;
+    vec at = v_along(start, heading, entry->from);
+    int near = 0;
+    for (int i = 0; i < 3; i++) {
+        bool enters = fabs(at.e[i]) >= core.e[i] && at.e[i] * heading.e[i] < 0;
+        entry->entered[i] = v_mul(facing(s, heading, i), enters);
+        entry->entered_at[i] = enters ? face_time(half, start, heading, i, entry->to) : 0;
+        near += enters;
+    }
+
+    if (crosses_box(core, start, heading, &inner) && crosses_box(half, start, heading, &exact)) {
+        entry->time = greater(exact.enter, 0);
+        entry->normal = inner.enter < 0 ? to_world(s->axis, v_mul(heading, -1))
+                                        : facing(s, heading, exact.enter < 0 ? inner.face : exact.face);
+        return near > 1 ? ENTERS_AT_EDGE : ENTERS;
+    }
+
+    if (is_leaving(half, slack, start, heading)) return MISSES;
+    entry->time = face_time(half, start, heading, face, entry->to);
+    bool inside = outer.enter < 0 && fabs(start.e[face]) < core.e[face];
+    entry->normal = inside ? v_mul(r->way, -1) : facing(s, heading, face);
+    vec middle = v_along(start, heading, (entry->from + entry->to) / 2);
+    vec last = v_along(start, heading, entry->to);
+    for (int i = 0; i < 3; i++) {
+        bool thin = half.e[i] <= slack.e[i], along = fabs(middle.e[i]) >= core.e[i];
+        if (thin && i != face) return MISSES; /* A plate that is seen edge on covers nothing. */
+        entry->grazed[i] = v_mul(s->axis[i], thin || !along ? 0 : middle.e[i] > 0 ? 1 : -1);
+        bool leaves = fabs(last.e[i]) >= core.e[i] && last.e[i] * heading.e[i] > 0 && i != face;
+        entry->left[i] = v_mul(facing(s, heading, i), leaves ? -1 : 0);
+        entry->left_at[i] = leaves ? (copysign(core.e[i], heading.e[i]) - start.e[i]) / heading.e[i] : 0;
+    }
+    return GRAZES;
+}
+
+passage ray_pass(const solid *s, const ray *r, ray_entry *entry) {
+    vec start = to_local(s->axis, v_sub(r->origin, s->centre)), heading = to_local(s->axis, r->way);
+    return s->radius + r->radius > 0 ? pass_rounded(s, r, start, heading, entry)
+                                     : pass_box(s, r, start, heading, entry);
+}
+
+/* Of eight directions across the ray, those in which a box that it grazes lies, one bit each. */
+static unsigned sides_covered(const ray_entry *graze, vec way) {
+    vec u = v_cross(way, fabs(way.e[0]) < 0.5 ? v_make(1, 0.3, 0.2) : v_make(0.2, 1, 0.3));
+    vec v = v_cross(way, u);
+    static const double around[8][2] = {{1, 0},  {1, 1},   {0, 1},  {-1, 1},
+                                        {-1, 0}, {-1, -1}, {0, -1}, {1, -1}};
+    unsigned sides = 0;
+    for (unsigned side = 0; side < 8; side++) {
+        vec across = v_along(v_mul(u, around[side][0]), v, around[side][1]);
+        bool covered = true;
+        for (int i = 0; i < 3; i++) covered &= v_dot(graze->grazed[i], across) <= 1e-5;
+        sides |= (unsigned)covered << side;
+    }
+    return sides;
+}
+
+/* Whether the ray comes to a face straight out of a neighbour that lies against it. */
+static bool is_hidden(const ray_entry *own, vec face, double time, const edge_pass *all,
+                      const edge_pass *end) {
+    for (const edge_pass *q = all; q < end; q++) {
+        if (q->passage != GRAZES || q->entry.to < own->from) continue;
+        for (int i = 0; i < 3; i++)
+            if (q->entry.left_at[i] <= time && v_dot(q->entry.left[i], face) < -0.999) return true;
+    }
+    return false;
+}
+
+/* Where boxes meet, a ray may graze them all. It hits if they are on every side of it. And at an
+ * edge, the face that it hits is the one that no neighbour hides. */
+void join_seams(edge_pass *passes, int64_t count, vec way) {
+    enum { ALL_SIDES = 0xff };
+    edge_pass *end = passes + count;
+    unsigned anywhere = 0;
+    for (edge_pass *p = passes; p < end; p++)
+        anywhere |= p->sides = p->passage == GRAZES ? sides_covered(&p->entry, way) : 0;
+    for (edge_pass *p = passes; p < end; p++) {
+        ray_entry *own = &p->entry;
+        unsigned sides = p->passage == GRAZES ? p->sides : ALL_SIDES;
+        for (const edge_pass *q = passes; anywhere == ALL_SIDES && q < end; q++)
+            if (q->entry.from <= own->time && own->time <= q->entry.to) sides |= q->sides;
+        p->hits = sides == ALL_SIDES;
+        if (!p->hits || !is_hidden(own, own->normal, own->time, passes, end)) continue;
+        for (int i = 0; i < 3; i++) {
+            vec face = own->entered[i];
+            if (v_dot(face, face) == 0 || is_hidden(own, face, own->entered_at[i], passes, end)) continue;
+            own->normal = face;
+            own->time = own->entered_at[i];
+        }
+    }
 }

@@ -104,11 +104,30 @@ static inline int face_crossings(vec half, vec origin, vec way, double from, dou
     return count;
 }
 
+/* A box with no depth is a rectangle. It meets what lies in its own plane, if that is level, as
+ * it would in two dimensions. Making it deeper than the pair is wide has that effect. */
+static inline bool is_rectangle(const solid *s) {
+    return s->half.e[2] == 0 && s->half.e[0] > 0 && s->half.e[1] > 0;
+}
+static inline bool is_level(const solid *s) { return s->axis[2].e[0] == 0 && s->axis[2].e[1] == 0; }
+static inline bool share_plane(const solid *a, const solid *b) {
+    return a->centre.e[2] == b->centre.e[2] && is_level(a) && is_level(b);
+}
+static inline bool meet_in_plane(const solid *a, const solid *b) {
+    return (is_rectangle(a) || is_rectangle(b)) && share_plane(a, b);
+}
+static inline double ample_depth(const solid *a, const solid *b) {
+    return 2 * (v_sum(a->half) + a->radius + v_sum(b->half) + b->radius);
+}
+
 /* narrowphase.c: fill in all of a contact but a and b, if there is one. */
 bool shapes_touch(const bc_shapes *first, int32_t a, const bc_shapes *second, int32_t b,
                   bc_contact *contact);
 
-/* ray.c: fill in all of a hit but its shape, if a sphere moving along the unit `way` has one. */
-bool solid_hit(const solid *s, vec origin, vec way, double reach, double radius, bc_hit *hit);
+/* How two solids lie, whether or not they touch. Along `normal`, from a to b, there is `gap` between
+ * them, which is negative if they overlap. Of two boxes that are apart it may be less than their
+ * distance, and `point` is not worked out. */
+typedef struct { vec normal, point; double gap; } separation;
+separation solids_separation(const solid *a, const solid *b);
 
 #endif

@@ -63,30 +63,15 @@ static int32_t build(forest *f, int32_t first, int32_t count, int depth) {
     return index;
 }
 
-static inline bool reaches(const probe *p, const bounds *box) {
-    if (!bounds_meet(&p->box, box)) return false;
-    if (!p->moving) return true;
-    /* The slack covers a distance that is a tie only after it has been rounded to float. */
-    double from = 0, to = p->reach * (1 + 1e-6);
-    for (int k = 0; k < 3; k++) {
-        if (p->pace.e[k] == 0) continue;
-        double low = (box->low[k] - p->radius - p->origin.e[k]) * p->pace.e[k];
-        double high = (box->high[k] + p->radius - p->origin.e[k]) * p->pace.e[k];
-        from = greater(from, lesser(low, high));
-        to = lesser(to, greater(low, high));
-    }
-    return from <= to * (1 + 1e-12);
-}
-
 static inline void try_box(const forest *f, const bounds *box, probe *p) {
     const bc_filter *filters = f->shapes->filter;
     if (p->filter && filters && !filters_meet(p->filter, filters + box->shape)) return;
-    if (reaches(p, box)) p->visit(p, box->shape);
+    if (probe_reaches(p, box)) p->visit(p, box->shape);
 }
 
 static void descend(const forest *f, int32_t index, probe *p) {
     const tree_node *node = f->nodes + index;
-    if (!reaches(p, &node->box)) return;
+    if (!probe_reaches(p, &node->box)) return;
     if (!node->count) {
         /* The nearer child first: a hit there may put the other out of reach. */
         bool backward = p->way.e[node->axis] < 0;
@@ -137,7 +122,7 @@ static void search_loose(const forest *f, probe *p) {
         if (p->filter && !filters_meet(p->filter, f->shapes->filter + shape)) continue;
         bounds box;
         bound_shape(f->shapes, shape, &box);
-        if (reaches(p, &box)) p->visit(p, shape);
+        if (probe_reaches(p, &box)) p->visit(p, shape);
     }
 }
 

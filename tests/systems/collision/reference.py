@@ -10,7 +10,7 @@ import itertools
 
 import numpy as np
 
-from systems.collision import BOX, CAPSULE, Shapes
+from systems.collision import BOX, CAPSULE, SPHERE, Shapes
 
 TOUCHING = 1e-5
 DEPTH = 2e-4
@@ -82,6 +82,13 @@ class Solids:
         """From each shape's surface to its point: negative inside."""
         excess = np.abs(dot(self.axes, (points - self.position)[:, None])) - self.half
         return length(np.maximum(excess, 0)) + np.minimum(excess.max(axis=1), 0) - self.radius
+
+
+def meet_in_plane(a, b):
+    """Whether one is a rectangle, and the other lies in its plane."""
+    level = [(s.kind == SPHERE) | (abs(s.axes[:, 2, :2]) < 1e-9).all(axis=1) for s in (a, b)]
+    flat = [((s.half > 0) == (True, True, False)).all(axis=1) for s in (a, b)]
+    return (a.position[:, 2] == b.position[:, 2]) & level[0] & level[1] & (flat[0] | flat[1])
 
 
 def overlap_along(a, b, directions):

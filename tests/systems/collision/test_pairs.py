@@ -19,7 +19,9 @@ def test_contacts_agree_with_the_reference_in_both_orders(kinds, pose):
     for seed in range(EFFORT):
         rng = np.random.default_rng(seed)
         count = 1500 + seed
-        found, _ = check_pairs(*(pose(rng, KINDS[name], count) for name in kinds))
+        a, b = (pose(rng, KINDS[name], count) for name in kinds)
+        solid = ~reference.meet_in_plane(a, b)  # test_plane.py has the rest.
+        found, _ = check_pairs(a[solid], b[solid])
         assert count / 10 < len(found) < count
 
 

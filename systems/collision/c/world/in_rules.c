@@ -127,6 +127,7 @@ int bc_rule_cast(rule_run *run, const rule_word *links, const rule_word *in, rul
     bc_hit hit;
     bc_list none = {.limit = 0};
     cast_rays(&q.scene->forest, &ray, &q.ignore, &hit, &none);
+    if (none.status) return RULE_NO_MEMORY;
     leave_trail(q.scene, origin, direction, lesser_f(hit.distance, reach));
 
     out[0].pointer = NULL;

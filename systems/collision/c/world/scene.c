@@ -12,7 +12,7 @@ enum { POSITION, SHAPE, COLLIDER, ENTITY, ROTATION };
 static void release(void *block) {
     scene *s = block;
     bc_list *lists[] = {&s->body_list, &s->first_list, &s->columns, &s->contacts,
-                        &s->hits,      &s->overlaps,   &s->scratch};
+                        &s->hits,      &s->overlaps,   &s->obstacles, &s->scratch};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) free(lists[i]->items);
     contact_search_close(&s->search);
     forest_close(&s->forest);

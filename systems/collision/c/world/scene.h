@@ -33,7 +33,7 @@ typedef struct {
     forest forest;
 
     contact_search search;
-    bc_list body_list, first_list, columns, contacts, hits, overlaps, scratch;
+    bc_list body_list, first_list, columns, contacts, hits, overlaps, obstacles, scratch;
 
     int64_t trail_count;
     bc_trail trails[BC_TRAILS];

@@ -1,0 +1,69 @@
+/* The words for bad values. */
+#include "entities.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+
+bool refuse_entity(rule_run *run, const char *what, entity owner, const char *cause) {
+    const int64_t *ids = (const void *)ecs_column(owner.table, ECS_ENTITY);
+    const ecs_member *members = (const void *)ecs_column(owner.table, ECS_MEMBER);
+    char place[60] = "";
+    if (members)
+        snprintf(place, sizeof place, " (match %" PRId32 ", serial %" PRId32 ")",
+                 members[owner.row].match, members[owner.row].serial);
+    snprintf(run->message, sizeof run->message, "%s of entity %" PRId64 "%s %s", what,
+             ids[owner.row], place, cause);
+    return false;
+}
+
+bool refuse_numbers(rule_run *run, const char *what, const entity *owner, double value, double low,
+                    double high) {
+    char cause[80] = "is NaN";
+    if (isinf(value)) snprintf(cause, sizeof cause, "is infinite");
+    else if (!isnan(value))
+        snprintf(cause, sizeof cause, "is %g; it takes %g to %g", value, low, high);
+    if (owner) return refuse_entity(run, what, *owner, cause);
+    snprintf(run->message, sizeof run->message, "%s %s", what, cause);
+    return false;
+}
+
+bool check_size(rule_run *run, entity owner, const bc_shape_record *shape) {
+    float least = least_size(shape);
+    return check_numbers(run, "Shape.size", &owner, &least, 1, SMALLEST_SIZE, LARGEST_SIZE) &&
+           check_numbers(run, "Shape.size", &owner, shape->size, 3, 0, LARGEST_SIZE);
+}
+
+bool check_complete(rule_run *run, const rule_word *links, int link) {
+    const ecs_world *world = run->world;
+    int32_t kind = (int32_t)links[link].integer;
+    for (int32_t t = 0; t < world->table_count; t++) {
+        const ecs_table *table = world->tables[t];
+        if (!table->count || table->scenery || !ecs_has(table, kind)) continue;
+        for (int needed = POSITION_KIND; needed <= VELOCITY_KIND; needed++) {
+            if (ecs_has(table, (int32_t)links[needed].integer)) continue;
+            char cause[80];
+            snprintf(cause, sizeof cause, "needs a %s beside it",
+                     world->kinds[links[needed].integer].name);
+            return refuse_entity(run, world->kinds[kind].name, (entity){table, 0}, cause);
+        }
+    }
+    return true;
+}
+
+bool check_scene(rule_run *run, scene *s, int32_t match) {
+    if (scene_load(s, match)) return true;
+    const body *bad = body_of(s, match, scene_unsound(s, match));
+    entity owner = entity_of(run, bad);
+    double most = s->largest;
+    if (bad->shape->kind < BC_SPHERE || bad->shape->kind > BC_CAPSULE)
+        return refuse_entity(run, "Shape.kind", owner, "is unknown; use SPHERE, BOX or CAPSULE");
+    if (!check_numbers(run, "Shape.size", &owner, bad->shape->size, 3, 0, most) ||
+        !check_numbers(run, "Position", &owner, bad->position, 3, -most, most) ||
+        !check_numbers(run, "Collider.offset", &owner, bad->collider->offset, 3, -most, most) ||
+        !check_numbers(run, "Rotation", &owner, bad->rotation, bad->rotation ? 4 : 0, -most, most))
+        return false;
+    const float *q = bad->rotation;
+    if (q && q[0] == 0 && q[1] == 0 && q[2] == 0 && q[3] == 0)
+        return refuse_entity(run, "Rotation", owner, "is a zero quaternion; (0, 0, 0, 1) is unrotated");
+    return refuse_entity(run, "Collider.offset", owner, "puts it too far from the origin");
+}

@@ -1,0 +1,81 @@
+/* The records of the components, how to find them for a collider, and how to refuse bad ones. */
+#ifndef BODIES_ENTITIES_H
+#define BODIES_ENTITIES_H
+#include "bodies.h"
+#include "world.h"
+#include "world/scene.h"
+
+enum {
+    POSITION_KIND = SCENE_LINKS, SHAPE_KIND, COLLIDER_KIND, VELOCITY_KIND, MOVER_KIND,
+    ENTITY_LINKS
+};
+enum { NOBODY = -1 };
+
+/* The limits on what is taken in. Within them, no product overflows a float. */
+#define SMALLEST_SIZE 1e-4
+#define LARGEST_SIZE 1e6
+#define FASTEST 1e9
+#define STRONGEST_GRAVITY 1e6
+#define SHORTEST_TICK 1e-5
+#define LONGEST_TICK 1.0
+
+typedef struct {
+    float max_step, max_slope;
+    uint8_t standing;
+    int64_t ground, wall;
+    float ground_normal[3], wall_normal[3], ground_position[3], ground_rotation[4];
+} mover_record;
+
+/* A collider's table and row. */
+typedef struct { const ecs_table *table; size_t row; } entity;
+
+static inline entity entity_of(const rule_run *run, const body *collider) {
+    const ecs_world *world = run->world;
+    const ecs_slot *slot = world->slots + (*collider->id & ((INT64_C(1) << ECS_SLOT_BITS) - 1));
+    return (entity){world->numbered[slot->table], (size_t)slot->row};
+}
+
+/* Return an entity's component, or NULL if it has none. */
+static inline void *component_of(entity e, const rule_word *kind, size_t size) {
+    char *column = ecs_column(e.table, (int32_t)kind->integer);
+    return column ? column + e.row * size : NULL;
+}
+
+static inline float *vector_of(entity e, const rule_word *kind) {
+    return component_of(e, kind, 3 * sizeof(float));
+}
+
+static inline bool is_masked_in(const rule_run *run, int32_t match) {
+    return !run->mask || run->mask[match];
+}
+
+static inline bool filters_block(const bc_filter *a, const bc_filter *b) {
+    return (a->block & b->channel) | (b->block & a->channel);
+}
+
+/* The least of a shape's radius and half extents; a rectangle's depth does not count. */
+static inline float least_size(const bc_shape_record *shape) {
+    const float *size = shape->size;
+    if (shape->kind != BC_BOX) return size[0];
+    return lesser_f(lesser_f(size[0], size[1]), size[2] > 0 ? size[2] : size[0]);
+}
+
+/* Each of these returns false once it has put the cause in `run->message`. */
+bool refuse_entity(rule_run *run, const char *what, entity owner, const char *cause);
+bool refuse_numbers(rule_run *run, const char *what, const entity *owner, double value, double low,
+                    double high);
+/* `owner` is NULL for an argument. */
+static inline bool check_numbers(rule_run *run, const char *what, const entity *owner,
+                                 const float *values, int count, double low, double high) {
+    for (int i = 0; i < count; i++)
+        if (!(values[i] >= (float)low && values[i] <= (float)high))
+            return refuse_numbers(run, what, owner, values[i], low, high);
+    return true;
+}
+bool check_size(rule_run *run, entity owner, const bc_shape_record *shape);
+/* Check that whatever has the kind at `link`, but for scenery, has a collider and a velocity. */
+bool check_complete(rule_run *run, const rule_word *links, int link);
+/* Load a match's colliders, and name the first that is unsound. */
+bool check_scene(rule_run *run, scene *s, int32_t match);
+
+#endif

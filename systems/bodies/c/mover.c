@@ -1,0 +1,172 @@
+/* The mover's side in the world: from an entity to a character, and back. */
+#include <stdio.h>
+
+#include "entities.h"
+#include "gather.h"
+#include "slide.h"
+
+enum { DT = ENTITY_LINKS, GRAVITY };
+#define STEEPEST 1.5
+
+/* A Taylor series, which has the same bits everywhere. Up to STEEPEST it is good to 1e-10. */
+static double cosine(double angle) {
+    double sum = 1;
+    for (int n = 14; n > 0; n -= 2) sum = 1 - sum * angle * angle / (n * (n - 1));
+    return sum;
+}
+
+/* Serials rise from shape to shape, so halving finds one. Outside matches, it goes by id. */
+static int32_t shape_with(const scene *s, int32_t match, int64_t serial) {
+    if (match == OUTSIDE_MATCHES) {
+        for (int32_t shape = 0; shape < s->shapes.count; shape++)
+            if (*body_of(s, match, shape)->id == serial) return shape;
+        return NO_SHAPE;
+    }
+    int32_t low = 0;
+    for (int32_t count = s->shapes.count; count > 1; count -= count / 2)
+        if (body_of(s, match, low + count / 2)->serial <= serial) low += count / 2;
+    return s->shapes.count && body_of(s, match, low)->serial == serial ? low : NO_SHAPE;
+}
+
+static int64_t name_of(const scene *s, int32_t match, int32_t shape) {
+    if (shape == NO_SHAPE) return NOBODY;
+    const body *collider = body_of(s, match, shape);
+    return match == OUTSIDE_MATCHES ? *collider->id : collider->serial;
+}
+
+static bool check_mover(rule_run *run, entity e, const mover_record *mover, const body *collider) {
+    return check_size(run, e, collider->shape) &&
+           check_numbers(run, "Mover.max_step", &e, &mover->max_step, 1, 0, LARGEST_SIZE) &&
+           check_numbers(run, "Mover.max_slope", &e, &mover->max_slope, 1, 0, STEEPEST);
+}
+
+/* How far the ground has taken the point under the character since it last stood there. */
+static vec carried(const character *c, const mover_record *mover, int32_t ground) {
+    const bc_shapes *shapes = c->forest->shapes;
+    const float *position = shapes->position + 3 * ground, *rotation = shapes->rotation + 4 * ground;
+    vec carry = v_sub(v_load(position), v_load(mover->ground_position));
+    bool turned = false;
+    for (int i = 0; i < 4; i++) turned |= rotation[i] != mover->ground_rotation[i];
+    if (turned) {
+        vec then[3], now[3];
+        rotation_axes(mover->ground_rotation, then);
+        rotation_axes(rotation, now);
+        vec feet = v_along(c->solid.centre, c->up, -c->solid.radius - c->solid.half.e[1]);
+        vec arm = v_sub(feet, v_load(mover->ground_position));
+        carry = v_add(carry, v_sub(to_world(now, to_local(then, arm)), arm));
+    }
+    /* Where someone has written over what was remembered, there is nothing to go by. */
+    return v_length(carry) <= FASTEST ? carry : v_make(0, 0, 0);
+}
+
+static void remember(const scene *s, int32_t match, const progress *p, mover_record *mover) {
+    const vec none = v_make(0, 0, 0);
+    const touch *wall = p->wall_count ? p->walls + p->wall_count - 1 : NULL;
+    int32_t ground = p->ground.shape;
+    mover->standing = ground != NO_SHAPE;
+    mover->ground = name_of(s, match, ground);
+    mover->wall = name_of(s, match, wall ? wall->shape : NO_SHAPE);
+    v_store(mover->ground_normal, mover->standing ? p->ground.normal : none);
+    v_store(mover->wall_normal, wall ? wall->normal : none);
+    if (!mover->standing) return;
+    memcpy(mover->ground_position, s->shapes.position + 3 * ground, sizeof mover->ground_position);
+    memcpy(mover->ground_rotation, s->shapes.rotation + 4 * ground, sizeof mover->ground_rotation);
+}
+
+/* Move one shape of the loaded match, and return what is left of its velocity. */
+static vec move(scene *s, int32_t match, int32_t shape,
+                mover_record *mover, vec velocity, double dt, vec gravity) {
+    const body *collider = body_of(s, match, shape);
+    double pull = v_length(gravity);
+    character c = {
+        .forest = &s->forest, .shape = shape, .nearby = &s->obstacles,
+        .up = pull > 0 ? v_div(gravity, -pull) : gravity, .size = least_size(collider->shape),
+        .max_step = mover->max_step, .least_rise = cosine(mover->max_slope) - 1e-5,
+    };
+    solid_load(&c.solid, &s->shapes, (size_t)shape);
+    int32_t ground = mover->standing && pull > 0 ? shape_with(s, match, mover->ground) : NO_SHAPE;
+    if (ground == shape || (ground != NO_SHAPE && s->shapes.kind[ground] == BC_DISABLED))
+        ground = NO_SHAPE;
+    vec carry = ground == NO_SHAPE ? v_make(0, 0, 0) : carried(&c, mover, ground);
+
+    velocity = v_along(velocity, gravity, dt);
+    progress p = character_move(&c, ground, carry, v_mul(velocity, dt));
+    if (c.nearby->status) return velocity;
+    float *position = (float *)collider->position;
+    v_store(position, v_add(v_load(position), v_sub(p.at, c.solid.centre)));
+    gather_shape(collider->shape, collider->collider, position, collider->rotation, s->largest,
+                 &s->shapes, (size_t)shape);
+    remember(s, match, &p, mover);
+    return character_deflect(&c, &p, velocity);
+}
+
+/* Check a match's movers, or else move them, the oldest first. */
+static int visit_movers(rule_run *run, scene *s, int32_t match, bool checking) {
+    const rule_word *links = run->links;
+    vec gravity = v_make(links[GRAVITY].real, links[GRAVITY + 1].real, links[GRAVITY + 2].real);
+    bool loaded = false;
+    for (int32_t i = s->first[match]; i < s->first[match + 1]; i++) {
+        entity e = entity_of(run, s->bodies + i);
+        mover_record *mover = component_of(e, links + MOVER_KIND, sizeof *mover);
+        if (!mover) continue;
+        if (!loaded && !check_scene(run, s, match)) return RULE_REFUSED;
+        loaded = true;
+        float *velocity = vector_of(e, links + VELOCITY_KIND);
+        if (checking) {
+            if (check_mover(run, e, mover, s->bodies + i) &&
+                check_numbers(run, "Velocity", &e, velocity, 3, -FASTEST, FASTEST))
+                continue;
+            return RULE_REFUSED;
+        }
+        int32_t shape = s->scenery + i - s->first[match];
+        v_store(velocity, move(s, match, shape, mover, v_load(velocity), links[DT].real, gravity));
+        if (s->obstacles.status) return RULE_NO_MEMORY;
+    }
+    return RULE_OK;
+}
+
+int bodies_move_characters(rule_run *run) {
+    scene *s = scene_of(run, run->links);
+    if (!s) return RULE_NO_MEMORY;
+    int fault = check_complete(run, run->links, MOVER_KIND) ? RULE_OK : RULE_REFUSED;
+    for (int checking = 1; checking >= 0; checking--)
+        for (int32_t match = OUTSIDE_MATCHES; !fault && match < run->match_count; match++)
+            if (is_masked_in(run, match)) fault = visit_movers(run, s, match, checking);
+    return fault;
+}
+
+static bool check_words(rule_run *run, const char *what, const rule_word *words, int count,
+                        double low, double high) {
+    for (int i = 0; i < count; i++)
+        if (!(words[i].real >= low && words[i].real <= high))
+            return refuse_numbers(run, what, NULL, words[i].real, low, high);
+    return true;
+}
+
+int bodies_move_and_slide(rule_run *run, const rule_word *links, const rule_word *in, rule_word *out) {
+    const rule_word *serial = in, *velocity = in + 1, *dt = in + 4, *gravity = in + 5;
+    scene *s = scene_of(run, links);
+    float *left = out[0].pointer = run->allocate(run, 3 * sizeof *left);
+    out[1].integer = 1;
+    if (!s || !left) return RULE_NO_MEMORY;
+    if (!check_words(run, "velocity", velocity, 3, -FASTEST, FASTEST) ||
+        !check_words(run, "dt", dt, 1, SHORTEST_TICK, LONGEST_TICK) ||
+        !check_words(run, "gravity", gravity, 3, -STRONGEST_GRAVITY, STRONGEST_GRAVITY) ||
+        !check_scene(run, s, run->match))
+        return RULE_REFUSED;
+    int32_t shape = shape_with(s, run->match, serial->integer);
+    const body *collider = shape >= s->scenery ? body_of(s, run->match, shape) : NULL;
+    entity e = collider ? entity_of(run, collider) : (entity){NULL, 0};
+    mover_record *mover = collider ? component_of(e, links + MOVER_KIND, sizeof *mover) : NULL;
+    if (!mover) {
+        snprintf(run->message, sizeof run->message,
+                 "no entity of the match with serial %lld has Mover, Position, Shape and Collider",
+                 (long long)serial->integer);
+        return RULE_REFUSED;
+    }
+    if (!check_mover(run, e, mover, collider)) return RULE_REFUSED;
+    v_store(left, move(s, run->match, shape, mover,
+                       v_make(velocity[0].real, velocity[1].real, velocity[2].real), dt->real,
+                       v_make(gravity[0].real, gravity[1].real, gravity[2].real)));
+    return s->obstacles.status ? RULE_NO_MEMORY : RULE_OK;
+}
