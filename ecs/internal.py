@@ -1,7 +1,7 @@
 """The parts of `ecs` that Backcourt's other packages use, and that programs may not rely on."""
 
 from ecs.diagnostics.difference import Holder, Picture, first_difference, picture
-from ecs.game.c_source import c_source, libraries_of
+from ecs.game.c_source import build_libraries, c_source, libraries_of
 from ecs.game.classes import classes_by_name
 from ecs.rules.native import InboxLink, Links, Native, QueryLink, address_of, in_rules, native
 from ecs.rules.runtime import runtime_of
@@ -33,7 +33,7 @@ __all__ = [  # noqa: RUF022
     "Native", "QueryLink", "InboxLink", "Links", "address_of", "native", "native_system",
     "in_rules", "runtime_of",
     # The compiled form of a game
-    "plan_of", "c_source", "libraries_of",
+    "plan_of", "c_source", "libraries_of", "build_libraries",
     # What a world holds
     "state_of",
 ]  # fmt: skip

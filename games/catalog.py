@@ -1,5 +1,10 @@
-"""Turns the GAME of a command line into a `Game`: an installed game's name, or a Python file."""
+"""Turns the GAME of a command line into a `Game`: an installed game's name, or a Python file.
 
+In a standalone application, its own game is the only one that counts as installed.
+"""
+
+import os
+import re
 import runpy
 import sys
 import traceback
@@ -7,25 +12,63 @@ from dataclasses import replace
 from functools import partial
 from importlib.metadata import entry_points
 from pathlib import Path
+from pkgutil import resolve_name
 
 from ecs import EcsError, Game, Results, World
 from games.errors import UsageError
+from net.stored import APPLICATION
 
 ENTRY_POINTS = "backcourt.games"
+OWN_SOURCE = "BACKCOURT_APPLICATION_GAME"
+"""The variable that holds a standalone game's source: a game file, or `module:name`."""
 IMPORT_NAMES = ("ecs", "systems", "render", "net", "games")
 
 game_files: set[str] = set()
 """The game files that this command has run, so that an error can be traced to one."""
+_own_games: dict[str, Game] = {}
+"""A standalone game by its source, once this process has loaded it."""
+
+
+def check_application_name(game: Game) -> None:
+    if not re.fullmatch(r"\w[\w -]*(?<! )", game.name):
+        raise UsageError(
+            f"{game.name!r} cannot name a program and its folders; keep a game's name to letters, "
+            "digits, spaces, _ and -, and put anything else in its view's title"
+        )
+
+
+def stand_alone(name: str, source: str, game: Game | None = None) -> None:
+    """Make this process, and those that it starts, the application of one game."""
+    os.environ.update({APPLICATION: name, OWN_SOURCE: source})
+    if game:
+        _own_games[source] = game
+
+
+def own_game() -> Game | None:
+    """Return the game that this process is the application of, if it is one."""
+    if not (source := os.environ.get(OWN_SOURCE)):
+        return None
+    if source not in _own_games:
+        _own_games[source] = _from_file(Path(source)) if is_file(source) else resolve_name(source)
+    return _own_games[source]
+
+
+def is_file(name: str) -> bool:
+    return name.lower().endswith(".py")
 
 
 def installed() -> list[str]:
     """Return the names of the installed games, the flagship first."""
+    if own := own_game():
+        return [own.name]
     return sorted(entry_points(group=ENTRY_POINTS).names, key=lambda name: (name != "hoops", name))
 
 
 def find_game(name: str) -> Game:
     """Load an installed game, or run a Python file and take the one `Game` that it defines."""
-    if name.lower().endswith(".py"):
+    if (own := own_game()) and name == own.name:
+        return own
+    if is_file(name):
         return _from_file(Path(name))
     if name not in installed():
         raise UsageError(
@@ -61,7 +104,8 @@ def _from_file(path: Path) -> Game:
             raise UsageError(f"{path} is not in UTF-8, as Python must be; save it so")
     folder = path.resolve().parent
     _warn_of_clashes(folder)
-    sys.path.append(str(folder))
+    if str(folder) not in sys.path:
+        sys.path.append(str(folder))
     game_files.add(str(path))
     names = runpy.run_path(str(path), run_name=path.stem)
     game = _defined_game(path, names)

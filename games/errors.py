@@ -1,5 +1,7 @@
 """The error that the command line shows as one line, with no traceback."""
 
+from net.stored import application_name
+
 
 class UsageError(Exception):
     """A user's mistake, or something missing on their machine."""
@@ -13,6 +15,7 @@ class NoWindowError(UsageError):
     status = 3
 
     def __init__(self, cause: Exception) -> None:
+        name = application_name()
         super().__init__(
-            f"cannot open a window ({cause}); `backcourt sim` and `backcourt serve` need none"
+            f"cannot open a window ({cause}); `{name} sim` and `{name} serve` need none"
         )

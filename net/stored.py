@@ -1,6 +1,7 @@
 """The user's data folder, and its small JSON files, which each hold their format's version."""
 
 import errno
+import os
 from pathlib import Path
 from typing import TypeVar
 
@@ -11,6 +12,8 @@ from ecs.internal import write_whole
 from net.errors import NetError
 
 MAX_FILE_BYTES = 8 * 2**20
+APPLICATION = "BACKCOURT_APPLICATION"
+"""The variable that names a standalone game, which the processes that it starts inherit."""
 
 
 class VersionedFile(Struct):
@@ -22,8 +25,13 @@ class VersionedFile(Struct):
 File = TypeVar("File", bound=VersionedFile)
 
 
+def application_name() -> str:
+    """Return the name of this program, and so of its folders."""
+    return os.environ.get(APPLICATION) or "backcourt"
+
+
 def data_folder(chosen: Path | None = None) -> Path:
-    return chosen or user_data_path("backcourt", appauthor=False)
+    return chosen or user_data_path(application_name(), appauthor=False)
 
 
 def read_small(path: Path) -> bytes:

@@ -58,7 +58,12 @@ class Screen:
 
 
 class Window:
-    def __init__(self, preferences: PreferenceFile, size: tuple[int, int] = (1280, 720)) -> None:
+    def __init__(
+        self,
+        preferences: PreferenceFile,
+        size: tuple[int, int] = (1280, 720),
+        name: str = "Backcourt",
+    ) -> None:
         self.preferences = preferences
         self.screens: list[Screen] = []
         self.frame_rate = 0.0
@@ -67,7 +72,7 @@ class Window:
         self._question: Screen | None = None
         try:
             config = gl.Config(major_version=3, minor_version=3, double_buffer=True, depth_size=24)  # type: ignore[abstract]
-            self.native = NativeWindow(*size, "Backcourt", resizable=True, config=config)
+            self.native = NativeWindow(*size, name, resizable=True, config=config)
         except Exception as error:  # Each platform and missing library raises its own class.
             raise NoDisplayError(str(error) or type(error).__name__) from error
         self.native.set_minimum_size(320, 180)

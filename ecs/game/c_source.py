@@ -1,5 +1,7 @@
 """The C that a game's rules and bots become: to read, and for the package's build to compile."""
 
+from pathlib import Path
+
 from ecs.errors import EcsError
 from ecs.game.bots import RuleBots
 from ecs.game.game import BOT_LEVELS, Game
@@ -20,6 +22,14 @@ def libraries_of(game: Game) -> dict[str, str]:
     programs = [plan_of(game.schedule).program, *(each.brain.program for each in _bots(game))]
     texts = [each.c_file.text for each in programs if each]
     return {build.key_of(text) + build.SUFFIX: text for text in texts}
+
+
+def build_libraries(game: Game, folder: Path) -> None:
+    """Compile each library that a game loads into a folder, or raise `RuleError`."""
+    from ecs.rules.compiler import build
+
+    for text in libraries_of(game).values():
+        build.prebuild(text, folder)
 
 
 def c_source(game: Game, name: str | None = None) -> str:

@@ -22,6 +22,7 @@ class TitleScreen(Menu):
     def __init__(self, window: Window, games: Sequence[Game]) -> None:
         super().__init__(window)
         self._games = games
+        self.heading = window.native.caption.upper()
         self._choose(games[0])
 
     def _choose(self, game: Game) -> None:
@@ -68,6 +69,6 @@ class TitleScreen(Menu):
 
     def draw_behind(self, canvas: Canvas) -> None:
         canvas.fill(fade(theme.INK, 0.8), fade(theme.INK, 0.15))
-        canvas.text("BACKCOURT", self.x + 4, 139, 104, fade(theme.INK, 0.8))
-        canvas.text("BACKCOURT", self.x, 134, 104, theme.WHITE)
+        canvas.text(self.heading, self.x + 4, 139, 104, fade(theme.INK, 0.8), fit=1160)
+        canvas.text(self.heading, self.x, 134, 104, theme.WHITE, fit=1160)
         canvas.text(self._background.presenter.view.tagline, self.x, 212, 22, theme.ACCENT, fit=900)

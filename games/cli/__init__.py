@@ -1,12 +1,13 @@
 """The `backcourt` command. Each subcommand is imported only when it is run.
 
 A subcommand is a function, whose signature gives its flags and whose docstring is its help. They
-are grouped by use: `playing` opens a window, `serving` runs and loads servers, and `analysis` plays
-bot matches to check or time a game.
+are grouped by use: `playing` opens a window, `serving` runs and loads servers, `analysis` plays
+bot matches to check or time a game, and `shipping` starts a project and packs it.
 """
 
 import os
 import sys
+from collections.abc import Callable, Collection
 
 from cyclopts import App, CycloptsError
 
@@ -15,6 +16,7 @@ from games.catalog import game_files, line_in_game_file
 from games.cli.arguments import package_version
 from games.errors import UsageError
 from net import NetError
+from net.stored import application_name
 
 __all__: list[str] = []
 
@@ -30,19 +32,25 @@ COMMANDS = {
     "synctest": ("analysis", "Check that a game survives rollback."),
     "profile": ("analysis", "Time each system of a game."),
     "rules": ("analysis", "Print the C that a game's rules become."),
+    "pack": ("shipping", "Make a program of a game, which runs with no Python."),
 }
+
+
+def function_of(command: str) -> str:
+    return f"games.cli.{COMMANDS[command][0]}.{command}:{command}"
+
 
 app = App(
     name="backcourt",
     version=package_version,
     help="Backcourt's games. With no command, it opens the menu.",
 )
-for _name, (_group, _help) in COMMANDS.items():
-    app.command(f"games.cli.{_group}.{_name}:{_name}", name=_name, help=_help)
+for _name, (_, _help) in COMMANDS.items():
+    app.command(function_of(_name), name=_name, help=_help)
 
 
 @app.default
-def _menu() -> None:
+def open_menu() -> None:
     from games.cli.playing.play import menu
 
     menu()
@@ -52,15 +60,27 @@ def main(arguments: list[str] | None = None) -> int:
     """Run a command, and return its exit status."""
     words = sys.argv[1:] if arguments is None else arguments
     game_files.clear()
+    return exit_status(lambda: dispatch(app, COMMANDS, words))
+
+
+def dispatch(commands: App, names: Collection[str], words: list[str]) -> int | None:
+    if words and not words[0].startswith("-") and words[0] not in names:
+        raise UsageError(f"there is no command {words[0]!r}; there are: {', '.join(names)}")
+    status: int | None = commands(
+        words, print_error=False, exit_on_error=False, result_action="return_value"
+    )
+    return status
+
+
+def exit_status(command: Callable[[], int | None]) -> int:
+    """Call a command, and turn a user's mistake into one line and a status."""
     try:
-        if words and not words[0].startswith("-") and words[0] not in COMMANDS:
-            raise UsageError(f"there is no command {words[0]!r}; there are: {', '.join(COMMANDS)}")
-        status = app(words, print_error=False, exit_on_error=False, result_action="return_value")
+        status = command()
     except Exception as error:
         cause = _explain(error)
         if cause is None or os.environ.get("BACKCOURT_TRACEBACK"):
             raise
-        print("backcourt:", " ".join(cause.split()), file=sys.stderr)
+        print(f"{application_name()}:", " ".join(cause.split()), file=sys.stderr)
         return 2 if isinstance(error, CycloptsError) else getattr(error, "status", 1)
     except KeyboardInterrupt:
         return 130

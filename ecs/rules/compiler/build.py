@@ -79,6 +79,17 @@ def load(text: str) -> ctypes.CDLL:
             raise NoCompilerError(f"a library could not be made or loaded: {error}") from None
 
 
+def prebuild(text: str, folder: Path) -> None:
+    """Put the library of some C in a folder that will be `PREBUILT` in a packed program."""
+    key = key_of(text)
+    name = f"{key}{SUFFIX}"
+    if (PREBUILT / name).exists():
+        shutil.copy(PREBUILT / name, folder)
+    else:
+        with _cache_folder() as cache_folder:
+            shutil.copyfile(_compile(text, key, cache_folder), folder / name)
+
+
 def _is_private(path: Path) -> bool:
     """Tell whether nobody but this user can write to a file or a folder."""
     if sys.platform == "win32":

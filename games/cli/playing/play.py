@@ -11,6 +11,8 @@ from games.errors import UsageError
 
 def menu() -> None:
     games = [game for game in working_games() if game.view]
+    if not games:
+        raise UsageError("there is no game with a view to play in")
     with open_window() as window:
         from games.app.title import TitleScreen
 

@@ -1,0 +1,127 @@
+"""Tells PyInstaller what it cannot see by itself. This runs inside PyInstaller, as its spec."""
+
+import sys
+from collections.abc import Iterator
+from importlib.machinery import all_suffixes
+from importlib.util import find_spec
+from pathlib import Path
+
+from msgspec import Struct, json
+
+from games.catalog import IMPORT_NAMES, is_file
+from games.cli.shipping.own_files import CONTENTS
+
+GAME_FOLDER = "own-files"
+"""Inside the contents. No module can have this name."""
+IMPORTED_BY_NAME = ("ecs", "systems", "render", "net", "games.app", "games.cli", "pyglet")
+"""Packages with modules that no import statement names, such as the commands."""
+NOT_NEEDED = ("games.cli.shipping", "PyInstaller", "setuptools", "distutils", "ziglang")
+SYSTEM_LIBRARIES = ("libstdc++.so", "libgcc_s.so")
+"""The player's OpenGL driver loads these too, and fails with copies older than its own."""
+LAUNCHER = """\
+from pathlib import Path
+from games.standalone import run_packed
+run_packed({name!a}, Path(__file__).with_name({folder!a}), {source!a})
+"""
+Entry = tuple[str, str, str]
+"""PyInstaller's record of one file: its name in the program, its path here, and its kind."""
+
+
+class Plan(Struct):
+    name: str
+    root: str
+    source: str
+    files: list[str]
+    loose: bool
+    libraries: str
+    """The folder of the compiled rules."""
+    loaded: list[str]
+    """The modules that loading the game imported."""
+    read: list[str]
+    """The modules whose source the rule compiler read, as it will again at each start."""
+    icon: str | None
+
+
+def bundle(plan_file: str) -> None:
+    from PyInstaller.building.api import COLLECT, EXE, PYZ
+    from PyInstaller.building.build_main import Analysis
+
+    plan = json.decode(Path(plan_file).read_bytes(), type=Plan)
+    root, launcher = Path(plan.root), Path(plan_file).with_name("backcourt-launcher.py")
+    launcher.write_text(LAUNCHER.format(name=plan.name, folder=GAME_FOLDER, source=plan.source))
+    sys.path += [str(_folder_of("games").parent), plan.root]
+    scripts = [str(root / plan.source)] if is_file(plan.source) else []
+    found = Analysis(
+        [str(launcher), *scripts],
+        hiddenimports=["_cffi_backend", *_modules_in(*IMPORTED_BY_NAME), *plan.loaded],
+        excludes=list(NOT_NEEDED),
+        datas=[*_data(plan)],
+        module_collection_mode=dict.fromkeys(["systems", *plan.read], "py"),
+    )
+
+    # The game's modules stay files among its others, so that each finds what is beside it.
+    own = {*plan.files, *(Path(each).name for each in scripts)}
+    pure = [each for each in found.pure if not _claim(each, plan, own)]
+    data = [each for each in found.datas if not _claim(each, plan, own) and _is_public(each)]
+    data += [(f"{GAME_FOLDER}/{file}", str(root / file), "DATA") for file in sorted(own)]
+    Path(plan_file).with_name("packed.json").write_bytes(json.encode(sorted(own)))
+
+    found.pure[:] = pure
+    started = [each for each in found.scripts if each[1] not in scripts]
+    windows = {"icon": plan.icon, "hide_console": "hide-early"} if sys.platform == "win32" else {}
+    program = EXE(
+        PYZ(found.pure), started, exclude_binaries=True, name=plan.name,
+        contents_directory=CONTENTS, **windows,
+    )  # fmt: skip
+    binaries = [each for each in found.binaries if not each[0].startswith(SYSTEM_LIBRARIES)]
+    COLLECT(program, binaries, data, name=plan.name)
+
+
+def _claim(entry: Entry, plan: Plan, own: set[str]) -> bool:
+    """Tell whether a module or file is the game's own, and if so add it to those."""
+    name, path = entry[0], Path(entry[1])
+    if not path.is_relative_to(plan.root) or not is_file(path.name):
+        return False
+    relative = path.relative_to(plan.root)
+    top = name.replace("\\", ".").replace("/", ".").partition(".")[0]
+    # A virtual environment in the game's folder holds modules too, but under other names.
+    imported_from_root = relative.parts[0] in (top, f"{top}.py") and top not in IMPORT_NAMES
+    if plan.loose and imported_from_root:
+        own.add(relative.as_posix())
+    return relative.as_posix() in own
+
+
+def _is_public(entry: Entry) -> bool:
+    """pip's note of where a package came from would show a path of the author's machine."""
+    return Path(entry[0]).name != "direct_url.json"
+
+
+def _folder_of(package: str) -> Path:
+    spec = find_spec(package)
+    assert spec
+    assert spec.origin
+    return Path(spec.origin).parent
+
+
+def _modules_in(*packages: str) -> Iterator[str]:
+    """Go by the files: importing pyglet's modules would need every platform at once."""
+    for package in packages:
+        folder = _folder_of(package)
+        for path in folder.rglob("*"):
+            if path.name.endswith(tuple(all_suffixes())) and (path.parent / "__init__.py").exists():
+                parts = [*path.relative_to(folder).parent.parts, path.name.partition(".")[0]]
+                name = ".".join([package, *parts]).removesuffix(".__init__")
+                if not name.startswith(NOT_NEEDED):
+                    yield name
+
+
+def _data(plan: Plan) -> Iterator[tuple[str, str]]:
+    """Yield files, and the folders that they go in. Metadata has the version and the licences."""
+    from PyInstaller.utils.hooks import collect_data_files, copy_metadata
+
+    yield from copy_metadata("backcourt", recursive=True)
+    yield from collect_data_files("ecs.rules", includes=["c/*.h"])
+    yield from ((str(each), "ecs/rules/prebuilt") for each in Path(plan.libraries).iterdir())
+    built_in = {each for each in plan.loaded if each.startswith("games.") and each.count(".") == 1}
+    for package in ("render", "net", *sorted(built_in)):
+        yield from collect_data_files(package, excludes=["**/*.[ch]", "**/*.pyi", "**/*.o"])

@@ -1,0 +1,100 @@
+"""Finds what belongs to a game, and so goes into its packed program."""
+
+import os
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatch
+from importlib.metadata import entry_points
+from pathlib import Path
+
+from games.catalog import ENTRY_POINTS, IMPORT_NAMES, is_file
+from games.errors import UsageError
+
+MOST_FILES, MOST_BYTES = 20_000, 2**31
+CONTENTS = "_internal"
+"""The folder beside a packed program's executable."""
+LEFT_OUT = (
+    ".*", "*~", "__pycache__", "*.pyc", "*.egg-info", "*.dist-info", "pyproject.toml", "uv.lock",
+    "*.replay", "*.pem", "*.key", "server.toml", "bans.json",
+)  # fmt: skip
+"""What tools leave behind, and a server's secrets."""
+LEFT_OUT_AT_TOP = ("build", "dist", "tests")
+
+
+@dataclass(frozen=True)
+class OwnFiles:
+    root: Path
+    """The folder from which the game is imported."""
+    source: str
+    """The game file's name, or `module:name`."""
+    files: list[str]
+    """From the root. Loose modules are not listed: those that the game imports are packed."""
+    loose: bool
+    """Whether the modules in the root are the game's own, and not those of other packages."""
+
+
+def own_files(game: str, exclude: Sequence[str]) -> OwnFiles:
+    """Call this once the game is loaded."""
+    if is_file(game):
+        path = Path(game).resolve()
+        return _in_folder(path.parent, path.name, exclude)
+    entry = entry_points(group=ENTRY_POINTS)[game]
+    source, top = f"{entry.module}:{entry.attr}", entry.module.partition(".")[0]
+    module = sys.modules[top]
+    home = Path(module.__path__[0] if hasattr(module, "__path__") else module.__file__ or "")
+    root = home.parent
+    if top in IMPORT_NAMES:
+        return OwnFiles(root, source, [], loose=False)
+    if home.is_dir():
+        return OwnFiles(root, source, _limited(root, _walk(root, home, exclude)), loose=False)
+    listed = (entry.dist and entry.dist.files) or []
+    if home.name not in map(str, listed):  # It is installed for editing, in its project's folder.
+        return _in_folder(root, source, exclude)
+    inside = (root / each for each in listed if not _left_out(Path(each), exclude))
+    return OwnFiles(root, source, _limited(root, inside), loose=False)
+
+
+def _in_folder(root: Path, source: str, exclude: Sequence[str]) -> OwnFiles:
+    data = (each for each in _walk(root, root, exclude) if not is_file(each.name))
+    return OwnFiles(root, source, _limited(root, data), loose=True)
+
+
+def _left_out(relative: Path, exclude: Sequence[str]) -> bool:
+    names = [*relative.parts, *(each.as_posix() for each in (relative, *relative.parents[:-1]))]
+    patterns = [*LEFT_OUT, *(Path(each).as_posix() for each in exclude)]
+    return relative.parts[0] in LEFT_OUT_AT_TOP or any(
+        fnmatch(name, pattern) for name in names for pattern in patterns
+    )
+
+
+def _walk(root: Path, start: Path, exclude: Sequence[str]) -> Iterator[Path]:
+    """Links are followed, unless one leads back to a folder above it."""
+
+    def wanted(folder: Path) -> bool:
+        foreign = (folder / "pyvenv.cfg", folder / "conda-meta", folder / CONTENTS)
+        above = (each.resolve() for each in folder.parents)
+        return not (
+            _left_out(folder.relative_to(root), exclude)
+            or any(map(Path.exists, foreign))
+            or folder.resolve() in above
+        )
+
+    for place, folders, names in os.walk(start, followlinks=True):
+        folders[:] = sorted(name for name in folders if wanted(Path(place, name)))
+        for path in sorted(Path(place, name) for name in names):
+            if path.is_file() and not _left_out(path.relative_to(root), exclude):
+                yield path
+
+
+def _limited(root: Path, paths: Iterator[Path]) -> list[str]:
+    files, size = [], 0
+    for path in paths:
+        files.append(path.relative_to(root).as_posix())
+        size += path.stat().st_size
+        if len(files) > MOST_FILES or size > MOST_BYTES:
+            raise UsageError(
+                f"{root} holds over {MOST_FILES:,} files or {MOST_BYTES >> 30} GiB, and all would "
+                "be packed; give the game a folder of its own, or leave some out with --exclude"
+            )
+    return files

@@ -1,0 +1,111 @@
+"""Runs one game as its own application, from its Python or as a packed program.
+
+The application is the `backcourt` command with the game filled in. The processes that it starts,
+such as a hosted server, load the game again from its *source*: a game file, or `module:name`.
+"""
+
+import inspect
+import multiprocessing
+import runpy
+import sys
+from collections.abc import Callable, Sequence
+from functools import partial, wraps
+from pathlib import Path
+from pkgutil import resolve_name
+from typing import Any, NoReturn
+
+from cyclopts import App
+
+from ecs import Game
+from games.catalog import check_application_name, find_game, is_file, stand_alone
+from games.cli import COMMANDS, dispatch, exit_status, function_of, open_menu
+from games.cli.arguments import package_version
+from games.errors import UsageError
+
+__all__ = ["run"]
+
+OWN_COMMANDS = ("play", "join", "replay", "sim", "serve", "admin", "loadtest", "bot")
+WORKER = ["-P", "-m", "games.cli.serving.worker"]
+"""How `serve --workers` starts a worker, taking this program for Python."""
+
+
+def run(game: Game, arguments: Sequence[str] | None = None) -> NoReturn:
+    """Run a game as its own application, and then exit. The arguments are by default `sys.argv`'s.
+
+    if __name__ == "__main__":
+        run(COINS)
+    """
+
+    def command() -> int | None:
+        if not isinstance(game, Game):
+            raise UsageError(f"run() takes an ecs.Game, not {game!r:.60}")
+        check_application_name(game)
+        stand_alone(game.name, _source_of(game), game)
+        return _run_command(game.name, [*(sys.argv[1:] if arguments is None else arguments)])
+
+    sys.exit(exit_status(command))
+
+
+def run_packed(name: str, folder: Path, source: str) -> NoReturn:
+    """Be the whole of a packed program, whose game's files are in `folder`."""
+    sys.path.append(str(folder))
+    stand_alone(name, str(folder / source) if is_file(source) else source)
+    multiprocessing.freeze_support()
+    if sys.argv[1:4] == WORKER:
+        del sys.argv[1:4]
+        runpy.run_module(WORKER[-1], run_name="__main__")
+    sys.exit(exit_status(partial(_run_command, name, sys.argv[1:])))
+
+
+def _source_of(game: Game) -> str:
+    """Prefer a module that can be imported: the script may only have imported the game from it."""
+    holders = [
+        (module, name)
+        for module in sys.modules.copy().values()
+        for name, value in list(getattr(module, "__dict__", {}).items())
+        if value is game
+    ]
+    for module, name in holders:
+        if module.__spec__ and module.__spec__.name != "__main__":
+            return f"{module.__spec__.name}:{name}"
+    for module, _ in holders:
+        if is_file(file := getattr(module, "__file__", None) or ""):
+            return str(Path(file).resolve())
+    raise UsageError(
+        f"run() needs {game.name} to be a global of a .py file, where the server that a player "
+        "hosts can find it: write GAME = Game(...), and then run(GAME)"
+    )
+
+
+def _run_command(name: str, words: list[str]) -> int | None:
+    game = find_game(name)
+    app = App(
+        name=name,
+        version=lambda: f"{name}, rules {game.rules_version}, Backcourt {package_version()}",
+        help="With no command, it opens the menu.",
+    )
+    app.default(open_menu)
+    for command in OWN_COMMANDS:
+        function: Any = function_of(command)
+        if command in words[:2]:  # The others are not imported.
+            function = _with_game(resolve_name(function), name)
+        app.command(function, name=command, help=COMMANDS[command][1])
+    return dispatch(app, OWN_COMMANDS, words)
+
+
+def _with_game(command: Callable[..., Any], name: str) -> Callable[..., Any]:
+    """Return a command without its `game` parameter. Where that is None, it means this game."""
+    if isinstance(command, App):
+        return command
+    signature = inspect.signature(command)
+    game = signature.parameters["game"]
+
+    @wraps(command)
+    def filled_in(*args: object, **kwargs: object) -> Any:
+        if game.kind is game.POSITIONAL_ONLY:
+            return command(name, *args, **kwargs)
+        return command(*args, **kwargs, game=None if game.default is None else name)
+
+    others = [each for each in signature.parameters.values() if each is not game]
+    filled_in.__signature__ = signature.replace(parameters=others)  # type: ignore[attr-defined]
+    return filled_in
