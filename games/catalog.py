@@ -57,6 +57,23 @@ def is_file(name: str) -> bool:
     return name.lower().endswith(".py")
 
 
+def is_beside(module: str, file: Path, folder: Path) -> bool:
+    """Tell whether a module is a game file's own, because it is imported from that file's folder.
+
+    A virtual environment in that folder holds modules too, but not under their own names.
+    """
+    top = module.partition(".")[0]
+    places = (folder / top, folder / f"{top}.py")
+    return top not in IMPORT_NAMES and any(map(file.is_relative_to, places))
+
+
+def module_files() -> dict[str, str]:
+    """Return the file of each imported module, without waking one that loads on first use."""
+    modules = sys.modules.copy().items()
+    files = {name: getattr(each, "__dict__", {}).get("__file__") for name, each in modules}
+    return {name: file for name, file in files.items() if file}
+
+
 def installed() -> list[str]:
     """Return the names of the installed games, the flagship first."""
     if own := own_game():

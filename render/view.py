@@ -14,6 +14,7 @@ from render.audio.cues import Cue
 from render.audio.speaker import Speaker
 from render.drawing.canvas import Bounds, Canvas
 from render.drawing.color import Color
+from render.drawing.image import Image
 from render.drawing.interpolation import AnyPose
 from render.input.pad import Action, Pad
 
@@ -78,6 +79,8 @@ class View:
 
     title = ""
     tagline = ""
+    icon: Image | None = None
+    """Its first frame is the icon of the game's own application."""
     directions: Sequence[str] = ("up", "left", "down", "right")
     """The ways in which a player moves."""
     actions: Sequence[Action] = ()

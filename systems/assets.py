@@ -11,6 +11,8 @@ from ecs import EcsError
 
 LARGEST_FILE = 256 << 20
 FileName = str | os.PathLike[str]
+named_files: set[Path] = set()
+"""Every asset that has been named or read, for reloading and packing."""
 
 
 class AssetError(EcsError):
@@ -20,12 +22,15 @@ class AssetError(EcsError):
 def beside_caller(name: FileName) -> Path:
     """Take a relative name to start in the folder of the module that called this one's caller."""
     module = sys._getframe(2).f_globals.get("__file__", "")
-    return Path(module).resolve().parent / name if module else Path(name).absolute()
+    path = Path(module).resolve().parent / name if module else Path(name).absolute()
+    named_files.add(path)
+    return path
 
 
 @contextmanager
 def reading(path: Path, kind: str) -> Iterator[None]:
     """Check that a file is there, and turn whatever goes wrong in decoding it into one line."""
+    named_files.add(path)
     try:
         if not path.is_file():
             raise AssetError(f"{path}: no such file{_near_miss(path)}")

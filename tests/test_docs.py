@@ -26,6 +26,7 @@ PUBLIC = {
     "render": ["drawing", "assets"],
     "render.theme": ["drawing"],
     "render.synth": ["drawing"],
+    "games.standalone": ["shipping"],
     "games.hoops": ["hoops"],
     "games.pong": ["pong"],
     "games.breaker": ["breaker"],

@@ -32,6 +32,7 @@ COMMANDS = {
     "synctest": ("analysis", "Check that a game survives rollback."),
     "profile": ("analysis", "Time each system of a game."),
     "rules": ("analysis", "Print the C that a game's rules become."),
+    "new": ("shipping", "Start a project, with a small game that works."),
     "pack": ("shipping", "Make a program of a game, which runs with no Python."),
 }
 

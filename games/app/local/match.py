@@ -3,7 +3,7 @@
 import math
 from pathlib import Path
 
-from ecs import BOT, PERSON, Component, Game, Input, Match
+from ecs import BOT, PERSON, Component, Game, Input, Match, World
 from games.app import recordings
 from games.app.local.rewind import Rewind
 from games.app.menus.options import local_settings
@@ -49,15 +49,10 @@ class LocalMatch(Screen):
         self._begin(players, seed)
 
     def _begin(self, players: Players, seed: int) -> None:
-        self.seed = seed
-        self.world = self.game.new_world()
-        (match,) = self.game.open(self.world, seed, self.settings).tolist()
-        self.presenter = MatchPresenter(self.window, self.game, self.world, players)
-        self._clock = TickClock(self.game.tick_rate)
-        self._rewind = Rewind(self.world, self.game.tick_rate)
-        self._frozen = False
-        self._bot_level = ""
-        self._waiting: dict[int, Input] = {}
+        world = self.game.new_world()
+        (match,) = self.game.open(world, seed, self.settings).tolist()
+        self._show(world, MatchPresenter(self.window, self.game, world, players))
+        self.seed, self._frozen = seed, False
         self._seconds = self._seconds_over = self._held_for = 0.0
         people = {seat: f"P{n}" for n, seat in enumerate(players, 1)}
         self.names = [
@@ -67,6 +62,13 @@ class LocalMatch(Screen):
         self.recorder = recordings.RecentRecorder(self.game, self.world)
         if self._record or players:
             self.recorder.start(match, recordings.new_path(self.game, self._record), self.names)
+
+    def _show(self, world: World, presenter: MatchPresenter) -> None:
+        self.world, self.presenter = world, presenter
+        self._clock = TickClock(self.game.tick_rate)
+        self._rewind = Rewind(world, self.game.tick_rate)
+        self._bot_level = ""
+        self._waiting: dict[int, Input] = {}
 
     def on_close(self) -> None:
         self.recorder.close()

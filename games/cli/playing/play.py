@@ -1,9 +1,10 @@
 """`backcourt` and `backcourt play`: the commands that open a window for local play."""
 
 import secrets
+from functools import partial
 from pathlib import Path
 
-from games.catalog import find_game, working_games
+from games.catalog import find_game, is_file, working_games
 from games.cli.arguments import Count, Flag, Level, Seed, Settings, settings_of
 from games.cli.playing.display import open_window
 from games.errors import UsageError
@@ -34,7 +35,7 @@ def play(
     """Play a game against bots.
 
     Args:
-        game: An installed game's name, or a Python file.
+        game: An installed game's name, or a Python file, which is reloaded when it is saved.
         watch: Seat bots everywhere.
         settings: NAME=VALUE, for each of the game's settings to change. By default, the menu's.
         level: How well the bots play. By default, as the menu has it.
@@ -55,8 +56,11 @@ def play(
         record.mkdir(parents=True, exist_ok=True)
     with open_window() as window:
         from games.app.local.together import DropInMatch
+        from games.app.reloading.match import ReloadingMatch
 
-        match = DropInMatch(
+        # With --ticks nobody is there to mend an error, so it must end the command.
+        kind = partial(ReloadingMatch, game) if is_file(game) and not ticks else DropInMatch
+        match = kind(
             window,
             chosen,
             {} if watch else {0: None},

@@ -8,14 +8,18 @@ from pathlib import Path
 
 from msgspec import Struct, json
 
-from games.catalog import IMPORT_NAMES, is_file
+from games.catalog import is_beside, is_file
 from games.cli.shipping.own_files import CONTENTS
 
 GAME_FOLDER = "own-files"
 """Inside the contents. No module can have this name."""
 IMPORTED_BY_NAME = ("ecs", "systems", "render", "net", "games.app", "games.cli", "pyglet")
 """Packages with modules that no import statement names, such as the commands."""
-NOT_NEEDED = ("games.cli.shipping", "PyInstaller", "setuptools", "distutils", "ziglang")
+NOT_NEEDED = (
+    "games.cli.shipping", "PyInstaller", "setuptools", "distutils", "ziglang",
+    "readline",  # It is under the GPL, which a game's author may not want.
+    *(() if sys.platform == "darwin" else ("pyglet.libs.darwin",)),
+)  # fmt: skip
 SYSTEM_LIBRARIES = ("libstdc++.so", "libgcc_s.so")
 """The player's OpenGL driver loads these too, and fails with copies older than its own."""
 LAUNCHER = """\
@@ -40,6 +44,7 @@ class Plan(Struct):
     read: list[str]
     """The modules whose source the rule compiler read, as it will again at each start."""
     icon: str | None
+    """Only on Windows does an executable hold one."""
 
 
 def bundle(plan_file: str) -> None:
@@ -83,10 +88,7 @@ def _claim(entry: Entry, plan: Plan, own: set[str]) -> bool:
     if not path.is_relative_to(plan.root) or not is_file(path.name):
         return False
     relative = path.relative_to(plan.root)
-    top = name.replace("\\", ".").replace("/", ".").partition(".")[0]
-    # A virtual environment in the game's folder holds modules too, but under other names.
-    imported_from_root = relative.parts[0] in (top, f"{top}.py") and top not in IMPORT_NAMES
-    if plan.loose and imported_from_root:
+    if plan.loose and is_beside(Path(name).parts[0], path, Path(plan.root)):
         own.add(relative.as_posix())
     return relative.as_posix() in own
 

@@ -2,7 +2,7 @@
 
 import os
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
 from importlib.metadata import entry_points
@@ -53,6 +53,19 @@ def own_files(game: str, exclude: Sequence[str]) -> OwnFiles:
         return _in_folder(root, source, exclude)
     inside = (root / each for each in listed if not _left_out(Path(each), exclude))
     return OwnFiles(root, source, _limited(root, inside), loose=False)
+
+
+def check_packed(own: OwnFiles, assets: Iterable[Path]) -> None:
+    """An asset is read when it is first needed, so a missing one would show only to a player."""
+    packed = {own.root.resolve() / file for file in own.files}
+    engine = [Path(__file__).resolve().parents[3] / name for name in IMPORT_NAMES]
+    for path in sorted(Path(os.path.normpath(each)) for each in assets):
+        if not path.is_file():
+            raise UsageError(f"the game names {path}, and there is no such file")
+        if path not in packed and not any(map(path.is_relative_to, engine)):
+            inside = path.is_relative_to(own.root.resolve())
+            cause = "is among the files that are left out" if inside else f"is outside {own.root}"
+            raise UsageError(f"the game needs {path}, which {cause}; move it beside the game")
 
 
 def _in_folder(root: Path, source: str, exclude: Sequence[str]) -> OwnFiles:

@@ -8,23 +8,25 @@ import sys
 from importlib.util import find_spec
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Annotated
+from typing import Annotated, Any
 
 from cyclopts import Parameter
 from msgspec import json
 
-from ecs import Game
+from ecs import EcsError, Game
 from ecs.internal import build_libraries
-from games.catalog import check_application_name, find_game
+from games.catalog import check_application_name, find_game, module_files
 from games.cli.shipping.bundle import Plan
-from games.cli.shipping.own_files import CONTENTS, OwnFiles, own_files
+from games.cli.shipping.own_files import CONTENTS, OwnFiles, check_packed, own_files
 from games.cli.terminal import progress
 from games.errors import UsageError
+from systems.assets import named_files
 
 SPEC = "from games.cli.shipping.bundle import bundle\nbundle({plan!a})\n"
 SUFFIX = ".exe" if sys.platform == "win32" else ""
 TRIAL = ("sim", "--ticks", "10")
 FILES_SHOWN = 30
+ICON_SIDE = 256
 
 
 def pack(
@@ -44,10 +46,13 @@ def pack(
     if not find_spec("PyInstaller"):
         raise UsageError("packing needs PyInstaller; install Backcourt's extra named pack")
     before = set(sys.modules)
+    named_files.clear()
     chosen = find_game(game)
     loaded = sorted(sys.modules.keys() - before)
     check_application_name(chosen)
+    view = _view_of(chosen)
     own, folder = own_files(game, exclude), output / chosen.name
+    check_packed(own, named_files)
     program = folder / f"{chosen.name}{SUFFIX}"
     if folder.exists() and any(folder.iterdir()) and not (folder / CONTENTS).is_dir():
         raise UsageError(f"{folder} exists, and is no packed program; choose another --output")
@@ -56,7 +61,7 @@ def pack(
     with TemporaryDirectory(prefix=".packing-", dir=output) as temporary:
         work = Path(temporary).resolve()
         with progress(f"Packing {chosen.name}", None):
-            built = _build(_plan(chosen, own, loaded, work), work, output / "pack.log")
+            built = _build(_plan(chosen, view, own, loaded, work), work, output / "pack.log")
             _try(built / program.name, work)
         files = json.decode((work / "packed.json").read_bytes())
         folder.mkdir(exist_ok=True)
@@ -67,12 +72,30 @@ def pack(
     print(_report(program, files))
 
 
-def _plan(game: Game, own: OwnFiles, loaded: list[str], work: Path) -> Plan:
+def _view_of(game: Game) -> Any:
+    """Make the view, which names its assets. Packing needs no window, though a view may."""
+    try:
+        return game.view and game.view()
+    except EcsError:
+        raise
+    except Exception as error:
+        print(f"backcourt: the view's assets are not checked: {error!r:.200}", file=sys.stderr)
+        return None
+
+
+def _icon(view: Any, work: Path) -> str | None:
+    if getattr(view, "icon", None) is None:
+        return None
+    from render.drawing.icon import icon_of
+
+    icon_of(view.icon, ICON_SIDE).save(path := work / "icon.ico")
+    return str(path)
+
+
+def _plan(game: Game, view: Any, own: OwnFiles, loaded: list[str], work: Path) -> Plan:
     (libraries := work / "libraries").mkdir()
     build_libraries(game, libraries)
-    files = {
-        name: getattr(each, "__dict__", {}).get("__file__") for name, each in sys.modules.items()
-    }
+    files = module_files()
     return Plan(
         name=game.name,
         root=str(own.root),
@@ -80,9 +103,9 @@ def _plan(game: Game, own: OwnFiles, loaded: list[str], work: Path) -> Plan:
         files=own.files,
         loose=own.loose,
         libraries=str(libraries),
-        loaded=[name for name in loaded if files.get(name)],
+        loaded=[name for name in loaded if name in files],
         read=[name for name, file in files.items() if file in linecache.cache],
-        icon=None,
+        icon=_icon(view, work),
     )
 
 

@@ -1,0 +1,156 @@
+"""A local match that loads its game file again when that is saved, and outlasts its errors."""
+
+import os
+import sys
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from pyglet import gl
+
+from ecs import Component, Game, Snapshot, World
+from games.app.local.together import DropInMatch
+from games.app.presenter import MatchPresenter, Players
+from games.app.reloading.carry_over import (
+    IncompatibleError,
+    Progress,
+    carried_settings,
+    carry_over,
+    contents_of,
+)
+from games.app.reloading.problem import Choices, ProblemScreen
+from games.app.reloading.watcher import GameFileWatcher
+from render import Canvas, fade, theme
+
+NOTICE_SECONDS = 3
+
+
+class ReloadingMatch(DropInMatch):
+    """Until a new version has played and drawn a tick, the next one takes over from the one before.
+
+    So a slip of the keyboard that renames a field, and then fails, does not cost that field.
+    """
+
+    def __init__(self, file: str, *args: Any, **kwargs: Any) -> None:
+        super().__init__(*args, **kwargs)
+        self._name, self._watcher = Path(file).name, GameFileWatcher(file)
+        self.problem: ProblemScreen | None = None
+        self.notice, self._notice_left = "", 0.0
+
+    def _begin(self, players: Players, seed: int) -> None:
+        super()._begin(players, seed)
+        self._start = contents_of(self.world)
+        self._proven: Progress | None = None
+
+    def _show(self, world: World, presenter: MatchPresenter) -> None:
+        super()._show(world, presenter)
+        self._snapshot: Snapshot | None = None
+        self._view_failed = self._ticked = False
+
+    def update(self, seconds: float) -> None:
+        self._notice_left -= seconds
+        if self._watcher.saved(seconds):
+            self._reload()
+        with self._showing_errors():
+            super().update(seconds)
+
+    def on_key(self, name: str) -> None:
+        with self._showing_errors():
+            super().on_key(name)
+
+    def rematch(self) -> None:
+        with self._showing_errors():
+            super().rematch()
+
+    def _tick(self, quiet: bool) -> None:
+        self._snapshot = self.world.snapshot(self._snapshot)
+        try:
+            super()._tick(quiet)
+        except (Exception, SystemExit):
+            self.recorder.close()  # It may hold the tick that is being undone.
+            self.world.restore(self._snapshot)
+            raise
+        self._ticked = True
+
+    def draw(self, canvas: Canvas, *, hud: bool | None = None) -> None:
+        if not self._view_failed:
+            self._view_failed = True
+            with self._showing_errors():
+                super().draw(canvas, hud=hud)
+                self._view_failed = False
+                self._proven = None if self._ticked else self._proven
+        if self._view_failed:  # It may have stopped while it was painting a backdrop or a scene.
+            gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
+        elif self._notice_left > 0:
+            canvas.show(*theme.PAGE)
+            width = min(canvas.measure(self.notice, 16), 1100)
+            theme.panel(canvas, theme.MIDDLE, 640, width + 40, 36)
+            color = fade(theme.GOOD, min(self._notice_left, 1))
+            canvas.text(self.notice, theme.MIDDLE, 640, 16, color, fit=1100)
+
+    def _reload(self) -> None:
+        self._dismiss()
+        old = self._proven or Progress(self.game, self.world, self._start)
+        keep = {"Play on with the last version": self._play_on}
+        with self._showing_errors(f"{self._name} was not loaded", keep):
+            game = self._watcher.load()
+            settings, fresh = carried_settings(self.settings, game), game.new_world()
+            game.open(fresh, self.seed, settings)
+            new = Progress(game, fresh, contents_of(fresh))
+            game.new_bots(self._bot_level or "normal")
+            try:
+                world, dropped = carry_over(old, new)
+            except IncompatibleError as error:
+                anew = {"Start a new match": partial(self._start_anew, game, settings)}
+                text = f"{self._name} is loaded, but {error}."
+                self._show_problem("This match cannot go on", text, keep | anew)
+                return
+            presenter = MatchPresenter(self.window, game, world, self.presenter.players)
+            self.recorder.close()  # A replay holds one version of the rules, so it ends here.
+            self.game, self.settings, self._start, self._proven = game, settings, new.start, old
+            self._show(world, presenter)
+            without = f", without {', '.join(dropped)}" if dropped else ""
+            self.notice, self._notice_left = f"Reloaded {self._name}{without}", NOTICE_SECONDS
+            print(self.notice, file=sys.stderr)
+        self._watcher.watch_modules()
+
+    def _start_anew(self, game: Game, settings: Component) -> None:
+        self._play_on()
+        players = {seat: each for seat, each in self.presenter.players.items() if seat < game.seats}
+        before = self.game, self.settings
+        with self._showing_errors():
+            self.recorder.close()
+            self.game, self.settings = game, settings
+            try:
+                self._begin(players, self.seed)
+            except (Exception, SystemExit):
+                self.game, self.settings = before
+                raise
+
+    def _play_on(self) -> None:
+        self._view_failed = False
+
+    @contextmanager
+    def _showing_errors(self, heading: str = "", choices: Choices | None = None) -> Iterator[None]:
+        try:
+            yield
+        except (Exception, SystemExit) as error:  # A game that is being written can raise anything.
+            if os.environ.get("BACKCOURT_TRACEBACK"):
+                traceback.print_exception(error)
+            if self.problem not in self.window.screens:
+                anew = partial(self._start_anew, self.game, self.settings)
+                usual: Choices = {"Try again": self._play_on, "Start a new match": anew}
+                text = self._watcher.describe(error)
+                self._show_problem(heading or f"{self._name} has failed", text, choices or usual)
+
+    def _show_problem(self, heading: str, text: str, choices: Choices) -> None:
+        print(f"backcourt: {text}", file=sys.stderr)
+        self.problem = ProblemScreen(self.window, heading, text, choices)
+        self.window.push(self.problem)
+
+    def _dismiss(self) -> None:
+        if self.problem in self.window.screens:
+            self.window.unwind(self.window.screens.index(self.problem))
