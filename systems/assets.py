@@ -41,7 +41,9 @@ def reading(path: Path, kind: str) -> Iterator[None]:
         raise
     except Exception as error:  # A decoder fails in any way that a file can be damaged.
         cause = getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
-        raise AssetError(f"{path} cannot be read as {kind} ({cause:.200})") from error
+        if (other := getattr(error, "filename", None)) and Path(other) != path:
+            cause = f"{other}: {cause}"  # A file that this one refers to.
+        raise AssetError(f"{path} cannot be read as {kind} ({cause:.400})") from error
 
 
 def _near_miss(path: Path) -> str:

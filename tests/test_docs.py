@@ -21,6 +21,7 @@ PUBLIC = {
     "systems": ["ecs-features", "architecture", "assets"],
     "systems.collision": ["collision"],
     "systems.bodies": ["characters"],
+    "systems.tilemap": ["assets"],
     "systems.esper_bridge": ["esper"],
     "net": ["netcode", "hosting", "replays"],
     "render": ["drawing", "assets"],

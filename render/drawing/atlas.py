@@ -34,6 +34,14 @@ class Placement(NamedTuple):
     frames: int
     levels: int
 
+    @property
+    def sheet(self) -> tuple[int, int, int, int]:
+        return *self.cell, self.columns, self.page.id
+
+    @property
+    def region(self) -> tuple[int, int, int, int]:
+        return *self.origin, *self.frame
+
 
 class Atlas:
     def __init__(self) -> None:

@@ -3,7 +3,8 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from typing import Any, Literal, NamedTuple
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyglet.app
@@ -19,18 +20,27 @@ from render.drawing.color import Color, fade
 from render.drawing.font import Font
 from render.drawing.image import Image
 from render.drawing.instances import VertexBuffer, load_program
+from render.drawing.rows import (
+    BOTTOM,
+    GLYPH,
+    INPUTS,
+    KIND,
+    PAGE,
+    PICTURE,
+    SPRITE,
+    TOP,
+    UPRIGHT,
+    WIDTH,
+)
 from render.drawing.text import MIDDLE, GlyphCache, PictureLine
 
-INPUTS = {"place": 4, "axes": 4, "edge": 4, "top": 4, "bottom": 4, "region": 4}
-WIDTH = sum(INPUTS.values())
-UPRIGHT = (1, 0, 0, 1)
-GLYPH, PICTURE = 1, 2
+if TYPE_CHECKING:
+    from render.drawing.tiles import MapRows
+    from systems.tilemap import TileMap
+
 ALIGNMENTS = {"left": 0.0, "centre": 0.5, "right": 1.0}
 Numbers = float | Array
 UNTINTED = (1.0, 1.0, 1.0, 1.0)
-SPRITE = 3
-KIND, PAGE = 11, 19
-"""The columns that say whether a row is a sprite, and then which texture it is on."""
 
 
 class Bounds(NamedTuple):
@@ -62,6 +72,7 @@ class Canvas:
         self._glyphs, self._atlas = GlyphCache(), Atlas()
         self._pages: dict[int, Texture] = {}
         """Those that the waiting sprites are on."""
+        self._maps: WeakKeyDictionary[TileMap, dict[bool, MapRows]] = WeakKeyDictionary()
         self._program["page"] = 1
         self._rows = np.zeros((1024, WIDTH), np.float32)
         self._depths = np.zeros(1024, np.float32)
@@ -178,11 +189,31 @@ class Canvas:
         half_width, half_height = width * (0.5 - flip_x), height * (0.5 - flip_y)
         edge = (frame, placed.frames, placed.levels, SPRITE)
         numbers = (x, y, half_width, half_height, *axes, *edge)
-        sheet = (*placed.cell, placed.columns, placed.page.id)
         before = self._count
-        self._add(numbers, fade(tint, opacity), sheet, depth, (*placed.origin, across, down))
+        self._add(numbers, fade(tint, opacity), placed.sheet, depth, placed.region)
         if self._count > before:
             self._pages[placed.page.id] = placed.page
+
+    def tilemap(
+        self, level: "TileMap", *layers: str, time: float = 0, smooth: bool = False
+    ) -> None:
+        """Draw a map's visible layers, or the layers and groups that are named.
+
+        `time`, in seconds, moves its animated tiles. A tile's `depth` is the y of its bottom edge.
+        """
+        from render.drawing.tiles import MapRows  # A game with no map never loads the parser.
+
+        made = self._maps.setdefault(level, {})
+        if smooth not in made:
+            made[smooth] = MapRows(self._atlas, smooth)
+        if not layers and (color := level._contents.source.background_color):
+            self.fill(np.divide(color, 255))
+        for rows, pages in made[smooth].within(level, layers, self.bounds, time):
+            if len(rows):
+                self._reserve(len(rows))[...] = rows
+                bottoms = rows[:, 1] + abs(rows[:, 5]) + abs(rows[:, 7])
+                self._depths[self._count - len(rows) : self._count] = bottoms
+                self._pages.update(pages)
 
     def text(
         self,
@@ -332,7 +363,7 @@ class Canvas:
                 shared[place] = 0
                 columns.append((place, value))
                 shapes.append(value.shape)
-        for span, color in ((slice(12, 16), top), (slice(16, 20), bottom)):
+        for span, color in ((TOP, top), (BOTTOM, bottom)):
             if isinstance(color, np.ndarray) and color.ndim > 1:
                 columns.append((span, color))
                 shapes.append(color.shape[:-1])
