@@ -2,5 +2,5 @@
 
 A match is *local*, *online* or a *replay*. In each, a *presenter* joins the game's view to the
 window: it reads the players' devices, interpolates the pose, and draws the overlays and hints.
-*Recordings* are the replay files of a player's recent local matches.
+*Recordings* are the replay files of a player's recent matches.
 """

@@ -40,8 +40,10 @@ class RecentRecorder(Recorder):
         super().__init__(game, world, report)
         self._path: Path | None = None
 
-    def start(self, match: int, path: Path, names: Sequence[str] = ()) -> Path:
-        self._path = super().start(match, path, names)
+    def start(
+        self, match: int, path: Path, names: Sequence[str] = (), *, online: bool = False
+    ) -> Path:
+        self._path = super().start(match, path, names, online=online)
         return self._path
 
     def close(self) -> None:

@@ -11,7 +11,8 @@ from net.replay.sheets import MOST_ROWS, MOST_TICKS, Sheet
 
 SUFFIX = ".replay"
 SIGNATURE = b"BCREPLAY"
-VERSION = 1
+VERSION = 2
+"""It adds `Header.online`. Any other file is still written as version 1."""
 LARGEST_FILE = 256 * 2**20
 LARGEST_BLOCK = 64 * 2**20
 """Once decompressed."""
@@ -35,12 +36,14 @@ class ReplayError(NetError):
     """A recording that cannot be read."""
 
 
-class Header(Struct):
+class Header(Struct, omit_defaults=True):
     game: Annotated[str, Meta(max_length=200)]
     rules: int
     tick_rate: Annotated[int, Meta(ge=1, le=10_000)]
     seed: Annotated[int, Meta(ge=0)]
     settings: Sheet
+    online: bool = False
+    """Whether a client recorded it, so that its inputs do not reproduce the match."""
 
 
 class Chunk(Struct, Generic[SheetT]):
@@ -99,7 +102,7 @@ def _decode(data: bytes | Raw, kind: type[Body]) -> Body:
 
 
 def opening(header: Header) -> bytes:
-    return _START.pack(SIGNATURE, VERSION) + pack(header, 0)
+    return _START.pack(SIGNATURE, VERSION if header.online else 1) + pack(header, 0)
 
 
 def pack(body: Struct, ticks: int) -> bytes:

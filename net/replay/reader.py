@@ -44,6 +44,7 @@ class Replay:
         self._ends = list(accumulate(block.ticks for block in self._blocks))
         self.game, self.seed = plain(self._header.game), self._header.seed
         self.rules_version, self.tick_rate = self._header.rules, self._header.tick_rate
+        self.online = self._header.online
         self.ticks, self.score, self.checksum = self._ends[-1], last.score, last.checksum
 
     @contextmanager
@@ -60,6 +61,8 @@ class Replay:
     def verify(self, game: Game, on_tick: Callable[[int], object] = lambda tick: None) -> Verdict:
         """Play the inputs from the seed, and compare every recorded checksum."""
         self._check_game(game)
+        if self.online:
+            return Verdict(False, "it cannot be checked: only a server's replay has every input")
         if game.rules_version != self.rules_version:
             return Verdict(
                 False,

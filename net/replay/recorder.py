@@ -60,15 +60,17 @@ class Recorder:
         self._recordings: dict[int, _Recording] = {}
         self._chunk_ticks = min(CHUNK_SECONDS * game.tick_rate, sheets.MOST_TICKS)
 
-    def start(self, match: int, path: Path, names: Sequence[str] = ()) -> Path:
+    def start(
+        self, match: int, path: Path, names: Sequence[str] = (), *, online: bool = False
+    ) -> Path:
         """Begin a new file at `path`, or beside it if that name is taken. Return where."""
         game, played = self._game, self._world.get(match, Match)
-        if played.tick:
+        if played.tick and not online:
             raise NetError("a recording must start before its match's first tick")
         chosen = to_records(self._world.get(match, game.settings))
         settings = sheets.write((game.settings,), {0: sheets.as_bytes(chosen)}, 1, exact=True)
         header = blocks.Header(
-            game.name, game.rules_version, game.tick_rate, int(played.seed), settings
+            game.name, game.rules_version, game.tick_rate, int(played.seed), settings, online
         )
         recording = self._recordings[match] = _Recording(path, list(names))
         try:
@@ -84,6 +86,11 @@ class Recorder:
         """Set the names, by seat, that are shown from about now on."""
         if match in self._recordings:
             self._recordings[match].names = list(names)
+
+    def follow(self, old: int, new: int) -> None:
+        """Go on with the recording of a match that has been adopted under another id."""
+        if old in self._recordings:
+            self._recordings[new] = self._recordings.pop(old)
 
     def record(self, inputs: Input) -> None:
         """Take the tick that has just been played, with its inputs: shape (matches, seats)."""

@@ -1,15 +1,17 @@
 """A match on a server. It goes on under its menu, and while the window has no focus."""
 
+from functools import partial
 from ipaddress import ip_address
 
 from ecs import World
-from games.app import labels
+from games.app import labels, recordings
 from games.app.menus.pause import MatchMenu
 from games.app.menus.result import RESULT_AFTER, draw_summary
 from games.app.menus.settings import SettingsMenu
 from games.app.online.chat import ChatEntry, ChatLog
 from games.app.presenter import MatchPresenter, Players
 from net import Address, Client
+from net.replay.online import OnlineRecorder
 from render import Canvas, theme
 from render.audio.cues import CueDeduplicator
 from render.drawing.interpolation import LONGEST_FRAME
@@ -29,6 +31,8 @@ class OnlineMatch(Screen):
         self.presenter = MatchPresenter(window, client.game, client.world, self._players())
         self.presenter.more_labels = (labels.room, labels.connection)
         self._cues, self._chat = CueDeduplicator(), ChatLog(client)
+        new_path = partial(recordings.new_path, client.game)
+        self._recorder = OnlineRecorder(client.game, new_path, recordings.RecentRecorder)
         self._tick = client.tick
         self._seconds = self._seconds_over = 0.0
         client.on_tick = self._on_tick
@@ -54,6 +58,7 @@ class OnlineMatch(Screen):
     def _on_tick(self, world: World, tick: int, final: bool) -> None:
         view, poses = self.presenter.view, self.presenter.poses
         self._cues.note(tick, view.cues(world))
+        self._recorder.note(world, tick)
         if tick == self._tick:
             poses.amend(view.pose(world))
         elif tick > self._tick:
@@ -70,6 +75,10 @@ class OnlineMatch(Screen):
         for cue in self._cues.due(client.tick, client.confirmed_tick):
             view.react(cue, self.window.speaker)
         self._chat.update(seconds)
+        if all(self.names):
+            self._recorder.confirm(client.confirmed_tick, self.names)
+        else:
+            self._recorder.finish()
         self.hides_cursor = self.presenter.hides_cursor
         over = client.game.results(client.world).over[0]
         self._seconds_over = self._seconds_over + seconds if over else 0
@@ -136,6 +145,7 @@ class OnlineMatch(Screen):
             self.window.push(ChatEntry(self.window, self.client))
 
     def on_close(self) -> None:
+        self._recorder.finish()
         self.presenter.overlays.close()
         self.client.on_tick = lambda world, tick, final: None
 

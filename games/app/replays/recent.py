@@ -31,7 +31,8 @@ class ReplaysMenu(Menu):
             replay, when = Replay(path), time.localtime(path.stat().st_mtime)
         except (ReplayError, OSError):
             return Item(path.name, partial(self._watch, path), "cannot be read")
-        label = f"{replay.game.capitalize()}, {time.strftime('%d %b %H:%M', when)}"
+        game = replay.game.capitalize() + (" online" if replay.online else "")
+        label = f"{game}, {time.strftime('%d %b %H:%M', when)}"
         score = "-".join(map(str, replay.score))
         value = f"{score} in {format_duration(replay.ticks / replay.tick_rate)}"
         return Item(label, partial(self._watch, path), value)
