@@ -45,11 +45,13 @@ def display():
 
 
 @pytest.fixture
-def window(display, tmp_path):
+def window(display, tmp_path, monkeypatch):
     """An empty `render` window with its own settings file. Nothing runs until `desk.wait`."""
     from render.preferences import PreferenceFile
     from render.window import Window
 
+    # The list of local servers must listen on no real network.
+    monkeypatch.setattr("net.discovery.ServerBrowser.__init__.__defaults__", ("127.0.0.1", 0))
     opened = Window(PreferenceFile(tmp_path / "settings.json"), SIZE)
     yield opened
     opened.close()

@@ -7,6 +7,7 @@ from threading import Thread, current_thread
 from typing import Self
 
 from net.counts import LoadMeter
+from net.discovery import Announcer, Beacon
 from net.native.batch import Batch
 from net.server.core import ServerCore
 from net.server.routes import web_routes
@@ -73,6 +74,7 @@ class ServerLoop:
         self._sealed = Batch()
         self._thread: Thread | None = None
         self._running = self._stopping = False
+        self._announcer: Announcer | None = None
 
     @property
     def local_address(self) -> Address:
@@ -84,6 +86,18 @@ class ServerLoop:
     def busy(self) -> float:
         """The share of the last second in which the loop was working."""
         return self._load.busy
+
+    @property
+    def guests(self) -> int:
+        """How many people are connected, or have a seat held."""
+        return len(self._core.lobby.guests)
+
+    def announce(self, name: str, *, hosted: bool = False) -> None:
+        """Appear in the menus of the local network, until the server stops."""
+        games, admission = list(self._core.simulations), self._core.admission
+        self._announcer = Announcer(
+            self._hosts, lambda: Beacon(name, self.port, games, bool(admission.password), hosted)
+        )
 
     def invites(self) -> list[Address]:
         """Return the addresses to give to others. Behind a router, they are only local ones."""
@@ -187,6 +201,8 @@ class ServerLoop:
 
     def _close(self) -> None:
         now = time.perf_counter()
+        if self._announcer:
+            self._announcer.close()
         try:
             self._core.close("the server has stopped", now)
             self._flush(now)

@@ -15,15 +15,19 @@ from net import Address, NetError, Server
 from net.transport.ports import EVERYWHERE
 
 STOP_SECONDS = 3
+COUNT_INTERVAL = 0.05
 
 
 class HostedServer:
     """It ends when it is stopped, or when this process does."""
 
-    def __init__(self, game: str, hosts: Sequence[str] = EVERYWHERE) -> None:
+    def __init__(self, game: str, name: str, hosts: Sequence[str] = EVERYWHERE) -> None:
+        """`name` is what the menus of the local network list it as."""
         context = get_context("spawn")
         self._pipe, theirs = context.Pipe()
-        self._process = context.Process(target=_serve, args=(game, hosts, theirs), daemon=True)
+        self._people = context.RawValue("i")
+        arguments = game, name, hosts, theirs, self._people
+        self._process = context.Process(target=_serve, args=arguments, daemon=True)
         self._process.start()
         theirs.close()
 
@@ -39,13 +43,18 @@ class HostedServer:
             raise NetError(problem)
         return [Address.parse(each) for each in addresses]
 
+    @property
+    def guests(self) -> int:
+        """How many people are on it besides its host."""
+        return max(int(self._people.value) - 1, 0)
+
     def stop(self) -> None:
         self._pipe.close()
         self._process.join(STOP_SECONDS)
         self._process.kill()
 
 
-def _serve(game: str, hosts: Sequence[str], pipe: Any) -> None:
+def _serve(game: str, name: str, hosts: Sequence[str], pipe: Any, people: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     games = [find_game(game)]
     with suppress(EOFError, BrokenPipeError, ConnectionResetError):
@@ -55,9 +64,11 @@ def _serve(game: str, hosts: Sequence[str], pipe: Any) -> None:
             pipe.send_bytes(" ".join(str(error).split()).encode())
             return
         with server.start():
+            server.announce(name, hosted=True)
             addresses = [server.local_address, *server.invites()]
             pipe.send_bytes("\n".join(["", *map(str, addresses)]).encode())
-            pipe.recv_bytes()
+            while not pipe.poll(COUNT_INTERVAL):
+                people.value = server.guests
 
 
 def _listen(games: list[Game], hosts: Sequence[str]) -> Server:

@@ -1,5 +1,6 @@
 """A connection to one server, and the choice of a room on it."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
@@ -7,6 +8,7 @@ from ecs import Game
 from games.app.online.match import OnlineMatch
 from net import Address, Client, NetError
 from render.menus.menu import Item, Menu
+from render.menus.question import Question
 from render.menus.text_entry import TextEntry
 from render.window import Window
 
@@ -22,6 +24,7 @@ class Lobby(Menu):
     """It polls the client for as long as it is on the stack, and opens and closes the match.
 
     A host passes `invite`: the address that others must use, in place of their own local one.
+    `guests` tells how many others would lose their server if the host went.
     """
 
     top = 230
@@ -35,9 +38,11 @@ class Lobby(Menu):
         name: str | None = None,
         password: str | None = None,
         invite: Address | None = None,
+        guests: Callable[[], int] = lambda: 0,
     ) -> None:
         super().__init__(window)
         self._game, self._address, self._invite = game, address, invite
+        self._guests = guests
         self._name = window.preferences.values.name if name is None else name
         self._match: OnlineMatch | None = None
         self._remembered = bool(invite)
@@ -47,7 +52,7 @@ class Lobby(Menu):
 
     def items(self) -> list[Item]:
         window, client = self.window, self.client
-        back = Item("Stop hosting" if self._invite else "Back", window.pop)
+        back = Item("Stop hosting" if self._invite else "Back", self.cancel)
         if client.status == "closed" and "password" in client.reason:
             ask = TextEntry(window, "Password", self._reconnect, refusal=NetError, secret=True)
             return [Item("Type the password", partial(window.push, ask)), back]
@@ -66,6 +71,23 @@ class Lobby(Menu):
         if self.client.status == "connecting":
             return "Connecting…"
         return sentence(self.client.reason or self.client.refusal)
+
+    def cancel(self) -> None:
+        leave = partial(self.window.unwind, self.window.screens.index(self))
+        if question := self._question("Stop hosting", leave):
+            self.window.push(question)
+        else:
+            leave()
+
+    def question_before_quitting(self) -> Question | None:
+        return self._question("Quit", self.window.quit)
+
+    def _question(self, verb: str, action: Callable[[], object]) -> Question | None:
+        if self.client.status == "closed" or not (guests := self._guests()):
+            return None
+        who = "One other player is" if guests == 1 else f"{guests} other players are"
+        loss = f"{who} on your server, and will be disconnected."
+        return Question(self.window, f"{verb}?", loss, verb, action)
 
     def browse(self, *, spectate: bool = False) -> None:
         self.window.push(RoomList(self.window, self.client, spectate))

@@ -7,9 +7,11 @@ from dataclasses import replace
 from functools import partial
 
 import pytest
+from msgspec.msgpack import encode
 
 from games.hoops import HOOPS
 from net import Client, Server
+from net.discovery import SIGNATURE, Beacon
 from systems import Position
 from systems.basketball.components import Player
 
@@ -152,7 +154,7 @@ def test_a_server_that_stops_sends_its_players_back_to_the_menu(window, desk, se
     assert "stopped" in lobby.note()
 
 
-def test_a_player_hosts_from_the_menu(window, desk, monkeypatch):
+def test_a_host_is_asked_before_their_guests_are_dropped(window, desk, monkeypatch):
     from games.app.online import servers
 
     on_loopback = partial(servers.HostedServer, hosts=["127.0.0.1"])
@@ -160,8 +162,39 @@ def test_a_player_hosts_from_the_menu(window, desk, monkeypatch):
     window.push(servers.ServersMenu(window, HOOPS))
     choose(desk, "Host a game")
     until(desk, lambda: top(window) == "OnlineMatch")
+    lobby = window.screens[1]
     with Client(HOOPS, window.screens[-1]._invite, name="Guest") as guest:
-        until(desk, lambda: "Guest" in window.screens[-1].names, guest)
-        window.unwind(1)
+        until(desk, lambda: guest.status == "playing" and lobby._guests(), guest)
+        window.on_close()
+        assert window.screens[-1].heading == "Quit?"
+        window.unwind(2)
+        desk.tap("Escape")
+        assert "One other player" in window.screens[-1].note()
+        desk.tap("Escape", "Escape", "Down", "Return")
         until(desk, lambda: guest.status == "closed", guest)
     assert "stopped" in guest.reason
+
+
+def test_a_game_on_the_local_network_is_joined_and_then_among_the_replays(
+    window, desk, monkeypatch, tmp_path
+):
+    from games.app.online.servers import ServersMenu
+    from games.app.replays.recent import ReplaysMenu
+
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    monkeypatch.setattr("games.app.recordings.SHORTEST_SECONDS", 0.2)
+    window.push(menu := ServersMenu(window, HOOPS))
+    desk.tap("Down")
+    with Server([HOOPS], hosts=["127.0.0.1"], port=0).start() as server:
+        for number, game in enumerate(["pong", "hoops"]):
+            beacon = Beacon(f"Ada's\x1b {game}", server.port, [game], hosted=True)
+            listening = menu._browser.socket
+            listening.sendto(SIGNATURE + encode((number, beacon)), listening.getsockname())
+        until(desk, lambda: len(menu.items()) == 5)
+        assert menu.items()[menu.selected].label == "Host a game"
+        choose(desk, "Ada's hoops")
+        until(desk, lambda: window.screens[1].client.stats.confirmed_ticks > 40)
+        window.unwind(0)
+    window.push(ReplaysMenu(window, [HOOPS]))
+    choose(desk, "Hoops online")
+    assert window.screens[-1].playback.names == ["Player", "Bot 2", "Bot 3", "Bot 4"]
