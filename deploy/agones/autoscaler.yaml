@@ -5,10 +5,14 @@ metadata:
 spec:
   fleetName: backcourt
   policy:
-    type: Counter
-    # All three are in rooms. The buffer must outlast the time that a new node takes to start.
-    counter:
-      key: rooms
-      bufferSize: 50
-      minCapacity: 100
-      maxCapacity: 5000
+    # Not Counter: that counts the free rooms of retired servers, and so stalls an upgrade.
+    type: Buffer
+    # All three are in servers. The empty ones must outlast the time that a new node takes to start.
+    buffer:
+      bufferSize: 2
+      minReplicas: 2
+      maxReplicas: 100
+  sync:
+    type: FixedInterval
+    fixedInterval:
+      seconds: 5

@@ -7,7 +7,7 @@ spec:
   scheduling: Packed
   strategy:
     type: RollingUpdate
-  # After an upgrade, busy old servers get this label. Allocations pass them by, so they empty.
+  # After an upgrade, busy old servers get this label. Newcomers pass them by, so they empty.
   allocationOverflow:
     labels:
       backcourt-retired: "true"
@@ -43,6 +43,13 @@ spec:
               env:
                 - name: BACKCOURT_LIMITS
                   value: rooms=50
+                # Without this secret the server takes no front door, and allocations still work.
+                - name: BACKCOURT_DOOR_SECRET
+                  valueFrom:
+                    secretKeyRef:
+                      name: backcourt-door
+                      key: secret
+                      optional: true
                 - name: BACKCOURT_METRICS_HOST
                   value: 0.0.0.0
                 - name: BACKCOURT_METRICS_PORT

@@ -3,7 +3,7 @@
 from collections import deque
 from typing import NamedTuple
 
-from net.client.connector import Connector
+from net.client.router import Router
 from net.protocol import wire
 from net.protocol.text import chat_line, plain
 
@@ -18,12 +18,12 @@ class ChatLine(NamedTuple):
 
 
 class Chat:
-    def __init__(self, connector: Connector) -> None:
+    def __init__(self, router: Router) -> None:
         self.lines: deque[ChatLine] = deque(maxlen=LINES_KEPT)
-        self._connector = connector
+        self._router = router
 
     def say(self, text: str) -> None:
-        self._connector.queue(wire.Say(chat_line(text)))
+        self._router.queue(wire.Say(chat_line(text)))
 
     def receive(self, said: wire.Said) -> None:
         number = self.lines[-1].number + 1 if self.lines else 1

@@ -45,7 +45,7 @@ class Client(Session):
         self._folder = data_folder(folder)
         pin = CertificatePin(self.address, self._folder / PINS_FILE)
         dial = Dialer(self.address, pin.check, impairment or Impairment())
-        super().__init__(game, dial, name=name, password=password)
+        super().__init__(game, dial, name=name, password=password, dial_for=dial.onward)
         if self.address.room:
             self.join(self.address.room)
 

@@ -23,13 +23,27 @@ QUEUED_REQUESTS = 100
 
 
 class Connector:
-    def __init__(self, dial: Dial, hello: wire.Hello, stats: Stats) -> None:
+    """It gives up if its first connection fails, unless it is `patient`.
+
+    `request` goes right behind the first greeting, and so costs no round trip of its own.
+    """
+
+    def __init__(
+        self,
+        dial: Dial,
+        hello: wire.Hello,
+        stats: Stats,
+        *,
+        patient: bool = False,
+        request: wire.FromClient | None = None,
+    ) -> None:
+        self._request = request
         self.dial = dial
         self.token = ""
         """What proves to the server that a new connection is this player's."""
         self._hello, self._stats = hello, stats
         self._handshake: Handshake | None = None
-        self._attempts = 0
+        self._attempts, self._patient = 0, patient
         self._queued: deque[wire.FromClient] = deque(maxlen=QUEUED_REQUESTS)
         self._polled_at: float | None = None
         self._give_up_at = self._dial_at = self._pinged_at = -inf
@@ -43,6 +57,8 @@ class Connector:
     def receive(self, now: float) -> Iterator[wire.FromServer]:
         """Dial if need be, and yield what has arrived. Answer a `Bye` with `hang_up` or `retry`."""
         self._discount_stall(now)
+        if self._patient and not self._attempts:
+            self._give_up_at = now + RECONNECT_TIME
         if self._handshake is None and now >= self._dial_at:
             self._attempts += 1
             hello = replace(self._hello, token=self.token, attempt=self._attempts)
@@ -58,6 +74,13 @@ class Connector:
                 elif type(message) is wire.Pong:
                     self._stats.round_trip = max(0.0, now - message.time_ms / 1000)
                 yield message
+            if self._request and handshake is self._handshake and handshake.connection.ready:
+                handshake.connection.send(wire.encode(self._request))
+                self._request = None
+
+    def report_to(self, stats: Stats) -> None:
+        """Keep other figures up to date from now on."""
+        stats.transport, self._stats = self._stats.transport, stats
 
     def send(self, message: wire.FromClient) -> bool:
         """Send at once if the client is connected, and tell whether it is."""

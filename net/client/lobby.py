@@ -1,6 +1,6 @@
 """The client's side of the lobby: its requests for a room, and who is there."""
 
-from net.client.connector import Connector
+from net.client.router import Router
 from net.errors import NetError, WireError
 from net.protocol import wire
 from net.protocol.text import plain, room_code
@@ -9,14 +9,18 @@ from net.protocol.text import plain, room_code
 class ClientLobby:
     """`Session` shows these attributes, and says what each means."""
 
-    def __init__(self, seats: int, connector: Connector) -> None:
+    def __init__(self, seats: int, router: Router) -> None:
         self.refusal = ""
         self.rooms: list[wire.Listing] | None = None
-        self._seats, self._connector = seats, connector
+        self._seats, self._router = seats, router
         self._request: wire.RoomRequest | wire.Leave | None = None
         """The last one, until the server has granted or refused a room."""
         self._unanswered_leaves = 0
         self.forget_room()
+
+    @property
+    def asking(self) -> bool:
+        return isinstance(self._request, wire.RoomRequest)
 
     def forget_room(self) -> None:
         self.room: str | None = None
@@ -28,12 +32,12 @@ class ClientLobby:
     def request(self, request: wire.RoomRequest | wire.Leave) -> None:
         """Ask for a place. If the connection is lost before the answer, the next one asks again."""
         self.refusal, self._request = "", request
-        if self._connector.send(request) and isinstance(request, wire.Leave):
+        if self._router.send(request) and isinstance(request, wire.Leave):
             self._unanswered_leaves += 1
 
     def list_rooms(self) -> None:
         self.refusal, self.rooms = "", None
-        self._connector.queue(wire.ListRooms())
+        self._router.queue(wire.ListRooms())
 
     def welcomed(self, welcome: wire.Welcome) -> None:
         """On a new connection, repeat an unanswered request, or ask for a lost room again."""

@@ -6,8 +6,9 @@ from typing import Literal
 from ecs import Game, Input, World
 from net.broadcast.client import BroadcastClient
 from net.client.chat import Chat, ChatLine
-from net.client.connector import Connector, Dial
+from net.client.connector import Dial
 from net.client.lobby import ClientLobby
+from net.client.router import DialFor, Router
 from net.errors import NetError, WireError
 from net.protocol import wire
 from net.protocol.controls import InputLayout
@@ -25,7 +26,13 @@ class Session:
     """No method waits. A request is sent when it can be, and its answer shows in the attributes."""
 
     def __init__(
-        self, game: Game, dial: Dial, *, name: str = "", password: str | None = None
+        self,
+        game: Game,
+        dial: Dial,
+        *,
+        name: str = "",
+        password: str | None = None,
+        dial_for: DialFor | None = None,
     ) -> None:
         self.game = game
         self.name = player_name(name)
@@ -37,7 +44,7 @@ class Session:
         """Called after every tick that is played or played again. It must not change the world."""
         self._layout = layout = InputLayout(game)
         self._desyncs: deque[Desync] = deque(maxlen=DUMPS_KEPT)
-        self._connector = Connector(dial, hello_for(game, self.name, password), self.stats)
+        self._connector = Router(dial, dial_for, hello_for(game, self.name, password), self.stats)
         self._lobby = ClientLobby(game.seats, self._connector)
         self._chat = Chat(self._connector)
         self._model: ClientModel = (
@@ -109,6 +116,11 @@ class Session:
     @rooms.setter
     def rooms(self, rooms: list[wire.Listing] | None) -> None:
         self._lobby.rooms = rooms
+
+    @property
+    def asking(self) -> bool:
+        """Whether a request for a room is unanswered."""
+        return self._lobby.asking
 
     @property
     def refusal(self) -> str:
@@ -214,6 +226,7 @@ class Session:
         self._lobby.forget_room()
         if self._connector.connection:
             self.status, self.reason = "lobby", ""
+        self._connector.return_to_door()
 
     def _played(self, world: World, tick: int, final: bool) -> None:
         self.on_tick(world, tick, final)

@@ -12,12 +12,15 @@ from contextlib import suppress
 from threading import Event, Thread
 from time import perf_counter
 
-from net.hosting.sidecar import TIMEOUT, RefusedError, Sidecar, Status, UnreachableError
+from net.hosting.sidecar import TIMEOUT, GameServer, RefusedError, Sidecar, UnreachableError
 from net.hosting.stats import ServerStats
 from net.log import log_event
 from net.transport.address import Address
 
 PORT_VARIABLE = "AGONES_SDK_HTTP_PORT"
+FINGERPRINT_ANNOTATION = "agones.dev/sdk-fingerprint"
+RETIRED_LABEL = "backcourt-retired"
+"""What the fleet's `allocationOverflow` puts on a busy server that an upgrade has left behind."""
 PERIOD = 0.5
 HEALTH_PERIOD = 1.0
 ALLOCATION_WAIT = 60.0
@@ -58,15 +61,13 @@ class Reconciler:
             sidecar.post("ready")
             self._ready = True
             log_event("agones_ready")
-        status = sidecar.status()
-        if not self._announced and status.address and status.ports:
-            udp = [each for each in status.ports if each.name.endswith("-udp")]
-            port = (udp or status.ports)[0].port
+        server = sidecar.game_server()
+        if not self._announced and (address := server.status.public_address(self._fingerprint)):
             self._announced = True
-            self._announce(Address(status.address, port, None, self._fingerprint))
+            self._announce(address)
         if self._has_counter:
             self._update_counter(stats, now)
-        self._update_state(status, stats, now)
+        self._update_state(server, stats, now)
         if (accepting := not (stats.draining or stats.overloaded)) != self._accepting:
             sidecar.publish("label", "accepting", str(accepting).lower())
             self._accepting = accepting
@@ -98,9 +99,9 @@ class Reconciler:
         except RefusedError:  # An allocation got in between. The next step reads the new count.
             self._expected = min(self._expected, counter.count)
 
-    def _update_state(self, status: Status, stats: ServerStats, now: float) -> None:
+    def _update_state(self, server: GameServer, stats: ServerStats, now: float) -> None:
         """Be `Allocated` while in use, as Agones scales down only the servers that are not."""
-        allocated = status.state == "Allocated"
+        allocated = server.status.state == "Allocated"
         if stats.guests or (allocated and self._needed_at is None):
             self._needed_at = now
         if stats.guests or self._pending:
@@ -109,7 +110,9 @@ class Reconciler:
         elif not allocated:
             self._needed_at = None
         elif self._needed_at is not None and now >= self._needed_at + ALLOCATION_WAIT:
-            self._sidecar.post("ready")
+            # A label outlasts a rollback, and a retired server would be ready for nobody.
+            retired = RETIRED_LABEL in server.object_meta.labels
+            self._sidecar.post("shutdown" if retired else "ready")
             self._needed_at = None
 
 

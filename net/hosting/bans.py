@@ -79,8 +79,16 @@ class BanList:
 
     def change(self, network: Network, *, banned: bool) -> str | None:
         """Ban or unban at once. Return why the change was not saved, or None if it was."""
+        return self._change({network: banned})
+
+    def replace(self, networks: list[Network]) -> str | None:
+        """The same, for the whole list."""
         with self._lock:
-            self._unsaved[network] = banned
+            return self._change(dict.fromkeys(self.networks, False) | dict.fromkeys(networks, True))
+
+    def _change(self, changes: dict[Network, bool]) -> str | None:
+        with self._lock:
+            self._unsaved |= changes
             self._enforce(self.networks)
             try:
                 try:

@@ -7,6 +7,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
+from ipaddress import ip_network
 from queue import SimpleQueue
 from threading import Event, Lock, Thread
 from typing import Any
@@ -24,7 +25,7 @@ from net.hosting.metrics import Metrics
 from net.hosting.moderation import Moderation
 from net.hosting.settings import Settings
 from net.hosting.sidecar import Sidecar
-from net.hosting.stats import STALL, collect_stats
+from net.hosting.stats import STALL, ServerStats, collect_stats
 from net.limits import update_limits
 from net.log import describe_error, log_event
 from net.protocol.handshake import password_bytes
@@ -71,7 +72,7 @@ class Host:
             replays=self._archive,
             on_failure=partial(save_crash, folder / "crashes"),
         )
-        self._core = core = ServerCore(games, config)
+        self._core = core = self._make_core(games, config)
         self.stats = collect_stats(core, 0, time.perf_counter())
         self.metrics_port: int | None = None
         self.drain_asked = self._reload_asked = False
@@ -84,7 +85,7 @@ class Host:
         self._calls: SimpleQueue[tuple[Callable[[float], Any], Future[Any]]] = SimpleQueue()
         self._metrics = Metrics(lambda: self.stats)
         self._services = ExitStack()
-        self._web_access = WebAccess(settings.trusted_proxies, settings.origins)
+        self._web_access = WebAccess([*map(ip_network, settings.trusted_proxies)], settings.origins)
         self.server = ServerLoop(
             core,
             self.certificate,
@@ -138,6 +139,9 @@ class Host:
         self._reconciler = Reconciler(sidecar, self.server.fingerprint, rooms, announce)
         self._services.callback(Agones(sidecar, self._reconciler, lambda: self.stats).close)
 
+    def _make_core(self, games: Iterable[Game], config: ServerConfig) -> ServerCore:
+        return ServerCore(games, config)
+
     def _serve_metrics(self) -> None:
         settings = self._settings
         if settings.metrics_port is not None:
@@ -162,6 +166,9 @@ class Host:
             return self._metrics.text().decode()
         if command == "reload":
             return self.reload()
+        return self._moderate(command, target)
+
+    def _moderate(self, command: str, target: str) -> object:
         return self._moderation.run(command, target)
 
     def _on_loop(self, call: Callable[[float], Any]) -> Any:
@@ -177,8 +184,8 @@ class Host:
     def _take_up(self, settings: Settings, certificate: Certificate) -> None:
         self._settings, self.certificate = settings, certificate
         self._core.admission.password = password_bytes(settings.password)
-        access = self._web_access
-        access.trusted_proxies, access.origins = settings.trusted_proxies, settings.origins
+        self._web_access.trusted_proxies = [*map(ip_network, settings.trusted_proxies)]
+        self._web_access.origins = settings.origins
         update_limits(self._core.limits, settings.limits)
         self.server.configure(certificate)
         if self._reconciler:
@@ -209,13 +216,20 @@ class Host:
     def _after_turn(self, now: float, ticked: bool) -> None:
         self._run_calls(now)
         stats_due = now >= self.stats.taken_at + STATS_INTERVAL
-        if self.drain_asked and (ticked or stats_due or not self._drain):
-            self._drain = self._drain or Drain(self._core, self._settings.drain_seconds, now)
-            if self._drain.advance(now):
-                self.server.stop()
+        drain_due = self.drain_asked and (ticked or stats_due or not self._drain)
+        if drain_due and self._advance_drain(now):
+            self.server.stop()
         if stats_due:
             self._check_overload()
-            self.stats = collect_stats(self._core, self.server.busy, now)
+            self.stats = self._collect_stats(now)
+
+    def _advance_drain(self, now: float) -> bool:
+        """Tell whether the server can stop."""
+        self._drain = self._drain or Drain(self._core, self._settings.drain_seconds, now)
+        return self._drain.advance(now)
+
+    def _collect_stats(self, now: float) -> ServerStats:
+        return collect_stats(self._core, self.server.busy, now)
 
     def _run_calls(self, now: float) -> None:
         while not self._calls.empty():

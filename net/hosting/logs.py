@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from datetime import UTC, datetime
+from functools import partial
 from threading import Event, Thread
 
 from net.hosting.settings import LogFormat
@@ -15,24 +16,26 @@ BACKLOG = 10_000
 """Lines that may wait. Any more are lost, and a line says how many."""
 WRITE_INTERVAL = 0.1
 FLUSH_TIMEOUT = 2.0
+Write = Callable[[str], object]
 
 
-def line(record: logging.LogRecord, form: LogFormat) -> str:
+def line(record: logging.LogRecord, form: LogFormat, worker: int | None = None) -> str:
     time = datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds")
     level, message = record.levelname.lower(), plain(record.getMessage())
     if form == "plain":
-        return f"{time} {level} {message}"
+        return f"{time} {level} {message}" + (f" worker={worker}" if worker else "")
     event, fields = (
         getattr(record, "event", "message"),
         getattr(record, "fields", {"text": message}),
     )
-    return json.dumps({"time": time, "level": level, "event": event, **fields})
+    source = {"worker": worker} if worker else {}
+    return json.dumps({"time": time, "level": level, "event": event, **fields, **source})
 
 
 class _QueueHandler(logging.Handler):
     """The writer wakes on a timer. Waking it for each event would take the GIL from the loop."""
 
-    def __init__(self, form: LogFormat, write: Callable[[str], object]) -> None:
+    def __init__(self, form: Callable[[logging.LogRecord], str], write: Write) -> None:
         super().__init__()
         self._form, self._write = form, write
         self._records: deque[logging.LogRecord] = deque()
@@ -60,7 +63,7 @@ class _QueueHandler(logging.Handler):
             finished = self._finished.wait(WRITE_INTERVAL)
             if records := [self._records.popleft() for _ in range(len(self._records))]:
                 with suppress(OSError):  # The log's disk is full, or its reader has gone.
-                    self._write("\n".join(line(record, self._form) for record in records))
+                    self._write("\n".join(map(self._form, records)))
 
 
 def _loss(lines: int) -> logging.LogRecord:
@@ -69,9 +72,9 @@ def _loss(lines: int) -> logging.LogRecord:
 
 
 @contextmanager
-def logging_to(write: Callable[[str], object], form: LogFormat) -> Iterator[None]:
+def logging_to(write: Write, form: LogFormat, worker: int | None = None) -> Iterator[None]:
     """Send the server's events, and any library's warnings, to a function that takes lines."""
-    handler = _QueueHandler(form, write)
+    handler = _QueueHandler(partial(line, form=form, worker=worker), write)
     # qh3 warns of every peer that hangs up, which the server's own event already covers.
     levels = {
         logging.getLogger("backcourt"): logging.INFO,

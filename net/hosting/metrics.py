@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from http import HTTPStatus
 from http.server import BaseHTTPRequestHandler
 from itertools import accumulate, pairwise
-from time import perf_counter, process_time
+from time import perf_counter
 
 from prometheus_client import CollectorRegistry, ProcessCollector, generate_latest
 from prometheus_client.core import (
@@ -79,7 +79,9 @@ class Metrics:
             yield GaugeMetricFamily(f"backcourt_{name}", meaning, getattr(stats, name))
         for name, (count, meaning) in _COUNTERS.items():
             yield CounterMetricFamily(f"backcourt_{name}", meaning, getattr(stats.counts, count))
-        yield CounterMetricFamily("backcourt_cpu_seconds", "Of all threads.", process_time())
+        yield CounterMetricFamily("backcourt_cpu_seconds", "Of all threads.", stats.cpu_seconds)
+        if stats.servers is not None:
+            yield GaugeMetricFamily("backcourt_servers", "Linked to this door.", stats.servers)
         refusals = CounterMetricFamily("backcourt_refusals", "Refusals.", labels=["cause"])
         for cause in CAUSES:
             refusals.add_metric([cause], stats.counts.refusals[cause])

@@ -35,6 +35,8 @@ class Moderation:
                 return {"removed": self._on_loop(partial(self._kick, target))}
             case "ban":
                 return self._ban(target)
+            case "remove_banned":
+                return {"removed": self._on_loop(self._remove_banned)}
             case "unban":
                 return self._unban(target)
             case "bans":
@@ -58,18 +60,8 @@ class Moderation:
         return {"rooms": rooms, "lobby": waiting}
 
     def _find(self, target: str) -> Guest:
-        """A number wins over a name, so that nobody can hide behind another's number."""
-        guests = self._lobby.guests.values()
-        if target.isdecimal():
-            found = [guest for guest in guests if str(guest.number) == target]
-        else:
-            found = [guest for guest in guests if guest.name == target]
-        if not found:
-            raise NetError(f"there is no player {target!r}; `backcourt admin rooms` lists them")
-        if len(found) > 1:
-            numbers = ", ".join(str(guest.number) for guest in found[:10])
-            raise NetError(f"{len(found)} players are named {target!r}; give a number: {numbers}")
-        return found[0]
+        guests = {guest.number: guest for guest in self._lobby.guests.values()}
+        return guests[find_player([*map(_described, guests.values())], target)["number"]]
 
     def _remove(self, guests: list[Guest], reason: str, now: float) -> list[dict[str, Any]]:
         removed = [*map(_described, guests)]
@@ -83,7 +75,9 @@ class Moderation:
 
     def _ban(self, target: str) -> dict[str, Any]:
         network = self._on_loop(
-            lambda now: _network(target) or ip_network(address_group(self._find(target).address))
+            lambda now: (
+                parse_network(target) or ip_network(address_group(self._find(target).address))
+            )
         )
         saving = self._change("banned", network)
         return {"banned": str(network), "removed": self._on_loop(self._remove_banned), **saving}
@@ -97,7 +91,7 @@ class Moderation:
         return removed
 
     def _unban(self, target: str) -> dict[str, Any]:
-        network, enforced = _network(target), self._bans.networks
+        network, enforced = parse_network(target), self._bans.networks
         self._bans.refresh()
         if network is None or network not in enforced + self._bans.networks:
             raise NetError(f"{target!r} is not banned; `backcourt admin bans` lists what is")
@@ -110,7 +104,19 @@ class Moderation:
         return saving
 
 
-def _network(text: str) -> Network | None:
+def find_player(players: list[dict[str, Any]], target: str) -> dict[str, Any]:
+    """A number wins over a name, so that nobody can hide behind another's number."""
+    key = "number" if target.isdecimal() else "name"
+    found = [player for player in players if str(player[key]) == target]
+    if not found:
+        raise NetError(f"there is no player {target!r}; `backcourt admin rooms` lists them")
+    if len(found) > 1:
+        numbers = ", ".join(str(player["number"]) for player in found[:10])
+        raise NetError(f"{len(found)} players are named {target!r}; give a number: {numbers}")
+    return found[0]
+
+
+def parse_network(text: str) -> Network | None:
     try:
         return ip_network(text if "/" in text else address_group(text), strict=False)
     except ValueError:

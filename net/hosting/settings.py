@@ -17,9 +17,8 @@ from ecs import Component, EcsError, Game
 from ecs.internal import fields_of
 from net.errors import NetError
 from net.limits import Limits
-from net.server.config import Network
 from net.stored import read_small
-from net.transport.address import DEFAULT_PORT
+from net.transport.address import DEFAULT_PORT, Address
 from net.transport.ports import EVERYWHERE
 
 VERSION = 1
@@ -31,6 +30,7 @@ _FLAGS = {
     "hosts": "host",
     "trusted_proxies": "trusted-proxy",
     "origins": "origin",
+    "servers": "server",
     "games": "game",
     "limits": "limit",
     "settings": "set",
@@ -79,7 +79,7 @@ class Settings:
     """Where `password` was read."""
     certificate: Path | None = None
     key: Path | None = None
-    trusted_proxies: tuple[Network, ...] = ()
+    trusted_proxies: tuple[str, ...] = ()
     origins: tuple[str, ...] = ()
     data: Path | None = None
     record: Path | None = None
@@ -89,6 +89,11 @@ class Settings:
     metrics_host: Annotated[str, Meta(min_length=1)] = "127.0.0.1"
     metrics_port: Port | None = None
     drain_seconds: Annotated[float, Meta(ge=0, le=86400)] = 540
+    workers: Annotated[int, Meta(ge=1, le=256)] | Literal["auto"] | None = None
+    servers: tuple[str, ...] = ()
+    fleet: Annotated[str, Meta(pattern=r"^([a-z0-9-]+/)?[a-z0-9.-]+\Z")] | None = None
+    """Any one of these three makes the process a front door."""
+    door_secret: Annotated[str, Meta(min_length=16)] | None = field(default=None, repr=False)
     limits: Limits = field(default_factory=Limits)
     settings: tuple[GivenValue, ...] = ()
     """The games' own, which only the loaded games can check."""
@@ -159,7 +164,22 @@ def load(
         values["password"] = _password_in(
             values["password_file"], values["sources"]["password_file"]
         )
+    _check_front_door(values)
     return Settings(**values)
+
+
+def _check_front_door(values: dict[str, Any]) -> None:
+    pools = [values["sources"][key] for key in ("workers", "servers", "fleet") if values.get(key)]
+    if len(pools) > 1:
+        raise pools[1].error(f"a front door takes this or {pools[0].key[0]}, not both")
+    if pools and not (values.get("workers") or values.get("door_secret")):
+        raise pools[0].error("set door_secret too, here and on every server")
+    try:
+        places = {Address.parse(text).endpoint for text in values.get("servers", ())}
+    except NetError as error:
+        raise pools[0].error(error) from None
+    if len(places) < len(values.get("servers", ())):
+        raise pools[0].error("a server is listed twice")
 
 
 def config_file(named: Path | None, environment: Mapping[str, str]) -> Path | None:
@@ -279,6 +299,12 @@ def _apply(given: GivenValue, values: dict[str, Any], file: Path | None) -> None
         if not isinstance(text, str) or not text:
             raise given.error(f"expected a path, got {text!r}")
         values[key] = _path(given, text, file)
+    elif key == "workers":
+        text = str(given.value)
+        if text != "auto" and not (text.isdecimal() and len(text) < 9):
+            raise given.error(f"it is a number or auto, not {given.value!r}")
+        count = given if text == "auto" else given._replace(value=int(text))
+        values[key] = _converted(count, _TYPES[key], strict=True)
     else:
         values[key] = _converted(given, _TYPES[key], strict=file is not None or key == "password")
         if key == "games":
@@ -300,9 +326,9 @@ def _path(given: GivenValue, text: str, file: Path | None) -> Path:
         raise given.error(f"there is no home folder for {text!r}") from None
 
 
-def _network(given: GivenValue, text: str) -> Network:
+def _network(given: GivenValue, text: str) -> str:
     try:
-        return ip_network(text, strict=False)
+        return str(ip_network(text, strict=False))
     except ValueError:
         raise given.error(f"{text!r} is no IP address, nor a network such as 10.0.0.0/8") from None
 

@@ -7,6 +7,8 @@ from typing import TypeVar
 
 from msgspec import DecodeError, Struct, field, json
 
+from net.transport.address import Address
+
 TIMEOUT = 2.0
 COUNTER = "/v1beta1/counters/rooms"
 _PERMANENT = 2
@@ -35,11 +37,23 @@ class _Port(Struct):
 class Status(Struct):
     state: str = ""
     address: str = ""
-    ports: list[_Port] = field(default_factory=list)
+    ports: list[_Port] | None = None
+
+    def public_address(self, fingerprint: str | None) -> Address | None:
+        """Return None until Agones has scheduled the server, and the server has a fingerprint."""
+        if not (self.address and self.ports and fingerprint):
+            return None
+        udp = [each for each in self.ports if each.name.endswith("-udp")]
+        return Address(self.address, (udp or self.ports)[0].port, None, fingerprint)
 
 
-class _GameServer(Struct):
+class _Metadata(Struct):
+    labels: dict[str, str] = {}
+
+
+class GameServer(Struct):
     status: Status
+    object_meta: _Metadata = field(default_factory=_Metadata)
 
 
 class _Reply(Struct):
@@ -59,8 +73,8 @@ class Sidecar:
         """Set an `annotation` or a `label`. Its key gains the prefix `agones.dev/sdk-`."""
         self._call("PUT", f"/metadata/{kind}", {"key": key, "value": value}, _Reply)
 
-    def status(self) -> Status:
-        return self._call("GET", "/gameserver", None, _GameServer).status
+    def game_server(self) -> GameServer:
+        return self._call("GET", "/gameserver", None, GameServer)
 
     def rooms(self) -> Counter:
         return self._call("GET", COUNTER, None, Counter)

@@ -1,7 +1,8 @@
 """A copy of how the server stands. The loop takes it, and other threads read nothing else."""
 
-from dataclasses import dataclass, replace
-from time import perf_counter
+from collections.abc import Sequence
+from dataclasses import dataclass, fields, replace
+from time import perf_counter, process_time
 
 from net.counts import Counts, TickTimes
 from net.server.core import ServerCore
@@ -30,6 +31,9 @@ class ServerStats:
     busy: float
     overloaded: bool
     draining: bool
+    cpu_seconds: float = 0.0
+    servers: int | None = None
+    """At a front door, how many it is linked to."""
 
     @property
     def rooms(self) -> int:
@@ -51,7 +55,44 @@ def collect_stats(core: ServerCore, busy: float, now: float) -> ServerStats:
         busy=busy,
         overloaded=core.admission.overloaded,
         draining=core.admission.draining,
+        cpu_seconds=process_time(),
     )
+
+
+def combined(own: ServerStats, others: Sequence[ServerStats]) -> ServerStats:
+    """Return `own`, with the figures of other servers added. `busy` becomes that of the busiest."""
+    every = [own, *others]
+    games = {}
+    for name in own.games:
+        its = [stats.games[name] for stats in every if name in stats.games]
+        ticks = TickTimes(
+            [*map(sum, zip(*(each.ticks.buckets for each in its), strict=False))],
+            sum(each.ticks.seconds for each in its),
+            sum(each.ticks.overruns for each in its),
+        )
+        rooms, players = sum(each.rooms for each in its), sum(each.players for each in its)
+        games[name] = GameStats(rooms, players, sum(each.spectators for each in its), ticks)
+    counts = {
+        field.name: sum(
+            (getattr(stats.counts, field.name) for stats in others), getattr(own.counts, field.name)
+        )
+        for field in fields(Counts)
+    }
+    return replace(
+        own,
+        games=games,
+        connections=sum(stats.connections for stats in every),
+        guests=sum(stats.guests for stats in every),
+        counts=Counts(**counts),
+        busy=max(stats.busy for stats in every),
+        cpu_seconds=sum(stats.cpu_seconds for stats in every),
+    )
+
+
+def totals_only(stats: ServerStats) -> ServerStats:
+    """Return what still counts of a server that has gone."""
+    games = {name: GameStats(0, 0, 0, game.ticks) for name, game in stats.games.items()}
+    return replace(stats, games=games, connections=0, guests=0, busy=0.0)
 
 
 def _of_game(simulation: Simulation) -> GameStats:

@@ -199,10 +199,22 @@ class Said(Message, tag=39):
     text: Text
 
 
+class Redirect(Struct, array_like=True):
+    """Where a front door sends a request."""
+
+    request: Quick | Create | Join
+    host: Text
+    """If it is empty, the door's own."""
+    port: Annotated[int, Meta(ge=1, le=65535)]
+    fingerprint: Text
+
+
 class Refused(Message, tag=40):
     reason: Text
     of_entry: bool
     """Whether this answers `Quick`, `Create` or `Join`."""
+    redirect: Redirect | None = None
+    """A client that does not know this field shows `reason`, which says the same in words."""
 
 
 class Left(Message, tag=41):

@@ -1,6 +1,7 @@
 """Who is let in. A refusal is counted, logged, and raised as the line that the player reads."""
 
 from collections import Counter
+from collections.abc import Sequence
 from contextlib import suppress
 from hmac import compare_digest
 from ipaddress import ip_address
@@ -11,7 +12,7 @@ from net.errors import NetError
 from net.limits import TokenBucket, address_group
 from net.log import log_event
 from net.protocol.handshake import password_bytes
-from net.server.config import ServerConfig
+from net.server.config import Network, ServerConfig
 from net.server.rooms import Peer
 
 CAUSES = (
@@ -35,6 +36,8 @@ OWN_MACHINE = ("127.0.0.1", address_group("::1"))
 class Admission:
     def __init__(self, config: ServerConfig, counts: Counts) -> None:
         self.bans = list(config.bans)
+        self.door_bans: Sequence[Network] = ()
+        """Those of the server's front door."""
         self.draining = False
         self.overloaded = False
         self.peers: dict[Peer, str] = {}
@@ -64,7 +67,7 @@ class Admission:
         if self._connections[group] > limits.connections_per_address:
             text = f"the server takes {limits.connections_per_address} connections from one address"
             raise self._refusal("address", text)
-        if self._has_share(
+        if self.has_share(
             group, self._connections[group] - 1, limits.connections - len(self.peers) + 1
         ):
             raise self._refusal(
@@ -79,7 +82,7 @@ class Admission:
 
     def is_banned(self, address: str) -> bool:
         with suppress(ValueError):  # A simulated link has no IP address.
-            return any(ip_address(address) in network for network in self.bans)
+            return any(ip_address(address) in network for network in (*self.bans, *self.door_bans))
         return False
 
     def check_password(self, peer: Peer, given: bytes, now: float) -> None:
@@ -114,7 +117,7 @@ class Admission:
             text = f"the server is full: all {self._limits.rooms} rooms are in use"
             raise self._refusal("rooms", text)
         group = address_group(address)
-        if self._has_share(group, self._rooms[group], self._limits.rooms - open_rooms):
+        if self.has_share(group, self._rooms[group], self._limits.rooms - open_rooms):
             raise self._refusal("address", "your address has its share of this server's rooms")
 
     def room_opened(self, code: str, address: str) -> None:
@@ -127,7 +130,7 @@ class Admission:
         if not self._rooms[group]:
             del self._rooms[group]
 
-    def _has_share(self, group: str, held: int, free: int) -> bool:
+    def has_share(self, group: str, held: int, free: int) -> bool:
         """The share is of what others leave, so that a second address cannot take the rest."""
         return group not in OWN_MACHINE and held >= self._limits.address_share * (held + free)
 

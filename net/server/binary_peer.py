@@ -15,8 +15,6 @@ from net.server.lobby import Lobby
 from net.server.peer import BasePeer
 from net.server.rooms import Guest, Room
 
-ROOMS_LISTED = 100
-
 
 class BinaryPeer(BasePeer):
     """Each tick's messages and `Quit` are taken at once. The others wait their turn, in order."""
@@ -45,6 +43,9 @@ class BinaryPeer(BasePeer):
     def left(self) -> None:
         if self._relay:
             self._relay.leave()
+
+    def refuse_entry(self, reason: str, redirect: wire.Redirect | None, now: float) -> None:
+        self._send(wire.Refused(reason, True, redirect))
 
     def roster_changed(self, room: Room) -> None:
         self._send(wire.Roster(room.names, room.away, [guest.name for guest in room.spectators]))
@@ -168,9 +169,4 @@ class BinaryPeer(BasePeer):
             case wire.Join():
                 self._lobby.join(guest, room_code(request.code), request.spectate, now)
             case wire.ListRooms():
-                public = sorted(self._lobby.public_rooms(guest), key=lambda r: not r.free_seats)
-                listed = [
-                    wire.Listing(room.code, room.names, len(room.spectators))
-                    for room in public[:ROOMS_LISTED]
-                ]
-                self._send(wire.Rooms(listed))
+                self._send(wire.Rooms(self._lobby.listings(guest)))

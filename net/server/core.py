@@ -1,6 +1,6 @@
 """The whole server but for its sockets and its clock: connections, the lobby, and the ticks."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 from math import inf
 
@@ -10,7 +10,7 @@ from net.counts import Counts
 from net.errors import NetError
 from net.log import PEER_ERROR
 from net.native.batch import Batch
-from net.protocol.link import Link, Receiver
+from net.protocol.link import Accept, Link, Receiver
 from net.sealed.server import SealedServer
 from net.server.admission import Admission
 from net.server.binary_peer import BinaryPeer
@@ -22,10 +22,13 @@ TIMEOUT_CHECK_INTERVAL = 0.25
 """Seconds between looks for silent peers, idle guests and seats that have been held long enough."""
 LOCAL_STALL = 1.0
 """Seconds. After a longer gap between two looks, peers' packets may just be waiting unread."""
+MakeLobby = Callable[[Mapping[str, Simulation], Admission, ServerConfig, Counts], Lobby]
 
 
 class ServerCore:
-    def __init__(self, games: Iterable[Game], config: ServerConfig) -> None:
+    def __init__(
+        self, games: Iterable[Game], config: ServerConfig, lobby: MakeLobby = Lobby
+    ) -> None:
         games = list(games)
         names = [game.name for game in games]
         if not names or len(set(names)) < len(names):
@@ -40,7 +43,9 @@ class ServerCore:
             game.name: Simulation(game, config, self.counts, self.sealed.sessions, self.backlog)
             for game in games
         }
-        self.lobby = Lobby(self.simulations, self.admission, config, self.counts)
+        self.lobby = lobby(self.simulations, self.admission, config, self.counts)
+        self.routes: dict[str, Accept] = {}
+        """Further WebSocket paths, which a host may add before it listens."""
         self._checked_at = -inf
 
     def accept(self, link: Link, now: float) -> Receiver:

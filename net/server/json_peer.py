@@ -17,6 +17,7 @@ from net.protocol.handshake import password_bytes
 from net.protocol.link import TextMessage
 from net.protocol.models import HostedMatch
 from net.protocol.text import player_name, room_code
+from net.protocol.wire import Redirect
 from net.server.lobby import Lobby
 from net.server.peer import BasePeer
 from net.server.rooms import Room
@@ -51,6 +52,13 @@ class JsonPeer(BasePeer):
 
     def left(self) -> None:
         self._model.viewers.pop(self, None)
+
+    def refuse_entry(self, reason: str, redirect: Redirect | None, now: float) -> None:
+        if redirect:
+            self._link.send(encode("game:redirect", host=redirect.host, port=redirect.port))
+            host = redirect.host or "this host"
+            reason = f"this is a front door: connect to port {redirect.port} of {host} instead"
+        self.drop(reason, now)
 
     def roster_changed(self, room: Room) -> None:
         """This protocol has no roster: the game's state shows who is there."""

@@ -8,16 +8,21 @@ from ecs import PERSON, Game
 from net.counts import Counts
 from net.errors import NetError
 from net.log import log_event
-from net.protocol.text import CODE_LENGTH, CODE_LETTERS
+from net.protocol.wire import Listing
 from net.server.admission import Admission
+from net.server.codes import ROOMS_A_SHARE, in_share, random_code
 from net.server.config import ServerConfig
 from net.server.rooms import Guest, Peer, Room
 from net.server.simulation import Simulation
 
 TOKEN_BYTES = 16
+ROOMS_LISTED = 100
 
 
 class Lobby:
+    redirects = False
+    """Whether it sends its guests on to other servers, as a front door's does."""
+
     def __init__(
         self,
         simulations: Mapping[str, Simulation],
@@ -31,6 +36,15 @@ class Lobby:
         """By code."""
         self.guests: dict[str, Guest] = {}
         """By token."""
+        self.share: int | None = None
+        """Behind a front door, the server's share of the codes, which `code_key` hides. It is also
+        the last three digits of its players' numbers."""
+        self.code_key = b""
+        self.revision = 0
+        """Grows whenever a room or its roster changes."""
+        self.rooms_created = 0
+        self.quick_matches = dict.fromkeys(simulations, 0)
+        """These two count the requests that were granted."""
         self._entropy, self._numbers = config.entropy, count(1)
         self._held_until: dict[Guest, float] = {}
 
@@ -52,6 +66,8 @@ class Lobby:
         if guest is None or guest.game is not game:
             self.admission.check_new_guest()
             token, number = self._entropy(TOKEN_BYTES).hex(), next(self._numbers)
+            if self.share is not None:
+                number = number * 1000 + self.share
             guest = Guest(token, name, game, peer, attempt, number, address, now)
             self.guests[token] = guest
             log_event("joined", player=number, name=name, address=address, game=game.name)
@@ -71,7 +87,7 @@ class Lobby:
         if guest.room and guest.peer:
             guest.peer.entered(guest.room, now)
             self._simulation(guest).model.hold_seats(guest.room, guest.room.away)
-            _send_roster(guest.room)
+            self._send_roster(guest.room)
 
     def disconnect(self, guest: Guest, peer: Peer, now: float) -> None:
         """Note that a connection has ended. A player's seat is held, and a bot plays on."""
@@ -82,7 +98,7 @@ class Lobby:
             self._simulation(guest).model.hold_seats(guest.room, guest.room.away)
             own = guest.game.broadcast.seat_hold if guest.game.broadcast else inf
             self._held_until[guest] = now + min(own, self.limits.seat_hold)
-            _send_roster(guest.room)
+            self._send_roster(guest.room)
         else:
             self._forget(guest)
 
@@ -107,24 +123,26 @@ class Lobby:
         for guest in list(room.guests):
             self.expel(guest, reason, now)
 
-    def public_rooms(self, guest: Guest) -> list[Room]:
-        return [room for room in self._simulation(guest).rooms if not room.private]
+    def listings(self, guest: Guest) -> list[Listing]:
+        """Return the public rooms of a guest's game, with those that have a free seat first."""
+        public = sorted(self._public_rooms(guest), key=lambda room: not room.free_seats)
+        return [room.listing for room in public[:ROOMS_LISTED]]
 
     def quick_match(self, guest: Guest, now: float, party: int = 1) -> None:
         """Seat a guest in the public room that has the most people and enough free seats."""
         party = min(party, guest.game.seats)
         fitting = [
             room
-            for room in self.public_rooms(guest)
-            if room.free_seats >= party and room is not guest.room
+            for room in self._public_rooms(guest)
+            if room.free_seats and room.open_seats(guest.game) >= party and room is not guest.room
         ]
-        if guest.game.empty_seat == "wait":  # A held seat would keep the newcomer waiting.
-            fitting = [room for room in fitting if len(room.peers) == len(room.guests)]
         room = max(fitting, default=None, key=_people_playing)
         self._enter(guest, room or self._open(guest, now, private=False), now, spectate=False)
+        self.quick_matches[guest.game.name] += 1
 
     def create(self, guest: Guest, now: float) -> None:
         self._enter(guest, self._open(guest, now, private=True), now, spectate=False)
+        self.rooms_created += 1
 
     def join(self, guest: Guest, code: str, spectate: bool, now: float) -> None:
         room = self.rooms.get(code)
@@ -160,6 +178,8 @@ class Lobby:
 
     def _open(self, guest: Guest, now: float, *, private: bool) -> Room:
         self.admission.check_new_room(len(self.rooms), guest.address)
+        if self.share and len(self.rooms) >= ROOMS_A_SHARE:
+            raise NetError(f"the server is full: all {ROOMS_A_SHARE} room codes are in use")
         while (code := self._random_code()) in self.rooms:
             pass
         room = self.rooms[code] = self._simulation(guest).open_room(code, private, now)
@@ -169,8 +189,15 @@ class Lobby:
         return room
 
     def _random_code(self) -> str:
-        words = (int.from_bytes(self._entropy(4)) for _ in range(CODE_LENGTH))
-        return "".join(CODE_LETTERS[word % len(CODE_LETTERS)] for word in words)
+        code = random_code(self._entropy)
+        return code if self.share is None else in_share(code, self.share, self.code_key)
+
+    def _public_rooms(self, guest: Guest) -> list[Room]:
+        return [room for room in self._simulation(guest).rooms if not room.private]
+
+    def _send_roster(self, room: Room) -> None:
+        self.revision += 1
+        room.tell_peers(lambda peer: peer.roster_changed(room))
 
     def _enter(self, guest: Guest, room: Room, now: float, *, spectate: bool) -> None:
         simulation, old = self._simulation(guest), _vacate(guest)
@@ -190,9 +217,10 @@ class Lobby:
         """Tell those who are left in a room, or close it if nobody is."""
         if room.guests:
             simulation.seats_changed(room)
-            _send_roster(room)
+            self._send_roster(room)
         else:
             self.admission.room_closed(room.code)
+            self.revision += 1
             simulation.close_room(self.rooms.pop(room.code))
             log_event("room_closed", room=room.code, game=simulation.game.name, ticks=room.tick)
 
@@ -213,10 +241,6 @@ def _vacate(guest: Guest) -> Room | None:
             guest.peer.left()
     guest.room = guest.seat = None
     return room
-
-
-def _send_roster(room: Room) -> None:
-    room.tell_peers(lambda peer: peer.roster_changed(room))
 
 
 def _people_playing(room: Room) -> int:

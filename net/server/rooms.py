@@ -7,6 +7,7 @@ from typing import Protocol
 from ecs import Game
 from net.protocol.link import Receiver
 from net.protocol.models import Follower, HostedMatch, Place
+from net.protocol.wire import Listing, Redirect
 
 
 class Peer(Receiver, Follower, Protocol):
@@ -22,6 +23,9 @@ class Peer(Receiver, Follower, Protocol):
 
     def left(self) -> None:
         """The guest is no longer in their room."""
+
+    def refuse_entry(self, reason: str, redirect: Redirect | None, now: float) -> None:
+        """Answer a request for a room, perhaps by naming another server."""
 
     def roster_changed(self, room: "Room") -> None: ...
 
@@ -87,6 +91,15 @@ class Room(HostedMatch):
     @property
     def peers(self) -> list[Peer]:
         return [guest.peer for guest in self.guests if guest.peer]
+
+    @property
+    def listing(self) -> Listing:
+        return Listing(self.code, self.names, len(self.spectators))
+
+    def open_seats(self, game: Game) -> int:
+        """Return how many a quick match may take: none if a held seat would keep it waiting."""
+        held = game.empty_seat == "wait" and len(self.peers) < len(self.guests)
+        return 0 if held else self.free_seats
 
     def tell_peers(self, tell: Callable[[Peer], object]) -> None:
         """An error with one peer fails that peer alone, and the others are still told."""

@@ -8,7 +8,7 @@ from net.errors import NetError
 from net.server.core import ServerCore
 from net.server.json_peer import JsonPeer
 from net.server.lobby import Lobby
-from net.transport.static_files import read_static_files
+from net.transport.static_files import DOOR_POLICY, POLICY, read_static_files
 from net.transport.web_listener import Route, WebLink
 from net.transport.websocket import PATH
 
@@ -27,9 +27,11 @@ def web_routes(core: ServerCore) -> dict[str, Route]:
         if folder := game.broadcast.page:
             if not (folder / "index.html").is_file():
                 raise NetError(f"the page of {name} has no index.html in {folder}")
-            routes |= read_static_files(name, folder)
+            routes |= read_static_files(
+                name, folder, DOOR_POLICY if core.lobby.redirects else POLICY
+            )
             routes.setdefault("/", routes[f"/{name}.html"])
-    return routes | {PATH: core.accept}
+    return {**routes, **core.routes, PATH: core.accept}
 
 
 def _accept_json(

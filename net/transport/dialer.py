@@ -7,7 +7,7 @@ from threading import Thread
 from typing import Any
 
 from net.errors import NetError
-from net.protocol.wire import Keys
+from net.protocol.wire import Keys, Redirect
 from net.transport.address import Address
 from net.transport.connections import Endpoint, QuicClient, WebSocketClient
 from net.transport.impairment import Impairment
@@ -43,11 +43,27 @@ class Dialer:
         self.quic_only = quic_only is not None
         self.skip_quic = False
         """For the next connection alone."""
+        self.last_transport = ""
         self.endpoints = [quic_only] if quic_only else []
         """Those of the last lookup that worked, in case a later one fails."""
 
     def __call__(self, now: float) -> "RacingConnection":
         return RacingConnection(self, now)
+
+    def onward(self, redirect: Redirect) -> "Dialer":
+        """Return the dialer of the server to which this one, a front door, has sent the client."""
+        address = Address(redirect.host or self.address.host, redirect.port)
+
+        def vouched_for(fingerprint: str, chain: Sequence[bytes]) -> None:
+            if fingerprint == redirect.fingerprint:
+                return
+            if redirect.host:
+                raise NetError(f"{address.endpoint} is not the server that the front door named")
+            self.verify(fingerprint, chain)  # After a reload, a worker may be ahead of its door.
+
+        dialer = Dialer(address, vouched_for, self.impairment)
+        dialer.skip_quic = self.last_transport == "websocket"
+        return dialer
 
 
 class RacingConnection:
@@ -129,6 +145,7 @@ class RacingConnection:
                     if loser is not racer:
                         loser.close(now)
                 self._racers, self.transport, self.ready = [racer], racer.transport, True
+                self._dialer.last_transport = racer.transport
                 return messages
             if racer.failure:
                 self._last_failure = racer.failure

@@ -16,18 +16,21 @@ TYPES = {
 }
 POLICY = "default-src 'self'; base-uri 'none'; form-action 'none'"
 """The browser is to load nothing from elsewhere, and to run no inline script."""
+DOOR_POLICY = f"{POLICY}; connect-src 'self' ws: wss:"
+"""A front door's page must also open a WebSocket to another server."""
 
 
 @dataclass(frozen=True)
 class StaticFile:
     content_type: str
     body: bytes
+    policy: str = POLICY
 
     def response(self) -> Response:
         headers = {
             "Content-Type": self.content_type,
             "Content-Length": str(len(self.body)),
-            "Content-Security-Policy": POLICY,
+            "Content-Security-Policy": self.policy,
             "X-Content-Type-Options": "nosniff",
             "Referrer-Policy": "no-referrer",
             "Cache-Control": "no-cache",
@@ -36,11 +39,11 @@ class StaticFile:
         return Response(HTTPStatus.OK, "OK", Headers(headers), self.body)
 
 
-def read_static_files(game: str, folder: Path) -> dict[str, StaticFile]:
+def read_static_files(game: str, folder: Path, policy: str = POLICY) -> dict[str, StaticFile]:
     """Return a folder's pages by path: `/GAME.html` for its index, and `/GAME/FILE` for others."""
     return {
         f"/{game}.html" if file.name == "index.html" else f"/{game}/{file.name}": StaticFile(
-            TYPES[file.suffix], file.read_bytes()
+            TYPES[file.suffix], file.read_bytes(), policy
         )
         for file in folder.iterdir()
         if file.suffix in TYPES

@@ -119,7 +119,7 @@ class WebLink:
         self._stream: WebSocketStream | None = None
         self._receiver: Receiver | None = None
         self._frames = TokenBucket(2 * limits.message_rate, 2 * limits.message_burst)
-        self._unopened_bytes = 0
+        self._unopened_bytes = self._queue_allowance = 0
         self._closed = False
         self._reading = True
         set_options(tcp)
@@ -170,6 +170,11 @@ class WebLink:
                 milliseconds = int(min(seconds * 1000, 2**31 - 1))
                 self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_USER_TIMEOUT, milliseconds)
 
+    def lift_limits(self, size: int) -> None:
+        """For a peer that is no player: allow messages and a queue of this size, at any rate."""
+        self._protocol.max_message_size = self._queue_allowance = size
+        self._frames = TokenBucket(size, size)
+
     def close(self) -> None:
         if self._protocol.state is State.OPEN:
             self._protocol.send_close(1000)
@@ -192,7 +197,7 @@ class WebLink:
         except Exception as error:
             self._contain(error, now)
             return
-        if len(self.queue) > self._listener.limits.queue_bytes:
+        if len(self.queue) > self._listener.limits.queue_bytes + self._queue_allowance:
             self._abort("the peer has stopped reading", now)
         elif now > self.end_at:
             self.end()

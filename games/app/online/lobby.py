@@ -70,6 +70,8 @@ class Lobby(Menu):
     def note(self) -> str:
         if self.client.status == "connecting":
             return "Connecting…"
+        if self.client.status == "lobby" and self.client.asking:
+            return "Finding a place…"
         return sentence(self.client.reason or self.client.refusal)
 
     def cancel(self) -> None:

@@ -1,6 +1,7 @@
 """`backcourt admin`: commands for a server on this machine."""
 
 import os
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -136,6 +137,8 @@ def _ask(options: Options, command: str, target: str = "") -> Any:
         ports = ", ".join(str(key.port) for key in keys)
         raise NetError(f"several servers are running; choose one with --port: {ports}")
     answer = keys[0].ask(command, target)
+    for server, cause in answer.get("unreached", {}).items():
+        print(f"backcourt: this leaves out the server {server}: {cause}", file=sys.stderr)
     if options.json:
         print_json(answer)
         return None

@@ -9,6 +9,7 @@ from pathlib import Path
 from ecs import Game
 from ecs.internal import fields_of
 from net import NetError
+from net.frontdoor.supervisor import worker_count
 from net.hosting.bans import BANS_FILE, read_bans
 from net.hosting.settings import KEYS, Settings
 from net.stored import data_folder
@@ -27,11 +28,12 @@ def check_settings(settings: Settings, games: list[Game], installed: list[str]) 
     chosen = settings.game_settings(games, installed)
     folder = data_folder(settings.data)
     resolve(settings.hosts)
+    worker_count(settings)
     if settings.record:
         _check_writable(settings.record)
     values = {key: getattr(settings, key) for key in KEYS}
     values |= {"games": settings.games or [game.name for game in games], "data": folder}
-    del values["password"], values["limits"], values["settings"]
+    del values["password"], values["door_secret"], values["limits"], values["settings"]
     lines = [f"# {remark}" for remark in _remarks(settings, folder)] + _assignments(values)
     lines += ["", "[limits]", *_assignments(asdict(settings.limits))]
     for game in games:

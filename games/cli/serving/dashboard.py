@@ -19,6 +19,13 @@ RECENT = 10
 COLUMNS = ("rooms", "players", "watching", "tick p50", "tick p99", "overruns")
 
 
+def write_log(lines: str) -> None:
+    """Unbuffered: a write that is stuck in `sys.stderr` would hold its lock at the exit."""
+    data = f"{lines}\n".encode(errors="backslashreplace")
+    while data:
+        data = data[os.write(sys.stderr.fileno(), data) :]
+
+
 class Dashboard:
     def __init__(self, stack: ExitStack) -> None:
         self._stack, self._live = stack, False
@@ -28,11 +35,8 @@ class Dashboard:
     def log(self, lines: str) -> None:
         if self._live:
             self._console.print(lines, soft_wrap=True)
-            return
-        # Unbuffered: a write that is stuck in `sys.stderr` would hold its lock at the exit.
-        data = f"{lines}\n".encode(errors="backslashreplace")
-        while data:
-            data = data[os.write(sys.stderr.fileno(), data) :]
+        else:
+            write_log(lines)
 
     def watch(self, stats: Callable[[], ServerStats]) -> None:
         def draw() -> RenderableType:
@@ -72,10 +76,11 @@ def status(before: ServerStats, now: ServerStats) -> RenderableType:
     counts, seconds = now.counts, max(now.taken_at - before.taken_at, 0.001)
     received = (counts.bytes_in - before.counts.bytes_in) / seconds / 1000
     sent = (counts.bytes_out - before.counts.bytes_out) / seconds / 1000
+    servers = "" if now.servers is None else f" {now.servers} servers,"
     return Group(
         table,
         Text(
-            f" {now.connections} connections, {now.busy:.0%} busy, "
+            f"{servers} {now.connections} connections, {now.busy:.0%} busy, "
             f"{received:.0f} kB/s in, {sent:.0f} kB/s out\n"
             f" {counts.late_inputs} late inputs, {counts.desyncs} desyncs, "
             f"{counts.dropped_datagrams} dropped datagrams, {counts.refusals.total()} refusals"

@@ -17,6 +17,7 @@ from games.catalog import find_game, installed
 from games.cli.arguments import Flag
 from games.cli.serving.check import check_settings, password_notice
 from games.cli.serving.dashboard import dashboard
+from games.cli.serving.hosts import host_kind, ports_notice
 from games.errors import UsageError
 from net import Address, NetError
 from net.hosting.agones import PORT_VARIABLE
@@ -51,6 +52,10 @@ def serve(
     metrics_port: int | None = None,
     drain_seconds: float | None = None,
     limit: Repeated = None,
+    workers: str | None = None,
+    server: Repeated = None,
+    fleet: str | None = None,
+    door_secret: str | None = None,
     check: Flag = False,
 ) -> None:
     """Run a dedicated server. A flag wins over a BACKCOURT_ variable, and that over the file.
@@ -76,6 +81,10 @@ def serve(
         metrics_port: Their port. By default, they are not served.
         drain_seconds: How long matches may go on after SIGTERM or Ctrl-C. By default, 540.
         limit: A limit, such as rooms=100; may be repeated.
+        workers: How many servers to run behind this one address, or auto for one on each core.
+        server: Be a front door to this server, as host:port; may be repeated.
+        fleet: Be a front door to the Agones fleet of this name.
+        door_secret: What a front door and its servers share, of 16 characters or more.
         check: Check the settings and their files, print what would hold, and serve nothing.
     """
     flags = {
@@ -98,11 +107,15 @@ def serve(
         "metrics_port": metrics_port,
         "drain_seconds": drain_seconds,
         "limits": limit,
+        "workers": workers,
+        "servers": server,
+        "fleet": fleet,
+        "door_secret": door_secret,
     }
     read = partial(load, config, os.environ, flags)
     if check:
         settings = read()
-        print(check_settings(settings, _games(settings), installed()))
+        print(check_settings(settings, served_games(settings), installed()))
         return
     _run(read(), partial(_reread, read, config_file(config, os.environ)))
 
@@ -111,28 +124,32 @@ def _reread(read: Callable[[], Settings], config: Path | None) -> Settings:
     if config and config.exists() and not config.is_file():  # A pipe would now be empty.
         raise NetError(f"{config} is not a file that can be read again")
     settings = read()
-    _allow_files(settings.limits.connections + SPARE_FILES)
+    allow_files(settings)
     return settings
 
 
 def _run(settings: Settings, reread: Callable[[], Settings]) -> None:
-    games, sidecar_port = _games(settings), _sidecar_port()
+    games, sidecar_port = served_games(settings), _sidecar_port()
+    if sidecar_port and (settings.workers or settings.servers or settings.fleet):
+        raise NetError(f"{PORT_VARIABLE} is set, but a game server of Agones is no front door")
     game_settings = settings.game_settings(games, installed())
     names = ", ".join(each.name for each in games)
-    _allow_files(settings.limits.connections + SPARE_FILES)
+    allow_files(settings)
     with dashboard() as board, logging_to(board.log, settings.log_format):
-        host = Host(games, settings, game_settings, reread)
+        host = host_kind(settings, board)(games, settings, game_settings, reread)
         server = host.server
         _handle_signals(host)
-        print(f"Serving {names} on port {server.port}, UDP and TCP.", flush=True)
+        ports = ports_notice(host)
+        print(f"Serving {names} on {ports}, UDP and TCP.", flush=True)
         if sidecar_port:
             host.report_to_agones(sidecar_port, _announce_public)
         else:
             paged = [each.name for each in games if each.broadcast and each.broadcast.page]
+            page = next(iter(paged), None)
             if name := host.certificate.trusted_name():
-                print(_named_announcement(Address(name, server.port), *paged[:1]), flush=True)
+                print(_named_announcement(Address(name, server.port), page, ports), flush=True)
             else:
-                print(announcement(server.invites(), *paged[:1]), flush=True)
+                print(announcement(server.invites(), page, ports), flush=True)
         print(password_notice(bool(settings.password)), flush=True)
         metrics = {} if host.metrics_port is None else {"metrics_port": host.metrics_port}
         log_event(
@@ -149,7 +166,7 @@ def _run(settings: Settings, reread: Callable[[], Settings]) -> None:
         log_event("stopped")
 
 
-def _games(settings: Settings) -> list[Game]:
+def served_games(settings: Settings) -> list[Game]:
     try:
         return [find_game(name) for name in dict.fromkeys(settings.games or installed())]
     except UsageError as error:
@@ -165,11 +182,12 @@ def _sidecar_port() -> int | None:
     return int(text) if text else None
 
 
-def _allow_files(count: int) -> None:
+def allow_files(settings: Settings) -> None:
     """Each WebSocket takes a descriptor, and the usual soft limit is only 1,024."""
     with suppress(ImportError, OSError, ValueError):
         import resource
 
+        count = settings.limits.connections + SPARE_FILES
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         if 0 <= soft < count:
             resource.setrlimit(
@@ -204,23 +222,23 @@ def _announce_public(address: Address) -> None:
     print(f"Address to share:\n  {address}", flush=True)
 
 
-def _named_announcement(invite: Address, page: str | None = None) -> str:
+def _named_announcement(invite: Address, page: str | None, ports: str) -> str:
     """A fingerprint in the invite would not outlast the certificate's renewal."""
-    lines = [f"Address to share (your firewall must let port {invite.port} in):", f"  {invite}"]
+    lines = [f"Address to share (your firewall must let {ports} in):", f"  {invite}"]
     if page:
         lines.append(f"  https://{invite.endpoint}/ plays {page} in a browser")
     return "\n".join(lines)
 
 
-def announcement(invites: list[Address], page: str | None = None) -> str:
+def announcement(invites: list[Address], page: str | None = None, ports: str = "") -> str:
     """Return the addresses to share, each with how far it reaches. `page` is the game at `/`."""
-    lines, local = [], None
+    lines, local, ports = [], None, ports or f"port {invites[0].port}"
     for invite in invites:
         host = ip_address(invite.host)
         if host.is_loopback:
             lines.append("Address for this machine only:")
         elif host.is_global:
-            lines.append(f"Address to share (your firewall must let port {invite.port} in):")
+            lines.append(f"Address to share (your firewall must let {ports} in):")
         else:
             lines.append("Address to share, on your local network only:")
             local = local or (invite if host.version == 4 else None)
@@ -229,7 +247,7 @@ def announcement(invites: list[Address], page: str | None = None) -> str:
             lines.append(f"  http://{invite.endpoint}/ plays {page} in a browser")
     if local:
         lines.append(
-            f"For players on the internet, forward UDP and TCP port {local.port} on your router to "
+            f"For players on the internet, forward UDP and TCP {ports} on your router to "
             f"{local.host}, and share the address with your public IP in its place."
         )
     return "\n".join(lines)

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+import signal
 from dataclasses import replace
 
 import pytest
@@ -12,6 +13,7 @@ from games.pong.components import Paddle
 from games.pong.game import SCHEDULE
 from net.transport.web_listener import WebLink
 from tests.games.pong.browser import Browser, chromedriver
+from tests.net.frontdoor.doors import ServedDoor
 
 ENTER = "\ue007"
 PADDLE_Y = """(() => {
@@ -135,3 +137,29 @@ def test_a_page_asks_for_the_password_and_says_when_the_server_stops(
     phone.until("document.getElementById('told').textContent == '<b>Soon</b>'")
     server.stop()
     phone.until("document.getElementById('detail').textContent == 'The server has stopped.'")
+
+
+def test_two_friends_meet_by_a_link_through_a_front_door(pages, cleanup, tmp_path):
+    options = ["--game", "pong", "--workers", "2", "--password", "sesame", "--limit", "busy=1"]
+    door, (desktop, phone) = cleanup(ServedDoor(tmp_path, *options)), pages
+
+    def enter(browser, query=""):
+        visit(browser, door.address, query)
+        browser.shows("refused")
+        browser.press("sesame" + ENTER)
+        browser.until("document.getElementById('room').textContent")
+        return browser.text("room").removeprefix("Room ")
+
+    room = enter(desktop)
+    assert enter(phone, f"?room={room}") == room
+    desktop.until("document.getElementById('score1').textContent > 0")
+    phone.ask("/refresh")
+    phone.until("document.getElementById('score1').textContent > 0")
+    assert (phone.text("name2"), phone.text("room")) == ("You", f"Room {room}")
+    phone.screenshot(tmp_path / "through-a-door.png")
+    assert desktop.ask("/se/log", type="browser") == []
+
+    port = int(desktop.value("sessionStorage.getItem('server')").rpartition(":")[2])
+    os.kill(door.workers()[port], signal.SIGKILL)
+    phone.until(f"document.getElementById('detail').textContent == 'There is no room {room}.'")
+    desktop.shows("waiting")

@@ -44,7 +44,8 @@ class Served:
     def __init__(self, folder, *arguments, **environment):
         self.folder, self.log, self.out = folder, folder / "log", folder / "out"
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("BACKC", "AGONES"))}
-        usual = ["--host", "127.0.0.1", "--port", "0", "--metrics-port", "0", "--data", folder]
+        flags = {"--host": "127.0.0.1", "--port": "0", "--metrics-port": "0", "--data": folder}
+        usual = [word for flag in flags.items() if flag[0] not in arguments for word in flag]
         with self.log.open("w") as log, self.out.open("w") as out:
             self.process = subprocess.Popen(
                 [sys.executable, "-c", WITHOUT_PYGLET, "serve", *usual, *arguments],

@@ -8,7 +8,9 @@ from pathlib import Path
 import yaml
 
 from games.hoops import HOOPS
+from net.hosting.agones import RETIRED_LABEL
 from net.hosting.settings import Settings, load
+from net.server.codes import SHARES
 
 DEPLOY = Path(__file__).parents[3] / "deploy"
 FLEET, AUTOSCALER, ALLOCATION = (
@@ -16,11 +18,22 @@ FLEET, AUTOSCALER, ALLOCATION = (
     for name in ("fleet", "autoscaler", "allocation")
 )
 SERVER = FLEET["spec"]["template"]["spec"]
+DOOR = {
+    each["kind"]: each
+    for each in yaml.safe_load_all((DEPLOY / "agones" / "front-door.yaml").read_text())
+}
+
+
+def settings_of(pod):
+    """A secret stands for itself by its name and key."""
+    variables = pod["containers"][0]["env"]
+    given = {each["name"]: each.get("value") or str(each["valueFrom"]) for each in variables}
+    return load(None, given, {})
 
 
 def test_the_fleet_starts_a_server_that_fits_its_port_counter_and_grace():
     pod = SERVER["template"]["spec"]
-    settings = load(None, {each["name"]: each["value"] for each in pod["containers"][0]["env"]}, {})
+    settings = settings_of(pod)
     (port,) = SERVER["ports"]
     assert (port["protocol"], port["containerPort"]) == ("TCPUDP", settings.port)
     assert SERVER["counters"]["rooms"]["capacity"] == settings.limits.rooms
@@ -28,10 +41,26 @@ def test_the_fleet_starts_a_server_that_fits_its_port_counter_and_grace():
     assert SERVER["eviction"] == {"safe": "Always"}
 
 
-def test_the_autoscaler_and_the_allocation_use_the_fleets_counter():
-    name, counter = FLEET["metadata"]["name"], AUTOSCALER["spec"]["policy"]["counter"]
-    assert (AUTOSCALER["spec"]["fleetName"], counter["key"]) == (name, "rooms")
-    assert counter["bufferSize"] <= counter["minCapacity"] <= counter["maxCapacity"]
+def test_the_door_fits_the_fleet_and_may_only_watch_and_allocate():
+    template, service = DOOR["Deployment"]["spec"]["template"], DOOR["Service"]["spec"]
+    settings, server = settings_of(template["spec"]), settings_of(SERVER["template"]["spec"])
+    assert settings.fleet == FLEET["metadata"]["name"]
+    assert settings.door_secret.removesuffix("}}") in server.door_secret
+    assert service["selector"] == template["metadata"]["labels"]
+    ports = {(each["protocol"], each["port"]) for each in service["ports"]}
+    assert ports == {("UDP", settings.port), ("TCP", settings.port)}
+    assert DOOR["RoleBinding"]["subjects"][0]["name"] == template["spec"]["serviceAccountName"]
+    assert [(rule["resources"], rule["verbs"]) for rule in DOOR["Role"]["rules"]] == [
+        (["gameservers"], ["list", "watch"]),
+        (["gameserverallocations"], ["create"]),
+    ]
+    assert RETIRED_LABEL in FLEET["spec"]["allocationOverflow"]["labels"]
+
+
+def test_the_autoscaler_keeps_whole_servers_ready_and_the_allocation_uses_the_counter():
+    name, buffer = FLEET["metadata"]["name"], AUTOSCALER["spec"]["policy"]["buffer"]
+    assert AUTOSCALER["spec"]["fleetName"] == name
+    assert buffer["bufferSize"] <= buffer["minReplicas"] <= buffer["maxReplicas"] < SHARES
     busy, empty = ALLOCATION["spec"]["selectors"]
     assert (busy["gameServerState"], empty["gameServerState"]) == ("Allocated", "Ready")
     assert (

@@ -1,0 +1,64 @@
+"""Which kind of host the settings ask for: a server, or a front door and its pool."""
+
+import os
+import sys
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from functools import partial
+from subprocess import DEVNULL, PIPE, Popen
+from threading import Thread
+from typing import IO
+
+from ecs import Component, Game
+from games.cli.serving.dashboard import Dashboard
+from net import Address
+from net.frontdoor.backend import Backend
+from net.frontdoor.door import Door
+from net.frontdoor.fleet import Fleet
+from net.frontdoor.kubernetes import Kubernetes
+from net.frontdoor.pool import Pool
+from net.frontdoor.supervisor import Supervisor
+from net.hosting.host import Host
+from net.hosting.settings import Settings
+
+MakeHost = Callable[[list[Game], Settings, Mapping[str, Component], Callable[[], Settings]], Host]
+
+
+def host_kind(settings: Settings, board: Dashboard) -> MakeHost:
+    if settings.workers:
+        return partial(Supervisor, launch=partial(_launch, board))
+    if not (secret := settings.door_secret):
+        return Host
+    if settings.fleet:
+        return partial(Door, pool=Fleet(Kubernetes.from_pod(settings.fleet)), secret=secret)
+    if settings.servers:
+        return partial(Door, pool=Pool([*map(Address.parse, settings.servers)]), secret=secret)
+    return Backend
+
+
+def ports_notice(host: Host) -> str:
+    ports = [host.server.port, *(host.worker_ports if isinstance(host, Supervisor) else ())]
+    if len(ports) == 1:
+        return f"port {ports[0]}"
+    if ports == [*range(ports[0], ports[0] + len(ports))]:
+        return f"ports {ports[0]} to {ports[-1]}"
+    return f"ports {', '.join(map(str, ports))}"
+
+
+def _launch(board: Dashboard, number: int, settings: str) -> Popen[bytes]:
+    """A worker logs by itself, to outlast the door; but a live table must print all its lines."""
+    command = [sys.executable, "-P", "-m", "games.cli.serving.worker", str(number)]
+    log = PIPE if sys.stderr.isatty() else None
+    process = Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=log, start_new_session=True)
+    assert process.stdin is not None
+    with suppress(BrokenPipeError), process.stdin:  # Its status will show that it has ended.
+        process.stdin.write(settings.encode())
+    if process.stderr:
+        Thread(target=_relay, args=(process.stderr, board), daemon=True).start()
+    return process
+
+
+def _relay(log: IO[bytes], board: Dashboard) -> None:
+    with log:
+        for line in log:
+            board.log(line.decode(errors="replace").rstrip(os.linesep))

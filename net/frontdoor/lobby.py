@@ -1,0 +1,124 @@
+"""A door's lobby. Its guests pass the checks of any server, and are then sent on."""
+
+from collections.abc import Mapping
+from math import inf
+from typing import NamedTuple
+
+from net.counts import Counts
+from net.errors import NetError
+from net.frontdoor.directory import Entry
+from net.frontdoor.pool import Demand
+from net.frontdoor.servers import Servers
+from net.limits import address_group
+from net.protocol import wire
+from net.server.admission import Admission
+from net.server.config import ServerConfig
+from net.server.lobby import ROOMS_LISTED, Lobby
+from net.server.rooms import Guest
+from net.server.simulation import Simulation
+from net.transport.address import Address
+
+LINK_TIME = 5.0
+"""Seconds that a request may wait for a server whose link is down."""
+
+
+class _Waiting(NamedTuple):
+    request: wire.RoomRequest
+    since: float
+
+
+class DoorLobby(Lobby):
+    redirects = True
+
+    def __init__(
+        self,
+        servers: Servers,
+        simulations: Mapping[str, Simulation],
+        admission: Admission,
+        config: ServerConfig,
+        counts: Counts,
+    ) -> None:
+        super().__init__(simulations, admission, config, counts)
+        self.share = 0
+        self._servers, self._directory = servers, servers.directory
+        self._waiting: dict[Guest, _Waiting] = {}
+        """Oldest first."""
+        self._placed_at = -inf
+
+    def listings(self, guest: Guest) -> list[wire.Listing]:
+        return self._directory.listings(guest.game.name, ROOMS_LISTED)
+
+    def quick_match(self, guest: Guest, now: float, party: int = 1) -> None:
+        self._ask(guest, wire.Quick(party), now)
+
+    def create(self, guest: Guest, now: float) -> None:
+        self._ask(guest, wire.Create(), now)
+
+    def join(self, guest: Guest, code: str, spectate: bool, now: float) -> None:
+        self._ask(guest, wire.Join(code, spectate), now)
+
+    def leave(self, guest: Guest) -> None:
+        self._waiting.pop(guest, None)
+
+    def demand(self) -> Demand:
+        rooms = sum(
+            1 / guest.game.seats if isinstance(request, wire.Quick) else 1
+            for guest, (request, _) in self._waiting.items()
+            if not isinstance(request, wire.Join)
+        )
+        return Demand(rooms, self._directory.free_rooms, self._placed_at)
+
+    def serve_waiting(self, now: float) -> None:
+        for guest, (request, since) in list(self._waiting.items()):
+            try:
+                if self._send_on(guest, request, now, now - since):
+                    self.leave(guest)
+            except NetError as refusal:
+                self.leave(guest)
+                if guest.peer:
+                    guest.peer.refuse_entry(str(refusal), None, now)
+
+    def _ask(self, guest: Guest, request: wire.RoomRequest, now: float) -> None:
+        self.leave(guest)
+        self.admission.check_new_guest()
+        if not self._send_on(guest, request, now, 0) and guest.peer:
+            self._waiting[guest] = _Waiting(request, now)
+            guest.peer.notice("Waiting for a server.")
+
+    def _send_on(self, guest: Guest, request: wire.RoomRequest, now: float, waited: float) -> bool:
+        """Redirect a guest, or return False while there is reason to wait, or raise `NetError`."""
+        directory, caller = self._directory, address_group(guest.address)
+        held = directory.promised[caller]
+        if isinstance(request, wire.Join):
+            entry = directory.find(request.code)
+        elif held and self.admission.has_share(caller, held, directory.free_rooms):
+            return False  # It waits for its earlier players to arrive, or their promises to end.
+        else:
+            party = min(request.party, guest.game.seats) if type(request) is wire.Quick else None
+            entry, self._placed_at = directory.place(guest.game.name, party, now, caller), now
+        if entry and guest.peer:
+            redirect = self._redirect(entry, request)
+            guest.peer.refuse_entry(_directions(redirect), redirect, now)
+            return True
+        if waited < LINK_TIME and not self._servers.all_linked:
+            return False
+        if isinstance(request, wire.Join):
+            raise NetError(f"there is no room {request.code}")
+        if waited < self._servers.pool.growth_time:
+            return False
+        self.counts.refusals["rooms"] += 1
+        raise NetError(f"every server of {guest.game.name} is full or down; try again in a moment")
+
+    def _redirect(self, entry: Entry, request: wire.RoomRequest) -> wire.Redirect:
+        assert entry.report is not None
+        host = "" if self._servers.pool.local else entry.address.host
+        return wire.Redirect(request, host, entry.address.port, entry.report.fingerprint)
+
+
+def _directions(redirect: wire.Redirect) -> str:
+    """What a client that knows nothing of redirects shows to its player."""
+    room = redirect.request.code if isinstance(redirect.request, wire.Join) else None
+    if not redirect.host:
+        return f"this is a front door: upgrade Backcourt, or join port {redirect.port} instead"
+    address = Address(redirect.host, redirect.port, room, redirect.fingerprint)
+    return f"this is a front door: upgrade Backcourt, or join {address}"[:400]

@@ -1,0 +1,136 @@
+"""A door's servers as one: it keeps a link to each in the pool, and the directory up to date."""
+
+import logging
+from collections.abc import Callable, Iterable, Mapping
+from concurrent.futures import Future
+from itertools import count
+from typing import Any
+
+from net.errors import NetError
+from net.frontdoor.directory import Directory, Entry
+from net.frontdoor.links import Links
+from net.frontdoor.messages import Answer, Bans, Command, Report
+from net.frontdoor.pool import Pool
+from net.hosting.stats import ServerStats, combined, totals_only
+from net.log import log_event
+from net.transport.address import Address
+
+Target = str | Callable[[Address], str]
+"""A command's argument, which may differ by server."""
+
+
+class Servers:
+    """Only the door's loop calls it. `on_link` hears of each link, once its first report is in."""
+
+    def __init__(
+        self, pool: Pool, directory: Directory, links: Links, on_link: Callable[[Address], object]
+    ) -> None:
+        self.pool, self.directory = pool, directory
+        self.entries: dict[Address, Entry] = {}
+        self.linked: set[Address] = set()
+        self.bans = Bans()
+        """The newest list that the door has made or heard of."""
+        self._links, self._on_link = links, on_link
+        self._members: Mapping[Address, bool] = {}
+        self._stats: dict[Address, tuple[int, ServerStats]] = {}
+        """Each server's latest, with when its process started."""
+        self._departed: list[ServerStats] = []
+        """The totals of processes that have ended, so that no counter ever falls."""
+        self._numbers = count()
+        self._asked: dict[int, tuple[Address, Future[Any]]] = {}
+
+    @property
+    def all_linked(self) -> bool:
+        return self.pool.known and len(self.linked) == len(self.pool.servers)
+
+    def advance(self, now: float) -> None:
+        if (members := self.pool.servers) is not self._members:
+            self._follow(members)
+        for address, event in self._links.events():
+            if (entry := self.entries.get(address)) is None:
+                continue
+            match event:
+                case Report():
+                    self._take_report(entry, event, now)
+                case Answer():
+                    self._take_answer(event)
+                case Bans() if event.changed_at > self.bans.changed_at:
+                    self.spread_bans(event)
+                case Bans() if event.changed_at < self.bans.changed_at:
+                    self._links.send(address, self.bans)
+                case None:
+                    self._lose(entry)
+
+    def stats(self) -> list[ServerStats]:
+        return [*self._departed, *(stats for _, stats in self._stats.values())]
+
+    def ask(
+        self, name: str, target: Target = "", of: Iterable[Address] | None = None
+    ) -> dict[Address, Future[Any]]:
+        """Send a command to some servers, or to all. An answer may never come."""
+        answers: dict[Address, Future[Any]] = {}
+        for address in self.entries if of is None else of:
+            number, answers[address] = next(self._numbers), Future()
+            if address in self.linked:
+                self._asked[number] = address, answers[address]
+                argument = target if isinstance(target, str) else target(address)
+                self._links.send(address, Command(number, name, argument))
+            else:
+                answers[address].set_exception(NetError("its link is down"))
+        return answers
+
+    def spread_bans(self, bans: Bans) -> None:
+        self.bans = bans
+        for address in self.entries:
+            self._links.send(address, bans)
+
+    def _follow(self, members: Mapping[Address, bool]) -> None:
+        self._members = members
+        for address in self.entries.keys() - members.keys():
+            self._links.remove(address)
+            self._lose(self.entries.pop(address), logging.INFO)
+        for address in self._stats.keys() - members.keys() - self.pool.reserves:
+            self._depart(address)
+        for address, retired in members.items():
+            if address not in self.entries:
+                self.entries[address] = Entry(address)
+                self._links.add(address)
+            self.entries[address].retired = retired
+
+    def _take_report(self, entry: Entry, report: Report, now: float) -> None:
+        address = entry.address
+        if report.stats:
+            if address in self._stats and self._stats[address][0] != report.started:
+                self._depart(address)
+            self._stats[address] = report.started, report.stats
+        if conflict := self.directory.update(entry, report, now):
+            self._links.send(conflict[0].address, conflict[1])
+        if address not in self.linked:
+            self.linked.add(address)
+            log_event("server_linked", server=address.endpoint, rooms=report.open_rooms)
+            self._on_link(address)
+
+    def _take_answer(self, answer: Answer) -> None:
+        if asked := self._asked.pop(answer.number, None):
+            if answer.error is None:
+                asked[1].set_result(answer.result)
+            else:
+                asked[1].set_exception(NetError(answer.error))
+
+    def _lose(self, entry: Entry, level: int = logging.WARNING) -> None:
+        address = entry.address
+        if address not in self.linked:
+            return
+        expected = entry.report and not entry.report.accepting
+        log_event("server_lost", logging.INFO if expected else level, server=address.endpoint)
+        self.linked.remove(address)
+        self.directory.forget(entry)
+        if address in self._stats:
+            started, stats = self._stats[address]
+            self._stats[address] = started, totals_only(stats)
+        for number in [number for number, asked in self._asked.items() if asked[0] == address]:
+            self._asked.pop(number)[1].set_exception(NetError("its link was lost"))
+
+    def _depart(self, address: Address) -> None:
+        last = totals_only(self._stats.pop(address)[1])
+        self._departed = [combined(last, self._departed)]
