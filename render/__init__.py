@@ -16,6 +16,8 @@ pyglet.options.shadow_window = False
 
 from render import synth, theme  # noqa: E402
 from render.audio.cues import Cue  # noqa: E402
+from render.audio.mixer import Voice  # noqa: E402
+from render.audio.sound import Sound  # noqa: E402
 from render.audio.speaker import Speaker  # noqa: E402
 from render.drawing.camera import Camera  # noqa: E402
 from render.drawing.camera2d import Camera2D  # noqa: E402
@@ -29,7 +31,7 @@ from render.input.pad import Action, Pad  # noqa: E402
 from render.view import Frame, Summary, View  # noqa: E402
 
 __all__ = [  # noqa: RUF022
-    "View", "Frame", "Pose", "Cue", "Summary", "Action", "Pad", "Speaker",
+    "View", "Frame", "Pose", "Cue", "Summary", "Action", "Pad", "Speaker", "Sound", "Voice",
     "Canvas", "Image", "Font", "Camera2D", "Color", "rgb", "fade", "mix", "theme", "synth",
     "Scene", "Camera", "Light",
 ]  # fmt: skip

@@ -19,6 +19,7 @@ class Preferences(msgspec.Struct):
     version: Literal[1, 2] = 2
     """In version 1, `bindings` named a key by the symbol on it, and not by its position."""
     volume: Annotated[int, msgspec.Meta(ge=0, le=100)] = 70
+    music_volume: Annotated[int, msgspec.Meta(ge=0, le=100)] = 70
     hints: bool = True
     bot_level: Literal["easy", "normal", "hard"] = "normal"
     full_screen: bool = False

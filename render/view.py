@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from ecs import Array, EcsError, Input, World
 from render import theme
 from render.audio.cues import Cue
+from render.audio.sound import AnySound
 from render.audio.speaker import Speaker
 from render.drawing.canvas import Bounds, Canvas
 from render.drawing.color import Color
@@ -120,6 +121,10 @@ class View:
 
     def react(self, cue: Cue, speaker: Speaker) -> None:
         """Start a cue's sound and effect. This is called once for each."""
+
+    def soundtrack(self, world: World) -> AnySound | None:
+        """Return the music for now. It loops, and a change is crossfaded."""
+        return None
 
     def summary(self, world: World, names: Sequence[str]) -> Summary | None:
         """Describe a finished match. With None, the winner and the score are shown."""

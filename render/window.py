@@ -8,7 +8,7 @@ from pyglet import gl
 from pyglet.window import key
 
 from ecs.internal import naming_errors
-from render.audio.speaker import Speaker
+from render.audio.speaker import OnScreen, Speaker
 from render.drawing.canvas import Canvas
 from render.input import layout
 from render.input.devices import Devices
@@ -79,7 +79,12 @@ class Window:
         self._read_layout()
         preferences.upgrade(layout.key_with_symbol)
         self.canvas = Canvas()
-        self.speaker = Speaker(lambda: (preferences.values.volume / 100) ** 2)
+        self.speaker = Speaker(
+            lambda: (preferences.values.volume / 100) ** 2,
+            lambda: (preferences.values.music_volume / 100) ** 2,
+        )
+        self.on_screen = OnScreen()
+        """A match sets this as it is drawn."""
         self.devices = Devices(self._send_key)
         self.native.push_handlers(self)
         self._cursor_hidden = False
@@ -146,8 +151,10 @@ class Window:
         self.native.clear()
         self.canvas.begin(*size)
         first = max((place for place, each in enumerate(self.screens) if each.opaque), default=0)
+        self.on_screen = OnScreen()
         for screen in self.screens[first:]:
             screen.draw(self.canvas)
+        self.speaker._follow(self.on_screen)
         self.canvas.flush()
         if self._screenshot:
             self.save_screenshot(self._screenshot)

@@ -7,6 +7,7 @@ from ecs import EcsError, Game, Input, World
 from games.app import labels
 from games.app.labels import PAUSE_BUTTON
 from render import Canvas, Frame, Pad, Summary, View, fade, theme
+from render.audio.speaker import OnScreen
 from render.drawing.canvas import Bounds
 from render.drawing.interpolation import PoseInterpolator
 from render.input.devices import Device, Keyboard
@@ -83,6 +84,7 @@ class MatchPresenter:
         self._draw_view(
             canvas, Frame(world, pose, seconds, names, pads, hud, self.poses.keys, covered)
         )
+        self.window.on_screen = OnScreen(self, self.view.soundtrack(world), behind_menu=not hud)
         if not hud:
             return
         self.overlays.draw(canvas, seconds)

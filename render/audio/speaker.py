@@ -1,52 +1,96 @@
-"""Plays sounds that a game synthesises. With no sound device, pyglet's silent driver takes them."""
+"""What a view plays through, and the music and loops that last as long as a match is shown."""
 
-import io
-import wave
-from collections import deque
 from collections.abc import Callable
-from functools import cache
+from typing import NamedTuple
 
-import numpy as np
-import pyglet.media
+from render.audio.device import Device
+from render.audio.mixer import Mixer, Voice
+from render.audio.sound import AnySound, chunks_of
 
-from ecs import Array
-from render.synth import RATE
-
-VOICES = 12
-Sound = Callable[[], Array]
-"""Makes the samples of a sound, from -1 to 1, at `render.synth.RATE` a second."""
+CROSSFADE_SECONDS = 1.0
 
 
-@cache
-def _source(sound: Sound) -> pyglet.media.Source:
-    file = io.BytesIO()
-    with wave.open(file, "wb") as writer:
-        writer.setparams((1, 2, RATE, 0, "NONE", ""))
-        writer.writeframes((np.clip(sound(), -1, 1) * 32767).astype("<i2").tobytes())
-    file.seek(0)
-    return pyglet.media.load("sound.wav", file=file, streaming=False)
+class OnScreen(NamedTuple):
+    """The match that a frame shows, if any, and what it wants heard."""
+
+    match: object = None
+    music: AnySound | None = None
+    behind_menu: bool = False
 
 
 class Speaker:
-    """Plays up to 12 sounds at once; one more cuts off the oldest."""
+    """Plays up to 32 sounds at once. The volumes, from 0 to 1, are asked for as they play."""
 
-    def __init__(self, volume: Callable[[], float]) -> None:
-        self._volume = volume
-        self._voices: deque[pyglet.media.Player] = deque()
+    def __init__(
+        self, volume: Callable[[], float], music_volume: Callable[[], float] = lambda: 1
+    ) -> None:
+        self._volume, self._music_volume = volume, music_volume
+        self._mixer, self._on_screen = Mixer(), OnScreen()
+        self._device: Device | None = None
+        self._music: Voice | None = None
+        self._loops: list[Voice] = []
+        self._new_loops: list[Voice] = []
+        """Those started since the last frame, which belong to the match of the next."""
 
-    def play(self, sound: Sound, loudness: float = 1.0) -> None:
-        """Play what a function makes. The function is called only the first time."""
-        volume = self._volume() * min(loudness, 1)
-        if volume <= 0:
-            return
-        if len(self._voices) == VOICES:
-            self._voices.popleft().delete()
-        voice = pyglet.media.Player()
-        voice.volume = volume
-        voice.queue(_source(sound))
-        voice.play()
-        self._voices.append(voice)
+    def play(
+        self,
+        sound: AnySound,
+        loudness: float = 1.0,
+        *,
+        pan: float = 0,
+        loop: bool = False,
+        fade_in: float = 0,
+    ) -> Voice:
+        """Play a `Sound`, or what a function makes. The function is called only the first time."""
+        if not loop and self._volume() <= 0:
+            unheard = Voice(lambda: iter(()), self._volume, loop=False)
+            unheard.playing = False
+            return unheard
+        voice = Voice(chunks_of(sound), self._loop_volume if loop else self._volume, loop=loop)
+        voice.pan = float(pan)
+        self._start(voice, loudness, fade_in)
+        if loop:
+            self._new_loops = [each for each in (*self._new_loops, voice) if each.playing]
+        return voice
 
     def close(self) -> None:
-        while self._voices:
-            self._voices.popleft().delete()
+        if self._device:
+            self._device.close()
+        for voice in self._mixer.voices:
+            voice.playing = False
+        self._device, self._on_screen = None, OnScreen()
+
+    def _start(self, voice: Voice, loudness: float, fade_in: float) -> None:
+        voice.fade(loudness, fade_in)
+        if not fade_in:
+            voice._loudness = voice._goal[0]
+        self._mixer.add(voice)
+        self._open_if_heard()
+
+    def _open_if_heard(self) -> None:
+        if not self._device and self._mixer.voices and self._volume() > 0:
+            self._device = Device(self._mixer)
+
+    def _loop_volume(self) -> float:
+        return 0 if self._on_screen.behind_menu else self._volume()
+
+    def _follow(self, now: OnScreen) -> None:
+        """Take what a frame has shown: end the loops of a match that is gone, and change music."""
+        before, self._on_screen = self._on_screen, now
+        if now.match is not before.match:
+            for voice in self._loops:
+                voice.stop()
+        self._loops = [each for each in self._loops + self._new_loops if each.playing]
+        self._new_loops = []
+        # A file is the same music however often it is named, as after a game is reloaded.
+        if getattr(now.music, "path", now.music) != getattr(before.music, "path", before.music):
+            fade_in = CROSSFADE_SECONDS if before.music else 0
+            if self._music:
+                self._music.stop(CROSSFADE_SECONDS)
+            if now.music:
+                self._music = Voice(chunks_of(now.music), self._music_gain, loop=True)
+                self._start(self._music, 1, fade_in)
+        self._open_if_heard()
+
+    def _music_gain(self) -> float:
+        return self._volume() * self._music_volume()

@@ -25,11 +25,13 @@ KEPT_KEYS = {
 
 class SettingsMenu(Menu):
     heading = "Settings"
-    top, width, row_height = 170, 600, 54
+    top, width, row_height = 170, 600, 54.0
 
     def __init__(self, window: Window, games: Sequence[Game]) -> None:
         super().__init__(window)
         self._games = games
+        self._has_music = window.speaker._music is not None
+        self.row_height = min(self.row_height, 500 / len(self.items()))
 
     def items(self) -> list[Item]:
         window, chosen = self.window, self.window.preferences.values
@@ -38,8 +40,11 @@ class SettingsMenu(Menu):
             on = getattr(chosen, name)
             return Item(label, None, "On" if on else "Off", lambda _: self._set(name, not on))
 
-        def turn_volume(way: int) -> None:
-            self._set("volume", min(max(chosen.volume + 10 * way, 0), 100))
+        def volume(label: str, name: str) -> Item:
+            def turn(way: int) -> None:
+                self._set(name, min(max(getattr(chosen, name) + 10 * way, 0), 100))
+
+            return Item(label, None, f"{getattr(chosen, name)}%", turn)
 
         def keys(game: Game) -> Item:
             label = f"Keys for {game.name.capitalize()}"
@@ -47,7 +52,8 @@ class SettingsMenu(Menu):
 
         full = chosen.full_screen
         return [
-            Item("Volume", None, f"{chosen.volume}%", turn_volume),
+            volume("Volume", "volume"),
+            *[volume("Music", "music_volume")] * self._has_music,
             level_item(chosen.bot_level, partial(keep_level, window)),
             switch("Control hints", "hints"),
             switch("On-screen controls", "touch_controls"),
