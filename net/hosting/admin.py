@@ -55,7 +55,7 @@ class AdminServer:
 
     def __init__(self, folder: Path, port: int, fingerprint: str, run: RunCommand) -> None:
         self._run, self._secret = run, secrets.token_hex()
-        self._http = HttpServer(LOOPBACK, 0, self._answer)
+        self._http = HttpServer(LOOPBACK, 0, self._answer, posts=True)
         try:
             key = AdminKey(port, fingerprint, self._http.port, self._secret)
             self._path = _leave_key(folder / "running", key)

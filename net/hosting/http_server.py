@@ -30,8 +30,9 @@ class HttpServer(ThreadingTCPServer):
     allow_reuse_address = hasattr(socket, "AF_UNIX")  # On Windows it would share a port in use.
     request_queue_size = MAX_CONNECTIONS
 
-    def __init__(self, host: str, port: int, answer: Answer) -> None:
+    def __init__(self, host: str, port: int, answer: Answer, *, posts: bool = False) -> None:
         self.answer = answer
+        self.methods = ("GET", "HEAD", "POST") if posts else ("GET", "HEAD")
         self._slots = BoundedSemaphore(MAX_CONNECTIONS)
         self.address_family = socket.AF_INET6 if ":" in host else socket.AF_INET
         try:
@@ -66,8 +67,11 @@ class _Request(BaseHTTPRequestHandler):
     timeout = TIMEOUT
 
     def do_GET(self) -> None:
-        reply = self.server.answer(self)
+        reply = HttpReply(HTTPStatus.METHOD_NOT_ALLOWED, b"Method Not Allowed.\n")
+        if self.command in self.server.methods:
+            reply = self.server.answer(self)
         self.send_response(reply.status)
+        self.send_header("Allow", ", ".join(self.server.methods))
         self.send_header("Content-Type", reply.content_type)
         self.send_header("Content-Length", str(len(reply.body)))
         self.end_headers()

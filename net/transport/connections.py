@@ -30,6 +30,8 @@ class Endpoint(NamedTuple):
 
     family: int
     sockaddr: Any
+    name: str | None = None
+    """The host name that led to it. A proxy that serves several sites chooses by that."""
 
 
 class QuicClient(QuicChannel):
@@ -38,6 +40,7 @@ class QuicClient(QuicChannel):
     def __init__(self, endpoint: Endpoint, impairment: Impairment, now: float) -> None:
         settings = configuration(is_client=True, window=SERVER_MESSAGE_BYTES)
         settings.verify_mode = ssl.CERT_NONE  # The dialer compares the fingerprint instead.
+        settings.server_name = endpoint.name
         super().__init__(QuicConnection(configuration=settings), SERVER_MESSAGE_BYTES)
         self.answered = False
         """Whether any packet has come back."""
@@ -144,10 +147,11 @@ class WebSocketClient:
         context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         context.check_hostname = False
         context.verify_mode = ssl.CERT_NONE  # The dialer compares the fingerprint instead.
-        uri = WebSocketURI(True, endpoint.sockaddr[0], endpoint.sockaddr[1], PATH, "")
+        host = endpoint.name or endpoint.sockaddr[0].partition("%")[0]
+        uri = WebSocketURI(True, host, endpoint.sockaddr[1], PATH, "")
         protocol = ClientProtocol(uri, max_size=SERVER_MESSAGE_BYTES, logger=log)
         protocol.send_request(protocol.connect())
-        self._stream = WebSocketStream(protocol, context)
+        self._stream = WebSocketStream(protocol, context, endpoint.name)
         self._stream.receive(b"")
         self._up, self._down = (DelayLine(impairment, Random(), ordered=True) for _ in range(2))
         self._queue = bytearray()

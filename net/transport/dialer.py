@@ -8,7 +8,7 @@ from typing import Any
 
 from net.errors import NetError
 from net.protocol.wire import Keys, Redirect
-from net.transport.address import Address
+from net.transport.address import Address, server_name
 from net.transport.connections import Endpoint, QuicClient, WebSocketClient
 from net.transport.impairment import Impairment
 
@@ -172,7 +172,8 @@ class RacingConnection:
     def _start(self, lookup: Future[list[Any]], now: float) -> None:
         self._lookup, self._started, dialer = None, now, self._dialer
         if (error := lookup.exception()) is None:
-            found = [Endpoint(family, sockaddr) for family, _, _, _, sockaddr in lookup.result()]
+            name = server_name(dialer.address.host)
+            found = [Endpoint(family, sockaddr, name) for family, *_, sockaddr in lookup.result()]
             dialer.endpoints = found[:ADDRESSES_TRIED]
         elif not dialer.endpoints:
             cause = getattr(error, "strerror", None) or error

@@ -1,6 +1,7 @@
 """The files of a game's page. They are read once, so that no request ever names a file on disk."""
 
 from dataclasses import dataclass
+from email.utils import formatdate
 from http import HTTPStatus
 from pathlib import Path
 
@@ -28,6 +29,7 @@ class StaticFile:
 
     def response(self) -> Response:
         headers = {
+            "Date": formatdate(usegmt=True),
             "Content-Type": self.content_type,
             "Content-Length": str(len(self.body)),
             "Content-Security-Policy": self.policy,

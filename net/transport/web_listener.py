@@ -23,7 +23,7 @@ from net.transport.certificate import Certificate
 from net.transport.crowding import RefusalLog, next_to_end, renumbered, reserve_used
 from net.transport.static_files import StaticFile
 from net.transport.web_access import WebAccess
-from net.transport.websocket import READ_BYTES, WebSocketStream, log, set_options
+from net.transport.websocket import READ_BYTES, HttpProtocol, WebSocketStream, log, set_options
 
 TLS_RECORD = 0x16
 ACCEPT_AT_ONCE = 4
@@ -33,6 +33,10 @@ SUBPROTOCOL = Subprotocol("backcourt")
 _QUERY = re.compile(r"backcourt\.query\.([\w-]+)")
 """A subprotocol that holds a query in base64url. Proxies log URLs, and this is the one header that
 a page can set."""
+SELECT_SOCKETS = 512
+"""The most that `select` can watch on Windows, where Python has no other selector."""
+_SCHEME_AND_HOST = re.compile(r"^https?://[^/?]*/?", re.IGNORECASE)
+"""What a request's target may have before its path (RFC 9112, 3.2.2)."""
 
 Route = Callable[["WebLink", float], Receiver] | StaticFile
 """What a path leads to: a protocol on a WebSocket, or a file."""
@@ -78,7 +82,7 @@ class WebListener:
                 (ended := next_to_end(self.unfinished)).end()
                 self.refusals.add("handshakes", ended.address, now)
                 tcp = renumbered(tcp)
-            if reserve_used(tcp) > 0.5:
+            if reserve_used(tcp) > 0.5 or self._selector_full:
                 self.refusals.add("descriptors", source[0], now)
                 tcp.close()
                 continue
@@ -94,7 +98,7 @@ class WebListener:
 
     def check_timers(self, now: float) -> None:
         self.unflushed.update(link for link in self.links if link.queue or now > link.end_at)
-        if self._paused:
+        if self._paused and not self._selector_full:
             self.selector.register(self.socket, selectors.EVENT_READ, self)
             self._paused = False
 
@@ -102,6 +106,11 @@ class WebListener:
         for link in list(self.links):
             link.end()
         self.socket.close()
+
+    @property
+    def _selector_full(self) -> bool:
+        limited = isinstance(self.selector, selectors.SelectSelector)
+        return limited and len(self.selector.get_map()) >= SELECT_SOCKETS
 
 
 class WebLink:
@@ -113,7 +122,7 @@ class WebLink:
         self.queue = bytearray()
         self.end_at = now + limits.handshake_time
         self._listener, self._socket = listener, tcp
-        self._protocol = ServerProtocol(
+        self._protocol = HttpProtocol(
             max_size=limits.message_bytes, logger=log, select_subprotocol=_select_subprotocol
         )
         self._stream: WebSocketStream | None = None
@@ -246,9 +255,9 @@ class WebLink:
             self._listener.unflushed.add(self)
 
     def _answer(self, request: Request, now: float) -> None:
-        path, _, self.query = request.path.partition("?")
+        path, _, self.query = _SCHEME_AND_HOST.sub("/", request.path).partition("?")
         route, protocol = self._listener.routes.get(path), self._protocol
-        if protocol.state is not State.CONNECTING or protocol.eof_sent:
+        if callable(route) and (protocol.state is not State.CONNECTING or protocol.eof_sent):
             return  # Rubbish came with the request, and has already ended the connection.
         if route is None:
             protocol.send_response(protocol.reject(HTTPStatus.NOT_FOUND, "Not found.\n"))

@@ -117,7 +117,10 @@ def test_the_password_is_taken_from_a_subprotocol_or_from_the_url(hosted, config
 
 
 class Nginx:
-    """The recipe as shipped, but for its port, its files and where it listens."""
+    """The recipe as shipped, but for its files, its name and where it listens.
+
+    Other sites take whoever leaves the name out of SNI or `Host`.
+    """
 
     def __init__(self, folder, upstream):
         with socket.create_server(("127.0.0.1", 0)) as free:
@@ -130,11 +133,17 @@ class Nginx:
             "listen [::]:443 ssl;": "",
             f"{live}/fullchain.pem": str(chain),
             f"{live}/privkey.pem": str(key),
+            "server_name play.example.org": "server_name localhost",
             "127.0.0.1:7777;": f"127.0.0.1:{upstream};",
         }.items():
             assert shipped in text
             text = text.replace(shipped, here)
-        (folder / "nginx.conf").write_text(AROUND_RECIPE.format(text))
+        others = f"server {{ listen 127.0.0.1:{self.port} ssl; ssl_reject_handshake on; }}"
+        others += (
+            f"server {{ listen 127.0.0.1:{self.port}; server_name 127.0.0.1; return 404;"
+            f" ssl_certificate {chain}; ssl_certificate_key {key}; }}"
+        )
+        (folder / "nginx.conf").write_text(AROUND_RECIPE.format(others + text))
         self.tls = ssl.create_default_context(cafile=self.authority.root)
 
     def start(self):
