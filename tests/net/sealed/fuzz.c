@@ -55,9 +55,10 @@ static uint8_t *next_bytes(size_t *size) {
     return bytes;
 }
 
+/* A counter, which has at most 62 bits by the time that it has been decoded. */
 static int64_t next_near(int64_t base) {
     uint8_t kind = next();
-    if (kind < 250) return bn_max(0, base + (int8_t)kind);
+    if (kind < 250) return bn_min(bn_max(0, base + (int8_t)kind), INT64_MAX >> 1);
     uint64_t bits = 0;
     for (int i = 0; i < 8; i++) bits = bits << 8 | next();
     return (int64_t)(bits >> 2);
