@@ -7,26 +7,36 @@ from ecs.rules.native import InboxLink, Links, Native, QueryLink, address_of, in
 from ecs.rules.runtime import runtime_of
 from ecs.saving.atomic import naming_errors, write_whole
 from ecs.saving.columns import MemoryBudget, StoredField, records_from_columns, stored_fields
-from ecs.saving.contents import MatchContents, SentEvents, last_events, member_tables, scenery_of
+from ecs.saving.contents import MatchContents, SentEvents, last_events, scenery_of
 from ecs.saving.outline import Sender
 from ecs.schedule.rule import native_system
 from ecs.schedule.schedule import plan_of
-from ecs.schema.component import Kind, check_kinds, fields_of, from_fields, from_records, to_records
+from ecs.schema.component import (
+    Kind,
+    check_kinds,
+    fields_of,
+    from_fields,
+    from_records,
+    records_under,
+    to_records,
+)
 from ecs.schema.event import NO_MATCH
 from ecs.schema.fields import Field
 from ecs.schema.inputs import controls_of
 from ecs.state import state_of
+from ecs.storage.inspection import by_name
 from ecs.storage.storage import Values
+from ecs.storage.table import Table
 
 __all__ = [  # noqa: RUF022
     # Classes, and their values as arrays
     "Kind", "Field", "Values", "NO_MATCH", "check_kinds", "fields_of", "controls_of",
-    "from_fields", "from_records", "to_records",
+    "from_fields", "from_records", "records_under", "to_records",
     # Storing components, and reading them back
     "StoredField", "stored_fields", "records_from_columns", "classes_by_name", "MemoryBudget",
     "write_whole", "naming_errors",
     # Storing matches
-    "MatchContents", "SentEvents", "Sender", "member_tables", "last_events", "scenery_of",
+    "MatchContents", "SentEvents", "Sender", "last_events", "scenery_of",
     # Comparing two worlds
     "Picture", "Holder", "picture", "first_difference",
     # Offering C to rules, and running it beside them
@@ -35,5 +45,5 @@ __all__ = [  # noqa: RUF022
     # The compiled form of a game
     "plan_of", "c_source", "libraries_of", "build_libraries",
     # What a world holds
-    "state_of",
+    "state_of", "Table", "by_name",
 ]  # fmt: skip

@@ -5,14 +5,13 @@ from typing import NamedTuple
 
 from ecs.errors import SaveError
 from ecs.matches.matches import MatchState, parts_of
-from ecs.schema.component import Kind, fields_of
+from ecs.schema.component import Kind
 from ecs.schema.event import Event
 from ecs.schema.fields import Array
 from ecs.schema.identity import Entity, Member, Scenery
 from ecs.state import state_of
 from ecs.storage.checksum import scenery_checksum
 from ecs.storage.events import Batch
-from ecs.storage.inspection import by_name
 from ecs.storage.storage import Values
 from ecs.world import World
 
@@ -55,16 +54,6 @@ class MatchContents(NamedTuple):
 def scenery_of(world: World) -> int:
     """Return what `MatchContents.scenery` must be for this world to adopt the match."""
     return scenery_checksum(state_of(world).storage)
-
-
-def member_tables(world: World) -> Iterator[tuple[tuple[Kind, ...], Values]]:
-    """Yield, for all matches at once and with no copy, each table's classes and its columns.
-
-    The classes are in order of name. A tag has no column, and ids are left out.
-    """
-    for table in state_of(world).storage.filled(Member):
-        kinds = tuple(kind for kind in by_name(table) if kind is not Entity)
-        yield kinds, {kind: table.records(kind) for kind in kinds if fields_of(kind)}
 
 
 def last_events(world: World) -> Iterator[tuple[Kind, Array]]:

@@ -3,7 +3,7 @@
 import logging
 import time
 from collections.abc import Callable, Iterable, Mapping
-from concurrent.futures import Future
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import ExitStack, suppress
 from dataclasses import replace
 from functools import partial
@@ -65,11 +65,14 @@ class Host:
         self._archive: Archive | None = None
         if settings.record:
             self._archive = Archive(settings.record, settings.keep_replays, settings.keep_bytes)
+        self._services = ExitStack()
+        disk = self._services.enter_context(ThreadPoolExecutor(1, "backcourt disk"))
         config = ServerConfig(
             limits=replace(settings.limits),  # A reload changes this copy.
             password=settings.password,
             game_settings=game_settings or {},
             replays=self._archive,
+            disk_jobs=disk.submit,
             on_failure=partial(save_crash, folder / "crashes"),
         )
         self._core = core = self._make_core(games, config)
@@ -84,7 +87,6 @@ class Host:
         self._moderation = Moderation(core, self._bans, self._on_loop)
         self._calls: SimpleQueue[tuple[Callable[[float], Any], Future[Any]]] = SimpleQueue()
         self._metrics = Metrics(lambda: self.stats)
-        self._services = ExitStack()
         self._web_access = WebAccess([*map(ip_network, settings.trusted_proxies)], settings.origins)
         self.server = ServerLoop(
             core,

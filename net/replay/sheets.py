@@ -42,15 +42,10 @@ class Sheet(Struct, array_like=True):
         return sum(field.row_bytes for fields in self.components.values() for field in fields)
 
 
-def as_bytes(*columns: Array) -> Array:
-    """Copy structured arrays of one length side by side, as a row of bytes for each record."""
-    return np.hstack([np.ascontiguousarray(each)[:, None].view(np.uint8) for each in columns])
-
-
 class _RowFormat(NamedTuple):
     components: dict[str, list[StoredField]]
     offsets: Array
-    """Where each stored byte lies in a row from `as_bytes`."""
+    """Where each stored byte lies in a row that is given to `write`."""
     low_bytes: Array
     """Which of the stored bytes are the lowest of a float32."""
 
@@ -73,11 +68,13 @@ def _row_format(kinds: tuple[Kind, ...]) -> _RowFormat:
     return _RowFormat(components, np.array(offsets, np.intp), np.array(low_bytes, np.bool_))
 
 
-def write(kinds: tuple[Kind, ...], ticks: Mapping[int, Array], count: int, *, exact: bool) -> Sheet:
-    """`ticks` holds rows from `as_bytes`. Unless `exact`, a float32 keeps 16 bits of precision."""
+def write(kinds: tuple[Kind, ...], data: Array, rows: list[int], *, exact: bool) -> Sheet:
+    """Each row of `data` is the bytes of one record of each class. `rows` counts them by tick.
+
+    Unless `exact`, a float32 keeps 16 bits of precision.
+    """
     components, offsets, low_bytes = _row_format(kinds)  # type: ignore[arg-type]
-    rows = [len(ticks[tick]) if tick in ticks else 0 for tick in range(count)]
-    planes = np.concatenate(list(ticks.values())).T[offsets]
+    planes = data.T[offsets]
     if not exact:
         planes[low_bytes] = 0
     stride = max(rows)

@@ -4,6 +4,7 @@ import os
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from ipaddress import IPv4Network, IPv6Network
+from operator import call
 from pathlib import Path
 from typing import NamedTuple, Protocol
 
@@ -11,6 +12,8 @@ from ecs import Component, Game, Input, World
 from net.limits import Limits
 
 Network = IPv4Network | IPv6Network
+DiskJobs = Callable[[Callable[[], None]], object]
+"""Takes a job that may wait for the disk. It does them in order, on whatever thread it likes."""
 
 
 class GameFailure(NamedTuple):
@@ -27,7 +30,10 @@ class GameFailure(NamedTuple):
 
 
 class ReplayStore(Protocol):
-    """Names the files of a server's replays, and hears what becomes of them."""
+    """Names the files of a server's replays, and hears what becomes of them.
+
+    Only `started`, `finished`, and `failed` for a full disk may touch the disk.
+    """
 
     def name(self, game: Game, code: str) -> Path: ...
 
@@ -48,6 +54,7 @@ class ServerConfig:
     """By the game's name. A game that has none here gets its defaults."""
     replays: ReplayStore | None = None
     """With none, nothing is recorded."""
+    disk_jobs: DiskJobs = call
     on_failure: Callable[[GameFailure], object] | None = None
     entropy: Callable[[int], bytes] = os.urandom
     """Returns so many unguessable bytes, for tokens, room codes, seeds and stamps."""

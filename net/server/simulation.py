@@ -21,7 +21,7 @@ from net.protocol.models import ServerModel, TickClock
 from net.rollback.server import RollbackServer
 from net.sealed.sessions import Sessions
 from net.server.config import GameFailure, ServerConfig
-from net.server.recording import Recording
+from net.server.recording import Disk, Recording
 from net.server.rooms import Room
 
 MAX_CATCH_UP = 0.25
@@ -44,6 +44,7 @@ class Simulation:
         """In the order of the world's match rows."""
         self.times = TickTimes()
         self._config, self._counts = config, counts
+        self._disk = Disk(config.replays, config.disk_jobs, counts) if config.replays else None
         self._start_afresh()
 
     def open_room(self, code: str, private: bool, now: float) -> Room:
@@ -153,8 +154,7 @@ class Simulation:
         self.world = world = self.game.new_world()
         self._before = world.snapshot()
         self._bots = self.game.new_bots()
-        store = self._config.replays
-        self._recording = Recording(self.game, world, store, self._counts) if store else None
+        self._recording = Recording(self.game, world, self._disk) if self._disk else None
         self.failed = False
 
     def _undo(self) -> bool:

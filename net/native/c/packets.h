@@ -257,6 +257,35 @@ void bn_relays_send(bn_relays *, double now, bn_batch *sealed, bn_batch *plain, 
 /* Add one item: the deltas that a relay lacks, newest first. Its row is their count. */
 bool bn_relay_missing(const bn_relays *, int32_t row, bn_batch *);
 
+/* ---- tracks.c: the rows that replays keep of each tick ---- */
+
+/* Rows end to end. Each is a 32-bit tick, and then one record of each column. */
+typedef struct {
+    uint8_t *data;
+    uint32_t size, size_limit;
+} bn_sheet;
+
+/* One match's sheets, by the number of their table. */
+typedef struct {
+    bn_sheet *sheets;
+    uint32_t sheet_limit;
+    int64_t size;       /* Of all its sheets. */
+    int64_t first_tick; /* The one that its rows call 0. */
+} bn_track;
+
+typedef struct {
+    uint32_t sheet, column_count;
+    const uint8_t **columns;
+    const uint32_t *widths;
+    uint32_t match_column, match_offset; /* Where a row's 32-bit match is. */
+} bn_table;
+
+/* Add a table's rows to their matches' tracks, skipping those whose track is NULL. Return the
+ * largest size that one has reached, or -1 if it cannot allocate. */
+int64_t bn_tracks_add(bn_track **tracks, uint32_t match_count, const bn_table *, uint32_t rows,
+                      int64_t tick);
+void bn_track_free(bn_track *);
+
 /* ---- light.c: the load tester's clients ---- */
 
 typedef struct {

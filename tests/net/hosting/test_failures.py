@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from functools import partial
 from pathlib import Path
+from threading import Event
 
 import pytest
 
@@ -15,6 +16,8 @@ from games.pong import PONG
 from net.hosting.archive import Archive
 from net.hosting.crashes import KEPT, save_crash
 from net.replay import SUFFIX, Replay
+from net.replay.writer import FileWriter
+from tests.net.loopback import play, poll_until
 from tests.net.network import Network
 from tests.net.tally import RATE, TALLY, Controls, Walker, burn, walk
 
@@ -163,3 +166,41 @@ def test_old_replays_make_room_once_for_all_who_find_the_disk_full(tmp_path):
     for _ in range(3):
         archive.failed(OSError(errno.ENOSPC, "No space left on device"))
     assert sorted(tmp_path.iterdir()) == real[4:]
+
+
+def test_a_server_plays_on_while_its_disk_hangs_and_loses_nothing(
+    host, connect, tmp_path, monkeypatch
+):
+    answers, append = Event(), FileWriter.append
+    monkeypatch.setattr(FileWriter, "append", lambda *given: answers.wait() and append(*given))
+    server = host(record=tmp_path / "replays").server
+    try:
+        client = connect(server.local_address)
+        client.quick_match()
+        play(client, ticks=20)
+        client.leave()
+        poll_until(lambda: not server._core.lobby.rooms, client)
+        assert not any((tmp_path / "replays").iterdir())
+    finally:
+        answers.set()
+    server.stop()
+    (replay,) = map(Replay, (tmp_path / "replays").iterdir())
+    assert (replay.ticks >= 20, replay.cut_short) == (True, False)
+    assert replay.verify(TALLY).verified
+
+
+def test_only_so_much_waits_for_a_disk_that_has_fallen_behind(tmp_path, monkeypatch, caplog):
+    monkeypatch.setattr("net.server.recording.MOST_WAITING", 2500)
+    jobs = []
+    network = Network(replays=Archive(tmp_path, 10), disk_jobs=jobs.append)
+    player = network.seat()
+    network.run(5)
+    for _ in range(3):
+        player.create_room()
+        network.run(0.5)
+    assert (player.status, len(jobs), network.core.counts.recording_errors) == ("playing", 4, 4)
+    assert "wait for the disk" in caplog.text
+    for job in jobs:
+        job()
+    (replay,) = map(Replay, tmp_path.iterdir())
+    assert (replay.ticks, replay.cut_short, replay.verify(TALLY).verified) == (3 * RATE, True, True)

@@ -325,3 +325,26 @@ def test_it_plays_from_its_track_after_the_games_components_have_changed(tmp_pat
     puck, paint = playback.world.per_match(puck_kind, paint_kind)
     assert (puck.x[0], puck.size[0], paint.paint[0]) == (41, 7, 3)
     assert len(playback.world.events(pinged)) == 1
+
+
+def test_a_file_is_the_same_whatever_other_matches_come_and_go(tmp_path):
+    ((alone, _),) = record(HOOPS, tmp_path, range(7, 8), 300)
+    world, bots = HOOPS.new_world(), HOOPS.new_bots()
+    recorder, (unrecorded, earlier) = Recorder(HOOPS, world), HOOPS.open(world, [1, 2]).tolist()
+    recorder.start(earlier, tmp_path / "earlier.replay")
+    for tick in range(-50, 300):
+        if tick == 0:
+            among = recorder.start(HOOPS.open(world, 7).item(), tmp_path / "among.replay")
+        elif tick == 30:  # The rows shift, and there are as many as before.
+            world.matches.close(unrecorded)
+            HOOPS.open(world, 3)
+        elif tick == 150:  # The tables move in memory.
+            HOOPS.open(world, np.arange(40))
+        recorder.record(HOOPS.step_offline(world, bots))
+    recorder.close()
+
+    def contents(path):
+        chunks = [block.chunk() for block in blocks.split(path.read_bytes())[0][1:]]
+        return [(c.checksum, c.inputs, sorted(map(repr, c.tables + c.events))) for c in chunks]
+
+    assert contents(among) == contents(alone)

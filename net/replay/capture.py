@@ -1,0 +1,145 @@
+"""Copies each tick's rows out of a world, with one call into C for each table."""
+
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from ecs import Array, Entity, Event, Game, Input, Member, World
+from ecs.internal import Kind, Table, by_name, fields_of, last_events, records_under, state_of
+from net.native import ffi, lib
+from net.native.batch import check_memory, new_table
+from net.replay import sheets
+
+TICK_BYTES = 4
+"""Before each row that C has kept."""
+
+
+class Sheets(NamedTuple):
+    inputs: sheets.Sheet
+    tables: list[sheets.Sheet]
+    events: list[sheets.Sheet]
+
+
+class _Source:
+    """A table, a class of events or the inputs, as C reads it."""
+
+    def __init__(self, number: int, kinds: tuple[Kind, ...], stored: Sequence[Kind]) -> None:
+        """`stored` are the classes that have a column. One of them names each row's match."""
+        self.kinds = kinds
+        self.columns: Any = None
+        """Whatever owns the memory that C is pointed at."""
+        widths = [kind.dtype.itemsize for kind in stored]
+        self.width = TICK_BYTES + sum(widths)
+        self._pointers = ffi.new("uint8_t *[]", len(stored))
+        self._widths = ffi.new("uint32_t[]", widths)
+        place = next(i for i, kind in enumerate(stored) if issubclass(kind, Member | Event))
+        offset = stored[place].dtype.fields["match"][1]  # type: ignore[index]
+        table = number, len(stored), self._pointers, self._widths, place, offset
+        self.c = ffi.new("bn_table *", table)
+
+    def point_at(self, *columns: Array) -> None:
+        for place, column in enumerate(columns):
+            self._pointers[place] = ffi.from_buffer(column)
+
+
+class Capture:
+    """Each recorded match has a `bn_track`, in which its rows wait until they are taken."""
+
+    def __init__(self, game: Game, world: World) -> None:
+        self.tick = 0
+        """How many have been added."""
+        self._world, self._seats = world, game.seats
+        self._inputs = _Source(0, (game.input,), [game.input, Member])
+        self._sources: dict[Table | Kind, _Source] = {}
+        """In order of their numbers, from 1."""
+        self._tracks: dict[int, Any] = {}
+        self._ids: bytes | None = None
+        """The world's matches, as they were when the next two were made."""
+        self._tracks_by_row: Any = None
+        self._seats_members = np.zeros(0, Member.dtype)
+
+    def start(self, match: int) -> None:
+        self._tracks[match] = track = new_table("bn_track", lib.bn_track_free)
+        track.first_tick, self._ids = self.tick, None
+
+    def follow(self, old: int, new: int) -> None:
+        self._tracks[new], self._ids = self._tracks.pop(old), None
+
+    def end(self, match: int) -> None:
+        del self._tracks[match]
+        self._ids = None
+
+    def ticks(self, match: int) -> int:
+        """Return how many of a match's ticks wait."""
+        return self.tick - int(self._tracks[match].first_tick)
+
+    def size(self, match: int) -> int:
+        return int(self._tracks[match].size)
+
+    def add(self, inputs: Input) -> int:
+        """Add the tick that has just been played. Return the largest `size` that it has led to."""
+        if (ids := self._world.matches.ids).tobytes() != self._ids:
+            self._arrange(ids)
+        members, pressed = self._seats_members, _records(inputs)
+        self._inputs.point_at(pressed.reshape(len(members)), members)
+        largest = self._add(self._inputs, len(members))
+        for table in state_of(self._world).storage.filled(Member):
+            source = self._sources.get(table) or self._new_source(table, by_name(table))
+            if source.columns is not table.columns:  # It has grown, or is new.
+                source.columns = columns = table.columns
+                source.point_at(*(columns[kind] for kind in source.kinds if fields_of(kind)))
+            largest = max(largest, self._add(source, table.count))
+        for kind, sent in last_events(self._world):
+            source = self._sources.get(kind) or self._new_source(kind, (kind,))
+            source.point_at(sent)
+            largest = max(largest, self._add(source, len(sent)))
+        self.tick += 1
+        return largest
+
+    def take(self, match: int) -> Sheets:
+        """Return the ticks that wait, of which there must be some, and start again."""
+        track, ticks = self._tracks[match], self.ticks(match)
+        taken = Sheets(_take(track.sheets[0], self._inputs, ticks, exact=True), [], [])
+        for number, source in zip(
+            range(1, track.sheet_limit), self._sources.values(), strict=False
+        ):
+            if (kept := track.sheets[number]).size:
+                group = taken.events if issubclass(source.kinds[0], Event) else taken.tables
+                group.append(_take(kept, source, ticks, exact=False))
+        track.first_tick, track.size = self.tick, 0
+        return taken
+
+    def _add(self, source: _Source, rows: int) -> int:
+        tracks = self._tracks_by_row
+        largest: int = lib.bn_tracks_add(tracks, len(tracks), source.c, rows, self.tick)
+        check_memory(largest >= 0)
+        return largest
+
+    def _arrange(self, ids: Array) -> None:
+        tracks = [self._tracks.get(match, ffi.NULL) for match in ids.tolist()]
+        self._tracks_by_row = ffi.new("bn_track *[]", tracks)
+        self._seats_members = np.zeros(len(ids) * self._seats, Member.dtype)
+        self._seats_members["match"] = np.arange(len(ids)).repeat(self._seats)
+        self._ids = ids.tobytes()
+
+    def _new_source(self, key: Table | Kind, kinds: tuple[Kind, ...]) -> _Source:
+        kinds = tuple(kind for kind in kinds if kind is not Entity)
+        stored = [kind for kind in kinds if fields_of(kind)]
+        self._sources[key] = source = _Source(len(self._sources) + 1, kinds, stored)
+        return source
+
+
+def _records(inputs: Input) -> Array:
+    if (records := records_under(inputs)) is None:
+        records = np.zeros(inputs.occupant.shape, inputs.dtype)
+        for name, column in vars(inputs).items():
+            records[name] = column
+    return records
+
+
+def _take(kept: Any, source: _Source, ticks: int, *, exact: bool) -> sheets.Sheet:
+    rows = np.frombuffer(ffi.buffer(kept.data, kept.size), np.uint8).reshape(-1, source.width)
+    counts = np.bincount(rows[:, :TICK_BYTES].view("<i4")[:, 0], minlength=ticks)
+    kept.size = 0
+    return sheets.write(source.kinds, rows[:, TICK_BYTES:], counts.tolist(), exact=exact)
