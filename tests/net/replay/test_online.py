@@ -35,8 +35,9 @@ def seen(world):
 def test_a_late_joiner_records_what_the_server_played_and_no_prediction(network, tmp_path):
     network.seat()
     player, truth = network.seat(Weather(lag=0.2, loss=0.1), name="Ada"), []
-    recorder = record(player, tmp_path)
-    for _ in range(8 * RATE):
+    for tick in range(9 * RATE):
+        if tick == RATE:  # What the client confirms first, the server played a while ago.
+            recorder = record(player, tmp_path)
         player.feed(TALLY.input(press=len(truth) % 9 == 0))
         network.run(1 / RATE)
         truth.append(seen(network.simulation.world))
