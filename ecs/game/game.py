@@ -201,7 +201,9 @@ class Game:
             raise EcsError(f"{self.name} has {self.seats} seats, but these matches have {found}")
 
     def _gathered(self, inputs: Input, shape: tuple[int, int]) -> Array:
-        if type(inputs) is not self.input or any(a.shape != shape for a in vars(inputs).values()):
+        """A control may be one value for all, as is one that a program does not know of."""
+        fits = type(inputs) is self.input
+        if not fits or {each.shape for each in vars(inputs).values()} - {()} != {shape}:
             raise EcsError(
                 f"{self.name} takes {self.input.__name__} of shape {shape} for a tick; "
                 "start from game.blank_inputs(world)"

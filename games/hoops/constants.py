@@ -1,5 +1,11 @@
 """The numbers of Hoops. Changing one changes matches: raise RULES_VERSION with it."""
 
+from dataclasses import replace
+
+from systems.basketball.arcade.blocks import BlockTuning
+from systems.basketball.arcade.dunks import DunkTuning
+from systems.basketball.arcade.footwork import FootworkTuning
+from systems.basketball.arcade.tip_off import TipOffTuning
 from systems.basketball.court import Court
 from systems.basketball.dribble import DribbleTuning
 from systems.basketball.flight import BallTuning
@@ -15,6 +21,7 @@ TICK_RATE = 40
 STICK_STEPS = 8
 AIM_STEPS = 31
 SWITCH_TICKS = 2
+CALL_TICKS = 30
 
 COURT = Court(
     length=450,
@@ -58,7 +65,9 @@ BALL = BallTuning(
     rattle_depth=2,
     rattle_speed=(1.1, 2.2),
 )
-CATCHING = CatchTuning(reach=8, pickup_height=1, catch_height=16, thrower_wait_ticks=20)
+CATCHING = CatchTuning(
+    reach=8, pickup_height=1, catch_height=16, thrower_wait_ticks=20, feed_ticks=5
+)
 DRIBBLING = DribbleTuning(
     offset_x=12,
     offset_y=6,
@@ -68,9 +77,11 @@ DRIBBLING = DribbleTuning(
     gravity=0.15,
     gravity_per_speed=0.0005,
 )
-PASSING = PassTuning(height=3.5, speed=300, rise=2, gravity=0.2, call_ticks=30)
-STEALING = StealTuning(reach=13, reach_up=26, chance=0.3, cooldown_ticks=30, immune_ticks=20)
-SHOOTING = ShotTuning(
+CLASSIC_PASSING = PassTuning(height=3.5, speed=300, rise=2, gravity=0.2)
+CLASSIC_STEALING = StealTuning(
+    reach=13, reach_up=26, chance=0.3, cooldown_ticks=30, immune_ticks=20
+)
+CLASSIC_SHOOTING = ShotTuning(
     lossless_range=50,
     loss_per_unit=0.5,
     guard_range=28,
@@ -89,5 +100,67 @@ SCORING = ScoreTuning(
     net_speed=0.7,
     pause_ticks=80,
     rematch_ticks=400,
+    countdown_ticks=3 * TICK_RATE,
     start_positions=((80, -14, 0), (80, 14, 0), (370, -14, 0), (370, 14, 0)),
 )
+
+# Arcade.
+ARCADE_PASSING = replace(CLASSIC_PASSING, speed=400, rise=1.7)
+ARCADE_STEALING = replace(CLASSIC_STEALING, chance=0.25, reach=15)
+ARCADE_SHOOTING = replace(
+    CLASSIC_SHOOTING,
+    lossless_range=0,
+    loss_per_unit=0.46,
+    guard_range=28,
+    loss_per_defender=40,
+    loss_per_speed=6,
+    rise=(4.5, 5.5),
+    gravity=0.24,
+    release_loss=30,
+    release_speeds=(0.65, 3.65),
+    rise_over=0.5,
+    rise_over_height=30,
+    catch_bonus=24,
+    catch_ticks=44,
+    streak_bonus=15,
+)
+FOOTWORK = FootworkTuning(
+    turbo_pace=1.45,
+    turbo_ticks=56,
+    refill_ticks=140,
+    fake_ticks=10,
+    off_balance_pace=0.5,
+    swipe_recovery_ticks=14,
+    jump_recovery_ticks=36,
+)
+DUNKING = DunkTuning(
+    take_off_range=72,
+    take_off_speed=140,
+    lane_width=12,
+    dunk_ticks=22,
+    hang_ticks=40,
+    height=44,
+    arm=9,
+    slam_speed=3,
+    lob_range=230,
+    lob_speed=7,
+    lob_ticks=(16, 26),
+    lob_gravity=0.35,
+)
+BLOCKING = BlockTuning(
+    reach=16,
+    lowest=12,
+    reach_up=17,
+    rim_reach=11,
+    rim_reach_up=12,
+    rim_ticks=6,
+    swat_speed=(110, 1.2),
+    swat_gravity=0.2,
+    recovery_ticks=36,
+)
+TIP_OFF = TipOffTuning(stand_back=32, toss_speed=5.4, toss_gravity=0.2)
+
+# By style.
+PASSING = (CLASSIC_PASSING, ARCADE_PASSING)
+STEALING = (CLASSIC_STEALING, ARCADE_STEALING)
+SHOOTING = (CLASSIC_SHOOTING, ARCADE_SHOOTING)

@@ -1,9 +1,27 @@
-"""What a seat can press, and how that reaches the player whom the seat moves."""
+"""What a seat can press, how that reaches the player whom the seat moves, and who that is."""
 
 from ecs import I8, PERSON, U8, Input, OneMatch, held, one_shot, rule
-from games.hoops.constants import AIM_STEPS, STICK_STEPS, SWITCH_TICKS
-from systems.basketball.components import RIVALS, Intent, Player
+from games.hoops.constants import AIM_STEPS, COURT, STICK_STEPS, SWITCH_TICKS
+from systems import Position
+from systems.basketball.components import (
+    COUNTDOWN,
+    LOOSE,
+    OTHER_TEAM,
+    OVER,
+    PAUSE,
+    RIVALS,
+    TEAM,
+    Ball,
+    Intent,
+    Player,
+    Scoreboard,
+    Tally,
+    Terms,
+    counts,
+)
 from systems.basketball.plane import hypot
+
+MOST_POINTS = 3
 
 
 class HoopsInput(Input):
@@ -15,6 +33,8 @@ class HoopsInput(Input):
     shoot: U8 = one_shot()
     throw: U8 = one_shot()
     switch: U8 = one_shot()
+    turbo: U8 = held(0, 1)
+    fake: U8 = one_shot()
 
 
 @rule
@@ -25,26 +45,62 @@ def read_controls(match: OneMatch, player: Player, intent: Intent) -> None:
     intent.move_x, intent.move_y = controls.move_x / full, controls.move_y / full
     intent.aim_x, intent.aim_y, intent.stamp = controls.aim_x, controls.aim_y, controls.stamp
     intent.jump, intent.shoot, intent.throw = controls.jump, controls.shoot, controls.throw
-    player.occupant = controls.occupant
-    if controls.switch and player.switch_wait == 0:
-        player.switch_wait = SWITCH_TICKS
+    intent.turbo, intent.fake = controls.turbo, controls.fake
+    if controls.switch:  # A second press takes the request back.
+        player.switch_wait = SWITCH_TICKS if player.switch_wait == 0 else 0
+
+
+@rule
+def seat_newcomers(match: OneMatch, player: Player, tally: Tally) -> None:
+    """A person who takes a player over starts afresh. One who only reconnects does not."""
+    occupant = match.player(player.seat, HoopsInput).occupant
+    if occupant != player.occupant:
+        player.switch_wait = 0
+        if occupant >= PERSON and occupant != player.last_person:
+            _start_afresh(player, tally)
+    player.occupant = occupant
+    if occupant >= PERSON:
+        player.last_person = occupant
+
+
+def _start_afresh(player: Player, tally: Tally) -> None:
+    player.inherited, player.streak = counts(tally), 0
 
 
 @rule
 def switch_teams(match: OneMatch) -> None:
-    """Swap a person who has asked to switch with a bot of the other team, if it has one."""
+    """Swap a person who has asked to switch with a bot of the other team, at a dead ball."""
     for who, (player,) in enumerate(match.query(Player)):
-        if player.switch_wait > 0:
+        if player.switch_wait > 1:
             player.switch_wait -= 1
-            if player.switch_wait == 0 and player.occupant >= PERSON:
+        elif player.switch_wait == 1 and _is_dead_ball(match) and not _could_win_by_it(match, who):
+            player.switch_wait = 0
+            if player.occupant >= PERSON:
                 _swap_with_a_bot(match, who)
 
 
+def _is_dead_ball(match: OneMatch) -> bool:
+    """Tell whether play is stopped, or the ball lies untouched at centre."""
+    ball, at = match.single(Ball, Position)
+    untouched = ball.state == LOOSE and at.xyz[0] == COURT.centre and at.xyz[1] == 0
+    return untouched or match.single(Scoreboard).phase in (PAUSE, COUNTDOWN)
+
+
+def _could_win_by_it(match: OneMatch, who: int) -> bool:
+    """Tell whether the other team has won, or leads and needs only one more basket."""
+    terms, board = match.single(Terms, Scoreboard)
+    ours, theirs = board.score[TEAM[who]], board.score[OTHER_TEAM[TEAM[who]]]
+    return board.phase == OVER or (theirs > ours and theirs + MOST_POINTS >= terms.winning_score)
+
+
 def _swap_with_a_bot(match: OneMatch, who: int) -> None:
-    player = match.player(who, Player)
+    player, tally = match.player(who, Player, Tally)
     for each in RIVALS[who]:
-        rival = match.player(each, Player)
+        rival, rivals_tally = match.player(each, Player, Tally)
         if rival.occupant < PERSON:
             player.seat, rival.seat = rival.seat, player.seat
             player.occupant, rival.occupant = rival.occupant, player.occupant
+            player.last_person, rival.last_person = rival.last_person, player.last_person
+            _start_afresh(player, tally)
+            _start_afresh(rival, rivals_tally)
             return

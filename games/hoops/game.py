@@ -8,9 +8,13 @@ from ecs import Array, Game, Schedule, World
 from games.hoops.bots import make_bots
 from games.hoops.constants import (
     BALL,
+    BLOCKING,
+    CALL_TICKS,
     CATCHING,
     COURT,
     DRIBBLING,
+    DUNKING,
+    FOOTWORK,
     MOVEMENT,
     PASSING,
     RULES_VERSION,
@@ -18,12 +22,19 @@ from games.hoops.constants import (
     SHOOTING,
     STEALING,
     TICK_RATE,
+    TIP_OFF,
 )
-from games.hoops.controls import HoopsInput, read_controls, switch_teams
+from games.hoops.controls import HoopsInput, read_controls, seat_newcomers, switch_teams
 from games.hoops.results import results
 from systems import Gravity, Position, Velocity, move
 from systems.basketball import flight, locomotion, scoring
+from systems.basketball.arcade import blocks, dunks, footwork
+from systems.basketball.arcade.streaks import count_streaks
+from systems.basketball.arcade.tip_off import tip_off
 from systems.basketball.components import (
+    ARCADE,
+    COUNTDOWN,
+    PLAY,
     TEAM,
     Ball,
     Channel,
@@ -32,6 +43,7 @@ from systems.basketball.components import (
     Scoreboard,
     Tally,
     Terms,
+    is_arcade,
 )
 from systems.basketball.court import build_hoops
 from systems.basketball.dribble import dribble, hold_ball
@@ -46,14 +58,23 @@ if TYPE_CHECKING:
 
 SCHEDULE = Schedule(
     switch_teams,
+    seat_newcomers,
     read_controls,
-    # A shot comes before anything moves, so its chance is the one that was on screen.
+    footwork.regain_balance.when(is_arcade),
+    # Shots and passes come before anything moves, so they go by what was on screen.
+    dunks.take_off.using(COURT, DUNKING).when(is_arcade),
+    blocks.block_shot.using(COURT, BLOCKING).when(is_arcade),
     shoot.using(COURT, SHOOTING),
-    call_for_ball.using(PASSING),
+    dunks.lob.using(COURT, DUNKING).when(is_arcade),
+    call_for_ball.using(CALL_TICKS),
     pass_ball.using(PASSING),
     steal.using(STEALING),
+    footwork.pump_fake.using(FOOTWORK).when(is_arcade),
+    footwork.set_pace.using(FOOTWORK).when(is_arcade),
     locomotion.run.using(MOVEMENT),
     locomotion.jump.using(MOVEMENT),
+    footwork.lose_balance.using(FOOTWORK).when(is_arcade),
+    dunks.soar.using(COURT, DUNKING).when(is_arcade),
     flight.ready_ball.using(BALL),
     move.using((1 / TICK_RATE, 1 / TICK_RATE, 1)),
     locomotion.land,
@@ -65,9 +86,13 @@ SCHEDULE = Schedule(
     flight.free_ball,
     flight.spot_airball.using(COURT, BALL),
     flight.bounce.using(COURT, BALL),
+    blocks.block_dunk.using(COURT, BLOCKING).when(is_arcade),
+    dunks.slam.using(COURT, DUNKING).when(is_arcade),
     scoring.restart.using(COURT, BALL, SCORING),
     scoring.score.using(COURT, SCORING),
+    count_streaks.when(is_arcade),
     pick_up.using(CATCHING),
+    tip_off.using(COURT, TIP_OFF).when(is_arcade),
     scoring.shot_clock.using(COURT),
     hold_ball.using(DRIBBLING),
     dribble.using(DRIBBLING),
@@ -75,9 +100,11 @@ SCHEDULE = Schedule(
 
 
 def set_up(world: World, matches: Array) -> None:
-    """Put four players on their marks, and a loose ball at centre."""
+    """Put four players on their marks, and a loose ball at centre. Arcade counts down."""
     count, players = len(matches), len(TEAM)
-    world.add(matches, Scoreboard())
+    arcade = world.get(matches, Terms).style == ARCADE
+    phase, ticks = np.where(arcade, COUNTDOWN, PLAY), arcade * SCORING.countdown_ticks
+    world.add(matches, Scoreboard(phase=phase, phase_left=ticks))
     world.spawn_batch(
         count * players,
         Player(seat=np.tile(np.arange(players), count)),

@@ -3,7 +3,7 @@
 from enum import IntFlag
 from typing import Annotated
 
-from ecs import F32, I8, I16, U8, U16, U32, Bool, Component, Vec3, default
+from ecs import F32, I8, I16, U8, U16, U32, Bool, Component, OneMatch, Vec3, default
 
 NOBODY = -1
 PLAYERS = (0, 1, 2, 3)
@@ -19,11 +19,20 @@ RIVALS = ((2, 3), (2, 3), (0, 1), (0, 1))
 OTHER_TEAM = (1, 0)
 FORWARD = (1, -1)
 
-# What the ball is doing. From LOOSE on it is solid, and from PASS on it can be caught in the air.
-HELD, MAKE, LOOSE, MISS, PASS, REBOUND = range(6)
+# What the ball is doing. A PASS or a REBOUND can be caught in the air.
+HELD, MAKE, LOOSE, MISS, PASS, REBOUND, LOB = range(7)
+SOLID = (LOOSE, MISS, PASS, REBOUND)
 
 # The phases of a match.
-PLAY, PAUSE, OVER = range(3)
+PLAY, PAUSE, OVER, COUNTDOWN = range(4)
+
+# The styles of play, and the kinds of shot.
+CLASSIC, ARCADE = range(2)
+SET_SHOT, JUMP_SHOT, DUNK, ALLEY_OOP = range(4)
+
+HOT_STREAK = 3
+COUNTED = ("points", "shots", "made", "threes", "dunks", "rebounds", "steals", "blocks", "passes")
+"""What a line of the box score counts, in the order of `counts`."""
 
 
 def one_more(count: int) -> int:
@@ -41,12 +50,33 @@ class Player(Component):
     seat: U8
     """The seat whose input moves this player."""
     occupant: U32
+    last_person: U32
+    """The latest occupant who was no bot."""
+    inherited: Annotated[U16, len(COUNTED)]
+    """The `counts` from before the present occupant took over, which their line leaves out."""
     swipe_wait: U8
     switch_wait: U8
+    """Ticks until a switch of team. It stays at 1 while the switch waits for a dead ball."""
     calling: U8
     """Ticks left of a call for the ball, which a bot teammate answers."""
     planted: Bool
     """Landed with the ball after a jump, and so unable to move."""
+    pace: F32 = default(1)
+    """Multiplies their running speed."""
+    turbo: F32 = default(1)
+    """The share of the bar that is left."""
+    soaring: U8
+    """Ticks until they reach the rim."""
+    faking: U8
+    """Ticks left of a pump fake."""
+    off_balance: U8
+    """Ticks until they can jump, and run at full speed."""
+    streak: U16
+    """Baskets since their last miss."""
+
+
+def is_hot(player: Player) -> bool:
+    return player.streak >= HOT_STREAK
 
 
 class Intent(Component):
@@ -59,11 +89,13 @@ class Intent(Component):
     jump: Bool
     shoot: Bool
     throw: Bool
+    turbo: Bool
+    fake: Bool
     stamp: U32
 
 
 class Tally(Component):
-    """A player's line in the box score."""
+    """What a player has done in this match, whoever moved them. A blocked shot is no shot."""
 
     points: U16
     shots: U16
@@ -73,6 +105,14 @@ class Tally(Component):
     steals: U16
     rebounds: U16
     expected_made: F32
+    dunks: U16
+    """With alley-oops."""
+    alley_oops: U16
+    blocks: U16
+
+
+def counts(t: Tally) -> tuple[int, int, int, int, int, int, int, int, int]:
+    return t.points, t.shots, t.made, t.threes, t.dunks, t.rebounds, t.steals, t.blocks, t.passes
 
 
 class Ball(Component):
@@ -84,6 +124,10 @@ class Ball(Component):
     """Ticks since it was last caught or thrown."""
     worth: U8
     """The points of the shot in flight."""
+    kind: U8
+    """Its kind."""
+    fed: Bool
+    """The holder caught it from their teammate."""
     dribbling: Bool
     gathered: Bool
     """The holder has jumped, which ends the dribble."""
@@ -96,14 +140,23 @@ class Scoreboard(Component):
     score: Annotated[U16, 2]
     phase: U8
     phase_left: U16
-    """Ticks until play goes on, after a basket or a win."""
+    """Ticks until play goes on, after a basket or a win, or in the countdown."""
     possession: I8 = default(NOBODY)
     """The team whose shot clock is running. During a pause, the team that will get the ball."""
     shot_clock: I16
 
 
 class Terms(Component):
-    """What a match is played to."""
+    """How a match is played, and to what."""
 
+    style: U8 = default("arcade", names=("classic", "arcade"), formerly="classic")
     winning_score: U8 = default(11, within=(1, 99))
     shot_clock_seconds: U8 = default(14, within=(3, 120))
+
+
+def style_of(match: OneMatch) -> int:
+    return match.single(Terms).style
+
+
+def is_arcade(match: OneMatch) -> bool:
+    return style_of(match) == ARCADE

@@ -46,7 +46,7 @@ def dribble(match: OneMatch, tuning: DribbleTuning) -> None:
     holder, at, velocity = match.player(ball.holder, Player, Position, Velocity)
     standing = at.xyz[2] == 0
     holder.planted = standing and ball.gathered
-    if ball.gathered or not standing:
+    if ball.gathered or not standing or holder.faking > 0:
         ball.dribbling = False
         ball_at.xyz[2] = at.xyz[2] + tuning.carry_height
         flight.xyz[2] = gravity.pull = 0

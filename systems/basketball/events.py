@@ -26,10 +26,14 @@ class Caught(PlayerEvent):
 
 class Shot(PlayerEvent):
     chance: F32
+    kind: U8
+    perfect: Bool
+    """It left at the top of a jump, in a style where that matters."""
 
 
 class Basket(PlayerEvent):
     points: U8
+    kind: U8
 
 
 class Bounced(Event):
@@ -55,3 +59,19 @@ class WentOut(Event): ...
 
 
 class ClockRanOut(Event): ...
+
+
+class Faked(PlayerEvent): ...
+
+
+class Soared(PlayerEvent): ...
+
+
+class Blocked(PlayerEvent):
+    """The player is the one who blocked."""
+
+
+class GotHot(PlayerEvent): ...
+
+
+class TippedOff(Event): ...

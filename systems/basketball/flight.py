@@ -9,10 +9,12 @@ from ecs import Array, OneMatch, rule
 from systems.arithmetic import dot
 from systems.basketball.components import (
     HELD,
+    LOB,
     LOOSE,
     MAKE,
     MISS,
     REBOUND,
+    SOLID,
     Ball,
     Channel,
     one_more,
@@ -68,14 +70,14 @@ def ready_ball(
     ball.spin += -turn if velocity.xyz[0] < 0 else turn
     ball.age = one_more(ball.age)
     ball.came_from = at.xyz
-    collider.disabled = ball.state < LOOSE
+    collider.disabled = ball.state not in SOLID
 
 
 @rule
 def carom(match: OneMatch, court: Court, tuning: BallTuning) -> None:
     """Sweep a solid ball along this tick's move, and bounce it off the first hoop in its way."""
     ball, at, velocity = match.single(Ball, Position, Velocity)
-    if ball.state < LOOSE or not _passes_a_hoop(ball.came_from, at.xyz, court, tuning):
+    if ball.state not in SOLID or not _passes_a_hoop(ball.came_from, at.xyz, court, tuning):
         return
     path = at.xyz - ball.came_from
     reach = math.sqrt(dot(path, path))
@@ -121,7 +123,7 @@ def rattle_out(match: OneMatch, court: Court, tuning: BallTuning) -> None:
     ball, at, velocity = match.single(Ball, Position, Velocity)
     start, end, lowest = ball.came_from, at.xyz, court.hoop_height - tuning.rattle_depth
     was_above_rim = start[2] + tuning.radius >= court.hoop_height
-    if ball.state < LOOSE or not was_above_rim or end[2] >= min(lowest, start[2]):
+    if ball.state not in SOLID or not was_above_rim or end[2] >= min(lowest, start[2]):
         return
     spot = crossing(start, end, min(lowest, start[2]))
     if court.from_nearest_hoop(spot) < court.rim_radius:
@@ -166,7 +168,7 @@ def spot_airball(match: OneMatch, court: Court, tuning: BallTuning) -> None:
 def bounce(match: OneMatch, court: Court, tuning: BallTuning) -> None:
     """Bounce, roll and settle on the floor. A ball that lands off it restarts at centre."""
     ball, at, velocity, gravity = match.single(Ball, Position, Velocity, Gravity)
-    if ball.state == HELD or at.xyz[2] > 0:
+    if ball.state in (HELD, LOB) or at.xyz[2] > 0:
         return
     impact = -velocity.xyz[2] - gravity.pull
     rise = min(impact * tuning.floor_restitution, tuning.fastest_bounce)

@@ -37,15 +37,15 @@ def run(
 ) -> None:
     """Keep a share of a player's speed, and add a push along the stick."""
     if at.xyz[2] == 0:
-        kept, push = tuning.speed_kept, tuning.acceleration
+        kept, push = tuning.speed_kept, tuning.acceleration * player.pace
     else:
         kept, push = tuning.air_speed_kept, tuning.air_acceleration
     running = velocity.xyz[:2] * kept + vector(intent.move_x, intent.move_y) * push
-    speed = length(running)
+    speed, top_speed = length(running), tuning.top_speed * max(player.pace, 1)
     if player.planted or speed <= AT_REST:
         running = vector(0, 0)
-    elif speed > tuning.top_speed:
-        running *= tuning.top_speed / speed
+    elif speed > top_speed:
+        running *= top_speed / speed
     velocity.xyz[0], velocity.xyz[1] = running
 
 

@@ -3,7 +3,16 @@
 from dataclasses import dataclass
 
 from ecs import OneMatch, rule
-from systems.basketball.components import NOBODY, PASS, Ball, Intent, Player, Tally, one_more
+from systems.basketball.components import (
+    NOBODY,
+    PASS,
+    Ball,
+    Intent,
+    Player,
+    Tally,
+    one_more,
+    style_of,
+)
 from systems.basketball.events import Passed
 from systems.basketball.plane import direction, vector
 from systems.basketball.possession import holder_in_play, let_go
@@ -16,19 +25,18 @@ class PassTuning:
     speed: float
     rise: float
     gravity: float
-    call_ticks: int
 
 
 @rule
-def call_for_ball(player: Player, intent: Intent, tuning: PassTuning) -> None:
+def call_for_ball(player: Player, intent: Intent, call_ticks: int) -> None:
     """The pass button calls for the ball. The call lasts a while, or until the next pass."""
-    player.calling = tuning.call_ticks if intent.throw else max(player.calling - 1, 0)
+    player.calling = call_ticks if intent.throw else max(player.calling - 1, 0)
 
 
 @rule
-def pass_ball(match: OneMatch, tuning: PassTuning) -> None:
+def pass_ball(match: OneMatch, by_style: tuple[PassTuning, PassTuning]) -> None:
     """The holder throws along their aim, from a little above the feet."""
-    who = holder_in_play(match)
+    who, tuning = holder_in_play(match), by_style[style_of(match)]
     if who == NOBODY or not match.player(who, Intent).throw:
         return
     intent, tally, at = match.player(who, Intent, Tally, Position)

@@ -7,6 +7,7 @@ from ecs import OneMatch, rule
 from systems.basketball.components import (
     HELD,
     LOOSE,
+    MATE,
     NOBODY,
     PASS,
     PLAY,
@@ -36,10 +37,12 @@ class CatchTuning:
     """How far above the feet a pass or a rebound can be caught."""
     thrower_wait_ticks: int
     """How long the thrower cannot catch their own throw."""
+    feed_ticks: int
+    """A pass that flies for less than this is only a hand-off, and feeds nobody."""
 
 
 def in_play(match: OneMatch) -> bool:
-    """Tell whether the match is neither paused after a basket nor over."""
+    """Tell whether the match is neither counting down, paused after a basket nor over."""
     return match.single(Scoreboard).phase == PLAY
 
 
@@ -68,7 +71,7 @@ def _change_hands(match: OneMatch, state: int, holder: int) -> None:
     if ball.holder != NOBODY:
         match.player(ball.holder, Player).planted = False
     ball.state, ball.holder, ball.age = state, holder, 0
-    ball.dribbling = ball.gathered = False
+    ball.dribbling = ball.gathered = ball.fed = False
 
 
 def from_ball(match: OneMatch, who: int) -> float:
@@ -90,7 +93,7 @@ def pick_up(match: OneMatch, tuning: CatchTuning) -> None:
         if _can_catch(match, who, tuning) and from_ball(match, who) < least:
             nearest, least = who, from_ball(match, who)
     if nearest != NOBODY:
-        _catch(match, nearest)
+        _catch(match, nearest, tuning)
 
 
 def _can_catch(match: OneMatch, who: int, tuning: CatchTuning) -> bool:
@@ -103,13 +106,15 @@ def _can_catch(match: OneMatch, who: int, tuning: CatchTuning) -> bool:
     return level and distance(at.xyz, ball_at.xyz) <= tuning.reach
 
 
-def _catch(match: OneMatch, who: int) -> None:
+def _catch(match: OneMatch, who: int, tuning: CatchTuning) -> None:
     ball, tally = match.single(Ball), match.player(who, Tally)
-    rebound = ball.state == REBOUND
+    rebound = ball.state == REBOUND and ball.thrower != NOBODY
     interception = ball.state == PASS and TEAM[ball.thrower] != TEAM[who]
     if rebound:
         tally.rebounds = one_more(tally.rebounds)
     if interception:
         tally.steals = one_more(tally.steals)
+    fed = ball.state == PASS and ball.thrower == MATE[who] and ball.age >= tuning.feed_ticks
     give_ball(match, who)
+    ball.fed = fed
     match.emit(Caught(player=who, rebound=rebound, interception=interception))

@@ -4,6 +4,9 @@ from dataclasses import dataclass
 
 from ecs import OneMatch, rule
 from systems.basketball.components import (
+    ALLEY_OOP,
+    COUNTDOWN,
+    DUNK,
     LINE_UPS,
     MAKE,
     NOBODY,
@@ -17,6 +20,7 @@ from systems.basketball.components import (
     Scoreboard,
     Tally,
     Terms,
+    is_arcade,
 )
 from systems.basketball.court import Court
 from systems.basketball.events import Basket, ClockRanOut
@@ -32,6 +36,7 @@ class ScoreTuning:
     """The speed a tick at which a ball leaves the net."""
     pause_ticks: int
     rematch_ticks: int
+    countdown_ticks: int
     start_positions: tuple[tuple[float, float, float], ...]
 
 
@@ -45,16 +50,20 @@ def score(match: OneMatch, court: Court, tuning: ScoreTuning) -> None:
     if court.from_nearest_hoop(spot) <= tuning.basket_radius:
         at.xyz = (spot[0], spot[1], court.hoop_height)
         velocity.xyz = (0, 0, -tuning.net_speed)
-        _count_basket(match, ball.thrower, ball.worth, tuning)
+        _count_basket(match, ball.thrower, ball.worth, ball.kind, tuning)
 
 
-def _count_basket(match: OneMatch, who: int, points: int, tuning: ScoreTuning) -> None:
+def _count_basket(match: OneMatch, who: int, points: int, kind: int, tuning: ScoreTuning) -> None:
     """Credit a player and their team, and pause play or end the match."""
     tally, team = match.player(who, Tally), TEAM[who]
     tally.points += points
     tally.made += 1
     if points == 3:
         tally.threes += 1
+    if kind in (DUNK, ALLEY_OOP):
+        tally.dunks += 1
+    if kind == ALLEY_OOP:
+        tally.alley_oops += 1
     terms, board = match.single(Terms, Scoreboard)
     board.score[team] += points
     board.shot_clock = 0
@@ -63,7 +72,7 @@ def _count_basket(match: OneMatch, who: int, points: int, tuning: ScoreTuning) -
     else:
         board.phase, board.phase_left = PAUSE, tuning.pause_ticks
         board.possession = OTHER_TEAM[team]
-    match.emit(Basket(player=who, points=points))
+    match.emit(Basket(player=who, points=points, kind=kind))
 
 
 @rule
@@ -83,22 +92,31 @@ def shot_clock(match: OneMatch, court: Court) -> None:
 def restart(match: OneMatch, court: Court, ball_tuning: BallTuning, tuning: ScoreTuning) -> None:
     """End a pause with everyone on their marks, and a finished match with a rematch from 0-0."""
     board = match.single(Scoreboard)
-    if board.phase == PLAY:
+    if board.phase not in (PAUSE, OVER):
         return
     board.phase_left -= 1
     if board.phase_left > 0:
         return
-    for who, (_, at, velocity) in enumerate(match.query(Player, Position, Velocity)):
-        at.xyz, velocity.xyz = tuning.start_positions[who], 0
+    for who, (player, at, velocity) in enumerate(match.query(Player, Position, Velocity)):
+        at.xyz, velocity.xyz, player.turbo = tuning.start_positions[who], 0, 1
     drop_at_centre(match, court, ball_tuning)
     if board.phase == OVER:
-        board.score = 0
-        for (tally,) in match.query(Tally):
-            tally.points = tally.shots = tally.made = tally.threes = 0
-            tally.passes = tally.steals = tally.rebounds = tally.expected_made = 0
+        _start_rematch(match, tuning)
     else:
         give_ball(match, _next_to_bring_it_up(match, board.possession))
-    board.phase = PLAY
+        board.phase = PLAY
+
+
+def _start_rematch(match: OneMatch, tuning: ScoreTuning) -> None:
+    board = match.single(Scoreboard)
+    board.score, board.phase = 0, PLAY
+    if is_arcade(match):
+        board.phase, board.phase_left = COUNTDOWN, tuning.countdown_ticks
+    for player, tally in match.query(Player, Tally):
+        tally.points = tally.shots = tally.made = tally.threes = tally.expected_made = 0
+        tally.passes = tally.steals = tally.rebounds = 0
+        tally.dunks = tally.alley_oops = tally.blocks = 0
+        player.inherited, player.streak = 0, 0
 
 
 def _next_to_bring_it_up(match: OneMatch, team: int) -> int:

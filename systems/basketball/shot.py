@@ -6,17 +6,21 @@ from typing import NamedTuple
 
 from ecs import Array, OneMatch, rule
 from systems.basketball.components import (
+    JUMP_SHOT,
     MAKE,
     MISS,
     NOBODY,
     RIVALS,
+    SET_SHOT,
     TEAM,
     Ball,
     Intent,
     Player,
     Scoreboard,
     Tally,
+    is_hot,
     one_more,
+    style_of,
 )
 from systems.basketball.court import Court
 from systems.basketball.events import Shot
@@ -29,7 +33,7 @@ MISS_DIRECTIONS = compass(256)
 
 @dataclass(frozen=True)
 class ShotTuning:
-    """A shot's arc, and the losses that are taken from a chance of 100."""
+    """A shot's arc, and what is taken from a chance of 100 or added to it."""
 
     lossless_range: float
     """Within this distance of the hoop, distance costs nothing."""
@@ -46,25 +50,43 @@ class ShotTuning:
     """The upward speed at no distance, and from `full_rise_range` on."""
     full_rise_range: float
     gravity: float
+    release_loss: float = 0
+    """What a shot from the floor loses. So does one at either end of a jump."""
+    release_speeds: tuple[float, float] = (0, 1)
+    """The shooter's speed up or down within which none of that is lost, and from which all is."""
+    rise_over: float = 0
+    """The share of a defender's loss that is saved by being `rise_over_height` above them."""
+    rise_over_height: float = 1
+    catch_bonus: float = 0
+    catch_ticks: int = 0
+    """How long that lasts, from the catch of a teammate's pass."""
+    streak_bonus: float = 0
+
+
+ByStyle = tuple[ShotTuning, ShotTuning]
 
 
 class Odds(NamedTuple):
-    """A shot's chance from 0 to 100, what each factor took from it, and its points."""
+    """A shot's chance from 0 to 100, its points, what four factors took, and what two added."""
 
     chance: float
+    points: int
     distance: float
     defenders: float
     movement: float
-    points: int
+    release: float
+    catch: float
+    streak: float
 
 
-def odds(match: OneMatch, who: int, court: Court, tuning: ShotTuning) -> Odds:
+def odds(match: OneMatch, who: int, court: Court, by_style: ByStyle) -> Odds:
     """Return the odds that the holder would have if they shot in the next tick.
 
     `shoot` rolls against these, and the view shows them.
     """
-    _, ball_at = match.single(Ball, Position)
-    _, at, velocity = match.player(who, Player, Position, Velocity)
+    tuning = by_style[style_of(match)]
+    ball, ball_at = match.single(Ball, Position)
+    player, at, velocity = match.player(who, Player, Position, Velocity)
 
     beyond = court.from_hoop(TEAM[who], ball_at.xyz) - tuning.lossless_range
     too_far = max(beyond, 0) * tuning.loss_per_unit
@@ -72,13 +94,27 @@ def odds(match: OneMatch, who: int, court: Court, tuning: ShotTuning) -> Odds:
     for rival in RIVALS[who]:
         _, rival_at = match.player(rival, Player, Position)
         if distance(rival_at.xyz, at.xyz) < tuning.guard_range:
-            defenders += tuning.loss_per_defender
+            above = _share(at.xyz[2] - rival_at.xyz[2], tuning.rise_over_height)
+            defenders += tuning.loss_per_defender * (1 - tuning.rise_over * above)
     speed = length(velocity.xyz) / court.tick_rate
     movement = speed * tuning.loss_per_speed if speed > tuning.still_speed else 0
+    release = tuning.release_loss * mistiming(at.xyz[2], velocity.xyz[2], tuning)
+    catch = tuning.catch_bonus if ball.fed and ball.age <= tuning.catch_ticks else 0
+    streak = tuning.streak_bonus if is_hot(player) else 0
 
-    chance = max(100 - too_far - defenders - movement, 0)
+    chance = min(max(100 - too_far - defenders - movement - release + catch + streak, 0), 100)
     points = 3 if court.from_hoop(TEAM[who], at.xyz) > tuning.three_point_range else 2
-    return Odds(chance, too_far, defenders, movement, points)
+    return Odds(chance, points, too_far, defenders, movement, release, catch, streak)
+
+
+def mistiming(height: float, rise: float, tuning: ShotTuning) -> float:
+    """Return 0 for a player at the top of a jump, up to 1 for one on or near the floor."""
+    perfect, worst = tuning.release_speeds
+    return _share(abs(rise) - perfect, worst - perfect) if height > 0 else 1
+
+
+def _share(part: float, whole: float) -> float:
+    return min(max(part / whole, 0), 1)
 
 
 def arc(start: Array, aim: Array, court: Court, tuning: ShotTuning) -> tuple[float, float, float]:
@@ -95,27 +131,38 @@ def arc(start: Array, aim: Array, court: Court, tuning: ShotTuning) -> tuple[flo
 
 
 @rule
-def shoot(match: OneMatch, court: Court, tuning: ShotTuning) -> None:
+def shoot(match: OneMatch, court: Court, by_style: ByStyle) -> None:
     """One roll decides the holder's shot. A make aims at the hoop, and a miss beside it."""
     who = holder_in_play(match)
     if who == NOBODY or not match.player(who, Intent).shoot:
         return
-    player, intent, tally = match.player(who, Player, Intent, Tally)
-    shot = odds(match, who, court, tuning)
+    player, intent, feet = match.player(who, Player, Intent, Position)
+    shot, tuning = odds(match, who, court, by_style), by_style[style_of(match)]
     made = match.roll("shot", player.seat, intent.stamp) < shot.chance / 100
     aim = vector(court.hoop_x(TEAM[who]), 0)
     if not made:
         aim += _off_target(match, player.seat, intent.stamp, tuning)
 
-    ball, at = match.single(Ball, Position)
+    _, at = match.single(Ball, Position)
     at.xyz[2] = max(at.xyz[2], tuning.lowest_release)
     let_go(match, MAKE if made else MISS, arc(at.xyz, aim, court, tuning), tuning.gravity)
-    ball.worth = shot.points
-    match.single(Scoreboard).possession = NOBODY
     intent.shoot = intent.throw = False  # Or the same presses would also swipe and call.
+    kind = JUMP_SHOT if feet.xyz[2] > 0 else SET_SHOT
+    count_shot(
+        match, kind, shot.chance, shot.points, perfect=shot.release == 0 < tuning.release_loss
+    )
+
+
+def count_shot(
+    match: OneMatch, kind: int, chance: float, points: int, *, perfect: bool = False
+) -> None:
+    """Note a shot that has just left the hand, which stops the shot clock."""
+    ball = match.single(Ball)
+    ball.worth, ball.kind, match.single(Scoreboard).possession = points, kind, NOBODY
+    tally = match.player(ball.thrower, Tally)
     tally.shots = one_more(tally.shots)
-    tally.expected_made += shot.chance / 100
-    match.emit(Shot(player=who, chance=shot.chance))
+    tally.expected_made += chance / 100
+    match.emit(Shot(player=ball.thrower, chance=chance, kind=kind, perfect=perfect))
 
 
 def _off_target(match: OneMatch, seat: int, stamp: int, tuning: ShotTuning) -> Array:

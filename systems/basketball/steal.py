@@ -3,7 +3,17 @@
 from dataclasses import dataclass
 
 from ecs import UNSTAMPED, OneMatch, rule
-from systems.basketball.components import HELD, NOBODY, TEAM, Ball, Intent, Player, Tally, one_more
+from systems.basketball.components import (
+    HELD,
+    NOBODY,
+    TEAM,
+    Ball,
+    Intent,
+    Player,
+    Tally,
+    one_more,
+    style_of,
+)
 from systems.basketball.events import Stole, Swiped
 from systems.basketball.plane import distance
 from systems.basketball.possession import give_ball, in_play
@@ -21,12 +31,12 @@ class StealTuning:
 
 
 @rule
-def steal(match: OneMatch, tuning: StealTuning) -> None:
+def steal(match: OneMatch, by_style: tuple[StealTuning, StealTuning]) -> None:
     """The shoot button, without the ball, swipes at it: a roll decides, and there is a cooldown.
 
     A swipe that is only predicted fails. Of two who succeed at once, the luckier gets the ball.
     """
-    holder = match.single(Ball).holder
+    holder, tuning = match.single(Ball).holder, by_style[style_of(match)]
     thief, to_beat = NOBODY, tuning.chance
     for who, (player, intent) in enumerate(match.query(Player, Intent)):
         player.swipe_wait = max(player.swipe_wait - 1, 0)
@@ -50,6 +60,7 @@ def _can_steal(match: OneMatch, who: int, tuning: StealTuning) -> bool:
     return (
         ball.state == HELD
         and TEAM[ball.holder] != TEAM[who]
+        and match.player(ball.holder, Player).soaring == 0
         and ball.age >= tuning.immune_ticks
         and distance(at.xyz, ball_at.xyz) <= tuning.reach
         and abs(ball_at.xyz[2] - at.xyz[2]) <= tuning.reach_up

@@ -4,36 +4,49 @@ They keep no memory. What looks like a plan is a roll that stays the same for a 
 few seconds, so a bot can take over a seat at any tick.
 """
 
-from ecs import BOT, BOT_LEVELS, Bots, OneMatch, bot
-from games.hoops.bots import attack, chase, defence
+from ecs import BOT, Bots, OneMatch, bot
+from games.hoops.bots import arcade_attack, arcade_defence, attack, chase, defence
 from games.hoops.bots.sight import Move, Sight, look
-from games.hoops.constants import AIM_STEPS, STICK_STEPS
+from games.hoops.bots.skills import ARCADE_SKILLS, CLASSIC_SKILLS, Skill
+from games.hoops.constants import AIM_STEPS, COURT, STICK_STEPS
 from games.hoops.controls import HoopsInput
-from systems.basketball.components import MAKE, MISS, NOBODY, TEAM, Ball, Scoreboard
-from systems.basketball.plane import length
-from systems.basketball.possession import in_play
+from systems.basketball.components import (
+    ARCADE,
+    COUNTDOWN,
+    MAKE,
+    MISS,
+    NOBODY,
+    PLAY,
+    TEAM,
+    Ball,
+    Player,
+    Scoreboard,
+)
+from systems.basketball.plane import length, vector
 
 __all__: list[str] = []
 
 ARRIVED = 3.0
 BRAKING = 9.0
 """The distance from its goal at which a bot lets up on the stick."""
+BY_LEVEL = {level: (skill, ARCADE_SKILLS[level]) for level, skill in CLASSIC_SKILLS.items()}
 
 
 def make_bots(level: str) -> Bots:
-    return play.using(rank=BOT_LEVELS.index(level))
+    return play.using(BY_LEVEL[level])
 
 
 @bot
-def play(match: OneMatch, seat: int, rank: int) -> HoopsInput:
+def play(match: OneMatch, seat: int, by_style: tuple[Skill, Skill]) -> HoopsInput:
     """Choose a move, and press what makes it."""
-    if not in_play(match):
+    if match.single(Scoreboard).phase not in (PLAY, COUNTDOWN):
         return HoopsInput(occupant=BOT)
-    see = look(match, seat, rank)
+    see = look(match, seat, by_style)
     move = _choose(match, see)
     way = move.goal - see.me.at
     away = length(way)
-    power = see.skill.speed * STICK_STEPS / max(away, BRAKING) if away > ARRIVED else 0
+    speed = 1 if move.turbo else see.skill.speed
+    power = speed * STICK_STEPS / max(away, BRAKING) if away > ARRIVED else 0
     return HoopsInput(
         occupant=BOT,
         move_x=round(way[0] * power),
@@ -43,20 +56,31 @@ def play(match: OneMatch, seat: int, rank: int) -> HoopsInput:
         jump=move.jump,
         shoot=move.shoot,
         throw=move.throw,
+        turbo=move.turbo and match.player(see.me.who, Player).turbo > 0,
+        fake=move.fake,
     )
 
 
 def _choose(match: OneMatch, see: Sight) -> Move:
     ball, possession = match.single(Ball), match.single(Scoreboard).possession
+    arcade = see.style == ARCADE
+    if match.single(Scoreboard).phase == COUNTDOWN:
+        return Move(vector(COURT.centre, see.me.at[1]))
     if ball.holder == see.me.who:
-        return attack.lead(match, see)
+        return arcade_attack.lead(match, see) if arcade else attack.lead(match, see)
     if ball.state in (MAKE, MISS):  # Bots treat the two alike: they cannot see the roll.
         return Move(chase.box_out(match, see))
     leaps = chase.leaps(match, see)
     if chase.fetches(match, see):
-        return Move(chase.meeting_point(match, see.me), jump=leaps)
+        hustles = arcade and see.skill.sprints and possession == NOBODY
+        return Move(chase.meeting_point(match, see.me), jump=leaps, turbo=hustles)
     if possession == NOBODY:
         return Move(see.me.at, jump=leaps)
+    if arcade and possession == TEAM[see.me.who]:
+        return arcade_attack.support(match, see)
+    if arcade:
+        return arcade_defence.guard(match, see)
     if possession == TEAM[see.me.who]:
         return Move(attack.open_spot(match, see), jump=leaps)
-    return Move(defence.guarding_spot(match, see), jump=leaps, shoot=defence.swipes(match, see))
+    spot = defence.guarding_spot(see, defence.opponent(match, see), see.skill.guard_distance)
+    return Move(spot, jump=leaps, shoot=defence.swipes(match, see))

@@ -2,14 +2,17 @@
 
 from ecs import Array, OneMatch
 from games.hoops.bots import passing
-from games.hoops.bots.sight import Move, Sight
+from games.hoops.bots.sight import Move, Sight, nearest_rival
 from games.hoops.constants import COURT, SHOOTING, TICK_RATE
 from systems.basketball.components import FORWARD, TEAM, Ball, Player, Scoreboard, Tally, Terms
 from systems.basketball.plane import along, direction, distance, turned, vector
 from systems.basketball.shot import odds
 
-SPOTS = ((124, 18), (104, 68), (88, 88), (116, 46), (66, 34), (44, 22), (30, 44), (34, 8))
-"""Where attackers like to stand: how far in front of the hoop, and how far to their own side."""
+SPOTS = (
+    ((124, 18), (104, 68), (88, 88), (116, 46), (66, 34), (44, 22), (30, 44), (34, 8)),
+    ((126, 18), (106, 70), (90, 90), (118, 48), (123, 32), (98, 82), (70, 44), (48, 62)),
+)
+"""By style, where attackers like to stand: how far out from the hoop, and how far to their side."""
 CUT_TICKS = 64
 """How long an attacker keeps to one spot."""
 SETTLE_TICKS = 12
@@ -25,14 +28,19 @@ SWERVE = 0.8
 SHIELD_RANGE = 24
 
 
+def run_number(match: OneMatch) -> int:
+    """Return a number that changes whenever attackers should think of somewhere new to go."""
+    possessions = 0
+    for (tally,) in match.query(Tally):
+        possessions += tally.shots + tally.steals + tally.blocks
+    return possessions * CUT_TICKS + match.single(Scoreboard).shot_clock // CUT_TICKS
+
+
 def open_spot(match: OneMatch, see: Sight) -> Array:
     """Spread out: each attacker keeps to their own side, and cuts to a new spot now and then."""
     me, mate, team = see.me, see.mate, TEAM[see.me.who]
-    possessions = 0
-    for (tally,) in match.query(Tally):
-        possessions += tally.shots + tally.steals
-    cut = possessions * CUT_TICKS + match.single(Scoreboard).shot_clock // CUT_TICKS
-    out, aside = SPOTS[int(match.roll("bot spot", me.who, tick=cut) * len(SPOTS))]
+    spots = SPOTS[see.style]
+    out, aside = spots[int(match.roll("bot spot", me.who, tick=run_number(match)) * len(spots))]
     near_side = me.who > mate.who if me.at[1] == mate.at[1] else me.at[1] > mate.at[1]
     return vector(COURT.hoop_x(team) - FORWARD[team] * out, aside if near_side else -aside)
 
@@ -45,13 +53,13 @@ def lead(match: OneMatch, see: Sight) -> Move:
     ticks_left = clock - board.shot_clock
     shot = odds(match, me.who, COURT, SHOOTING)
     promise = (shot.chance + shot.movement) * shot.points / 100  # Once it has stopped.
-    good = promise >= _good_enough(ticks_left / clock)
+    good = promise >= good_enough(ticks_left / clock, GOOD_SHOT)
 
     settled = ball.age > SETTLE_TICKS
     alert = settled and see.whim < see.skill.act_chance
     stuck = match.player(me.who, Player).planted or ticks_left < LAST_TICKS
     stops = good or ball.gathered
-    goal = me.at if stops else _round_defenders(see, open_spot(match, see))
+    goal = me.at if stops else round_defenders(see, open_spot(match, see))
 
     if me.height == 0 and not stuck:
         looks_up = alert and ball.age > 2 * SETTLE_TICKS
@@ -62,17 +70,17 @@ def lead(match: OneMatch, see: Sight) -> Move:
     rises = good and alert and shot.movement == 0 and me.height == 0
     at_the_top = ball.gathered and me.height > RELEASE_HEIGHT
     hasty = settled and 1 - see.whim < see.skill.rush_chance and shot.distance < HOPELESS
-    aim = _ball_side(see, shielding=see.skill.shields_ball and not stops)
+    aim = ball_side(see, shielding=see.skill.shields_ball and not stops)
     return Move(goal, aim, jump=rises, shoot=at_the_top or hasty or stuck)
 
 
-def _good_enough(patience: float) -> float:
+def good_enough(patience: float, standards: tuple[float, float]) -> float:
     """Return the points that a shot must promise, given the share of the shot clock left."""
-    best, worst = GOOD_SHOT
+    best, worst = standards
     return worst + (best - worst) * patience * patience
 
 
-def _round_defenders(see: Sight, goal: Array) -> Array:
+def round_defenders(see: Sight, goal: Array) -> Array:
     """Bend the way to a goal round any defender who stands in it."""
     way = goal - see.me.at
     forward = direction(way)
@@ -84,10 +92,9 @@ def _round_defenders(see: Sight, goal: Array) -> Array:
     return goal
 
 
-def _ball_side(see: Sight, *, shielding: bool) -> Array:
+def ball_side(see: Sight, *, shielding: bool) -> Array:
     """Keep the ball toward the hoop, or on the far side from a defender who is close."""
-    me, (one, other) = see.me, see.rivals
-    closest = one if distance(one.at, me.at) <= distance(other.at, me.at) else other
+    me, closest = see.me, nearest_rival(see)
     if shielding and distance(closest.at, me.at) < SHIELD_RANGE:
         return direction(me.at - closest.at)
     return direction(vector(COURT.hoop_x(TEAM[me.who]), 0) - me.at)

@@ -84,7 +84,8 @@ def leaps(match: OneMatch, see: Sight) -> bool:
     ball, at, velocity = match.single(Ball, Position, Velocity)
     low, high = LEAP_HEIGHT
     return (
-        ball.state == REBOUND
+        see.skill.jumps
+        and ball.state == REBOUND
         and low < at.xyz[2] < high
         and velocity.xyz[2] < TOPPING_OUT
         and distance(see.me.at, at.xyz) < LEAP_REACH

@@ -13,18 +13,18 @@ BACKPEDAL = 0.24
 """The seconds by which a defender runs ahead of a drive along the court."""
 
 
-def guarding_spot(match: OneMatch, see: Sight) -> Array:
-    """Stand off the opponent, on the line from them to the hoop."""
-    rival, late = _opponent(match, see), see.skill.reaction_seconds
+def guarding_spot(see: Sight, rival: Athlete, gap: float) -> Array:
+    """Stand off an opponent by a gap, on the line from them to the hoop."""
+    late = see.skill.reaction_seconds
     hoop = vector(COURT.hoop_x(TEAM[rival.who]), 0)
     # A defender gives ground in time, but is late to follow a move to the side.
     from_hoop = rival.at + rival.velocity * (BACKPEDAL - late, -late) - hoop
-    out = clamp(length(from_hoop) - see.skill.guard_distance, COURT.rim_radius, PICK_UP_RANGE)
+    out = clamp(length(from_hoop) - gap, COURT.rim_radius, PICK_UP_RANGE)
     spot: Array = hoop + direction(from_hoop) * out
     return spot
 
 
-def _opponent(match: OneMatch, see: Sight) -> Athlete:
+def opponent(match: OneMatch, see: Sight) -> Athlete:
     """The defender nearer to the ball takes the attacker nearer to it; the other takes the mate."""
     holder, (one, other) = match.single(Ball).holder, see.rivals
     if holder == other.who or (holder != one.who and not _nearer_to_ball(see, one, other)):
@@ -41,7 +41,7 @@ def swipes(match: OneMatch, see: Sight) -> bool:
     return (
         see.whim < see.skill.swipe_chance
         and ball.state == HELD
-        and ball.age >= STEALING.immune_ticks
-        and distance(see.me.at, see.ball_at) <= STEALING.reach
+        and ball.age >= STEALING[see.style].immune_ticks
+        and distance(see.me.at, see.ball_at) <= STEALING[see.style].reach
         and match.player(see.me.who, Player).swipe_wait == 0
     )

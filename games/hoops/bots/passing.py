@@ -2,7 +2,7 @@
 
 from ecs import Array, OneMatch
 from games.hoops.bots.sight import Sight
-from games.hoops.constants import CATCHING, COURT, DRIBBLING, PASSING, SHOOTING, STEALING
+from games.hoops.constants import CATCHING, COURT, DRIBBLING, PASSING, SHOOTING
 from systems import clamp
 from systems.basketball.components import TEAM, Player
 from systems.basketball.plane import along, direction, distance
@@ -16,7 +16,7 @@ LANE_SPREAD = 0.08
 """The further along a pass a defender stands, the more time they have to step into it."""
 EDGE = 0.25
 """The points by which a teammate's shot must promise more."""
-PRESSED_RANGE, PRESSED_EDGE = STEALING.reach + 10, 0.3
+PRESSED_RANGE, PRESSED_EDGE = 23, 0.3
 """A holder with a defender this close asks this much less."""
 PERSONS_EDGE = 0.5
 """A person wants the ball more than a bot does."""
@@ -24,7 +24,7 @@ PERSONS_EDGE = 0.5
 
 def throw_to_mate(see: Sight) -> Array:
     """Return the way from the holder to where the teammate will be."""
-    seconds = distance(see.mate.at, see.me.at) / PASSING.speed
+    seconds = distance(see.mate.at, see.me.at) / PASSING[see.style].speed
     way: Array = see.mate.at + see.mate.velocity * (seconds * LEAD) - see.me.at
     return way
 
@@ -49,14 +49,15 @@ def is_better(see: Sight, own_promise: float) -> bool:
 
 def _mates_promise(see: Sight) -> float:
     """Guess the points that the teammate's shot would promise, off the catch and standing."""
+    shooting = SHOOTING[see.style]
     out = COURT.from_hoop(TEAM[see.mate.who], see.mate.at)
-    beyond = max(out - DRIBBLING.offset_x - SHOOTING.lossless_range, 0)
-    chance = 100 - beyond * SHOOTING.loss_per_unit
+    beyond = max(out - DRIBBLING.offset_x - shooting.lossless_range, 0)
+    chance = 100 + shooting.catch_bonus - beyond * shooting.loss_per_unit
     catch_at = see.me.at + throw_to_mate(see)
     for rival in see.rivals:
-        if distance(rival.at, catch_at) < SHOOTING.guard_range:
-            chance -= SHOOTING.loss_per_defender
-    return chance * (3 if out > SHOOTING.three_point_range else 2) / 100
+        if distance(rival.at, catch_at) < shooting.guard_range:
+            chance -= shooting.loss_per_defender * (1 - shooting.rise_over / 2)
+    return min(chance, 100) * (3 if out > shooting.three_point_range else 2) / 100
 
 
 def lane_is_clear(see: Sight) -> bool:
@@ -64,7 +65,7 @@ def lane_is_clear(see: Sight) -> bool:
     me, way = see.me, direction(throw_to_mate(see))
     for rival in see.rivals:
         flown = clamp(along(rival.at - me.at, way), 0, distance(see.mate.at, me.at))
-        rival_then = rival.at + rival.velocity * (flown / PASSING.speed)
+        rival_then = rival.at + rival.velocity * (flown / PASSING[see.style].speed)
         if distance(rival_then, me.at + way * flown) <= LANE_WIDTH + flown * LANE_SPREAD:
             return False
     return True

@@ -1,36 +1,15 @@
-"""What a bot sees of the court, how well it plays, and the move that it settles on."""
+"""What a bot sees of the court, and the move that it settles on."""
 
 from typing import NamedTuple
 
 from ecs import PERSON, Array, OneMatch
+from games.hoops.bots.skills import TEAMMATE, Skill
+from games.hoops.constants import MOVEMENT
 from systems import Position, Velocity
-from systems.basketball.components import MATE, RIVALS, Ball, Player
-from systems.basketball.plane import vector
+from systems.basketball.components import MATE, RIVALS, Ball, Player, style_of
+from systems.basketball.plane import distance, vector
 
-
-class Skill(NamedTuple):
-    speed: float
-    """The share of full stick that it runs with."""
-    reaction_seconds: float
-    """The seconds by which it trails the player whom it guards."""
-    guard_distance: float
-    """How far it stands off that player."""
-    swipe_chance: float
-    """The chance, each tick, that it swipes at a ball in reach."""
-    rush_chance: float
-    """The chance, each tick, that it shoots on the run or from too far."""
-    act_chance: float
-    """The chance, each tick, that it acts on a good shot or pass."""
-    shields_ball: bool
-
-
-SKILLS = (
-    Skill(0.72, 0.26, 24.0, 0.025, 0.035, 0.08, shields_ball=False),
-    Skill(0.88, 0.16, 21.0, 0.045, 0.006, 0.16, shields_ball=False),
-    Skill(1.00, 0.04, 17.0, 0.200, 0.000, 0.50, shields_ball=True),
-)
-"""By rank: easy, normal and hard."""
-NORMAL = 1
+TOP_TICK = MOVEMENT.jump_speed / MOVEMENT.gravity
 
 
 class Athlete(NamedTuple):
@@ -40,6 +19,7 @@ class Athlete(NamedTuple):
     at: Array
     velocity: Array
     height: float
+    rise: float
     is_person: bool
 
 
@@ -48,6 +28,7 @@ class Sight(NamedTuple):
     mate: Athlete
     rivals: tuple[Athlete, Athlete]
     ball_at: Array
+    style: int
     skill: Skill
     whim: float
     """This tick's roll, which is held against each of the skill's chances."""
@@ -64,10 +45,12 @@ class Move(NamedTuple):
     jump: bool = False
     shoot: bool = False
     throw: bool = False
+    turbo: bool = False
+    fake: bool = False
 
 
-def look(match: OneMatch, seat: int, rank: int) -> Sight:
-    who = _player_at(match, seat)
+def look(match: OneMatch, seat: int, by_style: tuple[Skill, Skill]) -> Sight:
+    who, style = _player_at(match, seat), style_of(match)
     mate = _athlete(match, MATE[who])
     one, other = RIVALS[who]
     _, ball_at = match.single(Ball, Position)
@@ -76,8 +59,8 @@ def look(match: OneMatch, seat: int, rank: int) -> Sight:
         mate=mate,
         rivals=(_athlete(match, one), _athlete(match, other)),
         ball_at=ball_at.xyz,
-        # An easy level is for the opponents: a person's own teammate plays at least normally.
-        skill=SKILLS[max(rank, NORMAL) if mate.is_person else rank],
+        style=style,
+        skill=TEAMMATE[style] if mate.is_person else by_style[style],
         whim=match.roll("bot whim", who),
     )
 
@@ -91,7 +74,18 @@ def _player_at(match: OneMatch, seat: int) -> int:
 
 def _athlete(match: OneMatch, who: int) -> Athlete:
     player, at, velocity = match.player(who, Player, Position, Velocity)
-    return Athlete(who, at.xyz[:2], velocity.xyz[:2], at.xyz[2], player.occupant >= PERSON)
+    is_person = player.occupant >= PERSON
+    return Athlete(who, at.xyz[:2], velocity.xyz[:2], at.xyz[2], velocity.xyz[2], is_person)
+
+
+def ticks_aloft(player: Athlete) -> int:
+    """Return how long ago a player who is in an ordinary jump left the floor."""
+    return round((MOVEMENT.jump_speed - player.rise) / MOVEMENT.gravity)
+
+
+def nearest_rival(see: Sight) -> Athlete:
+    one, other = see.rivals
+    return one if distance(one.at, see.me.at) <= distance(other.at, see.me.at) else other
 
 
 def is_nearer(who: int, own_distance: float, mates_distance: float) -> bool:

@@ -19,7 +19,7 @@ from games.hoops.view.cues import read_cues
 from games.hoops.view.effects import Effects
 from render import Action, Canvas, Cue, Frame, Pad, Speaker, Summary, View, fade, rgb, theme
 from systems import Position
-from systems.basketball.components import MATE, TEAM, Ball, Player, Scoreboard, Tally
+from systems.basketball.components import MATE, TEAM, Ball, Player, Scoreboard, Tally, counts
 
 __all__: list[str] = []
 
@@ -34,6 +34,8 @@ class HoopsView(View):
         Action("shoot", "Shoot or steal", ("MOUSE_LEFT",), ("x", "righttrigger")),
         Action("throw", "Pass or call", ("MOUSE_RIGHT",), ("b", "lefttrigger")),
         Action("jump", "Jump", ("SPACE",), ("a", "rightshoulder")),
+        Action("turbo", "Turbo", ("LSHIFT",), ("leftshoulder",)),
+        Action("fake", "Fake", ("E",), ("y",)),
         Action("switch", "Switch team", ("T",), ("back",)),
     )
     leap = 40
@@ -163,11 +165,22 @@ class HoopsView(View):
         score = board.score[0]
         rows = []
         for who, seat in enumerate(player.seat[0]):
-            shots = f"{tally.made[0, who]}/{tally.shots[0, who]}"
-            rest = (tally.threes, tally.rebounds, tally.steals, tally.passes)
-            cells = [names[seat], str(tally.points[0, who]), shots, *(str(n[0, who]) for n in rest)]
+            points, shots, made, *rest = (
+                np.array(counts(tally))[:, 0, who] - player.inherited[0, who]
+            )
+            cells = [names[seat], str(points), f"{made}/{shots}", *map(str, rest)]
             rows.append((TEAM_COLORS[TEAM[who]], cells))
-        columns = ("", "POINTS", "SHOTS", "THREES", "REBOUNDS", "STEALS", "PASSES")
+        columns = (
+            "",
+            "POINTS",
+            "SHOTS",
+            "THREES",
+            "DUNKS",
+            "REBOUNDS",
+            "STEALS",
+            "BLOCKS",
+            "PASSES",
+        )
         headline = f"{TEAM_NAMES[score.argmax()]} win {score.max()}-{score.min()}"
         return Summary(headline, columns, rows)
 

@@ -11,7 +11,7 @@ from games.hoops.view.athletes import HEIGHT
 from games.hoops.view.camera import TILT
 from render import Pad
 from systems import Position, Velocity
-from systems.basketball.components import FORWARD, MATE, TEAM, Ball, Player
+from systems.basketball.components import FORWARD, MATE, TEAM, Ball, Player, Terms
 
 SNAP_ANGLE = 0.3
 SNAP_DISTANCE = 22
@@ -41,7 +41,8 @@ class Aiming:
             move_y=round(pad.move[1] * STICK_STEPS),
             aim_x=round(aim.real),
             aim_y=round(aim.imag),
-            **{name: name in pad.pressed for name in ("jump", "shoot", "throw", "switch")},
+            **{name: name in pad.pressed for name in ("jump", "shoot", "throw", "switch", "fake")},
+            turbo="turbo" in pad.held,
         )
 
     def _aim(
@@ -55,7 +56,8 @@ class Aiming:
             # Aim does nothing without the ball, and a steady input is predicted well online.
             return FORWARD[TEAM[who]]
         me, mate = (complex(*at.xyz[0, each, :2]) for each in (who, MATE[who]))
-        lead = complex(*velocity.xyz[0, MATE[who], :2]) * abs(mate - me) / PASSING.speed
+        speed = PASSING[world.resource(Terms).style[0]].speed
+        lead = complex(*velocity.xyz[0, MATE[who], :2]) * abs(mate - me) / speed
         if cursor is not None:
             aim = complex(cursor.real, cursor.imag / TILT) - me
             on_mate = (

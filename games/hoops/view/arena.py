@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecs import Array
-from games.hoops.constants import COURT, SHOOTING
+from games.hoops.constants import CLASSIC_SHOOTING, COURT
 from games.hoops.view.camera import TEAM_COLORS, TILT
 from render import Canvas, Color, fade, mix, rgb, theme
 
@@ -58,7 +58,7 @@ def _end(canvas: Canvas, side: int, color: Color) -> None:
         return np.array([CENTRE + side * COURT.baseline(each) for each in y])
 
     end = COURT.baseline(0)
-    hoop, reach = CENTRE + side * COURT.hoop_reach, SHOOTING.three_point_range
+    hoop, reach = CENTRE + side * COURT.hoop_reach, CLASSIC_SHOOTING.three_point_range
     rows = np.arange(-COURT.half_depth + 0.25, COURT.half_depth, 0.5)
     arc_x = hoop - side * np.sqrt(reach**2 - rows**2)
     inside = ((arc_x + baseline(rows)) / 2, rows * TILT, abs(arc_x - baseline(rows)), 0.5 * TILT)

@@ -7,7 +7,16 @@ from games.hoops.constants import COURT, SHOOTING, TICK_RATE
 from games.hoops.view.athletes import HEIGHT
 from games.hoops.view.camera import TEAM_COLORS, TEAM_NAMES, screen_y
 from render import Canvas, Color, Frame, fade, mix, rgb, theme
-from systems.basketball.components import NOBODY, OVER, PLAY, TEAM, Player, Scoreboard, Terms
+from systems.basketball.components import (
+    COUNTDOWN,
+    NOBODY,
+    OVER,
+    PLAY,
+    TEAM,
+    Player,
+    Scoreboard,
+    Terms,
+)
 from systems.basketball.possession import holder_in_play
 from systems.basketball.shot import Odds, odds
 
@@ -58,12 +67,17 @@ def draw_tags(canvas: Canvas, frame: Frame, feet: Array, shot: tuple[int, Odds] 
 def draw_factors(canvas: Canvas, shot: Odds) -> None:
     """Show what a shot now would be worth, and what is taking away from its chance."""
     y, chance = 648, shot.chance
-    theme.panel(canvas, theme.MIDDLE, y, 620, 46, 0.85)
-    canvas.text(f"{shot.points} PT", 372, y, 19, theme.WHITE)
-    canvas.text(percent(chance), 455, y, 27, chance_color(chance))
-    factors = {"Distance": shot.distance, "Defenders": shot.defenders, "Movement": shot.movement}
+    theme.panel(canvas, theme.MIDDLE, y, 760, 46, 0.85)
+    canvas.text(f"{shot.points} PT", 302, y, 19, theme.WHITE)
+    canvas.text(percent(chance), 385, y, 27, chance_color(chance))
+    factors = {
+        "Distance": shot.distance,
+        "Defenders": shot.defenders,
+        "Movement": shot.movement,
+        "Release": shot.release,
+    }
     for place, (name, loss) in enumerate(factors.items()):
-        x = 520 + place * 142
+        x = 450 + place * 142
         color = theme.BAD if loss >= 0.5 else theme.MUTED
         canvas.text(name, x, y - 6, 14, theme.MUTED, align="left", bold=False)
         canvas.text(f"{-round(loss)}", x + 122, y - 6, 15, color, align="right")
@@ -88,6 +102,8 @@ def draw_score(canvas: Canvas, world: World, score: Array) -> None:
     running = board.phase[0] == PLAY and board.possession[0] != NOBODY
     left = terms.shot_clock_seconds[0] - board.shot_clock[0] * running / TICK_RATE
     color = (theme.BAD if left < 4 else AMBER) if running else theme.MUTED
+    if board.phase[0] == COUNTDOWN:
+        canvas.text(str(math.ceil(board.phase_left[0] / TICK_RATE)), theme.MIDDLE, 260, 120, AMBER)
     if board.phase[0] == OVER:
         canvas.text("FINAL", theme.MIDDLE, y, 20, AMBER)
         return

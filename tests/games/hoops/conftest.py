@@ -16,9 +16,9 @@ def hand(match: OneMatch, who: int) -> None:
 class Gym:
     """Matches in which nobody moves unless told to. Arrays have a first axis for the match."""
 
-    def __init__(self, matches=1, **terms):
+    def __init__(self, matches=1, style="classic", **terms):
         self.world = world = HOOPS.new_world()
-        HOOPS.open(world, np.arange(matches), HOOPS.settings(**terms))
+        HOOPS.open(world, np.arange(matches), HOOPS.settings(style=style, **terms))
         self.player, self.tally, at, velocity = world.grid(Player, Tally, Position, Velocity)
         self.ball, ball_at, flight = world.per_match(Ball, Position, Velocity)
         (self.board,) = world.per_match(Scoreboard)

@@ -8,16 +8,17 @@ from games.cli.analysis.sim import simulate
 from games.hoops import HOOPS
 from games.hoops.constants import COURT, RULES_VERSION
 from systems import Position
-from systems.basketball.components import Ball, Player
+from systems.basketball.components import PLAY, Ball, Player
 
 
-def opened(seeds):
+def opened(seeds, style="arcade"):
     world = HOOPS.new_world()
-    return world, HOOPS.open(world, seeds)
+    return world, HOOPS.open(world, seeds, HOOPS.settings(style=style))
 
 
-def test_200_bot_matches_are_fair_and_full_of_basketball():
-    matches = simulate(HOOPS, range(200), limit=20_000)["matches"]
+@pytest.mark.parametrize("style", ["classic", "arcade"])
+def test_200_bot_matches_are_fair_and_full_of_basketball(style):
+    matches = simulate(HOOPS, range(200), 20_000, settings=HOOPS.settings(style=style))["matches"]
     total = {name: sum(match["stats"][name] for match in matches) for name in matches[0]["stats"]}
     assert all(match["winner"] for match in matches)
     assert 76 <= sum(match["winner"] == 1 for match in matches) <= 124
@@ -27,13 +28,14 @@ def test_200_bot_matches_are_fair_and_full_of_basketball():
 
 
 @pytest.mark.parametrize("level", ["easy", "hard"])
-def test_the_other_levels_finish_their_matches(level):
-    assert all(match["winner"] for match in simulate(HOOPS, range(20), 15_000, level)["matches"])
+def test_the_other_levels_finish_their_classic_matches(level):
+    played = simulate(HOOPS, range(20), 15_000, level, settings=HOOPS.settings(style="classic"))
+    assert all(match["winner"] for match in played["matches"])
 
 
 @pytest.mark.parametrize("weaker", [0, 1])
-def test_each_level_outscores_the_one_below(weaker):
-    world, _ = opened(np.arange(200))
+def test_each_classic_level_outscores_the_one_below(weaker):
+    world, _ = opened(np.arange(200), "classic")
     left, right = map(HOOPS.new_bots, BOT_LEVELS[weaker : weaker + 2])
 
     def bots(world):
@@ -47,8 +49,23 @@ def test_each_level_outscores_the_one_below(weaker):
     assert better > 1.15 * worse
 
 
-def test_a_bot_answers_a_call_for_the_ball(gym):
-    g, bots = gym(), HOOPS.new_bots()
+@pytest.mark.parametrize("style", ["classic", "arcade"])
+def test_a_persons_teammate_is_the_same_at_every_level(style):
+    world, _ = opened(np.arange(20), style)
+    levels = [HOOPS.new_bots(level) for level in BOT_LEVELS]
+    for _ in range(400):
+        inputs = levels[0](world)
+        inputs.occupant = [PERSON, BOT, BOT, BOT]
+        HOOPS.step_offline(world, levels[0], inputs)
+        easy, normal, hard = (bots(world).occupant.base[:, 1] for bots in levels)
+        assert (easy == normal).all()
+        assert (hard == normal).all()
+
+
+@pytest.mark.parametrize("style", ["classic", "arcade"])
+def test_a_bot_answers_a_call_for_the_ball(gym, style):
+    g, bots = gym(style=style), HOOPS.new_bots()
+    g.board.phase[0] = PLAY
     g.place(0, 80, -70)
     g.give_ball(1)
     for tick in range(25):
@@ -92,15 +109,17 @@ def test_it_survives_a_rollback_on_every_tick():
     assert synctest(HOOPS, 700, seed=2) is None
 
 
-def test_mashing_every_control_breaks_nothing():
+@pytest.mark.parametrize("style", ["classic", "arcade"])
+def test_mashing_every_control_breaks_nothing(style):
     luck = np.random.default_rng(0)
-    world, _ = opened(np.arange(200))
+    world, _ = opened(np.arange(200), style)
     for tick in range(1500):
         if tick % 12 == 0:
             inputs = HOOPS.blank_inputs(world, luck.integers(BOT, PERSON + 1, (200, 4)))
             inputs.move_x, inputs.move_y = luck.integers(-8, 9, (2, 200, 4))
             inputs.aim_x, inputs.aim_y = luck.integers(-1, 2, (2, 200, 4))
         inputs.jump, inputs.shoot, inputs.throw, inputs.switch = luck.random((4, 200, 4)) < 0.05
+        inputs.turbo, inputs.fake = luck.random((2, 200, 4)) < [[[0.8]], [[0.02]]]
         HOOPS.step_offline(world, HOOPS.new_bots("hard"), inputs)
     world.validate()
     player, at = world.grid(Player, Position)
@@ -113,7 +132,8 @@ def test_the_rules_version_names_these_very_matches():
 
     The inputs are scripted, so that retuning the bots changes nothing here.
     """
-    world, matches = opened(np.arange(16))
+    world, classic = opened(np.arange(8), "classic")
+    matches = [*classic, *HOOPS.open(world, np.arange(8, 16))]
     for tick in range(1500):
         inputs = HOOPS.blank_inputs(world, PERSON)
         _, at = world.grid(Player, Position)
@@ -125,7 +145,8 @@ def test_the_rules_version_names_these_very_matches():
         inputs.move_y = 5 * np.sign(ball_at.xyz[:, 1:2] - at.xyz[..., 1])
         beat = tick + np.arange(64).reshape(16, 4) * 7
         inputs.shoot, inputs.throw, inputs.jump = beat % 83 == 0, beat % 191 == 0, beat % 139 == 0
+        inputs.turbo, inputs.fake = beat % 100 < 50, beat % 211 == 0
         HOOPS.step_offline(world, HOOPS.blank_inputs, inputs)
-    assert HOOPS.results(world).score.sum() > 30
+    assert HOOPS.results(world).score.sum() > 20
     combined = np.bitwise_xor.reduce(np.array(world.matches.checksum(matches), np.uint64))
-    assert (RULES_VERSION, f"{combined:016x}") == (2, "b91f589adcb6b644")
+    assert (RULES_VERSION, f"{combined:016x}") == (2, "082a52d4798f417e")

@@ -6,7 +6,7 @@ import pytest
 from ecs import OneMatch, Schedule
 from games.hoops import HOOPS
 from games.hoops.constants import COURT, SHOOTING
-from systems.basketball.components import MAKE, NOBODY, OVER, PAUSE, PLAY
+from systems.basketball.components import ARCADE, CLASSIC, MAKE, NOBODY, OVER, PAUSE, PLAY
 from systems.basketball.events import Bounced, Clanged, WentOut
 from systems.basketball.shot import odds, shoot
 
@@ -23,7 +23,7 @@ def test_standing_at_150_with_one_defender_gives_35(gym):
     g.place(2, HOOP - 162, 27)
     g.place(3, HOOP - 162, -28)
     g.hand_ball(0)
-    assert first_odds(g) == [35, 50, 15, 0, 3]
+    assert first_odds(g) == [35, 3, 50, 15, 0, 0, 0, 0]
 
 
 def test_a_full_run_costs_33_and_a_stroll_nothing(gym):
@@ -31,7 +31,7 @@ def test_a_full_run_costs_33_and_a_stroll_nothing(gym):
         g = gym()
         g.hand_ball(0)
         g.step(15, move_y=stick)
-        assert first_odds(g)[3] == pytest.approx(loss, abs=0.01)
+        assert first_odds(g)[4] == pytest.approx(loss, abs=0.01)
 
 
 def test_shots_drop_as_often_as_the_chance_shown(gym):
@@ -44,21 +44,22 @@ def test_shots_drop_as_often_as_the_chance_shown(gym):
     assert (g.ball.state == MAKE).mean() == pytest.approx(chance, abs=0.025)
 
 
-@pytest.fixture
-def from_anywhere(gym, monkeypatch):
+@pytest.fixture(params=[CLASSIC, ARCADE])
+def from_anywhere(gym, monkeypatch, request):
     """Shoot from all over the floor, standing and jumping, with the chance forced to 0 or 100."""
 
-    def start(chance, matches=3000):
-        forced = replace(
-            SHOOTING, lossless_range=1e4 if chance else -1e4, loss_per_defender=0, loss_per_speed=0
-        )
+    def start(chance, matches=2000):
+        no_losses = {"loss_per_defender": 0, "loss_per_speed": 0, "release_loss": 0}
+        reach = 1e4 if chance else -1e4
+        forced = tuple(replace(each, lossless_range=reach, **no_losses) for each in SHOOTING)
         systems = [
             shoot.using(COURT, forced) if each.name == "shoot" else each
             for each in HOOPS.schedule.systems
             if chance or each.name != "pick_up"
         ]
         monkeypatch.setitem(vars(HOOPS), "schedule", Schedule(*systems))
-        luck, g = np.random.default_rng(1), gym(matches)
+        luck, g = np.random.default_rng(1), gym(matches, request.param)
+        g.board.phase[:] = PLAY
         close = np.arange(matches) % 2 == 0
         x = np.where(close, luck.uniform(450, 500, matches), luck.uniform(-40, 490, matches))
         g.place(0, x, luck.uniform(-100, 100, matches) * np.where(close, 0.25, 1))

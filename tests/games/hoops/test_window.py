@@ -18,7 +18,13 @@ def match(window, desk):
 
     from games.app.local.match import LocalMatch
 
-    screen = LocalMatch(window, replace(HOOPS, bots=None), {0: None}, seed=1)
+    screen = LocalMatch(
+        window,
+        replace(HOOPS, bots=None),
+        {0: None},
+        seed=1,
+        settings=HOOPS.settings(style="classic"),
+    )
     window.push(screen)
     desk.wait()
     return screen

@@ -80,7 +80,7 @@ def test_other_rules_cannot_check_it_and_changed_rules_are_caught(hoops):
     verdict = replay.verify(replace(HOOPS, rules_version=HOOPS.rules_version + 1))
     assert not verdict.verified
     assert "cannot be checked" in verdict.reason
-    unannounced = replace(HOOPS, schedule=Schedule(*HOOPS.schedule.systems[:-1]))
+    unannounced = replace(HOOPS, schedule=Schedule(*HOOPS.schedule.systems[3:]))
     assert replay.verify(unannounced) == (
         False,
         "the match comes out differently in ticks 1 to 120",

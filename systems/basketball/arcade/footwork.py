@@ -1,0 +1,78 @@
+"""What changes a player's pace: turbo, a pump fake, and being off balance."""
+
+from dataclasses import dataclass
+
+from ecs import OneMatch, rule
+from systems.basketball.components import NOBODY, TEAM, Ball, Intent, Player, is_hot
+from systems.basketball.events import Faked, Jumped, Swiped
+from systems.basketball.possession import holder_in_play
+from systems.movement import Position
+
+
+@dataclass(frozen=True)
+class FootworkTuning:
+    turbo_pace: float
+    turbo_ticks: int
+    """How long a full bar lasts."""
+    refill_ticks: int
+    fake_ticks: int
+    off_balance_pace: float
+    swipe_recovery_ticks: int
+    jump_recovery_ticks: int
+    """Counted from the take-off."""
+
+
+@rule
+def pump_fake(match: OneMatch, tuning: FootworkTuning) -> None:
+    """The holder stops and lifts the ball as if to shoot, and keeps the dribble."""
+    for who, (player, intent, at) in enumerate(match.query(Player, Intent, Position)):
+        if who != holder_in_play(match) or at.xyz[2] > 0:
+            player.faking = 0
+        elif player.faking > 0:
+            player.faking -= 1
+        elif intent.fake:
+            player.faking = tuning.fake_ticks
+            match.emit(Faked(player=who))
+
+
+@rule
+def lose_balance(match: OneMatch, tuning: FootworkTuning) -> None:
+    """A defender who jumps, or swipes in vain, is off balance."""
+    for swipe in match.events(Swiped):
+        _unbalance(match, swipe.player, tuning.swipe_recovery_ticks)
+    for jump in match.events(Jumped):
+        _unbalance(match, jump.player, tuning.jump_recovery_ticks)
+
+
+def _unbalance(match: OneMatch, who: int, ticks: int) -> None:
+    holder, player = match.single(Ball).holder, match.player(who, Player)
+    if holder != NOBODY and TEAM[holder] != TEAM[who]:
+        player.off_balance = max(player.off_balance, ticks)
+
+
+@rule
+def regain_balance(match: OneMatch) -> None:
+    """Nobody jumps while off balance. That passes with time, or with getting the ball."""
+    for who, (player, intent) in enumerate(match.query(Player, Intent)):
+        has_ball = who == match.single(Ball).holder
+        player.off_balance = 0 if has_ball else max(player.off_balance - 1, 0)
+        if player.off_balance > 0:
+            intent.jump = False
+
+
+@rule
+def set_pace(player: Player, intent: Intent, at: Position, tuning: FootworkTuning) -> None:
+    """Turbo quickens a run while its bar lasts. The bar refills once the button is let go."""
+    running = at.xyz[2] == 0 and not player.planted and (intent.move_x != 0 or intent.move_y != 0)
+    player.pace = 1
+    if player.faking > 0:
+        player.pace = 0
+    elif player.off_balance > 0:
+        player.pace = tuning.off_balance_pace
+    elif intent.turbo and running and player.turbo > 0:
+        player.pace = tuning.turbo_pace
+        player.turbo = max(player.turbo - 1 / tuning.turbo_ticks, 0)
+    if not intent.turbo:
+        player.turbo = min(player.turbo + 1 / tuning.refill_ticks, 1)
+    if is_hot(player):
+        player.turbo = 1
