@@ -3,6 +3,7 @@
 from ecs.diagnostics.difference import Holder, Picture, first_difference, picture
 from ecs.game.c_source import build_libraries, c_source, libraries_of
 from ecs.game.classes import classes_by_name
+from ecs.game.game import moves_of
 from ecs.rules.native import InboxLink, Links, Native, QueryLink, address_of, in_rules, native
 from ecs.rules.runtime import runtime_of
 from ecs.saving.atomic import naming_errors, write_whole
@@ -44,6 +45,8 @@ __all__ = [  # noqa: RUF022
     "in_rules", "runtime_of",
     # The compiled form of a game
     "plan_of", "c_source", "libraries_of", "build_libraries",
+    # Stepping a game
+    "moves_of",
     # What a world holds
     "state_of", "Table", "by_name",
 ]  # fmt: skip

@@ -113,7 +113,8 @@ def working_games() -> list[Game]:
     return games
 
 
-def _from_file(path: Path) -> Game:
+def run_file(path: Path) -> dict[str, object]:
+    """Run a user's Python file, and return its names."""
     if not path.is_file():
         raise UsageError(f"{path}: no such file")
     with path.open("rb") as file:
@@ -124,8 +125,11 @@ def _from_file(path: Path) -> Game:
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
     game_files.add(str(path))
-    names = runpy.run_path(str(path), run_name=path.stem)
-    game = _defined_game(path, names)
+    return runpy.run_path(str(path), run_name=path.stem)
+
+
+def _from_file(path: Path) -> Game:
+    game = _defined_game(path, run_file(path))
     return replace(game, results=partial(_checked_results, game))
 
 

@@ -31,6 +31,7 @@ PUBLIC = {
     "games.hoops": ["hoops"],
     "games.pong": ["pong"],
     "games.breaker": ["breaker"],
+    "games.learning": ["learning"],
 }
 """Each public module, and the pages that are its reference."""
 

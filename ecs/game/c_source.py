@@ -5,6 +5,7 @@ from pathlib import Path
 from ecs.errors import EcsError
 from ecs.game.bots import RuleBots
 from ecs.game.game import BOT_LEVELS, Game
+from ecs.game.observation import RuleObservation
 from ecs.schedule.plan import Plan
 from ecs.schedule.rule import Rule
 from ecs.schedule.schedule import plan_of
@@ -20,6 +21,7 @@ def libraries_of(game: Game) -> dict[str, str]:
     from ecs.rules.compiler import build
 
     programs = [plan_of(game.schedule).program, *(each.brain.program for each in _bots(game))]
+    programs += [game.observe.program] if isinstance(game.observe, RuleObservation) else []
     texts = [each.c_file.text for each in programs if each]
     return {build.key_of(text) + build.SUFFIX: text for text in texts}
 

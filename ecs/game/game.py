@@ -11,7 +11,9 @@ from numpy.typing import ArrayLike, NDArray
 from ecs.errors import EcsError
 from ecs.extension import ffi
 from ecs.game.bots import RuleBots
+from ecs.game.observation import RuleObservation
 from ecs.game.seats import seats_of, stamps
+from ecs.schedule.rule import takes_one_match
 from ecs.schedule.schedule import Schedule, plan_of, run_tick
 from ecs.schema.component import Component, check_kinds, records_under
 from ecs.schema.fields import Array
@@ -103,6 +105,12 @@ class Game:
     """Takes the place of rollback online."""
     classes: Sequence[type[Component]] = ()
     """Those that a late joiner, a replay or `load_world` would not find. `synctest` names them."""
+    observe: Callable[..., Any] | None = None
+    """Given a world and a seat, returns what the seat sees, in shape (matches, numbers). A function
+    of a `OneMatch` and a seat that returns a component of F32s is compiled into such a one."""
+    reward: Callable[[World, int], Array] | None = None
+    """Returns what a seat has earned so far in each match. A step's reward is the change in that.
+    By default, it is the score of the seat's side less that of the other sides."""
 
     def __post_init__(self) -> None:
         for name in ("rules_version", "tick_rate", "seats"):
@@ -118,6 +126,8 @@ class Game:
         object.__setattr__(self, "classes", tuple(self.classes))  # A game stays hashable.
         if self.empty_seat not in ("bot", "wait"):
             raise EcsError(f"a game's empty_seat is 'bot' or 'wait', not {self.empty_seat!r}")
+        if self.observe and takes_one_match(self.observe):
+            object.__setattr__(self, "observe", RuleObservation(self.observe))
 
     def new_world(self) -> World:
         """Return a world with this game's scenery and no match. Its rules are compiled first."""
@@ -188,7 +198,11 @@ class Game:
         inputs.stamp = stamps(state_of(world))
 
     def step(self, world: World, inputs: Input) -> None:
-        """Check the inputs, of shape (matches, seats), and play one tick of every match."""
+        """Check the inputs, of shape (matches, seats), and play one tick of every match.
+
+        They are played as they are. An UNSTAMPED one is a prediction, whose rolls a game may hold
+        back: to play a match, use `step_offline`.
+        """
         state = state_of(world)
         shape = (state.c.match_count, self.seats)
         records = records_under(inputs) if type(inputs) is self.input else None
@@ -218,12 +232,22 @@ class Game:
 
         With no inputs, bots play every seat.
         """
-        if inputs is None and isinstance(bots, RuleBots):
-            complete = bots(world)  # They are new, so there is no need to copy them seat by seat.
-            complete.occupant.fill(BOT)
+        if inputs is None:
+            complete = moves_of(self, world, bots)
         else:
-            complete = self.blank_inputs(world, BOT) if inputs is None else inputs[...]
+            complete = inputs[...]
             self.seat_bots(world, complete, bots)
         self.stamp(world, complete)
         self.step(world, complete)
         return complete
+
+
+def moves_of(game: Game, world: World, bots: Bots) -> Input:
+    """Return new, writable inputs, with bots in every seat."""
+    if isinstance(bots, RuleBots) and bots.brain.input is game.input:
+        moves = bots(world)  # They are new, so there is no need to copy them seat by seat.
+        moves.occupant.fill(BOT)
+    else:
+        moves = game.blank_inputs(world, BOT)
+        game.seat_bots(world, moves, bots)
+    return moves

@@ -8,7 +8,7 @@ from typing import Any, Literal, Self
 from ecs.errors import EcsError
 from ecs.schema.component import Kind
 
-Role = Literal["rule", "condition", "bot"]
+Role = Literal["rule", "condition", "bot", "observation"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,7 +21,11 @@ class Entry:
 
     def __post_init__(self) -> None:
         if not isinstance(self.function, FunctionType):
-            raise EcsError(f"a {self.role} is a plain function, not {self.function!r:.60}")
+            raise EcsError(f"{self.noun} is a plain function, not {self.function!r:.60}")
+
+    @property
+    def noun(self) -> str:
+        return f"{'an' if self.role == 'observation' else 'a'} {self.role}"
 
     def using(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Self:
         return replace(self, args=self.args + args, kwargs={**self.kwargs, **kwargs})

@@ -68,6 +68,9 @@ class Interpreted:
         entry = self._entry
         if entry.role == "condition":
             run.mask[run.match] = self._call(match, ())
+        elif entry.role == "observation":
+            seen = bytes_of(self._call(match, (), run.seat))
+            ffi.memmove(run.inputs + run.match * len(seen), seen, len(seen))
         elif entry.role == "bot":
             for at, seat in enumerate(range(run.seats), run.match * run.seats):
                 size = sum(kind.dtype.itemsize for kind in entry.kinds)

@@ -107,6 +107,12 @@ class Input(Component):
                 )
         return later._with(**changes)
 
+    def unmirror(self, world: Any, seat: int) -> None:
+        """Turn a seat's actions, of shape (matches,), from its own side of the field to the game's.
+
+        Override this if the game's `observe` mirrors a direction that a control has too.
+        """
+
     def put(self, where: Any, source: Self) -> None:
         """Overwrite the seats at the numpy index `where` with `source`, which has as many."""
         for name, array in source.__dict__.items():

@@ -8,6 +8,7 @@ from games.breaker.ball import bounce, point_hint, recall_strays, serve
 from games.breaker.bots import make_bots
 from games.breaker.components import BreakerInput, Progress, Tally, Terms
 from games.breaker.constants import RULES_VERSION, TICK_RATE
+from games.breaker.observation import observe
 from games.breaker.paddle import drive_paddle, steer
 from games.breaker.scoring import break_bricks, clear_level, lose_life
 from systems import move
@@ -60,5 +61,6 @@ BREAKER = Game(
     schedule=SCHEDULE,
     results=results,
     bots=make_bots,
+    observe=observe,
     view=view,
 )

@@ -16,6 +16,7 @@ Cores = Annotated[int, Parameter(validator=validators.Number(gte=1, lte=256))]
 Seed = Annotated[int, Parameter(validator=validators.Number(gte=0, lt=2**63))]
 Flag = Annotated[bool, Parameter(negative="")]
 Level = Literal["easy", "normal", "hard"]
+Lineup = Annotated[tuple[str, ...], Parameter(negative="")]
 Settings = Annotated[tuple[str, ...], Parameter(name="--set", negative="")]
 
 

@@ -8,6 +8,7 @@ from games.pong import constants as c
 from games.pong.ball import fly
 from games.pong.bots import make_bots
 from games.pong.components import Ball, Pace, Paddle, Play, PongInput
+from games.pong.observation import observe
 from games.pong.paddles import move_paddles
 from games.pong.referee import keep_time, score, seat_players, set_up
 
@@ -59,6 +60,7 @@ PONG = Game(
     schedule=SCHEDULE,
     results=results,
     bots=make_bots,
+    observe=observe,
     empty_seat="wait",
     view=view,
     broadcast=Broadcast(

@@ -32,6 +32,7 @@ _FLAGS = {
     "origins": "origin",
     "servers": "server",
     "games": "game",
+    "bots": "bots",
     "limits": "limit",
     "settings": "set",
 }
@@ -74,6 +75,8 @@ class Settings:
     port: Port = DEFAULT_PORT
     games: Names = ()
     """If it is empty, all that are installed."""
+    bots: tuple[str, ...] = ()
+    """`[SIDE=]FILE.py` or a level, for those that take the free seats of the one game."""
     password: str | None = field(default=None, repr=False)
     password_file: Path | None = None
     """Where `password` was read."""
@@ -307,11 +310,16 @@ def _apply(given: GivenValue, values: dict[str, Any], file: Path | None) -> None
         values[key] = _converted(count, _TYPES[key], strict=True)
     else:
         values[key] = _converted(given, _TYPES[key], strict=file is not None or key == "password")
-        if key == "games":
-            values[key] = tuple(
-                str(_path(given, name, file)) if name.lower().endswith(".py") else name
-                for name in values[key]
-            )
+        if key in ("games", "bots"):
+            values[key] = tuple(_located(given, name, file) for name in values[key])
+
+
+def _located(given: GivenValue, name: str, file: Path | None) -> str:
+    """Find a Python file, which for bots may follow a side's number. Other names stay."""
+    if not name.lower().endswith(".py"):
+        return name
+    side = found[0] if given.key == ("bots",) and (found := re.match(r"\d+=", name)) else ""
+    return f"{side}{_path(given, name.removeprefix(side), file)}"
 
 
 def _path(given: GivenValue, text: str, file: Path | None) -> Path:

@@ -77,8 +77,9 @@ struct rule_run {
     rule_query *matches;       /* (Match, Entity): one row for each match */
     int64_t fuel;              /* turns of loops until signals are looked for */
 
-    /* Bots: their inputs and their memory, a record for each match and seat. */
-    int32_t seats;
+    /* Bots: their inputs and their memory, a record for each match and each of the seats.
+       An observation is for one seat, and goes in `inputs`, a record for each match. */
+    int32_t seats, seat;
     char *inputs, *memory;
 
     /* Where the first fault arose, and the numbers that its message needs. */

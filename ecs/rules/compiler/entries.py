@@ -1,4 +1,4 @@
-"""Gives the parameters of a rule, a condition or a bot their types, and checks it."""
+"""Gives the parameters of an entry their types, and checks it."""
 
 from typing import Any, NamedTuple
 
@@ -14,7 +14,7 @@ from ecs.rules.native import QueryLink
 from ecs.rules.one_match import OneMatch
 from ecs.rules.types import BOOL, INT, MATCH, NONE, NUMBERS, Copy, Row, Static, Type, type_of
 from ecs.rules.values import convert
-from ecs.schema.component import Component, Kind
+from ecs.schema.component import Component, Kind, fields_of
 from ecs.schema.inputs import Input
 
 _SHAPES = {
@@ -22,6 +22,8 @@ _SHAPES = {
     "condition": "a condition takes a OneMatch, and returns a bool",
     "bot": "a bot takes a OneMatch, then seat: int, and perhaps one component as its memory; "
     "it returns a new value of the game's input",
+    "observation": "an observation takes a OneMatch, then seat: int; "
+    "it returns a new component whose fields all hold F32s",
 }
 
 
@@ -54,13 +56,16 @@ def check_entry(checker: Checker, entry: Entry) -> Checked:
         function.reads.update(kinds)
     elif entry.role == "condition":
         fits = given == [MATCH] and result is BOOL
+    elif entry.role == "observation":
+        fields = fields_of(result.kind).values() if isinstance(result, Copy) else ()
+        fits = given == [MATCH, INT] and {field.dtype.name for field in fields} == {"float32"}
     else:
         gives_input = isinstance(result, Copy) and issubclass(result.kind, Input)
         fits = given == [MATCH, INT, *map(Row, kinds[:1])] and gives_input
     if not fits:
         raise source.refusal(source.tree.lineno, _SHAPES[entry.role])
     if entry.role != "rule" and (function.commands or function.writes - set(kinds)):
-        raise source.refusal(source.tree.lineno, f"a {entry.role} only reads the match")
+        raise source.refusal(source.tree.lineno, f"{entry.noun} only reads the match")
     if entry.role == "bot" and not function.reads.isdisjoint(kinds):
         raise source.refusal(source.tree.lineno, "a bot's memory needs a class that no entity has")
     return Checked(function, entry.role, kinds, entry.without)
@@ -75,7 +80,7 @@ def _parameters(source: Source, entry: Entry) -> dict[str, Type]:
             cause = f"{name} must be a plain parameter with an annotation"
         elif hint is OneMatch:
             types[name] = MATCH
-        elif entry.role == "bot" and place == 1 and hint is int:
+        elif entry.role in ("bot", "observation") and place == 1 and hint is int:
             types[name] = INT
         elif isinstance(hint, type) and issubclass(hint, Component) and name not in named:
             twice = Row(hint) in types.values()

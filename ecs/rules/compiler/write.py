@@ -104,6 +104,10 @@ class CFile(Unit):
     def _in_a_match(self, name: str, entry: Checked) -> list[str]:
         if entry.role == "condition":
             return [f"CHECK(-1, NULL, {name}(run, run->mask + run->match));"]
+        if entry.role == "observation":
+            assert isinstance(entry.function.result, Copy)
+            rows = f"({self.types.name(Row(entry.function.result.kind))})(void *)run->inputs"
+            return [f"CHECK(-1, NULL, {name}(run, run->seat, {rows} + run->match));"]
         if entry.role == "bot":
             assert isinstance(entry.function.result, Copy)
             given = [

@@ -3,7 +3,7 @@
 import os
 import sys
 import traceback
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -23,6 +23,7 @@ from games.app.reloading.carry_over import (
 )
 from games.app.reloading.problem import Choices, ProblemScreen
 from games.app.reloading.watcher import GameFileWatcher
+from games.policies.lineup import with_bots
 from render import Canvas, fade, theme
 
 NOTICE_SECONDS = 3
@@ -34,8 +35,9 @@ class ReloadingMatch(DropInMatch):
     So a slip of the keyboard that renames a field, and then fails, does not cost that field.
     """
 
-    def __init__(self, file: str, *args: Any, **kwargs: Any) -> None:
+    def __init__(self, file: str, *args: Any, bots: Sequence[str] = (), **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
+        self._lineup = bots
         self._name, self._watcher = Path(file).name, GameFileWatcher(file)
         self.problem: ProblemScreen | None = None
         self.notice, self._notice_left = "", 0.0
@@ -96,7 +98,7 @@ class ReloadingMatch(DropInMatch):
         old = self._proven or Progress(self.game, self.world, self._start)
         keep = {"Play on with the last version": self._play_on}
         with self._showing_errors(f"{self._name} was not loaded", keep):
-            game = self._watcher.load()
+            game = with_bots(self._watcher.load(), self._lineup)
             settings, fresh = carried_settings(self.settings, game), game.new_world()
             game.open(fresh, self.seed, settings)
             new = Progress(game, fresh, contents_of(fresh))

@@ -14,9 +14,21 @@ from rich.table import Table
 
 from ecs import Component, Game
 from games.catalog import find_game
-from games.cli.arguments import Cores, Count, Flag, Level, Matches, Seed, Settings, settings_of
+from games.cli.analysis.standings import describe, standings
+from games.cli.arguments import (
+    Cores,
+    Count,
+    Flag,
+    Level,
+    Lineup,
+    Matches,
+    Seed,
+    Settings,
+    settings_of,
+)
 from games.cli.terminal import console, print_json, progress
 from games.duration import format_duration
+from games.policies.lineup import lineup_of, with_bots
 from net.replay import Recorder, file_name
 
 LONGEST_MINUTES = 60
@@ -34,6 +46,7 @@ def sim(
     ticks: Count | None = None,
     record: Path | None = None,
     level: Level = "normal",
+    bots: Lineup = (),
     settings: Settings = (),
     cores: Cores = 1,
     json: Flag = False,
@@ -47,11 +60,12 @@ def sim(
         ticks: Stop matches that have no result after this many ticks. By default, an hour's.
         record: A folder, which is made if need be, to get a replay of each match.
         level: How well the bots play.
+        bots: [SIDE=]FILE.py, your own bots for one side or for all; or a level. May be repeated.
         settings: NAME=VALUE, for each of the game's settings to change.
         cores: How many processes to share the matches among. The results are the same.
         json: Print one JSON object.
     """
-    chosen = find_game(game)
+    chosen = with_bots(find_game(game), bots)
     changed = settings_of(chosen, settings)
     limit = ticks or LONGEST_MINUTES * 60 * chosen.tick_rate
     with progress(f"Playing {chosen.name}", matches) as show:
@@ -59,7 +73,10 @@ def sim(
         if min(cores, matches) == 1:
             report = simulate(chosen, seeds, limit, level, show, record, changed)
         else:
-            report = _on_cores(cores, game, seeds, limit, level, show, record, settings)
+            report = _on_cores(cores, game, seeds, limit, level, show, record, settings, bots)
+    if bots:
+        names = [who or level for who in lineup_of(chosen, bots)]
+        report["sides"] = standings(names, report["matches"])
     if json:
         print_json(report)
     else:
@@ -124,11 +141,12 @@ def _on_cores(
     on_progress: Callable[[float], None],
     record: Path | None,
     settings: Settings,
+    bots: Lineup,
 ) -> dict[str, Any]:
     """Give each process a world with a share of the seeds. `seconds` is the slowest one's."""
     shares = [seeds[first::cores] for first in range(min(cores, len(seeds)))]
     reports, matches = [], []
-    play = partial(_share, game, limit, level, record, settings)
+    play = partial(_share, game, limit, level, record, settings, bots)
     with get_context("spawn").Pool(len(shares), signal, (SIGINT, SIG_IGN)) as pool:
         for report in pool.imap_unordered(play, shares):
             reports.append(report["seconds"])
@@ -138,9 +156,15 @@ def _on_cores(
 
 
 def _share(
-    game: str, limit: int, level: str, record: Path | None, settings: Settings, seeds: range
+    game: str,
+    limit: int,
+    level: str,
+    record: Path | None,
+    settings: Settings,
+    bots: Lineup,
+    seeds: range,
 ) -> dict[str, Any]:
-    chosen = find_game(game)
+    chosen = with_bots(find_game(game), bots)
     changed = settings_of(chosen, settings)
     return simulate(chosen, seeds, limit, level, record=record, settings=changed)
 
@@ -166,6 +190,8 @@ def _print_table(game: Game, report: dict[str, Any]) -> None:
         ticks = statistics.median(match["ticks"] for match in matches)
         median = format_duration(ticks / game.tick_rate)
         out.print(f"Of {len(matches):,} matches, {', '.join(wins)}. Median time: {median}.")
+        if "sides" in report:
+            out.print(*describe(report["sides"], len(matches)), sep="\n", soft_wrap=True)
     totals = {name: sum(match["stats"][name] for match in matches) for name in matches[0]["stats"]}
     if totals:
         out.print(", ".join(f"{n.replace('_', ' ')} {round(t, 1):,}" for n, t in totals.items()))

@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from games.catalog import find_game, is_file, working_games
-from games.cli.arguments import Count, Flag, Level, Seed, Settings, settings_of
+from games.cli.arguments import Count, Flag, Level, Lineup, Seed, Settings, settings_of
 from games.cli.playing.display import open_window
 from games.errors import UsageError
+from games.policies.lineup import with_bots
 
 
 def menu() -> None:
@@ -27,6 +28,7 @@ def play(
     watch: Flag = False,
     settings: Settings = (),
     level: Level | None = None,
+    bots: Lineup = (),
     seed: Seed | None = None,
     ticks: Count | None = None,
     screenshot: Path | None = None,
@@ -39,12 +41,13 @@ def play(
         watch: Seat bots everywhere.
         settings: NAME=VALUE, for each of the game's settings to change. By default, the menu's.
         level: How well the bots play. By default, as the menu has it.
+        bots: [SIDE=]FILE.py, your own bots for one side or for all; or a level. May be repeated.
         seed: The match's seed. By default, a random one.
         ticks: Quit after this many ticks.
         screenshot: With --ticks, save the last frame to this PNG file.
         record: A folder to get a replay of each match, in place of the menu's recent ones.
     """
-    chosen = find_game(game)
+    chosen = with_bots(find_game(game), bots)
     if chosen.view is None:
         raise UsageError(f"{chosen.name} has no view to play in; try `backcourt sim {game}`")
     if screenshot and not ticks:
@@ -59,7 +62,8 @@ def play(
         from games.app.reloading.match import ReloadingMatch
 
         # With --ticks nobody is there to mend an error, so it must end the command.
-        kind = partial(ReloadingMatch, game) if is_file(game) and not ticks else DropInMatch
+        reloading = partial(ReloadingMatch, game, bots=bots)
+        kind = reloading if is_file(game) and not ticks else DropInMatch
         match = kind(
             window,
             chosen,

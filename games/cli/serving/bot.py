@@ -14,9 +14,10 @@ from rich.table import Table
 
 from ecs import Game
 from games.catalog import find_game
-from games.cli.arguments import Count, Flag
+from games.cli.arguments import Count, Flag, Lineup
 from games.cli.terminal import console, print_json, progress
 from games.errors import UsageError
+from games.policies.lineup import with_bots
 from net import Address, Client, Impairment, NetError
 from net.protocol.text import CODE_LENGTH
 
@@ -33,6 +34,7 @@ COLUMNS = ("room", "transport", "confirmed_ticks", "rollbacks", "desyncs", "late
 class Plan:
     address: Address
     game: str
+    bots: Lineup
     players: int
     ticks: int | None
     password: str | None
@@ -63,6 +65,7 @@ def bot(
     /,
     *,
     game: str = "hoops",
+    bots: Lineup = (),
     players: Count = 1,
     ticks: Count | None = None,
     lag: float = 0,
@@ -76,6 +79,7 @@ def bot(
     Args:
         address: The server, as `host[:port][/ROOM][#fingerprint]`.
         game: An installed game's name, or a Python file.
+        bots: [SIDE=]FILE.py, your own bots for one side or for all; or a level. May be repeated.
         players: How many bots. They sit together, in as few rooms as will hold them.
         ticks: Each leaves once so many ticks are confirmed. By default, they play until Ctrl-C.
         lag: Milliseconds added to the round trip.
@@ -84,11 +88,11 @@ def bot(
         password: The server's password.
         json: Print one JSON object.
     """
-    find_game(game)
+    with_bots(find_game(game), bots)
     if players > MOST_PLAYERS:
         raise UsageError(f"--players takes at most {MOST_PLAYERS}")
     impairment = Impairment(lag / 1000, jitter / 1000, loss)
-    reports = _run(Plan(Address.parse(address), game, players, ticks, password, impairment))
+    reports = _run(Plan(Address.parse(address), game, bots, players, ticks, password, impairment))
     if json:
         print_json({"players": reports})
         return
@@ -133,7 +137,7 @@ def _start_worker(shared: SharedProgress) -> None:
 
 
 def _play(plan: Plan, numbers: range) -> dict[int, dict[str, Any]]:
-    game, parent = find_game(plan.game), os.getppid()
+    game, parent = with_bots(find_game(plan.game), plan.bots), os.getppid()
     with ExitStack() as leaving:
         players = [_Player(plan, game, number) for number in numbers]
         for player in players:

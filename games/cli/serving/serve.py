@@ -19,6 +19,7 @@ from games.cli.serving.check import check_settings, password_notice
 from games.cli.serving.dashboard import dashboard
 from games.cli.serving.hosts import host_kind, ports_notice
 from games.errors import UsageError
+from games.policies.lineup import with_bots
 from net import Address, NetError
 from net.hosting.agones import PORT_VARIABLE
 from net.hosting.host import Host
@@ -36,6 +37,7 @@ def serve(
     host: Repeated = None,
     port: int | None = None,
     game: Repeated = None,
+    bots: Repeated = None,
     set: Repeated = None,
     password: str | None = None,
     password_file: Path | None = None,
@@ -65,6 +67,7 @@ def serve(
         host: An address to listen on; may be repeated. By default, all of IPv4 and IPv6.
         port: The port, for both UDP and TCP. By default 7777; 0 takes any free one.
         game: An installed game's name or a Python file; may be repeated. By default, all installed.
+        bots: With one --game, [SIDE=]FILE.py or a level for its free seats; may be repeated.
         set: A game's setting, such as hoops.winning_score=21; may be repeated.
         password: What players must give to connect.
         password_file: A file that holds it, which other users of the machine cannot see.
@@ -91,6 +94,7 @@ def serve(
         "hosts": host,
         "port": port,
         "games": game,
+        "bots": bots,
         "settings": set,
         "password": password,
         "password_file": password_file,
@@ -168,11 +172,19 @@ def _run(settings: Settings, reread: Callable[[], Settings]) -> None:
 
 def served_games(settings: Settings) -> list[Game]:
     try:
-        return [find_game(name) for name in dict.fromkeys(settings.games or installed())]
+        games = [find_game(name) for name in dict.fromkeys(settings.games or installed())]
     except UsageError as error:
         if "games" not in settings.sources:
             raise
         raise settings.sources["games"].error(error) from None
+    if not settings.bots:
+        return games
+    given = settings.sources["bots"]
+    if len(games) > 1:
+        raise given.error("they play one game; name it with --game")
+    if games[0].empty_seat == "wait":
+        raise given.error(f"a server of {games[0].name} seats none; use `backcourt bot --bots`")
+    return [with_bots(games[0], settings.bots)]
 
 
 def _sidecar_port() -> int | None:
