@@ -17,8 +17,10 @@ from ecs import Schedule
 from ecs.internal import libraries_of, plan_of
 from games.hoops import HOOPS
 from systems import atan2, cos, sin
+from systems.bodies import move_characters
 from tests.ecs.rules import programs
 from tests.release import churn
+from tests.systems.bodies import scenes
 
 
 def digest(value):
@@ -31,6 +33,20 @@ def played(game, matches, ticks):
     game.open(world, np.arange(matches))
     for _ in range(ticks):
         game.step_offline(world, bots)
+    return f"{world.checksum():016x}"
+
+
+def tumbled():
+    world = scenes.heaps([7, 8])
+    for _ in range(600):
+        scenes.FALLING.run(world)
+    return f"{world.checksum():016x}"
+
+
+def walked():
+    world, schedule = scenes.crowd([1, 2]), Schedule(move_characters.using(scenes.DT, scenes.DOWN))
+    for _ in range(200):
+        schedule.run(world)
     return f"{world.checksum():016x}"
 
 
@@ -49,6 +65,8 @@ def main(folder=None):
     print("hoops", played(HOOPS, 16, 3000))
     print("coins", played(coins, 4, 500))
     print("storage and collision", churn.play(0))
+    print("rigid bodies", tumbled())
+    print("characters", walked())
     angles = np.ldexp(np.arange(-3000, 3000) / 7, np.arange(6000) % 1000 - 20)
     results = sin(angles), cos(angles), atan2(angles, angles[::-1])
     print("trigonometry", digest([each.tolist() for each in results]))

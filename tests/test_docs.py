@@ -20,7 +20,7 @@ PUBLIC = {
     "ecs": ["ecs", "rules", "ecs-features", "saved-worlds", "profiling", "pong"],
     "systems": ["ecs-features", "architecture", "assets"],
     "systems.collision": ["collision"],
-    "systems.bodies": ["characters"],
+    "systems.bodies": ["characters", "bodies"],
     "systems.tilemap": ["assets"],
     "systems.esper_bridge": ["esper"],
     "net": ["netcode", "hosting", "replays"],

@@ -1,8 +1,55 @@
-"""What makes a collider a character."""
+"""What makes a collider a rigid body or a character. `c/entities.h` has the same records."""
 
 import math
+from enum import IntFlag
 
-from ecs import F32, I64, Bool, Component, Vec3, Vec4, default
+from ecs import F32, I64, U8, U32, Bool, Component, Vec3, Vec4, default
+
+
+class Lock(IntFlag):
+    """The world's axes along which a body cannot move, or about which it cannot turn."""
+
+    X = 1
+    Y = 2
+    Z = 4
+    SPIN_X = 8
+    SPIN_Y = 16
+    SPIN_Z = 32
+    SPIN = SPIN_X | SPIN_Y | SPIN_Z
+    PLANE = Z | SPIN_X | SPIN_Y
+
+
+class Spin(Component):
+    """Angular velocity: radians a second about each of the world's axes."""
+
+    xyz: Vec3
+
+
+class Body(Component):
+    """A rigid body's matter, what is about to push it, and its sleep. It goes beside a collider.
+
+    With a `mass` of 0, that is `density` times the shape's volume. `simulate` uses up the force,
+    the torque and the two impulses. It alone writes `rest`, the seconds for which the body has been
+    slow, and `surroundings`, a hash of what it fell asleep among.
+    """
+
+    mass: F32
+    density: F32 = default(1)
+    friction: F32 = default(0.5)
+    bounce: F32
+    rolling_resistance: F32 = default(0.005)
+    damping: F32
+    angular_damping: F32
+    gravity_scale: F32 = default(1)
+    force: Vec3
+    torque: Vec3
+    impulse: Vec3
+    angular_impulse: Vec3
+    rest: F32
+    surroundings: U32
+    locked: U8
+    kinematic: Bool
+    asleep: Bool
 
 
 class Mover(Component):
@@ -14,6 +61,7 @@ class Mover(Component):
 
     max_step: F32
     max_slope: F32 = default(math.radians(45))
+    push: F32 = default(1000)
     standing: Bool
     ground: I64 = default(-1)
     wall: I64 = default(-1)

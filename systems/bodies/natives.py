@@ -4,12 +4,12 @@ import numpy as np
 
 from ecs import World
 from ecs.internal import Links
-from systems.bodies.components import Mover
+from systems.bodies.components import Body, Mover, Spin
 from systems.collision import Collider, CollisionError, Shape
 from systems.collision.in_rules import SCENE_LINKS, PointLike
-from systems.movement import Position, Velocity
+from systems.movement import Position, Rotation, Velocity
 
-ENTITY_LINKS: Links = *SCENE_LINKS, Position, Shape, Collider, Velocity, Mover
+ENTITY_LINKS: Links = *SCENE_LINKS, Position, Shape, Collider, Velocity, Rotation, Spin, Mover, Body
 """In the order of `c/entities.h`."""
 SHORTEST_TICK, LONGEST_TICK, STRONGEST_GRAVITY = 1e-5, 1, 1e6
 

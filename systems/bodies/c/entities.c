@@ -33,13 +33,13 @@ bool check_size(rule_run *run, entity owner, const bc_shape_record *shape) {
            check_numbers(run, "Shape.size", &owner, shape->size, 3, 0, LARGEST_SIZE);
 }
 
-bool check_complete(rule_run *run, const rule_word *links, int link) {
+bool check_complete(rule_run *run, const rule_word *links, int link, int last) {
     const ecs_world *world = run->world;
     int32_t kind = (int32_t)links[link].integer;
     for (int32_t t = 0; t < world->table_count; t++) {
         const ecs_table *table = world->tables[t];
         if (!table->count || table->scenery || !ecs_has(table, kind)) continue;
-        for (int needed = POSITION_KIND; needed <= VELOCITY_KIND; needed++) {
+        for (int needed = POSITION_KIND; needed <= last; needed++) {
             if (ecs_has(table, (int32_t)links[needed].integer)) continue;
             char cause[80];
             snprintf(cause, sizeof cause, "needs a %s beside it",

@@ -6,21 +6,36 @@
 #include "world/scene.h"
 
 enum {
-    POSITION_KIND = SCENE_LINKS, SHAPE_KIND, COLLIDER_KIND, VELOCITY_KIND, MOVER_KIND,
-    ENTITY_LINKS
+    POSITION_KIND = SCENE_LINKS, SHAPE_KIND, COLLIDER_KIND, VELOCITY_KIND, ROTATION_KIND, SPIN_KIND,
+    MOVER_KIND, BODY_KIND, ENTITY_LINKS
 };
 enum { NOBODY = -1 };
 
-/* The limits on what is taken in. Within them, no product overflows a float. */
+/* The limits on what is taken in. */
 #define SMALLEST_SIZE 1e-4
 #define LARGEST_SIZE 1e6
 #define FASTEST 1e9
+#define LIGHTEST 1e-9f
+#define HEAVIEST 1e12f
+#define STRONGEST 1e15f
 #define STRONGEST_GRAVITY 1e6
 #define SHORTEST_TICK 1e-5
 #define LONGEST_TICK 1.0
 
+enum { LOCK_X = 1, LOCK_SPIN_X = 8, LOCK_SPIN_Z = 32, LOCK_PLANE = 4 | 8 | 16 };
+
 typedef struct {
-    float max_step, max_slope;
+    float mass, density, friction, bounce, rolling_resistance, damping, angular_damping, gravity_scale;
+    float force[3], torque[3], impulse[3], angular_impulse[3], rest;
+    uint32_t surroundings;
+    uint8_t locked, kinematic, asleep;
+} body_record;
+
+/* rigid/actors.c */
+double mass_of_body(const body_record *record, const solid *s);
+
+typedef struct {
+    float max_step, max_slope, push;
     uint8_t standing;
     int64_t ground, wall;
     float ground_normal[3], wall_normal[3], ground_position[3], ground_rotation[4];
@@ -73,8 +88,8 @@ static inline bool check_numbers(rule_run *run, const char *what, const entity *
     return true;
 }
 bool check_size(rule_run *run, entity owner, const bc_shape_record *shape);
-/* Check that whatever has the kind at `link`, but for scenery, has a collider and a velocity. */
-bool check_complete(rule_run *run, const rule_word *links, int link);
+/* Check that whatever has the kind at `link`, but for scenery, has those from POSITION_KIND to `last`. */
+bool check_complete(rule_run *run, const rule_word *links, int link, int last);
 /* Load a match's colliders, and name the first that is unsound. */
 bool check_scene(rule_run *run, scene *s, int32_t match);
 

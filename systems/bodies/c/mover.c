@@ -1,7 +1,8 @@
 /* The mover's side in the world: from an entity to a character, and back. */
+#include "entities.h"
+
 #include <stdio.h>
 
-#include "entities.h"
 #include "gather.h"
 #include "slide.h"
 
@@ -37,7 +38,8 @@ static int64_t name_of(const scene *s, int32_t match, int32_t shape) {
 static bool check_mover(rule_run *run, entity e, const mover_record *mover, const body *collider) {
     return check_size(run, e, collider->shape) &&
            check_numbers(run, "Mover.max_step", &e, &mover->max_step, 1, 0, LARGEST_SIZE) &&
-           check_numbers(run, "Mover.max_slope", &e, &mover->max_slope, 1, 0, STEEPEST);
+           check_numbers(run, "Mover.max_slope", &e, &mover->max_slope, 1, 0, STEEPEST) &&
+           check_numbers(run, "Mover.push", &e, &mover->push, 1, 0, STRONGEST);
 }
 
 /* How far the ground has taken the point under the character since it last stood there. */
@@ -73,8 +75,28 @@ static void remember(const scene *s, int32_t match, const progress *p, mover_rec
     memcpy(mover->ground_rotation, s->shapes.rotation + 4 * ground, sizeof mover->ground_rotation);
 }
 
+/* Give each body that stopped the character the impulse that brings it up to the character's speed,
+ * or as much of that as `push` allows. A body with bad values is left for `simulate` to name. */
+static void push_bodies(const rule_run *run, const rule_word *links, const scene *s, int32_t match,
+                        const character *c, const progress *p, vec velocity, double most) {
+    for (const touch *wall = p->walls; wall < p->walls + p->wall_count; wall++) {
+        entity e = entity_of(run, body_of(s, match, wall->shape));
+        body_record *pushed = component_of(e, links + BODY_KIND, sizeof *pushed);
+        const float *own = vector_of(e, links + VELOCITY_KIND);
+        vec way = level_part(v_mul(wall->normal, -1), c->up);
+        if (!pushed || !own || pushed->kinematic || e.table->scenery || v_dot(way, way) < 0.01) continue;
+        solid shape;
+        solid_load(&shape, &s->shapes, (size_t)wall->shape);
+        way = v_div(way, v_length(way));
+        double wanted = mass_of_body(pushed, &shape) * v_dot(v_sub(velocity, v_load(own)), way) -
+                        v_dot(v_load(pushed->impulse), way);
+        if (wanted > 0 && v_dot(velocity, way) > 0)
+            v_store(pushed->impulse, v_along(v_load(pushed->impulse), way, lesser(wanted, most)));
+    }
+}
+
 /* Move one shape of the loaded match, and return what is left of its velocity. */
-static vec move(scene *s, int32_t match, int32_t shape,
+static vec move(const rule_run *run, const rule_word *links, scene *s, int32_t match, int32_t shape,
                 mover_record *mover, vec velocity, double dt, vec gravity) {
     const body *collider = body_of(s, match, shape);
     double pull = v_length(gravity);
@@ -97,6 +119,7 @@ static vec move(scene *s, int32_t match, int32_t shape,
     gather_shape(collider->shape, collider->collider, position, collider->rotation, s->largest,
                  &s->shapes, (size_t)shape);
     remember(s, match, &p, mover);
+    push_bodies(run, links, s, match, &c, &p, velocity, mover->push * dt);
     return character_deflect(&c, &p, velocity);
 }
 
@@ -119,7 +142,8 @@ static int visit_movers(rule_run *run, scene *s, int32_t match, bool checking) {
             return RULE_REFUSED;
         }
         int32_t shape = s->scenery + i - s->first[match];
-        v_store(velocity, move(s, match, shape, mover, v_load(velocity), links[DT].real, gravity));
+        v_store(velocity, move(run, links, s, match, shape, mover, v_load(velocity), links[DT].real,
+                               gravity));
         if (s->obstacles.status) return RULE_NO_MEMORY;
     }
     return RULE_OK;
@@ -128,7 +152,7 @@ static int visit_movers(rule_run *run, scene *s, int32_t match, bool checking) {
 int bodies_move_characters(rule_run *run) {
     scene *s = scene_of(run, run->links);
     if (!s) return RULE_NO_MEMORY;
-    int fault = check_complete(run, run->links, MOVER_KIND) ? RULE_OK : RULE_REFUSED;
+    int fault = check_complete(run, run->links, MOVER_KIND, VELOCITY_KIND) ? RULE_OK : RULE_REFUSED;
     for (int checking = 1; checking >= 0; checking--)
         for (int32_t match = OUTSIDE_MATCHES; !fault && match < run->match_count; match++)
             if (is_masked_in(run, match)) fault = visit_movers(run, s, match, checking);
@@ -165,7 +189,7 @@ int bodies_move_and_slide(rule_run *run, const rule_word *links, const rule_word
         return RULE_REFUSED;
     }
     if (!check_mover(run, e, mover, collider)) return RULE_REFUSED;
-    v_store(left, move(s, run->match, shape, mover,
+    v_store(left, move(run, links, s, run->match, shape, mover,
                        v_make(velocity[0].real, velocity[1].real, velocity[2].real), dt->real,
                        v_make(gravity[0].real, gravity[1].real, gravity[2].real)));
     return s->obstacles.status ? RULE_NO_MEMORY : RULE_OK;

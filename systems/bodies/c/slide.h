@@ -1,6 +1,7 @@
 /* One character's move through a scene. It knows shapes, and nothing of entities. */
 #ifndef BODIES_SLIDE_H
 #define BODIES_SLIDE_H
+#include "bodies.h"
 #include "broadphase.h"
 
 enum { NO_SHAPE = -1, MOST_TOUCHES = 8 };

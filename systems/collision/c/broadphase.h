@@ -39,7 +39,7 @@ enum { BATCH = 1024, FEW = 10 }; /* Of few boxes, every pair is tried. */
 typedef struct { uint32_t a, b; } pair;
 typedef struct pair_search {
     const bounds *boxes;
-    const hull *hulls; /* one for each box, for `flush` */
+    const hull *hulls; /* NULL, or one for each box, for `flush` */
     void (*flush)(struct pair_search *self);
     bc_list stack; /* scratch space, which the caller frees */
     int status, count;

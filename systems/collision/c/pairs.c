@@ -36,7 +36,7 @@ static void sift(pair_search *s, const entry *cell, uint32_t held, uint32_t coun
     sieve_open(&index, from, to);
     for (uint32_t i = 0; i < held; i++) spans[i] = sieve_span(&index, s->boxes + cell[i] / 8);
     for (uint32_t i = 0; i < held; i++) {
-        prefetch(s->hulls + cell[i] / 8);
+        if (s->hulls) prefetch(s->hulls + cell[i] / 8);
         sieve_add(&index, i, spans + i);
         with_cuts[cell[i] & CUTS].word[i / 64] |= (uint64_t)1 << i % 64;
     }

@@ -61,9 +61,9 @@ static inline void rotation_axes(const float *q, vec axis[3]) {
     for (int i = 0; i < 3; i++) axis[i] = v_div(axis[i], stretch);
 }
 
-static inline void solid_load(solid *s, const bc_shapes *shapes, size_t index) {
+/* A disabled shape's own kind is not among the shapes. */
+static inline void solid_load_as(solid *s, int32_t kind, const bc_shapes *shapes, size_t index) {
     const float *size = shapes->size + 3 * index;
-    int32_t kind = shapes->kind[index];
     s->centre = v_load(shapes->position + 3 * index);
     bool boxy = kind == BC_BOX;
     s->radius = boxy ? 0 : size[0];
@@ -73,6 +73,10 @@ static inline void solid_load(solid *s, const bc_shapes *shapes, size_t index) {
     } else {
         rotation_axes(shapes->rotation + 4 * index, s->axis);
     }
+}
+
+static inline void solid_load(solid *s, const bc_shapes *shapes, size_t index) {
+    solid_load_as(s, shapes->kind[index], shapes, index);
 }
 
 static inline vec to_local(const vec axis[3], vec v) {

@@ -9,9 +9,8 @@ from ecs import Member, OneMatch, RuleError, Schedule, World, rule
 from systems import Position, Rotation, Velocity
 from systems.bodies import BodyError, Mover, move_and_slide, move_characters
 from systems.collision import Collider, Shape, Space
+from tests.systems.bodies.scenes import DOWN, DT, NONE, SOLID, about, crowd
 
-DT, DOWN, NONE = 1 / 60, (0, -10, 0), (0, 0, 0)
-SOLID = Collider(channel=1, block=1)
 SHAPES = {
     "sphere": Shape.sphere(0.5),
     "capsule": Shape.capsule(0.3, 0.2),
@@ -26,9 +25,7 @@ def shape(request):
 
 
 def about_z(degrees):
-    return Rotation(
-        xyzw=(0, 0, math.sin(math.radians(degrees) / 2), math.cos(math.radians(degrees) / 2))
-    )
+    return about("z", math.radians(degrees))
 
 
 class Level:
@@ -276,22 +273,6 @@ def test_only_what_blocks_it_is_in_its_way_and_that_includes_other_characters():
 @rule
 def stride(match: OneMatch, me: Member, velocity: Velocity) -> None:
     velocity.xyz = move_and_slide(match, me.serial, velocity.xyz, DT, DOWN)
-
-
-def crowd(seeds):
-    world, luck = World(), np.random.default_rng(0)
-    world.matches.add_scenery(1, Position(xyz=(0, -1, 0)), Shape.box((30, 1, 30)), SOLID)
-    rubble = (
-        Position(xyz=luck.uniform(-9, 9, (200, 3)) * (1, 0, 1)),
-        Rotation(xyzw=luck.normal(size=(200, 4))),
-    )
-    world.matches.add_scenery(200, *rubble, Shape.box((0.3, 0.2, 0.4)), SOLID)
-    for seed, match in zip(seeds, world.matches.open(seeds), strict=True):
-        luck = np.random.default_rng(seed)
-        at = luck.uniform(-6, 6, (6, 3)) * (1, 0, 1) + (0, 1.5, 0)
-        parts = Position(xyz=at), Velocity(xyz=-at), Shape(kind=[0, 1, 2] * 2, size=(0.4, 0.4, 0.4))
-        world.spawn_batch(6, *parts, SOLID, Mover(max_step=0.3), match=match)
-    return world
 
 
 def test_a_rule_moves_as_the_system_does_alone_or_among_others(rules_mode):

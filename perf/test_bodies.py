@@ -1,0 +1,133 @@
+"""Stacks of boxes beside rapier3d on one thread, each with its own defaults and with sleep off."""
+
+import numpy as np
+import pytest
+import rapier3d
+
+from ecs import Schedule, World
+from systems import Position, Rotation
+from systems.bodies import simulate
+from systems.collision import BOX, SPHERE, Shape
+from tests.systems.bodies.scenes import DOWN, DT, FLOOR, heap, pen, spawn, stack
+
+HEIGHT, SETTLING = 10, 240
+AWAKE = Schedule(simulate.using(DT, DOWN, sleep=False))
+
+
+def stacks(side, untidy=0):
+    at = np.concatenate([stack(HEIGHT, 3 * x, 3 * z) for x in range(side) for z in range(side)])
+    return at + np.random.default_rng(0).uniform(-untidy, untidy, at.shape) * (1, 0, 1)
+
+
+def ours(at, matches=1):
+    world = World()
+    world.matches.add_scenery(*FLOOR)
+    owners = world.matches.open(np.arange(matches)).repeat(len(at))
+    ids = spawn(world, np.tile(at, (matches, 1)), match=owners)
+    for _ in range(SETTLING):
+        AWAKE.run(world)
+    return world, ids
+
+
+def collider(kind, size):
+    size = size.tolist()
+    if kind == BOX:
+        return rapier3d.Collider.cuboid(*size)
+    if kind == SPHERE:
+        return rapier3d.Collider.ball(size[0])
+    return rapier3d.Collider.capsule_y(size[1], size[0])
+
+
+def rapier_world(scenery):
+    world = rapier3d.PhysicsWorld(gravity=DOWN)
+    world.set_num_threads(1)
+    _, at, shape, _ = scenery
+    for centre, size in zip(np.atleast_2d(at.xyz), np.atleast_2d(shape.size), strict=True):
+        world.add_collider(collider(BOX, size).translation(tuple(centre.tolist())))
+    return world
+
+
+def theirs(at, settling=SETTLING):
+    world, cube = rapier_world(FLOOR), collider(BOX, np.full(3, 0.5))
+    bodies = [
+        rapier3d.RigidBody.dynamic(translation=tuple(p)).can_sleep(False) for p in at.tolist()
+    ]
+    handles = [world.add_body(body, colliders=[cube]) for body in bodies]
+    for _ in range(settling):
+        world.step()
+    return world, handles
+
+
+def drifts(at, mine, peer):
+    """Return how far each side's furthest box is from where it began."""
+    (world, ids), (other, handles) = mine, peer
+    places = [tuple(other.rigid_bodies[handle].translation) for handle in handles]
+    found = world.get(ids[: len(at)], Position).xyz, np.array(places)
+    return [np.linalg.norm(each - at, axis=1).max() for each in found]
+
+
+@pytest.mark.parametrize(
+    ("work", "side", "untidy", "floor"),
+    [
+        ("100 stacks of 10", 10, 0, 0.5),
+        ("100 untidy stacks of 10", 10, 0.05, 0.5),
+        ("one stack", 1, 0, None),
+    ],
+)
+def test_a_step_of_one_scene(benchmark, versus, figure, work, side, untidy, floor):
+    at = stacks(side, untidy)
+    mine, peer = ours(at), theirs(at)
+    our_drift, their_drift = drifts(at, mine, peer)
+    figure(f"Furthest drift in {work}", f"{our_drift:.3f}; rapier3d {their_drift:.3f}")
+    assert our_drift < 0.05
+    assert their_drift < 0.2
+    benchmark(AWAKE.run, mine[0])
+    versus(f"A step of {work}", "rapier3d", peer[0].step, at_least=floor)
+
+
+def test_a_step_of_a_thousand_matches(benchmark, versus):
+    at = stacks(1)
+    mine, peers = ours(at, 1000), [theirs(at, 60) for _ in range(1000)]
+    assert max(drifts(at, mine, peers[0])) < 0.05
+    benchmark(AWAKE.run, mine[0])
+
+    def step_each():
+        for world, _ in peers:
+            world.step()
+
+    versus("A step of 1,000 matches of one stack", "rapier3d, a world each", step_each, at_least=1)
+
+
+def test_a_snapshot_and_a_restore(benchmark, versus):
+    (world, _), (peer, _) = ours(stacks(10)), theirs(stacks(10))
+    benchmark(lambda: world.restore(world.snapshot()))
+    work = "Snapshot and restore 100 stacks of 10"
+    versus(work, "rapier3d", lambda: rapier3d.PhysicsWorld.restore(peer.snapshot()), at_least=20)
+
+
+def test_the_fall_of_a_heap(benchmark, versus):
+    world, peers = World(), []
+    world.matches.add_scenery(*pen(9))
+    ids = heap(world, 1000, 10, 0, world.matches.open(0))
+    start, (at, turn, shape) = (
+        world.snapshot(),
+        (world.get(ids, k) for k in (Position, Rotation, Shape)),
+    )
+
+    def build():
+        peers[:] = [rapier_world(pen(9))]
+        for place, xyzw, kind, size in zip(at.xyz, turn.xyzw, shape.kind, shape.size, strict=True):
+            axis, w = xyzw[:3] / np.linalg.norm(xyzw[:3]), xyzw[3] / np.linalg.norm(xyzw)
+            body = rapier3d.RigidBody.dynamic(translation=tuple(place.tolist())).can_sleep(False)
+            body = body.rotation(tuple((axis * 2 * np.arccos(w)).tolist()))
+            peers[0].add_body(body, colliders=[collider(kind, size)])
+
+    def fall(step):
+        for _ in range(SETTLING):
+            step()
+
+    benchmark.pedantic(
+        fall, (lambda: AWAKE.run(world),), setup=lambda: world.restore(start), rounds=3
+    )
+    work = f"{SETTLING} steps of a falling heap of 1,000 mixed shapes"
+    versus(work, "rapier3d", lambda: fall(peers[0].step), setup=build)

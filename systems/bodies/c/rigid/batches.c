@@ -1,0 +1,88 @@
+/* Sorts contacts into batches for the solver's lanes.
+ *
+ * Each contact takes the first colour that neither of its bodies has yet, and colours are solved in
+ * turn. A colour depends only on a contact's own island, and those of one colour share no body. So
+ * neither the other matches nor the number of lanes can change a result. Contacts with what does not
+ * give way have colours of their own, which come last, so that they have the last word. */
+#include "step.h"
+
+enum { CACHE_LINE = 64, MASK_BITS = 64 };
+#define TAU 6.283185307179586
+
+/* A contact's spring makes one swing in this many substeps; against what is fixed, in half as many. */
+#define SUBSTEPS_A_SWING 8
+#define DAMPING_RATIO 10
+
+/* The colours that a body has: the first 64 as bits, and how many beyond those. */
+typedef struct { uint64_t used[2]; int32_t beyond[2]; } palette;
+
+static softness soften(double substeps_a_swing, double substep) {
+    double angle = TAU / substeps_a_swing, damped = 2 * DAMPING_RATIO + angle;
+    return (softness){(float)(angle / substep / damped), (float)(angle * damped / (1 + angle * damped))};
+}
+
+static inline int32_t next_colour(palette *palettes, const contact *c, int late) {
+    palette *a = palettes + c->write[0], *b = palettes + c->write[1];
+    palettes[DISCARDED_MOTION] = (palette){{0}, {0}};
+    uint64_t unused = ~(a->used[late] | b->used[late]), bit = unused & (0 - unused);
+    a->used[late] |= bit;
+    b->used[late] |= bit;
+    if (unused) return lowest_bit(unused);
+    int32_t beyond = a->beyond[late] > b->beyond[late] ? a->beyond[late] : b->beyond[late];
+    a->beyond[late] = b->beyond[late] = beyond + 1;
+    return MASK_BITS + beyond;
+}
+
+/* Return the number of colours, or -1 for no memory. */
+static int32_t colour(step *s) {
+    palette *palettes = list_room(list_reset(&s->colours), sizeof *palettes, s->motions.count);
+    if (!palettes) return -1;
+    memset(palettes, 0, (size_t)s->motions.count * sizeof *palettes);
+    int32_t counts[2] = {0, 0};
+    contact *first = s->contacts.items, *end = first + s->contacts.count;
+    for (contact *c = first; c < end; c++) {
+        int late = c->stiff > 0;
+        c->colour = next_colour(palettes, c, late);
+        if (c->colour >= counts[late]) counts[late] = c->colour + 1;
+    }
+    for (contact *c = first; c < end; c++) c->colour += c->stiff > 0 ? counts[0] : 0;
+    return counts[0] + counts[1];
+}
+
+/* A counting sort, in which each colour is filled up to whole batches with `idle`. */
+static bool sort_into_batches(step *s, contact *idle, problem *p) {
+    int32_t colours = colour(s), lanes = s->solver->lanes, total = 0;
+    int32_t *starts = colours < 0 ? NULL : list_room(list_reset(&s->scratch), 1, 4 * (int64_t)colours);
+    if (!starts) return false;
+    memset(starts, 0, (size_t)colours * sizeof *starts);
+    contact *first = s->contacts.items, *end = first + s->contacts.count;
+    for (contact *c = first; c < end; c++) starts[c->colour]++;
+    for (int32_t i = 0; i < colours; i++) {
+        int32_t count = (starts[i] + lanes - 1) / lanes * lanes;
+        starts[i] = total;
+        total += count;
+    }
+    p->batch_count = total / lanes;
+    p->contacts = list_room(list_reset(&s->order), sizeof *p->contacts, total);
+    char *room = list_room(list_reset(&s->batches), 1, p->batch_count * (int64_t)s->solver->batch_size + CACHE_LINE);
+    if (!p->contacts || !room) return false;
+    p->batches = room + (0 - (uintptr_t)room) % CACHE_LINE;
+    for (int32_t i = 0; i < total; i++) p->contacts[i] = idle;
+    for (contact *c = first; c < end; c++) p->contacts[starts[c->colour]++] = c;
+    return true;
+}
+
+int solve_contacts(step *s) {
+    double substep = s->dt / s->substeps;
+    contact idle = {.normal = {0, 1, 0}, .slop = 1, .write = {DISCARDED_MOTION, DISCARDED_MOTION}};
+    problem p = {
+        .motions = s->motions.items, .motion_count = (int32_t)s->motions.count,
+        .substeps = s->substeps, .substep = (float)substep,
+        .bounce_threshold = (float)(s->pull * greater(0.05, 2 * s->dt)),
+        .soft = soften(SUBSTEPS_A_SWING, substep), .stiff = soften(SUBSTEPS_A_SWING / 2, substep),
+        .batches = &idle,
+    };
+    if (s->contacts.count && !sort_into_batches(s, &idle, &p)) return RULE_NO_MEMORY;
+    s->solver->solve(&p);
+    return RULE_OK;
+}

@@ -1,0 +1,167 @@
+/* From pairs to the solver's contacts, and from those to events. */
+#include "step.h"
+
+#include "manifold.h"
+
+/* Bodies that overlap are pushed apart by at most this many times the smaller one's reach a second. */
+#define FASTEST_PUSH 4
+
+/* A contact's actors, its place among the warm starts to be sent, and its manifold's time. */
+typedef struct { int32_t a, b; int64_t warm_start; double time; } source;
+
+/* A match's events lie side by side, though matches may have changed their order. */
+int recall_warm_starts(step *s, int32_t number) {
+    const ecs_world *world = s->run->world;
+    const ecs_kind *kind = world->kinds + number;
+    bool between_ticks = world->place == ECS_BETWEEN_TICKS;
+    const ecs_events *sent = between_ticks ? &kind->current : &kind->previous;
+    size_t count = (size_t)s->run->match_count + 1;
+    warm_range *ranges = list_room(list_reset(&s->remembered), sizeof *ranges, (int64_t)count);
+    if (!ranges) return RULE_NO_MEMORY;
+    memset(ranges, 0, count * sizeof *ranges);
+    const warm_start *all = (const void *)sent->records;
+    for (int64_t i = 0; i < sent->count; i++) {
+        if (sent->senders[i] != world->place || all[i].match < OUTSIDE_MATCHES || all[i].match >= s->run->match_count)
+            continue;
+        warm_range *range = ranges + all[i].match + 1;
+        if (range->end != all + i) range->first = all + i;
+        range->end = all + i + 1;
+    }
+    return RULE_OK;
+}
+
+/* Pairs are asked for in the order in which they were sent, so the range only ever shrinks. */
+static inline const warm_start *recall(warm_range *range, int64_t a, int64_t b) {
+    while (range->first != range->end && range->first->b < b) range->first++;
+    for (const warm_start *each = range->first; each != range->end && each->b == b; each++) {
+        if (each->a != a) continue;
+        range->first = each + 1;
+        return each;
+    }
+    return NULL;
+}
+
+/* Each old point hands its impulse to the nearest new one. The numbers may come from a file. */
+static inline void start_warm(contact *c, const warm_start *old, const warm_start *now) {
+    float nearest[MOST_POINTS] = {INFINITY, INFINITY, INFINITY, INFINITY}, sum = 0;
+    int32_t heirs[MOST_POINTS] = {0, 0, 0, 0};
+    for (int32_t i = 0; i < c->point_count; i++) {
+        for (int j = 0; j < MOST_POINTS; j++) {
+            float x = old->arms[0][j] - now->arms[0][i], y = old->arms[1][j] - now->arms[1][i];
+            float z = old->arms[2][j] - now->arms[2][i], squared = x * x + y * y + z * z;
+            heirs[j] = squared < nearest[j] ? i : heirs[j];
+            nearest[j] = lesser_f(squared, nearest[j]);
+        }
+    }
+    for (int j = 0; j < MOST_POINTS; j++) sum += fabsf(old->normal[j]);
+    for (int k = 0; k < 3; k++) sum += fabsf(old->friction[k]) + fabsf(old->angular[k]);
+    if (!(sum < 1e30f)) return;
+    for (int j = 0; j < MOST_POINTS; j++) c->impulses.normal[heirs[j]] += old->normal[j];
+    memcpy(c->impulses.friction, old->friction, sizeof old->friction);
+    memcpy(c->impulses.angular, old->angular, sizeof old->angular);
+}
+
+static inline void set_material(contact *c, const actor *a, const actor *b) {
+    const body_record *first = a->body ? a->body : b->body, *second = b->body ? b->body : a->body;
+    c->friction = first->friction == second->friction ? first->friction : sqrtf(first->friction * second->friction);
+    c->bounce = greater_f(first->bounce, second->bounce);
+    double radius = greater(a->role == DYNAMIC ? a->solid.radius : 0, b->role == DYNAMIC ? b->solid.radius : 0);
+    c->rolling = greater_f(first->rolling_resistance, second->rolling_resistance) * (float)radius;
+}
+
+static inline void set_sides(contact *c, actor *const sides[2], double depth) {
+    for (int i = 0; i < 2; i++) {
+        c->read[i] = sides[i]->motion;
+        c->write[i] = sides[i]->role == DYNAMIC ? sides[i]->motion : DISCARDED_MOTION;
+        c->stiff += sides[i]->role != DYNAMIC;
+        sides[i]->touched = true;
+        if (sides[!i]->role == FIXED) sides[i]->sunk = greater(sides[i]->sunk, depth);
+    }
+}
+
+static int add_contact(step *s, int32_t match, actor_pair two, const warm_start *old) {
+    actor *a = actor_at(s, two.a), *b = actor_at(s, two.b);
+    const actor *smaller = b->role != DYNAMIC || (a->role == DYNAMIC && a->size < b->size) ? a : b;
+    double slop = SLOP * smaller->size, depth = 0;
+    manifold m;
+    if (!find_manifold(&a->solid, &b->solid, v_sub(b->travel, a->travel), a->margin + b->margin, slop, &m))
+        return RULE_OK;
+    contact *c = list_add(&s->contacts, sizeof *c);
+    source *from = list_add(&s->sources, sizeof *from);
+    warm_start *now = list_add(&s->warm_starts, sizeof *now);
+    if (!c || !from || !now) return RULE_NO_MEMORY;
+    *from = (source){two.a, two.b, s->warm_starts.count - 1, m.time};
+    now->match = match;
+    now->padding = 0;
+    now->a = a->name;
+    now->b = b->name;
+    c->impulses = (impulses){{0}, {0}, {0}};
+    c->point_count = m.count;
+    c->slop = (float)slop;
+    c->stiff = 0;
+    c->fastest_push = (float)(FASTEST_PUSH * smaller->reach);
+    v_store(c->normal, m.normal);
+    v_store(c->offset, m.offset);
+    for (int i = 0; i < MOST_POINTS; i++) {
+        bool used = i < m.count;
+        v_store(c->points[i].arm, m.arms[used ? i : 0]);
+        c->points[i].gap = used ? (float)m.gaps[i] : NO_POINT;
+        depth = greater(depth, -c->points[i].gap);
+        for (int k = 0; k < 3; k++) now->arms[k][i] = c->points[i].arm[k];
+    }
+    set_material(c, a, b);
+    set_sides(c, (actor *[2]){a, b}, depth);
+    if (old) start_warm(c, old, now);
+    return RULE_OK;
+}
+
+int add_contacts(step *s, const loaded_match *m) {
+    warm_range range = ((warm_range *)s->remembered.items)[m->match + 1];
+    const actor_pair *pairs = s->pairs.items;
+    for (int64_t i = 0; i < s->pairs.count; i++) {
+        const actor *a = actor_at(s, pairs[i].a), *b = actor_at(s, pairs[i].b);
+        const warm_start *old = recall(&range, a->name, b->name);
+        if (a->alertness != ASLEEP && b->alertness != ASLEEP) {
+            if (add_contact(s, m->match, pairs[i], old)) return RULE_NO_MEMORY;
+        } else if (old) {
+            list_append(&s->warm_starts, sizeof *old, old);
+        }
+    }
+    return s->warm_starts.status ? RULE_NO_MEMORY : RULE_OK;
+}
+
+/* Zero, for -0, for what is too small to matter and would be slow to compute with, and for NaN. */
+static inline float tidy(float value) { return fabsf(value) > 1e-18f && fabsf(value) < 1e30f ? value : 0; }
+
+static void add_impact(step *s, const contact *c, const source *from, int32_t match) {
+    const actor *a = actor_at(s, from->a), *b = actor_at(s, from->b);
+    impact hit = {match, 0, a->name, b->name, a->collider->collider->filter.channel,
+                  b->collider->collider->filter.channel, .impulse = c->total, .speed = c->speed};
+    float least = NO_POINT, count = 0;
+    vec sum = v_make(0, 0, 0);
+    for (int i = 0; i < c->point_count; i++) least = lesser_f(least, c->points[i].gap);
+    for (int i = 0; i < c->point_count; i++) {
+        if (c->points[i].gap > least + c->slop) continue;
+        sum = v_add(sum, v_load(c->points[i].arm));
+        count++;
+    }
+    v_store(hit.point, v_along(v_along(b->solid.centre, b->travel, from->time), sum, 1 / count));
+    memcpy(hit.normal, c->normal, sizeof hit.normal);
+    hit.depth = greater_f(-least, 0);
+    list_append(&s->impacts, sizeof hit, &hit);
+}
+
+int report_contacts(step *s) {
+    const contact *c = s->contacts.items;
+    const source *from = s->sources.items;
+    for (int64_t i = 0; i < s->contacts.count; i++, c++, from++) {
+        warm_start *kept = (warm_start *)s->warm_starts.items + from->warm_start;
+        for (int j = 0; j < MOST_POINTS; j++) kept->normal[j] = tidy(c->impulses.normal[j]);
+        for (int k = 0; k < 3; k++) {
+            kept->friction[k] = tidy(c->impulses.friction[k]);
+            kept->angular[k] = tidy(c->impulses.angular[k]);
+        }
+        if (tidy(c->speed) > 0 && tidy(c->total) > 0) add_impact(s, c, from, kept->match);
+    }
+    return s->impacts.status ? RULE_NO_MEMORY : RULE_OK;
+}

@@ -1,0 +1,277 @@
+/* Contact manifolds: up to four points that span the patch where two solids touch. */
+#include "manifold.h"
+
+enum { MOST_ADVANCES = 8, MOST_CORNERS = 8, FIRST_EDGES = 6 };
+
+/* The cosines within which two faces, or a capsule and what it lies on, are parallel. */
+#define FLUSH 0.9995
+#define LYING 0.995
+
+/* `axis` is 0 to 2 for a face of box a, 3 to 5 for one of b, and FIRST_EDGES + 3i + j for edges. */
+typedef struct { separation apart; int axis; } feature;
+
+static const int NEXT[4] = {1, 2, 0, 1};
+
+static inline double sign_of(double value) { return value < 0 ? -1 : 1; }
+
+/* The separating axis test. A face is preferred, and a's, unless another axis is clearly better. */
+static inline feature box_feature(const solid *a, const solid *b, double slop) {
+    vec between = v_sub(b->centre, a->centre), in_a = to_local(a->axis, between), turn[3], size[3];
+    for (int j = 0; j < 3; j++) size[j] = v_abs(turn[j] = to_local(a->axis, b->axis[j]));
+    vec gaps_a = v_sub(v_sub(v_abs(in_a), a->half), to_world(size, b->half));
+    vec in_b = to_local(turn, in_a);
+    vec gaps_b = v_sub(v_sub(v_abs(in_b), b->half), to_local(size, a->half));
+    int i = gaps_a.e[1] > gaps_a.e[0], j = gaps_b.e[1] > gaps_b.e[0];
+    i = gaps_a.e[2] > gaps_a.e[i] ? 2 : i;
+    j = gaps_b.e[2] > gaps_b.e[j] ? 2 : j;
+    feature f = {{v_mul(a->axis[i], sign_of(in_a.e[i])), .gap = gaps_a.e[i]}, i};
+    double flush = greater(size[0].e[i], greater(size[1].e[i], size[2].e[i]));
+    if (gaps_b.e[j] > f.apart.gap + slop / 8) {
+        f = (feature){{v_mul(b->axis[j], sign_of(in_b.e[j])), .gap = gaps_b.e[j]}, 3 + j};
+        flush = greater(size[j].e[0], greater(size[j].e[1], size[j].e[2]));
+    }
+    if (flush > FLUSH) return f;
+
+    double best = f.apart.gap + slop / 4;
+    for (i = 0; i < 3; i++) {
+        int u = NEXT[i], v = NEXT[u];
+        for (j = 0; j < 3; j++) {
+            double squared = turn[j].e[u] * turn[j].e[u] + turn[j].e[v] * turn[j].e[v];
+            double along = in_a.e[v] * turn[j].e[u] - in_a.e[u] * turn[j].e[v];
+            double gap = fabs(along) - (a->half.e[u] * size[j].e[v] + a->half.e[v] * size[j].e[u]) -
+                         (b->half.e[NEXT[j]] * size[NEXT[j + 1]].e[i] +
+                          b->half.e[NEXT[j + 1]] * size[NEXT[j]].e[i]);
+            if (gap * fabs(gap) <= best * fabs(best) * squared || squared < 1e-6) continue;
+            double length = sqrt(squared);
+            best = gap / length;
+            vec normal = v_mul(v_cross(a->axis[i], b->axis[j]), sign_of(along) / length);
+            f = (feature){{normal, .gap = best}, FIRST_EDGES + 3 * i + j};
+        }
+    }
+    return f;
+}
+
+static inline void add_point(manifold *m, const solid *b, vec point, double gap) {
+    m->arms[m->count] = v_sub(point, b->centre);
+    m->gaps[m->count++] = gap;
+}
+
+/* Corners are in a face's frame: two coordinates across it, and the height above it. */
+typedef struct { vec corners[MOST_CORNERS + 1]; int count; } polygon;
+
+/* Cut off what lies beyond `limit` on one side of an axis. */
+static void clip(polygon *p, int axis, double side, double limit) {
+    polygon whole = *p;
+    vec last = whole.corners[whole.count ? whole.count - 1 : 0];
+    p->count = 0;
+    for (int i = 0; i < whole.count && p->count < MOST_CORNERS; last = whole.corners[i++]) {
+        vec next = whole.corners[i];
+        double from = side * last.e[axis] - limit, to = side * next.e[axis] - limit;
+        if ((from > 0) != (to > 0))
+            p->corners[p->count++] = v_along(last, v_sub(next, last), from / (from - to));
+        if (to <= 0) p->corners[p->count++] = next;
+    }
+}
+
+static inline double area_across(vec from, vec to, vec p) {
+    return (to.e[0] - from.e[0]) * (p.e[1] - from.e[1]) - (to.e[1] - from.e[1]) * (p.e[0] - from.e[0]);
+}
+
+/* Keep the deepest corner, the one furthest from it, and the furthest on each side of those two.
+ * Of corners that are about as deep, the same one is taken tick after tick. */
+static void reduce(polygon *p, double slop) {
+    const vec *all = p->corners, tilt = v_make(0.008, 0.005, 1);
+    vec first = all[0], second = first, left = first, right = first;
+    for (int i = 1; i < p->count; i++)
+        if (v_dot(all[i], tilt) < v_dot(first, tilt)) first = all[i];
+    double furthest = slop * slop, most_left = 0, most_right = 0;
+    int count = p->count, kept = 1;
+    for (int i = 0; i < count; i++) {
+        vec away = v_sub(all[i], first);
+        if (v_dot(away, away) <= furthest) continue;
+        furthest = v_dot(away, away);
+        second = all[i];
+        kept = 2;
+    }
+    for (int i = 0; kept == 2 && i < count; i++) {
+        double area = area_across(first, second, all[i]);
+        if (area > most_left) most_left = area, left = all[i];
+        if (area < most_right) most_right = area, right = all[i];
+    }
+    p->corners[0] = first;
+    p->corners[1] = second;
+    if (most_left * most_left > slop * slop * furthest) p->corners[kept++] = left;
+    if (most_right * most_right > slop * slop * furthest) p->corners[kept++] = right;
+    p->count = kept;
+}
+
+/* A box's face, with `out` its normal. */
+typedef struct { vec centre, axis[3]; double half[2]; } face;
+
+static inline face face_of(const solid *box, int axis, vec out) {
+    int u = NEXT[axis], v = NEXT[u];
+    return (face){v_along(box->centre, out, box->half.e[axis]), {box->axis[u], box->axis[v], out},
+                  {box->half.e[u], box->half.e[v]}};
+}
+
+/* Keep the part of a polygon that is over a face. An overhang within the slop is left alone, and
+ * otherwise the cut is a little inside the rim, so that solids which only graze have no points. */
+static inline bool clip_to_face(polygon *p, const face *f, double slop) {
+    bool cut = false;
+    for (int axis = 0; axis < 2; axis++) {
+        double low = INFINITY, high = -INFINITY, half = f->half[axis];
+        for (int i = 0; i < p->count; i++) {
+            low = lesser(low, p->corners[i].e[axis]);
+            high = greater(high, p->corners[i].e[axis]);
+        }
+        if (high <= half + slop && low >= -half - slop) continue;
+        double rim = half - lesser(slop / 4, half / 2);
+        if (high > half + slop) clip(p, axis, 1, rim);
+        if (low < -half - slop) clip(p, axis, -1, rim);
+        cut = true;
+    }
+    return cut;
+}
+
+/* The polygon is the core of a solid with that `radius`. */
+static inline void add_corners(manifold *m, const solid *b, const face *f, const polygon *p, double radius) {
+    for (int i = 0; i < p->count; i++) {
+        vec corner = p->corners[i];
+        double gap = corner.e[2] - radius;
+        corner.e[2] = gap / 2;
+        add_point(m, b, v_add(f->centre, to_world(f->axis, corner)), gap);
+    }
+}
+
+/* The other box's face that looks most nearly at the reference face is clipped to that. */
+static void box_on_face(const solid *a, const solid *b, int axis, bool planar, double slop, manifold *m) {
+    const solid *other = axis < 3 ? b : a;
+    face f = axis < 3 ? face_of(a, axis, m->normal) : face_of(b, axis - 3, v_mul(m->normal, -1));
+    vec shares = to_local(other->axis, f.axis[2]), sizes = v_abs(shares);
+    int k = sizes.e[1] > sizes.e[0];
+    k = sizes.e[2] > sizes.e[k] ? 2 : k;
+    vec centre = v_along(other->centre, other->axis[k], -sign_of(shares.e[k]) * other->half.e[k]);
+    centre = to_local(f.axis, v_sub(centre, f.centre));
+    vec arms[2];
+    for (int i = 0; i < 2; i++) {
+        int side = NEXT[k + i];
+        double half = planar && side == 2 ? 0 : other->half.e[side];
+        arms[i] = v_mul(to_local(f.axis, other->axis[side]), half);
+    }
+    polygon p;
+    vec sum = v_add(arms[0], arms[1]), difference = v_sub(arms[0], arms[1]);
+    p.corners[0] = v_add(centre, sum);
+    p.corners[1] = v_add(centre, difference);
+    p.corners[2] = v_sub(centre, sum);
+    p.corners[3] = v_sub(centre, difference);
+    p.count = 4;
+    if ((clip_to_face(&p, &f, slop) || planar) && p.count) reduce(&p, slop);
+    add_corners(m, b, &f, &p, 0);
+}
+
+/* The middle of the edge along an axis that reaches furthest one way. */
+static vec leading_edge(const solid *box, int axis, vec way) {
+    vec middle = box->centre;
+    for (int i = NEXT[axis]; i != axis; i = NEXT[i])
+        middle = v_along(middle, box->axis[i], sign_of(v_dot(box->axis[i], way)) * box->half.e[i]);
+    return middle;
+}
+
+static void edge_on_edge(const solid *a, const solid *b, int i, int j, double gap, manifold *m) {
+    vec on_a = leading_edge(a, i, m->normal), on_b = leading_edge(b, j, v_mul(m->normal, -1));
+    vec between = v_sub(on_b, on_a);
+    double cosine = v_dot(a->axis[i], b->axis[j]);
+    double along = (v_dot(between, a->axis[i]) - cosine * v_dot(between, b->axis[j])) / (1 - cosine * cosine);
+    along = greater(-a->half.e[i], lesser(a->half.e[i], along));
+    add_point(m, b, v_along(v_along(on_a, a->axis[i], along), m->normal, gap / 2), gap);
+}
+
+/* A capsule that lies on a face, or along an edge or another capsule, touches at both ends of the
+ * part of its axis that is over the other. The normal `out` is from the other to the capsule. */
+static void capsule_ends(const solid *other, const solid *capsule, vec out, const solid *b, double slop,
+                         manifold *m) {
+    vec shares = v_abs(to_local(other->axis, out)), way = capsule->axis[1];
+    int k = shares.e[1] > shares.e[0];
+    k = shares.e[2] > shares.e[k] ? 2 : k;
+    face f;
+    if (other->radius == 0 && shares.e[k] > LYING) {
+        f = face_of(other, k, v_mul(other->axis[k], sign_of(v_dot(other->axis[k], out))));
+    } else {
+        for (k = 0; k < 3; k++)
+            if (other->half.e[k] > 0 && fabs(v_dot(other->axis[k], way)) > LYING && shares.e[k] < 0.1) break;
+        if (k == 3) return;
+        out = v_along(out, other->axis[k], -v_dot(out, other->axis[k]));
+        out = v_div(out, v_length(out));
+        f = (face){v_along(leading_edge(other, k, out), out, other->radius),
+                   {other->axis[k], v_cross(out, other->axis[k]), out}, {other->half.e[k], INFINITY}};
+    }
+    polygon p;
+    p.count = 2;
+    for (int i = 0; i < 2; i++) {
+        vec end = v_along(capsule->centre, way, (1 - 2 * i) * capsule->half.e[1]);
+        p.corners[i] = to_local(f.axis, v_sub(end, f.centre));
+    }
+    if (clip_to_face(&p, &f, slop) && p.count) reduce(&p, slop);
+    if (p.count != 2) return;
+    m->normal = v_mul(f.axis[2], capsule == b ? 1 : -1);
+    add_corners(m, b, &f, &p, capsule->radius);
+}
+
+static inline bool is_capsule(const solid *s) { return s->radius > 0 && s->half.e[1] > 0; }
+
+static void fill(const solid *a, const solid *b, const feature *f, bool planar, double slop, manifold *m) {
+    m->normal = f->apart.normal;
+    m->offset = v_sub(b->centre, a->centre);
+    m->count = 0;
+    if (a->radius == 0 && b->radius == 0) {
+        int edges = f->axis - FIRST_EDGES;
+        if (edges < 0) box_on_face(a, b, f->axis, planar, slop, m);
+        else edge_on_edge(a, b, edges / 3, edges % 3, f->apart.gap, m);
+    } else {
+        if (is_capsule(b)) capsule_ends(a, b, m->normal, b, slop, m);
+        else if (is_capsule(a)) capsule_ends(b, a, v_mul(m->normal, -1), b, slop, m);
+        /* The ends stand in for the nearest point only if one of them is about as near. */
+        if (m->count && lesser(m->gaps[0], m->gaps[1]) > f->apart.gap + slop) {
+            m->normal = f->apart.normal;
+            m->count = 0;
+        }
+        if (!m->count) add_point(m, b, f->apart.point, f->apart.gap);
+    }
+    for (int i = 0; planar && i < m->count; i++) m->arms[i].e[2] = 0;
+}
+
+/* The gap is convex in time, so each step to where its tangent is a slop deep cannot pass the moment
+ * of touching. Taking the normal there, and not where b starts, keeps a body from being stopped by
+ * a corner that it will miss, or by the side of the next tile of its floor. */
+bool find_manifold(const solid *a, const solid *b, vec travel, double margin, double slop, manifold *m) {
+    solid deepened, moved;
+    bool planar = meet_in_plane(a, b);
+    if (planar) {
+        deepened = *a;
+        moved = *b;
+        double depth = ample_depth(a, b) + fabs(travel.e[2]);
+        if (a->radius == 0) deepened.half.e[2] = depth;
+        if (b->radius == 0) moved.half.e[2] = depth;
+        a = &deepened;
+        b = &moved;
+    }
+    vec start = b->centre;
+    for (double time = 0, advances = 0;; advances++) {
+        feature f = a->radius == 0 && b->radius == 0 ? box_feature(a, b, slop)
+                                                     : (feature){solids_separation(a, b), 0};
+        double closing = greater(-v_dot(f.apart.normal, travel), 0), gap = f.apart.gap;
+        double last_gap = gap - closing * (1 - time);
+        if (last_gap > margin) return false;
+        if (last_gap >= 0 || closing < slop / 64 || gap < -slop / 2 || time == 1 || advances == MOST_ADVANCES) {
+            fill(a, b, &f, planar, slop, m);
+            double closed = greater(-v_dot(m->normal, travel), 0) * time;
+            for (int i = 0; i < m->count; i++) m->gaps[i] += closed;
+            m->time = time;
+            return m->count > 0;
+        }
+        time = lesser(time + (gap + slop * 0.75) / closing, 1);
+        if (b != &moved) moved = *b;
+        moved.centre = v_along(start, travel, time);
+        b = &moved;
+    }
+}

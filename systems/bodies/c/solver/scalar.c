@@ -1,0 +1,24 @@
+/* The solver with one lane, for any compiler. */
+#include <math.h>
+
+#include "solver.h"
+
+enum { LANES = 1 };
+typedef float wide;
+
+static inline wide w_all(float value) { return value; }
+static inline wide w_sqrt(wide a) { return sqrtf(a); }
+static inline wide w_min(wide a, wide b) { return a < b ? a : b; }
+static inline wide w_max(wide a, wide b) { return a > b ? a : b; }
+static inline wide w_if_greater(wide a, wide b, wide yes, wide no) { return a > b ? yes : no; }
+
+static inline void w_gather(char *const *records, size_t offset, wide quad[4]) {
+    for (int k = 0; k < 4; k++) quad[k] = ((const float *)(records[0] + offset))[k];
+}
+static inline void w_scatter(char *const *records, size_t offset, const wide quad[4]) {
+    for (int k = 0; k < 4; k++) ((float *)(records[0] + offset))[k] = quad[k];
+}
+
+#include "soft_step.h"
+
+const solver *solver_scalar(void) { return &SOLVER; }

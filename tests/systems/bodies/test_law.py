@@ -1,0 +1,96 @@
+"""A tumbling heap gives one checksum, however it is run. `.ci/rules` adds clang and aarch64."""
+
+import numpy as np
+import pytest
+
+from ecs import Match, OneMatch, Schedule, World, load_world, save_world
+from systems import Position, Rotation, Velocity
+from systems.bodies import Body, Impact, Spin, WarmStart, rigid, simulate
+from systems.collision import Collider, Shape
+from tests.systems.bodies.scenes import DOWN, DT, FALLING, heap, heaps, pen
+
+SEED, TICKS, STRUCK = 7, 700, 600
+"""The heap falls asleep, and is then struck."""
+
+
+def play(world, row, ticks, schedule=FALLING):
+    """Return a match's checksum after each tick."""
+    match, sums = world.matches.ids[row], []
+    for _ in range(ticks):
+        if world.get(match, Match).tick == STRUCK:
+            assert world.get(world.matches.find(row, np.arange(6, 46)), Body).asleep.all()
+            world.set(world.matches.find(row, 10), Velocity(xyz=(3, 20, 0)))
+        schedule.run(world)
+        sums.append(world.matches.checksum(match))
+    return sums
+
+
+@pytest.fixture(scope="module")
+def alone():
+    sums = play(heaps([SEED]), 0, TICKS)
+    assert len(set(sums)) == TICKS
+    return sums
+
+
+@pytest.mark.parametrize("lanes", [1, 4, 8])
+def test_among_others_and_with_any_width_of_vector(alone, lanes, monkeypatch):
+    monkeypatch.setattr(rigid, "MOST_LANES", lanes)
+    schedule, world = Schedule(simulate.using(DT, DOWN)), heaps([1, 2, 3, 4, SEED, 5])
+    heap(world, 20, 3, 0)
+    sums = play(world, 4, 100, schedule)
+    world.matches.close(world.matches.ids[[0, 2, 3]])
+    assert sums + play(world, 1, TICKS - 100, schedule) == alone
+
+
+def test_rolled_back_from_another_future(alone):
+    world, sums = heaps([SEED]), []
+    for _ in range(TICKS // 10):
+        saved = world.snapshot()
+        world.despawn(world.matches.find(0, 12))
+        world.set(world.matches.find(0, 20), Velocity(xyz=(9, 0, 0)))
+        for _ in range(3):
+            FALLING.run(world)
+        world.restore(saved)
+        sums += play(world, 0, 10)
+    assert sums == alone
+
+
+@pytest.mark.parametrize("tick", [70, STRUCK - 5])
+def test_exported_and_saved(alone, tick, tmp_path):
+    world, other = heaps([SEED]), heaps([1])
+    play(world, 0, tick)
+    play(other, 0, 50)
+    other.matches.adopt(world.matches.export(world.matches.ids[0]))
+    assert play(other, 1, TICKS - tick) == alone[tick:]
+
+    save_world(world, tmp_path / "heap.bcw")
+    kinds = Position, Rotation, Velocity, Spin, Body, Shape, Collider, Impact, WarmStart
+    assert play(load_world(tmp_path / "heap.bcw", *kinds), 0, TICKS - tick) == alone[tick:]
+
+
+def in_play(match: OneMatch) -> bool:
+    return match.seed != SEED or not 60 <= match.tick < 70
+
+
+def test_paused_by_a_condition():
+    schedule = Schedule(simulate.using(DT, DOWN).when(in_play))
+    one, many = heaps([SEED]), heaps([1, SEED])
+    assert play(one, 0, 60, schedule) == play(many, 1, 60, schedule)
+    before = one.grid(Position)[0].xyz.copy()
+    assert play(one, 0, 10, schedule) == play(many, 1, 10, schedule)
+    assert np.array_equal(one.grid(Position)[0].xyz, before)
+    assert play(one, 0, 50, schedule) == play(many, 1, 50, schedule)
+
+
+def test_outside_matches_a_heap_falls_as_it_does_in_one():
+    inside, outside = World(), World()
+    for world in (inside, outside):
+        world.matches.add_scenery(*pen(2.6))
+    ids = heap(inside, 40, 3, 0, inside.matches.open(0)), heap(outside, 40, 3, 0)
+    for _ in range(200):
+        FALLING.run(inside)
+        FALLING.run(outside)
+        hits = [world.events(Impact) for world in (inside, outside)]
+        assert np.array_equal(hits[0].impulse, hits[1].impulse)
+        assert np.array_equal(ids[1][hits[0].b - 6], hits[1].b)
+    assert np.array_equal(inside.get(ids[0], Position).xyz, outside.get(ids[1], Position).xyz)
