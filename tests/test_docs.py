@@ -3,6 +3,7 @@
 import ast
 import linecache
 import re
+import shutil
 import sys
 from importlib import import_module
 from itertools import zip_longest
@@ -47,6 +48,8 @@ def test_the_examples_of_a_page_run_in_order(page, tmp_path, monkeypatch):
     module = ModuleType(f"examples_of_{page.stem}")
     monkeypatch.setitem(sys.modules, module.__name__, module)
     monkeypatch.chdir(tmp_path)
+    if (assets := ROOT / "examples" / page.stem / "assets").exists():
+        shutil.copytree(assets, "assets")
     # A rule is read from its file, so the page stands in linecache with its prose blanked out.
     blocks = [source.splitlines(keepends=True) for source in examples(page)]
     lines = [max(each, key=len) for each in zip_longest(*blocks, fillvalue="")]
@@ -93,7 +96,7 @@ def test_every_public_name_is_described_in_its_modules_reference(module):
 
 
 def test_the_manual_and_the_examples_import_only_public_names():
-    sources = [path.read_text("utf-8") for path in (ROOT / "examples").glob("*.py")]
+    sources = [path.read_text("utf-8") for path in (ROOT / "examples").rglob("*.py")]
     for source in sources + [block for page in PAGES for block in examples(page)]:
         for node in ast.walk(ast.parse(source)):
             if isinstance(node, ast.ImportFrom) and node.module.split(".")[0] in IMPORT_NAMES:
