@@ -18,6 +18,7 @@ from cyclopts import Parameter, validators
 from ecs import Game
 from games.catalog import find_game
 from games.cli.arguments import Count, Flag
+from games.cli.serving.placement import place_rooms
 from games.cli.terminal import print_json, progress
 from games.errors import UsageError
 from net import Address, NetError
@@ -55,7 +56,7 @@ def loadtest(
     """Load your own server with light clients, and report how it holds up.
 
     Args:
-        address: The server, as `host[:port][#fingerprint]`.
+        address: The server or front door, as `host[:port][#fingerprint]`.
         rooms: How many rooms to fill.
         seconds: How long to measure, once they are full.
         game: An installed game's name, or a Python file.
@@ -72,7 +73,7 @@ def loadtest(
         raise NetError("a load test opens its own rooms; leave the room out of the address")
     target = find_target(chosen, server, password)
     gauge = _remote(metrics, chosen) if metrics else _local(target, data, chosen)
-    report = _run(game, chosen, target, rooms, seconds, gauge)
+    report = _run(game, chosen, place_rooms(chosen, target, rooms), seconds, gauge)
     if json:
         print_json(report)
     else:
@@ -104,17 +105,14 @@ def _remote(endpoint: str, game: Game) -> Gauge:
 
 
 def _run(
-    name: str, game: Game, target: Target, rooms: int, seconds: float, gauge: Gauge | None
+    name: str, game: Game, placed: dict[Target, int], seconds: float, gauge: Gauge | None
 ) -> dict[str, Any]:
-    context, clients = get_context("spawn"), rooms * game.seats
-    most = CLIENTS_A_PROCESS if target.seals and not game.broadcast else QUIC_CLIENTS_A_PROCESS
-    workers = min(rooms, ceil(clients / most))
+    context, rooms = get_context("spawn"), sum(placed.values())
+    parts = [part for target, its in placed.items() for part in _divide(game, target, its)]
+    clients, workers = rooms * game.seats, len(parts)
     phase, seated = context.RawValue("i", SEATING), context.RawArray("i", workers)
     with ProcessPoolExecutor(workers, context, _start_worker, (phase, seated)) as pool:
-        jobs = [
-            pool.submit(_drive, name, target, len(range(each, rooms, workers)), each, workers)
-            for each in range(workers)
-        ]
+        jobs = [pool.submit(_drive, name, *part, each, workers) for each, part in enumerate(parts)]
         try:
             _wait("Seating", lambda: sum(seated), clients, jobs)
             time.sleep(SETTLE)
@@ -126,6 +124,13 @@ def _run(
             phase.value = STOPPING
     report = {"game": game.name, "rooms": rooms, "seconds": seconds}
     return report | _of_clients([job.result() for job in jobs]) | _of_server(before, after)
+
+
+def _divide(game: Game, target: Target, rooms: int) -> list[tuple[Target, int]]:
+    """Share one server's rooms out among processes."""
+    most = CLIENTS_A_PROCESS if target.seals and not game.broadcast else QUIC_CLIENTS_A_PROCESS
+    workers = min(rooms, ceil(rooms * game.seats / most))
+    return [(target, len(range(each, rooms, workers))) for each in range(workers)]
 
 
 def _wait(label: str, done: Callable[[], float], goal: float, jobs: list[Future[Any]]) -> None:

@@ -262,3 +262,14 @@ def test_a_long_ban_list_passes_a_servers_limit_on_messages(backend, door, tmp_p
     server = backend(limits={"message_bytes": 200, "queue_bytes": 1000})
     door(server, data=tmp_path)
     wait_for(lambda: [*map(str, server._core.admission.door_bans)] == networks)
+
+
+def test_a_load_test_opens_its_rooms_where_the_door_says(backend, door, capsys):
+    servers = [backend(rooms=2), backend(rooms=2)]
+    options = [str(door(*servers).server.local_address), "--game", "pong", "--seconds", "1"]
+    assert main(["loadtest", *options, "--rooms", "3", "--json"]) == 0
+    report = json.loads(capsys.readouterr().out)
+    assert (report["rooms_held"], report["failures"]) == (3, {})
+    assert sorted(each.stats.counts.rooms_opened for each in servers) == [1, 2]
+    assert main(["loadtest", *options, "--rooms", "5"]) == 1
+    assert "the front door has no place for 5 rooms" in capsys.readouterr().err
