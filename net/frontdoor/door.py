@@ -71,6 +71,7 @@ class Door(Host):
         try:
             pool.start(self.server.port)
             self._await_servers()
+            self.stats = self._collect_stats(time.perf_counter())
         except BaseException:
             self.server.stop()
             raise

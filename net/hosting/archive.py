@@ -17,7 +17,7 @@ from typing import NamedTuple
 from ecs import Game
 from net.errors import NetError
 from net.log import describe_error, log_event
-from net.replay import SUFFIX, file_name
+from net.replay import SUFFIX, blocks, file_name
 
 _REPLAY_NAME = re.compile(r".*-(\d{8}T\d{6}Z)-[A-Z0-9]{5}(-\d+)?")
 """No file with another name is ever deleted."""
@@ -48,7 +48,10 @@ class Archive:
         named = ((_REPLAY_NAME.fullmatch(path.stem), path) for path in folder.glob(f"*{SUFFIX}"))
         try:
             for _, path in sorted((name[1], path) for name, path in named if name):
-                self._add(path)
+                if _has_no_ticks(path):
+                    _delete(path)
+                else:
+                    self._add(path)
             folder.mkdir(parents=True, exist_ok=True)
             TemporaryFile(dir=folder).close()
         except OSError as error:
@@ -127,6 +130,14 @@ class Archive:
 
 def _is_full(error: Exception) -> bool:
     return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
+def _has_no_ticks(path: Path) -> bool:
+    """A server that is killed in a room's first seconds leaves a header alone, or an empty file."""
+    with suppress(OSError, ValueError):
+        if _seconds(path) < SHORT_SECONDS:
+            return not (data := path.read_bytes()) or len(blocks.split(data)[0]) == 1
+    return False
 
 
 def _seconds(path: Path) -> float:

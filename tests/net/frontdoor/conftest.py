@@ -46,7 +46,7 @@ def door(cleanup, own_settings):
         made = Door([TALLY, PONG], own_settings(**settings), pool=pool, secret=secret)
         cleanup(made.server.start())
         if linked:
-            wait_for(lambda: made.stats.servers is not None and made.stats.servers >= len(backends))
+            wait_for(lambda: made.stats.servers >= len(backends))
         return made
 
     return start

@@ -15,6 +15,7 @@ from net.hosting.settings import load
 from net.replay import Replay
 from net.transport.ports import bind
 from tests.net.frontdoor.doors import ServedDoor, free_ports, listens, port_of, refusal, seated
+from tests.net.frontdoor.soak import passed, soak
 from tests.net.hosting.served import wait_for
 from tests.net.loopback import play, poll_until, settled
 
@@ -112,6 +113,11 @@ def test_a_death_ends_only_its_own_rooms_and_a_new_door_adopts_the_workers(start
     heir.process.terminate()
     assert heir.process.wait(30) == 0
     wait_for(lambda: not any(map(listens, workers)))
+
+
+def test_a_short_soak_disturbs_no_match_on_a_living_worker(tmp_path):
+    report = soak(tmp_path, seconds=1, kills=2, players=4, workers=2, longest_stay=2)
+    assert passed(report), report
 
 
 def test_a_port_that_something_else_has_is_named(cleanup, tmp_path, capsys, monkeypatch):

@@ -128,6 +128,19 @@ def test_only_the_newest_replays_are_kept_and_no_other_file_is_touched(tmp_path)
     assert left == {staying.room, *codes[1:]}
 
 
+def test_the_next_start_deletes_what_a_killed_server_left_without_a_tick(tmp_path):
+    network = Network(replays=Archive(tmp_path, 10))
+    older = network.seat()
+    network.run(4)
+    network.connect().create_room()
+    network.run(1)
+    assert len(list(tmp_path.iterdir())) == 2
+    Archive(tmp_path, 10)
+    (path,) = tmp_path.iterdir()
+    assert path.stem.endswith(older.room)
+    assert Replay(path).verify(TALLY).verified
+
+
 def stored_replays(folder, seconds, count, size=1):
     """Make files as if rooms had been open for so long, oldest first."""
     paths = []
