@@ -319,6 +319,14 @@ def uses_none(of: Sum) -> None:
     of.a = (Best(1) if of.a else None).index
 
 
+def stores_none_in_a_vector(of: Sum, body: Body) -> None:
+    body.xyz = (1, of.x if of.a else None, 1)
+
+
+def adds_none_to_a_vector(of: Sum, body: Body) -> None:
+    body.xyz += (1, of.x if of.a else None, 1)
+
+
 def asserts(of: Sum) -> None:
     assert of.a
 
@@ -343,6 +351,8 @@ def reads_too_much(body: Body) -> None:
         (takes_a_root, ValueError, "a negative number has no square root"),
         (rounds, ValueError, "NaN cannot become an integer"),
         (uses_none, TypeError, "a value is None; test it with `is None` first"),
+        (stores_none_in_a_vector, TypeError, "a value is None; test it with `is None` first"),
+        (adds_none_to_a_vector, TypeError, "a value is None; test it with `is None` first"),
         (asserts, AssertionError, "an assertion failed"),
         (constructs, OverflowError, "0 does not fit Rated.stars, which takes 1 to 5"),
         (reads_too_much, OverflowError, "an integer does not fit 64 bits"),

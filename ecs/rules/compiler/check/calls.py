@@ -183,7 +183,7 @@ def fitted(scope: Scope, node: ast.expr, value: ir.Expr, field: Field, depth: in
             return type_ in NUMBERS
         return shape[:1] == (len(items),) and all(fits(each, shape[1:]) for each in set(items))
 
-    value, shape = scope.required(value), field.shape[depth:]
+    value, shape = scope.items_required(scope.required(value)), field.shape[depth:]
     if isinstance(value.type, Optional):  # It was unpacked, and storing None fails by itself.
         value = converted(value, value.type.value)
     if not fits(value.type, shape):

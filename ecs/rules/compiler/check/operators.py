@@ -87,6 +87,7 @@ def _on_vectors(
 ) -> ir.Expr:
     if kind not in (*_PLAIN, ast.Div):
         scope.refuse(node, "vectors take + - * and /; for anything else, work on their items")
+    sides = tuple(map(scope.items_required, sides))
     for side in sides:
         items = items_of(side.type) or (side.type,) * vector.length
         if len(items) != vector.length or not all(each in NUMBERS for each in items):

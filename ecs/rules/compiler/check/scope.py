@@ -105,6 +105,13 @@ class Scope(ABC):
         self.notes.required.add(self._origins[value])
         return ir.Convert(value.type.value, value)
 
+    def items_required(self, value: ir.Expr) -> ir.Expr:
+        """Return a tuple, as it is written out, that fails if an item is None."""
+        if not (isinstance(value, ir.Pack) and isinstance(value.type, Tuple)):
+            return value
+        items = [self.items_required(self.required(each)) for each in value.args]
+        return ir.Pack(Tuple(tuple(each.type for each in items)), items, value.slots)
+
     def present(self, node: ast.expr) -> ir.Expr:
         return self.required(self.expression(node))
 
