@@ -118,6 +118,10 @@ def records(a: int, b: int, x: float) -> float:
             best = Best(value=value, index=index)
     assert best is not None
     index, _ = best
+    maybe = x if a > 0 else None
+    pair = (0.0 if maybe is None else maybe), (maybe if maybe is not None else 1.0)
+    if np.array(pair, np.float32)[1] == 1:
+        index += 1
     return index + best.twice() + Best(a).value
 
 

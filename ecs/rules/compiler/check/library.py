@@ -125,7 +125,7 @@ def _vector(scope: Scope, node: ast.Call) -> ir.Expr:
     rest = [*node.args[1:], *(each.value for each in node.keywords if each.arg == "dtype")]
     if len(node.args) + len(node.keywords) == 2 and rest and fold(scope, rest[0]) is np.float32:
         scope.expression(rest[0])
-        value = scope.present(node.args[0])
+        value = scope.items_required(scope.present(node.args[0]))
         items = items_of(value.type)
         if items and all(each in NUMBERS for each in items):
             return converted(value, Vector(len(items)))

@@ -124,6 +124,13 @@ def logic(scope: Scope, node: ast.BoolOp) -> ir.Expr:
 def choice(scope: Scope, node: ast.IfExp) -> ir.Expr:
     holds = test(scope, node.test)
     yes, no = scope.expression(node.body), scope.expression(node.orelse)
+    match node.test, node.body, node.orelse:  # `0 if x is None else x` is never None.
+        case ast.Compare(ast.Name(a), [ast.Is()], [ast.Constant(None)]), _, ast.Name(b) if a == b:
+            no = scope.required(no)
+        case ast.Compare(ast.Name(a), [ast.IsNot()], [ast.Constant(None)]), ast.Name(b), _ if (
+            a == b
+        ):
+            yes = scope.required(yes)
     type_ = scope.joined(node, [yes.type, no.type], "both sides of `if` and `else`")
     if yes.type != no.type:
         scope.notes.converted[node] = type_
