@@ -56,9 +56,10 @@ def main(folder=None):
         random = programs.load(0, scratch)
         if folder:
             texts = [*libraries_of(HOOPS).values(), *libraries_of(coins).values()]
-            texts.append(plan_of(Schedule(random.chosen)).program.c_file.text)
             for number, text in enumerate(texts):
-                Path(folder, f"{number}.c").write_text(text)
+                Path(folder, f"game{number}.c").write_text(text)
+            text = plan_of(Schedule(random.chosen)).program.c_file.text
+            Path(folder, "random.c").write_text(text)
             return
         endings = [(error, sum_) for _, _, error, sum_, _ in programs.outcomes(random, "c")]
         print("random programs", digest(repr(endings).replace(scratch, "")))
