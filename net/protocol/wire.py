@@ -19,7 +19,7 @@ SERVER_MESSAGE_BYTES = 4 * 1024 * 1024
 CHECKSUM_TICKS = 10
 EARLY_STEPS = 16
 """`Confirmed.early` counts in this many parts of a tick."""
-KEY_BYTES = 16
+KEY_BYTES = 32
 
 Count = Annotated[int, Meta(ge=0, lt=2**62)]
 Signed = Annotated[int, Meta(gt=-(2**63), lt=2**63 - 1)]

@@ -1,10 +1,10 @@
 /* The packet path: what a server and a load tester do for every client on every tick.
  *
- *   socket -> bn_receive -> bn_screen -> (decrypt) -> bn_accept -> bn_relays_receive
+ *   socket -> bn_receive -> bn_unseal -> bn_relays_receive
  *   bn_relays_gather -> (the game's tick) -> bn_relays_publish
- *   bn_relays_send -> bn_number -> (encrypt) -> bn_address_sealed -> bn_send -> socket
+ *   bn_relays_send -> bn_seal -> bn_send -> socket
  *
- * The steps in brackets are Python's. A structure of all zeros is a valid empty one. A function
+ * Python calls each step once for all clients. A structure of zeros is a valid empty one. A function
  * that returns bool and allocates answers false when it cannot. An item for which a batch cannot
  * grow is lost, like any datagram. cffi reads this file too, but not the lines that start with #.
  */
@@ -49,7 +49,7 @@ uint64_t bn_send(bn_batch *datagrams, uint32_t *failed);
 /* Write an address's host as text. Return its port, or -1. `scope` is -1 unless it is IPv6. */
 int32_t bn_host(const bn_address *, char *host, uint32_t size, int64_t *scope);
 
-/* ---- sessions.c: sealed datagrams, all but the cipher ---- */
+/* ---- sessions.c: sealed datagrams ---- */
 
 /* A token bucket, as in net/limits.py. */
 typedef struct {
@@ -61,6 +61,7 @@ bool bn_bucket_spend(bn_bucket *, double now);
 enum {
     BN_TO_SERVER = 8,
     BN_TO_CLIENT = 9,
+    BN_KEY = 32,
     BN_NONCE = 12,
     BN_TAG = 16,
     BN_OVERHEAD = 29,
@@ -82,6 +83,7 @@ typedef struct {
     double used_until; /* Until then, unreliable messages to this peer go sealed. */
     bn_bucket messages;
     bn_address address;
+    uint8_t sending_key[BN_KEY], receiving_key[BN_KEY];
 } bn_session;
 
 typedef struct {
@@ -89,7 +91,21 @@ typedef struct {
     int32_t row;
 } bn_session_id;
 
+/* libsodium's `crypto_aead_chacha20poly1305_ietf_encrypt` and `_decrypt`. 0 is success. */
+typedef int (*bn_encrypt)(unsigned char *sealed, unsigned long long *sealed_size,
+                          const unsigned char *plain, unsigned long long plain_size,
+                          const unsigned char *extra, unsigned long long extra_size,
+                          const unsigned char *unused, const unsigned char *nonce,
+                          const unsigned char *key);
+typedef int (*bn_decrypt)(unsigned char *plain, unsigned long long *plain_size,
+                          unsigned char *unused, const unsigned char *sealed,
+                          unsigned long long sealed_size, const unsigned char *extra,
+                          unsigned long long extra_size, const unsigned char *nonce,
+                          const unsigned char *key);
+
 typedef struct {
+    bn_encrypt encrypt;
+    bn_decrypt decrypt;
     bool is_server;
     double patience; /* Seconds that each message adds to its session's use. */
     uint32_t row_limit, id_count, id_limit;
@@ -104,19 +120,12 @@ int32_t bn_session_open(bn_sessions *, uint32_t id, int64_t socket);
 void bn_session_close(bn_sessions *, int32_t row);
 void bn_sessions_free(bn_sessions *);
 
-/* These four take from the batch that comes first. Those that return a number return the drops. */
-
-/* Make `jobs` of the sealed datagrams, each a nonce and a ciphertext, and leave the others. */
-uint32_t bn_screen(const bn_sessions *, bn_batch *datagrams, bn_batch *jobs);
-/* Take the jobs' plaintexts, end to end. A job that was not authentic has none, and the row -1.
- * `controls` also gets an empty item for each message that came while its address is unproven. */
-uint32_t bn_accept(bn_sessions *, bn_batch *jobs, const uint8_t *plain, size_t size, double now,
-                   bn_batch *messages, bn_batch *controls);
-/* Give each message that may be sent the next nonce of its session. */
-uint32_t bn_number(bn_sessions *, bn_batch *messages, bn_batch *jobs);
-/* Take the jobs' ciphertexts, end to end. */
-void bn_address_sealed(const bn_sessions *, bn_batch *jobs, const uint8_t *sealed, size_t size,
-                       bn_batch *datagrams);
+/* Take the sealed datagrams out of a batch, and return how many were dropped. `controls` also gets
+ * an empty item for each message that came while its address is unproven. */
+uint32_t bn_unseal(bn_sessions *, bn_batch *datagrams, double now, bn_batch *messages,
+                   bn_batch *controls);
+/* Empty a batch of messages into datagrams, and return how many of them may not be sent. */
+uint32_t bn_seal(bn_sessions *, bn_batch *messages, bn_batch *datagrams);
 
 /* ---- messages.c: `Inputs` and `Confirmed`, as net/protocol/wire.py declares them ---- */
 

@@ -1,4 +1,4 @@
-/* Sealed datagrams, all but the cipher:
+/* Sealed datagrams. The cipher is libsodium's, which Python hands over.
  *
  *   direction (1) | session id (4) | counter (8) | ciphertext | tag (16)
  *                   '-------- the nonce --------'
@@ -60,7 +60,7 @@ void bn_session_close(bn_sessions *sessions, int32_t row) {
     bn_session_id *ids = sessions->ids;
     uint32_t at = place_of(sessions, sessions->rows[row].id);
     memmove(ids + at, ids + at + 1, (--sessions->id_count - at) * sizeof *ids);
-    sessions->rows[row].open = false;
+    sessions->rows[row] = (bn_session){.open = false};
 }
 
 void bn_sessions_free(bn_sessions *sessions) {
@@ -76,29 +76,6 @@ static bool is_fresh(const bn_session *session, uint64_t counter) {
 static bool same_address(const bn_address *a, const bn_address *b) {
     return a->socket == b->socket && a->size == b->size &&
            !memcmp(a->bytes, b->bytes, sizeof a->bytes);
-}
-
-uint32_t bn_screen(const bn_sessions *sessions, bn_batch *datagrams, bn_batch *jobs) {
-    const uint8_t inward = sessions->is_server ? BN_TO_SERVER : BN_TO_CLIENT;
-    uint32_t dropped = 0, kept = 0;
-    for (uint32_t i = 0; i < datagrams->count; i++) {
-        const bn_span span = datagrams->spans[i];
-        const bn_address *from = &datagrams->addresses[i];
-        const uint8_t *data = datagrams->data + span.start;
-        const uint32_t size = span.end - span.start;
-        if (size && data[0] != BN_TO_SERVER && data[0] != BN_TO_CLIENT) {
-            bn_batch_keep(datagrams, i, &kept);
-            continue;
-        }
-        int32_t row = -1;
-        if (size > BN_OVERHEAD && size <= BN_LARGEST && data[0] == inward)
-            row = bn_session_find(sessions, (uint32_t)bn_load(data + 1, ID_BYTES));
-        dropped += row < 0 ||
-                   !is_fresh(&sessions->rows[row], bn_load(data + 1 + ID_BYTES, COUNTER_BYTES)) ||
-                   !bn_batch_add(jobs, row, data + 1, size - 1, from);
-    }
-    datagrams->count = kept;
-    return dropped;
 }
 
 /* Slide the window, and tell whether this is the newest counter. */
@@ -126,28 +103,44 @@ static void follow(bn_session *session, const bn_address *from, bool newest, uin
     if (!session->proven) session->credit += BN_AMPLIFICATION * size;
 }
 
-uint32_t bn_accept(bn_sessions *sessions, bn_batch *jobs, const uint8_t *plain, size_t size,
-                   double now, bn_batch *messages, bn_batch *controls) {
-    uint32_t accepted = 0, count = jobs->count;
-    for (uint32_t i = 0; i < count; i++) {
-        const bn_span job = jobs->spans[i];
-        const uint32_t length = job.end - job.start - BN_NONCE - BN_TAG;
-        if (job.row < 0 || length > size) continue;
-        const uint8_t *message = plain;
-        plain += length;
-        size -= length;
-        bn_session *session = &sessions->rows[job.row];
-        uint64_t counter = bn_load(jobs->data + job.start + ID_BYTES, COUNTER_BYTES);
-        if (!is_fresh(session, counter)) continue; /* Its twin came earlier in this batch. */
-        bool newest = mark_seen(session, counter), is_control = message[0] == BN_CONTROL;
-        session->heard_at = now;
-        if (!is_control) session->used_until = now + sessions->patience;
-        if (sessions->is_server) follow(session, &jobs->addresses[i], newest, length + BN_OVERHEAD);
-        if (!is_control && !session->proven) bn_batch_reserve(controls, job.row, 0, NULL);
-        accepted += bn_batch_add(is_control ? controls : messages, job.row, message, length, NULL);
+/* Tell whether a datagram has been let through. */
+static bool unseal(bn_sessions *sessions, const uint8_t *data, uint32_t size,
+                   const bn_address *from, double now, bn_batch *messages, bn_batch *controls) {
+    const uint8_t inward = sessions->is_server ? BN_TO_SERVER : BN_TO_CLIENT;
+    if (size <= BN_OVERHEAD || size > BN_LARGEST || data[0] != inward) return false;
+    const uint8_t *nonce = data + 1;
+    const int32_t row = bn_session_find(sessions, (uint32_t)bn_load(nonce, ID_BYTES));
+    if (row < 0) return false;
+    bn_session *session = &sessions->rows[row];
+    const uint64_t counter = bn_load(nonce + ID_BYTES, COUNTER_BYTES);
+    const uint32_t length = size - BN_OVERHEAD;
+    uint8_t message[BN_LARGEST];
+    if (!is_fresh(session, counter) ||
+        sessions->decrypt(message, NULL, NULL, nonce + BN_NONCE, length + BN_TAG, NULL, 0, nonce,
+                          session->receiving_key))
+        return false;
+    bool newest = mark_seen(session, counter), is_control = message[0] == BN_CONTROL;
+    session->heard_at = now;
+    if (!is_control) session->used_until = now + sessions->patience;
+    if (sessions->is_server) follow(session, from, newest, size);
+    if (!is_control && !session->proven) bn_batch_reserve(controls, row, 0, NULL);
+    return bn_batch_add(is_control ? controls : messages, row, message, length, NULL);
+}
+
+uint32_t bn_unseal(bn_sessions *sessions, bn_batch *datagrams, double now, bn_batch *messages,
+                   bn_batch *controls) {
+    uint32_t dropped = 0, kept = 0;
+    for (uint32_t i = 0; i < datagrams->count; i++) {
+        const bn_span span = datagrams->spans[i];
+        const bn_address *from = &datagrams->addresses[i];
+        const uint8_t *data = datagrams->data + span.start;
+        const uint32_t size = span.end - span.start;
+        if (size && data[0] != BN_TO_SERVER && data[0] != BN_TO_CLIENT)
+            bn_batch_keep(datagrams, i, &kept);
+        else dropped += !unseal(sessions, data, size, from, now, messages, controls);
     }
-    bn_batch_clear(jobs);
-    return count - accepted;
+    datagrams->count = kept;
+    return dropped;
 }
 
 static bool may_send(bn_session *session, uint32_t size) {
@@ -158,40 +151,24 @@ static bool may_send(bn_session *session, uint32_t size) {
     return true;
 }
 
-uint32_t bn_number(bn_sessions *sessions, bn_batch *messages, bn_batch *jobs) {
+uint32_t bn_seal(bn_sessions *sessions, bn_batch *messages, bn_batch *datagrams) {
     uint32_t dropped = 0;
     for (uint32_t i = 0; i < messages->count; i++) {
         const bn_span span = messages->spans[i];
-        const uint32_t size = span.end - span.start;
+        const uint32_t length = span.end - span.start, size = length + BN_OVERHEAD;
         bn_session *session = &sessions->rows[span.row];
-        uint8_t *job = may_send(session, size + BN_OVERHEAD)
-                           ? bn_batch_reserve(jobs, span.row, BN_NONCE + size, NULL)
-                           : NULL;
-        dropped += !job;
-        if (!job) continue;
-        bn_store(job, ID_BYTES, session->id);
-        bn_store(job + ID_BYTES, COUNTER_BYTES, ++session->sent);
-        memcpy(job + BN_NONCE, messages->data + span.start, size);
+        uint8_t *datagram = may_send(session, size)
+                                ? bn_batch_reserve(datagrams, span.row, size, &session->address)
+                                : NULL;
+        dropped += !datagram;
+        if (!datagram) continue;
+        uint8_t *nonce = datagram + 1;
+        datagram[0] = sessions->is_server ? BN_TO_CLIENT : BN_TO_SERVER;
+        bn_store(nonce, ID_BYTES, session->id);
+        bn_store(nonce + ID_BYTES, COUNTER_BYTES, ++session->sent);
+        sessions->encrypt(nonce + BN_NONCE, NULL, messages->data + span.start, length, NULL, 0,
+                          NULL, nonce, session->sending_key);
     }
     bn_batch_clear(messages);
     return dropped;
-}
-
-void bn_address_sealed(const bn_sessions *sessions, bn_batch *jobs, const uint8_t *sealed,
-                       size_t size, bn_batch *datagrams) {
-    for (uint32_t i = 0; i < jobs->count; i++) {
-        const bn_span job = jobs->spans[i];
-        const uint32_t length = job.end - job.start - BN_NONCE + BN_TAG;
-        if (length > size) break;
-        const bn_address *to = &sessions->rows[job.row].address;
-        uint8_t *datagram = bn_batch_reserve(datagrams, job.row, 1 + BN_NONCE + length, to);
-        if (datagram) {
-            datagram[0] = sessions->is_server ? BN_TO_CLIENT : BN_TO_SERVER;
-            memcpy(datagram + 1, jobs->data + job.start, BN_NONCE);
-            memcpy(datagram + 1 + BN_NONCE, sealed, length);
-        }
-        sealed += length;
-        size -= length;
-    }
-    bn_batch_clear(jobs);
 }

@@ -1,4 +1,4 @@
-/* A libFuzzer target for all of net/native/c: `.ci/fuzz` builds and runs it.
+/* A libFuzzer target for all of net/native/c that handles packets: `.ci/fuzz` builds and runs it.
  *
  * The fuzzer's bytes are a script for a server, its clients and a load tester. The cipher is left
  * out: a datagram is authentic unless its last byte is odd. So every byte that a client with a key
@@ -41,7 +41,7 @@ static struct {
     client clients[CLIENTS];
     uint8_t before[ROOMS * SEATS * RECORD];
     bn_light lights[1];
-    bn_batch datagrams, jobs, messages, controls, outgoing, plain, notes;
+    bn_batch datagrams, messages, controls, outgoing, plain, notes;
 } s;
 
 static uint8_t next(void) { return s.left ? (s.left--, *s.script++) : 0; }
@@ -124,17 +124,30 @@ static void send_inputs(client *c, bool sealed) {
     free(controls);
 }
 
+static int encrypt_nothing(unsigned char *sealed, unsigned long long *sealed_size,
+                           const unsigned char *plain, unsigned long long size,
+                           const unsigned char *extra, unsigned long long extra_size,
+                           const unsigned char *unused, const unsigned char *nonce,
+                           const unsigned char *key) {
+    assert(!sealed_size && !extra && !extra_size && !unused && nonce && key);
+    memcpy(sealed, plain, size);
+    memset(sealed + size, 0, BN_TAG);
+    return 0;
+}
+
+static int decrypt_nothing(unsigned char *plain, unsigned long long *plain_size,
+                           unsigned char *unused, const unsigned char *sealed,
+                           unsigned long long size, const unsigned char *extra,
+                           unsigned long long extra_size, const unsigned char *nonce,
+                           const unsigned char *key) {
+    assert(!plain_size && !extra && !extra_size && !unused && nonce && key);
+    memcpy(plain, sealed, size - BN_TAG);
+    return -(sealed[size - 1] & 1);
+}
+
 static void unseal(void) {
-    uint32_t count = s.datagrams.count, dropped = bn_screen(&s.sessions, &s.datagrams, &s.jobs);
-    uint8_t *plain = malloc(s.jobs.size + 1);
-    size_t size = 0;
-    for (bn_span *job = s.jobs.spans; job && job < s.jobs.spans + s.jobs.count; job++) {
-        size_t length = job->end - job->start - BN_NONCE - BN_TAG;
-        if (s.jobs.data[job->end - 1] & 1) job->row = -1, length = 0;
-        memcpy(plain + size, s.jobs.data + job->start + BN_NONCE, length);
-        size += length;
-    }
-    dropped += bn_accept(&s.sessions, &s.jobs, plain, size, s.now, &s.messages, &s.controls);
+    uint32_t count = s.datagrams.count;
+    uint32_t dropped = bn_unseal(&s.sessions, &s.datagrams, s.now, &s.messages, &s.controls);
     uint32_t controls = 0;
     for (uint32_t i = 0; i < s.controls.count; i++)
         controls += s.controls.spans[i].end > s.controls.spans[i].start;
@@ -143,16 +156,12 @@ static void unseal(void) {
     bn_batch_clear(&s.datagrams);
     bn_batch_clear(&s.messages);
     bn_batch_clear(&s.controls);
-    free(plain);
 }
 
 /* No nonce comes twice, and no unproven address gets more than its share. */
 static void seal(void) {
     bn_batch out = {0};
-    bn_number(&s.sessions, &s.outgoing, &s.jobs);
-    size_t size = s.jobs.size + s.jobs.count * (BN_TAG - BN_NONCE);
-    uint8_t *sealed = calloc(size + 1, 1);
-    bn_address_sealed(&s.sessions, &s.jobs, sealed, size, &out);
+    bn_seal(&s.sessions, &s.outgoing, &out);
     for (uint32_t i = 0; i < out.count; i++) {
         const uint8_t *datagram = out.data + out.spans[i].start, place = out.addresses[i].bytes[0];
         client *c = &s.clients[bn_load(datagram + 1, 4)];
@@ -162,7 +171,6 @@ static void seal(void) {
         assert(c->sent[place] <= BN_AMPLIFICATION * c->received[place]);
     }
     bn_batch_free(&out);
-    free(sealed);
 }
 
 static void check_confirmed(const bn_batch *batch) {
@@ -267,7 +275,8 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     memset(&s, 0, sizeof s);
     s.script = data;
     s.left = size;
-    s.sessions = (bn_sessions){.is_server = true, .patience = 1};
+    s.sessions = (bn_sessions){.encrypt = encrypt_nothing, .decrypt = decrypt_nothing,
+                               .is_server = true, .patience = 1};
     s.relays = (bn_relays){.layout = {SEATS, RECORD, sizeof FIELDS / sizeof *FIELDS, FIELDS},
                            .sessions = &s.sessions, .ticks_kept = 50, .rate = RATE,
                            .message_bytes = BN_LARGEST};
@@ -284,8 +293,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     }
     bn_sessions_free(&s.sessions);
     bn_relays_free(&s.relays);
-    bn_batch *batches[] = {&s.datagrams, &s.jobs,  &s.messages, &s.controls,
-                           &s.outgoing,  &s.plain, &s.notes};
+    bn_batch *batches[] = {&s.datagrams, &s.messages, &s.controls, &s.outgoing, &s.plain, &s.notes};
     for (size_t i = 0; i < sizeof batches / sizeof *batches; i++) bn_batch_free(batches[i]);
     return 0;
 }

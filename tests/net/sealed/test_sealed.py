@@ -4,6 +4,7 @@ from collections import Counter
 from itertools import pairwise
 
 import pytest
+from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
 
 from net import Limits
 from net.native import ffi, lib
@@ -88,6 +89,18 @@ def test_each_ticks_messages_go_sealed_and_show_nothing_on_the_wire(network):
     assert len(player.end.down.sizes) - unsealed[1] == len(tap.down)
     assert {packet[0] for packet, _ in tap.up + tap.down} == {lib.BN_TO_SERVER, lib.BN_TO_CLIENT}
     assert len({packet[13:15] for packet, _ in tap.down}) > 70  # In the clear, these never change.
+
+
+def test_another_library_reads_a_datagram_as_the_manual_describes_it(network):
+    insider, tap = Insider(network), Tap(network)
+    keys = insider.peer.last(wire.Welcome).keys
+    nonce = keys.session.to_bytes(4, "little") + (1).to_bytes(8, "little")
+    packet = b"\x08" + nonce + ChaCha20Poly1305(keys.to_server).encrypt(nonce, PROBE, None)
+    assert insider.seal(PROBE) == packet
+    network.inject(packet, ELSEWHERE)
+    ((answer, _),) = tap.down
+    assert answer[:13] == b"\x09" + nonce
+    assert ChaCha20Poly1305(keys.to_client).decrypt(nonce, answer[13:], None)[:1] == CONTROL
 
 
 def test_a_datagram_with_any_bit_changed_is_dropped(network):
