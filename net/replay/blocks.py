@@ -4,6 +4,7 @@ import struct
 import zlib
 from typing import Annotated, Generic, NamedTuple, TypeVar
 
+from isal import isal_zlib
 from msgspec import DecodeError, Meta, Raw, Struct, msgpack
 
 from net.errors import NetError
@@ -64,15 +65,19 @@ class Block(NamedTuple):
     packed: memoryview
 
     def header(self) -> Header:
-        return _decode(self._inflate(), Header)
+        header = _decode(self._inflate(), Header)
+        header.settings.check()
+        return header
 
     def chunk(self) -> Chunk[Sheet]:
         """Decode the sheets one at a time, so that a block that claims too much stops early."""
         raw, rows, entries = _decode(self._inflate(), Chunk[Raw]), 0, 0
+        raw.inputs.check()
         chunk = Chunk[Sheet](raw.checksum, raw.score, raw.names, raw.inputs, [], [])
         for encoded, decoded in ((raw.tables, chunk.tables), (raw.events, chunk.events)):
             for each in encoded:
                 decoded.append(sheet := _decode(each, Sheet))
+                sheet.check()
                 rows += sum(sheet.rows)
                 entries += len(sheet.rows) + sum(1 + len(f) for f in sheet.components.values())
                 if rows > MOST_ROWS:
@@ -106,7 +111,7 @@ def opening(header: Header) -> bytes:
 
 
 def pack(body: Struct, ticks: int) -> bytes:
-    packed = zlib.compress(msgpack.encode(body), 2)
+    packed = isal_zlib.compress(msgpack.encode(body))  # zlib's format, at six times its speed.
     prefix = _PREFIX.pack(len(packed), ticks, zlib.crc32(packed))
     return prefix + _CRC.pack(zlib.crc32(prefix)) + packed
 

@@ -11,9 +11,6 @@ from net.native import ffi, lib
 from net.native.batch import check_memory, new_table
 from net.replay import sheets
 
-TICK_BYTES = 4
-"""Before each row that C has kept."""
-
 
 class Sheets(NamedTuple):
     inputs: sheets.Sheet
@@ -30,7 +27,7 @@ class _Source:
         self.columns: Any = None
         """Whatever owns the memory that C is pointed at."""
         widths = [kind.dtype.itemsize for kind in stored]
-        self.width = TICK_BYTES + sum(widths)
+        self.width = sheets.TICK_BYTES + sum(widths)
         self._pointers = ffi.new("uint8_t *[]", len(stored))
         self._widths = ffi.new("uint32_t[]", widths)
         place = next(i for i, kind in enumerate(stored) if issubclass(kind, Member | Event))
@@ -139,7 +136,5 @@ def _records(inputs: Input) -> Array:
 
 
 def _take(kept: Any, source: _Source, ticks: int, *, exact: bool) -> sheets.Sheet:
-    rows = np.frombuffer(ffi.buffer(kept.data, kept.size), np.uint8).reshape(-1, source.width)
-    counts = np.bincount(rows[:, :TICK_BYTES].view("<i4")[:, 0], minlength=ticks)
-    kept.size = 0
-    return sheets.write(source.kinds, rows[:, TICK_BYTES:], counts.tolist(), exact=exact)
+    data, kept.size = ffi.buffer(kept.data, kept.size), 0
+    return sheets.write(source.kinds, data, source.width, ticks, exact=exact)

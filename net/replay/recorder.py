@@ -6,8 +6,6 @@ from dataclasses import dataclass
 from itertools import takewhile
 from pathlib import Path
 
-import numpy as np
-
 from ecs import Game, Input, Match, World
 from ecs.internal import to_records
 from net.errors import NetError
@@ -65,8 +63,8 @@ class Recorder:
         if played.tick and not online:
             raise NetError("a recording must start before its match's first tick")
         chosen = to_records(self._world.get(match, game.settings))
-        row = np.frombuffer(chosen.tobytes(), np.uint8)[None]
-        settings = sheets.write((game.settings,), row, [1], exact=True)
+        row = bytes(sheets.TICK_BYTES) + chosen.tobytes()
+        settings = sheets.write((game.settings,), row, len(row), 1, exact=True)
         header = blocks.Header(
             game.name, game.rules_version, game.tick_rate, int(played.seed), settings, online
         )

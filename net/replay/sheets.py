@@ -6,7 +6,7 @@ Most then are zeros in long runs, which is what makes them compress.
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
@@ -20,7 +20,9 @@ from ecs.internal import (
     records_from_columns,
     stored_fields,
 )
+from net.native import ffi, lib
 
+TICK_BYTES: int = lib.BN_TICK_BYTES
 MOST_TICKS = 10_000
 MOST_ROWS = 2**22
 Fields = Annotated[list[StoredField], Meta(max_length=1024)]
@@ -32,7 +34,8 @@ class Sheet(Struct, array_like=True):
     """In each tick."""
     data: bytes
 
-    def __post_init__(self) -> None:
+    def check(self) -> None:
+        """Raise `ValueError` if one that has been read is not whole."""
         if not 0 < (count := sum(self.rows)) <= MOST_ROWS or len(self.data) != count * self.width:
             raise ValueError("a table has the wrong size")
 
@@ -44,42 +47,37 @@ class Sheet(Struct, array_like=True):
 
 class _RowFormat(NamedTuple):
     components: dict[str, list[StoredField]]
-    offsets: Array
-    """Where each stored byte lies in a row that is given to `write`."""
-    low_bytes: Array
-    """Which of the stored bytes are the lowest of a float32."""
+    offsets: Any
+    """Where each stored byte lies in a row, or -1 for one that is stored as 0."""
 
 
 @cache
-def _row_format(kinds: tuple[Kind, ...]) -> _RowFormat:
+def _row_format(kinds: tuple[Kind, ...], exact: bool) -> _RowFormat:
     components: dict[str, list[StoredField]] = {}
     offsets: list[int] = []
-    low_bytes: list[bool] = []
-    start = 0
+    start = TICK_BYTES
     for kind in kinds:
         # The match's row depends on which other matches were open, so it is not stored.
         left_out = "match" if issubclass(kind, Member | Event) else None
         fields = components[kind.__name__] = [f for f in stored_fields(kind) if f.name != left_out]
         for field in fields:
             first = start + kind.dtype.fields[field.name][1]  # type: ignore[index]
-            offsets += range(first, first + field.row_bytes)
-            low_bytes += [field.type == "<f4" and byte % 4 == 0 for byte in range(field.row_bytes)]
+            rounded = field.type == "<f4" and not exact
+            offsets += [-1 if rounded and i % 4 == 0 else first + i for i in range(field.row_bytes)]
         start += kind.dtype.itemsize
-    return _RowFormat(components, np.array(offsets, np.intp), np.array(low_bytes, np.bool_))
+    return _RowFormat(components, ffi.new("int32_t[]", offsets))
 
 
-def write(kinds: tuple[Kind, ...], data: Array, rows: list[int], *, exact: bool) -> Sheet:
-    """Each row of `data` is the bytes of one record of each class. `rows` counts them by tick.
+def write(kinds: tuple[Kind, ...], data: bytes, width: int, ticks: int, *, exact: bool) -> Sheet:
+    """Each `width` bytes of `data` start with a tick below `ticks`, and a record of each class.
 
     Unless `exact`, a float32 keeps 16 bits of precision.
     """
-    components, offsets, low_bytes = _row_format(kinds)  # type: ignore[arg-type]
-    planes = data.T[offsets]
-    if not exact:
-        planes[low_bytes] = 0
-    stride = max(rows)
-    planes[:, stride:] -= planes[:, :-stride].copy()
-    return Sheet(components, rows, planes.tobytes())
+    components, offsets = _row_format(kinds, exact)  # type: ignore[arg-type]
+    count, by_tick = len(data) // width, ffi.new("uint32_t[]", ticks)
+    planes = ffi.new("uint8_t[]", count * len(offsets))
+    lib.bn_write_planes(ffi.from_buffer(data), count, width, offsets, len(offsets), by_tick, planes)
+    return Sheet(components, ffi.unpack(by_tick, ticks), ffi.buffer(planes)[:])
 
 
 def read(sheet: Sheet, classes: Mapping[str, Kind], budget: MemoryBudget) -> Values:

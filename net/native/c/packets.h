@@ -268,6 +268,8 @@ bool bn_relay_missing(const bn_relays *, int32_t row, bn_batch *);
 
 /* ---- tracks.c: the rows that replays keep of each tick ---- */
 
+enum { BN_TICK_BYTES = 4 };
+
 /* Rows end to end. Each is a 32-bit tick, and then one record of each column. */
 typedef struct {
     uint8_t *data;
@@ -294,6 +296,11 @@ typedef struct {
 int64_t bn_tracks_add(bn_track **tracks, uint32_t match_count, const bn_table *, uint32_t rows,
                       int64_t tick);
 void bn_track_free(bn_track *);
+/* Count rows by their tick, and write one plane of changes for each offset into a row: see
+ * net/replay/sheets.py. The offsets rise, but for negative ones, whose planes stay as they are.
+ * Both outputs start as zeros. */
+void bn_write_planes(const uint8_t *rows, uint32_t count, uint32_t width, const int32_t *offsets,
+                     uint32_t plane_count, uint32_t *by_tick, uint8_t * planes);
 
 /* ---- light.c: the load tester's clients ---- */
 

@@ -1,7 +1,5 @@
-/* What a recording does on every tick: it sorts a world's rows out to their matches. */
+/* The bulk of a recording's work: sorting a world's rows out to their matches, and into planes. */
 #include "internal.h"
-
-enum { TICK_BYTES = 4 };
 
 /* Return where to write `size` more bytes of a sheet, or NULL. */
 static uint8_t *extend(bn_track *track, uint32_t number, size_t size) {
@@ -21,7 +19,7 @@ static uint8_t *extend(bn_track *track, uint32_t number, size_t size) {
 int64_t bn_tracks_add(bn_track **tracks, uint32_t match_count, const bn_table *table,
                       uint32_t rows, int64_t tick) {
     const uint8_t *matches = table->columns[table->match_column] + table->match_offset;
-    size_t width = TICK_BYTES;
+    size_t width = BN_TICK_BYTES;
     int64_t largest = 0;
     for (uint32_t i = 0; i < table->column_count; i++) width += table->widths[i];
     for (size_t row = 0; row < rows; row++) {
@@ -31,8 +29,8 @@ int64_t bn_tracks_add(bn_track **tracks, uint32_t match_count, const bn_table *t
         if (!track) continue;
         uint8_t *out = extend(track, table->sheet, width);
         if (!out) return -1;
-        bn_store(out, TICK_BYTES, (uint64_t)(tick - track->first_tick));
-        out += TICK_BYTES;
+        bn_store(out, BN_TICK_BYTES, (uint64_t)(tick - track->first_tick));
+        out += BN_TICK_BYTES;
         for (uint32_t i = 0; i < table->column_count; out += table->widths[i++])
             memcpy(out, table->columns[i] + row * table->widths[i], table->widths[i]);
         largest = bn_max(largest, track->size);
@@ -43,4 +41,35 @@ int64_t bn_tracks_add(bn_track **tracks, uint32_t match_count, const bn_table *t
 void bn_track_free(bn_track *track) {
     for (uint32_t i = 0; i < track->sheet_limit; i++) free(track->sheets[i].data);
     free(track->sheets);
+}
+
+enum { STRIP = 256 };
+
+void bn_write_planes(const uint8_t *rows, uint32_t count, uint32_t width, const int32_t *offsets,
+                     uint32_t plane_count, uint32_t *by_tick, uint8_t *planes) {
+    size_t stride = 0;
+    for (size_t row = 0; row < count; row++) {
+        uint32_t in_tick = ++by_tick[bn_load(rows + row * width, BN_TICK_BYTES)];
+        if (in_tick > stride) stride = in_tick;
+    }
+    /* Most bytes never change. Reading along the rows finds those far quicker than reading down. */
+    const size_t back = stride * width;
+    uint32_t plane = 0;
+    for (size_t left = 0; left < width; left += STRIP) {
+        const size_t size = width - left < STRIP ? width - left : STRIP;
+        uint8_t changes[STRIP] = {0};
+        for (size_t row = stride; row < count; row++) {
+            const uint8_t *now = rows + row * width + left, *before = now - back;
+            for (size_t i = 0; i < size; i++) changes[i] |= now[i] ^ before[i];
+        }
+        for (; plane < plane_count && offsets[plane] < (int64_t)(left + size); plane++) {
+            if (offsets[plane] < 0) continue;
+            const uint8_t *in = rows + offsets[plane];
+            uint8_t *out = planes + (size_t)plane * count;
+            for (size_t row = 0; row < stride; row++) out[row] = in[row * width];
+            if (!changes[(size_t)offsets[plane] - left]) continue;
+            for (size_t row = stride; row < count; row++)
+                out[row] = (uint8_t)(in[row * width] - in[row * width - back]);
+        }
+    }
 }
