@@ -37,13 +37,16 @@ def paragraph(canvas: Canvas, text: str, y: float, color: Color) -> None:
 
 
 def prompts(canvas: Canvas, pairs: list[tuple[str, str]], y: float) -> None:
-    """Draw a centred row of keys, each with what it does."""
+    """Draw a centred row of keys, each with what it does. A long row is made smaller to fit."""
     widths = [
         (canvas.measure(key, 13) + 16, canvas.measure(does, 14, bold=False)) for key, does in pairs
     ]
-    x = MIDDLE - (sum(key + does + 30 for key, does in widths) - 23) / 2
-    for (key, does), (key_width, does_width) in zip(pairs, widths, strict=True):
+    whole = sum(key + does + 30 for key, does in widths) - 23
+    size = min((PAGE[2] - 20) / whole, 1)
+    x = MIDDLE - whole * size / 2
+    for (key, does), width in zip(pairs, widths, strict=True):
+        key_width, does_width = width[0] * size, width[1] * size
         canvas.box(x + key_width / 2, y, key_width, 24, fade(RAISED, 0.95), corner=6)
-        canvas.text(key, x + key_width / 2, y, 13, WHITE)
-        canvas.text(does, x + key_width + 7, y, 14, MUTED, align="left", bold=False)
-        x += key_width + does_width + 30
+        canvas.text(key, x + key_width / 2, y, 13 * size, WHITE)
+        canvas.text(does, x + key_width + 7 * size, y, 14 * size, MUTED, align="left", bold=False)
+        x += key_width + does_width + 30 * size

@@ -130,6 +130,10 @@ class View:
         """Describe a finished match. With None, the winner and the score are shown."""
         return None
 
+    def holds_result(self) -> bool:
+        """Tell whether the view is still showing the end of the match, so the result must wait."""
+        return False
+
     def seat_label(self, seat: int) -> str:
         return f"Seat {seat + 1}"
 

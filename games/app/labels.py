@@ -7,14 +7,15 @@ from render.drawing.canvas import Bounds
 
 ROOM_WIDTH, STATS_WIDTH = 320, 250
 PAUSE_BUTTON = 26
+PROMPT_ROW = 28
 
 
 def frame_rate(page: Bounds) -> Bounds:
     return Bounds(page.right - 80, page.top, page.right, page.top + 28)
 
 
-def prompts(page: Bounds) -> Bounds:
-    return Bounds(page.left, page.bottom - 36, page.right, page.bottom)
+def prompts(page: Bounds, rows: int = 1) -> Bounds:
+    return Bounds(page.left, page.bottom - 8 - rows * PROMPT_ROW, page.right, page.bottom)
 
 
 def pause_button(page: Bounds) -> Bounds:

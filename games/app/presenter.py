@@ -10,7 +10,7 @@ from render import Canvas, Frame, Pad, Summary, View, fade, theme
 from render.audio.speaker import OnScreen
 from render.drawing.canvas import Bounds
 from render.drawing.interpolation import PoseInterpolator
-from render.input.devices import Device, Keyboard
+from render.input.devices import ArrowKeys, Device, Gamepad, Keyboard
 from render.input.pad import moves
 from render.input.touch import TouchControls
 from render.overlays import Overlays
@@ -98,7 +98,9 @@ class MatchPresenter:
             for side in (-6, 6):
                 canvas.box(x + side, y, 6, 22, theme.WHITE, corner=2)
         elif self.window.preferences.values.hints:
-            theme.prompts(canvas, [*self._prompts(), *more_prompts], bottom - 22)
+            *upper, last = self._prompts()
+            for place, row in enumerate(reversed([*upper, [*last, *more_prompts]])):
+                theme.prompts(canvas, row, bottom - 22 - place * labels.PROMPT_ROW)
 
     def _draw_view(self, canvas: Canvas, frame: Frame) -> None:
         """Draw the view, and learn the game's units from the first rectangle that it shows."""
@@ -116,7 +118,7 @@ class MatchPresenter:
         if self.touch:
             covered += [labels.pause_button(page), *self._touch.covers(page)]
         elif self.window.preferences.values.hints:
-            covered.append(labels.prompts(page))
+            covered.append(labels.prompts(page, rows=max(len(self._hinted()), 1)))
         origin = (page.left, page.top) * 2
         return [
             Bounds(*((a - b) * scale for a, b in zip(each, origin, strict=True)))
@@ -156,14 +158,22 @@ class MatchPresenter:
         }
         return self._touch.apply(device.pad(self.actions, keys_only, seconds), device)
 
-    def _prompts(self) -> list[tuple[str, str]]:
-        if not self.players:
-            return [("Esc", "Menu")]
-        device, bindings = self._device(min(self.players)), self._bindings()
-        pairs = [(device.prompt(action, bindings), action.label) for action in self.view.actions]
-        if isinstance(device, Keyboard):
-            keys = " ".join(
-                device.prompt(action, bindings) for action in moves(self.view.directions)
-            )
-            return [(keys, "Move"), *pairs, ("Esc", "Menu")]
-        return [("Left stick", "Move"), *pairs, ("Start", "Menu")]
+    def keys(self, seat: int) -> dict[str, str]:
+        """Name what the person at a seat presses for each action."""
+        device, bindings = self._device(seat), self._bindings()
+        return {action.name: device.prompt(action, bindings) for action in self.actions}
+
+    def _hinted(self) -> list[int]:
+        """Return the seats that get a row of hints: the first, and one at the arrow keys."""
+        arrows = [seat for seat, each in self.players.items() if isinstance(each, ArrowKeys)]
+        return [*[seat for seat in sorted(self.players) if seat not in arrows][:1], *arrows]
+
+    def _prompts(self) -> list[list[tuple[str, str]]]:
+        rows, menu = [], "Esc"
+        for seat in self._hinted():
+            keys = self.keys(seat)
+            move = " ".join(keys[action.name] for action in moves(self.view.directions))
+            if isinstance(self._device(seat), Gamepad):
+                move, menu = "Left stick", "Start"
+            rows.append([(move, "Move"), *((keys[a.name], a.label) for a in self.view.actions)])
+        return [*rows[:-1], [*(rows[-1] if rows else []), (menu, "Menu")]]

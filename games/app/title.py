@@ -7,6 +7,7 @@ from ecs import Game
 from games.app.local.together import DropInMatch, TogetherMenu
 from games.app.menus.options import OptionsMenu
 from games.app.menus.settings import SettingsMenu
+from games.app.modes import match_screen, mode_items
 from games.app.online.servers import ServersMenu
 from games.app.presenter import Players
 from games.app.replays.recent import ReplaysMenu
@@ -17,7 +18,7 @@ from render.window import Window
 
 class TitleScreen(Menu):
     opaque = True
-    top, width, row_height = 268, 400, 47
+    top, width, row_height = 258, 400, 40
 
     def __init__(self, window: Window, games: Sequence[Game]) -> None:
         super().__init__(window)
@@ -30,7 +31,7 @@ class TitleScreen(Menu):
         self._background = self._match({})
 
     def _match(self, players: Players) -> DropInMatch:
-        return DropInMatch(self.window, self._game, players, secrets.randbits(63))
+        return match_screen(self._game)(self.window, self._game, players, secrets.randbits(63))
 
     def _turn(self, way: int) -> None:
         self._choose(self._games[(self._games.index(self._game) + way) % len(self._games)])
@@ -39,6 +40,7 @@ class TitleScreen(Menu):
         window, game = self.window, self._game
         title = self._background.presenter.view.title or game.name.capitalize()
         items = [Item(f"Play {title}", lambda: window.push(self._match({0: None})))]
+        items += mode_items(window, game)
         if game.seats > 1:
             items.append(Item("Play online", lambda: window.push(ServersMenu(window, game))))
             items.append(Item("Play together", lambda: window.push(TogetherMenu(window, game))))
@@ -71,4 +73,4 @@ class TitleScreen(Menu):
         canvas.fill(fade(theme.INK, 0.8), fade(theme.INK, 0.15))
         canvas.text(self.heading, self.x + 4, 139, 104, fade(theme.INK, 0.8), fit=1160)
         canvas.text(self.heading, self.x, 134, 104, theme.WHITE, fit=1160)
-        canvas.text(self._background.presenter.view.tagline, self.x, 212, 22, theme.ACCENT, fit=900)
+        canvas.text(self._background.presenter.view.tagline, self.x, 206, 22, theme.ACCENT, fit=900)

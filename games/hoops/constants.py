@@ -16,7 +16,7 @@ from systems.basketball.scoring import ScoreTuning
 from systems.basketball.shot import ShotTuning
 from systems.basketball.steal import StealTuning
 
-RULES_VERSION = 2
+RULES_VERSION = 3
 TICK_RATE = 40
 STICK_STEPS = 8
 AIM_STEPS = 31
@@ -110,7 +110,7 @@ ARCADE_STEALING = replace(CLASSIC_STEALING, chance=0.25, reach=15)
 ARCADE_SHOOTING = replace(
     CLASSIC_SHOOTING,
     lossless_range=0,
-    loss_per_unit=0.46,
+    loss_per_unit=0.5,
     guard_range=28,
     loss_per_defender=40,
     loss_per_speed=6,
@@ -120,7 +120,7 @@ ARCADE_SHOOTING = replace(
     release_speeds=(0.65, 3.65),
     rise_over=0.5,
     rise_over_height=30,
-    catch_bonus=24,
+    catch_bonus=29,
     catch_ticks=44,
     streak_bonus=15,
 )

@@ -58,6 +58,21 @@ class Bounds(NamedTuple):
         return Bounds(x - across, y - down, x + across, y + down), scale
 
 
+class _Backdrop(NamedTuple):
+    key: object
+    picture: Framebuffer
+    texture: Texture
+    bounds: Bounds
+
+    def part(self, canvas: "Canvas") -> tuple[int, ...]:
+        """Return the pixels that a canvas sees, from the bottom left; or none if it sees others."""
+        x = round((canvas.bounds.left - self.bounds.left) * canvas.scale)
+        y = round((self.bounds.bottom - canvas.bounds.bottom) * canvas.scale)
+        right, top = x + canvas.pixels[0], y + canvas.pixels[1]
+        inside = min(x, y, self.texture.width - right, self.texture.height - top) >= 0
+        return (x, y, right, top) if inside else ()
+
+
 class Canvas:
     """Draws shapes, sprites and text in call order, with y downward, in the units that `show` sets.
 
@@ -78,7 +93,7 @@ class Canvas:
         self._depths = np.zeros(1024, np.float32)
         self._count = 0
         self._texture = 0
-        self._backdrop: tuple[object, Framebuffer, Texture] | None = None
+        self._backdrop: _Backdrop | None = None
         self.begin(1, 1)
 
     def begin(self, width: int, height: int) -> None:
@@ -272,24 +287,43 @@ class Canvas:
         order = np.argsort(self._depths[: self._count], kind="stable")
         self._rows[: self._count] = self._rows[order]
 
-    def backdrop(self, paint: Callable[["Canvas"], None]) -> None:
-        """Cover the window with what `paint` draws, which is kept until the window changes."""
+    def backdrop(self, paint: Callable[["Canvas"], None], area: Bounds | None = None) -> None:
+        """Cover the window with what `paint` draws, which is kept until the window changes.
+
+        For a camera that pans, `area` is all that it may show. `paint` then sees that in `bounds`.
+        """
         self.flush()
-        key = (paint, self.pixels, self.bounds)
-        if self._backdrop is None or self._backdrop[0] != key:
-            target = gl.GLint()
-            gl.glGetIntegerv(gl.GL_DRAW_FRAMEBUFFER_BINDING, target)
-            picture, texture = Framebuffer(), Texture.create(*self.pixels)
-            picture.attach_texture(texture)
-            self._backdrop = (key, picture, texture)
-            picture.bind()
+        key = (paint, self.pixels, round(math.log(self.scale), 9))
+        if not (self._backdrop and self._backdrop.key == key and self._backdrop.part(self)):
+            self._backdrop = self._painted(key, paint, area or self.bounds)
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._backdrop.picture.id)
+        left, bottom, right, top = self._backdrop.part(self)
+        whole = (0, 0, *self.pixels)
+        gl.glBlitFramebuffer(
+            left, bottom, right, top, *whole, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST
+        )
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, 0)
+
+    def _painted(self, key: object, paint: Callable[["Canvas"], None], area: Bounds) -> _Backdrop:
+        window, seen, scale = self.pixels, self.bounds, self.scale
+        outward = np.array([-1, -1, 1, 1])
+        margins = np.ceil(np.maximum(np.subtract(area, seen) * outward * scale, 0)).astype(int)
+        bounds = self.bounds = Bounds(*(seen + margins * outward / scale).tolist())
+        self.pixels = tuple((window + margins[:2] + margins[2:]).tolist())
+        target = gl.GLint()
+        gl.glGetIntegerv(gl.GL_DRAW_FRAMEBUFFER_BINDING, target)
+        picture, texture = Framebuffer(), Texture.create(*self.pixels)
+        picture.attach_texture(texture)
+        picture.bind()
+        gl.glViewport(0, 0, *self.pixels)
+        try:
             paint(self)
             self.flush()
+        finally:
             gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target.value)
-        whole = (0, 0, *self.pixels)
-        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._backdrop[1].id)
-        gl.glBlitFramebuffer(*whole, *whole, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
-        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, 0)
+            gl.glViewport(0, 0, *window)
+            self.pixels, self.bounds, self.scale = window, seen, scale
+        return _Backdrop(key, picture, texture, bounds)
 
     @contextmanager
     def direct(self) -> Iterator[Callable[[float, float], tuple[float, float]]]:

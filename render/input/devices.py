@@ -76,9 +76,9 @@ class Keyboard(Device):
 
 
 class LetterKeys(Keyboard):
-    """For two people at one keyboard: the mouse, and every key but the arrows."""
+    """For two people at one keyboard: the left one, who has the mouse unless actions have keys."""
 
-    label = "Letter keys and mouse"
+    label = "Letter keys"
 
     def __init__(self, keyboard: Keyboard) -> None:
         super().__init__()
@@ -90,18 +90,22 @@ class LetterKeys(Keyboard):
 
     def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
         self.pointer, self.drag = self._keyboard.pointer, self._keyboard.drag
+        if any(action.shared for action in actions):
+            self.pointer = None
         return super().pad(actions, {a.name: self._keys(a, bindings) for a in actions}, seconds)
 
     def prompt(self, action: Action, bindings: Bindings) -> str:
         return super().prompt(action, {action.name: self._keys(action, bindings)})
 
     def _keys(self, action: Action, bindings: Bindings) -> list[str]:
+        if action.shared:
+            return [action.shared[0]]
         chosen = [key for key in bindings.get(action.name, ()) if key not in ARROWS.values()]
         return chosen or [key for key in action.keys if key not in ARROWS.values()]
 
 
 class ArrowKeys(Device):
-    """The other half of a shared keyboard. It can only move."""
+    """The other half of a shared keyboard."""
 
     label = "Arrow keys"
 
@@ -110,13 +114,14 @@ class ArrowKeys(Device):
         self.down, self.just_pressed = keyboard.down, keyboard.just_pressed
 
     def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
-        pressed, held = self._actions(
-            {a.name: [ARROWS[a.name]] for a in actions if a.name in ARROWS}
-        )
+        pressed, held = self._actions({action.name: [self._key(action)] for action in actions})
         return Pad(_move(held), pressed=pressed, held=held, seconds=seconds)
 
     def prompt(self, action: Action, bindings: Bindings) -> str:
-        return key_label(ARROWS.get(action.name, "unbound"))
+        return key_label(self._key(action))
+
+    def _key(self, action: Action) -> str:
+        return action.shared[1] if action.shared else ARROWS.get(action.name, "unbound")
 
 
 def _move(held: frozenset[str]) -> tuple[float, float]:

@@ -14,7 +14,8 @@ class Action:
 
     `keys` are pyglet's names for the keys at those places on a US keyboard, or MOUSE_LEFT,
     MOUSE_RIGHT and MOUSE_MIDDLE. `buttons` are its gamepad names, such as "a" or "righttrigger".
-    With `on_screen`, touch players get a button.
+    With `on_screen`, touch players get a button. If every action has `shared`, two people can play
+    at one keyboard: it is a key for the one at W A S D, and a key for the one at the arrows.
     """
 
     name: str
@@ -22,9 +23,10 @@ class Action:
     keys: tuple[str, ...] = ()
     buttons: tuple[str, ...] = ()
     on_screen: bool = True
+    shared: tuple[str, str] | None = None
 
     def __post_init__(self) -> None:
-        for name in self.keys:
+        for name in (*self.keys, *(self.shared or ())):
             if name not in MOUSE_BUTTONS.values() and not isinstance(getattr(key, name, None), int):
                 raise ValueError(f"{name!r} is no key; use a name in pyglet.window.key, as SPACE")
 

@@ -10,11 +10,11 @@ from games.app.menus.options import local_settings
 from games.app.menus.pause import PauseMenu
 from games.app.menus.result import RESULT_AFTER, ResultMenu, draw_summary
 from games.app.presenter import MatchPresenter, Players
-from render import Canvas, Speaker, theme
+from render import Canvas, Speaker, Summary, theme
 from render.drawing.interpolation import LONGEST_FRAME, TickClock
 from render.window import Screen, Window
 
-UNATTENDED_REMATCH_AFTER = 8.0
+UNATTENDED_REMATCH_AFTER = 9.5
 FREEZE, STEP, STEP_BACK = "F5", "F6", "F7"
 REPEAT_AFTER = 0.35
 SILENCE = Speaker(lambda: 0)
@@ -28,6 +28,7 @@ class LocalMatch(Screen):
     """
 
     opaque = True
+    recorded = True
 
     def __init__(
         self,
@@ -54,14 +55,19 @@ class LocalMatch(Screen):
         self._show(world, MatchPresenter(self.window, self.game, world, players))
         self.seed, self._frozen = seed, False
         self._seconds = self._seconds_over = self._held_for = 0.0
+        self.stepped = False
+        """Whether it was ever stepped or rewound by hand."""
+        self.names = self._names(players)
+        self.recorder = recordings.RecentRecorder(self.game, self.world)
+        if self._record or (players and self.recorded):
+            self.recorder.start(match, recordings.new_path(self.game, self._record), self.names)
+
+    def _names(self, players: Players) -> list[str]:
         people = {seat: f"P{n}" for n, seat in enumerate(players, 1)}
-        self.names = [
+        return [
             ("You" if len(people) == 1 else people[seat]) if seat in people else f"Bot {seat + 1}"
             for seat in range(self.game.seats)
         ]
-        self.recorder = recordings.RecentRecorder(self.game, self.world)
-        if self._record or players:
-            self.recorder.start(match, recordings.new_path(self.game, self._record), self.names)
 
     def _show(self, world: World, presenter: MatchPresenter) -> None:
         self.world, self.presenter = world, presenter
@@ -101,7 +107,8 @@ class LocalMatch(Screen):
 
     def _step(self, *, back: bool) -> None:
         """Freeze the match, and move it by one tick."""
-        self._frozen, self._seconds = True, 1 / self.game.tick_rate
+        self._frozen = self.stepped = True
+        self._seconds = 1 / self.game.tick_rate
         if not back:
             self._tick(quiet=False)
         elif self._rewind:
@@ -125,13 +132,19 @@ class LocalMatch(Screen):
 
         over = self.game.results(self.world).over[0]
         self._seconds_over = self._seconds_over + seconds if over else 0
-        if self._attended and self._seconds_over > RESULT_AFTER:
-            summary = self.presenter.summary(self.world, self.names)
-            self.window.push(ResultMenu(self.window, summary, self.rematch))
+        if self._attended and self._result_is_due:
+            self.window.push(self._result(self.presenter.summary(self.world, self.names)))
         elif self._seconds_over > UNATTENDED_REMATCH_AFTER:
             self.rematch()
         elif self._attended and self._unplugged():
             self._pause()
+
+    @property
+    def _result_is_due(self) -> bool:
+        return self._seconds_over > RESULT_AFTER and not self.presenter.view.holds_result()
+
+    def _result(self, summary: Summary) -> ResultMenu:
+        return ResultMenu(self.window, summary, self.rematch)
 
     def _tick(self, quiet: bool) -> None:
         game, view = self.game, self.presenter.view
@@ -162,14 +175,25 @@ class LocalMatch(Screen):
     def draw(self, canvas: Canvas, *, hud: bool | None = None) -> None:
         shown = self.on_top if hud is None else hud
         fraction = 1 if self._frozen else self._clock.fraction
-        self.presenter.draw(canvas, self.world, fraction, self._seconds, self.names, hud=shown)
+        self.presenter.draw(
+            canvas,
+            self.world,
+            fraction,
+            self._seconds,
+            self.names,
+            hud=shown,
+            more_prompts=self._more_prompts(),
+        )
         if shown and self._frozen:
             tick = self.world.per_match(Match)[0].tick[0]
             keys = [(FREEZE, f"Play on from tick {tick}"), (STEP, "Step"), (STEP_BACK, "Rewind")]
             theme.panel(canvas, theme.MIDDLE, 590, 470, 44)
             theme.prompts(canvas, keys, 590)
-        if shown and self._seconds_over > RESULT_AFTER:
+        if shown and self._result_is_due:
             draw_summary(canvas, self.presenter.summary(self.world, self.names))
+
+    def _more_prompts(self) -> list[tuple[str, str]]:
+        return []
 
     def on_key(self, name: str) -> None:
         self.presenter.on_key(name)

@@ -7,7 +7,7 @@ from functools import partial
 from ecs import Game
 from games.app.local.match import LocalMatch
 from games.app.presenter import view_of
-from render import Canvas, View, theme
+from render import View
 from render.input.devices import Device
 from render.menus.menu import Item, Menu
 from render.menus.question import Question
@@ -72,7 +72,7 @@ class DropInMatch(LocalMatch):
     """A local match in which Tab seats a second player at the arrow keys, and unseats them."""
 
     def on_key(self, name: str) -> None:
-        if name == "TAB" and self._offer():
+        if name == "TAB" and self._can_share():
             results = self.game.results(self.world)
             if results.score.any() and not results.over.any():
                 loss = f"This match ends at {'-'.join(map(str, results.score[0]))}."
@@ -88,20 +88,15 @@ class DropInMatch(LocalMatch):
         self.presenter.players = dict(enumerate(self.window.devices.halves)) if alone else {0: None}
         self.rematch()
 
-    def draw(self, canvas: Canvas, *, hud: bool | None = None) -> None:
-        super().draw(canvas, hud=hud)
-        if self.on_top and self.window.preferences.values.hints and (offer := self._offer()):
-            canvas.show(*theme.PAGE)
-            _, _, right, bottom = canvas.bounds
-            canvas.text(offer, right - 16, bottom - 22, 14, theme.MUTED, align="right", bold=False)
+    def _more_prompts(self) -> list[tuple[str, str]]:
+        if not self._can_share():
+            return []
+        return [("Tab", "Add a player" if len(self.presenter.players) == 1 else "Play alone")]
 
-    def _offer(self) -> str:
-        if not (self.presenter.players and _shareable(self.game, self.presenter.view)):
-            return ""
-        alone = len(self.presenter.players) == 1
-        return "Tab: add a player on the arrow keys" if alone else "P2: arrow keys. Tab: play alone"
+    def _can_share(self) -> bool:
+        return bool(self.presenter.players) and _shareable(self.game, self.presenter.view)
 
 
 def _shareable(game: Game, view: View) -> bool:
-    """Two can share a keyboard if moving is all that there is to do."""
-    return game.seats > 1 and not view.actions
+    """Two can share a keyboard if each action has a key for both."""
+    return game.seats > 1 and all(action.shared for action in view.actions)

@@ -7,7 +7,7 @@ from render import Canvas, Summary, fade, theme
 from render.menus.menu import Item
 from render.window import Window
 
-WIDTH, ROW, NAME_WIDTH = 860, 44, 220
+WIDTH, ROW, NAME_WIDTH = 960, 44, 220
 RESULT_AFTER = 2.0
 """Seconds in which to enjoy the last point before the result covers it."""
 IGNORE_INPUT_SECONDS = 0.6
@@ -35,15 +35,26 @@ def draw_summary(canvas: Canvas, summary: Summary) -> float:
 
 
 class ResultMenu(MatchMenu):
-    width = 400
+    width, row_height = 400, 50
 
-    def __init__(self, window: Window, summary: Summary, rematch: Callable[[], None]) -> None:
+    def __init__(
+        self,
+        window: Window,
+        summary: Summary,
+        rematch: Callable[[], None],
+        news: str = "",
+        onward: Item | None = None,
+    ) -> None:
         super().__init__(window)
-        self._summary, self._rematch = summary, rematch
+        self._summary, self._rematch, self._news = summary, rematch, news
+        self._first = [onward] if onward else []
         self._age = 0.0
 
     def items(self) -> list[Item]:
-        return [self.closing("Rematch", self._rematch), self.leave()]
+        return [*self._first, self.closing("Rematch", self._rematch), self.leave()]
+
+    def note(self) -> str:
+        return self._news
 
     def update(self, seconds: float) -> None:
         self._age += seconds
@@ -53,8 +64,8 @@ class ResultMenu(MatchMenu):
             super().on_key(name)
 
     def cancel(self) -> None:
-        self.selected = 1
+        self.selected = len(self.items()) - 1
 
     def draw_behind(self, canvas: Canvas) -> None:
         canvas.fill(fade(theme.INK, 0.6))
-        self.top = draw_summary(canvas, self._summary) + 50
+        self.top = draw_summary(canvas, self._summary) + 42

@@ -58,12 +58,12 @@ def play(
     if record:
         record.mkdir(parents=True, exist_ok=True)
     with open_window() as window:
-        from games.app.local.together import DropInMatch
+        from games.app.modes import match_screen
         from games.app.reloading.match import ReloadingMatch
 
         # With --ticks nobody is there to mend an error, so it must end the command.
         reloading = partial(ReloadingMatch, game, bots=bots)
-        kind = reloading if is_file(game) and not ticks else DropInMatch
+        kind = reloading if is_file(game) and not ticks else match_screen(chosen)
         match = kind(
             window,
             chosen,

@@ -8,11 +8,12 @@ from ecs import BOT, Bots, OneMatch, bot
 from games.hoops.bots import arcade_attack, arcade_defence, attack, chase, defence
 from games.hoops.bots.sight import Move, Sight, look
 from games.hoops.bots.skills import ARCADE_SKILLS, CLASSIC_SKILLS, Skill
-from games.hoops.constants import AIM_STEPS, COURT, STICK_STEPS
+from games.hoops.constants import AIM_STEPS, COURT, STICK_STEPS, TIP_OFF
 from games.hoops.controls import HoopsInput
 from systems.basketball.components import (
     ARCADE,
     COUNTDOWN,
+    FORWARD,
     MAKE,
     MISS,
     NOBODY,
@@ -65,7 +66,9 @@ def _choose(match: OneMatch, see: Sight) -> Move:
     ball, possession = match.single(Ball), match.single(Scoreboard).possession
     arcade = see.style == ARCADE
     if match.single(Scoreboard).phase == COUNTDOWN:
-        return Move(vector(COURT.centre, see.me.at[1]))
+        return Move(
+            vector(COURT.centre - FORWARD[TEAM[see.me.who]] * TIP_OFF.stand_back, see.me.at[1])
+        )
     if ball.holder == see.me.who:
         return arcade_attack.lead(match, see) if arcade else attack.lead(match, see)
     if ball.state in (MAKE, MISS):  # Bots treat the two alike: they cannot see the roll.

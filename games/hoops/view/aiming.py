@@ -7,8 +7,8 @@ import numpy as np
 from ecs import Match, World
 from games.hoops.constants import AIM_STEPS, COURT, PASSING, STICK_STEPS
 from games.hoops.controls import HoopsInput
-from games.hoops.view.athletes import HEIGHT
 from games.hoops.view.camera import TILT
+from games.hoops.view.stage.poses import HEIGHT
 from render import Pad
 from systems import Position, Velocity
 from systems.basketball.components import FORWARD, MATE, TEAM, Ball, Player, Terms
@@ -29,8 +29,8 @@ class Aiming:
         """The seats whose pass would now go to their teammate."""
         self._threw_at: dict[int, int] = {}
 
-    def controls(self, world: World, seat: int, pad: Pad, cursor: complex | None) -> HoopsInput:
-        """`cursor` is the pointer in the camera's units."""
+    def controls(self, world: World, seat: int, pad: Pad) -> HoopsInput:
+        cursor = None if pad.cursor is None else complex(*pad.cursor)
         (match,) = world.per_match(Match)
         if "throw" in pad.pressed:
             self._threw_at[seat] = int(match.tick[0])

@@ -175,7 +175,7 @@ def test_a_shot_straight_off_a_pass_is_better_but_not_off_a_hand_off(court):
     g.hand_ball(1)
     g.step(seat=1, throw=1, aim_y=-31)
     g.step(12)
-    assert [shown(g, row).catch for row in (0, 1)] == [24, 0]
+    assert [shown(g, row).catch for row in (0, 1)] == [29, 0]
     g.step(44)
     assert shown(g).catch == 0
 

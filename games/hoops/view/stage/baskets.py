@@ -6,11 +6,14 @@ import numpy as np
 
 from ecs import Array
 from games.hoops.constants import COURT
-from games.hoops.view.camera import TEAM_COLORS, TILT, screen_y
+from games.hoops.view.camera import TILT, screen_y
+from games.hoops.view.teams import TEAM_COLORS
 from render import Canvas, fade, mix, rgb
 
 SIDES = np.array([-1.0, 1.0])
 HOOPS_X = COURT.centre + SIDES * COURT.hoop_reach
+RIM_Y = screen_y(0.0, COURT.hoop_height)
+RIMS = HOOPS_X + 1j * RIM_Y
 BOARD_TURN = 0.34
 """A backboard is edge-on to the camera, so it is drawn turned this far toward the viewer."""
 RIM_TILT = 0.46
@@ -27,6 +30,10 @@ class Baskets:
     def __init__(self) -> None:
         self._since_basket = np.full(2, 9.0)
         self._since_clang = np.full(2, 9.0)
+        self._since_dunk = np.full(2, 9.0)
+
+    def bend(self, hoop: int) -> None:
+        self._since_dunk[hoop] = 0
 
     def swish(self, hoop: int) -> None:
         self._since_basket[hoop] = 0
@@ -38,30 +45,32 @@ class Baskets:
         self._since_basket += seconds
         self._since_clang += seconds
         shake = np.exp(-7 * self._since_clang) * np.sin(48 * self._since_clang)
+        self._since_dunk += seconds
+        bend = 4 * np.exp(-4.5 * self._since_dunk) * np.cos(20 * self._since_dunk)
         self._stands(canvas)
-        self._boards(canvas, shake * 0.5)
-        rim_y = screen_y(0.0, COURT.hoop_height) + shake
+        self._boards(canvas, shake * 0.5 - SIDES * bend * 0.4)
+        rim_y = RIM_Y + shake
         canvas.line(HOOPS_X + SIDES * 6.5, rim_y, HOOPS_X + SIDES * 10, rim_y + 1.5, 2, ORANGE)
-        self._nets(canvas, rim_y, shake)
+        self._nets(canvas, rim_y + bend * 0.6, shake)
         turn = np.linspace(0, 2 * np.pi, 21)[:, None]
         x, y = HOOPS_X + COURT.rim_radius * np.cos(turn), COURT.rim_radius * np.sin(turn)
-        up = rim_y + y * RIM_TILT
+        up = rim_y + y * RIM_TILT + bend * 0.6 * (1 - SIDES * np.cos(turn))
         color = mix(rgb("#c8440c"), ORANGE, (y[1:] > 0) * np.ones(2))
         canvas.line(x[:-1], up[:-1], x[1:], up[1:], 1.4, color, depth=(y[1:] + y[:-1]) * 0.6)
 
     def _stands(self, canvas: Canvas) -> None:
         post, board = HOOPS_X + SIDES * 33, HOOPS_X + SIDES * (COURT.board_setback + 2)
-        canvas.line(post, -6, post, -38, 4, STEEL, depth=BEHIND)
-        canvas.line(post, -38, board, -47, 3.2, STEEL, depth=BEHIND)
-        canvas.line(post, -24, board, -38, 1.6, STEEL, depth=BEHIND)
+        canvas.line(post, -6, post, RIM_Y - 2, 4, STEEL, depth=BEHIND)
+        canvas.line(post, RIM_Y - 2, board, RIM_Y - 11, 3.2, STEEL, depth=BEHIND)
+        canvas.line(post, RIM_Y + 14, board, RIM_Y - 2, 1.6, STEEL, depth=BEHIND)
         dark = mix(TEAM_COLORS, rgb("#10182c"), 0.6)
-        canvas.box(post, -9, 8, 24, TEAM_COLORS, corner=2.5, shade=dark, depth=BEHIND)
+        canvas.box(post, -13, 8, 32, TEAM_COLORS, corner=2.5, shade=dark, depth=BEHIND)
         canvas.box(post + SIDES, 2, 13, 9, dark, corner=2, depth=BEHIND)
 
     def _boards(self, canvas: Canvas, shake: Array) -> None:
         x = HOOPS_X + SIDES * COURT.board_setback + shake
         height = COURT.board_top - COURT.board_bottom
-        y = screen_y(0.0, COURT.board_bottom + height / 2)
+        y = RIM_Y + COURT.hoop_height - COURT.board_bottom - height / 2
         lying: dict[str, Any] = {
             "axes": (SIDES * BOARD_TURN, TILT * 0.62, 0, 1),
             "depth": BEHIND + 1,

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from games.hoops.view.arena import CENTRE, WALL_TOP
-from games.hoops.view.camera import TEAM_COLORS
+from games.hoops.view.stage.arena import CENTRE, WALL_TOP
+from games.hoops.view.teams import TEAM_COLORS
 from render import Canvas, mix, rgb
 
 ROWS, SEATS, SPACING = 14, 121, 9.0
@@ -22,7 +22,7 @@ class Crowd:
         self._y = WALL_TOP - 4.5 - row * 12 + chance.uniform(-0.6, 0.6, count)
         self._team = (seat + chance.normal(0, 16, count) > 0).astype(int)
         self._beat = chance.uniform(0, 2 * np.pi, count)
-        gloom = np.minimum(0.42 + row * 0.055 + chance.uniform(0, 0.1, count), 0.97)
+        gloom = np.minimum(0.48 + row * 0.055 + chance.uniform(0, 0.1, count), 0.97)
         plain = mix(rgb("#e8e8f0"), rgb("#39466a"), chance.random(count))
         shirts = mix(TEAM_COLORS[self._team], plain, chance.random(count) ** 0.7)
         self._shirts = np.asarray(mix(shirts, DARK, gloom))

@@ -65,3 +65,30 @@ def whistle() -> Array:
 def buzzer() -> Array:
     rasp = np.tanh(4 * (tone(196, 0.9) + tone(247, 0.9)))
     return 0.26 * shaped(rasp, attack=0.01, decay=0.2)
+
+
+def soar() -> Array:
+    rush = 0.4 * shaped(noise(400, 3000, 0.45), attack=0.2, decay=2)
+    return layered(squeak(), rush, 0.08 * shaped(tone(260, 0.45, glide_to=700), attack=0.2))
+
+
+def slam() -> Array:
+    boom = shaped(tone(120, 0.45, glide_to=42), decay=4)
+    return layered(0.6 * boom, 0.4 * rim(), 0.25 * shaped(noise(150, 2500, 0.12)))
+
+
+def block() -> Array:
+    slap = shaped(noise(600, 5000, 0.09), decay=6)
+    return layered(0.55 * slap, 0.45 * shaped(tone(170, 0.22, glide_to=70), decay=5))
+
+
+def perfect() -> Array:
+    return layered(*(0.16 * shaped(tone(pitch, 0.22)) for pitch in (1319, 1976)), every=0.05)
+
+
+def ignite() -> Array:
+    return 0.6 * shaped(noise(120, 1600, 0.9), attack=0.12, decay=2.5)
+
+
+def count() -> Array:
+    return 0.25 * shaped(tone(660, 0.16), attack=0.005, decay=1.5)

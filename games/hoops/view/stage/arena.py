@@ -4,7 +4,8 @@ import numpy as np
 
 from ecs import Array
 from games.hoops.constants import CLASSIC_SHOOTING, COURT
-from games.hoops.view.camera import TEAM_COLORS, TILT
+from games.hoops.view.camera import TILT
+from games.hoops.view.teams import TEAM_COLORS
 from render import Canvas, Color, fade, mix, rgb, theme
 
 CENTRE = COURT.centre
@@ -117,7 +118,7 @@ def _stands(canvas: Canvas) -> None:
     canvas.box(CENTRE, middle, width, height, rgb("#111a30"), shade=rgb("#0a1020"))
     canvas.box(CENTRE, WALL_TOP, width, 1.2, rgb("#46567c"))
     canvas.box(CENTRE, WALL_FOOT + 2, width, 4, rgb("#000000", 0.4), shade=rgb("#000000", 0))
-    boards = ("BACKCOURT", "TWO ON TWO", "FIRST TO 11")
+    boards = ("BACKCOURT", "TWO ON TWO", "HOOPS")
     count = int(width / 250) + 1
     for place in range(-count, count + 1):
         x, lit = CENTRE + place * 125, place % 3 == 0

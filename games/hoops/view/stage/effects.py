@@ -1,14 +1,17 @@
-"""Feedback that plays out by itself: sparks, and words that rise from the court."""
+"""Feedback that plays out by itself: sparks, rings, flames, and words that rise from the court."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from render import Canvas, Color, fade, theme
+from ecs import Array
+from games.hoops.view.teams import AMBER, FLAME
+from render import Canvas, Color, fade, mix, theme
 
-WORD_SECONDS = 1.2
+WORD_SECONDS, RING_SECONDS = 1.2, 0.35
+FLAMES_A_SECOND = 45
 GRAVITY = 170
-MOST_WORDS, MOST_SPARKS = 4, 600
+MOST_WORDS, MOST_RINGS, MOST_SPARKS = 4, 4, 600
 """Effects expire only while they are drawn, so without limits a minimised window piles them up."""
 
 
@@ -21,16 +24,36 @@ class _Word:
     age: float = 0
 
 
+@dataclass
+class _Ring:
+    at: complex
+    radius: float
+    color: Color
+    squash: float
+    age: float = 0
+
+
 class Effects:
     def __init__(self) -> None:
         self._chance = np.random.default_rng(0)
         self._words: list[_Word] = []
+        self._rings: list[_Ring] = []
         self._sparks = np.zeros(
             0, [("at", "c8"), ("speed", "c8"), ("life", "f4"), ("rgba", "f4", 4)]
         )
 
     def say(self, text: str, at: complex, size: float, color: Color) -> None:
         self._words = [*self._words, _Word(text, at, size, color)][-MOST_WORDS:]
+
+    def ring(self, at: complex, radius: float, color: Color, squash: float = 1) -> None:
+        self._rings = [*self._rings, _Ring(at, radius, color, squash)][-MOST_RINGS:]
+
+    def flames(self, places: Array, seconds: float) -> None:
+        for at in places:
+            if count := self._chance.poisson(FLAMES_A_SECOND * seconds):
+                spread = complex(*self._chance.uniform(-7, 7, 2))
+                self.burst(at + spread, count, 20, mix(FLAME, AMBER, self._chance.random()), 0.4)
+                self._sparks["speed"][-count:] -= 70j
 
     def burst(self, at: complex, count: int, speed: float, color: Color, life: float = 0.9) -> None:
         sparks = np.zeros(count, self._sparks.dtype)
@@ -50,13 +73,21 @@ class Effects:
             at = sparks["at"]
             canvas.box(at.real, at.imag, 2.6, 1.4, color, angle=sparks["life"] * 14)
 
+        self._rings = [ring for ring in self._rings if ring.age < RING_SECONDS]
+        for ring in self._rings:
+            ring.age += seconds
+            fresh = max(1 - ring.age / RING_SECONDS, 0)
+            radius, tint = ring.radius * (1.05 - fresh**2), fade(ring.color, fresh)
+            x, y = ring.at.real, ring.at.imag
+            canvas.disc(x, y, radius, tint, squash=ring.squash, stroke=0.5 + 2.5 * fresh)
+
         self._words = [word for word in self._words if word.age < WORD_SECONDS]
-        left, _, right, _ = canvas.bounds
+        left, top, right, _ = canvas.bounds
         for word in self._words:
             word.age += seconds
             margin = canvas.measure(word.text, word.size) / 2 + 6
             x = min(max(word.at.real, left + margin), right - margin)
-            y = word.at.imag - 16 * (1 - np.exp(-5 * word.age))
+            y = max(word.at.imag, top + 54) - 16 * (1 - np.exp(-5 * word.age))
             opacity = float(np.clip((WORD_SECONDS - word.age) * 4, 0, 1))
             canvas.text(word.text, x + 0.7, y + 0.9, word.size, fade(theme.INK, opacity * 0.85))
             canvas.text(word.text, x, y, word.size, fade(word.color, opacity))

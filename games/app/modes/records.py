@@ -1,0 +1,69 @@
+"""A player's records, in `records.json` in their data folder."""
+
+import sys
+from collections.abc import Callable
+from pathlib import Path
+
+from filelock import FileLock
+from msgspec import Struct
+
+from net import NetError
+from net.stored import VersionedFile, data_folder, read_stored, write_stored
+
+VERSION = 1
+LOCK_TIMEOUT = 2
+
+
+class Meetings(Struct):
+    """How the matches against one team of the ladder have gone."""
+
+    won: int = 0
+    lost: int = 0
+    best_margin: int = 0
+    fastest_seconds: int = 0
+
+
+class HighScore(Struct):
+    score: int
+    level: int
+    date: str
+
+
+class Records(VersionedFile):
+    ladder: dict[str, Meetings] = {}  # noqa: RUF012
+    """By team."""
+    match_bests: dict[str, int] = {}  # noqa: RUF012
+    """The most dunks, and so on, in one match of the ladder."""
+    breaker: list[HighScore] = []  # noqa: RUF012
+    """The best first."""
+
+
+class RecordBook:
+    """`problem` says why the file cannot be read or written. An unread file is left alone."""
+
+    def __init__(self) -> None:
+        self.records, self.problem = Records(VERSION), ""
+        try:
+            self.records = read_stored(_path(), Records, VERSION)
+        except NetError as error:
+            self._report(error)
+
+    def change(self, edit: Callable[[Records], None]) -> None:
+        """Edit the records as they are now on disk, where another window may have added some."""
+        edit(self.records)
+        try:
+            with FileLock(_path().with_suffix(".lock"), LOCK_TIMEOUT):
+                stored = read_stored(_path(), Records, VERSION)
+                edit(stored)
+                write_stored(_path(), stored)
+            self.records, self.problem = stored, ""
+        except (NetError, OSError) as error:
+            self._report(error)
+
+    def _report(self, error: Exception) -> None:
+        self.problem = f"Records are not being kept: {error}"
+        print(f"backcourt: {self.problem}", file=sys.stderr)
+
+
+def _path() -> Path:
+    return data_folder() / "records.json"

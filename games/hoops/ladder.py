@@ -1,0 +1,54 @@
+"""The ladder: teams of bots, each better than the one before, in the Arcade style."""
+
+from typing import NamedTuple
+
+from ecs import Bots
+from games.hoops.bots import BY_LEVEL, play
+from games.hoops.bots.skills import ARCADE_SKILLS, CLASSIC_SKILLS, Skill
+
+EASY, NORMAL, HARD = ARCADE_SKILLS.values()
+
+
+class Rung(NamedTuple):
+    team: str
+    scouting: str
+    skill: Skill
+
+    def bots(self) -> Bots:
+        return play.using(BY_STYLE[self.team])
+
+
+LADDER = (
+    Rung(
+        "Snails",
+        "Slow, and they have never heard of turbo.",
+        EASY._replace(speed=0.72, release_error=10, sprints=False),
+    ),
+    Rung("Moths", "They leave you room, and hurry their shots.", EASY),
+    Rung(
+        "Magpies",
+        "They swipe at everything. Each miss leaves them off balance.",
+        EASY._replace(speed=0.87, reaction_seconds=0.2, swipe_chance=0.09, act_chance=0.12),
+    ),
+    Rung("Otters", "Sound all round. Pass, and shoot off the catch.", NORMAL),
+    Rung(
+        "Hornets",
+        "Their jump shots seldom miss the top. Get close, and block.",
+        NORMAL._replace(release_error=2.5, rush_chance=0, act_chance=0.3, drive_chance=0.25),
+    ),
+    Rung(
+        "Rams",
+        "They run at the rim all day. Stay in the lane.",
+        HARD._replace(speed=0.95, reaction_seconds=0.14, release_error=4, drive_chance=0.9),
+    ),
+    Rung("Wolves", "Quick, close and patient. Fake before you shoot.", HARD),
+    Rung(
+        "Comets",
+        "The champions. They are hardly ever late.",
+        HARD._replace(reaction_seconds=0.03, release_error=1, swipe_chance=0.15, block_chance=0.45),
+    ),
+)
+_COMPILED = {pair[1]: pair for pair in BY_LEVEL.values()}
+BY_STYLE = {
+    rung.team: _COMPILED.get(rung.skill, (CLASSIC_SKILLS["normal"], rung.skill)) for rung in LADDER
+}

@@ -1,0 +1,98 @@
+"""What helps a player to shoot: the chance with its factors, the meter, and the turbo bar."""
+
+from typing import NamedTuple
+
+from ecs import Array, OneMatch
+from games.hoops.constants import ARCADE_SHOOTING, COURT, DUNKING, MOVEMENT, SHOOTING
+from games.hoops.view.camera import TILT, on_screen
+from games.hoops.view.moment import Moment
+from games.hoops.view.teams import AMBER, FLAME, TURBO
+from render import Canvas, Color, Frame, fade, mix, theme
+from systems.basketball.arcade.dunks import can_lob, can_soar
+from systems.basketball.components import FORWARD, NOBODY, TEAM, Player, is_arcade
+from systems.basketball.possession import holder_in_play
+from systems.basketball.shot import Odds, odds
+
+METER_HEIGHT = 30
+FACTOR_WIDTH = 124
+
+
+class Prospect(NamedTuple):
+    """What the holder can do now."""
+
+    who: int
+    odds: Odds | None
+    """None where the shoot button would dunk."""
+    lob: bool
+
+    def badge(self) -> tuple[str, Color]:
+        if self.odds is None or self.lob:
+            return "LOB!" if self.lob else "DUNK!", theme.GOOD
+        return percent(self.odds.chance), chance_color(self.odds.chance)
+
+
+def prospect(frame: Frame) -> Prospect | None:
+    """Return the holder's, if they are played here or nobody is."""
+    match = OneMatch.of(frame.world)
+    who = holder_in_play(match)
+    if who == NOBODY:
+        return None
+    player, arcade = match.player(who, Player), is_arcade(match)
+    if player.soaring or (frame.pads and player.seat not in frame.pads):
+        return None
+    dunks = arcade and can_soar(match, who, COURT, DUNKING)
+    lob = arcade and can_lob(match, who, COURT, DUNKING)
+    return Prospect(who, None if dunks else odds(match, who, COURT, SHOOTING), lob)
+
+
+def percent(chance: float) -> str:
+    """Round, but keep 0 and 100 for shots that never and always score."""
+    return f"{chance if chance in (0, 100) else min(max(chance, 1), 99):.0f}%"
+
+
+def chance_color(chance: float) -> Color:
+    if chance < 50:
+        return mix(theme.BAD, AMBER, max(chance - 15, 0) / 35)
+    return mix(AMBER, theme.GOOD, min((chance - 50) / 25, 1))
+
+
+def draw_meter(canvas: Canvas, now: Moment, who: int, shot: Odds) -> None:
+    """Behind a shooter in the air, draw a bar that is full at the top of the jump."""
+    if now.feet[who, 2] <= 0:
+        return
+    x, foot = now.feet[who, 0] - 17 * FORWARD[TEAM[who]], now.feet[who, 1] * TILT - 18
+    full = METER_HEIGHT * max(1 - abs(now.velocity[who, 2]) / MOVEMENT.jump_speed, 0)
+    best = METER_HEIGHT * ARCADE_SHOOTING.release_speeds[0] / MOVEMENT.jump_speed
+    middle, perfect = foot - METER_HEIGHT / 2, shot.release == 0
+    canvas.box(x, middle, 7.5, METER_HEIGHT + 2.5, fade(theme.INK, 0.88), corner=2.5)
+    canvas.box(x, foot - METER_HEIGHT + best / 2, 5, best, theme.GOOD, corner=1)
+    canvas.box(x, foot - full / 2, 5, full, theme.GOOD if perfect else AMBER, corner=1)
+    canvas.box(x, foot - full, 10, 1.4, theme.WHITE, corner=0.7)
+
+
+def draw_turbo(canvas: Canvas, now: Moment, who: int, left: float) -> None:
+    at: Array = on_screen(now.feet[who] * (1, 1, 0)) + 9.5j
+    x, y, color = at.real, at.imag, FLAME if now.hot[who] else TURBO
+    canvas.box(x, y, 21.5, 3.6, fade(theme.INK, 0.75), corner=1.8)
+    canvas.box(x - 10 * (1 - left), y, 20 * left, 2.1, fade(color, float(left > 0)), corner=1)
+
+
+def draw_factors(canvas: Canvas, y: float, shot: Odds, *, arcade: bool) -> None:
+    """Show what a shot now would be worth, and what takes from its chance or adds to it."""
+    factors = {"Distance": -shot.distance, "Defenders": -shot.defenders, "Movement": -shot.movement}
+    if arcade:
+        factors |= {"Release": -shot.release, "Catch": shot.catch, "Streak": shot.streak}
+    width = 180 + FACTOR_WIDTH * len(factors)
+    left = theme.MIDDLE - width / 2
+    theme.panel(canvas, theme.MIDDLE, y, width, 38, 0.85)
+    canvas.text(f"{shot.points} PT", left + 42, y, 17, theme.WHITE)
+    canvas.text(percent(shot.chance), left + 120, y, 24, chance_color(shot.chance))
+    for place, (name, change) in enumerate(factors.items()):
+        x, span = left + 178 + place * FACTOR_WIDTH, FACTOR_WIDTH - 16
+        color = theme.MUTED if not round(change) else theme.GOOD if change > 0 else theme.BAD
+        canvas.text(name, x, y - 5, 14, theme.MUTED, align="left", bold=False)
+        number = f"{change:+.0f}" if round(change) else "0"
+        canvas.text(number, x + span, y - 5, 14, color, align="right")
+        canvas.box(x + span / 2, y + 10, span, 4, theme.RAISED, corner=2)
+        if bar := span * min(abs(change) / 60, 1):
+            canvas.box(x + bar / 2, y + 10, bar, 4, color, corner=2)
