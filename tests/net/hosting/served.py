@@ -41,7 +41,7 @@ def metric(port, name, **labels):
 
 
 class Served:
-    def __init__(self, folder, *arguments, **environment):
+    def __init__(self, folder, *arguments, own_session=False, **environment):
         self.folder, self.log, self.out = folder, folder / "log", folder / "out"
         inherited = {k: v for k, v in os.environ.items() if not k.startswith(("BACKC", "AGONES"))}
         flags = {"--host": "127.0.0.1", "--port": "0", "--metrics-port": "0", "--data": folder}
@@ -52,6 +52,7 @@ class Served:
                 env=inherited | {"BACKCOURT_LOG_FORMAT": "json"} | environment,
                 stdout=out,
                 stderr=log,
+                start_new_session=own_session,
             )
         try:
             (started,) = wait_for(lambda: self.events("started"))
