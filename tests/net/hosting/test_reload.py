@@ -91,7 +91,6 @@ def test_a_bad_file_is_logged_and_changes_nothing(hosted, config, connect, caplo
 def test_sighup_reloads(tmp_path):
     (config := tmp_path / "server.toml").write_text("")
     with Served(tmp_path, "--game", "pong", "--config", config) as served:
-        assert "There is no password" in served.out.read_text()
         config.write_text('password = "sesame"')
         served.process.send_signal(signal.SIGHUP)
         assert wait_for(lambda: served.events("reloaded"))[0]["password"] is True

@@ -17,7 +17,7 @@ from net.replay import SUFFIX
 from tests.net.hosting.served import WITHOUT_PYGLET, Served, fetch, wait_for
 from tests.net.hosting.sidecar import StandIn
 from tests.net.hosting.soak import soak
-from tests.net.loopback import play, poll_until
+from tests.net.loopback import play, poll_until, settled
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="needs signals")
 NEVER_OVERLOADED = ("--limit", "busy=1")
@@ -56,6 +56,31 @@ def test_served_matches_drain_and_their_replays_verify(tmp_path, cleanup, capsys
         assert main(["replay", str(path), "--verify", "--json"]) == 0
         verdict = json.loads(capsys.readouterr().out)
         assert (verdict["verified"], verdict["cut_short"], verdict["ticks"] > 40) == (1, 0, 1)
+
+
+@pytest.mark.parametrize(
+    ("given", "notice", "told"),
+    [
+        ("nothing", "There is no password: anyone can join.", ""),
+        ("a secret's file", "Players need the password.", "this server needs a password"),
+        ("a config file", "Players need the password.", "this server needs a password"),
+    ],
+)
+def test_the_start_says_whether_there_is_a_password(tmp_path, cleanup, given, notice, told):
+    """An empty flag, as from an unset shell variable, takes no password away."""
+    (secret := tmp_path / "secret").write_text("sesame\n")
+    (config := tmp_path / "server.toml").write_text('password = "sesame"')
+    environment = {
+        "nothing": {},
+        "a secret's file": {"BACKCOURT_PASSWORD_FILE": str(secret)},
+        "a config file": {"BACKCOURT_CONFIG": str(config)},
+    }[given]
+    options = ["--game", "hoops", "--password", "", *NEVER_OVERLOADED]
+    server = cleanup(Served(tmp_path, *options, **environment))
+    assert server.out.read_text().splitlines()[-1] == notice
+    assert server.events("started")[0]["password"] is bool(told)
+    assert settled(cleanup(Client(HOOPS, server.address))).reason == told
+    assert "sesame" not in server.out.read_text() + server.log.read_text()
 
 
 def test_a_second_signal_stops_at_once(tmp_path, cleanup):
