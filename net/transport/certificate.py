@@ -114,13 +114,13 @@ def _check_key(certificate: x509.Certificate, path: Path) -> None:
     elif certificate.public_key_algorithm_oid == x509.PublicKeyAlgorithmOID.RSASSA_PSS:
         kind, usable = "RSA-PSS", False
     elif isinstance(key, rsa.RSAPublicKey):
-        kind, usable = f"RSA of {key.key_size} bits", 2048 <= key.key_size <= 8192
+        kind, usable = f"RSA of {key.key_size} bits", 2048 <= key.key_size <= 4096
     else:
         kind, usable = type(key).__name__.removesuffix("PublicKey"), False
     if not usable:
         raise NetError(
             f"the key of {path} is {kind}, which QUIC clients do not accept; "
-            "use P-256, P-384, or RSA of 2048 to 8192 bits"
+            "use P-256, P-384, or RSA of 2048 to 4096 bits"
         )
 
 

@@ -23,6 +23,7 @@ def authority(tmp_path):
     [
         lambda: ec.generate_private_key(ec.SECP384R1()),
         lambda: rsa.generate_private_key(65537, 2560),
+        lambda: rsa.generate_private_key(65537, 4096),
     ],
 )
 def test_a_key_that_is_taken_works_over_quic(authority, serve, connect, make):
@@ -38,6 +39,7 @@ def test_a_key_that_is_taken_works_over_quic(authority, serve, connect, make):
         ("secp521r1", lambda: ec.generate_private_key(ec.SECP521R1())),
         ("secp256k1", lambda: ec.generate_private_key(ec.SECP256K1())),
         ("RSA of 1024 bits", lambda: rsa.generate_private_key(65537, 1024)),
+        ("RSA of 4160 bits", lambda: rsa.generate_private_key(65537, 4160)),
     ],
 )
 def test_a_key_that_quic_cannot_use_is_refused_by_name(authority, kind, make):
