@@ -53,7 +53,7 @@ class Backend(Host):
         self._door_bans = Bans()
         self._share, self._started = share or 1 + secrets.randbelow(SHARES - 1), time.time_ns()
         self._rooms: dict[str, RoomReport] = {}
-        self._revision = -1
+        self._revision, self._accepting = -1, True
         self._report_at = self._stats_at = -inf
         self._command_thread = ThreadPoolExecutor(1, "backcourt commands")
         self._answers: deque[tuple[DoorLink, Future[Answer]]] = deque()
@@ -120,6 +120,10 @@ class Backend(Host):
 
     def _after_turn(self, now: float, ticked: bool) -> None:
         super()._after_turn(now, ticked)
+        admission = self._core.admission
+        if (accepting := not (admission.draining or admission.overloaded)) != self._accepting:
+            # At once, since an empty server that drains has no further turn.
+            self._accepting, self._report_at, self._stats_at = accepting, now, now
         if now < self._report_at:
             return
         self._report_at = now + REPORT_INTERVAL
@@ -133,7 +137,7 @@ class Backend(Host):
             self._report(now)
 
     def _report(self, now: float) -> None:
-        lobby, admission = self._core.lobby, self._core.admission
+        lobby = self._core.lobby
         if changed := lobby.revision != self._revision:
             self._revision, self._rooms = lobby.revision, self._reported_rooms()
         if stats_due := now >= self._stats_at:
@@ -143,7 +147,7 @@ class Backend(Host):
                 started=self._started,
                 fingerprint=self.server.fingerprint,
                 share=lobby.share or 0,
-                accepting=not (admission.draining or admission.overloaded),
+                accepting=self._accepting,
                 capacity=min(lobby.limits.rooms, ROOMS_A_SHARE),
                 open_rooms=len(lobby.rooms),
                 created=lobby.rooms_created,

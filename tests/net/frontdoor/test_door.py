@@ -169,6 +169,19 @@ def test_a_caller_without_the_secret_learns_nothing(backend):
                 link.recv(20)
 
 
+def test_only_a_server_that_ends_without_draining_is_warned_of(pair, door, caplog):
+    caplog.set_level("INFO", "backcourt.net")
+    door(*pair)
+
+    def levels():
+        return [each.levelname for each in caplog.records if "server_lost" in each.getMessage()]
+
+    pair[0].drain()
+    assert wait_for(levels) == ["INFO"]
+    pair[1].server.stop()
+    assert wait_for(lambda: levels()[1:]) == ["WARNING"]
+
+
 def test_a_door_says_why_it_cannot_link(backend, host, door, caplog):
     other = backend(door_secret="another secret, as long").server.local_address
     pinned = replace(backend().server.local_address, fingerprint="0" * 64)
