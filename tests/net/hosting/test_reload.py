@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 import tomllib
 from concurrent.futures import ThreadPoolExecutor
 from ipaddress import ip_network
@@ -74,7 +75,7 @@ def test_a_player_reconnects_across_a_change_of_password(hosted, config, connect
     play(player)
     config.write_text('password = "new"')
     hosted.reload()
-    player._connector.retry(player._connector._polled_at)
+    player._connector.retry(time.perf_counter())
     poll_until(lambda: player.stats.reconnects or player.reason, player)
     assert not player.reason
 
