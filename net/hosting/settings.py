@@ -97,6 +97,7 @@ class Settings:
     fleet: Annotated[str, Meta(pattern=r"^([a-z0-9-]+/)?[a-z0-9.-]+\Z")] | None = None
     """Any one of these three makes the process a front door."""
     door_secret: Annotated[str, Meta(min_length=16)] | None = field(default=None, repr=False)
+    announce: bool = True
     limits: Limits = field(default_factory=Limits)
     settings: tuple[GivenValue, ...] = ()
     """The games' own, which only the loaded games can check."""

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import socket
 from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
@@ -21,6 +22,7 @@ from games.cli.serving.hosts import host_kind, ports_notice
 from games.errors import UsageError
 from games.policies.lineup import with_bots
 from net import Address, NetError
+from net.frontdoor.backend import Backend
 from net.hosting.agones import PORT_VARIABLE
 from net.hosting.host import Host
 from net.hosting.logs import logging_to
@@ -58,6 +60,7 @@ def serve(
     server: Repeated = None,
     fleet: str | None = None,
     door_secret: str | None = None,
+    announce: bool | None = None,
     check: Flag = False,
 ) -> None:
     """Run a dedicated server. A flag wins over a BACKCOURT_ variable, and that over the file.
@@ -88,6 +91,7 @@ def serve(
         server: Be a front door to this server, as host:port; may be repeated.
         fleet: Be a front door to the Agones fleet of this name.
         door_secret: What a front door and its servers share, of 16 characters or more.
+        announce: Whether to appear in the menus of the local network. By default, yes.
         check: Check the settings and their files, print what would hold, and serve nothing.
     """
     flags = {
@@ -115,6 +119,7 @@ def serve(
         "servers": server,
         "fleet": fleet,
         "door_secret": door_secret,
+        "announce": announce,
     }
     read = partial(load, config, os.environ, flags)
     if check:
@@ -148,6 +153,8 @@ def _run(settings: Settings, reread: Callable[[], Settings]) -> None:
         if sidecar_port:
             host.report_to_agones(sidecar_port, _announce_public)
         else:
+            if settings.announce and not (settings.fleet or isinstance(host, Backend)):
+                server.announce(socket.gethostname())
             paged = [each.name for each in games if each.broadcast and each.broadcast.page]
             page = next(iter(paged), None)
             if name := host.certificate.trusted_name():
