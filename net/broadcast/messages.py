@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Mapping
 from itertools import repeat
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
+import msgspec
 import numpy as np
-from msgspec import DecodeError, Meta, Struct, defstruct, json, structs
+from msgspec import DecodeError, Meta, Struct, defstruct, json
 
 from ecs import Array, Game, World
 from ecs.internal import Field, controls_of
@@ -87,27 +88,48 @@ def _paired(tree: Tree, payload: Any) -> Iterator[tuple[Array, Any]]:
             yield node, payload[key]
 
 
-class MoveDecoder:
-    """Reads `player:move`, whose payload must hold each of the game's controls, within range."""
+class Request(Struct, tag_field="action"):
+    """A message from a client."""
+
+    session: str = msgspec.field(name="sessionId")
+
+
+class Move(Request, tag="player:move"):
+    payload: Any
+
+
+class Leave(Request, tag="player:leave"):
+    """Gives up the seat and the connection."""
+
+
+class Next(Request, tag="player:next"):
+    """Asks for a seat in another public room."""
+
+
+class Name(Struct):
+    name: str
+
+
+class Rename(Request, tag="player:name"):
+    payload: Name
+
+
+class RequestDecoder:
+    """The payload of a `Move` must hold each of the game's controls, within range."""
 
     def __init__(self, game: Game) -> None:
         controls = [(field.name, _json_type(field)) for field in controls_of(game.input)]
-        fields: list[tuple[str, Any]] = [
-            ("action", Literal["player:move"]),
-            ("sessionId", str),
-            ("payload", defstruct("Controls", controls)),
-        ]
-        self._decoder: json.Decoder[Any] = json.Decoder(defstruct("Move", fields))
+        move = defstruct("Move", [("payload", defstruct("Controls", controls))], bases=(Move,))
+        self._decoder: json.Decoder[Request] = json.Decoder(move | Leave | Next | Rename)
 
-    def decode(self, message: bytes) -> tuple[str, tuple[float, ...]]:
-        """Return the session id and the controls, or raise `WireError`."""
+    def decode(self, message: bytes) -> Request:
+        """Return the request, or raise `WireError`."""
         if not isinstance(message, TextMessage):
             raise WireError("send JSON in text frames, not binary ones")
         try:
-            move = self._decoder.decode(message)
+            return self._decoder.decode(message)
         except _MALFORMED as error:
             raise WireError(f"not a valid player:move: {error!s:.120}") from None
-        return move.sessionId, structs.astuple(move.payload)
 
 
 def _json_type(field: Field) -> Any:

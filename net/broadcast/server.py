@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs import AWAY, EMPTY, Array, Game
-from net.broadcast.messages import MoveDecoder, StateCodec
+from net.broadcast.messages import RequestDecoder, StateCodec
 from net.broadcast.moves import MoveBuffer
 from net.native.batch import Batch
 from net.protocol import wire
@@ -32,7 +32,7 @@ class BroadcastServer:
     def __init__(self, game: Game, layout: InputLayout) -> None:
         assert game.broadcast is not None
         self.layout = layout
-        self.move_decoder = MoveDecoder(game)
+        self.decoder = RequestDecoder(game)
         self.room_ids: dict[HostedMatch, int] = {}
         """The JSON protocol's `roomId`. The rooms are in the order of the world's matches."""
         self.states: dict[HostedMatch, TextMessage] = {}

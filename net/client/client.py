@@ -27,6 +27,7 @@ class Client(Session):
             draw(client.world, client.fraction)
 
     A room in the address is joined by itself. `folder` takes the place of the user's data folder.
+    A client that `votes` must show `waiting_room`: no match starts there until it says so.
     """
 
     def __init__(
@@ -38,6 +39,7 @@ class Client(Session):
         password: str | None = None,
         impairment: Impairment | None = None,
         folder: Path | None = None,
+        votes: bool = False,
     ) -> None:
         self.address = Address.parse(address) if isinstance(address, str) else address
         self.dump: Path | None = None
@@ -45,7 +47,9 @@ class Client(Session):
         self._folder = data_folder(folder)
         pin = CertificatePin(self.address, self._folder / PINS_FILE)
         dial = Dialer(self.address, pin.check, impairment or Impairment())
-        super().__init__(game, dial, name=name, password=password, dial_for=dial.onward)
+        super().__init__(
+            game, dial, name=name, password=password, dial_for=dial.onward, votes=votes
+        )
         if self.address.room:
             self.join(self.address.room)
 

@@ -1,6 +1,7 @@
 """The client's side of the lobby: its requests for a room, and who is there."""
 
 from net.client.router import Router
+from net.client.waiting_room import ClientWaitingRoom
 from net.errors import NetError, WireError
 from net.protocol import wire
 from net.protocol.text import plain, room_code
@@ -28,6 +29,8 @@ class ClientLobby:
         self.names: list[str] = [""] * self._seats
         self.away: list[int] = []
         self.spectators: list[str] = []
+        self.waiting_room: ClientWaitingRoom | None = None
+        self.hold_ends_at = self.countdown_ends_at = 0.0
 
     def request(self, request: wire.RoomRequest | wire.Leave) -> None:
         """Ask for a place. If the connection is lost before the answer, the next one asks again."""
@@ -53,6 +56,8 @@ class ClientLobby:
             return False
         if (entered.seat or 0) >= self._seats:
             raise WireError(f"there is no seat {entered.seat}")
+        if entered.code != self.room:
+            self.waiting_room = None
         self.room, self.seat, self._request = _checked_code(entered.code), entered.seat, None
         return True
 
@@ -61,7 +66,9 @@ class ClientLobby:
         if refused.of_entry:
             self._request = None
 
-    def receive(self, message: wire.Left | wire.Roster | wire.Rooms) -> None:
+    def receive(
+        self, message: wire.Left | wire.Roster | wire.Rooms | wire.Referral, now: float
+    ) -> None:
         match message:
             case wire.Left():
                 self._unanswered_leaves = max(0, self._unanswered_leaves - 1)
@@ -70,6 +77,12 @@ class ClientLobby:
                     raise WireError("a roster for another number of seats")
                 self.names, self.away = [*map(plain, message.names)], message.away
                 self.spectators = [*map(plain, message.spectators)]
+                self.hold_ends_at = now + message.hold_ms / 1000
+                if status := message.status:
+                    self.waiting_room = ClientWaitingRoom(self._router, status)
+                    self.countdown_ends_at = now + status.ms_left / 1000
+            case wire.Referral() if self.room and not self._request:
+                self.request(wire.Join(_checked_code(message.code)))
             case wire.Rooms():
                 self.rooms = [*map(_checked_listing, message.rooms)]
 

@@ -3,12 +3,15 @@
 from collections import deque
 from typing import Literal
 
+from msgspec.structs import replace
+
 from ecs import Game, Input, World
 from net.broadcast.client import BroadcastClient
 from net.client.chat import Chat, ChatLine
 from net.client.connector import Dial
 from net.client.lobby import ClientLobby
 from net.client.router import DialFor, Router
+from net.client.waiting_room import ClientWaitingRoom
 from net.errors import NetError, WireError
 from net.protocol import wire
 from net.protocol.controls import InputLayout
@@ -33,6 +36,7 @@ class Session:
         name: str = "",
         password: str | None = None,
         dial_for: DialFor | None = None,
+        votes: bool = False,
     ) -> None:
         self.game = game
         self.name = player_name(name)
@@ -44,7 +48,11 @@ class Session:
         """Called after every tick that is played or played again. It must not change the world."""
         self._layout = layout = InputLayout(game)
         self._desyncs: deque[Desync] = deque(maxlen=DUMPS_KEPT)
-        self._connector = Router(dial, dial_for, hello_for(game, self.name, password), self.stats)
+        self.match_key: tuple[str | None, int] = (None, 0)
+        """Changes when `world` comes to hold another room's match, or a waiting room's next."""
+        self._now = 0.0
+        hello = replace(hello_for(game, self.name, password), votes=votes, follows=True)
+        self._connector = Router(dial, dial_for, hello, self.stats)
         self._lobby = ClientLobby(game.seats, self._connector)
         self._chat = Chat(self._connector)
         self._model: ClientModel = (
@@ -109,6 +117,21 @@ class Session:
         return self._lobby.spectators
 
     @property
+    def hold_left(self) -> float:
+        """Seconds until the first of the held seats is given up."""
+        return max(self._lobby.hold_ends_at - self._now, 0.0)
+
+    @property
+    def waiting_room(self) -> ClientWaitingRoom | None:
+        """None in a room that plays at once."""
+        return self._lobby.waiting_room
+
+    @property
+    def countdown(self) -> float:
+        """Seconds until the waiting room's match starts, or its vote ends."""
+        return max(self._lobby.countdown_ends_at - self._now, 0.0)
+
+    @property
     def rooms(self) -> list[wire.Listing] | None:
         """The answer to `list_rooms`. A program may clear it once it has been shown."""
         return self._lobby.rooms
@@ -139,9 +162,9 @@ class Session:
         """Take a seat in a public room that has `party` seats free, or in a new one."""
         self._lobby.request(wire.Quick(min(max(party, 1), self.game.seats)))
 
-    def create_room(self) -> None:
-        """Take a seat in a new private room."""
-        self._lobby.request(wire.Create())
+    def create_room(self, *, public: bool = False) -> None:
+        """Take a seat in a new room. If the client `votes`, that is a waiting room."""
+        self._lobby.request(wire.Create(public))
 
     def join(self, code: str, *, spectate: bool = False) -> None:
         self._lobby.request(wire.Join(room_code(code), spectate))
@@ -164,7 +187,7 @@ class Session:
         """Receive, send and simulate. Call it once a frame."""
         if self.status == "closed":
             return
-        connector, model = self._connector, self._model
+        connector, model, self._now = self._connector, self._model, now
         try:
             for message in connector.receive(now):
                 self._handle(message, now)
@@ -195,6 +218,8 @@ class Session:
                 self._model.receive(message, now)
                 if self._model.running:
                     self.status, self.reason = "playing", ""
+                    waiting = self.waiting_room
+                    self.match_key = self.room, waiting.status.matches if waiting else 0
             case wire.Welcome():
                 self._lobby.welcomed(message)
                 if self.room is None:
@@ -206,8 +231,8 @@ class Session:
                 self._lobby.refused(message)
                 if message.of_entry and not self._model.running:
                     self._exit_room()
-            case wire.Left() | wire.Roster() | wire.Rooms():
-                self._lobby.receive(message)
+            case wire.Left() | wire.Roster() | wire.Rooms() | wire.Referral():
+                self._lobby.receive(message, now)
             case wire.Said():
                 self._chat.receive(message)
             case wire.Bye():

@@ -6,6 +6,7 @@
   a *link* that the door opens and that a shared secret guards.
 - The *directory* is what a door has learned from the reports. A *promise* is a player whom the door
   has sent on, and whom no report shows yet.
+- A *referral* sends a player who waits for an opponent to one who waits on another server.
 - A *pool* is where the servers come from: local *workers*, a fixed list, or an Agones *fleet*.
 """
 

@@ -17,7 +17,7 @@ from math import inf
 from ecs import Component, Game
 from net.errors import NetError
 from net.frontdoor import messages
-from net.frontdoor.messages import Answer, Bans, ChangeShare, Command, Report, RoomReport
+from net.frontdoor.messages import Answer, Bans, ChangeShare, Command, Refer, Report, RoomReport
 from net.hosting.host import Host
 from net.hosting.settings import Settings
 from net.log import describe_error, log_event
@@ -104,6 +104,10 @@ class Backend(Host):
                 self._answers.append((door, self._command_thread.submit(self._answer, order)))
             case ChangeShare() if order.old == lobby.share:
                 lobby.share, self._revision, self._report_at = order.new, -1, now
+            case Refer() if (room := lobby.rooms.get(order.room)) and room.free_seats:
+                for guest in room.seats:
+                    if guest and guest.peer and guest.follows:
+                        guest.peer.refer(order.to)
             case Bans() if order.changed_at > self._door_bans.changed_at:
                 self._core.admission.door_bans = [*map(ip_network, order.networks)]
                 self._door_bans = order
@@ -160,10 +164,14 @@ class Backend(Host):
     def _reported_rooms(self) -> dict[str, RoomReport]:
         lobby, rooms = self._core.lobby, {}
         for name, simulation in lobby.simulations.items():
+            lonely = set(lobby.lonely_rooms(simulation))
             for room in simulation.rooms:
                 if not room.private:
                     seats = room.open_seats(simulation.game)
-                    rooms[room.code] = RoomReport(name, room.listing, seats)
+                    follows = all(guest.follows for guest in room.seats if guest)
+                    rooms[room.code] = RoomReport(
+                        name, room.listing, seats, room in lonely, follows
+                    )
                 elif share_of(room.code, self._secret) != lobby.share:
                     rooms[room.code] = RoomReport(name, None, 0)
         return rooms

@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 from itertools import chain, islice
 from typing import NamedTuple
 
-from net.frontdoor.messages import ChangeShare, Report, RoomReport
+from net.frontdoor.messages import ChangeShare, Refer, Report, RoomReport
 from net.protocol.wire import Listing
 from net.server.codes import SHARES, share_of
 from net.transport.address import Address
@@ -64,6 +64,8 @@ class Directory:
         self._with_vacancy: defaultdict[Vacancy, dict[Entry, None]] = defaultdict(dict)
         self._listings: defaultdict[tuple[str, bool], dict[str, Listing]] = defaultdict(dict)
         """By game, and by whether a seat is free."""
+        self._lonely: dict[str, RoomReport] = {}
+        self._lonely_before: set[str] = set()
 
     def update(self, entry: Entry, report: Report, now: float) -> tuple[Entry, ChangeShare] | None:
         """Take a report. If two servers have one share, return the order for one of them."""
@@ -116,6 +118,30 @@ class Directory:
             self._keep(entry, promise)
             self._list(entry)
         return entry
+
+    def referrals(self) -> list[tuple[Entry, Refer]]:
+        """Pair the rooms on different servers that have been lonely since the last call.
+
+        They go by code, so that two doors never send two players past each other.
+        """
+        codes, self._lonely_before = (
+            sorted(self._lonely_before & self._lonely.keys()),
+            {*self._lonely},
+        )
+        orders = []
+        while codes:
+            code = codes.pop()
+            pairs = (pair for other in codes for pair in ((code, other), (other, code)))
+            if pair := next(filter(self._can_refer, pairs), None):
+                orders.append((self._by_code[pair[0]], Refer(*pair)))
+                codes = [each for each in codes if each not in pair]
+        return orders
+
+    def _can_refer(self, codes: tuple[str, str]) -> bool:
+        (room, to), (source, target) = map(self._lonely.__getitem__, codes), map(self.find, codes)
+        fits = room.open_seats + to.open_seats >= self._seats.get(room.game, 0)
+        welcome = target and target.report and target.report.accepting
+        return bool(room.game == to.game and room.follows and fits and welcome) and source != target
 
     def _release(self, promises: Iterable[Promise]) -> None:
         for promise in promises:
@@ -186,6 +212,8 @@ class Directory:
 
     def _learn_room(self, entry: Entry, code: str, room: RoomReport) -> None:
         entry.rooms[code], self._by_code[code] = room, entry
+        if room.lonely:
+            self._lonely[code] = room
         if room.listing:
             self._listings[room.game, "" in room.listing.names][code] = room.listing
         if room.open_seats:
@@ -194,6 +222,7 @@ class Directory:
     def _forget_room(self, entry: Entry, code: str) -> None:
         if room := entry.rooms.pop(code, None):
             self._by_code.pop(code, None)
+            self._lonely.pop(code, None)
             if room.listing:
                 self._listings[room.game, "" in room.listing.names].pop(code, None)
             if room.open_seats:

@@ -51,8 +51,8 @@ class DoorLobby(Lobby):
     def quick_match(self, guest: Guest, now: float, party: int = 1) -> None:
         self._ask(guest, wire.Quick(party), now)
 
-    def create(self, guest: Guest, now: float) -> None:
-        self._ask(guest, wire.Create(), now)
+    def create(self, guest: Guest, now: float, *, public: bool = False) -> None:
+        self._ask(guest, wire.Create(public), now)
 
     def join(self, guest: Guest, code: str, spectate: bool, now: float) -> None:
         self._ask(guest, wire.Join(code, spectate), now)

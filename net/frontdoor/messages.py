@@ -29,6 +29,10 @@ class RoomReport(Struct, gc=False):
     """None for a private room, which is reported only if its code is outside the server's share."""
     open_seats: int
     """Those that a quick match may take."""
+    lonely: bool = False
+    """Whether its players cannot start without a stranger."""
+    follows: bool = False
+    """Whether they would all follow a referral."""
 
 
 class Report(Struct, tag=True):
@@ -76,8 +80,15 @@ class ChangeShare(Struct, tag=True):
     new: int
 
 
+class Refer(Struct, tag=True):
+    """Has the players of a lonely room referred to another, which is on another server."""
+
+    room: str
+    to: str
+
+
 FromServer = Report | Bans | Answer
-FromDoor = Command | Bans | ChangeShare
+FromDoor = Command | Bans | ChangeShare | Refer
 
 
 def _counter(kind: type, value: dict[str, int]) -> Counter[str]:

@@ -4,6 +4,7 @@ import logging
 from collections.abc import Callable, Iterable, Mapping
 from concurrent.futures import Future
 from itertools import count
+from math import inf
 from typing import Any
 
 from net.errors import NetError
@@ -15,6 +16,7 @@ from net.hosting.stats import ServerStats, combined, totals_only
 from net.log import log_event
 from net.transport.address import Address
 
+REFERRAL_INTERVAL = 1.0
 Target = str | Callable[[Address], str]
 """A command's argument, which may differ by server."""
 
@@ -37,6 +39,7 @@ class Servers:
         self._departed: list[ServerStats] = []
         """The totals of processes that have ended, so that no counter ever falls."""
         self._numbers = count()
+        self._refer_at = -inf
         self._asked: dict[int, tuple[Address, Future[Any]]] = {}
 
     @property
@@ -60,6 +63,10 @@ class Servers:
                     self._links.send(address, self.bans)
                 case None:
                     self._lose(entry)
+        if now >= self._refer_at:
+            self._refer_at = now + REFERRAL_INTERVAL
+            for source, order in self.directory.referrals():
+                self._links.send(source.address, order)
 
     def stats(self) -> list[ServerStats]:
         return [*self._departed, *(stats for _, stats in self._stats.values())]

@@ -2,10 +2,10 @@
 
 from math import inf
 
-from ecs import Game
 from net.log import log_event
 from net.server.core import ServerCore
 from net.server.rooms import Room
+from net.server.simulation import Simulation
 
 STOPPED = "the server has stopped"
 FINISHED = "the match is over, and the server has stopped"
@@ -35,17 +35,17 @@ class Drain:
             for room in simulation.finished_rooms():
                 self._over_at.setdefault(room, now)
             for room in list(simulation.rooms):
-                self._close_if_ended(simulation.game, room, now)
+                self._close_if_ended(simulation, room, now)
         for guest in [guest for guest in self._lobby.guests.values() if guest.room is None]:
             self._lobby.expel(guest, STOPPED, now)
         return not self._lobby.rooms or now >= self._deadline
 
-    def _close_if_ended(self, game: Game, room: Room, now: float) -> None:
+    def _close_if_ended(self, simulation: Simulation, room: Room, now: float) -> None:
         if room not in self._played_at or any(guest and guest.peer for guest in room.seats):
             self._played_at[room] = now
         if now >= self._over_at.get(room, now) + GRACE:
             self._lobby.end_room(room, FINISHED, now)
-        elif now >= self._played_at[room] + GRACE or _never_starts(game, room):
+        elif now >= self._played_at[room] + GRACE or self._never_starts(simulation, room):
             self._lobby.end_room(room, STOPPED, now)
 
     def _announce(self, seconds: float) -> None:
@@ -54,7 +54,9 @@ class Drain:
         for room in self._lobby.rooms.values():
             room.tell_peers(lambda peer: peer.notice(text))
 
-
-def _never_starts(game: Game, room: Room) -> bool:
-    """Nobody new is let in, so a match that waits for a player would wait for ever."""
-    return game.empty_seat == "wait" and room.free_seats > 0
+    def _never_starts(self, simulation: Simulation, room: Room) -> bool:
+        """Nobody new is let in, and no waiting room starts a match."""
+        if (waiting := self._lobby.waiting_rooms.get(room)) and waiting.stage != "playing":
+            return room not in self._over_at
+        waits = simulation.game.empty_seat == "wait" and room not in simulation.bot_levels
+        return waits and room.free_seats > 0

@@ -6,7 +6,7 @@ protocol, so that any two versions can tell each other why they cannot play. A r
 ignores items beyond those that it knows, so a message can gain a field that has a default.
 """
 
-from typing import Annotated, TypeVar
+from typing import Annotated, Literal, TypeVar
 
 from msgspec import DecodeError, Meta, Struct, msgpack
 
@@ -25,6 +25,9 @@ Count = Annotated[int, Meta(ge=0, lt=2**62)]
 Signed = Annotated[int, Meta(gt=-(2**63), lt=2**63 - 1)]
 Text = Annotated[str, Meta(max_length=400)]
 Key = Annotated[bytes, Meta(min_length=KEY_BYTES, max_length=KEY_BYTES)]
+Choices = Annotated[dict[Text, Signed | float | bool], Meta(max_length=1024)]
+"""A game's settings, by name."""
+Stage = Literal["waiting", "playing", "voting"]
 
 
 class Message(Struct, array_like=True):
@@ -53,6 +56,10 @@ class Hello(Message, tag=0):
     """Counts this client's connections, so that a stale one cannot displace a newer one."""
     sealed: bool = False
     """Whether the client can use sealed datagrams."""
+    votes: bool = False
+    """Whether it shows waiting rooms. The rooms that it creates then open as one."""
+    follows: bool = False
+    """Whether it knows `Referral`."""
 
 
 class Inputs(Message, tag=1):
@@ -72,7 +79,7 @@ class Quick(Message, tag=2):
 
 
 class Create(Message, tag=3):
-    pass
+    public: bool = False
 
 
 class Join(Message, tag=4):
@@ -109,6 +116,19 @@ class Move(Message, tag=11):
     """Takes the place of `Inputs` in a broadcast game. It acts on the next tick."""
 
     controls: bytes
+
+
+class Ready(Message, tag=12):
+    ready: bool
+
+
+class TakeSeat(Message, tag=13):
+    seat: Count
+
+
+class Configure(Message, tag=14):
+    settings: Choices
+    bots: Text | None
 
 
 # From the server.
@@ -175,10 +195,32 @@ class Confirmed(Message, tag=36):
     """Ticks that this seat has played without its controls, since it entered the room."""
 
 
+class RoomStatus(Struct, array_like=True):
+    """Of a waiting room."""
+
+    stage: Stage
+    starting: bool
+    ms_left: Count
+    """Until the start if it is `starting`, and otherwise until the end of the vote."""
+    host: Count | None
+    ready: list[Count]
+    """These two are seats."""
+    settings: Choices
+    """Those that the host may change."""
+    bots: Text | None
+    series: list[Count]
+    """Each side's wins since the seats last changed."""
+    matches: Count
+    """How many have started."""
+
+
 class Roster(Message, tag=37):
     names: list[Text]
     away: list[Count]
     spectators: list[Text]
+    hold_ms: Count = 0
+    """Until the first of the held seats is given up."""
+    status: RoomStatus | None = None
 
 
 class Listing(Struct, array_like=True):
@@ -234,13 +276,32 @@ class Shown(Message, tag=43):
     """The JSON that the room's browsers get."""
 
 
+class Referral(Message, tag=44):
+    """Names a room behind the same front door, in which someone else waits for an opponent."""
+
+    code: Text
+
+
 RoomRequest = Quick | Create | Join
+WaitingRequest = Ready | TakeSeat | Configure
 PlayFromClient = Inputs | Heal | Move
 PlayFromServer = State | Confirmed | Shown
 """These two hold the messages of the netcode models. All the others are common to both."""
-FromClient = Hello | PlayFromClient | RoomRequest | Leave | ListRooms | Say | Ping | Quit
+FromClient = (
+    Hello | PlayFromClient | RoomRequest | WaitingRequest | Leave | ListRooms | Say | Ping | Quit
+)
 FromServer = (
-    Bye | Welcome | PlayFromServer | Entered | Roster | Rooms | Said | Refused | Left | Pong
+    Bye
+    | Welcome
+    | PlayFromServer
+    | Entered
+    | Roster
+    | Rooms
+    | Said
+    | Refused
+    | Left
+    | Pong
+    | Referral
 )
 
 T = TypeVar("T")

@@ -5,6 +5,7 @@
   a seat. A *peer* speaks a protocol with a guest over one link. A guest outlives their peer for as
   long as their seat is held.
 - The *lobby* moves guests between rooms, and *admission* decides who may connect or open a room.
+- In a *waiting room*, the players say when each match starts. Any other room plays at once.
 - A *simulation* steps all the rooms of one game in one world.
 - The *core* is all of that, with no socket and no clock. The *loop* gives it both.
 """

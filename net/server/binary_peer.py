@@ -15,9 +15,15 @@ from net.server.lobby import Lobby
 from net.server.peer import BasePeer
 from net.server.rooms import Guest, Room
 
+CHOICE_RATE, CHOICE_BURST = 20, 40
+"""Of votes and settings, which a player turns a key press at a time, and which cost a roster."""
+WARM_UP = "The next match starts when the others are ready. Until then, nothing counts."
+
 
 class BinaryPeer(BasePeer):
     """Each tick's messages and `Quit` are taken at once. The others wait their turn, in order."""
+
+    can_spectate = True
 
     def __init__(
         self, lobby: Lobby, sealed: SealedServer, backlog: Backlog, link: Link, now: float
@@ -30,6 +36,8 @@ class BinaryPeer(BasePeer):
         self._waiting: deque[bytes] | None = None
         self._requests = TokenBucket(self._limits.request_rate, self._limits.request_burst)
         self._chat = TokenBucket(self._limits.chat_rate, self._limits.chat_burst)
+        self._choices = TokenBucket(CHOICE_RATE, CHOICE_BURST)
+        self._warming_up = False
 
     def is_silent(self, since: float) -> bool:
         return self._heard_at < since and not (self._session and self._session.heard_at >= since)
@@ -38,6 +46,8 @@ class BinaryPeer(BasePeer):
         assert self._guest is not None
         assert self._relay is not None
         self._send(wire.Entered(room.code, self._guest.seat, self._guest.occupant))
+        if room in self._lobby.waiting_rooms:  # The client must know what kind of match it gets.
+            self.roster_changed(room)
         self._relay.enter(room, self._guest.place, now)
 
     def left(self) -> None:
@@ -47,8 +57,17 @@ class BinaryPeer(BasePeer):
     def refuse_entry(self, reason: str, redirect: wire.Redirect | None, now: float) -> None:
         self._send(wire.Refused(reason, True, redirect))
 
+    def refer(self, code: str) -> None:
+        self._send(wire.Referral(code))
+
     def roster_changed(self, room: Room) -> None:
-        self._send(wire.Roster(room.names, room.away, [guest.name for guest in room.spectators]))
+        now, waiting = self._lobby.now, self._lobby.waiting_rooms.get(room)
+        watching, hold_ms = [guest.name for guest in room.spectators], room.hold_left(now) * 1000
+        status = waiting.status(now) if waiting else None
+        self._send(wire.Roster(room.names, room.away, watching, round(hold_ms), status))
+        told, self._warming_up = self._warming_up, bool(waiting and waiting.stage != "playing")
+        if self._warming_up and not told and self._guest and not self._guest.votes:
+            self.notice(WARM_UP)
 
     def chat(self, name: str, text: str) -> None:
         self._send(wire.Said(name, text))
@@ -122,6 +141,7 @@ class BinaryPeer(BasePeer):
         self._guest = guest = lobby.admit(
             self, simulation.game, name, now, hello.token, hello.attempt
         )
+        guest.votes, guest.follows = hello.votes, hello.follows
         keys = None
         if hello.sealed and isinstance(self._link, UdpLink):
             self._session, keys = self._sealed.open(self._link, self, now)
@@ -152,11 +172,14 @@ class BinaryPeer(BasePeer):
                     self._send(wire.Refused(str(error), isinstance(message, wire.RoomRequest)))
 
     def _grant(
-        self, request: wire.RoomRequest | wire.ListRooms | wire.Say, guest: Guest, now: float
+        self,
+        request: wire.RoomRequest | wire.WaitingRequest | wire.ListRooms | wire.Say,
+        guest: Guest,
+        now: float,
     ) -> None:
         """Do what the client asks, or raise the `NetError` that refuses it."""
-        bucket = self._chat if isinstance(request, wire.Say) else self._requests
-        if not bucket.spend(now):
+        buckets = {wire.Say: self._chat, wire.Ready: self._choices, wire.Configure: self._choices}
+        if not buckets.get(type(request), self._requests).spend(now):
             raise NetError("too much at once; wait a moment")
         match request:
             case wire.Say():
@@ -165,8 +188,10 @@ class BinaryPeer(BasePeer):
             case wire.Quick():
                 self._lobby.quick_match(guest, now, request.party)
             case wire.Create():
-                self._lobby.create(guest, now)
+                self._lobby.create(guest, now, public=request.public)
             case wire.Join():
                 self._lobby.join(guest, room_code(request.code), request.spectate, now)
+            case wire.Ready() | wire.TakeSeat() | wire.Configure():
+                self._lobby.arrange(guest, request, now)
             case wire.ListRooms():
                 self._send(wire.Rooms(self._lobby.listings(guest)))

@@ -63,12 +63,13 @@ class ServerCore:
 
     def advance(self, now: float) -> float:
         """Do what is due, and return when to be called again."""
-        self.sealed.now = now
+        self.sealed.now = self.lobby.now = now
         while self.admission.failed:
             self.admission.failed.pop().drop(PEER_ERROR, now)
         simulations = self.simulations.values()
         for simulation in simulations:
-            simulation.advance(now)
+            if simulation.advance(now):
+                self.lobby.after_tick(simulation, now)
             if simulation.failed:
                 reason = f"an error in the rules of {simulation.game.name} has ended the match"
                 for room in list(simulation.rooms):

@@ -2,16 +2,21 @@
 
 Such a client need never send anything, so it is not dropped for silence. The WebSocket's own pings
 show how far it has read, and TCP shows whether it is there at all.
+
+A client that knows only the three basic messages is sent no other unless something goes wrong. One
+that connects with `roster` also hears of its room.
 """
 
 from math import inf
 from urllib.parse import parse_qsl
 
+from msgspec.structs import astuple
+
 from ecs import Game
-from net.broadcast.messages import encode
+from net.broadcast.messages import Leave, Move, Next, Rename, Request, encode
 from net.broadcast.moves import MoveBuffer
 from net.broadcast.server import BroadcastServer, Viewer
-from net.errors import WireError
+from net.errors import NetError, WireError
 from net.limits import TokenBucket
 from net.protocol.handshake import password_bytes
 from net.protocol.link import TextMessage
@@ -20,7 +25,7 @@ from net.protocol.text import player_name, room_code
 from net.protocol.wire import Redirect
 from net.server.lobby import Lobby
 from net.server.peer import BasePeer
-from net.server.rooms import Room
+from net.server.rooms import Guest, Room
 from net.transport.web_listener import WebLink
 
 PING_INTERVAL = 0.25
@@ -30,12 +35,16 @@ MAX_UNREAD = 1.0
 
 class JsonPeer(BasePeer):
     _link: WebLink
+    can_spectate = False
 
     def __init__(self, lobby: Lobby, game: Game, model: BroadcastServer, link: WebLink) -> None:
         super().__init__(lobby, link, inf)
         self._game, self._model = game, model
         self._moves = MoveBuffer(model.layout)
         self._warnings = TokenBucket(1, 1)
+        self._requests = TokenBucket(self._limits.request_rate, self._limits.request_burst)
+        self._roster = False
+        self._told: tuple[str, str] | None = None
         self._states_sent, self._ping_at = 0, -inf
         self._max_unread = MAX_UNREAD * game.tick_rate
         link.set_ack_timeout(self._limits.silence)
@@ -45,9 +54,10 @@ class JsonPeer(BasePeer):
         assert guest is not None
         assert guest.seat is not None
         player, number = f"player{guest.seat + 1}", self._model.room_ids[room]
-        self._link.send(
-            encode("game:init", sessionId=guest.token, player=player, roomId=number, room=room.code)
-        )
+        told, self._told = self._told, (player, room.code if self._roster else "")
+        if told != self._told:  # A basic client expects it once, unless it must change sides.
+            init = {"sessionId": guest.token, "player": player, "roomId": number, "room": room.code}
+            self._link.send(encode("game:init", **init))
         self._model.viewers[self] = Viewer(room, guest.place, self._moves, self._show)
 
     def left(self) -> None:
@@ -60,8 +70,29 @@ class JsonPeer(BasePeer):
             reason = f"this is a front door: connect to port {redirect.port} of {host} instead"
         self.drop(reason, now)
 
+    def refer(self, code: str) -> None:
+        self._link.send(encode("game:refer", room=code))
+
     def roster_changed(self, room: Room) -> None:
-        """This protocol has no roster: the game's state shows who is there."""
+        if not self._roster:
+            return
+        lobby = self._lobby
+        now, waiting = lobby.now, lobby.waiting_rooms.get(room)
+        if status := waiting and waiting.status(now):
+            start = status.ms_left / 1000 if status.starting else None
+        else:
+            until = lobby.simulations[self._game.name].sidelined.get(room)
+            start = None if until is None or room.free_seats else round(until - now, 3)
+        roster = {
+            "names": room.names,
+            "away": [f"player{seat + 1}" for seat in room.away],
+            "hold": round(room.hold_left(now), 3),
+            "start": start,
+            "private": room.private,
+            "stage": status.stage if status else None,
+            "bots": status.bots if status else None,
+        }
+        self._link.send(encode("game:room", **roster))
 
     def chat(self, name: str, text: str) -> None:
         """This protocol has no chat."""
@@ -81,16 +112,22 @@ class JsonPeer(BasePeer):
             link.send(state)
 
     def _begin(self, now: float) -> None:
-        """Take the seat that the URL asks for: one's own, one in a named room, or any."""
+        """Take the seat that the URL asks for: one in a named room, one's own, or a new one."""
         lobby, asked = self._lobby, dict(parse_qsl(self._link.query))
+        self._roster = "roster" in asked
+        if self._roster:
+            self._link.send(encode("game:hello", server=lobby.instance))
         password, token = password_bytes(asked.get("password")), asked.get("sessionId", "")
         lobby.check_password(self, password, self._game.name, token, now)
         name = player_name(asked.get("name", ""))
         self._guest = guest = lobby.admit(self, self._game, name, now, token)
-        if guest.seat is not None:
-            lobby.resume(guest, now)
-        elif "room" in asked:
+        guest.gets_ready = guest.follows = self._roster
+        if "room" in asked:
             lobby.join(guest, room_code(asked["room"]), False, now)
+        elif guest.seat is not None:
+            lobby.resume(guest, now)
+        elif "private" in asked:
+            lobby.create(guest, now)
         else:
             lobby.quick_match(guest, now)
 
@@ -101,14 +138,31 @@ class JsonPeer(BasePeer):
                 self._refuse(f"more than {rate:g} messages a second; the rest are ignored")
             return
         try:
-            session, controls = self._model.move_decoder.decode(message)
+            request = self._model.decoder.decode(message)
         except WireError as error:
             self._refuse(str(error))
             return
-        if self._guest and session == self._guest.token:
-            self._moves.put(controls)
-        else:
+        if not (self._guest and request.session == self._guest.token):
             self._refuse("that is not this connection's sessionId")
+        elif isinstance(request, Move):
+            self._moves.put(astuple(request.payload))
+        else:
+            self._grant(request, self._guest, now)
+
+    def _grant(self, request: Request, guest: Guest, now: float) -> None:
+        """`NetError` drops the peer."""
+        if not self._requests.spend(now):
+            raise NetError("too much at once; wait a moment")
+        match request:
+            case Leave():
+                self._lobby.expel(guest, "you left", now)
+            case Next():
+                self._lobby.quick_match(guest, now)
+            case Rename():
+                try:
+                    self._lobby.rename(guest, player_name(request.payload.name))
+                except NetError as error:
+                    self._refuse(str(error))
 
     def _farewell(self, reason: str, retry: bool) -> bytes:
         return encode("game:error", message=reason, closing=True, retry=retry)

@@ -1,5 +1,6 @@
 """The lobby: who is where. It knows no protocol, and refuses a request by raising `NetError`."""
 
+import secrets
 from collections.abc import Mapping
 from itertools import count
 from math import inf
@@ -8,12 +9,14 @@ from ecs import PERSON, Game
 from net.counts import Counts
 from net.errors import NetError
 from net.log import log_event
-from net.protocol.wire import Listing
+from net.protocol import wire
+from net.server import pairing
 from net.server.admission import Admission
 from net.server.codes import ROOMS_A_SHARE, in_share, random_code
 from net.server.config import ServerConfig
 from net.server.rooms import Guest, Peer, Room
 from net.server.simulation import Simulation
+from net.server.waiting_room import WaitingRoom
 
 TOKEN_BYTES = 16
 ROOMS_LISTED = 100
@@ -46,7 +49,12 @@ class Lobby:
         self.quick_matches = dict.fromkeys(simulations, 0)
         """These two count the requests that were granted."""
         self._entropy, self._numbers = config.entropy, count(1)
-        self._held_until: dict[Guest, float] = {}
+        self.instance = secrets.token_hex(8)
+        """By this, a page tells that the server has restarted."""
+        self.now = 0.0
+        """That of the core's last turn. The countdowns in a roster are measured from it."""
+        self.waiting_rooms: dict[Room, WaitingRoom] = {}
+        self._paired_revision = 0
 
     def check_password(self, peer: Peer, given: bytes, game: str, token: str, now: float) -> None:
         """A guest's token stands for the password, which may have changed since they gave it."""
@@ -76,7 +84,7 @@ class Lobby:
             raise NetError("this player has connected again since")
         old, guest.peer, guest.attempt = guest.peer, peer, attempt
         guest.address = address
-        self._held_until.pop(guest, None)
+        guest.held_until = inf
         log_event("returned", player=guest.number, address=address)
         if old:
             old.drop("this player has connected again from elsewhere", now)
@@ -97,20 +105,38 @@ class Lobby:
         if guest.room and guest.seat is not None:
             self._simulation(guest).model.hold_seats(guest.room, guest.room.away)
             own = guest.game.broadcast.seat_hold if guest.game.broadcast else inf
-            self._held_until[guest] = now + min(own, self.limits.seat_hold)
+            guest.held_until = now + min(own, self.limits.seat_hold)
             self._send_roster(guest.room)
         else:
             self._forget(guest)
 
     def expire(self, now: float) -> None:
-        """Free the seats that have been held long enough, and send the idle away."""
-        for guest in [guest for guest, until in self._held_until.items() if until <= now]:
-            self._forget(guest)
+        """Free the seats whose hold has ended, send the idle away, and pair those who wait."""
         for guest in list(self.guests.values()):
-            if guest.room:
+            if guest.held_until <= now:
+                self._forget(guest)
+            elif guest.room:
                 guest.idle_since = now
             elif now - guest.idle_since > self.limits.idle:
                 self.expel(guest, f"you were in no room for {self.limits.idle:g} seconds", now)
+        if self._paired_revision != self.revision:
+            for simulation in self.simulations.values():
+                self._pair(simulation, now)
+            self._paired_revision = self.revision
+
+    def after_tick(self, simulation: Simulation, now: float) -> None:
+        """Move a game's waiting rooms on."""
+        if not self.waiting_rooms:
+            return
+        ours = {room: each for room in simulation.rooms if (each := self.waiting_rooms.get(room))}
+        playing = any(each.stage == "playing" for each in ours.values())
+        outcomes = simulation.finished_rooms() if playing else {}
+        for room, waiting in ours.items():
+            if waiting.stage == "playing" and room in outcomes:
+                waiting.finish(outcomes[room], now)
+            elif not waiting.advance(now, may_start=not self.admission.draining):
+                continue
+            self._send_roster(room)
 
     def expel(self, guest: Guest, reason: str, now: float) -> None:
         """Send a guest away, and hold no seat for them."""
@@ -123,7 +149,7 @@ class Lobby:
         for guest in list(room.guests):
             self.expel(guest, reason, now)
 
-    def listings(self, guest: Guest) -> list[Listing]:
+    def listings(self, guest: Guest) -> list[wire.Listing]:
         """Return the public rooms of a guest's game, with those that have a free seat first."""
         public = sorted(self._public_rooms(guest), key=lambda room: not room.free_seats)
         return [room.listing for room in public[:ROOMS_LISTED]]
@@ -137,11 +163,17 @@ class Lobby:
             if room.free_seats and room.open_seats(guest.game) >= party and room is not guest.room
         ]
         room = max(fitting, default=None, key=_people_playing)
-        self._enter(guest, room or self._open(guest, now, private=False), now, spectate=False)
+        seat = 0
+        if room is None:
+            if guest.game.empty_seat == "wait":
+                seat = pairing.seat_to_wait_in(self._public_rooms(guest))
+            room = self._open(guest, now, private=False)
+            room.party = party
+        self._enter(guest, room, now, seat=seat)
         self.quick_matches[guest.game.name] += 1
 
-    def create(self, guest: Guest, now: float) -> None:
-        self._enter(guest, self._open(guest, now, private=True), now, spectate=False)
+    def create(self, guest: Guest, now: float, *, public: bool = False) -> None:
+        self._enter(guest, self._open(guest, now, private=not public, waits=guest.votes), now)
         self.rooms_created += 1
 
     def join(self, guest: Guest, code: str, spectate: bool, now: float) -> None:
@@ -154,11 +186,12 @@ class Lobby:
         if spectate and len(set(room.spectators) - {guest}) >= self.limits.spectators:
             raise NetError(f"room {code} has its {self.limits.spectators} spectators")
         if not spectate and not room.free_seats and guest not in room.seats:
-            raise NetError(f"room {code} is full; you can spectate")
+            way_on = "; you can spectate" if guest.peer and guest.peer.can_spectate else ""
+            raise NetError(f"room {code} is full{way_on}")
         if guest.room is room and spectate == (guest.seat is None):
             self.resume(guest, now)
         else:
-            self._enter(guest, room, now, spectate=spectate)
+            self._enter(guest, room, now, seat=None if spectate else 0)
 
     def leave(self, guest: Guest) -> None:
         if room := _vacate(guest):
@@ -169,6 +202,31 @@ class Lobby:
             raise NetError("chat is for those in a room")
         guest.room.tell_peers(lambda peer: peer.chat(guest.name, text))
 
+    def rename(self, guest: Guest, name: str) -> None:
+        guest.name = name
+        if guest.room:
+            self._simulation(guest).seats_changed(guest.room)
+            self._send_roster(guest.room)
+
+    def arrange(self, guest: Guest, request: wire.WaitingRequest, now: float) -> None:
+        if not (guest.room and (waiting := self.waiting_rooms.get(guest.room))):
+            raise NetError("that is for those in a waiting room")
+        match request:
+            case wire.Ready():
+                waiting.set_ready(guest, request.ready)
+            case wire.Configure():
+                waiting.configure(guest, request)
+            case wire.TakeSeat():
+                moved = {each.peer for each in waiting.take_seat(guest, request.seat)}
+                room = guest.room
+                self._simulation(guest).seats_changed(room)
+                room.tell_peers(lambda peer: peer.entered(room, now) if peer in moved else None)
+        self._send_roster(guest.room)
+
+    def lonely_rooms(self, simulation: Simulation) -> list[Room]:
+        lonely = (room for room in simulation.rooms if pairing.is_lonely(room, simulation.game))
+        return [room for room in lonely if room not in self.waiting_rooms]
+
     def close(self) -> None:
         for guest in list(self.guests.values()):
             self._forget(guest)
@@ -176,13 +234,16 @@ class Lobby:
     def _simulation(self, guest: Guest) -> Simulation:
         return self.simulations[guest.game.name]
 
-    def _open(self, guest: Guest, now: float, *, private: bool) -> Room:
+    def _open(self, guest: Guest, now: float, *, private: bool, waits: bool = False) -> Room:
         self.admission.check_new_room(len(self.rooms), guest.address)
         if self.share and len(self.rooms) >= ROOMS_A_SHARE:
             raise NetError(f"the server is full: all {ROOMS_A_SHARE} room codes are in use")
         while (code := self._random_code()) in self.rooms:
             pass
-        room = self.rooms[code] = self._simulation(guest).open_room(code, private, now)
+        simulation = self._simulation(guest)
+        room = self.rooms[code] = simulation.open_room(code, private, now, warm_up=waits)
+        if waits:
+            self.waiting_rooms[room] = WaitingRoom(room, simulation)
         self.admission.room_opened(code, guest.address)
         self.counts.rooms_opened += 1
         log_event("room_opened", room=code, game=guest.game.name)
@@ -197,18 +258,29 @@ class Lobby:
 
     def _send_roster(self, room: Room) -> None:
         self.revision += 1
+        if waiting := self.waiting_rooms.get(room):
+            waiting.review(self.now)
         room.tell_peers(lambda peer: peer.roster_changed(room))
 
-    def _enter(self, guest: Guest, room: Room, now: float, *, spectate: bool) -> None:
+    def _pair(self, simulation: Simulation, now: float) -> None:
+        while merger := pairing.find_merger(self.lonely_rooms(simulation)):
+            for guest in filter(None, list(merger[0].seats)):
+                self._enter(guest, merger[1], now, seat=guest.seat)
+
+    def _enter(self, guest: Guest, room: Room, now: float, *, seat: int | None = 0) -> None:
+        """Seat a guest, elsewhere if `seat` is taken. With None, they spectate."""
         simulation, old = self._simulation(guest), _vacate(guest)
         guest.room = room
         room.guests.append(guest)
-        if not spectate:
-            guest.seat = room.seats.index(None)
+        if seat is not None:
+            guest.seat = room.seats.index(None) if room.seats[seat] else seat
             guest.occupant = PERSON + room.players_seated
             room.seats[guest.seat] = guest
             room.players_seated += 1
             simulation.seats_changed(room)
+            found = guest.game.empty_seat == "wait" and not room.free_seats
+            if found and room not in self.waiting_rooms and any(g.gets_ready for g in room.guests):
+                simulation.sidelined[room] = now + pairing.GET_READY
         if old and old is not room:
             self._after_departure(simulation, old)
         self.resume(guest, now)
@@ -221,12 +293,12 @@ class Lobby:
         else:
             self.admission.room_closed(room.code)
             self.revision += 1
+            self.waiting_rooms.pop(room, None)
             simulation.close_room(self.rooms.pop(room.code))
             log_event("room_closed", room=room.code, game=simulation.game.name, ticks=room.tick)
 
     def _forget(self, guest: Guest) -> None:
         self.leave(guest)
-        self._held_until.pop(guest, None)
         del self.guests[guest.token]
 
 

@@ -1,4 +1,5 @@
-"""One game's replays: a file for each room, from its opening to its closing.
+"""One game's replays: a file for each room, from its opening to its closing, or for each match
+of a waiting room.
 
 No method raises, and none waits for the disk. A file that cannot be written ends that room's
 recording, and so does a disk that has fallen too far behind. Any other error, such as one in the

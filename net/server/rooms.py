@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from math import inf
 from typing import Protocol
 
 from ecs import Game
@@ -14,6 +15,7 @@ class Peer(Receiver, Follower, Protocol):
     """A connection, in whichever protocol it speaks."""
 
     address: str
+    can_spectate: bool
 
     def is_silent(self, since: float) -> bool:
         """Tell whether nothing has been heard from the client since a time."""
@@ -26,6 +28,9 @@ class Peer(Receiver, Follower, Protocol):
 
     def refuse_entry(self, reason: str, redirect: Redirect | None, now: float) -> None:
         """Answer a request for a room, perhaps by naming another server."""
+
+    def refer(self, code: str) -> None:
+        """Suggest a room on another server. Only for a guest who `follows`."""
 
     def roster_changed(self, room: "Room") -> None: ...
 
@@ -55,6 +60,12 @@ class Guest:
     """None for a spectator."""
     occupant: int = 0
     """Their number in the room's inputs."""
+    held_until: float = inf
+    votes: bool = False
+    follows: bool = False
+    """These two are as in `Hello`."""
+    gets_ready: bool = False
+    """Whether they are given a moment between finding an opponent and the match."""
 
     @property
     def place(self) -> Place | None:
@@ -70,6 +81,8 @@ class Room(HostedMatch):
     """Players and spectators."""
     players_seated: int = 0
     """Since the room opened. It numbers the occupants."""
+    party: int = 1
+    """How many players it was opened for."""
 
     @property
     def free_seats(self) -> int:
@@ -83,6 +96,11 @@ class Room(HostedMatch):
     def away(self) -> list[int]:
         """The seats that are held for players who have dropped."""
         return [seat for seat, guest in enumerate(self.seats) if guest and not guest.peer]
+
+    def hold_left(self, now: float) -> float:
+        """Return the seconds until a held seat is given up, or 0 if none is held."""
+        held = (guest.held_until - now for guest in self.seats if guest and not guest.peer)
+        return max(min(held, default=0.0), 0.0)
 
     @property
     def spectators(self) -> list[Guest]:

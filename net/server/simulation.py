@@ -6,11 +6,13 @@ may be the cause, so the core ends them all, and the next room starts in a new w
 """
 
 import logging
+from collections.abc import Iterable
 from math import inf
+from typing import NamedTuple
 
 import numpy as np
 
-from ecs import Array, Game, Input, Match, World
+from ecs import BOT, EMPTY, Array, Component, Game, Input, Match, World
 from net.backlog import Backlog
 from net.broadcast.server import BroadcastServer
 from net.counts import Counts, TickTimes
@@ -26,6 +28,12 @@ from net.server.rooms import Room
 
 MAX_CATCH_UP = 0.25
 """Seconds. A simulation that is further behind skips that time, rather than rush its matches."""
+USUAL_LEVEL = "normal"
+
+
+class Outcome(NamedTuple):
+    winner: int
+    sides: int
 
 
 class Simulation:
@@ -42,14 +50,24 @@ class Simulation:
         )
         self.rooms: list[Room] = []
         """In the order of the world's match rows."""
+        self.sidelined: dict[Room, float] = {}
+        """Until these times, the rules see every seat of these rooms as free."""
+        self.bot_levels: dict[Room, str] = {}
+        """For the rooms that have chosen one. It seats bots even in a game that waits."""
         self.times = TickTimes()
         self._config, self._counts = config, counts
         self._disk = Disk(config.replays, config.disk_jobs, counts) if config.replays else None
         self._start_afresh()
 
-    def open_room(self, code: str, private: bool, now: float) -> Room:
+    @property
+    def settings(self) -> Component:
+        """Those of a room that has chosen none."""
+        chosen = self._config.game_settings.get(self.game.name)
+        return self.game.settings() if chosen is None else chosen
+
+    def open_room(self, code: str, private: bool, now: float, *, warm_up: bool = False) -> Room:
         seed = int.from_bytes(self._config.entropy(7))
-        match = None if self.failed and self.rooms else self._open_match(seed)
+        match = None if self.failed and self.rooms else self._open_match(seed, self.settings)
         if match is None:
             raise NetError(f"an error in the rules of {self.game.name} stopped the room")
         room = Room(code, self.world, *match, private, seed, [None] * self.game.seats)
@@ -57,13 +75,38 @@ class Simulation:
             self.clock.due = now + 1 / self.game.tick_rate
         self.rooms.append(room)
         self.model.open(room)
-        if self._recording:
+        if self._recording and not warm_up:
             self._recording.start(room)
         return room
 
-    def close_room(self, room: Room) -> None:
+    def restart(self, room: Room, settings: Component, bots: str | None) -> bool:
+        """Give a room a new match, unless the game raises. Its peers must then enter it again."""
+        seed = int.from_bytes(self._config.entropy(7))
+        match = None if self.failed else self._open_match(seed, settings, bots)
+        if match is None:
+            return False
+        due = self.clock.due
+        self.close_room(room)
+        room.seed, (room.match, tick), self.clock.due = seed, match, due
+        if not self.game.broadcast:  # There, ticks only order the states, and must never go back.
+            room.tick = tick
+        self.rooms.append(room)
+        self.model.open(room)
+        self.model.hold_seats(room, room.away)
+        if bots and (bots != USUAL_LEVEL or self.game.empty_seat == "wait"):
+            self.bot_levels[room] = bots
+        if self._recording:
+            self._recording.start(room)
+        return True
+
+    def stop_recording(self, room: Room) -> None:
         if self._recording:
             self._recording.finish(room)
+
+    def close_room(self, room: Room) -> None:
+        self.stop_recording(room)
+        self.sidelined.pop(room, None)
+        self.bot_levels.pop(room, None)
         try:
             if not self.failed:
                 self.world.matches.close(room.match)
@@ -79,29 +122,33 @@ class Simulation:
         if self._recording:
             self._recording.rename(room)
 
-    def finished_rooms(self) -> list[Room]:
+    def finished_rooms(self) -> dict[Room, Outcome]:
         """Return the rooms whose matches have a result."""
         if self.failed or not self.rooms:
-            return []
+            return {}
         try:
-            results = zip(self.rooms, self.game.results(self.world).over, strict=True)
-            return [room for room, over in results if over]
+            results = self.game.results(self.world)
+            sides, winners = results.score.shape[1], results.winner.tolist()
+            rows = zip(self.rooms, results.over.tolist(), winners, strict=True)
+            return {room: Outcome(int(winner), sides) for room, over, winner in rows if over}
         except Exception as error:
             self._fail(error)
-            return []
+            return {}
 
-    def advance(self, now: float) -> None:
-        """Play the next tick, if it is due, and tell every peer."""
+    def advance(self, now: float) -> bool:
+        """Play the next tick, if it is due, and tell every peer. Return whether one was played."""
         clock = self.clock
         if now < clock.due or self.failed:
-            return
+            return False
+        self.sidelined = {room: until for room, until in self.sidelined.items() if now < until}
         clock.due = (now if now - clock.due > MAX_CATCH_UP else clock.due) + 1 / clock.rate
         records = self.model.gather()
         if not self._play(records):
-            return
+            return False
         if self._recording:
             self._recording.record(self.layout.inputs(records))
         self.model.send(now)
+        return True
 
     def _play(self, records: Array) -> bool:
         """Step and publish a tick, and tell whether that went well."""
@@ -123,14 +170,31 @@ class Simulation:
 
     def _step(self, records: Array) -> None:
         inputs = self.layout.inputs(records)
-        self.game.seat_bots(self.world, inputs, self._bots)
+        self._seat_bots(inputs)
+        if self.sidelined:
+            inputs.occupant[self._rows(self.sidelined)] = EMPTY
         acting = self.layout.acting(records)
         stamps = np.frombuffer(self._config.entropy(4 * int(acting.sum())), "<u4")
         records["stamp"] = 0
         records["stamp"][acting] = stamps | 1
         self.game.step(self.world, inputs)
 
-    def _open_match(self, seed: int) -> tuple[int, int] | None:
+    def _seat_bots(self, inputs: Input) -> None:
+        """Bots decide for a whole world, so each level that is in use is asked once."""
+        self.game.seat_bots(self.world, inputs, self._bots[USUAL_LEVEL])
+        for level in sorted(set(self.bot_levels.values())):
+            rows = self._rows(room for room, each in self.bot_levels.items() if each == level)
+            theirs = inputs[...]
+            theirs.occupant[theirs.occupant == EMPTY] = BOT
+            self.game.seat_bots(self.world, theirs, self._bots[level])
+            inputs.put(rows, theirs[rows])
+
+    def _rows(self, rooms: Iterable[Room]) -> Array:
+        return self.world.matches.rows([room.match for room in rooms])
+
+    def _open_match(
+        self, seed: int, settings: Component, bots: str | None = None
+    ) -> tuple[int, int] | None:
         """Return a new match's id and tick, or None if the game raised."""
         try:
             if self.failed:
@@ -140,7 +204,8 @@ class Simulation:
             self._fail(error)
             return None
         try:
-            settings = self._config.game_settings.get(self.game.name)
+            if bots and bots not in self._bots:
+                self._bots[bots] = self.game.new_bots(bots)
             (match,) = self.game.open(self.world, seed, settings).tolist()
             return match, int(self.world.get(match, Match).tick)
         except Exception as error:
@@ -153,7 +218,7 @@ class Simulation:
     def _start_afresh(self) -> None:
         self.world = world = self.game.new_world()
         self._before = world.snapshot()
-        self._bots = self.game.new_bots()
+        self._bots = {USUAL_LEVEL: self.game.new_bots(USUAL_LEVEL)}
         self._recording = Recording(self.game, world, self._disk) if self._disk else None
         self.failed = False
 

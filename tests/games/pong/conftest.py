@@ -19,7 +19,7 @@ def serve(cleanup, tmp_path):
     def start(game=PONG, limits=None, **options):
         # Browsers on the same cores must not make the server turn players away as overloaded.
         options["limits"] = replace(limits or Limits(), busy=2)
-        server = Server([game], hosts=["127.0.0.1"], port=0, folder=tmp_path, **options)
+        server = Server([game], hosts=["127.0.0.1"], folder=tmp_path, **{"port": 0} | options)
         return cleanup(server.start())
 
     return start

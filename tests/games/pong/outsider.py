@@ -37,5 +37,8 @@ class Outsider:
         return self.next(where=where)
 
     def move(self, dy):
-        move = {"sessionId": self.init["sessionId"], "action": "player:move", "payload": {"dy": dy}}
-        self.socket.send(json.dumps(move))
+        self.ask("player:move", dy=dy)
+
+    def ask(self, action, **payload):
+        message = {"sessionId": self.init["sessionId"], "action": action, "payload": payload}
+        self.socket.send(json.dumps(message))

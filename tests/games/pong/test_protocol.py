@@ -169,3 +169,56 @@ def test_a_slow_reader_skips_to_the_present_and_delays_nobody(serve, connect):
     while not paddle_at(0.51, "player2")(slow.next()):
         stale += 1
     assert stale <= 80
+
+
+@pytest.mark.parametrize("stays", [0, 1])
+def test_one_who_comes_during_a_hold_plays_when_it_ends_on_the_side_they_were_told(
+    server, connect, stays
+):
+    pair = [connect(server), connect(server)]
+    stayer, leaver = pair[stays], pair[1 - stays]
+    leaver.socket.close()
+    stayer.until(phase("paused"))
+    heir = connect(server)
+    server._core.lobby.guests[leaver.init["sessionId"]].held_until = 0
+    while (message := heir.receive())["payload"]["phase"] != "serving":
+        assert message["action"] == "game:setState"
+    heir.move(0.01)
+    stayer.until(paddle_at(0.51, heir.init["player"]))
+
+
+def test_two_who_wait_on_the_same_side_are_paired_and_one_is_told_so(serve, connect):
+    server = serve(limits=Limits(seat_hold=0.1))
+    one, first, other, second = (connect(server) for _ in range(4))
+    first.socket.close()
+    second.socket.close()
+    assert other.next("game:init") == other.init | one.init | {
+        "sessionId": other.init["sessionId"],
+        "player": "player2",
+    }
+
+
+def test_a_client_that_asks_hears_of_its_room_and_can_leave_it(server, connect):
+    host = connect(server, "?roster=1&private=1&name=Ada")
+    assert host.first["action"] == "game:hello"
+    host.init = host.next("game:init")
+    assert connect(server).init["room"] != host.init["room"]
+    friend = connect(server, f"?room={host.init['room']}")
+    assert connect(server, f"?room={host.init['room']}").init["message"].endswith("is full")
+    room = host.next("game:room", lambda room: room["start"])
+    assert room == {
+        "names": ["Ada", "Player"],
+        "away": [],
+        "hold": 0,
+        "start": pytest.approx(3, abs=1),
+        "private": True,
+        "stage": None,
+        "bots": None,
+    }
+    assert host.next()["phase"] == "waiting"
+    friend.ask("player:name", name="n" * 21)
+    assert "at most 20" in friend.next("game:error")["message"]
+    friend.ask("player:name", name="Grace")
+    host.next("game:room", lambda room: room["names"] == ["Ada", "Grace"])
+    friend.ask("player:leave")
+    assert host.next("game:room")["names"] == ["Ada", ""]
