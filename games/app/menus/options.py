@@ -1,6 +1,6 @@
 """Menu rows for a game's settings and its bots' level, and the local menu that is made of them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Container
 from functools import partial
 
 from ecs import BOT_LEVELS, Component, EcsError, Game
@@ -13,7 +13,9 @@ FLOAT_STEP = 0.25
 MOST_ROWS = 6
 
 
-def setting_items(settings: Component, change: Callable[[Component], object]) -> list[Item]:
+def setting_items(
+    settings: Component, change: Callable[[Component], object], only: Container[str] | None = None
+) -> list[Item]:
     """Return a row for each setting that is one number. Turning one calls `change` with all."""
 
     def turn(field: Field, way: int) -> None:
@@ -25,7 +27,7 @@ def setting_items(settings: Component, change: Callable[[Component], object]) ->
             _label(name), None, _shown(field, getattr(settings, name).item()), partial(turn, field)
         )
         for name, field in fields_of(type(settings)).items()
-        if not field.shape
+        if not field.shape and (only is None or name in only)
     ]
 
 

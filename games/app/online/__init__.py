@@ -1,5 +1,5 @@
-"""Playing on a server: choosing one, choosing a room on it, the match, and its chat.
+"""Playing on a server: choosing one, choosing a room on it, waiting, the match, and its chat.
 
 The *lobby* is the screen that owns the connection. A *hosted server* is one that a player starts
-from the menu, and its *invite* is the address that they give to others.
+from the menu. An *invite* is the address of a room, to give to others.
 """

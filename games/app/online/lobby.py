@@ -1,10 +1,12 @@
 """A connection to one server, and the choice of a room on it."""
 
+import re
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from ecs import Game
+from games.app.online.chat import ChatLog
+from games.app.online.invite import Invite
 from games.app.online.match import OnlineMatch
 from net import Address, Client, NetError
 from render.menus.menu import Item, Menu
@@ -14,6 +16,7 @@ from render.window import Window
 
 RECENT_SERVERS = 4
 ROOMS_A_PAGE = 6
+FULL = re.compile(r"room (\w{5}) is full")
 
 
 def sentence(text: str) -> str:
@@ -47,20 +50,27 @@ class Lobby(Menu):
         self._match: OnlineMatch | None = None
         self._remembered = bool(invite)
         self.heading = "Your server" if invite else address.endpoint
-        self.failure = ""
-        self.client = Client(game, address, name=self._name, password=password)
+        self.failure, self._chat_read = "", 0
+        self._connect(password)
 
     def items(self) -> list[Item]:
         window, client = self.window, self.client
         back = Item("Stop hosting" if self._invite else "Back", self.cancel)
         if client.status == "closed" and "password" in client.reason:
-            ask = TextEntry(window, "Password", self._reconnect, refusal=NetError, secret=True)
+            ask = TextEntry(window, "Password", self._connect, refusal=NetError, secret=True)
             return [Item("Type the password", partial(window.push, ask)), back]
         if client.status == "closed":
             return [back]
         ask = TextEntry(window, "The room's code", client.join, longest=20, refusal=NetError)
+        first = Item("Quick match", client.quick_match)
+        if self._invite and self._guests():
+            first = Item("Join your guests", client.quick_match)
+        elif self._invite:
+            first = Item("Open a room", partial(client.create_room, public=True))
+        if full := FULL.match(client.refusal):
+            first = Item(f"Watch room {full[1]}", partial(client.join, full[1], spectate=True))
         return [
-            Item("Quick match", client.quick_match),
+            first,
             Item("Create a private room", client.create_room),
             Item("Join by code", partial(window.push, ask)),
             Item("Browse rooms", self.browse),
@@ -112,15 +122,22 @@ class Lobby(Menu):
             self._match = None
         elif not self._match and client.status == "playing":
             window.unwind(above)
-            invite = replace(self._invite or self._address, room=client.room)
-            self._match = OnlineMatch(window, client, invite, hosting=bool(self._invite))
+            server = self._invite or self._address
+            invite = Invite(window, client, server, hosting=bool(self._invite))
+            self._match = OnlineMatch(window, client, invite, ChatLog(client, self._chat_read))
             window.push(self._match)
+            self._match.update(0)
+        elif client.room is None and client.chat:
+            self._chat_read = client.chat[-1].number
 
     def on_close(self) -> None:
         self.client.close()
 
-    def _reconnect(self, password: str) -> None:
-        self.client = Client(self._game, self._address, name=self._name, password=password)
+    def _connect(self, password: str | None) -> None:
+        self.client = Client(
+            self._game, self._address, name=self._name, password=password, votes=True
+        )
+        self._chat_read = 0
 
     def _remember(self) -> None:
         self._remembered = True

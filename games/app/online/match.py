@@ -1,7 +1,7 @@
 """A match on a server. It goes on under its menu, and while the window has no focus."""
 
+import math
 from functools import partial
-from ipaddress import ip_address
 
 from ecs import World
 from games.app import labels, recordings
@@ -9,10 +9,13 @@ from games.app.menus.pause import MatchMenu
 from games.app.menus.result import RESULT_AFTER, draw_summary
 from games.app.menus.settings import SettingsMenu
 from games.app.online.chat import ChatEntry, ChatLog
+from games.app.online.invite import Invite
+from games.app.online.waiting_room import RematchVote, RoomParts, WaitingRoom
 from games.app.presenter import MatchPresenter, Players
-from net import Address, Client
+from net import Client
+from net.protocol.wire import Stage
 from net.replay.online import OnlineRecorder
-from render import Canvas, theme
+from render import Canvas, Summary, theme
 from render.audio.cues import CueDeduplicator
 from render.drawing.interpolation import LONGEST_FRAME
 from render.menus.menu import Item
@@ -23,26 +26,46 @@ SLOW_ROUND_TRIP, HIGH_LOSS = 0.2, 0.1
 
 
 class OnlineMatch(Screen):
+    """It lasts as long as the player is in a room, and shows each of that room's matches."""
+
     opaque = True
 
-    def __init__(self, window: Window, client: Client, invite: Address, *, hosting: bool) -> None:
+    def __init__(self, window: Window, client: Client, invite: Invite, chat: ChatLog) -> None:
         super().__init__(window)
-        self.client, self._invite, self._hosting = client, invite, hosting
-        self.presenter = MatchPresenter(window, client.game, client.world, self._players())
-        self.presenter.more_labels = (labels.room, labels.connection)
-        self._cues, self._chat = CueDeduplicator(), ChatLog(client)
+        self.client, self.invite, self._chat = client, invite, chat
         new_path = partial(recordings.new_path, client.game)
         self._recorder = OnlineRecorder(client.game, new_path, recordings.RecentRecorder)
-        self._tick = client.tick
-        self._seconds = self._seconds_over = 0.0
+        self._between: Screen | None = None
+        self._begin()
         client.on_tick = self._on_tick
+
+    def _begin(self) -> None:
+        client = self.client
+        self.presenter = MatchPresenter(self.window, client.game, client.world, self._players())
+        self.presenter.more_labels = (labels.room, labels.connection)
+        self._cues, self._key, self._tick = CueDeduplicator(), client.match_key, client.tick
+        self._counts = self._stage == "playing"
+        """False in a warm-up, which is neither heard nor recorded."""
+        self._summary: Summary | None = None
+        self._seconds = self._seconds_over = self._seconds_between = 0.0
+
+    @property
+    def _stage(self) -> Stage:
+        waiting = self.client.waiting_room
+        return waiting.status.stage if waiting else "playing"
+
+    @property
+    def _has_bots(self) -> bool:
+        waiting = self.client.waiting_room
+        return self.client.game.empty_seat == "bot" or bool(waiting and waiting.status.bots)
 
     @property
     def names(self) -> list[str]:
         client = self.client
-        nobody = "Bot {}" if client.game.empty_seat == "bot" else ""
+        absent = client.away if client.game.empty_seat == "bot" else ()
+        nobody = "Bot {}" if self._has_bots else ""
         return [
-            name if name and seat not in client.away else nobody.format(seat + 1)
+            name if name and seat not in absent else nobody.format(seat + 1)
             for seat, name in enumerate(client.names)
         ]
 
@@ -56,9 +79,12 @@ class OnlineMatch(Screen):
             self.client.feed(controls)
 
     def _on_tick(self, world: World, tick: int, final: bool) -> None:
+        if self._key != self.client.match_key:
+            return
         view, poses = self.presenter.view, self.presenter.poses
-        self._cues.note(tick, view.cues(world))
-        self._recorder.note(world, tick)
+        if self._counts:
+            self._cues.note(tick, view.cues(world))
+            self._recorder.note(world, tick)
         if tick == self._tick:
             poses.amend(view.pose(world))
         elif tick > self._tick:
@@ -66,6 +92,10 @@ class OnlineMatch(Screen):
             self._tick = tick
 
     def update(self, seconds: float) -> None:
+        if self._key != self.client.match_key:
+            self._end()
+            self._begin()
+            self._cover(None)
         client, view = self.client, self.presenter.view
         self._seconds = seconds = min(seconds, LONGEST_FRAME)
         # A fresh state from the server may have moved the match, or changed what is in it.
@@ -82,10 +112,40 @@ class OnlineMatch(Screen):
         self.hides_cursor = self.presenter.hides_cursor
         over = client.game.results(client.world).over[0]
         self._seconds_over = self._seconds_over + seconds if over else 0
+        if self._counts and over:
+            self._summary = self.presenter.summary(client.world, self.names)
+        if self._stage != "playing":
+            self._wait(seconds)
+
+    def _wait(self, seconds: float) -> None:
+        """Between matches: let the last point be seen, and then show the vote or the room."""
+        client, view = self.client, self.presenter.view
+        self._seconds_between += seconds
+        if self._counts and self._seconds_between < RESULT_AFTER:
+            return
+        if self._counts and client.waiting_room and client.seat is not None:
+            seat = view.rematch_seat(client.world, client.seat)
+            if seat != client.seat:
+                client.waiting_room.take_seat(seat)
+        self._counts = False
+        self._recorder.finish()
+        leave = partial(self.window.unwind, self.window.screens.index(self))
+        room = RoomParts(client, self._chat, self.invite, view.seat_label, leave)
+        if self._stage == "voting" and self._summary:
+            if not isinstance(self._between, RematchVote):
+                self._cover(RematchVote(self.window, room, self._summary))
+        elif not isinstance(self._between, WaitingRoom):
+            self._cover(WaitingRoom(self.window, room))
+
+    def _cover(self, screen: Screen | None) -> None:
+        self.window.unwind(self.window.screens.index(self) + 1)
+        self._between = screen
+        if screen:
+            self.window.push(screen)
 
     def draw(self, canvas: Canvas) -> None:
         client, typing = self.client, isinstance(self.window.screens[-1], ChatEntry)
-        hud = self.on_top or typing
+        hud = self._counts and (self.on_top or typing)
         self.presenter.draw(
             canvas,
             client.world,
@@ -97,8 +157,8 @@ class OnlineMatch(Screen):
         )
         if not hud:
             return
-        if self._seconds_over > RESULT_AFTER:
-            draw_summary(canvas, self.presenter.summary(client.world, self.names))
+        if self._seconds_over > RESULT_AFTER and self._summary:
+            draw_summary(canvas, self._summary)
         self._draw_connection(canvas)
         if typing or not self.presenter.overlays.shown:
             self._chat.draw(canvas, typing=typing)
@@ -136,48 +196,46 @@ class OnlineMatch(Screen):
         x = left + (84 if self.presenter.touch else 16)
         label, room = f"{role} {client.room}{watching}", labels.room(canvas.bounds).right - x - 2
         canvas.text(label, x, top + 20, 15, theme.WHITE, align="left", fit=room)
+        if client.away:
+            name, seconds = client.names[client.away[0]], math.ceil(client.hold_left)
+            held = f"{name}'s seat is" if len(client.away) == 1 else "A seat is"
+            y = top + 42
+            canvas.text(
+                f"{held} held for {seconds} s", x, y, 15, theme.ACCENT, align="left", fit=room
+            )
 
     def on_key(self, name: str) -> None:
         self.presenter.on_key(name)
         if self.presenter.wants_menu(name):
-            self.window.push(RoomMenu(self.window, self.client, self._invite, self._hosting))
+            self.window.push(RoomMenu(self.window, self.client, self.invite))
         elif name in SUBMIT and name != "ACCEPT":
             self.window.push(ChatEntry(self.window, self.client))
 
-    def on_close(self) -> None:
+    def _end(self) -> None:
         self._recorder.finish()
         self.presenter.overlays.close()
+
+    def on_close(self) -> None:
+        self._end()
         self.client.on_tick = lambda world, tick, final: None
 
 
 class RoomMenu(MatchMenu):
     top, width = 250, 400
 
-    def __init__(self, window: Window, client: Client, invite: Address, hosting: bool) -> None:
+    def __init__(self, window: Window, client: Client, invite: Invite) -> None:
         super().__init__(window)
-        self._game, self._invite, self._hosting = client.game, invite, hosting
-        self._copied = False
+        self._game, self._invite = client.game, invite
         self.heading = f"Room {client.room}"
 
     def items(self) -> list[Item]:
         window = self.window
         return [
             Item("Resume", window.pop),
-            Item("Copied" if self._copied else "Copy the invite", self._copy),
+            self._invite.item(),
             Item("Settings", lambda: window.push(SettingsMenu(window, [self._game]))),
             self.leave(),
         ]
 
     def note(self) -> str:
-        invite = self._invite
-        note = f"The match goes on. Others can join it at {invite.endpoint}/{invite.room}"
-        if self._hosting and not ip_address(invite.host).is_global:
-            note += (
-                f", on your local network only. For the internet, forward UDP and TCP port "
-                f"{invite.port} on your router, and share your public address"
-            )
-        return note + "."
-
-    def _copy(self) -> None:
-        self.window.native.set_clipboard_text(str(self._invite))
-        self._copied = True
+        return f"The match goes on. {self._invite.note()}"

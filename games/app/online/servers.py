@@ -74,7 +74,7 @@ class ServersMenu(Menu):
                         guests=lambda: hosted.guests,
                     )
                     self.window.push(lobby)
-                    lobby.client.quick_match()
+                    lobby.client.create_room(public=True)
             except NetError as error:
                 self._problem = str(error)
                 self._stop_hosting()

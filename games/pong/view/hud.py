@@ -9,6 +9,7 @@ from render import Canvas, Color, Frame, theme
 PANEL_Y, PANEL_WIDTH = 42, 620
 BANNER_Y, CAPTION_Y = 230, 520
 LONG_RALLY = 4
+DROPPED = "A player has dropped, and their seat is held for a moment."
 
 
 def draw_hud(canvas: Canvas, frame: Frame) -> None:
@@ -23,14 +24,16 @@ def draw_hud(canvas: Canvas, frame: Frame) -> None:
         if seat in frame.pads:
             canvas.box(x, PANEL_Y + 20, 36, 3, SIDES[seat], corner=2)
 
-    if phase == Phase.WAITING:
+    if phase == Phase.WAITING and all(frame.names):
+        _banner(canvas, "Get ready", "The match is about to start.", theme.WHITE)
+    elif phase == Phase.WAITING:
         _banner(canvas, "Waiting for an opponent", "The next to arrive will play.", theme.WHITE)
-    elif phase == Phase.PAUSED:
-        held = f"A player has dropped. Their seat is held for {c.SEAT_HOLD_SECONDS} seconds."
-        _banner(canvas, "Paused", held, theme.ACCENT)
-    elif phase == Phase.OVER:
+    elif play.winner[0]:
         winner = int(play.winner[0]) - 1
-        _banner(canvas, headline(frame.names[winner]), "A rematch follows.", SIDES[winner])
+        detail = DROPPED if phase == Phase.PAUSED else "A rematch follows."
+        _banner(canvas, headline(frame.names[winner]), detail, SIDES[winner])
+    elif phase == Phase.PAUSED:
+        _banner(canvas, "Paused", DROPPED, theme.ACCENT)
     elif phase == Phase.SERVING and max(scores) == c.WINNING_SCORE - 1:
         _caption(canvas, "Match point")
     elif phase == Phase.SERVING and not any(scores):

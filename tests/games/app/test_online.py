@@ -5,10 +5,12 @@ import sys
 import time
 from dataclasses import replace
 from functools import partial
+from threading import Thread
 
 import pytest
 from msgspec.msgpack import encode
 
+from ecs import Match
 from games.hoops import HOOPS
 from net import Client, Server
 from net.discovery import SIGNATURE, Beacon
@@ -16,6 +18,32 @@ from systems import Position
 from systems.basketball.components import Player
 
 PATIENCE = 60
+FRIEND = """
+import sys, time
+from pathlib import Path
+from games.app.title import TitleScreen
+from games.hoops import HOOPS
+from net.discovery import ServerBrowser
+from render.preferences import PreferenceFile
+from render.window import Window
+
+ServerBrowser.__init__.__defaults__ = ("127.0.0.1", 0)
+window, said = Window(PreferenceFile(Path(sys.argv[1])), (320, 180)), None
+window.push(TitleScreen(window, [HOOPS]))
+print(window.native._window, flush=True)
+while True:
+    window.native.dispatch_events()
+    window.frame(1 / 20)
+    top = window.screens[-1]
+    name = type(top).__name__
+    detail = top.items()[top.selected].label if hasattr(top, "items") else ""
+    if name == "OnlineMatch":
+        detail = HOOPS.results(top.client.world).score[0].tolist()
+    if (name, detail) != said:
+        print(*(said := (name, detail)), flush=True)
+    time.sleep(0.05)
+"""
+"""A second player's window, which prints each screen that it comes to."""
 
 
 @pytest.fixture
@@ -82,13 +110,12 @@ def test_from_the_menu_to_a_private_room_and_back(window, desk, server):
     choose(desk, "Type the password")
     type_in(desk, "sesame")
     choose(desk, "Create a private room")
-    until(desk, lambda: top(window) == "OnlineMatch" and "Ada" in window.screens[-1].names)
+    until(desk, lambda: top(window) == "WaitingRoom" and "Ada" in lobby.client.names)
 
-    desk.tap("Escape")
     choose(desk, "Copy the invite")
     invite = replace(server.local_address, room=lobby.client.room)
     assert window.native.get_clipboard_text() == str(invite)
-    choose(desk, "Leave match")
+    choose(desk, "Leave")
     until(desk, lambda: lobby.client.status == "lobby")
     assert window.screens[-1] is lobby
     assert window.preferences.values.servers == [server.local_address.endpoint]
@@ -161,10 +188,11 @@ def test_a_host_is_asked_before_their_guests_are_dropped(window, desk, monkeypat
     monkeypatch.setattr(servers, "HostedServer", on_loopback)
     window.push(servers.ServersMenu(window, HOOPS))
     choose(desk, "Host a game")
-    until(desk, lambda: top(window) == "OnlineMatch")
+    until(desk, lambda: top(window) == "WaitingRoom")
     lobby = window.screens[1]
-    with Client(HOOPS, window.screens[-1]._invite, name="Guest") as guest:
-        until(desk, lambda: guest.status == "playing" and lobby._guests(), guest)
+    with Client(HOOPS, replace(window.screens[2].invite.address, room=None)) as guest:
+        guest.quick_match()
+        until(desk, lambda: guest.room == lobby.client.room and lobby._guests(), guest)
         window.on_close()
         assert window.screens[-1].heading == "Quit?"
         window.unwind(2)
@@ -198,3 +226,84 @@ def test_a_game_on_the_local_network_is_joined_and_then_among_the_replays(
     window.push(ReplaysMenu(window, [HOOPS]))
     choose(desk, "Hoops online")
     assert window.screens[-1].playback.names == ["Player", "Bot 2", "Bot 3", "Bot 4"]
+
+
+def test_two_windows_go_from_the_menu_through_the_waiting_room_to_nil_nil(window, desk, tmp_path):
+    from games.app.title import TitleScreen
+
+    def their_keys(*command):
+        heard = len(told)
+        desk.xdotool("windowfocus", "--sync", told[0], *command)
+        until(desk, lambda: len(told) > heard)
+
+    def they_choose(screen, label):
+        until(desk, lambda: told[-1].startswith(screen))
+        while not told[-1].startswith(f"{screen} {label}"):
+            their_keys("key", "Down")
+        their_keys("key", "Return")
+
+    told = []
+    with Server([HOOPS], hosts=["127.0.0.1"], port=0).start() as server:
+        window.push(TitleScreen(window, [HOOPS]))
+        choose(desk, "Play online")
+        choose(desk, "Type an address")
+        type_in(desk, str(server.local_address))
+        choose(desk, "Create a private room")
+        until(desk, lambda: top(window) == "WaitingRoom")
+        client, match = window.screens[2].client, window.screens[3]
+        choose(desk, "Copy the invite")
+        choose(desk, "Winning score")
+        choose(desk, "Bots")
+
+        command = [sys.executable, "-c", FRIEND, tmp_path / "friend.json"]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as other:
+            try:
+                lines = map(str.strip, other.stdout)
+                Thread(target=told.extend, args=[lines], daemon=True).start()
+                until(desk, lambda: told)
+                they_choose("TitleScreen", "Play online")
+                they_choose("ServersMenu", "Type an address")
+                desk.xdotool("type", "--delay", 2, window.native.get_clipboard_text())
+                their_keys("key", "Return")
+                they_choose("WaitingRoom", "Change sides")
+                they_choose("SeatMenu", match.presenter.view.seat_label(2))
+                they_choose("WaitingRoom", "Ready")
+                desk.xdotool("windowfocus", "--sync", desk.id)
+                until(desk, lambda: client.waiting_room.status.ready == [2])
+                assert top(window) == "WaitingRoom"
+                choose(desk, "Ready")
+                until(desk, lambda: top(window) == "OnlineMatch")
+                ours = HOOPS.results(client.world).score[0].tolist()
+                until(desk, lambda: told[-1].startswith("OnlineMatch"))
+            finally:
+                other.kill()
+        assert (ours, told[-1]) == ([0, 0], "OnlineMatch [0, 0]")
+        assert client.world.per_match(HOOPS.settings)[0].winning_score[0] == 12
+        assert client.waiting_room.status.bots == "hard"
+
+
+def test_after_a_match_come_its_result_a_vote_and_the_series(window, desk, monkeypatch):
+    from games.app.online.lobby import Lobby
+
+    def results(world):
+        over = world.per_match(Match)[0].tick > 20
+        return replace(HOOPS.results(world), over=over, winner=over * 1)
+
+    brief = replace(HOOPS, results=results)
+    monkeypatch.setattr("net.server.waiting_room.COUNTDOWN", 0)
+    monkeypatch.setattr("games.app.online.match.RESULT_AFTER", 0.2)
+    monkeypatch.setattr("games.app.online.waiting_room.IGNORE_INPUT_SECONDS", -1)
+    with Server([brief], hosts=["127.0.0.1"], port=0).start() as server:
+        window.push(lobby := Lobby(window, brief, server.local_address))
+        choose(desk, "Create a private room")
+        until(desk, lambda: top(window) == "WaitingRoom")
+        for label, series in [("Ready", "Series 1-0"), ("Rematch", "Series 2-0")]:
+            choose(desk, label)
+            until(desk, lambda series=series: getattr(window.screens[-1], "series", "") == series)
+            until(desk, lambda: top(window) == "RematchVote")
+        choose(desk, "Back to the waiting room")
+        until(desk, lambda: top(window) == "WaitingRoom")
+        choose(desk, "Chat")
+        type_in(desk, "gg")
+        until(desk, lambda: lobby.client.chat)
+        assert (top(window), lobby.client.chat[0].text) == ("WaitingRoom", "gg")
