@@ -1,4 +1,5 @@
 // The connection to /pong. The session id lasts as long as the tab, so a reload takes the seat back.
+// While the tab is in a private room, the page's own address names it, and so is an invite.
 //
 // If the page came from a front door, that names another server. A lost connection is then tried at
 // that server and at the door in turn, so either may be down, and both are asked for the same room.
@@ -15,6 +16,10 @@ function subprotocols(secrets) {
   return ["backcourt", `backcourt.query.${base64url}`];
 }
 
+export function inviteLink(room) {
+  return location.origin + location.pathname + (room ? `?room=${encodeURIComponent(room)}` : "");
+}
+
 export class Seat {
   #socket = null;
   #timer = 0;
@@ -24,12 +29,21 @@ export class Seat {
   #room = this.#server && sessionStorage.getItem("room");
   #atServer = Boolean(this.#server);
   #placements = 0;
+  #wish = { room: new URLSearchParams(location.search).get("room") }; // Where to play, as a query.
+  #referred = false; // Whether that room is only the server's suggestion.
+  #code = null;
+  #name = "";
+  #process = null; // What the server calls itself, until it restarts.
+  #loss = "restart";
 
-  /** `on` has the handlers `seated(init)`, `state(state)`, `told(text)`, `lost()` and `refused(reason)`. */
+  /**
+   * `on` has the handlers `seated(init, loss)`, `room(room)`, `state(state)`, `told(text)`, `lost()` and
+   * `refused(reason, loss)`. If the tab's earlier seat is gone, `loss` is "restart" or "absence".
+   */
   constructor(on) {
     this.on = on;
-    const linked = new URLSearchParams(location.search).get("room");
-    if (linked && linked.toUpperCase() !== this.#room) this.#remember(null, null);
+    const linked = this.#wish.room?.toUpperCase();
+    if (linked && linked !== sessionStorage.getItem("room")) this.#remember(null, null);
     // A page that is left may be kept alive for the Back button, and its socket with it.
     addEventListener("pagehide", () => this.#hangUp());
     addEventListener("pageshow", (event) => event.persisted && this.connect());
@@ -41,8 +55,7 @@ export class Seat {
     const url = new URL("pong", location.href);
     url.protocol = location.protocol === "https:" ? "wss:" : "ws:";
     if (this.#atServer) url.host = this.#server;
-    const asked = new URLSearchParams(location.search);
-    const query = { room: this.#room || asked.get("room"), name: asked.get("name") };
+    const query = { ...(this.#room ? { room: this.#room } : this.#wish), name: this.#name, roster: 1 };
     for (const [key, value] of Object.entries(query)) if (value) url.searchParams.set(key, value);
     this.#socket = new WebSocket(url, subprotocols({ sessionId: sessionStorage.getItem("sessionId"), password }));
     this.#socket.onmessage = (event) => this.#receive(JSON.parse(event.data));
@@ -50,22 +63,54 @@ export class Seat {
     this.#wait(() => this.#lose(), 2 * SILENCE_MS);
   }
 
+  /** Give up the seat for one in `{room}`, in a new `{private: 1}` room, or with `{}` in any. */
+  enter(wish) {
+    this.leave();
+    this.#wish = wish;
+    this.connect();
+  }
+
+  findAnother() {
+    if (!this.#send("player:next")) this.enter({});
+  }
+
+  leave() {
+    this.#send("player:leave");
+    this.#hangUp();
+    this.#remember(null, null);
+    this.#show(null);
+    sessionStorage.removeItem("sessionId");
+  }
+
+  rename(name) {
+    if (name !== this.#name) this.#send("player:name", { name });
+    this.#name = name;
+  }
+
   move(dy) {
-    if (!this.#session || this.#socket.bufferedAmount > 1000) return;
-    const message = { sessionId: this.#session, action: "player:move", payload: { dy } };
-    this.#socket.send(JSON.stringify(message));
+    if (this.#socket?.bufferedAmount < 1000) this.#send("player:move", { dy });
+  }
+
+  #send(action, payload = {}) {
+    if (this.#session) this.#socket.send(JSON.stringify({ sessionId: this.#session, action, payload }));
+    return Boolean(this.#session);
   }
 
   #receive({ action, payload }) {
     this.#wait(() => this.#lose(), SILENCE_MS);
     if (action === "game:setState") {
       this.on.state(payload);
+    } else if (action === "game:hello") {
+      this.#process = payload.server;
+      if (payload.server === sessionStorage.getItem("process")) this.#loss = "absence";
     } else if (action === "game:init") {
-      this.#session = payload.sessionId;
-      sessionStorage.setItem("sessionId", payload.sessionId);
-      if (this.#password) sessionStorage.setItem("password", this.#password);
-      if (this.#atServer) this.#remember(this.#server, payload.room);
-      this.on.seated(payload);
+      this.#seated(payload);
+    } else if (action === "game:room") {
+      this.#show(payload.private ? this.#code : null);
+      this.on.room(payload);
+    } else if (action === "game:refer") {
+      this.enter({ room: payload.room });
+      this.#referred = true;
     } else if (action === "game:redirect") {
       const host = payload.host.includes(":") ? `[${payload.host}]` : payload.host;
       this.#server = `${host || location.hostname}:${payload.port}`;
@@ -79,22 +124,46 @@ export class Seat {
     }
   }
 
+  #seated(init) {
+    const loss = init.sessionId === sessionStorage.getItem("sessionId") ? null : this.#lost();
+    [this.#session, this.#code, this.#loss] = [init.sessionId, init.room, "restart"];
+    sessionStorage.setItem("sessionId", init.sessionId);
+    sessionStorage.setItem("process", this.#process);
+    if (this.#password) sessionStorage.setItem("password", this.#password);
+    this.#remember(this.#atServer ? this.#server : null, init.room);
+    this.on.seated(init, loss);
+  }
+
+  /** Why the tab's seat is gone, or null if it had none or has been sent elsewhere. */
+  #lost() {
+    return sessionStorage.getItem("room") && this.#loss;
+  }
+
   #refused(reason) {
-    // If another tab has taken the seat, playing again here must not take it back.
-    if (this.#session) sessionStorage.removeItem("sessionId");
-    const askAgain = this.#server && !this.#session && ++this.#placements < PLACEMENTS;
+    const seated = Boolean(this.#session);
+    const askAgain = (this.#server || this.#referred) && !seated && ++this.#placements < PLACEMENTS;
+    if (this.#referred) [this.#wish, this.#referred] = [{}, false];
     this.#hangUp();
-    this.#remember(null, null);
     if (askAgain) {
+      [this.#server, this.#room, this.#atServer] = [null, null, false];
       this.#wait(() => this.connect(), REDIAL_MS / 3);
-    } else {
-      this.#placements = 0;
-      this.on.refused(reason);
+      return;
     }
+    const loss = seated ? null : this.#lost();
+    this.#placements = 0;
+    // If another tab has taken the seat, playing again here must not take it back.
+    if (!reason.includes("password")) this.leave();
+    this.on.refused(reason, loss);
+  }
+
+  /** Put a room in the page's address, and ask for it if the seat is lost. */
+  #show(room) {
+    [this.#wish, this.#referred] = [{ room }, false];
+    if (location.href !== inviteLink(room)) history.replaceState(null, "", inviteLink(room));
   }
 
   #remember(server, room) {
-    [this.#server, this.#room, this.#atServer] = [server, room, Boolean(server)];
+    [this.#server, this.#room, this.#atServer] = [server, server && room, Boolean(server)];
     if (server) this.#placements = 0;
     for (const [key, value] of Object.entries({ server, room })) {
       if (value) sessionStorage.setItem(key, value);

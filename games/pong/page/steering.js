@@ -16,7 +16,7 @@ const limited = (value, most) => Math.max(-most, Math.min(most, value));
 
 export class Steering {
   #down = new Set();
-  #finger = null;
+  #fingers = new Map(); // The height of each that is down. The one that came first steers.
   #goal = null;
   #owed = 0;
   #ticks = 0;
@@ -31,18 +31,18 @@ export class Steering {
     });
     addEventListener("keyup", ({ code }) => this.#down.delete(code));
     addEventListener("blur", () => this.#down.clear());
-    addEventListener("pointerdown", ({ button, pointerId, clientY }) => {
-      if (button === 0) this.#finger = { id: pointerId, y: clientY };
+    addEventListener("pointerdown", ({ button, pointerId, clientY, isPrimary, target }) => {
+      if (isPrimary) this.#fingers.clear(); // The lifting of an earlier one may have been missed.
+      if (button === 0 && !target.closest("input, button")) this.#fingers.set(pointerId, clientY);
     });
     addEventListener("pointermove", ({ pointerId, clientY }) => {
-      if (pointerId !== this.#finger?.id) return;
-      this.#drag((this.#finger.y - clientY) / fieldHeight());
-      this.#finger.y = clientY;
+      if (!this.#fingers.has(pointerId)) return;
+      const [[steering, y]] = this.#fingers;
+      if (pointerId === steering) this.#drag((y - clientY) / fieldHeight());
+      this.#fingers.set(pointerId, clientY);
     });
     for (const name of ["pointerup", "pointercancel"]) {
-      addEventListener(name, ({ pointerId }) => {
-        if (pointerId === this.#finger?.id) this.#finger = null;
-      });
+      addEventListener(name, ({ pointerId }) => this.#fingers.delete(pointerId));
     }
   }
 

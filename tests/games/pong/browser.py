@@ -1,22 +1,32 @@
-"""Drives Chromium through ChromeDriver, in the few words of WebDriver that the tests need."""
+"""Drives Chromium and Firefox, in the few words of WebDriver BiDi that the tests need."""
 
 import base64
 import json
 import os
 import re
 import shutil
+import signal
+import socket
 import subprocess
 import time
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection
+from itertools import count
 
-PATIENCE = 30
-FLAGS = [
+from websockets.sync.client import connect
+
+PATIENCE = 60
+PROGRAMS = {"chromium": ("chromium", "chromedriver"), "firefox": ("firefox-esr",)}
+FEWER_FRAMES = """() => {
+    const request = requestAnimationFrame;
+    requestAnimationFrame = (draw) => setTimeout(() => request(draw), 80);
+}"""
+"""With no GPU, drawing every frame would take most of the tests' time."""
+CHROMIUM_FLAGS = [
     "--headless",
     "--disable-gpu",
     "--disable-quic",
     "--no-first-run",
-    "--no-proxy-server",
     "--disable-background-networking",
     "--disable-component-update",
     "--disable-sync",
@@ -25,79 +35,188 @@ FLAGS = [
 
 
 @contextmanager
-def chromedriver():
-    """Yield the port of a running ChromeDriver."""
-    with subprocess.Popen(
-        ["chromedriver", "--port=0"], stdout=subprocess.PIPE, text=True
-    ) as driver:
+def _running(command, log, announcement):
+    """Run a program and its children as one group. Give that, and the port that it announces."""
+    with (
+        log.open("w") as file,
+        subprocess.Popen(command, stdout=file, stderr=file, start_new_session=True) as process,
+    ):
         try:
-            lines = (re.search(r"successfully on port (\d+)", line) for line in driver.stdout)
-            yield int(next(filter(None, lines))[1])
+            end = time.monotonic() + PATIENCE
+            while not (found := re.search(announcement, log.read_text())):
+                assert process.poll() is None and time.monotonic() < end, log.read_text()  # noqa: PT018
+                time.sleep(0.03)
+            yield process.pid, int(found[1])
         finally:
-            driver.terminate()
+            os.killpg(process.pid, signal.SIGKILL)
+
+
+def _chromium(stack, folder, proxy):
+    started = _running(
+        ["chromedriver", "--port=0"], folder / "log", r"successfully on port (\d+)\."
+    )
+    group, port = stack.enter_context(started)
+    flags = [
+        *CHROMIUM_FLAGS,
+        f"--user-data-dir={folder}/profile",
+        f"--proxy-server=127.0.0.1:{proxy}",
+    ]
+    options = {"binary": shutil.which("chromium"), "args": flags}
+    wanted = {"alwaysMatch": {"goog:chromeOptions": options, "webSocketUrl": True}}
+    driver = HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
+    stack.callback(driver.close)
+    driver.request("POST", "/session", json.dumps({"capabilities": wanted}))
+    return group, json.load(driver.getresponse())["value"]["capabilities"]["webSocketUrl"]
+
+
+def _firefox(stack, folder, proxy):
+    preferences = {
+        "network.proxy.type": 1,
+        "network.proxy.socks": "127.0.0.1",
+        "network.proxy.socks_port": proxy,
+        "network.proxy.failover_direct": False,
+        "network.proxy.allow_bypass": False,
+        "network.dns.disabled": True,
+        "network.connectivity-service.enabled": False,
+        "network.captive-portal-service.enabled": False,
+        "network.websocket.delay-failed-reconnects": False,
+        "dom.w3c_touch_events.enabled": 1,
+    }
+    lines = (f"user_pref({json.dumps(item)[1:-1]});\n" for item in preferences.items())
+    (folder / "user.js").write_text("".join(lines))
+    command = ["firefox-esr", "--headless", "--profile", folder, "--remote-debugging-port", "0"]
+    group, port = stack.enter_context(_running(command, folder / "log", r"ws://\S+:(\d+)\s"))
+    return group, f"ws://localhost:{port}/session"
+
+
+@contextmanager
+def launch(kind, folder):
+    """Whatever a browser would ask of another machine goes to a proxy that takes no call."""
+    with ExitStack() as stack:
+        dead_end = stack.enter_context(socket.socket())
+        dead_end.bind(("127.0.0.1", 0))
+        start = {"chromium": _chromium, "firefox": _firefox}[kind]
+        group, url = start(stack, folder, dead_end.getsockname()[1])
+        options = {"proxy": None, "max_size": None, "ping_interval": None, "close_timeout": 0}
+        browser = Browser(kind, group, stack.enter_context(connect(url, **options)))
+        if kind == "firefox":
+            browser.ask("session.new", capabilities={})
+        browser.ask("session.subscribe", events=["log.entryAdded"])
+        browser.ask("script.addPreloadScript", functionDeclaration=FEWER_FRAMES)
+        yield browser
 
 
 class Browser:
-    def __init__(self, port, width, height, *, phone=False):
-        self._port, self._session = port, "/session"
-        self._pointer = "touch" if phone else "mouse"
-        metrics = {"width": width, "height": height, "pixelRatio": 1 + phone}
-        options = {
-            "binary": shutil.which("chromium"),
-            "args": FLAGS,
-            "mobileEmulation": {"deviceMetrics": metrics | {"touch": phone, "mobile": phone}},
-        }
-        wanted = {"goog:chromeOptions": options, "goog:loggingPrefs": {"browser": "SEVERE"}}
-        self._session += "/" + self.ask("", capabilities={"alwaysMatch": wanted})["sessionId"]
+    def __init__(self, kind, group, channel):
+        self.kind, self._group, self._channel, self._numbers = kind, group, channel, count(1)
+        self.errors = []
+        """Those that its pages' scripts have raised."""
 
-    def __enter__(self):
-        return self
+    def ask(self, method, **params):
+        number = next(self._numbers)
+        self._channel.send(json.dumps({"id": number, "method": method, "params": params}))
+        while (answer := json.loads(self._channel.recv(PATIENCE))).get("id") != number:
+            if answer.get("params", {}).get("level") == "error":
+                self.errors.append(answer["params"]["text"])
+        assert answer["type"] == "success", answer
+        return answer["result"]
 
-    def __exit__(self, *error):
-        self.ask("", "DELETE")
+    @contextmanager
+    def asleep(self):
+        """Stop all its processes, as a phone that is locked does."""
+        os.killpg(self._group, signal.SIGSTOP)
+        try:
+            yield
+        finally:
+            os.killpg(self._group, signal.SIGCONT)
 
-    def ask(self, path, method="POST", **body):
-        connection = HTTPConnection("127.0.0.1", self._port, timeout=2 * PATIENCE)
-        connection.request(
-            method, self._session + path, json.dumps(body) if method == "POST" else None
-        )
-        response = connection.getresponse()
-        value = json.load(response)["value"]
-        connection.close()
-        assert response.status == 200, value
-        return value
+
+class Page:
+    """A window of its own."""
+
+    def __init__(self, browser, width, height, *, phone=False):
+        self.browser, self._pointer = browser, "touch" if phone else "mouse"
+        self._context = browser.ask("browsingContext.create", type="window")["context"]
+        self.ask("browsingContext.setViewport", viewport={"width": width, "height": height})
+
+    def ask(self, method, **params):
+        return self.browser.ask(method, context=self._context, **params)
+
+    def go(self, url):
+        self.ask("browsingContext.navigate", url=url, wait="complete")
+
+    def reload(self):
+        self.ask("browsingContext.reload", wait="complete")
 
     def value(self, expression):
-        return self.ask("/execute/sync", script=f"return {expression}", args=[])
+        answer = self.browser.ask(
+            "script.evaluate",
+            expression=f"JSON.stringify(({expression}) ?? null)",
+            target={"context": self._context},
+            awaitPromise=False,
+        )
+        assert answer["type"] == "success", answer
+        return json.loads(answer["result"]["value"])
 
     def text(self, name):
         return self.value(f"document.getElementById('{name}').textContent")
 
+    def box(self, name):
+        return self.value(f"document.getElementById('{name}').getBoundingClientRect()")
+
     def until(self, expression):
         end = time.monotonic() + PATIENCE
-        while not self.value(expression):
+        while not (found := self.value(expression)):
             assert time.monotonic() < end, (expression, self.value("document.body.innerText"))
             time.sleep(0.03)
+        return found
 
-    def shows(self, name):
-        self.until(f"document.body.dataset.showing == '{name}'")
+    def shows(self, *names):
+        self.until(f"{list(names)}.includes(document.body.dataset.showing)")
+
+    def says(self, words):
+        """Wait for words to be on screen, less the marks that set off a name."""
+        text = "document.body.innerText.replace(/[\\u2068\\u2069]/g, '')"
+        self.until(f"{text}.includes({json.dumps(words)})")
+
+    def touch(self, *fingers):
+        """A finger is a list of steps: a point to move to, `Down`, `Up`, or None to keep still."""
+
+        def step(what):
+            if isinstance(what, tuple):
+                return {"type": "pointerMove", "x": round(what[0]), "y": round(what[1])}
+            return {"type": f"pointer{what}", "button": 0} if what else {"type": "pause"}
+
+        pointer = {"type": "pointer", "parameters": {"pointerType": self._pointer}}
+        actions = [
+            pointer | {"id": f"{self._pointer}{number}", "actions": [*map(step, steps)]}
+            for number, steps in enumerate(fingers)
+        ]
+        self.ask("input.performActions", actions=actions)
 
     def drag(self, x, y, down):
-        steps = [
-            {"type": "pointerMove", "x": x, "y": y},
-            {"type": "pointerDown", "button": 0},
-            {"type": "pointerMove", "x": x, "y": y + down, "duration": 100},
-            {"type": "pointerUp", "button": 0},
-        ]
-        pointer = {"type": "pointer", "id": "hand", "parameters": {"pointerType": self._pointer}}
-        self.ask("/actions", actions=[pointer | {"actions": steps}])
+        self.touch([(x, y), "Down", (x, y + down / 2), (x, y + down), "Up"])
+
+    def click(self, name):
+        self.until(f"document.getElementById('{name}').checkVisibility()")
+        box, mouse = self.box(name), self._pointer
+        self._pointer = "mouse"
+        self.touch([(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2), "Down", "Up"])
+        self._pointer = mouse
 
     def press(self, keys, milliseconds=0):
         steps = []
         for key in keys:
             hold = {"type": "pause", "duration": milliseconds}
             steps += [{"type": "keyDown", "value": key}, hold, {"type": "keyUp", "value": key}]
-        self.ask("/actions", actions=[{"type": "key", "id": "keys", "actions": steps}])
+        self._keys(steps)
+
+    def paste(self):
+        keys = [("keyDown", "\ue009"), ("keyDown", "v"), ("keyUp", "v"), ("keyUp", "\ue009")]
+        self._keys([{"type": kind, "value": key} for kind, key in keys])
+
+    def _keys(self, steps):
+        self.ask("input.performActions", actions=[{"type": "key", "id": "keys", "actions": steps}])
 
     def screenshot(self, path):
-        path.write_bytes(base64.b64decode(self.ask("/screenshot", "GET")))
+        path.write_bytes(base64.b64decode(self.ask("browsingContext.captureScreenshot")["data"]))
