@@ -40,7 +40,9 @@ class BinaryPeer(BasePeer):
         self._warming_up = False
 
     def is_silent(self, since: float) -> bool:
-        return self._heard_at < since and not (self._session and self._session.heard_at >= since)
+        if self._heard_at < since and self._session:  # Reading its row costs more than the rest.
+            self._heard_at = max(self._heard_at, self._session.heard_at)
+        return self._heard_at < since
 
     def entered(self, room: Room, now: float) -> None:
         assert self._guest is not None

@@ -38,6 +38,8 @@ WAITING_PACKETS = 256
 """The most packets of handshakes that wait in the backlog."""
 MIN_INITIAL = 1200
 """Bytes. RFC 9000 has a server discard a smaller datagram with an Initial packet."""
+SWEEP_INTERVAL = 1.0
+"""Seconds between looks at every link's timer. Most links are idle, as their ticks go sealed."""
 SO_MEMINFO = 55
 """A Linux socket option with nine 32-bit counters. The last is of packets lost to a full buffer."""
 
@@ -66,6 +68,9 @@ class QuicListener:
         """With their address groups, oldest first."""
         self._refusals = RefusalLog(counts)
         self.unflushed: set[QuicLink] = set()
+        self.watched: set[QuicLink] = set()
+        """Those whose timers may be due before the next sweep."""
+        self._sweep_at = float("-inf")
 
     def configure(self, certificate: Certificate) -> None:
         """Use this certificate, and the limits as they now stand, for new connections."""
@@ -125,7 +130,10 @@ class QuicListener:
 
     def check_timers(self, now: float) -> None:
         """Run the timers of the links that have had nothing to send."""
-        self.unflushed.update(link for link in self.links if now >= link.wake_at)
+        if now >= self._sweep_at:
+            self._sweep_at = now + SWEEP_INTERVAL
+            self.watched = {link for link in self.links if link.wake_at < self._sweep_at}
+        self.unflushed.update(link for link in self.watched if now >= link.wake_at)
         if sys.platform == "linux":
             with suppress(OSError):
                 figures = self.socket.getsockopt(socket.SOL_SOCKET, SO_MEMINFO, 36)
@@ -155,6 +163,7 @@ class QuicListener:
             self.routes.pop(each, None)
         self.links.discard(link)
         self.unflushed.discard(link)
+        self.watched.discard(link)
         self.unfinished.pop(link, None)
 
     def _contain(self, error: BaseException, address: str) -> None:
@@ -207,6 +216,7 @@ class QuicLink(QuicChannel):
 
     def receive(self, packet: bytes, source: Any, now: float) -> None:
         path, authentic = self.path, self.authentic_packets
+        self._listener.watched.add(self)
         if not self.ready and source[0] != self.address:
             return  # A handshake proves one IP address, so all of it must come from there.
         try:
@@ -253,6 +263,7 @@ class QuicLink(QuicChannel):
         self._listener.unflushed.add(self)
 
     def transmit(self, now: float) -> None:
+        self._listener.watched.add(self)
         self._listener.send(self.path.route(self.packets(now)))
         if self.failure or now > self._end_at:
             self.abort(self.failure or "the handshake took too long", now)

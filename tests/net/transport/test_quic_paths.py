@@ -140,6 +140,26 @@ def test_a_stream_that_passes_a_full_window_still_takes_little_of_a_congested_pa
     assert 5_000 < 200_000 - path.link.quic.get_send_buffer_size() < 10 * 2400
 
 
+def test_a_connection_outlasts_the_idle_timeout_while_every_tick_goes_sealed(route):
+    path = route()
+    path.client.send_latest = path.link.send_latest = lambda message: None
+    path.run(70)
+    assert (path.dropped, path.client.failure) == (None, None)
+    assert path.say(b"still here", by=path.link) < 0.2
+
+
+def test_a_lost_message_is_sent_again_at_once_on_a_connection_that_was_idle(route):
+    path = route()
+    path.client.send_latest = path.link.send_latest = lambda message: None
+    path.run(3.1)
+    path.link.send(b"lost")
+    path.largest = 0
+    path.tick()
+    path.largest = 2048
+    path.run(0.3)
+    assert b"lost" in path.echoed_at
+
+
 def test_a_path_that_carries_only_1200_bytes_carries_everything(route):
     path = route(largest=1200, size=1100)
     assert path.now < 0.2
