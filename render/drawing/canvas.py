@@ -3,12 +3,12 @@
 import math
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyglet.app
-from numpy.typing import ArrayLike
 from pyglet import gl
 from pyglet.graphics.vertexarray import VertexArray
 from pyglet.image import Texture
@@ -21,18 +21,24 @@ from render.drawing.font import Font
 from render.drawing.image import Image
 from render.drawing.instances import VertexBuffer, load_program
 from render.drawing.rows import (
-    BOTTOM,
+    BOX,
     GLYPH,
     INPUTS,
     KIND,
+    LINE,
     PAGE,
     PICTURE,
+    PLACE,
+    REGION,
+    ROW,
     SPRITE,
-    TOP,
+    UNSHADED,
     UPRIGHT,
     WIDTH,
+    ZEROS,
+    RowTable,
 )
-from render.drawing.text import MIDDLE, GlyphCache, PictureLine
+from render.drawing.text import MIDDLE, GlyphCache, PictureLine, TextLine
 
 if TYPE_CHECKING:
     from render.drawing.tiles import MapRows
@@ -83,15 +89,18 @@ class Canvas:
 
     def __init__(self) -> None:
         self._program, self._vertex_array = load_program("canvas"), VertexArray()
-        self._buffer = VertexBuffer(self._program, self._vertex_array, INPUTS)
+        self._buffer = VertexBuffer(self._program, self._vertex_array, INPUTS, width=WIDTH)
         self._glyphs, self._atlas = GlyphCache(), Atlas()
         self._pages: dict[int, Texture] = {}
         """Those that the waiting sprites are on."""
         self._maps: WeakKeyDictionary[TileMap, dict[bool, MapRows]] = WeakKeyDictionary()
         self._program["page"] = 1
-        self._rows = np.zeros((1024, WIDTH), np.float32)
-        self._depths = np.zeros(1024, np.float32)
-        self._count = 0
+        self._table = RowTable()
+        self.bounds, self.scale = Bounds(0, 0, 1, 1), 1.0
+        self._unsorted = 0
+        """The first row that `by_depth` will sort."""
+        self._held_text: list[Callable[[], None]] | None = None
+        """Text can force a flush, so inside `by_depth` it waits until the shapes are sorted."""
         self._texture = 0
         self._backdrop: _Backdrop | None = None
         self.begin(1, 1)
@@ -105,9 +114,11 @@ class Canvas:
 
     def show(self, left: float, top: float, right: float, bottom: float) -> None:
         """Fit this rectangle into the middle of the window. `bounds` is then all that is seen."""
-        self.flush()
         self._shown.append(Bounds(left, top, right, bottom))
-        self.bounds, self.scale = self._shown[-1].widened_to(self.pixels)
+        units = self._shown[-1].widened_to(self.pixels)
+        if self._table.count and units != (self.bounds, self.scale):
+            self.flush()
+        self.bounds, self.scale = units
 
     def locate(self, x: float, y: float) -> tuple[float, float]:
         """Turn pixels, such as a pad's pointer, into the present units."""
@@ -136,8 +147,8 @@ class Canvas:
         if angle is not None:
             cos, sin = np.cos(angle), np.sin(angle)
             axes = (cos, sin, -sin, cos)
-        numbers = (x, y, width / 2, height / 2, *axes, corner, stroke, blur, 0)
-        self._add(numbers, color, color if shade is None else shade, depth)
+        numbers = [x, y, width, height, *axes, corner, stroke, blur, BOX]
+        self._table.add(numbers, color, UNSHADED if shade is None else shade, depth)
 
     def disc(
         self,
@@ -164,9 +175,21 @@ class Canvas:
         **style: Any,
     ) -> None:
         """Draw a line with round ends, styled like a box."""
-        dx, dy = x2 - x1, y2 - y1
-        x, y, span = x1 + dx / 2, y1 + dy / 2, np.hypot(dx, dy) + width
-        self.box(x, y, span, width, color, corner=width, angle=np.arctan2(dy, dx), **style)
+        self._line([x1, y1, x2, y2, *UPRIGHT, width], color, **style)
+
+    def _line(
+        self,
+        numbers: list[Numbers],
+        color: Color,
+        stroke: Numbers = 0,
+        blur: Numbers = 0,
+        shade: Color | None = None,
+        depth: Numbers = 0,
+        axes: object = None,
+    ) -> None:
+        """A line takes a box's style, but its ends decide its axes."""
+        numbers += stroke, blur, LINE
+        self._table.add(numbers, color, UNSHADED if shade is None else shade, depth)
 
     def sprite(
         self,
@@ -201,12 +224,11 @@ class Canvas:
         if angle is not None:
             cos, sin = np.cos(angle), np.sin(angle)
             axes = (cos, sin, -sin, cos)
-        half_width, half_height = width * (0.5 - flip_x), height * (0.5 - flip_y)
-        edge = (frame, placed.frames, placed.levels, SPRITE)
-        numbers = (x, y, half_width, half_height, *axes, *edge)
-        before = self._count
-        self._add(numbers, fade(tint, opacity), placed.sheet, depth, placed.region)
-        if self._count > before:
+        width, height = width * (1 - 2.0 * flip_x), height * (1 - 2.0 * flip_y)
+        numbers = [x, y, width, height, *axes, frame, placed.frames, placed.levels, SPRITE]
+        before = self._table.count
+        self._table.add(numbers, fade(tint, opacity), placed.sheet, depth, placed.region)
+        if self._table.count > before:
             self._pages[placed.page.id] = placed.page
 
     def tilemap(
@@ -225,9 +247,7 @@ class Canvas:
             self.fill(np.divide(color, 255))
         for rows, pages in made[smooth].within(level, layers, self.bounds, time):
             if len(rows):
-                self._reserve(len(rows))[...] = rows
-                bottoms = rows[:, 1] + abs(rows[:, 5]) + abs(rows[:, 7])
-                self._depths[self._count - len(rows) : self._count] = bottoms
+                self._table.reserve(len(rows))[...] = rows
                 self._pages.update(pages)
 
     def text(
@@ -253,19 +273,27 @@ class Canvas:
         # Starting on a whole pixel keeps small text sharp.
         x = left + round((x - width * ALIGNMENTS[align] - left) / pixel) * pixel
         y = top + round((y + size * MIDDLE - top) / pixel) * pixel
+        if self._held_text is None:
+            self._add_text(line, x, y, size, color)
+        else:
+            self._held_text.append(partial(self._add_text, line, x, y, size, np.array(color)))
+        return width
+
+    def _add_text(
+        self, line: TextLine | PictureLine, x: float, y: float, size: float, color: Color
+    ) -> None:
         kind = PICTURE if isinstance(line, PictureLine) else GLYPH
+        shared = (*ZEROS, x, y, size, 0, 0, 0, 0, kind, *color, *UNSHADED, *ZEROS, 0)
         for texture, glyphs in line.glyphs.items():
             if texture != self._texture:
                 self.flush()
                 self._texture = texture
-            rows = self._reserve(len(glyphs))
-            rows[:, :4] = glyphs[:, :4] * size + (x, y, 0, 0)
-            rows[:, 4:20] = (*UPRIGHT, 0, 0, 0, kind, *color, *color)
-            rows[:, 20:] = glyphs[:, 4:]
+            rows = self._table.reserve(len(glyphs))
+            rows[...] = np.frombuffer(ROW.pack(*shared), np.float32)
+            rows[:, PLACE], rows[:, REGION] = glyphs[:, :4], glyphs[:, 4:]
         if kind == PICTURE:  # Its texture may be dropped from the cache before the next flush.
             self.flush()
             self._texture = 0
-        return width
 
     def measure(
         self, text: str, size: float, *, bold: bool = True, font: Font | None = None
@@ -281,11 +309,16 @@ class Canvas:
 
     @contextmanager
     def by_depth(self) -> Iterator[None]:
-        """Draw this block's shapes from the least `depth` to the greatest. It sorts no text."""
-        self.flush()
-        yield
-        order = np.argsort(self._depths[: self._count], kind="stable")
-        self._rows[: self._count] = self._rows[order]
+        """Draw this block's shapes from the least `depth` to the greatest, and then its text."""
+        held: list[Callable[[], None]] = []
+        self._unsorted, self._held_text = self._table.count, held
+        try:
+            yield
+        finally:
+            self._held_text = None
+        self._table.sort_from(self._unsorted)
+        for add_text in held:
+            add_text()
 
     def backdrop(self, paint: Callable[["Canvas"], None], area: Bounds | None = None) -> None:
         """Cover the window with what `paint` draws, which is kept until the window changes.
@@ -346,7 +379,7 @@ class Canvas:
 
     def flush(self) -> None:
         """Send the waiting shapes to the GPU, as is needed before other drawing."""
-        if not self._count:
+        if not self._table.count:
             return
         left, top, right, bottom = self.bounds
         across, down = 2 / (right - left), -2 / (bottom - top)
@@ -366,49 +399,11 @@ class Canvas:
 
     def _batches(self) -> list[tuple[Texture | None, Array]]:
         """Take the waiting rows, cut wherever a sprite is on another page than the one before."""
-        rows, pages = self._rows[: self._count], self._pages
-        self._count, self._pages = 0, {}
+        rows, pages = self._table.take(), self._pages
+        self._unsorted, self._pages = 0, {}
         if len(pages) < 2:
             return [(next(iter(pages.values()), None), rows)]
         sprites = np.flatnonzero(rows[:, KIND] == SPRITE)
         firsts = sprites[np.diff(rows[sprites, PAGE], prepend=0) != 0]
         used = [pages[int(page)] for page in rows[firsts, PAGE]]
         return list(zip(used, np.split(rows, firsts[1:]), strict=True))
-
-    def _reserve(self, count: int) -> Array:
-        start, self._count = self._count, self._count + count
-        if self._count > len(self._rows):
-            self._rows = np.resize(self._rows, (2 * self._count, WIDTH))
-            self._depths = np.resize(self._depths, 2 * self._count)
-        return self._rows[start : self._count]
-
-    def _add(
-        self,
-        numbers: tuple[Numbers, ...],
-        top: Color,
-        bottom: Color,
-        depth: Numbers,
-        region: tuple[int, int, int, int] = (0, 0, 0, 0),
-    ) -> None:
-        """Fill rows with what all of them share, and then with each column that varies."""
-        shared: list[ArrayLike] = [*numbers, *[0] * 8, *region]
-        columns: list[tuple[int | slice, Array]] = []
-        shapes = [np.shape(depth)] if isinstance(depth, np.ndarray) else []
-        for place, value in enumerate(numbers):
-            if isinstance(value, np.ndarray) and value.ndim:
-                shared[place] = 0
-                columns.append((place, value))
-                shapes.append(value.shape)
-        for span, color in ((TOP, top), (BOTTOM, bottom)):
-            if isinstance(color, np.ndarray) and color.ndim > 1:
-                columns.append((span, color))
-                shapes.append(color.shape[:-1])
-            else:
-                shared[span] = color
-        shape = shapes[0] if len(set(shapes)) == 1 else np.broadcast_shapes(*shapes)
-        start = self._count
-        rows = self._reserve(math.prod(shape)).reshape(*shape, WIDTH)
-        rows[...] = np.array(shared, np.float32)
-        for where, column in columns:
-            rows[..., where] = column
-        self._depths[start : self._count].reshape(shape)[...] = depth

@@ -5,8 +5,8 @@ from functools import cached_property
 from typing import TYPE_CHECKING
 
 import numpy as np
+from pyglet.font.base import GlyphTextureBin
 from pyglet.image import ImageData, TextureRegion
-from pyglet.image.atlas import TextureBin
 
 from ecs import Array
 from systems.assets import FileName, beside_caller, reading
@@ -34,9 +34,9 @@ class Font:
 class FontGlyphs:
     """One font at one size, with the glyphs that have been needed so far."""
 
-    def __init__(self, font: Font, pixels: int) -> None:
+    def __init__(self, font: Font, pixels: int, textures: GlyphTextureBin) -> None:
         self._face, self._pixels = font._at_size(pixels), pixels
-        self._textures = TextureBin(*[16 * pixels] * 2)
+        self._textures = textures
         self._glyphs: dict[str, tuple[TextureRegion, int, int] | None] = {}
 
     def lay_out(self, text: str) -> tuple[dict[int, Array], float] | None:
@@ -63,7 +63,11 @@ class FontGlyphs:
             return None
         height, width = cover.shape
         rgba = np.stack([*[np.full_like(cover, 255)] * 3, cover], axis=-1)
-        return self._textures.add(ImageData(width, height, "RGBA", rgba.tobytes()), 1), left, top
+        return (
+            self._textures.add(ImageData(width, height, "RGBA", rgba.tobytes()), border=1),
+            left,
+            top,
+        )
 
     @cached_property
     def _missing(self) -> Array:

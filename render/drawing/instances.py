@@ -22,7 +22,10 @@ def load_program(name: str) -> ShaderProgram:
 
 
 class VertexBuffer:
-    """A buffer on the GPU that feeds inputs of these names and widths, in this order."""
+    """A buffer on the GPU that feeds inputs of these names and widths, in this order.
+
+    A row may have a greater `width` than they fill.
+    """
 
     def __init__(
         self,
@@ -30,17 +33,18 @@ class VertexBuffer:
         vertex_array: VertexArray,
         inputs: dict[str, int],
         divisor: int = 1,
+        width: int | None = None,
     ) -> None:
         self._buffer = BufferObject(4)
-        stride, offset = 4 * sum(inputs.values()), 0
+        stride, offset = 4 * (width or sum(inputs.values())), 0
         with vertex_array:
             self._buffer.bind()
-            for name, width in inputs.items():
+            for name, size in inputs.items():
                 place = program.attributes[name]["location"]
                 gl.glEnableVertexAttribArray(place)
-                gl.glVertexAttribPointer(place, width, gl.GL_FLOAT, False, stride, offset)
+                gl.glVertexAttribPointer(place, size, gl.GL_FLOAT, False, stride, offset)
                 gl.glVertexAttribDivisor(place, divisor)
-                offset += 4 * width
+                offset += 4 * size
 
     def upload(self, rows: Array) -> None:
         rows = np.ascontiguousarray(rows, np.float32)

@@ -15,6 +15,7 @@ import numpy as np
 import pyglet.font
 from pyglet import gl
 from pyglet.font.base import Font as SystemFont
+from pyglet.font.base import GlyphTextureBin
 from pyglet.image import ImageData
 
 from ecs import Array
@@ -25,6 +26,7 @@ FAMILIES = ["Avenir Next", "Segoe UI", "DejaVu Sans"]
 EXACT_UP_TO = 24
 """Text up to this many pixels has a font of its own size. Larger text is scaled down a little."""
 LARGEST = 160
+TEXTURE_SIDE = 1024
 MIDDLE = 0.36
 """How far above the baseline the middle of a capital lies, as a share of the size."""
 SIMPLE = re.compile(r"[ -\u017f\u2010-\u2027]*")
@@ -64,6 +66,8 @@ class GlyphCache:
     """Keeps a font for each size in use, and the glyphs of the lines that were drawn last."""
 
     def __init__(self) -> None:
+        self._textures = GlyphTextureBin(TEXTURE_SIDE, TEXTURE_SIDE)
+        """All fonts share these, or each change of size would cost a draw call."""
         self._fonts: dict[tuple[int, bool], SystemFont] = {}
         self._own_fonts: dict[tuple[Path, int], FontGlyphs] = {}
         self._lay_out_own = lru_cache(maxsize=1024)(self._uncached_own)
@@ -84,7 +88,7 @@ class GlyphCache:
 
     def _uncached_own(self, text: str, pixels: int, font: Font) -> TextLine | None:
         if (font.path, pixels) not in self._own_fonts:
-            self._own_fonts[font.path, pixels] = FontGlyphs(font, pixels)
+            self._own_fonts[font.path, pixels] = FontGlyphs(font, pixels, self._textures)
         fields = self._own_fonts[font.path, pixels].lay_out(text)
         return TextLine(*fields) if fields else None
 
@@ -92,6 +96,8 @@ class GlyphCache:
         if (pixels, bold) not in self._fonts:
             font = pyglet.font.load(FAMILIES, pixels, weight="bold" if bold else "normal", dpi=72)
             font.texture_min_filter = font.texture_mag_filter = gl.GL_LINEAR
+            if font.texture_bin is None:  # pyglet caches fonts too.
+                font.texture_bin = self._textures  # type: ignore[assignment]
             self._fonts[pixels, bold] = font
         rows: dict[int, list[tuple[float, ...]]] = {}
         pen = 0

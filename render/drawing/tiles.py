@@ -9,7 +9,7 @@ from pyglet.image import Texture
 from ecs import Array
 from render.drawing.atlas import Atlas, Placement
 from render.drawing.image import Image, read_pixels
-from render.drawing.rows import AXES, CENTRE, SPRITE, UPRIGHT, WIDTH
+from render.drawing.rows import AXES, CENTRE, DEPTH, SPRITE, UPRIGHT, WIDTH
 from systems.assets import AssetError
 from systems.tilemap.layers import Layer
 from systems.tilemap.tilemap import TileMap
@@ -44,9 +44,9 @@ class SheetImage(Image):
 
 
 def _row(placed: Placement, frame: int, tint: Sequence[float]) -> tuple[float, ...]:
-    """Return a sprite of half size 1, so that its axes give its size."""
+    """Return a sprite of size 2, so that its axes are the `halves` of a placement."""
     edge = frame, placed.frames, placed.levels, SPRITE
-    return 0, 0, 1, 1, *UPRIGHT, *edge, *tint, *placed.sheet, *placed.region
+    return 0, 0, 2, 2, *UPRIGHT, *edge, *tint, *placed.sheet, *placed.region, 0
 
 
 class TileRows:
@@ -133,4 +133,5 @@ class MapRows:
             rows[:, CENTRE] += lag
             rows[:, CENTRE] *= level.scale
             rows[:, AXES] *= level.scale
+            rows[:, DEPTH] = rows[:, CENTRE][:, 1] + abs(rows[:, AXES][:, 1::2]).sum(axis=1)
             yield rows, made.pages

@@ -24,6 +24,20 @@ def test_depth_decides_what_is_in_front(painted):
     assert picture[50, [50, 65]].tolist() == [[255, 0, 0], [0, 255, 0]]
 
 
+@pytest.mark.parametrize("text", ["H", "Ж"], ids=["glyphs", "typeset"])
+def test_sorting_leaves_what_came_before_and_puts_text_on_top(painted, text):
+    def draw(canvas):
+        canvas.box(50, 50, 90, 90, GREEN, depth=9)
+        with canvas.by_depth():
+            canvas.box(50, 50, 60, 60, RED, depth=2)
+            canvas.text(text, 50, 50, 30, (0, 0, 1, 1))
+            canvas.box(50, 50, 80, 80, GREEN, depth=1)
+
+    picture = painted(draw)
+    assert picture[50, [25, 15]].tolist() == [[255, 0, 0], [0, 255, 0]]
+    assert (picture[35:65, 35:65] == (0, 0, 255)).all(axis=-1).any()
+
+
 def test_show_fits_a_rectangle_into_the_middle(painted):
     def draw(canvas):
         canvas.show(0, 0, 1, 1)
