@@ -18,7 +18,9 @@ check: .venv/has-dev
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+# arcade asks for an older Pillow than ours, so its other needs are in the peers extra instead.
 bench: .venv/has-peers window-packages
+	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt --no-deps arcade
 	$(BIN)/pytest perf --benchmark-quiet --benchmark-max-time=0.5 --publish
 
 window-packages:

@@ -1,46 +1,31 @@
-"""Drawing: sprites beside pyglet's own, the time to a first frame, and each game's frame."""
+"""Drawing: each game's frame, that of Hoops beside the release's, and the time to a first frame."""
 
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 from games.catalog import find_game, installed
 from tests.conftest import _own_user_folders, display, window  # noqa: F401
+from tests.release.conftest import released, released_source, today  # noqa: F401
 
-SPRITES = 10_000
+FRAMES = Path(__file__).with_name("hoops_frames.py")
 
 
-def test_updating_10000_moving_sprites(benchmark, versus, window):  # noqa: F811
-    """Both sides end with the new positions on the GPU. Neither side's drawing is timed."""
-    import pyglet
-
-    from render import rgb
-
-    chance = np.random.default_rng(0)
-    x, y = chance.uniform(0, 360, (2, SPRITES)).astype(np.float32)
-    canvas, white = window.canvas, rgb("#ffffff")
-
-    def ours():
-        canvas.disc(x + 1, y + 1, 4, white)
-        for _, rows in canvas._batches():
-            canvas._buffer.upload(rows)
-
-    image = pyglet.image.SolidColorImagePattern((255, 255, 255, 255)).create_image(8, 8)
-    batch = pyglet.graphics.Batch()
-    sprites = [pyglet.sprite.Sprite(image, batch=batch) for _ in range(SPRITES)]
-    positions = sprites[0]._vertex_list.domain.attrib_name_buffers["position"]
-
-    def theirs():
-        for sprite, sx, sy in zip(sprites, (x + 1).tolist(), (y + 1).tolist(), strict=True):
-            sprite.position = (sx, sy, 0)
-        positions.commit()
-
-    benchmark.pedantic(ours, rounds=20)
-    versus("Update 10,000 moving sprites", "pyglet Sprites", theirs, at_least=50)
-    assert [sprite.x for sprite in sprites] == canvas._rows[:SPRITES, 0].tolist()
+def test_a_frame_of_hoops_beside_the_release(ratio, display, today, released):  # noqa: F811
+    """The two take turns of 20 frames, for 25 seconds of a match each, so load falls on both."""
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
+    with today.start(FRAMES, **pipes) as ours, released.start(FRAMES, **pipes) as theirs:
+        spent = {ours: [], theirs: []}
+        for _ in range(75):
+            for run, times in spent.items():
+                print(20, file=run.stdin, flush=True)
+                times += map(float, run.stdout.readline().split())
+    now, then = map(np.median, spent.values())
+    ratio("A frame of Hoops, without rasterising", now, "the release", then, at_least=2)
 
 
 @pytest.mark.parametrize("name", installed())
