@@ -6,7 +6,9 @@ spec:
   replicas: 2
   scheduling: Packed
   strategy:
-    type: RollingUpdate
+    # It spares busy servers. Not RollingUpdate: that can stop before it has retired them all,
+    # and newcomers then keep the old ones busy for ever.
+    type: Recreate
   # After an upgrade, busy old servers get this label. Newcomers pass them by, so they empty.
   allocationOverflow:
     labels:

@@ -54,6 +54,10 @@ def test_the_door_fits_the_fleet_and_may_only_watch_and_allocate():
         (["gameservers"], ["list", "watch"]),
         (["gameserverallocations"], ["create"]),
     ]
+
+
+def test_an_upgrade_retires_every_busy_server():
+    assert FLEET["spec"]["strategy"] == {"type": "Recreate"}
     assert RETIRED_LABEL in FLEET["spec"]["allocationOverflow"]["labels"]
 
 
