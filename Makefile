@@ -31,6 +31,7 @@ $(BIN)/pip:
 	$(PYTHON) -m venv .venv
 
 .venv/has-dev: EXTRAS := [dev]
+.venv/has-training: EXTRAS := [dev,training]
 .venv/has-peers: EXTRAS := [dev,peers]
 .venv/has-%: $(BUILD_INPUTS) | $(BIN)/pip
 	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt -e '.$(EXTRAS)'

@@ -25,6 +25,7 @@ from games.hoops.constants import (
     TIP_OFF,
 )
 from games.hoops.controls import HoopsInput, read_controls, seat_newcomers, switch_teams
+from games.hoops.observation import observe
 from games.hoops.results import results
 from systems import Gravity, Position, Velocity, move
 from systems.basketball import flight, locomotion, scoring
@@ -147,5 +148,6 @@ HOOPS = Game(
     schedule=SCHEDULE,
     results=results,
     bots=make_bots,
+    observe=observe,
     view=view,
 )

@@ -23,13 +23,13 @@ class Pictures:
             raise EcsError(
                 f"cannot render without a display ({error}); on a server, use xvfb-run"
             ) from error
-        self._view = game.view()
+        self._new_view = game.view
 
     def of(self, world: World, match: int) -> Array:
-        """Return rows of RGB pixels, from the top."""
+        """Return rows of RGB pixels, from the top. A used view would keep its camera's place."""
         alone = self._game.new_world()
         alone.matches.adopt(world.matches.export(match))
-        return self._screen.picture(self._view, alone, self._names)
+        return self._screen.picture(self._new_view(), alone, self._names)
 
     def close(self) -> None:
         self._screen.close()

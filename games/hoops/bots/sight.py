@@ -50,7 +50,7 @@ class Move(NamedTuple):
 
 
 def look(match: OneMatch, seat: int, by_style: tuple[Skill, Skill]) -> Sight:
-    who, style = _player_at(match, seat), style_of(match)
+    who, style = player_at(match, seat), style_of(match)
     mate = _athlete(match, MATE[who])
     one, other = RIVALS[who]
     _, ball_at = match.single(Ball, Position)
@@ -65,7 +65,7 @@ def look(match: OneMatch, seat: int, by_style: tuple[Skill, Skill]) -> Sight:
     )
 
 
-def _player_at(match: OneMatch, seat: int) -> int:
+def player_at(match: OneMatch, seat: int) -> int:
     who = 0
     while match.player(who, Player).seat != seat:
         who += 1

@@ -12,12 +12,14 @@ from pettingzoo.test import parallel_api_test, parallel_seed_test
 from ecs import EcsError
 from games.breaker import BREAKER
 from games.cli import main
+from games.hoops import HOOPS
 from games.learning import ParallelEnv, VectorEnv
 from games.pong import PONG
 
-GAMES = pytest.mark.parametrize("game", [PONG, BREAKER], ids=lambda game: game.name)
+GAMES = pytest.mark.parametrize("game", [HOOPS, PONG, BREAKER], ids=lambda game: game.name)
 FAST = PONG.settings(speed=0.2)
 SHORT = {
+    "hoops": {"settings": HOOPS.settings(winning_score=2), "repeat": 7},
     "pong": {"settings": FAST, "repeat": 7},
     "breaker": {"settings": BREAKER.settings(lives=1), "repeat": 7},
 }
@@ -127,6 +129,25 @@ def test_each_autoreset_mode_gives_the_same_last_and_first_observations():
         assert first[ended][0].tolist() == [0, 0, 0, 0, 10, 10, 1, 0, 0]
     assert found[AutoresetMode.NEXT_STEP] == found[AutoresetMode.SAME_STEP]
     assert found[AutoresetMode.NEXT_STEP] == found[AutoresetMode.DISABLED]
+
+
+def test_a_learners_swipes_steal_the_ball():
+    """They would all fail if its inputs were left unstamped."""
+    envs = VectorEnv(HOOPS, 64, bots="easy", repeat=4)
+    (seen, _), steals = envs.reset(seed=0), 0
+    for _ in range(200):
+        actions, rivals_hold = rest(envs), seen[:, [55, 66]].any(axis=1)
+        actions[:, :2], actions[:, 5] = 8 * np.sign(seen[:, 5:7]), seen[:, 7] < 0.1
+        seen, *_ = envs.step(actions)
+        steals += np.count_nonzero(rivals_hold & (seen[:, 33] == 1) & (seen[:, 21] < 0.01))
+    assert steals > 10
+
+
+def test_a_one_shot_acts_on_the_first_tick_of_a_repeated_action_alone():
+    env = ParallelEnv(HOOPS, settings=HOOPS.settings(style="classic"), repeat=40)
+    env.reset(seed=0)
+    seen, *_ = env.step(dict.fromkeys(env.agents, (0, 0, 0, 0, 1, 0, 0, 0, 0, 0)))
+    assert seen["seat_0"][29] == 0  # A jump lasts 26 ticks, so a second would be in the air.
 
 
 def test_a_game_may_observe_and_reward_on_columns():

@@ -7,14 +7,19 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from ecs import F32, I32, Component, OneMatch, RuleError
-from ecs.internal import fields_of
+from ecs import F32, I32, PERSON, Component, OneMatch, RuleError
+from ecs.internal import controls_of, fields_of
 from games.breaker import BREAKER
+from games.hoops import HOOPS
+from games.hoops import observation as hoops
+from games.learning import ParallelEnv
 from games.pong import PONG
 from games.pong import observation as pong
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "learning.md").read_text("utf-8")
-GAMES = pytest.mark.parametrize(("game", "module"), [(PONG, pong)], ids=["pong"])
+GAMES = pytest.mark.parametrize(
+    ("game", "module"), [(HOOPS, hoops), (PONG, pong)], ids=["hoops", "pong"]
+)
 
 
 def played(game, ticks, seeds=(0, 1, 2)):
@@ -48,7 +53,7 @@ def test_the_interpreter_observes_the_same_bytes(game, module, monkeypatch):
     assert (
         replace(game, observe=module.observe).observe(world, seat).tobytes() == compiled.tobytes()
     )
-    assert 0.9 < np.abs(compiled).max() < 4
+    assert 0.9 < np.abs(compiled).max() < 6
 
 
 def test_each_seat_of_pong_has_its_own_paddle_on_the_left():
@@ -60,6 +65,44 @@ def test_each_seat_of_pong_has_its_own_paddle_on_the_left():
     assert np.array_equal(
         right, left[:, [1, 0, 2, 3, 4, 5, 6, 8, 7]] * [1, 1, -1, 1, -1, 1, 1, 1, 1]
     )
+
+
+@pytest.mark.parametrize("game", [HOOPS, BREAKER], ids=lambda game: game.name)
+def test_the_manual_gives_each_control_its_range(game):
+    section = MANUAL.split(f"### {game.name.title()}\n")[1].split("\n#")[0]
+    rows = re.findall(r"^\| (`.*?) \| (-?\d+) (?:to|or) (\d+)(, one-shot)? \|", section, re.M)
+    assert [
+        (name, (int(low), int(high)), bool(once))
+        for names, low, high, once in rows
+        for name in re.findall(r"\w+", names)
+    ] == [(each.name, each.within, each.mode == "one-shot") for each in controls_of(game.input)]
+
+
+def test_hoops_teams_that_act_alike_see_alike():
+    env = ParallelEnv(HOOPS, repeat=10)
+    before, _ = env.reset(seed=0)
+    for _ in range(3):
+        seen, *_ = env.step(dict.fromkeys(env.agents, (8, 3, 0, 0, 0, 0, 0, 0, 1, 0)))
+    assert seen["seat_0"][0] > before["seat_0"][0] + 0.3
+    assert seen["seat_2"] == pytest.approx(seen["seat_0"], abs=1e-5)
+    assert seen["seat_3"] == pytest.approx(seen["seat_1"], abs=1e-5)
+
+
+def test_a_hoops_seat_that_was_swapped_to_the_other_team_sees_and_acts_from_there():
+    world, bots = played(HOOPS, 0, [0]), HOOPS.blank_inputs
+    inputs = HOOPS.blank_inputs(world)
+    inputs.occupant[0, 0], inputs.switch[0, 0] = PERSON, 1
+    for _ in range(4):
+        HOOPS.step_offline(world, bots, inputs)
+        inputs = inputs.repeated()
+    forward = {}
+    for seat in range(4):
+        action = HOOPS.input.blank(1)
+        action.move_x = 8
+        action.unmirror(world, seat)
+        forward[seat] = action.move_x[0]
+        assert HOOPS.observe(world, seat)[0, 0] < 0
+    assert forward == {0: -8, 1: 8, 2: 8, 3: -8}
 
 
 def test_breaker_counts_the_bricks_that_are_left():

@@ -1,6 +1,9 @@
 """`--bots FILE.py`."""
 
 import json
+import subprocess
+import sys
+from contextlib import contextmanager
 
 import pytest
 
@@ -9,6 +12,7 @@ from games.cli.analysis.standings import wilson_interval
 from games.learning import VectorEnv
 from games.pong import PONG
 
+BACKCOURT = [sys.executable, "-c", "from games.cli import main; raise SystemExit(main())"]
 FOLLOW = "REPEAT = 3\ndef policy(seen):\n    return (seen[:, [3]] - seen[:, [0]]) / 7\n"
 STILL = "from games.pong import PONG\ndef bots(level):\n    return PONG.blank_inputs\n"
 
@@ -86,3 +90,49 @@ def test_a_servers_file_names_bots_relative_to_itself(tmp_path, capsys):
     (folder / "server.toml").write_text('games = ["breaker"]\nbots = ["1=rest.py"]')
     assert main(["serve", "--check", "--config", "etc/server.toml"]) == 0
     assert 'bots = ["1=etc/rest.py"]' in capsys.readouterr().out
+
+
+TELLTALE = """
+from pathlib import Path
+def policy(seen):
+    if {seen_it}:
+        Path(__file__).with_suffix(".seen").touch()
+    return [{action}] * len(seen)
+"""
+RUNNER = TELLTALE.format(seen_it="(seen[:, 0] > -0.3).any()", action=[8] + [0] * 9)
+"""It runs at the other team's hoop, and leaves a file if it gets well away from its mark."""
+
+
+def test_a_policy_plays_in_the_window(display, tmp_path):
+    (tmp_path / "runner.py").write_text(RUNNER)
+    words = "play hoops --bots 2=runner.py --ticks 40 --screenshot court.png"
+    subprocess.run([*BACKCOURT, *words.split()], check=True, timeout=120)
+    assert {"runner.seen", "court.png"} <= {path.name for path in tmp_path.iterdir()}
+
+
+@contextmanager
+def served(*words):
+    command = [*BACKCOURT, "serve", "--host", "127.0.0.1", "--port", "0", "--limit", "busy=1"]
+    with subprocess.Popen([*command, *words], stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield next(line.strip() for line in server.stdout if line.startswith("  127.0.0.1"))
+        finally:
+            server.kill()
+
+
+def test_policies_play_on_a_server_and_from_a_client(tmp_path, capsys):
+    for name in ("host", "guest"):
+        (tmp_path / f"{name}.py").write_text(RUNNER)
+    with served("--game", "hoops", "--bots", "host.py") as address:
+        assert main(["bot", address, "--bots", "guest.py", "--ticks", "80", "--json"]) == 0
+    assert json.loads(capsys.readouterr().out)["players"][0]["desyncs"] == 0
+    assert {path.stem for path in tmp_path.glob("*.seen")} == {"host", "guest"}
+
+
+def test_a_policy_sees_a_broadcast_game_and_moves_in_it(tmp_path):
+    source = TELLTALE.format(seen_it="seen[0, 0] > 0.5", action=[0.02])
+    (tmp_path / "up.py").write_text(source)
+    words = ["--game", "pong", "--bots", "up.py", "--ticks", "90"]
+    with served("--game", "pong") as address:
+        assert main(["bot", address, *words]) == 0
+    assert (tmp_path / "up.seen").exists()

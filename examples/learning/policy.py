@@ -1,0 +1,66 @@
+"""A trained policy for `--bots`. `train.py` copies this file to lie beside its `weights.npz`.
+
+The network does not set a stick's 17 by 17 places. It picks from short menus, which `press` turns
+into the game's action; that, and deciding only on every fourth tick, make learning far quicker.
+"""
+
+from functools import cache
+from pathlib import Path
+
+import numpy as np
+
+REPEAT = 4
+
+# Places in Hoops' observation. The manual's page on learning has them all.
+HOOP, BALL, MATE = slice(2, 4), slice(5, 7), slice(37, 39)
+COMPASS = [(0, 0), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]
+HOOPS_APART = (5.02, 0)
+GUARDING = 0.2
+JUMP, SHOOT, THROW, FAKE = range(1, 5)
+NO_BUTTON = -5
+"""Where pressing nothing is among the network's outputs."""
+
+
+def press_hoops(seen, choices):
+    """Run in a direction or to a place; hold turbo or not; and press at most one button."""
+    way, turbo, button = choices.T
+    ball, hoop = seen[:, BALL], seen[:, HOOP]
+    in_the_way = ball + GUARDING * unit(hoop - HOOPS_APART - ball)
+    stick = np.take(COMPASS, way, axis=0, mode="clip").astype(np.float32)
+    for number, place in enumerate((ball, hoop, in_the_way), len(COMPASS)):
+        stick[way == number] = place[way == number]
+    stick, aim = np.rint(8 * unit(stick)), np.rint(31 * unit(seen[:, MATE]))
+    jump, shoot, throw, fake = (button == each for each in (JUMP, SHOOT, THROW, FAKE))
+    return np.column_stack([stick, aim, jump, shoot, throw, 0 * turbo, turbo, fake]).astype(int)
+
+
+def unit(ways):
+    return ways / (np.sqrt((ways * ways).sum(axis=1, keepdims=True)) + 1e-6)
+
+
+def press_pong(seen, choices):
+    """Move down, stay, or move up."""
+    return (choices - 1) * 0.025
+
+
+MENUS = {"hoops": ([len(COMPASS) + 3, 2, 5], press_hoops), "pong": ([3], press_pong)}
+
+
+def act(game, layers, seen):
+    """Take the network's favourite from each menu. `layers` is weights, biases, weights..."""
+    sizes, press = MENUS[game]
+    signal = seen
+    for weights, biases in zip(layers[:-2:2], layers[1:-2:2], strict=True):
+        signal = np.maximum(signal @ weights.T + biases, 0)
+    scores = np.split(signal @ layers[-2].T + layers[-1], np.cumsum(sizes[:-1], dtype=int), axis=1)
+    return press(seen, np.column_stack([each.argmax(axis=1) for each in scores]))
+
+
+@cache
+def saved():
+    with np.load(Path(__file__).with_name("weights.npz")) as file:
+        return str(file["game"]), [file[name] for name in file if name != "game"]
+
+
+def policy(observations):
+    return act(*saved(), observations)

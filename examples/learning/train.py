@@ -1,0 +1,216 @@
+"""Train a side of Hoops, or of Pong, against the normal bots with Stable-Baselines3's PPO.
+
+pip install -c constraints.txt -e ".[training]"
+python examples/learning/train.py hoops trained
+backcourt play hoops --bots 2=trained/policy.py
+"""
+
+import json
+import shutil
+import time
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Literal
+
+import cyclopts
+import numpy as np
+import policy
+import torch
+from gymnasium.spaces import MultiDiscrete
+from matplotlib.figure import Figure
+from rich.progress import Progress
+from stable_baselines3 import PPO
+from stable_baselines3.common.callbacks import BaseCallback
+from stable_baselines3.common.vec_env import VecEnv
+
+from games.hoops import HOOPS
+from games.learning import VectorEnv
+from games.pong import PONG
+
+LEARNERS, ROLLOUT = 256, 32
+TEST_MATCHES, TEST_SEED, TEST_STEPS = 100, 10**9, 6000
+Count = Annotated[int, cyclopts.Parameter(validator=cyclopts.validators.Number(gte=1))]
+
+
+def lead(game, world, seat):
+    score = game.results(world).score.astype(float)
+    side = seat * 2 // game.seats
+    return score[:, side] - score[:, 1 - side]
+
+
+def hoops_reward(world, seat):
+    """Points come seldom, so add a little for the ball, bringing it up, and a good shot."""
+    seen = HOOPS.observe(world, seat)
+    from_ball, possession, chance = seen[:, 7], seen[:, 14], seen[:, 15]
+    up_court = seen[:, 0] + seen[:, 5] / 2.25  # The ball's x, with the baselines at ±1.
+    threat = 0.6 + 0.3 * possession * up_court + 0.7 * chance
+    return lead(HOOPS, world, seat) + possession * threat - 0.1 * from_ball
+
+
+def pong_reward(world, seat):
+    seen = PONG.observe(world, seat)
+    return lead(PONG, world, seat) - 0.5 * np.abs(seen[:, 3] - seen[:, 0])
+
+
+TASKS = {
+    "hoops": (replace(HOOPS, reward=hoops_reward), (0, 1), 4_000_000),
+    "pong": (replace(PONG, reward=pong_reward), (0,), 1_000_000),
+}
+"""The game with its shaped reward, the learners' seats, and the steps to train for."""
+
+
+class Adapter(VecEnv):
+    """Stable-Baselines3 has a vector API of its own, a little older than Gymnasium's."""
+
+    def __init__(self, game, seats):
+        self.envs = envs = VectorEnv(
+            game,
+            LEARNERS // len(seats),
+            seats=seats,
+            repeat=policy.REPEAT,
+            autoreset_mode="SameStep",
+        )
+        sizes, self.press = policy.MENUS[game.name]
+        super().__init__(envs.num_envs, envs.single_observation_space, MultiDiscrete(sizes))
+
+    def reset(self):
+        self.seen, _ = self.envs.reset(seed=self._seeds[0])
+        return self.seen
+
+    def step_async(self, actions):
+        self.choices = actions
+
+    def step_wait(self):
+        self.seen, rewards, ended, _, _ = self.envs.step(self.press(self.seen, self.choices))
+        return self.seen, rewards, ended, [{}] * self.num_envs
+
+    def close(self):
+        self.envs.close()
+
+    def get_attr(self, attr_name, indices=None):
+        return [getattr(self.envs, attr_name)] * self.num_envs
+
+    def env_is_wrapped(self, wrapper_class, indices=None):
+        return [False] * self.num_envs
+
+    set_attr = env_method = None  # PPO calls neither.
+
+
+def evaluate(game, seats, layers):
+    """Return the share of wins and the mean lead, in matches that training never sees."""
+    envs = VectorEnv(
+        game, TEST_MATCHES, seats=seats, repeat=policy.REPEAT, max_episode_steps=TEST_STEPS
+    )
+    seen, _ = envs.reset(seed=TEST_SEED)
+    wins, leads, playing = 0, 0, np.ones(envs.num_envs, bool)
+    while playing.any():
+        seen, _, terminated, truncated, infos = envs.step(policy.act(game.name, layers, seen))
+        if (ended := playing & (terminated | truncated)).any():
+            ours, theirs = infos["score"][ended].sum(axis=0).tolist()
+            wins, leads = wins + int((infos["winner"][ended] == 1).sum()), leads + ours - theirs
+            playing &= ~ended
+    return wins / envs.num_envs, leads / envs.num_envs
+
+
+class Monitor(BaseCallback):
+    """Moves the bar; and now and then tests the policy, and saves it with the curve so far."""
+
+    def __init__(self, game, seats, steps, checks, folder, bar):
+        super().__init__()
+        self.game, self.seats, self.folder, self.bar = game, seats, folder, bar
+        self.interval = steps / checks
+        self.task, self.curve = bar.add_task(f"Training {game.name}", total=steps), []
+
+    def _on_step(self):
+        self.bar.update(self.task, completed=self.num_timesteps)
+        return True
+
+    def _on_rollout_start(self):
+        if self.num_timesteps >= len(self.curve) * self.interval:
+            self.check()
+
+    def _on_training_end(self):
+        self.check()
+
+    def check(self):
+        network = self.model.policy
+        tensors = [*network.mlp_extractor.policy_net.parameters(), *network.action_net.parameters()]
+        layers = [each.detach().numpy() for each in tensors]
+        wins, lead = evaluate(self.game, self.seats, layers)
+        steps, seconds = self.num_timesteps, time.process_time()
+        self.curve.append({"steps": steps, "cpu_seconds": seconds, "wins": wins, "lead": lead})
+        print(
+            f"{steps:>11,} steps, {seconds:4.0f} s of CPU: won {wins:4.0%}, lead {lead:+5.1f}",
+            flush=True,
+        )
+        np.savez(self.folder / "weights.npz", *layers, game=self.game.name)
+        (self.folder / "curve.json").write_text(json.dumps(self.curve))
+        plot(self.curve, self.folder / "curve.png")
+
+
+def plot(curve, path):
+    figure = Figure(figsize=(9, 3.2), layout="constrained")
+    millions = [point["steps"] / 1e6 for point in curve]
+    wins, lead = figure.subplots(1, 2)
+    wins.plot(millions, [100 * point["wins"] for point in curve], "o-")
+    wins.set(xlabel="million steps", ylabel="% won against normal bots", ylim=(-3, 103))
+    lead.plot(millions, [point["lead"] for point in curve], "o-")
+    lead.set(xlabel="million steps", ylabel="mean lead, in points")
+    figure.savefig(path, metadata={"Software": None})
+
+
+def train(
+    game: Literal["hoops", "pong"],
+    folder: Path,
+    /,
+    *,
+    steps: Count | None = None,
+    checks: Count = 10,
+    seed: int = 0,
+    threads: Count = 1,
+):
+    """Train a policy, and write policy.py, its weights and a plot into a folder.
+
+    Args:
+        game: What to learn.
+        folder: Where to write. It is made if need be, and must hold no earlier policy.
+        steps: How many decisions to learn from. By default, enough to beat the bots.
+        checks: How many times to test and save it, besides once at the start.
+        seed: For the network and the matches.
+        threads: How many threads PyTorch may use. The network is too small to gain much.
+    """
+    if (folder / "policy.py").exists():
+        raise SystemExit(f"{folder} already holds a policy.py; name another folder")
+    folder.mkdir(parents=True, exist_ok=True)
+    shutil.copy(policy.__file__, folder)
+    torch.set_num_threads(threads)
+    torch.distributions.Distribution.set_default_validate_args(False)
+    shaped, seats, usual_steps = TASKS[game]
+    steps = steps or usual_steps
+    model = PPO(
+        "MlpPolicy",
+        Adapter(shaped, seats),
+        learning_rate=lambda left: 2e-3 * max(left, 0.05),
+        n_steps=ROLLOUT,
+        batch_size=1024,
+        n_epochs=2,
+        gamma=0.98,
+        gae_lambda=0.9,
+        ent_coef=0.005,
+        policy_kwargs={
+            "net_arch": [64, 64],
+            "activation_fn": torch.nn.ReLU,
+            "optimizer_kwargs": {"eps": 1e-5, "fused": True},
+        },
+        seed=seed,
+        device="cpu",
+    )
+    if game == "hoops":  # Or a beginner, pressing at random, never keeps the ball for a second.
+        model.policy.action_net.bias.data[policy.NO_BUTTON] = 3
+    with Progress() as bar:
+        model.learn(steps, Monitor(shaped, seats, steps, checks, folder, bar))
+    print(f"To play against it: backcourt play {game} --bots 2={folder / 'policy.py'}")
+
+
+if __name__ == "__main__":
+    cyclopts.run(train)
