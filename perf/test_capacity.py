@@ -1,112 +1,101 @@
-"""A server's CPU for each client and tick, beside that of a bare qh3 loop with the same packets.
+"""What a client costs a server: beside a bare C loop, beside the release, and while recording.
 
-Both sides run in a process of their own, over loopback and encrypted, against the same light
-clients. They take turns, so that a change in the machine's mood falls on both. A server that needs
-its whole core falls behind and reads more packets at once, which flatters its ratio: so there is a
-lighter load too, and each side's share of a core is shown.
+All traffic is over loopback, and the servers' is encrypted. It needs two quiet cores.
 """
 
-import os
 import socket
+import subprocess
 import sys
 import time
-from contextlib import closing, contextmanager
-from multiprocessing import get_context
-from statistics import median
+from contextlib import ExitStack
+from functools import cache
+from itertools import cycle
+from pathlib import Path
 
 import pytest
 
 from games.hoops import HOOPS
-from net.hosting.metrics import MetricsSample
-from net.loadtest.generator import LoadGenerator
-from net.loadtest.target import Target, find_target
-from net.transport.connections import Endpoint
-from perf.test_capacity_bare import bare_loop
-from tests.net.hosting.served import Served, fetch
+from net.loadtest.generator import SLOTS
+from net.native import ffi
+from net.native.batch import Batch
+from net.transport.datagrams import Reader, send_all
+from perf.load import apart, load
+from tests.release.conftest import ROOT, released, released_source  # noqa: F401
+from tests.release.installs import Install
 
-SECONDS, ROUNDS = 4, 5
-DELTA_BYTES = 9
-"""What Hoops' `Confirmed` holds on average under this load. The bytes are compared below."""
-TARGET = 1.6
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="pins processes to cores")
 
-
-@contextmanager
-def apart(process):
-    """Give a process one core, and this one the others. Linux likes to put the two together."""
-    cores = os.sched_getaffinity(0)
-    os.sched_setaffinity(process.pid, {max(cores)})
-    os.sched_setaffinity(0, cores - {max(cores)} or cores)
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, cores)
+SECONDS = 4
+ROOMS, RELEASED_ROOMS = 400, 100
+"""Each keeps its server well loaded."""
 
 
-def under_load(process, target, read, rooms):
-    """Return the CPU time and bytes in and out that `read` gains, for each client and tick."""
+def measured(install, rooms, *flags):
+    found = load(install, rooms, SECONDS, *flags)
+    assert found.report["rooms_held"] == rooms, found.report["failures"]
+    return found
 
-    def play(seconds):
-        end = time.perf_counter() + seconds
-        generator.run(lambda: time.perf_counter() > end)
 
-    clients = rooms * HOOPS.seats
+@pytest.fixture(scope="module")
+def ours(tmp_path_factory):
+    """Filling a server takes longer than measuring it, so the benchmarks share each load."""
+    today = Install(ROOT, tmp_path_factory.mktemp("today"))
+    return cache(lambda rooms, *flags: measured(today, rooms, *flags))
+
+
+def bare(program, like):
+    """Return the C loop's CPU for a client and tick, with as many packets as a load's, as large."""
+    rate = HOOPS.tick_rate
+    up, down = (round(like.each(f"{way}_bytes_a_second")) for way in ("received", "sent"))
+    command = [program, *map(str, (like.clients, rate, down, SECONDS * rate))]
     with (
-        apart(process),
-        closing(LoadGenerator(HOOPS, target, rooms, dials_a_second=150)) as generator,
+        apart(lambda: subprocess.Popen(command, stdout=subprocess.PIPE, text=True)) as loop,
+        ExitStack() as stack,
     ):
-        generator.run(lambda: generator.seated == clients)
-        play(1.5)
-        before = read()
-        play(SECONDS)
-        after = read()
-        assert generator.totals().rooms == rooms, generator.totals().failures
-        process.kill()
-    cpu, ticks, received, sent = (new - old for old, new in zip(before, after, strict=True))
-    return [each / ticks / clients for each in (cpu, received, sent)]
+        stack.callback(loop.kill)
+        port, slots = int(loop.stdout.readline()), [([], Batch()) for _ in range(SLOTS)]
+        for number, (sockets, packets) in zip(range(like.clients), cycle(slots)):
+            udp = stack.enter_context(socket.socket(type=socket.SOCK_DGRAM))
+            udp.connect(("127.0.0.1", port))
+            udp.setblocking(False)
+            sockets.append(udp.fileno())
+            to = ffi.new("bn_address *", {"socket": udp.fileno()})
+            packets.add(0, number.to_bytes(4, sys.byteorder).ljust(up), to)
+        turns = [(Reader(sockets), packets, len(packets)) for sockets, packets in slots]
+        due = time.perf_counter()
+        for reader, packets, count in cycle(turns):
+            if loop.poll() is not None:
+                break
+            due += 1 / rate / SLOTS
+            time.sleep(max(0, due - time.perf_counter()))
+            reader.read(64)
+            packets.c.count = count  # Sending empties a batch, but leaves its items where they are.
+            send_all(packets)
+        seconds, received, sent = map(float, loop.stdout.readline().split())
+    assert received == pytest.approx(sent, rel=0.02), "a side has run out of time"
+    return seconds / sent
 
 
-def served(folder, rooms):
-    with Served(folder, "--game", "hoops", "--limit", "busy=1") as server:
-
-        def read():
-            reading = MetricsSample.parse(fetch(server.metrics_port, "/metrics")[1], "hoops")
-            names = ("cpu_seconds_total", "tick_seconds_count")
-            return [reading.values[n] for n in (*names, "received_bytes_total", "sent_bytes_total")]
-
-        target = find_target(HOOPS, server.address, None)
-        return under_load(server.process, target, read, rooms)
+def test_the_server_beside_a_bare_c_loop(ratio, ours, tmp_path):
+    program, source = tmp_path / "bare_loop", Path(__file__).with_name("bare_loop.c")
+    subprocess.run(["cc", "-O2", source, "-o", program], check=True)
+    work, full = f"Server CPU for a client and tick, {ROOMS} rooms", ours(ROOMS)
+    ratio(work, full.each("cpu"), "a bare C loop", bare(program, full), at_least=1 / 3)
 
 
-def bare(folder, rooms):
-    context = get_context("fork")
-    figures, (ours, theirs) = context.RawArray("d", 4), context.Pipe()
-    arguments = (theirs, folder, HOOPS.tick_rate, DELTA_BYTES, figures)
-    process = context.Process(target=bare_loop, args=arguments, daemon=True)
-    process.start()
-    try:
-        place, fingerprint = ours.recv()
-        target = Target(Endpoint(socket.AF_INET, place), fingerprint, None)
-        return under_load(process, target, lambda: list(figures), rooms)
-    finally:
-        process.kill()
-        process.join()
+def test_the_server_beside_the_release(ratio, figure, ours, released):  # noqa: F811
+    new, old = ours(ROOMS), measured(released, RELEASED_ROOMS)
+    for name, each in (("Server", new), ("0.1.0", old)):
+        cpu, memory = each.server["cpu"], each.server["memory_bytes"] / 2**20
+        text = f"{each.on_time:.1%} of ticks on time, {cpu:.0%} of a core, {memory:.0f} MiB"
+        figure(f"{name}, {each.rooms} rooms", text)
+    work, peer = f"Server CPU for a client and tick, {ROOMS} rooms", f"0.1.0, {old.rooms} rooms"
+    ratio(work, new.each("cpu"), peer, old.each("cpu"), at_least=4)
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="pins processes to cores")
-@pytest.mark.parametrize("rooms", [40, 100])
-def test_the_server_beside_a_bare_qh3_loop(benchmark, figure, tmp_path, monkeypatch, rooms):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
-    clients, rounds = rooms * HOOPS.seats, []
-    benchmark.pedantic(
-        lambda: rounds.append((served(tmp_path, rooms), bare(tmp_path, rooms))), rounds=ROUNDS
-    )
-    ours, theirs = ([*map(median, zip(*side, strict=True))] for side in zip(*rounds, strict=True))
-    ratios = sorted(server[0] / loop[0] for server, loop in rounds)
-    benchmark.extra_info["cpu"] = {"server": ours[0], "bare": theirs[0], "ratios": ratios}
-    for name, (cpu, received, sent) in (("Server", ours), ("Bare qh3 loop", theirs)):
-        text = f"{cpu * 1e6:.1f} µs of CPU, {received:.0f} bytes in, {sent:.0f} out"
-        core = f"all need {cpu * clients * HOOPS.tick_rate:.0%} of a core"
-        figure(f"{name}, each of {clients} clients, each tick", f"{text}; {core}")
-    spread = f"{ratios[0]:.2f} to {ratios[-1]:.2f}; the target is {TARGET}"
-    figure(f"Server over bare loop, {clients} clients", f"{median(ratios):.2f}x ({spread})")
-    assert theirs[1:] == pytest.approx(ours[1:], rel=0.25), "a side has run out of time"
+@pytest.mark.parametrize("rooms", [ROOMS, 50, 1])
+def test_the_server_when_it_records(ratio, ours, tmp_path, rooms):
+    plain, recording = ours(rooms), ours(rooms, "--record", tmp_path)
+    assert len(list(tmp_path.iterdir())) == rooms
+    work = f"The same while recording, with {rooms} open"
+    ratio(work, recording.each("cpu"), "not recording", plain.each("cpu"), at_least=0.8)

@@ -146,6 +146,6 @@ def test_a_tick_of_100_rooms_and_400_clients_beside_the_bare_step(benchmark, ver
 
     benchmark.pedantic(tick, setup=decide, rounds=60, warmup_rounds=40)
     assert len(core.peers) == len(peers)
-    inputs = LAYOUT.inputs(simulation.model._records)
+    inputs = LAYOUT.inputs(simulation.model.records)
     work = "A server's tick, 100 rooms and 400 clients, without QUIC"
     versus(work, "the bare step", lambda: HOOPS.step(simulation.world, inputs))
