@@ -17,7 +17,8 @@ class Limits:
     rooms: int = 500
     spectators: int = 16
     """In each room."""
-    connections: int = 2000
+    connections: int = 2500
+    """Four for each of `rooms`, and more for those who watch, browse or connect again."""
     connections_per_address: int = 512
     """An IPv6 /64 is one address. A LAN party behind one router shares this."""
     address_share: float = 0.5
