@@ -85,11 +85,18 @@ class Recorder:
 
     def record(self, inputs: Input) -> None:
         """Take the tick that has just been played, with its inputs: shape (matches, seats)."""
+        self.capture(inputs)
+        self.write_chunks()
+
+    def capture(self, inputs: Input) -> None:
+        """Do the part of `record` that cannot wait. `write_chunks` must follow before a step."""
         capture, matches = self._capture, self._recordings
-        if not matches:
-            return
-        if capture.add(inputs) > CHUNK_BYTES:
+        if matches and capture.add(inputs) > CHUNK_BYTES:
             self._flush([each for each in matches if capture.size(each) > CHUNK_BYTES])
+
+    def write_chunks(self) -> None:
+        """Write to the recordings that have waited for `CHUNK_SECONDS`."""
+        capture, matches = self._capture, self._recordings
         self._flush([*takewhile(lambda each: capture.ticks(each) >= self._chunk_ticks, matches)])
 
     def finish(self, *matches: int) -> None:

@@ -178,6 +178,8 @@ class ServerLoop:
         self._flush(now)
         for simulation, was_due in ticking:
             simulation.times.add(time.perf_counter() - was_due, 1 / simulation.game.tick_rate)
+        for simulation, _ in ticking:
+            simulation.write_replays()
         if self._core.backlog:
             due = min(due, self._work(at_least=len(ticking)))
         self._after_turn(now, bool(ticking))

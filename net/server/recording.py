@@ -97,8 +97,11 @@ class Recording:
     def rename(self, room: Room) -> None:
         self._recorder.rename(room.match, room.names)
 
-    def record(self, inputs: Input) -> None:
-        self._contain(self._recorder.record, inputs)
+    def capture(self, inputs: Input) -> None:
+        self._contain(self._recorder.capture, inputs)
+
+    def write_chunks(self) -> None:
+        self._contain(self._recorder.write_chunks)
 
     def finish(self, *rooms: Room) -> None:
         self._contain(self._recorder.finish, *(room.match for room in rooms))

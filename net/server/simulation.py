@@ -146,9 +146,14 @@ class Simulation:
         if not self._play(records):
             return False
         if self._recording:
-            self._recording.record(self.layout.inputs(records))
+            self._recording.capture(self.layout.inputs(records))
         self.model.send(now)
         return True
+
+    def write_replays(self) -> None:
+        """Call this after each tick, once its packets have left, so that they do not wait."""
+        if self._recording:
+            self._recording.write_chunks()
 
     def _play(self, records: Array) -> bool:
         """Step and publish a tick, and tell whether that went well."""

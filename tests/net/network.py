@@ -216,6 +216,8 @@ class Network:
             if when == due:
                 self._server_due = self.core.advance(self.now)
                 self._send_sealed()
+                for simulation in self.core.simulations.values():
+                    simulation.write_replays()
             else:
                 _, _, action, arguments = heappop(self._events)
                 action(*arguments)
