@@ -34,7 +34,7 @@ LADDER = (
     Rung(
         "Hornets",
         "Their jump shots seldom miss the top. Get close, and block.",
-        NORMAL._replace(release_error=2.5, rush_chance=0, act_chance=0.3, drive_chance=0.25),
+        NORMAL._replace(speed=0.92, release_error=2.5, rush_chance=0, act_chance=0.3),
     ),
     Rung(
         "Rams",

@@ -18,8 +18,8 @@ DRIVE_RANGE = 165
 """A run at the rim starts from no further out than this."""
 DRIVE_TURBO = 0.4
 """The share of the bar that one needs."""
-CUT_CHANCE = 0.25
-"""A run at the rim is this much likelier without the ball."""
+CUT_FACTOR = 1.4
+"""A run at the rim is this many times as likely without the ball."""
 LAST_TICKS = 40
 WORTH_A_PASS = 1.2
 """However poor its own shot, a bot counts it as this many points when it weighs a pass."""
@@ -86,7 +86,7 @@ def _charges(match: OneMatch, see: Sight) -> bool:
     on_a_break = _is_behind(me.at + rim, me.at, one.at) and _is_behind(me.at + rim, me.at, other.at)
     plan = match.roll("bot drive", me.who, tick=attack.run_number(match))
     cutting = match.single(Ball).holder != me.who
-    return on_a_break or plan < see.skill.drive_chance + (CUT_CHANCE if cutting else 0)
+    return on_a_break or plan < see.skill.drive_chance * (CUT_FACTOR if cutting else 1)
 
 
 def _is_behind(hoop: Array, attacker: Array, defender: Array) -> bool:

@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from itertools import pairwise, product
 from typing import NamedTuple
 
 import numpy as np
@@ -20,9 +21,10 @@ from games.hoops.bots import play
 from games.hoops.bots.skills import ARCADE_SKILLS, CLASSIC_SKILLS
 from games.hoops.constants import COURT
 from games.hoops.controls import HoopsInput
+from games.hoops.ladder import LADDER
 from systems import Position, Velocity
-from systems.basketball.components import MATE, NOBODY, TEAM, Ball, Player
-from systems.basketball.events import Basket
+from systems.basketball.components import JUMP_SHOT, MATE, NOBODY, SET_SHOT, TEAM, Ball, Player
+from systems.basketball.events import Basket, Shot
 from systems.basketball.plane import direction, length, vector
 
 KINDS = ("set shots", "jump shots", "dunks", "alley-oops")
@@ -39,6 +41,17 @@ class Outcome:
     stats: Counter
     points: Counter
     """By kind of shot."""
+    shots: np.ndarray
+    """A row for each shot that took a roll: its chance from 0 to 1, and whether it scored."""
+
+    def by_chance(self):
+        """Return the count, the mean chance and the share scored, for each quarter of chances."""
+        quarter = np.minimum(self.shots[:, 0] // 0.25, 3)
+        return [
+            (len(each), *each.mean(axis=0))
+            for q in range(4)
+            if len(each := self.shots[quarter == q])
+        ]
 
 
 def contest(challenger, defender, matches, *, person=None, style="arcade"):
@@ -47,6 +60,7 @@ def contest(challenger, defender, matches, *, person=None, style="arcade"):
     live = HOOPS.open(world, np.arange(matches), HOOPS.settings(style=style))
     side = np.arange(matches) % 2
     winners, wins, ticks, stats, points = [], 0, [], Counter(), Counter()
+    shots, latest = [], {}
     for tick in range(LONGEST):
         inputs = defender(world)
         if challenger is not defender:
@@ -58,7 +72,13 @@ def contest(challenger, defender, matches, *, person=None, style="arcade"):
             inputs.occupant[seats] = PERSON
         HOOPS.stamp(world, inputs)
         HOOPS.step(world, inputs)
-        baskets = world.events(Basket)
+        taken, baskets = world.events(Shot), world.events(Basket)
+        for row, kind, chance in zip(taken.match, taken.kind, taken.chance, strict=True):
+            latest[live[row]] = [chance / 100, False]
+            if kind in (SET_SHOT, JUMP_SHOT):
+                shots.append(latest[live[row]])
+        for row in baskets.match:
+            latest[live[row]][1] = True
         for kind, worth in zip(baskets.kind.tolist(), baskets.points.tolist(), strict=True):
             points[KINDS[kind]] += worth
         if len(baskets) and (over := (results := HOOPS.results(world)).over).any():
@@ -72,7 +92,8 @@ def contest(challenger, defender, matches, *, person=None, style="arcade"):
                 break
     assert not len(live), f"{len(live)} matches have no end"
     seconds = np.median(ticks) / HOOPS.tick_rate
-    return Outcome(wins / matches, winners.count(1) / matches, seconds, stats, points)
+    left_wins = winners.count(1) / matches
+    return Outcome(wins / matches, left_wins, seconds, stats, points, np.array(shots))
 
 
 def _take(inputs, others, seats):
@@ -150,18 +171,25 @@ MATCH_UPS = {
 
 
 def main(matches=400):
-    for level in ARCADE_SKILLS:
+    for style, level in product(("arcade", "classic"), ARCADE_SKILLS):
         bots = HOOPS.new_bots(level)
-        found = contest(bots, bots, matches)
-        print(f"{level}: the left side wins {found.left_wins:.0%}, in {found.seconds:.0f} s")
+        found = contest(bots, bots, matches, style=style)
+        print(
+            f"{style}, {level}: the left side wins {found.left_wins:.0%}, in {found.seconds:.0f} s"
+        )
         print("  a match:", ", ".join(f"{n} {v / matches:.1f}" for n, v in found.stats.items()))
         total = found.points.total()
         print("  points:", ", ".join(f"{kind} {found.points[kind] / total:.0%}" for kind in KINDS))
+        for count, shown, scored in found.by_chance():
+            print(f"  {count} shots shown at {shown:.1%} scored {scored:.1%}")
     for name, each in MATCH_UPS.items():
         wins, (least, most) = each.play(matches).wins, each.wins
         print(
             f"{name} beats {each.level} {wins:.1%}", "" if least <= wins <= most else "OUT OF RANGE"
         )
+    for lower, upper in pairwise(LADDER):
+        wins = contest(upper.bots(), lower.bots(), matches).wins
+        print(f"the {upper.team} beat the {lower.team} {wins:.1%}")
 
 
 if __name__ == "__main__":
