@@ -15,7 +15,7 @@ from net.server.rooms import Guest, Room
 from net.server.simulation import USUAL_LEVEL, Outcome, Simulation
 
 COUNTDOWN = 3.0
-VOTE_TIME = 20.0
+VOTE_TIME = 30.0
 RESULT_TIME = 4.0
 """Seconds after a result in which the rules still see the players."""
 

@@ -2,6 +2,7 @@
 
 import textwrap
 from collections import Counter, deque
+from collections.abc import Iterator
 
 from net import Client, NetError
 from net.protocol.text import CHAT_LENGTH
@@ -10,17 +11,17 @@ from render.menus.text_entry import TextEntry
 from render.window import Window
 
 LEFT, BOTTOM, ROW = 24, 204, 22
-ROWS = 7
+ROWS, COLUMNS, LETTER_WIDTH = 7, 70, 9
 SHOWN_SECONDS = 10
 
 
 class ChatLog:
-    """A row is the time it came, who said it, and its text. Notices have no speaker."""
+    """A line is the time it came, who said it, and its text. Notices have no speaker."""
 
     def __init__(self, client: Client, read: int) -> None:
         """`read` is the number of the last line that was said in another room."""
         self._client = client
-        self._rows: deque[tuple[float, str, str]] = deque(maxlen=ROWS)
+        self._lines: deque[tuple[float, str, str]] = deque(maxlen=ROWS)
         self._read = read
         self._people = self._present()
         self._time = 0.0
@@ -52,7 +53,8 @@ class ChatLog:
     ) -> None:
         """`at` is where the newest line starts."""
         left, bottom = at
-        for place, (when, speaker, text) in enumerate(reversed(self._rows)):
+        rows = [*self._rows(min(int(width / LETTER_WIDTH), COLUMNS))][-ROWS:]
+        for place, (when, speaker, text) in enumerate(reversed(rows)):
             opacity = 1.0 if typing else min(max(when + SHOWN_SECONDS - self._time, 0.0), 1.0)
             y, indent = bottom - place * ROW, canvas.measure(speaker, 15)
             used = min(indent + canvas.measure(text, 15, bold=False), width)
@@ -64,8 +66,13 @@ class ChatLog:
             )
 
     def _add(self, speaker: str, text: str) -> None:
-        for place, part in enumerate(textwrap.wrap(text, 60)):
-            self._rows.append((self._time, "" if place else speaker, part))
+        self._lines.append((self._time, speaker, text))
+
+    def _rows(self, columns: int) -> Iterator[tuple[float, str, str]]:
+        for when, speaker, text in self._lines:
+            parts = textwrap.wrap(text, columns, initial_indent=" " * len(speaker))
+            for place, part in enumerate(parts):
+                yield when, "" if place else speaker, part.lstrip()
 
     def _present(self) -> Counter[str]:
         names, away = self._client.names, self._client.away

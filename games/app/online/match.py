@@ -23,6 +23,8 @@ from render.menus.text_entry import SUBMIT
 from render.window import Screen, Window
 
 SLOW_ROUND_TRIP, HIGH_LOSS = 0.2, 0.1
+LONGEST_ENDING = 8.0
+"""Seconds for which a view may hold a result back. The vote is running meanwhile."""
 
 
 class OnlineMatch(Screen):
@@ -121,7 +123,7 @@ class OnlineMatch(Screen):
         """Between matches: let the last point be seen, and then show the vote or the room."""
         client, view = self.client, self.presenter.view
         self._seconds_between += seconds
-        if self._counts and self._seconds_between < RESULT_AFTER:
+        if self._counts and not self._result_is_due(self._seconds_between):
             return
         if self._counts and client.waiting_room and client.seat is not None:
             seat = view.rematch_seat(client.world, client.seat)
@@ -136,6 +138,9 @@ class OnlineMatch(Screen):
                 self._cover(RematchVote(self.window, room, self._summary))
         elif not isinstance(self._between, WaitingRoom):
             self._cover(WaitingRoom(self.window, room))
+
+    def _result_is_due(self, seconds: float) -> bool:
+        return seconds > (LONGEST_ENDING if self.presenter.view.holds_result() else RESULT_AFTER)
 
     def _cover(self, screen: Screen | None) -> None:
         self.window.unwind(self.window.screens.index(self) + 1)
@@ -157,7 +162,7 @@ class OnlineMatch(Screen):
         )
         if not hud:
             return
-        if self._seconds_over > RESULT_AFTER and self._summary:
+        if self._summary and self._result_is_due(self._seconds_over):
             draw_summary(canvas, self._summary)
         self._draw_connection(canvas)
         if typing or not self.presenter.overlays.shown:

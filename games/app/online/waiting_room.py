@@ -20,6 +20,7 @@ from render.window import Window
 
 LEFT, RIGHT, TOP = 70, 650, 128
 SEATS_HEIGHT, CHAT_HEIGHT = 236, 214
+VOTE_CHAT_WIDTH = 336
 SETTINGS_A_PAGE = 4
 SEATS_A_PAGE = 6
 DRAFT_SECONDS = 1.5
@@ -239,9 +240,10 @@ class RematchVote(BetweenMatches):
             Item("Rematch", partial(room.waiting.set_ready, True), votes),
             Item("Back to the waiting room", partial(room.waiting.set_ready, False)),
         ]
+        entry = ChatEntry(self.window, client, at=(16, 684), width=VOTE_CHAT_WIDTH + 16)
         return [
             *(choices if client.seat is not None else []),
-            Item("Chat", partial(self.window.push, ChatEntry(self.window, client))),
+            Item("Chat", partial(self.window.push, entry)),
             Item("Leave", room.leave),
         ]
 
@@ -259,4 +261,5 @@ class RematchVote(BetweenMatches):
             words = f"{self._countdown()} s to vote. Waiting for {', '.join(self._missing())}"
             color = theme.WHITE
         canvas.text(words, theme.MIDDLE, 106, 22, color, fit=860)
-        self._room.chat.draw(canvas, typing=self.window.screens[-1] is not self)
+        typing = self.window.screens[-1] is not self
+        self._room.chat.draw(canvas, typing=typing, at=(24, 650), width=VOTE_CHAT_WIDTH)

@@ -297,10 +297,17 @@ def test_after_a_match_come_its_result_a_vote_and_the_series(window, desk, monke
         window.push(lobby := Lobby(window, brief, server.local_address))
         choose(desk, "Create a private room")
         until(desk, lambda: top(window) == "WaitingRoom")
-        for label, series in [("Ready", "Series 1-0"), ("Rematch", "Series 2-0")]:
-            choose(desk, label)
-            until(desk, lambda series=series: getattr(window.screens[-1], "series", "") == series)
-            until(desk, lambda: top(window) == "RematchVote")
+        with monkeypatch.context() as slow_motion:
+            slow_motion.setattr("games.hoops.view.HoopsView.holds_result", lambda _: True)
+            choose(desk, "Ready")
+            until(desk, lambda: window.screens[1]._seconds_between > 0.4)
+            assert top(window) == "OnlineMatch"
+        until(desk, lambda: top(window) == "RematchVote")
+        first = window.screens[-1]
+        assert first.series == "Series 1-0"
+        choose(desk, "Rematch")
+        until(desk, lambda: top(window) == "RematchVote" and window.screens[-1] is not first)
+        assert window.screens[-1].series == "Series 2-0"
         choose(desk, "Back to the waiting room")
         until(desk, lambda: top(window) == "WaitingRoom")
         choose(desk, "Chat")
