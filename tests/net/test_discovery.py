@@ -29,16 +29,23 @@ import json, time
 from pathlib import Path
 from net import Server
 from net.discovery import ServerBrowser
+from tests.net.frontdoor.doors import ServedDoor
 from tests.net.tally import TALLY
 
-browsers, end = [ServerBrowser(), ServerBrowser()], time.monotonic() + 30
+browsers, end = [ServerBrowser(), ServerBrowser()], time.monotonic() + 120
+folder = Path(%r)
 def serve(name, **options):
-    Server([TALLY], folder=Path(%r), **options).start().announce(name)
+    Server([TALLY], folder=folder, **options).start().announce(name)
 serve("hidden", hosts=["127.0.0.1"], port=7001)
 serve("second only", hosts=["192.168.2.7"], port=7002, password="sesame")
 serve("everywhere")
-while min(len(each.poll(0)) for each in browsers) < 2 and time.monotonic() < end:
-    time.sleep(0.02)
+flags = ["--host", "0.0.0.0", "--port", "7010", "--game", "pong", "--workers", "1"]
+with ServedDoor(folder, *flags) as door:
+    while not door.metric("backcourt_servers") and time.monotonic() < end:
+        time.sleep(0.1)
+    time.sleep(0.3)
+    while min(len(each.poll(0)) for each in browsers) < 3 and time.monotonic() < end:
+        time.sleep(0.02)
 print(json.dumps([
     sorted([b.name, str(address), b.games, b.password] for address, b, _ in each.poll(0))
     for each in browsers
@@ -53,13 +60,14 @@ def test_a_server_is_heard_once_and_only_on_networks_that_it_listens_on(tmp_path
         (pytest.fail if os.environ.get("CI") else pytest.skip)("it needs network namespaces")
     program = [sys.executable, "-c", LISTEN % str(tmp_path)]
     heard = subprocess.check_output(
-        [*inside, "sh", "-ec", TWO_NETWORKS, "sh", *program], timeout=90
+        [*inside, "sh", "-ec", TWO_NETWORKS, "sh", *program], timeout=180
     )
     expected = [
         ["everywhere", "192.168.1.7:7777", ["tally"], False],
         ["second only", "192.168.2.7:7002", ["tally"], True],
+        [socket.gethostname(), "192.168.1.7:7010", ["pong"], False],
     ]
-    assert json.loads(heard) == [expected, expected]
+    assert json.loads(heard) == [sorted(expected)] * 2
 
 
 @pytest.fixture

@@ -137,6 +137,9 @@ class Page:
     def __init__(self, browser, width, height, *, phone=False):
         self.browser, self._pointer = browser, "touch" if phone else "mouse"
         self._context = browser.ask("browsingContext.create", type="window")["context"]
+        self.resize(width, height)
+
+    def resize(self, width, height):
         self.ask("browsingContext.setViewport", viewport={"width": width, "height": height})
 
     def ask(self, method, **params):

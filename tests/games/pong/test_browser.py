@@ -131,8 +131,10 @@ def test_friends_meet_by_a_link_or_a_code_while_a_stranger_waits(server, pages, 
     stranger = connect(server)
     visit(phone, server)
     phone.click("leave")
-    phone.screenshot(tmp_path / "menu.png")
-    assert small_controls(phone) == []
+    for width, height in [(320, 568), (667, 375), (390, 700)]:
+        phone.resize(width, height)
+        phone.screenshot(tmp_path / f"menu-{width}.png")
+        assert small_controls(phone) == []
     phone.click("friend")
     phone.click("copy")
     phone.says("Copied")
