@@ -58,7 +58,10 @@ static inline double stretched_axes(const float *q, vec axis[3]) {
 /* Dividing by the squared length, instead of normalising first, keeps right angles exact. */
 static inline void rotation_axes(const float *q, vec axis[3]) {
     double stretch = stretched_axes(q, axis);
-    for (int i = 0; i < 3; i++) axis[i] = v_div(axis[i], stretch);
+    /* As a loop, gcc passes these through memory, and the loads stall. */
+    axis[0] = v_div(axis[0], stretch);
+    axis[1] = v_div(axis[1], stretch);
+    axis[2] = v_div(axis[2], stretch);
 }
 
 /* A disabled shape's own kind is not among the shapes. */

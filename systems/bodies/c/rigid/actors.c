@@ -24,6 +24,14 @@ double mass_of_body(const body_record *record, const solid *s) {
     return record->mass > 0 ? record->mass : record->density * measure(record, s, &unused);
 }
 
+/* Add a principal axis to the inverse of the inertia. */
+static inline void add_axis(vec inverse[3], vec axis, double moment) {
+    vec scaled = v_mul(axis, 1 / moment);
+    inverse[0] = v_along(inverse[0], scaled, axis.e[0]);
+    inverse[1] = v_along(inverse[1], scaled, axis.e[1]);
+    inverse[2] = v_along(inverse[2], scaled, axis.e[2]);
+}
+
 /* Holding an axis still leaves the other two the inverse of their own part of the inertia. */
 static void lock_spin(vec inverse[3], int axis) {
     vec held = inverse[axis];
@@ -34,71 +42,88 @@ static void lock_spin(vec inverse[3], int axis) {
     inverse[axis] = v_make(0, 0, 0);
 }
 
-static inline void store_twist(float to[8], vec linear, vec angular) {
-    for (int k = 0; k < 3; k++) {
-        to[k] = (float)linear.e[k];
-        to[ANGULAR + k] = (float)angular.e[k];
-    }
-    to[3] = to[7] = 0;
+static inline void store_quad(float to[4], vec v) {
+    for (int k = 0; k < 3; k++) to[k] = (float)v.e[k];
+    to[3] = 0;
 }
+
+static inline void store_twist(float to[8], vec linear, vec angular) {
+    store_quad(to, linear);
+    store_quad(to + ANGULAR, angular);
+}
+
+static inline vec unlocked(int bits) { return v_make(!(bits & 1), !(bits & 2), !(bits & 4)); }
 
 static inline vec v_each(vec a, vec b) { return v_make(a.e[0] * b.e[0], a.e[1] * b.e[1], a.e[2] * b.e[2]); }
 
+/* Here and in add_actor, each field is set by itself: gcc clears a whole record with a slow `rep stos`. */
 int add_motion(step *s, actor *a) {
     a->motion = (int32_t)s->motions.count;
     motion *m = list_add(&s->motions, sizeof *m);
     if (!m) return RULE_NO_MEMORY;
-    *m = (motion){.kept = {1, 1, 1, 1, 1, 1, 1, 1}};
     const vec none = v_make(0, 0, 0);
     vec velocity = a->velocity ? v_load(a->velocity) : none, spin = a->spin ? v_load(a->spin) : none;
+    vec give = none, gain = none, spin_gain = none, inverse[3] = {none, none, none};
+    float kept = 1, spin_kept = 1;
     if (a->role == DYNAMIC) {
         const body_record *b = a->body;
-        vec moments, inverse[3] = {none, none, none}, free_to_move, free_to_turn;
+        vec moments, free_to_move = v_make(1, 1, 1), free_to_turn = free_to_move;
         measure(b, &a->solid, &moments);
-        for (int i = 0; i < 3; i++) {
-            vec scaled = v_mul(a->solid.axis[i], 1 / (moments.e[i] * a->mass));
-            for (int k = 0; k < 3; k++) inverse[k] = v_along(inverse[k], scaled, a->solid.axis[i].e[k]);
-        }
-        for (int k = 0; k < 3; k++) {
-            free_to_move.e[k] = !(b->locked & LOCK_X << k);
-            free_to_turn.e[k] = !(b->locked & LOCK_SPIN_X << k);
-            if (b->locked & LOCK_SPIN_X << k) lock_spin(inverse, k);
+        add_axis(inverse, a->solid.axis[0], moments.e[0] * a->mass);
+        add_axis(inverse, a->solid.axis[1], moments.e[1] * a->mass);
+        add_axis(inverse, a->solid.axis[2], moments.e[2] * a->mass);
+        if (b->locked) {
+            vec held[3] = {inverse[0], inverse[1], inverse[2]};
+            for (int k = 0; k < 3; k++)
+                if (b->locked & LOCK_SPIN_X << k) lock_spin(held, k);
+            for (int k = 0; k < 3; k++) inverse[k] = held[k];
+            free_to_move = unlocked(b->locked / LOCK_X);
+            free_to_turn = unlocked(b->locked / LOCK_SPIN_X);
         }
         double h = s->dt / s->substeps;
-        vec give = v_mul(free_to_move, 1 / a->mass), fall = v_mul(s->gravity, b->gravity_scale);
+        vec fall = v_mul(s->gravity, b->gravity_scale);
+        give = v_mul(free_to_move, 1 / a->mass);
         velocity = v_add(v_each(velocity, free_to_move), v_each(v_load(b->impulse), give));
         spin = v_add(v_each(spin, free_to_turn), to_local(inverse, v_load(b->angular_impulse)));
-        vec gain = v_mul(v_add(v_each(fall, free_to_move), v_each(v_load(b->force), give)), h);
-        vec spin_gain = v_mul(to_local(inverse, v_load(b->torque)), h);
-        store_twist(m->gain, shortened(gain, FASTEST_BODY), shortened(spin_gain, MOST_TURN / s->dt));
-        float kept = 1 / (1 + (float)h * b->damping), spin_kept = 1 / (1 + (float)h * b->angular_damping);
-        for (int k = 0; k < 3; k++) {
-            m->kept[k] = kept;
-            m->kept[ANGULAR + k] = spin_kept;
-            m->inverse_mass[k] = (float)give.e[k];
-            m->diagonal[k] = (float)inverse[k].e[k];
-            m->products[k] = (float)inverse[(k + 1) % 3].e[(k + 2) % 3];
-        }
+        gain = v_mul(v_add(v_each(fall, free_to_move), v_each(v_load(b->force), give)), h);
+        spin_gain = v_mul(to_local(inverse, v_load(b->torque)), h);
+        kept = 1 / (1 + (float)h * b->damping);
+        spin_kept = 1 / (1 + (float)h * b->angular_damping);
     }
-    store_twist(m->velocity, shortened(velocity, FASTEST_BODY), shortened(spin, MOST_TURN / s->dt));
+    double fastest_spin = MOST_TURN / s->dt;
+    store_twist(m->velocity, shortened(velocity, FASTEST_BODY), shortened(spin, fastest_spin));
+    store_twist(m->moved, none, none);
+    store_twist(m->gain, shortened(gain, FASTEST_BODY), shortened(spin_gain, fastest_spin));
+    store_twist(m->kept, v_make(kept, kept, kept), v_make(spin_kept, spin_kept, spin_kept));
+    store_quad(m->inverse_mass, give);
+    store_quad(m->diagonal, v_make(inverse[0].e[0], inverse[1].e[1], inverse[2].e[2]));
+    store_quad(m->products, v_make(inverse[1].e[2], inverse[2].e[0], inverse[0].e[1]));
     return RULE_OK;
 }
 
-#define RANGE(field, count, low, high) {"Body." #field, offsetof(body_record, field), count, low, high}
+#define EVERY(value) {value, value, value}
+#define FIELD(field, count) {"Body." #field, offsetof(body_record, field) / sizeof(float), count}
 
 static bool check_body(rule_run *run, entity e, const body_record *b) {
-    static const struct { const char *name; size_t offset; int count; float low, high; } RANGES[] = {
-        RANGE(mass, 1, 0, HEAVIEST), RANGE(density, 1, 0, STRONGEST), RANGE(friction, 1, 0, 100),
-        RANGE(bounce, 1, 0, 1), RANGE(rolling_resistance, 1, 0, 1), RANGE(damping, 1, 0, 1e6f),
-        RANGE(angular_damping, 1, 0, 1e6f), RANGE(gravity_scale, 1, -1e3f, 1e3f),
-        RANGE(force, 3, -STRONGEST, STRONGEST), RANGE(torque, 3, -STRONGEST, STRONGEST),
-        RANGE(impulse, 3, -STRONGEST, STRONGEST), RANGE(angular_impulse, 3, -STRONGEST, STRONGEST),
-        RANGE(rest, 1, 0, STRONGEST),
+    enum { NUMBERS = offsetof(body_record, surroundings) / sizeof(float) };
+    static const union { body_record record; float numbers[NUMBERS]; }
+        LOW = {{.gravity_scale = -1e3f, EVERY(-STRONGEST), EVERY(-STRONGEST), EVERY(-STRONGEST), EVERY(-STRONGEST)}},
+        HIGH = {{.mass = HEAVIEST, .density = STRONGEST, .friction = 100, .bounce = 1, .rolling_resistance = 1,
+                 .damping = 1e6f, .angular_damping = 1e6f, .gravity_scale = 1e3f, EVERY(STRONGEST),
+                 EVERY(STRONGEST), EVERY(STRONGEST), EVERY(STRONGEST), .rest = STRONGEST}};
+    static const struct { const char *name; size_t first; int count; } FIELDS[] = {
+        FIELD(mass, 1), FIELD(density, 1), FIELD(friction, 1), FIELD(bounce, 1), FIELD(rolling_resistance, 1),
+        FIELD(damping, 1), FIELD(angular_damping, 1), FIELD(gravity_scale, 1), FIELD(force, 3),
+        FIELD(torque, 3), FIELD(impulse, 3), FIELD(angular_impulse, 3), FIELD(rest, 1),
     };
-    for (size_t i = 0; i < sizeof RANGES / sizeof *RANGES; i++)
-        if (!check_numbers(run, RANGES[i].name, &e, (const float *)((const char *)b + RANGES[i].offset),
-                           RANGES[i].count, RANGES[i].low, RANGES[i].high))
+    const float *numbers = (const float *)b;
+    int32_t sound = 0; /* Counting, with no branch, becomes vector instructions. */
+    for (int i = 0; i < NUMBERS; i++) sound += (numbers[i] >= LOW.numbers[i]) & (numbers[i] <= HIGH.numbers[i]);
+    for (size_t i = 0; sound < NUMBERS && i < sizeof FIELDS / sizeof *FIELDS; i++) {
+        size_t at = FIELDS[i].first;
+        if (!check_numbers(run, FIELDS[i].name, &e, numbers + at, FIELDS[i].count, LOW.numbers[at], HIGH.numbers[at]))
             return false;
+    }
     return b->locked < 2 * LOCK_SPIN_Z || refuse_entity(run, "Body.locked", e, "has a bit that is no Lock");
 }
 
@@ -170,10 +195,18 @@ int add_actor(step *s, int32_t match, int32_t shape) {
     bounds *box = list_add(&s->boxes, sizeof *box);
     if (!a || !box) return RULE_NO_MEMORY;
     const body *collider = body_of(s->scene, match, shape);
-    *a = (actor){
-        .collider = collider, .name = match == OUTSIDE_MATCHES ? *collider->id : collider->serial,
-        .size = least_size(collider->shape), .island = index,
-    };
+    a->collider = collider;
+    a->name = match == OUTSIDE_MATCHES ? *collider->id : collider->serial;
+    a->size = least_size(collider->shape);
+    a->island = index;
+    a->travel = v_make(0, 0, 0);
+    a->velocity = a->spin = NULL;
+    a->mass = a->margin = a->sunk = a->quickening = 0;
+    a->motion = FIXED_MOTION;
+    a->role = FIXED;
+    a->alertness = AWAKE;
+    a->hash = a->surroundings = 0;
+    a->touched = a->slow = false;
     solid_load_as(&a->solid, collider->shape->kind, &s->scene->shapes, (size_t)shape);
     a->reach = v_length(a->solid.half) + a->solid.radius;
     if (!take_components(s, a, shape < s->scene->scenery)) return RULE_REFUSED;

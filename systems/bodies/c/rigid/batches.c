@@ -49,18 +49,25 @@ static int32_t colour(step *s) {
     return counts[0] + counts[1];
 }
 
+/* A batch costs what the dearest of its contacts does, so those of one sort are put side by side. */
+enum { SORTS = 2 * MOST_POINTS };
+static inline int32_t place_of(const contact *c) {
+    return SORTS * c->colour + (c->rolling > 0 ? c->point_count - 1 : SORTS - c->point_count);
+}
+
 /* A counting sort, in which each colour is filled up to whole batches with `idle`. */
 static bool sort_into_batches(step *s, contact *idle, problem *p) {
-    int32_t colours = colour(s), lanes = s->solver->lanes, total = 0;
-    int32_t *starts = colours < 0 ? NULL : list_room(list_reset(&s->scratch), 1, 4 * (int64_t)colours);
+    int32_t places = SORTS * colour(s), lanes = s->solver->lanes, total = 0;
+    int32_t *starts = places < 0 ? NULL : list_room(list_reset(&s->scratch), 1, 4 * (int64_t)places);
     if (!starts) return false;
-    memset(starts, 0, (size_t)colours * sizeof *starts);
+    memset(starts, 0, (size_t)places * sizeof *starts);
     contact *first = s->contacts.items, *end = first + s->contacts.count;
-    for (contact *c = first; c < end; c++) starts[c->colour]++;
-    for (int32_t i = 0; i < colours; i++) {
-        int32_t count = (starts[i] + lanes - 1) / lanes * lanes;
+    for (contact *c = first; c < end; c++) starts[place_of(c)]++;
+    for (int32_t i = 0; i < places; i++) {
+        int32_t count = starts[i];
         starts[i] = total;
         total += count;
+        if (i % SORTS == SORTS - 1) total = (total + lanes - 1) / lanes * lanes;
     }
     p->batch_count = total / lanes;
     p->contacts = list_room(list_reset(&s->order), sizeof *p->contacts, total);
@@ -68,7 +75,7 @@ static bool sort_into_batches(step *s, contact *idle, problem *p) {
     if (!p->contacts || !room) return false;
     p->batches = room + (0 - (uintptr_t)room) % CACHE_LINE;
     for (int32_t i = 0; i < total; i++) p->contacts[i] = idle;
-    for (contact *c = first; c < end; c++) p->contacts[starts[c->colour]++] = c;
+    for (contact *c = first; c < end; c++) p->contacts[starts[place_of(c)]++] = c;
     return true;
 }
 

@@ -84,8 +84,8 @@ static int add_contact(step *s, int32_t match, actor_pair two, const warm_start 
     const actor *smaller = b->role != DYNAMIC || (a->role == DYNAMIC && a->size < b->size) ? a : b;
     double slop = SLOP * smaller->size, depth = 0;
     manifold m;
-    if (!find_manifold(&a->solid, &b->solid, v_sub(b->travel, a->travel), a->margin + b->margin, slop, &m))
-        return RULE_OK;
+    vec travel = v_sub(b->travel, a->travel);
+    if (!find_manifold(&a->solid, &b->solid, &travel, a->margin + b->margin, slop, &m)) return RULE_OK;
     contact *c = list_add(&s->contacts, sizeof *c);
     source *from = list_add(&s->sources, sizeof *from);
     warm_start *now = list_add(&s->warm_starts, sizeof *now);

@@ -60,17 +60,15 @@ static inline void add_point(manifold *m, const solid *b, vec point, double gap)
 typedef struct { vec corners[MOST_CORNERS + 1]; int count; } polygon;
 
 /* Cut off what lies beyond `limit` on one side of an axis. */
-static void clip(polygon *p, int axis, double side, double limit) {
-    polygon whole = *p;
-    vec last = whole.corners[whole.count ? whole.count - 1 : 0];
-    p->count = 0;
-    for (int i = 0; i < whole.count && p->count < MOST_CORNERS; last = whole.corners[i++]) {
-        vec next = whole.corners[i];
-        double from = side * last.e[axis] - limit, to = side * next.e[axis] - limit;
-        if ((from > 0) != (to > 0))
-            p->corners[p->count++] = v_along(last, v_sub(next, last), from / (from - to));
-        if (to <= 0) p->corners[p->count++] = next;
+static inline void clip(const polygon *whole, int axis, double side, double limit, polygon *part) {
+    int count = 0;
+    for (int i = 0, last = whole->count - 1; i < whole->count && count < MOST_CORNERS; last = i++) {
+        const vec *start = whole->corners + last, *end = whole->corners + i;
+        double from = side * start->e[axis] - limit, to = side * end->e[axis] - limit;
+        if ((from > 0) != (to > 0)) part->corners[count++] = v_along(*start, v_sub(*end, *start), from / (from - to));
+        if (to <= 0) part->corners[count++] = v_make(end->e[0], end->e[1], end->e[2]);
     }
+    part->count = count;
 }
 
 static inline double area_across(vec from, vec to, vec p) {
@@ -115,22 +113,26 @@ static inline face face_of(const solid *box, int axis, vec out) {
 }
 
 /* Keep the part of a polygon that is over a face. An overhang within the slop is left alone, and
- * otherwise the cut is a little inside the rim, so that solids which only graze have no points. */
-static inline bool clip_to_face(polygon *p, const face *f, double slop) {
-    bool cut = false;
+ * otherwise the cut is a little inside the rim, so that solids which only graze have no points.
+ * The polygon is the first of two, and each cut goes from one to the other. */
+static inline const polygon *clip_to_face(polygon p[2], const face *f, double slop, bool planar) {
+    int cuts = 0;
     for (int axis = 0; axis < 2; axis++) {
+        const polygon *now = p + cuts % 2;
         double low = INFINITY, high = -INFINITY, half = f->half[axis];
-        for (int i = 0; i < p->count; i++) {
-            low = lesser(low, p->corners[i].e[axis]);
-            high = greater(high, p->corners[i].e[axis]);
+        for (int i = 0; i < now->count; i++) {
+            low = lesser(low, now->corners[i].e[axis]);
+            high = greater(high, now->corners[i].e[axis]);
         }
-        if (high <= half + slop && low >= -half - slop) continue;
-        double rim = half - lesser(slop / 4, half / 2);
-        if (high > half + slop) clip(p, axis, 1, rim);
-        if (low < -half - slop) clip(p, axis, -1, rim);
-        cut = true;
+        for (int side = 1; side >= -1; side -= 2) {
+            if ((side > 0 ? high : -low) <= half + slop) continue;
+            clip(p + cuts % 2, axis, side, half - lesser(slop / 4, half / 2), p + (cuts + 1) % 2);
+            cuts++;
+        }
     }
-    return cut;
+    p += cuts % 2;
+    if ((cuts || planar) && p->count) reduce(p, slop);
+    return p;
 }
 
 /* The polygon is the core of a solid with that `radius`. */
@@ -158,15 +160,14 @@ static void box_on_face(const solid *a, const solid *b, int axis, bool planar, d
         double half = planar && side == 2 ? 0 : other->half.e[side];
         arms[i] = v_mul(to_local(f.axis, other->axis[side]), half);
     }
-    polygon p;
+    polygon p[2];
     vec sum = v_add(arms[0], arms[1]), difference = v_sub(arms[0], arms[1]);
-    p.corners[0] = v_add(centre, sum);
-    p.corners[1] = v_add(centre, difference);
-    p.corners[2] = v_sub(centre, sum);
-    p.corners[3] = v_sub(centre, difference);
-    p.count = 4;
-    if ((clip_to_face(&p, &f, slop) || planar) && p.count) reduce(&p, slop);
-    add_corners(m, b, &f, &p, 0);
+    p->corners[0] = v_add(centre, sum);
+    p->corners[1] = v_add(centre, difference);
+    p->corners[2] = v_sub(centre, sum);
+    p->corners[3] = v_sub(centre, difference);
+    p->count = 4;
+    add_corners(m, b, &f, clip_to_face(p, &f, slop, planar), 0);
 }
 
 /* The middle of the edge along an axis that reaches furthest one way. */
@@ -205,16 +206,16 @@ static void capsule_ends(const solid *other, const solid *capsule, vec out, cons
         f = (face){v_along(leading_edge(other, k, out), out, other->radius),
                    {other->axis[k], v_cross(out, other->axis[k]), out}, {other->half.e[k], INFINITY}};
     }
-    polygon p;
-    p.count = 2;
+    polygon p[2];
+    p->count = 2;
     for (int i = 0; i < 2; i++) {
         vec end = v_along(capsule->centre, way, (1 - 2 * i) * capsule->half.e[1]);
-        p.corners[i] = to_local(f.axis, v_sub(end, f.centre));
+        p->corners[i] = to_local(f.axis, v_sub(end, f.centre));
     }
-    if (clip_to_face(&p, &f, slop) && p.count) reduce(&p, slop);
-    if (p.count != 2) return;
+    const polygon *ends = clip_to_face(p, &f, slop, false);
+    if (ends->count != 2) return;
     m->normal = v_mul(f.axis[2], capsule == b ? 1 : -1);
-    add_corners(m, b, &f, &p, capsule->radius);
+    add_corners(m, b, &f, ends, capsule->radius);
 }
 
 static inline bool is_capsule(const solid *s) { return s->radius > 0 && s->half.e[1] > 0; }
@@ -243,7 +244,8 @@ static void fill(const solid *a, const solid *b, const feature *f, bool planar, 
 /* The gap is convex in time, so each step to where its tangent is a slop deep cannot pass the moment
  * of touching. Taking the normal there, and not where b starts, keeps a body from being stopped by
  * a corner that it will miss, or by the side of the next tile of its floor. */
-bool find_manifold(const solid *a, const solid *b, vec travel, double margin, double slop, manifold *m) {
+bool find_manifold(const solid *a, const solid *b, const vec *way, double margin, double slop, manifold *m) {
+    const vec travel = v_make(way->e[0], way->e[1], way->e[2]);
     solid deepened, moved;
     bool planar = meet_in_plane(a, b);
     if (planar) {

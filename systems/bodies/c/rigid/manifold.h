@@ -14,8 +14,8 @@ typedef struct {
     int count;
 } manifold;
 
-/* b is about to move by `travel`, relative to a. False: they do not come within `margin`. A depth
+/* b is about to move by `way`, relative to a. False: they do not come within `margin`. A depth
  * or a length of less than `slop` does not matter. */
-bool find_manifold(const solid *a, const solid *b, vec travel, double margin, double slop, manifold *m);
+bool find_manifold(const solid *a, const solid *b, const vec *way, double margin, double slop, manifold *m);
 
 #endif

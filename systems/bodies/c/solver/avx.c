@@ -22,6 +22,7 @@ static inline wide w_if_greater(wide a, wide b, wide yes, wide no) {
     wide mask = _mm256_cmp_ps(a, b, _CMP_GT_OQ);
     return _mm256_or_ps(_mm256_and_ps(mask, yes), _mm256_andnot_ps(mask, no));
 }
+static inline bool w_any_greater(wide a, wide b) { return _mm256_movemask_ps(_mm256_cmp_ps(a, b, _CMP_GT_OQ)); }
 
 /* Each half of the vectors is transposed by itself. */
 static inline void transpose(const wide in[4], wide out[4]) {

@@ -17,6 +17,10 @@ static inline wide w_if_greater(wide a, wide b, wide yes, wide no) {
     wide_bits mask = a > b;
     return (wide)((mask & (wide_bits)yes) | (~mask & (wide_bits)no));
 }
+static inline bool w_any_greater(wide a, wide b) {
+    wide_bits mask = a > b;
+    return mask[0] | mask[1] | mask[2] | mask[3];
+}
 static inline wide w_min(wide a, wide b) { return w_if_greater(b, a, a, b); }
 static inline wide w_max(wide a, wide b) { return w_if_greater(a, b, a, b); }
 

@@ -11,6 +11,7 @@ static inline wide w_sqrt(wide a) { return sqrtf(a); }
 static inline wide w_min(wide a, wide b) { return a < b ? a : b; }
 static inline wide w_max(wide a, wide b) { return a > b ? a : b; }
 static inline wide w_if_greater(wide a, wide b, wide yes, wide no) { return a > b ? yes : no; }
+static inline bool w_any_greater(wide a, wide b) { return a > b; }
 
 static inline void w_gather(char *const *records, size_t offset, wide quad[4]) {
     for (int k = 0; k < 4; k++) quad[k] = ((const float *)(records[0] + offset))[k];

@@ -22,12 +22,6 @@ typedef struct { wide x, y, z; } wvec;
 typedef struct { wvec linear, angular; } twist;
 typedef struct { wvec mass, diagonal, products; } inverse;
 
-INLINE bool any_positive(wide a) {
-    bool any = false;
-    for (int lane = 0; lane < LANES; lane++) any |= ((const float *)&a)[lane] > 0;
-    return any;
-}
-
 INLINE wvec wv_add(wvec a, wvec b) { return (wvec){a.x + b.x, a.y + b.y, a.z + b.z}; }
 INLINE wvec wv_sub(wvec a, wvec b) { return (wvec){a.x - b.x, a.y - b.y, a.z - b.z}; }
 INLINE wvec wv_mul(wvec a, wide s) { return (wvec){a.x * s, a.y * s, a.z * s}; }
@@ -209,7 +203,7 @@ static void prepare(const problem *p, contact *const *contacts, batch *c) {
         striking += w_if_greater(reach, w_max(gap, zero), w_all(1), zero);
     }
     c->flat = w_max(striking - 1.0f, zero);
-    c->any_flat = any_positive(c->flat);
+    c->any_flat = w_any_greater(c->flat, zero);
 
     wvec middle = {zero, zero, zero};
     wide weights = zero, fade = 0.5f / c->slop;
@@ -272,6 +266,7 @@ static void warm_start(const batch *c) {
 /* Shorten two impulses, as one vector, to at most `limit`. */
 INLINE void limit_length(wide impulse[2], wide limit) {
     wide length = w_sqrt(impulse[0] * impulse[0] + impulse[1] * impulse[1]);
+    if (!w_any_greater(length, limit)) return; /* Where all grip, nothing waits for the root. */
     wide share = w_if_greater(length, limit, limit / length, w_all(1));
     impulse[0] *= share;
     impulse[1] *= share;
@@ -379,7 +374,7 @@ static void record(batch *c, contact *const *contacts, float substep) {
     wv_scatter(records, offsetof(contact, impulses.friction), friction);
     wv_scatter(records, offsetof(contact, impulses.angular), angular);
     wv_scatter(records, offsetof(contact, total), (wvec){c->total, fastest, zero});
-    c->bounces = any_positive(c->bounce * fastest);
+    c->bounces = w_any_greater(c->bounce * fastest, zero);
 }
 
 static void rebound(batch *c, contact *const *contacts, bool last_pass) {
