@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from ecs import Schedule
+from ecs import Schedule, World
 from systems import Position, Rotation, Velocity
 from systems.bodies import Body, Impact, Lock, Mover, Spin, move_characters
 from systems.collision import BOX, CAPSULE, Collider, Shape
@@ -14,10 +14,12 @@ from tests.systems.bodies.scenes import (
     CUBE,
     DOWN,
     DT,
+    FALLING,
     FLOOR,
     NONE,
     PILL,
     SHAPES,
+    SOLID,
     G,
     Scene,
     about,
@@ -25,6 +27,7 @@ from tests.systems.bodies.scenes import (
     in_space,
     pen,
     pyramid,
+    spawn,
     stack,
 )  # fmt: skip
 from tests.systems.collision.reference import rotate
@@ -91,18 +94,49 @@ def energy(world, ids):
     )
 
 
-def test_a_heap_of_a_thousand_loses_its_energy_and_sleeps():
+@pytest.mark.parametrize("seed", [0, 2, 6])
+def test_a_heap_of_a_thousand_loses_its_energy_and_sleeps(seed):
     scene = Scene(scenery=pen(9))
-    ids = heap(scene.world, 1000, 10, 0, scene.match)
+    ids = heap(scene.world, 1000, 10, seed, scene.match)
     scene.world.set(ids, Body(mass=1))
     energies = [energy(scene.world, ids)]
     while not scene.asleep(ids).all():
         scene.run(0.1)
         energies.append(energy(scene.world, ids))
         assert scene.at(ids)[:, 1].min() > 0.1
-        assert len(energies) < 300
-    assert np.diff(energies).max() < 1e-4 * energies[-1]
+        assert len(energies) < 200
+    assert np.diff(energies).max() < 1e-5 * energies[-1]
     assert abs(scene.at(ids)[:, [0, 2]]).max() < 9
+
+
+@pytest.mark.parametrize("resistance", [0, 0.005])
+@pytest.mark.parametrize("under", [Shape.sphere(0.6), Shape.capsule(0.6, 2)], ids=["ball", "log"])
+def test_a_plank_that_rocks_on_something_round_gains_no_energy(under, resistance):
+    scene = Scene(scenery=None)
+    scene.fix((0, -0.6, 0), under, about("x", math.pi / 2))
+    nudge = Spin(xyz=(0, 0, 0.5)), Velocity(xyz=(-0.05, 0, 0)), Body(rolling_resistance=resistance)
+    plank = scene.add((0, 0.1, 0), Shape.box((0.4, 0.1, 0.3)), *nudge)
+    assert max(abs(scene.spin(plank)[2]) for _ in scene.ticks(10)) < 0.5
+    assert scene.asleep(plank) == (resistance > 0)
+
+
+def test_whatever_falls_on_rubble_comes_to_rest():
+    world, luck, count = World(), np.random.default_rng(0), 1500
+    world.matches.add_scenery(*pen(1))
+    matches = world.matches.open(np.arange(count))
+
+    def shapes():
+        turn = Rotation(xyzw=luck.normal(size=(count, 4)))
+        return turn, Shape(
+            kind=luck.integers(1, 3, count), size=luck.uniform(0.2, 0.45, (count, 3))
+        )
+
+    for x, z in [(-0.5, -0.5), (-0.5, 0.5), (0.5, -0.5), (0.5, 0.5)]:
+        world.spawn_batch(count, Position(xyz=(x, 0.3, z)), *shapes(), SOLID, match=matches)
+    ids = spawn(world, [(0, 1.7, 0)] * count, *shapes(), match=matches)
+    for _ in range(900):
+        FALLING.run(world)
+    assert np.flatnonzero(~world.get(ids, Body).asleep).tolist() == []
 
 
 @pytest.mark.parametrize("under", ["floor", "narrow box", "two rails"])

@@ -5,6 +5,10 @@
 
 /* Bodies that overlap are pushed apart by at most this many times the smaller one's reach a second. */
 #define FASTEST_PUSH 4
+/* A share of a body's reach. Beyond it, the body is not rocking but tumbling. */
+#define MOST_LAG 0.05
+/* The cosine within which two directions are at right angles. */
+#define SQUARE 0.01
 
 /* A contact's actors, its place among the warm starts to be sent, and its manifold's time. */
 typedef struct { int32_t a, b; int64_t warm_start; double time; } source;
@@ -61,12 +65,42 @@ static inline void start_warm(contact *c, const warm_start *old, const warm_star
     memcpy(c->impulses.angular, old->angular, sizeof old->angular);
 }
 
-static inline void set_material(contact *c, const actor *a, const actor *b) {
+/* The cosine between two edges or capsules that cross, with the normal square to both; or else 0. */
+static inline double crossing_cosine(const solid *a, const solid *b, vec normal) {
+    const solid *capsule = a->radius > 0 ? a : b, *other = a->radius > 0 ? b : a;
+    if (capsule->half.e[1] == 0 || fabs(v_dot(capsule->axis[1], normal)) > SQUARE) return 0;
+    double most = 0;
+    for (int k = 0; k < 3; k++)
+        if (other->half.e[k] > 0 && fabs(v_dot(other->axis[k], normal)) <= SQUARE)
+            most = greater(most, fabs(v_dot(other->axis[k], capsule->axis[1])));
+    return most;
+}
+
+/* The most torque against rolling for a unit load, as one side calls for it.
+ *
+ * A box or a capsule that rocks on something round moves its point of contact, but a contact keeps
+ * its points for a tick. The weight then acts half a tick late, which would feed the rocking. So the
+ * distance that the point moves in that time is added. Where two lines cross at a slight angle, any
+ * turn moves it much further. */
+static inline double rolling_arm(const step *s, const actor *a, const actor *other, double resistance,
+                                 double cosine) {
+    if (a->role != DYNAMIC) return 0;
+    double own = a->solid.radius, under = other->solid.radius;
+    if (a->solid.half.e[1] == 0 || (under == 0 && cosine == 0)) return resistance * own;
+    vec spin = v_load(motion_of(s, a)->velocity + ANGULAR);
+    double pace = cosine > 0 ? (own + under) * v_length(spin) / greater(1 - cosine * cosine, 0.01)
+                             : under * v_length(own > 0 ? v_cross(spin, a->solid.axis[1]) : spin);
+    return resistance * greater(own, lesser(under, a->reach)) + lesser(pace * s->dt / 2, MOST_LAG * a->reach);
+}
+
+static inline void set_material(const step *s, contact *c, const actor *a, const actor *b) {
     const body_record *first = a->body ? a->body : b->body, *second = b->body ? b->body : a->body;
     c->friction = first->friction == second->friction ? first->friction : sqrtf(first->friction * second->friction);
     c->bounce = greater_f(first->bounce, second->bounce);
-    double radius = greater(a->role == DYNAMIC ? a->solid.radius : 0, b->role == DYNAMIC ? b->solid.radius : 0);
-    c->rolling = greater_f(first->rolling_resistance, second->rolling_resistance) * (float)radius;
+    double resistance = greater_f(first->rolling_resistance, second->rolling_resistance);
+    bool may_cross = c->point_count == 1 && a->solid.radius + b->solid.radius > 0;
+    double cosine = may_cross ? crossing_cosine(&a->solid, &b->solid, v_load(c->normal)) : 0;
+    c->rolling = (float)greater(rolling_arm(s, a, b, resistance, cosine), rolling_arm(s, b, a, resistance, cosine));
 }
 
 static inline void set_sides(contact *c, actor *const sides[2], double depth) {
@@ -109,7 +143,7 @@ static int add_contact(step *s, int32_t match, actor_pair two, const warm_start 
         depth = greater(depth, -c->points[i].gap);
         for (int k = 0; k < 3; k++) now->arms[k][i] = c->points[i].arm[k];
     }
-    set_material(c, a, b);
+    set_material(s, c, a, b);
     set_sides(c, (actor *[2]){a, b}, depth);
     if (old) start_warm(c, old, now);
     return RULE_OK;

@@ -75,6 +75,25 @@ static inline double area_across(vec from, vec to, vec p) {
     return (to.e[0] - from.e[0]) * (p.e[1] - from.e[1]) - (to.e[1] - from.e[1]) * (p.e[0] - from.e[0]);
 }
 
+/* On a tilted face, the corners that span the most may be in the air while another bears the load.
+ * Without that one the box would rock for ever. Add it, in place of the highest if need be. */
+static int keep_deep_corner(const polygon *p, vec chosen[MOST_POINTS], int kept, double slop) {
+    int highest = 0;
+    for (int i = 1; i < kept; i++) highest = chosen[i].e[2] > chosen[highest].e[2] ? i : highest;
+    double height = chosen[highest].e[2] - slop;
+    const vec *deepest = NULL;
+    for (const vec *each = p->corners; each < p->corners + p->count; each++) {
+        bool wanted = each->e[2] < height;
+        for (int i = 0; wanted && i < kept; i++) {
+            vec away = v_sub(*each, chosen[i]);
+            wanted = v_dot(away, away) > slop * slop;
+        }
+        if (wanted) height = (deepest = each)->e[2];
+    }
+    if (deepest) chosen[kept < MOST_POINTS ? kept++ : highest] = *deepest;
+    return kept;
+}
+
 /* Keep the deepest corner, the one furthest from it, and the furthest on each side of those two.
  * Of corners that are about as deep, the same one is taken tick after tick. */
 static void reduce(polygon *p, double slop) {
@@ -96,11 +115,11 @@ static void reduce(polygon *p, double slop) {
         if (area > most_left) most_left = area, left = all[i];
         if (area < most_right) most_right = area, right = all[i];
     }
-    p->corners[0] = first;
-    p->corners[1] = second;
-    if (most_left * most_left > slop * slop * furthest) p->corners[kept++] = left;
-    if (most_right * most_right > slop * slop * furthest) p->corners[kept++] = right;
-    p->count = kept;
+    vec chosen[MOST_POINTS] = {first, second};
+    if (most_left * most_left > slop * slop * furthest) chosen[kept++] = left;
+    if (most_right * most_right > slop * slop * furthest) chosen[kept++] = right;
+    p->count = kept < count ? keep_deep_corner(p, chosen, kept, slop) : kept;
+    for (int i = 0; i < p->count; i++) p->corners[i] = chosen[i];
 }
 
 /* A box's face, with `out` its normal. */
@@ -232,11 +251,12 @@ static void fill(const solid *a, const solid *b, const feature *f, bool planar, 
         if (is_capsule(b)) capsule_ends(a, b, m->normal, b, slop, m);
         else if (is_capsule(a)) capsule_ends(b, a, v_mul(m->normal, -1), b, slop, m);
         /* The ends stand in for the nearest point only if one of them is about as near. */
-        if (m->count && lesser(m->gaps[0], m->gaps[1]) > f->apart.gap + slop) {
+        double nearer_by = m->count ? lesser(m->gaps[0], m->gaps[1]) - f->apart.gap : INFINITY;
+        if (nearer_by > slop) {
             m->normal = f->apart.normal;
             m->count = 0;
         }
-        if (!m->count) add_point(m, b, f->apart.point, f->apart.gap);
+        if (nearer_by > slop / 8) add_point(m, b, f->apart.point, f->apart.gap);
     }
     for (int i = 0; planar && i < m->count; i++) m->arms[i].e[2] = 0;
 }
