@@ -1,4 +1,4 @@
-"""A tumbling heap gives one checksum, however it is run. `.ci/rules` adds clang and aarch64."""
+"""A tumbling heap gives one checksum, however it is run. `.ci/` adds clang and aarch64."""
 
 import numpy as np
 import pytest
