@@ -1,4 +1,4 @@
-"""Stacks of boxes beside rapier3d on one thread, each with its own defaults and with sleep off."""
+"""Stacks of boxes beside rapier3d on one thread, each with its own defaults."""
 
 import numpy as np
 import pytest
@@ -6,26 +6,33 @@ import rapier3d
 
 from ecs import Schedule, World
 from systems import Position, Rotation
-from systems.bodies import simulate
+from systems.bodies import Body, simulate
 from systems.collision import BOX, SPHERE, Shape
-from tests.systems.bodies.scenes import DOWN, DT, FLOOR, heap, pen, spawn, stack
+from tests.systems.bodies.scenes import DOWN, DT, FALLING, FLOOR, heap, pen, spawn, stack
 
 HEIGHT, SETTLING = 10, 240
 AWAKE = Schedule(simulate.using(DT, DOWN, sleep=False))
 
 
-def stacks(side, untidy=0):
-    at = np.concatenate([stack(HEIGHT, 3 * x, 3 * z) for x in range(side) for z in range(side)])
+@pytest.fixture(autouse=True)
+def _one_thread(monkeypatch):
+    """`set_num_threads(1)` gives each world a thread, and 1,000 of those are five times slower."""
+    monkeypatch.setenv("RAYON_NUM_THREADS", "1")
+
+
+def stacks(count, untidy=0):
+    side = np.ceil(count**0.5)
+    at = np.concatenate([stack(HEIGHT, 3 * (i // side), 3 * (i % side)) for i in range(count)])
     return at + np.random.default_rng(0).uniform(-untidy, untidy, at.shape) * (1, 0, 1)
 
 
-def ours(at, matches=1):
+def ours(at, matches=1, settling=SETTLING, schedule=AWAKE):
     world = World()
     world.matches.add_scenery(*FLOOR)
     owners = world.matches.open(np.arange(matches)).repeat(len(at))
     ids = spawn(world, np.tile(at, (matches, 1)), match=owners)
-    for _ in range(SETTLING):
-        AWAKE.run(world)
+    for _ in range(settling):
+        schedule.run(world)
     return world, ids
 
 
@@ -40,17 +47,17 @@ def collider(kind, size):
 
 def rapier_world(scenery):
     world = rapier3d.PhysicsWorld(gravity=DOWN)
-    world.set_num_threads(1)
+    assert world.num_threads == 1
     _, at, shape, _ = scenery
     for centre, size in zip(np.atleast_2d(at.xyz), np.atleast_2d(shape.size), strict=True):
         world.add_collider(collider(BOX, size).translation(tuple(centre.tolist())))
     return world
 
 
-def theirs(at, settling=SETTLING):
+def theirs(at, settling=SETTLING, sleep=False):
     world, cube = rapier_world(FLOOR), collider(BOX, np.full(3, 0.5))
     bodies = [
-        rapier3d.RigidBody.dynamic(translation=tuple(p)).can_sleep(False) for p in at.tolist()
+        rapier3d.RigidBody.dynamic(translation=tuple(p)).can_sleep(sleep) for p in at.tolist()
     ]
     handles = [world.add_body(body, colliders=[cube]) for body in bodies]
     for _ in range(settling):
@@ -67,15 +74,15 @@ def drifts(at, mine, peer):
 
 
 @pytest.mark.parametrize(
-    ("work", "side", "untidy", "floor"),
+    ("work", "count", "untidy", "floor"),
     [
-        ("100 stacks of 10", 10, 0, 0.5),
-        ("100 untidy stacks of 10", 10, 0.05, 0.5),
+        ("100 stacks of 10", 100, 0, 0.5),
+        ("100 untidy stacks of 10", 100, 0.05, 0.5),
         ("one stack", 1, 0, None),
     ],
 )
-def test_a_step_of_one_scene(benchmark, versus, figure, work, side, untidy, floor):
-    at = stacks(side, untidy)
+def test_a_step_of_one_scene(benchmark, versus, figure, work, count, untidy, floor):
+    at = stacks(count, untidy)
     mine, peer = ours(at), theirs(at)
     our_drift, their_drift = drifts(at, mine, peer)
     figure(f"Furthest drift in {work}", f"{our_drift:.3f}; rapier3d {their_drift:.3f}")
@@ -85,22 +92,33 @@ def test_a_step_of_one_scene(benchmark, versus, figure, work, side, untidy, floo
     versus(f"A step of {work}", "rapier3d", peer[0].step, at_least=floor)
 
 
+def test_a_step_of_a_sleeping_scene(benchmark, versus):
+    at = stacks(100)
+    (world, ids), (peer, handles) = ours(at, schedule=FALLING), theirs(at, sleep=True)
+    assert world.get(ids, Body).asleep.all()
+    assert all(peer.rigid_bodies[handle].is_sleeping for handle in handles)
+    benchmark(FALLING.run, world)
+    versus("A step of 100 sleeping stacks of 10", "rapier3d", peer.step)
+
+
 def test_a_step_of_a_thousand_matches(benchmark, versus):
-    at = stacks(1)
-    mine, peers = ours(at, 1000), [theirs(at, 60) for _ in range(1000)]
+    at, work, settling = stacks(1), "A step of 1,000 matches of one stack", 60
+    mine, peers = ours(at, 1000, settling), [theirs(at, settling) for _ in range(1000)]
+    together, _ = theirs(stacks(1000), settling)
     assert max(drifts(at, mine, peers[0])) < 0.05
-    benchmark(AWAKE.run, mine[0])
+    benchmark.pedantic(AWAKE.run, (mine[0],), rounds=30)
 
     def step_each():
         for world, _ in peers:
             world.step()
 
-    versus("A step of 1,000 matches of one stack", "rapier3d, a world each", step_each, at_least=1)
+    versus(work, "rapier3d, a world each", step_each, at_least=1)
+    versus(work, "rapier3d, all in one world", together.step, at_least=1)
 
 
 def test_a_snapshot_and_a_restore(benchmark, versus):
-    (world, _), (peer, _) = ours(stacks(10)), theirs(stacks(10))
-    benchmark(lambda: world.restore(world.snapshot()))
+    (world, _), (peer, _) = ours(stacks(100)), theirs(stacks(100))
+    benchmark.pedantic(lambda: world.restore(world.snapshot()), rounds=200)
     work = "Snapshot and restore 100 stacks of 10"
     versus(work, "rapier3d", lambda: rapier3d.PhysicsWorld.restore(peer.snapshot()), at_least=20)
 
