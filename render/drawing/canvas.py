@@ -28,8 +28,6 @@ from render.drawing.rows import (
     LINE,
     PAGE,
     PICTURE,
-    PLACE,
-    REGION,
     ROW,
     SPRITE,
     UNSHADED,
@@ -283,14 +281,13 @@ class Canvas:
         self, line: TextLine | PictureLine, x: float, y: float, size: float, color: Color
     ) -> None:
         kind = PICTURE if isinstance(line, PictureLine) else GLYPH
-        shared = (*ZEROS, x, y, size, 0, 0, 0, 0, kind, *color, *UNSHADED, *ZEROS, 0)
+        row = ROW.pack(*ZEROS, x, y, size, 0, 0, 0, 0, kind, *color, *UNSHADED, *ZEROS, 0)
+        shared = np.frombuffer(row, np.float32)
         for texture, glyphs in line.glyphs.items():
             if texture != self._texture:
                 self.flush()
                 self._texture = texture
-            rows = self._table.reserve(len(glyphs))
-            rows[...] = np.frombuffer(ROW.pack(*shared), np.float32)
-            rows[:, PLACE], rows[:, REGION] = glyphs[:, :4], glyphs[:, 4:]
+            np.add(glyphs, shared, self._table.reserve(len(glyphs)))
         if kind == PICTURE:  # Its texture may be dropped from the cache before the next flush.
             self.flush()
             self._texture = 0
@@ -407,3 +404,21 @@ class Canvas:
         firsts = sprites[np.diff(rows[sprites, PAGE], prepend=0) != 0]
         used = [pages[int(page)] for page in rows[firsts, PAGE]]
         return list(zip(used, np.split(rows, firsts[1:]), strict=True))
+
+
+class ShapeCache:
+    """Keeps the rows of boxes, discs and lines that seldom change. It holds no text or sprites."""
+
+    def __init__(self, paint: Callable[[Canvas], None]) -> None:
+        self._paint = paint
+        self._kept: tuple[object, Array] | None = None
+
+    def draw(self, canvas: Canvas, key: object) -> None:
+        """Paint the shapes if the key has changed, and otherwise copy them."""
+        table = canvas._table
+        if self._kept and self._kept[0] == key:
+            table.reserve(len(self._kept[1]))[...] = self._kept[1]
+        else:
+            start = table.count
+            self._paint(canvas)
+            self._kept = key, table.rows[start : table.count].copy()

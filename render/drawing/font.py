@@ -9,6 +9,7 @@ from pyglet.font.base import GlyphTextureBin
 from pyglet.image import ImageData, TextureRegion
 
 from ecs import Array
+from render.drawing.rows import glyph_rows
 from systems.assets import FileName, beside_caller, reading
 
 if TYPE_CHECKING:
@@ -55,7 +56,7 @@ class FontGlyphs:
                 (*(each / self._pixels for each in box), *corners[0:2], *corners[6:8])
             )
             pen += length(letter + following) - length(following)  # With the pair's kerning.
-        return {texture: np.array(each) for texture, each in rows.items()}, pen / self._pixels
+        return {texture: glyph_rows(each) for texture, each in rows.items()}, pen / self._pixels
 
     def _upload(self, letter: str) -> tuple[TextureRegion, int, int] | None:
         cover, left, top = self._paint(letter)

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 from numpy import ndarray
+from numpy.typing import ArrayLike
 
 from ecs import Array
 from render.drawing.color import Color
@@ -25,6 +26,14 @@ UPRIGHT, ZEROS = (1, 0, 0, 1), (0, 0, 0, 0)
 UNSHADED = (0, 0, 0, -1)
 """In place of a bottom colour: the same as the top."""
 ROW = struct.Struct(f"{WIDTH}f")
+
+
+def glyph_rows(glyphs: ArrayLike) -> Array:
+    """Widen the `place` and `region` of glyphs to rows, to which a line's shared row is added."""
+    halves = np.asarray(glyphs)
+    rows = np.zeros((len(halves), WIDTH), np.float32)
+    rows[:, PLACE], rows[:, REGION] = halves[:, :4], halves[:, 4:]
+    return rows
 
 
 class RowTable:
@@ -78,6 +87,9 @@ class RowTable:
             shared = ROW.pack(*numbers, *region, depth)
         except struct.error:
             raise ValueError("a shape takes numbers or arrays, and colours of 4 numbers") from None
+        if not columns:
+            self.reserve(1).data.cast("B")[:] = shared
+            return
         shape = shapes.pop() if len(shapes) == 1 else _broadcast(frozenset(shapes))
         rows = self.reserve(math.prod(shape))
         rows[...] = np.frombuffer(shared, np.float32)

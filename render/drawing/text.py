@@ -21,6 +21,7 @@ from pyglet.image import ImageData
 from ecs import Array
 from render.drawing.font import Font, FontGlyphs
 from render.drawing.pango import Typesetter, typesetter
+from render.drawing.rows import glyph_rows
 
 FAMILIES = ["Avenir Next", "Segoe UI", "DejaVu Sans"]
 EXACT_UP_TO = 24
@@ -34,7 +35,7 @@ SIMPLE = re.compile(r"[ -\u017f\u2010-\u2027]*")
 
 
 class TextLine(NamedTuple):
-    """Glyph rows by texture: centre, half size and texture region, for a size of 1."""
+    """`glyph_rows` by texture, for a size of 1."""
 
     glyphs: dict[int, Array]
     width: float
@@ -59,7 +60,7 @@ class PictureLine:
         height, width, _ = rgba.shape
         self._texture = ImageData(width, height, "RGBA", rgba.tobytes()).get_texture()
         box = np.array([left + right, top + bottom, right - left, bottom - top]) / 2 / self.pixels
-        return {self._texture.id: np.array([[*box, 0, 0, 1, 1]])}
+        return {self._texture.id: glyph_rows([[*box, 0, 0, 1, 1]])}
 
 
 class GlyphCache:
@@ -109,4 +110,4 @@ class GlyphCache:
                 (*(each / 2 / pixels for each in box), *corners[9:11], *corners[3:5])
             )
             pen += glyph.advance
-        return TextLine({texture: np.array(each) for texture, each in rows.items()}, pen / pixels)
+        return TextLine({texture: glyph_rows(each) for texture, each in rows.items()}, pen / pixels)

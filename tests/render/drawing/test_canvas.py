@@ -89,3 +89,12 @@ def test_direct_drawing_takes_its_place_in_the_call_order(painted):
         canvas.disc(10, 10, 2, BLUE)
 
     assert painted(draw)[100, [50, 70, 100]].tolist() == (255 * np.eye(3)).tolist()
+
+
+def test_cached_shapes_are_painted_again_only_for_a_new_key(painted):
+    from render.drawing.canvas import ShapeCache
+
+    colors = [GREEN, RED]
+    cache = ShapeCache(lambda canvas: canvas.box(50, 50, 20, 20, colors.pop()))
+    seen = [painted(lambda canvas, key=key: cache.draw(canvas, key))[50, 50] for key in "aab"]
+    assert np.array(seen).tolist() == [[255, 0, 0], [255, 0, 0], [0, 255, 0]]

@@ -3,6 +3,8 @@
 import math
 from collections.abc import Sequence
 
+import numpy as np
+
 from ecs import Array, World
 from games.hoops.constants import TICK_RATE
 from games.hoops.view.teams import AMBER, TEAM_COLORS
@@ -10,6 +12,7 @@ from render import Canvas, fade, mix, theme
 from systems.basketball.components import COUNTDOWN, NOBODY, PLAY, Scoreboard, Terms
 
 COUNT_Y = 215
+SHADES = np.asarray(mix(TEAM_COLORS, theme.INK, 0.35))
 
 
 def draw_score(canvas: Canvas, world: World, score: Array, names: Sequence[str]) -> None:
@@ -19,7 +22,7 @@ def draw_score(canvas: Canvas, world: World, score: Array, names: Sequence[str])
     for team, side in enumerate((-1, 1)):
         color = TEAM_COLORS[team]
         x = theme.MIDDLE + side * 92
-        canvas.box(x, y, 80, 50, color, corner=9, shade=mix(color, theme.INK, 0.35))
+        canvas.box(x, y, 80, 50, color, corner=9, shade=SHADES[team])
         canvas.text(str(score[team]), x, y, 36, theme.WHITE)
         x = theme.MIDDLE + side * 205
         canvas.text(names[team].upper(), x, y - 3, 21, theme.WHITE, fit=132)

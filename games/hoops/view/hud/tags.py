@@ -20,6 +20,7 @@ GAP = 0.6
 WARNING = 7
 """Tags begin to make way when they are this near, so that they glide and seldom jump."""
 RAISED_ARMS = 9
+BOT_INKS = [tuple(ink) for ink in np.asarray(mix(TEAM_COLORS, theme.WHITE, 0.6)).tolist()]
 FADE_RANGE = (40, 70)
 """A bot's tag fades as the bot comes this near to the ball, so as not to hide the play."""
 
@@ -90,7 +91,7 @@ class Tags:
             ink: Color = theme.INK
             if not people[who]:
                 fill = fade(theme.INK, 0.6 * opacity[who])
-                ink = fade(mix(color, theme.WHITE, 0.6), opacity[who])
+                ink = fade(BOT_INKS[TEAM[who]], opacity[who])
             canvas.box(x, y, width, NAME_HEIGHT, fill, corner=4)
             canvas.text(names[who], x, y, SIZE, ink, fit=LONGEST)
             if holder and holder.who == who:

@@ -17,7 +17,14 @@ HAIR = np.array([rgb(code) for code in ("#1d1410", "#d9822b", "#15100e", "#3a241
 HAIR_SIZE = np.array([5.6, 4.7, 4.3, 4.7])
 BUN_SIZE = np.array([0, 0, 0, 2.5])
 JERSEY, TRIM = TEAM_COLORS[TEAMS], TEAM_TRIM[TEAMS]
-OUTLINE, WHITE = rgb("#161221"), rgb("#ffffff")
+OUTLINE, WHITE = (np.tile(rgb(code), (4, 1)) for code in ("#161221", "#ffffff"))
+FAR_SKIN, LIPS = mix(SKIN, OUTLINE, 0.16), mix(SKIN, OUTLINE, 0.65)
+LEG_COLORS = [
+    (mix(SKIN, OUTLINE, gloom), mix(TRIM, OUTLINE, gloom), mix(JERSEY, OUTLINE, 0.2 + gloom))
+    for gloom in (0.18, 0)
+]
+"""The skin, shoe and shorts of the far leg, and of the near one."""
+LEG_PHASES = np.array([[np.pi], [0]])
 THIGH, ARM = 5.6, 5.0
 STRIDE = 58.0
 """The distance run in one full cycle of the legs."""
@@ -30,6 +37,70 @@ def _bend(root: Point, tip: Point, bone: float | Array, way: Array) -> tuple[Poi
     along = reach / abs(reach)
     out = np.sqrt(np.maximum(bone**2 - span**2 / 4, 0))
     return root + along * (span / 2 + 1j * out * way), root + along * span
+
+
+class Figures:
+    """Lines with round ends, each with a column for every player, that are drawn in one call."""
+
+    def __init__(self) -> None:
+        self._parts: list[tuple[Point, Point, float | Array, Color]] = []
+
+    def line(self, start: Point, end: Point, width: float | Array, color: Color) -> None:
+        self._parts.append((start, end, width, color))
+
+    def disc(self, at: Point, radius: float | Array, color: Color) -> None:
+        self._parts.append((at, at, 2 * radius, color))
+
+    def limb(self, root: Point, joint: Point, tip: Point, width: float, skin: Color) -> None:
+        for thickness, color in ((width + 1.1, OUTLINE), (width, skin)):
+            self._parts += (root, joint, thickness, color), (joint, tip, thickness, color)
+
+    def arm(self, shoulder: Point, elbow: Point, hand: Point, skin: Color) -> None:
+        self.disc(hand, 2.05, OUTLINE)
+        self.limb(shoulder, elbow, hand, 2.2, skin)
+        self.disc(hand, 1.5, skin)
+
+    def legs(self, hips: Point, knees: Point, ankles: Point, facing: Array) -> None:
+        hems, socks = hips + (knees - hips) * 0.62, ankles + (knees - ankles) * 0.3
+        toes = ankles + (facing * 2.2 + 0.3j)
+        for leg, (skin, shoe, shorts) in enumerate(LEG_COLORS):
+            hip, hem, ankle, toe = hips[leg], hems[leg], ankles[leg], toes[leg]
+            self.limb(hip, knees[leg], ankle, 2.5, skin)
+            self.line(socks[leg], ankle, 2.5, WHITE)
+            self.line(ankle, toe, 3.9, OUTLINE)
+            self.line(hip, hem, 5.5, OUTLINE)
+            self.line(ankle, toe, 2.8, shoe)
+            self.line(hip, hem, 4.4, shorts)
+
+    def torso(self, hip: Point, neck: Point) -> None:
+        waist, chest = hip - 2.2j, neck + 3j
+        self.line(waist, chest, 9.1, OUTLINE)
+        self.line(waist, chest, 8, JERSEY)
+        middle = (waist + chest) / 2
+        self.line(middle - 3.2, middle + 3.2, 1.5, TRIM)
+        self.disc(neck + 0.3j, 2.3, TRIM)
+        self.disc(neck, 1.7, SKIN)
+
+    def head(self, head: Point, f: Array) -> None:
+        hair, bun = head - f * 0.9 - 1j * (HAIR_SIZE - 3.4), head - f * 4.2 - 4.4j
+        self.disc(bun, BUN_SIZE * 1.2, OUTLINE)
+        self.disc(hair, HAIR_SIZE + 0.5, OUTLINE)
+        self.disc(head, 4.9, OUTLINE)
+        self.disc(bun, BUN_SIZE, HAIR)
+        self.disc(hair, HAIR_SIZE, HAIR)
+        self.disc(head + f * 0.25 + 0.3j, 4.1, SKIN)
+        self.line(head - (3.7 + 2.1j), head + (3.7 - 2.1j), 1.5, TRIM)
+        mouth = head + f * 1.4 + 2.7j
+        self.line(mouth - 0.7, mouth + 0.7, 0.55, LIPS)
+
+    def draw(self, canvas: Canvas, depth: Array) -> None:
+        starts, ends, sizes, colors = zip(*self._parts, strict=True)
+        start, end, widths = np.array(starts), np.array(ends), np.empty((len(sizes), len(depth)))
+        for part, size in enumerate(sizes):
+            widths[part] = size
+        canvas.line(
+            start.real, start.imag, end.real, end.imag, widths, np.array(colors), depth=depth
+        )
 
 
 class Athletes:
@@ -63,8 +134,8 @@ class Athletes:
         lean = np.clip(vx / MOVEMENT.top_speed, -1.5, 1.5) * 2.2 + f * self._crouch + self._lean
         neck = hip + lean - 9.2j
 
-        swing = np.sin(self._stride + np.array([[np.pi], [0]]))
-        lift = np.maximum(np.cos(self._stride + np.array([[np.pi], [0]])), 0)
+        swing = np.sin(self._stride + LEG_PHASES)
+        lift = np.maximum(np.cos(self._stride + LEG_PHASES), 0)
         apart = APART * f
         heading = (vx + 1j * vy * TILT * 0.6) / np.maximum(np.hypot(vx, vy), 1)
         stance = apart * (2.2 + 1.8 * self._crouch) * (1 - 0.7 * run)
@@ -72,13 +143,19 @@ class Athletes:
         shoulders = neck + 1.4j + apart * 3.2
         self._hands += (poses.hands(now, doing, neck, ball_at, -swing * run) - self._hands) * quick
 
-        self._canvas, self._depth = canvas, now.feet[:, 1]
-        self._arm(shoulders[1], neck + self._hands[1], mix(SKIN, OUTLINE, 0.16))
-        for leg, gloom in enumerate((0.18, 0)):
-            self._leg(hip + apart[leg] * 1.5, ankles[leg], gloom)
-        self._torso(hip, neck)
-        self._arm(shoulders[0], neck + self._hands[0], SKIN)
-        self._head(neck + lean * 0.3 - 4.6j)
+        elbows, hands = _bend(shoulders, neck + self._hands, ARM * self._stretch, f)
+        hips, head, depth = hip + apart * 1.5, neck + lean * 0.3 - 4.6j, now.feet[:, 1]
+        figures = Figures()
+        figures.arm(shoulders[1], elbows[1], hands[1], FAR_SKIN)
+        figures.legs(hips, *_bend(hips, ankles, THIGH, -f), f)
+        figures.torso(hip, neck)
+        figures.arm(shoulders[0], elbows[0], hands[0], SKIN)
+        figures.head(head, f)
+        figures.draw(canvas, depth)
+        eyes = head + f * 1.4 + (APART * 1.35 + 0.4j)
+        open_eyes = (self._time + PLAYERS * 0.9) % 3.7 >= 0.12
+        canvas.disc(eyes.real, eyes.imag, 1.0 * open_eyes, WHITE, squash=1.2, depth=depth)
+        canvas.disc(eyes.real + f * 0.3, eyes.imag, 0.58, OUTLINE, squash=1.25, depth=depth)
 
     def _advance(self, now: Moment, floor: Point, ball_at: complex, seconds: float) -> Doing:
         self._time += seconds
@@ -101,54 +178,3 @@ class Athletes:
         way = np.sign(np.where(abs(look) > 2, look, self._facing))
         self._facing += (way - self._facing) * ease
         return Doing(holding, guarding, self._facing, air, self._gestures, self._time)
-
-    def _line(self, start: Point, end: Point, width: float | Array, color: Color) -> None:
-        ends = start.real, start.imag, end.real, end.imag
-        self._canvas.line(*ends, width, color, depth=self._depth)
-
-    def _disc(self, at: Point, radius: float | Array, color: Color, squash: float = 1) -> None:
-        self._canvas.disc(at.real, at.imag, radius, color, squash=squash, depth=self._depth)
-
-    def _limb(self, root: Point, joint: Point, tip: Point, width: float, skin: Color) -> None:
-        starts, ends = np.stack([root, joint]), np.stack([joint, tip])
-        self._line(starts, ends, width + 1.1, OUTLINE)
-        self._line(starts, ends, width, skin)
-
-    def _arm(self, shoulder: Point, hand: Point, skin: Color) -> None:
-        elbow, hand = _bend(shoulder, hand, ARM * self._stretch, self._facing)
-        self._disc(hand, 2.05, OUTLINE)
-        self._limb(shoulder, elbow, hand, 2.2, skin)
-        self._disc(hand, 1.5, skin)
-
-    def _leg(self, hip: Point, ankle: Point, gloom: float) -> None:
-        knee, ankle = _bend(hip, ankle, THIGH, -self._facing)
-        hem, toe = hip + (knee - hip) * 0.62, ankle + self._facing * 2.2 + 0.3j
-        self._limb(hip, knee, ankle, 2.5, mix(SKIN, OUTLINE, gloom))
-        self._line(ankle + (knee - ankle) * 0.3, ankle, 2.5, WHITE)
-        self._line(np.stack([ankle, hip]), np.stack([toe, hem]), np.array([[3.9], [5.5]]), OUTLINE)
-        self._line(ankle, toe, 2.8, mix(TRIM, OUTLINE, gloom))
-        self._line(hip, hem, 4.4, mix(JERSEY, OUTLINE, 0.2 + gloom))
-
-    def _torso(self, hip: Point, neck: Point) -> None:
-        waist, chest = hip - 2.2j, neck + 3j
-        self._line(waist, chest, 9.1, OUTLINE)
-        self._line(waist, chest, 8, JERSEY)
-        middle = (waist + chest) / 2
-        self._line(middle - 3.2, middle + 3.2, 1.5, TRIM)
-        self._disc(neck + 0.3j, 2.3, TRIM)
-        self._disc(neck, 1.7, SKIN)
-
-    def _head(self, head: Point) -> None:
-        f = self._facing
-        hair, bun = head - f * 0.9 - 1j * (HAIR_SIZE - 3.4), head - f * 4.2 - 4.4j
-        self._disc(np.stack([bun, hair]), np.stack([BUN_SIZE * 1.2, HAIR_SIZE + 0.5]), OUTLINE)
-        self._disc(head, 4.9, OUTLINE)
-        self._disc(np.stack([bun, hair]), np.stack([BUN_SIZE, HAIR_SIZE]), HAIR)
-        self._disc(head + f * 0.25 + 0.3j, 4.1, SKIN)
-        self._line(head - 3.7 - 2.1j, head + 3.7 - 2.1j, 1.5, TRIM)
-        blink = np.where((self._time + PLAYERS * 0.9) % 3.7 < 0.12, 0.0, 1.0)
-        eyes = head + f * 1.4 + np.array([[-1.35], [1.35]]) + 0.4j
-        self._disc(eyes, 1.0 * blink, WHITE, 1.2)
-        self._disc(eyes + f * 0.3, 0.58, OUTLINE, 1.25)
-        mouth = head + f * 1.4 + 2.7j
-        self._line(mouth - 0.7, mouth + 0.7, 0.55, mix(SKIN, OUTLINE, 0.65))

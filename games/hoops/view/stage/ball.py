@@ -1,5 +1,6 @@
 """The ball, with its seams, its trail, and a guide to the floor when it is high."""
 
+import cmath
 from collections import deque
 
 import numpy as np
@@ -12,6 +13,9 @@ from render import Canvas, fade, mix, rgb
 from systems.basketball.components import HELD, LOOSE, MAKE, MISS, NOBODY
 
 ORANGE, RUST, SEAM = rgb("#ffab47"), rgb("#ee6a14"), rgb("#3a1a0a")
+BOWS = np.array([[1], [-1]]) * (1.38 - 0.92 * np.exp(1j * np.linspace(-0.8, 0.8, 5)))
+SEAMS = np.array([[-0.95, -0.95j, *BOWS[:, :-1].flat], [0.95, 0.95j, *BOWS[:, 1:].flat]])
+"""The starts and the ends of the lines on a ball of radius 1: a cross, and two bows."""
 TRAIL_SECONDS = 0.32
 SPIN_SHOWN = 2.0
 FURTHEST_GLIDE = 50
@@ -74,12 +78,7 @@ class BallSprite:
             canvas.disc(x, y, r + 1.3, rgb("#ffffff"), depth=depth)
         canvas.disc(x, y, r + 0.5, SEAM, depth=depth)
         canvas.disc(x, y, r, ORANGE, shade=RUST, depth=depth)
-        canvas.box(
-            x, y, 2 * r, 0.42, SEAM, angle=self._spin + np.array([0, np.pi / 2]), depth=depth
-        )
-        bow = np.array([[1], [-1]]) * (1.38 - 0.92 * np.exp(1j * np.linspace(-0.8, 0.8, 5)))
-        seam = self.at + r * bow * np.exp(1j * self._spin)
-        start, end = seam[:, :-1], seam[:, 1:]
+        start, end = self.at + SEAMS * cmath.rect(r, self._spin)
         canvas.line(start.real, start.imag, end.real, end.imag, 0.4, SEAM, depth=depth)
         shine = rgb("#ffffff", 0.4)
         canvas.disc(x - r * 0.35, y - r * 0.4, r * 0.25, shine, blur=r * 0.3, depth=depth)

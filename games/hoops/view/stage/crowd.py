@@ -9,6 +9,7 @@ from render import Canvas, mix, rgb
 ROWS, SEATS, SPACING = 14, 121, 9.0
 SKINS = np.array([rgb(code) for code in ("#f2c6a0", "#d9a06f", "#a86b42", "#6e4428")])
 DARK = rgb("#090d18")
+ARMS = np.array([[-3.6], [3.6]])
 
 
 class Crowd:
@@ -40,9 +41,9 @@ class Crowd:
         seen = (self._x > left - 5) & (self._x < right + 5) & (self._y > top - 5)
         x, beat, joy = self._x[seen], self._beat[seen], np.minimum(self._joy, 1)[self._team[seen]]
         y = self._y[seen] - joy * 4 * abs(np.sin(self._time * 7 + beat))
-        canvas.box(x, y, 6.8, 7, self._shirts[seen], corner=2.6)
+        shirts, skins = self._shirts.compress(seen, 0), self._skins.compress(seen, 0)
+        canvas.box(x, y, 6.8, 7, shirts, corner=2.6)
         nod = 0.35 * np.sin(self._time * 1.7 + beat)
-        canvas.disc(x + nod, y - 5.2, 2.3, self._skins[seen])
-        up = joy > 0.3
-        for side in (-3.6, 3.6):
-            canvas.box(x[up] + side, y[up] - 5.5, 1.4, 6, self._skins[seen][up], corner=1)
+        canvas.disc(x + nod, y - 5.2, 2.3, skins)
+        if (up := joy > 0.3).any():
+            canvas.box(x[up] + ARMS, y[up] - 5.5, 1.4, 6, skins[up], corner=1)

@@ -64,8 +64,8 @@ class Effects:
         self._sparks = np.concatenate([self._sparks, sparks])[-MOST_SPARKS:]
 
     def draw(self, canvas: Canvas, seconds: float) -> None:
-        sparks = self._sparks = self._sparks[self._sparks["life"] > seconds]
-        if len(sparks):
+        if len(self._sparks):
+            sparks = self._sparks = self._sparks[self._sparks["life"] > seconds]
             sparks["life"] -= seconds
             sparks["speed"] += (1j * GRAVITY - 1.5 * sparks["speed"]) * seconds
             sparks["at"] += sparks["speed"] * seconds

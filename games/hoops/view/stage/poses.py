@@ -4,6 +4,8 @@ A *point* is a screen position as a complex number. Hands and feet have two rows
 one and then the leading one, and a column for each player.
 """
 
+import math
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -75,31 +77,41 @@ def hands(now: Moment, doing: Doing, neck: Point, ball_at: complex, swing: Array
     """Return where the hands reach, from the neck. The first pose that applies is taken."""
     f, holding, left = doing.facing, doing.holding, doing.gestures
     apart, to_ball, soaring = APART * f, ball_at - neck, now.soaring > 0
-    wave = APART * np.sin(doing.time * 11)
-    toward = to_ball / np.maximum(abs(to_ball), 1e-6)
-    swat = np.radians(-40 + 170 * left["swat"] ** 2)
+    wave, high = APART * math.sin(doing.time * 11), doing.air > 0.5
     defending = (now.possession != NOBODY) & (now.possession != TEAMS)
-    poses = [
-        ((left["hang"] > 0) & LEADING, RIMS[1 - TEAMS] - f * 5 - neck),
-        ((left["swat"] > 0) & LEADING, 16 * (f * np.cos(swat) - 1j * np.sin(swat))),
-        ((left["swat"] > 0) | (left["hang"] > 0), -f * 9 + 3j),
-        (left["reel"] > 0, apart * 9 + f * 3 + 1j * (wave * 5 - 3)),
-        (left["cheer"] > 0, apart * 7 + 1j * (wave * 2 - 8)),
-        (left["shot"] > 0, f * 6 + apart * 4 - 12j),
-        (left["pass"] > 0, toward * 13 + apart),
-        ((left["swipe"] > 0) & LEADING, toward * 16),
-        (soaring & holding, np.where(LEADING, to_ball * 0.85, -f * 10 + 2j)),
-        (soaring, apart * 7 + f * 3 - 14j),
-        (holding & (now.faking | (not now.dribbling)), to_ball + apart * 2.6 + 1j),
-        (holding & LEADING, to_ball.real + 1j * np.clip(to_ball.imag - 4, -3, 8)),
-        ((doing.air > 0.5) & defending, apart * 7 + f * 2 - 15j),
-        (doing.air > 0.5, apart * 8 - 10j),
-        (now.off_balance, apart * 10 + 1j * wave * 6),
-        (doing.guarding, apart * 11 + 1j * (wave * 1.6 - 1 - 3 * LEADING)),
+    hang, swat = left["hang"] > 0, left["swat"] > 0
+
+    def toward() -> Point:
+        unit: Point = to_ball / np.maximum(abs(to_ball), 1e-6)
+        return unit
+
+    def swatting() -> Point:
+        angle = np.radians(-40 + 170 * left["swat"] ** 2)
+        hand: Point = 16 * (f * np.cos(angle) - 1j * np.sin(angle))
+        return hand
+
+    poses: list[tuple[Array, Callable[[], Point]]] = [
+        (hang & LEADING, lambda: RIMS[1 - TEAMS] - f * 5 - neck),
+        (swat & LEADING, swatting),
+        (swat | hang, lambda: -f * 9 + 3j),
+        (left["reel"] > 0, lambda: apart * 9 + f * 3 + 1j * (wave * 5 - 3)),
+        (left["cheer"] > 0, lambda: apart * 7 + 1j * (wave * 2 - 8)),
+        (left["shot"] > 0, lambda: f * 6 + apart * 4 - 12j),
+        (left["pass"] > 0, lambda: toward() * 13 + apart),
+        ((left["swipe"] > 0) & LEADING, lambda: toward() * 16),
+        (soaring & holding, lambda: np.where(LEADING, to_ball * 0.85, -f * 10 + 2j)),
+        (soaring, lambda: apart * 7 + f * 3 - 14j),
+        (holding & (now.faking | (not now.dribbling)), lambda: to_ball + apart * 2.6 + 1j),
+        (holding & LEADING, lambda: to_ball.real + 1j * (to_ball.imag - 4).clip(-3, 8)),
+        (high & defending, lambda: apart * 7 + f * 2 - 15j),
+        (high, lambda: apart * 8 - 10j),
+        (now.off_balance, lambda: apart * 10 + 1j * wave * 6),
+        (doing.guarding, lambda: apart * 11 + 1j * (wave * 1.6 - 1 - 3 * LEADING)),
     ]
     wanted: Point = apart * 4.6 + f * swing * 5.5 + 1j * (10 - 3.5 * abs(swing).max(axis=0))
     for when, pose in reversed(poses):
-        wanted = np.where(when, pose, wanted)
+        if np.count_nonzero(when):
+            wanted = np.where(when, pose(), wanted)
     return wanted
 
 
@@ -113,6 +125,8 @@ def arm_stretch(now: Moment, doing: Doing) -> Array:
 
 def feet_in_the_air(now: Moment, doing: Doing) -> Point:
     """Return how the feet leave their stance: tucked, split for a dunk, or swinging on."""
+    if not np.count_nonzero(doing.air):
+        return np.zeros((2, len(PLAYERS)), complex)
     f, left = doing.facing, doing.gestures
     tucked = -f * np.array([[3.5], [0.5]]) - np.array([[3.5j], [1.5j]])
     split = f * np.array([[-9.0], [6.0]]) - np.array([[4.5j], [5.5j]])
