@@ -66,7 +66,7 @@ BALL = BallTuning(
     rattle_speed=(1.1, 2.2),
 )
 CATCHING = CatchTuning(
-    reach=8, pickup_height=1, catch_height=16, thrower_wait_ticks=20, feed_ticks=5
+    reach=8, pickup_height=1, catch_height=16, thrower_wait_ticks=20, feed_ticks=5, box_out=(0, 10)
 )
 DRIBBLING = DribbleTuning(
     offset_x=12,
@@ -112,7 +112,7 @@ ARCADE_SHOOTING = replace(
     lossless_range=0,
     loss_per_unit=0.5,
     guard_range=28,
-    loss_per_defender=50,
+    loss_per_defender=45,
     loss_per_speed=6,
     rise=(4.5, 5.5),
     gravity=0.24,

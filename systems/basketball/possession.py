@@ -19,6 +19,7 @@ from systems.basketball.components import (
     Scoreboard,
     Tally,
     one_more,
+    style_of,
 )
 from systems.basketball.events import Caught
 from systems.basketball.plane import distance
@@ -39,6 +40,9 @@ class CatchTuning:
     """How long the thrower cannot catch their own throw."""
     feed_ticks: int
     """A pass that flies for less than this is only a hand-off, and feeds nobody."""
+    box_out: tuple[float, float]
+    """By style: how much further and higher the defence reaches for a rebound. Where it has such
+    an edge, the team that missed must also let the ball fall to `catch_height`."""
 
 
 def in_play(match: OneMatch) -> bool:
@@ -90,20 +94,35 @@ def pick_up(match: OneMatch, tuning: CatchTuning) -> None:
         return
     nearest, least = NOBODY, math.inf
     for who in PLAYERS:
-        if _can_catch(match, who, tuning) and from_ball(match, who) < least:
-            nearest, least = who, from_ball(match, who)
+        edge = _box_out(match, who, tuning)
+        if _can_catch(match, who, edge, tuning) and from_ball(match, who) - edge < least:
+            nearest, least = who, from_ball(match, who) - edge
     if nearest != NOBODY:
         _catch(match, nearest, tuning)
 
 
-def _can_catch(match: OneMatch, who: int, tuning: CatchTuning) -> bool:
+def _box_out(match: OneMatch, who: int, tuning: CatchTuning) -> float:
+    """Return the defence's edge under a rebound, or minus that for the team that missed.
+
+    Without it, the best attack is to throw up anything, hop at the rim and shoot again.
+    """
+    ball = match.single(Ball)
+    if ball.state != REBOUND or ball.thrower == NOBODY or ball.age < tuning.thrower_wait_ticks:
+        return 0
+    edge = tuning.box_out[style_of(match)]
+    return -edge if TEAM[who] == TEAM[ball.thrower] else edge
+
+
+def _can_catch(match: OneMatch, who: int, edge: float, tuning: CatchTuning) -> bool:
     ball, ball_at = match.single(Ball, Position)
     _, at = match.player(who, Player, Position)
     if who == ball.thrower and ball.age < tuning.thrower_wait_ticks:
         return False
-    above_feet = ball_at.xyz[2] - at.xyz[2]
-    level = -tuning.reach <= above_feet <= tuning.catch_height
-    return level and distance(at.xyz, ball_at.xyz) <= tuning.reach
+    if edge < 0 and ball_at.xyz[2] > tuning.catch_height:
+        return False
+    above_feet, extra = ball_at.xyz[2] - at.xyz[2], max(edge, 0)
+    level = -tuning.reach <= above_feet <= tuning.catch_height + extra
+    return level and distance(at.xyz, ball_at.xyz) <= tuning.reach + extra
 
 
 def _catch(match: OneMatch, who: int, tuning: CatchTuning) -> None:

@@ -72,7 +72,8 @@ def _choose(match: OneMatch, see: Sight) -> Move:
     if ball.holder == see.me.who:
         return arcade_attack.lead(match, see) if arcade else attack.lead(match, see)
     if ball.state in (MAKE, MISS):  # Bots treat the two alike: they cannot see the roll.
-        return Move(chase.box_out(match, see))
+        hurries = arcade and see.skill.sprints and TEAM[ball.thrower] != TEAM[see.me.who]
+        return Move(chase.box_out(match, see), turbo=hurries)
     leaps = chase.leaps(match, see)
     if chase.fetches(match, see):
         hustles = arcade and see.skill.sprints and possession == NOBODY

@@ -9,6 +9,7 @@ from systems import Gravity, Position, Velocity, clamp
 from systems.basketball.components import (
     FORWARD,
     LOOSE,
+    NOBODY,
     PASS,
     REBOUND,
     TEAM,
@@ -17,8 +18,8 @@ from systems.basketball.components import (
 )
 from systems.basketball.plane import along, distance, vector
 
-BOX_OUT = (26, 70)
-"""How far in front of the hoop each team's nearer and further player waits for a rebound."""
+BOX_OUT = ((26, 70), (12, 45))
+"""By style: how far in front of the hoop each team's nearer and further player waits for a rebound."""
 SHOOTERS_BEHIND = 10
 """How much further out the team that has shot waits."""
 BOX_OUT_SPREAD = 0.6
@@ -38,7 +39,7 @@ TOPPING_OUT = 0.5
 def box_out(match: OneMatch, see: Sight) -> Array:
     """Return where to wait while a shot is in the air."""
     me, shooters = see.me, TEAM[match.single(Ball).thrower]
-    inner, outer = BOX_OUT
+    inner, outer = BOX_OUT[see.style]
     mine, mates = COURT.from_hoop(shooters, me.at), COURT.from_hoop(shooters, see.mate.at)
     out = inner if is_nearer(me.who, mine, mates) else outer
     if TEAM[me.who] == shooters:
@@ -83,8 +84,10 @@ def leaps(match: OneMatch, see: Sight) -> bool:
     """Jump for a rebound that is overhead."""
     ball, at, velocity = match.single(Ball, Position, Velocity)
     low, high = LEAP_HEIGHT
+    ours = ball.thrower != NOBODY and TEAM[ball.thrower] == TEAM[see.me.who]
     return (
         see.skill.jumps
+        and not (ours and CATCHING.box_out[see.style] > 0)
         and ball.state == REBOUND
         and low < at.xyz[2] < high
         and velocity.xyz[2] < TOPPING_OUT

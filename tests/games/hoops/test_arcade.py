@@ -63,9 +63,9 @@ def test_a_jump_shot_is_better_the_nearer_to_the_top_it_leaves(court):
 def test_a_jump_shot_rises_over_a_defender_who_stays_down(court):
     g = court(2)
     g.place(2, HOOP - 80, 0)
-    assert shown(g).defenders == 40
+    assert shown(g).defenders == 45
     g.step(12, seat=[0, 2], jump=[[1, 0], [1, 1]])
-    assert [shown(g, row).defenders for row in (0, 1)] == [20, 40]
+    assert [shown(g, row).defenders for row in (0, 1)] == [22.5, 45]
 
 
 def test_shots_drop_as_often_as_shown_and_blocked_ones_are_counted_apart(court):
@@ -144,9 +144,22 @@ def test_there_is_no_dunk_without_speed_or_through_a_defender_unless_hot(court):
     assert (g.player.soaring[:, 0] > 0).tolist() == [False, False, True]
 
 
+@pytest.mark.parametrize(("style", "catchers"), [("arcade", [0, 2, 2]), ("classic", [0, 0, 0])])
+def test_the_defence_boxes_out_a_shooter_who_hops_under_the_miss(gym, style, catchers):
+    """A defender stands far off, or 15 from a falling ball. In the last match the shooter jumps."""
+    g = gym(3, style=style)
+    g.board.phase[:] = PLAY
+    g.place(0, 400, 0)
+    g.place(2, 400, [80, 15, 15])
+    g.ball.state[:], g.ball.thrower[:], g.ball.age[:] = REBOUND, 0, 40
+    g.ball_at[:], g.flight[:] = (400, 0, 45), (0, 0, -1)
+    g.step(40, jump=[0, 0, 1])
+    assert g.ball.holder.tolist() == catchers
+
+
 def test_a_dunk_is_blocked_at_the_rim_by_a_timed_jump(court):
     g = court(3)
-    g.place(2, HOOP - 9, 14)
+    g.place(2, HOOP - 9, 17)
     sprint_to(g, HOOP - 65)
     g.step(move_x=8, turbo=1, jump=1)
     g.place(2, HOOP - 9, 9)

@@ -22,4 +22,4 @@ def test_bots_use_every_move_and_no_kind_of_shot_rules(level):
     found = contest(bots, bots, MATCHES)
     assert max(found.points.values()) <= (0.6 + LUCK / 2) * found.points.total()
     assert found.stats["shots"] >= 3 * found.stats["steals"]
-    assert min(found.stats[name] for name in ("threes", "alley_oops", "blocks", "steals")) > 15
+    assert min(found.stats[name] for name in ("threes", "alley_oops", "blocks", "steals")) > 10

@@ -149,4 +149,4 @@ def test_the_rules_version_names_these_very_matches():
         HOOPS.step_offline(world, HOOPS.blank_inputs, inputs)
     assert HOOPS.results(world).score.sum() > 20
     combined = np.bitwise_xor.reduce(np.array(world.matches.checksum(matches), np.uint64))
-    assert (RULES_VERSION, f"{combined:016x}") == (3, "dbdb2b54b6d8a708")
+    assert (RULES_VERSION, f"{combined:016x}") == (3, "b2393f30e966d0ba")
