@@ -92,7 +92,8 @@ def test_the_channel_needs_a_secret_that_only_the_servers_user_can_read(host, da
     assert os.name != "posix" or file.stat().st_mode & 0o077 == 0
     assert fetch(key.control_port, "/rooms/", "POST")[0] == 403
     assert fetch(key.control_port, "/rooms/", "POST", Authorization="Bearer é")[0] == 403
-    assert fetch(hosted.metrics_port, "/rooms/", "POST")[0] == 404
+    assert fetch(hosted.metrics_port, "/rooms/", "POST")[0] == 405
+    assert fetch(hosted.metrics_port, "/rooms/")[0] == 404
     hosted.server.stop()
     assert not file.exists()
 
