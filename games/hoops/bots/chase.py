@@ -19,7 +19,7 @@ from systems.basketball.components import (
 from systems.basketball.plane import along, distance, vector
 
 BOX_OUT = ((26, 70), (12, 45))
-"""By style: how far in front of the hoop each team's nearer and further player waits for a rebound."""
+"""By style: how far out each team's nearer and further player waits for a rebound."""
 SHOOTERS_BEHIND = 10
 """How much further out the team that has shot waits."""
 BOX_OUT_SPREAD = 0.6

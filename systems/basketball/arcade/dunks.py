@@ -61,7 +61,7 @@ def to_hoop(match: OneMatch, who: int, court: Court) -> Array:
 def can_soar(match: OneMatch, who: int, court: Court, tuning: DunkTuning) -> bool:
     """Tell whether an attacker runs at the front of the rim, near and fast enough to take off.
 
-    The holder also needs a clear lane, unless they are hot.
+    With the ball or without, they also need a clear lane, unless they are hot.
     """
     holder = holder_in_play(match)
     player, at, velocity = match.player(who, Player, Position, Velocity)
@@ -71,7 +71,7 @@ def can_soar(match: OneMatch, who: int, court: Court, tuning: DunkTuning) -> boo
     return (
         length(way) <= tuning.take_off_range
         and along(velocity.xyz, direction(way)) >= tuning.take_off_speed
-        and (who != holder or is_hot(player) or lane_is_open(match, who, court, tuning))
+        and (is_hot(player) or lane_is_open(match, who, court, tuning))
     )
 
 

@@ -182,6 +182,15 @@ def test_a_pass_to_a_soaring_teammate_is_an_alley_oop_whenever_and_wherever_it_i
     assert (g.ball.state[39], g.feet[39, 1, 2]) == (HELD, 0), "with no lob, they come down"
 
 
+def test_a_defender_in_the_lane_keeps_a_cutter_from_soaring_too(court):
+    g = court(2, x=HOOP - 180)
+    g.place(1, HOOP - 100, 0)
+    g.place(2, HOOP - 20, [80, 0])
+    sprint_to(g, HOOP - 65, seat=1)
+    g.step(seat=1, move_x=8, turbo=1, jump=1)
+    assert (g.player.soaring[:, 1] > 0).tolist() == [True, False]
+
+
 def test_a_shot_straight_off_a_pass_is_better_but_not_off_a_hand_off(court):
     g = court(2)
     g.place(1, HOOP - 100, [90, 20])
