@@ -29,7 +29,10 @@ class NativeWindow(XlibWindow):
             type=xlib.KeyPress, display=self._x_display, keycode=keycode, state=group << GROUP_SHIFT
         )
         text, symbol = create_string_buffer(32), xlib.KeySym()
-        xlib.Xutf8LookupString(self._x_ic, press, text, len(text) - 1, byref(symbol), c_int())
+        if self._x_ic:
+            xlib.Xutf8LookupString(self._x_ic, press, text, len(text) - 1, byref(symbol), c_int())
+        else:  # pyglet makes an input context only in a UTF-8 locale.
+            xlib.XLookupString(press, text, len(text) - 1, byref(symbol), None)
         known = symbol.value if symbol.value in key._key_names else key.user_key(keycode)
         return Legend(key.symbol_string(known), text.value.decode(errors="replace"))
 

@@ -75,9 +75,11 @@ def test_no_display_gets_one_line_that_points_to_sim_and_serve(arguments):
     assert "`backcourt serve`" in line
 
 
-def test_play_quits_after_its_ticks_and_saves_the_picture(display, tmp_path):
+@pytest.mark.parametrize("locale", ["C.UTF-8", "C"])
+def test_play_quits_after_its_ticks_and_saves_the_picture(display, tmp_path, locale):
     picture = tmp_path / "court.png"
-    run = backcourt("play", "hoops", "--ticks", 10, "--screenshot", picture, DISPLAY=display)
+    words = ["play", "hoops", "--ticks", 10, "--screenshot", picture]
+    run = backcourt(*words, DISPLAY=display, LC_ALL=locale)
     assert (run.returncode, run.stderr) == (0, "")
     assert picture.read_bytes().startswith(b"\x89PNG")
     assert picture.stat().st_size > 50_000
