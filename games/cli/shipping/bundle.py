@@ -13,8 +13,8 @@ from games.cli.shipping.own_files import CONTENTS
 
 GAME_FOLDER = "own-files"
 """Inside the contents. No module can have this name."""
-IMPORTED_BY_NAME = ("ecs", "systems", "render", "net", "games.app", "games.cli", "pyglet")
-"""Packages with modules that no import statement names, such as the commands."""
+IMPORTED_BY_NAME = ("ecs", "systems", "render", "net", "games.app", "games.cli", "pyglet", "isal")
+"""Packages with modules that no import statement names: the commands, or those that C imports."""
 NOT_NEEDED = (
     "games.cli.shipping", "PyInstaller", "setuptools", "distutils", "ziglang",
     "readline",  # It is under the GPL, which a game's author may not want.
