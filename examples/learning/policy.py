@@ -13,12 +13,13 @@ REPEAT = 4
 
 # Places in Hoops' observation. The manual's page on learning has them all.
 HOOP, BALL, MATE = slice(2, 4), slice(5, 7), slice(37, 39)
+TO_HOOP, GATHERED, HOLDING = 4, 18, 33
 COMPASS = [(0, 0), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]
 HOOPS_APART = (5.02, 0)
 GUARDING = 0.2
 JUMP, SHOOT, THROW, FAKE = range(1, 5)
-NO_BUTTON = -5
-"""Where pressing nothing is among the network's outputs."""
+RANGE = 1.4
+"""Further than this from the hoop, a dribbler may only pass."""
 
 
 def press_hoops(seen, choices):
@@ -30,6 +31,8 @@ def press_hoops(seen, choices):
     for number, place in enumerate((ball, hoop, in_the_way), len(COMPASS)):
         stick[way == number] = place[way == number]
     stick, aim = np.rint(8 * unit(stick)), np.rint(31 * unit(seen[:, MATE]))
+    too_far = (seen[:, HOLDING] > seen[:, GATHERED]) & (seen[:, TO_HOOP] > RANGE)
+    button = np.where(too_far & (button != THROW), 0, button)
     jump, shoot, throw, fake = (button == each for each in (JUMP, SHOOT, THROW, FAKE))
     return np.column_stack([stick, aim, jump, shoot, throw, 0 * turbo, turbo, fake]).astype(int)
 

@@ -39,12 +39,10 @@ def lead(game, world, seat):
 
 
 def hoops_reward(world, seat):
-    """Points come seldom, so add a little for the ball, bringing it up, and a good shot."""
+    """Points come seldom, so add a little for being near the ball, and for moving it up."""
     seen = HOOPS.observe(world, seat)
-    from_ball, possession, chance = seen[:, 7], seen[:, 14], seen[:, 15]
     up_court = seen[:, 0] + seen[:, 5] / 2.25  # The ball's x, with the baselines at ±1.
-    threat = 0.6 + 0.3 * possession * up_court + 0.7 * chance
-    return lead(HOOPS, world, seat) + possession * threat - 0.1 * from_ball
+    return lead(HOOPS, world, seat) + 0.3 * up_court - 0.05 * seen[:, 7]
 
 
 def pong_reward(world, seat):
@@ -53,7 +51,7 @@ def pong_reward(world, seat):
 
 
 TASKS = {
-    "hoops": (replace(HOOPS, reward=hoops_reward), (0, 1), 4_000_000),
+    "hoops": (replace(HOOPS, reward=hoops_reward), (0, 1), 12_000_000),
     "pong": (replace(PONG, reward=pong_reward), (0,), 1_000_000),
 }
 """The game with its shaped reward, the learners' seats, and the steps to train for."""
@@ -70,11 +68,13 @@ class Adapter(VecEnv):
             repeat=policy.REPEAT,
             autoreset_mode="SameStep",
         )
+        self.by_possession = game.name == "hoops"
         sizes, self.press = policy.MENUS[game.name]
         super().__init__(envs.num_envs, envs.single_observation_space, MultiDiscrete(sizes))
 
     def reset(self):
         self.seen, _ = self.envs.reset(seed=self._seeds[0])
+        self.attackers = np.zeros(self.num_envs)
         return self.seen
 
     def step_async(self, actions):
@@ -82,7 +82,16 @@ class Adapter(VecEnv):
 
     def step_wait(self):
         self.seen, rewards, ended, _, _ = self.envs.step(self.press(self.seen, self.choices))
+        if self.by_possession:
+            ended = ended | self.turned_over()
         return self.seen, rewards, ended, [{}] * self.num_envs
+
+    def turned_over(self):
+        """Each possession is an episode. Or a beginner learns to stall, to put off the reply."""
+        possession, playing = self.seen[:, 14], self.seen[:, 22]
+        turned = (possession * self.attackers < 0) | (playing == 0)
+        self.attackers = np.where(possession, possession, self.attackers)
+        return turned
 
     def close(self):
         self.envs.close()
@@ -205,8 +214,6 @@ def train(
         seed=seed,
         device="cpu",
     )
-    if game == "hoops":  # Or a beginner, pressing at random, never keeps the ball for a second.
-        model.policy.action_net.bias.data[policy.NO_BUTTON] = 3
     with Progress() as bar:
         model.learn(steps, Monitor(shaped, seats, steps, checks, folder, bar))
     print(f"To play against it: backcourt play {game} --bots 2={folder / 'policy.py'}")
