@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs import Game, MatchState, Snapshot
+from ecs.internal import from_records
 from net.errors import WireError
 from net.protocol.controls import HEADER, InputLayout
 from net.protocol.models import OnTick
@@ -36,6 +37,9 @@ class Timeline:
         """The first tick since the last state whose checksum was not the server's."""
         self._game, self._layout, self._stats, self._on_tick = game, layout, stats, on_tick
         self._codec = DeltaCodec(layout)
+        self._seats = np.zeros((1, game.seats), game.input.dtype)
+        self._inputs = from_records(game.input, self._seats)
+        """One view for every tick: making it costs more than a compiled tick does."""
         self._window = round(PREDICTION_WINDOW * game.tick_rate)
         self._match = 0
         self._newest = b""
@@ -127,8 +131,8 @@ class Timeline:
         self._on_tick(self.world, self.tick, False)
 
     def _step(self, records: bytes) -> int | None:
-        seats = np.frombuffer(records, self._layout.dtype)[None]
-        self._game.step(self.world, self._layout.inputs(seats))
+        self._seats[0] = np.frombuffer(records, self._layout.dtype)
+        self._game.step(self.world, self._inputs)
         self.tick += 1
         return None if self.tick % CHECKSUM_TICKS else self.world.matches.checksum(self._match)
 
