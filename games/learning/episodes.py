@@ -96,8 +96,11 @@ class Episodes:
             return MultiDiscrete(high - low + 1, start=low)
         return Box(low, high, dtype=np.float64)
 
-    def restart(self, slots: Array, seeds: Sequence[int | None] | None = None) -> None:
-        """Begin new episodes. Where there is no seed, the slot's last one gives the next."""
+    def restart(self, slots: Array, seeds: Sequence[int | None] | None = None) -> Results:
+        """Begin new episodes, and return the whole world's results.
+
+        Where there is no seed, the slot's last one gives the next.
+        """
         started = len(self._slots)
         if not started and len(slots) < len(self.seeds):
             raise EcsError("the first reset() must be of every match")
@@ -119,10 +122,12 @@ class Episodes:
         self._rows[self._slots] = np.arange(len(self.seeds))
         self._matches[slots], self.seeds[slots] = opened, chosen
         self._steps[slots], self.ended[slots] = 0, False
-        self._earned[slots] = self._earnings(self.game.results(self.world), self._rows[slots])
+        results = self.game.results(self.world)
+        self._earned[slots] = self._earnings(results, self._rows[slots])
         if self._folder:
             for match, seed in zip(opened.tolist(), chosen, strict=True):
                 self._recorder.start(match, self._folder / file_name(self.game, f"seed-{seed}"))
+        return results
 
     def _next_seed(self, slot: int) -> int:
         if not len(self._slots):
@@ -153,8 +158,8 @@ class Episodes:
         early: list[tuple[Array, Step]] = []
         for ticks_left in reversed(range(self._repeat)):
             self._tick(pressed)
-            results = game.results(world)
             if ticks_left:
+                results = game.results(world)
                 self.actions.release(pressed)
                 if (ending := results.over & playing).any():
                     playing &= ~ending
@@ -162,7 +167,8 @@ class Episodes:
                     self._finish(self._slots[ending])
         self._steps += 1
         if restart is not None and len(restart):
-            self.restart(restart)
+            results = self.restart(restart)
+        else:
             results = game.results(world)
         step = self._report(results, slice(None))
         for slots, last in early:
