@@ -1,7 +1,7 @@
 """Loads a server on one core with its own version's `backcourt loadtest` on the others.
 
-    python -m perf.load 400 450 500
-    python -m perf.load 80 100 120 --packages FOLDER    # a built checkout of another version
+    python -m perf.load 300 400 500
+    python -m perf.load 60 70 80 --packages FOLDER    # a built checkout of another version
 
 prints a row of the table in docs/hosting.md for each number of Hoops rooms. It needs Linux, and two
 quiet cores.

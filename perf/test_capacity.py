@@ -26,8 +26,8 @@ from tests.release.installs import Install
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="pins processes to cores")
 
 SECONDS = 4
-ROOMS, RELEASED_ROOMS = 400, 100
-"""Each keeps its server well loaded."""
+ROOMS, RELEASED_ROOMS = 400, 60
+"""Each keeps its server well loaded, and on time."""
 
 
 def measured(install, rooms, *flags):

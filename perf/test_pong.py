@@ -34,7 +34,7 @@ class Bench:
         self.simulation._step = self.timed("stepping", self.simulation._step)
         self.simulation.model.publish = self.timed("confirming", self.simulation.model.publish)
         codec.encode = self.timed("encoding", codec.encode)
-        self.simulation._gather = self.timed("the rest", self.simulation._gather)
+        self.simulation.model.gather = self.timed("the rest", self.simulation.model.gather)
 
     def timed(self, stage, work):
         def run(*arguments):
