@@ -27,7 +27,7 @@ spec:
       counters:
         rooms:
           count: 0
-          capacity: 50
+          capacity: 500
       eviction:
         safe: Always
       template:
@@ -44,7 +44,7 @@ spec:
               image: registry.example.org/backcourt:0.1.0
               env:
                 - name: BACKCOURT_LIMITS
-                  value: rooms=50
+                  value: rooms=500
                 # Without this secret the server takes no front door, and allocations still work.
                 - name: BACKCOURT_DOOR_SECRET
                   valueFrom:
