@@ -10,7 +10,7 @@ play: .venv/has-base
 	echo "Here is a match between bots instead."; $(BIN)/backcourt sim hoops
 
 test: .venv/has-dev window-packages
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile -p no:benchmark
 
 check: .venv/has-dev
 	$(BIN)/ruff check .

@@ -25,7 +25,7 @@ from tests.release.installs import Install
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="pins processes to cores")
 
-SECONDS = 4
+SECONDS, ROUNDS = 4, 3
 ROOMS, RELEASED_ROOMS = 400, 60
 """Each keeps its server well loaded, and on time."""
 
@@ -40,7 +40,7 @@ def measured(install, rooms, *flags):
 def ours(tmp_path_factory):
     """Filling a server takes longer than measuring it, so the benchmarks share each load."""
     today = Install(ROOT, tmp_path_factory.mktemp("today"))
-    return cache(lambda rooms, *flags: measured(today, rooms, *flags))
+    return cache(lambda rooms, _round, *flags: measured(today, rooms, *flags))
 
 
 def bare(program, like):
@@ -79,12 +79,12 @@ def bare(program, like):
 def test_the_server_beside_a_bare_c_loop(ratio, ours, tmp_path):
     program, source = tmp_path / "bare_loop", Path(__file__).with_name("bare_loop.c")
     subprocess.run(["cc", "-O2", source, "-o", program], check=True)
-    work, full = f"Server CPU for a client and tick, {ROOMS} rooms", ours(ROOMS)
+    work, full = f"Server CPU for a client and tick, {ROOMS} rooms", ours(ROOMS, 0)
     ratio(work, full.each("cpu"), "a bare C loop", bare(program, full), at_least=1 / 3)
 
 
 def test_the_server_beside_the_release(ratio, figure, ours, released):  # noqa: F811
-    new, old = ours(ROOMS), measured(released, RELEASED_ROOMS)
+    new, old = ours(ROOMS, 0), measured(released, RELEASED_ROOMS)
     for name, each in (("Server", new), ("0.1.0", old)):
         cpu, memory = each.server["cpu"], each.server["memory_bytes"] / 2**20
         text = f"{each.on_time:.1%} of ticks on time, {cpu:.0%} of a core, {memory:.0f} MiB"
@@ -95,7 +95,11 @@ def test_the_server_beside_the_release(ratio, figure, ours, released):  # noqa: 
 
 @pytest.mark.parametrize("rooms", [ROOMS, 50, 1])
 def test_the_server_when_it_records(ratio, ours, tmp_path, rooms):
-    plain, recording = ours(rooms), ours(rooms, "--record", tmp_path)
-    assert len(list(tmp_path.iterdir())) == rooms
+    """The machine drifts by more than the floor allows for, so the sides take turns."""
+    plain, recording = [], []
+    for number in range(ROUNDS):
+        plain.append(ours(rooms, number).each("cpu"))
+        recording.append(ours(rooms, number, "--record", tmp_path).each("cpu"))
+    assert len(list(tmp_path.iterdir())) == rooms * ROUNDS
     work = f"The same while recording, with {rooms} open"
-    ratio(work, recording.each("cpu"), "not recording", plain.each("cpu"), at_least=0.8)
+    ratio(work, min(recording), "not recording", min(plain), at_least=0.8)

@@ -100,6 +100,24 @@ SCHEDULE = Schedule(
 )
 
 
+_ATHLETE = (
+    Intent(),
+    Tally(),
+    Velocity(),
+    Gravity(pull=MOVEMENT.gravity),
+    Shape.sphere(MOVEMENT.radius),
+    Collider(channel=Channel.PLAYER, block=Channel.PLAYER, offset=(0, 0, MOVEMENT.radius)),
+)
+_LOOSE_BALL = (
+    Ball(),
+    Position(xyz=(COURT.centre, 0, 0)),
+    Velocity(),
+    Gravity(pull=BALL.gravity),
+    Shape.sphere(BALL.radius),
+    Collider(channel=Channel.BALL, offset=(0, 0, BALL.radius)),
+)
+
+
 def set_up(world: World, matches: Array) -> None:
     """Put four players on their marks, and a loose ball at centre. Arcade counts down."""
     count, players = len(matches), len(TEAM)
@@ -109,25 +127,11 @@ def set_up(world: World, matches: Array) -> None:
     world.spawn_batch(
         count * players,
         Player(seat=np.tile(np.arange(players), count)),
-        Intent(),
-        Tally(),
         Position(xyz=np.tile(SCORING.start_positions, (count, 1))),
-        Velocity(),
-        Gravity(pull=MOVEMENT.gravity),
-        Shape.sphere(MOVEMENT.radius),
-        Collider(channel=Channel.PLAYER, block=Channel.PLAYER, offset=(0, 0, MOVEMENT.radius)),
+        *_ATHLETE,
         match=matches.repeat(players),
     )
-    world.spawn_batch(
-        count,
-        Ball(),
-        Position(xyz=(COURT.centre, 0, 0)),
-        Velocity(),
-        Gravity(pull=BALL.gravity),
-        Shape.sphere(BALL.radius),
-        Collider(channel=Channel.BALL, offset=(0, 0, BALL.radius)),
-        match=matches,
-    )
+    world.spawn_batch(count, *_LOOSE_BALL, match=matches)
 
 
 def view() -> "View":

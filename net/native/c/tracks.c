@@ -16,16 +16,38 @@ static uint8_t *extend(bn_track *track, uint32_t number, size_t size) {
     return data + sheet->size - size;
 }
 
+static bn_track *track_of(bn_track **tracks, uint32_t match_count, const bn_table *table,
+                          size_t row) {
+    const uint8_t *records = table->columns[table->match_column] + table->match_offset;
+    uint32_t match;
+    memcpy(&match, records + row * table->widths[table->match_column], sizeof match);
+    return match < match_count ? tracks[match] : NULL;
+}
+
+enum { CACHE_LINE = 64, ROWS_AHEAD = 8, ROWS_A_MATCH = 4 };
+
+/* Hundreds of matches' sheets outgrow the caches, so each row would wait for its memory. */
+static void prefetch(const bn_track *track, uint32_t number, size_t size) {
+#ifdef __GNUC__
+    if (!track || number >= track->sheet_limit) return;
+    const bn_sheet *sheet = &track->sheets[number];
+    size_t end = sheet->size + size < sheet->size_limit ? sheet->size + size : sheet->size_limit;
+    for (size_t at = sheet->size; at < end; at += CACHE_LINE)
+        __builtin_prefetch(sheet->data + at, 1);
+#endif
+}
+
 int64_t bn_tracks_add(bn_track **tracks, uint32_t match_count, const bn_table *table,
                       uint32_t rows, int64_t tick) {
-    const uint8_t *matches = table->columns[table->match_column] + table->match_offset;
     size_t width = BN_TICK_BYTES;
     int64_t largest = 0;
+    const bn_track *ahead = NULL;
     for (uint32_t i = 0; i < table->column_count; i++) width += table->widths[i];
     for (size_t row = 0; row < rows; row++) {
-        uint32_t match;
-        memcpy(&match, matches + row * table->widths[table->match_column], sizeof match);
-        bn_track *track = match < match_count ? tracks[match] : NULL;
+        const bn_track *next =
+            row + ROWS_AHEAD < rows ? track_of(tracks, match_count, table, row + ROWS_AHEAD) : NULL;
+        if (next != ahead) prefetch(ahead = next, table->sheet, ROWS_A_MATCH * width + CACHE_LINE);
+        bn_track *track = track_of(tracks, match_count, table, row);
         if (!track) continue;
         uint8_t *out = extend(track, table->sheet, width);
         if (!out) return -1;
