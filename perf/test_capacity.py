@@ -99,7 +99,8 @@ def test_the_server_when_it_records(ratio, ours, tmp_path, rooms):
     plain, recording = [], []
     for number in range(ROUNDS):
         plain.append(ours(rooms, number).each("cpu"))
-        recording.append(ours(rooms, number, "--record", tmp_path).each("cpu"))
-    assert len(list(tmp_path.iterdir())) == rooms * ROUNDS
+        folder = tmp_path / str(number)
+        recording.append(ours(rooms, number, "--record", folder).each("cpu"))
+        assert len(list(folder.iterdir())) == rooms
     work = f"The same while recording, with {rooms} open"
     ratio(work, min(recording), "not recording", min(plain), at_least=0.8)

@@ -196,4 +196,4 @@ def _print_table(game: Game, report: dict[str, Any]) -> None:
     if totals:
         out.print(", ".join(f"{n.replace('_', ' ')} {round(t, 1):,}" for n, t in totals.items()))
     played = sum(match["ticks"] for match in matches)
-    out.print(f"{played:,} ticks of play took {report['seconds']:.1f} s.")
+    out.print(f"{played:,} ticks of play took {report['seconds']:.2f} s.")
