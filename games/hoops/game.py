@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from ecs import Array, Game, Schedule, World
+from ecs import Array, Game, Prefab, Schedule, World
 from games.hoops.bots import make_bots
 from games.hoops.constants import (
     BALL,
@@ -100,7 +100,7 @@ SCHEDULE = Schedule(
 )
 
 
-_ATHLETE = (
+_ATHLETE = Prefab(
     Intent(),
     Tally(),
     Velocity(),
@@ -108,7 +108,7 @@ _ATHLETE = (
     Shape.sphere(MOVEMENT.radius),
     Collider(channel=Channel.PLAYER, block=Channel.PLAYER, offset=(0, 0, MOVEMENT.radius)),
 )
-_LOOSE_BALL = (
+_LOOSE_BALL = Prefab(
     Ball(),
     Position(xyz=(COURT.centre, 0, 0)),
     Velocity(),

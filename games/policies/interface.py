@@ -67,8 +67,6 @@ class Actions:
         self.low, self.high = np.reshape([c.within for c in self._controls], (-1, 2)).T
         self.whole = all(control.dtype.kind != "f" for control in self._controls)
         self._one_shots = [c.name for c in self._controls if c.mode == "one-shot"]
-        self._bounds = self.low, self.high
-        """In the last actions' shape, since numpy is slow to broadcast a short row."""
 
     def checked(self, actions: ArrayLike, *rows: int) -> Array:
         """Return actions as an array, or say by name what is wrong with them."""
@@ -83,9 +81,7 @@ class Actions:
                 f"actions must be numbers of shape {shape}, for {', '.join(self.names)}; "
                 f"not {found}"
             )
-        if self._bounds[0].shape != shape:
-            self._bounds = np.resize(self.low, shape), np.resize(self.high, shape)
-        fine = (array >= self._bounds[0]) & (array <= self._bounds[1])
+        fine = (array >= self.low) & (array <= self.high)
         if self.whole and array.dtype.kind == "f":
             fine &= array == np.floor(array)
         if not fine.all():
