@@ -1,6 +1,7 @@
 """Copies each tick's rows out of a world, with one call into C for each table."""
 
 from collections.abc import Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,12 +33,16 @@ class _Source:
         self._widths = ffi.new("uint32_t[]", widths)
         place = next(i for i, kind in enumerate(stored) if issubclass(kind, Member | Event))
         offset = stored[place].dtype.fields["match"][1]  # type: ignore[index]
-        table = number, len(stored), self._pointers, self._widths, place, offset
-        self.c = ffi.new("bn_table *", table)
+        self._row = ffi.new("uint64_t[]", self.width // 8 + 1)
+        columns = len(stored), self._pointers, self._widths
+        self.c = ffi.new("bn_table *", (number, *columns, place, offset, self.width, self._row))
 
     def point_at(self, *columns: Array) -> None:
         for place, column in enumerate(columns):
             self._pointers[place] = ffi.from_buffer(column)
+
+    def write(self, rows: Any, size: int, ticks: int, *, exact: bool) -> sheets.Sheet:
+        return sheets.write(self.kinds, ffi.buffer(rows, size), self.width, ticks, exact=exact)
 
 
 class Capture:
@@ -97,14 +102,16 @@ class Capture:
     def take(self, match: int) -> Sheets:
         """Return the ticks that wait, of which there must be some, and start again."""
         track, ticks = self._tracks[match], self.ticks(match)
-        taken = Sheets(_take(track.sheets[0], self._inputs, ticks, exact=True), [], [])
-        for number, source in zip(
-            range(1, track.sheet_limit), self._sources.values(), strict=False
-        ):
-            if (kept := track.sheets[number]).size:
+        sizes = [track.sheets[number].size for number in range(track.sheet_limit)]
+        rows = ffi.new("uint8_t[]", track.size)
+        lib.bn_track_take(track, rows)
+        track.first_tick = self.tick
+        taken = Sheets(self._inputs.write(rows, sizes[0], ticks, exact=True), [], [])
+        starts = accumulate(sizes)
+        for source, start, size in zip(self._sources.values(), starts, sizes[1:], strict=False):
+            if size:
                 group = taken.events if issubclass(source.kinds[0], Event) else taken.tables
-                group.append(_take(kept, source, ticks, exact=False))
-        track.first_tick, track.size = self.tick, 0
+                group.append(source.write(rows + start, size, ticks, exact=False))
         return taken
 
     def _add(self, source: _Source, rows: int) -> int:
@@ -133,8 +140,3 @@ def _records(inputs: Input) -> Array:
         for name, column in vars(inputs).items():
             records[name] = column
     return records
-
-
-def _take(kept: Any, source: _Source, ticks: int, *, exact: bool) -> sheets.Sheet:
-    data, kept.size = ffi.buffer(kept.data, kept.size), 0
-    return sheets.write(source.kinds, data, source.width, ticks, exact=exact)

@@ -270,16 +270,19 @@ bool bn_relay_missing(const bn_relays *, int32_t row, bn_batch *);
 
 enum { BN_TICK_BYTES = 4 };
 
-/* Rows end to end. Each is a 32-bit tick, and then one record of each column. */
+/* One table's rows in a track. Each is a 32-bit tick, and then one record of each column. */
 typedef struct {
-    uint8_t *data;
-    uint32_t size, size_limit;
+    uint64_t *last; /* The newest row in each place, without its tick. */
+    uint8_t *out;   /* Where the next row goes, while they are taken. */
+    uint32_t width, size, last_limit;
+    uint32_t tick, in_tick; /* The newest row's, and how many rows have it. */
 } bn_sheet;
 
-/* One match's sheets, by the number of their table. */
+/* The rows of one match that wait to be written. */
 typedef struct {
-    bn_sheet *sheets;
-    uint32_t sheet_limit;
+    uint8_t *log;
+    bn_sheet *sheets; /* By the number of their table. */
+    uint32_t log_size, log_limit, sheet_limit;
     int64_t size;       /* Of all its sheets. */
     int64_t first_tick; /* The one that its rows call 0. */
 } bn_track;
@@ -289,18 +292,22 @@ typedef struct {
     const uint8_t **columns;
     const uint32_t *widths;
     uint32_t match_column, match_offset; /* Where a row's 32-bit match is. */
+    uint32_t width;                      /* Of a row, with its tick. */
+    uint64_t *row;                       /* Room to put one together. */
 } bn_table;
 
 /* Add a table's rows to their matches' tracks, skipping those whose track is NULL. Return the
  * largest size that one has reached, or -1 if it cannot allocate. */
 int64_t bn_tracks_add(bn_track **tracks, uint32_t match_count, const bn_table *, uint32_t rows,
                       int64_t tick);
+/* Write out the `size` bytes of a track that has some, sheet after sheet, and leave it empty. */
+void bn_track_take(bn_track *, uint8_t *rows);
 void bn_track_free(bn_track *);
 /* Count rows by their tick, and write one plane of changes for each offset into a row: see
  * net/replay/sheets.py. The offsets rise, but for negative ones, whose planes stay as they are.
  * Both outputs start as zeros. */
 void bn_write_planes(const uint8_t *rows, uint32_t count, uint32_t width, const int32_t *offsets,
-                     uint32_t plane_count, uint32_t *by_tick, uint8_t * planes);
+                     uint32_t plane_count, uint32_t *by_tick, uint8_t *planes);
 
 /* ---- light.c: the load tester's clients ---- */
 

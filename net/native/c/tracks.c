@@ -1,19 +1,80 @@
-/* The bulk of a recording's work: sorting a world's rows out to their matches, and into planes. */
+/* The bulk of a recording's work: sorting a world's rows out to their matches, and into planes.
+ *
+ * With hundreds of matches, the cost is in how much memory a tick touches, and on how many pages.
+ * So each match has one log for all of its tables, and a row goes there as its changes from the
+ * row that had its place in the tick before: first of its table, second, and so on. An entry is a
+ * `heading`, and then, for every 8 words of 8 bytes, a byte whose bits say which have changed, and
+ * those words.
+ */
 #include "internal.h"
 
-/* Return where to write `size` more bytes of a sheet, or NULL. */
-static uint8_t *extend(bn_track *track, uint32_t number, size_t size) {
+typedef struct { uint32_t sheet, tick; } heading;
+enum { WORD = sizeof(uint64_t), GROUP = 8 };
+
+static size_t words_in(const bn_sheet *sheet) {
+    return (sheet->width - BN_TICK_BYTES + WORD - 1) / WORD;
+}
+
+/* Count the rows of a tick, and return the next one's place among them. */
+static size_t next_place(bn_sheet *sheet, uint32_t tick) {
+    if (sheet->tick != tick) sheet->in_tick = 0;
+    sheet->tick = tick;
+    return sheet->in_tick++;
+}
+
+/* It has no branch on the data, so it may write one word beyond the end that it returns. */
+static uint8_t *write_changes(uint8_t *out, uint64_t *last, const uint64_t *row, size_t words) {
+    for (size_t first = 0; first < words; first += GROUP) {
+        uint8_t *mask = out++;
+        unsigned bits = 0;
+        for (size_t i = 0; i < GROUP && first + i < words; i++) {
+            const uint64_t word = row[first + i];
+            const unsigned changed = word != last[first + i];
+            last[first + i] = word;
+            memcpy(out, &word, WORD);
+            out += changed * WORD;
+            bits |= changed << i;
+        }
+        *mask = (uint8_t)bits;
+    }
+    return out;
+}
+
+static const uint8_t *read_changes(const uint8_t *in, uint64_t *last, size_t words) {
+    for (size_t first = 0; first < words; first += GROUP) {
+        const unsigned bits = *in++;
+        for (size_t i = 0; bits >> i; i++) {
+            if (!(bits >> i & 1)) continue;
+            memcpy(&last[first + i], in, WORD);
+            in += WORD;
+        }
+    }
+    return in;
+}
+
+static bool add_row(bn_track *track, const bn_table *table, uint32_t tick) {
     bn_sheet *sheets =
-        bn_grow(track->sheets, &track->sheet_limit, (size_t)number + 1, sizeof *sheets);
-    if (!sheets) return NULL;
+        bn_grow(track->sheets, &track->sheet_limit, (size_t)table->sheet + 1, sizeof *sheets);
+    if (!sheets) return false;
     track->sheets = sheets;
-    bn_sheet *sheet = &sheets[number];
-    uint8_t *data = bn_grow(sheet->data, &sheet->size_limit, sheet->size + size, 1);
-    if (!data) return NULL;
-    sheet->data = data;
-    sheet->size += (uint32_t)size;
-    track->size += (int64_t)size;
-    return data + sheet->size - size;
+    bn_sheet *sheet = &sheets[table->sheet];
+    sheet->width = table->width;
+    const size_t words = words_in(sheet), most = sizeof(heading) + words * (WORD + 1);
+    uint8_t *log = bn_grow(track->log, &track->log_limit, track->log_size + most, 1);
+    if (!log) return false;
+    track->log = log;
+    const size_t start = next_place(sheet, tick) * words;
+    uint64_t *last = bn_grow(sheet->last, &sheet->last_limit, start + words, WORD);
+    if (!last) return false;
+    sheet->last = last;
+
+    uint8_t *out = log + track->log_size;
+    memcpy(out, &(heading){table->sheet, tick}, sizeof(heading));
+    out = write_changes(out + sizeof(heading), last + start, table->row, words);
+    track->log_size = (uint32_t)(out - log);
+    track->size += sheet->width;
+    sheet->size += sheet->width;
+    return true;
 }
 
 static bn_track *track_of(bn_track **tracks, uint32_t match_count, const bn_table *table,
@@ -24,45 +85,74 @@ static bn_track *track_of(bn_track **tracks, uint32_t match_count, const bn_tabl
     return match < match_count ? tracks[match] : NULL;
 }
 
-enum { CACHE_LINE = 64, ROWS_AHEAD = 8, ROWS_A_MATCH = 4 };
+enum { CACHE_LINE = 64, ROWS_AHEAD = 8, LAST_AHEAD = 1024, LOG_AHEAD = 256 };
 
-/* Hundreds of matches' sheets outgrow the caches, so each row would wait for its memory. */
-static void prefetch(const bn_track *track, uint32_t number, size_t size) {
+/* A macro, since GCC drops calls to a function that does nothing but fetch. */
 #ifdef __GNUC__
-    if (!track || number >= track->sheet_limit) return;
-    const bn_sheet *sheet = &track->sheets[number];
-    size_t end = sheet->size + size < sheet->size_limit ? sheet->size + size : sheet->size_limit;
-    for (size_t at = sheet->size; at < end; at += CACHE_LINE)
-        __builtin_prefetch(sheet->data + at, 1);
+#define PREFETCH(start, size) \
+    for (int64_t at = 0; at < (size); at += CACHE_LINE) __builtin_prefetch((char *)(start) + at, 1)
+#else
+#define PREFETCH(start, size) (void)(start)
 #endif
-}
 
 int64_t bn_tracks_add(bn_track **tracks, uint32_t match_count, const bn_table *table,
                       uint32_t rows, int64_t tick) {
-    size_t width = BN_TICK_BYTES;
     int64_t largest = 0;
-    const bn_track *ahead = NULL;
-    for (uint32_t i = 0; i < table->column_count; i++) width += table->widths[i];
+    const bn_track *fetched = NULL;
     for (size_t row = 0; row < rows; row++) {
         const bn_track *next =
             row + ROWS_AHEAD < rows ? track_of(tracks, match_count, table, row + ROWS_AHEAD) : NULL;
-        if (next != ahead) prefetch(ahead = next, table->sheet, ROWS_A_MATCH * width + CACHE_LINE);
+        if (next && next != fetched && next->log_size && table->sheet < next->sheet_limit) {
+            const bn_sheet *sheet = &next->sheets[table->sheet];
+            const int64_t room = next->log_limit - next->log_size;
+            PREFETCH(next->log + next->log_size, bn_min(room, LOG_AHEAD));
+            PREFETCH(sheet->last, bn_min((int64_t)sheet->last_limit * WORD, LAST_AHEAD));
+            fetched = next;
+        }
         bn_track *track = track_of(tracks, match_count, table, row);
         if (!track) continue;
-        uint8_t *out = extend(track, table->sheet, width);
-        if (!out) return -1;
-        bn_store(out, BN_TICK_BYTES, (uint64_t)(tick - track->first_tick));
-        out += BN_TICK_BYTES;
+        uint8_t *out = (uint8_t *)table->row;
         for (uint32_t i = 0; i < table->column_count; out += table->widths[i++])
             memcpy(out, table->columns[i] + row * table->widths[i], table->widths[i]);
+        if (!add_row(track, table, (uint32_t)(tick - track->first_tick))) return -1;
         largest = bn_max(largest, track->size);
     }
     return largest;
 }
 
+static void forget_last_rows(bn_track *track) {
+    for (bn_sheet *sheet = track->sheets; sheet < track->sheets + track->sheet_limit; sheet++) {
+        if (sheet->in_tick) memset(sheet->last, 0, (size_t)sheet->last_limit * WORD);
+        sheet->in_tick = 0;
+    }
+}
+
+void bn_track_take(bn_track *track, uint8_t *rows) {
+    for (uint32_t i = 0; i < track->sheet_limit; i++) {
+        bn_sheet *sheet = &track->sheets[i];
+        sheet->out = rows;
+        rows += sheet->size;
+        sheet->size = 0;
+    }
+    forget_last_rows(track);
+    for (const uint8_t *in = track->log; in < track->log + track->log_size;) {
+        heading entry;
+        memcpy(&entry, in, sizeof entry);
+        bn_sheet *sheet = &track->sheets[entry.sheet];
+        uint64_t *last = sheet->last + next_place(sheet, entry.tick) * words_in(sheet);
+        in = read_changes(in + sizeof entry, last, words_in(sheet));
+        bn_store(sheet->out, BN_TICK_BYTES, entry.tick);
+        memcpy(sheet->out + BN_TICK_BYTES, last, sheet->width - BN_TICK_BYTES);
+        sheet->out += sheet->width;
+    }
+    forget_last_rows(track);
+    track->size = track->log_size = 0;
+}
+
 void bn_track_free(bn_track *track) {
-    for (uint32_t i = 0; i < track->sheet_limit; i++) free(track->sheets[i].data);
+    for (uint32_t i = 0; i < track->sheet_limit; i++) free(track->sheets[i].last);
     free(track->sheets);
+    free(track->log);
 }
 
 enum { STRIP = 256 };
