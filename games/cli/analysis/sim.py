@@ -192,7 +192,10 @@ def _print_table(game: Game, report: dict[str, Any]) -> None:
         out.print(f"Of {len(matches):,} matches, {', '.join(wins)}. Median time: {median}.")
         if "sides" in report:
             out.print(*describe(report["sides"], len(matches)), sep="\n", soft_wrap=True)
-    totals = {name: sum(match["stats"][name] for match in matches) for name in matches[0]["stats"]}
+    totals = {
+        name: (max if name.startswith("longest_") else sum)(each["stats"][name] for each in matches)
+        for name in matches[0]["stats"]
+    }
     if totals:
         out.print(", ".join(f"{n.replace('_', ' ')} {round(t, 1):,}" for n, t in totals.items()))
     played = sum(match["ticks"] for match in matches)

@@ -45,6 +45,15 @@ def test_sim_gives_match_i_the_seed_plus_i(capsys):
     assert report["seconds"] > 0
 
 
+def test_sim_adds_up_totals_but_not_records(capsys):
+    arguments = ["pong", "--matches", "3", "--ticks", "2000"]
+    stats = [match["stats"] for match in sim(capsys, *arguments)["matches"]]
+    returns, rallies = ([each[name] for each in stats] for name in ("returns", "longest_rally"))
+    assert max(rallies) < sum(rallies)
+    assert main(["sim", *arguments]) == 0
+    assert f"returns {sum(returns)}, longest rally {max(rallies)}\n" in capsys.readouterr().out
+
+
 def test_several_cores_give_the_same_matches(capsys):
     arguments = ("hoops", "--matches", 5, "--ticks", 300)
     assert sim(capsys, *arguments, "--cores", 2)["matches"] == sim(capsys, *arguments)["matches"]
