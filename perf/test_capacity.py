@@ -8,7 +8,7 @@ import subprocess
 import sys
 import time
 from contextlib import ExitStack
-from functools import cache
+from functools import partial
 from itertools import cycle
 from pathlib import Path
 
@@ -25,9 +25,9 @@ from tests.release.installs import Install
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="pins processes to cores")
 
-SECONDS, ROUNDS = 4, 3
-ROOMS, RELEASED_ROOMS = 400, 60
-"""Each keeps its server well loaded, and on time."""
+SECONDS, ROUNDS, ROOMS = 4, 3, 400
+RELEASED_ROOMS = range(60, ROOMS, 20)
+"""A client costs less on a busier server, so the release gets the first that is as busy as ours."""
 
 
 def measured(install, rooms, *flags):
@@ -36,11 +36,14 @@ def measured(install, rooms, *flags):
     return found
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture
 def ours(tmp_path_factory):
-    """Filling a server takes longer than measuring it, so the benchmarks share each load."""
-    today = Install(ROOT, tmp_path_factory.mktemp("today"))
-    return cache(lambda rooms, _round, *flags: measured(today, rooms, *flags))
+    return partial(measured, Install(ROOT, tmp_path_factory.mktemp("today")))
+
+
+def cheapest(rounds):
+    """Return each side's best load. The machine drifts, so the sides take turns in each round."""
+    return [min(side, key=lambda one: one.each("cpu")) for side in zip(*rounds, strict=True)]
 
 
 def bare(program, like):
@@ -79,12 +82,14 @@ def bare(program, like):
 def test_the_server_beside_a_bare_c_loop(ratio, ours, tmp_path):
     program, source = tmp_path / "bare_loop", Path(__file__).with_name("bare_loop.c")
     subprocess.run(["cc", "-O2", source, "-o", program], check=True)
-    work, full = f"Server CPU for a client and tick, {ROOMS} rooms", ours(ROOMS, 0)
+    work, full = f"Server CPU for a client and tick, {ROOMS} rooms", ours(ROOMS)
     ratio(work, full.each("cpu"), "a bare C loop", bare(program, full), at_least=1 / 3)
 
 
 def test_the_server_beside_the_release(ratio, figure, ours, released):  # noqa: F811
-    new, old = ours(ROOMS, 0), measured(released, RELEASED_ROOMS)
+    busy, theirs = ours(ROOMS).server["cpu"], partial(measured, released)
+    rooms = next(each for each in RELEASED_ROOMS if theirs(each).server["cpu"] >= busy)
+    new, old = cheapest((ours(ROOMS), theirs(rooms)) for _ in range(ROUNDS))
     for name, each in (("Server", new), ("0.1.0", old)):
         cpu, memory = each.server["cpu"], each.server["memory_bytes"] / 2**20
         text = f"{each.on_time:.1%} of ticks on time, {cpu:.0%} of a core, {memory:.0f} MiB"
@@ -95,12 +100,8 @@ def test_the_server_beside_the_release(ratio, figure, ours, released):  # noqa: 
 
 @pytest.mark.parametrize("rooms", [ROOMS, 50, 1])
 def test_the_server_when_it_records(ratio, ours, tmp_path, rooms):
-    """The machine drifts by more than the floor allows for, so the sides take turns."""
-    plain, recording = [], []
-    for number in range(ROUNDS):
-        plain.append(ours(rooms, number).each("cpu"))
-        folder = tmp_path / str(number)
-        recording.append(ours(rooms, number, "--record", folder).each("cpu"))
-        assert len(list(folder.iterdir())) == rooms
+    folders = [tmp_path / str(number) for number in range(ROUNDS)]
+    plain, recording = cheapest((ours(rooms), ours(rooms, "--record", each)) for each in folders)
+    assert {len(list(each.iterdir())) for each in folders} == {rooms}
     work = f"The same while recording, with {rooms} open"
-    ratio(work, min(recording), "not recording", min(plain), at_least=0.8)
+    ratio(work, recording.each("cpu"), "not recording", plain.each("cpu"), at_least=0.8)
