@@ -60,6 +60,9 @@ class Capture:
         """The world's matches, as they were when the next two were made."""
         self._tracks_by_row: Any = None
         self._seats_members = np.zeros(0, Member.dtype)
+        self._storage, self._version = state_of(world).storage, 0
+        self._filled: list[tuple[_Source, int]] = []
+        """Each table that has rows, and how many, until the storage's version changes."""
 
     def start(self, match: int) -> None:
         self._tracks[match] = track = new_table("bn_track", lib.bn_track_free)
@@ -81,17 +84,13 @@ class Capture:
 
     def add(self, inputs: Input) -> int:
         """Add the tick that has just been played. Return the largest `size` that it has led to."""
-        if (ids := self._world.matches.ids).tobytes() != self._ids:
-            self._arrange(ids)
+        if self._ids is None or self._storage.c.version != self._version:
+            self._find_rows()
         members, pressed = self._seats_members, _records(inputs)
         self._inputs.point_at(pressed.reshape(len(members)), members)
         largest = self._add(self._inputs, len(members))
-        for table in state_of(self._world).storage.filled(Member):
-            source = self._sources.get(table) or self._new_source(table, by_name(table))
-            if source.columns is not table.columns:  # It has grown, or is new.
-                source.columns = columns = table.columns
-                source.point_at(*(columns[kind] for kind in source.kinds if fields_of(kind)))
-            largest = max(largest, self._add(source, table.count))
+        for source, count in self._filled:
+            largest = max(largest, self._add(source, count))
         for kind, sent in last_events(self._world):
             source = self._sources.get(kind) or self._new_source(kind, (kind,))
             source.point_at(sent)
@@ -119,6 +118,17 @@ class Capture:
         largest: int = lib.bn_tracks_add(tracks, len(tracks), source.c, rows, self.tick)
         check_memory(largest >= 0)
         return largest
+
+    def _find_rows(self) -> None:
+        if (ids := self._world.matches.ids).tobytes() != self._ids:
+            self._arrange(ids)
+        self._version, self._filled = self._storage.c.version, []
+        for table in self._storage.filled(Member):
+            source = self._sources.get(table) or self._new_source(table, by_name(table))
+            if source.columns is not table.columns:  # It has grown, or is new.
+                source.columns = columns = table.columns
+                source.point_at(*(columns[kind] for kind in source.kinds if fields_of(kind)))
+            self._filled.append((source, table.count))
 
     def _arrange(self, ids: Array) -> None:
         tracks = [self._tracks.get(match, ffi.NULL) for match in ids.tolist()]

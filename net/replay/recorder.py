@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from itertools import takewhile
 from pathlib import Path
 
 from ecs import Game, Input, Match, World
@@ -15,6 +14,8 @@ from net.replay.writer import FileWriter, Writer
 
 CHUNK_SECONDS = 3
 """How often a recording is written to, and so the most that a crash can lose."""
+NEARLY_DUE = 0.75
+"""The share of that time after which a recording may be written to along with another."""
 CHUNK_BYTES = 4 * 2**20
 """A large match is written to more often, so that its blocks stay within their limit."""
 
@@ -94,10 +95,18 @@ class Recorder:
         if matches and capture.add(inputs) > CHUNK_BYTES:
             self._flush([each for each in matches if capture.size(each) > CHUNK_BYTES])
 
-    def write_chunks(self) -> None:
-        """Write to the recordings that have waited for `CHUNK_SECONDS`."""
-        capture, matches = self._capture, self._recordings
-        self._flush([*takewhile(lambda each: capture.ticks(each) >= self._chunk_ticks, matches)])
+    def write_chunks(self, together: int = 1) -> None:
+        """Write to the recordings that have waited for `CHUNK_SECONDS`.
+
+        If they are fewer than `together`, others that are nearly due make up the number.
+        """
+        chosen: list[int] = []
+        for match in self._recordings:
+            share = NEARLY_DUE if 0 < len(chosen) < together else 1
+            if self._capture.ticks(match) < share * self._chunk_ticks:
+                break
+            chosen.append(match)
+        self._flush(chosen)
 
     def finish(self, *matches: int) -> None:
         """Write out the rest of these matches, which must still be open, and end their files.

@@ -22,6 +22,8 @@ MOST_WAITING = 64 * 2**20
 """Bytes of one game's replays that may wait for the disk."""
 JOB_BYTES = 1024
 """What a waiting job counts for, besides its data."""
+CHUNKS_TOGETHER = 8
+"""A tick's first chunk finds the caches cold, and costs several times as much as the next."""
 
 
 class Disk:
@@ -101,7 +103,7 @@ class Recording:
         self._contain(self._recorder.capture, inputs)
 
     def write_chunks(self) -> None:
-        self._contain(self._recorder.write_chunks)
+        self._contain(self._recorder.write_chunks, CHUNKS_TOGETHER)
 
     def finish(self, *rooms: Room) -> None:
         self._contain(self._recorder.finish, *(room.match for room in rooms))
