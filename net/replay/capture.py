@@ -63,6 +63,8 @@ class Capture:
         self._storage, self._version = state_of(world).storage, 0
         self._filled: list[tuple[_Source, int]] = []
         """Each table that has rows, and how many, until the storage's version changes."""
+        self._whole_rows = ffi.new("uint8_t[]", 0)
+        """Kept from one `take` to the next, as new pages are slow."""
 
     def start(self, match: int) -> None:
         self._tracks[match] = track = new_table("bn_track", lib.bn_track_free)
@@ -102,8 +104,9 @@ class Capture:
         """Return the ticks that wait, of which there must be some, and start again."""
         track, ticks = self._tracks[match], self.ticks(match)
         sizes = [track.sheets[number].size for number in range(track.sheet_limit)]
-        rows = ffi.new("uint8_t[]", track.size)
-        lib.bn_track_take(track, rows)
+        if len(self._whole_rows) < track.size:
+            self._whole_rows = ffi.new("uint8_t[]", 2 * track.size)
+        lib.bn_track_take(track, rows := self._whole_rows)
         track.first_tick = self.tick
         taken = Sheets(self._inputs.write(rows, sizes[0], ticks, exact=True), [], [])
         starts = accumulate(sizes)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import ExitStack
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -128,11 +129,14 @@ class Recorder:
             return
         scores = self._game.results(self._world).score[self._world.matches.rows(matches)].tolist()
         checksums = self._world.matches.checksum(matches)
-        for match, checksum, score in zip(matches, checksums, scores, strict=True):
-            recording, ticks = self._recordings.pop(match), self._capture.ticks(match)
-            if recording.writer.failed:
-                self._capture.end(match)
-                continue
-            self._recordings[match] = recording
-            chunk = blocks.Chunk(checksum, score, recording.names, *self._capture.take(match))
-            recording.writer.append(blocks.pack(chunk, ticks))
+        # Appending may wake a thread, which would interrupt the packing. So it comes last, and each
+        # block that has been taken is appended, whatever raises.
+        with ExitStack() as last:
+            for match, checksum, score in zip(matches, checksums, scores, strict=True):
+                recording, ticks = self._recordings.pop(match), self._capture.ticks(match)
+                if recording.writer.failed:
+                    self._capture.end(match)
+                    continue
+                self._recordings[match] = recording
+                chunk = blocks.Chunk(checksum, score, recording.names, *self._capture.take(match))
+                last.callback(recording.writer.append, blocks.pack(chunk, ticks))

@@ -77,15 +77,22 @@ static bool add_row(bn_track *track, const bn_table *table, uint32_t tick) {
     return true;
 }
 
-static bn_track *track_of(bn_track **tracks, uint32_t match_count, const bn_table *table,
-                          size_t row) {
+static size_t match_of(const bn_table *table, size_t row) {
     const uint8_t *records = table->columns[table->match_column] + table->match_offset;
     uint32_t match;
     memcpy(&match, records + row * table->widths[table->match_column], sizeof match);
+    return match;
+}
+
+static bn_track *track_of(bn_track **tracks, uint32_t match_count, size_t match) {
     return match < match_count ? tracks[match] : NULL;
 }
 
-enum { CACHE_LINE = 64, ROWS_AHEAD = 8, LAST_AHEAD = 1024, LOG_AHEAD = 256 };
+static bn_sheet *sheet_of(const bn_track *track, const bn_table *table) {
+    return track && table->sheet < track->sheet_limit ? &track->sheets[table->sheet] : NULL;
+}
+
+enum { CACHE_LINE = 64, MATCHES_AHEAD = 3, LAST_AHEAD = 1024, LOG_AHEAD = 256 };
 
 /* A macro, since GCC drops calls to a function that does nothing but fetch. */
 #ifdef __GNUC__
@@ -98,18 +105,24 @@ enum { CACHE_LINE = 64, ROWS_AHEAD = 8, LAST_AHEAD = 1024, LOG_AHEAD = 256 };
 int64_t bn_tracks_add(bn_track **tracks, uint32_t match_count, const bn_table *table,
                       uint32_t rows, int64_t tick) {
     int64_t largest = 0;
-    const bn_track *fetched = NULL;
     for (size_t row = 0; row < rows; row++) {
-        const bn_track *next =
-            row + ROWS_AHEAD < rows ? track_of(tracks, match_count, table, row + ROWS_AHEAD) : NULL;
-        if (next && next != fetched && next->log_size && table->sheet < next->sheet_limit) {
-            const bn_sheet *sheet = &next->sheets[table->sheet];
-            const int64_t room = next->log_limit - next->log_size;
-            PREFETCH(next->log + next->log_size, bn_min(room, LOG_AHEAD));
-            PREFETCH(sheet->last, bn_min((int64_t)sheet->last_limit * WORD, LAST_AHEAD));
-            fetched = next;
+        const size_t match = match_of(table, row);
+        if (row && match == match_of(table, row - 1) + 1) {
+            /* A tick's sending empties the caches. Fetch each link of the chain in good time. */
+            const bn_track *furthest = track_of(tracks, match_count, match + 3 * MATCHES_AHEAD);
+            const bn_track *nearer = track_of(tracks, match_count, match + 2 * MATCHES_AHEAD);
+            const bn_track *next = track_of(tracks, match_count, match + MATCHES_AHEAD);
+            const bn_sheet *sheet;
+            if (furthest) PREFETCH(furthest, 1);
+            if ((sheet = sheet_of(nearer, table))) PREFETCH(sheet, 1);
+            if ((sheet = sheet_of(next, table)) && sheet->last) {
+                const int64_t room = next->log_limit - next->log_size;
+                const int64_t size = (int64_t)(sheet->in_tick * words_in(sheet)) * WORD;
+                PREFETCH(next->log + next->log_size, bn_min(room, LOG_AHEAD));
+                PREFETCH(sheet->last, bn_min(size, LAST_AHEAD));
+            }
         }
-        bn_track *track = track_of(tracks, match_count, table, row);
+        bn_track *track = track_of(tracks, match_count, match);
         if (!track) continue;
         uint8_t *out = (uint8_t *)table->row;
         for (uint32_t i = 0; i < table->column_count; out += table->widths[i++])

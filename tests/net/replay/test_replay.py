@@ -1,5 +1,6 @@
 import json
 import tracemalloc
+from contextlib import nullcontext
 from dataclasses import replace
 from pathlib import Path
 from typing import Annotated
@@ -256,6 +257,19 @@ def test_a_recording_overwrites_nothing_and_a_failed_write_ends_only_itself(tmp_
         recorder.record(HOOPS.step_offline(world, HOOPS.blank_inputs))
     recorder.close()
     assert (len(errors), Replay(kept).ticks) == (1, 250)
+
+
+def test_a_failed_write_that_raises_leaves_no_gap_in_the_other_recordings(tmp_path):
+    world, bots = HOOPS.new_world(), HOOPS.new_bots()
+    recorder, matches = Recorder(HOOPS, world), HOOPS.open(world, range(3)).tolist()
+    first, lost, last = (recorder.start(match, tmp_path / "a.replay") for match in matches)
+    lost.unlink()
+    for tick in range(1, 251):
+        with pytest.raises(FileNotFoundError) if tick == 120 else nullcontext():
+            recorder.record(HOOPS.step_offline(world, bots))
+    recorder.close()
+    for replay in map(Replay, (first, last)):
+        assert (replay.ticks, replay.verify(HOOPS).verified) == (250, True)
 
 
 def test_the_stored_hoops_replay_of_version_1_still_plays():
