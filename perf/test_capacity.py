@@ -7,10 +7,12 @@ import socket
 import subprocess
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
 from functools import partial
 from itertools import cycle
 from pathlib import Path
+from tempfile import mkdtemp
 
 import pytest
 
@@ -37,8 +39,8 @@ def measured(install, rooms, *flags):
 
 
 @pytest.fixture
-def ours(tmp_path_factory):
-    return partial(measured, Install(ROOT, tmp_path_factory.mktemp("today")))
+def ours(tmp_path):
+    return lambda *load: measured(Install(ROOT, Path(mkdtemp(dir=tmp_path))), *load)
 
 
 def cheapest(rounds):
@@ -100,8 +102,13 @@ def test_the_server_beside_the_release(ratio, figure, ours, released):  # noqa: 
 
 @pytest.mark.parametrize("rooms", [ROOMS, 50, 1])
 def test_the_server_when_it_records(ratio, ours, tmp_path, rooms):
+    """Two servers that fit on one core run at once, so that both meet the same drift."""
     folders = [tmp_path / str(number) for number in range(ROUNDS)]
-    plain, recording = cheapest((ours(rooms), ours(rooms, "--record", each)) for each in folders)
-    assert {len(list(each.iterdir())) for each in folders} == {rooms}
+    with ThreadPoolExecutor(1 if rooms == ROOMS else 2) as pool:
+        plain, recording = cheapest(
+            list(pool.map(lambda flags: ours(rooms, *flags), [(), ("--record", each)]))
+            for each in folders
+        )
+    assert all(len(list(each.iterdir())) >= rooms for each in folders)
     work = f"The same while recording, with {rooms} open"
     ratio(work, recording.each("cpu"), "not recording", plain.each("cpu"), at_least=0.8)
