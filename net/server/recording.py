@@ -23,7 +23,7 @@ MOST_WAITING = 64 * 2**20
 JOB_BYTES = 1024
 """What a waiting job counts for, besides its data."""
 CHUNKS_TOGETHER = 8
-"""A tick's first chunk finds the caches cold, and costs several times as much as the next."""
+"""They share one reading of the results, one waking of the disk's thread, and warm caches."""
 
 
 class Disk:
