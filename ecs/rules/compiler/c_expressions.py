@@ -59,6 +59,10 @@ class Unit(ABC):
         """Return an expression for the first of some links, which lie side by side."""
 
     @abstractmethod
+    def place(self, links: Links) -> int:
+        """Return the number of the first of some links, without indexing them for the step."""
+
+    @abstractmethod
     def function(self, function: ir.Function) -> str:
         """Write a function if that has not been done, and return its name."""
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from pathlib import PurePath
 
-from ecs.rules.compiler import ir
+from ecs.rules.compiler import ir, steps
 from ecs.rules.compiler.c_expressions import ExpressionWriter, Text, Unit, bare, known
 from ecs.rules.compiler.c_types import NOTHING, Declarations, identifier
 from ecs.rules.compiler.check.scope import converted
@@ -11,7 +11,7 @@ from ecs.rules.compiler.entries import Checked
 from ecs.rules.compiler.source import UNKNOWN
 from ecs.rules.faults import Site
 from ecs.rules.native import InboxLink, Link, Links, QueryLink, flattened
-from ecs.rules.types import NUMBERS, Copy, Limits, Row, Tuple
+from ecs.rules.types import NUMBERS, Limits, Row, Tuple
 
 _SHORT_LOOP = 64
 """A loop that is known to have at most this many turns does not look for Ctrl-C."""
@@ -46,7 +46,10 @@ class CFile(Unit):
         self.links_by_step: list[list[Link]] = []
         for number, entry in enumerate(entries):
             self._code += self._step(number, entry)
-        self.text = "\n".join(['#include "rule.h"', "", *self.types.lines, *self._code, ""])
+        lines = ['#include "rule.h"', "", *self.types.lines, *self._code, ""]
+        self.text = "\n".join(lines)
+        self.code = "\n".join(line for line in lines if not line.lstrip().startswith("/*"))
+        """The text without its comments, so that moving or commenting a rule leaves it as it is."""
 
     def site(self, site: Site) -> int:
         if site.hidden:
@@ -62,9 +65,9 @@ class CFile(Unit):
 
     def link(self, links: Links) -> str:
         self._needed[links] = None
-        return f"LINK({self._place(links)})"
+        return f"LINK({self.place(links)})"
 
-    def _place(self, links: Links) -> int:
+    def place(self, links: Links) -> int:
         if links not in self._places:
             self._places[links] = len(self.links)
             self.links += flattened(links)
@@ -83,76 +86,19 @@ class CFile(Unit):
     def _step(self, number: int, entry: Checked) -> list[str]:
         self._needed = {}
         name = self.function(entry.function)
-        if entry.by_table:
-            loop = self._each_row(name, entry)
-        else:
-            loop = ["for (run->match = -1; rule_next_match(run);) {"]
-            loop += [*_indented(self._in_a_match(name, entry)), "}"]
+        loop = steps.loop(self, name, entry)
         indexing, own = [], [entry.query] * entry.by_table
         self.links_by_step.append(
             [*own, *(each for links in self._needed for each in flattened(links))]
         )
         for links in self._needed:
-            for place, link in enumerate(links, self._place(links)):
+            for place, link in enumerate(links, self.place(links)):
                 if isinstance(link, QueryLink | InboxLink):
                     verb = "index_rows" if isinstance(link, QueryLink) else "index_inbox"
                     indexing.append(f"CHECK(-1, NULL, run->{verb}(run, LINK({place})->pointer));")
         body = _indented([*indexing, *loop, "return RULE_OK;"])
         head = f"RULE_EXPORT int step_{number}(rule_run *run)"
         return ["", f"{head};", f"{head} {{", *body, "}"]
-
-    def _in_a_match(self, name: str, entry: Checked) -> list[str]:
-        if entry.role == "condition":
-            return [f"CHECK(-1, NULL, {name}(run, run->mask + run->match));"]
-        if entry.role == "observation":
-            assert isinstance(entry.function.result, Copy)
-            rows = f"({self.types.name(Row(entry.function.result.kind))})(void *)run->inputs"
-            return [f"CHECK(-1, NULL, {name}(run, run->seat, {rows} + run->match));"]
-        if entry.role == "bot":
-            assert isinstance(entry.function.result, Copy)
-            given = [
-                f"({self.types.name(Row(kind))})(void *)run->memory + at" for kind in entry.kinds
-            ]
-            given += [
-                f"({self.types.name(Row(entry.function.result.kind))})(void *)run->inputs + at"
-            ]
-            return [
-                "for (int64_t seat = 0; seat < run->seats; seat++) {",
-                "    int64_t at = (int64_t)run->match * run->seats + seat;",
-                f"    CHECK(-1, NULL, {name}(run, seat, {', '.join(given)}));",
-                "}",
-            ]
-        if not entry.kinds:
-            return [f"CHECK(-1, NULL, {name}(run));"]
-        row = Tuple(tuple(map(Row, entry.kinds)))
-        given = [f"row[i].{self.types.member(row, n)}" for n in range(len(entry.kinds))]
-        return [
-            f"rule_list rows = rule_entities(run, {self.link((entry.query,))});",
-            "for (int64_t i = 0; i < rows.count; i++) {",
-            f"    const {self.types.name(row)} *row = rows.items;",
-            f"    CHECK(-1, NULL, {name}(run, {', '.join(given)}));",
-            "}",
-        ]
-
-    def _each_row(self, name: str, entry: Checked) -> list[str]:
-        """Go straight down each table's columns, in a loop that the C compiler can vectorise."""
-        columns, given = [], []
-        for n, kind in enumerate(entry.kinds):
-            type_ = self.types.name(Row(kind))
-            columns.append(f"    {type_}column{n} = ({type_})(void *)part->columns[{n}];")
-            # A tag has no column. It is handed its entity's id, which tells who failed.
-            given.append(f"column{n} + {'i' if kind.dtype.itemsize else '8 * i'}")
-        return [
-            f"rule_query *query = LINK({self._place((entry.query,))})->pointer;",
-            "CHECK(-1, NULL, run->index_parts(run, query));",
-            "for (int32_t table = 0; table < query->part_count; table++) {",
-            "    const rule_part *part = query->parts + table;",
-            *columns,
-            "    for (int64_t first, end = 0; rule_next_stretch(run->mask, part, &first, &end);)",
-            "        for (int64_t i = first; i < end; i++)",
-            f"            CHECK(-1, NULL, {name}(run, {', '.join(given)}));",
-            "}",
-        ]
 
 
 class _FunctionWriter(ExpressionWriter):
