@@ -13,7 +13,8 @@ enum {
     RULE_ZERO_DIVISOR, RULE_OVERFLOW, RULE_NEGATIVE_ROOT, RULE_NOT_A_NUMBER, RULE_DOMAIN,
     RULE_NEGATIVE_SHIFT, RULE_ZERO_STEP, RULE_INDEX, RULE_LENGTHS, RULE_NONE, RULE_ASSERTION,
     RULE_FIELD, RULE_FIELD_REAL, RULE_MISSING, RULE_NOT_SINGLE, RULE_NO_PLAYER, RULE_SCENERY,
-    RULE_NO_MEMORY,
+    RULE_NO_MEMORY, RULE_KEY, RULE_EMPTY, RULE_NOT_FOUND, RULE_EXHAUSTED, RULE_RESIZED,
+    RULE_TOO_MANY, RULE_INEXACT, RULE_RAISED,
     RULE_REFUSED,     /* by a native, which has set `message` */
     RULE_INTERRUPTED, /* by a signal whose handler raised */
     RULE_INPUTS,      /* a tick's inputs were refused, and nothing has changed */
@@ -75,6 +76,7 @@ struct rule_run {
     /* NULL, or by match row whether the step is to run there. mask[-1] is for outside matches. */
     bool *mask;
     rule_query *matches;       /* (Match, Entity): one row for each match */
+    int64_t arena_used;        /* bytes that the collections of the running call have taken */
     int64_t fuel;              /* turns of loops until signals are looked for */
 
     /* Bots: their inputs and their memory, a record for each match and each of the seats.
