@@ -50,7 +50,7 @@ spec:
         fsGroup: 10001
       containers:
         - name: backcourt
-          image: registry.example.org/backcourt:0.1.0
+          image: registry.example.org/backcourt:0.2.0
           env:
             - name: BACKCOURT_FLEET
               value: backcourt
