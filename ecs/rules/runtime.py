@@ -107,6 +107,10 @@ def runtime_of(state: WorldState) -> Runtime:
     return _runtimes.get(state) or _runtimes.setdefault(state, Runtime(state))
 
 
+def turn() -> None:
+    """Count one turn of an interpreted loop, as `rule_turn` does for a compiled one."""
+
+
 def call_native(native: Native, arguments: Sequence[tuple[Any, Type]], result: Type) -> Any:
     return interpreting.runtime.call(native, arguments, result)
 

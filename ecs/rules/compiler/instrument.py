@@ -14,6 +14,7 @@ from ecs.rules import values
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.check.statements import names_in
 from ecs.rules.faults import Site
+from ecs.rules.runtime import turn
 from ecs.rules.types import MATCH, NONE, List, Member, Row, Static, Type
 
 NodeT = TypeVar("NodeT", bound=ast.AST)
@@ -108,12 +109,13 @@ class _Instrumenter:
                 new = self._rebuilt(node, value=self._copy(value))
                 return [new, *self._widen(names_in(target), node)]
             case ast.For(target, items, body):
-                block = [*self._widen(names_in(target), node), *self._block(body)]
+                block = [self._turn(node), *self._widen(names_in(target), node), *self._block(body)]
                 new = self._rebuilt(
                     node, target=self._copy(target), iter=self._copy(items), body=block
                 )
             case ast.If(test, body, other) | ast.While(test, body, other):
-                blocks = {"body": self._block(body), "orelse": self._block(other)}
+                first = [self._turn(node)] if isinstance(node, ast.While) else []
+                blocks = {"body": first + self._block(body), "orelse": self._block(other)}
                 new = self._rebuilt(node, test=self._copy(test), **blocks)
             case ast.Return(ast.expr() as value):
                 new = self._rebuilt(
@@ -126,6 +128,9 @@ class _Instrumenter:
             case _:
                 new = node
         return [new]
+
+    def _turn(self, loop: ast.stmt) -> ast.stmt:
+        return ast.copy_location(ast.Expr(self._call(turn)), loop)
 
     def _operand(self, op: ast.operator, node: ast.expr) -> ast.expr:
         shifts = isinstance(op, ast.LShift | ast.RShift)
