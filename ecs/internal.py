@@ -4,6 +4,7 @@ from ecs.diagnostics.difference import Holder, Picture, first_difference, pictur
 from ecs.game.c_source import build_libraries, c_source, libraries_of
 from ecs.game.classes import classes_by_name
 from ecs.game.game import moves_of
+from ecs.rules import maths
 from ecs.rules.native import InboxLink, Links, Native, QueryLink, address_of, in_rules, native
 from ecs.rules.runtime import runtime_of
 from ecs.saving.atomic import naming_errors, write_whole
@@ -42,7 +43,7 @@ __all__ = [  # noqa: RUF022
     "Picture", "Holder", "picture", "first_difference",
     # Offering C to rules, and running it beside them
     "Native", "QueryLink", "InboxLink", "Links", "address_of", "native", "native_system",
-    "in_rules", "runtime_of",
+    "in_rules", "runtime_of", "maths",
     # The compiled form of a game
     "plan_of", "c_source", "libraries_of", "build_libraries",
     # Stepping a game

@@ -7,11 +7,29 @@ own `Local`. `systems.basketball` is the simulation behind Hoops, and is private
 
 from systems.arithmetic import clamp, dot
 from systems.assets import AssetError
+from systems.maths import (
+    acos,
+    asin,
+    atan,
+    atan2,
+    cos,
+    dist,
+    exp,
+    hypot,
+    log,
+    log2,
+    log10,
+    pow,
+    sin,
+    tan,
+    tanh,
+)
 from systems.movement import Gravity, Position, Rotation, Velocity, move
 from systems.transforms import Local, propagate
-from systems.trigonometry import atan2, cos, sin
 
 __all__ = [  # noqa: RUF022
     "Position", "Rotation", "Velocity", "Gravity", "Local", "move", "propagate",
-    "clamp", "dot", "sin", "cos", "atan2", "AssetError",
+    "clamp", "dot", "AssetError",
+    "sin", "cos", "tan", "asin", "acos", "atan", "atan2", "hypot", "dist",
+    "exp", "log", "log2", "log10", "tanh", "pow",
 ]  # fmt: skip

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+import systems
 from ecs import Schedule
 from ecs.internal import libraries_of, plan_of
 from games.hoops import HOOPS
@@ -71,6 +72,11 @@ def main(folder=None):
     angles = np.ldexp(np.arange(-3000, 3000) / 7, np.arange(6000) % 1000 - 20)
     results = sin(angles), cos(angles), atan2(angles, angles[::-1])
     print("trigonometry", digest([each.tolist() for each in results]))
+    near = np.arange(-3000, 3000) / 2999
+    names = "tan", "asin", "acos", "atan", "exp", "tanh", "log", "log2", "log10"
+    results = [getattr(systems, name)(x) for name in names for x in (angles, near, near * 750)]
+    results += [systems.hypot(angles, angles[::-1], near), systems.pow(abs(angles), near)]
+    print("other functions", digest([each.tolist() for each in results]))
 
 
 if __name__ == "__main__":

@@ -6,8 +6,19 @@ from pathlib import Path
 import numpy as np
 from cffi import FFI
 
-FOLDERS = [Path("ecs/storage/c"), Path("ecs/rules/c"), Path("ecs/extension")]
-HEADERS = ["storage/c/world.h", "storage/c/host.h", "rules/c/run.h", "rules/c/runtime.h"]
+FOLDERS = [
+    Path("ecs/storage/c"),
+    Path("ecs/rules/c"),
+    Path("ecs/rules/c/maths"),
+    Path("ecs/extension"),
+]
+HEADERS = [
+    "storage/c/world.h",
+    "storage/c/host.h",
+    "rules/c/run.h",
+    "rules/c/runtime.h",
+    "rules/c/maths/maths.h",
+]
 WITH_PYTHON = """
 extern "Python" bool ecs_grow_table(void *host, ecs_table *table, int64_t rows);
 extern "Python" int rule_check_signals(void);
@@ -26,7 +37,7 @@ for _header in HEADERS:
 builder.cdef(WITH_PYTHON)
 builder.set_source(
     "ecs.extension._native",
-    '#include "host.h"\n#include "runtime.h"\nbool ecs_add_functions(void);',
+    '#include "host.h"\n#include "maths.h"\n#include "runtime.h"\nbool ecs_add_functions(void);',
     sources=_files("*.c"),
     depends=_files("*.h"),
     include_dirs=[*(folder.as_posix() for folder in FOLDERS), np.get_include()],

@@ -9,6 +9,7 @@ from ecs.rules.memo import memoised
 _FAULTS: dict[int, tuple[type[Exception], str]] = {
     lib.RULE_ZERO_DIVISOR: (ZeroDivisionError, "division by zero"),
     lib.RULE_OVERFLOW: (OverflowError, "an integer does not fit 64 bits"),
+    lib.RULE_FLOAT_OVERFLOW: (OverflowError, "a result is too large for a float"),
     lib.RULE_NEGATIVE_ROOT: (ValueError, "a negative number has no square root"),
     lib.RULE_NOT_A_NUMBER: (ValueError, "NaN cannot become an integer"),
     lib.RULE_DOMAIN: (ValueError, "there is no remainder of an infinity, or by zero"),
@@ -31,6 +32,12 @@ _FAULTS: dict[int, tuple[type[Exception], str]] = {
 
 class Fault(Exception):  # noqa: N818
     """A fault's number, and the details for its message. `Site.explain` makes it an error."""
+
+
+def builtin_error(fault: int, *details: object) -> Exception:
+    """Return the error for a fault that arose outside any rule."""
+    builtin, words = _FAULTS[fault]
+    return builtin(words.format(*details))
 
 
 @memoised

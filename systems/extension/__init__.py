@@ -1,4 +1,4 @@
-"""The cffi extension that holds `move` and the trigonometry."""
+"""The cffi extension that holds `move`."""
 
 from systems.extension._native import ffi, lib
 

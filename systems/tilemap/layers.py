@@ -10,8 +10,8 @@ import pytiled_parser as tiled
 from pytiled_parser import tiled_object
 
 from ecs import Array
+from systems.maths import cos, sin
 from systems.tilemap.tilesets import Sheet, Tile, find_tile
-from systems.trigonometry import cos, sin
 
 MOST_TILES = 1 << 22
 FLAGS_SHIFT, GID_MASK = 29, (1 << 28) - 1

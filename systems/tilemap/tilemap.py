@@ -12,11 +12,11 @@ import pytiled_parser as tiled
 from ecs import Array, Component, World
 from systems.assets import AssetError, FileName, beside_caller, reading
 from systems.collision import BOX, CAPSULE, SPHERE, Collider, Shape
+from systems.maths import atan2, cos, sin
 from systems.movement import Position, Rotation
 from systems.tilemap.layers import Layer, LayerReader, MapObject
 from systems.tilemap.tilesets import Tile
 from systems.tilemap.walls import Wall, find_walls
-from systems.trigonometry import atan2, cos, sin
 
 
 class Contents(NamedTuple):
