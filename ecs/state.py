@@ -39,13 +39,13 @@ class WorldState:
         """Snapshots, restores and checksums run through it."""
 
     def check_ready(self) -> None:
-        """Refuse a tick inside another, or inside a query loop."""
-        if self.access.writes is not None or self.storage.loops:
-            self.access.check_between_ticks("run a schedule")
+        """Refuse a tick inside another, after half of one, or inside a query loop."""
+        with self.storage.holding:
+            self.access.check_settled("run a schedule")
             self.storage.check_unlocked()
 
     def begin_tick(self) -> None:
-        self.check_ready()
+        self.storage.sync()
         lib.ecs_begin_tick(self.c)
 
     def end_tick(self) -> None:
@@ -57,12 +57,14 @@ class WorldState:
 
     def finish_tick(self) -> None:
         """Apply the queued commands, and count each match's tick up."""
-        self._after(lib.ecs_finish_tick(self.c))
+        with self.storage.sealed:
+            self._after(lib.ecs_finish_tick(self.c))
 
     def flush(self) -> None:
         if len(self.queue):
-            self.storage.check_unlocked()
-            self._after(lib.ecs_flush(self.c))
+            with self.storage.sealed:
+                self.storage.check_unlocked()
+                self._after(lib.ecs_flush(self.c))
 
     def _after(self, status: int) -> None:
         self.storage.sync()

@@ -55,6 +55,7 @@ class World(BaseWorld):
         self._c, self._changes = state.c, Changes(access)
         self._address = int(ffi.cast("uintptr_t", state.c))
         self._numbers = storage.kinds.numbers
+        self._reading, self._usage = storage.reading, storage.usage
         self._queries: dict[object, Query[Any]] = {}
         self.matches = Matches(state)
         self.commands = Commands(state)
@@ -103,15 +104,17 @@ class World(BaseWorld):
     def get(self, ids: ArrayLike, kind: type[ComponentT]) -> ComponentT:
         """Return a read-only copy of a component, in the order of the ids."""
         if type(ids) in ONE_ID and type(kind) is type and not self._access.read_tracer:
-            one = read_one(self._address, ids, kind, self._numbers)
+            one = read_one(self._address, ids, kind, self._numbers, self._usage)
             if one is not None:
                 return one
         flat = as_ids(ids)
         check_kinds([kind])
-        records = self._storage.read(flat, kind)
-        self._access.note_entities(flat, [kind])
-        if is_single(ids):
-            return cast("ComponentT", read_one(self._address, flat[0], kind, self._numbers))
+        with self._reading:
+            records = self._storage.read(flat, kind)
+            self._access.note_entities(flat, [kind])
+            if is_single(ids):
+                one = read_one(self._address, flat[0], kind, self._numbers, self._usage)
+                return cast("ComponentT", one)
         records.setflags(write=False)
         return from_records(kind, records)
 
@@ -124,7 +127,8 @@ class World(BaseWorld):
         """Tell which ids name a living entity."""
         entity: Any = ids
         if type(ids) in ONE_ID and 0 < entity <= LAST_ID:
-            return lib.ecs_alive(self._c, entity)  # type: ignore[no-any-return]
+            with self._reading:
+                return lib.ecs_alive(self._c, entity)  # type: ignore[no-any-return]
         living = self._storage.alive(as_ids(ids))
         return bool(living) if is_single(ids) else living
 
@@ -142,7 +146,8 @@ class World(BaseWorld):
             and type(ids) in ONE_ID
             and 0 < entity <= LAST_ID
         ):
-            number = lib.ecs_table_of(self._c, entity)
+            with self._reading:
+                number = lib.ecs_table_of(self._c, entity)
             if number >= 0:
                 return kind in self._storage.numbered[number].kinds
         check_kinds([kind])
@@ -202,16 +207,17 @@ class World(BaseWorld):
             raise EcsError(f"emit() takes a value of an Event subclass, but got {event!r}")
         kind, records = type(event), to_records(event)
         self._access.check_writes([kind])
-        if len(records):
-            (lowest, highest), matches = extremes(records["match"]), len(self.matches)
-            if lowest < (CLOSED if kind.outlives_match else NO_MATCH) or highest >= matches:
-                raise EcsError(
-                    f"{kind.__name__}.match must be the row of one of the {matches} "
-                    "open matches, or -1; world.matches.rows() turns ids into rows"
-                )
-            if highest > NO_MATCH:
-                check_portable([kind])
-            self._events.add(kind, records)
+        with self._storage.holding:
+            if len(records):
+                (lowest, highest), matches = extremes(records["match"]), len(self.matches)
+                if lowest < (CLOSED if kind.outlives_match else NO_MATCH) or highest >= matches:
+                    raise EcsError(
+                        f"{kind.__name__}.match must be the row of one of the {matches} "
+                        "open matches, or -1; world.matches.rows() turns ids into rows"
+                    )
+                if highest > NO_MATCH:
+                    check_portable([kind])
+                self._events.add(kind, records)
 
     def events(self, kind: type[EventT], *, closed: bool = False) -> EventT:
         """Return the events that the running system has not seen, or else the last tick's.
@@ -266,13 +272,16 @@ class World(BaseWorld):
 
     def snapshot(self, into: Snapshot | None = None) -> Snapshot:
         """Copy everything that decides the future. `into` is an old snapshot to overwrite."""
-        self._access.check_between_ticks("take a snapshot")
-        return self._state.timer("snapshot", take_snapshot, self._storage, into)
+        with self._storage.holding:
+            self._access.check_settled("take a snapshot")
+            return self._state.timer("snapshot", take_snapshot, self._storage, into)
 
     def restore(self, snapshot: Snapshot) -> None:
         """Go to a snapshot, any number of times. Ids that were given out after it are void."""
-        self._access.check_between_ticks("restore a snapshot")
-        self._state.timer("restore", restore_snapshot, self._storage, snapshot)
+        with self._storage.holding:
+            self._storage.check_unlocked()
+            self._access.check_between_ticks("restore a snapshot")
+            self._state.timer("restore", restore_snapshot, self._storage, snapshot)
 
     def checksum(self) -> int:
         """Return 64 bits that cover all that a snapshot does."""
@@ -280,5 +289,6 @@ class World(BaseWorld):
 
     def validate(self) -> None:
         """Check the engine's invariants, and raise `EcsError` naming the first that is broken."""
-        validate_index(self._storage)
-        validate_matches(self._storage, self._events)
+        with self._reading:
+            validate_index(self._storage)
+            validate_matches(self._storage, self._events)

@@ -10,8 +10,13 @@ lib: Any
 def array_like(like: NDArray[Any], data: bytes, /) -> NDArray[Any]:
     """Return bytes as a read-only array of another's type and shape."""
 
-def read_one(world: int, entity: Any, kind: type[_T], numbers: dict[Any, int], /) -> _T | None:
-    """Return a read-only copy of a component, if the entity lives and has it."""
+def guard_functions() -> tuple[Any, ...]:
+    """Return a new world's usage, three functions that enter a guard, and two that leave one."""
+
+def read_one(
+    world: int, entity: Any, kind: type[_T], numbers: dict[Any, int], usage: bytearray, /
+) -> _T | None:
+    """Return a read-only copy of a component, if the entity has it and the world is not in use."""
 
 def pack_all(components: tuple[Any, ...], starts: tuple[int, ...], /) -> bytes | None:
     """Return records end to end, if each field is a plain array of one value.

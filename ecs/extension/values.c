@@ -1,6 +1,6 @@
 /* Turns one entity's components into records, and back.
  *
- * This file alone uses the C interfaces of Python and numpy: made from Python, the small arrays
+ * This file uses the C interfaces of Python and numpy: made from Python, the small arrays
  * took most of the time of each call for one entity. A `packing` is a class's Component._packing. */
 #define Py_LIMITED_API 0x030B0000
 #define NPY_NO_DEPRECATED_API NPY_1_7_API_VERSION
@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "host.h"
+#include "guards.h"
 
 static PyObject *packing_name;
 
@@ -49,7 +50,9 @@ static PyObject *read_one(PyObject *module, PyObject *const *given, Py_ssize_t c
     PyObject *packing = PyObject_GetAttr(kind, packing_name);
     PyObject *component = packing ? PyType_GenericAlloc((PyTypeObject *)kind, 0) : NULL;
     PyObject *arrays = component ? PyObject_GenericGetDict(component, NULL) : NULL;
-    const char *record = ecs_record(PyLong_AsVoidPtr(given[0]), id, (int32_t)PyLong_AsLong(number));
+    const char *record = NULL;
+    if (!used_by_another_thread(given[4]))
+        record = ecs_record(PyLong_AsVoidPtr(given[0]), id, (int32_t)PyLong_AsLong(number));
     bool failed = !arrays;
     for (Py_ssize_t i = 0; record && !failed && i < PyList_Size(packing); i++) {
         field each = field_at(packing, i);
@@ -124,9 +127,9 @@ static PyObject *viewed_records(PyObject *module, PyObject *const *given, Py_ssi
     return Py_NewRef(base ? base : Py_None);
 }
 
-#define FUNCTION(name) {#name, (PyCFunction)(void (*)(void))name, METH_FASTCALL, NULL}
 static PyMethodDef functions[] = {
-    FUNCTION(array_like), FUNCTION(read_one), FUNCTION(pack_all), FUNCTION(viewed_records), {0},
+    FUNCTION(array_like), FUNCTION(read_one), FUNCTION(pack_all), FUNCTION(viewed_records),
+    FUNCTION(guard_functions), {0},
 };
 
 /* Adds the functions to cffi's module; _native.pyi says what they do. They trust their arguments.

@@ -67,11 +67,12 @@ class RuleBots:
 
     def __call__(self, world: World) -> Input:
         state, brain = state_of(world), self.brain
-        if self._state() is not state or self._version != state.c.version:
-            self._follow(world, state)
-        moves, run = np.zeros(self._shape, brain.input.dtype), self._run
-        run.seats, run.memory, run.inputs = self._shape[1], self._bytes, ffi.from_buffer(moves)
-        brain.call(world)
+        with state.storage.holding:
+            if self._state() is not state or self._version != state.c.version:
+                self._follow(world, state)
+            moves, run = np.zeros(self._shape, brain.input.dtype), self._run
+            run.seats, run.memory, run.inputs = self._shape[1], self._bytes, ffi.from_buffer(moves)
+            brain.call(world)
         return from_records(brain.input, moves)
 
     def _follow(self, world: World, state: WorldState) -> None:

@@ -144,21 +144,22 @@ class Game:
         chosen = self.settings() if settings is None else settings
         if type(chosen) is not self.settings:
             raise EcsError(f"{self.name} takes a {self.settings.__name__} as settings: {chosen!r}")
-        matches = np.atleast_1d(world.matches.open(seeds, chosen))
         state = state_of(world)
-        queued = len(state.queue)
-        try:
-            world.spawn_batch(
-                len(matches) * self.seats, self.input(), match=matches.repeat(self.seats)
-            )
-            self.setup(world, matches)
-            if len(state.queue) > queued:
-                world.flush()
-        except Exception:
-            state.storage.loops.clear()
-            state.queue.replace(queued, ())
-            world.matches.close(matches)
-            raise
+        with state.storage.holding:
+            matches = np.atleast_1d(world.matches.open(seeds, chosen))
+            queued = len(state.queue)
+            try:
+                world.spawn_batch(
+                    len(matches) * self.seats, self.input(), match=matches.repeat(self.seats)
+                )
+                self.setup(world, matches)
+                if len(state.queue) > queued:
+                    world.flush()
+            except Exception:
+                state.storage.loops.clear()
+                state.queue.replace(queued, ())
+                world.matches.close(matches)
+                raise
         return matches
 
     def blank_inputs(self, world: World, occupant: int = EMPTY) -> Input:
@@ -204,15 +205,18 @@ class Game:
         back: to play a match, use `step_offline`.
         """
         state = state_of(world)
-        shape = (state.c.match_count, self.seats)
-        records = records_under(inputs) if type(inputs) is self.input else None
-        if records is None or records.shape != shape:
-            records = self._gathered(inputs, shape)
-        seats = seats_of(state, self.input, self.seats)
-        if shape[0] and not run_tick(self.schedule, world, seats, ffi.from_buffer(records)):
-            inputs.check()
-            found = world.grid(self.input)[0].occupant.shape[1]
-            raise EcsError(f"{self.name} has {self.seats} seats, but these matches have {found}")
+        with state.storage.holding:
+            shape = (state.c.match_count, self.seats)
+            records = records_under(inputs) if type(inputs) is self.input else None
+            if records is None or records.shape != shape:
+                records = self._gathered(inputs, shape)
+            seats = seats_of(state, self.input, self.seats)
+            if shape[0] and not run_tick(self.schedule, world, seats, ffi.from_buffer(records)):
+                inputs.check()
+                found = world.grid(self.input)[0].occupant.shape[1]
+                raise EcsError(
+                    f"{self.name} has {self.seats} seats, but these matches have {found}"
+                )
 
     def _gathered(self, inputs: Input, shape: tuple[int, int]) -> Array:
         """A control may be one value for all, as is one that a program does not know of."""

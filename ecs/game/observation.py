@@ -36,7 +36,8 @@ class RuleObservation:
 
     def __call__(self, world: World, seat: int) -> Array:
         (call, width), state = self._compiled, state_of(world)
-        numbers, run = np.empty((state.c.match_count, width), np.float32), runtime_of(state).run
-        run.seat, run.inputs = seat, ffi.from_buffer(numbers)
-        call(world)
+        with state.storage.holding:
+            numbers, run = np.empty((state.c.match_count, width), np.float32), runtime_of(state).run
+            run.seat, run.inputs = seat, ffi.from_buffer(numbers)
+            call(world)
         return numbers

@@ -33,7 +33,9 @@ def seats_of(state: WorldState, kind: type[Input], count: int) -> Any:
 
 def stamps(state: WorldState) -> Array:
     """Return a column with a hash of each match's seed and tick, which is never UNSTAMPED."""
-    words = np.empty((state.c.match_count, 1), np.uint32)
-    if lib.rule_stamps(runtime_of(state).run, _STAMP, ffi.from_buffer("uint32_t[]", words)):
-        raise MemoryError
+    run = runtime_of(state).run
+    with state.storage.sealed:
+        words = np.empty((state.c.match_count, 1), np.uint32)
+        if lib.rule_stamps(run, _STAMP, ffi.from_buffer("uint32_t[]", words)):
+            raise MemoryError
     return words

@@ -76,14 +76,15 @@ class Matches:
 
     def open(self, seeds: ArrayLike, *components: Component) -> int | Array:
         """Open a match for each seed, and return its id. The components go on its own entity."""
-        self._access.check_between_ticks("open a match")
-        first, count = self._scenery_count(), np.size(seeds)
-        match = to_records(Match(seed=seeds, next_serial=first + 1), count)
-        values = self._access.values(components, count)
-        check_portable(values)
-        values[Match] = match
-        values[Member] = to_records(Member(match=len(self) + np.arange(count), serial=first))
-        ids = self._storage.spawn(count, values)
+        with self._storage.holding:
+            self._access.check_between_ticks("open a match")
+            first, count = self._scenery_count(), np.size(seeds)
+            match = to_records(Match(seed=seeds, next_serial=first + 1), count)
+            values = self._access.values(components, count)
+            check_portable(values)
+            values[Match] = match
+            values[Member] = to_records(Member(match=len(self) + np.arange(count), serial=first))
+            ids = self._storage.spawn(count, values)
         return ids if np.ndim(seeds) else int(ids[0])
 
     def close(self, matches: ArrayLike) -> None:
@@ -114,44 +115,51 @@ class Matches:
 
     def export(self, match: int) -> MatchState:
         """Copy a match out, for `adopt` in any world with the same scenery."""
-        self._check_nothing_pending("export a match")
-        if not is_single(match):
-            raise EcsError("export() takes the id of one match; call it once for each")
-        (row,) = self.rows(match)
-        tables = []
-        for table in self._storage.filled(Member):
-            start, end = np.searchsorted(table.records(Member)["match"], [row, row + 1])
-            if end > start:
-                values: Values = {kind: np.zeros(1, kind.dtype) for kind in table.kinds}
-                values |= {kind: column[start:end].copy() for kind, column in table.columns.items()}
-                del values[Entity]
-                tables.append(values)
-        events = [
-            (sent.kind, batch)
-            for sent in self._events.sent()
-            for batch in sent.batches(sent.records["match"] == row)
-        ]
-        return MatchState(tables, events, scenery_checksum(self._storage))
+        with self._storage.holding:
+            self._check_nothing_pending("export a match")
+            self._access.check_settled("export a match")
+            if not is_single(match):
+                raise EcsError("export() takes the id of one match; call it once for each")
+            (row,) = self.rows(match)
+            tables = []
+            for table in self._storage.filled(Member):
+                start, end = np.searchsorted(table.records(Member)["match"], [row, row + 1])
+                if end > start:
+                    values: Values = {kind: np.zeros(1, kind.dtype) for kind in table.kinds}
+                    values |= {
+                        kind: column[start:end].copy() for kind, column in table.columns.items()
+                    }
+                    del values[Entity]
+                    tables.append(values)
+            events = [
+                (sent.kind, batch)
+                for sent in self._events.sent()
+                for batch in sent.batches(sent.records["match"] == row)
+            ]
+            return MatchState(tables, events, scenery_checksum(self._storage))
 
     def adopt(self, state: MatchState) -> int:
         """Open a copy of an exported match, and return its id."""
-        self._access.check_between_ticks("adopt a match")
-        if not isinstance(state, MatchState):
-            raise EcsError(f"expected what world.matches.export() returned, but got {state!r:.60}")
-        tables, events, scenery = parts_of(state)
-        if scenery != scenery_checksum(self._storage):
-            raise EcsError(
-                "this match was played among other scenery; adopt it in a world of the same game"
-            )
-        self._storage.kinds.register(kind for values in tables for kind in values)
-        self._storage.kinds.register(kind for kind, _ in events)
-        row = len(self)
-        for values in tables:
-            members = _at_row(values[Member], row)
-            self._storage.spawn(len(members), values | {Member: members})
-        for kind, (sender, records) in events:
-            self._events.add(kind, _at_row(records, row), sender)
-        return int(self.ids[row])
+        with self._storage.holding:
+            self._access.check_between_ticks("adopt a match")
+            if not isinstance(state, MatchState):
+                raise EcsError(
+                    f"expected what world.matches.export() returned, but got {state!r:.60}"
+                )
+            tables, events, scenery = parts_of(state)
+            if scenery != scenery_checksum(self._storage):
+                raise EcsError(
+                    "this match was played among other scenery; adopt it in a world of its own game"
+                )
+            self._storage.kinds.register(kind for values in tables for kind in values)
+            self._storage.kinds.register(kind for kind, _ in events)
+            row = len(self)
+            for values in tables:
+                members = _at_row(values[Member], row)
+                self._storage.spawn(len(members), values | {Member: members})
+            for kind, (sender, records) in events:
+                self._events.add(kind, _at_row(records, row), sender)
+            return int(self.ids[row])
 
     def _check_nothing_pending(self, action: str) -> None:
         self._access.check_between_ticks(action)

@@ -58,17 +58,19 @@ class Prefab:
             return np.empty(0, np.int64)
         storage = state_of(world).storage
         lineage: list[NDArray[np.int64]] = []  # The ids that were last spawned at each depth.
-        for verb, match_ids, values in commands:
-            depth = values[ChildOf]["parent"].item() if verb == "spawn child" else 0
-            if depth:
-                values[ChildOf] = storage.addresses(lineage[depth - 1])[1].view(ChildOf.dtype)
-            lineage[depth:] = [storage.spawn(count, values, match_ids)]
+        with storage.holding:
+            for verb, match_ids, values in commands:
+                depth = values[ChildOf]["parent"].item() if verb == "spawn child" else 0
+                if depth:
+                    values[ChildOf] = storage.addresses(lineage[depth - 1])[1].view(ChildOf.dtype)
+                lineage[depth:] = [storage.spawn(count, values, match_ids)]
         return lineage[0]
 
     def queue(self, world: BaseWorld, count: int = 1, *, match: ArrayLike | None = None) -> None:
         """Spawn it at the end of the tick, as `world.commands` does."""
-        for command in self._commands(world, count, match):
-            state_of(world).queue.push(command)
+        with state_of(world).storage.holding:
+            for command in self._commands(world, count, match):
+                state_of(world).queue.push(command)
 
     def _commands(self, world: BaseWorld, count: int, match: ArrayLike | None) -> list[Command]:
         """Check the whole tree, so that a fault in a child leaves no parent behind."""

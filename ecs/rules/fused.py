@@ -1,6 +1,7 @@
 """Runs consecutive rules and native systems as one call into C."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, NamedTuple, cast
 from weakref import WeakKeyDictionary
 
@@ -36,6 +37,17 @@ def program_of(entries: Iterable[Entry]) -> "Program":
     from ecs.rules.program import Program
 
     return Program(entries)
+
+
+@contextmanager
+def _interpreting(state: WorldState) -> Iterator[None]:
+    """The interpreter sends events through the world, so it cannot seal it. No row may move."""
+    with state.storage.holding:
+        state.storage.loops.add(token := object())
+        try:
+            yield
+        finally:
+            state.storage.loops.discard(token)
 
 
 class _Step(NamedTuple):
@@ -89,14 +101,18 @@ class FusedCall:
 
         Unless `seats` is NULL, first take the inputs; if they are refused, return False instead.
         """
-        state.check_ready()
+        storage, c = state.storage, state.c
+        if c.half_tick or storage.loops:  # Here and below, a call is a hundredth of a small tick.
+            state.check_ready()
         call, arguments = state.last_tick
         if call is not self:
             run, steps, _ = self._bound.get(state) or self._bind(state)
             _, arguments = state.last_tick = self, (run, steps, len(self._steps))
         run, steps, count = arguments
-        fault = _play_tick(run, steps, count, seats, inputs)
-        state.storage.sync()
+        with storage.sealed:
+            fault = _play_tick(run, steps, count, seats, inputs)
+            if storage.version != c.version:
+                storage.sync()
         if fault and fault != lib.RULE_INPUTS:
             self._fail(world, fault, run.step)
         return not fault
@@ -111,14 +127,17 @@ class FusedCall:
         run, steps, _ = self._bound.get(state) or self._bind(state)
         if state.access.read_tracer:
             self._trace(world, state)
-        run.mask = ffi.NULL if mask is None else ffi.from_buffer("bool[]", mask) + 1
-        try:
-            if not self.compiled:
-                self._interpret(world, run, steps)
-            elif fault := lib.rule_play(run, steps, len(self._steps), times):
-                self._fail(world, fault, run.step)
-        finally:
-            run.mask = ffi.NULL
+        with state.storage.sealed if self.compiled else _interpreting(state):
+            run.mask = ffi.NULL if mask is None else ffi.from_buffer("bool[]", mask) + 1
+            try:
+                if not self.compiled:
+                    self._interpret(world, run, steps)
+                    return
+                fault = lib.rule_play(run, steps, len(self._steps), times)
+            finally:
+                run.mask = ffi.NULL
+        if fault:
+            self._fail(world, fault, run.step)
 
     def timed(self, world: World) -> list[int]:
         """Run the stages inside a tick, and return the nanoseconds that each took in C."""

@@ -27,7 +27,14 @@ SMALLEST_BUDGET = 2**26
 
 def save_world(world: World, path: str | PathLike[str], *, limit: int = LARGEST) -> None:
     """Write a world to a file, between ticks. If that fails, an older file stays as it was."""
-    state_of(world).access.check_between_ticks("save the world")
+    with state_of(world).storage.holding:
+        state_of(world).access.check_settled("save the world")
+        outline, arrays = _contents(world)
+    with _naming_the_file(path):
+        write_file(Path(path), outline, arrays, limit)
+
+
+def _contents(world: World) -> tuple[Outline, list[bytes]]:
     arrays: list[bytes] = []
 
     def array(field: StoredField, column: Array) -> SavedArray:
@@ -59,8 +66,7 @@ def save_world(world: World, path: str | PathLike[str], *, limit: int = LARGEST)
             for verb, ids, values in state_of(world).queue.commands()
         ],
     )
-    with _naming_the_file(path):
-        write_file(Path(path), outline, arrays, limit)
+    return outline, arrays
 
 
 def load_world(

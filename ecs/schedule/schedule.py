@@ -47,7 +47,7 @@ class Schedule:
     def run(self, world: World) -> None:
         """Run one tick: every system, then the queued commands. Then each match's tick counts up.
 
-        If a system raises, the tick stays half done: restore a snapshot before going on.
+        If a system raises, the tick stays half done, and the world is refused until a restore.
         """
         run_tick(self, world)
 
@@ -63,13 +63,15 @@ def run_tick(
     state, plan = state_of(world), schedule._plan
     if (whole := plan.whole) and not state.observer:
         return whole.tick(world, state, seats, inputs)
-    if seats and lib.rule_take_inputs(runtime_of(state).run, seats, inputs):
-        return False
-    if state.observer:
-        state.observer(schedule)
-    else:
-        run_steps(world, plan.fused)
-        state.finish_tick()
+    with state.storage.holding:
+        state.check_ready()
+        if seats and lib.rule_take_inputs(runtime_of(state).run, seats, inputs):
+            return False
+        if state.observer:
+            state.observer(schedule)
+        else:
+            run_steps(world, plan.fused)
+            state.finish_tick()
     return True
 
 

@@ -47,6 +47,15 @@ class Access:
         if self.writes is not None:
             raise EcsError(f"system {self.system!r} may not {action}; do that between ticks")
 
+    def check_settled(self, action: str) -> None:
+        """Refuse to go on from, or to copy, a tick that is running or that an error cut short."""
+        if self.storage.c.half_tick:
+            self.check_between_ticks(action)
+            raise EcsError(
+                f"cannot {action}: an error has left this world's last tick half done; "
+                "restore a snapshot, or make a new world"
+            )
+
     def values(self, components: Iterable[Component], count: int) -> Values:
         """Check components given for `count` entities, and turn them into records."""
         if not isinstance(count, (int, np.integer)) or count < 0:

@@ -84,13 +84,14 @@ class Changes:
         if records is None:
             records = b"".join(to_records(each, 1).tobytes() for each in given)
         moves = self._queue is None and verb != "set"
-        if moves and storage.loops:
-            storage.check_unlocked()
-        result: int = self._call(self._c, bundle, entity, records)
-        if moves:
-            storage.sync()
-        if result < 0:
-            storage.refuse(result)
+        with storage.sealed:
+            if moves and storage.loops:
+                storage.check_unlocked()
+            result: int = self._call(self._c, bundle, entity, records)
+            if moves:
+                storage.sync()
+            if result < 0:
+                storage.refuse(result)
         return result
 
     def _bundle(self, verb: Verb, kinds: dict[Kind, Array]) -> tuple[Any, tuple[int, ...]]:

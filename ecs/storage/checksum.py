@@ -8,11 +8,12 @@ from ecs.storage.storage import Storage
 
 
 def _checksum(storage: Storage, write: Callable[..., int], *arguments: int) -> int:
-    output = lib.ecs_output(storage.c)
-    if status := write(storage.c, *arguments, output):
-        storage.refuse(status)
-    data = ffi.buffer(output.data, output.size)
-    return int.from_bytes(blake2b(data, digest_size=8).digest(), "little")
+    with storage.sealed:
+        output = lib.ecs_output(storage.c)
+        if status := write(storage.c, *arguments, output):
+            storage.refuse(status)
+        data = ffi.buffer(output.data, output.size)
+        return int.from_bytes(blake2b(data, digest_size=8).digest(), "little")
 
 
 def scenery_checksum(storage: Storage) -> int:

@@ -55,9 +55,11 @@ class Events:
         """Send events from a place in the schedule; by default, the running system's."""
         number, place = self._kinds.number(kind), self._c.place if sender is None else sender
         if len(records):
-            self._storage.check(
-                lib.ecs_send(self._c, number, place, ffi.from_buffer(records), len(records))
-            )
+            with self._storage.sealed:
+                status = lib.ecs_send(
+                    self._c, number, place, ffi.from_buffer(records), len(records)
+                )
+            self._storage.check(status)
 
     def sent(self) -> Iterator[Sent]:
         """Yield each class of which this tick has sent any, in order of name."""
@@ -87,17 +89,15 @@ class Events:
     def read(self, kind: type[EventT], closed: bool) -> EventT:
         """Return what the running system has not yet seen, oldest first."""
         number = self._kinds.numbers.get(kind)
-        count = (
-            0 if number is None else lib.ecs_unseen_events(self._c, number, bool(closed), ffi.NULL)
-        )
-        if not count:
-            if kind not in self._none:
-                self._none[kind] = kind.blank(0)
-            return self._none[kind]  # type: ignore[return-value]
-        records = np.empty(count, kind.dtype)
-        lib.ecs_unseen_events(self._c, number, bool(closed), ffi.from_buffer(records))
-        records.setflags(write=False)
-        return from_records(kind, records)
+        with self._storage.reading:
+            if number and (count := lib.ecs_unseen_events(self._c, number, bool(closed), ffi.NULL)):
+                records = np.empty(count, kind.dtype)
+                lib.ecs_unseen_events(self._c, number, bool(closed), ffi.from_buffer(records))
+                records.setflags(write=False)
+                return from_records(kind, records)
+        if kind not in self._none:
+            self._none[kind] = kind.blank(0)
+        return self._none[kind]  # type: ignore[return-value]
 
     def own(self, kind: type[Event]) -> Array:
         """Return the records that the running system sent in the last tick."""

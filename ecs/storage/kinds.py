@@ -8,6 +8,7 @@ from ecs.extension import ffi, lib
 from ecs.schema.component import Kind, fields_of, offset_of
 from ecs.schema.event import Event
 from ecs.schema.identity import ChildOf, Constant, Entity, Match, Member, Scenery
+from ecs.storage.guards import Guard
 
 _FIXED = (Entity, Member, Match, Scenery, ChildOf, Constant)
 """In the order of their numbers in world.h."""
@@ -28,8 +29,8 @@ def _spans(kind: Kind) -> list[list[int]]:
 
 
 class Kinds:
-    def __init__(self, world: Any) -> None:
-        self._world = world
+    def __init__(self, world: Any, sealed: Guard) -> None:
+        self._world, self._sealed = world, sealed
         self.listed: list[Kind] = []
         self.numbers: dict[Kind, int] = {}
         self._by_name: dict[str, Kind] = {}
@@ -57,9 +58,10 @@ class Kinds:
         if issubclass(kind, Event):
             described.is_event, described.outlives_match = True, bool(kind.outlives_match)
             described.match_offset = offset_of(kind, "match")
-        number: int = lib.ecs_add_kind(self._world, described)
-        if number < 0:
-            raise MemoryError
-        self.listed[number:] = [kind]
-        self.numbers[kind], self._by_name[kind.__name__] = number, kind
+        with self._sealed:
+            number: int = lib.ecs_add_kind(self._world, described)
+            if number < 0:
+                raise MemoryError
+            self.listed[number:] = [kind]
+            self.numbers[kind], self._by_name[kind.__name__] = number, kind
         return number

@@ -20,7 +20,8 @@ class CommandQueue:
     def push(self, command: Command, *, checked: bool = True) -> None:
         """Queue a command, after checking the entities that it names. Dead ones pass."""
         encoded = self._storage.encode(command.verb, len(command.ids), command.ids, command.values)
-        self._storage.check(lib.ecs_queue(self._c, encoded[0], checked))
+        with self._storage.sealed:
+            self._storage.check(lib.ecs_queue(self._c, encoded[0], checked))
 
     def commands(self, start: int = 0) -> list[Command]:
         """Return copies of the commands from the one at `start` on."""

@@ -15,11 +15,12 @@ class Snapshot:
         self._save()
 
     def _save(self) -> None:
-        size = lib.ecs_snapshot(self._storage.c, self._buffer, self._capacity)
-        if size > self._capacity:
-            buffer = np.empty(size + size // 8, np.uint8)
-            self._buffer, self._capacity = ffi.from_buffer(buffer), len(buffer)
-            lib.ecs_snapshot(self._storage.c, self._buffer, self._capacity)
+        with self._storage.sealed:
+            size = lib.ecs_snapshot(self._storage.c, self._buffer, self._capacity)
+            if size > self._capacity:
+                buffer = np.empty(size + size // 8, np.uint8)
+                self._buffer, self._capacity = ffi.from_buffer(buffer), len(buffer)
+                lib.ecs_snapshot(self._storage.c, self._buffer, self._capacity)
 
 
 def _check(snapshot: object, storage: Storage) -> None:
@@ -42,6 +43,6 @@ def take_snapshot(storage: Storage, into: Snapshot | None = None) -> Snapshot:
 
 def restore_snapshot(storage: Storage, snapshot: Snapshot) -> None:
     _check(snapshot, storage)
-    storage.check_unlocked()
-    lib.ecs_restore(storage.c, snapshot._buffer)
-    storage.sync()
+    with storage.sealed:
+        lib.ecs_restore(storage.c, snapshot._buffer)
+        storage.sync()

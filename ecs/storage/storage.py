@@ -17,6 +17,7 @@ from ecs.extension import ffi, lib
 from ecs.schema.component import Component, Kind, check_kinds, fields_of
 from ecs.schema.fields import Array
 from ecs.schema.identity import Entity
+from ecs.storage.guards import new_guards
 from ecs.storage.ids import LAST_GENERATION, LAST_SERIAL, SLOT_MASK
 from ecs.storage.kinds import Kinds
 from ecs.storage.table import Table
@@ -85,7 +86,8 @@ class Storage:
         if not world:
             raise MemoryError
         self.c = ffi.gc(world, lib.ecs_free_world)
-        self.kinds = Kinds(self.c)
+        self.reading, self.holding, self.sealed, self.usage = new_guards()
+        self.kinds = Kinds(self.c, self.sealed)
         self.numbered: list[Table] = []
         # Sorted by name, so that no query tells which table was made first.
         self.tables: list[Table] = []
@@ -95,7 +97,7 @@ class Storage:
         self.cache: dict[object, Any] = {}
         """Whatever has been worked out from the present rows. A structural change empties it."""
         self.views: list[Component] = []
-        self._version = self.c.version
+        self.version = self.c.version
 
     def meet_new_tables(self) -> None:
         for number in range(len(self.numbered), self.c.table_count):
@@ -133,8 +135,8 @@ class Storage:
 
     def sync(self) -> None:
         """After a call into C that may have moved rows, void the views if it has."""
-        if self._version != (version := self.c.version):
-            self._version = version
+        if self.version != (version := self.c.version):
+            self.version = version
             if self.views or self.cache:
                 self.void_views()
 
@@ -169,24 +171,26 @@ class Storage:
         return ids
 
     def _apply(self, encoded: tuple[Any, ...], spawned: Any) -> None:
-        if encoded[0].verb != lib.ECS_SET:
-            self.check_unlocked()
-        try:
-            self.check(lib.ecs_apply(self.c, encoded[0], spawned))
-        finally:
-            self.sync()
+        with self.sealed:
+            if encoded[0].verb != lib.ECS_SET:
+                self.check_unlocked()
+            try:
+                self.check(lib.ecs_apply(self.c, encoded[0], spawned))
+            finally:
+                self.sync()
 
     def alive(self, ids: Array) -> Array:
         living = np.empty(ids.shape, np.bool_)
-        lib.ecs_which_alive(self.c, int64s(ids), ids.size, ffi.from_buffer("bool[]", living))
+        with self.reading:
+            lib.ecs_which_alive(self.c, int64s(ids), ids.size, ffi.from_buffer("bool[]", living))
         return living
 
     def table_numbers(self, ids: Array) -> Array:
         """Return the number of each entity's table, refusing any that is not alive."""
         numbers = np.empty(len(ids), np.int32)
-        self.check(
-            lib.ecs_tables_of(self.c, int64s(ids), len(ids), ffi.from_buffer("int32_t[]", numbers))
-        )
+        out = ffi.from_buffer("int32_t[]", numbers)
+        with self.reading:
+            self.check(lib.ecs_tables_of(self.c, int64s(ids), len(ids), out))
         return numbers
 
     def has(self, ids: Array, kind: Kind) -> Array:
@@ -198,15 +202,17 @@ class Storage:
         records = np.empty(len(ids), kind.dtype)
         out = ffi.from_buffer(records) if records.itemsize else ffi.NULL
         number = self.kinds.numbers.get(kind, -1)
-        self.check(lib.ecs_read(self.c, int64s(ids), len(ids), number, out), kind)
+        with self.reading:
+            self.check(lib.ecs_read(self.c, int64s(ids), len(ids), number, out), kind)
         return records
 
     def addresses(self, ids: Array) -> tuple[Array, Array]:
         """Return the match row and serial of living ids; or, outside matches, -1 and the id."""
         matches, serials = np.empty((2, len(ids)), np.int64)
-        self.check(
-            lib.ecs_addresses(self.c, int64s(ids), len(ids), int64s(matches), int64s(serials))
-        )
+        with self.reading:
+            self.check(
+                lib.ecs_addresses(self.c, int64s(ids), len(ids), int64s(matches), int64s(serials))
+            )
         return matches, serials
 
     def find(self, rows: ArrayLike, serials: ArrayLike) -> Array:
@@ -214,9 +220,10 @@ class Storage:
             np.asarray(rows, np.int64), np.asarray(serials, np.int64)
         )
         ids = np.empty(match.shape, np.int64)
-        lib.ecs_find_all(
-            self.c, int64s(match), int64s(serial), ids.size, ffi.from_buffer(_INT64S, ids)
-        )
+        with self.reading:
+            lib.ecs_find_all(
+                self.c, int64s(match), int64s(serial), ids.size, ffi.from_buffer(_INT64S, ids)
+            )
         return ids
 
     def index(self) -> tuple[Array, Array, int]:

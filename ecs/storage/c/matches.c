@@ -66,6 +66,7 @@ void renumber_matches(ecs_world *world) {
 int ecs_finish_tick(ecs_world *world) {
     int status = world->command_count ? ecs_flush(world) : ECS_OK;
     if (status) return status;
+    world->half_tick = false;
     for (ecs_table *table = world->scratch->of_matches; table; table = table->next_of_matches) {
         for (int64_t row = 0; row < table->count; row++) {
             ecs_match *match = &matches_of(table)[row];

@@ -76,6 +76,7 @@ void ecs_restore(ecs_world *world, const char *snapshot) {
     world->queue.size = header.queue_size;
     world->command_count = header.command_count;
     world->match_count = header.match_count;
+    world->half_tick = false;
     world->version++;
     at = take(at, world->slots, world->slot_count * SIZE(ecs_slot));
     at = take(at, world->free_slots, world->free_count * SIZE(uint32_t));

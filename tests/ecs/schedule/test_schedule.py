@@ -65,12 +65,13 @@ def _by_grid(world, _):
 def test_a_system_writes_only_what_it_declares(write):
     world = World()
     entity = world.spawn(Health(), match=world.matches.open(1))
-    before = world.checksum()
+    saved, before = world.snapshot(), world.checksum()
     for (health,) in [*world.query(Health), world.per_match(Health)]:
         health.points = 0  # These writable views are now cached, and must not reach the system.
     with pytest.raises(EcsError, match=r"system 'rule'.*writes"):
         tick(world, lambda world: write(world, entity), writes=[Position])
     assert world.checksum() == before
+    world.restore(saved)
     tick(world, lambda world: write(world, entity), writes=[Health, Frozen, Ping])
 
 

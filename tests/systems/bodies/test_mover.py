@@ -302,10 +302,11 @@ def test_a_bad_value_is_named_and_nothing_moves(bad, cause):
     world = crowd([1, 2])
     victim = world.matches.find(1, 202)
     world.add(victim, bad)
-    before = world.checksum()
+    saved, before = world.snapshot(), world.checksum()
     with pytest.raises(BodyError, match=cause.format(victim)):
         Schedule(move_characters.using(DT)).run(world)
     assert world.checksum() == before
+    world.restore(saved)
     with pytest.raises(RuleError, match=cause.format(victim).rpartition(". is")[2][-8:]):
         Schedule(stride).run(world)
 
@@ -313,10 +314,13 @@ def test_a_bad_value_is_named_and_nothing_moves(bad, cause):
 def test_a_missing_component_and_bad_settings_are_named():
     world = crowd([1])
     world.remove(world.matches.find(0, 202), Collider)
+    saved = world.snapshot()
     with pytest.raises(BodyError, match=r"Mover of entity .* needs a Collider beside it"):
         Schedule(move_characters.using(DT)).run(world)
+    world.restore(saved)
     with pytest.raises(RuleError, match="serial 202 has Mover, Position, Shape and Collider"):
         Schedule(stride).run(world)
     for settings, cause in (((0,), "dt must be"), ((DT, (0, 1)), "gravity must be three")):
+        world.restore(saved)
         with pytest.raises(BodyError, match=cause):
             Schedule(move_characters.using(*settings)).run(world)

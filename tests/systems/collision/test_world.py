@@ -259,8 +259,10 @@ def test_a_world_without_colliders_has_no_events_and_no_hits():
 def test_a_bad_collider_is_refused_by_entity_and_can_be_mended(court, bad, message):
     world, _, balls = court
     world.add(balls[1], bad)
+    saved = world.snapshot()
     with pytest.raises(CollisionError, match=message.format(balls[1])):
         tick(world)
+    world.restore(saved)
     world.add(balls[1], *body(1.5, BALL), Rotation())
     assert tick(world) == (6, 0, 0)
 
