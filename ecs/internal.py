@@ -3,6 +3,7 @@
 from ecs.diagnostics.difference import Holder, Picture, first_difference, picture
 from ecs.game.c_source import build_libraries, c_source, libraries_of
 from ecs.game.classes import classes_by_name
+from ecs.game.digest import rules_digest
 from ecs.game.game import moves_of
 from ecs.rules import maths
 from ecs.rules.native import InboxLink, Links, Native, QueryLink, address_of, in_rules, native
@@ -45,7 +46,7 @@ __all__ = [  # noqa: RUF022
     "Native", "QueryLink", "InboxLink", "Links", "address_of", "native", "native_system",
     "in_rules", "runtime_of", "maths",
     # The compiled form of a game
-    "plan_of", "c_source", "libraries_of", "build_libraries",
+    "plan_of", "c_source", "libraries_of", "build_libraries", "rules_digest",
     # Stepping a game
     "moves_of",
     # What a world holds

@@ -66,9 +66,19 @@ def flattened(links: Links) -> Iterator[Link]:
             yield from flattened(link.links)
 
 
+_names: dict[int, str] = {}
+
+
 def address_of(ffi: Any, lib: Any, name: str) -> int:
     """Return where a function of a cffi extension lies."""
-    return int(ffi.cast("uintptr_t", ffi.addressof(lib, name)))
+    address = int(ffi.cast("uintptr_t", ffi.addressof(lib, name)))
+    _names[address] = name
+    return address
+
+
+def name_at(address: int) -> str:
+    """Return the C name of a function that `address_of` has found."""
+    return _names.get(address, "")
 
 
 def native(

@@ -51,7 +51,7 @@ class Session:
         self.match_key: tuple[str | None, int] = (None, 0)
         """Changes when `world` comes to hold another room's match, or a waiting room's next."""
         self._now = 0.0
-        hello = replace(hello_for(game, self.name, password), votes=votes, follows=True)
+        hello = replace(hello_for(game, self.name, password), votes=votes)
         self._connector = Router(dial, dial_for, hello, self.stats)
         self._lobby = ClientLobby(game.seats, self._connector)
         self._chat = Chat(self._connector)

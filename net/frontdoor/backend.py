@@ -158,6 +158,8 @@ class Backend(Host):
                 quick_matches=lobby.quick_matches,
                 rooms=door.news(self._rooms),
                 stats=self.stats if stats_due else None,
+                digests=lobby.digests,
+                protocol=wire.PROTOCOL,
             )
             door.send(report)
 

@@ -38,6 +38,8 @@ class Entry:
     address: Address
     retired: bool = False
     """Its rooms can still be joined by code, but it is given no newcomer."""
+    difference: str | None = None
+    """Why the server would refuse the door's players. It is then given no newcomer either."""
     report: Report | None = None
     """The latest, or None while the link is down."""
     rooms: dict[str, RoomReport] = field(default_factory=dict)
@@ -94,7 +96,7 @@ class Directory:
         self._withdraw(entry)
         for code in list(entry.rooms):
             self._forget_room(entry, code)
-        entry.report = None
+        entry.report = entry.difference = None
         self._release(entry.promises)
         entry.promises.clear()
 
@@ -140,7 +142,7 @@ class Directory:
     def _can_refer(self, codes: tuple[str, str]) -> bool:
         (room, to), (source, target) = map(self._lonely.__getitem__, codes), map(self.find, codes)
         fits = room.open_seats + to.open_seats >= self._seats.get(room.game, 0)
-        welcome = target and target.report and target.report.accepting
+        welcome = target and target.report and target.report.accepting and not target.difference
         return bool(room.game == to.game and room.follows and fits and welcome) and source != target
 
     def _release(self, promises: Iterable[Promise]) -> None:
@@ -174,7 +176,7 @@ class Directory:
         report = entry.report
         assert report is not None
         self._by_share[report.share] = entry
-        if report.accepting and not entry.retired:
+        if report.accepting and not (entry.retired or entry.difference):
             entry.vacancies = +entry.reported
             entry.free_rooms = report.capacity - report.open_rooms
             for promise in entry.promises:

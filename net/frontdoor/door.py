@@ -50,7 +50,7 @@ class Door(Host):
         self._advance_at = -inf
         seats = {game.name: game.seats for game in games}
         directory = Directory(seats, secret.encode(), pack=pool.pack)
-        self._servers = Servers(pool, directory, self._links, self._linked)
+        self._servers = Servers(pool, directory, self._links, games, self._linked)
         try:
             super().__init__(games, settings, game_settings, reread)
         except BaseException:

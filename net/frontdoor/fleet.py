@@ -56,6 +56,9 @@ class Fleet(Pool):
         if not demand.rooms and now > demand.latest + RECENT:
             return
         coming = len(self._allocating) + self._count_arriving(entries, now)
+        # While the fleet's image differs from the door's, no further server would be of use.
+        if any(entry.difference and not entry.retired for entry in entries):
+            return
         wanted = 1
         if self._capacity:
             wanted = ceil((demand.rooms - demand.free_rooms) / self._capacity + HEADROOM)

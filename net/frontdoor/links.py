@@ -129,5 +129,5 @@ async def _receive(link: ClientConnection) -> bytes:
 
 def _cause(error: Exception) -> str:
     if isinstance(error, InvalidStatus):
-        return "it takes no front door; give it the door_secret, or upgrade it"
+        return "it takes no front door; give it the door_secret"
     return str(error) or "it does not answer"

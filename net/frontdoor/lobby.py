@@ -16,7 +16,6 @@ from net.server.config import ServerConfig
 from net.server.lobby import ROOMS_LISTED, Lobby
 from net.server.rooms import Guest
 from net.server.simulation import Simulation
-from net.transport.address import Address
 
 LINK_TIME = 5.0
 """Seconds that a request may wait for a server whose link is down."""
@@ -97,8 +96,7 @@ class DoorLobby(Lobby):
             party = min(request.party, guest.game.seats) if type(request) is wire.Quick else None
             entry, self._placed_at = directory.place(guest.game.name, party, now, caller), now
         if entry and guest.peer:
-            redirect = self._redirect(entry, request)
-            guest.peer.refuse_entry(_directions(redirect), redirect, now)
+            guest.peer.refuse_entry("this is a front door", self._redirect(entry, request), now)
             return True
         if waited < LINK_TIME and not self._servers.all_linked:
             return False
@@ -113,12 +111,3 @@ class DoorLobby(Lobby):
         assert entry.report is not None
         host = "" if self._servers.pool.local else entry.address.host
         return wire.Redirect(request, host, entry.address.port, entry.report.fingerprint)
-
-
-def _directions(redirect: wire.Redirect) -> str:
-    """What a client that knows nothing of redirects shows to its player."""
-    room = redirect.request.code if isinstance(redirect.request, wire.Join) else None
-    if not redirect.host:
-        return f"this is a front door: upgrade Backcourt, or join port {redirect.port} instead"
-    address = Address(redirect.host, redirect.port, room, redirect.fingerprint)
-    return f"this is a front door: upgrade Backcourt, or join {address}"[:400]

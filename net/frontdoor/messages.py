@@ -2,7 +2,6 @@
 
 Each proves that it has the secret by a keyed hash of the certificate that the server showed. The
 secret never travels, and a proof that was given to an impostor is of no use to the real server.
-Fields are sent by name, so a later release may add one that has a default.
 """
 
 import hmac
@@ -50,6 +49,10 @@ class Report(Struct, tag=True):
     rooms: dict[str, RoomReport | None]
     """What has changed since the last report on this link. None is a room that has closed."""
     stats: ServerStats | None = None
+    digests: dict[str, str] = {}
+    """Each game's `rules_digest`."""
+    protocol: int = 1
+    """The one that the server speaks with players. A server of protocol 1 does not say."""
 
 
 class Bans(Struct, tag=True):

@@ -7,6 +7,8 @@ from itertools import count
 from math import inf
 from typing import Any
 
+from ecs import Game
+from ecs.internal import rules_digest
 from net.errors import NetError
 from net.frontdoor.directory import Directory, Entry
 from net.frontdoor.links import Links
@@ -14,6 +16,7 @@ from net.frontdoor.messages import Answer, Bans, Command, Report
 from net.frontdoor.pool import Pool
 from net.hosting.stats import ServerStats, combined, totals_only
 from net.log import log_event
+from net.protocol.wire import PROTOCOL
 from net.transport.address import Address
 
 REFERRAL_INTERVAL = 1.0
@@ -25,7 +28,12 @@ class Servers:
     """Only the door's loop calls it. `on_link` hears of each link, once its first report is in."""
 
     def __init__(
-        self, pool: Pool, directory: Directory, links: Links, on_link: Callable[[Address], object]
+        self,
+        pool: Pool,
+        directory: Directory,
+        links: Links,
+        games: Iterable[Game],
+        on_link: Callable[[Address], object],
     ) -> None:
         self.pool, self.directory = pool, directory
         self.entries: dict[Address, Entry] = {}
@@ -33,6 +41,7 @@ class Servers:
         self.bans = Bans()
         """The newest list that the door has made or heard of."""
         self._links, self._on_link = links, on_link
+        self._digests = {game.name: rules_digest(game) for game in games}
         self._members: Mapping[Address, bool] = {}
         self._stats: dict[Address, tuple[int, ServerStats]] = {}
         """Each server's latest, with when its process started."""
@@ -110,12 +119,26 @@ class Servers:
             if address in self._stats and self._stats[address][0] != report.started:
                 self._depart(address)
             self._stats[address] = report.started, report.stats
+        if address not in self.linked and (difference := self._difference(report)):
+            entry.difference = difference
+            log_event("server_refused", logging.ERROR, server=address.endpoint, cause=difference)
         if conflict := self.directory.update(entry, report, now):
             self._links.send(conflict[0].address, conflict[1])
         if address not in self.linked:
             self.linked.add(address)
             log_event("server_linked", server=address.endpoint, rooms=report.open_rooms)
             self._on_link(address)
+
+    def _difference(self, report: Report) -> str | None:
+        if report.protocol != PROTOCOL:
+            return f"it speaks protocol version {report.protocol}, and the front door {PROTOCOL}"
+        for name, digest in report.digests.items():
+            if digest != self._digests.get(name, digest):
+                return (
+                    f"its rules of {name} differ from the front door's; after a change to a game, "
+                    "restart the door and its servers"
+                )
+        return None
 
     def _take_answer(self, answer: Answer) -> None:
         if asked := self._asked.pop(answer.number, None):

@@ -88,9 +88,12 @@ class Supervisor(Door):
                 raise NetError(f"worker {failed[0].number} did not start: {failed[0].failure}")
 
     def _linked(self, server: Address) -> None:
-        """It may have been adopted, or have missed a reload or a drain."""
+        """It may have been adopted, or have missed a reload or a drain.
+
+        One whose games differ from the door's finishes its matches, and is replaced.
+        """
         self._servers.ask("configure", self._reload_argument, [server])
-        if self.drain_asked:
+        if self.drain_asked or self._servers.entries[server].difference:
             self._servers.ask("drain", "", [server])
 
     def _advance_drain(self, now: float) -> bool:

@@ -24,6 +24,8 @@ from net.transport.ports import bind
 
 RESTART_PAUSE = 1.0
 """The fewest seconds between two starts of one worker."""
+REFUSED_PAUSE = 15.0
+"""Takes the place of `RESTART_PAUSE` after a worker whose games differed from the door's."""
 HUNG = 60.0
 """Seconds without a report, after which a worker is killed and replaced."""
 EXIT_TIME = 5.0
@@ -57,6 +59,7 @@ class Slot:
     """None if the worker was adopted, or has yet to be replaced."""
     started_at: float = -inf
     heard_at: float = -inf
+    pause: float = RESTART_PAUSE
     failure: str | None = None
     """Why its last worker ended, or did not start."""
 
@@ -82,13 +85,14 @@ class Workers(Pool):
         self.servers = {slot.address: False for slot in self.slots}
 
     def advance(self, entries: Collection[Entry], demand: Demand, now: float) -> None:
-        linked = {entry.address.port for entry in entries if entry.report}
+        linked = {entry.address.port: entry for entry in entries if entry.report}
         for slot in self.slots:
-            if slot.address.port in linked:
+            if entry := linked.get(slot.address.port):
                 slot.heard_at, slot.failure = now, None
+                slot.pause = REFUSED_PAUSE if entry.difference else RESTART_PAUSE
             elif slot.process:
                 self._check(slot, slot.process, now)
-            elif self.replacing and now >= slot.started_at + RESTART_PAUSE:
+            elif self.replacing and now >= slot.started_at + slot.pause:
                 self._replace(slot, now)
 
     def close(self) -> None:

@@ -25,8 +25,6 @@ class Target:
     endpoint: Endpoint
     fingerprint: str
     password: str | None = field(repr=False)
-    seals: bool = False
-    """Whether it offers sealed datagrams."""
 
     @property
     def address(self) -> Address:
@@ -45,18 +43,16 @@ def find_target(game: Game, address: Address, password: str | None) -> Target:
     pin, now = CertificatePin(address, data_folder() / PINS_FILE), time.perf_counter()
     connection = Dialer(address, pin.check, Impairment())(now)
     handshake = Handshake(connection, hello_for(game, NAME, password), now)
-    seals = False
     try:
         while not handshake.welcomed:
             for message in handshake.receive(now := time.perf_counter()):
                 if isinstance(message, wire.Bye):
                     raise NetError(plain(message.reason))
-                seals |= isinstance(message, wire.Welcome) and message.keys is not None
             connection.flush(now)
             time.sleep(POLL_INTERVAL)
         if connection.transport != "quic":
             raise NetError(f"{address.endpoint} does not answer over UDP, which a load test needs")
-        return Target(connection.endpoint, connection.fingerprint, password, seals)
+        return Target(connection.endpoint, connection.fingerprint, password)
     finally:
         handshake.quit()
         connection.close(now)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from ecs import Game
+from ecs.internal import rules_digest
 from net.errors import NetError
 from net.protocol import wire
 from net.protocol.controls import InputLayout
@@ -21,9 +22,8 @@ def password_bytes(password: str | None) -> bytes:
 def hello_for(game: Game, name: str, password: str | None) -> wire.Hello:
     """Return the greeting of a newcomer. A client that returns adds its token and attempt."""
     layout, secret = InputLayout(game).hash, password_bytes(password)
-    return wire.Hello(
-        wire.PROTOCOL, game.name, game.rules_version, layout, name, secret, sealed=True
-    )
+    version, digest = game.rules_version, rules_digest(game)
+    return wire.Hello(wire.PROTOCOL, game.name, version, layout, digest, name, secret)
 
 
 def read_hello(data: bytes) -> wire.Hello:
@@ -37,7 +37,10 @@ def read_hello(data: bytes) -> wire.Hello:
 
 
 def check_same_game(hello: wire.Hello, game: Game, layout: InputLayout) -> None:
-    """Raise `NetError` unless the client has the server's version of a game."""
+    """Raise `NetError` unless the client has the server's version of a game.
+
+    The client of a broadcast game runs no rule, so it may have any.
+    """
     name, rules = game.name, game.rules_version
     if hello.rules != rules:
         raise NetError(
@@ -47,6 +50,11 @@ def check_same_game(hello: wire.Hello, game: Game, layout: InputLayout) -> None:
         raise NetError(
             f"both sides have rules version {rules} of {name}, but its controls, seats or "
             "tick rate differ"
+        )
+    if hello.digest != rules_digest(game) and not game.broadcast:
+        raise NetError(
+            f"both sides have rules version {rules} of {name}, but its rules differ; get the "
+            "same version of the game and of Backcourt as the server"
         )
 
 

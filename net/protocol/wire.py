@@ -2,8 +2,7 @@
 
 Each is a MessagePack array that starts with its tag. Every counter is a whole number of up to 62
 bits, sent in full, so none wraps. `Greeting` and `Bye` keep their form in every version of the
-protocol, so that any two versions can tell each other why they cannot play. A reader
-ignores items beyond those that it knows, so a message can gain a field that has a default.
+protocol, so that any two versions can tell each other why they cannot play.
 """
 
 from typing import Annotated, Literal, TypeVar
@@ -12,7 +11,7 @@ from msgspec import DecodeError, Meta, Struct, msgpack
 
 from net.errors import WireError
 
-PROTOCOL = 1
+PROTOCOL = 2
 DATAGRAM_PAYLOAD = 960
 """The most bytes of inputs in one message. With its header, it stays under QUIC's 1,100."""
 SERVER_MESSAGE_BYTES = 4 * 1024 * 1024
@@ -49,17 +48,15 @@ class Hello(Message, tag=0):
     rules: Count
     layout: Count
     """A hash of the tick rate, the seats and the controls."""
+    digest: Text
+    """The game's `rules_digest`."""
     name: Text
     password: bytes = b""
     token: Text = ""
     attempt: Count = 0
     """Counts this client's connections, so that a stale one cannot displace a newer one."""
-    sealed: bool = False
-    """Whether the client can use sealed datagrams."""
     votes: bool = False
-    """Whether it shows waiting rooms. The rooms that it creates then open as one."""
-    follows: bool = False
-    """Whether it knows `Referral`."""
+    """Whether the player says when they are ready. The rooms that they create then wait."""
 
 
 class Inputs(Message, tag=1):
@@ -101,6 +98,9 @@ class Say(Message, tag=7):
 
 class Heal(Message, tag=8):
     """Asks for the state: after a desync, or when the client is far behind."""
+
+    mismatch: Count | None = None
+    """After a desync, the first tick whose checksums differed."""
 
 
 class Ping(Message, tag=9):
@@ -256,7 +256,7 @@ class Refused(Message, tag=40):
     of_entry: bool
     """Whether this answers `Quick`, `Create` or `Join`."""
     redirect: Redirect | None = None
-    """A client that does not know this field shows `reason`, which says the same in words."""
+    """Only a front door gives one."""
 
 
 class Left(Message, tag=41):

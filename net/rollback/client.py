@@ -102,7 +102,7 @@ class RollbackClient:
         far_behind = timeline.known - timeline.confirmed > MAX_BACKLOG * rate
         if (far_behind or timeline.mismatch is not None) and not self._asked_for_state:
             self._asked_for_state = True
-            connection.send(wire.encode(wire.Heal()))
+            connection.send(wire.encode(wire.Heal(timeline.mismatch)))
 
     def simulate(self) -> None:
         timeline, clock = self.timeline, self.clock.tick

@@ -1,10 +1,12 @@
 """The server's side of the protocol that `net.Client` speaks, with either netcode model."""
 
+import logging
 from collections import deque
 
 from net.backlog import Backlog
 from net.errors import NetError, WireError
 from net.limits import TokenBucket
+from net.log import log_event
 from net.protocol import wire
 from net.protocol.handshake import check_same_game, read_hello
 from net.protocol.link import Link, UdpLink
@@ -17,6 +19,8 @@ from net.server.rooms import Guest, Room
 
 CHOICE_RATE, CHOICE_BURST = 20, 40
 """Of votes and settings, which a player turns a key press at a time, and which cost a roster."""
+DESYNC_BURST = 4
+"""Of lines in the log. An honest client never runs out: it is healed only at `heal_rate`."""
 WARM_UP = "The next match starts when the others are ready. Until then, nothing counts."
 
 
@@ -37,6 +41,7 @@ class BinaryPeer(BasePeer):
         self._requests = TokenBucket(self._limits.request_rate, self._limits.request_burst)
         self._chat = TokenBucket(self._limits.chat_rate, self._limits.chat_burst)
         self._choices = TokenBucket(CHOICE_RATE, CHOICE_BURST)
+        self._desyncs = TokenBucket(self._limits.heal_rate, DESYNC_BURST)
         self._warming_up = False
 
     def is_silent(self, since: float) -> bool:
@@ -102,6 +107,8 @@ class BinaryPeer(BasePeer):
             if isinstance(decoded, relay.accepts):
                 if guest.room:
                     relay.receive(decoded, now)
+                    if type(decoded) is wire.Heal and decoded.mismatch is not None:
+                        self._log_desync(guest, guest.room, decoded.mismatch, now)
                 return
             if isinstance(decoded, wire.Ping | wire.Quit):
                 self._handle(decoded, guest, now)
@@ -113,6 +120,11 @@ class BinaryPeer(BasePeer):
             self._waiting.append(message)
         else:
             raise WireError(f"more than {self._limits.message_burst} messages are waiting")
+
+    def _log_desync(self, guest: Guest, room: Room, tick: int, now: float) -> None:
+        if self._desyncs.spend(now):
+            where = {"game": guest.game.name, "room": room.code, "tick": tick}
+            log_event("desync", logging.WARNING, player=guest.number, **where)
 
     def _serve_next(self, now: float) -> None:
         """Handle one waiting message, and go to the back of the line with the rest."""
@@ -143,9 +155,9 @@ class BinaryPeer(BasePeer):
         self._guest = guest = lobby.admit(
             self, simulation.game, name, now, hello.token, hello.attempt
         )
-        guest.votes, guest.follows = hello.votes, hello.follows
+        guest.votes, guest.follows = hello.votes, True
         keys = None
-        if hello.sealed and isinstance(self._link, UdpLink):
+        if isinstance(self._link, UdpLink):
             self._session, keys = self._sealed.open(self._link, self, now)
             self._link, self._messages = self._session, self._session
         row = self._session.row if self._session else None

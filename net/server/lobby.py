@@ -6,6 +6,7 @@ from itertools import count
 from math import inf
 
 from ecs import PERSON, Game
+from ecs.internal import rules_digest
 from net.counts import Counts
 from net.errors import NetError
 from net.log import log_event
@@ -34,6 +35,8 @@ class Lobby:
         counts: Counts,
     ) -> None:
         self.simulations, self.admission = simulations, admission
+        self.digests = {name: rules_digest(each.game) for name, each in simulations.items()}
+        """Worked out at the start, before a game's file can be edited."""
         self.limits, self.counts = config.limits, counts
         self.rooms: dict[str, Room] = {}
         """By code."""

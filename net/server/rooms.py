@@ -62,8 +62,9 @@ class Guest:
     """Their number in the room's inputs."""
     held_until: float = inf
     votes: bool = False
-    follows: bool = False
-    """These two are as in `Hello`."""
+    """As in `Hello`."""
+    follows: bool = True
+    """Whether they follow a referral. A basic client of the JSON protocol does not."""
     gets_ready: bool = False
     """Whether they are given a moment between finding an opponent and the match."""
 

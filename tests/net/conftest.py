@@ -68,3 +68,9 @@ def host(cleanup):
         return made
 
     return start
+
+
+@pytest.fixture
+def any_rules(monkeypatch):
+    """Let a client with sound rules into a server of this process that has faulty ones."""
+    monkeypatch.setattr("net.protocol.handshake.rules_digest", lambda game: "")

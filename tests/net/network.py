@@ -5,6 +5,7 @@ from heapq import heappop, heappush
 from itertools import count
 from random import Random
 
+from ecs.internal import rules_digest
 from net import Limits
 from net.client.session import Session
 from net.native import ffi
@@ -138,10 +139,14 @@ class ClientEnd:
 
 
 class Player(Session):
-    """A client with its own clock and frame rate. `each_frame` feeds it."""
+    """A client with its own clock and frame rate. `each_frame` feeds it.
+
+    It claims the server's digest, so that a test can give the two sides different rules.
+    """
 
     def __init__(self, network, game, weather, *, fps=60, drift=0.0, **options):
         super().__init__(game, self.dial, **options)
+        self._connector._hello.digest = network.core.lobby.digests.get(game.name, "")
         self.network, self.weather, self.fps, self.drift = network, weather, fps, drift
         self.clock_offset = network.random.uniform(0, 1e5)
         self.stalled_until = 0.0
@@ -288,4 +293,5 @@ class Stranger:
 
 def hello(of, **changes):
     usual = {"protocol": wire.PROTOCOL, "game": of.name, "rules": of.rules_version, "name": "Eve"}
-    return wire.Hello(**usual | {"layout": InputLayout(of).hash} | changes)
+    usual |= {"layout": InputLayout(of).hash, "digest": rules_digest(of)}
+    return wire.Hello(**usual | changes)

@@ -31,8 +31,8 @@ from net.stored import data_folder
 
 MOST_CLIENTS = 10_000
 CLIENTS_A_PROCESS = 2000
-QUIC_CLIENTS_A_PROCESS = 600
-"""Without sealed datagrams, or in a broadcast game, each client takes its own turn in Python."""
+BROADCAST_CLIENTS_A_PROCESS = 600
+"""In a broadcast game, each client takes its own turn in Python."""
 CONNECTIONS_A_SECOND = 150
 SETTLE = 1.5
 """Seconds between the last client's seating and the start of the measurement."""
@@ -128,7 +128,7 @@ def _run(
 
 def _divide(game: Game, target: Target, rooms: int) -> list[tuple[Target, int]]:
     """Share one server's rooms out among processes."""
-    most = CLIENTS_A_PROCESS if target.seals and not game.broadcast else QUIC_CLIENTS_A_PROCESS
+    most = BROADCAST_CLIENTS_A_PROCESS if game.broadcast else CLIENTS_A_PROCESS
     workers = min(rooms, ceil(rooms * game.seats / most))
     return [(target, len(range(each, rooms, workers))) for each in range(workers)]
 

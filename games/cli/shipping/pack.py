@@ -14,7 +14,7 @@ from cyclopts import Parameter
 from msgspec import json
 
 from ecs import EcsError, Game
-from ecs.internal import build_libraries
+from ecs.internal import build_libraries, rules_digest
 from games.catalog import check_application_name, find_game, module_files
 from games.cli.shipping.bundle import Plan
 from games.cli.shipping.own_files import CONTENTS, OwnFiles, check_packed, own_files
@@ -95,6 +95,7 @@ def _icon(view: Any, work: Path) -> str | None:
 def _plan(game: Game, view: Any, own: OwnFiles, loaded: list[str], work: Path) -> Plan:
     (libraries := work / "libraries").mkdir()
     build_libraries(game, libraries)
+    rules_digest(game)  # It reads the source of column systems, which must be packed as well.
     files = module_files()
     return Plan(
         name=game.name,

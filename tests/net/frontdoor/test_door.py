@@ -11,6 +11,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect as open_websocket
 
+from ecs import Schedule
 from games.cli import main
 from games.pong import PONG
 from net import NetError
@@ -286,3 +287,17 @@ def test_a_load_test_opens_its_rooms_where_the_door_says(backend, door, capsys):
     assert sorted(each.stats.counts.rooms_opened for each in servers) == [1, 2]
     assert main(["loadtest", *options, "--rooms", "5"]) == 1
     assert "the front door has no place for 5 rooms" in capsys.readouterr().err
+
+
+def test_a_server_with_other_rules_gets_no_players(backend, door, enter, caplog):
+    edited = replace(TALLY, schedule=Schedule(*reversed(TALLY.schedule.systems)))
+    same = backend(rooms=2)
+    front = door(backend(games=[edited]), same)
+    assert {port_of(seated(enter(front))) for _ in range(2)} == {same.server.port}
+    assert caplog.text.count("its rules of tally differ from the front door's") == 1
+
+
+def test_a_server_of_another_protocol_gets_no_players(backend, door, enter, caplog, monkeypatch):
+    monkeypatch.setattr("net.frontdoor.servers.PROTOCOL", 3)
+    assert "full or down" in refusal(enter(door(backend())))
+    assert "it speaks protocol version 2, and the front door 3" in caplog.text

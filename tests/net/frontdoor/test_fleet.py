@@ -1,6 +1,7 @@
 """A door before a fleet, whose Kubernetes is a stand-in and whose servers are real."""
 
 from collections import Counter
+from dataclasses import replace
 
 import pytest
 
@@ -12,6 +13,7 @@ from tests.net.frontdoor.cluster import Cluster
 from tests.net.frontdoor.doors import port_of, seated
 from tests.net.hosting.served import wait_for
 from tests.net.loopback import play, poll_until
+from tests.net.tally import TALLY
 
 
 @pytest.fixture
@@ -147,3 +149,13 @@ def test_a_door_outside_a_cluster_says_so(monkeypatch, tmp_path):
         Kubernetes.from_pod("backcourt")
     with pytest.raises(NetError, match="cannot read the service account"):
         Kubernetes("localhost", 1, tmp_path, "backcourt")
+
+
+def test_no_more_servers_are_allocated_while_one_has_other_rules(cluster, front, backend, enter):
+    for name in "abc":
+        cluster.put(name, backend(games=[replace(TALLY, rules_version=9)]))
+    player = enter(front)
+    poll_until(lambda: front.stats.servers, player)
+    taken_at = front.stats.taken_at
+    poll_until(lambda: front.stats.taken_at > taken_at + 1, player)
+    assert (cluster.calls.count("create"), player.asking) == (1, True)

@@ -3,9 +3,11 @@
 import json
 import os
 import signal
+from pathlib import Path
 
 import pytest
 
+from games.catalog import find_game
 from games.cli import main
 from games.pong import PONG
 from net import Client, NetError
@@ -14,6 +16,7 @@ from net.frontdoor.worker import decode_settings, encode_settings
 from net.hosting.settings import load
 from net.replay import Replay
 from net.transport.ports import bind
+from tests.net import tally
 from tests.net.frontdoor.doors import ServedDoor, free_ports, listens, port_of, refusal, seated
 from tests.net.frontdoor.soak import passed, soak
 from tests.net.hosting.served import wait_for
@@ -162,3 +165,20 @@ def test_auto_takes_a_worker_for_each_core_that_the_process_may_use(monkeypatch)
 def test_a_door_that_cannot_work_is_refused(flags, cause):
     with pytest.raises(NetError, match=cause):
         load(None, {}, flags)
+
+
+def test_a_worker_that_starts_from_an_edited_game_file_is_refused(cleanup, tmp_path):
+    text = Path(tally.__file__).read_text("utf-8")
+    (file := tmp_path / "tally.py").write_text(text, "utf-8")
+    door = cleanup(ServedDoor(tmp_path, "--game", file, "--workers", "2", "--limit", "busy=1"))
+    (_, pid), (kept, _) = door.workers().items()
+    file.write_text(text.replace("SPARK_TICKS = 6", "SPARK_TICKS = 7"), "utf-8")
+    os.kill(pid, signal.SIGKILL)
+    (refused,) = wait_for(lambda: door.events("server_refused"))
+    assert "its rules of tally differ" in refused["cause"]
+    for _ in range(3):
+        (player := cleanup(Client(tally.TALLY, door.address))).create_room()
+        assert port_of(seated(player)) == kept
+    wait_for(lambda: len(door.events("worker_ended")) == 2)
+    with Client(find_game(str(file)), door.address) as edited:
+        assert "its rules differ" in settled(edited).reason

@@ -17,6 +17,8 @@ from tests.net.hosting.served import fetch, metric, wait_for
 from tests.net.loopback import play, poll_until, settled
 from tests.net.tally import TALLY, burn, walk
 
+pytestmark = pytest.mark.usefixtures("any_rules")
+
 
 def with_system(function):
     return replace(TALLY, schedule=Schedule(walk, burn, system(writes=[])(function)))

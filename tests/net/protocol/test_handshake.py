@@ -69,7 +69,7 @@ def test_the_servers_own_reason_wins_over_the_failure_that_follows_it(handshake)
 
 def test_the_server_reads_a_greeting_of_its_own_protocol_and_nothing_else():
     assert read_hello(wire.encode(HELLO)) == HELLO
-    with pytest.raises(NetError, match="protocol version 1, and the client 2"):
-        read_hello(wire.encode([0, 2, {"anything": "else"}]))
+    with pytest.raises(NetError, match="protocol version 2, and the client 1"):
+        read_hello(wire.encode([0, 1, {"anything": "else"}]))
     with pytest.raises(WireError):
         read_hello(wire.encode(wire.Quick()))

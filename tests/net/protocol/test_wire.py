@@ -38,7 +38,7 @@ TAGGED = st.builds(
     lambda tag, rest: msgpack.encode([tag, *rest]), st.integers(0, 44), st.lists(VALUES, max_size=5)
 )
 SAMPLES = [
-    wire.Hello(1, "hoops", 1, 7, "Ada", b"pw", "token", 2),
+    wire.Hello(1, "hoops", 1, 7, "digest", "Ada", b"pw", "token", 2),
     wire.Inputs(1, 2, 3, 4, b"controls"),
     wire.Confirmed(1, 2, 3, 1, b"deltas", 5, 6, -7, 8, 9, 10),
     wire.Rooms([wire.Listing("ABCDE", ["Ada", ""], 1)]),

@@ -32,7 +32,7 @@ class Insider:
     """A client that has keys, and seals whatever a test wants."""
 
     def __init__(self, network):
-        self.network, self.peer = network, network.stranger().greet(sealed=True)
+        self.network, self.peer = network, network.stranger().greet()
         self.sessions = Sessions(is_server=False)
         self.sessions.open(self.peer.last(wire.Welcome).keys)
 
@@ -244,8 +244,7 @@ def test_where_sealed_datagrams_are_filtered_play_goes_on_by_quic_and_comes_back
         network.run(4 * PATIENCE)
 
 
-def test_a_client_that_does_not_ask_gets_no_keys(network):
-    assert network.stranger().greet().last(wire.Welcome).keys is None
+def test_a_client_without_udp_gets_no_keys(network):
     assert network.seat(Weather(udp=False)).end.sealed is None
 
 

@@ -30,9 +30,10 @@ def inputs(network, data, ahead=1, **changes):
 @pytest.mark.parametrize(
     ("changes", "reason"),
     [
-        ({"protocol": 9}, "the server speaks protocol version 1, and the client 9"),
+        ({"protocol": 9}, "the server speaks protocol version 2, and the client 9"),
         ({"rules": 4}, "the server has rules version 3 of tally, and the client 4"),
         ({"layout": 1}, "its controls, seats or tick rate differ"),
+        ({"digest": ""}, "both sides have rules version 3 of tally, but its rules differ"),
         ({"game": "chess"}, "the server has no game 'chess'; it has: tally"),
         ({"name": "n" * 21}, "a name has at most 20 characters"),
     ],
@@ -44,8 +45,8 @@ def test_a_wrong_greeting_is_refused_with_its_cause(network, changes, reason):
 
 
 def test_a_greeting_of_any_later_form_is_told_both_versions(network):
-    peer = network.stranger().say(msgpack.encode([0, 2, {"new": [1]}]))
-    assert "version 1, and the client 2" in peer.last(wire.Bye).reason
+    peer = network.stranger().say(msgpack.encode([0, 3, {"new": [1]}]))
+    assert "version 2, and the client 3" in peer.last(wire.Bye).reason
 
 
 MISDEEDS = {
@@ -175,3 +176,11 @@ def test_no_run_of_well_formed_messages_breaks_the_server(script):
             network.simulation.world.grid(Controls)[0].check()
     network.core.close("done", network.now)
     assert (lobby.rooms, lobby.guests) == ({}, {})
+
+
+def test_a_flood_of_desyncs_does_not_flood_the_log(network, caplog):
+    peer = seated(network).say(wire.Heal())
+    assert not caplog.messages
+    for tick in range(50):
+        peer.say(wire.Heal(tick))
+    assert sum(line.startswith("desync ") for line in caplog.messages) == 4

@@ -152,7 +152,7 @@ def test_a_port_in_use_gets_one_line(kind):
             Server([TALLY], hosts=["127.0.0.1"], port=port)
 
 
-def test_a_desync_leaves_its_dump_in_the_users_folder(serve, connect, data_folder):
+def test_a_desync_is_dumped_and_the_server_logs_it(serve, connect, data_folder, caplog):
     client = connect(serve().local_address)
     client.quick_match()
     play(client)
@@ -166,3 +166,5 @@ def test_a_desync_leaves_its_dump_in_the_users_folder(serve, connect, data_folde
     poll_until(lambda: client.dump, client)
     assert client.dump.parent == data_folder / "desyncs"
     assert json.loads(client.dump.read_text())["first_difference"]["field"] == "x"
+    tick = json.loads(client.dump.read_text())["mismatch_tick"]
+    assert f"desync player=1 game=tally room={client.room} tick={tick}" in caplog.text
