@@ -57,7 +57,7 @@ def picture(world: World, match_row: int, *, outside: bool) -> Picture:
         for number, row in enumerate(np.isin(records["match"], wanted).nonzero()[0].tolist()):
             found["event", number, event.__name__] = _fields(records, row, but="match")
     counts: Counter[str] = Counter()
-    for verb, ids, records_by_kind in state_of(world).queue.commands():
+    for verb, ids, records_by_kind, _ in state_of(world).queue.commands():
         living = storage.alive(ids)
         rows, serials = np.full(len(ids), NO_MATCH), ids.copy()
         rows[living], serials[living] = storage.addresses(ids[living])

@@ -59,7 +59,7 @@ class Prefab:
         storage = state_of(world).storage
         lineage: list[NDArray[np.int64]] = []  # The ids that were last spawned at each depth.
         with storage.holding:
-            for verb, match_ids, values in commands:
+            for verb, match_ids, values, _ in commands:
                 depth = values[ChildOf]["parent"].item() if verb == "spawn child" else 0
                 if depth:
                     values[ChildOf] = storage.addresses(lineage[depth - 1])[1].view(ChildOf.dtype)

@@ -9,7 +9,7 @@ import numpy as np
 from ecs.errors import EcsError
 from ecs.extension import lib
 from ecs.matches.chance import roll
-from ecs.rules import watches
+from ecs.rules import commands, watches
 from ecs.rules.faults import Fault
 from ecs.rules.runtime import call_native
 from ecs.rules.types import BOOL, INT
@@ -105,10 +105,6 @@ def _record(view: Any) -> np.ndarray[Any, Any]:
         if fields_of(kind)
         else np.zeros(1, kind.dtype)
     )
-
-
-def _value(view: Any) -> Component:
-    return from_records(kind_of(view), _record(view))
 
 
 class OneMatch:
@@ -281,24 +277,26 @@ class OneMatch:
         record["match"] = self._row
         self._rows.world.emit(from_records(kind_of(event), record))  # type: ignore[arg-type]
 
-    def spawn(self, *components: Component) -> None:
-        """Make an entity in the match, at the end of the tick."""
-        self._rows.world.commands.spawn(*map(_value, components), match=self._id)
+    def spawn(self, *components: Component) -> int:
+        """Make an entity in the match at the end of the tick, and return its serial."""
+        return self._queue(commands.SPAWN, self._id, components)
 
     def despawn(self, serial: int, /) -> None:
         """Destroy an entity and its descendants at the end of the tick, if it is still there."""
         if entity := self._target(serial):
-            self._rows.world.commands.despawn(entity)
+            self._queue(commands.DESPAWN, entity, ())
 
     def add(self, serial: int, /, *components: Component) -> None:
         """Give an entity components at the end of the tick, replacing any of the same class."""
         if entity := self._target(serial):
-            self._rows.world.commands.add(entity, *map(_value, components))
+            self._queue(commands.ADD, entity, components)
 
     def remove(self, serial: int, /, *kinds: Kind) -> None:
         """Take components from an entity at the end of the tick, if it has them."""
         if entity := self._target(serial):
-            self._rows.world.commands.remove(entity, *kinds)
+            commands.queue(
+                state_of(self._rows.world), commands.REMOVE, entity, dict.fromkeys(kinds, b"")
+            )
 
     def added(self, serial: int, kind: Kind, /) -> bool:
         """Tell whether an entity has gained a component since this rule last ran in the match."""
@@ -320,4 +318,8 @@ class OneMatch:
         found = self._find(serial, ())
         if found and Scenery in found.table.kinds:
             raise Fault(lib.RULE_SCENERY)
-        return found.table.ids.item(found.row) if found else 0
+        return found.table.ids.item(found.row) if found else -max(int(serial), 0)
+
+    def _queue(self, verb: int, target: int, components: Iterable[Any]) -> int:
+        records = {kind_of(each): bytes_of(each) for each in components}
+        return commands.queue(state_of(self._rows.world), verb, target, records)

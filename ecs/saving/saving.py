@@ -47,6 +47,9 @@ def _contents(world: World) -> tuple[Outline, list[bytes]]:
         fields = {field.name: array(field, records[field.name]) for field in stored_fields(kind)}
         return SavedComponent(kind.__name__, fields)
 
+    commands = state_of(world).queue.commands()
+    if any(command.serial for command in commands):  # Only a rule that ran outside a tick has any.
+        raise EcsError("cannot save while a rule's commands are queued; call world.flush() first")
     slots, free, generation = state_of(world).storage.index()
     outline = Outline(
         generation=generation,
@@ -63,7 +66,7 @@ def _contents(world: World) -> tuple[Outline, list[bytes]]:
         ],
         commands=[
             SavedCommand(verb, array(IDS, ids), [component(*each) for each in values.items()])
-            for verb, ids, values in state_of(world).queue.commands()
+            for verb, ids, values, _ in commands
         ],
     )
     return outline, arrays

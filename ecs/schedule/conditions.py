@@ -68,8 +68,8 @@ def _rows_to_keep(
 
 
 def _narrowed(storage: Storage, command: Command, mask: Array) -> Command:
-    verb, ids, values = command
+    verb, ids, values, serial = command
     living, rows = storage.alive(ids), np.full(len(ids), -1)
     rows[living] = storage.addresses(ids[living])[0]
     (places,) = mask[rows].nonzero()
-    return Command(verb, ids[places], pick(values, places))
+    return Command(verb, ids[places], pick(values, places), serial)

@@ -20,6 +20,7 @@ class CommandQueue:
     def push(self, command: Command, *, checked: bool = True) -> None:
         """Queue a command, after checking the entities that it names. Dead ones pass."""
         encoded = self._storage.encode(command.verb, len(command.ids), command.ids, command.values)
+        encoded[0].serial = command.serial
         with self._storage.sealed:
             self._storage.check(lib.ecs_queue(self._c, encoded[0], checked))
 
@@ -36,12 +37,11 @@ class CommandQueue:
                 if verb != "remove" and kind.dtype.itemsize:
                     ffi.memmove(values[kind], value.records, values[kind].nbytes)
             ids: Array = np.array(ffi.unpack(command.ids, command.count), np.int64)
-            found.append(Command(verb, ids, values))
+            found.append(Command(verb, ids, values, command.serial))
         return found
 
     def replace(self, start: int, commands: Iterable[Command]) -> None:
         """Put other commands, unchecked, in the place of those from `start` on."""
-        self._c.queue.size = lib.ecs_queue_offset(self._c, start)
-        self._c.command_count = min(start, len(self))
+        lib.ecs_cut_queue(self._c, start)
         for command in commands:
             self.push(command, checked=False)

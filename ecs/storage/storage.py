@@ -41,6 +41,8 @@ class Command(NamedTuple):
     verb: Verb
     ids: Array
     values: Values
+    serial: int = 0
+    """Only a rule's commands have one. `ecs_queue_one` in world.h says what it means."""
 
 
 def pick(values: Values, places: Array | slice) -> Values:

@@ -3,10 +3,12 @@
 import numpy as np
 
 from ecs.errors import EcsError
+from ecs.extension import lib
 from ecs.schema.event import CLOSED
 from ecs.schema.identity import Match, Member
 from ecs.storage.events import Events
-from ecs.storage.ids import SLOT_MASK
+from ecs.storage.ids import LAST_SERIAL, SLOT_MASK
+from ecs.storage.queue import CommandQueue
 from ecs.storage.storage import Storage
 
 
@@ -51,6 +53,9 @@ def validate_matches(storage: Storage, events: Events) -> None:
         if Match in table.kinds:
             next_serial[rows] = table.records(Match)["next_serial"]
     _require(next_serial.all(), "every match row has a match")
+    for _, ids, _, serial in CommandQueue(storage).commands():
+        if serial == lib.ECS_SPAWNED_EARLY and storage.alive(ids).all():
+            next_serial[storage.addresses(ids)[0]] = LAST_SERIAL + 1  # It lags until the flush.
     keys = [np.empty(0, np.int64)]
     for table in storage.filled(Member):
         members = table.records(Member)

@@ -5,6 +5,10 @@
 #include "runtime.h"
 #include "world.h"
 
+/* commands.c: what `rule_run.queue` does, given the kinds' numbers. */
+int rule_queue_command(rule_run *run, int32_t verb, int64_t id, int32_t count, const int32_t *kinds,
+                       const void *const *records);
+
 int rule_index_parts(rule_run *run, rule_query *query);
 int rule_index_rows(rule_run *run, rule_query *query);
 int rule_index_inbox(rule_run *run, rule_inbox *inbox);

@@ -20,7 +20,10 @@
 
 #define LINK(index) (run->links + (index))
 
-enum { RULE_SPAWN = 0, RULE_DESPAWN = 2, RULE_ADD_TO = 3, RULE_REMOVE_FROM = 4 };
+/* RULE_SPAWN leaves the entity's serial in run->detail[0], and so fixes it. RULE_SPAWN_UNNAMED, for
+ * a rule that drops the serial, lets a later system's immediate spawn go first. The other verbs take
+ * an id; or minus a serial, for an entity of the present match that does not exist yet. */
+enum { RULE_SPAWN_UNNAMED = -1, RULE_SPAWN = 0, RULE_DESPAWN = 2, RULE_ADD_TO = 3, RULE_REMOVE_FROM = 4 };
 
 static inline int rule_fail(rule_run *run, int fault, int32_t site, const void *subject) {
     if (run->site < 0) run->site = site;
@@ -192,7 +195,7 @@ static inline int rule_change(rule_run *run, const rule_word *link, int32_t verb
                               int32_t count, const void *const *records) {
     const rule_query *everyone = link->pointer;
     int64_t place = rule_find(run, everyone, serial);
-    if (place < 0) return RULE_OK;
+    if (place < 0) return serial > 0 ? run->queue(run, verb, -serial, count, link + 1, records) : RULE_OK;
     if (place < everyone->first[0]) return RULE_SCENERY;
     int64_t id = *(const int64_t *)everyone->rows[place];
     return run->queue(run, verb, id, count, link + 1, records);

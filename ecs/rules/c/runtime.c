@@ -64,7 +64,7 @@ static int queue(rule_run *run, int32_t verb, int64_t id, int32_t count, const r
     int32_t few[FEW_KINDS], *numbers = count <= FEW_KINDS ? few : allocate(run, 4 * (int64_t)count);
     if (!numbers) return RULE_NO_MEMORY;
     for (int32_t i = 0; i < count; i++) numbers[i] = (int32_t)kinds[i].integer;
-    return ecs_queue_one(run->world, verb, id, count, numbers, records) ? RULE_OK : RULE_NO_MEMORY;
+    return rule_queue_command(run, verb, id, count, numbers, records);
 }
 
 /* Return the row of a table in which an address lies, or -1. */

@@ -11,7 +11,7 @@ static int spawn(ecs_world *world, const ecs_command *command, timing when) {
     if (!status) status = reserve_rows(world, table, matches.count);
     if (status) return status;
     if (matches.count) {
-        if (in_matches) status = give_serials(world, matches, members_of(table) + table->count);
+        if (in_matches) status = give_serials(world, matches, when, members_of(table) + table->count);
         if (status) return status;
         allocate_ids(world, table, matches.count);
         write_new_rows(world, table, command, matches.count < command->count ? matches.picks : NULL, matches.count);
@@ -165,7 +165,7 @@ int unpack_bundle(ecs_world *world, const ecs_bundle *bundle, const int64_t *id,
         values[v] = (ecs_value){bundle->kinds[v], false, records};
         if (bundle->verb != ECS_REMOVE) records += world->kinds[bundle->kinds[v]].size;
     }
-    *command = (ecs_command){bundle->verb, bundle->count, 1, id, values};
+    *command = (ecs_command){bundle->verb, bundle->count, 1, id, values, 0};
     return ECS_OK;
 }
 

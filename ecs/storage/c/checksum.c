@@ -112,6 +112,8 @@ static bool put_events(ecs_buffer *out, const ecs_kind *kind, const ecs_events *
 static bool put_command(const ecs_world *world, ecs_buffer *out, const ecs_command *command) {
     column ids = {(const char *)command->ids, 8, &EIGHT_BYTES, 1};
     bool room = put_section(out, VERBS[command->verb], command->count, &ids, 1);
+    column serial = {(const char *)&command->serial, 4, &FOUR_BYTES, 1};
+    if (room && command->serial) room = put_section(out, "serial", 1, &serial, 1);
     for (int32_t v = 0; room && v < command->value_count; v++) {
         ecs_value value = command->values[v];
         const ecs_kind *kind = &world->kinds[value.kind];

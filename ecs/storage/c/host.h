@@ -18,7 +18,12 @@ typedef struct {
     int64_t count;
     const int64_t *ids;
     const ecs_value *values;
+    int32_t serial; /* As for ecs_queue_one, or ECS_SPAWNED_EARLY. */
 } ecs_command;
+
+/* Marks a queued spawn that only uses up a serial. It stands for an entity that was spawned at once
+ * behind a promise, and has that serial already. */
+enum { ECS_SPAWNED_EARLY = -1 };
 
 /* A verb with its kinds, prepared once for many calls on single entities. */
 typedef struct {
@@ -45,6 +50,8 @@ int ecs_queue(ecs_world *world, const ecs_command *command, bool checked);
 int ecs_queue_bundle(ecs_world *world, const ecs_bundle *bundle, int64_t id, const char *records);
 /* Returns where the command with an index starts, or the queue's size if there is none. */
 int64_t ecs_queue_offset(const ecs_world *world, int64_t index);
+/* Drops the commands from the one with an index on. */
+void ecs_cut_queue(ecs_world *world, int64_t index);
 /* Points `command` into the queue until the next call, and returns where the next one starts. */
 int64_t ecs_decode(ecs_world *world, int64_t offset, ecs_command *command);
 

@@ -5,17 +5,59 @@ static ecs_match *match_at(const ecs_world *world, pick at) {
     return matches_of(world->numbered[at.key]) + at.row;
 }
 
-/* Gives each new member the next serial of its match; or, if one has none left, gives out none. */
-int give_serials(ecs_world *world, selection matches, ecs_member *members) {
+ecs_match *find_match(const ecs_world *world, int64_t id, int32_t *row) {
+    const ecs_slot *slot = living(world, id);
+    const ecs_table *table = slot ? world->numbered[slot->table] : NULL;
+    if (!table || !ecs_has(table, ECS_MATCH)) return NULL;
+    *row = members_of(table)[slot->row].match;
+    return matches_of(table) + slot->row;
+}
+
+/* A flush gives serials in the order of the queue, so the coming one is known by counting. */
+int64_t ecs_coming_serial(ecs_world *world, int64_t match_id) {
+    int32_t row;
+    const ecs_match *match = find_match(world, match_id, &row);
+    if (!match) return blame_absent(world, match_id);
+    const tally *tallies = tally_spawns(world);
+    if (!tallies) return ECS_NO_MEMORY;
+    int64_t serial = match->next_serial + tallies[row].count;
+    return serial < INT32_MAX ? serial : ECS_NO_SERIALS_LEFT;
+}
+
+/* Returns a match's next serial, or a status. A spawn that is made at once goes ahead of the queued
+ * ones, unless one of those has been promised its serial. */
+static int64_t take_serial(ecs_world *world, pick at, int32_t row, timing when) {
+    if (when == AT_ONCE && world->scratch->promises) {
+        const tally *tallies = tally_spawns(world);
+        if (!tallies) return ECS_NO_MEMORY;
+        if (tallies[row].promised) {
+            const int64_t *id = ids_of(world->numbered[at.key]) + at.row;
+            int64_t serial = ecs_coming_serial(world, *id);
+            ecs_command stand_in = {ECS_SPAWN, 0, 1, id, NULL, ECS_SPAWNED_EARLY};
+            int status = serial < 0 ? ECS_OK : ecs_queue(world, &stand_in, false);
+            return status ? status : serial;
+        }
+    }
+    ecs_match *match = match_at(world, at);
+    return match->next_serial < INT32_MAX ? match->next_serial++ : ECS_NO_SERIALS_LEFT;
+}
+
+/* Gives each new member a serial of its match; or, if one has none left, gives out none. */
+int give_serials(ecs_world *world, selection matches, timing when, ecs_member *members) {
+    int64_t queued = world->command_count;
     for (int64_t i = 0; i < matches.count; i++) {
         pick at = matches.picks[i];
-        ecs_match *match = match_at(world, at);
-        if (match->next_serial == INT32_MAX) {
-            while (i--) match_at(world, matches.picks[i])->next_serial--;
-            return ECS_NO_SERIALS_LEFT;
-        }
         int32_t row = members_of(world->numbered[at.key])[at.row].match;
-        members[i] = (ecs_member){row, match->next_serial++};
+        int64_t serial = take_serial(world, at, row, when);
+        if (serial < 0) {
+            while (i--) {
+                ecs_match *match = match_at(world, matches.picks[i]);
+                if (members[i].serial < match->next_serial) match->next_serial--;
+            }
+            ecs_cut_queue(world, queued);
+            return (int)serial;
+        }
+        members[i] = (ecs_member){row, (int32_t)serial};
     }
     return ECS_OK;
 }
@@ -60,7 +102,7 @@ void renumber_matches(ecs_world *world) {
         }
     }
     renumber_events(world, new_rows, count);
-    closed->size = 0;
+    closed->size = world->scratch->tallies.size = 0;
 }
 
 int ecs_finish_tick(ecs_world *world) {

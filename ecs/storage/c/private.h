@@ -28,7 +28,13 @@ typedef struct {
     bool one_table, run;
 } selection;
 
-/* Memory that operations work in. Nothing in it outlasts one, but for the lists of tables. */
+/* The spawns that are queued for one match; or during a flush, those that have been applied. */
+typedef struct {
+    int64_t count, first_born;
+    bool promised;
+} tally;
+
+/* Memory that operations work in. Only the lists of tables and the notes on the queue outlast one. */
 struct ecs_scratch {
     ecs_table *of_matches, *of_children, *unsettled;
     ecs_buffer table_index; /* An open-addressed hash of the tables, by mask. */
@@ -39,6 +45,11 @@ struct ecs_scratch {
     ecs_buffer lineage;     /* For each depth of a prefab, how its children name their parents. */
     ecs_table *spawned_in;  /* The last spawn's entities are this table's last rows. */
     int64_t spawned;
+
+    bool promises, names_unborn; /* Whether the queue may hold a spawn, or a change, with a serial. */
+    ecs_buffer tallies;          /* A `tally` by match row. Emptying it has them counted afresh. */
+    int64_t tallied;             /* The bytes of the queue that the tallies cover. */
+    ecs_buffer born;             /* The ids that a flush has given to members, match by match. */
 };
 
 /* world.c */
@@ -144,8 +155,12 @@ int apply_command(ecs_world *world, const ecs_command *command, timing when);
 int unpack_bundle(ecs_world *world, const ecs_bundle *bundle, const int64_t *id,
                   const char *records, ecs_command *command);
 
+/* queue.c: returns the tally of each match row, or NULL if there is no memory. */
+tally *tally_spawns(ecs_world *world);
+
 /* matches.c */
-int give_serials(ecs_world *world, selection matches, ecs_member *members);
+ecs_match *find_match(const ecs_world *world, int64_t id, int32_t *row); /* NULL if it has closed. */
+int give_serials(ecs_world *world, selection matches, timing when, ecs_member *members);
 bool reserve_closing(ecs_world *world);
 void close_matches(ecs_world *world, pick *rows, int64_t count); /* The keys are the match rows. */
 void renumber_matches(ecs_world *world);

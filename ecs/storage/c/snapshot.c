@@ -76,6 +76,8 @@ void ecs_restore(ecs_world *world, const char *snapshot) {
     world->queue.size = header.queue_size;
     world->command_count = header.command_count;
     world->match_count = header.match_count;
+    world->scratch->promises = world->scratch->names_unborn = header.command_count > 0;
+    world->scratch->tallies.size = 0;
     world->half_tick = false;
     world->version++;
     at = take(at, world->slots, world->slot_count * SIZE(ecs_slot));

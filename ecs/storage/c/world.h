@@ -153,10 +153,17 @@ int64_t ecs_find(const ecs_world *world, int64_t match, int64_t serial);
  * current events may move. */
 void *ecs_emit(ecs_world *world, int32_t kind, int64_t count);
 
+/* Returns the serial that a spawn will have if it is queued next for a living match, or a status. */
+int64_t ecs_coming_serial(ecs_world *world, int64_t match_id);
+
 /* Queues a command for one entity, unchecked. For a spawn, `id` is the match's, or 0 for none. A
- * record is ignored for a tag or a remove. Returns false if there is no memory. */
-bool ecs_queue_one(ecs_world *world, int32_t verb, int64_t id, int32_t count, const int32_t *kinds,
-                   const void *const *records);
+ * record is ignored for a tag or a remove. Returns false if there is no memory.
+ *
+ * `serial` is usually 0. For a spawn it may be the coming serial, which is then a promise: no spawn
+ * that is made at once will take it. For any other verb it names an entity that is yet to be
+ * spawned from the queue, and `id` is the match's. */
+bool ecs_queue_one(ecs_world *world, int32_t verb, int64_t id, int32_t serial, int32_t count,
+                   const int32_t *kinds, const void *const *records);
 
 /* Around a tick's systems: the first makes the current events previous, and the second drops
  * those and sets `place` to ECS_BETWEEN_TICKS. */

@@ -1,0 +1,27 @@
+/* Queues a rule's commands, which may name entities that are spawned in the same tick. */
+#include <string.h>
+
+#include "index.h"
+
+int rule_queue_command(rule_run *run, int32_t verb, int64_t id, int32_t count, const int32_t *kinds,
+                       const void *const *records) {
+    int64_t serial = 0;
+    if (verb == RULE_SPAWN_UNNAMED) {
+        verb = ECS_SPAWN;
+    } else if (verb == RULE_SPAWN) {
+        serial = run->detail[0].integer = ecs_coming_serial(run->world, id);
+        if (serial == ECS_NO_MEMORY) return RULE_NO_MEMORY;
+        if (serial < 0) {
+            strcpy(run->message, "the match has used all of its serials; open a new one");
+            return RULE_REFUSED;
+        }
+    } else if (id < 0) {
+        serial = -id;
+        id = *(const int64_t *)rule_own(run, 1);
+        /* A lower serial's entity is gone. The flush passes over one that nothing has taken. */
+        const ecs_match *match = rule_own(run, 0);
+        if (serial < match->next_serial || serial > INT32_MAX) return RULE_OK;
+    }
+    bool queued = ecs_queue_one(run->world, verb, id, (int32_t)serial, count, kinds, records);
+    return queued ? RULE_OK : RULE_NO_MEMORY;
+}
