@@ -14,6 +14,7 @@ from setuptools.command.build_ext import build_ext
 # Every machine must get the same bits, so no multiply may be fused with an add.
 MSVC_FLAGS = ["/O2", "/fp:strict", "/std:c11"]
 GCC_AND_CLANG_FLAGS = ["-O3", "-std=c11", "-ffp-contract=off", "-fno-fast-math", "-fno-math-errno"]
+PRELUDE = "ecs/rules/c/prelude.h"
 
 PRINT_LIBRARIES = """
 import json, pkgutil, sys
@@ -28,9 +29,13 @@ def flags(compiler) -> list[str]:
 
 class BuildExact(build_ext):
     def build_extensions(self) -> None:
-        hidden = [] if self.compiler.compiler_type == "msvc" else ["-fvisibility=hidden"]
+        if self.compiler.compiler_type == "msvc":
+            more = [f"/FI{Path(PRELUDE).resolve()}"]
+        else:
+            more = ["-include", PRELUDE, "-fvisibility=hidden"]
         for extension in self.extensions:
-            extension.extra_compile_args += flags(self.compiler) + hidden
+            extension.extra_compile_args += flags(self.compiler) + more
+            extension.depends.append(PRELUDE)
         super().build_extensions()
 
 
@@ -76,9 +81,7 @@ setup(
     cffi_modules=[
         "ecs/extension/binding.py:builder",
         "systems/extension/binding.py:builder",
-        "systems/collision/c/binding.py:builder",
         "net/native/c/binding.py:builder",
-        "systems/bodies/c/binding.py:builder",
     ],
     cmdclass={"build": Build, "build_ext": BuildExact, "build_rules": BuildRules},
 )

@@ -26,6 +26,7 @@ from ecs.schema.component import (
 from ecs.schema.event import NO_MATCH
 from ecs.schema.fields import Field
 from ecs.schema.inputs import controls_of
+from ecs.schema.layout import check_layout
 from ecs.state import state_of
 from ecs.storage.inspection import by_name
 from ecs.storage.storage import Values
@@ -44,7 +45,7 @@ __all__ = [  # noqa: RUF022
     "Picture", "Holder", "picture", "first_difference",
     # Offering C to rules, and running it beside them
     "Native", "QueryLink", "InboxLink", "Links", "address_of", "native", "native_system",
-    "in_rules", "runtime_of", "maths",
+    "in_rules", "runtime_of", "maths", "check_layout",
     # The compiled form of a game
     "plan_of", "c_source", "libraries_of", "build_libraries", "rules_digest",
     # Stepping a game

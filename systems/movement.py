@@ -3,7 +3,7 @@
 import numpy as np
 
 from ecs import F32, Component, EcsError, Vec3, Vec4, default
-from ecs.internal import Native, QueryLink, address_of, native_system
+from ecs.internal import Native, QueryLink, address_of, check_layout, native_system
 from systems.extension import ffi, lib
 
 
@@ -38,3 +38,9 @@ def move(step: tuple[float, float, float]) -> Native:
     queries = QueryLink((Position, Velocity)), QueryLink((Velocity, Gravity))
     x, y, z = shares.tolist()
     return Native(address_of(ffi, lib, "systems_move"), (*queries, x, y, z))
+
+
+check_layout(ffi, "float[3]", Position)
+check_layout(ffi, "float[4]", Rotation)
+check_layout(ffi, "float[3]", Velocity)
+check_layout(ffi, "float", Gravity)

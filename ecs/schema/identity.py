@@ -1,7 +1,9 @@
 """The components that say who an entity is. Rules may read them all, but write only `ChildOf`."""
 
+from ecs.extension import ffi
 from ecs.schema.component import Component
 from ecs.schema.fields import I32, I64, U64, default
+from ecs.schema.layout import check_layout
 
 
 class Entity(Component):
@@ -46,3 +48,10 @@ class ChildOf(Component):
 
 
 ENGINE_OWNED = frozenset({Entity, Member, Match, Scenery})
+
+
+check_layout(ffi, "int64_t", Entity)
+check_layout(ffi, "ecs_member", Member)
+check_layout(ffi, "ecs_match", Match)
+check_layout(ffi, "int32_t", Scenery)
+check_layout(ffi, "int64_t", ChildOf)

@@ -1,9 +1,11 @@
-"""What makes a collider a rigid body or a character. `c/entities.h` has the same records."""
+"""What makes a collider a rigid body or a character. `c/bodies.h` has the same records."""
 
 import math
 from enum import IntFlag
 
 from ecs import F32, I64, U8, U32, Bool, Component, Vec3, Vec4, default
+from ecs.internal import check_layout
+from systems.extension import ffi
 
 
 class Lock(IntFlag):
@@ -70,3 +72,8 @@ class Mover(Component):
     ground_position: Vec3
     ground_rotation: Vec4 = default((0, 0, 0, 1))
     """Where the ground was, so that the character can follow it however it is moved."""
+
+
+check_layout(ffi, "float[3]", Spin)
+check_layout(ffi, "body_record", Body)
+check_layout(ffi, "mover_record", Mover)

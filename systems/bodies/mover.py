@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from ecs import Array, OneMatch
 from ecs.internal import Links, Native, address_of, native, native_system
-from systems.bodies._native import ffi, lib
 from systems.bodies.components import Body, Mover
 from systems.bodies.natives import ENTITY_LINKS, refusal, tick_links
 from systems.collision import Collider, Shape
 from systems.collision.in_rules import PointLike
+from systems.extension import ffi, lib
 from systems.movement import Position, Rotation, Velocity
 
 _WRITES = Position, Velocity, Mover, Body

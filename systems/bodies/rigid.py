@@ -3,12 +3,12 @@
 import math
 
 from ecs import F32, I64, Event, Vec3, Vec4
-from ecs.internal import Links, Native, address_of, native_system
-from systems.bodies._native import ffi, lib
+from ecs.internal import Links, Native, address_of, check_layout, native_system
 from systems.bodies.components import Body, Spin
 from systems.bodies.natives import ENTITY_LINKS, BodyError, refusal, tick_links
 from systems.collision.events import Contact
 from systems.collision.in_rules import PointLike
+from systems.extension import ffi, lib
 from systems.movement import Position, Rotation, Velocity
 
 __tracebackhide__ = True
@@ -69,3 +69,7 @@ def apply_impulse(body: Body, impulse: PointLike, arm: PointLike = (0, 0, 0)) ->
     """Strike a body as the next `simulate` begins, at a point that is `arm` from its centre."""
     body.impulse += impulse
     body.angular_impulse += _moment(arm, impulse)
+
+
+check_layout(ffi, "impact", Impact)
+check_layout(ffi, "warm_start", WarmStart)

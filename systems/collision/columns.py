@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs import Array
-from systems.collision._native import ffi, lib
+from systems.extension import ffi, lib
 
 LARGEST = 1e15
 """The largest coordinate or size. Far beyond any use of float32, and its square is finite."""

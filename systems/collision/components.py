@@ -6,7 +6,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs import I32, U32, Bool, Component, Vec3
+from ecs.internal import check_layout
 from systems.collision.shapes import BOX, CAPSULE, SPHERE
+from systems.extension import ffi
 
 
 class Shape(Component):
@@ -53,3 +55,7 @@ class Collider(Component):
     block: U32
     offset: Vec3
     disabled: Bool
+
+
+check_layout(ffi, "bc_shape_record", Shape)
+check_layout(ffi, "bc_collider_record", Collider)

@@ -5,12 +5,12 @@ from typing import ClassVar, Self
 import numpy as np
 
 from ecs import F32, I64, U32, Event, Vec3, World
-from ecs.internal import Native, address_of, from_fields, native, native_system
-from systems.collision._native import ffi, lib
+from ecs.internal import Native, address_of, check_layout, from_fields, native, native_system
 from systems.collision.columns import CollisionError
 from systems.collision.in_rules import SCENE_LINKS
 from systems.collision.queries import LIMIT, checked_limit, too_many
 from systems.collision.space import Space
+from systems.extension import ffi, lib
 
 _BETWEEN = address_of(ffi, lib, "bc_between")
 
@@ -93,3 +93,9 @@ def collide(limit: int = LIMIT) -> Native:
 
     links = *SCENE_LINKS, checked_limit(limit), Hit, OverlapBegin, OverlapEnd, Overlapping
     return Native(address_of(ffi, lib, "bc_collide"), links, refusal=refusal)
+
+
+check_layout(ffi, "pair_event", OverlapEnd)
+check_layout(ffi, "pair_event", Overlapping)
+check_layout(ffi, "contact_event", Hit)
+check_layout(ffi, "contact_event", OverlapBegin)

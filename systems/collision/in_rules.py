@@ -6,10 +6,10 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from ecs import F32, I64, Array, Component, Entity, OneMatch, Vec3, World
-from ecs.internal import QueryLink, address_of, native, runtime_of, state_of
-from systems.collision._native import ffi, lib
+from ecs.internal import QueryLink, address_of, check_layout, native, runtime_of, state_of
 from systems.collision.columns import LARGEST
 from systems.collision.components import Collider, Shape
+from systems.extension import ffi, lib
 from systems.movement import Position, Rotation
 
 __tracebackhide__ = True
@@ -87,3 +87,7 @@ def take_casts(world: World) -> Array:
     trails = np.empty((lib.BC_TRAILS, 2, 3), np.float32)
     run = ffi.cast("rule_run *", runtime_of(state_of(world)).run)
     return trails[: lib.bc_take_trails(run, ffi.from_buffer("bc_trail[]", trails))]
+
+
+check_layout(ffi, "ray_hit_record", RayHit)
+check_layout(ffi, "touch_record", Touch)

@@ -7,9 +7,10 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs import Array
-from systems.collision._native import ffi, lib
+from ecs.internal import check_layout
 from systems.collision.columns import CollisionError, ColumnSpec, numbers, read
 from systems.collision.shapes import GROUP, Shapes
+from systems.extension import ffi, lib
 
 LIMIT = 4_000_000
 """The default for the most rows that one call returns: about 300 MB while they are sorted."""
@@ -19,6 +20,9 @@ CONTACT = np.dtype(
 )
 HIT = np.dtype([("shape", "i4"), ("distance", "f4"), ("point", "f4", 3), ("normal", "f4", 3)])
 RAY_HIT = np.dtype([("ray", "i4"), *HIT.descr])
+check_layout(ffi, "bc_contact", CONTACT)
+check_layout(ffi, "bc_hit", HIT)
+check_layout(ffi, "bc_ray_hit", RAY_HIT)
 
 ORIGIN = ColumnSpec("origin", 3)
 DIRECTION = ColumnSpec("direction", 3, nonzero="is zero")

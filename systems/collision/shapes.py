@@ -5,8 +5,8 @@ from typing import Any, Self
 import numpy as np
 from numpy.typing import ArrayLike
 
-from systems.collision._native import ffi, lib
 from systems.collision.columns import ColumnSpec, read
+from systems.extension import ffi, lib
 
 SPHERE: int = lib.BC_SPHERE
 BOX: int = lib.BC_BOX

@@ -10,7 +10,6 @@ from numpy.typing import ArrayLike
 
 from ecs import Array, Entity, Member, Scenery, World
 from ecs.internal import NO_MATCH, Kind
-from systems.collision._native import ffi, lib
 from systems.collision.columns import LARGEST, ColumnSpec, read
 from systems.collision.components import Collider, Shape
 from systems.collision.queries import HIT, LIMIT, IgnoreList, Rays, Responses, probe_contacts
@@ -23,6 +22,7 @@ from systems.collision.shapes import (
     UNROTATED,
     Shapes,
 )
+from systems.extension import ffi, lib
 from systems.movement import Position, Rotation
 
 ENTITY_HIT = np.dtype([("entity", "i8"), *HIT.descr[1:]])

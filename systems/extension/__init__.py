@@ -1,4 +1,4 @@
-"""The cffi extension that holds `move`."""
+"""The cffi extension that holds all the C of `systems`: `move`, collision and bodies."""
 
 from systems.extension._native import ffi, lib
 

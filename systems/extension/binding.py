@@ -4,16 +4,29 @@ from pathlib import Path
 
 from cffi import FFI
 
-FOLDER = Path("systems/extension")
-HEADER = (FOLDER / "systems.h").read_text(encoding="utf-8")
+FOLDERS = [Path("systems/extension"), Path("systems/collision/c"), Path("systems/bodies/c")]
+INCLUDED = [*FOLDERS, Path("ecs/rules/c"), Path("ecs/storage/c")]
+HEADERS = [
+    "extension/systems.h",
+    "collision/c/collision.h",
+    "collision/c/world/natives.h",
+    "bodies/c/bodies.h",
+]
+
+
+def _files(folders: list[Path], pattern: str) -> list[str]:
+    return sorted(path.as_posix() for folder in folders for path in folder.rglob(pattern))
+
 
 builder = FFI()
 builder.cdef("typedef struct rule_run rule_run; typedef union rule_word rule_word;")
-builder.cdef("\n".join(line for line in HEADER.splitlines() if not line.startswith("#")))
+for _header in HEADERS:
+    _lines = Path("systems", _header).read_text(encoding="utf-8").splitlines()
+    builder.cdef("\n".join(line for line in _lines if not line.startswith("#")))
 builder.set_source(
     "systems.extension._native",
-    '#include "systems.h"',
-    sources=sorted(path.as_posix() for path in FOLDER.glob("*.c")),
-    depends=[(FOLDER / "systems.h").as_posix(), "ecs/rules/c/run.h"],
-    include_dirs=[FOLDER.as_posix(), "ecs/rules/c"],
+    '#include "systems.h"\n#include "world/natives.h"\n#include "bodies.h"',
+    sources=_files(FOLDERS, "*.c"),
+    depends=_files(INCLUDED, "*.h"),
+    include_dirs=[folder.as_posix() for folder in INCLUDED],
 )

@@ -3,8 +3,9 @@
 
 enum { MOVING, FALLING, STEP };
 
-/* Four rows are twelve floats, which fill three vector registers with no shuffling. */
-enum { BLOCK = 12 };
+/* Eight rows are 24 floats, which fill six vector registers with no shuffling. gcc would unroll a
+ * loop of 16 or fewer, and leave it to the SLP vectoriser, which prelude.h turns off. */
+enum { BLOCK = 24 };
 
 static void advance(float *restrict at, const float *restrict velocity, int64_t floats,
                     const float *restrict step) {

@@ -3,12 +3,8 @@
  * An operation that can fail returns RULE_OK or a fault, and gives its result through `out`. */
 #ifndef RULE_ARITHMETIC_H
 #define RULE_ARITHMETIC_H
-/* Two passes of gcc 12 are turned off, since they change results. phiopt makes
- * max(min(v, high), 1) of `v < 1 ? 1 : v > high ? high : v`, which is wrong where high is 0. The SLP
- * vectoriser drops the rounding from two doubles that become floats and then doubles again. */
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC optimize("no-ssa-phiopt", "no-tree-slp-vectorize", "fp-contract=off", "no-math-errno")
-#endif
+#include "prelude.h"
+
 #include <math.h>
 
 #include "run.h"

@@ -1,6 +1,7 @@
 /* Finds a query's entities and a step's events, and lays them out by match. */
 #include "index.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -48,6 +49,7 @@ int rule_index_parts(rule_run *run, rule_query *query) {
         query->parts[query->part_count++] = (rule_part){table->count, columns, members};
         for (int32_t k = 0; k < query->kind_count; k++) *columns++ = column_of(table, query->kinds[k]);
     }
+    assert(query->part_count <= count);
     query->parts_version = world->version;
     return RULE_OK;
 }
@@ -70,6 +72,7 @@ static int64_t take_run(const ecs_world *world, rule_query *query, cursor *at, i
                         int64_t limit) {
     int64_t end = limit == INT64_MAX ? at->table->count : at->row;
     while (key_at(at, end) < limit) end++;
+    assert(end > at->row && !at->table->unsettled);
     int64_t count = end - at->row, width = query->kind_count;
     for (int32_t k = 0; k < width; k++) {
         int64_t size = world->kinds[query->kinds[k]].size;
@@ -118,6 +121,7 @@ int rule_index_rows(rule_run *run, rule_query *query) {
     }
     for (int64_t m = 1; m < bounds; m++) /* A match with no rows ends where the one before does. */
         if (query->first[m] == 0) query->first[m] = query->first[m - 1];
+    assert(query->first[world->match_count] == count);
     query->rows_version = world->version;
     return RULE_OK;
 }
@@ -130,6 +134,7 @@ static int32_t seen_in(const ecs_world *world, const rule_inbox *inbox, int age,
     bool between_ticks = place == INT32_MAX;
     bool unseen = age ? sender >= place : sender < place || between_ticks;
     memcpy(&match, events->records + i * kind->size, sizeof match);
+    assert(match < world->match_count);
     return (inbox->own ? age && sender == place : unseen) ? match : -1;
 }
 

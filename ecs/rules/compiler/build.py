@@ -31,7 +31,8 @@ MOST_CACHED = 200
 
 @cache
 def _environment() -> bytes:
-    headers = [(HEADERS / name).read_text("utf-8") for name in ("run.h", "arithmetic.h", "rule.h")]
+    names = "prelude.h", "run.h", "arithmetic.h", "rule.h"
+    headers = [(HEADERS / name).read_text("utf-8") for name in names]
     return repr((headers, FLAGS, sys.platform, platform.machine())).encode()
 
 

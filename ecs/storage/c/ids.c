@@ -3,6 +3,7 @@
  * The world's generation counts up whenever a spawn reuses freed slots, so an old id never names
  * a new entity, and ids sort by age.
  */
+#include <assert.h>
 #include <stdlib.h>
 
 #include "private.h"
@@ -59,6 +60,7 @@ static void sort_slots(uint32_t *slots, int64_t count, pick *spare) {
 /* The ids rise: first come the slots that were freed last, and then new ones. */
 void allocate_ids(ecs_world *world, ecs_table *table, int64_t count) {
     int64_t reused = reusable(world, count), *ids = ids_of(table) + table->count;
+    assert(world->slot_count + count - reused <= world->slot_capacity);
     world->generation += reused > 0;
     world->free_count -= reused;
     uint32_t *freed = world->free_slots + world->free_count;
@@ -68,6 +70,7 @@ void allocate_ids(ecs_world *world, ecs_table *table, int64_t count) {
     int32_t number = table->number, first = (int32_t)table->count;
     ecs_slot *slots = world->slots;
     for (int32_t i = 0; i < reused; i++) {
+        assert(slots[freed[i]].id < 0 && ~slots[freed[i]].id < base + freed[i]);
         ids[i] = base + freed[i];
         slots[freed[i]] = (ecs_slot){ids[i], number, first + i};
     }
@@ -84,6 +87,7 @@ void index_rows(ecs_world *world, const ecs_table *table, int64_t first, int64_t
     ecs_slot *slots = world->slots;
     for (int64_t row = first; row < end; row++) {
         ecs_slot *slot = &slots[ids[row] & SLOT_MASK];
+        assert(slot->id == ids[row]);
         slot->table = number;
         slot->row = (int32_t)row;
     }

@@ -4,11 +4,14 @@
  * So a removal leaves a tombstone and an addition goes to the end, until `settle` closes up the
  * tombstones and merges the new rows in, each in one pass.
  */
+#include <assert.h>
+
 #include "private.h"
 
 enum { NO_TOMBSTONE = INT32_MAX, FILL_BLOCK = 4096 };
 
 static void unsettle(ecs_world *world, ecs_table *table) {
+    assert(table->ordered);
     if (table->unsettled) return;
     table->unsettled = true;
     table->sorted = table->count;
@@ -48,6 +51,7 @@ void write_new_rows(const ecs_world *world, ecs_table *table, const ecs_command 
         ecs_value value = command->values[v];
         int64_t size = world->kinds[value.kind].size;
         if (!size) continue;
+        assert(ecs_has(table, value.kind) && table->count + count <= table->capacity);
         char *to = table->columns[value.kind] + table->count * size;
         if (!value.each) {
             fill(to, value.records, size, count);
@@ -62,6 +66,7 @@ void write_new_rows(const ecs_world *world, ecs_table *table, const ecs_command 
 }
 
 void append_rows(ecs_world *world, ecs_table *table, int64_t count) {
+    assert(count >= 0 && table->count + count <= table->capacity);
     if (table->ordered) unsettle(world, table);
     table->count += count;
 }
@@ -69,6 +74,7 @@ void append_rows(ecs_world *world, ecs_table *table, int64_t count) {
 /* A tombstone keeps its Member, so that the table can still be searched. */
 void bury_row(ecs_world *world, ecs_table *table, int64_t row) {
     unsettle(world, table);
+    assert(row >= 0 && row < table->count && ids_of(table)[row] != 0);
     ids_of(table)[row] = 0;
     if (row < table->first_tombstone) table->first_tombstone = row;
 }
@@ -76,6 +82,7 @@ void bury_row(ecs_world *world, ecs_table *table, int64_t row) {
 /* Holes are filled in the order of the picks, from the rows that stay beyond the new end. */
 static void fill_holes(ecs_world *world, ecs_table *table, selection rows) {
     int64_t *ids = ids_of(table), end = table->count - rows.count, holes = 0;
+    assert(end >= 0);
     table->count = end;
     if (rows.run && rows.picks[0].row == end) return;
     for (int64_t i = 0; i < rows.count; i++) {
@@ -187,6 +194,7 @@ void sort_table(ecs_world *world, ecs_table *table) {
     while (sorted < count && member_key(members[sorted - 1]) < member_key(members[sorted])) sorted++;
     if (sorted < count) {
         table->sorted = sorted;
+        assert(world->scratch->tail.capacity >= 2 * (count - sorted) * SIZE(pick));
         int64_t first_merged = merge(table, world->scratch->tail.data);
         if (first_merged < first_moved) first_moved = first_merged;
     }
@@ -195,10 +203,22 @@ void sort_table(ecs_world *world, ecs_table *table) {
     table->first_tombstone = NO_TOMBSTONE;
 }
 
+/* For assertions: an ordered table's rows rise, and each id's slot leads back to its row. */
+static inline bool is_settled(const ecs_world *world, const ecs_table *table) {
+    const ecs_member *members = members_of(table);
+    for (int64_t row = 0; row < table->count; row++) {
+        const ecs_slot *slot = living(world, ids_of(table)[row]);
+        if (!slot || slot->table != table->number || slot->row != row) return false;
+        if (row && member_key(members[row - 1]) >= member_key(members[row])) return false;
+    }
+    return true;
+}
+
 void settle(ecs_world *world) {
     struct ecs_scratch *scratch = world->scratch;
     for (ecs_table *table = scratch->unsettled; table; table = table->next_unsettled) {
         sort_table(world, table);
+        assert(is_settled(world, table));
         table->unsettled = false;
     }
     scratch->unsettled = NULL;

@@ -34,6 +34,7 @@ uint8_t *bn_batch_reserve(bn_batch *batch, int32_t row, size_t size, const bn_ad
     if (size > MOST_ITEMS || !make_room(batch, size)) return NULL;
     uint32_t start = batch->size;
     batch->size += (uint32_t)size;
+    assert(batch->count < batch->count_limit && batch->size <= batch->size_limit);
     batch->spans[batch->count] = (bn_span){row, start, batch->size};
     batch->addresses[batch->count++] = address ? *address : (bn_address){0};
     return batch->data + start;

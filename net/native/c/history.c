@@ -5,6 +5,7 @@ enum { SIZE_BYTES = 2 };
 
 /* The size of the delta whose entry ends at `end`. */
 static size_t size_before(const bn_history *history, size_t end) {
+    assert(end >= SIZE_BYTES && end <= history->size);
     return (size_t)bn_load(history->data + end - SIZE_BYTES, SIZE_BYTES);
 }
 
@@ -24,8 +25,10 @@ static bool make_room(bn_history *history, size_t more) {
 }
 
 bool bn_history_add(bn_history *history, const uint8_t *delta, uint32_t size, int64_t kept) {
+    assert(size >> 8 * SIZE_BYTES == 0);
     size_t more = size + SIZE_BYTES;
     if (history->size + more > history->size_limit && !make_room(history, more)) return false;
+    assert(history->size + more <= history->size_limit);
     memcpy(history->data + history->size, delta, size);
     bn_store(history->data + history->size + size, SIZE_BYTES, size);
     history->size += more;
@@ -34,6 +37,7 @@ bool bn_history_add(bn_history *history, const uint8_t *delta, uint32_t size, in
 }
 
 size_t bn_history_copy(const bn_history *history, int64_t *count, size_t most, uint8_t *out) {
+    assert(*count >= 0 && *count <= history->count);
     size_t total = 0, end = history->size;
     for (int64_t i = 0; i < *count; i++) {
         size_t size = size_before(history, end);
@@ -52,5 +56,6 @@ size_t bn_history_copy(const bn_history *history, int64_t *count, size_t most, u
             out += size;
         }
     }
+    assert(total <= most);
     return total;
 }

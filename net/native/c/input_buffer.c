@@ -11,6 +11,7 @@ static size_t controls_size(const bn_relays *relays) {
 
 static uint8_t *slot_of(const bn_relays *relays, const bn_input_buffer *buffer, int64_t tick) {
     size_t size = controls_size(relays);
+    assert(buffer->memory && buffer->lead > 0 && tick >= 0);
     return buffer->memory + 2 * size + (size_t)(tick % buffer->lead) * (1 + size);
 }
 
@@ -29,11 +30,13 @@ bool bn_input_buffer_open(const bn_relays *relays, bn_input_buffer *buffer, int6
 void bn_input_buffer_offer(bn_relays *relays, bn_input_buffer *buffer, const bn_inputs *inputs,
                            int64_t played) {
     const size_t size = controls_size(relays);
+    assert(size > 0 && inputs->size % size == 0);
     const int64_t first = inputs->newest - (int64_t)(inputs->size / size) + 1;
     const int64_t start = bn_max(first, bn_max(buffer->received, played - buffer->grace) + 1);
     uint8_t *overdue = buffer->memory + size;
     for (int64_t tick = start; tick <= bn_min(inputs->newest, played + buffer->lead); tick++) {
         const uint8_t *controls = inputs->controls + (size_t)(tick - first) * size;
+        assert(tick > buffer->received && controls + size <= inputs->controls + inputs->size);
         if (!buffer->first) {
             buffer->first = tick;
             count_late(relays, buffer, bn_max(0, played - tick + 1));

@@ -1,6 +1,7 @@
 /* What the files of the packet path share, and Python does not see. */
 #ifndef BN_INTERNAL_H
 #define BN_INTERNAL_H
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -30,22 +31,26 @@ static inline void bn_batch_clear(bn_batch *batch) { batch->count = batch->size 
 
 /* Move an item toward the front, in a pass that takes others out. Its bytes stay where they are. */
 static inline void bn_batch_keep(bn_batch *batch, uint32_t index, uint32_t *kept) {
+    assert(*kept <= index && index < batch->count);
     batch->spans[*kept] = batch->spans[index];
     batch->addresses[(*kept)++] = batch->addresses[index];
 }
 
 static inline uint64_t bn_load(const uint8_t *bytes, uint32_t size) {
+    assert(size <= 8);
     uint64_t value = 0;
     for (uint32_t i = 0; i < size; i++) value |= (uint64_t)bytes[i] << 8 * i;
     return value;
 }
 
 static inline void bn_store(uint8_t *bytes, uint32_t size, uint64_t value) {
+    assert(size <= 8);
     for (uint32_t i = 0; i < size; i++) bytes[i] = (uint8_t)(value >> 8 * i);
 }
 
 /* NaN becomes `low`. */
 static inline double bn_clamp(double value, double low, double high) {
+    assert(low <= high);
     return value >= low ? (value <= high ? value : high) : low;
 }
 

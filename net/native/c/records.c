@@ -5,6 +5,7 @@ enum { STAMP = 1, FIRST_CONTROL = 2 };
 
 /* A float's bits, or an integer in two's complement. */
 static uint64_t bits_of(const bn_field *field, const uint8_t *bytes) {
+    assert(field->size >= 1);
     uint64_t bits = bn_load(bytes, field->size), sign = (uint64_t)1 << (8 * field->size - 1);
     return field->kind == BN_SIGNED ? (bits ^ sign) - sign : bits;
 }

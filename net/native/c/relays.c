@@ -23,6 +23,7 @@ bool bn_room_open(bn_relays *relays, int64_t tick) {
 static bool in_room(const bn_relay *relay) { return relay->open && relay->room >= 0; }
 
 void bn_room_close(bn_relays *relays, int32_t room) {
+    assert(room >= 0 && (uint32_t)room < relays->room_count);
     bn_room *closed = &relays->rooms[room];
     free(closed->history.data);
     memmove(closed, closed + 1, (--relays->room_count - (uint32_t)room) * sizeof *closed);
@@ -53,6 +54,7 @@ int32_t bn_relay_open(bn_relays *relays, int32_t session) {
 void bn_relay_enter(bn_relays *relays, int32_t row, int32_t room, double now) {
     bn_relay *relay = &relays->rows[row];
     bn_relay_leave(relays, row);
+    assert(relay->open && room >= 0 && (uint32_t)room < relays->room_count);
     relay->room = room;
     relay->ack = relays->rooms[room].tick;
     relay->entry_epoch = relay->epoch + 1; /* That of the state which is sent next. */
@@ -64,6 +66,7 @@ void bn_relay_enter(bn_relays *relays, int32_t row, int32_t room, double now) {
 bool bn_relay_seat(bn_relays *relays, int32_t row, int32_t seat, uint32_t occupant, int64_t lead,
                    int64_t grace) {
     bn_relay *relay = &relays->rows[row];
+    assert(in_room(relay) && seat >= 0 && !relay->inputs.memory);
     if (!bn_input_buffer_open(relays, &relay->inputs, lead, grace)) return false;
     relay->seat = seat;
     relay->occupant = occupant;
@@ -110,6 +113,7 @@ static int32_t fault_of(const bn_relays *relays, const bn_relay *relay, const bn
 static void take_inputs(bn_relays *relays, bn_relay *relay, const bn_inputs *inputs, double due,
                         double now) {
     const int64_t tick = relays->rooms[relay->room].tick;
+    assert(in_room(relay) && inputs->ack <= tick);
     if (inputs->epoch == relay->epoch) relay->ack = bn_max(relay->ack, inputs->ack);
     bn_losses_add(&relay->losses, inputs->sequence);
     relay->heard_at = now;

@@ -4,11 +4,36 @@
  * reads before it writes anything, and refuses with the entity and the cause in `run->message`. */
 #ifndef BODIES_H
 #define BODIES_H
-/* gcc 12's SLP vectoriser drops the rounding from doubles that become floats and doubles again. */
-#if defined(__GNUC__) && !defined(__clang__)
-#pragma GCC optimize("no-tree-slp-vectorize", "fp-contract=off", "no-math-errno")
-#endif
 #include "run.h"
+
+/* The records of the components Body and Mover, and of the events WarmStart and Impact. Python
+ * compares each with its class at import. */
+typedef struct {
+    float mass, density, friction, bounce, rolling_resistance, damping, angular_damping, gravity_scale;
+    float force[3], torque[3], impulse[3], angular_impulse[3], rest;
+    uint32_t surroundings;
+    uint8_t locked, kinematic, asleep;
+} body_record;
+
+typedef struct {
+    float max_step, max_slope, push;
+    uint8_t standing;
+    int64_t ground, wall;
+    float ground_normal[3], wall_normal[3], ground_position[3], ground_rotation[4];
+} mover_record;
+
+typedef struct {
+    int32_t match, padding;
+    int64_t a, b;
+    float x[4], y[4], z[4], normal[4], friction[3], angular[3];
+} warm_start;
+
+typedef struct {
+    int32_t match, padding;
+    int64_t a, b;
+    uint32_t channel_a, channel_b;
+    float normal[3], depth, point[3], impulse, speed, more_padding;
+} impact;
 
 /* The `move_characters` system. Its further links are dt and the three numbers of gravity. */
 int bodies_move_characters(rule_run *run);

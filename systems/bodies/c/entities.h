@@ -1,4 +1,4 @@
-/* The records of the components, how to find them for a collider, and how to refuse bad ones. */
+/* How to find a collider's components, and how to refuse bad ones. */
 #ifndef BODIES_ENTITIES_H
 #define BODIES_ENTITIES_H
 #include "bodies.h"
@@ -24,22 +24,8 @@ enum { NOBODY = -1 };
 
 enum { LOCK_X = 1, LOCK_SPIN_X = 8, LOCK_SPIN_Z = 32, LOCK_PLANE = 4 | 8 | 16 };
 
-typedef struct {
-    float mass, density, friction, bounce, rolling_resistance, damping, angular_damping, gravity_scale;
-    float force[3], torque[3], impulse[3], angular_impulse[3], rest;
-    uint32_t surroundings;
-    uint8_t locked, kinematic, asleep;
-} body_record;
-
 /* rigid/actors.c */
 double mass_of_body(const body_record *record, const solid *s);
-
-typedef struct {
-    float max_step, max_slope, push;
-    uint8_t standing;
-    int64_t ground, wall;
-    float ground_normal[3], wall_normal[3], ground_position[3], ground_rotation[4];
-} mover_record;
 
 /* A collider's table and row. */
 typedef struct { const ecs_table *table; size_t row; } entity;
@@ -47,6 +33,7 @@ typedef struct { const ecs_table *table; size_t row; } entity;
 static inline entity entity_of(const rule_run *run, const body *collider) {
     const ecs_world *world = run->world;
     const ecs_slot *slot = world->slots + (*collider->id & ((INT64_C(1) << ECS_SLOT_BITS) - 1));
+    assert(slot->id == *collider->id && slot->row < world->numbered[slot->table]->count);
     return (entity){world->numbered[slot->table], (size_t)slot->row};
 }
 

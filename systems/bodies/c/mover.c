@@ -65,6 +65,7 @@ static void remember(const scene *s, int32_t match, const progress *p, mover_rec
     const vec none = v_make(0, 0, 0);
     const touch *wall = p->wall_count ? p->walls + p->wall_count - 1 : NULL;
     int32_t ground = p->ground.shape;
+    assert(p->wall_count <= MOST_TOUCHES && (ground == NO_SHAPE || v_is_unit(p->ground.normal)));
     mover->standing = ground != NO_SHAPE;
     mover->ground = name_of(s, match, ground);
     mover->wall = name_of(s, match, wall ? wall->shape : NO_SHAPE);
@@ -99,6 +100,7 @@ static void push_bodies(const rule_run *run, const rule_word *links, const scene
 static vec move(const rule_run *run, const rule_word *links, scene *s, int32_t match, int32_t shape,
                 mover_record *mover, vec velocity, double dt, vec gravity) {
     const body *collider = body_of(s, match, shape);
+    assert(shape >= s->scenery && dt > 0);
     double pull = v_length(gravity);
     character c = {
         .forest = &s->forest, .shape = shape, .nearby = &s->obstacles,

@@ -96,6 +96,7 @@ static cast_hit cast(character *c, vec at, vec motion, int32_t ignored) {
         if (o->box.shape == ignored || !bounds_meet(&box, &o->box) ||
             !time_of_impact(c, o, at, motion, -c->skin, c->skin / 8, &time, &s))
             continue;
+        assert(time >= 0 && time <= 1);
         if (!first.obstacle || time < first.time ||
             (time == first.time && o->box.shape < first.obstacle->box.shape))
             first = (cast_hit){time, s.gap, s.normal, o};
@@ -115,6 +116,7 @@ static vec as_wall(const character *c, vec normal) {
 }
 
 static void note_touch(const character *c, progress *p, touch t) {
+    assert(t.shape != NO_SHAPE && t.shape != c->shape && v_is_unit(t.normal));
     if (is_walkable(c, t.normal)) {
         p->ground = t;
         return;
@@ -136,6 +138,7 @@ static bool clears(vec v, const vec *normals, int count, double slack) {
 
 /* The nearest vector that goes into none of some planes: along one, along a crease, or zero. */
 static vec clip(vec v, const vec *normals, int count) {
+    assert(count <= MOST_TOUCHES + 1);
     double slack = PARALLEL / 2 * v_length(v);
     if (clears(v, normals, count, 0)) return v;
     for (int i = 0; i < count; i++) {
@@ -203,6 +206,7 @@ static vec deflect(const character *c, const progress *p, vec v) {
     for (int i = 0; i < count; i++) normals[i] = p->walls[i].normal;
     if (grounded) {
         vec normal = normals[count++] = p->ground.normal;
+        assert(v_dot(c->up, normal) > 0);
         v = v_along(v, c->up, -v_dot(v, normal) / v_dot(c->up, normal));
     }
     return clip(v, normals, count);
@@ -294,6 +298,7 @@ static void step_up(character *c, vec start, int32_t ground, vec level, progress
 }
 
 progress character_move(character *c, int32_t ground, vec carry, vec motion) {
+    assert(c->size > 0 && c->least_rise > 0 && (v_is_unit(c->up) || v_length(c->up) == 0));
     progress p = {c->solid.centre, .ground.shape = NO_SHAPE};
     vec far = v_abs(p.at);
     double coarsest = 4 * ROUNDING * greater(far.e[0], greater(far.e[1], far.e[2]));
@@ -316,6 +321,7 @@ progress character_move(character *c, int32_t ground, vec carry, vec motion) {
     bool rising = v_dot(motion, c->up) > 1e-6 * v_length(motion);
     bool walking = ground != NO_SHAPE && !rising;
     slide(c, &p, walking ? level : motion, NO_SHAPE);
+    assert(isfinite(v_sum(p.at)));
     if (v_dot(c->up, c->up) == 0) return p;
 
     /* It follows the ground down steps and slopes, as far as it could have climbed. */

@@ -28,7 +28,9 @@ static int compare_hits(const void *one, const void *other) {
 static void report(cast *c, int32_t shape, const ray_entry *entry) {
     probe *p = &c->probe;
     bc_ray_hit found = {c->ray, {.shape = shape, .distance = (float)entry->time + 0.0f}};
+    assert(found.hit.distance >= 0);
     if (found.hit.distance > p->reach) return;
+    assert(v_is_unit(entry->normal));
     v_store(found.hit.normal, entry->normal);
     float stop = p->radius > 0 ? entry->stop : found.hit.distance;
     vec centre = v_along(p->origin, p->way, stop < found.hit.distance ? stop : entry->time);
@@ -77,6 +79,7 @@ static void aim(probe *p, const bc_rays *rays, size_t i) {
     p->way = v_div(direction, v_length(direction));
     p->radius = rays->radius[i];
     p->reach = rays->reach[i];
+    assert(v_is_unit(p->way) && p->radius >= 0 && p->reach >= 0);
     p->filter = rays->filter ? rays->filter + i : NULL;
     for (int k = 0; k < 3; k++) {
         double start = p->origin.e[k], travel = p->way.e[k] * p->reach;

@@ -37,6 +37,7 @@ static bool take_real(const bc_rule *rule, const float *singles, const double *d
 
 int bc_take(const bc_rule *rule, const float *singles, const double *doubles, int32_t rows,
             int32_t count, void *out) {
+    assert((rows == count || rows == 1) && rule->offset + rule->width <= rule->stride);
     char *first = (char *)out + 4 * rule->offset;
     if (!(rule->whole ? take_whole(rule, doubles, (size_t)rows, (void *)first)
                       : take_real(rule, singles, doubles, (size_t)rows, (void *)first)))

@@ -11,6 +11,7 @@ typedef struct {
 } probe_tests;
 
 static void test_pair(const bc_shapes *shapes, int32_t one, int32_t other, bc_list *found) {
+    assert(one != other);
     bc_contact contact = {.a = one < other ? one : other, .b = one < other ? other : one};
     if (shapes_touch(shapes, contact.a, shapes, contact.b, &contact))
         list_append(found, sizeof contact, &contact);
@@ -45,6 +46,7 @@ static void test_batch(pair_search *s) {
         prefetch_shape(t->shapes, each->a);
         prefetch_shape(t->shapes, each->b);
         int kinds = verdicts[kept[i]] - 1;
+        assert(kinds >= 0 && kinds < 9);
         by_kinds[kinds][counts[kinds]++] = kept[i];
     }
     for (int kinds = 0; kinds < 9; kinds++) {
@@ -75,10 +77,19 @@ static uint64_t contact_key(const void *item) {
     return (uint64_t)contact->a << 32 | (uint64_t)contact->b;
 }
 
+/* For assertions. */
+static inline bool each_pair_once(const bc_list *sorted) {
+    const bc_contact *contacts = sorted->items;
+    for (int64_t i = 1; i < sorted->count; i++)
+        if (contact_key(contacts + i - 1) >= contact_key(contacts + i)) return false;
+    return true;
+}
+
 static int sort_contacts(bc_list *found, bc_list *scratch) {
     if (found->status == BC_OK && !sort_by_key(found->items, (size_t)found->count,
                                                sizeof(bc_contact), contact_key, scratch))
         found->status = BC_NO_MEMORY;
+    assert(found->status != BC_OK || each_pair_once(found));
     return found->status;
 }
 
@@ -104,6 +115,7 @@ static int search_many(contact_search *c, forest *f, bool grouped, bc_list *foun
     if (!block) return found->status = BC_NO_MEMORY;
     hull *hulls = (hull *)(block + sizeof(hull) - (uintptr_t)block % sizeof(hull));
     bounds *boxes = (bounds *)(hulls + count);
+    assert((char *)(boxes + count) <= block + size && c->pairs.count == 0);
     pair_search *s = &c->pairs;
     c->found = found;
     s->boxes = boxes;

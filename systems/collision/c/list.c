@@ -7,6 +7,7 @@
 void bc_free(void *items) { free(items); }
 
 void *list_room(bc_list *list, size_t item_size, int64_t more) {
+    assert(more >= 0 && list->count >= 0 && list->count <= list->capacity);
     int64_t needed = list->count + more;
     if (list->status == BC_OK && needed > list->limit) list->status = BC_TOO_MANY;
     if (list->status != BC_OK) return NULL;

@@ -247,6 +247,8 @@ static bool deepen(solid *box, const bc_shapes *shapes, size_t b) {
 
 bool shapes_touch(const bc_shapes *first, int32_t a, const bc_shapes *second, int32_t b,
                   bc_contact *contact) {
+    assert(a >= 0 && a < first->count && b >= 0 && b < second->count);
+    assert(first->kind[a] != BC_DISABLED && second->kind[b] != BC_DISABLED);
     size_t i = (size_t)a, j = (size_t)b;
     manifold m = {{{1, 0, 0}}, {{0, 0, 0}}, 0};
     if (first->kind[i] == BC_SPHERE && second->kind[j] == BC_SPHERE) {
@@ -264,6 +266,7 @@ bool shapes_touch(const bc_shapes *first, int32_t a, const bc_shapes *second, in
         if (planar) m.point.e[2] = frame.centre.e[2];
         m.normal = v_mul(m.normal, SIGN[swap]);
     }
+    assert(v_is_unit(m.normal) && isfinite(m.depth) && isfinite(v_sum(m.point)));
     v_store(contact->normal, m.normal);
     v_store(contact->point, m.point);
     contact->depth = (float)m.depth;
@@ -283,6 +286,7 @@ separation solids_separation(const solid *a, const solid *b) {
         segment core = {centre, capsule_way(frame, other->axis[1]), other->half.e[1]};
         segment_against_box(frame, &core, other->radius, INFINITY, &m);
     }
+    assert(v_is_unit(m.normal) && !isnan(m.depth));
     return (separation){v_mul(to_world(frame->axis, m.normal), SIGN[swap]),
                         v_add(frame->centre, to_world(frame->axis, m.point)), -m.depth};
 }

@@ -5,6 +5,7 @@ void outline_shape(const bc_shapes *shapes, int32_t shape, bounds *box, hull *h)
     size_t index = (size_t)shape;
     const float *size = shapes->size + 3 * index, *centre = shapes->position + 3 * index;
     int32_t kind = shapes->kind[index];
+    assert(kind >= BC_SPHERE && kind <= BC_CAPSULE);
     float radius = size[0] * (float)(kind != BC_BOX), extent[3] = {radius, radius, radius};
     float whole = radius;
     *h = (hull){.shape = shape, .kind = kind};
@@ -28,8 +29,10 @@ void outline_shape(const bc_shapes *shapes, int32_t shape, bounds *box, hull *h)
 }
 
 int32_t group_end(const bc_shapes *shapes, int32_t first) {
+    assert(first >= 0 && first < shapes->count);
     int32_t group = shapes->group[shapes->by_group[first]], end = first + 1;
     if (shapes->group[shapes->by_group[shapes->count - 1]] == group) return shapes->count;
     while (shapes->group[shapes->by_group[end]] == group) end++;
+    assert(shapes->group[shapes->by_group[end]] > group);
     return end;
 }

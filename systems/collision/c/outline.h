@@ -51,6 +51,7 @@ static inline bounds bounds_around(const float *centre, const float *extent, flo
         float reach = extent[k] * 1.000001f + (fabsf(centre[k]) * 2e-7f + whole * 1e-12f + 1e-37f);
         box.low[k] = centre[k] - reach;
         box.high[k] = centre[k] + reach;
+        assert(box.low[k] < centre[k] && centre[k] < box.high[k]);
     }
     return box;
 }

@@ -16,12 +16,14 @@ typedef uint32_t entry;
 enum { CUTS = 7 };
 
 static void note(pair_search *s, uint32_t a, uint32_t b) {
+    assert(a != b && s->count < BATCH);
     s->pairs[s->count++] = (pair){a, b};
     if (s->count == BATCH) s->flush(s);
 }
 
 /* Pair the first `held` boxes with each other, and with all the rest. */
 static void sift(pair_search *s, const entry *cell, uint32_t held, uint32_t count) {
+    assert(held > 0 && held <= SIEVE && held <= count);
     float from[3] = {INFINITY, INFINITY, INFINITY}, to[3] = {-INFINITY, -INFINITY, -INFINITY};
     for (uint32_t i = 0; i < held; i++) {
         const bounds *box = s->boxes + cell[i] / 8;
@@ -122,6 +124,7 @@ static bool cut(const bounds *boxes, entry *cell, uint32_t count, int axis, floa
         below += starts_below;
         above += boxes[each / 8].high[axis] >= at;
     }
+    assert(below + above >= count); /* No box is lost. */
     sides[0] = (uint32_t)below;
     sides[1] = (uint32_t)above;
     return below * below + above * above < (uint64_t)count * (count - 1);
@@ -154,6 +157,7 @@ static void search_cell(pair_search *s, int64_t start, uint32_t count, int depth
 }
 
 void find_pairs(pair_search *s, uint32_t first, uint32_t end) {
+    assert(first <= end && end <= UINT32_MAX / 8);
     if (end - first <= FEW) {
         for (uint32_t a = first; a < end; a++)
             for (uint32_t b = a + 1; b < end; b++)

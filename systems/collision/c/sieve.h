@@ -18,6 +18,7 @@ typedef struct {
 } sieve;
 
 static inline int lowest_bit(uint64_t bits) {
+    assert(bits != 0);
 #if defined(__GNUC__)
     return __builtin_ctzll(bits);
 #else
@@ -39,7 +40,9 @@ static inline void sieve_open(sieve *s, const float from[3], const float to[3]) 
 
 static inline int32_t sieve_bin(const sieve *s, int axis, float at) {
     float within = lesser_f(greater_f(at, s->from[axis]), s->to[axis]);
-    return (int32_t)((within - s->from[axis]) * s->scale[axis]);
+    int32_t bin = (int32_t)((within - s->from[axis]) * s->scale[axis]);
+    assert(bin >= 0 && bin < BINS);
+    return bin;
 }
 
 static inline bin_span sieve_span(const sieve *s, const bounds *box) {
@@ -52,8 +55,10 @@ static inline bin_span sieve_span(const sieve *s, const bounds *box) {
 }
 
 static inline void sieve_add(sieve *s, uint32_t index, const bin_span *span) {
+    assert(index < SIEVE);
     uint64_t bit = (uint64_t)1 << index % 64;
     for (int k = 0; k < 3; k++) {
+        assert(span->low[k] <= span->high[k]);
         s->started[k][span->low[k]].word[index / 64] |= bit;
         s->unended[k][span->high[k]].word[index / 64] |= bit;
     }
@@ -74,6 +79,7 @@ static inline void sieve_finish(sieve *s) {
 
 /* Which of the 64 boxes of one word may overlap the span. */
 static inline uint64_t sieve_find(const sieve *s, const bin_span *span, uint32_t word) {
+    assert(word < WORDS);
     uint64_t met = UINT64_MAX;
     for (int k = 0; k < 3; k++)
         met &= s->started[k][span->high[k]].word[word] & s->unended[k][span->low[k]].word[word];

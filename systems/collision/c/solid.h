@@ -1,6 +1,7 @@
 /* Vectors, and the one form that all three kinds of shape take inside the narrowphase. */
 #ifndef BC_SOLID_H
 #define BC_SOLID_H
+#include <assert.h>
 #include <math.h>
 #include <stdbool.h>
 #include <stddef.h>
@@ -38,6 +39,9 @@ static inline void v_store(float *p, vec v) {
 static inline double lesser(double a, double b) { return a < b ? a : b; }
 static inline double greater(double a, double b) { return a > b ? a : b; }
 
+/* For assertions. The tolerance allows for a vector that has been stored as floats. */
+static inline bool v_is_unit(vec a) { return fabs(v_dot(a, a) - 1) < 1e-5; }
+
 /* All points within `radius` of a box, the core. A box has no radius, a sphere's core is a point,
  * and a capsule's core is a segment along its Y axis. */
 typedef struct {
@@ -66,11 +70,13 @@ static inline void rotation_axes(const float *q, vec axis[3]) {
 
 /* A disabled shape's own kind is not among the shapes. */
 static inline void solid_load_as(solid *s, int32_t kind, const bc_shapes *shapes, size_t index) {
+    assert(index < (size_t)shapes->count && kind >= BC_SPHERE && kind <= BC_CAPSULE);
     const float *size = shapes->size + 3 * index;
     s->centre = v_load(shapes->position + 3 * index);
     bool boxy = kind == BC_BOX;
     s->radius = boxy ? 0 : size[0];
     s->half = boxy ? v_load(size) : v_make(0, kind == BC_CAPSULE ? size[1] : 0, 0);
+    assert(s->radius >= 0 && s->half.e[0] >= 0 && s->half.e[1] >= 0 && s->half.e[2] >= 0);
     if (kind == BC_SPHERE) {
         for (int i = 0; i < 3; i++) s->axis[i] = v_unit(i);
     } else {

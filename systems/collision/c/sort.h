@@ -19,9 +19,17 @@ static inline void insertion_sort(char *items, size_t count, size_t size, sort_k
     }
 }
 
+/* For assertions. */
+static inline bool is_sorted(const char *items, size_t count, size_t size, sort_key *key) {
+    for (size_t i = 1; i < count; i++)
+        if (key(items + (i - 1) * size) > key(items + i * size)) return false;
+    return true;
+}
+
 /* A radix sort of only those bits in which keys differ. `scratch` is a list of bytes. */
 static inline bool sort_by_key(void *items, size_t count, size_t size, sort_key *key,
                                bc_list *scratch) {
+    assert(size <= LARGEST_ITEM);
     if (count <= FEW_TO_SORT) {
         if (count > 1) insertion_sort(items, count, size, key);
         return true;
@@ -47,6 +55,7 @@ static inline bool sort_by_key(void *items, size_t count, size_t size, sort_key 
         to = spent;
     }
     if (from != items) memcpy(items, from, count * size);
+    assert(is_sorted(items, count, size, key));
     return true;
 }
 

@@ -31,6 +31,7 @@ static void enclose(bounds *all, const bounds *box) {
 
 static int32_t build(forest *f, int32_t first, int32_t count, int depth) {
     int32_t index = f->node_count++;
+    assert(count > 0 && first + count <= f->shape_count && index < 2 * f->shape_count);
     bounds *boxes = f->boxes + first;
     tree_node node = {.box = boxes[0], .first = first, .count = count <= LEAF ? count : 0};
     double sum[3] = {0, 0, 0}, least[3], most[3];
@@ -70,6 +71,7 @@ static inline void try_box(const forest *f, const bounds *box, probe *p) {
 }
 
 static void descend(const forest *f, int32_t index, probe *p) {
+    assert(index >= 0 && index < f->node_count);
     const tree_node *node = f->nodes + index;
     if (!probe_reaches(p, &node->box)) return;
     if (!node->count) {
@@ -151,6 +153,7 @@ void forest_search(forest *f, int32_t group, probe *p) {
 }
 
 bool forest_open(forest *f, const bc_shapes *shapes, int32_t count) {
+    assert(count >= 0 && count <= shapes->count);
     size_t room = (size_t)count + 1;
     f->shapes = shapes;
     f->shape_count = count;
@@ -168,6 +171,7 @@ bool forest_open(forest *f, const bc_shapes *shapes, int32_t count) {
             g.filter.channel |= filter->channel;
             g.filter.overlap |= filter->overlap | filter->block;
         }
+        assert(!f->group_count || f->groups[f->group_count - 1].group < group);
         f->groups[f->group_count++] = g;
     }
     return true;

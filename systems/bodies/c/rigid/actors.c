@@ -58,6 +58,7 @@ static inline vec v_each(vec a, vec b) { return v_make(a.e[0] * b.e[0], a.e[1] *
 
 /* Here and in add_actor, each field is set by itself: gcc clears a whole record with a slow `rep stos`. */
 int add_motion(step *s, actor *a) {
+    assert(a->role != FIXED && a->motion == FIXED_MOTION);
     a->motion = (int32_t)s->motions.count;
     motion *m = list_add(&s->motions, sizeof *m);
     if (!m) return RULE_NO_MEMORY;
@@ -69,6 +70,7 @@ int add_motion(step *s, actor *a) {
         const body_record *b = a->body;
         vec moments, free_to_move = v_make(1, 1, 1), free_to_turn = free_to_move;
         measure(b, &a->solid, &moments);
+        assert(a->mass > 0 && moments.e[0] > 0 && moments.e[1] > 0 && moments.e[2] > 0);
         add_axis(inverse, a->solid.axis[0], moments.e[0] * a->mass);
         add_axis(inverse, a->solid.axis[1], moments.e[1] * a->mass);
         add_axis(inverse, a->solid.axis[2], moments.e[2] * a->mass);
@@ -213,6 +215,7 @@ int add_actor(step *s, int32_t match, int32_t shape) {
     if (a->role == DYNAMIC) a->alertness = own_alertness(s, a);
     if (a->role != FIXED && a->alertness == AWAKE && add_motion(s, a)) return RULE_NO_MEMORY;
     look_ahead(s, a);
+    assert(a->margin >= 0 && s->boxes.count == s->actors.count);
     *box = swept_bounds(a, index);
     return RULE_OK;
 }

@@ -52,6 +52,7 @@ static int32_t colour(step *s) {
 /* A batch costs what the dearest of its contacts does, so those of one sort are put side by side. */
 enum { SORTS = 2 * MOST_POINTS };
 static inline int32_t place_of(const contact *c) {
+    assert(c->colour >= 0 && c->point_count >= 1 && c->point_count <= MOST_POINTS);
     return SORTS * c->colour + (c->rolling > 0 ? c->point_count - 1 : SORTS - c->point_count);
 }
 
@@ -69,6 +70,7 @@ static bool sort_into_batches(step *s, contact *idle, problem *p) {
         total += count;
         if (i % SORTS == SORTS - 1) total = (total + lanes - 1) / lanes * lanes;
     }
+    assert(total % lanes == 0 && total >= s->contacts.count);
     p->batch_count = total / lanes;
     p->contacts = list_room(list_reset(&s->order), sizeof *p->contacts, total);
     char *room = list_room(list_reset(&s->batches), 1, p->batch_count * (int64_t)s->solver->batch_size + CACHE_LINE);
@@ -76,6 +78,19 @@ static bool sort_into_batches(step *s, contact *idle, problem *p) {
     p->batches = room + (0 - (uintptr_t)room) % CACHE_LINE;
     for (int32_t i = 0; i < total; i++) p->contacts[i] = idle;
     for (contact *c = first; c < end; c++) p->contacts[starts[place_of(c)]++] = c;
+    return true;
+}
+
+/* For assertions. Lanes that wrote one motion would lose an impulse, and differ by their width. */
+static inline bool no_batch_moves_a_body_twice(const problem *p, int32_t lanes) {
+    for (int32_t batch = 0; batch < p->batch_count; batch++) {
+        contact *const *contacts = p->contacts + batch * lanes;
+        for (int32_t side = 0; side < 2 * lanes; side++) {
+            int32_t written = contacts[side / 2]->write[side % 2];
+            for (int32_t other = 0; written != DISCARDED_MOTION && other < side; other++)
+                if (contacts[other / 2]->write[other % 2] == written) return false;
+        }
+    }
     return true;
 }
 
@@ -90,6 +105,7 @@ int solve_contacts(step *s) {
         .batches = &idle,
     };
     if (s->contacts.count && !sort_into_batches(s, &idle, &p)) return RULE_NO_MEMORY;
+    assert(no_batch_moves_a_body_twice(&p, s->solver->lanes));
     s->solver->solve(&p);
     return RULE_OK;
 }

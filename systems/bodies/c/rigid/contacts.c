@@ -51,8 +51,8 @@ static inline void start_warm(contact *c, const warm_start *old, const warm_star
     int32_t heirs[MOST_POINTS] = {0, 0, 0, 0};
     for (int32_t i = 0; i < c->point_count; i++) {
         for (int j = 0; j < MOST_POINTS; j++) {
-            float x = old->arms[0][j] - now->arms[0][i], y = old->arms[1][j] - now->arms[1][i];
-            float z = old->arms[2][j] - now->arms[2][i], squared = x * x + y * y + z * z;
+            float x = old->x[j] - now->x[i], y = old->y[j] - now->y[i];
+            float z = old->z[j] - now->z[i], squared = x * x + y * y + z * z;
             heirs[j] = squared < nearest[j] ? i : heirs[j];
             nearest[j] = lesser_f(squared, nearest[j]);
         }
@@ -105,6 +105,7 @@ static inline void set_material(const step *s, contact *c, const actor *a, const
 
 static inline void set_sides(contact *c, actor *const sides[2], double depth) {
     for (int i = 0; i < 2; i++) {
+        assert((sides[i]->motion == FIXED_MOTION) == (sides[i]->role == FIXED));
         c->read[i] = sides[i]->motion;
         c->write[i] = sides[i]->role == DYNAMIC ? sides[i]->motion : DISCARDED_MOTION;
         c->stiff += sides[i]->role != DYNAMIC;
@@ -115,6 +116,7 @@ static inline void set_sides(contact *c, actor *const sides[2], double depth) {
 
 static int add_contact(step *s, int32_t match, actor_pair two, const warm_start *old) {
     actor *a = actor_at(s, two.a), *b = actor_at(s, two.b);
+    assert(a->role == DYNAMIC || b->role == DYNAMIC);
     const actor *smaller = b->role != DYNAMIC || (a->role == DYNAMIC && a->size < b->size) ? a : b;
     double slop = SLOP * smaller->size, depth = 0;
     manifold m;
@@ -141,7 +143,9 @@ static int add_contact(step *s, int32_t match, actor_pair two, const warm_start 
         v_store(c->points[i].arm, m.arms[used ? i : 0]);
         c->points[i].gap = used ? (float)m.gaps[i] : NO_POINT;
         depth = greater(depth, -c->points[i].gap);
-        for (int k = 0; k < 3; k++) now->arms[k][i] = c->points[i].arm[k];
+        now->x[i] = c->points[i].arm[0];
+        now->y[i] = c->points[i].arm[1];
+        now->z[i] = c->points[i].arm[2];
     }
     set_material(s, c, a, b);
     set_sides(c, (actor *[2]){a, b}, depth);
@@ -179,6 +183,7 @@ static void add_impact(step *s, const contact *c, const source *from, int32_t ma
         sum = v_add(sum, v_load(c->points[i].arm));
         count++;
     }
+    assert(count > 0);
     v_store(hit.point, v_along(v_along(b->solid.centre, b->travel, from->time), sum, 1 / count));
     memcpy(hit.normal, c->normal, sizeof hit.normal);
     hit.depth = greater_f(-least, 0);
@@ -190,6 +195,7 @@ int report_contacts(step *s) {
     const source *from = s->sources.items;
     for (int64_t i = 0; i < s->contacts.count; i++, c++, from++) {
         warm_start *kept = (warm_start *)s->warm_starts.items + from->warm_start;
+        assert(from->warm_start < s->warm_starts.count);
         for (int j = 0; j < MOST_POINTS; j++) kept->normal[j] = tidy(c->impulses.normal[j]);
         for (int k = 0; k < 3; k++) {
             kept->friction[k] = tidy(c->impulses.friction[k]);

@@ -56,6 +56,7 @@ static double free_share(step *s, const actor *a, vec move) {
         const actor *other = actor_at(s, fixed[i].shape);
         if (filters_block(w.probe.filter, &other->collider->collider->filter)) sweep_against(&w, &other->solid);
     }
+    assert(w.share >= 0 && w.share <= 1);
     return w.share;
 }
 

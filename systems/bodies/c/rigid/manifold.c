@@ -52,6 +52,7 @@ static inline feature box_feature(const solid *a, const solid *b, double slop) {
 }
 
 static inline void add_point(manifold *m, const solid *b, vec point, double gap) {
+    assert(m->count < MOST_POINTS);
     m->arms[m->count] = v_sub(point, b->centre);
     m->gaps[m->count++] = gap;
 }
@@ -68,6 +69,7 @@ static inline void clip(const polygon *whole, int axis, double side, double limi
         if ((from > 0) != (to > 0)) part->corners[count++] = v_along(*start, v_sub(*end, *start), from / (from - to));
         if (to <= 0) part->corners[count++] = v_make(end->e[0], end->e[1], end->e[2]);
     }
+    assert(count <= MOST_CORNERS + 1);
     part->count = count;
 }
 
@@ -119,6 +121,7 @@ static void reduce(polygon *p, double slop) {
     if (most_left * most_left > slop * slop * furthest) chosen[kept++] = left;
     if (most_right * most_right > slop * slop * furthest) chosen[kept++] = right;
     p->count = kept < count ? keep_deep_corner(p, chosen, kept, slop) : kept;
+    assert(p->count >= 1 && p->count <= MOST_POINTS);
     for (int i = 0; i < p->count; i++) p->corners[i] = chosen[i];
 }
 
@@ -201,6 +204,7 @@ static void edge_on_edge(const solid *a, const solid *b, int i, int j, double ga
     vec on_a = leading_edge(a, i, m->normal), on_b = leading_edge(b, j, v_mul(m->normal, -1));
     vec between = v_sub(on_b, on_a);
     double cosine = v_dot(a->axis[i], b->axis[j]);
+    assert(fabs(cosine) < 1);
     double along = (v_dot(between, a->axis[i]) - cosine * v_dot(between, b->axis[j])) / (1 - cosine * cosine);
     along = greater(-a->half.e[i], lesser(a->half.e[i], along));
     add_point(m, b, v_along(v_along(on_a, a->axis[i], along), m->normal, gap / 2), gap);
@@ -265,6 +269,7 @@ static void fill(const solid *a, const solid *b, const feature *f, bool planar, 
  * of touching. Taking the normal there, and not where b starts, keeps a body from being stopped by
  * a corner that it will miss, or by the side of the next tile of its floor. */
 bool find_manifold(const solid *a, const solid *b, const vec *way, double margin, double slop, manifold *m) {
+    assert(margin >= 0 && slop > 0);
     const vec travel = v_make(way->e[0], way->e[1], way->e[2]);
     solid deepened, moved;
     bool planar = meet_in_plane(a, b);
@@ -288,6 +293,7 @@ bool find_manifold(const solid *a, const solid *b, const vec *way, double margin
             fill(a, b, &f, planar, slop, m);
             double closed = greater(-v_dot(m->normal, travel), 0) * time;
             for (int i = 0; i < m->count; i++) m->gaps[i] += closed;
+            assert(time >= 0 && time <= 1 && v_is_unit(m->normal));
             m->time = time;
             return m->count > 0;
         }

@@ -9,6 +9,7 @@ enum { TRY_ALL = 32, MOST_PAIRS = 1000000 };
 
 /* A pair's key holds the numbers of its shapes in the scene, the younger first. */
 static inline void note(step *s, int32_t a, int32_t b) {
+    assert(a >= 0 && a < b && b >= s->scene->scenery);
     uint64_t key = (uint64_t)b << 32 | (uint64_t)a;
     if (s->keys.count < MOST_PAIRS) list_append(&s->keys, sizeof key, &key);
     else s->keys.status = BC_TOO_MANY;
@@ -87,6 +88,7 @@ int find_neighbours(step *s, loaded_match *m) {
         return RULE_NO_MEMORY;
     int32_t scenery = s->scene->scenery, last_added = -1;
     for (; s->pairs.count < s->keys.count; keys++) {
+        assert(!s->pairs.count || keys[-1] < keys[0]);
         int32_t a = (int32_t)(*keys & UINT32_MAX), b = (int32_t)(*keys >> 32);
         if (a < scenery && a != last_added && (status = add_actor(s, m->match, last_added = a))) return status;
         a = a < scenery ? (int32_t)s->actors.count - 1 : m->first + a - scenery;

@@ -48,6 +48,7 @@ static void move(const step *s, const actor *a, result *r) {
 int add_results(step *s, const loaded_match *m) {
     for (const actor *a = actor_at(s, m->first); a < actor_at(s, m->end); a++) {
         if (!a->body || a->alertness == ASLEEP) continue;
+        assert(a->collider->rotation && a->velocity && a->spin);
         result *r = list_add(&s->results, sizeof *r);
         if (!r) return RULE_NO_MEMORY;
         const body *c = a->collider;
@@ -65,6 +66,7 @@ int add_results(step *s, const loaded_match *m) {
 void write_results(const step *s) {
     const result *r = s->results.items;
     for (int64_t i = 0; i < s->results.count; i++, r++) {
+        assert(isfinite(v_sum(v_add(v_load(r->position), v_add(v_load(r->velocity), v_load(r->spin))))));
         memcpy(r->to[0], r->position, sizeof r->position);
         memcpy(r->to[1], r->rotation, sizeof r->rotation);
         memcpy(r->to[2], r->velocity, sizeof r->velocity);

@@ -50,6 +50,7 @@ static uint32_t hash_of(const step *s, const actor *a) {
 /* The root of an island is its oldest actor. */
 static inline actor *root_of(const step *s, actor *a) {
     while (actor_at(s, a->island) != a) {
+        assert(actor_at(s, a->island) < a);
         a->island = actor_at(s, a->island)->island;
         a = actor_at(s, a->island);
     }
@@ -107,6 +108,7 @@ void settle_islands(step *s, const loaded_match *m) {
         if (a->role != DYNAMIC || a->alertness == ASLEEP) continue;
         const motion *own = motion_of(s, a);
         actor *root = actor_at(s, a->island);
+        assert(actor_at(s, root->island) == root);
         double limit = squared_limit(s, a);
         double speed = squared_speed(a, v_load(own->velocity), v_load(own->velocity + ANGULAR));
         double moved = squared_speed(a, v_load(own->moved), v_load(own->moved + ANGULAR));

@@ -43,20 +43,7 @@ typedef struct {
 /* Two actors. b is the younger, and pairs are in order of b and a. */
 typedef struct { int32_t a, b; } actor_pair;
 
-/* The record of the WarmStart event. */
-typedef struct {
-    int32_t match, padding;
-    int64_t a, b;
-    float arms[3][MOST_POINTS], normal[MOST_POINTS], friction[3], angular[3];
-} warm_start;
-
-/* The record of the Impact event. */
-typedef struct {
-    int32_t match, padding;
-    int64_t a, b;
-    uint32_t channel_a, channel_b;
-    float normal[3], depth, point[3], impulse, speed, more_padding;
-} impact;
+_Static_assert(MOST_POINTS == 4, "a warm_start has four numbers in each of x, y, z and normal");
 
 /* What a body is to become. */
 typedef struct {
@@ -95,8 +82,16 @@ static inline vec shortened(vec v, double most) {
     return v_dot(v, v) > most * most ? v_mul(v, most / v_length(v)) : v;
 }
 
-static inline actor *actor_at(const step *s, int32_t index) { return (actor *)s->actors.items + index; }
-static inline motion *motion_of(const step *s, const actor *a) { return (motion *)s->motions.items + a->motion; }
+/* The index may be the end of the actors. */
+static inline actor *actor_at(const step *s, int32_t index) {
+    assert(index >= 0 && index <= s->actors.count);
+    return (actor *)s->actors.items + index;
+}
+
+static inline motion *motion_of(const step *s, const actor *a) {
+    assert(a->motion >= FIRST_MOTION && a->motion < s->motions.count);
+    return (motion *)s->motions.items + a->motion;
+}
 
 /* Each function that returns an int returns RULE_OK or a fault. */
 

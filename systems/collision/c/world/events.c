@@ -4,17 +4,6 @@
 
 enum { LIMIT = SCENE_LINKS, HIT, OVERLAP_BEGIN, OVERLAP_END, OVERLAPPING };
 
-/* The records of the Pair and Contact events, with their padding named so that it is zeroed. */
-typedef struct {
-    int32_t match, padding;
-    int64_t a, b;
-    uint32_t channel_a, channel_b;
-} pair_event;
-typedef struct {
-    pair_event pair;
-    float normal[3], depth, point[3], padding;
-} contact_event;
-
 /* Sort the loaded match's contacts into those that block and those that overlap. */
 static void list_events(scene *s, int32_t match) {
     const bc_contact *contacts = s->contacts.items;
@@ -22,6 +11,7 @@ static void list_events(scene *s, int32_t match) {
         const bc_contact *contact = contacts + i;
         const body *first = body_of(s, match, contact->a), *second = body_of(s, match, contact->b);
         const bc_filter *a = s->shapes.filter + contact->a, *b = s->shapes.filter + contact->b;
+        assert(contact->a < contact->b && contact->b >= s->scenery && contact->depth > 0);
         int64_t name = match == OUTSIDE_MATCHES ? *first->id : first->serial;
         contact_event event = {{match, 0, name, second->serial, a->channel, b->channel},
                                .depth = contact->depth};
@@ -148,6 +138,7 @@ int bc_between(rule_run *run, const rule_word *links, const rule_word *in, rule_
     const char *events = in[0].pointer;
     int64_t count = in[1].integer, size = in[2].integer, kept = 0;
     int64_t first = in[3].integer, second = in[4].integer;
+    assert(!count || size >= (int64_t)(links->integer ? sizeof(contact_event) : sizeof(pair_event)));
     char *records = NULL;
     for (int64_t i = 0; i < count; i++) {
         const pair_event *given = (const void *)(events + i * size);

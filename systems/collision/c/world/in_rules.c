@@ -4,10 +4,6 @@
 
 #include "scene.h"
 
-/* The records of RayHit and Touch. */
-typedef struct { int64_t serial; float distance, point[3], normal[3], padding; } ray_hit;
-typedef struct { int64_t serial; float normal[3], depth, point[3], padding; } touch;
-
 /* What an argument may hold, as for the columns of the same names. */
 typedef struct { const char *name; int width; bool from_zero; const char *if_zero; } argument;
 static const argument ORIGIN = {"origin", 3, false, NULL};
@@ -133,9 +129,9 @@ int bc_rule_cast(rule_run *run, const rule_word *links, const rule_word *in, rul
     out[0].pointer = NULL;
     out[1].integer = hit.shape >= 0;
     if (hit.shape < 0) return RULE_OK;
-    ray_hit *found = out[0].pointer = run->allocate(run, sizeof *found);
+    ray_hit_record *found = out[0].pointer = run->allocate(run, sizeof *found);
     if (!found) return RULE_NO_MEMORY;
-    *found = (ray_hit){body_of(q.scene, run->match, hit.shape)->serial, .distance = hit.distance};
+    *found = (ray_hit_record){body_of(q.scene, run->match, hit.shape)->serial, .distance = hit.distance};
     memcpy(found->point, hit.point, sizeof hit.point);
     memcpy(found->normal, hit.normal, sizeof hit.normal);
     return RULE_OK;
@@ -159,11 +155,12 @@ int bc_rule_overlap(rule_run *run, const rule_word *links, const rule_word *in, 
         return RULE_NO_MEMORY;
 
     const bc_contact *contacts = found->items;
-    touch *touches = out[0].pointer = run->allocate(run, found->count * (int64_t)sizeof *touches);
+    touch_record *touches = run->allocate(run, found->count * (int64_t)sizeof *touches);
+    out[0].pointer = touches;
     if (!touches) return RULE_NO_MEMORY;
     for (int64_t i = 0; i < found->count; i++) {
         const bc_contact *each = contacts + i;
-        touches[i] = (touch){body_of(s, run->match, each->b)->serial, .depth = each->depth};
+        touches[i] = (touch_record){body_of(s, run->match, each->b)->serial, .depth = each->depth};
         memcpy(touches[i].normal, each->normal, sizeof each->normal);
         memcpy(touches[i].point, each->point, sizeof each->point);
     }

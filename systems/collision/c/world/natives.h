@@ -8,6 +8,20 @@
 #include "collision.h"
 #include "run.h"
 
+/* The records of the events Pair and Contact, and of the components RayHit and Touch. Their padding
+ * is named so that it is zeroed. Python compares each with its class at import. */
+typedef struct {
+    int32_t match, padding;
+    int64_t a, b;
+    uint32_t channel_a, channel_b;
+} pair_event;
+typedef struct {
+    pair_event pair;
+    float normal[3], depth, point[3], padding;
+} contact_event;
+typedef struct { int64_t serial; float distance, point[3], normal[3], padding; } ray_hit_record;
+typedef struct { int64_t serial; float normal[3], depth, point[3], padding; } touch_record;
+
 /* The `collide` system. Its further links are the limit on contacts, and the kinds Hit,
  * OverlapBegin, OverlapEnd and Overlapping. It refuses, with no message and no event sent, an
  * unsound collider or too many contacts. */

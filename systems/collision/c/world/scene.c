@@ -80,6 +80,7 @@ static bool list_bodies(scene *s, rule_run *run, rule_query *const queries[2]) {
         next = merge(queries, at, match, next);
         first[match] = (int32_t)(next - bodies);
     }
+    assert(next - bodies <= count);
     return sort_by_key(outsiders, (size_t)(first[0] - first[OUTSIDE_MATCHES]), sizeof *bodies,
                        age_of, list_reset(&s->scratch));
 }
@@ -157,6 +158,7 @@ scene *scene_of(rule_run *run, const rule_word *links) {
 bool scene_load(scene *s, int32_t match) {
     bc_shapes shapes = s->shapes;
     const body *end = s->bodies + s->first[match + 1];
+    assert(s->scenery + s->first[match + 1] - s->first[match] <= s->capacity);
     int32_t slot = s->scenery;
     float largest = s->largest;
     bool sound = s->sound_scenery;

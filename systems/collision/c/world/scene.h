@@ -49,6 +49,7 @@ bool scene_load(scene *s, int32_t match);
 int32_t scene_unsound(scene *s, int32_t match);
 
 static inline const body *body_of(const scene *s, int32_t match, int32_t shape) {
+    assert(shape >= 0 && shape < s->scenery + s->first[match + 1] - s->first[match]);
     return s->bodies + (shape < s->scenery ? shape : s->first[match] + (shape - s->scenery));
 }
 
