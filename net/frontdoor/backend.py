@@ -58,6 +58,7 @@ class Backend(Host):
         self._command_thread = ThreadPoolExecutor(1, "backcourt commands")
         self._answers: deque[tuple[DoorLink, Future[Answer]]] = deque()
         super().__init__(games, settings, game_settings, reread)
+        self._web_access.behind_door = True
         self._services.callback(self._command_thread.shutdown, wait=False, cancel_futures=True)
 
     def received(self, door: "DoorLink", message: bytes, now: float) -> None:
@@ -113,6 +114,12 @@ class Backend(Host):
                 self._door_bans = order
                 for each in self._doors:
                     each.send(order)
+
+    def _submit(self, command: str, target: str) -> object:
+        if command == "vouch":
+            self._web_access.vouch_for(target)
+            return None
+        return super()._submit(command, target)
 
     def _answer(self, command: Command) -> Answer:
         try:

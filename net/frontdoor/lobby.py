@@ -95,8 +95,8 @@ class DoorLobby(Lobby):
         else:
             party = min(request.party, guest.game.seats) if type(request) is wire.Quick else None
             entry, self._placed_at = directory.place(guest.game.name, party, now, caller), now
-        if entry and guest.peer:
-            guest.peer.refuse_entry("this is a front door", self._redirect(entry, request), now)
+        if entry:
+            self._redirect(guest, entry, request)
             return True
         if waited < LINK_TIME and not self._servers.all_linked:
             return False
@@ -107,7 +107,18 @@ class DoorLobby(Lobby):
         self.counts.refusals["rooms"] += 1
         raise NetError(f"every server of {guest.game.name} is full or down; try again in a moment")
 
-    def _redirect(self, entry: Entry, request: wire.RoomRequest) -> wire.Redirect:
+    def _redirect(self, guest: Guest, entry: Entry, request: wire.RoomRequest) -> None:
+        """A server on another machine must first hear of a page's site, or it would refuse it."""
         assert entry.report is not None
-        host = "" if self._servers.pool.local else entry.address.host
-        return wire.Redirect(request, host, entry.address.port, entry.report.fingerprint)
+        server, local = entry.address, self._servers.pool.local
+        host = "" if local else server.host
+        redirect = wire.Redirect(request, host, server.port, entry.report.fingerprint)
+
+        def send(_answer: object = None) -> None:
+            if guest.peer:
+                guest.peer.refuse_entry("this is a front door", redirect, self.now)
+
+        if guest.origin and not local:
+            self._servers.ask("vouch", guest.origin, [server])[server].add_done_callback(send)
+        else:
+            send()

@@ -122,6 +122,7 @@ class JsonPeer(BasePeer):
         name = player_name(asked.get("name", ""))
         self._guest = guest = lobby.admit(self, self._game, name, now, token)
         guest.gets_ready = guest.follows = self._roster
+        guest.origin = self._link.origin
         if "room" in asked:
             lobby.join(guest, room_code(asked["room"]), False, now)
         elif guest.seat is not None:

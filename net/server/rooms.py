@@ -65,6 +65,8 @@ class Guest:
     """As in `Hello`."""
     follows: bool = True
     """Whether they follow a referral. A basic client of the JSON protocol does not."""
+    origin: str = ""
+    """The site of their page, if they play in one."""
     gets_ready: bool = False
     """Whether they are given a moment between finding an opponent and the match."""
 

@@ -11,6 +11,7 @@ from net.server.loop import ServerLoop
 from net.transport.address import DEFAULT_PORT
 from net.transport.certificate import Certificate
 from net.transport.ports import EVERYWHERE
+from net.transport.web_access import WebAccess, parse_origin
 
 
 class Server(ServerLoop):
@@ -31,7 +32,11 @@ class Server(ServerLoop):
         key: Path | None = None,
         limits: Limits | None = None,
         folder: Path | None = None,
+        origins: Iterable[str] = (),
     ) -> None:
         core = ServerCore(games, ServerConfig(limits=limits or Limits(), password=password))
         addresses = [hosts] if isinstance(hosts, str) else hosts
-        super().__init__(core, Certificate(certificate, key, folder), addresses, port)
+        sites = [origins] if isinstance(origins, str) else origins
+        access = WebAccess(origins=[*map(parse_origin, sites)])
+        identity = Certificate(certificate, key, folder)
+        super().__init__(core, identity, addresses, port, web_access=access)

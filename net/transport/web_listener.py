@@ -119,6 +119,8 @@ class WebLink:
         self.address = address
         self.query = ""
         """What followed the `?` in the request's path, and what its subprotocols add."""
+        self.origin = ""
+        """The site of the page that has opened the link, if a page has."""
         self.queue = bytearray()
         self.end_at = now + limits.handshake_time
         self._listener, self._socket = listener, tcp
@@ -274,8 +276,10 @@ class WebLink:
 
     def _upgrade(self, request: Request, now: float) -> Response:
         listener, protocol = self._listener, self._protocol
-        self.address = listener.access.client_address(self.address, request.headers)
-        if (origin := listener.access.refused_origin(request.headers)) is not None:
+        peer, local = self.address, self._socket.getsockname()[:2]
+        self.address = listener.access.client_address(peer, request.headers)
+        self.origin = next(iter(request.headers.get_all("Origin")), "").lower()
+        if (origin := listener.access.refused_origin(request.headers, peer, local)) is not None:
             listener.refusals.add("origin", self.address, now, origin=origin[:100])
             return protocol.reject(HTTPStatus.FORBIDDEN, "This site's pages may not connect.\n")
         if reserve_used(self._socket):

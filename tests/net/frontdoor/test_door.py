@@ -8,7 +8,7 @@ from ipaddress import ip_network
 from unittest.mock import Mock
 
 import pytest
-from websockets.exceptions import ConnectionClosed
+from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect as open_websocket
 
 from ecs import Schedule
@@ -301,3 +301,13 @@ def test_a_server_of_another_protocol_gets_no_players(backend, door, enter, capl
     monkeypatch.setattr("net.frontdoor.servers.PROTOCOL", 3)
     assert "full or down" in refusal(enter(door(backend())))
     assert "it speaks protocol version 2, and the front door 3" in caplog.text
+
+
+def test_a_server_takes_a_page_of_another_site_once_its_door_has_sent_one(backend, door, cleanup):
+    server, site = backend(), "https://door.example"
+    front, port = door(server, origins=(site,)), server.server.port
+    for each, origin in [(port, site), (front.server.port, "https://other.example")]:
+        with pytest.raises(InvalidStatus, match="403"):
+            cleanup(Outsider(each, origin=origin))
+    assert cleanup(Outsider(front.server.port, origin=site)).init["port"] == port
+    assert "sessionId" in cleanup(Outsider(port, origin=site)).init

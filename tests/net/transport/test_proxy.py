@@ -84,13 +84,15 @@ def in_header(query):
     return ["backcourt", f"backcourt.query.{encoded}"]
 
 
-def test_once_origins_are_listed_no_other_sites_page_connects(hosted, config, connect, caplog):
+def test_no_other_sites_page_connects_unless_it_is_listed(hosted, config, connect, caplog):
     caplog.set_level("INFO", "backcourt.net")
     url = f"ws://127.0.0.1:{hosted.server.port}/pong"
-    assert "sessionId" in first_message(url, origin="https://other.example")
+    with pytest.raises(InvalidStatus, match="403"):
+        first_message(url, origin="https://other.example")
     config.write_text('origins = ["HTTPS://Play.Example:443/"]')
     hosted.reload()
     assert "sessionId" in first_message(url, origin="https://play.example")
+    assert "sessionId" in first_message(url, origin=f"http://127.0.0.1:{hosted.server.port}")
     for origin in (
         "https://other.example",
         "http://play.example",
