@@ -3,6 +3,7 @@
 In a standalone application, its own game is the only one that counts as installed.
 """
 
+import linecache
 import os
 import re
 import runpy
@@ -11,6 +12,7 @@ import traceback
 from dataclasses import replace
 from functools import partial
 from importlib.metadata import entry_points
+from importlib.util import decode_source
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -117,15 +119,41 @@ def run_file(path: Path) -> dict[str, object]:
     """Run a user's Python file, and return its names."""
     if not path.is_file():
         raise UsageError(f"{path}: no such file")
-    with path.open("rb") as file:
-        if b"\0" in file.read(1024):  # UTF-16, which Windows PowerShell's `>` writes.
-            raise UsageError(f"{path} is not in UTF-8, as Python must be; save it so")
+    read_source(path)
     folder = path.resolve().parent
     _warn_of_clashes(folder)
     if str(folder) not in sys.path:
         sys.path.append(str(folder))
     game_files.add(str(path))
-    return runpy.run_path(str(path), run_name=path.stem)
+    before = set(sys.modules)
+    try:
+        names = runpy.run_path(str(path), run_name=path.stem)
+    except SyntaxError as error:
+        if error.filename and Path(error.filename).is_file():
+            read_source(Path(error.filename))
+        raise
+    for name, file in module_files().items():
+        if name not in before and is_file(file) and is_beside(name, Path(file), folder):
+            read_source(Path(file))
+    return names
+
+
+def read_source(path: Path) -> None:
+    """Bring a Python file into `linecache` as it now stands, or refuse its encoding.
+
+    Python runs a file whose stray bytes are in comments, but cannot show or analyse its lines.
+    """
+    data, line = path.read_bytes(), ""
+    try:
+        if "\0" not in decode_source(data):  # UTF-16, which Windows PowerShell's `>` writes.
+            linecache.checkcache(str(path))
+            linecache.getlines(str(path))
+            return
+    except UnicodeDecodeError as error:
+        line = f" (see line {data.count(10, 0, error.start) + 1})"
+    except SyntaxError:  # The bytes are in the first two lines, or those name no known encoding.
+        pass
+    raise UsageError(f"{path} is not in UTF-8, as Python must be{line}; save it so")
 
 
 def _from_file(path: Path) -> Game:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from ecs import Game, RuleError
 from games.catalog import IMPORT_NAMES, find_game, is_beside, module_files
+from games.errors import UsageError
 from systems.assets import named_files
 
 POLL_INTERVAL = 0.15
@@ -53,15 +54,17 @@ class GameFileWatcher:
 
     def describe(self, error: BaseException) -> str:
         """Name an error and the game's last line that it came through, and watch those files."""
+        self.watch_modules()
         frames = traceback.extract_tb(error.__traceback__)
         places = [(each.filename, each.lineno, each.line) for each in frames]
-        if isinstance(error, SyntaxError):
-            places.append((error.filename or "", error.lineno, error.text))
+        syntax = error.__context__ if isinstance(error, UsageError) else error
+        if isinstance(syntax, SyntaxError):
+            places.append((syntax.filename or "", syntax.lineno, syntax.text))
         own = [place for place in places if self._owns(Path(place[0]).resolve())]
         self._watch(*(Path(file).resolve() for file, _, _ in own))
         if isinstance(error, ModuleNotFoundError) and error.name:
             self._watch(self._path.parent / f"{error.name.replace('.', '/')}.py")
-        if isinstance(error, RuleError) and error.file:
+        if isinstance(error, UsageError) or (isinstance(error, RuleError) and error.file):
             return str(error).removeprefix(f"{self._path.parent}{os.sep}")
         cause = f"{type(error).__name__}: {error.msg if isinstance(error, SyntaxError) else error}"
         if not own:

@@ -8,7 +8,7 @@ from fnmatch import fnmatch
 from importlib.metadata import entry_points
 from pathlib import Path
 
-from games.catalog import ENTRY_POINTS, IMPORT_NAMES, is_file
+from games.catalog import ENTRY_POINTS, IMPORT_NAMES, is_beside, is_file, module_files, read_source
 from games.errors import UsageError
 
 MOST_FILES, MOST_BYTES = 20_000, 2**31
@@ -66,6 +66,15 @@ def check_packed(own: OwnFiles, assets: Iterable[Path]) -> None:
             inside = path.is_relative_to(own.root.resolve())
             cause = "is among the files that are left out" if inside else f"is outside {own.root}"
             raise UsageError(f"the game needs {path}, which {cause}; move it beside the game")
+
+
+def check_sources(own: OwnFiles) -> None:
+    """Refuse a module of the game that is not in UTF-8, on which PyInstaller would fail."""
+    listed = {own.root / file for file in own.files}
+    for name, file in module_files().items():
+        path = Path(file)
+        if is_file(file) and (path in listed or (own.loose and is_beside(name, path, own.root))):
+            read_source(path)
 
 
 def _in_folder(root: Path, source: str, exclude: Sequence[str]) -> OwnFiles:

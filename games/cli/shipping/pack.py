@@ -17,7 +17,7 @@ from ecs import EcsError, Game
 from ecs.internal import build_libraries, rules_digest
 from games.catalog import check_application_name, find_game, module_files
 from games.cli.shipping.bundle import Plan
-from games.cli.shipping.own_files import CONTENTS, OwnFiles, check_packed, own_files
+from games.cli.shipping.own_files import CONTENTS, OwnFiles, check_packed, check_sources, own_files
 from games.cli.terminal import progress
 from games.errors import UsageError
 from systems.assets import named_files
@@ -53,6 +53,7 @@ def pack(
     view = _view_of(chosen)
     own, folder = own_files(game, exclude), output / chosen.name
     check_packed(own, named_files)
+    check_sources(own)
     program = folder / f"{chosen.name}{SUFFIX}"
     if folder.exists() and any(folder.iterdir()) and not (folder / CONTENTS).is_dir():
         raise UsageError(f"{folder} exists, and is no packed program; choose another --output")

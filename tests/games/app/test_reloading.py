@@ -159,3 +159,10 @@ def test_a_module_beside_the_game_and_a_picture_are_watched_too(editor, desk, pr
     PIL.Image.new("RGB", (8, 8), "#ff0000").save(red := project.with_name("red.png"))
     editor.write(project.parent / "gem_run_assets" / "hero.png", red.read_bytes())
     assert np.all(desk.picture() == (255, 0, 0), axis=2).sum() > 500
+
+
+def test_a_file_that_is_saved_in_cp1252_is_named_and_the_next_save_mends_it(editor):
+    editor.write(editor.file, f"{editor.first}# café\n".encode("cp1252"))
+    assert ": gem_run.py is not in UTF-8" in editor.problem()
+    editor.save()
+    assert editor.problem() is None

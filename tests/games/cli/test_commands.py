@@ -199,3 +199,19 @@ def test_sim_takes_the_games_settings_on_any_number_of_cores(capsys):
     matches = sim(capsys, *arguments)["matches"]
     assert all(sorted(match["score"]) in ([0, 2], [0, 3]) for match in matches)
     assert sim(capsys, *arguments, "--cores", 2)["matches"] == matches
+
+
+@pytest.mark.parametrize("line", ["# café", "\n\n# café", "\n\nNAME = 'café'"])
+@pytest.mark.parametrize("wrong", ["mine.py", "accented.py"])
+def test_a_game_file_or_its_module_in_cp1252_is_refused(tmp_path, line, wrong):
+    texts = {"mine.py": f"import accented{GAME_FILE}", "accented.py": ""}
+    for name, text in texts.items():
+        (tmp_path / name).write_text(f"{line}\n{text}", "cp1252" if name == wrong else "utf-8")
+    done = backcourt("sim", tmp_path / "mine.py", "--ticks", 1)
+    assert (done.returncode, done.stderr.count("\n")) == (1, 1)
+    assert f"{tmp_path / wrong} is not in UTF-8" in done.stderr
+
+
+def test_a_game_file_may_declare_another_encoding(tmp_path, capsys):
+    (path := tmp_path / "mine.py").write_text(f"# coding: cp1252\n# café{GAME_FILE}", "cp1252")
+    assert sim(capsys, path, "--ticks", 1)["matches"][0]["ticks"] == 1

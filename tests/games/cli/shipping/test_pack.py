@@ -62,3 +62,16 @@ def test_without_pyinstaller_the_extra_is_named(monkeypatch, capsys):
     monkeypatch.setattr("games.cli.shipping.pack.find_spec", lambda name: None)
     assert main(["pack", "pong"]) == 1
     assert "extra named pack" in capsys.readouterr().err
+
+
+def test_a_module_in_cp1252_that_only_the_view_imports_is_named(tmp_path, capsys):
+    (tmp_path / "accented_view.py").write_text("\n\n# café", "cp1252")
+    (game := tmp_path / "mine.py").write_text(
+        "import dataclasses, games.pong\n"
+        "MINE = dataclasses.replace(games.pong.PONG, view=lambda: __import__('accented_view'))"
+    )
+    assert main(["pack", str(game), "--output", str(tmp_path / "dist")]) == 1
+    assert (
+        "accented_view.py is not in UTF-8, as Python must be (see line 3)"
+        in capsys.readouterr().err
+    )
