@@ -20,6 +20,7 @@ from net.limits import Limits
 from net.stored import read_small
 from net.transport.address import DEFAULT_PORT, Address
 from net.transport.ports import EVERYWHERE
+from net.transport.web_access import parse_origin
 
 VERSION = 1
 PREFIX = "BACKCOURT_"
@@ -39,7 +40,6 @@ _FLAGS = {
 """The flags that may be repeated. In the environment, their values stand between commas."""
 _PATHS = ("password_file", "certificate", "key", "data", "record")
 _PASSWORD_VARIABLE = re.compile("pass|pwd|^pw$|^secret$")
-_ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]+)?/?")
 _CONTROL = re.compile(r"[\x00-\x1f\x7f]")
 _BACKSLASHES = (
     "between double quotes a backslash is an escape, so write 'D:\\folder' or \"D:/folder\""
@@ -192,8 +192,9 @@ def config_file(named: Path | None, environment: Mapping[str, str]) -> Path | No
 
 
 def _password_in(path: Path, given: GivenValue) -> str:
+    """White space around the password is dropped, as nobody can see it in the file."""
     try:
-        lines = _read_text(path).rstrip("\r\n").splitlines()
+        lines = _read_text(path).strip().splitlines()
     except NetError as error:
         raise given.error(error) from None
     if len(lines) != 1 or _CONTROL.search(lines[0].replace("\t", "")):
@@ -240,7 +241,9 @@ def _from_environment(environment: Mapping[str, str]) -> Iterator[GivenValue]:
             continue
         if key in KEYS:
             parts = [part.strip() for part in text.split(",")]
-            yield from _typed(name, key, parts if key in _FLAGS else text)
+            # A secret that was made from a file ends as the file does.
+            whole = (text.strip() or text) if key == "password" else text
+            yield from _typed(name, key, parts if key in _FLAGS else whole)
         elif meant := _key_meant(name[len(PREFIX) :].lower()):
             raise NetError(f"{name} is no setting; did you mean {PREFIX}{meant.upper()}?")
 
@@ -343,12 +346,10 @@ def _network(given: GivenValue, text: str) -> str:
 
 
 def _origin(given: GivenValue, text: str) -> str:
-    """Return a site as a browser names it: in lower case and ASCII, without the usual port."""
-    if not (found := _ORIGIN.fullmatch(text.lower())):
-        raise given.error(f"{text!r} is not a site in ASCII, such as https://play.example.org")
-    scheme, host, port = found.groups("")
-    usual = {"http": ":80", "https": ":443"}.get(scheme)
-    return f"{scheme}://{host}{'' if port == usual else port}"
+    try:
+        return parse_origin(text)
+    except NetError as error:
+        raise given.error(error) from None
 
 
 def _converted(given: GivenValue, kind: Any, *, strict: bool) -> Any:

@@ -66,6 +66,11 @@ class Capture:
         self._whole_rows = ffi.new("uint8_t[]", 0)
         """Kept from one `take` to the next, as new pages are slow."""
 
+    @property
+    def kinds(self) -> set[Kind]:
+        """Every class that has been met."""
+        return {kind for source in self._sources.values() for kind in source.kinds}
+
     def start(self, match: int) -> None:
         self._tracks[match] = track = new_table("bn_track", lib.bn_track_free)
         track.first_tick, self._ids = self.tick, None

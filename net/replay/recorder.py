@@ -1,14 +1,17 @@
 """Records any number of one world's matches, each to a file of its own."""
 
+import logging
 import re
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 from ecs import Game, Input, Match, World
-from ecs.internal import to_records
+from ecs.internal import Kind, classes_by_name, to_records
 from net.errors import NetError
+from net.log import log_event
 from net.replay import blocks, sheets
 from net.replay.capture import Capture
 from net.replay.writer import FileWriter, Writer
@@ -49,6 +52,7 @@ class Recorder:
         self._capture = Capture(game, world)
         self._recordings: dict[int, _Recording] = {}
         """By match. The one that was written to longest ago is first."""
+        self._checked: set[Kind] = set()
         self._chunk_ticks = min(CHUNK_SECONDS * game.tick_rate, sheets.MOST_TICKS)
 
     def start(
@@ -124,9 +128,28 @@ class Recorder:
     def close(self) -> None:
         self.finish(*self._recordings)
 
+    @cached_property
+    def _listed(self) -> dict[str, Kind] | None:
+        """None if set-up fails for the seed that finds the classes, which ends no recording."""
+        with suppress(Exception):
+            return classes_by_name(self._game)
+        return None
+
+    def _warn_of_unlisted(self) -> None:
+        """Such a class is in the file, but a reader cannot find it by its name."""
+        for kind in self._capture.kinds - self._checked:
+            self._checked.add(kind)
+            if self._listed and self._listed.get(kind.__name__) is not kind:
+                cause = (
+                    f"{kind.__name__} is recorded, but a replay will not show it until you list "
+                    "it in Game(classes=[...])"
+                )
+                log_event("class_not_listed", logging.WARNING, game=self._game.name, cause=cause)
+
     def _flush(self, matches: list[int]) -> None:
         if not matches:
             return
+        self._warn_of_unlisted()
         scores = self._game.results(self._world).score[self._world.matches.rows(matches)].tolist()
         checksums = self._world.matches.checksum(matches)
         # Appending may wake a thread, which would interrupt the packing. So it comes last, and each

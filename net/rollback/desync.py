@@ -64,10 +64,10 @@ class Desync:
         """Write this as JSON. The folder keeps its newest `DUMPS_KEPT` dumps."""
         folder.mkdir(parents=True, exist_ok=True)
         older = sorted(folder.glob("desync-*.json"), key=lambda path: path.stat().st_mtime)
-        for path in older[: 1 - DUMPS_KEPT]:
-            path.unlink(missing_ok=True)
         path = folder / f"desync-{self.room}-{self.tick}.json"
         write_whole(path, json.format(json.encode(self)))
+        for each in set(older[: 1 - DUMPS_KEPT]) - {path}:  # Only now, as the disk may be full.
+            each.unlink(missing_ok=True)
         return path
 
 

@@ -123,7 +123,9 @@ def test_no_error_repeats_a_password(tmp_path, text):
     assert "8675309" not in str(error.value)
 
 
-@pytest.mark.parametrize("text", ["é b", "é b\n", "\ufeffé b\r\n\r\n"])
+@pytest.mark.parametrize(
+    "text", ["é b", "é b\n", "\ufeffé b\r\n\r\n", "é b ", "é b \t\r\n \n", "\n é b\xa0"]
+)
 def test_a_password_file_is_read_and_wins_like_any_variable(tmp_path, text):
     (secret := tmp_path / "secret").write_bytes(text.encode())
     config, environment = (
@@ -131,10 +133,11 @@ def test_a_password_file_is_read_and_wins_like_any_variable(tmp_path, text):
         {"BACKCOURT_PASSWORD_FILE": str(secret)},
     )
     assert load(config, environment, {}).password == "é b"
+    assert load(config, {"BACKCOURT_PASSWORD": text.lstrip("\ufeff")}, {}).password == "é b"
     assert load(config, environment, {"password": "c"}).password == "c"
 
 
-@pytest.mark.parametrize("data", [b"", b"\n", b"a\nb", "a".encode("utf-16"), b"a\0"])
+@pytest.mark.parametrize("data", [b"", b"\n", b" \n", b"a\nb", "a".encode("utf-16"), b"a\0"])
 def test_a_password_file_without_one_line_of_text_opens_no_server(tmp_path, data):
     (secret := tmp_path / "secret").write_bytes(data)
     with pytest.raises(NetError, match=r"secret (must hold one line|is not in UTF-8)"):

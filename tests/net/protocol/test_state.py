@@ -94,3 +94,14 @@ def test_a_joiner_whose_game_differs_is_told_how(joining, reason):
     joiner = late_joiner(LISTED, joining)
     assert joiner.status == "closed"
     assert re.search(reason, joiner.reason)
+
+
+def test_recording_names_a_class_that_its_replay_will_not_show(tmp_path, caplog):
+    simulate(LISTED, range(1), 9, record=tmp_path / "listed")
+    assert not caplog.messages
+    simulate(UNLISTED, range(2), 300, record=tmp_path)
+    (line,) = caplog.messages
+    assert "Ember is recorded, but a replay will not show it until you list it" in line
+    playback = Replay(tmp_path / "tally-seed-0.replay").watch(LISTED)
+    playback.seek(5)
+    assert playback.world.query(parts.Ember).count() == 5
