@@ -5,13 +5,16 @@ from ecs.game.c_source import build_libraries, c_source, libraries_of
 from ecs.game.classes import classes_by_name
 from ecs.game.digest import rules_digest
 from ecs.game.game import moves_of
+from ecs.game.isolation import Trial, check_sizes, failing_rows, only_rows, undo
+from ecs.game.seeds import SeedFinder
 from ecs.rules import maths
 from ecs.rules.native import InboxLink, Links, Native, QueryLink, address_of, in_rules, native
-from ecs.rules.runtime import runtime_of
+from ecs.rules.runtime import runtime_of, set_budget
 from ecs.saving.atomic import naming_errors, write_whole
 from ecs.saving.columns import MemoryBudget, StoredField, records_from_columns, stored_fields
 from ecs.saving.contents import MatchContents, SentEvents, last_events, scenery_of
 from ecs.saving.outline import Sender
+from ecs.saving.saving import saved_parts
 from ecs.schedule.rule import native_system
 from ecs.schedule.schedule import plan_of
 from ecs.schema.component import (
@@ -38,7 +41,7 @@ __all__ = [  # noqa: RUF022
     "from_fields", "from_records", "records_under", "to_records",
     # Storing components, and reading them back
     "StoredField", "stored_fields", "records_from_columns", "classes_by_name", "MemoryBudget",
-    "write_whole", "naming_errors",
+    "write_whole", "naming_errors", "saved_parts",
     # Storing matches
     "MatchContents", "SentEvents", "Sender", "last_events", "scenery_of",
     # Comparing two worlds
@@ -49,7 +52,9 @@ __all__ = [  # noqa: RUF022
     # The compiled form of a game
     "plan_of", "c_source", "libraries_of", "build_libraries", "rules_digest",
     # Stepping a game
-    "moves_of",
+    "moves_of", "set_budget", "check_sizes",
+    # Finding the match that an error belongs to
+    "Trial", "failing_rows", "only_rows", "undo", "SeedFinder",
     # What a world holds
     "state_of", "Table", "by_name",
 ]  # fmt: skip

@@ -29,6 +29,8 @@ class WorldState:
         self.events = Events(self.storage)
         self.access = Access(self.storage, self.events)
         self.queue = CommandQueue(self.storage)
+        self.runtime: Any = None
+        """What its rules run in, once `runtime_of` has made it."""
         self.seats: dict[object, tuple[Any, Any]] = {}
         """Each game's input as C knows it, and what that points to."""
         self.last_tick: tuple[object, Any] = (None, None)

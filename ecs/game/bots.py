@@ -71,8 +71,17 @@ class RuleBots:
             if self._state() is not state or self._version != state.c.version:
                 self._follow(world, state)
             moves, run = np.zeros(self._shape, brain.input.dtype), self._run
-            run.seats, run.memory, run.inputs = self._shape[1], self._bytes, ffi.from_buffer(moves)
-            brain.call(world)
+            run.seats, run.memory, run.inputs = (
+                self._shape[1],
+                self._address,
+                ffi.from_buffer(moves),
+            )
+            before = self._bytes[:]
+            try:
+                brain.call(world)
+            except Exception:  # A second try must not make the sound matches think twice.
+                self._bytes[:] = before
+                raise
         return from_records(brain.input, moves)
 
     def _follow(self, world: World, state: WorldState) -> None:
@@ -90,7 +99,8 @@ class RuleBots:
                 _, new, old = np.intersect1d(ids, self._ids, return_indices=True)
                 memory[new] = self._memory[old]
             self._memory = memory
-        self._bytes, self._run = ffi.from_buffer(self._memory), runtime_of(state).run
+        self._address, self._run = ffi.from_buffer(self._memory), runtime_of(state).run
+        self._bytes = ffi.buffer(self._address)
         self._state, self._version, self._ids = ref(state), state.c.version, ids
 
 

@@ -13,6 +13,7 @@ from ecs.extension import ffi
 from ecs.game.bots import RuleBots
 from ecs.game.observation import RuleObservation
 from ecs.game.seats import seats_of, stamps
+from ecs.rules.runtime import set_budget
 from ecs.schedule.rule import takes_one_match
 from ecs.schedule.schedule import Schedule, plan_of, run_tick
 from ecs.schema.component import Component, check_kinds, records_under
@@ -111,6 +112,8 @@ class Game:
     reward: Callable[[World, int], Array] | None = None
     """Returns what a seat has earned so far in each match. A step's reward is the change in that.
     By default, it is the score of the seat's side less that of the other sides."""
+    match_time: float = 2
+    """Seconds of CPU time that one match's rules may take in a tick. A server has its own limit."""
 
     def __post_init__(self) -> None:
         for name in ("rules_version", "tick_rate", "seats"):
@@ -126,6 +129,8 @@ class Game:
         object.__setattr__(self, "classes", tuple(self.classes))  # A game stays hashable.
         if self.empty_seat not in ("bot", "wait"):
             raise EcsError(f"a game's empty_seat is 'bot' or 'wait', not {self.empty_seat!r}")
+        if not (isinstance(self.match_time, int | float) and self.match_time > 0):
+            raise EcsError(f"a game's match_time is seconds above 0, not {self.match_time!r:.40}")
         if self.observe and takes_one_match(self.observe):
             object.__setattr__(self, "observe", RuleObservation(self.observe))
 
@@ -133,6 +138,7 @@ class Game:
         """Return a world with this game's scenery and no match. Its rules are compiled first."""
         _ = plan_of(self.schedule).fused
         world = World()
+        set_budget(world, self.match_time)
         if self.scenery:
             self.scenery(world)
         return world

@@ -6,6 +6,7 @@ from ecs.errors import EntityError, RuleError
 from ecs.extension import lib
 from ecs.rules.memo import memoised
 
+_OVERTIME = "the match has used its {:,} ms of CPU time for one tick"
 _FAULTS: dict[int, tuple[type[Exception], str]] = {
     lib.RULE_ZERO_DIVISOR: (ZeroDivisionError, "division by zero"),
     lib.RULE_OVERFLOW: (OverflowError, "an integer does not fit 64 bits"),
@@ -26,6 +27,12 @@ _FAULTS: dict[int, tuple[type[Exception], str]] = {
     lib.RULE_NO_PLAYER: (IndexError, "seat {} is not among the match's entities with {}"),
     lib.RULE_SCENERY: (EntityError, "this entity is scenery, which never changes"),
     lib.RULE_NO_MEMORY: (MemoryError, "there is no memory left"),
+    lib.RULE_OVERTIME: (RuntimeError, f"{_OVERTIME}; does a loop here never end?"),
+    lib.RULE_FLOOD: (
+        MemoryError,
+        f"in one tick, a match may queue and send {lib.RULE_MOST_CHANGES:,} commands and events, "
+        f"with {lib.RULE_MOST_BYTES >> 20} MiB of components",
+    ),
     lib.RULE_REFUSED: (ValueError, "{}"),
 }
 
@@ -45,6 +52,12 @@ def _also(builtin: type[Exception]) -> type[RuleError]:
     """Return a `RuleError` that is also what Python would have raised."""
     reduce = {"__reduce__": lambda error: (RuleError, error.args, vars(error))}
     return type(builtin.__name__, (builtin, RuleError), {"__module__": "ecs", **reduce})
+
+
+def native_overtime(system: str, match: int, milliseconds: int) -> RuleError:
+    """Return the error for a match that has spent its budget in a system that is written in C."""
+    where = f", match {match}" if match >= 0 else ""
+    return _also(RuntimeError)(f"in {system}{where}: {_OVERTIME.format(milliseconds)}")
 
 
 class Site(NamedTuple):

@@ -9,6 +9,7 @@ from ecs.errors import EcsError
 from ecs.extension import ffi, lib
 from ecs.rules import watches
 from ecs.rules.entry import Entry
+from ecs.rules.faults import native_overtime
 from ecs.rules.native import InboxLink, Native, QueryLink, flattened
 from ecs.rules.runtime import interrupts, runtime_of
 from ecs.schema.event import Event
@@ -179,5 +180,13 @@ class FusedCall:
             raise self._program.explain(fault, work, runtime)
         if fault == lib.RULE_NO_MEMORY:
             raise MemoryError
-        refusal = work.refusal if isinstance(work, Native) else None
-        raise refusal(world, runtime.message()) if refusal else EcsError(runtime.message())
+        run, refusal = runtime.run, work.refusal if isinstance(work, Native) else None
+        error: Exception
+        if fault == lib.RULE_OVERTIME:
+            name = self.names[self._steps[step].stage] or "a native system"
+            error = native_overtime(name, run.match, run.detail[0].integer)
+        else:
+            error = refusal(world, runtime.message()) if refusal else EcsError(runtime.message())
+        if run.match >= 0:
+            vars(error)["match"] = run.match
+        raise error

@@ -40,11 +40,11 @@ class Interpreted:
         }
 
     def __call__(self, world: World) -> None:
-        runtime = interpreting.runtime = runtime_of(state_of(world))
-        run, rows, entry = runtime.run, Rows(world), self._entry
+        outer, interpreting.runtime = interpreting.runtime, runtime_of(state_of(world))
+        run, rows, entry = interpreting.runtime.run, Rows(world), self._entry
         try:
             if entry.by_table:
-                for views in self._by_table(rows, run.mask):
+                for views in self._by_table(rows, run):
                     self._call(None, views)
                 return
             for row in range(run.match_count):
@@ -53,15 +53,18 @@ class Interpreted:
                     self._in_a_match(OneMatch(rows, row), run)
         except (Fault, *_PYTHONS_OWN) as error:
             raise _explained(error, run.match) from None
+        finally:
+            interpreting.runtime = outer
 
-    def _by_table(self, rows: Rows, mask: Any) -> Iterator[tuple[View, ...]]:
+    def _by_table(self, rows: Rows, run: Any) -> Iterator[tuple[View, ...]]:
         kinds, without = self._entry.kinds, self._entry.without
         for table in state_of(rows.world).storage.matching(kinds, (*without, Scenery)):
             matches = (
                 table.records(Member)["match"].tolist() if table.ordered else [-1] * table.count
             )
             for row, match in enumerate(matches):
-                if not mask or mask[match]:
+                if not run.mask or run.mask[match]:
+                    run.match = match
                     yield rows.views(table, row, kinds)
 
     def _in_a_match(self, match: OneMatch, run: Any) -> None:

@@ -11,7 +11,7 @@ from ecs.extension import lib
 from ecs.matches.chance import roll
 from ecs.rules import commands, watches
 from ecs.rules.faults import Fault
-from ecs.rules.runtime import call_native
+from ecs.rules.runtime import admit, call_native
 from ecs.rules.types import BOOL, INT
 from ecs.rules.values import View, Whereabouts, bytes_of, kind_of, view_class
 from ecs.schema.component import Component, Kind, fields_of, from_records, to_records
@@ -275,6 +275,7 @@ class OneMatch:
     def emit(self, event: Event, /) -> None:
         record = _record(event)
         record["match"] = self._row
+        admit(record.itemsize)
         self._rows.world.emit(from_records(kind_of(event), record))  # type: ignore[arg-type]
 
     def spawn(self, *components: Component) -> int:

@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator, Sequence
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from ecs.extension import ffi, lib
 from ecs.rules.faults import Fault
@@ -23,12 +22,20 @@ from ecs.rules.types import (
 )
 from ecs.rules.values import bytes_of, convert, view_class
 from ecs.schema.identity import Entity, Match
-from ecs.state import WorldState
+from ecs.state import BaseWorld, WorldState, state_of
 
 interrupts: list[BaseException] = []
 """What a signal's handler has raised in the middle of a rule. Only the main thread runs those."""
-interpreting = threading.local()
-"""Its `runtime` is that of the world in which this thread is interpreting a rule."""
+_INTERPRETED_TURN = 256
+"""The fuel that one turn of an interpreted loop burns, since it is so much slower."""
+
+
+class _Interpreting(threading.local):
+    runtime: Any = None
+    """The `Runtime` of the world in which this thread is interpreting a rule."""
+
+
+interpreting = _Interpreting()
 
 
 def _interrupted(_class: object, error: BaseException, _traceback: object) -> int:
@@ -100,15 +107,32 @@ class Runtime:
         return str(ffi.string(self.run.message), "utf-8", "replace")
 
 
-_runtimes: WeakKeyDictionary[WorldState, Runtime] = WeakKeyDictionary()
-
-
 def runtime_of(state: WorldState) -> Runtime:
-    return _runtimes.get(state) or _runtimes.setdefault(state, Runtime(state))
+    runtime: Runtime | None = state.runtime
+    if runtime is None:
+        runtime = state.runtime = Runtime(state)
+    return runtime
 
 
 def turn() -> None:
     """Count one turn of an interpreted loop, as `rule_turn` does for a compiled one."""
+    if runtime := interpreting.runtime:
+        run = runtime.run
+        run.fuel -= _INTERPRETED_TURN
+        if run.fuel < 0 and (fault := lib.rule_spend(run)):
+            raise Fault(fault, run.detail[0].integer)
+
+
+def admit(size: int) -> None:
+    """Count an event that an interpreted rule is about to send, as `rule_emit` does."""
+    if (runtime := interpreting.runtime) and (fault := runtime.run.admit(runtime.run, size)):
+        raise Fault(fault)
+
+
+def set_budget(world: BaseWorld, seconds: float) -> None:
+    """Limit the CPU time that each match's rules may take in one tick. `inf` is no limit."""
+    nanoseconds = max(seconds * 1e9, 1)
+    runtime_of(state_of(world)).run.budget = int(nanoseconds) if nanoseconds < 2**62 else 0
 
 
 def call_native(native: Native, arguments: Sequence[tuple[Any, Type]], result: Type) -> Any:

@@ -9,7 +9,6 @@ from pathlib import Path
 from msgspec import DecodeError, json
 
 from ecs.errors import SaveError
-from ecs.saving.atomic import write_whole
 from ecs.saving.outline import Outline
 
 MAGIC = b"\x89BCWORLD"
@@ -19,14 +18,14 @@ LARGEST_OUTLINE = 2**24
 _PREFIX = struct.Struct("<8sIIQ16s")  # Magic, version, outline's size, arrays' size, digest.
 
 
-def write_file(path: Path, outline: Outline, arrays: Sequence[bytes], limit: int) -> None:
-    """Write the whole file, or leave what was there."""
+def file_parts(outline: Outline, arrays: Sequence[bytes], limit: int) -> list[bytes]:
+    """Return the bytes of a file, in order."""
     text, size = json.encode(outline), sum(map(len, arrays))
     _check_size(_PREFIX.size + len(text) + size, len(text), limit)
     digest = blake2b(text, digest_size=16)
     for data in arrays:
         digest.update(data)
-    write_whole(path, _PREFIX.pack(MAGIC, VERSION, len(text), size, digest.digest()), text, *arrays)
+    return [_PREFIX.pack(MAGIC, VERSION, len(text), size, digest.digest()), text, *arrays]
 
 
 def read_file(path: Path, limit: int) -> tuple[Outline, memoryview]:

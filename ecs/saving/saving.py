@@ -11,8 +11,10 @@ from pathlib import Path
 from ecs.errors import EcsError, SaveError
 from ecs.game.classes import classes_by_name
 from ecs.game.game import Game
+from ecs.rules.runtime import set_budget
+from ecs.saving.atomic import write_whole
 from ecs.saving.columns import MemoryBudget, StoredField, stored_fields
-from ecs.saving.container import LARGEST, read_file, write_file
+from ecs.saving.container import LARGEST, file_parts, read_file
 from ecs.saving.loader import Loader
 from ecs.saving.outline import Outline, SavedArray, SavedCommand, SavedComponent, SavedEvents
 from ecs.schema.component import Kind, fields_of
@@ -27,11 +29,16 @@ SMALLEST_BUDGET = 2**26
 
 def save_world(world: World, path: str | PathLike[str], *, limit: int = LARGEST) -> None:
     """Write a world to a file, between ticks. If that fails, an older file stays as it was."""
+    with _naming_the_file(path):
+        write_whole(Path(path), *saved_parts(world, limit))
+
+
+def saved_parts(world: World, limit: int = LARGEST) -> list[bytes]:
+    """Return the bytes of a saved world, in order."""
     with state_of(world).storage.holding:
         state_of(world).access.check_settled("save the world")
         outline, arrays = _contents(world)
-    with _naming_the_file(path):
-        write_file(Path(path), outline, arrays, limit)
+    return file_parts(outline, arrays, limit)
 
 
 def _contents(world: World) -> tuple[Outline, list[bytes]]:
@@ -77,19 +84,23 @@ def load_world(
 ) -> World:
     """Return the world in a file, given its component and event classes.
 
-    A game stands for its own classes. A field that the file lacks takes its default. One that the
-    classes lack is an error, or with `lossy` is left out.
+    A game stands for its own classes, and gives its `match_time`. A field that the file lacks takes
+    its default. One that the classes lack is an error, or with `lossy` is left out.
     """
     classes = classes_by_name(*known)
     budget = MemoryBudget(max(4 * limit, SMALLEST_BUDGET))  # Padding can nearly treble a record.
     with _naming_the_file(path):
         try:
             outline, data = read_file(Path(path), limit)
-            return Loader(classes, data, budget, lossy).load(outline)
+            world = Loader(classes, data, budget, lossy).load(outline)
         except SaveError:
             raise
         except EcsError as error:
             raise SaveError(f"damaged: {error}") from None
+    for game in known:
+        if isinstance(game, Game):
+            set_budget(world, game.match_time)
+    return world
 
 
 @contextmanager

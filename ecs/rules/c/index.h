@@ -15,4 +15,10 @@ int rule_index_inbox(rule_run *run, rule_inbox *inbox);
 /* Return a block of at least `size` bytes in place of `block`, whose contents are lost; or NULL. */
 void *rule_reserve(void *block, int64_t *capacity, int64_t size);
 
+/* budget.c */
+int64_t rule_wall_time(void); /* In nanoseconds. This clock can be set back. */
+int32_t rule_match_at_work(const rule_run *run);
+int rule_poll(rule_run *run);
+int rule_admit(rule_run *run, int64_t bytes);
+
 #endif

@@ -37,7 +37,7 @@ static inline int rule_explain(rule_run *run, int fault, int64_t first, int64_t 
     return fault;
 }
 
-/* Each turn of a loop burns fuel, and an empty tank lets Python see Ctrl-C. */
+/* Each turn of a loop burns fuel, and an empty tank leads to a poll: see budget.c. */
 static inline int rule_turn(rule_run *run) { return --run->fuel < 0 ? run->poll(run) : RULE_OK; }
 
 static inline int rule_require(bool holds, int fault) { return holds ? RULE_OK : fault; }
@@ -176,6 +176,8 @@ static inline rule_list rule_events(const rule_run *run, const rule_word *link) 
 
 /* An event's record starts with the row of its match. */
 static inline int rule_emit(rule_run *run, const rule_word *kind, const void *event, size_t size) {
+    int fault = run->admit(run, (int64_t)size);
+    if (fault != RULE_OK) return fault;
     char *record = run->emit(run, kind->integer, 1);
     if (!record) return RULE_NO_MEMORY;
     for (size_t i = sizeof(int32_t); i < size; i++) record[i] = ((const char *)event)[i];

@@ -16,10 +16,17 @@ enum {
     RULE_NO_MEMORY, RULE_KEY, RULE_EMPTY, RULE_NOT_FOUND, RULE_EXHAUSTED, RULE_RESIZED,
     RULE_TOO_MANY, RULE_INEXACT, RULE_RAISED, RULE_FLOAT_OVERFLOW,
     RULE_REFUSED,     /* by a native, which has set `message` */
+    RULE_OVERTIME,    /* the match has spent its budget, which is detail[0] milliseconds */
+    RULE_FLOOD,       /* the match has queued or sent more than a tick allows */
     RULE_INTERRUPTED, /* by a signal whose handler raised */
     RULE_INPUTS,      /* a tick's inputs were refused, and nothing has changed */
     RULE_STORAGE      /* the end of the tick failed, with the status in detail[0] */
 };
+
+/* A full tank of fuel, in turns of a loop: some microseconds of work. */
+enum { RULE_TANK = 4096 };
+/* What one match's rules may queue and send in a tick: commands and events, and their records. */
+enum { RULE_MOST_CHANGES = 100000, RULE_MOST_BYTES = 16777216 };
 
 typedef struct rule_run rule_run;
 typedef union rule_word rule_word;
@@ -69,6 +76,15 @@ typedef struct {
     char *records;
 } rule_inbox;
 
+/* What budget.c keeps. Times are in nanoseconds. */
+typedef struct {
+    uint64_t epoch; /* The step and the match of the last poll. */
+    int32_t match;
+    int64_t sampled_at, cpu; /* The wall clock and the CPU clock, when the latter was last read. */
+    int64_t since_signals, long_gap_at, account_count;
+    struct rule_account *accounts;
+} rule_meter;
+
 struct rule_run {
     void *world;            /* an ecs_world */
     const rule_word *links; /* the step's queries, inboxes, kind numbers, natives and settings */
@@ -77,7 +93,10 @@ struct rule_run {
     bool *mask;
     rule_query *matches;       /* (Match, Entity): one row for each match */
     int64_t arena_used;        /* bytes that the collections of the running call have taken */
-    int64_t fuel;              /* turns of loops until signals are looked for */
+    int64_t fuel;              /* turns of loops until the next poll; slow natives burn it too */
+    /* In a step that goes down a table, its Member column or NULL, and the row at work. */
+    const int32_t *members;
+    int64_t row;
 
     /* Bots: their inputs and their memory, a record for each match and each of the seats.
        An observation is for one seat, and goes in `inputs`, a record for each match. */
@@ -99,7 +118,10 @@ struct rule_run {
                  const void *const *records);
     uintptr_t scenery_start, scenery_size; /* No scenery lies outside these addresses. */
     bool (*is_scenery)(const rule_run *, const void *row);
+    /* Fill the tank, charge the match at work for its time, and let Python see signals. */
     int (*poll)(rule_run *);
+    /* Count an event that the present match is about to send, against RULE_MOST_CHANGES. */
+    int (*admit)(rule_run *, int64_t bytes);
     /* Memory that lasts until the step has finished with the present match, or NULL. */
     void *(*allocate)(rule_run *, int64_t size);
     /* A block that lasts as long as the world: zeroed at first, and the same for the same key.
@@ -108,6 +130,8 @@ struct rule_run {
 
     /* The rest is the runtime's own. */
     int64_t scratch_used;
+    int64_t budget; /* CPU nanoseconds for each match in a tick, or 0 for no limit */
+    rule_meter meter;
     uint64_t epoch, scenery_version;
     struct rule_block *scratch, *caches;
     int32_t step; /* the one that is running */

@@ -1,7 +1,6 @@
 /* Runs steps one after another, and gives them the services that `rule_run` lists. */
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "index.h"
 
@@ -9,8 +8,7 @@ _Static_assert((int)RULE_SPAWN == ECS_SPAWN && (int)RULE_DESPAWN == ECS_DESPAWN 
                    (int)RULE_ADD_TO == ECS_ADD && (int)RULE_REMOVE_FROM == ECS_REMOVE,
                "rule.h names the queue's verbs");
 
-/* Turns of loops between two looks for Ctrl-C: some milliseconds. */
-enum { FUEL = 1 << 22, FEW_KINDS = 32 };
+enum { FEW_KINDS = 32 };
 
 struct rule_block {
     struct rule_block *next;
@@ -61,6 +59,11 @@ static void *emit(rule_run *run, int64_t kind, int64_t count) {
 
 static int queue(rule_run *run, int32_t verb, int64_t id, int32_t count, const rule_word *kinds,
                  const void *const *records) {
+    const ecs_kind *known = ((const ecs_world *)run->world)->kinds;
+    int64_t bytes = 0;
+    for (int32_t i = 0; verb != ECS_REMOVE && i < count; i++) bytes += known[kinds[i].integer].size;
+    int fault = rule_admit(run, bytes);
+    if (fault != RULE_OK) return fault;
     int32_t few[FEW_KINDS], *numbers = count <= FEW_KINDS ? few : allocate(run, 4 * (int64_t)count);
     if (!numbers) return RULE_NO_MEMORY;
     for (int32_t i = 0; i < count; i++) numbers[i] = (int32_t)kinds[i].integer;
@@ -116,17 +119,12 @@ bool rule_locate(const rule_run *run, const void *row, int32_t *match, int64_t *
     return false;
 }
 
-static int poll(rule_run *run) {
-    run->fuel = FUEL;
-    return run->check_signals();
-}
-
 void rule_open(rule_run *run, void *world, rule_query *matches, int (*check_signals)(void)) {
     *run = (rule_run){
         .world = world, .matches = matches, .check_signals = check_signals,
         .index_parts = rule_index_parts, .index_rows = rule_index_rows,
         .index_inbox = rule_index_inbox, .emit = emit, .queue = queue, .is_scenery = is_scenery,
-        .poll = poll, .allocate = allocate, .cache = cache,
+        .poll = rule_poll, .admit = rule_admit, .allocate = allocate, .cache = cache,
     };
 }
 
@@ -134,6 +132,7 @@ void rule_close(rule_run *run) {
     free_blocks(&run->scratch);
     free_blocks(&run->caches);
     free(run->own_mask);
+    free(run->meter.accounts);
 }
 
 int rule_begin_step(rule_run *run, const rule_step *step) {
@@ -143,9 +142,9 @@ int rule_begin_step(rule_run *run, const rule_step *step) {
     run->links = step->links;
     run->scratch_used = 0;
     run->epoch++;
-    run->fuel = FUEL;
+    run->fuel = RULE_TANK;
     run->site = run->match = -1;
-    run->subject = NULL;
+    run->subject = run->members = NULL;
     run->match_count = world->match_count;
     if (run->scenery_version != world->version) bound_scenery(run, world);
     if (step->condition && !run->mask) {
@@ -157,15 +156,9 @@ int rule_begin_step(rule_run *run, const rule_step *step) {
     return run->matches->rows_version == world->version ? RULE_OK : rule_index_rows(run, run->matches);
 }
 
-static int64_t nanoseconds(void) {
-    struct timespec now;
-    timespec_get(&now, TIME_UTC);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 int rule_play(rule_run *run, const rule_step *steps, int32_t count, int64_t *times) {
     int fault = RULE_OK;
-    int64_t start = times ? nanoseconds() : 0;
+    int64_t start = times ? rule_wall_time() : 0;
     for (int32_t i = 0; i < count && fault == RULE_OK; i++) {
         const rule_step *step = steps + i;
         run->step = i;
@@ -173,11 +166,12 @@ int rule_play(rule_run *run, const rule_step *steps, int32_t count, int64_t *tim
         if (fault == RULE_OK) fault = step->function(run);
         if (step->last || fault != RULE_OK) run->mask = NULL;
         if (times) {
-            int64_t end = nanoseconds();
+            int64_t end = rule_wall_time();
             times[i] = rule_max(end - start, 0); /* This clock can be set back. */
             start = end;
         }
     }
+    if (fault != RULE_OK) run->match = rule_match_at_work(run);
     return fault;
 }
 

@@ -20,6 +20,8 @@ void rule_free_inbox(rule_inbox *inbox);
 
 /* Make ready for a step that the interpreter runs. */
 int rule_begin_step(rule_run *run, const rule_step *step);
+/* Poll without looking for signals, which the interpreter sees by itself. */
+int rule_spend(rule_run *run);
 /* Run steps inside a tick. `times`, unless NULL, gets the nanoseconds of each. */
 int rule_play(rule_run *run, const rule_step *steps, int32_t count, int64_t *times);
 

@@ -57,8 +57,11 @@ def _each_row(unit: Unit, name: str, entry: Checked) -> list[str]:
         "for (int32_t table = 0; table < query->part_count; table++) {",
         "    const rule_part *part = query->parts + table;",
         *columns,
+        "    run->members = part->members;",
         "    for (int64_t first, end = 0; rule_next_stretch(run->mask, part, &first, &end);)",
-        "        for (int64_t i = first; i < end; i++)",
+        "        for (int64_t i = first; i < end; i++) {",
+        "            run->row = i;",
         f"            CHECK(-1, NULL, {name}(run, {', '.join(given)}));",
+        "        }",
         "}",
     ]

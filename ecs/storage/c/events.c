@@ -43,6 +43,7 @@ int ecs_send(ecs_world *world, int32_t kind, int32_t sender, const char *records
 
 void ecs_begin_tick(ecs_world *world) {
     world->half_tick = true;
+    world->ticks_begun++;
     for (int32_t i = 0; i < world->event_kind_count; i++) {
         ecs_kind *kind = &world->kinds[world->event_kinds[i]];
         if (!kind->current.count && !kind->previous.count) continue;

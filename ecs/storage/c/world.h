@@ -119,6 +119,7 @@ typedef struct ecs_world {
     int32_t match_count;
     int32_t place;    /* The running system's, which is the sender of events. */
     bool half_tick;   /* From the start of a tick until it has finished, or until a restore. */
+    uint64_t ticks_begun; /* No restore lowers it. */
     uint64_t version; /* From 1. Each structural change and restore raises it; nothing lowers it. */
 
     ecs_slot *slots;

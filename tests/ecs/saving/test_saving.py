@@ -36,7 +36,7 @@ from ecs import (
     save_world,
     system,
 )
-from ecs.saving.container import read_file, write_file
+from ecs.saving.container import file_parts, read_file
 from tests.ecs import nests
 from tests.ecs.tiny import Coin, opened, play
 
@@ -242,7 +242,7 @@ def test_a_wrong_file_with_a_right_checksum_is_refused_or_sound(path, monkeypatc
         cases.append((outline, bytes(bad)))
     refused = 0
     for wrong, arrays in cases:
-        write_file(path, wrong, [arrays], 2**20)
+        path.write_bytes(b"".join(file_parts(wrong, [arrays], 2**20)))
         try:
             world = load_world(path, *CLASSES)
         except SaveError:
@@ -265,7 +265,7 @@ def test_the_sample_is_saved_again_whole_and_then_byte_for_byte(path):
 def test_rows_that_a_file_claims_without_their_bytes_are_refused(path, shape):
     outline, data = read_file(path, 2**20)
     outline.events[0].event.fields["match"].shape = shape
-    write_file(path, outline, [data], 2**20)
+    path.write_bytes(b"".join(file_parts(outline, [data], 2**20)))
     assert refusal(path) == "damaged: the column 'match' has the wrong size"
 
 
