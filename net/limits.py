@@ -56,6 +56,10 @@ class Limits:
     """How long confirmed inputs are kept. A client that is further behind gets the state."""
     queue_bytes: int = 256 * 1024
     """Unsent bytes for one peer."""
+    match_time: float = 0.05
+    """CPU time that one match's rules may take in a tick. Its bots may take as much again."""
+    match_entities: int = 100_000
+    """In one match."""
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 from traceback import extract_tb, format_exception_only
 
+from ecs import RuleError
 from net.counts import Counts
 from net.protocol.text import plain
 
@@ -30,12 +31,19 @@ def describe_error(error: BaseException) -> str:
     return "".join(format_exception_only(error))[:300]
 
 
+def place_of(error: BaseException) -> str:
+    """Return the file and line of the rule that failed, or else of the three innermost calls."""
+    if isinstance(error, RuleError) and error.file:
+        return f"{error.file}:{error.line}"
+    calls = extract_tb(error.__traceback__)[-3:]
+    return " ".join(f"{Path(call.filename).name}:{call.lineno}" for call in calls)
+
+
 def report_peer_error(counts: Counts, address: str, error: BaseException) -> None:
     """Count and log an error that the server did not expect, in serving one connection."""
     counts.peer_errors += 1
-    calls = extract_tb(error.__traceback__)[-3:]
-    where = " ".join(f"{Path(call.filename).name}:{call.lineno}" for call in calls)
-    log_event("peer_error", logging.ERROR, address=address, error=describe_error(error), at=where)
+    cause, where = describe_error(error), place_of(error)
+    log_event("peer_error", logging.ERROR, address=address, error=cause, at=where)
 
 
 def _quoted(text: str) -> str:

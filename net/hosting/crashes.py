@@ -1,23 +1,25 @@
-"""Saves what reproduces an error in a game's rules: the world before the tick, and its inputs."""
+"""Saves what reproduces an error in a game's rules: its match before the tick, and the inputs."""
 
 import json
 import logging
 import shutil
 import time
 import traceback
+from functools import partial
+from operator import call
 from pathlib import Path
 from tempfile import mkdtemp
 
-from ecs import EcsError, save_world
-from ecs.internal import write_whole
+from ecs.internal import saved_parts, write_whole
 from net.log import log_event
-from net.server.config import GameFailure
+from net.server.config import DiskJobs, GameFailure
 
 VERSION = 1
 KEPT = 20
 
 
-def save_crash(folder: Path, failure: GameFailure) -> None:
+def save_crash(folder: Path, failure: GameFailure, disk_jobs: DiskJobs = call) -> None:
+    """Copy the failure at once, and write it in a job, so that no tick waits for the disk."""
     game, inputs = failure.game, failure.inputs
     tick = {
         "version": VERSION,
@@ -26,16 +28,26 @@ def save_crash(folder: Path, failure: GameFailure) -> None:
         "seeds": failure.seeds,
         "inputs": inputs and {name: column.tolist() for name, column in vars(inputs).items()},
     }
+    trace = "".join(traceback.format_exception(failure.error))
+    files = {
+        "traceback.txt": trace.encode(errors="backslashreplace"),
+        "tick.json": json.dumps(tick).encode(),
+    }
+    try:
+        files["world.bcw"] = b"".join(saved_parts(failure.world))
+    finally:  # The traceback is worth having, even if the world is too large to save.
+        disk_jobs(partial(_write, folder, game.name, files))
+
+
+def _write(folder: Path, game: str, files: dict[str, bytes]) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
         for old in sorted(folder.glob("*Z-*"))[: 1 - KEPT]:
             shutil.rmtree(old)
         report = Path(mkdtemp(prefix=time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()), dir=folder))
-        trace = "".join(traceback.format_exception(failure.error))
-        write_whole(report / "traceback.txt", trace.encode(errors="backslashreplace"))
-        write_whole(report / "tick.json", json.dumps(tick).encode())
-        save_world(failure.world, report / "world.bcw")
-    except (OSError, EcsError) as error:
-        log_event("crash_not_saved", logging.ERROR, game=game.name, cause=error)
+        for name, data in files.items():
+            write_whole(report / name, data)
+    except OSError as error:
+        log_event("crash_not_saved", logging.ERROR, game=game, cause=error)
     else:
-        log_event("crash_saved", logging.ERROR, game=game.name, folder=report)
+        log_event("crash_saved", logging.ERROR, game=game, folder=report)

@@ -113,7 +113,8 @@ class RollbackServer:
         for row, _ in self._due_state.take():
             self._backlog.add(relays[row].heal)
         for row, _ in self._offenders.take():
-            relays[row].peer.drop("an input is out of range", now)
+            if row in relays:  # A fault in the tick may have ended the offender's room.
+                relays[row].peer.drop("an input is out of range", now)
 
 
 class RollbackRelay:

@@ -1,7 +1,8 @@
 """A client's world: confirmed up to one tick, and predicted from there on.
 
 When a known input is not what was predicted, the world goes back to the snapshot before that tick,
-and plays forward again.
+and plays forward again. A predicted tick in which the game raises may never happen, so it is
+undone. The world waits there for the server's inputs, or for the news that the match has ended.
 """
 
 from collections import deque
@@ -10,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs import Game, MatchState, Snapshot
-from ecs.internal import from_records
+from ecs.internal import from_records, undo
 from net.errors import WireError
 from net.protocol.controls import HEADER, InputLayout
 from net.protocol.models import OnTick
@@ -42,6 +43,8 @@ class Timeline:
         """One view for every tick: making it costs more than a compiled tick does."""
         self._window = round(PREDICTION_WINDOW * game.tick_rate)
         self._match = 0
+        self._failed_tick = 0
+        """The last tick whose prediction raised."""
         self._newest = b""
         self._known: deque[TickInputs] = deque()
         self._predictions: deque[_Prediction] = deque()
@@ -68,7 +71,7 @@ class Timeline:
         if self._match:
             self.world.matches.close(self._match)
         self._match = self.world.matches.adopt(state)
-        self.tick = self.confirmed = tick
+        self.tick = self.confirmed = self._failed_tick = tick
         self._newest, self.mismatch = inputs, None
         self._own = {when: controls for when, controls in self._own.items() if when > tick}
 
@@ -84,7 +87,7 @@ class Timeline:
             self._own[tick] = controls
 
     def advance(self, goal: int) -> None:
-        """Roll back at most once, and play on toward `goal`. The tick never goes down."""
+        """Roll back at most once, and play on toward `goal`. Only an error lowers the tick."""
         goal = max(self.tick, min(goal, self.known + self._window, self.tick + CATCH_UP_TICKS))
         while self._predictions and self._known:
             prediction = self._predictions[0]
@@ -99,7 +102,7 @@ class Timeline:
             self._play_known()
         if self.tick < goal:
             repeated = self._layout.repeated(self._newest)
-            while self.tick < goal:
+            while self.tick < goal and self.tick + 1 != self._failed_tick:
                 self._predict(repeated)
 
     def settle(self) -> None:
@@ -127,14 +130,22 @@ class Timeline:
             own, start = self._own_header + controls, self._own_offset
             records = records[:start] + own + records[start + len(own) :]
         before = self.world.snapshot(self._free_snapshots.pop() if self._free_snapshots else None)
-        self._predictions.append(_Prediction(before, TickInputs(records, self._step(records))))
+        try:
+            checksum = self._step(records)
+        except Exception:
+            undo(self.world, before)
+            self._failed_tick = self.tick + 1
+            return
+        self._predictions.append(_Prediction(before, TickInputs(records, checksum)))
         self._on_tick(self.world, self.tick, False)
 
     def _step(self, records: bytes) -> int | None:
         self._seats[0] = np.frombuffer(records, self._layout.dtype)
         self._game.step(self.world, self._inputs)
+        checked = (self.tick + 1) % CHECKSUM_TICKS == 0
+        checksum = self.world.matches.checksum(self._match) if checked else None
         self.tick += 1
-        return None if self.tick % CHECKSUM_TICKS else self.world.matches.checksum(self._match)
+        return checksum
 
     def _confirm(self, checksum: int | None) -> None:
         theirs = self._known.popleft().checksum

@@ -22,11 +22,11 @@ class GameFailure(NamedTuple):
     game: Game
     error: Exception
     world: World
-    """As it stood before the tick."""
+    """As it stood before the tick, with the faulty match alone. It lasts only for the call."""
     inputs: Input | None
-    """Those of the tick, or None if the error came outside one."""
+    """Those of the tick, or None if the error came outside one, or from the bots."""
     seeds: list[int]
-    """Of the rooms, by row; or of the one that failed to open."""
+    """Of the matches in `world`; or of the one that failed to open."""
 
 
 class ReplayStore(Protocol):

@@ -44,6 +44,8 @@ class ServerCore:
             for game in games
         }
         self.lobby = lobby(self.simulations, self.admission, config, self.counts)
+        for simulation in self.simulations.values():
+            simulation.end_room = lambda room, why: self.lobby.end_room(room, why, self.lobby.now)
         self.routes: dict[str, Accept] = {}
         """Further WebSocket paths, which a host may add before it listens."""
         self._checked_at = -inf
@@ -70,10 +72,6 @@ class ServerCore:
         for simulation in simulations:
             if simulation.advance(now):
                 self.lobby.after_tick(simulation, now)
-            if simulation.failed:
-                reason = f"an error in the rules of {simulation.game.name} has ended the match"
-                for room in list(simulation.rooms):
-                    self.lobby.end_room(room, reason, now)
         if now >= self._checked_at + TIMEOUT_CHECK_INTERVAL:
             self._check_timeouts(now)
         self.backlog.work(now)

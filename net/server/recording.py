@@ -2,9 +2,8 @@
 of a waiting room.
 
 No method raises, and none waits for the disk. A file that cannot be written ends that room's
-recording, and so does a disk that has fallen too far behind. Any other error, such as one in the
-`results` that give a replay its score, ends all of this game's recordings where they are. Play goes
-on either way, and each new room is recorded again.
+recording, and so does a disk that has fallen too far behind. Any other error ends all of this
+game's recordings where they are. Play goes on either way, and each new room is recorded again.
 """
 
 from collections.abc import Callable

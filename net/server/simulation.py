@@ -1,23 +1,28 @@
-"""All rooms of one game, stepped together in one world. It never rolls back.
+"""All rooms of one game, stepped together in one world.
 
 The server calls a game's code only from here, and no error in that code gets out. An error in
-opening a room refuses that room. Any other *fails* the simulation: its rooms share a world and any
-may be the cause, so the core ends them all, and the next room starts in a new world with new bots.
+opening a room refuses that room. Any other is undone, the *faulty* matches are found and their
+rooms ended, and the work is done again for the rest. Only an error that keeps coming and belongs to
+no match *fails* the simulation: every room ends, and the next starts in a new world with new bots.
 """
 
 import logging
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from contextlib import nullcontext
+from dataclasses import replace
+from functools import partial
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
-from ecs import BOT, EMPTY, Array, Component, Game, Input, Match, World
+from ecs import BOT, EMPTY, Array, Bots, Component, EcsError, Game, Match, Results, World
+from ecs.internal import Trial, check_sizes, failing_rows, moves_of, only_rows, set_budget, undo
 from net.backlog import Backlog
 from net.broadcast.server import BroadcastServer
 from net.counts import Counts, TickTimes
 from net.errors import NetError
-from net.log import describe_error, log_event
+from net.log import describe_error, log_event, place_of
 from net.protocol.controls import InputLayout
 from net.protocol.models import ServerModel, TickClock
 from net.rollback.server import RollbackServer
@@ -55,6 +60,13 @@ class Simulation:
         self.bot_levels: dict[Room, str] = {}
         """For the rooms that have chosen one. It seats bots even in a game that waits."""
         self.times = TickTimes()
+        self.end_room: Callable[[Room, str], object] = lambda room, reason: self.close_room(room)
+        """Ends a room with a message to its guests, which leads to `close_room`."""
+        self._bots: dict[str, Bots] = {}
+        self._faulty: set[int] = set()
+        """The matches that have failed, until their rooms have ended."""
+        self._records: Array = np.zeros((0, game.seats), layout.dtype)
+        """The inputs of the tick that is being played, by room."""
         self._config, self._counts = config, counts
         self._disk = Disk(config.replays, config.disk_jobs, counts) if config.replays else None
         self._start_afresh()
@@ -112,6 +124,7 @@ class Simulation:
                 self.world.matches.close(room.match)
         except Exception as error:
             self._fail(error)
+        self._faulty.discard(room.match)
         self.model.close(room)
         self.rooms.remove(room)
         if not self.rooms:
@@ -127,26 +140,31 @@ class Simulation:
         if self.failed or not self.rooms:
             return {}
         try:
-            results = self.game.results(self.world)
-            sides, winners = results.score.shape[1], results.winner.tolist()
-            rows = zip(self.rooms, results.over.tolist(), winners, strict=True)
-            return {room: Outcome(int(winner), sides) for room, over, winner in rows if over}
-        except Exception as error:
-            self._fail(error)
+            results = self._results(self.world)
+        except NetError:
             return {}
+        sides, winners = results.score.shape[1], results.winner.tolist()
+        rows = zip(self.rooms, results.over.tolist(), winners, strict=True)
+        return {room: Outcome(int(winner), sides) for room, over, winner in rows if over}
 
     def advance(self, now: float) -> bool:
         """Play the next tick, if it is due, and tell every peer. Return whether one was played."""
+        self._end_faulty_rooms()
         clock = self.clock
         if now < clock.due or self.failed:
             return False
         self.sidelined = {room: until for room, until in self.sidelined.items() if now < until}
         clock.due = (now if now - clock.due > MAX_CATCH_UP else clock.due) + 1 / clock.rate
-        records = self.model.gather()
-        if not self._play(records):
+        self._records = self.model.gather()
+        try:
+            self._play()
+        except Exception as error:
+            self._fail(error)
+            self._end_faulty_rooms()
+        if self.failed:
             return False
         if self._recording:
-            self._recording.capture(self.layout.inputs(records))
+            self._recording.capture(self.layout.inputs(self._records))
         self.model.send(now)
         return True
 
@@ -155,44 +173,121 @@ class Simulation:
         if self._recording:
             self._recording.write_chunks()
 
-    def _play(self, records: Array) -> bool:
-        """Step and publish a tick, and tell whether that went well."""
-        try:
-            self.world.snapshot(self._before)
-        except Exception as error:  # Apart from the rest, as half a snapshot must not be restored.
-            self._fail(error)
-            return False
-        try:
-            self._step(records)
-            for room in self.rooms:
-                room.tick += 1
-            self.model.publish(self.rooms, records)
-        except Exception as error:
-            if self._undo() and self._recording:
-                self._recording.finish(*self.rooms)
-            self._fail(error, self.layout.inputs(records))
-        return not self.failed
+    def _play(self) -> None:
+        """Seat the bots, and then step and publish a tick in every room that survives it.
 
-    def _step(self, records: Array) -> None:
-        inputs = self.layout.inputs(records)
-        self._seat_bots(inputs)
+        Bots decide for a whole world, so each level that is in use is asked once. Their moves and
+        the stamps are kept when the step is played again, so the other rooms cannot tell.
+        """
+        set_budget(self.world, self._config.limits.match_time)
+        self.world.snapshot(self._before)
+        for level in (None, *sorted(set(self.bot_levels.values()))):
+            self._contain(partial(self._seat_bots, level), partial(self._try_bots, level))
         if self.sidelined:
-            inputs.occupant[self._rows(self.sidelined)] = EMPTY
-        acting = self.layout.acting(records)
+            self._records["occupant"][self._rows(self.sidelined)] = EMPTY
+        acting = self.layout.acting(self._records)
         stamps = np.frombuffer(self._config.entropy(4 * int(acting.sum())), "<u4")
-        records["stamp"] = 0
-        records["stamp"][acting] = stamps | 1
-        self.game.step(self.world, inputs)
+        self._records["stamp"] = 0
+        self._records["stamp"][acting] = stamps | 1
+        self._contain(lambda: self._step(self.rooms, self._records), self._try_step, stepping=True)
+        for room in self.rooms:
+            room.tick += 1
+        if self.rooms and not self.game.broadcast:
+            self.model.publish(self.rooms, self._records)
 
-    def _seat_bots(self, inputs: Input) -> None:
-        """Bots decide for a whole world, so each level that is in use is asked once."""
-        self.game.seat_bots(self.world, inputs, self._bots[USUAL_LEVEL])
-        for level in sorted(set(self.bot_levels.values())):
-            rows = self._rows(room for room, each in self.bot_levels.items() if each == level)
-            theirs = inputs[...]
+    def _step(self, rooms: list[Room], records: Array) -> None:
+        self.game.step(self.world, self.layout.inputs(records))
+        if len(self.world.matches) != len(rooms):
+            raise EcsError("a match was closed by its own game; only the server may close one")
+        check_sizes(self.world, self._config.limits.match_entities)
+        if self.game.broadcast:  # To publish a broadcast runs the game's code, and can be repeated.
+            self.model.publish(rooms, records)
+
+    def _try_step(self, rows: Array) -> None:
+        self._step([self.rooms[row] for row in rows], self._records[rows])
+
+    def _seat_bots(self, level: str | None) -> None:
+        """Seat a level in the rooms that have chosen it; or with None, the usual bots in all."""
+        inputs = self.layout.inputs(self._records)
+        if level is None:
+            self.game.seat_bots(self.world, inputs, self._bots[USUAL_LEVEL])
+        elif rooms := [room for room, each in self.bot_levels.items() if each == level]:
+            rows, theirs = self._rows(rooms), inputs[...]
             theirs.occupant[theirs.occupant == EMPTY] = BOT
             self.game.seat_bots(self.world, theirs, self._bots[level])
             inputs.put(rows, theirs[rows])
+
+    def _try_bots(self, level: str | None, rows: Array) -> None:
+        """Ask new bots, as the rooms' own would forget the matches that a trial leaves out."""
+        moves_of(self.game, self.world, self.game.new_bots(level or USUAL_LEVEL))
+
+    def _contain(self, work: Callable[[], None], trial: Trial, *, stepping: bool = False) -> None:
+        """Do a part of the tick. While it raises, undo it and end the rooms that are to blame."""
+        excused = False
+        while self.rooms:
+            try:
+                work()
+                return
+            except Exception as error:
+                undo(self.world, self._before)
+                if not self._blame(error, trial, self._records if stepping else None):
+                    if excused:
+                        raise
+                    excused = True
+                    if not stepping:  # The cause may lie in the bots' memory, which trials lack.
+                        self._bots = {level: self.game.new_bots(level) for level in self._bots}
+            sound = [room.match not in self._faulty for room in self.rooms]
+            self._records = self._records[sound]
+            self._end_faulty_rooms()
+            if self.rooms:
+                self.world.snapshot(self._before)
+
+    def _results(self, world: World) -> Results:
+        """Return every match's results, with zeros for a faulty one; or else raise `NetError`.
+
+        The lobby may be in the middle of a loop over its rooms, so none ends before `advance`.
+        """
+        count, failing, excused = len(world.matches), list[int](), False
+        while len(failing) < count:
+            sound = np.arange(count)[~np.isin(world.matches.ids, failing) if failing else ...]
+            with only_rows(world, sound) if failing else nullcontext():
+                try:
+                    return _spread(self._try_results(sound), sound, count)
+                except Exception as error:
+                    if not (blamed := self._blame(error, self._try_results)) and excused:
+                        break
+                    failing, excused = failing + blamed, not blamed
+        raise NetError(f"an error in the rules of {self.game.name} has left it with no results")
+
+    def _try_results(self, rows: Array) -> Results:
+        results = self.game.results(self.world)
+        if len(results.over) != len(rows) or len(self.world.matches) != len(rows):
+            raise EcsError(f"the results cover {len(results.over)} of {len(rows)} matches")
+        return results
+
+    def _blame(self, error: Exception, trial: Trial, records: Array | None = None) -> list[int]:
+        """Find the matches that an error belongs to, and report each once."""
+        world, found = self.world, failing_rows(self.world, error, trial)
+        matches, rooms = world.matches.ids.tolist(), {room.match: room for room in self.rooms}
+        for row, cause in found.items():
+            if (match := matches[row]) in self._faulty:
+                continue
+            self._faulty.add(match)
+            inputs = None if records is None else self.layout.inputs(records[[row]])
+            seed = int(world.get(match, Match).seed)
+            with only_rows(world, np.array([row])):
+                self._report(GameFailure(self.game, cause, world, inputs, [seed]), rooms.get(match))
+        if not found:
+            self._log(error)
+        return [matches[row] for row in found]
+
+    def _end_faulty_rooms(self) -> None:
+        if not (self.rooms and (self._faulty or self.failed)):
+            return
+        for room in [room for room in self.rooms if self.failed or room.match in self._faulty]:
+            self.end_room(room, f"an error in the rules of {self.game.name} has ended the match")
+        if not self.rooms:  # The cause may have lain outside the matches.
+            self._discard_world()
 
     def _rows(self, rooms: Iterable[Room]) -> Array:
         return self.world.matches.rows([room.match for room in rooms])
@@ -204,6 +299,7 @@ class Simulation:
         try:
             if self.failed:
                 self._start_afresh()
+            set_budget(self.world, self._config.limits.match_time)
             self.world.snapshot(self._before)
         except Exception as error:
             self._fail(error)
@@ -212,42 +308,55 @@ class Simulation:
             if bots and bots not in self._bots:
                 self._bots[bots] = self.game.new_bots(bots)
             (match,) = self.game.open(self.world, seed, settings).tolist()
+            check_sizes(self.world, self._config.limits.match_entities)
             return match, int(self.world.get(match, Match).tick)
         except Exception as error:
-            if self._undo():
+            undo(self.world, self._before)
+            with only_rows(self.world, np.empty(0, np.intp)):
                 self._report(GameFailure(self.game, error, self.world, None, [seed]))
-            else:
-                self._fail(error)
             return None
 
     def _start_afresh(self) -> None:
         self.world = world = self.game.new_world()
         self._before = world.snapshot()
         self._bots = {USUAL_LEVEL: self.game.new_bots(USUAL_LEVEL)}
-        self._recording = Recording(self.game, world, self._disk) if self._disk else None
+        recorded = replace(self.game, results=self._results)
+        self._recording = Recording(recorded, world, self._disk) if self._disk else None
         self.failed = False
 
-    def _undo(self) -> bool:
-        """Take the world back to its last snapshot, and tell whether it could be."""
-        try:
-            self.world.restore(self._before)
-        except Exception:
-            return False
-        return True
-
-    def _fail(self, error: Exception, inputs: Input | None = None) -> None:
+    def _fail(self, error: Exception) -> None:
+        """Give up on every room, after an error that belongs to none of them."""
         seeds = [room.seed for room in self.rooms]
-        self._report(GameFailure(self.game, error, self.world, inputs, seeds))
+        self._report(GameFailure(self.game, error, self.world, None, seeds))
+        self._discard_world()
+
+    def _discard_world(self) -> None:
         if self._recording:
             self._recording.abandon()
+        self._faulty.clear()
         self.failed, self.world, self._recording = True, World(), None
 
-    def _report(self, failure: GameFailure) -> None:
-        name = self.game.name
+    def _log(self, error: Exception, **fields: object) -> None:
         self._counts.rules_errors += 1
-        log_event("rules_error", logging.ERROR, game=name, error=describe_error(failure.error))
+        fields |= {"error": describe_error(error), "at": place_of(error)}
+        log_event("rules_error", logging.ERROR, game=self.game.name, **fields)
+
+    def _report(self, failure: GameFailure, room: Room | None = None) -> None:
+        self._log(failure.error, **({"room": room.code} if room else {}))
         try:
             if self._config.on_failure:
                 self._config.on_failure(failure)
         except Exception as error:
-            log_event("crash_not_saved", logging.ERROR, game=name, cause=describe_error(error))
+            cause = describe_error(error)
+            log_event("crash_not_saved", logging.ERROR, game=self.game.name, cause=cause)
+
+
+def _spread(results: Results, rows: Array, count: int) -> Results:
+    """Return copies of the results of some rows, among zeros for the others."""
+    if len(rows) == count:
+        return results
+    parts = results.score, results.over, results.winner
+    score, over, winner = wholes = [np.zeros((count, *p.shape[1:]), p.dtype) for p in parts]
+    for whole, part in zip(wholes, parts, strict=True):
+        whole[rows] = part
+    return Results(score, over, winner)

@@ -43,16 +43,15 @@ def hosted(folder, *games):
     return Network(*games, replays=Archive(folder / "replays", 10), on_failure=save)
 
 
-def test_an_error_ends_that_games_matches_and_saves_what_reproduces_it(tmp_path):
+def test_an_error_ends_its_match_and_saves_what_reproduces_it(tmp_path):
     network = hosted(tmp_path, FRAGILE, TALLY)
     culprit, bystander = network.seat(), network.connect()
     bystander.create_room()
     elsewhere = network.seat(game=TALLY)
-    culprit._model.simulate = lambda: None  # It would meet the error too.
     culprit.feed(Controls(turn=13))
     network.run(1)
     reason = "an error in the rules of fragile has ended the match"
-    assert (culprit.reason, bystander.reason, elsewhere.status) == (reason, reason, "playing")
+    assert (culprit.reason, bystander.status, elsewhere.status) == (reason, "playing", "playing")
     assert network.core.counts.rules_errors == 1
     assert network.seat().stats.desyncs == 0
 

@@ -189,18 +189,15 @@ def test_an_error_in_the_results_that_a_drain_asks_for_ends_that_game_alone(faul
     assert player.reason == ENDED
 
 
-@pytest.mark.parametrize("broken", ["results", "name", "started", "finished"])
+@pytest.mark.parametrize("broken", ["name", "started", "finished"])
 def test_an_error_in_recording_ends_no_match_and_later_rooms_are_recorded(
     tmp_path, monkeypatch, caplog, broken
 ):
-    faulty, archive = Faulty(), Archive(tmp_path, 10)
-    network = Network(faulty.game, replays=archive)
+    archive = Archive(tmp_path, 10)
+    network = Network(replays=archive)
     player, visitor = network.seat(game=TALLY), network.connect(game=TALLY)
     with monkeypatch.context() as patch:
-        if broken == "results":
-            patch.setitem(faulty.faults, "results", in_a_query)
-        else:
-            patch.setattr(archive, broken, boom)
+        patch.setattr(archive, broken, boom)
         visitor.create_room()
         network.run(0.5)
         visitor.leave()
