@@ -1,5 +1,6 @@
 """One process of `serve --workers`. Its door gives it its settings, so the two never disagree."""
 
+import os
 from collections.abc import Iterable, Mapping
 from math import inf
 from typing import Any
@@ -41,6 +42,10 @@ class Worker(Backend):
 
     def _serve_admin(self) -> None:
         """Offer no channel of its own."""
+
+    def _hung(self) -> None:
+        """Free the port for a new worker, as a door cannot kill a worker that it has adopted."""
+        os._exit(1)
 
     def _submit(self, command: str, target: str) -> Any:
         match command:

@@ -26,6 +26,7 @@ from net.hosting.moderation import Moderation
 from net.hosting.settings import Settings
 from net.hosting.sidecar import Sidecar
 from net.hosting.stats import STALL, ServerStats, collect_stats
+from net.hosting.watchdog import Watchdog
 from net.limits import update_limits
 from net.log import describe_error, log_event
 from net.protocol.handshake import password_bytes
@@ -73,7 +74,7 @@ class Host:
             game_settings=game_settings or {},
             replays=self._archive,
             disk_jobs=disk.submit,
-            on_failure=partial(save_crash, folder / "crashes"),
+            on_failure=partial(save_crash, folder / "crashes", disk_jobs=disk.submit),
         )
         self._core = core = self._make_core(games, config)
         self.stats = collect_stats(core, 0, time.perf_counter())
@@ -88,6 +89,8 @@ class Host:
         self._calls: SimpleQueue[tuple[Callable[[float], Any], Future[Any]]] = SimpleQueue()
         self._metrics = Metrics(lambda: self.stats)
         self._web_access = WebAccess([*map(ip_network, settings.trusted_proxies)], settings.origins)
+        self.watchdog = Watchdog(self._hung)
+        self._services.callback(self.watchdog.close)
         self.server = ServerLoop(
             core,
             self.certificate,
@@ -143,6 +146,9 @@ class Host:
 
     def _make_core(self, games: Iterable[Game], config: ServerConfig) -> ServerCore:
         return ServerCore(games, config)
+
+    def _hung(self) -> None:
+        """The loop has stalled for good. Whoever started the process must replace it."""
 
     def _serve_metrics(self) -> None:
         settings = self._settings
@@ -216,6 +222,7 @@ class Host:
         return self._archive is not None and self._archive.make_room(folder, error)
 
     def _after_turn(self, now: float, ticked: bool) -> None:
+        self.watchdog.turned()
         self._run_calls(now)
         stats_due = now >= self.stats.taken_at + STATS_INTERVAL
         drain_due = self.drain_asked and (ticked or stats_due or not self._drain)

@@ -172,6 +172,7 @@ def _run(settings: Settings, reread: Callable[[], Settings]) -> None:
             **metrics,
         )
         board.watch(lambda: host.stats)
+        host.watchdog.guard_process(os.environ.get("NOTIFY_SOCKET"))
         gc.freeze()  # A full collection that walked every imported module would cost a tick.
         server.run()
         log_event("stopped")

@@ -22,6 +22,7 @@ def main(number: int) -> int:
             games = served_games(settings)
             worker = Worker(games, settings, settings.game_settings(games, installed()), number)
             signal.signal(signal.SIGTERM, lambda *_: worker.drain())
+            worker.watchdog.guard_process()
             gc.freeze()
             worker.server.run()
         except Exception as error:

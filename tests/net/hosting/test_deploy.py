@@ -10,6 +10,7 @@ import yaml
 from games.hoops import HOOPS
 from net.hosting.agones import RETIRED_LABEL
 from net.hosting.settings import Settings, load
+from net.hosting.watchdog import HUNG
 from net.server.codes import SHARES
 
 DEPLOY = Path(__file__).parents[3] / "deploy"
@@ -80,6 +81,7 @@ def test_the_unit_waits_out_a_drain_and_may_write_where_its_settings_say():
     assert (
         int(unit["Service"]["TimeoutStopSec"]) > settings.drain_seconds == Settings().drain_seconds
     )
+    assert (unit["Service"]["Type"], float(unit["Service"]["WatchdogSec"])) == ("notify", HUNG)
     assert settings.data.name == unit["Service"]["StateDirectory"]
     assert settings.record.is_relative_to(settings.data)
     assert settings.game_settings([HOOPS])["hoops"].winning_score == 11
