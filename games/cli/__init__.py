@@ -81,7 +81,8 @@ def exit_status(command: Callable[[], int | None]) -> int:
         cause = _explain(error)
         if cause is None or os.environ.get("BACKCOURT_TRACEBACK"):
             raise
-        print(f"{application_name()}:", " ".join(cause.split()), file=sys.stderr)
+        said = " ".join([cause, *(f"({note})" for note in getattr(error, "__notes__", ()))])
+        print(f"{application_name()}:", " ".join(said.split()), file=sys.stderr)
         return 2 if isinstance(error, CycloptsError) else getattr(error, "status", 1)
     except KeyboardInterrupt:
         return 130

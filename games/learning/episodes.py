@@ -10,7 +10,7 @@ import numpy as np
 from gymnasium.spaces import Box, MultiDiscrete, Space
 
 from ecs import BOT, Array, Component, EcsError, Game, Input, Results
-from ecs.internal import moves_of
+from ecs.internal import SeedFinder, moves_of, undo
 from games.policies.interface import Actions, copy_seats, earnings, observations, sample_world
 from games.policies.lineup import with_bots
 from net.replay import Recorder, file_name
@@ -71,7 +71,9 @@ class Episodes:
             raise EcsError(f"render_mode is 'rgb_array' or None, not {render_mode!r}")
         self.game, self.actions, self.world = game, Actions(game), game.new_world()
         self.metadata = {"render_modes": RENDER_MODES, "render_fps": game.tick_rate / repeat}
-        self._bots = with_bots(game, [fspath(bots)]).new_bots()
+        self._new_bots = with_bots(game, [fspath(bots)]).new_bots
+        self._bots, self._finder = self._new_bots(), SeedFinder(game, self.world)
+        self._empty = self.world.snapshot()
         self._settings, self._repeat, self._limit = settings, repeat, max_episode_steps or np.inf
         self._folder = None if record is None else Path(record)
         self._recorder = Recorder(game, self.world)
@@ -111,7 +113,7 @@ class Episodes:
         for seed in chosen:
             if not isinstance(seed, int | np.integer) or not 0 <= seed < SEEDS:
                 raise EcsError(f"a seed is a whole number from 0 to 2**63 - 1, not {seed!r}")
-        opened = self.game.open(self.world, chosen, self._settings)
+        opened = self._finder.open(chosen, self._settings)
         kept = self._slots
         if started:
             if self._folder:
@@ -122,8 +124,12 @@ class Episodes:
         self._rows[self._slots] = np.arange(len(self.seeds))
         self._matches[slots], self.seeds[slots] = opened, chosen
         self._steps[slots], self.ended[slots] = 0, False
-        results = self.game.results(self.world)
-        self._earned[slots] = self._earnings(results, self._rows[slots])
+        try:
+            results = self.game.results(self.world)
+            self._earned[slots] = self._earnings(results, self._rows[slots])
+        except Exception as error:
+            self._abandon(error)
+            raise
         if self._folder:
             for match, seed in zip(opened.tolist(), chosen, strict=True):
                 self._recorder.start(match, self._folder / file_name(self.game, f"seed-{seed}"))
@@ -137,7 +143,11 @@ class Episodes:
     def observe(self, slots: Array | slice = slice(None)) -> Array:
         """Return shape (slots, learners, numbers)."""
         rows = self._rows[slots]
-        seen = [observations(self.game, self.world, seat).take(rows, 0) for seat in self.seats]
+        try:
+            seen = [observations(self.game, self.world, seat).take(rows, 0) for seat in self.seats]
+        except Exception as error:
+            self._abandon(error)
+            raise
         return seen[0][:, None] if len(seen) == 1 else np.stack(seen, 1)
 
     def _earnings(self, results: Results, rows: Array) -> Array:
@@ -150,6 +160,30 @@ class Episodes:
         already ended, and that the caller gives as `restart`, begin anew instead of playing.
         """
         self._check_started()
+        try:
+            return self._step(actions, restart)
+        except Exception as error:
+            self._abandon(error)
+            raise
+
+    def _abandon(self, error: Exception) -> None:
+        """Name the seed that fails, and drop every episode, as some have played half a step."""
+        self._finder.note(error, self._read_all)
+        undo(self.world, self._empty)
+        self._slots = self._rows = np.empty(0, np.intp)
+        self.ended[:] = False
+        self._bots, self._recorder = self._new_bots(), Recorder(self.game, self.world)
+
+    def _read_all(self) -> None:
+        """Call all of the game's code that only reads the world."""
+        game, world = self.game, self.world
+        if len(self.seats) < game.seats:
+            moves_of(game, world, self._new_bots())
+        for seat in self.seats:
+            observations(game, world, seat)
+            earnings(game, world, game.results(world), seat)
+
+    def _step(self, actions: Array, restart: Array | None) -> Step:
         game, world = self.game, self.world
         pressed, by_row = game.blank_inputs(world), actions.take(self._slots, 0)
         for place, seat in enumerate(self.seats):
@@ -186,7 +220,7 @@ class Episodes:
             copy_seats(pressed, inputs, self.seats)
         inputs.occupant = BOT  # As under --bots, so that a policy meets the game that it learned.
         game.stamp(world, inputs)
-        game.step(world, inputs)
+        self._finder.step(inputs)
         self._recorder.record(inputs)
 
     def _report(self, results: Results, slots: Array | slice) -> Step:

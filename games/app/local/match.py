@@ -1,15 +1,20 @@
 """A match on this machine, against bots or between people who share it."""
 
 import math
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ecs import BOT, PERSON, Component, Game, Input, Match, World
+from ecs import BOT, PERSON, Component, Game, Input, Match, RuleError, World
 from games.app import recordings
 from games.app.local.rewind import Rewind
 from games.app.menus.options import local_settings
 from games.app.menus.pause import PauseMenu
+from games.app.menus.problem import Choices, ProblemScreen
 from games.app.menus.result import RESULT_AFTER, ResultMenu, draw_summary
 from games.app.presenter import MatchPresenter, Players
+from net.log import place_of
 from render import Canvas, Speaker, Summary, theme
 from render.drawing.interpolation import LONGEST_FRAME, TickClock
 from render.window import Screen, Window
@@ -47,6 +52,8 @@ class LocalMatch(Screen):
         self._level = level
         self._ticks_left: float = math.inf
         self._screenshot: Path | None = None
+        self._in_rules = False
+        """Whether an error that is raised now comes from the game's systems, bots or results."""
         self._begin(players, seed)
 
     def _begin(self, players: Players, seed: int) -> None:
@@ -94,6 +101,33 @@ class LocalMatch(Screen):
         return bool(self.presenter.players) and self._ticks_left == math.inf
 
     def update(self, seconds: float) -> None:
+        with self._showing_errors():
+            self._update(seconds)
+
+    @contextmanager
+    def _showing_errors(self) -> Iterator[None]:
+        """Stop the match at an error in its rules. Under `quit_after`, nobody would read it."""
+        try:
+            yield
+        except Exception as error:
+            if not self._in_rules or self._ticks_left != math.inf:
+                raise
+            self._in_rules = False
+            with suppress(Exception):  # A recording needs the results, which may be what failed.
+                self.recorder.close()
+            self.recorder = recordings.RecentRecorder(self.game, self.world)
+            named = isinstance(error, RuleError)
+            text = str(error) if named else f"{place_of(error)}: {type(error).__name__}: {error}"
+            print(f"{self.game.name}: {text}", file=sys.stderr)
+            choices: Choices = {
+                "Try again": lambda: None,
+                "Start a new match": self.rematch,
+                "Leave match": self.window.pop,
+            }
+            heading, note = "An error in the rules has stopped the match", f"Seed {self.seed}"
+            self.window.push(ProblemScreen(self.window, heading, text, choices, note))
+
+    def _update(self, seconds: float) -> None:
         self._seconds = 0
         if self.on_top and not self._frozen:
             self.advance(seconds)
@@ -130,7 +164,8 @@ class LocalMatch(Screen):
         if not self._ticks_left:
             self.window.quit(self._screenshot)
 
-        over = self.game.results(self.world).over[0]
+        self._in_rules = True
+        over, self._in_rules = self.game.results(self.world).over[0], False
         self._seconds_over = self._seconds_over + seconds if over else 0
         if self._attended and self._result_is_due:
             self.window.push(self._result(self.presenter.summary(self.world, self.names)))
@@ -157,7 +192,14 @@ class LocalMatch(Screen):
             inputs.occupant[0, seat] = PERSON + seat
             self._waiting[seat] = controls.repeated()
         self._rewind.remember()
-        self.recorder.record(game.step_offline(self.world, self._bots, inputs))
+        self._in_rules = True
+        try:
+            played = game.step_offline(self.world, self._bots, inputs)
+        except Exception:
+            self._rewind.step_back()
+            raise
+        self.recorder.record(played)
+        self._in_rules = False
         self._ticks_left -= 1
         self.presenter.poses.push(view.pose(self.world))
         for cue in view.cues(self.world):
@@ -202,7 +244,8 @@ class LocalMatch(Screen):
         elif name == FREEZE:
             self._frozen = not self._frozen
         elif name in (STEP, STEP_BACK):
-            self._step(back=name == STEP_BACK)
+            with self._showing_errors():
+                self._step(back=name == STEP_BACK)
 
     def on_away(self) -> None:
         if self._attended:

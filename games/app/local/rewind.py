@@ -3,6 +3,7 @@
 from collections import deque
 
 from ecs import Snapshot, World
+from ecs.internal import undo
 
 SECONDS = 10
 MOST_BYTES = 64 * 2**20
@@ -25,4 +26,4 @@ class Rewind:
         self._past.append(self._world.snapshot(oldest))
 
     def step_back(self) -> None:
-        self._world.restore(self._past.pop())
+        undo(self._world, self._past.pop())

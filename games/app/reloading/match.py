@@ -13,6 +13,7 @@ from pyglet import gl
 
 from ecs import Component, Game, Snapshot, World
 from games.app.local.together import DropInMatch
+from games.app.menus.problem import Choices, ProblemScreen
 from games.app.presenter import MatchPresenter, Players
 from games.app.reloading.carry_over import (
     IncompatibleError,
@@ -21,7 +22,6 @@ from games.app.reloading.carry_over import (
     carry_over,
     contents_of,
 )
-from games.app.reloading.problem import Choices, ProblemScreen
 from games.app.reloading.watcher import GameFileWatcher
 from games.policies.lineup import with_bots
 from render import Canvas, fade, theme
@@ -56,8 +56,7 @@ class ReloadingMatch(DropInMatch):
         self._notice_left -= seconds
         if self._watcher.saved(seconds):
             self._reload()
-        with self._showing_errors():
-            super().update(seconds)
+        super().update(seconds)
 
     def on_key(self, name: str) -> None:
         with self._showing_errors():
@@ -150,7 +149,8 @@ class ReloadingMatch(DropInMatch):
 
     def _show_problem(self, heading: str, text: str, choices: Choices) -> None:
         print(f"backcourt: {text}", file=sys.stderr)
-        self.problem = ProblemScreen(self.window, heading, text, choices)
+        note = "The match is kept as it was. Save the file, and it is loaded again."
+        self.problem = ProblemScreen(self.window, heading, text, choices, note)
         self.window.push(self.problem)
 
     def _dismiss(self) -> None:

@@ -13,6 +13,7 @@ import numpy as np
 from rich.table import Table
 
 from ecs import Component, Game
+from ecs.internal import SeedFinder, moves_of
 from games.catalog import find_game
 from games.cli.analysis.standings import describe, standings
 from games.cli.arguments import (
@@ -95,7 +96,8 @@ def simulate(
     """Play each seed to its first result, or for `limit` ticks, closing matches as they end."""
     world, bots = game.new_world(), game.new_bots(level)
     live_seeds = np.array(seeds, np.uint64)
-    live = game.open(world, live_seeds, settings)
+    finder = SeedFinder(game, world)
+    live = finder.open(live_seeds, settings)
     recorder = Recorder(game, world)
     if record:
         for match, seed in zip(live.tolist(), seeds, strict=True):
@@ -104,10 +106,15 @@ def simulate(
     seconds = 0.0
     for tick in range(1, limit + 1):
         started = time.perf_counter()
-        inputs = game.step_offline(world, bots)
-        seconds += time.perf_counter() - started
-        recorder.record(inputs)
-        results = game.results(world)
+        try:
+            game.stamp(world, inputs := moves_of(game, world, bots))
+            finder.step(inputs)
+            seconds += time.perf_counter() - started
+            recorder.record(inputs)
+            results = game.results(world)
+        except Exception as error:
+            finder.note(error, lambda: (game.new_bots(level)(world), game.results(world)))
+            raise
         if tick == limit or np.count_nonzero(results.over):
             ended, stats = results.over | (tick == limit), dict(results.stats)
             rows = np.flatnonzero(ended)

@@ -1,4 +1,4 @@
-"""The screen that holds a match still, and says what is wrong with its game file."""
+"""The screen that holds a match still, and says what is wrong with its game."""
 
 import textwrap
 from collections.abc import Callable, Mapping
@@ -17,16 +17,18 @@ class ProblemScreen(Menu):
 
     top, width = 490, 440
 
-    def __init__(self, window: Window, heading: str, text: str, choices: Choices) -> None:
+    def __init__(
+        self, window: Window, heading: str, text: str, choices: Choices, note: str
+    ) -> None:
         super().__init__(window)
-        self.heading, self.text, self._choices = heading, text, choices
+        self.heading, self.text, self._choices, self._note = heading, text, choices, note
 
     def items(self) -> list[Item]:
         rows = [Item(label, partial(self._choose, does)) for label, does in self._choices.items()]
         return [*rows, Item("Quit", self.window.quit)]
 
     def note(self) -> str:
-        return "The match is kept as it was. Save the file, and it is loaded again."
+        return self._note
 
     def cancel(self) -> None:
         self._choose(next(iter(self._choices.values())))
