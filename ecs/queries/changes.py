@@ -41,8 +41,8 @@ def seen(kind: Kind) -> type[Seen]:
     defaults = {}
     for name, field in fields_of(kind).items():
         hint: Any = GenericAlias(Column, field.dtype.type)
-        for length in reversed(field.shape):
-            hint = Annotated[hint, length]
+        if field.shape:
+            hint = Annotated[hint, field.shape]
         hints[f"last_{name}"], defaults[f"last_{name}"] = hint, Options(field.default)
     memory = type(f"Seen({kind.__name__})", (Seen,), {"__annotations__": hints, **defaults})
     return _MEMORIES.setdefault(kind, memory)

@@ -76,7 +76,10 @@ def records_from_columns(
 
 
 def _converted(column: Array, field: Field, lossless: bool) -> Array:
-    if (shape := column.shape[1:]) != field.shape:
+    shape = column.shape[1:]
+    if shape == field.shape_without_tuples:  # Each stored value fills its row's array.
+        column = np.expand_dims(column, tuple(range(1, 1 + len(field.shape) - len(shape))))
+    elif shape != field.shape:
         if lossless:
             raise SaveError(f"{field.label} was saved with shape {shape}, not {field.shape}")
         return field.default

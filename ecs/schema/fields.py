@@ -1,10 +1,12 @@
 """The types that a component's fields are declared with, and the check on their values.
 
-A field is a scalar type such as `F32`, or a fixed run of them: `Annotated[I16, 2]`.
+A field is a scalar type such as `F32`, a fixed run of them, `Annotated[I16, 2]`, or a grid,
+`Annotated[I16, (4, 8)]`.
 """
 
 from dataclasses import dataclass
 from math import prod
+from numbers import Number
 from struct import Struct
 from struct import error as StructError  # noqa: N812
 from typing import TYPE_CHECKING, Annotated, Any, Generic, Literal, TypeVar, get_args, get_origin
@@ -37,6 +39,14 @@ class Column(Generic[ScalarT]):
         def __set__(self, instance: object, value: ArrayLike) -> None: ...
 
 
+@dataclass(frozen=True)
+class _Width:
+    """A vector's length. `Annotated` flattens when it nests, and with a plain number here
+    `Annotated[Vec3, 4]` could not be told from `Annotated[F32, 3, 4]`."""
+
+    length: int
+
+
 Bool = Column[np.bool_]
 I8 = Column[np.int8]
 I16 = Column[np.int16]
@@ -48,9 +58,9 @@ U32 = Column[np.uint32]
 U64 = Column[np.uint64]
 F32 = Column[np.float32]
 F64 = Column[np.float64]
-Vec2 = Annotated[F32, 2]
-Vec3 = Annotated[F32, 3]
-Vec4 = Annotated[F32, 4]
+Vec2 = Annotated[F32, _Width(2)]
+Vec3 = Annotated[F32, _Width(3)]
+Vec4 = Annotated[F32, _Width(4)]
 Id = Annotated[I64, "id"]
 
 
@@ -74,8 +84,8 @@ def default(
 ) -> Any:
     """Declare a default other than zero, and the range that a constructor accepts.
 
-    `names` stand for 0, 1 and so on, which are then the range. `formerly` is the value that the
-    field takes from a file that was saved before it existed.
+    One number fills an array. `names` stand for 0, 1 and so on, which are then the range.
+    `formerly` is the value that the field takes from a file that was saved before it existed.
 
         class Settings(Component):
             lives: U8 = default(3, within=(1, 9))
@@ -92,6 +102,28 @@ def extremes(values: Array) -> tuple[Any, Any]:
     return values.item(values.argmin()), values.item(values.argmax())
 
 
+def _shape(label: str, notes: list[Any]) -> tuple[int, ...]:
+    """Return the shape that the notes of an `Annotated` give. A later note wraps an earlier one."""
+    shape: tuple[int, ...] = ()
+    for note in notes:
+        if isinstance(note, _Width):
+            shape = (note.length, *shape)
+        elif isinstance(note, Number | tuple | list):
+            lengths = note if isinstance(note, tuple) else (note,)
+            if not all(type(n) is not bool and isinstance(n, int | np.integer) for n in lengths):
+                raise FieldError(f"{label} has the shape {note!r}; write one as 5, or as (4, 8)")
+            if min(lengths, default=0) < 1:
+                raise FieldError(f"{label} has the shape {note!r}; each length must be 1 or more")
+            shape = (*map(int, lengths), *shape)
+    if len(bare := [int(note) for note in notes if isinstance(note, int | np.integer)]) > 1:
+        raise FieldError(
+            f"{label} has several lengths, whose order is unclear; give its shape as one tuple, "
+            f"rows first: Annotated[..., {tuple(bare)}]. For an Annotated inside another, or to "
+            f"open files that were saved with this field, write {tuple(reversed(bare))}"
+        )
+    return shape
+
+
 class Field:
     """One declared field: its numpy type and shape, its default and its limits."""
 
@@ -105,7 +137,9 @@ class Field:
                 "such as F32, I32, Bool or Vec3"
             )
         self.dtype: np.dtype[Any] = np.dtype(get_args(column)[0])
-        self.shape = tuple(note for note in reversed(notes) if isinstance(note, int))
+        self.shape = _shape(self.label, notes)
+        self.shape_without_tuples = _shape(self.label, [n for n in notes if type(n) is not tuple])
+        """The shape in a file from a release that passed over tuples."""
         self.holds_id = "id" in notes
         self.within = options.within
         self.mode = options.mode
@@ -124,18 +158,28 @@ class Field:
             self._plain = set()
         self._pack = Struct(f"={prod(self.shape)}{_CODES.get(self.dtype.str[1:], 'x')}").pack
         self._zero = np.zeros(self.shape, self.dtype)
-        self.default = self.convert(self._zero if options.default is None else options.default)
-        if self.default.shape != self.shape:
-            raise FieldError(f"{self.label} needs one default of shape {self.shape}, not several")
+        self.default = self._filled(self._zero if options.default is None else options.default)
         self.default_is_zero = not any(self.default.tobytes())
-        self.formerly = self.default if options.formerly is None else self.convert(options.formerly)
+        self.formerly = self.default if options.formerly is None else self._filled(options.formerly)
+
+    def _filled(self, value: ArrayLike) -> Array:
+        """Convert a default. One number, or one row, fills an array."""
+        if isinstance(value, str) and self.names:
+            value = self._numbered(value)
+        given = np.asarray(value, object).shape
+        if given != self.shape[len(self.shape) - len(given) :]:
+            raise FieldError(f"{self.label} needs one default of shape {self.shape}, not {given}")
+        return self.convert(value if given == self.shape else np.broadcast_to(value, self.shape))
+
+    def _numbered(self, name: str) -> int:
+        if name not in self.names:
+            raise FieldError(f"{self.label} is {' or '.join(self.names)}, not {name!r:.60}")
+        return self.names.index(name)
 
     def convert(self, value: ArrayLike) -> Array:
         """Return a read-only copy of one value, or of one per row, in this field's type."""
         if self.names and isinstance(value, str):
-            if value not in self.names:
-                raise FieldError(f"{self.label} is {' or '.join(self.names)}, not {value!r:.60}")
-            value = self.names.index(value)
+            value = self._numbered(value)
         if type(value) in self._plain:
             try:
                 data = self._pack(*value) if self.shape else self._pack(value)  # type: ignore[misc]
@@ -159,7 +203,7 @@ class Field:
                 given = np.array(value, object)
         if self.within or given.dtype != self.dtype:
             self._check_range(given, self.within or self.limits)
-        converted = given.astype(self.dtype)
+        converted = given.astype(self.dtype, order="C")
         converted.setflags(write=False)
         return converted
 

@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 import pytest
 
-from ecs import F32, I16, U8, Bool, Component, EcsError, SaveError, default
+from ecs import F32, I16, U8, Bool, Component, EcsError, SaveError, Vec2, default
 from ecs.internal import StoredField, records_from_columns, stored_fields
 
 
@@ -51,3 +51,16 @@ def test_a_new_field_can_mean_one_thing_in_old_files_and_another_from_now_on():
     for wrong, message in (("snow", "is fog or sun or rain"), (3, "takes 0 to 2")):
         with pytest.raises(EcsError, match=message):
             Day(sky=wrong)
+
+
+def test_what_was_saved_while_a_tuple_gave_no_shape_fills_the_array():
+    class Board(Component):
+        cells: Annotated[I16, (2, 2)]
+        places: Annotated[Vec2, (2,)]
+
+    columns = {"cells": np.array([5, 6], "i2"), "places": np.array([[1, 2], [3, 4]], "f4")}
+    records = records_from_columns(Board, 2, columns)
+    assert records["cells"].tolist() == [[[5, 5]] * 2, [[6, 6]] * 2]
+    assert records["places"].tolist() == [[[1, 2]] * 2, [[3, 4]] * 2]
+    with pytest.raises(SaveError, match="was saved with shape"):
+        records_from_columns(Lamp, 2, {"steps": columns["cells"]})

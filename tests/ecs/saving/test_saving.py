@@ -50,7 +50,7 @@ class Crate(Component):
     weight: F64
     serial_number: U64
     open: Bool
-    slots: Annotated[I16, 2, 3]
+    slots: Annotated[I16, (3, 2)]
 
 
 class Heavy(Component): ...

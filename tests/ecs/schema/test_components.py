@@ -8,7 +8,21 @@ from typing import Annotated
 import numpy as np
 import pytest
 
-from ecs import F32, I16, U8, U64, Bool, Component, FieldError, Input, World, default, one_shot
+from ecs import (
+    F32,
+    I16,
+    U8,
+    U64,
+    Bool,
+    Component,
+    FieldError,
+    Input,
+    Vec3,
+    World,
+    default,
+    one_shot,
+)
+from ecs.internal import records_from_columns
 from tests.ecs.tiny import Frozen, Health, Padded, Position, Settings
 
 
@@ -86,12 +100,45 @@ def test_a_value_that_does_not_fit_its_field_is_refused(values, message):
         (Component, "_hidden", F32, 0, "reserved name"),
         (Input, "check", U8, one_shot(), "reserved name"),
         (Component, "speed", F32, (1, 2), "needs one default"),
+        (Component, "grid", Annotated[I16, (2, 3)], (1, 2), "needs one default"),
+        (Component, "grid", Annotated[I16, 2], default(40000), "takes -32768 to 32767"),
+        (Component, "grid", Annotated[I16, 4, 8], 0, r"Annotated\[..., \(4, 8\)\].*write \(8, 4\)"),
+        (Component, "grid", Annotated[I16, [4, 8]], 0, r"as \(4, 8\)"),
+        (Component, "grid", Annotated[I16, 4.0], 0, "write one as 5"),
+        (Component, "grid", Annotated[I16, True], 0, "write one as 5"),
+        (Component, "grid", Annotated[I16, (4, 0)], 0, "1 or more"),
+        (Component, "grid", Annotated[I16, ()], 0, "1 or more"),
         (Component, "lives", U8, default(1, within=(0, 300)), "takes 0 to 255"),
     ],
 )
 def test_a_bad_declaration_is_refused(base, name, hint, value, message):
     with pytest.raises(FieldError, match=message):
         type("Bad", (base,), {"__annotations__": {name: hint}, name: value})
+
+
+@pytest.mark.parametrize(
+    ("hint", "shape"),
+    [
+        (Annotated[I16, (4, 8)], (4, 8)),
+        (Annotated[I16, np.int64(4), "a remark"], (4,)),
+        (Annotated[Vec3, 4], (4, 3)),
+        (Annotated[Vec3, (2, 4)], (2, 4, 3)),
+        (Annotated[Annotated[I16, (4, 8)], 2], (2, 4, 8)),
+    ],
+)
+def test_a_field_has_its_declared_shape_and_one_number_fills_it(hint, shape):
+    body = {"__annotations__": {"cells": hint}, "cells": default(9999, formerly=7)}
+    kind, world = type("Grid", (Component,), body), World()
+    assert np.array_equal(world.get(world.spawn(kind()), kind).cells, np.full(shape, 9999))
+    assert np.array_equal(records_from_columns(kind, 1, {})["cells"][0], np.full(shape, 7))
+
+
+def test_one_row_or_one_name_fills_a_default():
+    class Garden(Component):
+        posts: Annotated[Vec3, 2] = default((1, 2, 3))
+        beds: Annotated[U8, 2] = default("rose", names=("bare", "rose"))
+
+    assert (Garden().posts.tolist(), Garden().beds.tolist()) == ([[1, 2, 3]] * 2, [1, 1])
 
 
 USER_CODE = """\
