@@ -284,3 +284,25 @@ def test_a_removal_queued_by_a_rule_ends_the_overlap_in_the_next_tick():
     assert not world.alive(coin)
     schedule.run(world)
     assert pairs(world.events(OverlapEnd)) == [(-1, coin, ball)]
+
+
+@pytest.mark.parametrize("paused", [[0], [1], [0, 2], [0, 1, 2]], ids=str)
+@pytest.mark.parametrize("parted", [False, True])
+def test_a_run_condition_neither_begins_an_overlap_again_nor_loses_its_end(paused, parted):
+    world, running = World(), np.ones(3, bool)
+    matches = world.matches.open([1, 2, 3])
+    world.spawn_batch(3, *body(0, ZONE, overlap=BALL), match=matches)
+    balls = world.spawn_batch(3, *body(1, BALL), match=matches)
+    schedule = Schedule(collide.when(lambda world: running))
+
+    def changes():
+        schedule.run(world)
+        return [world.events(kind).match.tolist() for kind in (OverlapBegin, OverlapEnd)]
+
+    assert changes() == [[0, 1, 2], []]
+    running[paused] = False
+    assert changes() == changes() == [[], []]
+    if parted:
+        world.despawn(balls)
+    running[:] = True
+    assert changes() == [[], [0, 1, 2] if parted else []]

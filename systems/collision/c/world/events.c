@@ -123,14 +123,40 @@ static bool compare_overlaps(rule_run *run, const bc_list *overlaps) {
             send_changes(run, OVERLAP_END, all, before, sizeof now->pair));
 }
 
+static bool keep_open(rule_run *run, const pair_event *pair) {
+    void *record = run->emit(run, run->links[OVERLAPPING].integer, 1);
+    return record && memcpy(record, pair, sizeof *pair);
+}
+
+/* Hand the open overlaps to the next tick, in order of match. A match that the mask leaves out
+ * keeps those that it had. */
+static bool hand_on(rule_run *run, const bc_list *overlaps) {
+    if (!run->mask) return send(run, OVERLAPPING, overlaps, sizeof(pair_event));
+    const ecs_world *world = run->world;
+    const ecs_events *last = &world->kinds[run->links[OVERLAPPING].integer].previous;
+    const contact_event *found = overlaps->items;
+    int64_t next = 0;
+    bool room = true;
+    for (int64_t i = 0; room && i < last->count; i++) {
+        const pair_event *pair = (const pair_event *)(const void *)last->records + i;
+        if (pair->match == ECS_CLOSED || is_wanted(run, pair->match)) continue;
+        while (room && next < overlaps->count && found[next].pair.match < pair->match)
+            room = keep_open(run, &found[next++].pair);
+        room = room && keep_open(run, pair);
+    }
+    while (room && next < overlaps->count) room = keep_open(run, &found[next++].pair);
+    return room;
+}
+
 int bc_collide(rule_run *run) {
-    if (run->mask && !memchr(run->mask - 1, true, (size_t)run->match_count + 1)) return RULE_OK;
+    if (run->mask && !memchr(run->mask - 1, true, (size_t)run->match_count + 1))
+        return hand_on(run, &(bc_list){0}) ? RULE_OK : RULE_NO_MEMORY;
     scene *s = scene_of(run, run->links);
     int fault = s ? find_events(run, s) : RULE_NO_MEMORY;
     if (fault) return fault;
     bool sent = send(run, HIT, &s->hits, sizeof(contact_event)) &&
                 compare_overlaps(run, &s->overlaps) &&
-                send(run, OVERLAPPING, &s->overlaps, sizeof(pair_event));
+                hand_on(run, &s->overlaps);
     return sent ? RULE_OK : RULE_NO_MEMORY;
 }
 
