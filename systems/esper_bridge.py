@@ -6,6 +6,7 @@ they changed is copied back. Nothing stays in esper between ticks, so all of it 
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import cached_property
 from threading import RLock
 from typing import Any
 
@@ -137,11 +138,33 @@ def _check_world_and_processors(processors: Iterable[esper.Processor]) -> None:
 
 
 def _create(row: Row, classes: Mapping[Kind, type[Any]]) -> Objects:
-    objects: list[object] = [object.__new__(classes[kind]) for kind in row]
-    for made, fields in zip(objects, row.values(), strict=True):
-        for name, value in fields.items():
-            object.__setattr__(made, name, _copied(value))
+    objects = [_object(classes[kind], fields) for kind, fields in row.items()]
     return esper._entities[esper.create_entity(*objects)]
+
+
+def _object(cls: type, fields: dict[str, Any]) -> object:
+    made: object = object.__new__(cls)
+    for name, value in fields.items():
+        object.__setattr__(made, name, _copied(value))
+    return made
+
+
+def _attributes(made: object) -> set[str]:
+    """Return the names in an object's dict and slots."""
+    state: Any = object.__getstate__(made)
+    return {name for part in (state if type(state) is tuple else [state]) for name in part or ()}
+
+
+def _check_nothing_is_lost(made: object, kind: Kind, fields: dict[str, Any]) -> None:
+    cls = type(made)
+    if others := _attributes(made) - fields.keys():
+        # A property may keep its field under another name, and a cached one is worked out again.
+        for name in sorted(others - _attributes(_object(cls, fields))):
+            if not isinstance(getattr(cls, name, None), cached_property):
+                raise EcsError(
+                    f"a processor left {cls.__name__}.{name}, which would be lost; give "
+                    f"{kind.__name__} that field, or delete the attribute before returning"
+                )
 
 
 def _copied(value: Any) -> Any:
@@ -164,6 +187,7 @@ def _row(objects: Objects, kinds: Mapping[type, Kind]) -> Row:
             row[kind] = {field: getattr(made, field) for field in fields_of(kind)}
         except AttributeError as error:
             raise EcsError(f"a {name} needs each field of {kind.__name__}: {error}") from None
+        _check_nothing_is_lost(made, kind, row[kind])
     return row
 
 

@@ -287,6 +287,7 @@ def set_spark(**values):
         (lambda: esper.switch_world("test"), "switched to the esper world 'test'"),
         (lambda: through_the_bridge(int, World()), "cannot run another bridge"),
         (lambda: vars(esper.component_for_entity(1, OldSpark)).clear(), "each field of Spark"),
+        (set_spark(age=1), "OldSpark.age, which would be lost"),
         (set_spark(fuel=[1, 2]), "Spark.fuel"),
         (set_spark(place=[[1, 2], [3, 4]]), "Spark.place"),
     ],
@@ -338,3 +339,20 @@ def test_worlds_on_two_threads_take_turns_in_esper():
     through_the_bridge(start_the_other_thread, worlds[0])
     other.join()
     assert [w.get(e, Spark).fuel for w, e in zip(worlds, sparks, strict=True)] == [1, 2]
+
+
+def test_a_field_may_be_a_property_but_no_other_slot_may_be_left():
+    class Tally:
+        __slots__ = ("_points", "note")
+        points = property(lambda self: self._points, lambda self, n: setattr(self, "_points", n))
+
+    def run(name):
+        action = Does(lambda: setattr(esper.component_for_entity(1, Tally), name, 7))
+        Schedule(bridge(action, classes={tiny.Health: Tally}, writes=[tiny.Health])).run(world)
+
+    world = World()
+    entity = world.spawn(tiny.Health())
+    run("points")
+    assert world.get(entity, tiny.Health).points == 7
+    with pytest.raises(EcsError, match=r"Tally\.note, which would be lost"):
+        run("note")
