@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar, overload
 
 import numpy as np
 
-from ecs.errors import EcsError
+from ecs.errors import EcsError, StructureError
 from ecs.extension import lib
 from ecs.matches.chance import roll
 from ecs.rules import commands, watches
@@ -45,6 +45,7 @@ class Rows:
     def __init__(self, world: World) -> None:
         self.world = world
         self._storage = state_of(world).storage
+        self._version = self._storage.c.version
         self._views: dict[tuple[Table, int, Kind], View] = {}
         self._found: dict[object, dict[int, dict[int, _Row]]] = {}
         self._events: dict[Kind, dict[int, list[View]]] = {}
@@ -53,6 +54,8 @@ class Rows:
         self, kinds: tuple[Kind, ...], without: tuple[Kind, ...] = ()
     ) -> dict[int, dict[int, _Row]]:
         """Return the entities that have some components, by match row and then in serial order."""
+        if self._version != self._storage.c.version:
+            raise StructureError("entities have come or gone; call OneMatch.of() again")
         if (kinds, without) not in self._found:
             entities = []
             for table in self._storage.matching(kinds, without):
