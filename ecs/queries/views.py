@@ -48,7 +48,12 @@ def make_views(
                 views.append(None)
                 continue
             kind = kind.kind
-        view = from_fields(kind, table.arrays(kind, changeable and access.may_write(kind), shape))
+        writable = changeable and access.may_write(kind)
+        arrays = table.arrays(kind, writable, shape)
+        if writable:
+            arrays = {name: array.view() for name, array in arrays.items()}
+            storage.lent += arrays.values()
+        view = from_fields(kind, arrays)
         storage.views.append(view)
         views.append(view)
     if access.read_tracer:

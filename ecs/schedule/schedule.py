@@ -104,8 +104,8 @@ def run_steps(world: World, steps: Sequence[Step]) -> None:
         writes = _names(access.writes or ()) or "nothing"
         raise FieldError(
             f"system {access.system!r} wrote to a read-only array. It declares that it writes "
-            f"{writes}; add the component to its writes. Scenery, events and the copies from "
-            "world.get() can never be written"
+            f"{writes}; add the component to its writes. An array from before a structural change, "
+            "scenery, events and the copies from world.get() can never be written"
         ) from error
     finally:
         state.end_tick()

@@ -99,6 +99,8 @@ class Storage:
         self.cache: dict[object, Any] = {}
         """Whatever has been worked out from the present rows. A structural change empties it."""
         self.views: list[Component] = []
+        self.lent: list[Array] = []
+        """The writable arrays of the views. A caller may have kept one apart from its view."""
         self.version = self.c.version
 
     def meet_new_tables(self) -> None:
@@ -145,7 +147,10 @@ class Storage:
     def void_views(self) -> None:
         for view in self.views:
             view.__dict__.clear()
+        for array in self.lent:
+            array.setflags(write=False)
         self.views.clear()
+        self.lent.clear()
         self.cache.clear()
 
     def encode(self, verb: Verb, count: int, ids: Array | None, values: Values) -> tuple[Any, ...]:

@@ -5,7 +5,17 @@ from itertools import product
 
 import pytest
 
-from ecs import Entity, EntityError, Match, Member, Schedule, StructureError, World, system
+from ecs import (
+    Entity,
+    EntityError,
+    Match,
+    Member,
+    OneMatch,
+    Schedule,
+    StructureError,
+    World,
+    system,
+)
 from tests.ecs.tiny import Coin, Frozen, Health, Ping, Position, Target
 
 CHANGES = {
@@ -136,6 +146,25 @@ def test_a_kept_query_finds_new_tables_and_never_stale_rows(change):
     check()
     world.restore(saved)
     check()
+
+
+@every_change
+def test_an_array_kept_from_a_view_cannot_be_written_after_a_change(change):
+    world = World()
+    ids = world.spawn_batch(3, Health(points=[0, 1, 2]), match=world.matches.open(1))
+    kept = [next(iter(world.query(Health)))[0].points, world.grid(Health)[0].points]
+    match = OneMatch.of(world)
+    change(world, ids)
+    before = world.checksum()
+    for points in kept:
+        with pytest.raises(ValueError, match="read-only"):
+            points[0] = 99
+    with pytest.raises(StructureError, match=r"call OneMatch\.of\(\) again"):
+        match.query(Health)
+    assert world.checksum() == before
+    for (health,) in world.query(Health):
+        health.points[0] = 99
+    assert world.checksum() != before
 
 
 COMMANDS = {
