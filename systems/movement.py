@@ -29,7 +29,10 @@ class Gravity(Component):
 
 @native_system(writes=[Position, Velocity])
 def move(step: tuple[float, float, float]) -> Native:
-    """Move every body by its velocity times `step` on each axis, and then apply gravity."""
+    """Move each entity by its velocity times `step` on each axis, and then apply `Gravity`.
+
+    Rigid bodies and characters are left where they are, since their own systems move them.
+    """
     shares = np.empty(3, np.float32)
     try:
         shares[:] = step

@@ -55,6 +55,7 @@ class Kinds:
         self._lent += name, spans
         described = ffi.new("ecs_kind *", [kind.dtype.itemsize, name, spans, len(spans)])
         described.holds_id = any(field.holds_id for field in fields_of(kind).values())
+        described.moves_its_entity = vars(kind).get("_moves_its_entity", False)  # Not inherited.
         if issubclass(kind, Event):
             described.is_event, described.outlives_match = True, bool(kind.outlives_match)
             described.match_offset = offset_of(kind, "match")

@@ -35,6 +35,8 @@ class Body(Component):
     slow, and `surroundings`, a hash of what it fell asleep among.
     """
 
+    _moves_its_entity = True
+
     mass: F32
     density: F32 = default(1)
     friction: F32 = default(0.5)
@@ -60,6 +62,8 @@ class Mover(Component):
     `ground` and `wall` are serials, or ids outside matches, and -1 for none. The normals point
     toward the character.
     """
+
+    _moves_its_entity = True
 
     max_step: F32
     max_slope: F32 = default(math.radians(45))

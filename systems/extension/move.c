@@ -1,5 +1,6 @@
 /* The `move` system. */
 #include "systems.h"
+#include "world.h"
 
 enum { MOVING, FALLING, STEP };
 
@@ -17,14 +18,28 @@ static void advance(float *restrict at, const float *restrict velocity, int64_t 
 
 static float *floats_of(const rule_part *part, int column) { return (void *)part->columns[column]; }
 
+/* Whether a table has a component, such as Body, whose own system moves its entities. The query does
+ * not name such components, since that would reserve their names in every world. */
+static bool is_moved_elsewhere(const ecs_world *world, const ecs_table *table) {
+    for (int32_t i = 0; i < table->stored_count; i++)
+        if (world->kinds[table->stored[i].kind].moves_its_entity) return true;
+    return false;
+}
+
 int systems_move(rule_run *run) {
     rule_query *moving = run->links[MOVING].pointer, *falling = run->links[FALLING].pointer;
     if (run->index_parts(run, moving) || run->index_parts(run, falling)) return RULE_NO_MEMORY;
     float step[BLOCK];
     for (int i = 0; i < BLOCK; i++) step[i] = (float)run->links[STEP + i % 3].real;
 
-    for (int32_t p = 0; p < moving->part_count; p++) {
+    const ecs_world *world = run->world;
+    for (int32_t p = 0, t = 0; p < moving->part_count; p++) {
         const rule_part *part = moving->parts + p;
+        /* Parts are in the order of their tables. */
+        while (!world->tables[t]->count ||
+               ecs_column(world->tables[t], moving->kinds[0]) != part->columns[0])
+            t++;
+        if (is_moved_elsewhere(world, world->tables[t])) continue;
         float *at = floats_of(part, 0), *velocity = floats_of(part, 1);
         for (int64_t first, end = 0; rule_next_stretch(run->mask, part, &first, &end);)
             advance(at + 3 * first, velocity + 3 * first, 3 * (end - first), step);

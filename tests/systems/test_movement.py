@@ -3,8 +3,10 @@
 import numpy as np
 import pytest
 
-from ecs import EcsError, Schedule, World
+from ecs import F32, Component, EcsError, Member, OneMatch, Schedule, World, rule, system
 from systems import Gravity, Position, Velocity, move
+from systems.bodies import Body, Mover, move_and_slide, move_characters, simulate
+from tests.systems.bodies.scenes import CUBE, DT, SOLID, spawn
 
 BODIES = 3
 SIZES = [1, 2, 3, 4, 99, 100, 400]
@@ -56,3 +58,43 @@ def test_a_body_moves_before_gravity_slows_it():
     Schedule(move.using((0.25, 0.5, 1))).run(world)
     assert world.get(body, Position).xyz.tolist() == [1, 2, 4]
     assert world.get(body, Velocity).xyz.tolist() == [4, 4, 3]
+
+
+MOVE = move.using((DT, DT, DT))
+
+
+@rule
+def slide(match: OneMatch, me: Member, mover: Mover, velocity: Velocity) -> None:
+    move_and_slide(match, me.serial, velocity.xyz, DT)
+
+
+@system(writes=[Position, Velocity])
+def move_from_python(world):
+    MOVE.run(world)
+
+
+@pytest.mark.parametrize("mover", [MOVE, move_from_python], ids=["move", "called by a system"])
+@pytest.mark.parametrize("walk", [move_characters.using(dt=DT), slide], ids=["system", "rule"])
+def test_each_entity_moves_once_beside_the_systems_of_bodies_and_characters(mover, walk):
+    world, east = World(), Velocity(xyz=(1, 0, 0))
+    match = world.matches.open(0)
+    ids = [
+        *spawn(world, (0, 0, 0), east, match=match),
+        *spawn(world, (0, 5, 0), east, Body(kinematic=True), match=match),
+        world.spawn(Position(xyz=(0, 10, 0)), east, CUBE, SOLID, Mover(), match=match),
+        world.spawn(Position(xyz=(0, 15, 0)), east, CUBE, SOLID, match=match),
+        world.spawn(Position(), east, match=match),
+        world.spawn(Position(), east),
+    ]
+    schedule = Schedule(mover, simulate.using(dt=DT), walk)
+    for _ in range(60):
+        schedule.run(world)
+    assert world.get(ids, Position).xyz[:, 0] == pytest.approx([1] * 6, abs=1e-4)
+
+
+@pytest.mark.parametrize("base", [Component, Body])
+def test_a_games_own_component_named_body_is_moved(base):
+    own, world = type("Body", (base,), {"__annotations__": {"fat": F32}}), World()
+    entity = world.spawn(Position(), Velocity(xyz=(1, 2, 3)), own())
+    Schedule(move.using((1, 1, 1))).run(world)
+    assert world.get(entity, Position).xyz.tolist() == [1, 2, 3]

@@ -71,6 +71,7 @@ typedef struct {
     const ecs_span *spans;
     int32_t span_count;
     bool holds_id, is_event, outlives_match;
+    bool moves_its_entity; /* Its own system moves whatever has it, so `move` must not. */
     int32_t match_offset; /* An event's `match` is at 0, unless it has a second base with fields. */
     ecs_events previous, current;
     ecs_buffer by_match; /* An index of `current` for checksums, or empty. */
