@@ -42,11 +42,16 @@ def save_crash(folder: Path, failure: GameFailure, disk_jobs: DiskJobs = call) -
 def _write(folder: Path, game: str, files: dict[str, bytes]) -> None:
     try:
         folder.mkdir(parents=True, exist_ok=True)
-        for old in sorted(folder.glob("*Z-*"))[: 1 - KEPT]:
-            shutil.rmtree(old)
+        older = sorted(folder.glob("*Z-*"))
         report = Path(mkdtemp(prefix=time.strftime("%Y%m%dT%H%M%SZ-", time.gmtime()), dir=folder))
-        for name, data in files.items():
-            write_whole(report / name, data)
+        try:
+            for name, data in files.items():
+                write_whole(report / name, data)
+        except OSError:
+            shutil.rmtree(report)
+            raise
+        for old in older[: 1 - KEPT]:  # Only now, so that a full disk costs no earlier crash.
+            shutil.rmtree(old, ignore_errors=True)
     except OSError as error:
         log_event("crash_not_saved", logging.ERROR, game=game, cause=error)
     else:
