@@ -8,7 +8,10 @@ tuple or a vector, `pointer` to the record for a component, and for a sequence o
 first argument. To refuse, it writes `run->message` and returns RULE_REFUSED.
 
 A native system is an `int (rule_run *)` that finds its links in `run->links`. It works on the whole
-world, and passes over the matches that `run->mask` leaves out.
+world, and passes over the matches that `run->mask` leaves out. While it works on one
+match, `run->match` names it, so that a refusal ends that match alone.
+
+A native that can be slow calls `rule_burn`, so that its time counts toward the match's budget.
 
 A *link* is something of one world that C needs and cannot name. Each becomes one word.
 """

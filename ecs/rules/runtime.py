@@ -94,7 +94,10 @@ class Runtime:
         given = [word for value, type_ in arguments for word in _words(value, type_)]
         out = ffi.new("rule_word[2]")
         if fault := links[0].native(self.run, links + 1, ffi.new("rule_word[]", given or 1), out):
-            raise Fault(fault, self.message())
+            if fault == lib.RULE_INTERRUPTED:
+                raise interrupts.pop()
+            late = fault == lib.RULE_OVERTIME
+            raise Fault(fault, self.run.detail[0].integer if late else self.message())
         if isinstance(result, List):
             return _records(ffi.cast("char *", out[0].pointer), out[1].integer, result.item)
         return (

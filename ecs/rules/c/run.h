@@ -93,7 +93,7 @@ struct rule_run {
     bool *mask;
     rule_query *matches;       /* (Match, Entity): one row for each match */
     int64_t arena_used;        /* bytes that the collections of the running call have taken */
-    int64_t fuel;              /* turns of loops until the next poll; slow natives burn it too */
+    int64_t fuel;              /* turns of loops until the next poll */
     /* In a step that goes down a table, its Member column or NULL, and the row at work. */
     const int32_t *members;
     int64_t row;
@@ -139,6 +139,12 @@ struct rule_run {
     bool *own_mask;
     int64_t own_mask_capacity;
 };
+
+/* Pay for work that has no bound, in turns of a loop. A native function calls this once. A native
+ * system sets `run->match`, and calls this before and after its work on each match. */
+static inline int rule_burn(rule_run *run, int64_t turns) {
+    return (run->fuel -= turns) < 0 ? run->poll(run) : RULE_OK;
+}
 
 /* Find the next stretch of a table's rows, after `end`, that the mask lets through. */
 static inline bool rule_next_stretch(const bool *mask, const rule_part *part, int64_t *first,

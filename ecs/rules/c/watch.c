@@ -78,7 +78,7 @@ int rule_watch_removed(rule_run *run, const rule_word *links, const rule_word *i
     if (fault) return fault;
     rule_list memories = rule_events(run, links + INBOX);
     int64_t size = links[SIZE].integer, stride = 8 + (rule_max(size, 1) + 7) / 8 * 8, count = 0;
-    run->fuel -= memories.count;
+    if ((fault = rule_burn(run, memories.count))) return fault;
     char *gone = run->allocate(run, memories.count * stride);
     if (!gone) return RULE_NO_MEMORY;
     for (int64_t i = 0; i < memories.count; i++) {

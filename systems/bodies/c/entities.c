@@ -41,6 +41,8 @@ bool check_complete(rule_run *run, const rule_word *links, int link, int last) {
         if (!table->count || table->scenery || !ecs_has(table, kind)) continue;
         for (int needed = POSITION_KIND; needed <= last; needed++) {
             if (ecs_has(table, (int32_t)links[needed].integer)) continue;
+            const ecs_member *members = (const void *)ecs_column(table, ECS_MEMBER);
+            if (members) run->match = members->match;
             char cause[80];
             snprintf(cause, sizeof cause, "needs a %s beside it",
                      world->kinds[links[needed].integer].name);

@@ -134,6 +134,9 @@ static int visit_movers(rule_run *run, scene *s, int32_t match, bool checking) {
         entity e = entity_of(run, s->bodies + i);
         mover_record *mover = component_of(e, links + MOVER_KIND, sizeof *mover);
         if (!mover) continue;
+        run->match = match;
+        int fault = checking ? RULE_OK : scene_meter_query(run, s);
+        if (fault) return fault;
         if (!loaded && !check_scene(run, s, match)) return RULE_REFUSED;
         loaded = true;
         float *velocity = vector_of(e, links + VELOCITY_KIND);
@@ -174,7 +177,8 @@ int bodies_move_and_slide(rule_run *run, const rule_word *links, const rule_word
     scene *s = scene_of(run, links);
     float *left = out[0].pointer = run->allocate(run, 3 * sizeof *left);
     out[1].integer = 1;
-    if (!s || !left) return RULE_NO_MEMORY;
+    int fault = s && left ? scene_meter_query(run, s) : RULE_NO_MEMORY;
+    if (fault) return fault;
     if (!check_words(run, "velocity", velocity, 3, -FASTEST, FASTEST) ||
         !check_words(run, "dt", dt, 1, SHORTEST_TICK, LONGEST_TICK) ||
         !check_words(run, "gravity", gravity, 3, -STRONGEST_GRAVITY, STRONGEST_GRAVITY) ||

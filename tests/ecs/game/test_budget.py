@@ -8,9 +8,14 @@ import time
 from dataclasses import replace
 from math import inf
 
+import numpy as np
 import pytest
 
-from ecs import EcsError, OneMatch, RuleError, Schedule, rule
+from ecs import EcsError, OneMatch, RuleError, Schedule, World, rule
+from ecs.internal import set_budget
+from systems import Position, Rotation, Velocity
+from systems.bodies import Body, BodyError, Spin, simulate
+from systems.collision import Collider, CollisionError, Shape, cast_ray, collide
 from tests.traps import SEEDS, Litter, Noise, Runner, Trap, line_of, traps
 
 
@@ -58,6 +63,50 @@ def test_no_match_pays_for_another_or_for_an_earlier_tick(work, monkeypatch):
         started = time.thread_time()
         play(game, seeds, ticks)
         assert time.thread_time() - started > game.match_time
+
+
+def piles(*sizes):
+    """Return a world with a budget of 2 ms, whose matches hold spheres that all overlap."""
+    world = World()
+    set_budget(world, 0.002)
+    for size in sizes:
+        places = Position(xyz=np.random.default_rng(0).random((size, 3)))
+        parts = Rotation(), Velocity(), Spin(), Body(mass=1), Collider(channel=1, block=1)
+        world.spawn_batch(size, places, Shape.sphere(1), *parts, match=world.matches.open(0))
+    return world
+
+
+@rule
+def look(match: OneMatch, at: Position, velocity: Velocity) -> None:
+    if cast_ray(match, at.xyz, (1, 0, 0), 10) is not None:
+        velocity.xyz *= 0.5
+
+
+@pytest.mark.usefixtures("rules_mode")
+def test_the_time_of_slow_natives_counts_in_a_rule_that_has_no_loop():
+    world = piles(1, 20_000, 1)
+    set_budget(world, 0.2)
+    with pytest.raises(RuntimeError, match=r"in look, match 1\b.* 200 ms of CPU time"):
+        Schedule(look).run(world)
+
+
+@pytest.mark.parametrize("work", [collide, simulate.using(1 / 60)])
+def test_the_time_of_a_native_system_counts_for_the_match_that_takes_it(work):
+    world, schedule = piles(2, 900, 2), Schedule(work)
+    with pytest.raises(RuntimeError, match=f"in {work.name}, match 1: .* 2 ms") as caught:
+        [schedule.run(world) for _ in range(20)]
+    assert caught.value.match == 1
+
+
+def test_a_native_systems_refusal_names_its_match():
+    with pytest.raises(CollisionError) as caught:
+        Schedule(collide.using(limit=46)).run(piles(2, 10, 2, 2))
+    assert caught.value.match == 1
+    world = piles(2, 2, 2)
+    world.set(world.matches.find(1, 1), Velocity(xyz=(np.nan, 0, 0)))
+    with pytest.raises(BodyError) as caught:
+        Schedule(simulate.using(1 / 60)).run(world)
+    assert caught.value.match == 1
 
 
 @rule

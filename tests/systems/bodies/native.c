@@ -62,6 +62,8 @@ static void *emit(rule_run *run, int64_t kind, int64_t count) {
 
 static int is_indexed(rule_run *run, rule_query *query) { return (void)run, (void)query, RULE_OK; }
 
+static int refuel(rule_run *run) { return run->fuel = RULE_TANK, RULE_OK; }
+
 static int tick(int lanes) {
     static int32_t senders[MOST_EVENTS], serials[ROWS], first[MATCHES + 1], no_rows[MATCHES + 1];
     static void *rows[ROWS][5];
@@ -90,7 +92,7 @@ static int tick(int lanes) {
         {.real = 1.0 / 60}, {.real = 0}, {.real = -10}, {.real = 0}, {8}, {true}, {lanes}, {WARM_START}, {IMPACT},
     };
     rule_run run = {&world, links, .match_count = MATCHES, .index_parts = is_indexed, .index_rows = is_indexed,
-                    .emit = emit, .cache = cache};
+                    .emit = emit, .poll = refuel, .cache = cache};
     return bodies_simulate(&run);
 }
 

@@ -153,12 +153,16 @@ static int add_contact(step *s, int32_t match, actor_pair two, const warm_start 
     return RULE_OK;
 }
 
+enum { CONTACT_FUEL = 16 };
+
 int add_contacts(step *s, const loaded_match *m) {
     warm_range range = ((warm_range *)s->remembered.items)[m->match + 1];
     const actor_pair *pairs = s->pairs.items;
     for (int64_t i = 0; i < s->pairs.count; i++) {
         const actor *a = actor_at(s, pairs[i].a), *b = actor_at(s, pairs[i].b);
         const warm_start *old = recall(&range, a->name, b->name);
+        int fault = rule_burn(s->run, CONTACT_FUEL);
+        if (fault) return fault;
         if (a->alertness != ASLEEP && b->alertness != ASLEEP) {
             if (add_contact(s, m->match, pairs[i], old)) return RULE_NO_MEMORY;
         } else if (old) {

@@ -100,8 +100,11 @@ int bodies_simulate(rule_run *run) {
     int fault = clear_unsolved(s);
     if (!fault) fault = recall_warm_starts(s, (int32_t)links[WARM_START].integer);
     for (int32_t match = OUTSIDE_MATCHES; !fault && match < run->match_count; match++) {
-        if (is_masked_in(run, match) && has_bodies(s, match)) fault = load_match(s, match);
+        if (!is_masked_in(run, match) || !has_bodies(s, match)) continue;
+        fault = scene_meter(run, s->scene, match);
+        if (!fault) fault = load_match(s, match);
         if (!fault && s->actors.count >= ENOUGH_ACTORS) fault = solve_loaded(s);
+        if (!fault) fault = scene_meter(run, s->scene, match);
     }
     if (!fault) fault = solve_loaded(s);
     if (fault) return fault;

@@ -29,18 +29,29 @@ static bool is_wanted(const rule_run *run, int32_t match) {
 
 /* As with a column system, the matches that the mask leaves out are checked and counted too. */
 static int find_events(rule_run *run, scene *s) {
-    int64_t allowed = run->links[LIMIT].integer;
+    int64_t allowed = run->links[LIMIT].integer, most = 0;
+    int32_t busiest = OUTSIDE_MATCHES;
     list_reset(&s->hits);
     list_reset(&s->overlaps);
     if (!s->sound_scenery) return RULE_REFUSED;
     for (int32_t match = OUTSIDE_MATCHES; match < run->match_count; match++) {
         if (s->first[match] == s->first[match + 1]) continue;
+        int fault = scene_meter(run, s, match);
+        if (fault) return fault;
         if (!scene_load(s, match)) return RULE_REFUSED;
         int status = loose_contacts(&s->search, &s->forest, list_limited(&s->contacts, allowed));
         allowed -= s->contacts.count;
         if (status == BC_NO_MEMORY) return RULE_NO_MEMORY;
-        if (status == BC_TOO_MANY || allowed < 0) return RULE_REFUSED;
+        if (s->contacts.count >= most) {
+            most = s->contacts.count;
+            busiest = match;
+        }
+        if (status == BC_TOO_MANY || allowed < 0) {
+            run->match = busiest; /* All matches share the limit, so the last need not be at fault. */
+            return RULE_REFUSED;
+        }
         if (is_wanted(run, match)) list_events(s, match);
+        if ((fault = scene_meter(run, s, match))) return fault;
     }
     return s->hits.status || s->overlaps.status ? RULE_NO_MEMORY : RULE_OK;
 }

@@ -74,7 +74,8 @@ static int begin(query *q, const rule_word *links, const rule_word *in) {
 
     int32_t match = q->run->match;
     scene *s = q->scene = scene_of(q->run, links);
-    if (!s) return RULE_NO_MEMORY;
+    int fault = s ? scene_meter_query(q->run, s) : RULE_NO_MEMORY;
+    if (fault) return fault;
     if (!scene_load(s, match)) {
         int32_t shape = scene_unsound(s, match);
         const body *bad = body_of(s, match, shape);

@@ -53,4 +53,16 @@ static inline const body *body_of(const scene *s, int32_t match, int32_t shape) 
     return s->bodies + (shape < s->scenery ? shape : s->first[match] + (shape - s->scenery));
 }
 
+/* Count a system's work toward a match's budget: call this before that work and after it. From 128
+ * colliders on, both calls poll, and so the time between them is charged. */
+static inline int scene_meter(rule_run *run, const scene *s, int32_t match) {
+    run->match = match;
+    return rule_burn(run, RULE_TANK / 128 * (int64_t)(s->first[match + 1] - s->first[match]) + 1);
+}
+
+/* Count one search of the present match and the scenery, whose length nothing tells beforehand. */
+static inline int scene_meter_query(rule_run *run, const scene *s) {
+    return rule_burn(run, RULE_TANK / 4 + s->first[run->match + 1] - s->first[run->match]);
+}
+
 #endif
