@@ -4,7 +4,6 @@ All work in doubles. Where numpy's own would give float32, the result is rounded
 raises what Python raises; in a column, the result is NaN or an infinity.
 """
 
-import math
 from collections.abc import Callable, Sequence
 from typing import Any, TypeVar, cast, overload
 
@@ -13,6 +12,7 @@ import numpy as np
 from ecs import Array
 from ecs.internal import in_rules, maths
 
+__tracebackhide__ = True
 Real = TypeVar("Real", float, Array)
 
 
@@ -138,7 +138,14 @@ def hypot(x: Any, y: Any, z: Any = 0.0) -> Any:
     return _apply(maths.hypot3, x, y, z)
 
 
-@in_rules(math.dist)  # noqa: TID251
+def dist_of_two(p: Array, q: Array) -> float:
+    assert len(p) == len(q)
+    assert 2 <= len(p) <= 3
+    z = float(p[-1]) - float(q[-1]) if len(p) == 3 else 0.0
+    return maths.hypot3(float(p[0]) - float(q[0]), float(p[1]) - float(q[1]), z)
+
+
+@in_rules(dist_of_two)
 def dist(p: Array | Sequence[float], q: Array | Sequence[float], /) -> Any:
     """Return the distance between each pair of points, which lie along the last axis."""
     p, q = np.asarray(p), np.asarray(q)

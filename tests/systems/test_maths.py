@@ -12,7 +12,7 @@ import pytest
 import systems
 from ecs import F64, Component, RuleError, Schedule, World, rule
 from ecs.rules import maths
-from systems import atan2, cos, dist, hypot, sin
+from systems import Position, atan2, cos, dist, hypot, sin
 
 _luck = np.random.default_rng(0)
 _bits = _luck.integers(0, 0x7FF << 52, 4000).view(np.float64) * _luck.choice([-1, 1], 4000)
@@ -154,6 +154,19 @@ def test_rules_numbers_and_columns_give_the_same_bits():
     world.spawn(Aim(angle=math.inf))
     with pytest.raises(RuleError, match=r"test_maths.py:\d+: in aim.*has no sine"):
         schedule.run(world)
+
+
+def measure(at: Position, of: Aim) -> None:
+    of.angle, of.across = dist(at.xyz, (0.1, 2, 3)), dist((at.xyz[0], at.xyz[1]), (1, 0.7))
+
+
+@pytest.mark.usefixtures("rules_mode")
+def test_dist_has_the_same_bits_in_a_rule():
+    world, points = World(), np.float32(ANGLES[:300]).reshape(-1, 3)
+    ids = world.spawn_batch(100, Position(xyz=points), Aim())
+    Schedule(rule(measure)).run(world)
+    assert world.get(ids, Aim).angle.tolist() == dist(points, (0.1, 2, 3)).tolist()
+    assert world.get(ids, Aim).across.tolist() == dist(points[:, :2], (1, 0.7)).tolist()
 
 
 class Growth(Component):
