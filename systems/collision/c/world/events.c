@@ -134,9 +134,9 @@ static bool compare_overlaps(rule_run *run, const bc_list *overlaps) {
             send_changes(run, OVERLAP_END, all, before, sizeof now->pair));
 }
 
-static bool keep_open(rule_run *run, const pair_event *pair) {
+static bool keep_open(rule_run *run, const pair_event *open_pair) {
     void *record = run->emit(run, run->links[OVERLAPPING].integer, 1);
-    return record && memcpy(record, pair, sizeof *pair);
+    return record && memcpy(record, open_pair, sizeof *open_pair);
 }
 
 /* Hand the open overlaps to the next tick, in order of match. A match that the mask leaves out
@@ -149,11 +149,11 @@ static bool hand_on(rule_run *run, const bc_list *overlaps) {
     int64_t next = 0;
     bool room = true;
     for (int64_t i = 0; room && i < last->count; i++) {
-        const pair_event *pair = (const pair_event *)(const void *)last->records + i;
-        if (pair->match == ECS_CLOSED || is_wanted(run, pair->match)) continue;
-        while (room && next < overlaps->count && found[next].pair.match < pair->match)
+        const pair_event *open_pair = (const pair_event *)(const void *)last->records + i;
+        if (open_pair->match == ECS_CLOSED || is_wanted(run, open_pair->match)) continue;
+        while (room && next < overlaps->count && found[next].pair.match < open_pair->match)
             room = keep_open(run, &found[next++].pair);
-        room = room && keep_open(run, pair);
+        room = room && keep_open(run, open_pair);
     }
     while (room && next < overlaps->count) room = keep_open(run, &found[next++].pair);
     return room;
