@@ -3,7 +3,6 @@
 import errno
 import logging
 import re
-import shutil
 import time
 from collections import deque
 from contextlib import suppress
@@ -24,10 +23,6 @@ _REPLAY_NAME = re.compile(r".*-(\d{8}T\d{6}Z)-[A-Z0-9]{5}(-\d+)?")
 ERROR_LOG_INTERVAL = 60.0
 SHORT_SECONDS = 20
 """A replay whose room closed sooner is deleted before any other."""
-SPARE_BYTES = 16 * 2**20
-"""With less free on the disk, old replays give up this much, but at most half of their number."""
-MAKE_ROOM_INTERVAL = 10.0
-"""Seconds. Every open recording meets a full disk at once, and one deletion serves them all."""
 
 
 class _Kept(NamedTuple):
@@ -36,7 +31,10 @@ class _Kept(NamedTuple):
 
 
 class Archive:
-    """A `ReplayStore` of at most `keep` finished replays and `keep_bytes`, for any thread."""
+    """A `ReplayStore` of at most `keep` finished replays and `keep_bytes`, for any thread.
+
+    A full disk deletes none: whatever has filled it might take the space again, until all had gone.
+    """
 
     def __init__(self, folder: Path, keep: int, keep_bytes: float = inf) -> None:
         self._folder, self._lock = folder, RLock()
@@ -44,7 +42,7 @@ class Archive:
         self._short: deque[_Kept] = deque()
         self._long: deque[_Kept] = deque()
         self._bytes = 0
-        self._logged_at = self._made_room_at = -inf
+        self._logged_at = -inf
         named = ((_REPLAY_NAME.fullmatch(path.stem), path) for path in folder.glob(f"*{SUFFIX}"))
         try:
             for _, path in sorted((name[1], path) for name, path in named if name):
@@ -71,9 +69,6 @@ class Archive:
 
     def started(self, path: Path) -> None:
         self._opening_bytes[path] = _size(path)
-        with suppress(OSError):
-            if shutil.disk_usage(self._folder).free < SPARE_BYTES:
-                self._free_space()
 
     def finished(self, path: Path) -> None:
         """A file with no ticks is deleted, so that it takes no real replay's place."""
@@ -89,29 +84,6 @@ class Archive:
         if (now := time.perf_counter()) > self._logged_at + ERROR_LOG_INTERVAL:
             self._logged_at = now
             log_event("recording_failed", logging.ERROR, cause=describe_error(error))
-        self.make_room(self._folder, error)
-
-    def make_room(self, folder: Path, error: Exception) -> bool:
-        """After a failed write in `folder`, delete replays if that helps. Tell whether any went."""
-        with suppress(OSError):
-            if _is_full(error) and folder.stat().st_dev == self._folder.stat().st_dev:
-                return self._free_space()
-        return False
-
-    def _free_space(self) -> bool:
-        with self._lock:
-            if (now := time.perf_counter()) < self._made_room_at + MAKE_ROOM_INTERVAL:
-                return False
-            self._made_room_at, before, goal = now, self._count, self._bytes - SPARE_BYTES
-            while self._count > before // 2 and self._bytes > goal:
-                self._delete_next()
-            if before:
-                log_event("disk_full", logging.WARNING, replays_deleted=before - self._count)
-            return before > 0
-
-    @property
-    def _count(self) -> int:
-        return len(self._short) + len(self._long)
 
     def _add(self, path: Path) -> None:
         kept = _Kept(path, _size(path))
@@ -119,13 +91,10 @@ class Archive:
         self._bytes += kept.size
 
     def _prune(self) -> None:
-        while self._count > self._keep or self._bytes > self._keep_bytes:
-            self._delete_next()
-
-    def _delete_next(self) -> None:
-        kept = (self._short or self._long).popleft()
-        self._bytes -= kept.size
-        _delete(kept.path)
+        while len(self._short) + len(self._long) > self._keep or self._bytes > self._keep_bytes:
+            kept = (self._short or self._long).popleft()
+            self._bytes -= kept.size
+            _delete(kept.path)
 
 
 def _is_full(error: Exception) -> bool:

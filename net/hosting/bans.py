@@ -38,17 +38,11 @@ def read_bans(path: Path) -> list[Network]:
 class BanList:
     """The file's bans, and over them the changes that could not be saved. Any thread may use it.
 
-    `enforce` is given the list whenever it may have changed. `make_room` hears of a failed write,
-    and tells whether another try might work.
+    `enforce` is given the list whenever it may have changed.
     """
 
-    def __init__(
-        self,
-        path: Path,
-        enforce: Callable[[list[Network]], object],
-        make_room: Callable[[OSError], bool] = lambda error: False,
-    ) -> None:
-        self._path, self._enforce, self._make_room = path, enforce, make_room
+    def __init__(self, path: Path, enforce: Callable[[list[Network]], object]) -> None:
+        self._path, self._enforce = path, enforce
         self._lock = RLock()
         self._unsaved: dict[Network, bool] = {}
         """Whether each is banned."""
@@ -91,12 +85,7 @@ class BanList:
             self._unsaved |= changes
             self._enforce(self.networks)
             try:
-                try:
-                    self._save()
-                except OSError as error:
-                    if not self._make_room(error):
-                        raise
-                    self._save()
+                self._save()
             except OSError as error:
                 return f"cannot write {self._path}: {error.strerror or error}"
             except NetError as error:

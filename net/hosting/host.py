@@ -84,7 +84,7 @@ class Host:
         self._drain: Drain | None = None
         self._reconciler: Reconciler | None = None
         enforce = partial(setattr, core.admission, "bans")
-        self._bans = BanList(folder / BANS_FILE, enforce, self._make_room)
+        self._bans = BanList(folder / BANS_FILE, enforce)
         self._moderation = Moderation(core, self._bans, self._on_loop)
         self._calls: SimpleQueue[tuple[Callable[[float], Any], Future[Any]]] = SimpleQueue()
         self._metrics = Metrics(lambda: self.stats)
@@ -216,10 +216,6 @@ class Host:
         if warning := self.certificate.warning():
             log_event("certificate_dates", logging.WARNING, cause=warning)
         return warning
-
-    def _make_room(self, error: OSError) -> bool:
-        folder = data_folder(self._settings.data)
-        return self._archive is not None and self._archive.make_room(folder, error)
 
     def _after_turn(self, now: float, ticked: bool) -> None:
         self.watchdog.turned()

@@ -171,13 +171,12 @@ def test_the_archive_keeps_within_its_bytes_and_short_replays_go_first(tmp_path)
     assert sorted(tmp_path.iterdir()) == real[1:]
 
 
-def test_old_replays_make_room_once_for_all_who_find_the_disk_full(tmp_path):
+def test_a_disk_that_another_program_has_filled_costs_no_replay(tmp_path, caplog):
     real, archive = stored_replays(tmp_path, 300, 8), Archive(tmp_path, 100)
-    archive.failed(OSError(errno.EACCES, "Permission denied"))
+    for number in (errno.ENOSPC, errno.EDQUOT):
+        archive.failed(OSError(number, "No space left on device"))
     assert sorted(tmp_path.iterdir()) == real
-    for _ in range(3):
-        archive.failed(OSError(errno.ENOSPC, "No space left on device"))
-    assert sorted(tmp_path.iterdir()) == real[4:]
+    assert caplog.text.count("recording_failed") == 1
 
 
 def test_a_server_plays_on_while_its_disk_hangs_and_loses_nothing(
