@@ -1,7 +1,6 @@
-"""Loads a server on one core with its own version's `backcourt loadtest` on the others.
+"""Loads a server on one core with `backcourt loadtest` on the others.
 
     python -m perf.load 300 400 500
-    python -m perf.load 60 70 80 --packages FOLDER    # a built checkout of another version
 
 prints a row of the table in docs/hosting.md for each number of Hoops rooms. It needs Linux, and two
 quiet cores.
@@ -15,7 +14,7 @@ from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
 from games.hoops import HOOPS
-from tests.release.installs import Install
+from tests.release.installs import ROOT, Install
 
 NO_LIMITS = ("busy=1", "rooms=1000", "connections=4000", "connections_per_address=4000")
 SAMPLE_AGE = 0.25
@@ -96,11 +95,10 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser()
     parser.add_argument("rooms", type=int, nargs="+", help="in rising order, up to 1,000")
     parser.add_argument("--seconds", type=int, default=10)
-    parser.add_argument("--packages", type=Path, default=Path(__file__).parents[1])
     asked = parser.parse_args()
     for rooms in asked.rooms:
         with TemporaryDirectory() as home:
-            found = load(Install(asked.packages.resolve(), Path(home)), rooms, asked.seconds)
+            found = load(Install(ROOT, Path(home)), rooms, asked.seconds)
         fault = "" if found.is_whole else "; void: clients failed or fell behind"
         print(found.row(), f"{found.each('cpu') * 1e6:.1f} µs a client and tick{fault}", flush=True)
         if found.on_time < 0.9:

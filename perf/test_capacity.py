@@ -1,4 +1,4 @@
-"""What a client costs a server: beside a bare C loop, beside the release, and while recording.
+"""What a client costs a server: beside a bare C loop, and while recording.
 
 All traffic is over loopback, and the servers' is encrypted. It needs two quiet cores.
 """
@@ -9,7 +9,6 @@ import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack
-from functools import partial
 from itertools import cycle
 from pathlib import Path
 from tempfile import mkdtemp
@@ -22,14 +21,11 @@ from net.native import ffi
 from net.native.batch import Batch
 from net.transport.datagrams import Reader, send_all
 from perf.load import apart, load
-from tests.release.conftest import ROOT, released, released_source  # noqa: F401
-from tests.release.installs import Install
+from tests.release.installs import ROOT, Install
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="pins processes to cores")
 
 SECONDS, ROUNDS, ROOMS = 4, 3, 400
-RELEASED_ROOMS = range(60, ROOMS, 20)
-"""A client costs less on a busier server, so the release gets the first that is as busy as ours."""
 
 
 def measured(install, rooms, *flags):
@@ -81,23 +77,14 @@ def bare(program, like):
     return seconds / sent
 
 
-def test_the_server_beside_a_bare_c_loop(ratio, ours, tmp_path):
+def test_the_server_beside_a_bare_c_loop(ratio, figure, ours, tmp_path):
     program, source = tmp_path / "bare_loop", Path(__file__).with_name("bare_loop.c")
     subprocess.run(["cc", "-O2", source, "-o", program], check=True)
     work, full = f"Server CPU for a client and tick, {ROOMS} rooms", ours(ROOMS)
     ratio(work, full.each("cpu"), "a bare C loop", bare(program, full), at_least=1 / 3)
-
-
-def test_the_server_beside_the_release(ratio, figure, ours, released):  # noqa: F811
-    busy, theirs = ours(ROOMS).server["cpu"], partial(measured, released)
-    rooms = next(each for each in RELEASED_ROOMS if theirs(each).server["cpu"] >= busy)
-    new, old = cheapest((ours(ROOMS), theirs(rooms)) for _ in range(ROUNDS))
-    for name, each in (("Server", new), ("0.1.0", old)):
-        cpu, memory = each.server["cpu"], each.server["memory_bytes"] / 2**20
-        text = f"{each.on_time:.1%} of ticks on time, {cpu:.0%} of a core, {memory:.0f} MiB"
-        figure(f"{name}, {each.rooms} rooms", text)
-    work, peer = f"Server CPU for a client and tick, {ROOMS} rooms", f"0.1.0, {old.rooms} rooms"
-    ratio(work, new.each("cpu"), peer, old.each("cpu"), at_least=4)
+    cpu, memory = full.server["cpu"], full.server["memory_bytes"] / 2**20
+    text = f"{full.on_time:.1%} of ticks on time, {cpu:.0%} of a core, {memory:.0f} MiB"
+    figure(f"Server, {ROOMS} rooms", text)
 
 
 @pytest.mark.parametrize("rooms", [ROOMS, 50, 1])

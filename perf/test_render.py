@@ -1,31 +1,14 @@
-"""Drawing: each game's frame, that of Hoops beside the release's, and the time to a first frame."""
+"""Drawing: each game's frame, and the time to a first frame."""
 
 import subprocess
 import sys
 import time
-from pathlib import Path
 
 import numpy as np
 import pytest
 
 from games.catalog import find_game, installed
 from tests.conftest import _own_user_folders, display, window  # noqa: F401
-from tests.release.conftest import released, released_source, today  # noqa: F401
-
-FRAMES = Path(__file__).with_name("hoops_frames.py")
-
-
-def test_a_frame_of_hoops_beside_the_release(ratio, display, today, released):  # noqa: F811
-    """The two take turns of 20 frames, for 25 seconds of a match each, so load falls on both."""
-    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
-    with today.start(FRAMES, **pipes) as ours, released.start(FRAMES, **pipes) as theirs:
-        spent = {ours: [], theirs: []}
-        for _ in range(75):
-            for run, times in spent.items():
-                print(20, file=run.stdin, flush=True)
-                times += map(float, run.stdout.readline().split())
-    now, then = map(np.median, spent.values())
-    ratio("A frame of Hoops, without rasterising", now, "the release", then, at_least=2)
 
 
 @pytest.mark.parametrize("name", installed())

@@ -15,13 +15,15 @@ import numpy as np
 
 import systems
 from ecs import Schedule
-from ecs.internal import libraries_of, plan_of
+from ecs.internal import libraries_of, plan_of, rules_digest
+from games.breaker import BREAKER
 from games.hoops import HOOPS
 from systems import atan2, cos, sin
 from systems.bodies import move_characters
+from systems.collision import Shapes, contacts
 from tests.ecs.rules import programs
-from tests.release import churn
 from tests.systems.bodies import scenes
+from tests.systems.collision.scenes import cloud
 
 
 def digest(value):
@@ -35,6 +37,11 @@ def played(game, matches, ticks):
     for _ in range(ticks):
         game.step_offline(world, bots)
     return f"{world.checksum():016x}"
+
+
+def collided():
+    shapes = Shapes(**cloud(np.random.default_rng(0), 2000))
+    return digest(contacts(shapes).tobytes())
 
 
 def tumbled():
@@ -66,7 +73,8 @@ def main(folder=None):
         print("random programs", digest(repr(endings).replace(scratch, "")))
     print("hoops", played(HOOPS, 16, 3000))
     print("coins", played(coins, 4, 500))
-    print("storage and collision", churn.play(0))
+    print("digests", *map(rules_digest, (HOOPS, BREAKER, coins)))
+    print("collision", collided())
     print("rigid bodies", tumbled())
     print("characters", walked())
     angles = np.ldexp(np.arange(-3000, 3000) / 7, np.arange(6000) % 1000 - 20)

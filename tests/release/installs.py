@@ -9,6 +9,10 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+ROOT = Path(__file__).parents[2]
+SAMPLES = Path(__file__).parent / "samples"
+RELEASES = sorted(path.parent.name for path in SAMPLES.glob("*/matches.json"))
+"""By commit. Each has a folder of the files that it stored."""
 MAIN = ("-c", "import sys; from games.cli import main; sys.exit(main())")
 PATIENCE = 120
 """Seconds."""

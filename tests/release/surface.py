@@ -1,6 +1,5 @@
 """Lists the public names and commands of whichever Backcourt is installed, with their parameters.
 
-Run with a release's interpreter, it prints that release's record, such as `samples/surface.txt`.
 A name is listed by the way a program reaches it, so a private class may be renamed or moved.
 """
 
@@ -28,6 +27,7 @@ from systems import collision
 MODULES = [
     "ecs", "systems", "systems.collision", "systems.esper_bridge", "net",
     "render", "render.theme", "render.synth", "games.hoops", "games.pong", "games.breaker",
+    "systems.bodies", "systems.tilemap", "games.standalone", "games.learning",
 ]  # fmt: skip
 PACKAGES = {module.split(".")[0] for module in MODULES}
 MADE_BY_A_WORLD = {"ecs.MatchState", "ecs.Query", "ecs.Snapshot"}
@@ -179,8 +179,3 @@ def _commands(*words):
                     name = flag.replace("-", "_")
                     flags.append(Parameter(name, Parameter.KEYWORD_ONLY, default=default))
     return found | {" ".join(["backcourt", *words]): _spelt(arguments + flags)}
-
-
-if __name__ == "__main__":
-    for name, parameters in surface().items():
-        print(f"{name}: {parameters}".removesuffix(": "))

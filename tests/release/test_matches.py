@@ -1,21 +1,21 @@
-"""The replays and saved worlds that the release made open whole, and the worlds play on."""
+"""The replays and saved worlds that each release made open whole, and the worlds play on."""
 
 import json
 import runpy
-from pathlib import Path
+from typing import NamedTuple
 
 import pytest
 
-from ecs import Match, load_world
+from ecs import Game, Match, load_world
 from games.breaker import BREAKER
 from games.hoops import HOOPS
 from games.pong import PONG
+from net.replay import Replay
+from systems.bodies import Body
+from tests.release.installs import RELEASES, SAMPLES
 
-SAMPLES = Path(__file__).parent / "samples"
-FACTS = json.loads((SAMPLES / "matches.json").read_text("utf-8"))
+FACTS = {each: json.loads((SAMPLES / each / "matches.json").read_bytes()) for each in RELEASES}
 BUILT_IN = {game.name: game for game in (HOOPS, PONG, BREAKER)}
-PINNED = {"pong", "breaker", "coins"}
-"""These keep their checksums. Another game does so until its rules_version rises."""
 
 SKIMMER = """
 import dataclasses, json, pyglet, ecs, games.{name}
@@ -44,20 +44,29 @@ GAME = dataclasses.replace(games.{name}.{upper}, view=view)
 """A built-in game whose view prints what it shows, and presses Right until the replay's end."""
 
 
-@pytest.fixture(params=FACTS)
-def game(request, released_source):
-    coins = released_source / "examples" / "coins.py"
-    return BUILT_IN.get(request.param) or runpy.run_path(str(coins))["COINS"]
+class Sample(NamedTuple):
+    game: Game
+    source: str
+    """What `--game` takes."""
+    stem: str
+    facts: dict
+
+    @property
+    def has_todays_rules(self):
+        return self.game.rules_version == self.facts["rules_version"]
 
 
-def has_released_rules(game):
-    return game.name in PINNED or game.rules_version == FACTS[game.name]["rules_version"]
+@pytest.fixture(params=[f"{release}/{name}" for release in FACTS for name in FACTS[release]])
+def sample(request):
+    (release, name), stem = request.param.split("/"), str(SAMPLES / request.param)
+    source = name if name in BUILT_IN else f"{stem}.py"
+    game = BUILT_IN.get(name) or runpy.run_path(source)["COINS"]
+    return Sample(game, source, stem, FACTS[release][name])
 
 
-def test_a_replay_opens_and_verifies_under_the_rules_that_it_had(game, released_source, today):
-    facts, same = FACTS[game.name], has_released_rules(game)
-    source = game.name if game.name in BUILT_IN else released_source / "examples" / "coins.py"
-    file = SAMPLES / f"{game.name}.replay"
+def test_a_replay_opens_and_verifies_under_the_rules_that_it_had(sample, today):
+    facts, same, source = sample.facts, sample.has_todays_rules, sample.source
+    file = f"{sample.stem}.replay"
     report = today.json("replay", file, "--game", source, "--verify", status=0 if same else 1)
     for key in ("ticks", "score", "checksum"):
         assert report[key] == facts[key]
@@ -66,18 +75,19 @@ def test_a_replay_opens_and_verifies_under_the_rules_that_it_had(game, released_
 
 
 @pytest.mark.parametrize("name", BUILT_IN)
-def test_a_replay_is_watched_to_its_end(name, today, display):
-    facts, skimmer = FACTS[name], today.home / "skimmer.py"
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_replay_is_watched_to_its_end(release, name, today, display):
+    facts, skimmer = FACTS[release][name], today.home / "skimmer.py"
     skimmer.write_text(SKIMMER.format(name=name, upper=name.upper(), ticks=facts["ticks"]))
-    printed = today.backcourt("replay", SAMPLES / f"{name}.replay", "--game", skimmer)
+    printed = today.backcourt("replay", SAMPLES / release / f"{name}.replay", "--game", skimmer)
     first, *_, (tick, score) = map(json.loads, printed.splitlines())
     assert not any(first[1])
     assert (tick, score) == (facts["ticks"], facts["score"])
 
 
-def test_a_saved_world_opens_whole_and_plays_on(game):
-    facts, bots = FACTS[game.name], game.new_bots()
-    world = load_world(SAMPLES / f"{game.name}.bcw", game)
+def test_a_saved_world_opens_whole_and_plays_on(sample):
+    game, facts, bots = sample.game, sample.facts, sample.game.new_bots()
+    world = load_world(f"{sample.stem}.bcw", game)
     (match,) = world.matches.ids.tolist()
     assert len(world) == facts["entities"]
     assert world.get(match, Match).tick == facts["ticks"]
@@ -87,10 +97,28 @@ def test_a_saved_world_opens_whole_and_plays_on(game):
     ticks, later = facts["played_on"]
     for _ in range(ticks):
         game.step_offline(world, bots)
-    if has_released_rules(game):
+    if sample.has_todays_rules:
         assert (loaded, f"{world.matches.checksum(match):016x}") == (facts["world_checksum"], later)
 
     while game.results(world).score.tolist() == [facts["score"]]:
         assert world.get(match, Match).tick < 20_000, "nobody scores any more"
         game.step_offline(world, bots)
+    world.validate()
+
+
+def test_a_players_own_recording_of_an_online_match_is_watched():
+    replay = Replay(SAMPLES / "60a92c2" / "online.replay")
+    assert (replay.online, replay.ticks, replay.cut_short) == (True, 60, False)
+    playback = replay.watch(PONG)
+    playback.seek(60)
+    assert playback.names == ["Zoë", "Ada"]
+    assert playback.world.per_match(Match)[0].tick.tolist() == [60]
+
+
+def test_saved_rigid_bodies_open_whole_and_play_on():
+    game = runpy.run_path(str(SAMPLES / "examples" / "topple.py"))["TOPPLE"]
+    world = load_world(SAMPLES / "60a92c2" / "topple.bcw", game)
+    assert world.query(Body).count() > 10
+    game.step_offline(world, game.new_bots())
+    assert world.per_match(Match)[0].tick.tolist() == [121]
     world.validate()

@@ -1,21 +1,27 @@
-"""Every released name and flag is still there, and takes every call that it took."""
+"""Every name and flag of the release's manual is still there, and takes every call that it took.
+
+One may break only if the changelog's upgrade steps name it in full, as in `ecs.World.spawn`.
+"""
 
 import ast
-from pathlib import Path
 
 import pytest
 
 import ecs
+from tests.release.installs import ROOT, SAMPLES
 from tests.release.surface import surface
 
-LINES = (Path(__file__).parent / "samples" / "surface.txt").read_text("utf-8").splitlines()
+LINES = (SAMPLES / "manual" / "surface.txt").read_text("utf-8").splitlines()
 RELEASED = dict(line.partition(": ")[::2] for line in LINES)
+STEPS = (ROOT / "CHANGELOG.md").read_text("utf-8").split("### Upgrade steps")[1].split("\n## ")[0]
 
 
 def breaks(today):
     """Say what a program that was written for the release could no longer do."""
     found = []
     for name, before in RELEASED.items():
+        if f"`{name}`" in STEPS:
+            continue
         if name not in today:
             found.append(f"{name} is gone")
         elif before and not (today[name] and takes_every_call(before, today[name])):
