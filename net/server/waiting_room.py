@@ -1,6 +1,6 @@
 """A room whose players say when its matches start. docs/online.md draws the stages.
 
-The room has a match at every stage, so a client that knows nothing of waiting rooms has something
+The room has a match at every stage, so a page or a program that shows no waiting room has something
 to play. Between the real ones it is a *warm-up*, which counts for nothing. Such a client has no
 vote, and is always ready.
 """
