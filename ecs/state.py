@@ -31,10 +31,12 @@ class WorldState:
         self.queue = CommandQueue(self.storage)
         self.runtime: Any = None
         """What its rules run in, once `runtime_of` has made it."""
-        self.seats: dict[object, tuple[Any, Any]] = {}
-        """Each game's input as C knows it, and what that points to."""
+        self.seats: tuple[object, Any, Any] = (None, None, None)
+        """The game that last stepped here, its input as C knows it, and what that points to."""
         self.last_tick: tuple[object, Any] = (None, None)
         """The fused call that last ran a whole tick here, and its arguments for C."""
+        self.last_call: tuple[object, Any] = (None, (None, None, None))
+        """The fused call that last ran stages here, such as bots, and what it is bound to."""
         self.observer: Callable[[Any], None] | None = None
         """If set, it is given the schedule and runs each tick in its place."""
         self.timer: Timer = untimed

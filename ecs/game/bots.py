@@ -71,11 +71,8 @@ class RuleBots:
             if self._state() is not state or self._version != state.c.version:
                 self._follow(world, state)
             moves, run = np.zeros(self._shape, brain.input.dtype), self._run
-            run.seats, run.memory, run.inputs = (
-                self._shape[1],
-                self._address,
-                ffi.from_buffer(moves),
-            )
+            run.seats, run.memory = self._shape[1], self._address
+            run.inputs = ffi.from_buffer(moves)
             before = self._bytes[:]
             try:
                 brain.call(world)

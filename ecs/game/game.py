@@ -216,8 +216,11 @@ class Game:
             records = records_under(inputs) if type(inputs) is self.input else None
             if records is None or records.shape != shape:
                 records = self._gathered(inputs, shape)
-            seats = seats_of(state, self.input, self.seats)
-            if shape[0] and not run_tick(self.schedule, world, seats, ffi.from_buffer(records)):
+            game, seats, _ = state.seats
+            if game is not self:
+                _, seats, _ = state.seats = self, *seats_of(state, self.input, self.seats)
+            buffer = ffi.from_buffer(records)
+            if shape[0] and not run_tick(self.schedule, world, state, seats, buffer):
                 inputs.check()
                 found = world.grid(self.input)[0].occupant.shape[1]
                 raise EcsError(
@@ -247,7 +250,7 @@ class Game:
         else:
             complete = inputs[...]
             self.seat_bots(world, complete, bots)
-        self.stamp(world, complete)
+        complete.stamp[...] = stamps(state_of(world))
         self.step(world, complete)
         return complete
 

@@ -14,28 +14,25 @@ from ecs.schema.inputs import Input, controls_of
 from ecs.state import WorldState
 
 _STAMP = crc32(b"stamp")
+_WORD, _WORDS = np.dtype(np.uint32), ffi.typeof("uint32_t[]")
 
 
-def seats_of(state: WorldState, kind: type[Input], count: int) -> Any:
-    """Return the `rule_seats` that describes a game's input in a world."""
-    if kept := state.seats.get((kind, count)):
-        return kept[0]
+def seats_of(state: WorldState, kind: type[Input], count: int) -> tuple[Any, Any]:
+    """Return the `rule_seats` that describes a game's input in a world, and what it points to."""
     controls = [
         (offset_of(kind, c.name), c.dtype.itemsize, c.dtype.kind.encode(), *(c.within or ()))
         for c in controls_of(kind)
     ]
     listed = ffi.new("rule_control[]", controls)
     query = runtime_of(state).words([QueryLink((kind,))])[0].pointer
-    seats = ffi.new("rule_seats *", [query, count, len(listed), listed])
-    state.seats[kind, count] = seats, listed
-    return seats
+    return ffi.new("rule_seats *", [query, count, len(listed), listed]), listed
 
 
 def stamps(state: WorldState) -> Array:
     """Return a column with a hash of each match's seed and tick, which is never UNSTAMPED."""
     run = runtime_of(state).run
     with state.storage.sealed:
-        words = np.empty((state.c.match_count, 1), np.uint32)
-        if lib.rule_stamps(run, _STAMP, ffi.from_buffer("uint32_t[]", words)):
+        words = np.empty((state.c.match_count, 1), _WORD)
+        if lib.rule_stamps(run, _STAMP, ffi.from_buffer(_WORDS, words)):
             raise MemoryError
     return words

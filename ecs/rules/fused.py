@@ -125,11 +125,14 @@ class FusedCall:
         the others for each match row. That stage's conditions clear it where they are false.
         """
         state = state_of(world)
-        run, steps, _ = self._bound.get(state) or self._bind(state)
+        call, (run, steps, _) = state.last_call
+        if call is not self:
+            _, (run, steps, _) = state.last_call = self, self._bound.get(state) or self._bind(state)
         if state.access.read_tracer:
             self._trace(world, state)
         with state.storage.sealed if self.compiled else _interpreting(state):
-            run.mask = ffi.NULL if mask is None else ffi.from_buffer("bool[]", mask) + 1
+            if mask is not None:
+                run.mask = ffi.from_buffer("bool[]", mask) + 1
             try:
                 if not self.compiled:
                     self._interpret(world, run, steps)

@@ -12,7 +12,7 @@ from ecs.rules.runtime import runtime_of
 from ecs.schedule.plan import Plan, Step
 from ecs.schedule.system import System
 from ecs.schema.component import Kind
-from ecs.state import state_of
+from ecs.state import WorldState, state_of
 from ecs.world import World
 
 
@@ -49,18 +49,16 @@ class Schedule:
 
         If a system raises, the tick stays half done, and the world is refused until a restore.
         """
-        run_tick(self, world)
+        run_tick(self, world, state_of(world), ffi.NULL, ffi.NULL)
 
 
 def plan_of(schedule: Schedule) -> Plan:
     return schedule._plan
 
 
-def run_tick(
-    schedule: Schedule, world: World, seats: Any = ffi.NULL, inputs: Any = ffi.NULL
-) -> bool:
+def run_tick(schedule: Schedule, world: World, state: WorldState, seats: Any, inputs: Any) -> bool:
     """Take inputs, if there are `seats`, and run a tick. Return False if the inputs are refused."""
-    state, plan = state_of(world), schedule._plan
+    plan = schedule._plan
     if (whole := plan.whole) and not state.observer:
         return whole.tick(world, state, seats, inputs)
     with state.storage.holding:
