@@ -162,13 +162,14 @@ class Episodes:
         self._check_started()
         try:
             return self._step(actions, restart)
-        except Exception as error:
+        except BaseException as error:  # Ctrl-C, too, leaves half a tick.
             self._abandon(error)
             raise
 
-    def _abandon(self, error: Exception) -> None:
+    def _abandon(self, error: BaseException) -> None:
         """Name the seed that fails, and drop every episode, as some have played half a step."""
-        self._finder.note(error, self._read_all)
+        if isinstance(error, Exception):
+            self._finder.note(error, self._read_all)
         undo(self.world, self._empty)
         self._slots = self._rows = np.empty(0, np.intp)
         self.ended[:] = False

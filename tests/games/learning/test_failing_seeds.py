@@ -1,9 +1,11 @@
 """`sim` and `VectorEnv` raise a match's error, with its seed."""
 
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
-from ecs import EcsError
+from ecs import EcsError, Schedule, system
 from games.cli import main
 from games.cli.analysis.sim import simulate
 from games.learning import VectorEnv
@@ -46,6 +48,26 @@ def test_an_environment_names_the_seed_and_plays_again_after_a_reset(trap, kind)
     with pytest.raises(EcsError, match=r"reset\(\) first"):
         env.step(np.zeros((5, 2), int))
     assert np.array_equal(play(env, 1), play(VectorEnv(game_for(trap), 5), 1))
+
+
+def test_an_environment_plays_again_after_ctrl_c_in_mid_tick_and_a_reset():
+    waiting = []
+
+    @system()
+    def interrupt(world):
+        if waiting:
+            raise waiting.pop()
+
+    game = game_for(Trap.DIVIDE)
+    env = VectorEnv(replace(game, schedule=Schedule(*game.schedule.systems, interrupt)), 2)
+    actions = np.zeros((2, 2), int)
+    env.reset(seed=1)
+    expected = env.step(actions)[0]
+    waiting.append(KeyboardInterrupt)
+    with pytest.raises(KeyboardInterrupt):
+        env.step(actions)
+    env.reset(seed=1)
+    assert np.array_equal(env.step(actions)[0], expected)
 
 
 def test_the_command_prints_the_seed_also_from_another_process(tmp_path, capsys):
