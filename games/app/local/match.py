@@ -118,14 +118,15 @@ class LocalMatch(Screen):
             self.recorder = recordings.RecentRecorder(self.game, self.world)
             named = isinstance(error, RuleError)
             text = str(error) if named else f"{place_of(error)}: {type(error).__name__}: {error}"
+            text += f"\nThe match has seed {self.seed}."
             print(f"{self.game.name}: {text}", file=sys.stderr)
             choices: Choices = {
                 "Try again": lambda: None,
                 "Start a new match": self.rematch,
                 "Leave match": self.window.pop,
             }
-            heading, note = "An error in the rules has stopped the match", f"Seed {self.seed}"
-            self.window.push(ProblemScreen(self.window, heading, text, choices, note))
+            heading = "An error in the rules has stopped the match"
+            self.window.push(ProblemScreen(self.window, heading, text, choices))
 
     def _update(self, seconds: float) -> None:
         self._seconds = 0

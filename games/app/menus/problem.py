@@ -18,7 +18,7 @@ class ProblemScreen(Menu):
     top, width = 490, 440
 
     def __init__(
-        self, window: Window, heading: str, text: str, choices: Choices, note: str
+        self, window: Window, heading: str, text: str, choices: Choices, note: str = ""
     ) -> None:
         super().__init__(window)
         self.heading, self.text, self._choices, self._note = heading, text, choices, note
