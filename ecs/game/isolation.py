@@ -82,7 +82,7 @@ def error_among(world: World, rows: Array, work: Callable[[], object]) -> Except
 
 def check_sizes(world: World, most: int) -> None:
     """Raise a `RuleError` that names a match with more than `most` entities, if there is one."""
-    if len(world) <= most:
+    if state_of(world).c.slot_count <= most or len(world) <= most:  # The first is far quicker.
         return
     sizes = np.zeros(len(world.matches), np.int64)
     for table in state_of(world).storage.filled(Member):

@@ -16,7 +16,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs import BOT, EMPTY, Array, Bots, Component, EcsError, Game, Match, Results, World
+from ecs import BOT, EMPTY, Array, Bots, Component, EcsError, Game, Input, Match, Results, World
 from ecs.internal import Trial, check_sizes, failing_rows, moves_of, only_rows, set_budget, undo
 from net.backlog import Backlog
 from net.broadcast.server import BroadcastServer
@@ -65,8 +65,7 @@ class Simulation:
         self._bots: dict[str, Bots] = {}
         self._faulty: set[int] = set()
         """The matches that have failed, until their rooms have ended."""
-        self._records: Array = np.zeros((0, game.seats), layout.dtype)
-        """The inputs of the tick that is being played, by room."""
+        self._use(np.zeros((0, game.seats), layout.dtype))
         self._config, self._counts = config, counts
         self._disk = Disk(config.replays, config.disk_jobs, counts) if config.replays else None
         self._start_afresh()
@@ -155,7 +154,7 @@ class Simulation:
             return False
         self.sidelined = {room: until for room, until in self.sidelined.items() if now < until}
         clock.due = (now if now - clock.due > MAX_CATCH_UP else clock.due) + 1 / clock.rate
-        self._records = self.model.gather()
+        self._use(self.model.gather())
         try:
             self._play()
         except Exception as error:
@@ -164,7 +163,7 @@ class Simulation:
         if self.failed:
             return False
         if self._recording:
-            self._recording.capture(self.layout.inputs(self._records))
+            self._recording.capture(self._inputs)
         self.model.send(now)
         return True
 
@@ -172,6 +171,10 @@ class Simulation:
         """Call this after each tick, once its packets have left, so that they do not wait."""
         if self._recording:
             self._recording.write_chunks()
+
+    def _use(self, records: Array) -> None:
+        """Keep the inputs of the tick that is being played, by room, and a view of them."""
+        self._records, self._inputs = records, self.layout.inputs(records)
 
     def _play(self) -> None:
         """Seat the bots, and then step and publish a tick in every room that survives it.
@@ -181,34 +184,37 @@ class Simulation:
         """
         set_budget(self.world, self._config.limits.match_time)
         self.world.snapshot(self._before)
-        for level in (None, *sorted(set(self.bot_levels.values()))):
+        for level in (None, *sorted({*self.bot_levels.values()})):
             self._contain(partial(self._seat_bots, level), partial(self._try_bots, level))
         if self.sidelined:
-            self._records["occupant"][self._rows(self.sidelined)] = EMPTY
+            self._inputs.occupant[self._rows(self.sidelined)] = EMPTY
         acting = self.layout.acting(self._records)
         stamps = np.frombuffer(self._config.entropy(4 * int(acting.sum())), "<u4")
-        self._records["stamp"] = 0
-        self._records["stamp"][acting] = stamps | 1
-        self._contain(lambda: self._step(self.rooms, self._records), self._try_step, stepping=True)
+        self._inputs.stamp.fill(0)
+        self._inputs.stamp[acting] = stamps | 1
+        self._contain(self._step_all, self._try_step, stepping=True)
         for room in self.rooms:
             room.tick += 1
         if self.rooms and not self.game.broadcast:
             self.model.publish(self.rooms, self._records)
 
-    def _step(self, rooms: list[Room], records: Array) -> None:
-        self.game.step(self.world, self.layout.inputs(records))
+    def _step(self, rooms: list[Room], records: Array, inputs: Input) -> None:
+        self.game.step(self.world, inputs)
         if len(self.world.matches) != len(rooms):
             raise EcsError("a match was closed by its own game; only the server may close one")
         check_sizes(self.world, self._config.limits.match_entities)
         if self.game.broadcast:  # To publish a broadcast runs the game's code, and can be repeated.
             self.model.publish(rooms, records)
 
+    def _step_all(self) -> None:
+        self._step(self.rooms, self._records, self._inputs)
+
     def _try_step(self, rows: Array) -> None:
-        self._step([self.rooms[row] for row in rows], self._records[rows])
+        self._step([self.rooms[row] for row in rows], self._records[rows], self._inputs[rows])
 
     def _seat_bots(self, level: str | None) -> None:
         """Seat a level in the rooms that have chosen it; or with None, the usual bots in all."""
-        inputs = self.layout.inputs(self._records)
+        inputs = self._inputs
         if level is None:
             self.game.seat_bots(self.world, inputs, self._bots[USUAL_LEVEL])
         elif rooms := [room for room, each in self.bot_levels.items() if each == level]:
@@ -237,7 +243,7 @@ class Simulation:
                     if not stepping:  # The cause may lie in the bots' memory, which trials lack.
                         self._bots = {level: self.game.new_bots(level) for level in self._bots}
             sound = [room.match not in self._faulty for room in self.rooms]
-            self._records = self._records[sound]
+            self._use(self._records[sound])
             self._end_faulty_rooms()
             if self.rooms:
                 self.world.snapshot(self._before)
