@@ -17,7 +17,11 @@ def _checksum(storage: Storage, write: Callable[..., int], *arguments: int) -> i
 
 
 def scenery_checksum(storage: Storage) -> int:
-    return _checksum(storage, lib.ecs_scenery_bytes)
+    """Return the scenery's checksum, which is worked out once for as long as the scenery stands."""
+    with storage.holding:
+        if storage.scenery.checksum is None:
+            storage.scenery.checksum = _checksum(storage, lib.ecs_scenery_bytes)
+        return storage.scenery.checksum
 
 
 def match_checksums(storage: Storage, ids: list[int]) -> list[int]:

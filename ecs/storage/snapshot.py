@@ -1,4 +1,4 @@
-"""Snapshots: all that decides a world's future, copied into one buffer."""
+"""Snapshots: all that decides a world's future. Scenery is shared, and the rest is one buffer."""
 
 import numpy as np
 
@@ -15,12 +15,17 @@ class Snapshot:
         self._save()
 
     def _save(self) -> None:
-        with self._storage.sealed:
-            size = lib.ecs_snapshot(self._storage.c, self._buffer, self._capacity)
+        storage = self._storage
+        with storage.sealed:
+            storage.scenery.in_snapshot = True
+            size = lib.ecs_snapshot(storage.c, self._buffer, self._capacity)
+            if size < 0:
+                storage.refuse(size)
             if size > self._capacity:
                 buffer = np.empty(size + size // 8, np.uint8)
                 self._buffer, self._capacity = ffi.from_buffer(buffer), len(buffer)
-                lib.ecs_snapshot(self._storage.c, self._buffer, self._capacity)
+                lib.ecs_snapshot(storage.c, self._buffer, self._capacity)
+            self._scenery = storage.scenery
 
 
 def _check(snapshot: object, storage: Storage) -> None:
@@ -33,7 +38,7 @@ def _check(snapshot: object, storage: Storage) -> None:
 
 
 def take_snapshot(storage: Storage, into: Snapshot | None = None) -> Snapshot:
-    """Unlike `World.snapshot`, this is allowed in the middle of a tick."""
+    """Take a snapshot, even in the middle of a tick, where `World.snapshot` refuses."""
     if into is None:
         return Snapshot(storage)
     _check(into, storage)
@@ -44,5 +49,10 @@ def take_snapshot(storage: Storage, into: Snapshot | None = None) -> Snapshot:
 def restore_snapshot(storage: Storage, snapshot: Snapshot) -> None:
     _check(snapshot, storage)
     with storage.sealed:
-        lib.ecs_restore(storage.c, snapshot._buffer)
+        if snapshot._scenery is storage.scenery:
+            lib.ecs_restore(storage.c, snapshot._buffer, ffi.NULL)
+        else:
+            storage.retire_scenery()
+            lib.ecs_restore(storage.c, snapshot._buffer, snapshot._scenery.copy)
+            storage.scenery = snapshot._scenery
         storage.sync()

@@ -6,6 +6,7 @@ A *structural change* is anything that can move a row: a spawn, despawn, add, re
 
 from bisect import insort
 from collections.abc import Iterable
+from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple, NoReturn, get_args
 from weakref import ref
 
@@ -16,7 +17,7 @@ from ecs.errors import EcsError, EntityError, StructureError
 from ecs.extension import ffi, lib
 from ecs.schema.component import Component, Kind, check_kinds, fields_of
 from ecs.schema.fields import Array
-from ecs.schema.identity import Entity
+from ecs.schema.identity import Entity, Scenery
 from ecs.storage.guards import new_guards
 from ecs.storage.ids import LAST_GENERATION, LAST_SERIAL, SLOT_MASK
 from ecs.storage.kinds import Kinds
@@ -43,6 +44,16 @@ class Command(NamedTuple):
     values: Values
     serial: int = 0
     """Only a rule's commands have one. `ecs_queue_one` in world.h says what it means."""
+
+
+@dataclass
+class SceneryState:
+    """Stands for a world's scenery until more is added, or a restore brings other scenery."""
+
+    checksum: int | None = None
+    in_snapshot: bool = False
+    copy: Any = ffi.NULL
+    """The scenery's rows, once a world that has a snapshot among them has moved on."""
 
 
 def pick(values: Values, places: Array | slice) -> Values:
@@ -102,6 +113,7 @@ class Storage:
         self.lent: list[Array] = []
         """The writable arrays of the views. A caller may have kept one apart from its view."""
         self.version = self.c.version
+        self.scenery = SceneryState()
 
     def meet_new_tables(self) -> None:
         for number in range(len(self.numbered), self.c.table_count):
@@ -173,14 +185,24 @@ class Storage:
 
     def spawn(self, count: int, values: Values, match_ids: Array | None = None) -> Array:
         """Spawn outside matches, or else one entity in each of `match_ids`."""
-        ids = np.empty(count, np.int64)
-        self._apply(self.encode("spawn", count, match_ids, values), ffi.from_buffer(_INT64S, ids))
+        ids, encoded = np.empty(count, np.int64), self.encode("spawn", count, match_ids, values)
+        self._apply(encoded, ffi.from_buffer(_INT64S, ids), adds_scenery=Scenery in values)
         return ids
 
-    def _apply(self, encoded: tuple[Any, ...], spawned: Any) -> None:
+    def retire_scenery(self) -> None:
+        """Call this before the scenery changes, so that each snapshot keeps its own scenery."""
+        if self.scenery.in_snapshot and not self.scenery.copy:
+            copy = ffi.from_buffer(np.empty(lib.ecs_copy_scenery(self.c, ffi.NULL), np.uint8))
+            lib.ecs_copy_scenery(self.c, copy)
+            self.scenery.copy = copy
+        self.scenery = SceneryState()
+
+    def _apply(self, encoded: tuple[Any, ...], spawned: Any, *, adds_scenery: bool = False) -> None:
         with self.sealed:
             if encoded[0].verb != lib.ECS_SET:
                 self.check_unlocked()
+            if adds_scenery:
+                self.retire_scenery()
             try:
                 self.check(lib.ecs_apply(self.c, encoded[0], spawned))
             finally:

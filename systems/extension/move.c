@@ -33,13 +33,9 @@ int systems_move(rule_run *run) {
     for (int i = 0; i < BLOCK; i++) step[i] = (float)run->links[STEP + i % 3].real;
 
     const ecs_world *world = run->world;
-    for (int32_t p = 0, t = 0; p < moving->part_count; p++) {
+    for (int32_t p = 0; p < moving->part_count; p++) {
         const rule_part *part = moving->parts + p;
-        /* Parts are in the order of their tables. */
-        while (!world->tables[t]->count ||
-               ecs_column(world->tables[t], moving->kinds[0]) != part->columns[0])
-            t++;
-        if (is_moved_elsewhere(world, world->tables[t])) continue;
+        if (is_moved_elsewhere(world, part->table)) continue;
         float *at = floats_of(part, 0), *velocity = floats_of(part, 1);
         for (int64_t first, end = 0; rule_next_stretch(run->mask, part, &first, &end);)
             advance(at + 3 * first, velocity + 3 * first, 3 * (end - first), step);

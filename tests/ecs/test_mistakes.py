@@ -231,8 +231,8 @@ def test_a_match_that_has_used_all_its_serials(scene):
 @pytest.mark.parametrize(
     ("damage", "invariant"),
     [
-        (lambda storage: setattr(storage.c.slots[1], "row", 3), "the index points"),
-        (lambda storage: setattr(storage.c.slots[1], "id", -1), "is alive"),
+        (lambda storage: setattr(storage.c.slots[3], "row", 3), "the index points"),
+        (lambda storage: setattr(storage.c.slots[3], "id", -1), "is alive"),
         (lambda storage: storage.filled(Match)[0].records(Member)["match"].fill(4), "open matches"),
         (lambda storage: storage.filled(Match)[0].records(Member)["serial"].fill(2), "used twice"),
     ],

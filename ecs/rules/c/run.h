@@ -46,10 +46,15 @@ union rule_word {
 typedef struct { void *items; int64_t count; } rule_list;
 
 /* One table's share of a query: a column for each kind, and NULL members outside matches. */
-typedef struct { int64_t count; char **columns; const int32_t *members; } rule_part;
+typedef struct {
+    int64_t count;
+    char **columns;
+    const int32_t *members;
+    const struct ecs_table *table;
+} rule_part;
 
-/* The entities that have `kinds` and lack `without`, in two forms that are each worked out again
- * when the world's version has moved on. */
+/* The entities that have `kinds` and lack `without`, in two forms. Each form holds for one version
+ * of the world, and is then brought up to date from the tables that have changed since. */
 typedef struct {
     int32_t kind_count, without_count;
     const int32_t *kinds, *without;
@@ -62,7 +67,10 @@ typedef struct {
     uint64_t rows_version;
     void **rows;
     int32_t *serials, *first;
-    int64_t parts_capacity, rows_capacity; /* in bytes */
+    /* The rest is index.c's own. */
+    struct rule_origin *origins;
+    int32_t match_count, first_capacity;
+    int64_t row_count, row_capacity, parts_capacity;
 } rule_query;
 
 /* A copy of the events of one kind that the running step has not seen, sorted by match as a

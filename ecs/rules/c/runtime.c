@@ -82,16 +82,15 @@ static int64_t row_at(const ecs_table *table, const void *address) {
 
 static bool is_scenery(const rule_run *run, const void *row) {
     const ecs_world *world = run->world;
-    for (int32_t t = 0; t < world->table_count; t++)
-        if (world->tables[t]->scenery && row_at(world->tables[t], row) >= 0) return true;
+    for (const ecs_table *table = world->of_scenery; table; table = table->next_of_scenery)
+        if (row_at(table, row) >= 0) return true;
     return false;
 }
 
 static void bound_scenery(rule_run *run, const ecs_world *world) {
     uintptr_t start = UINTPTR_MAX, end = 0;
-    for (int32_t t = 0; t < world->table_count; t++) {
-        const ecs_table *table = world->tables[t];
-        for (int32_t c = 0; table->scenery && table->count && c < table->stored_count; c++) {
+    for (const ecs_table *table = world->of_scenery; table; table = table->next_of_scenery) {
+        for (int32_t c = 0; table->count && c < table->stored_count; c++) {
             uintptr_t first = (uintptr_t)table->stored[c].records;
             uintptr_t last = first + (uintptr_t)(table->count * table->stored[c].size);
             start = first < start ? first : start;
@@ -100,7 +99,7 @@ static void bound_scenery(rule_run *run, const ecs_world *world) {
     }
     run->scenery_start = start;
     run->scenery_size = end ? end - start : 0;
-    run->scenery_version = world->version;
+    run->scenery_version = world->scenery_version;
 }
 
 bool rule_locate(const rule_run *run, const void *row, int32_t *match, int64_t *entity) {
@@ -146,7 +145,7 @@ int rule_begin_step(rule_run *run, const rule_step *step) {
     run->site = run->match = -1;
     run->subject = run->members = NULL;
     run->match_count = world->match_count;
-    if (run->scenery_version != world->version) bound_scenery(run, world);
+    if (run->scenery_version != world->scenery_version) bound_scenery(run, world);
     if (step->condition && !run->mask) {
         run->own_mask = rule_reserve(run->own_mask, &run->own_mask_capacity, run->match_count + 1);
         if (!run->own_mask) return RULE_NO_MEMORY;

@@ -93,17 +93,17 @@ static void move_rows(ecs_world *world, ecs_table *source, ecs_table *target,
 
 /* Makes room in every table that gains rows. Several tables may send theirs to the same one. */
 static int reserve_targets(ecs_world *world, const ecs_command *command, selection all) {
-    for (int32_t i = 0; i < world->table_count; i++) world->tables[i]->incoming = 0;
     int status = ECS_OK;
-    for (int64_t first = 0; !status && first < all.count;) {
-        selection group = group_at(all, first);
-        ecs_table *source = world->numbered[group.picks->key], *target;
-        status = target_table(world, source, command, &target);
-        if (!status && target != source) {
-            target->incoming += group.count;
-            status = reserve_rows(world, target, target->incoming);
+    for (int pass = 0; pass < 2; pass++) { /* The first pass clears each target's count. */
+        for (int64_t first = 0; !status && first < all.count;) {
+            selection group = group_at(all, first);
+            ecs_table *source = world->numbered[group.picks->key], *target;
+            first += group.count;
+            status = target_table(world, source, command, &target);
+            if (status || target == source) continue;
+            target->incoming = pass ? target->incoming + group.count : 0;
+            if (pass) status = reserve_rows(world, target, target->incoming);
         }
-        first += group.count;
     }
     return status;
 }
@@ -141,7 +141,7 @@ static int change(ecs_world *world, const ecs_command *command, timing when) {
 
 int apply_command(ecs_world *world, const ecs_command *command, timing when) {
     int status = (is_spawn(command->verb) ? spawn : change)(world, command, when);
-    /* A table may have grown, and so moved its columns, before a lack of room stopped the rest. */
+    /* Even a structural change that moves no row voids the host's views. */
     bool refused = status <= ECS_UNKNOWN_ID || status == ECS_NO_IDS_LEFT;
     world->version += command->verb != ECS_SET && !refused;
     return status;

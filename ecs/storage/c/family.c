@@ -1,14 +1,18 @@
 /* Finds the descendants that a despawn takes with it.
  *
  * Systems write ChildOf like any column, so no index of it can be kept. An operation or a flush
- * builds a hash of links at its first despawn, and adds to it as it goes. Nothing is taken out:
- * a link is checked when it is followed.
+ * first scans for each despawned entity's children, which for a member means its own match alone.
+ * Once the scans have cost as much as a hash of all links would, it builds that hash, and adds to it
+ * as it goes. Nothing is taken out of the hash: a link is checked when it is followed.
  */
 #include "private.h"
 
 /* Parents are keyed by `member_key` in matches, and outside them by their id with this bit. */
 #define OUTSIDE (UINT64_C(1) << 63)
 #define NO_PARENT UINT64_MAX
+
+/* What it costs, in rows scanned, to hash one link and to find a match's rows in one table. */
+enum { HASH_COST = 8, SEARCH_COST = 64 };
 
 typedef struct {
     uint64_t parent;
@@ -81,24 +85,63 @@ static ecs_slot *slot_of(const ecs_world *world, pick at) {
     return &world->slots[ids_of(world->numbered[at.key])[at.row] & SLOT_MASK];
 }
 
+/* Appends and marks an entity, if it is a living child of `parent` and is not marked yet. */
+static bool add_child(ecs_world *world, uint64_t parent, int64_t child, selection *chosen) {
+    struct ecs_scratch *scratch = world->scratch;
+    ecs_slot *slot = living(world, child);
+    if (!slot || slot->row < 0) return true;
+    const ecs_table *table = world->numbered[slot->table];
+    if (parent_key(table, slot->row) != parent) return true;
+    int64_t size = (chosen->count + 1) * SIZE(pick);
+    if (!reserve(&scratch->spare, size) || !reserve(&scratch->picks, size)) return false;
+    chosen->picks = scratch->picks.data;
+    chosen->picks[chosen->count++] = (pick){own_key(table, slot->row), slot->row, slot->table};
+    slot->row = ~slot->row;
+    return true;
+}
+
+static bool add_hashed_children(ecs_world *world, uint64_t parent, selection *chosen) {
+    const link *links = world->scratch->links.data;
+    for (int64_t at = *chain_of(world->scratch, parent); at >= 0; at = links[at].next) {
+        if (links[at].parent == parent && !add_child(world, parent, links[at].child, chosen)) return false;
+    }
+    return true;
+}
+
+static bool scan_rows(ecs_world *world, const ecs_table *table, int64_t first, int64_t end,
+                      uint64_t parent, selection *chosen) {
+    const int64_t *written = (const int64_t *)table->columns[ECS_CHILD_OF];
+    int64_t name = (int64_t)(parent & (table->ordered ? UINT32_MAX : ~OUTSIDE));
+    world->scratch->scanned += end - first;
+    for (int64_t row = first; row < end; row++) {
+        if (written[row] == name && !add_child(world, parent, ids_of(table)[row], chosen)) return false;
+    }
+    return true;
+}
+
+static bool add_scanned_children(ecs_world *world, uint64_t parent, selection *chosen) {
+    struct ecs_scratch *scratch = world->scratch;
+    bool in_match = !(parent & OUTSIDE), room = true;
+    int64_t all_rows = 0;
+    for (const ecs_table *table = scratch->of_children; room && table; table = table->next_of_children) {
+        all_rows += table->count;
+        scratch->scanned += SEARCH_COST;
+        if (table->ordered != in_match) continue;
+        if (in_match) {
+            uint64_t match = parent >> 32;
+            int64_t first = first_row_from(table, match << 32), end = first_row_from(table, (match + 1) << 32);
+            room = scan_rows(world, table, first, end, parent, chosen);
+        }
+        room = room && scan_rows(world, table, in_match ? sorted_count(table) : 0, table->count, parent, chosen);
+    }
+    return room && (scratch->scanned <= HASH_COST * all_rows || build_links(scratch));
+}
+
 /* Appends and marks a parent's children that are not marked yet, oldest first. */
 static bool add_children(ecs_world *world, uint64_t parent, selection *chosen) {
     struct ecs_scratch *scratch = world->scratch;
-    const link *links = scratch->links.data;
     int64_t first = chosen->count;
-    bool room = true;
-    for (int64_t at = *chain_of(scratch, parent); room && at >= 0; at = links[at].next) {
-        ecs_slot *slot = links[at].parent == parent ? living(world, links[at].child) : NULL;
-        if (!slot || slot->row < 0) continue;
-        const ecs_table *table = world->numbered[slot->table];
-        if (parent_key(table, slot->row) != parent) continue;
-        int64_t size = (chosen->count + 1) * SIZE(pick);
-        room = reserve(&scratch->spare, size) && reserve(&scratch->picks, size);
-        if (!room) break;
-        chosen->picks = scratch->picks.data;
-        chosen->picks[chosen->count++] = (pick){own_key(table, slot->row), slot->row, slot->table};
-        slot->row = ~slot->row;
-    }
+    bool room = (scratch->link_heads.size ? add_hashed_children : add_scanned_children)(world, parent, chosen);
     pick *children = chosen->picks + first;
     int64_t count = chosen->count - first;
     if (count > 1) sort_picks(children, count, scratch->spare.data);
@@ -108,8 +151,7 @@ static bool add_children(ecs_world *world, uint64_t parent, selection *chosen) {
 
 /* Walks breadth first. A chosen entity is marked by a negative row, so a cycle ends the walk. */
 bool add_descendants(ecs_world *world, selection *chosen) {
-    if (!world->scratch->link_heads.size && !build_links(world->scratch)) return false;
-    if (!world->scratch->links.size) return true;
+    if (world->scratch->link_heads.size && !world->scratch->links.size) return true;
     int64_t given = chosen->count;
     bool room = true;
     for (int64_t i = 0; i < given; i++) slot_of(world, chosen->picks[i])->row ^= -1;

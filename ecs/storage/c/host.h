@@ -78,10 +78,13 @@ int64_t ecs_own_events(const ecs_world *world, int32_t kind, char *records);
 /* From the `first` current event on, keeps those for which `keep` is true. */
 void ecs_keep_events(ecs_world *world, int32_t kind, int64_t first, const bool *keep);
 
-/* snapshot.c: returns the snapshot's size, and writes it only if it fits. */
-int64_t ecs_snapshot(const ecs_world *world, char *snapshot, int64_t capacity);
-/* Between ticks, takes a snapshot of this same world. */
-void ecs_restore(ecs_world *world, const char *snapshot);
+/* snapshot.c: returns a snapshot's size or a status, and writes the snapshot only if it fits. */
+int64_t ecs_snapshot(ecs_world *world, char *snapshot, int64_t capacity);
+/* Returns the size of the scenery, which no snapshot holds, and copies it unless `copy` is NULL. */
+int64_t ecs_copy_scenery(const ecs_world *world, char *copy);
+/* Between ticks, goes to a snapshot of this world. `scenery` is a copy of the scenery that the
+ * snapshot was taken among, or NULL if the world still has that scenery. */
+void ecs_restore(ecs_world *world, const char *snapshot, const char *scenery);
 /* These fill a new world, first with its ids and then with each table's rows, which come as a
  * spawn that has Entity among its values. Until the world is validated it may only be read. */
 int ecs_load_ids(ecs_world *world, const int64_t *ids, int64_t count, const uint32_t *free_slots,

@@ -93,10 +93,15 @@ void close_matches(ecs_world *world, pick *rows, int64_t count) {
 void renumber_matches(ecs_world *world) {
     ecs_buffer *closed = &world->scratch->closed;
     int32_t *new_rows = closed->data, count = (int32_t)(closed->size / SIZE(int32_t)), open = 0;
+    ecs_member first_closed = {0, 0};
+    while (!new_rows[first_closed.match]) first_closed.match++;
     for (int32_t row = 0; row < count; row++) new_rows[row] = new_rows[row] ? ECS_CLOSED : open++;
     for (int32_t t = 0; t < world->table_count; t++) {
-        const ecs_table *table = world->tables[t];
-        for (int64_t row = 0; table->ordered && row < table->count; row++) {
+        ecs_table *table = world->tables[t];
+        if (!table->ordered) continue;
+        int64_t row = first_row_from(table, member_key(first_closed));
+        if (row < table->count) note_change(world, table, member_key(first_closed));
+        for (; row < table->count; row++) {
             ecs_member *member = &members_of(table)[row];
             member->match = new_rows[member->match];
         }

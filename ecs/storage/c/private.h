@@ -41,6 +41,7 @@ struct ecs_scratch {
     ecs_buffer mask, values, picks, spare, tail, output;
     ecs_buffer closed;      /* By match row, whether it has closed; empty if none has. */
     ecs_buffer link_heads, links; /* A chained hash of children by parent; empty until needed. */
+    int64_t scanned;        /* The rows that despawns have searched for children with no hash. */
     ecs_buffer linked;      /* The ids to which a flush has given a parent. */
     ecs_buffer lineage;     /* For each depth of a prefab, how its children name their parents. */
     ecs_table *spawned_in;  /* The last spawn's entities are this table's last rows. */
@@ -50,6 +51,9 @@ struct ecs_scratch {
     ecs_buffer tallies;          /* A `tally` by match row. Emptying it has them counted afresh. */
     int64_t tallied;             /* The bytes of the queue that the tallies cover. */
     ecs_buffer born;             /* The ids that a flush has given to members, match by match. */
+
+    ecs_buffer scenery_slots;       /* The stretches of slots that scenery holds, for snapshots. */
+    uint64_t scenery_slots_version; /* The `scenery_version` for which they were listed. */
 };
 
 /* world.c */
@@ -84,7 +88,12 @@ static inline ecs_match *matches_of(const ecs_table *table) {
     return (ecs_match *)table->columns[ECS_MATCH];
 }
 
-/* Sorts as an ordered table's rows do. */
+/* Returns how many of an ordered table's first rows are in order, tombstones included. */
+static inline int64_t sorted_count(const ecs_table *table) {
+    return table->unsettled ? table->sorted : table->count;
+}
+
+/* Returns a number that sorts as an ordered table's rows do: by match, and then by serial. */
 static inline uint64_t member_key(ecs_member member) {
     return (uint64_t)(uint32_t)member.match << 32 | (uint32_t)member.serial;
 }
@@ -124,6 +133,9 @@ void index_rows(ecs_world *world, const ecs_table *table, int64_t first, int64_t
 int target_table(ecs_world *world, const ecs_table *source, const ecs_command *command,
                  ecs_table **target);
 void free_table(ecs_table *table);
+/* Raises a table's version, because rows from the member key `from` on have come, gone or moved.
+ * For a table that is not ordered, `from` is 0. Whatever moves a row or rewrites Member calls this. */
+void note_change(ecs_world *world, ecs_table *table, uint64_t from);
 
 /* rows.c */
 int reserve_rows(ecs_world *world, ecs_table *table, int64_t more);

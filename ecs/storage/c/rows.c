@@ -23,12 +23,13 @@ static void unsettle(ecs_world *world, ecs_table *table) {
 int reserve_rows(ecs_world *world, ecs_table *table, int64_t more) {
     int64_t rows = table->count + more;
     if (rows >= NO_TOMBSTONE) return ECS_NO_MEMORY;
-    if (rows > table->capacity && !world->grow_table(world->host, table, rows)) {
-        return ECS_HOST_FAILED;
+    if (rows > table->capacity) {
+        note_change(world, table, 0);
+        if (!world->grow_table(world->host, table, rows)) return ECS_HOST_FAILED;
     }
     if (!table->ordered) return ECS_OK;
     /* To merge a new row takes its pick, and either a spare pick or a copy of one record. */
-    int64_t widest = SIZE(pick), unsorted = rows - (table->unsettled ? table->sorted : table->count);
+    int64_t widest = SIZE(pick), unsorted = rows - sorted_count(table);
     for (int32_t i = 0; i < table->stored_count; i++) {
         if (table->stored[i].size > widest) widest = table->stored[i].size;
     }
@@ -68,6 +69,7 @@ void write_new_rows(const ecs_world *world, ecs_table *table, const ecs_command 
 void append_rows(ecs_world *world, ecs_table *table, int64_t count) {
     assert(count >= 0 && table->count + count <= table->capacity);
     if (table->ordered) unsettle(world, table);
+    else note_change(world, table, 0);
     table->count += count;
 }
 
@@ -107,8 +109,10 @@ static void fill_holes(ecs_world *world, ecs_table *table, selection rows) {
 /* Uses up the picks' rows and indices, but leaves their keys. */
 void remove_rows(ecs_world *world, ecs_table *table, selection rows) {
     if (!table->ordered) {
+        note_change(world, table, 0);
         fill_holes(world, table, rows);
     } else if (rows.count == table->count && !table->unsettled) {
+        note_change(world, table, member_key(members_of(table)[0]));
         table->count = 0;
     } else {
         for (int64_t i = 0; i < rows.count; i++) bury_row(world, table, rows.picks[i].row);
@@ -146,12 +150,13 @@ static int64_t search(const ecs_member *members, int64_t low, int64_t count, uin
     return low + (count && member_key(members[low]) < key);
 }
 
-/* Returns the first row whose key is not less, in a table that has no new rows to merge. */
+/* Returns the first row whose key is not less than `key`. New rows that wait to be merged are left
+ * out. */
 int64_t first_row_from(const ecs_table *table, uint64_t key) {
-    return search(members_of(table), 0, table->count, key);
+    return search(members_of(table), 0, sorted_count(table), key);
 }
 
-/* The same among the rows from `low` to `end`, quickly if the answer is near `low`. */
+/* Returns the first row from `low` to `end` whose key is not less: quickly, if it is near `low`. */
 static int64_t gallop(const ecs_member *members, int64_t low, int64_t end, uint64_t key) {
     int64_t step = 1;
     for (; step <= end - low && member_key(members[low + step - 1]) < key; step *= 2) low += step;
@@ -187,15 +192,20 @@ static int64_t merge(ecs_table *table, pick *tail) {
 
 /* Puts an unsettled table in order. It stays on the list of them. */
 void sort_table(ecs_world *world, ecs_table *table) {
-    int64_t first_moved = table->first_tombstone;
-    if (first_moved != NO_TOMBSTONE) close_up(table);
     const ecs_member *members = members_of(table);
+    int64_t first_moved = table->first_tombstone;
+    if (first_moved != NO_TOMBSTONE) {
+        note_change(world, table, member_key(members[first_moved]));
+        close_up(table);
+    }
+    if (table->sorted < table->count) note_change(world, table, member_key(members[table->sorted]));
     int64_t sorted = table->sorted ? table->sorted : 1, count = table->count;
     while (sorted < count && member_key(members[sorted - 1]) < member_key(members[sorted])) sorted++;
     if (sorted < count) {
         table->sorted = sorted;
         assert(world->scratch->tail.capacity >= 2 * (count - sorted) * SIZE(pick));
         int64_t first_merged = merge(table, world->scratch->tail.data);
+        note_change(world, table, member_key(members[first_merged]));
         if (first_merged < first_moved) first_moved = first_merged;
     }
     index_rows(world, table, first_moved, count);
@@ -222,7 +232,8 @@ void settle(ecs_world *world) {
         table->unsettled = false;
     }
     scratch->unsettled = NULL;
-    scratch->link_heads.size = 0; /* From now on, ChildOf can be written behind storage's back. */
+    /* From now on, ChildOf can be written behind storage's back. */
+    scratch->link_heads.size = scratch->scanned = 0;
     if (scratch->closed.size) renumber_matches(world);
     world->match_count = 0;
     for (const ecs_table *table = scratch->of_matches; table; table = table->next_of_matches) {

@@ -1,4 +1,4 @@
-/* Finds the table for a set of kinds, and makes it if there is none. A set is a mask of bits. */
+/* Finds or makes the table for a set of kinds, which is a mask of bits, and versions its rows. */
 #include <stdlib.h>
 
 #include "private.h"
@@ -106,7 +106,10 @@ static void list_table(ecs_world *world, ecs_table *table) {
     if (ecs_has(table, ECS_MATCH)) {
         table->next_of_matches = scratch->of_matches;
         scratch->of_matches = table;
-    } else if (ecs_has(table, ECS_CHILD_OF) && !table->scenery) {
+    } else if (table->scenery) {
+        table->next_of_scenery = world->of_scenery;
+        world->of_scenery = table;
+    } else if (ecs_has(table, ECS_CHILD_OF)) {
         table->next_of_children = scratch->of_children;
         scratch->of_children = table;
     }
@@ -131,6 +134,26 @@ int target_table(ecs_world *world, const ecs_table *source, const ecs_command *c
     if (!reserve_table(world) || !(*target = new_table(world, mask, words))) return ECS_NO_MEMORY;
     list_table(world, *target);
     return world->grow_table(world->host, *target, 0) ? ECS_OK : ECS_HOST_FAILED;
+}
+
+void note_change(ecs_world *world, ecs_table *table, uint64_t from) {
+    if (table->kept_tick != world->ticks_begun) {
+        table->kept_tick = world->ticks_begun;
+        table->kept_since = table->version;
+        table->kept_below = from;
+    } else if (from < table->kept_below) {
+        table->kept_below = from;
+    }
+    table->version = table->arrangement = ++world->version;
+    if (table->scenery) world->scenery_version = table->version;
+
+    if (table == world->last_changed) return;
+    if (table->changed_after) table->changed_after->changed_before = table->changed_before;
+    if (table->changed_before) table->changed_before->changed_after = table->changed_after;
+    table->changed_after = NULL;
+    table->changed_before = world->last_changed;
+    if (world->last_changed) world->last_changed->changed_after = table;
+    world->last_changed = table;
 }
 
 void ecs_move_table(ecs_table *table, char **columns, int64_t capacity) {

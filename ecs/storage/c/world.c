@@ -34,7 +34,7 @@ static void free_scratch(struct ecs_scratch *scratch) {
         scratch->table_index, scratch->mask,  scratch->values, scratch->picks,
         scratch->spare,       scratch->tail,  scratch->output, scratch->closed,
         scratch->link_heads,  scratch->links, scratch->linked, scratch->lineage,
-        scratch->tallies,     scratch->born,
+        scratch->tallies,     scratch->born,  scratch->scenery_slots,
     };
     for (size_t i = 0; i < sizeof buffers / sizeof *buffers; i++) free(buffers[i].data);
     free(scratch);

@@ -1,7 +1,7 @@
 /* A world's storage, as C sees it: what compiled systems read, and the calls that they make.
  *
  * It needs no Python. The host owns the columns' memory, and is called back to supply more.
- * A pointer to a column holds until `version` next changes.
+ * A pointer into a table's column holds until that table's `version` next changes.
  */
 #ifndef ECS_WORLD_H
 #define ECS_WORLD_H
@@ -95,12 +95,20 @@ typedef struct ecs_table {
     int32_t stored_count;
     char *name;
 
+    /* What tells an index over rows how much of itself to redo. Writing a component changes none. */
+    uint64_t version;     /* The world's version when rows last came, went or moved here. */
+    uint64_t arrangement; /* Names the present rows and their order. A restore takes it back. */
+    /* No row whose match and serial sort below `kept_below` has changed since the version
+     * `kept_since`. Both start afresh when `ticks_begun` has moved on from `kept_tick`. */
+    uint64_t kept_below, kept_since, kept_tick;
+    struct ecs_table *changed_before, *changed_after; /* Its neighbours in order of `version`. */
+
     /* Within an operation or a flush, an ordered table is unsettled: removed rows stay as
      * tombstones, with id 0, and new rows lie at the end, after the first `sorted`. */
     bool unsettled;
     int64_t sorted, first_tombstone;
     int64_t incoming; /* Counts the rows that an add or a remove is about to bring. */
-    struct ecs_table *next_unsettled, *next_of_matches, *next_of_children;
+    struct ecs_table *next_unsettled, *next_of_matches, *next_of_children, *next_of_scenery;
 } ecs_table;
 
 /* An id is `generation << ECS_SLOT_BITS | slot`. A free slot keeps the complement of its last. */
@@ -122,6 +130,9 @@ typedef struct ecs_world {
     bool half_tick;   /* From the start of a tick until it has finished, or until a restore. */
     uint64_t ticks_begun; /* No restore lowers it. */
     uint64_t version; /* From 1. Each structural change and restore raises it; nothing lowers it. */
+    ecs_table *last_changed;  /* The table with the highest version, or NULL. */
+    ecs_table *of_scenery;    /* The first in a list of the scenery's tables, or NULL. */
+    uint64_t scenery_version; /* The highest version among the scenery's tables. */
 
     ecs_slot *slots;
     uint32_t *free_slots;
@@ -146,6 +157,12 @@ static inline bool ecs_has(const ecs_table *table, int32_t kind) {
 /* Returns NULL if the table lacks the kind, or if it is a tag. */
 static inline char *ecs_column(const ecs_table *table, int32_t kind) {
     return kind < table->kind_limit ? table->columns[kind] : NULL;
+}
+
+/* Returns a key, `match << 32 | serial`, below which no row of an ordered table has come, gone or
+ * moved since the world had the version `seen`. */
+static inline uint64_t ecs_unchanged_below(const ecs_table *table, uint64_t seen) {
+    return seen >= table->kept_since ? table->kept_below : 0;
 }
 
 /* Returns the id of the member or scenery with a serial in the match at a row, or else 0. */

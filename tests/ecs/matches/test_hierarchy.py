@@ -1,5 +1,6 @@
 """Parents and children, and prefabs."""
 
+import numpy as np
 import pytest
 
 from ecs import (
@@ -193,3 +194,24 @@ def test_a_child_queued_for_a_parent_that_goes_in_that_tick_goes_too(how, order)
     assert len(world) == (1 if how == "add" else 2)
     assert not list(world.query(ChildOf))
     world.validate()
+
+
+@pytest.mark.parametrize("in_matches", [False, True])
+@pytest.mark.parametrize("doomed", [1, 3, 400])
+def test_a_despawn_finds_the_same_descendants_by_scanning_as_by_hashing(in_matches, doomed):
+    """A few despawns among many children scan for theirs, and many despawns build a hash."""
+    world = World()
+    homes = world.matches.open(np.arange(8)).repeat(250) if in_matches else None
+    family = Prefab(children=[Prefab(children=[Prefab()])])
+    roots = family.spawn(world, 2000, match=homes)
+    chosen, before = np.random.default_rng(0).permutation(2000)[:doomed], len(world)
+    below = world.hierarchy.descendants(roots[chosen])
+    for each in chosen:  # Its new child lies beyond the table's sorted rows when it is despawned.
+        root, match = roots[each], homes[each] if in_matches else None
+        name = world.get(root, Member).serial if in_matches else root
+        world.commands.spawn(ChildOf(parent=name), match=match)
+        world.commands.despawn(root)
+    world.flush()
+    world.validate()
+    assert not world.alive(below).any()
+    assert len(world) == before - 3 * doomed

@@ -82,7 +82,7 @@ static int tick(int lanes) {
     ecs_table *tables[] = {&walls, &bodies};
     ecs_kind kinds[KINDS] = {[WARM_START] = {.previous = {(char *)now.warm_starts, senders, now.warm_count, 0}}};
     ecs_world world = {tables, tables, 2, kinds, KINDS, .version = 1, .slots = slots};
-    rule_part part = {MATCHES * EACH, columns, serials};
+    rule_part part = {MATCHES * EACH, columns, serials, &bodies};
     rule_query unrotated = {.kind_count = 4, .first = no_rows};
     rule_query rotated = {.kind_count = 5, .part_count = 1, .parts = &part, .rows = (void **)rows,
                           .serials = serials, .first = first};
