@@ -5,7 +5,7 @@ the window shows, and a `Frame` is all that a view draws it from. A *pose* is th
 moves, which is interpolated between ticks. A *screen* is one layer of the window's stack: a match,
 a menu or a prompt.
 
-The parts, each of which imports only from those after it: `menus`, `overlays` and `offscreen`;
+The parts, each of which imports only from the parts after it: `menus`, `overlays` and `offscreen`;
 `view` and `window`; `input`, `audio` and `preferences`; `theme` and `synth`; `drawing`.
 """
 

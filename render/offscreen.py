@@ -15,7 +15,7 @@ from render.view import Frame, View
 
 
 class Offscreen:
-    """A hidden window owns no pixels, so it only lends its context to a framebuffer."""
+    """Draws into a framebuffer. A hidden window, which owns no pixels, lends the GL context."""
 
     def __init__(self, width: int, height: int) -> None:
         config = gl.Config(major_version=3, minor_version=3)  # type: ignore[abstract]

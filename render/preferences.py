@@ -25,16 +25,16 @@ class Preferences(msgspec.Struct):
     full_screen: bool = False
     touch_controls: bool = False
     bindings: dict[str, dict[str, list[str]]] = {}
-    """By game and action, the keys that replace the usual ones."""
+    """By game and action, the keys that replace the default bindings."""
     games: dict[str, dict[str, bool | int | float]] = {}
-    """By game, the settings of local matches that are not the usual ones."""
+    """By game, the settings of local matches that differ from the defaults."""
     name: str = ""
     servers: list[str] = []
     """The addresses that were reached last, the latest first."""
 
 
 class PreferenceFile:
-    """Loads on creation. `problem` says what went wrong, if anything.
+    """The settings file, which is read on creation. `problem` says what went wrong, if anything.
 
     A setting that cannot be used is named and passed over. A file that was not read in full is left
     as it is until something is changed, and is then moved aside, so nothing is lost.
@@ -67,12 +67,12 @@ class PreferenceFile:
             self._report(f"In {self.path}, {named}{more}. The other settings apply.")
 
     def pass_over(self, key: str, reason: str) -> None:
-        """Name a setting that only its game could find fault with."""
+        """Report a game's own setting as unusable. Only the game can check such a setting."""
         if (mistake := f"{key!r:.60} is not used ({reason})") not in self.problem:
             self._report(f"{self.problem} In {self.path}, {mistake}.".strip())
 
     def upgrade(self, key_with_symbol: Callable[[str], str]) -> None:
-        """Bring version 1's bindings to the same keys' positions, which takes an open window."""
+        """Turn version 1's bindings from key symbols to positions. This needs an open window."""
         if self.values.version == 1:
             self.values.version = 2
             for actions in self.values.bindings.values():

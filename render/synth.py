@@ -31,7 +31,7 @@ def noise(low: float, high: float, seconds: float) -> Array:
 
 
 def shaped(samples: Array, *, attack: float = 0.002, decay: float = 5) -> Array:
-    """Fade in over `attack` seconds, and die away to silence: the faster, the larger `decay`."""
+    """Fade in over `attack` seconds, and die away to silence. A larger `decay` dies faster."""
     through = np.linspace(0, 1, len(samples))
     rise = np.minimum(np.arange(len(samples)) / RATE / attack, 1)
     fall = np.exp(-decay * through) * np.minimum((1 - through) * 8, 1)

@@ -26,11 +26,11 @@ class Frame:
 
     world: World
     pose: Array
-    """What `View.pose` returns, between the last two ticks."""
+    """What `View.pose` returns, interpolated between the last two ticks."""
     seconds: float
     """The time since the last frame, or 0 in a pause."""
     names: Sequence[str]
-    """By seat."""
+    """The players' names, by seat."""
     pads: dict[int, Pad]
     """The seats that are played on this machine, with what each is pressing."""
     hud: bool = True
@@ -38,7 +38,7 @@ class Frame:
     keys: Array | None = None
     """The key of each row of `pose`, if the view gave any."""
     labels: Sequence[Bounds] = ()
-    """Where the engine writes over this frame, in pixels."""
+    """The rectangles, in pixels, where the engine writes its own labels over this frame."""
 
     def pose_of(self, keys: ArrayLike) -> Array:
         """Return the row of `pose` for a key, or a row for each of many."""
@@ -59,7 +59,7 @@ class Frame:
         ]
 
     def uncovered(self, canvas: Canvas) -> Bounds:
-        """Return the band of the window between the labels at its top and those at its bottom."""
+        """Return the band of the window between the engine's top labels and its bottom labels."""
         left, top, right, bottom = canvas.bounds
         middle, labels = (top + bottom) / 2, self.covered(canvas)
         top = max([top, *(each.bottom for each in labels if each.bottom < middle)])
@@ -81,16 +81,16 @@ class View:
     title = ""
     tagline = ""
     icon: Image | None = None
-    """Its first frame is the icon of the game's own application."""
+    """An image whose first frame is the icon of the game's own application."""
     directions: Sequence[str] = ("up", "left", "down", "right")
-    """The ways in which a player moves."""
+    """The directions in which a player can move."""
     actions: Sequence[Action] = ()
-    """What a player can press besides those."""
+    """What a player can press besides the `directions`."""
     leap = math.inf
     """A row of the pose that moves further than this in one tick teleports, with no blending."""
     draws_cursor = False
     _first_shown = Bounds(*theme.PAGE)
-    """What the latest `draw` first gave to `canvas.show`, which sets the game's units."""
+    """The first rectangle that the latest `draw` gave to `canvas.show`: the game's units."""
 
     def controls(self, world: World, seat: int, pad: Pad) -> Input:
         """Return a seat's input for this frame. The frames of a tick are merged for you."""
@@ -102,8 +102,8 @@ class View:
     def pose(self, world: World) -> AnyPose:
         """Return what moves, to be interpolated for each frame.
 
-        That is an array in shape (things, coordinates); or if things come and go, or turn, a `Pose`
-        or a list of them.
+        Return an array in shape (things, coordinates). If things come and go, or turn, return a
+        `Pose` or a list of them.
         """
         return np.zeros((0, 1))
 
@@ -116,14 +116,14 @@ class View:
         return xyz[..., 0], xyz[..., 1]
 
     def cues(self, world: World) -> list[Cue]:
-        """Return what the last tick's events call for. Online, a tick may be asked about again."""
+        """Return the cues for the last tick's events. Online, a rollback may repeat a tick."""
         return []
 
     def react(self, cue: Cue, speaker: Speaker) -> None:
-        """Start a cue's sound and effect. This is called once for each."""
+        """Start a cue's sound and effect. This is called once for each cue."""
 
     def soundtrack(self, world: World) -> AnySound | None:
-        """Return the music for now. It loops, and a change is crossfaded."""
+        """Return the music that should be playing. It loops, and a change is crossfaded."""
         return None
 
     def summary(self, world: World, names: Sequence[str]) -> Summary | None:

@@ -24,9 +24,10 @@ class NoDisplayError(Exception):
 
 
 class Screen:
-    """Every screen of the stack is updated, and those from the top opaque one on are drawn.
+    """One layer of a window's stack, such as a match or a menu.
 
-    Only the top one gets keys: their names, mouse buttons, and a gamepad's ACCEPT and BACK.
+    Every screen is updated. The topmost opaque screen and the screens above it are drawn. Only the
+    top screen gets `on_key`, with the name of a key or mouse button, or a gamepad's ACCEPT or BACK.
     """
 
     opaque = False
@@ -84,7 +85,7 @@ class Window:
             lambda: (preferences.values.music_volume / 100) ** 2,
         )
         self.on_screen = OnScreen()
-        """A match sets this as it is drawn."""
+        """The match that this frame shows, and its music. A match's screen sets it in `draw`."""
         self.devices = Devices(self._send_key)
         self.native.push_handlers(self)
         self._cursor_hidden = False
@@ -113,7 +114,7 @@ class Window:
         self.unwind(len(self.screens) - 1)
 
     def unwind(self, depth: int) -> None:
-        """Close screens until this many are left."""
+        """Close screens from the top until `depth` are left."""
         while len(self.screens) > max(depth, 0):
             self.screens.pop().on_close()
         self.devices.end_frame()
@@ -173,7 +174,7 @@ class Window:
             pyglet.image.ImageData(width, height, "RGB", bytes(pixels)).save("picture.png", file)
 
     def _read_layout(self) -> None:
-        """pyglet has no event for a change of layout, so this follows the focus and each key."""
+        """Read the keyboard's layout, on focus and each key: pyglet has no event for a change."""
         layout.legends = self.native.legends()
 
     def _send_key(self, name: str) -> None:
@@ -208,7 +209,7 @@ class Window:
             self.on_text(" ".join(self.native.get_clipboard_text().split()))
         else:
             self._press(name)
-        return True  # Or pyglet would close the window on Esc.
+        return True  # Left unhandled, Esc makes pyglet close the window.
 
     def on_key_release(self, symbol: int, modifiers: int) -> None:
         self.devices.keyboard.release(key.symbol_string(symbol))
@@ -218,7 +219,7 @@ class Window:
             self.screens[-1].on_text("".join(c for c in text if category(c) not in ("Cc", "Cs")))
 
     def on_text_motion(self, motion: int) -> None:
-        if motion == key.MOTION_BACKSPACE:  # Unlike a key press, this repeats.
+        if motion == key.MOTION_BACKSPACE:  # Unlike on_key_press, this repeats while it is held.
             self._send_key("ERASE")
 
     def on_mouse_motion(self, x: float, y: float, dx: float, dy: float) -> None:

@@ -1,4 +1,4 @@
-"""What to use in a system where numpy's own function gives bits that vary."""
+"""`clamp` and `dot` for systems, since numpy's own give different bits on different machines."""
 
 from collections.abc import Sequence
 from typing import Any, TypeVar, overload

@@ -20,7 +20,7 @@ class AssetError(EcsError):
 
 
 def beside_caller(name: FileName) -> Path:
-    """Take a relative name to start in the folder of the module that called this one's caller."""
+    """Resolve a file's name against the folder of the module that is constructing the asset."""
     module = sys._getframe(2).f_globals.get("__file__", "")
     path = Path(module).resolve().parent / name if module else Path(name).absolute()
     named_files.add(path)
@@ -42,12 +42,12 @@ def reading(path: Path, kind: str) -> Iterator[None]:
     except Exception as error:  # A decoder fails in any way that a file can be damaged.
         cause = getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
         if (other := getattr(error, "filename", None)) and Path(other) != path:
-            cause = f"{other}: {cause}"  # A file that this one refers to.
+            cause = f"{other}: {cause}"  # The fault is in a file that `path` refers to.
         raise AssetError(f"{path} cannot be read as {kind} ({cause:.400})") from error
 
 
 def _near_miss(path: Path) -> str:
-    """Suggest a neighbour, such as one whose case differs, which only Linux minds."""
+    """Suggest a file with a similar name, such as one whose case differs, which Linux minds."""
     with suppress(OSError):
         names = {each.name.casefold(): each.name for each in path.parent.iterdir()}
         for near in get_close_matches(path.name.casefold(), names, 1, cutoff=0.8):

@@ -124,7 +124,7 @@ def _empty_esper_world(processors: Iterable[esper.Processor]) -> Iterator[None]:
 
 
 def _check_world_and_processors(processors: Iterable[esper.Processor]) -> None:
-    """Refuse what would last in esper but not here, since no component holds it."""
+    """Refuse a change of esper's world or processors, which no component could carry on."""
     if esper.current_world != SCRATCH:
         raise EcsError(
             f"a processor switched to the esper world {esper.current_world!r}; "
@@ -158,7 +158,7 @@ def _attributes(made: object) -> set[str]:
 def _check_nothing_is_lost(made: object, kind: Kind, fields: dict[str, Any]) -> None:
     cls = type(made)
     if others := _attributes(made) - fields.keys():
-        # A property may keep its field under another name, and a cached one is worked out again.
+        # A property may store its field under another name, and a cached_property is recomputed.
         for name in sorted(others - _attributes(_object(cls, fields))):
             if not isinstance(getattr(cls, name, None), cached_property):
                 raise EcsError(
@@ -192,7 +192,7 @@ def _row(objects: Objects, kinds: Mapping[type, Kind]) -> Row:
 
 
 def _component(kind: Kind, fields: dict[str, Any]) -> Component:
-    """Convert one entity's values alone: as one column, those of other matches would sway them."""
+    """Convert one entity's values alone: in a column, other matches' values could set the type."""
     component = kind(**fields)
     for name, value in vars(component).items():
         if value.shape != kind.dtype[name].shape:
@@ -204,7 +204,7 @@ def _component(kind: Kind, fields: dict[str, Any]) -> Component:
 
 
 class _Changes:
-    """Queues structural changes, and gathers new values to write in one call a component."""
+    """Queues structural changes, and gathers new values to write with one call for each kind."""
 
     def __init__(self, world: World) -> None:
         self._world = world

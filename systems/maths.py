@@ -1,7 +1,7 @@
 """`math`'s functions with the same bits on every machine, for numbers, columns and rules.
 
-All work in doubles. Where numpy's own would give float32, the result is rounded to that. A number
-raises what Python raises; in a column, the result is NaN or an infinity.
+All work in doubles, and round the result to float32 where numpy's own function would give float32.
+A bad number raises what Python raises. A bad row of a column gives NaN or an infinity.
 """
 
 from collections.abc import Callable, Sequence
@@ -38,37 +38,37 @@ def _apply(function: Callable[..., float], *given: Any) -> Any:
 
 @in_rules(maths.sin)
 def sin(angle: Real) -> Real:
-    """Return the sine of radians."""
+    """Return the sine of an angle in radians."""
     return cast("Real", _apply(maths.sin, angle))
 
 
 @in_rules(maths.cos)
 def cos(angle: Real) -> Real:
-    """Return the cosine of radians."""
+    """Return the cosine of an angle in radians."""
     return cast("Real", _apply(maths.cos, angle))
 
 
 @in_rules(maths.tan)
 def tan(angle: Real) -> Real:
-    """Return the tangent of radians."""
+    """Return the tangent of an angle in radians."""
     return cast("Real", _apply(maths.tan, angle))
 
 
 @in_rules(maths.asin)
 def asin(y: Real) -> Real:
-    """Return the angle with a sine, from -pi/2 to pi/2."""
+    """Return the angle whose sine is y, from -pi/2 to pi/2."""
     return cast("Real", _apply(maths.asin, y))
 
 
 @in_rules(maths.acos)
 def acos(x: Real) -> Real:
-    """Return the angle with a cosine, from 0 to pi."""
+    """Return the angle whose cosine is x, from 0 to pi."""
     return cast("Real", _apply(maths.acos, x))
 
 
 @in_rules(maths.atan)
 def atan(x: Real) -> Real:
-    """Return the angle with a tangent, from -pi/2 to pi/2."""
+    """Return the angle whose tangent is x, from -pi/2 to pi/2."""
     return cast("Real", _apply(maths.atan, x))
 
 

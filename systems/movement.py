@@ -22,7 +22,7 @@ class Velocity(Component):
 
 
 class Gravity(Component):
-    """What each tick takes from the z of the velocity."""
+    """`move` takes `pull` from the z of the entity's `Velocity` in each tick."""
 
     pull: F32
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 SAME_CUE_TICKS = 12
 """A cue that a rollback moves by no more than this many ticks is still the same cue."""
 STALE_TICKS = 60
-"""Cues from further back than this, as after a stall, are passed over."""
+"""Cues that are older than this many ticks, as after a stall, are not played."""
 
 
 class Cue(NamedTuple):
@@ -15,18 +15,18 @@ class Cue(NamedTuple):
     who: int = -1
     amount: float = 0
     certain: bool = False
-    """Online, it waits until its tick is confirmed."""
+    """If true, online, the cue waits until its tick is confirmed."""
 
 
 class CueDeduplicator:
-    """Lets each cue through once: at once, or when its tick is confirmed if it must be certain."""
+    """Lets each cue through once: at once, or for a `certain` cue when its tick is confirmed."""
 
     def __init__(self) -> None:
         self._by_tick: dict[int, list[Cue]] = {}
         self._played: list[tuple[int, Cue]] = []
 
     def note(self, tick: int, cues: list[Cue]) -> None:
-        """Take a tick's cues, in place of those from an earlier play of it."""
+        """Take a tick's cues, in place of any from before a rollback."""
         self._by_tick[tick] = cues
 
     def due(self, present: int, confirmed: int) -> list[Cue]:

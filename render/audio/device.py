@@ -13,7 +13,7 @@ FRAME_BYTES = 8
 
 
 class Device:
-    """Plays from its creation until `close`."""
+    """The sound device, which plays a mixer from its creation until `close`."""
 
     def __init__(self, mixer: Mixer) -> None:
         from miniaudio import Backend, MiniaudioError, PlaybackDevice, SampleFormat
@@ -32,7 +32,7 @@ class Device:
 
 
 def _feed(mixer: Mixer) -> Generator[bytes, int, None]:
-    """Return a started generator that is sent a number of frames, and yields them."""
+    """Return a started generator that is sent a number of frames, and yields their bytes."""
 
     def feed() -> Generator[bytes, int, None]:
         ready, wanted = b"", 0

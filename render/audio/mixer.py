@@ -25,7 +25,7 @@ class Voice:
         self._rest: Array = np.zeros((0, 2), np.float32)
         self._loudness = 0.0
         self._goal = (0.0, math.inf, False)
-        """A loudness, the step towards it in each block, and whether to end there."""
+        """The loudness to fade to, the step towards it in each block, and whether to end there."""
         self._gains: tuple[float, float] | None = None
 
     def fade(self, loudness: float, seconds: float = 0) -> None:
@@ -34,7 +34,7 @@ class Voice:
             self._head_for(loudness, seconds, end=False)
 
     def stop(self, fade_out: float = 0) -> None:
-        """End, after fading out over so many seconds."""
+        """End, after fading out over `fade_out` seconds."""
         self._head_for(0, fade_out, end=True)
 
     def _head_for(self, loudness: float, seconds: float, *, end: bool) -> None:
@@ -49,7 +49,7 @@ class Voice:
         return gain * min(1 - pan, 1), gain * min(1 + pan, 1)
 
     def _add_to(self, block: Array) -> None:
-        """Any change of gain is spread over the block, so that it does not click."""
+        """Add the voice's next samples. A change of gain is spread out, so it does not click."""
         before = self._gains or self._present_gains()
         goal, step, end = self._goal
         gap = goal - self._loudness
@@ -83,10 +83,10 @@ def _played(chunks: Chunks, loop: bool) -> Iterator[Array]:
 class Mixer:
     def __init__(self) -> None:
         self.voices: tuple[Voice, ...] = ()
-        """Only ever replaced whole, and by the game's thread, so no lock is needed."""
+        """The tuple is only ever replaced whole, by the game's thread, so no lock is needed."""
 
     def add(self, voice: Voice) -> None:
-        """With too many voices, cut off the oldest, sparing loops while there are others."""
+        """Add a voice. If there are too many, cut off the oldest, sparing loops if possible."""
         voices = [each for each in self.voices if each.playing]
         if len(voices) == MOST_VOICES:
             oldest = min(voices, key=lambda each: each._loop)

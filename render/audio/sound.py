@@ -15,11 +15,11 @@ CHUNK = RATE // 4
 KEPT_SECONDS = 10
 """A sound up to this long is decoded once. A longer one is decoded as it plays."""
 Chunks = Callable[[], Iterator[Array]]
-"""Goes through a sound from its start, in float32 arrays of left and right at `RATE`."""
+"""A function that yields a sound from its start, in float32 arrays of left and right at `RATE`."""
 
 
 class Sound:
-    """A WAV, Ogg Vorbis, MP3 or FLAC file. It is found and read as an `Image` is."""
+    """A WAV, Ogg Vorbis, MP3 or FLAC file. A relative name is beside the calling module."""
 
     def __init__(self, file: FileName) -> None:
         self.path = beside_caller(file)
@@ -46,7 +46,7 @@ class Sound:
             raise AssetError(f"{self.path} is damaged, or is not {kinds}") from None
 
     def _stream(self, encoded: bytes) -> Iterator[Array]:
-        """This runs on the device's thread, where an error would end all sound."""
+        """Decode on the device's thread. Errors are only printed, since one would end all sound."""
         try:
             yield from self._decode(encoded)
         except AssetError as error:

@@ -11,7 +11,7 @@ CROSSFADE_SECONDS = 1.0
 
 
 class OnScreen(NamedTuple):
-    """The match that a frame shows, if any, and what it wants heard."""
+    """The match that a frame shows, if any, and its music."""
 
     match: object = None
     music: AnySound | None = None
@@ -19,7 +19,7 @@ class OnScreen(NamedTuple):
 
 
 class Speaker:
-    """Plays up to 32 sounds at once. The volumes, from 0 to 1, are asked for as they play."""
+    """Plays up to 32 sounds at once. It calls the volumes, from 0 to 1, as sounds play."""
 
     def __init__(
         self, volume: Callable[[], float], music_volume: Callable[[], float] = lambda: 1
@@ -30,7 +30,7 @@ class Speaker:
         self._music: Voice | None = None
         self._loops: list[Voice] = []
         self._new_loops: list[Voice] = []
-        """Those started since the last frame, which belong to the match of the next."""
+        """Loops started since the last frame. They belong to the match that is shown next."""
 
     def play(
         self,

@@ -20,7 +20,7 @@ from systems.assets import AssetError
 PAGE_SIDE = 2048
 MOST_LEVELS = 5
 SHARP = -1
-"""In place of the number of levels: take the nearest texel."""
+"""As a `Placement`'s `levels`, this means no filtering: take the nearest texel."""
 
 
 class Placement(NamedTuple):

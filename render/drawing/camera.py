@@ -36,7 +36,7 @@ class Camera:
 
     @cached_property
     def _axes(self) -> Array:
-        """Right, up and forward, as unit rows."""
+        """The camera's right, up and forward, as three rows of unit vectors."""
         right = np.cross(self.forward, self.up)
         axes = np.array([right, np.cross(right, self.forward), self.forward], float)
         units: Array = axes / np.linalg.norm(axes, axis=1, keepdims=True)
@@ -48,7 +48,7 @@ class Camera:
 
     @cached_property
     def matrix(self) -> Array:
-        """Takes a point (x, y, z, 1) to OpenGL's clip space."""
+        """The view-projection matrix, from a point (x, y, z, 1) to OpenGL's clip space."""
         right, up, ahead = np.column_stack([self._axes, -self._axes @ self.position])
         depth = (self.far + self.near) * ahead - (0, 0, 0, 2 * self.far * self.near)
         zoom, span = self._zoom, self.far - self.near

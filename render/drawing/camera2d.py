@@ -7,14 +7,14 @@ from render.drawing.canvas import Canvas
 SHAKE_SECONDS = 0.12
 """A shake falls to about a third in this time."""
 SHAKE_RATES = (71, 89)
-"""Radians a second along x and y. Having no common factor, they trace no visible figure."""
+"""A shake's radians a second along x and y. With no common factor, they trace no visible figure."""
 
 
 class Camera2D:
     """Shows `width` by `height` of the game's units about (`x`, `y`), or less by `zoom`.
 
     It takes about `lag` seconds to catch up with what it follows. It shows nothing outside the
-    rectangle `within` (left, top, right, bottom), or centres that if the window sees more.
+    rectangle `within` (left, top, right, bottom), which is centred if the window sees more.
     """
 
     def __init__(
@@ -36,7 +36,7 @@ class Camera2D:
         self._goal = float(x), float(y), self.zoom if zoom is None else zoom
 
     def shake(self, amount: float) -> None:
-        """Tremble by up to so many units, and settle."""
+        """Tremble by up to `amount` of the game's units, and then settle."""
         self._shake = max(self._shake, amount)
 
     def show(self, canvas: Canvas, seconds: float) -> None:

@@ -54,7 +54,7 @@ class Bounds(NamedTuple):
     bottom: float
 
     def widened_to(self, pixels: tuple[int, int]) -> tuple["Bounds", float]:
-        """Return what a window sees with this fitted in its middle, and the pixels to a unit."""
+        """Fit the bounds into a window's middle. Return all that is seen, and pixels per unit."""
         (left, top, right, bottom), (width, height) = self, pixels
         scale = min(width / (right - left), height / (bottom - top))
         x, y = (left + right) / 2, (top + bottom) / 2
@@ -69,7 +69,7 @@ class _Backdrop(NamedTuple):
     bounds: Bounds
 
     def part(self, canvas: "Canvas") -> tuple[int, ...]:
-        """Return the pixels that a canvas sees, from the bottom left; or none if it sees others."""
+        """Return the backdrop's pixels in view, from the bottom left; or () if it is too small."""
         x = round((canvas.bounds.left - self.bounds.left) * canvas.scale)
         y = round((self.bounds.bottom - canvas.bounds.bottom) * canvas.scale)
         right, top = x + canvas.pixels[0], y + canvas.pixels[1]
@@ -90,7 +90,7 @@ class Canvas:
         self._buffer = VertexBuffer(self._program, self._vertex_array, INPUTS, width=WIDTH)
         self._glyphs, self._atlas = GlyphCache(), Atlas()
         self._pages: dict[int, Texture] = {}
-        """Those that the waiting sprites are on."""
+        """By texture id, the atlas pages that the sprites in the table are on."""
         self._maps: WeakKeyDictionary[TileMap, dict[bool, MapRows]] = WeakKeyDictionary()
         self._program["page"] = 1
         self._table = RowTable()
@@ -185,7 +185,7 @@ class Canvas:
         depth: Numbers = 0,
         axes: object = None,
     ) -> None:
-        """A line takes a box's style, but its ends decide its axes."""
+        """Add a line's row. It takes a box's style, but ignores `axes`, which its ends decide."""
         numbers += stroke, blur, LINE
         self._table.add(numbers, color, UNSHADED if shade is None else shade, depth)
 
@@ -209,7 +209,7 @@ class Canvas:
         """Draw a frame of an image about its centre, flipped and then turned like a box.
 
         Frames count along the sheet's rows, round down and wrap around, so a time will serve.
-        A size that is left out keeps the frame's proportions, or with both, a unit to the pixel.
+        With one size left out, the frame keeps its proportions. With both, a pixel is one unit.
         """
         if not isinstance(image, Image):
             raise TypeError(f'a sprite needs an Image, such as Image("hero.png"), not {image!r}')
@@ -288,7 +288,7 @@ class Canvas:
                 self.flush()
                 self._texture = texture
             np.add(glyphs, shared, self._table.reserve(len(glyphs)))
-        if kind == PICTURE:  # Its texture may be dropped from the cache before the next flush.
+        if kind == PICTURE:  # The line's texture may leave the cache before the next flush.
             self.flush()
             self._texture = 0
 
@@ -320,7 +320,7 @@ class Canvas:
     def backdrop(self, paint: Callable[["Canvas"], None], area: Bounds | None = None) -> None:
         """Cover the window with what `paint` draws, which is kept until the window changes.
 
-        For a camera that pans, `area` is all that it may show. `paint` then sees that in `bounds`.
+        For a camera that pans, `area` is all that it may show. `paint` finds the area in `bounds`.
         """
         self.flush()
         key = (paint, self.pixels, round(math.log(self.scale), 9))

@@ -19,7 +19,7 @@ IN_NO_FONT = "\U0010ffff"
 
 
 class Font:
-    """A TrueType or OpenType file, for `Canvas.text`. It is found and read as an `Image` is."""
+    """A TrueType or OpenType file, for `Canvas.text`. It is found and loaded like an `Image`."""
 
     def __init__(self, file: FileName) -> None:
         self.path = beside_caller(file)

@@ -48,7 +48,7 @@ class Image:
 
 def read_pixels(path: Path) -> Array:
     """Return a file's RGBA bytes in shape (y, x, 4), the way up that a viewer shows them."""
-    import PIL.Image  # Here, so that a process that draws no picture does not load the decoders.
+    import PIL.Image  # Imported late, so that a process with no pictures loads no decoders.
     import PIL.ImageOps
 
     too_large = AssetError(f"{path} is over {LONGEST_SIDE} pixels wide or high")
@@ -66,6 +66,6 @@ def read_pixels(path: Path) -> Array:
             picture = PIL.ImageOps.exif_transpose(opened)
             if picture.mode != "I;16":
                 return np.asarray(picture.convert("RGBA"))
-            grey = np.asarray(picture)  # Pillow's own conversion would clip these to white.
+            grey = np.asarray(picture)  # Pillow's own conversion would clip 16 bits to white.
             opacity = 255 * (grey != picture.info.get("transparency", -1))
             return np.stack([*[grey >> 8] * 3, opacity], axis=-1).astype(np.uint8)

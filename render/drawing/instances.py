@@ -24,7 +24,7 @@ def load_program(name: str) -> ShaderProgram:
 class VertexBuffer:
     """A buffer on the GPU that feeds inputs of these names and widths, in this order.
 
-    A row may have a greater `width` than they fill.
+    `width` is the floats in a row, which may be more than the inputs fill.
     """
 
     def __init__(

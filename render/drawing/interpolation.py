@@ -35,7 +35,7 @@ class Pose(NamedTuple):
     keys: ArrayLike
     """A different integer for each thing."""
     coordinates: ArrayLike
-    """In shape (things, coordinates)."""
+    """Where each thing is, in shape (things, coordinates)."""
     angles: ArrayLike | None = None
     """Radians, one or a row for each thing. They follow the coordinates, and turn the short way."""
 
@@ -46,7 +46,7 @@ AnyPose = Array | Pose | Sequence[Pose]
 class PoseInterpolator:
     """Blends the last two poses. A row that moves further than `leap` teleports instead.
 
-    Rows are paired by key. Those of a bare array are paired by place, while its shape lasts.
+    Rows are paired by key. A bare array's rows are paired by place, while its shape lasts.
     """
 
     def __init__(self, pose: AnyPose, leap: float) -> None:
@@ -77,7 +77,7 @@ class PoseInterpolator:
         return pose
 
     def _pair_with(self, pose: AnyPose) -> Array:
-        """Put the past in a new pose's order, and return its rows. A new thing starts at rest."""
+        """Put the stored rows in a new pose's order, and return its rows. New things are still."""
         keys, now, self._first_angle = _joined(pose)
         past, old_keys = (self._before, self._now, self._error), self.keys
         self.keys = keys

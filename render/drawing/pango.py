@@ -1,7 +1,7 @@
 """Text in any script, set by the system's Pango.
 
 Pango finds a font for each character, joins the letters of scripts such as Arabic, and orders
-right-to-left text. On Linux, pyglet's own fonts do none of that.
+right-to-left text. On Linux, pyglet's own fonts do none of the three.
 """
 
 import math
@@ -20,7 +20,7 @@ UNIT = 1024
 """Pango's units to a pixel."""
 ARGB32 = LEFT_TO_RIGHT = 0
 ABOVE, BELOW, BESIDE = 1.2, 0.5, 0.25
-"""The room around the baseline, in sizes. Accents that are piled higher are cut off."""
+"""The room around a line's baseline, as shares of the font size. Higher accents are cut off."""
 WIDEST = 4096
 
 ffi: Any = FFI()
@@ -50,7 +50,7 @@ ffi.cdef("""
 
 
 class Picture(NamedTuple):
-    """Rows of RGBA from the top, white but for emoji; and their edges, from the pen's start."""
+    """A painted line: RGBA rows from the top, white but for emoji, and its edges from the pen."""
 
     pixels: Array
     left: float
@@ -60,7 +60,7 @@ class Picture(NamedTuple):
 
 
 class Typesetter:
-    """Sizes and lengths are in pixels."""
+    """Measures and paints a line of text with Pango. Sizes and lengths are in pixels."""
 
     def __init__(self, families: list[str]) -> None:
         self._lib = ffi.dlopen("libpangocairo-1.0.so.0")
@@ -123,7 +123,7 @@ def _straight_rgba(words: Array) -> Array:
 
 @cache
 def typesetter(*families: str) -> Typesetter | None:
-    """Return None where there is no Pango, as on Windows and macOS."""
+    """Return a typesetter for some font families; or None with no Pango, as on Windows or macOS."""
     try:
         return Typesetter(list(families))
     except OSError:

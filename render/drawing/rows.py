@@ -15,7 +15,7 @@ from render.drawing.color import Color
 
 INPUTS = {"place": 4, "axes": 4, "edge": 4, "top": 4, "bottom": 4, "region": 4}
 DEPTH = sum(INPUTS.values())
-"""The last column, which the shader does not read."""
+"""The index of the depth column. It is the last, and the shader does not read it."""
 WIDTH = DEPTH + 1
 PLACE, AXES, _, TOP, BOTTOM, REGION = (slice(start, start + 4) for start in range(0, DEPTH, 4))
 CENTRE = slice(0, 2)
@@ -24,7 +24,7 @@ KIND, PAGE = 11, 19
 LINE, BOX, GLYPH, PICTURE, SPRITE = -1, 0, 1, 2, 3
 UPRIGHT, ZEROS = (1, 0, 0, 1), (0, 0, 0, 0)
 UNSHADED = (0, 0, 0, -1)
-"""In place of a bottom colour: the same as the top."""
+"""A bottom colour that tells the shader to use the top colour throughout."""
 ROW = struct.Struct(f"{WIDTH}f")
 
 
@@ -37,7 +37,7 @@ def glyph_rows(glyphs: ArrayLike) -> Array:
 
 
 class RowTable:
-    """The first `count` of its `rows` are waiting to be drawn."""
+    """A growing table of shapes. The first `count` of its `rows` are waiting to be drawn."""
 
     def __init__(self) -> None:
         self.rows: Array = np.zeros((1024, WIDTH), np.float32)
@@ -60,8 +60,8 @@ class RowTable:
     ) -> None:
         """Fill rows with what all of them share, and then with each column that varies.
 
-        `numbers` are the first three inputs. A frame calls this hundreds of times, mostly for a
-        few rows, so it makes as few numpy calls as it can.
+        `numbers` are the inputs `place`, `axes` and `edge`. A frame calls this hundreds of times,
+        mostly for a few rows, so it makes as few numpy calls as it can.
         """
         columns: list[tuple[int | slice, Array]] = []
         shapes = set()
@@ -103,7 +103,7 @@ class RowTable:
         rows[...] = rows.take(rows[:, DEPTH].argsort(kind="stable"), 0)
 
     def take(self) -> Array:
-        """Empty the table. What it held stays as it is until the next row is added."""
+        """Empty the table, and return its rows, which are valid until the next row is added."""
         rows, self.count = self.rows[: self.count], 0
         return rows
 

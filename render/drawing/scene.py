@@ -30,7 +30,7 @@ class Light:
     directional: float = 2
     direction: Vector = (0, -1, -1)
     dusk: tuple[float, float] = (1e9, 2e9)
-    """The depths before the camera between which all light fades out."""
+    """The two distances from the camera between which all light fades out."""
 
 
 class _GpuResources:

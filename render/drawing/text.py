@@ -35,7 +35,7 @@ SIMPLE = re.compile(r"[ -\u017f\u2010-\u2027]*")
 
 
 class TextLine(NamedTuple):
-    """`glyph_rows` by texture, for a size of 1."""
+    """A line of text at a size of 1: its `glyph_rows` by texture id, and its width."""
 
     glyphs: dict[int, Array]
     width: float
@@ -43,7 +43,7 @@ class TextLine(NamedTuple):
 
 @dataclass
 class PictureLine:
-    """Like a `TextLine`, but its one rectangle is painted only if it is drawn."""
+    """A line that Pango sets, with a `TextLine`'s fields. It is painted only if it is drawn."""
 
     typesetter: Typesetter
     text: str
@@ -68,7 +68,7 @@ class GlyphCache:
 
     def __init__(self) -> None:
         self._textures = GlyphTextureBin(TEXTURE_SIDE, TEXTURE_SIDE)
-        """All fonts share these, or each change of size would cost a draw call."""
+        """All fonts share these textures, so that a change of size costs no draw call."""
         self._fonts: dict[tuple[int, bool], SystemFont] = {}
         self._own_fonts: dict[tuple[Path, int], FontGlyphs] = {}
         self._lay_out_own = lru_cache(maxsize=1024)(self._uncached_own)

@@ -19,7 +19,7 @@ Placer = Callable[[Sheet], Placement]
 
 
 class SheetImage(Image):
-    """A tileset's picture, which may have margins, gaps and a colour that stands for none."""
+    """A tileset's picture, which may have margins, gaps and a transparent colour."""
 
     def __init__(self, sheet: Sheet, smooth: bool) -> None:
         super().__init__(sheet.path, frames=sheet.grid, smooth=smooth)
@@ -68,7 +68,7 @@ class TileRows:
                 self._animations.append((gids.index(gid), frames, np.cumsum(lasts)))
         reach = np.abs(placements["halves"]).sum(axis=1)
         self._least, self._most = placements["centre"] - reach, placements["centre"] + reach
-        # Both of these ascend, so a search finds the stretch of placements that may be seen.
+        # Both arrays ascend, so a binary search finds the range of placements that may be in view.
         self._lowest_so_far = np.maximum.accumulate(self._most[:, 1])
         self._highest_to_come = np.minimum.accumulate(self._least[::-1, 1])[::-1].copy()
 

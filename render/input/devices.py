@@ -45,7 +45,7 @@ class Device:
         raise NotImplementedError
 
     def _actions(self, bound: Bindings) -> tuple[frozenset[str], frozenset[str]]:
-        """Return the actions just pressed, and those held, which include them."""
+        """Return the actions just pressed, and the actions held. The second includes the first."""
         pressed = frozenset(
             name for name, keys in bound.items() if self.just_pressed.intersection(keys)
         )
@@ -76,7 +76,7 @@ class Keyboard(Device):
 
 
 class LetterKeys(Keyboard):
-    """For two people at one keyboard: the left one, who has the mouse unless actions have keys."""
+    """The left half of a shared keyboard. It has the mouse too, unless actions have `shared`."""
 
     label = "Letter keys"
 
@@ -105,7 +105,7 @@ class LetterKeys(Keyboard):
 
 
 class ArrowKeys(Device):
-    """The other half of a shared keyboard."""
+    """The right half of a shared keyboard."""
 
     label = "Arrow keys"
 
@@ -176,7 +176,7 @@ class Gamepad(Device):
 
 
 class Devices:
-    """All that is plugged in. `latest` is the one that was used last."""
+    """The keyboard and every gamepad that is plugged in. `latest` is the device used last."""
 
     def __init__(self, on_menu: Callable[[str], None]) -> None:
         self.keyboard = Keyboard()

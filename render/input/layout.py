@@ -40,7 +40,7 @@ def key_label(name: str) -> str:
 
 
 def shortcut_letter(name: str) -> str:
-    """Return the letter that a key means with Ctrl: its own, or in another alphabet, its name."""
+    """Return the letter that a key means with Ctrl: its label if that is Latin, or its name."""
     label = key_label(name)
     return label if label in ascii_uppercase else name
 

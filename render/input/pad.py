@@ -10,12 +10,12 @@ MOUSE_BUTTONS = {mouse.LEFT: "MOUSE_LEFT", mouse.RIGHT: "MOUSE_RIGHT", mouse.MID
 
 @dataclass(frozen=True)
 class Action:
-    """Something that a game lets a player press, and where it is bound unless they change that.
+    """Something that a game lets a player press, with its default bindings.
 
     `keys` are pyglet's names for the keys at those places on a US keyboard, or MOUSE_LEFT,
-    MOUSE_RIGHT and MOUSE_MIDDLE. `buttons` are its gamepad names, such as "a" or "righttrigger".
+    MOUSE_RIGHT and MOUSE_MIDDLE. `buttons` are pyglet's names, such as "a" or "righttrigger".
     With `on_screen`, touch players get a button. If every action has `shared`, two people can play
-    at one keyboard: it is a key for the one at W A S D, and a key for the one at the arrows.
+    at one keyboard: `shared` has a key for the person at W A S D, and one for the arrows.
     """
 
     name: str
@@ -45,7 +45,7 @@ def moves(directions: Sequence[str]) -> list[Action]:
 
 @dataclass(frozen=True)
 class Pad:
-    """Sticks run from -1 to 1, with y downward."""
+    """What one person presses in one frame. Sticks run from -1 to 1, with y downward."""
 
     move: tuple[float, float] = (0, 0)
     aim: tuple[float, float] = (0, 0)
@@ -53,11 +53,11 @@ class Pad:
     pointer: tuple[float, float] | None = None
     """The mouse, in pixels from the top left, for a player who has it."""
     drag: tuple[float, float] = (0, 0)
-    """How many pixels it has moved since the last frame with a button down."""
+    """How many pixels the mouse has moved since the last frame with a button down."""
     pressed: frozenset[str] = frozenset()
     """The actions that began since the last frame, however briefly."""
     held: frozenset[str] = frozenset()
     seconds: float = 0
     """The time since the last frame."""
     cursor: tuple[float, float] | None = None
-    """The pointer in the game's units: those of the first `canvas.show` in the view's `draw`."""
+    """The pointer in the game's units, which the first `canvas.show` in the view's `draw` sets."""

@@ -24,7 +24,7 @@ class TouchControls:
         self._lean = (0.0, 0.0)
 
     def apply(self, pad: Pad, keyboard: Keyboard) -> Pad:
-        """Add what the pointer is working to a pad that was read without the mouse buttons."""
+        """Add the touched stick or button to a pad that was read without the mouse buttons."""
         x, y = keyboard.pointer or (-math.inf, 0)
         pressed = pad.pressed
         if FINGER in keyboard.just_pressed:

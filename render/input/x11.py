@@ -10,9 +10,9 @@ from pyglet.window.xlib import XlibWindow
 from render.input.layout import NAMES, Legend
 
 FIRST_KEYCODE = 8
-"""An X keycode is the kernel's, which for these keys is the scan code, plus this."""
+"""What X11 adds to the kernel's keycode, which for the keys in `NAMES` is the scan code."""
 GROUP_SHIFT = 13
-"""Where an event's state holds the layout in use, among those that the person switches between."""
+"""The first bit, in a key event's state, of the XKB group: the number of the layout in use."""
 USE_CORE_KEYBOARD = 0x100
 CLIPBOARD_SECONDS = 1.0
 LONGEST_PASTE = 4096
@@ -52,7 +52,7 @@ class NativeWindow(XlibWindow):
         def answered() -> bool:
             return bool(xlib.XCheckTypedWindowEvent(display, window, xlib.SelectionNotify, answer))
 
-        while answered():  # These came too late for an earlier paste.
+        while answered():  # Drop the answers that came too late for an earlier paste.
             pass
         xlib.XConvertSelection(
             display, clipboard, self._utf8_atom, clipboard, window, xlib.CurrentTime

@@ -22,7 +22,7 @@ def click() -> Array:
 
 @dataclass(frozen=True)
 class Item:
-    """A row. `choose` is called to accept it, and `turn` with -1 or 1 to change its `value`."""
+    """A menu's row. Accepting it calls `choose`. Changing its `value` calls `turn` with -1 or 1."""
 
     label: str
     choose: Callable[[], object] | None = None
@@ -48,7 +48,7 @@ class Menu(Screen):
         return ""
 
     def paged(self, rows: Sequence[Item], most: int) -> Sequence[Item]:
-        """Return a page of the rows, under an item that turns it if they are more than `most`."""
+        """Return the rows; or if they are more than `most`, one page, under an item to turn it."""
         pages = math.ceil(len(rows) / most)
         if pages < 2:
             return rows

@@ -7,7 +7,7 @@ from render.window import Window
 
 
 class Question(Menu):
-    """It opens on the answer that loses nothing, which is also what Esc gives."""
+    """A menu of no and yes. It opens on no, which loses nothing, and is also what Esc gives."""
 
     top, width = 320, 440
 

@@ -12,7 +12,7 @@ SUBMIT = ("ENTER", "RETURN", "NUM_ENTER", "ACCEPT")
 
 
 class TextEntry(Screen):
-    """`submit` is called once the screen has closed. If it raises `refusal`, it opens again."""
+    """A screen that closes and then calls `submit` with the text. On `refusal`, it opens again."""
 
     takes_text = True
     x, y, width, size = 640.0, 340.0, 900.0, 24.0

@@ -18,7 +18,7 @@ TOOLS: dict[str, type[Tool]] = {"F1": TimingGraph, "F2": ColliderOverlay, "F3": 
 
 
 class Overlays:
-    """A tool exists, and costs anything, only while it is shown."""
+    """The overlays of one match. Each is made when it is shown, so a hidden one costs nothing."""
 
     def __init__(self, world: World, view: View) -> None:
         self._world, self._view = world, view

@@ -66,7 +66,7 @@ def outlines(world: World) -> Array:
 
 
 class ColliderOverlay:
-    """Contacts and rays last only a tick, so they linger for a moment."""
+    """Draws colliders. Contacts and rays, which last only a tick, are left to fade for a moment."""
 
     def __init__(self, world: World, view: View) -> None:
         self._world, self._view = world, view

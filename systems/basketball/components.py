@@ -36,7 +36,7 @@ COUNTED = ("points", "shots", "made", "threes", "dunks", "rebounds", "steals", "
 
 
 def one_more(count: int) -> int:
-    """Count up in a U16, and stop at its most: a match may go on for ever, and must not fail."""
+    """Add 1 to a U16 count, up to its limit: a match may go on for ever, and must not fail."""
     return min(count + 1, 65_535)
 
 
@@ -53,7 +53,7 @@ class Player(Component):
     last_person: U32
     """The latest occupant who was no bot."""
     inherited: Annotated[U16, len(COUNTED)]
-    """The `counts` from before the present occupant took over, which their line leaves out."""
+    """The `counts` from before the present occupant took over, which their box score leaves out."""
     swipe_wait: U8
     switch_wait: U8
     """Ticks until a switch of team. It stays at 1 while the switch waits for a dead ball."""
@@ -62,17 +62,17 @@ class Player(Component):
     planted: Bool
     """Landed with the ball after a jump, and so unable to move."""
     pace: F32 = default(1)
-    """Multiplies their running speed."""
+    """Multiplies the player's running speed."""
     turbo: F32 = default(1)
-    """The share of the bar that is left."""
+    """The share of the turbo bar that is left."""
     soaring: U8
-    """Ticks until they reach the rim."""
+    """Ticks until a soaring player reaches the rim, or 0 for one who is not soaring."""
     faking: U8
     """Ticks left of a pump fake."""
     off_balance: U8
-    """Ticks until they can jump, and run at full speed."""
+    """Ticks until the player can jump again, and run at full speed."""
     streak: U16
-    """Baskets since their last miss."""
+    """The player's baskets since their last miss."""
 
 
 def is_hot(player: Player) -> bool:
@@ -106,7 +106,7 @@ class Tally(Component):
     rebounds: U16
     expected_made: F32
     dunks: U16
-    """With alley-oops."""
+    """Dunks made, alley-oops included."""
     alley_oops: U16
     blocks: U16
 
@@ -119,21 +119,21 @@ class Ball(Component):
     state: U8 = default(LOOSE)
     holder: I8 = default(NOBODY)
     thrower: I8 = default(NOBODY)
-    """Who shot or passed it last."""
+    """The player who last shot or passed the ball."""
     age: U16
-    """Ticks since it was last caught or thrown."""
+    """Ticks since the ball was last caught or thrown."""
     worth: U8
     """The points of the shot in flight."""
     kind: U8
-    """Its kind."""
+    """The kind of the shot in flight: SET_SHOT, JUMP_SHOT, DUNK or ALLEY_OOP."""
     fed: Bool
-    """The holder caught it from their teammate."""
+    """Whether the holder caught the ball from their teammate's pass."""
     dribbling: Bool
     gathered: Bool
     """The holder has jumped, which ends the dribble."""
     spin: F32
     came_from: Vec3
-    """Where it was before this tick's move."""
+    """Where the ball was before this tick's move."""
 
 
 class Scoreboard(Component):
@@ -147,7 +147,7 @@ class Scoreboard(Component):
 
 
 class Terms(Component):
-    """How a match is played, and to what."""
+    """A match's settings: its style, the score that wins, and the shot clock."""
 
     style: U8 = default("arcade", names=("classic", "arcade"), formerly="classic")
     winning_score: U8 = default(11, within=(1, 99))

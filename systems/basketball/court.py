@@ -52,7 +52,7 @@ class Court:
         return hypot(abs(place[0] - self.centre) - self.hoop_reach, place[1])
 
     def inward(self, x: float) -> int:
-        """Return the sign of the way from an x to the centre line."""
+        """Return 1 or -1: the direction along x from a place toward the centre line."""
         return 1 if x < self.centre else -1
 
     def baseline(self, y: float) -> float:

@@ -28,7 +28,7 @@ class Shot(PlayerEvent):
     chance: F32
     kind: U8
     perfect: Bool
-    """It left at the top of a jump, in a style where that matters."""
+    """Whether the shot left at the top of a jump, in a style that rewards such timing."""
 
 
 class Basket(PlayerEvent):
@@ -37,13 +37,13 @@ class Basket(PlayerEvent):
 
 
 class Bounced(Event):
-    """The ball met the floor, at this speed a tick."""
+    """The ball met the floor. `speed` is per tick."""
 
     speed: F32
 
 
 class Clanged(Event):
-    """The ball met a rim or a backboard, at this speed a tick."""
+    """The ball met a rim or a backboard. `speed` is per tick."""
 
     speed: F32
     board: Bool
@@ -68,7 +68,7 @@ class Soared(PlayerEvent): ...
 
 
 class Blocked(PlayerEvent):
-    """The player is the one who blocked."""
+    """A shot or a dunk was blocked. `player` is the blocker."""
 
 
 class GotHot(PlayerEvent): ...

@@ -30,7 +30,7 @@ SKIN = 0.01
 NEAR_HOOP = 36.0
 """No ball that ends a tick further than this from a hoop can have touched it."""
 SLOWEST_ROLL = 1.0
-"""A ball on the floor stops at this speed a second."""
+"""A rolling ball stops once its speed, per second, is down to this."""
 
 
 @dataclass(frozen=True)
@@ -43,9 +43,9 @@ class BallTuning:
     """The angle that the ball turns through in a tick, for each unit a second of its speed."""
     floor_restitution: float
     bounce_speed_kept: float
-    """The share of its speed along the floor that it keeps in a bounce."""
+    """The share of its speed along the floor that the ball keeps in a bounce."""
     roll_speed_kept: float
-    """The share that it keeps in each tick of rolling."""
+    """The share of its speed that the ball keeps in each tick of rolling."""
     fastest_bounce: float
     slowest_bounce: float
     """A ball that would leave the floor more slowly than this rolls instead."""
@@ -56,9 +56,9 @@ class BallTuning:
     inward_kick: float
     """The speed toward the court that is added to every bounce off a hoop."""
     rattle_depth: float
-    """How far a ball that was not rolled to score may sink into the ring before it rattles out."""
+    """How far a ball whose shot was no make may sink into the ring before it rattles out."""
     rattle_speed: tuple[float, float]
-    """The speed at which it rattles out: toward the court, and up."""
+    """The speed at which a ball rattles out of the ring: toward the court, and up."""
 
 
 @rule
@@ -119,7 +119,7 @@ def _rebound(
 
 @rule
 def rattle_out(match: OneMatch, court: Court, tuning: BallTuning) -> None:
-    """Throw back a ball that is sinking through a ring without having been rolled a make."""
+    """Throw back a ball that is sinking through a ring although its shot was no make."""
     ball, at, velocity = match.single(Ball, Position, Velocity)
     start, end, lowest = ball.came_from, at.xyz, court.hoop_height - tuning.rattle_depth
     was_above_rim = start[2] + tuning.radius >= court.hoop_height

@@ -51,7 +51,7 @@ def run(
 
 @rule
 def jump(match: OneMatch, tuning: MovementTuning) -> None:
-    """A jump starts only from standing. One with the ball ends the dribble."""
+    """Start the jumps of standing players. A jump with the ball ends the dribble."""
     ball = match.single(Ball)
     players = match.query(Player, Intent, Position, Velocity)
     for who, (player, intent, at, velocity) in enumerate(players):
@@ -75,7 +75,7 @@ def jostle(match: OneMatch, tuning: MovementTuning) -> None:
     for hit in match.events(Hit).between(Channel.PLAYER, Channel.PLAYER):
         a, a_at = match.get(hit.a, Player, Position)
         b, b_at = match.get(hit.b, Player, Position)
-        # The hit tells how they stood before any push, so in a pile no pair has the first say.
+        # The hit is from before any push, so in a pile the order of the pairs does not matter.
         apart = hit.normal * (touching - hit.depth)
         clear = math.sqrt(abs(touching * touching - apart[2] * apart[2]))
         x, y = direction(apart) * (clear - length(apart))

@@ -1,4 +1,4 @@
-"""Passes, and calls for one."""
+"""Passes, and calls for the ball."""
 
 from dataclasses import dataclass
 

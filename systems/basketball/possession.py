@@ -39,7 +39,7 @@ class CatchTuning:
     thrower_wait_ticks: int
     """How long the thrower cannot catch their own throw."""
     feed_ticks: int
-    """A pass that flies for less than this is only a hand-off, and feeds nobody."""
+    """A pass that flies for fewer ticks is a hand-off, and does not set `Ball.fed`."""
     box_out: tuple[float, float]
     """By style: how much further and higher the defence reaches for a rebound. Where it has such
     an edge, the team that missed must also let the ball fall to `catch_height`."""
@@ -104,7 +104,7 @@ def pick_up(match: OneMatch, tuning: CatchTuning) -> None:
 def _box_out(match: OneMatch, who: int, tuning: CatchTuning) -> float:
     """Return the defence's edge under a rebound, or minus that for the team that missed.
 
-    Without it, the best attack is to throw up anything, hop at the rim and shoot again.
+    Without the edge, the best attack is to throw up anything, hop at the rim and shoot again.
     """
     ball = match.single(Ball)
     if ball.state != REBOUND or ball.thrower == NOBODY or ball.age < tuning.thrower_wait_ticks:

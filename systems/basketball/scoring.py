@@ -33,7 +33,7 @@ from systems.movement import Position, Velocity
 class ScoreTuning:
     basket_radius: float
     net_speed: float
-    """The speed a tick at which a ball leaves the net."""
+    """The speed, per tick, at which a ball leaves the net."""
     pause_ticks: int
     rematch_ticks: int
     countdown_ticks: int
@@ -42,7 +42,7 @@ class ScoreTuning:
 
 @rule
 def score(match: OneMatch, court: Court, tuning: ScoreTuning) -> None:
-    """A basket is a rolled make that comes down through the hoop's height inside the ring."""
+    """Count a basket when a make comes down through the hoop's height inside the ring."""
     ball, at, velocity = match.single(Ball, Position, Velocity)
     if ball.state != MAKE or not ball.came_from[2] > court.hoop_height >= at.xyz[2]:
         return
@@ -120,7 +120,7 @@ def _start_rematch(match: OneMatch, tuning: ScoreTuning) -> None:
 
 
 def _next_to_bring_it_up(match: OneMatch, team: int) -> int:
-    """Teammates take turns, and the turn changes with every second basket of the match."""
+    """Return who gets the ball after a basket. Teammates swap with every second basket."""
     baskets = 0
     for (tally,) in match.query(Tally):
         baskets += tally.made

@@ -47,19 +47,19 @@ class ShotTuning:
     """The least and the most by which a miss aims beside the hoop."""
     lowest_release: float
     rise: tuple[float, float]
-    """The upward speed at no distance, and from `full_rise_range` on."""
+    """A shot's upward speed at no distance, and from `full_rise_range` on."""
     full_rise_range: float
     gravity: float
     release_loss: float = 0
-    """What a shot from the floor loses. So does one at either end of a jump."""
+    """The chance that a shot loses from the floor, or at the very start or end of a jump."""
     release_speeds: tuple[float, float] = (0, 1)
-    """The shooter's speed up or down within which none of that is lost, and from which all is."""
+    """The vertical speeds up to which none of `release_loss` applies, and from which all does."""
     rise_over: float = 0
     """The share of a defender's loss that is saved by being `rise_over_height` above them."""
     rise_over_height: float = 1
     catch_bonus: float = 0
     catch_ticks: int = 0
-    """How long that lasts, from the catch of a teammate's pass."""
+    """How long `catch_bonus` lasts, from the catch of a teammate's pass."""
     streak_bonus: float = 0
 
 
@@ -82,7 +82,7 @@ class Odds(NamedTuple):
 def odds(match: OneMatch, who: int, court: Court, by_style: ByStyle) -> Odds:
     """Return the odds that the holder would have if they shot in the next tick.
 
-    `shoot` rolls against these, and the view shows them.
+    `shoot` rolls against the same odds, and the view shows them.
     """
     tuning = by_style[style_of(match)]
     ball, ball_at = match.single(Ball, Position)
@@ -146,7 +146,7 @@ def shoot(match: OneMatch, court: Court, by_style: ByStyle) -> None:
     _, at = match.single(Ball, Position)
     at.xyz[2] = max(at.xyz[2], tuning.lowest_release)
     let_go(match, MAKE if made else MISS, arc(at.xyz, aim, court, tuning), tuning.gravity)
-    intent.shoot = intent.throw = False  # Or the same presses would also swipe and call.
+    intent.shoot = intent.throw = False  # Left set, these would also swipe and call for the ball.
     kind = JUMP_SHOT if feet.xyz[2] > 0 else SET_SHOT
     count_shot(
         match, kind, shot.chance, shot.points, perfect=shot.release == 0 < tuning.release_loss

@@ -34,7 +34,7 @@ class StealTuning:
 def steal(match: OneMatch, by_style: tuple[StealTuning, StealTuning]) -> None:
     """The shoot button, without the ball, swipes at it: a roll decides, and there is a cooldown.
 
-    A swipe that is only predicted fails. Of two who succeed at once, the luckier gets the ball.
+    A swipe that is only predicted fails. If two succeed at once, the lower roll gets the ball.
     """
     holder, tuning = match.single(Ball).holder, by_style[style_of(match)]
     thief, to_beat = NOBODY, tuning.chance

@@ -28,11 +28,11 @@ class Spin(Component):
 
 
 class Body(Component):
-    """A rigid body's matter, what is about to push it, and its sleep. It goes beside a collider.
+    """A rigid body's mass and material, its pending pushes, and its sleep. It needs a collider.
 
-    With a `mass` of 0, that is `density` times the shape's volume. `simulate` uses up the force,
-    the torque and the two impulses. It alone writes `rest`, the seconds for which the body has been
-    slow, and `surroundings`, a hash of what it fell asleep among.
+    A `mass` of 0 stands for `density` times the shape's volume. `simulate` applies and clears the
+    force, the torque and the two impulses. Only `simulate` writes `rest`, the seconds for which the
+    body has been slow, and `surroundings`, a hash of its neighbours as it fell asleep.
     """
 
     _moves_its_entity = True
@@ -57,7 +57,7 @@ class Body(Component):
 
 
 class Mover(Component):
-    """A character's limits, and what its last move found. It goes beside a collider.
+    """A character's limits, and what its last move found. It needs a collider.
 
     `ground` and `wall` are serials, or ids outside matches, and -1 for none. The normals point
     toward the character.
@@ -75,7 +75,7 @@ class Mover(Component):
     wall_normal: Vec3
     ground_position: Vec3
     ground_rotation: Vec4 = default((0, 0, 0, 1))
-    """Where the ground was, so that the character can follow it however it is moved."""
+    """With `ground_position`, how the ground last stood, so that the character can follow it."""
 
 
 check_layout(ffi, "float[3]", Spin)

@@ -1,4 +1,4 @@
-"""What the systems in C share: their links, their settings and their error."""
+"""What the mover and `simulate` share: their links, their settings and their error."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from systems.collision.in_rules import SCENE_LINKS, PointLike
 from systems.movement import Position, Rotation, Velocity
 
 ENTITY_LINKS: Links = *SCENE_LINKS, Position, Shape, Collider, Velocity, Rotation, Spin, Mover, Body
-"""In the order of `c/entities.h`."""
+"""The links that each native of bodies starts with, in the order of `c/entities.h`."""
 SHORTEST_TICK, LONGEST_TICK, STRONGEST_GRAVITY = 1e-5, 1, 1e6
 
 

@@ -14,7 +14,7 @@ from systems.movement import Position, Rotation, Velocity
 __tracebackhide__ = True
 SUBSTEPS_A_SECOND, MOST_SUBSTEPS = 480, 1000
 MOST_LANES = 8
-"""Of the solver's vectors. Every width gives the same bits."""
+"""The widest vectors, in floats, that the solver may use. Every width gives the same bits."""
 
 
 class Impact(Contact):
@@ -27,7 +27,7 @@ class Impact(Contact):
 class WarmStart(Event):
     """A contact's points and impulses. `simulate` sends these to itself, for the next tick.
 
-    The first four fields have a number for each point.
+    `x`, `y`, `z` and `normal` have a number for each of the contact's four points.
     """
 
     a: I64

@@ -24,7 +24,7 @@ FLIPS = np.array(
         for diagonal in (False, True)
     ]
 )
-"""By those bits, where a tile's x and y point."""
+"""By a gid's three flip bits, the directions in which the tile's x and y axes point."""
 PLACEMENT = np.dtype([("gid", "i4"), ("centre", "f4", 2), ("halves", "f4", (2, 2))])
 """`halves` lead from the centre to the middle of the picture's right edge, and of its bottom."""
 
@@ -34,7 +34,7 @@ class MapObject(NamedTuple):
 
     name: str
     kind: str
-    """Its class, which older versions of Tiled call its type."""
+    """The object's class, which older versions of Tiled call its type."""
     x: float
     y: float
     width: float
@@ -46,7 +46,7 @@ class MapObject(NamedTuple):
 
 
 class Marker(NamedTuple):
-    """An object with what only the engine needs of it."""
+    """A `MapObject`, with the parser's own object and, if it is a tile, its placement."""
 
     object: MapObject
     source: tiled_object.TiledObject
@@ -55,7 +55,7 @@ class Marker(NamedTuple):
 
 @dataclass(frozen=True)
 class Layer:
-    """All but its contents are combined with those of the groups that it is in."""
+    """A layer of a map. Its settings, such as `tint`, include those of the groups it is in."""
 
     names: tuple[str, ...] = ()
     visible: bool = True
@@ -64,7 +64,7 @@ class Layer:
     offset: tuple[float, ...] = (0, 0)
     parallax: tuple[float, ...] = (1, 1)
     placements: Array = field(default_factory=lambda: np.zeros(0, PLACEMENT))
-    """What is drawn, in order."""
+    """The tiles that are drawn, in order."""
     cells: Array | None = None
     """In a tile layer, the column and row of each placement."""
     markers: Sequence[Marker] = ()
@@ -168,7 +168,7 @@ class LayerReader:
         return Marker(thing, source, placement)
 
     def _template_shift(self, source: tiled_object.Tile) -> int:
-        """The parser renumbers a template's tile for the map, except within a group of layers."""
+        """Return what to add to a template's gid, which the parser leaves undone in a group."""
         if (own := source.new_tileset) is None:
             return 0
         firsts = {tileset.name: first for first, tileset in self._source.tilesets.items()}
@@ -188,7 +188,7 @@ def turned(points: Array, angle: float) -> Array:
 def describe(
     source: tiled_object.TiledObject, offset: Sequence[float], to_centre: Array | None = None
 ) -> MapObject:
-    """Tiled turns an object about its position, which for a shape is its top left."""
+    """Return an object by its centre. Tiled turns one about its position: a shape's top left."""
     angle, origin = source.rotation * math.pi / 180, np.add(source.coordinates, offset)
     width, height = map(float, source.size)
     to_centre = np.array([width, height]) / 2 if to_centre is None else to_centre

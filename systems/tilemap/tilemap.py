@@ -58,7 +58,7 @@ class TileMap:
 
     @cached_property
     def bounds(self) -> tuple[float, float, float, float]:
-        """Left, top, right and bottom. Those of an infinite map are those of its filled cells."""
+        """The map's left, top, right and bottom. An infinite map ends where its filled cells do."""
         source, layers, _ = self._contents
         corners = np.array([(0, 0), source.map_size])
         filled = [each.cells for each in layers if each.cells is not None and len(each.cells)]
@@ -125,7 +125,7 @@ def _scaled(thing: MapObject, scale: float) -> MapObject:
 
 
 def _components(walls: Sequence[Wall], scale: float) -> tuple[Position, Rotation, Shape]:
-    """A box is deeper than it is wide, so that the shortest way out of it is never along z."""
+    """Return walls as components. Boxes are made deep, so that no shortest way out is along z."""
     centres, halves, rounds = (np.array(column) for column in zip(*walls, strict=True))
     lengths = np.sqrt((halves * halves).sum(axis=2)) * scale
     short, long, zero = lengths.min(axis=1), lengths.max(axis=1), np.zeros(len(walls))

@@ -13,7 +13,7 @@ class Sheet(NamedTuple):
 
     path: Path
     transparent: tuple[int, int, int, int] | None = None
-    """A colour that stands for no colour."""
+    """The colour that is drawn as transparent, if any."""
     frame: tuple[int, int] | None = None
     origin: tuple[int, int] = (0, 0)
     spacing: int = 0
@@ -28,9 +28,9 @@ class Tile(NamedTuple):
     kind: str
     properties: Mapping[str, Any]
     shapes: list[TiledObject]
-    """From Tiled's collision editor."""
+    """The tile's collision shapes, from Tiled's collision editor."""
     animation: list[tuple[int, int]]
-    """The gid of each step, and its milliseconds."""
+    """For each step of the tile's animation, its gid and how many milliseconds it lasts."""
 
 
 def find_tile(source: tiled.TiledMap, gid: int) -> Tile:

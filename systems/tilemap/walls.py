@@ -14,7 +14,7 @@ from systems.tilemap.tilesets import Tile
 
 
 class Wall(NamedTuple):
-    """A rectangle, or an ellipse, with its `halves` as a placement has them."""
+    """A rectangle or an ellipse. `halves` lead from its centre to the middles of two sides."""
 
     centre: Array
     halves: Array
@@ -73,7 +73,7 @@ def _fills(tile: Tile, cell: tuple[float, float]) -> bool:
 
 
 def _of_object(thing: MapObject, source: tiled_object.TiledObject) -> Iterator[Wall]:
-    """A polygon is its outline: a wall of no thickness for each edge."""
+    """Yield an object's walls. A polygon has one of no thickness for each edge."""
     closing = thing.points[:1] if isinstance(source, tiled_object.Polygon) else ()
     for start, end in pairwise(np.array(thing.points + closing)):
         yield Wall((start + end) / 2, np.array([(end - start) / 2, (0, 0)]))

@@ -13,7 +13,7 @@ uniform sampler2D page;
 
 out vec4 color;
 
-// A filter reaches half a texel of its level to each side, so it keeps that far from the frame's edge.
+// A filter reaches half a texel of its level to each side, so samples stay half a texel inside the frame.
 vec4 sprite_texel() {
     bool sharp = style.z < 0.0;
     float texels_to_a_pixel = max(length(dFdx(uv)), length(dFdy(uv)));

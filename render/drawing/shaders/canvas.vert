@@ -3,15 +3,15 @@
 
 in vec4 place;  // centre, size
 in vec4 axes;   // where the box's x and y point
-in vec4 edge;   // corner radius, stroke, blur, kind: -1 a line, 0 a box, 1 a glyph, 2 set text
-in vec4 top;
-in vec4 bottom; // with a negative opacity, the same as the top
+in vec4 edge;   // corner radius, stroke, blur, kind: -1 a line, 0 a box, 1 a glyph, 2 a line by Pango
+in vec4 top;    // the top colour
+in vec4 bottom; // the bottom colour; with a negative opacity, the top colour is used
 in vec4 region; // texture coordinates of the top left and bottom right
 
 // A line has its two ends in `place`, and its width as the corner radius.
 // Text has its pen's x and y and its size in `axes`, and in `place` a centre and a half size
 // from there, for a size of 1.
-// A sprite, whose edge.w is 3, uses three of them differently. All lengths are texels:
+// A sprite, whose edge.w is 3, uses three inputs differently. All lengths are texels:
 //   edge    its frame, the number of frames, the last mipmap level or -1 for sharp pixels
 //   bottom  the size of a cell, the number of columns
 //   region  the top left of the sheet, the size of a frame

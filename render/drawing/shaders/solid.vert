@@ -26,7 +26,7 @@ void main() {
     vec4 q = normalize(rotation);
     place = centre + turn(q, corner * core.xyz + normal * core.w);
     facing = turn(q, normal);
-    // Only a box has a core of some width. Its edges darken, which tells it from its neighbours.
+    // Only a box has a core of some width. Its edges darken, to set it off from other boxes.
     vec3 lean = abs(normal);
     crease = core.x > 0.0 ? 1.0 - max(lean.x, max(lean.y, lean.z)) : 0.0;
     albedo = paint.rgb * paint.rgb; // A gamma of 2 is close to sRGB's, and cheap.

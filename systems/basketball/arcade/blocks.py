@@ -1,4 +1,4 @@
-"""Blocks. They go by place and timing alone, and come before the roll, so no chance is bent."""
+"""Blocks. They go by place and timing alone, before a shot's roll, so they change no odds."""
 
 from dataclasses import dataclass
 
@@ -28,16 +28,16 @@ class BlockTuning:
     lowest: float
     """A blocker's feet are at least this far off the floor."""
     reach_up: float
-    """And they are no further than this below the shooter's."""
+    """A blocker's feet are no further than this below the shooter's."""
     rim_reach: float
     rim_reach_up: float
     rim_ticks: int
     """A dunk can be blocked in this many of its last ticks."""
     swat_speed: tuple[float, float]
-    """How a blocked ball flies: away from the hoop, a second, and up, a tick."""
+    """A blocked ball's speed: away from the hoop, per second, and upward, per tick."""
     swat_gravity: float
     recovery_ticks: int
-    """How long the shooter is off balance."""
+    """How long a blocked shooter is off balance."""
 
 
 def shot_blocker(match: OneMatch, who: int, court: Court, tuning: BlockTuning) -> int:

@@ -34,7 +34,7 @@ from systems.movement import Position, Velocity
 class DunkTuning:
     take_off_range: float
     take_off_speed: float
-    """The least speed toward the hoop, a second."""
+    """The least speed toward the hoop, per second, at which a player can soar."""
     lane_width: float
     """A defender this near to the line from the holder to the hoop is in the way."""
     dunk_ticks: int
@@ -46,9 +46,9 @@ class DunkTuning:
     slam_speed: float
     lob_range: float
     lob_speed: float
-    """Along the floor, a tick."""
+    """A lob's speed along the floor, per tick."""
     lob_ticks: tuple[int, int]
-    """The shortest and the longest flight of a lob."""
+    """The shortest and the longest flight of a lob, in ticks."""
     lob_gravity: float
 
 

@@ -13,13 +13,13 @@ from systems.movement import Position
 class FootworkTuning:
     turbo_pace: float
     turbo_ticks: int
-    """How long a full bar lasts."""
+    """How long a full turbo bar lasts."""
     refill_ticks: int
     fake_ticks: int
     off_balance_pace: float
     swipe_recovery_ticks: int
     jump_recovery_ticks: int
-    """Counted from the take-off."""
+    """How long a defender who jumps is off balance, counted from the take-off."""
 
 
 @rule
@@ -52,7 +52,7 @@ def _unbalance(match: OneMatch, who: int, ticks: int) -> None:
 
 @rule
 def regain_balance(match: OneMatch) -> None:
-    """Nobody jumps while off balance. That passes with time, or with getting the ball."""
+    """Nobody jumps while off balance. Balance returns with time, or with getting the ball."""
     for who, (player, intent) in enumerate(match.query(Player, Intent)):
         has_ball = who == match.single(Ball).holder
         player.off_balance = 0 if has_ball else max(player.off_balance - 1, 0)
