@@ -8,6 +8,7 @@ from ecs.game.game import moves_of
 from ecs.game.isolation import Trial, check_sizes, failing_rows, only_rows, undo
 from ecs.game.seeds import SeedFinder
 from ecs.rules import maths
+from ecs.rules.fused import native_call
 from ecs.rules.native import InboxLink, Links, Native, QueryLink, address_of, in_rules, native
 from ecs.rules.runtime import runtime_of, set_budget
 from ecs.saving.atomic import naming_errors, write_whole
@@ -48,7 +49,7 @@ __all__ = [  # noqa: RUF022
     "Picture", "Holder", "picture", "first_difference",
     # Offering C to rules, and running it beside them
     "Native", "QueryLink", "InboxLink", "Links", "address_of", "native", "native_system",
-    "in_rules", "runtime_of", "maths", "check_layout",
+    "native_call", "in_rules", "runtime_of", "maths", "check_layout",
     # The compiled form of a game
     "plan_of", "c_source", "libraries_of", "build_libraries", "rules_digest",
     # Stepping a game

@@ -184,12 +184,18 @@ class FusedCall:
         if fault == lib.RULE_NO_MEMORY:
             raise MemoryError
         run, refusal = runtime.run, work.refusal if isinstance(work, Native) else None
+        match = run.match  # A refusal may run steps of its own, to find out the cause.
         error: Exception
         if fault == lib.RULE_OVERTIME:
             name = self.names[self._steps[step].stage] or "a native system"
-            error = native_overtime(name, run.match, run.detail[0].integer)
+            error = native_overtime(name, match, run.detail[0].integer)
         else:
             error = refusal(world, runtime.message()) if refusal else EcsError(runtime.message())
-        if run.match >= 0:
-            vars(error)["match"] = run.match
+        if match >= 0:
+            vars(error)["match"] = match
         raise error
+
+
+def native_call(native: Native) -> Callable[[World], None]:
+    """Return a function that runs a native system in a world, in or between ticks."""
+    return FusedCall(None, [Stage(native)])

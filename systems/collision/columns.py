@@ -10,7 +10,7 @@ from ecs import Array
 from systems.extension import ffi, lib
 
 LARGEST = 1e15
-"""The largest coordinate or size. Far beyond any use of float32, and its square is finite."""
+"""The largest coordinate or size. It is far beyond any use of float32, and its square is finite."""
 MOST_ROWS = 2**28
 SINGLE = np.dtype(np.float32)
 NUMBER = int | float
@@ -37,8 +37,8 @@ class ColumnSpec:
     """What one argument may hold: its rows are `width` numbers from `low` to `high`.
 
     With `whole`, the numbers must be integers, and with `nonzero` a row must not be all zeros; each
-    is the text of its error. Integers are stored with `shift` added. A channel mask is stored at
-    the index `mask` of a `bc_filter`.
+    of the two holds the text of its error. Integers are stored with `shift` added. A channel mask
+    is stored at the index `mask` of a `bc_filter`.
     """
 
     def __init__(
@@ -58,8 +58,8 @@ class ColumnSpec:
         self._type = ffi.typeof("int32_t[]" if whole else "float[]")
         self._width = width
         offset, stride = (0, width) if mask is None else (mask, 3)
-        self._rule = ffi.new(
-            "bc_rule *",
+        self._c = ffi.new(
+            "bc_column_spec *",
             [low, high, width, offset, stride, shift, bool(whole), bool(nonzero)],
         )
 
@@ -87,13 +87,14 @@ class ColumnSpec:
         else:
             doubles = ffi.from_buffer(DOUBLES, values.astype(np.float64, order="C"))
         out = ffi.new(self._type, (count or 1) * self._width) if into is None else into
-        if not lib.bc_take(self._rule, singles, doubles, 1 if rows is None else rows, count, out):
-            self.check(np.reshape(values, (-1, *self._row)), "row {}".format)
-        return out
+        if lib.bc_copy_column(self._c, singles, doubles, 1 if rows is None else rows, count, out):
+            return out
+        error = self.refusal(np.reshape(values, (-1, *self._row)), "row {}".format)
+        raise error or CollisionError(f"{self.name} has a value that is out of range")
 
-    def check(self, array: Array, row_name: Callable[[int], str]) -> None:
-        """Raise an error that names the first bad row. It is called once the C has found one."""
-        value, low, high = array.astype(np.float64), self._rule.low, self._rule.high
+    def refusal(self, array: Array, row_name: Callable[[int], str]) -> CollisionError | None:
+        """Return an error that names the first bad row, if any. The C does not say which."""
+        value, low, high = array.astype(np.float64), self._c.low, self._c.high
         if self._whole:
             faults = {self._whole: (value < low) | (value > high) | (np.floor(value) != value)}
         else:
@@ -109,9 +110,10 @@ class ColumnSpec:
         for cause, bad in faults.items():
             if bad.any():
                 row = int(np.argwhere(bad)[0, 0])
-                raise CollisionError(
+                return CollisionError(
                     f"{self.name} of {row_name(row)} {cause}: {array[row].tolist()}"
                 )
+        return None
 
 
 MASKS = {

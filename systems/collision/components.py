@@ -1,4 +1,4 @@
-"""What gives an entity a body. With Position, Shape and Collider, it takes part in collision."""
+"""Collision's components. An entity collides if it has Position, Shape and Collider."""
 
 from typing import Self
 
@@ -12,7 +12,7 @@ from systems.extension import ffi
 
 
 class Shape(Component):
-    """A kind and a size, as for `Shapes`. It is both what is tested and what is drawn."""
+    """A sphere, a box or a capsule, which both collides and is drawn. `Shapes` explains `size`."""
 
     kind: I32
     size: Vec3

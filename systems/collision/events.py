@@ -56,7 +56,7 @@ class Contact(Pair):
 
     @native(_BETWEEN, (True,))
     def between(self, first: int, second: int) -> Self:
-        """As for any pair. Where a pair is turned, so is its normal."""
+        """Keep the pairs between two sets of channels. A turned pair's normal is turned too."""
         return super().between(first, second)
 
 
@@ -86,7 +86,7 @@ def collide(limit: int = LIMIT) -> Native:
 
     def refusal(world: World, _message: str) -> CollisionError:
         try:
-            Space.of(world)  # It names a bad collider, if that was the cause.
+            Space.of(world)  # If the cause was a bad collider, this names it.
         except CollisionError as error:
             return error
         return too_many(limit)

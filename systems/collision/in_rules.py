@@ -18,7 +18,7 @@ Quaternion = tuple[float, float, float, float]
 if TYPE_CHECKING:
     PointLike = Point | Array
     QuaternionLike = Quaternion | Array
-else:  # To a rule a vector is such a tuple already, and `Array` would let any value through.
+else:  # A rule's vectors already pass for tuples, and `Array` would let any value through.
     PointLike, QuaternionLike = Point, Quaternion
 
 _BODY = Position, Shape, Collider, Entity
@@ -67,7 +67,7 @@ def cast_sphere(
     match: OneMatch, origin: PointLike, direction: PointLike, max_distance: float, radius: float,
     *, ignore: int = -1, channel: int = 0, overlap: int = 0, block: int = 0,
 ) -> RayHit | None:
-    """Like `cast_ray`, for a moving sphere."""
+    """Return a moving sphere's nearest hit. `ignore` and the masks are as for `cast_ray`."""
     hits = _cast(match, origin, direction, max_distance, radius, ignore, channel, overlap, block)
     return hits[0] if len(hits) > 0 else None
 
@@ -77,7 +77,7 @@ def overlap_shape(
     match: OneMatch, shape: Shape, position: PointLike, rotation: QuaternionLike = (0, 0, 0, 1),
     *, ignore: int = -1, channel: int = 0, overlap: int = 0, block: int = 0,
 ) -> Sequence[Touch]:
-    """Return what a shape would touch there, by serial. The other arguments are as for a ray."""
+    """Return what a shape would touch, by serial. `ignore` and the masks are as for `cast_ray`."""
     raise TypeError(_ONLY_IN_RULES)
 # fmt: on
 

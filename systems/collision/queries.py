@@ -14,6 +14,8 @@ from systems.extension import ffi, lib
 
 LIMIT = 4_000_000
 """The default for the most rows that one call returns: about 300 MB while they are sorted."""
+CShapes = Any
+"""A pointer to a `bc_shapes`."""
 
 CONTACT = np.dtype(
     [("a", "i4"), ("b", "i4"), ("normal", "f4", 3), ("depth", "f4"), ("point", "f4", 3)]
@@ -54,7 +56,7 @@ def overlaps(
     limit: int = LIMIT,
 ) -> Array:
     """Return the contacts of probes (a) with shapes (b). A probe has its own group and channels."""
-    return probe_contacts(shapes, probes, IgnoreList.shapes(ignore, shapes), limit)
+    return probe_contacts(_checked(shapes), probes, IgnoreList.shapes(ignore, shapes), limit)
 
 
 def raycast(
@@ -96,7 +98,7 @@ def raycast_all(
 ) -> Array:
     """Return where each ray enters each shape, sorted by ray, distance and shape."""
     rays = Rays(origins, directions, max_distance, 0, {GROUP: group}, responses)
-    return rays.all_hits(shapes, IgnoreList.shapes(ignore, shapes), limit)
+    return rays.all_hits(_checked(shapes), IgnoreList.shapes(ignore, shapes), limit)
 
 
 def sweep(
@@ -112,11 +114,11 @@ def sweep(
 ) -> Array:
     """Like `raycast`, for moving spheres: how far the centre gets, and where the two touch."""
     rays = Rays(origins, directions, max_distance, radius, {GROUP: group}, responses)
-    return rays.nearest_hits(shapes, IgnoreList.shapes(ignore, shapes))
+    return rays.nearest_hits(_checked(shapes), IgnoreList.shapes(ignore, shapes))
 
 
 class IgnoreList:
-    """What queries pass over: shapes by index, or by their `names` if the shapes have any."""
+    """The shapes that queries ignore: by index, or by entity id where `names` has the ids."""
 
     def __init__(self, ignore: ArrayLike | None, names: Any = ffi.NULL) -> None:
         self._c = ffi.new("bc_ignore *")
@@ -172,24 +174,24 @@ class Rays:
         self._count, self._columns, self._filters = read(given | group, responses)
         self._c = ffi.new("bc_rays *", [self._count, *self._columns, self._filters])
 
-    def nearest_hits(self, shapes: Shapes, ignore: IgnoreList) -> Array:
+    def nearest_hits(self, shapes: CShapes, ignore: IgnoreList) -> Array:
         hits = np.empty(self._count, HIT)
         out = ffi.from_buffer("bc_hit[]", hits)
-        if lib.bc_cast(_checked(shapes), self._c, ignore.for_queries(self._count), out):
-            raise MemoryError(f"no memory for a tree of {len(shapes):,} shapes")
+        if lib.bc_cast(shapes, self._c, ignore.for_queries(self._count), out):
+            raise MemoryError(f"no memory for a tree of {shapes.count:,} shapes")
         return hits
 
-    def all_hits(self, shapes: Shapes, ignore: IgnoreList, limit: int) -> Array:
+    def all_hits(self, shapes: CShapes, ignore: IgnoreList, limit: int) -> Array:
         skipped = ignore.for_queries(self._count)
-        return _listed(RAY_HIT, limit, lib.bc_cast_all, _checked(shapes), self._c, skipped)
+        return _listed(RAY_HIT, limit, lib.bc_cast_all, shapes, self._c, skipped)
 
 
-def probe_contacts(shapes: Shapes, probes: Shapes, ignore: IgnoreList, limit: int) -> Array:
+def probe_contacts(shapes: CShapes, probes: Shapes, ignore: IgnoreList, limit: int) -> Array:
     skipped = ignore.for_queries(_checked(probes).count)
-    return _listed(CONTACT, limit, lib.bc_overlaps, _checked(shapes), probes._c, skipped)
+    return _listed(CONTACT, limit, lib.bc_overlaps, shapes, probes._c, skipped)
 
 
-def _checked(shapes: Shapes) -> Any:
+def _checked(shapes: Shapes) -> CShapes:
     if not isinstance(shapes, Shapes):
         raise CollisionError(f"expected Shapes(kind=..., size=..., ...), but got {shapes!r:.60}")
     return shapes._c

@@ -2,28 +2,21 @@
 
 from collections import deque
 from functools import lru_cache
+from threading import Lock
 from typing import Any, Unpack
 from weakref import WeakKeyDictionary
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs import Array, Entity, Member, Scenery, World
-from ecs.internal import NO_MATCH, Kind
-from systems.collision.columns import LARGEST, ColumnSpec, read
-from systems.collision.components import Collider, Shape
+from ecs import Array, World
+from ecs.internal import NO_MATCH, Native, address_of, native_call, runtime_of, state_of
+from systems.collision.columns import CollisionError, ColumnSpec, read
+from systems.collision.components import Shape
+from systems.collision.in_rules import SCENE_LINKS
 from systems.collision.queries import HIT, LIMIT, IgnoreList, Rays, Responses, probe_contacts
-from systems.collision.shapes import (
-    KIND,
-    POSITION,
-    ROTATION,
-    SHARED,
-    SIZE,
-    UNROTATED,
-    Shapes,
-)
+from systems.collision.shapes import KIND, POSITION, ROTATION, SIZE, UNROTATED, Shapes
 from systems.extension import ffi, lib
-from systems.movement import Position, Rotation
 
 ENTITY_HIT = np.dtype([("entity", "i8"), *HIT.descr[1:]])
 ENTITY_RAY_HIT = np.dtype([("ray", "i4"), *ENTITY_HIT.descr])
@@ -39,7 +32,7 @@ ENTITY_CONTACT = np.dtype(
 
 
 RECORDED_CASTS: WeakKeyDictionary[World, deque[Array]] = WeakKeyDictionary()
-"""The rays and sweeps of each world that an overlay has put in here, as (rays, ends, xyz)."""
+"""By world, where `Space` notes its rays and sweeps for an overlay, as (rays, ends, xyz)."""
 
 
 @lru_cache(maxsize=8)
@@ -49,16 +42,6 @@ def _match_spec(matches: int) -> ColumnSpec:
     return ColumnSpec("match", 1, NO_MATCH, matches - 1, whole=cause, shift=1)
 
 
-def _identify(columns: dict[Kind, Array]) -> tuple[ArrayLike, Array, Array]:
-    """Return a table's groups, serials and ids. Outside matches, the id serves as the serial."""
-    ids = columns[Entity]["id"]
-    if Member in columns:
-        return columns[Member]["match"] + 1, columns[Member]["serial"], ids
-    if Scenery in columns:
-        return SHARED, columns[Scenery]["serial"], ids
-    return 0, ids, ids
-
-
 def _segments(origins: ArrayLike, directions: ArrayLike, reach: ArrayLike) -> Array:
     ways = np.atleast_2d(np.asarray(directions, np.float64))
     lengths = np.sqrt((ways * ways).sum(axis=1))
@@ -66,62 +49,58 @@ def _segments(origins: ArrayLike, directions: ArrayLike, reach: ArrayLike) -> Ar
     return np.stack(np.broadcast_arrays(origins, ends), axis=1)
 
 
+def _refusal(world: World, _message: str) -> CollisionError:
+    """Return the error that names the invalid collider which `bc_read_space` has found."""
+    space = _SPACES[world]._c
+    shape, shapes = space.invalid_shape, space.shapes
+    values = {
+        KIND: shapes.kind[shape],
+        SIZE: ffi.unpack(shapes.size + 3 * shape, 3),
+        POSITION: ffi.unpack(shapes.position + 3 * shape, 3),
+        ROTATION: ffi.unpack(shapes.rotation + 4 * shape, 4),
+    }
+    errors = (
+        column.refusal(np.array([value]), lambda _: f"entity {space.ids[shape]}")
+        for column, value in values.items()
+    )
+    return next(filter(None, errors))
+
+
+_READ = native_call(Native(address_of(ffi, lib, "bc_read_space"), SCENE_LINKS, refusal=_refusal))
+_SPACES: WeakKeyDictionary[World, "Space"] = WeakKeyDictionary()
+
+
 class Space:
-    """Every collider of a world, as it stands now. Get it with `Space.of(world)`.
+    """Every collider of a world, as it stood at the last call of `Space.of(world)`.
 
     Queries name a `match` by its row, or -1 for entities outside matches; scenery is in all.
     They ignore and return entity ids, with 0 for none.
     """
 
     def __init__(self, world: World) -> None:
-        self._tables = world.query(Position, Shape, Collider).records()
-        self._match = _match_spec(len(world.matches))
+        self._run = runtime_of(state_of(world)).run  # It owns the memory of `_c`.
+        self._c = lib.bc_space_of(ffi.cast("rule_run *", self._run))
+        if not self._c:
+            raise MemoryError("no memory for a Space")
+        self._lock = Lock()
+        """Held in each query, since a query may build part of the index."""
+        self._match = _match_spec(0)
         self._casts: deque[Array] | None = None
-        count = sum(len(columns[Entity]) for columns in self._tables)
-        group, serials, ids = np.empty((3, count), np.int64)
-        self._slots = np.empty(count, np.int32)
-        slots = ffi.from_buffer("int32_t[]", self._slots)
-        self._c = ffi.new("bc_table[]", len(self._tables))
-        end = 0
-        for index, columns in enumerate(self._tables):
-            first, end = end, end + len(columns[Entity])
-            group[first:end], serials[first:end], ids[first:end] = _identify(columns)
-            self._c[index] = [end - first, slots + first] + [
-                ffi.from_buffer(columns[kind]) if kind in columns else ffi.NULL
-                for kind in (Shape, Collider, Position, Rotation)
-            ]
-        # Shapes are in order of match and age, so that the order of results is that too.
-        order = np.lexsort((serials, group))
-        self._slots[order] = np.arange(count)
-        self._ids = np.zeros(count + 1, np.int64)  # A miss, shape -1, reads the last: entity 0.
-        self._ids[:count] = ids[order]
-        self._names = ffi.from_buffer("int64_t[]", self._ids)
-        groups = ffi.from_buffer("int32_t[]", group[order].astype(np.int32))
-        vectors = [ffi.new("float[]", count * width) for width in (3, 3, 4)]
-        self._shapes = Shapes._over(
-            count,
-            [ffi.new("int32_t[]", count), *vectors, groups],
-            ffi.new("bc_filter[]", count),
-        )
 
     @classmethod
     def of(cls, world: World) -> "Space":
         """Read the world's colliders. Call it again after any of them has moved or changed."""
-        space = world.derived(cls)
+        space = _SPACES.get(world) or _SPACES.setdefault(world, cls(world))
+        with space._lock:
+            _READ(world)
+        space._match = _match_spec(state_of(world).c.match_count)
         space._casts = RECORDED_CASTS.get(world)
-        if lib.bc_gather(space._c, len(space._tables), LARGEST, space._shapes._c):
-            space._refuse()
         return space
 
-    def _refuse(self) -> None:
-        kinds, *vectors = (ffi.buffer(column) for column in self._shapes._columns[:4])
-        given = np.frombuffer(kinds, np.int32).copy()
-        given[self._slots] = np.concatenate([columns[Shape]["kind"] for columns in self._tables])
-        # Whoever still holds this space must not reach the bad row.
-        np.frombuffer(kinds, np.int32)[:] = lib.BC_DISABLED
-        rows = [np.frombuffer(each, np.float32).reshape(len(given), -1) for each in vectors]
-        for column, values in zip((KIND, SIZE, POSITION, ROTATION), (given, *rows), strict=True):
-            column.check(values, lambda row: f"entity {self._ids[row]}")
+    def _shapes(self) -> Any:
+        if not self._c.shapes:
+            raise MemoryError("Space.of had no memory to read the colliders")
+        return self._c.shapes
 
     def raycast(
         self,
@@ -157,10 +136,12 @@ class Space:
     ) -> Array:
         """Return all hits, by ray and then by distance: ray, entity, distance, point and normal."""
         rays = Rays(origins, directions, max_distance, 0, {self._match: match}, responses)
-        hits = rays.all_hits(self._shapes, IgnoreList(ignore, self._names), limit)
+        with self._lock:
+            hits = rays.all_hits(self._shapes(), IgnoreList(ignore, self._c.ids), limit)
+            hits = self._with_entities(hits, ENTITY_RAY_HIT)
         if self._casts is not None:
             self._casts.append(_segments(origins, directions, max_distance))
-        return self._with_entities(hits, ENTITY_RAY_HIT)
+        return hits
 
     def sweep(
         self,
@@ -173,13 +154,15 @@ class Space:
         ignore: ArrayLike | None = None,
         **responses: Unpack[Responses],
     ) -> Array:
-        """Like `raycast`, for moving spheres."""
+        """Return each moving sphere's nearest hit: entity (0 for none), distance, point, normal."""
         rays = Rays(origins, directions, max_distance, radius, {self._match: match}, responses)
-        hits = rays.nearest_hits(self._shapes, IgnoreList(ignore, self._names))
+        with self._lock:
+            hits = rays.nearest_hits(self._shapes(), IgnoreList(ignore, self._c.ids))
+            hits = self._with_entities(hits, ENTITY_HIT)
         if self._casts is not None:
             reach = np.minimum(hits["distance"], max_distance)
             self._casts.append(_segments(origins, directions, reach))
-        return self._with_entities(hits, ENTITY_HIT)
+        return hits
 
     def overlaps(
         self,
@@ -201,12 +184,15 @@ class Space:
             ROTATION: turns,
         }
         probes = Shapes._over(*read(given | {self._match: match}, responses))
-        found = probe_contacts(self._shapes, probes, IgnoreList(ignore, self._names), limit)
-        return self._with_entities(found, ENTITY_CONTACT)
+        with self._lock:
+            found = probe_contacts(self._shapes(), probes, IgnoreList(ignore, self._c.ids), limit)
+            return self._with_entities(found, ENTITY_CONTACT)
 
     def _with_entities(self, rows: Array, dtype: np.dtype[Any]) -> Array:
         """Copy rows field by field, with entity ids in place of shapes."""
         named = np.empty(len(rows), dtype)
+        # A miss, shape -1, reads the 0 that follows the last id.
+        ids = np.frombuffer(ffi.buffer(self._c.ids, 8 * (self._c.shapes.count + 1)), np.int64)
         for old, new in zip(rows.dtype.names or (), dtype.names or (), strict=True):
-            named[new] = self._ids.take(rows[old]) if new == "entity" else rows[old]
+            named[new] = ids.take(rows[old]) if new == "entity" else rows[old]
         return named

@@ -1,4 +1,4 @@
-/* What Python calls or links. The build hands this file to cffi, less its preprocessor lines. */
+/* The native system `move`. The build hands this file to cffi, less its preprocessor lines. */
 #ifndef SYSTEMS_H
 #define SYSTEMS_H
 #include "run.h"

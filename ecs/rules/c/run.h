@@ -84,6 +84,10 @@ typedef struct {
     char *records;
 } rule_inbox;
 
+/* Where a rule has written to the kinds that its natives index: an address within the record, for each
+ * write. The native supplies the memory and resets the count. Writes beyond `capacity` are only counted. */
+typedef struct { const void **addresses; int64_t count, capacity; } rule_journal;
+
 /* What budget.c keeps. Times are in nanoseconds. */
 typedef struct {
     uint64_t epoch; /* The step and the match of the last poll. */
@@ -105,6 +109,8 @@ struct rule_run {
     /* In a step that goes down a table, its Member column or NULL, and the row at work. */
     const int32_t *members;
     int64_t row;
+    uint64_t epoch; /* From 1, it counts the steps that have begun. */
+    rule_journal journal;
 
     /* Bots: their inputs and their memory, a record for each match and each of the seats.
        An observation is for one seat, and goes in `inputs`, a record for each match. */
@@ -140,7 +146,7 @@ struct rule_run {
     int64_t scratch_used;
     int64_t budget; /* CPU nanoseconds for each match in a tick, or 0 for no limit */
     rule_meter meter;
-    uint64_t epoch, scenery_version;
+    uint64_t scenery_version;
     struct rule_block *scratch, *caches;
     int32_t step; /* the one that is running */
     int (*check_signals)(void);

@@ -1,6 +1,7 @@
-/* What runs beside rules. The build hands this file to cffi, less its preprocessor lines.
+/* The native systems and functions of `systems.bodies`.
+ * The build hands this file to cffi, less its preprocessor lines.
  *
- * Each has collision's scene links first, and then the kinds of entities.h. Each checks all that it
+ * A native's links are collision's scene links, and then the kinds of entities.h. It checks all that it
  * reads before it writes anything, and refuses with the entity and the cause in `run->message`. */
 #ifndef BODIES_H
 #define BODIES_H
@@ -35,7 +36,7 @@ typedef struct {
     float normal[3], depth, point[3], impulse, speed, more_padding;
 } impact;
 
-/* The `move_characters` system. Its further links are dt and the three numbers of gravity. */
+/* The `move_characters` system. After the kinds, its links are dt and the three numbers of gravity. */
 int bodies_move_characters(rule_run *run);
 /* The native behind `move_and_slide`. */
 int bodies_move_and_slide(rule_run *, const rule_word *links, const rule_word *in, rule_word *out);

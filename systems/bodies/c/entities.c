@@ -1,4 +1,4 @@
-/* The words for bad values. */
+/* Checks of bodies' and movers' components, and the messages that refuse bad ones. */
 #include "entities.h"
 
 #include <inttypes.h>
@@ -53,8 +53,8 @@ bool check_complete(rule_run *run, const rule_word *links, int link, int last) {
 }
 
 bool check_scene(rule_run *run, scene *s, int32_t match) {
-    if (scene_load(s, match)) return true;
-    const body *bad = body_of(s, match, scene_unsound(s, match));
+    if (scene_refresh(s, run, match)) return true;
+    const collider_ref *bad = collider_of(s, match, scene_first_invalid(s, match));
     entity owner = entity_of(run, bad);
     double most = s->largest;
     if (bad->shape->kind < BC_SPHERE || bad->shape->kind > BC_CAPSULE)

@@ -11,7 +11,7 @@ enum {
 };
 enum { NOBODY = -1 };
 
-/* The limits on what is taken in. */
+/* The ranges of the values that bodies and movers accept. */
 #define SMALLEST_SIZE 1e-4
 #define LARGEST_SIZE 1e6
 #define FASTEST 1e9
@@ -24,13 +24,13 @@ enum { NOBODY = -1 };
 
 enum { LOCK_X = 1, LOCK_SPIN_X = 8, LOCK_SPIN_Z = 32, LOCK_PLANE = 4 | 8 | 16 };
 
-/* rigid/actors.c */
+/* rigid/actors.c: return Body.mass, or if it is 0, the density times the solid's volume. */
 double mass_of_body(const body_record *record, const solid *s);
 
 /* A collider's table and row. */
 typedef struct { const ecs_table *table; size_t row; } entity;
 
-static inline entity entity_of(const rule_run *run, const body *collider) {
+static inline entity entity_of(const rule_run *run, const collider_ref *collider) {
     const ecs_world *world = run->world;
     const ecs_slot *slot = world->slots + (*collider->id & ((INT64_C(1) << ECS_SLOT_BITS) - 1));
     assert(slot->id == *collider->id && slot->row < world->numbered[slot->table]->count);
@@ -62,11 +62,11 @@ static inline float least_size(const bc_shape_record *shape) {
     return lesser_f(lesser_f(size[0], size[1]), size[2] > 0 ? size[2] : size[0]);
 }
 
-/* Each of these returns false once it has put the cause in `run->message`. */
+/* A refuse_ function, and a check_ function that fails, puts the cause in `run->message` and returns false. */
 bool refuse_entity(rule_run *run, const char *what, entity owner, const char *cause);
 bool refuse_numbers(rule_run *run, const char *what, const entity *owner, double value, double low,
                     double high);
-/* `owner` is NULL for an argument. */
+/* Check that numbers are from `low` to `high`. `owner` is NULL for an argument, which is no entity's. */
 static inline bool check_numbers(rule_run *run, const char *what, const entity *owner,
                                  const float *values, int count, double low, double high) {
     for (int i = 0; i < count; i++)
@@ -75,9 +75,10 @@ static inline bool check_numbers(rule_run *run, const char *what, const entity *
     return true;
 }
 bool check_size(rule_run *run, entity owner, const bc_shape_record *shape);
-/* Check that whatever has the kind at `link`, but for scenery, has those from POSITION_KIND to `last`. */
+/* Check that each entity with the kind at `link` also has the kinds at the links from POSITION_KIND to
+ * `last`. Scenery is exempt. */
 bool check_complete(rule_run *run, const rule_word *links, int link, int last);
-/* Load a match's colliders, and name the first that is unsound. */
+/* Load a match's colliders, and name the first that is invalid. */
 bool check_scene(rule_run *run, scene *s, int32_t match);
 
 #endif

@@ -3,10 +3,10 @@
 
 #include <stdio.h>
 
-#include "gather.h"
 #include "slide.h"
 
 enum { DT = ENTITY_LINKS, GRAVITY };
+/* The limit on Mover.max_slope, in radians. */
 #define STEEPEST 1.5
 
 /* A Taylor series, which has the same bits everywhere. Up to STEEPEST it is good to 1e-10. */
@@ -16,26 +16,13 @@ static double cosine(double angle) {
     return sum;
 }
 
-/* Serials rise from shape to shape, so halving finds one. Outside matches, it goes by id. */
-static int32_t shape_with(const scene *s, int32_t match, int64_t serial) {
-    if (match == OUTSIDE_MATCHES) {
-        for (int32_t shape = 0; shape < s->shapes.count; shape++)
-            if (*body_of(s, match, shape)->id == serial) return shape;
-        return NO_SHAPE;
-    }
-    int32_t low = 0;
-    for (int32_t count = s->shapes.count; count > 1; count -= count / 2)
-        if (body_of(s, match, low + count / 2)->serial <= serial) low += count / 2;
-    return s->shapes.count && body_of(s, match, low)->serial == serial ? low : NO_SHAPE;
-}
-
 static int64_t name_of(const scene *s, int32_t match, int32_t shape) {
     if (shape == NO_SHAPE) return NOBODY;
-    const body *collider = body_of(s, match, shape);
+    const collider_ref *collider = collider_of(s, match, shape);
     return match == OUTSIDE_MATCHES ? *collider->id : collider->serial;
 }
 
-static bool check_mover(rule_run *run, entity e, const mover_record *mover, const body *collider) {
+static bool check_mover(rule_run *run, entity e, const mover_record *mover, const collider_ref *collider) {
     return check_size(run, e, collider->shape) &&
            check_numbers(run, "Mover.max_step", &e, &mover->max_step, 1, 0, LARGEST_SIZE) &&
            check_numbers(run, "Mover.max_slope", &e, &mover->max_slope, 1, 0, STEEPEST) &&
@@ -43,7 +30,7 @@ static bool check_mover(rule_run *run, entity e, const mover_record *mover, cons
 }
 
 /* How far the ground has taken the point under the character since it last stood there. */
-static vec carried(const character *c, const mover_record *mover, int32_t ground) {
+static vec ground_carry(const character *c, const mover_record *mover, int32_t ground) {
     const bc_shapes *shapes = c->forest->shapes;
     const float *position = shapes->position + 3 * ground, *rotation = shapes->rotation + 4 * ground;
     vec carry = v_sub(v_load(position), v_load(mover->ground_position));
@@ -57,11 +44,11 @@ static vec carried(const character *c, const mover_record *mover, int32_t ground
         vec arm = v_sub(feet, v_load(mover->ground_position));
         carry = v_add(carry, v_sub(to_world(now, to_local(then, arm)), arm));
     }
-    /* Where someone has written over what was remembered, there is nothing to go by. */
+    /* If a game has written nonsense to Mover.ground_position, the ground carries nothing. */
     return v_length(carry) <= FASTEST ? carry : v_make(0, 0, 0);
 }
 
-static void remember(const scene *s, int32_t match, const progress *p, mover_record *mover) {
+static void record_touches(const scene *s, int32_t match, const move_state *p, mover_record *mover) {
     const vec none = v_make(0, 0, 0);
     const touch *wall = p->wall_count ? p->walls + p->wall_count - 1 : NULL;
     int32_t ground = p->ground.shape;
@@ -77,11 +64,11 @@ static void remember(const scene *s, int32_t match, const progress *p, mover_rec
 }
 
 /* Give each body that stopped the character the impulse that brings it up to the character's speed,
- * or as much of that as `push` allows. A body with bad values is left for `simulate` to name. */
+ * or as much of it as Mover.push allows. A body with bad values is left for `simulate` to name. */
 static void push_bodies(const rule_run *run, const rule_word *links, const scene *s, int32_t match,
-                        const character *c, const progress *p, vec velocity, double most) {
+                        const character *c, const move_state *p, vec velocity, double most) {
     for (const touch *wall = p->walls; wall < p->walls + p->wall_count; wall++) {
-        entity e = entity_of(run, body_of(s, match, wall->shape));
+        entity e = entity_of(run, collider_of(s, match, wall->shape));
         body_record *pushed = component_of(e, links + BODY_KIND, sizeof *pushed);
         const float *own = vector_of(e, links + VELOCITY_KIND);
         vec way = level_part(v_mul(wall->normal, -1), c->up);
@@ -99,28 +86,27 @@ static void push_bodies(const rule_run *run, const rule_word *links, const scene
 /* Move one shape of the loaded match, and return what is left of its velocity. */
 static vec move(const rule_run *run, const rule_word *links, scene *s, int32_t match, int32_t shape,
                 mover_record *mover, vec velocity, double dt, vec gravity) {
-    const body *collider = body_of(s, match, shape);
+    const collider_ref *collider = collider_of(s, match, shape);
     assert(shape >= s->scenery && dt > 0);
     double pull = v_length(gravity);
     character c = {
         .forest = &s->forest, .shape = shape, .nearby = &s->obstacles,
         .up = pull > 0 ? v_div(gravity, -pull) : gravity, .size = least_size(collider->shape),
-        .max_step = mover->max_step, .least_rise = cosine(mover->max_slope) - 1e-5,
+        .max_step = mover->max_step, .slope_cosine = cosine(mover->max_slope) - 1e-5,
     };
     solid_load(&c.solid, &s->shapes, (size_t)shape);
-    int32_t ground = mover->standing && pull > 0 ? shape_with(s, match, mover->ground) : NO_SHAPE;
+    int32_t ground = mover->standing && pull > 0 ? scene_find(s, match, mover->ground) : NO_SHAPE;
     if (ground == shape || (ground != NO_SHAPE && s->shapes.kind[ground] == BC_DISABLED))
         ground = NO_SHAPE;
-    vec carry = ground == NO_SHAPE ? v_make(0, 0, 0) : carried(&c, mover, ground);
+    vec carry = ground == NO_SHAPE ? v_make(0, 0, 0) : ground_carry(&c, mover, ground);
 
     velocity = v_along(velocity, gravity, dt);
-    progress p = character_move(&c, ground, carry, v_mul(velocity, dt));
+    move_state p = character_move(&c, ground, carry, v_mul(velocity, dt));
     if (c.nearby->status) return velocity;
     float *position = (float *)collider->position;
     v_store(position, v_add(v_load(position), v_sub(p.at, c.solid.centre)));
-    gather_shape(collider->shape, collider->collider, position, collider->rotation, s->largest,
-                 &s->shapes, (size_t)shape);
-    remember(s, match, &p, mover);
+    scene_update(s, match, shape);
+    record_touches(s, match, &p, mover);
     push_bodies(run, links, s, match, &c, &p, velocity, mover->push * dt);
     return character_deflect(&c, &p, velocity);
 }
@@ -131,7 +117,7 @@ static int visit_movers(rule_run *run, scene *s, int32_t match, bool checking) {
     vec gravity = v_make(links[GRAVITY].real, links[GRAVITY + 1].real, links[GRAVITY + 2].real);
     bool loaded = false;
     for (int32_t i = s->first[match]; i < s->first[match + 1]; i++) {
-        entity e = entity_of(run, s->bodies + i);
+        entity e = entity_of(run, s->colliders + i);
         mover_record *mover = component_of(e, links + MOVER_KIND, sizeof *mover);
         if (!mover) continue;
         run->match = match;
@@ -141,7 +127,7 @@ static int visit_movers(rule_run *run, scene *s, int32_t match, bool checking) {
         loaded = true;
         float *velocity = vector_of(e, links + VELOCITY_KIND);
         if (checking) {
-            if (check_mover(run, e, mover, s->bodies + i) &&
+            if (check_mover(run, e, mover, s->colliders + i) &&
                 check_numbers(run, "Velocity", &e, velocity, 3, -FASTEST, FASTEST))
                 continue;
             return RULE_REFUSED;
@@ -179,13 +165,14 @@ int bodies_move_and_slide(rule_run *run, const rule_word *links, const rule_word
     out[1].integer = 1;
     int fault = s && left ? scene_meter_query(run, s) : RULE_NO_MEMORY;
     if (fault) return fault;
+    s->loaded_epoch = 0; /* The rule may have written to any collider. */
     if (!check_words(run, "velocity", velocity, 3, -FASTEST, FASTEST) ||
         !check_words(run, "dt", dt, 1, SHORTEST_TICK, LONGEST_TICK) ||
         !check_words(run, "gravity", gravity, 3, -STRONGEST_GRAVITY, STRONGEST_GRAVITY) ||
         !check_scene(run, s, run->match))
         return RULE_REFUSED;
-    int32_t shape = shape_with(s, run->match, serial->integer);
-    const body *collider = shape >= s->scenery ? body_of(s, run->match, shape) : NULL;
+    int32_t shape = scene_find(s, run->match, serial->integer);
+    const collider_ref *collider = shape >= s->scenery ? collider_of(s, run->match, shape) : NULL;
     entity e = collider ? entity_of(run, collider) : (entity){NULL, 0};
     mover_record *mover = collider ? component_of(e, links + MOVER_KIND, sizeof *mover) : NULL;
     if (!mover) {

@@ -50,12 +50,12 @@ static bounds gather(character *c, vec at, vec motion) {
     c->probe.visit = note_obstacle;
     c->probe.filter = c->forest->shapes->filter + c->shape;
     c->nearby->count = 0;
-    forest_search_with_shared(c->forest, LOOSE, &c->probe);
+    forest_search_with_shared(c->forest, DYNAMIC_GROUP, &c->probe);
     c->gathered = true;
     return box;
 }
 
-/* The normal points from the obstacle to the character. */
+/* How the character would lie at a place. The normal points from the obstacle to the character. */
 static separation separation_at(const character *c, const obstacle *o, vec at) {
     solid self = c->solid, other = o->solid;
     self.centre = at;
@@ -67,7 +67,7 @@ static separation separation_at(const character *c, const obstacle *o, vec at) {
 static double rounding_at(vec at, vec normal) { return ROUNDING * v_dot(v_abs(at), v_abs(normal)); }
 
 /* Find when, from 0 to 1, a move brings the gap down to `target`. The gap is convex in time, so it
- * is never less than its tangent says, and stepping to where the tangent gets there is safe. */
+ * is never less than its tangent says, and a step to where the tangent reaches `target` is safe. */
 static bool time_of_impact(const character *c, const obstacle *o, vec at, vec motion, double target,
                            double tolerance, double *time, separation *s) {
     double length = v_length(motion);
@@ -84,7 +84,8 @@ static bool time_of_impact(const character *c, const obstacle *o, vec at, vec mo
 
 typedef struct { double time, gap; vec normal; const obstacle *obstacle; } cast_hit;
 
-/* The hit holds until the next cast. With none, its time is 1. Of two at once, the older wins. */
+/* Return the first obstacle that a move hits, which is valid until the next cast. With no hit, the time
+ * is 1. Of two obstacles that are hit at once, the older wins. */
 static cast_hit cast(character *c, vec at, vec motion, int32_t ignored) {
     bounds box = gather(c, at, motion);
     const obstacle *all = c->nearby->items;
@@ -105,7 +106,7 @@ static cast_hit cast(character *c, vec at, vec motion, int32_t ignored) {
 }
 
 static bool is_walkable(const character *c, vec normal) {
-    return v_dot(normal, c->up) >= c->least_rise;
+    return v_dot(normal, c->up) >= c->slope_cosine;
 }
 
 /* A slope that is too steep stands in the way like an upright wall, so that nothing creeps up it. */
@@ -115,7 +116,7 @@ static vec as_wall(const character *c, vec normal) {
     return v_dot(normal, c->up) > 0 && length > 0 ? v_div(level, length) : normal;
 }
 
-static void note_touch(const character *c, progress *p, touch t) {
+static void note_touch(const character *c, move_state *p, touch t) {
     assert(t.shape != NO_SHAPE && t.shape != c->shape && v_is_unit(t.normal));
     if (is_walkable(c, t.normal)) {
         p->ground = t;
@@ -136,7 +137,8 @@ static bool clears(vec v, const vec *normals, int count, double slack) {
     return true;
 }
 
-/* The nearest vector that goes into none of some planes: along one, along a crease, or zero. */
+/* Return the vector nearest to v that goes into none of some planes. It runs along one plane, or along
+ * the crease of two, or is zero. */
 static vec clip(vec v, const vec *normals, int count) {
     assert(count <= MOST_TOUCHES + 1);
     double slack = PARALLEL / 2 * v_length(v);
@@ -158,10 +160,10 @@ static vec clip(vec v, const vec *normals, int count) {
     return best;
 }
 
-/* Put the character back out of what it is in, the deepest first. Where it is sunk across a seam,
- * that is the tile beneath it, and the next one's side never comes into it. In a corner, each
- * push goes along the surfaces that it has just been put out of. */
-static void push_out(character *c, progress *p) {
+/* Push the character out of the obstacles that it penetrates, the deepest first. Across a seam, the
+ * deepest is the tile beneath it, so the next tile's side never pushes. In a corner, each push goes
+ * along the surfaces of the earlier pushes. */
+static void push_out(character *c, move_state *p) {
     vec left[MOST_PUSHES];
     for (int push = 0; push < MOST_PUSHES; push++) {
         bounds box = gather(c, p->at, v_make(0, 0, 0));
@@ -191,14 +193,14 @@ static void push_out(character *c, progress *p) {
     }
 }
 
-static vec along_walls(const character *c, const progress *p, vec v) {
+static vec along_walls(const character *c, const move_state *p, vec v) {
     vec normals[MOST_TOUCHES] = {{{0}}};
     for (int i = 0; i < p->wall_count; i++) normals[i] = as_wall(c, p->walls[i].normal);
     return clip(v, normals, p->wall_count);
 }
 
 /* On the ground, a move keeps its level part and rises or falls with the slope. */
-static vec deflect(const character *c, const progress *p, vec v) {
+static vec deflect(const character *c, const move_state *p, vec v) {
     vec normals[MOST_TOUCHES + 1] = {{{0}}};
     int count = p->wall_count;
     bool grounded = p->ground.shape != NO_SHAPE;
@@ -214,13 +216,13 @@ static vec deflect(const character *c, const progress *p, vec v) {
 
 /* A steep slope turns a fall aside without slowing it, or a game that sets the level part of the
  * velocity in every tick would hold its character there. */
-vec character_deflect(const character *c, const progress *p, vec velocity) {
+vec character_deflect(const character *c, const move_state *p, vec velocity) {
     vec turned = deflect(c, p, velocity);
     if (p->ground.shape != NO_SHAPE) return level_part(turned, c->up);
     return v_dot(turned, c->up) < 0 ? along_walls(c, p, velocity) : turned;
 }
 
-static void slide(character *c, progress *p, vec wanted, int32_t ignored) {
+static void slide(character *c, move_state *p, vec wanted, int32_t ignored) {
     vec motion = wanted;
     for (int i = 0; i < MOST_CASTS && v_dot(motion, motion) > 0; i++) {
         cast_hit hit = cast(c, p->at, motion, ignored);
@@ -260,8 +262,8 @@ static vec footing(const character *c, const obstacle *o, vec at, const separati
     return normal;
 }
 
-/* Set the character down on ground within `reach`, if that is no higher than `highest`. */
-static bool land(character *c, progress *p, double reach, double highest) {
+/* Set the character down on ground within `reach`, unless the ground is higher than `highest`. */
+static bool land(character *c, move_state *p, double reach, double highest) {
     vec down = v_mul(c->up, -(reach + 4 * c->skin));
     cast_hit hit = cast(c, p->at, down, NO_SHAPE);
     p->ground.shape = NO_SHAPE;
@@ -278,8 +280,8 @@ static bool land(character *c, progress *p, double reach, double highest) {
     return true;
 }
 
-/* Try the same move from a step higher, and keep it if it gets further and ends on ground. */
-static void step_up(character *c, vec start, int32_t ground, vec level, progress *p) {
+/* Try a blocked move again from a step higher, and keep the result if it gets further and ends on ground. */
+static void step_up(character *c, vec start, int32_t ground, vec level, move_state *p) {
     double length = v_length(level), floor = height_of_feet(c, start);
     if (c->solid.radius > 0) {
         obstacle under = {.planar = false};
@@ -288,7 +290,7 @@ static void step_up(character *c, vec start, int32_t ground, vec level, progress
         if (s.gap < c->skin) floor = height_of_touch(c, start, &s);
     }
     vec rise = v_mul(c->up, floor + c->max_step - height_of_feet(c, start));
-    progress high = {v_along(start, rise, cast(c, start, rise, NO_SHAPE).time), .ground.shape = NO_SHAPE};
+    move_state high = {v_along(start, rise, cast(c, start, rise, NO_SHAPE).time), .ground.shape = NO_SHAPE};
     push_out(c, &high);
     high.wall_count = 0;
     slide(c, &high, v_mul(level, greater(1, 3 * c->skin / length)), NO_SHAPE);
@@ -297,9 +299,9 @@ static void step_up(character *c, vec start, int32_t ground, vec level, progress
     if (v_dot(gain, level) > 0 && v_dot(gain, c->up) > c->skin / 16) *p = high;
 }
 
-progress character_move(character *c, int32_t ground, vec carry, vec motion) {
-    assert(c->size > 0 && c->least_rise > 0 && (v_is_unit(c->up) || v_length(c->up) == 0));
-    progress p = {c->solid.centre, .ground.shape = NO_SHAPE};
+move_state character_move(character *c, int32_t ground, vec carry, vec motion) {
+    assert(c->size > 0 && c->slope_cosine > 0 && (v_is_unit(c->up) || v_length(c->up) == 0));
+    move_state p = {c->solid.centre, .ground.shape = NO_SHAPE};
     vec far = v_abs(p.at);
     double coarsest = 4 * ROUNDING * greater(far.e[0], greater(far.e[1], far.e[2]));
     c->skin = lesser(greater(c->size / 1024, coarsest), c->size / 4);
@@ -324,9 +326,9 @@ progress character_move(character *c, int32_t ground, vec carry, vec motion) {
     assert(isfinite(v_sum(p.at)));
     if (v_dot(c->up, c->up) == 0) return p;
 
-    /* It follows the ground down steps and slopes, as far as it could have climbed. */
+    /* A character follows the ground down steps and slopes, as far as it could have climbed. */
     bool grounded = walking || p.ground.shape != NO_SHAPE;
-    double steepest = sqrt(1 - c->least_rise * c->least_rise) / c->least_rise;
+    double steepest = sqrt(1 - c->slope_cosine * c->slope_cosine) / c->slope_cosine;
     if (grounded) land(c, &p, c->max_step + v_length(level) * steepest, INFINITY);
     else if (!rising) land(c, &p, 0, INFINITY);
     if (walking && p.wall_count && c->max_step > 0 && v_dot(level, level) > 0)

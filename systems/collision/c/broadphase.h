@@ -1,13 +1,9 @@
-/* The two ways to search outlines: for all pairs, and for one probe. Neither decides
+/* The broadphase's two searches of bounding boxes: for all pairs, and for one probe. Neither decides
  * the order of any result. */
 #ifndef BC_BROADPHASE_H
 #define BC_BROADPHASE_H
-#include "sieve.h"
-
-/* A pair meets if either side answers the other's channel with overlap or block. */
-static inline bool filters_meet(const bc_filter *a, const bc_filter *b) {
-    return ((a->overlap | a->block) & b->channel) | ((b->overlap | b->block) & a->channel);
-}
+#include "bin_index.h"
+#include "tree.h"
 
 static inline bool is_ignored(const bc_ignore *ignore, int32_t query, int32_t shape) {
     if (!ignore->each) return false;
@@ -24,7 +20,8 @@ static inline void list_append(bc_list *list, size_t item_size, const void *item
     if (list->count < list->capacity || list_room(list, item_size, 1))
         memcpy((char *)list->items + (size_t)list->count++ * item_size, item, item_size);
 }
-/* Empty a list to use its memory again. A limit only stops it growing: it may hold more already. */
+/* Empty a list to use its memory again. A limit only stops its memory growing, so a list that is
+ * large already can take more items than the limit. */
 static inline bc_list *list_limited(bc_list *list, int64_t limit) {
     list->count = 0;
     list->limit = limit;
@@ -35,7 +32,7 @@ static inline bc_list *list_reset(bc_list *list) { return list_limited(list, INT
 
 /* pairs.c: list, once each, the pairs among boxes[first..end) that overlap, and some that nearly
  * do. `flush` takes a full batch; it empties it, and may stop the search by setting `status`. */
-enum { BATCH = 1024, FEW = 10 }; /* Of few boxes, every pair is tried. */
+enum { BATCH = 1024, FEW_BOXES = 10 }; /* Among FEW_BOXES or fewer, every pair is tried. */
 typedef struct { uint32_t a, b; } pair;
 typedef struct pair_search {
     const bounds *boxes;
@@ -47,51 +44,40 @@ typedef struct pair_search {
 } pair_search;
 void find_pairs(pair_search *s, uint32_t first, uint32_t end);
 
-/* tree.c: each group's boxes, measured and indexed only when searches call for it. */
-typedef struct tree_node tree_node;
-typedef struct tree_group tree_group;
-typedef struct {
+/* forest.c: the index of a set of shapes. Its first `shape_count` shapes are in groups and never
+ * change. Any after them are *dynamic*: they may change between searches, and are DYNAMIC_GROUP. */
+typedef struct forest_group forest_group;
+typedef struct forest {
     const bc_shapes *shapes;
     bounds *boxes;
-    tree_group *groups;
+    forest_group *groups;
     tree_node *nodes;
-    int32_t shape_count, group_count, node_count;
-    sieve shared; /* in place of a tree, if the shared shapes are few enough */
+    int32_t shape_count, group_count;
+    tree dynamic; /* It has no nodes until searches have called for them. */
+    int32_t dynamic_searches;
+    bin_index shared; /* in place of a tree, if the shared shapes are few enough */
 } forest;
 
-/* A box that stands still, or a sphere that is `moving` within that box: from `origin`, along
- * `way`, as far as `reach`. A visitor may shorten `reach`. */
-typedef struct probe {
-    bounds box;
-    bool moving;
-    vec origin, way, pace; /* pace is one over way, or zero where that is zero */
-    double reach, radius;
-    const bc_filter *filter;
-    void (*visit)(struct probe *self, int32_t shape);
-} probe;
+enum { DYNAMIC_GROUP = BC_SHARED - 1 };
+/* So few dynamic shapes never get a tree: each search tries them all. */
+enum { MOST_UNINDEXED = 16 };
 
-static inline bool probe_reaches(const probe *p, const bounds *box) {
-    if (!bounds_meet(&p->box, box)) return false;
-    if (!p->moving) return true;
-    /* The slack covers a distance that is a tie only after it has been rounded to float. */
-    double from = 0, to = p->reach * (1 + 1e-6);
-    for (int k = 0; k < 3; k++) {
-        if (p->pace.e[k] == 0) continue;
-        double low = (box->low[k] - p->radius - p->origin.e[k]) * p->pace.e[k];
-        double high = (box->high[k] + p->radius - p->origin.e[k]) * p->pace.e[k];
-        from = greater(from, lesser(low, high));
-        to = lesser(to, greater(low, high));
-    }
-    return from <= to * (1 + 1e-12);
-}
-
-/* The group of the shapes after those that a forest took in. They may change between searches, so
- * each search measures them all. */
-enum { LOOSE = BC_SHARED - 1 };
-
-/* Take in the first `count` shapes of by_group. False: no memory. Close the forest either way. */
-bool forest_open(forest *f, const bc_shapes *shapes, int32_t count);
+/* Make room for `capacity` shapes in groups. False: no memory. Close the forest either way. */
+bool forest_open(forest *f, const bc_shapes *shapes, int32_t capacity);
 void forest_close(forest *f);
+/* Keep the groups before place `first` of by_group, and take in the shapes from there up to `count`. */
+void forest_set_groups(forest *f, int32_t first, int32_t count);
+/* Return the forest that the shapes keep; or else `temporary`, opened over them all, which the caller
+ * then closes; or NULL for no memory. */
+forest *forest_for(const bc_shapes *shapes, forest *temporary);
+
+/* Make room to index `count` dynamic shapes. False: no memory. */
+bool forest_reserve_dynamic(forest *f, int32_t count);
+/* Tell the forest that one dynamic shape has changed. */
+void forest_update_dynamic(forest *f, int32_t shape);
+/* Tell the forest that any of the dynamic shapes, and their number, may have changed. */
+static inline void forest_forget_dynamic(forest *f) { f->dynamic.node_count = f->dynamic_searches = 0; }
+
 /* Visit the shapes of one group that the probe may meet. */
 void forest_search(forest *f, int32_t group, probe *p);
 
@@ -100,20 +86,20 @@ static inline void forest_search_with_shared(forest *f, int32_t group, probe *p)
     if (group != BC_SHARED) forest_search(f, group, p);
 }
 
-/* casts.c: as bc_cast with `nearest`, or else as bc_cast_all. */
+/* casts.c: write each ray's nearest hit to `nearest`; or if that is NULL, append every hit to `all`. */
 void cast_rays(forest *f, const bc_rays *rays, const bc_ignore *ignore, bc_hit *nearest,
                bc_list *all);
 
 /* contacts.c: the memory that finding contacts takes. Zero it, use it many times, and close it. */
 typedef struct {
-    pair_search pairs; /* first, so that `flush` can get from it to the rest */
+    pair_search pairs; /* first, so that `flush` can cast it to the whole struct */
     const bc_shapes *shapes;
     bc_list *found, scratch;
 } contact_search;
 void contact_search_close(contact_search *c);
-/* As bc_contacts, where the loose shapes are one group and the forest's own are shared. */
-int loose_contacts(contact_search *c, forest *f, bc_list *found);
-/* As bc_overlaps. */
+/* List the contacts of a forest's dynamic shapes, with each other and with its shared shapes, by (a, b). */
+int dynamic_contacts(contact_search *c, forest *f, bc_list *found);
+/* List the contacts of probes (a) with a forest's shapes (b), sorted by (a, b). */
 int probe_contacts(forest *f, const bc_shapes *probes, const bc_ignore *ignore, bc_list *found,
                    bc_list *scratch);
 

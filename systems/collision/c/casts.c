@@ -5,14 +5,14 @@
 #include "ray.h"
 
 typedef struct {
-    probe probe; /* first, so that a visitor can get from it to the rest */
+    probe probe; /* first, so that a visitor can cast it to the whole struct */
     const bc_shapes *shapes;
     const bc_ignore *ignore;
     int32_t ray;
     bc_hit *nearest; /* one for each ray; or NULL, to append every hit to `all` */
     bc_list *all;
-    float stop;    /* the least of the nearest hits' */
-    bc_list edges; /* this ray's edge_passes */
+    float stop;    /* how far the sphere can safely go: the least `stop` among the nearest hits */
+    bc_list edges; /* an edge_pass for each box that this ray grazes or enters at an edge */
 } cast;
 
 static bool comes_first(const bc_hit *one, const bc_hit *other) {
@@ -33,7 +33,7 @@ static void report(cast *c, int32_t shape, const ray_entry *entry) {
     assert(v_is_unit(entry->normal));
     v_store(found.hit.normal, entry->normal);
     float stop = p->radius > 0 ? entry->stop : found.hit.distance;
-    vec centre = v_along(p->origin, p->way, stop < found.hit.distance ? stop : entry->time);
+    vec centre = v_along(p->origin, p->direction, stop < found.hit.distance ? stop : entry->time);
     v_store(found.hit.point, v_along(centre, entry->normal, -p->radius));
     if (!c->nearest) {
         list_append(c->all, sizeof found, &found);
@@ -54,12 +54,13 @@ static void test_shape(probe *p, int32_t shape) {
     solid_load(&s, c->shapes, (size_t)shape);
     edge_pass pass;
     pass.shape = shape;
-    pass.passage = ray_pass(&s, &(ray){p->origin, p->way, p->radius}, &pass.entry);
+    pass.passage = ray_pass(&s, &(ray){p->origin, p->direction, p->radius}, &pass.entry);
     if (pass.passage == ENTERS) report(c, shape, &pass.entry);
     else if (pass.passage != MISSES) list_append(&c->edges, sizeof pass, &pass);
 }
 
-/* Which boxes beyond the nearest hit were visited depends on the search, so those are left out. */
+/* Report the hits among a ray's edge passes. Boxes beyond the nearest hit are left out, since whether
+ * they were visited depends on the order of the search. */
 static void test_seams(cast *c) {
     edge_pass *passes = c->edges.items;
     int64_t count = 0;
@@ -68,25 +69,25 @@ static void test_seams(cast *c) {
         bound_shape(c->shapes, passes[i].shape, &box);
         if (probe_reaches(&c->probe, &box)) passes[count++] = passes[i];
     }
-    join_seams(passes, count, c->probe.way);
+    join_seams(passes, count, c->probe.direction);
     for (int64_t i = 0; i < count; i++)
         if (passes[i].hits) report(c, passes[i].shape, &passes[i].entry);
 }
 
 static void aim(probe *p, const bc_rays *rays, size_t i) {
-    vec direction = v_load(rays->direction + 3 * i);
+    vec given = v_load(rays->direction + 3 * i);
     p->origin = v_load(rays->origin + 3 * i);
-    p->way = v_div(direction, v_length(direction));
+    p->direction = v_div(given, v_length(given));
     p->radius = rays->radius[i];
     p->reach = rays->reach[i];
-    assert(v_is_unit(p->way) && p->radius >= 0 && p->reach >= 0);
+    assert(v_is_unit(p->direction) && p->radius >= 0 && p->reach >= 0);
     p->filter = rays->filter ? rays->filter + i : NULL;
     for (int k = 0; k < 3; k++) {
-        double start = p->origin.e[k], travel = p->way.e[k] * p->reach;
+        double start = p->origin.e[k], travel = p->direction.e[k] * p->reach;
         double margin = p->radius + (fabs(start) + fabs(travel) + p->radius) * 1e-6 + 1e-37;
         p->box.low[k] = (float)(lesser(start, start + travel) - margin);
         p->box.high[k] = (float)(greater(start, start + travel) + margin);
-        p->pace.e[k] = p->way.e[k] != 0 ? 1 / p->way.e[k] : 0;
+        p->inverse_direction.e[k] = p->direction.e[k] != 0 ? 1 / p->direction.e[k] : 0;
     }
 }
 
@@ -112,10 +113,10 @@ void cast_rays(forest *f, const bc_rays *rays, const bc_ignore *ignore, bc_hit *
 
 static int cast_once(const bc_shapes *shapes, const bc_rays *rays, const bc_ignore *ignore,
                      bc_hit *nearest, bc_list *all) {
-    forest f;
-    if (!forest_open(&f, shapes, shapes->count)) all->status = BC_NO_MEMORY;
-    cast_rays(&f, rays, ignore, nearest, all);
-    forest_close(&f);
+    forest temporary, *f = forest_for(shapes, &temporary);
+    if (!f) return all->status = BC_NO_MEMORY;
+    cast_rays(f, rays, ignore, nearest, all);
+    if (f == &temporary) forest_close(f);
     return all->status;
 }
 

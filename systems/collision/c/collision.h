@@ -1,6 +1,7 @@
-/* What Python calls. The build hands this file to cffi, less its preprocessor lines.
+/* Collision on plain arrays, as Python calls it. The build hands this file to cffi, less its
+ * preprocessor lines.
  *
- * Inputs must be finite and in range: they come through bc_take or bc_gather. Results depend on
+ * Inputs must be finite and in range: they come through bc_copy_column or gather_shape. Results depend on
  * nothing but + - * / and sqrt on doubles, so they have the same bits on every machine. */
 #ifndef BC_COLLISION_H
 #define BC_COLLISION_H
@@ -22,6 +23,7 @@ typedef struct {
     int32_t *group;
     int32_t *by_group; /* the indices, sorted by group */
     bc_filter *filter; /* NULL: everything meets everything */
+    struct forest *forest; /* an index that lasts from query to query; NULL: each query makes its own */
 } bc_shapes;
 
 /* Rays, or with a radius, moving spheres. */
@@ -55,7 +57,7 @@ int bc_contacts(const bc_shapes *shapes, bc_list *found);
 /* Every contact of a probe (a) with a shape (b), sorted by (a, b). */
 int bc_overlaps(const bc_shapes *shapes, const bc_shapes *probes, const bc_ignore *ignore,
                 bc_list *found);
-/* The nearest hit of each ray; of two as near, the lower shape. */
+/* The nearest hit of each ray; of two equally near, the shape with the lower index. */
 int bc_cast(const bc_shapes *shapes, const bc_rays *rays, const bc_ignore *ignore, bc_hit *hits);
 /* Every bc_ray_hit, sorted by (ray, distance, shape). */
 int bc_cast_all(const bc_shapes *shapes, const bc_rays *rays, const bc_ignore *ignore,
@@ -66,24 +68,14 @@ int bc_cast_all(const bc_shapes *shapes, const bc_rays *rays, const bc_ignore *i
 typedef struct {
     double low, high;
     int32_t width, offset, stride, shift, whole, nonzero;
-} bc_rule;
-/* Copy `count` rows, from as many or from one, given as either singles or doubles. Whole numbers
- * come as doubles. Returns 0 if any row breaks the rule. */
-int bc_take(const bc_rule *rule, const float *singles, const double *doubles, int32_t rows,
+} bc_column_spec;
+/* Fill `count` rows of `out` from `rows` given rows, which are as many or else one to repeat. They come
+ * as either singles or doubles, and whole numbers as doubles. Returns 0 if any row breaks the spec. */
+int bc_copy_column(const bc_column_spec *spec, const float *singles, const double *doubles, int32_t rows,
             int32_t count, void *out);
 
-/* The records of the Shape and Collider components, and the columns of one table of them. */
+/* The records of the Shape and Collider components. */
 typedef struct { int32_t kind; float size[3]; } bc_shape_record;
 typedef struct { bc_filter filter; float offset[3]; uint8_t disabled; } bc_collider_record;
-typedef struct {
-    int32_t count;
-    const int32_t *slot; /* where each row goes among the shapes */
-    const void *shape, *collider, *position;
-    const void *rotation; /* NULL: unrotated */
-} bc_table;
-
-/* Copy tables into shapes. Returns how many rows have an unknown kind, a negative size, a zero
- * rotation or a number beyond `largest`. */
-int32_t bc_gather(const bc_table *tables, int32_t count, float largest, bc_shapes *shapes);
 
 #endif

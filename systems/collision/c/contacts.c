@@ -4,7 +4,7 @@
 #include "sort.h"
 
 typedef struct {
-    probe probe; /* first, so that a visitor can get from it to the rest */
+    probe probe; /* first, so that a visitor can cast it to the whole struct */
     const bc_shapes *shapes, *probes;
     const bc_ignore *ignore;
     bc_list *found;
@@ -103,13 +103,13 @@ static void search_shared(forest *f, const bounds *boxes, uint32_t count, bc_lis
     }
 }
 
-/* Find the contacts of the shapes that the forest did not take in: in their groups if `grouped`,
- * and else as one. */
+/* Find the contacts of the shapes that follow the forest's groups: each within its own group if
+ * `grouped`, and otherwise as one group. */
 static int search_many(contact_search *c, forest *f, bool grouped, bc_list *found) {
     const bc_shapes *shapes = c->shapes = f->shapes;
     int64_t count = shapes->count - f->shape_count;
-    /* One block, which glibc keeps for the next call. It gave two smaller ones back to the system,
-     * and every call then paid to fault them in. The hulls start on a cache line. */
+    /* One block, which glibc keeps for the next call. It would give two smaller ones back to the system,
+     * and every call would pay to fault them in. The hulls start on a cache line. */
     int64_t size = (count + 1) * (int64_t)(sizeof(hull) + sizeof(bounds));
     char *block = list_room(list_limited(&c->scratch, size), 1, size);
     if (!block) return found->status = BC_NO_MEMORY;
@@ -152,17 +152,18 @@ int bc_contacts(const bc_shapes *shapes, bc_list *found) {
     contact_search c = {.shapes = shapes};
     forest f;
     bool opened = forest_open(&f, shapes, shared);
+    if (opened) forest_set_groups(&f, 0, shared);
     found->status = opened ? search_many(&c, &f, true, found) : BC_NO_MEMORY;
     forest_close(&f);
     contact_search_close(&c);
     return found->status;
 }
 
-/* For a few shapes, hulls and batches cost more than they save. */
-int loose_contacts(contact_search *c, forest *f, bc_list *found) {
+/* A few shapes are tested pair by pair, since hulls and batches would cost more than they save. */
+int dynamic_contacts(contact_search *c, forest *f, bc_list *found) {
     const bc_shapes *shapes = f->shapes;
-    if (shapes->count - f->shape_count > FEW) return search_many(c, f, false, found);
-    bounds boxes[FEW];
+    if (shapes->count - f->shape_count > FEW_BOXES) return search_many(c, f, false, found);
+    bounds boxes[FEW_BOXES];
     uint32_t used = 0;
     for (int32_t shape = f->shape_count; shape < shapes->count; shape++)
         if (shapes->kind[shape] != BC_DISABLED) bound_shape(shapes, shape, boxes + used++);
@@ -189,11 +190,11 @@ int probe_contacts(forest *f, const bc_shapes *probes, const bc_ignore *ignore, 
 
 int bc_overlaps(const bc_shapes *shapes, const bc_shapes *probes, const bc_ignore *ignore,
                 bc_list *found) {
-    forest f;
+    forest temporary, *f = forest_for(shapes, &temporary);
+    if (!f) return found->status = BC_NO_MEMORY;
     bc_list scratch = {.limit = INT64_MAX};
-    if (!forest_open(&f, shapes, shapes->count)) found->status = BC_NO_MEMORY;
-    probe_contacts(&f, probes, ignore, found, &scratch);
-    forest_close(&f);
+    probe_contacts(f, probes, ignore, found, &scratch);
+    if (f == &temporary) forest_close(f);
     free(scratch.items);
     return found->status;
 }

@@ -7,18 +7,18 @@
 /* Relative to the smaller box: faces that are this close count as lying flat on each other. */
 #define FLUSH 2e-6
 
-typedef struct { vec normal, point; double depth; } manifold;
+typedef struct { vec normal, point; double depth; } penetration;
 
 /* A box given by its centre, axes and half extents in the frame of another, upright one. */
-typedef struct { vec centre, axis[3], half; } posed;
+typedef struct { vec centre, axis[3], half; } oriented_box;
 
-/* The core of a capsule or a sphere, in the same frame: `reach` each side of its centre. */
-typedef struct { vec centre, way; double reach; } segment;
+/* The core of a capsule or a sphere, in the frame of an upright box: `reach` each side of its centre. */
+typedef struct { vec centre, direction; double reach; } segment;
 
 /* One over a speed, finite even for no speed: a line then crosses a plane beyond any reach. */
-static inline double pace_of(double speed) { return speed != 0 ? 1 / speed : 1e200; }
+static inline double inverse_speed(double speed) { return speed != 0 ? 1 / speed : 1e200; }
 
-/* Added to a number, these leave it in a contest for the least, or put it out, with no branch. */
+/* Adding HANDICAP[true] to a number keeps it from being a minimum, with no branch. */
 static const double HANDICAP[2] = {0, INFINITY};
 static const double SIGN[2] = {1, -1};
 
@@ -28,20 +28,20 @@ static const double SIGN[2] = {1, -1};
  * segment crosses a face plane. Its slope is therefore linear between two joints, and its zero is
  * found by interpolating between the last joint going down and the first going up. */
 static vec nearest_on_segment(vec half, vec centre, const segment *b, double scale) {
-    vec way = b->way;
+    vec direction = b->direction;
     double reach = b->reach;
     double joints[8] = {-reach, reach}, slopes[8], flat = 1e-15 * scale;
     for (int i = 0; i < 3; i++) {
-        double pace = pace_of(way.e[i]);
-        joints[2 + 2 * i] = (-half.e[i] - centre.e[i]) * pace;
-        joints[3 + 2 * i] = (half.e[i] - centre.e[i]) * pace;
+        double inverse = inverse_speed(direction.e[i]);
+        joints[2 + 2 * i] = (-half.e[i] - centre.e[i]) * inverse;
+        joints[3 + 2 * i] = (half.e[i] - centre.e[i]) * inverse;
     }
     for (int i = 0; i < 8; i++) {
         joints[i] = greater(-reach, lesser(reach, joints[i]));
-        slopes[i] = v_dot(beyond(half, v_along(centre, way, joints[i])), way);
+        slopes[i] = v_dot(beyond(half, v_along(centre, direction, joints[i])), direction);
     }
-    if (slopes[0] > flat) return v_along(centre, way, -reach);
-    if (slopes[1] < -flat) return v_along(centre, way, reach);
+    if (slopes[0] > flat) return v_along(centre, direction, -reach);
+    if (slopes[1] < -flat) return v_along(centre, direction, reach);
     /* The slope never falls, so the joints need no sorting. */
     double down = -reach, up = reach, down_slope = slopes[0], up_slope = slopes[1];
     for (int i = 2; i < 8; i++) {
@@ -59,18 +59,18 @@ static vec nearest_on_segment(vec half, vec centre, const segment *b, double sca
     }
     double t = flat_from <= flat_to ? (flat_from + flat_to) / 2
                                     : down + (up - down) * (down_slope / (down_slope - up_slope));
-    return v_along(centre, way, t);
+    return v_along(centre, direction, t);
 }
 
 /* Cores overlap along a direction by the sum of their shadows' half lengths, less the distance
- * between their centres. Keep the direction if that is the least so far. Earlier directions win
+ * between their centres. Keep the direction if its overlap is the least so far. Earlier directions win
  * near-ties, so that a face's normal is not displaced by a noisy copy of itself. */
-static inline void try_axis(vec half, const segment *b, vec axis, double tie, manifold *least) {
+static inline void try_axis(vec half, const segment *b, vec axis, double tie, penetration *least) {
     double length = v_length(axis);
     if (length < COINCIDENT) return;
     axis = v_div(axis, length);
     double apart = v_dot(b->centre, axis);
-    double overlap = v_dot(half, v_abs(axis)) + b->reach * fabs(v_dot(b->way, axis)) - fabs(apart);
+    double overlap = v_dot(half, v_abs(axis)) + b->reach * fabs(v_dot(b->direction, axis)) - fabs(apart);
     if (overlap < least->depth - tie || (overlap <= 0 && overlap < least->depth)) {
         least->depth = overlap;
         least->normal = v_mul(axis, SIGN[apart < 0]);
@@ -81,7 +81,7 @@ static inline void try_axis(vec half, const segment *b, vec axis, double tie, ma
  * box, the way out is across a face of the box swept along the segment: one of the box's own
  * faces, or one spanned by an edge and the segment. Shapes that are `margin` apart are given up. */
 static inline bool segment_against_box(const solid *a, const segment *b, double radius,
-                                       double margin, manifold *m) {
+                                       double margin, penetration *m) {
     double radii = a->radius + radius, scale = v_sum(a->half) + b->reach + radii;
     vec nearest = b->reach > 0 ? nearest_on_segment(a->half, b->centre, b, scale) : b->centre;
     vec gap = beyond(a->half, nearest);
@@ -94,7 +94,7 @@ static inline bool segment_against_box(const solid *a, const segment *b, double 
         m->depth = INFINITY;
         for (int i = 0; i < 3; i++) try_axis(a->half, b, v_unit(i), 1e-12 * scale, m);
         for (int i = 0; i < 3 && b->reach > 0; i++)
-            try_axis(a->half, b, v_cross(v_unit(i), b->way), 1e-12 * scale, m);
+            try_axis(a->half, b, v_cross(v_unit(i), b->direction), 1e-12 * scale, m);
         nearest = v_along(b->centre, m->normal, m->depth);
         if (b->reach > 0) nearest = nearest_on_segment(a->half, nearest, b, scale);
         gap = beyond(a->half, nearest);
@@ -105,21 +105,24 @@ static inline bool segment_against_box(const solid *a, const segment *b, double 
 }
 
 /* Add up the ends of the pieces of b's twelve edges that lie within an upright box. */
-static int edges_within(vec half, const posed *b, double slack, vec *sum) {
+static int edges_within(vec half, const oriented_box *b, double slack, vec *sum) {
     static const double side_j[4] = {-1, 1, -1, 1}, side_k[4] = {-1, -1, 1, 1};
     int ends = 0;
     for (int i = 0; i < 3; i++) {
         vec arm_j = v_mul(b->axis[(i + 1) % 3], b->half.e[(i + 1) % 3]);
         vec arm_k = v_mul(b->axis[(i + 2) % 3], b->half.e[(i + 2) % 3]);
         double middle[3][4], from[4], to[4];
-        for (int edge = 0; edge < 4; edge++) from[edge] = -(to[edge] = b->half.e[i]);
+        for (int edge = 0; edge < 4; edge++) {
+            from[edge] = -b->half.e[i];
+            to[edge] = b->half.e[i];
+        }
         for (int n = 0; n < 3; n++) {
-            double pace = pace_of(b->axis[i].e[n]), limit = copysign(half.e[n] + slack, pace);
+            double inverse = inverse_speed(b->axis[i].e[n]), limit = copysign(half.e[n] + slack, inverse);
             for (int edge = 0; edge < 4; edge++) {
                 double at = b->centre.e[n] + arm_j.e[n] * side_j[edge] + arm_k.e[n] * side_k[edge];
                 middle[n][edge] = at;
-                from[edge] = greater(from[edge], (-limit - at) * pace);
-                to[edge] = lesser(to[edge], (limit - at) * pace);
+                from[edge] = greater(from[edge], (-limit - at) * inverse);
+                to[edge] = lesser(to[edge], (limit - at) * inverse);
             }
         }
         for (int edge = 0; edge < 4; edge++) {
@@ -133,8 +136,8 @@ static int edges_within(vec half, const posed *b, double slack, vec *sum) {
 }
 
 /* Boxes part along the least of fifteen axes: six faces and nine pairs of edges. Find it, unless
- * they are `margin` apart. Faces win near-ties, as in try_axis. */
-static inline bool least_axis(vec half, const posed *b, double tie, double margin, manifold *m) {
+ * they are `margin` apart. Faces win near-ties, so that rounding does not tilt a face's normal. */
+static inline bool least_axis(vec half, const oriented_box *b, double tie, double margin, penetration *m) {
     double overlaps[15], least = INFINITY;
     for (int i = 0; i < 3; i++) {
         vec across = v_abs(v_make(b->axis[0].e[i], b->axis[1].e[i], b->axis[2].e[i]));
@@ -170,11 +173,11 @@ static inline bool least_axis(vec half, const posed *b, double tie, double margi
 
 /* Moved apart along their least axis, boxes share a point, a line or a polygon, whose corners all
  * lie on an edge of one box and within the other. The mean of those corners is where they touch. */
-static bool box_against_box(const solid *a, const posed *b, manifold *m) {
+static bool box_against_box(const solid *a, const oriented_box *b, penetration *m) {
     double tie = 1e-12 * (v_sum(a->half) + v_sum(b->half));
     double slack = FLUSH * lesser(v_sum(a->half), v_sum(b->half)) + 2 * tie;
     if (!least_axis(a->half, b, tie, 0, m)) return false;
-    posed moved = *b, inverse;
+    oriented_box moved = *b, inverse;
     moved.centre = v_along(b->centre, m->normal, m->depth);
     inverse.centre = to_local(b->axis, v_mul(moved.centre, -1));
     inverse.half = a->half;
@@ -191,27 +194,27 @@ static bool box_against_box(const solid *a, const posed *b, manifold *m) {
 }
 
 static inline vec capsule_way(const solid *frame, vec axis) {
-    vec way = to_local(frame->axis, axis);
-    for (int i = 0; i < 3; i++) way.e[i] *= fabs(way.e[i]) >= 1e-13;
-    return way;
+    vec direction = to_local(frame->axis, axis);
+    for (int i = 0; i < 3; i++) direction.e[i] *= fabs(direction.e[i]) >= 1e-13;
+    return direction;
 }
 
-/* Shape b, which is no box unless a is, against a. Only what b's kind has is brought into a's
+/* Test shape b against solid a. b is no box unless a is one too. Only what b's kind has is brought into a's
  * frame: a sphere's centre, a capsule's axis too, and all three axes of a box. */
-static bool touches_solid(const solid *a, const bc_shapes *shapes, size_t b, manifold *m) {
+static bool touches_solid(const solid *a, const bc_shapes *shapes, size_t b, penetration *m) {
     const float *size = shapes->size + 3 * b;
     int32_t kind = shapes->kind[b];
     vec axis[3], centre = to_local(a->axis, v_sub(v_load(shapes->position + 3 * b), a->centre));
     if (kind == BC_BOX) {
         rotation_axes(shapes->rotation + 4 * b, axis);
-        posed box = {centre, .half = v_load(size)};
+        oriented_box box = {centre, .half = v_load(size)};
         for (int i = 0; i < 3; i++) box.axis[i] = to_local(a->axis, axis[i]);
         if (!box_against_box(a, &box, m)) return false;
     } else {
         segment core = {centre, v_unit(1), 0};
         if (kind == BC_CAPSULE) {
             rotation_axes(shapes->rotation + 4 * b, axis);
-            core.way = capsule_way(a, axis[1]);
+            core.direction = capsule_way(a, axis[1]);
             core.reach = size[1];
         }
         if (!segment_against_box(a, &core, size[0], 0, m)) return false;
@@ -221,9 +224,9 @@ static bool touches_solid(const solid *a, const bc_shapes *shapes, size_t b, man
     return true;
 }
 
-/* The commonest pair needs no frame. */
+/* Two spheres, the commonest pair, are tested in the world's frame. */
 static bool spheres_touch(const float *at_a, double radius_a, const float *at_b, double radius_b,
-                          manifold *m) {
+                          penetration *m) {
     vec gap = v_sub(v_load(at_b), v_load(at_a));
     double squared = v_dot(gap, gap), radii = radius_a + radius_b;
     if (squared >= radii * radii) return false;
@@ -234,7 +237,7 @@ static bool spheres_touch(const float *at_a, double radius_a, const float *at_b,
     return true;
 }
 
-/* Deepen a box, if it meets shape b in a plane. */
+/* If a box and shape b meet in two dimensions, make the box deeper than both, and return true. */
 static bool deepen(solid *box, const bc_shapes *shapes, size_t b) {
     if (box->half.e[2] != 0 && (shapes->kind[b] != BC_BOX || shapes->size[3 * b + 2] != 0))
         return false;
@@ -250,7 +253,7 @@ bool shapes_touch(const bc_shapes *first, int32_t a, const bc_shapes *second, in
     assert(a >= 0 && a < first->count && b >= 0 && b < second->count);
     assert(first->kind[a] != BC_DISABLED && second->kind[b] != BC_DISABLED);
     size_t i = (size_t)a, j = (size_t)b;
-    manifold m = {{{1, 0, 0}}, {{0, 0, 0}}, 0};
+    penetration m = {{{1, 0, 0}}, {{0, 0, 0}}, 0};
     if (first->kind[i] == BC_SPHERE && second->kind[j] == BC_SPHERE) {
         if (!spheres_touch(first->position + 3 * i, first->size[3 * i], second->position + 3 * j,
                            second->size[3 * j], &m))
@@ -277,9 +280,9 @@ separation solids_separation(const solid *a, const solid *b) {
     bool swap = b->radius == 0 && a->radius > 0;
     const solid *frame = swap ? b : a, *other = swap ? a : b;
     vec centre = to_local(frame->axis, v_sub(other->centre, frame->centre));
-    manifold m = {{{1, 0, 0}}, {{0, 0, 0}}, 0};
+    penetration m = {{{1, 0, 0}}, {{0, 0, 0}}, 0};
     if (other->radius == 0) {
-        posed box = {centre, .half = other->half};
+        oriented_box box = {centre, .half = other->half};
         for (int i = 0; i < 3; i++) box.axis[i] = to_local(frame->axis, other->axis[i]);
         least_axis(frame->half, &box, 1e-12 * (v_sum(a->half) + v_sum(b->half)), INFINITY, &m);
     } else {

@@ -22,7 +22,7 @@ void outline_shape(const bc_shapes *shapes, int32_t shape, bounds *box, hull *h)
             }
         }
     }
-    /* It is wider by more than all the rounding to float can take away. */
+    /* The hull is wider than the shape by more than all the rounding to float can take away. */
     h->radius = radius + whole * 4e-6f;
     for (int k = 0; k < 3; k++) h->along[k][CENTRE] = centre[k];
     *box = bounds_around(centre, extent, whole, shape);

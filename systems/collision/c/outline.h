@@ -1,11 +1,12 @@
-/* What the broadphase knows of a shape. An outline may let a pair through, but never loses one. */
+/* An outline is what the broadphase knows of a shape: its bounding box and its hull. Outlines may meet
+ * where the shapes do not, but never the other way round. */
 #ifndef BC_OUTLINE_H
 #define BC_OUTLINE_H
 #include "solid.h"
 
-/* An upright box. */
+/* A shape's axis-aligned bounding box. */
 typedef struct { float low[3], high[3]; int32_t shape; } bounds;
-/* A solid in floats, in one cache line. Its core is the sum of three arms about its centre;
+/* A hull is a solid in floats, in one cache line. Its core is the sum of three arms about its centre;
  * `along[k]` has coordinate k of each arm, and then of the centre. */
 typedef struct { float along[3][4], radius; int32_t shape, kind, padding; } hull;
 enum { CENTRE = 3 };
@@ -27,13 +28,20 @@ static inline bool bounds_meet(const bounds *a, const bounds *b) {
     return gap <= 0;
 }
 
+static inline void bounds_enclose(bounds *all, const bounds *box) {
+    for (int k = 0; k < 3; k++) {
+        all->low[k] = lesser_f(all->low[k], box->low[k]);
+        all->high[k] = greater_f(all->high[k], box->high[k]);
+    }
+}
+
 /* Most shapes that are near but apart are apart along the line through their centres. */
 static inline bool hulls_meet(const hull *a, const hull *b) {
     float x = b->along[0][CENTRE] - a->along[0][CENTRE];
     float y = b->along[1][CENTRE] - a->along[1][CENTRE];
     float z = b->along[2][CENTRE] - a->along[2][CENTRE];
     float squared = x * x + y * y + z * z, reach[4], cores;
-    /* The fourth is of no use, but four at once are one vector instruction. */
+    /* reach[CENTRE] is of no use, but four numbers at once are one vector instruction. */
     for (int i = 0; i < 4; i++)
         reach[i] = fabsf(a->along[0][i] * x + a->along[1][i] * y + a->along[2][i] * z) +
                    fabsf(b->along[0][i] * x + b->along[1][i] * y + b->along[2][i] * z);
@@ -58,7 +66,7 @@ static inline bounds bounds_around(const float *centre, const float *extent, flo
 
 void outline_shape(const bc_shapes *shapes, int32_t shape, bounds *box, hull *h);
 
-/* The box alone, which for a sphere is far less work. */
+/* Work out a shape's bounding box without its hull, which for a sphere is far less work. */
 static inline void bound_shape(const bc_shapes *shapes, int32_t shape, bounds *box) {
     if (shapes->kind[shape] == BC_SPHERE) {
         float radius = shapes->size[3 * (size_t)shape], extent[3] = {radius, radius, radius};

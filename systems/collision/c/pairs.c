@@ -1,7 +1,7 @@
 /* All overlapping pairs among some boxes.
  *
  * Space is cut in two again and again, where the boxes are, until a cell holds few enough for a
- * sieve. A box that a cut passes through goes to both sides. Two such boxes would be found twice,
+ * bin index. A box that a cut passes through goes to both sides. Two such boxes would be found twice,
  * so a pair counts only in the cell where the overlap of the two begins: it is passed over if, on
  * any axis, both boxes start before the cell does.
  *
@@ -12,7 +12,7 @@
 enum { SAMPLES = 16, DEEPEST = 128 };
 
 /* A box's index times eight, plus a bit for each axis on which it starts before its cell does. */
-typedef uint32_t entry;
+typedef uint32_t cell_item;
 enum { CUTS = 7 };
 
 static void note(pair_search *s, uint32_t a, uint32_t b) {
@@ -22,8 +22,8 @@ static void note(pair_search *s, uint32_t a, uint32_t b) {
 }
 
 /* Pair the first `held` boxes with each other, and with all the rest. */
-static void sift(pair_search *s, const entry *cell, uint32_t held, uint32_t count) {
-    assert(held > 0 && held <= SIEVE && held <= count);
+static void pair_within_cell(pair_search *s, const cell_item *cell, uint32_t held, uint32_t count) {
+    assert(held > 0 && held <= BIN_INDEX_SIZE && held <= count);
     float from[3] = {INFINITY, INFINITY, INFINITY}, to[3] = {-INFINITY, -INFINITY, -INFINITY};
     for (uint32_t i = 0; i < held; i++) {
         const bounds *box = s->boxes + cell[i] / 8;
@@ -32,17 +32,17 @@ static void sift(pair_search *s, const entry *cell, uint32_t held, uint32_t coun
             to[k] = greater_f(to[k], box->low[k]);
         }
     }
-    sieve index;
-    bin_span spans[SIEVE];
+    bin_index index;
+    bin_span spans[BIN_INDEX_SIZE];
     box_set with_cuts[CUTS + 1] = {{{0}}}, allowed[CUTS + 1] = {{{0}}};
-    sieve_open(&index, from, to);
-    for (uint32_t i = 0; i < held; i++) spans[i] = sieve_span(&index, s->boxes + cell[i] / 8);
+    bin_index_open(&index, from, to);
+    for (uint32_t i = 0; i < held; i++) spans[i] = bin_span_of(&index, s->boxes + cell[i] / 8);
     for (uint32_t i = 0; i < held; i++) {
         if (s->hulls) prefetch(s->hulls + cell[i] / 8);
-        sieve_add(&index, i, spans + i);
+        bin_index_add(&index, i, spans + i);
         with_cuts[cell[i] & CUTS].word[i / 64] |= (uint64_t)1 << i % 64;
     }
-    sieve_finish(&index);
+    bin_index_finish(&index);
     for (int own = 0; own <= CUTS; own++)
         for (int other = 0; other <= CUTS; other++)
             for (int w = 0; w < WORDS; w++)
@@ -50,14 +50,14 @@ static void sift(pair_search *s, const entry *cell, uint32_t held, uint32_t coun
 
     /* Listing the sets that have members first spares a mispredicted branch for each empty one. */
     for (uint32_t w = 0; w * 64 < held; w++) {
-        for (uint32_t first = w * 64; first < count && s->status == BC_OK; first += SIEVE) {
-            uint64_t sets[SIEVE];
-            uint32_t owners[SIEVE], listed = 0;
-            for (uint32_t i = first; i < count && i < first + SIEVE; i++) {
-                bin_span span = i < held ? spans[i] : sieve_span(&index, s->boxes + cell[i] / 8);
+        for (uint32_t first = w * 64; first < count && s->status == BC_OK; first += BIN_INDEX_SIZE) {
+            uint64_t sets[BIN_INDEX_SIZE];
+            uint32_t owners[BIN_INDEX_SIZE], listed = 0;
+            for (uint32_t i = first; i < count && i < first + BIN_INDEX_SIZE; i++) {
+                bin_span span = i < held ? spans[i] : bin_span_of(&index, s->boxes + cell[i] / 8);
                 uint64_t before = i / 64 > w ? UINT64_MAX : ((uint64_t)1 << i % 64) - 1;
                 uint64_t eligible = allowed[cell[i] & CUTS].word[w] & before;
-                sets[listed] = sieve_find(&index, &span, w) & eligible;
+                sets[listed] = bin_index_find(&index, &span, w) & eligible;
                 owners[listed] = cell[i] / 8;
                 listed += sets[listed] != 0;
             }
@@ -80,7 +80,7 @@ static double middle(const bounds *box, int axis) {
     return ((double)box->low[axis] + box->high[axis]) / 2;
 }
 
-static float mean_middle(const bounds *boxes, const entry *cell, uint32_t count, uint32_t stride,
+static float mean_middle(const bounds *boxes, const cell_item *cell, uint32_t count, uint32_t stride,
                          int axis) {
     double sum = 0, samples = 0;
     for (uint32_t i = 0; i < count; i += stride, samples++)
@@ -89,14 +89,14 @@ static float mean_middle(const bounds *boxes, const entry *cell, uint32_t count,
 }
 
 /* The axis on which a sample of the boxes is spread widest for its size. */
-static int roomiest_axis(const bounds *boxes, const entry *cell, uint32_t count, uint32_t stride) {
+static int roomiest_axis(const bounds *boxes, const cell_item *cell, uint32_t count, uint32_t stride) {
     int best = 0;
     double most = -1;
     for (int axis = 0; axis < 3; axis++) {
         double mean = mean_middle(boxes, cell, count, stride, axis), spread = 0, size = 0;
         for (uint32_t i = 0; i < count; i += stride)
             spread += fabs(middle(boxes + cell[i] / 8, axis) - mean);
-        /* A box that spans the whole cell is in the way no more for being larger still. */
+        /* A box's size counts only up to the cell's, since every cut passes through it from there on. */
         for (uint32_t i = 0; i < count; i += stride) {
             const bounds *box = boxes + cell[i] / 8;
             size += lesser((double)box->high[axis] - box->low[axis], spread * 4 / SAMPLES);
@@ -110,14 +110,14 @@ static int roomiest_axis(const bounds *boxes, const entry *cell, uint32_t count,
     return best;
 }
 
-/* Write the upper side of a cut after the cell, and the lower side as far again after that. The
- * cut is worth making if it leaves fewer pairs to try. */
-static bool cut(const bounds *boxes, entry *cell, uint32_t count, int axis, float at,
+/* Write the boxes above a cut at cell + count, and the boxes below it at cell + 2 * count. Return
+ * whether the cut leaves fewer pairs to try. */
+static bool cut(const bounds *boxes, cell_item *cell, uint32_t count, int axis, float at,
                 uint32_t sides[2]) {
-    entry *upper = cell + count, *lower = upper + count;
+    cell_item *upper = cell + count, *lower = upper + count;
     uint64_t below = 0, above = 0;
     for (uint32_t i = 0; i < count; i++) {
-        entry each = cell[i];
+        cell_item each = cell[i];
         uint32_t starts_below = boxes[each / 8].low[axis] < at;
         lower[below] = each;
         upper[above] = each | starts_below << axis;
@@ -130,14 +130,14 @@ static bool cut(const bounds *boxes, entry *cell, uint32_t count, int axis, floa
     return below * below + above * above < (uint64_t)count * (count - 1);
 }
 
-/* The cell's boxes are `count` entries of the stack, which may move as it grows. All of the stack
+/* The cell's boxes are `count` items of the stack, which may move as it grows. All of the stack
  * after them is free. */
 static void search_cell(pair_search *s, int64_t start, uint32_t count, int depth) {
-    for (; count > SIEVE && depth < DEEPEST; depth++) {
+    for (; count > BIN_INDEX_SIZE && depth < DEEPEST; depth++) {
         s->stack.count = start + count;
-        if (!list_room(&s->stack, sizeof(entry), 2 * (int64_t)count)) s->status = BC_NO_MEMORY;
+        if (!list_room(&s->stack, sizeof(cell_item), 2 * (int64_t)count)) s->status = BC_NO_MEMORY;
         if (s->status != BC_OK) return;
-        entry *cell = (entry *)s->stack.items + start;
+        cell_item *cell = (cell_item *)s->stack.items + start;
         uint32_t sides[2], stride = count / SAMPLES;
         int axis = roomiest_axis(s->boxes, cell, count, stride);
         float at = mean_middle(s->boxes, cell, count, stride, axis);
@@ -151,21 +151,21 @@ static void search_cell(pair_search *s, int64_t start, uint32_t count, int depth
         search_cell(s, start + 2 * (int64_t)count, sides[0], depth + 1);
         count = sides[1];
     }
-    const entry *cell = (entry *)s->stack.items + start;
-    for (uint32_t first = 0; first < count && s->status == BC_OK; first += SIEVE)
-        sift(s, cell + first, count - first < SIEVE ? count - first : SIEVE, count - first);
+    const cell_item *cell = (cell_item *)s->stack.items + start;
+    for (uint32_t first = 0; first < count && s->status == BC_OK; first += BIN_INDEX_SIZE)
+        pair_within_cell(s, cell + first, count - first < BIN_INDEX_SIZE ? count - first : BIN_INDEX_SIZE, count - first);
 }
 
 void find_pairs(pair_search *s, uint32_t first, uint32_t end) {
     assert(first <= end && end <= UINT32_MAX / 8);
-    if (end - first <= FEW) {
+    if (end - first <= FEW_BOXES) {
         for (uint32_t a = first; a < end; a++)
             for (uint32_t b = a + 1; b < end; b++)
                 if (bounds_meet(s->boxes + a, s->boxes + b)) note(s, a, b);
         return;
     }
     s->stack.count = 0;
-    entry *cell = list_room(&s->stack, sizeof *cell, end - first);
+    cell_item *cell = list_room(&s->stack, sizeof *cell, end - first);
     if (!cell) {
         s->status = BC_NO_MEMORY;
         return;

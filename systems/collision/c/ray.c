@@ -7,7 +7,7 @@
 
 /* Four times the most that rounding to float changes a number by. */
 #define ROUNDING 0x1p-22
-/* A sphere that meets a surface more steeply than this sine is surely not grazing it. */
+/* A sphere is surely not grazing a surface if the sine of the angle between them is above this. */
 #define GLANCING 0.125
 
 /* Only the coordinates that move a surface along its normal count toward its slack. */
@@ -21,20 +21,20 @@ typedef struct { double enter, leave; int face; } chord;
 
 /* A ray is inside a box while it is between all three pairs of faces. It enters at the last of
  * the three entries, if that comes before the first exit. */
-static inline bool crosses_box(vec half, vec origin, vec way, chord *c) {
+static inline bool crosses_box(vec half, vec origin, vec direction, chord *c) {
     *c = (chord){-INFINITY, INFINITY, 0};
     for (int i = 0; i < 3; i++) {
-        if (way.e[i] == 0) {
+        if (direction.e[i] == 0) {
             if (fabs(origin.e[i]) >= half.e[i]) return false;
             continue;
         }
-        double ahead = way.e[i] > 0 ? half.e[i] : -half.e[i];
-        double in = (-ahead - origin.e[i]) / way.e[i];
+        double ahead = direction.e[i] > 0 ? half.e[i] : -half.e[i];
+        double in = (-ahead - origin.e[i]) / direction.e[i];
         if (in > c->enter) {
             c->enter = in;
             c->face = i;
         }
-        c->leave = lesser(c->leave, (ahead - origin.e[i]) / way.e[i]);
+        c->leave = lesser(c->leave, (ahead - origin.e[i]) / direction.e[i]);
     }
     bool through_plate = c->enter == c->leave && half.e[c->face] == 0;
     return c->leave > 0 && (c->enter < c->leave || through_plate);
@@ -43,37 +43,37 @@ static inline bool crosses_box(vec half, vec origin, vec way, chord *c) {
 /* Between two crossings of face planes, one face, edge or corner of the core is the nearest, and
  * the ray meets a plane, cylinder or sphere around it: one quadratic. Take the stretches in order.
  * Distance to the core is convex along the ray, so once it stops falling there will be no hit. */
-static bool enters_rounded(vec half, double radius, vec origin, vec way, double *time,
+static bool enters_rounded(vec half, double radius, vec origin, vec direction, double *time,
                            vec *normal) {
     vec gap = beyond(half, origin);
     if (v_dot(gap, gap) < radius * radius) {
         *time = 0;
-        *normal = v_mul(way, -1);
+        *normal = v_mul(direction, -1);
         return true;
     }
     double joints[6], from = 0;
-    int count = face_crossings(half, origin, way, 0, INFINITY, joints);
+    int count = face_crossings(half, origin, direction, 0, INFINITY, joints);
     /* After the last crossing, the ray only draws away. */
     for (;;) {
         double to = INFINITY;
         for (int i = 0; i < count; i++) to = joints[i] > from ? lesser(to, joints[i]) : to;
         if (to == INFINITY) return false;
 
-        vec middle = v_along(origin, way, (from + to) / 2), start = v_make(0, 0, 0), pace = start;
+        vec middle = v_along(origin, direction, (from + to) / 2), start = v_make(0, 0, 0), velocity = start;
         for (int i = 0; i < 3; i++) {
             if (fabs(middle.e[i]) < half.e[i]) continue;
             start.e[i] = origin.e[i] - (middle.e[i] > 0 ? half.e[i] : -half.e[i]);
-            pace.e[i] = way.e[i];
+            velocity.e[i] = direction.e[i];
         }
-        double speed = v_dot(pace, pace);
+        double speed = v_dot(velocity, velocity);
         if (speed > 0) {
-            double closest = -v_dot(start, pace) / speed;
-            vec miss = v_along(start, pace, closest);
+            double closest = -v_dot(start, velocity) / speed;
+            vec miss = v_along(start, velocity, closest);
             double inside = radius * radius - v_dot(miss, miss);
             double back = inside > 0 ? sqrt(inside / speed) : 0;
             if (inside > 0 && closest > from && closest - back <= to) {
                 *time = greater(closest - back, from);
-                *normal = v_div(v_along(miss, pace, -back), radius);
+                *normal = v_div(v_along(miss, velocity, -back), radius);
                 return true;
             }
         }
@@ -82,14 +82,14 @@ static bool enters_rounded(vec half, double radius, vec origin, vec way, double 
 }
 
 /* Rounding a long distance, and the move that is made from it, could carry a sphere further in than
- * the slack where it ends. Stop short by that much. A move along an axis has no error of its own. */
+ * the slack where it ends. Stop short by the possible error. A move along an axis has no error of its own. */
 static float safe_stop(const solid *s, const ray *r, const ray_entry *entry) {
     float distance = (float)entry->time + 0.0f;
-    double steepness = -v_dot(r->way, entry->normal);
+    double steepness = -v_dot(r->direction, entry->normal);
     if (r->radius == 0 || steepness <= 0) return distance;
-    double slant = v_dot(v_abs(r->way), v_abs(entry->normal));
-    double error = v_sum(v_abs(r->way)) == 1 ? 0 : ROUNDING * entry->time * slant;
-    double slack = slack_along(s, v_along(r->origin, r->way, entry->time), r->radius, entry->normal);
+    double slant = v_dot(v_abs(r->direction), v_abs(entry->normal));
+    double error = v_sum(v_abs(r->direction)) == 1 ? 0 : ROUNDING * entry->time * slant;
+    double slack = slack_along(s, v_along(r->origin, r->direction, entry->time), r->radius, entry->normal);
     if (error + (distance - entry->time) * steepness <= slack * 0.75) return distance;
     double stop = greater(entry->time - error / steepness, 0);
     return (float)stop <= stop ? (float)stop : (float)(stop * (1 - ROUNDING / 2));
@@ -140,7 +140,7 @@ static passage pass_box(const solid *s, const ray *r, vec start, vec heading, ra
     if (!crosses_box(v_add(half, slack), start, heading, &outer)) return MISSES;
     for (int i = 0; i < 3; i++) core.e[i] = half.e[i] - lesser(slack.e[i], half.e[i] / 2);
     int face = outer.face;
-    if (half.e[face] == 0 && outer.enter < 0) return MISSES; /* It starts on a plate. */
+    if (half.e[face] == 0 && outer.enter < 0) return MISSES; /* The ray starts on a box with no thickness. */
     entry->from = greater(outer.enter, 0);
     entry->to = outer.leave;
     vec at = v_along(start, heading, entry->from);
@@ -162,12 +162,12 @@ static passage pass_box(const solid *s, const ray *r, vec start, vec heading, ra
     if (is_leaving(half, slack, start, heading)) return MISSES;
     entry->time = face_time(half, start, heading, face, entry->to);
     bool inside = outer.enter < 0 && fabs(start.e[face]) < core.e[face];
-    entry->normal = inside ? v_mul(r->way, -1) : facing(s, heading, face);
+    entry->normal = inside ? v_mul(r->direction, -1) : facing(s, heading, face);
     vec middle = v_along(start, heading, (entry->from + entry->to) / 2);
     vec last = v_along(start, heading, entry->to);
     for (int i = 0; i < 3; i++) {
         bool thin = half.e[i] <= slack.e[i], along = fabs(middle.e[i]) >= core.e[i];
-        if (thin && i != face) return MISSES; /* A plate that is seen edge on covers nothing. */
+        if (thin && i != face) return MISSES; /* Seen edge on, a flat box covers nothing. */
         entry->grazed[i] = v_mul(s->axis[i], thin || !along ? 0 : middle.e[i] > 0 ? 1 : -1);
         bool leaves = fabs(last.e[i]) >= core.e[i] && last.e[i] * heading.e[i] > 0 && i != face;
         entry->left[i] = v_mul(facing(s, heading, i), leaves ? -1 : 0);
@@ -177,15 +177,15 @@ static passage pass_box(const solid *s, const ray *r, vec start, vec heading, ra
 }
 
 passage ray_pass(const solid *s, const ray *r, ray_entry *entry) {
-    vec start = to_local(s->axis, v_sub(r->origin, s->centre)), heading = to_local(s->axis, r->way);
+    vec start = to_local(s->axis, v_sub(r->origin, s->centre)), heading = to_local(s->axis, r->direction);
     return s->radius + r->radius > 0 ? pass_rounded(s, r, start, heading, entry)
                                      : pass_box(s, r, start, heading, entry);
 }
 
-/* Of eight directions across the ray, those in which a box that it grazes lies, one bit each. */
-static unsigned sides_covered(const ray_entry *graze, vec way) {
-    vec u = v_cross(way, fabs(way.e[0]) < 0.5 ? v_make(1, 0.3, 0.2) : v_make(0.2, 1, 0.3));
-    vec v = v_cross(way, u);
+/* Return a bit for each of eight directions across the ray in which a grazed box lies. */
+static unsigned sides_covered(const ray_entry *graze, vec direction) {
+    vec u = v_cross(direction, fabs(direction.e[0]) < 0.5 ? v_make(1, 0.3, 0.2) : v_make(0.2, 1, 0.3));
+    vec v = v_cross(direction, u);
     static const double around[8][2] = {{1, 0},  {1, 1},   {0, 1},  {-1, 1},
                                         {-1, 0}, {-1, -1}, {0, -1}, {1, -1}};
     unsigned sides = 0;
@@ -211,12 +211,12 @@ static bool is_hidden(const ray_entry *own, vec face, double time, const edge_pa
 
 /* Where boxes meet, a ray may graze them all. It hits if they are on every side of it. And at an
  * edge, the face that it hits is the one that no neighbour hides. */
-void join_seams(edge_pass *passes, int64_t count, vec way) {
+void join_seams(edge_pass *passes, int64_t count, vec direction) {
     enum { ALL_SIDES = 0xff };
     edge_pass *end = passes + count;
     unsigned anywhere = 0;
     for (edge_pass *p = passes; p < end; p++)
-        anywhere |= p->sides = p->passage == GRAZES ? sides_covered(&p->entry, way) : 0;
+        anywhere |= p->sides = p->passage == GRAZES ? sides_covered(&p->entry, direction) : 0;
     for (edge_pass *p = passes; p < end; p++) {
         ray_entry *own = &p->entry;
         unsigned sides = p->passage == GRAZES ? p->sides : ALL_SIDES;

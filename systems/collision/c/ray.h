@@ -3,9 +3,10 @@
 #define BC_RAY_H
 #include "solid.h"
 
-typedef struct { vec origin, way; double radius; } ray; /* `way` is a unit vector. */
+typedef struct { vec origin, direction; double radius; } ray; /* `direction` is a unit vector. */
 
-/* The last two are for a ray against a box. They stand only once join_seams has seen the rest. */
+/* ENTERS_AT_EDGE and GRAZES arise only for a ray against a box. join_seams decides whether each is a
+ * hit, from the other boxes that the ray passes. */
 typedef enum { MISSES, ENTERS, ENTERS_AT_EDGE, GRAZES } passage;
 
 typedef struct {
@@ -29,6 +30,6 @@ typedef struct {
 } edge_pass;
 
 /* Decide which of one ray's passes are hits. Their order does not matter. */
-void join_seams(edge_pass *passes, int64_t count, vec way);
+void join_seams(edge_pass *passes, int64_t count, vec direction);
 
 #endif

@@ -20,7 +20,7 @@ static inline vec v_sub(vec a, vec b) {
 }
 static inline vec v_mul(vec a, double s) { return v_make(a.e[0] * s, a.e[1] * s, a.e[2] * s); }
 static inline vec v_div(vec a, double s) { return v_make(a.e[0] / s, a.e[1] / s, a.e[2] / s); }
-static inline vec v_along(vec from, vec way, double t) { return v_add(from, v_mul(way, t)); }
+static inline vec v_along(vec from, vec direction, double t) { return v_add(from, v_mul(direction, t)); }
 static inline vec v_abs(vec a) { return v_make(fabs(a.e[0]), fabs(a.e[1]), fabs(a.e[2])); }
 static inline double v_dot(vec a, vec b) {
     return a.e[0] * b.e[0] + a.e[1] * b.e[1] + a.e[2] * b.e[2];
@@ -62,13 +62,13 @@ static inline double stretched_axes(const float *q, vec axis[3]) {
 /* Dividing by the squared length, instead of normalising first, keeps right angles exact. */
 static inline void rotation_axes(const float *q, vec axis[3]) {
     double stretch = stretched_axes(q, axis);
-    /* As a loop, gcc passes these through memory, and the loads stall. */
+    /* As a loop, gcc passes the axes through memory, and the loads stall. */
     axis[0] = v_div(axis[0], stretch);
     axis[1] = v_div(axis[1], stretch);
     axis[2] = v_div(axis[2], stretch);
 }
 
-/* A disabled shape's own kind is not among the shapes. */
+/* Load a shape as a solid of a given kind. The kind is given since a disabled shape's is BC_DISABLED. */
 static inline void solid_load_as(solid *s, int32_t kind, const bc_shapes *shapes, size_t index) {
     assert(index < (size_t)shapes->count && kind >= BC_SPHERE && kind <= BC_CAPSULE);
     const float *size = shapes->size + 3 * index;
@@ -96,28 +96,28 @@ static inline vec to_world(const vec axis[3], vec v) {
     return v_along(v_along(v_mul(axis[0], v.e[0]), axis[1], v.e[1]), axis[2], v.e[2]);
 }
 
-/* The way from the nearest point of an upright box at the origin to p: zero inside it. */
+/* The vector from the nearest point of an upright box at the origin to p: zero inside it. */
 static inline vec beyond(vec half, vec p) {
     for (int i = 0; i < 3; i++) p.e[i] -= greater(-half.e[i], lesser(half.e[i], p.e[i]));
     return p;
 }
 
 /* Write the times, strictly between `from` and `to`, at which a line crosses the six face planes
- * of an upright box, and return their number. Between two of them, beyond() is linear. */
-static inline int face_crossings(vec half, vec origin, vec way, double from, double to,
+ * of an upright box, and return their number. Between two such times, beyond() is linear. */
+static inline int face_crossings(vec half, vec origin, vec direction, double from, double to,
                                  double times[6]) {
     int count = 0;
     for (int i = 0; i < 3; i++) {
-        if (way.e[i] == 0) continue;
+        if (direction.e[i] == 0) continue;
         for (int side = -1; side <= 1; side += 2) {
-            double t = (side * half.e[i] - origin.e[i]) / way.e[i];
+            double t = (side * half.e[i] - origin.e[i]) / direction.e[i];
             if (t > from && t < to) times[count++] = t;
         }
     }
     return count;
 }
 
-/* A box with no depth is a rectangle. It meets what lies in its own plane, if that is level, as
+/* A box with no depth is a rectangle. It meets what lies in its own plane, if the plane is level, as
  * it would in two dimensions. Making it deeper than the pair is wide has that effect. */
 static inline bool is_rectangle(const solid *s) {
     return s->half.e[2] == 0 && s->half.e[0] > 0 && s->half.e[1] > 0;

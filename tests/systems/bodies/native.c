@@ -68,6 +68,8 @@ static int tick(int lanes) {
     static int32_t senders[MOST_EVENTS], serials[ROWS], first[MATCHES + 1], no_rows[MATCHES + 1];
     static void *rows[ROWS][5];
     static ecs_slot slots[ROWS];
+    static uint64_t epoch;
+    static const int32_t query_kinds[] = {POSITION, SHAPE, COLLIDER, ECS_ENTITY, ROTATION};
     for (int32_t i = 0; i < ROWS; i++) {
         void *row[] = {now.position[i], now.shape + i, now.collider + i, now.id + i, now.rotation[i]};
         memcpy(rows[i], row, sizeof row);
@@ -81,10 +83,10 @@ static int tick(int lanes) {
     ecs_table bodies = {.count = ROWS, .kind_limit = KINDS, .mask = &mask, .columns = columns};
     ecs_table *tables[] = {&walls, &bodies};
     ecs_kind kinds[KINDS] = {[WARM_START] = {.previous = {(char *)now.warm_starts, senders, now.warm_count, 0}}};
-    ecs_world world = {tables, tables, 2, kinds, KINDS, .version = 1, .slots = slots};
+    ecs_world world = {tables, tables, 2, kinds, KINDS, .version = 1, .scenery_version = 1, .slots = slots};
     rule_part part = {MATCHES * EACH, columns, serials, &bodies};
     rule_query unrotated = {.kind_count = 4, .first = no_rows};
-    rule_query rotated = {.kind_count = 5, .part_count = 1, .parts = &part, .rows = (void **)rows,
+    rule_query rotated = {.kind_count = 5, .kinds = query_kinds, .part_count = 1, .parts = &part, .rows = (void **)rows,
                           .serials = serials, .first = first};
     const rule_word links[] = {
         {.pointer = &unrotated}, {.pointer = &rotated}, {.real = 1e15},
@@ -92,7 +94,7 @@ static int tick(int lanes) {
         {.real = 1.0 / 60}, {.real = 0}, {.real = -10}, {.real = 0}, {8}, {true}, {lanes}, {WARM_START}, {IMPACT},
     };
     rule_run run = {&world, links, .match_count = MATCHES, .index_parts = is_indexed, .index_rows = is_indexed,
-                    .emit = emit, .poll = refuel, .cache = cache};
+                    .emit = emit, .poll = refuel, .cache = cache, .epoch = ++epoch};
     return bodies_simulate(&run);
 }
 

@@ -6,7 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "collision.h"
+#include "broadphase.h"
+#include "world/gather.h"
 
 enum { MOST = 3000, RAYS = 200, ROUNDS = 96 };
 
@@ -45,10 +46,10 @@ static void mix(const void *rows, int64_t count, size_t size) {
     results += count;
 }
 
-static int32_t kind[MOST], group[MOST], by_group[MOST], slot[MOST];
+static int32_t kind[MOST], group[MOST], by_group[MOST];
 static float size[3 * MOST], position[3 * MOST], rotation[4 * MOST];
 static bc_filter filter[MOST];
-static bc_shapes shapes = {0, kind, size, position, rotation, group, by_group, filter};
+static bc_shapes shapes = {0, kind, size, position, rotation, group, by_group, filter, NULL};
 static float origin[3 * RAYS], direction[3 * RAYS], reach[RAYS], radius[RAYS];
 static int32_t ray_group[RAYS];
 static const bc_rays rays = {RAYS, origin, direction, reach, radius, ray_group, filter};
@@ -78,11 +79,12 @@ static void make_scene(int round) {
         }
         turns[4 * i + 3] = 1;
         group[i] = i < shared ? BC_SHARED : i / each;
-        names[i] = by_group[i] = slot[i] = i;
+        names[i] = by_group[i] = i;
     }
     shapes.count = count;
-    bc_table table = {count, slot, records, colliders, places, turns};
-    require(bc_gather(&table, 1, 1e15f, &shapes) == 0, "the scene is sound");
+    for (size_t i = 0; i < (size_t)count; i++)
+        require(gather_shape(records + i, colliders + i, places + 3 * i, turns + 4 * i, 1e15f, &shapes, i),
+                "the scene is valid");
 
     double given[3 * RAYS];
     for (int i = 0; i < RAYS; i++) {
@@ -94,8 +96,8 @@ static void make_scene(int round) {
         radius[i] = up_to(i % 2, grain) * scale;
         ray_group[i] = below(3) - 1;
     }
-    bc_rule rule = {-1e15, 1e15, .width = 3, .stride = 3};
-    require(bc_take(&rule, NULL, given, RAYS, RAYS, origin), "the origins are sound");
+    bc_column_spec rule = {-1e15, 1e15, .width = 3, .stride = 3};
+    require(bc_copy_column(&rule, NULL, given, RAYS, RAYS, origin), "the origins are sound");
 }
 
 /* Ask one question of the scene, and hash the answer if there is one. */

@@ -5,7 +5,7 @@
 
 /* Return a solid's volume, and its moments of inertia for a unit mass. A round shape is a cylinder
  * and a ball, or if it is flat a rectangle and a disc, whose halves sit on its ends. */
-static inline double measure(const body_record *b, const solid *s, vec *moments) {
+static inline double volume_and_inertia(const body_record *b, const solid *s, vec *moments) {
     double r = s->radius, x = s->half.e[0], y = s->half.e[1], z = s->half.e[2];
     bool flat = is_rectangle(s) || (b->locked & LOCK_PLANE) == LOCK_PLANE;
     if (r == 0) {
@@ -21,7 +21,7 @@ static inline double measure(const body_record *b, const solid *s, vec *moments)
 
 double mass_of_body(const body_record *record, const solid *s) {
     vec unused;
-    return record->mass > 0 ? record->mass : record->density * measure(record, s, &unused);
+    return record->mass > 0 ? record->mass : record->density * volume_and_inertia(record, s, &unused);
 }
 
 /* Add a principal axis to the inverse of the inertia. */
@@ -32,7 +32,8 @@ static inline void add_axis(vec inverse[3], vec axis, double moment) {
     inverse[2] = v_along(inverse[2], scaled, axis.e[2]);
 }
 
-/* Holding an axis still leaves the other two the inverse of their own part of the inertia. */
+/* Lock one axis of an inverse inertia. The other two axes are left with the inverse of their own 2 by 2
+ * block of the inertia. */
 static void lock_spin(vec inverse[3], int axis) {
     vec held = inverse[axis];
     for (int i = 0; i < 3; i++) {
@@ -56,7 +57,7 @@ static inline vec unlocked(int bits) { return v_make(!(bits & 1), !(bits & 2), !
 
 static inline vec v_each(vec a, vec b) { return v_make(a.e[0] * b.e[0], a.e[1] * b.e[1], a.e[2] * b.e[2]); }
 
-/* Here and in add_actor, each field is set by itself: gcc clears a whole record with a slow `rep stos`. */
+/* In add_motion and add_actor, each field is set by itself: gcc clears a whole record with a slow `rep stos`. */
 int add_motion(step *s, actor *a) {
     assert(a->role != FIXED && a->motion == FIXED_MOTION);
     a->motion = (int32_t)s->motions.count;
@@ -64,12 +65,12 @@ int add_motion(step *s, actor *a) {
     if (!m) return RULE_NO_MEMORY;
     const vec none = v_make(0, 0, 0);
     vec velocity = a->velocity ? v_load(a->velocity) : none, spin = a->spin ? v_load(a->spin) : none;
-    vec give = none, gain = none, spin_gain = none, inverse[3] = {none, none, none};
+    vec inverse_mass = none, gain = none, spin_gain = none, inverse[3] = {none, none, none};
     float kept = 1, spin_kept = 1;
     if (a->role == DYNAMIC) {
         const body_record *b = a->body;
         vec moments, free_to_move = v_make(1, 1, 1), free_to_turn = free_to_move;
-        measure(b, &a->solid, &moments);
+        volume_and_inertia(b, &a->solid, &moments);
         assert(a->mass > 0 && moments.e[0] > 0 && moments.e[1] > 0 && moments.e[2] > 0);
         add_axis(inverse, a->solid.axis[0], moments.e[0] * a->mass);
         add_axis(inverse, a->solid.axis[1], moments.e[1] * a->mass);
@@ -84,10 +85,10 @@ int add_motion(step *s, actor *a) {
         }
         double h = s->dt / s->substeps;
         vec fall = v_mul(s->gravity, b->gravity_scale);
-        give = v_mul(free_to_move, 1 / a->mass);
-        velocity = v_add(v_each(velocity, free_to_move), v_each(v_load(b->impulse), give));
+        inverse_mass = v_mul(free_to_move, 1 / a->mass);
+        velocity = v_add(v_each(velocity, free_to_move), v_each(v_load(b->impulse), inverse_mass));
         spin = v_add(v_each(spin, free_to_turn), to_local(inverse, v_load(b->angular_impulse)));
-        gain = v_mul(v_add(v_each(fall, free_to_move), v_each(v_load(b->force), give)), h);
+        gain = v_mul(v_add(v_each(fall, free_to_move), v_each(v_load(b->force), inverse_mass)), h);
         spin_gain = v_mul(to_local(inverse, v_load(b->torque)), h);
         kept = 1 / (1 + (float)h * b->damping);
         spin_kept = 1 / (1 + (float)h * b->angular_damping);
@@ -97,7 +98,7 @@ int add_motion(step *s, actor *a) {
     store_twist(m->moved, none, none);
     store_twist(m->gain, shortened(gain, FASTEST_BODY), shortened(spin_gain, fastest_spin));
     store_twist(m->kept, v_make(kept, kept, kept), v_make(spin_kept, spin_kept, spin_kept));
-    store_quad(m->inverse_mass, give);
+    store_quad(m->inverse_mass, inverse_mass);
     store_quad(m->diagonal, v_make(inverse[0].e[0], inverse[1].e[1], inverse[2].e[2]));
     store_quad(m->products, v_make(inverse[1].e[2], inverse[2].e[0], inverse[0].e[1]));
     return RULE_OK;
@@ -119,9 +120,9 @@ static bool check_body(rule_run *run, entity e, const body_record *b) {
         FIELD(torque, 3), FIELD(impulse, 3), FIELD(angular_impulse, 3), FIELD(rest, 1),
     };
     const float *numbers = (const float *)b;
-    int32_t sound = 0; /* Counting, with no branch, becomes vector instructions. */
-    for (int i = 0; i < NUMBERS; i++) sound += (numbers[i] >= LOW.numbers[i]) & (numbers[i] <= HIGH.numbers[i]);
-    for (size_t i = 0; sound < NUMBERS && i < sizeof FIELDS / sizeof *FIELDS; i++) {
+    int32_t valid = 0; /* Counting, with no branch, becomes vector instructions. */
+    for (int i = 0; i < NUMBERS; i++) valid += (numbers[i] >= LOW.numbers[i]) & (numbers[i] <= HIGH.numbers[i]);
+    for (size_t i = 0; valid < NUMBERS && i < sizeof FIELDS / sizeof *FIELDS; i++) {
         size_t at = FIELDS[i].first;
         if (!check_numbers(run, FIELDS[i].name, &e, numbers + at, FIELDS[i].count, LOW.numbers[at], HIGH.numbers[at]))
             return false;
@@ -137,7 +138,7 @@ static bool take_components(step *s, actor *a, bool scenery) {
     body_record *b = a->body = component_of(e, run->links + BODY_KIND, sizeof *b);
     if (b && !check_body(run, e, b)) return false;
     if (scenery) return true;
-    /* A character's velocity is where it wants to go. It pushes by itself, with a limited force. */
+    /* A character's velocity is where it wants to go. The mover pushes bodies itself, with a limited force. */
     if (ecs_has(e.table, (int32_t)run->links[MOVER_KIND].integer))
         return !b || refuse_entity(run, "Body", e, "is beside a Mover; it can have only one of them");
     a->velocity = vector_of(e, run->links + VELOCITY_KIND);
@@ -154,7 +155,7 @@ static bool take_components(step *s, actor *a, bool scenery) {
                           LIGHTEST, HEAVIEST);
 }
 
-static alertness own_alertness(const step *s, const actor *a) {
+static sleep_state own_sleep_state(const step *s, const actor *a) {
     const body_record *b = a->body;
     if (!s->sleeps || (!b->asleep && b->rest < TIME_TO_SLEEP)) return AWAKE;
     if (!is_zero(b->force) || !is_zero(b->torque) || !is_zero(b->impulse) || !is_zero(b->angular_impulse))
@@ -163,11 +164,12 @@ static alertness own_alertness(const step *s, const actor *a) {
     return is_slow(s, a) ? DROWSY : AWAKE;
 }
 
-/* A body that may sleep is taken to stand still, so that its neighbours are the same once it does. */
-static void look_ahead(const step *s, actor *a) {
+/* Set an actor's travel and margin. A body that may sleep is taken to stand still, so that falling
+ * asleep does not change its neighbours. */
+static void predict_travel(const step *s, actor *a) {
     if (a->role == FIXED) return;
     if (a->role == DYNAMIC) a->margin = 2 * SLOP * a->size;
-    if (a->alertness != AWAKE) {
+    if (a->sleep_state != AWAKE) {
         a->margin += s->pull * fabs(a->body->gravity_scale) * s->dt * s->dt;
         return;
     }
@@ -196,25 +198,25 @@ int add_actor(step *s, int32_t match, int32_t shape) {
     actor *a = list_add(&s->actors, sizeof *a);
     bounds *box = list_add(&s->boxes, sizeof *box);
     if (!a || !box) return RULE_NO_MEMORY;
-    const body *collider = body_of(s->scene, match, shape);
+    const collider_ref *collider = collider_of(s->scene, match, shape);
     a->collider = collider;
     a->name = match == OUTSIDE_MATCHES ? *collider->id : collider->serial;
     a->size = least_size(collider->shape);
     a->island = index;
     a->travel = v_make(0, 0, 0);
     a->velocity = a->spin = NULL;
-    a->mass = a->margin = a->sunk = a->quickening = 0;
+    a->mass = a->margin = a->fixed_depth = a->speed_squared_gain = 0;
     a->motion = FIXED_MOTION;
     a->role = FIXED;
-    a->alertness = AWAKE;
+    a->sleep_state = AWAKE;
     a->hash = a->surroundings = 0;
     a->touched = a->slow = false;
     solid_load_as(&a->solid, collider->shape->kind, &s->scene->shapes, (size_t)shape);
     a->reach = v_length(a->solid.half) + a->solid.radius;
     if (!take_components(s, a, shape < s->scene->scenery)) return RULE_REFUSED;
-    if (a->role == DYNAMIC) a->alertness = own_alertness(s, a);
-    if (a->role != FIXED && a->alertness == AWAKE && add_motion(s, a)) return RULE_NO_MEMORY;
-    look_ahead(s, a);
+    if (a->role == DYNAMIC) a->sleep_state = own_sleep_state(s, a);
+    if (a->role != FIXED && a->sleep_state == AWAKE && add_motion(s, a)) return RULE_NO_MEMORY;
+    predict_travel(s, a);
     assert(a->margin >= 0 && s->boxes.count == s->actors.count);
     *box = swept_bounds(a, index);
     return RULE_OK;

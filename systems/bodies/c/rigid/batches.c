@@ -1,23 +1,24 @@
 /* Sorts contacts into batches for the solver's lanes.
  *
  * Each contact takes the first colour that neither of its bodies has yet, and colours are solved in
- * turn. A colour depends only on a contact's own island, and those of one colour share no body. So
- * neither the other matches nor the number of lanes can change a result. Contacts with what does not
- * give way have colours of their own, which come last, so that they have the last word. */
+ * turn. A colour depends only on a contact's own island, and contacts of one colour share no body.
+ * So neither the other matches nor the number of lanes can change a result. Contacts with fixed or
+ * kinematic actors have colours of their own, which are solved last, so that their impulses stand. */
 #include "step.h"
 
 enum { CACHE_LINE = 64, MASK_BITS = 64 };
 #define TAU 6.283185307179586
 
-/* A contact's spring makes one swing in this many substeps; against what is fixed, in half as many. */
-#define SUBSTEPS_A_SWING 8
+/* The period of a contact's spring, in substeps. Against what is fixed, the period is half as long. */
+#define SPRING_PERIOD 8
 #define DAMPING_RATIO 10
 
-/* The colours that a body has: the first 64 as bits, and how many beyond those. */
+/* The colours that a body has: the first 64 as bits, and a count of any more. Index 1 is for
+ * contacts with fixed or kinematic actors. */
 typedef struct { uint64_t used[2]; int32_t beyond[2]; } palette;
 
-static softness soften(double substeps_a_swing, double substep) {
-    double angle = TAU / substeps_a_swing, damped = 2 * DAMPING_RATIO + angle;
+static softness make_softness(double period, double substep) {
+    double angle = TAU / period, damped = 2 * DAMPING_RATIO + angle;
     return (softness){(float)(angle / substep / damped), (float)(angle * damped / (1 + angle * damped))};
 }
 
@@ -49,16 +50,17 @@ static int32_t colour(step *s) {
     return counts[0] + counts[1];
 }
 
-/* A batch costs what the dearest of its contacts does, so those of one sort are put side by side. */
-enum { SORTS = 2 * MOST_POINTS };
+/* A batch costs as much as its most complex contact. So within a colour, contacts are ordered by their
+ * number of points and by whether they resist rolling. */
+enum { CONTACT_CLASSES = 2 * MOST_POINTS };
 static inline int32_t place_of(const contact *c) {
     assert(c->colour >= 0 && c->point_count >= 1 && c->point_count <= MOST_POINTS);
-    return SORTS * c->colour + (c->rolling > 0 ? c->point_count - 1 : SORTS - c->point_count);
+    return CONTACT_CLASSES * c->colour + (c->rolling > 0 ? c->point_count - 1 : CONTACT_CLASSES - c->point_count);
 }
 
 /* A counting sort, in which each colour is filled up to whole batches with `idle`. */
 static bool sort_into_batches(step *s, contact *idle, problem *p) {
-    int32_t places = SORTS * colour(s), lanes = s->solver->lanes, total = 0;
+    int32_t places = CONTACT_CLASSES * colour(s), lanes = s->solver->lanes, total = 0;
     int32_t *starts = places < 0 ? NULL : list_room(list_reset(&s->scratch), 1, 4 * (int64_t)places);
     if (!starts) return false;
     memset(starts, 0, (size_t)places * sizeof *starts);
@@ -68,7 +70,7 @@ static bool sort_into_batches(step *s, contact *idle, problem *p) {
         int32_t count = starts[i];
         starts[i] = total;
         total += count;
-        if (i % SORTS == SORTS - 1) total = (total + lanes - 1) / lanes * lanes;
+        if (i % CONTACT_CLASSES == CONTACT_CLASSES - 1) total = (total + lanes - 1) / lanes * lanes;
     }
     assert(total % lanes == 0 && total >= s->contacts.count);
     p->batch_count = total / lanes;
@@ -81,7 +83,8 @@ static bool sort_into_batches(step *s, contact *idle, problem *p) {
     return true;
 }
 
-/* For assertions. Lanes that wrote one motion would lose an impulse, and differ by their width. */
+/* For assertions. Two lanes that wrote one motion would lose an impulse, and results would then
+ * depend on the number of lanes. */
 static inline bool no_batch_moves_a_body_twice(const problem *p, int32_t lanes) {
     for (int32_t batch = 0; batch < p->batch_count; batch++) {
         contact *const *contacts = p->contacts + batch * lanes;
@@ -101,7 +104,7 @@ int solve_contacts(step *s) {
         .motions = s->motions.items, .motion_count = (int32_t)s->motions.count,
         .substeps = s->substeps, .substep = (float)substep,
         .bounce_threshold = (float)(s->pull * greater(0.05, 2 * s->dt)),
-        .soft = soften(SUBSTEPS_A_SWING, substep), .stiff = soften(SUBSTEPS_A_SWING / 2, substep),
+        .soft = make_softness(SPRING_PERIOD, substep), .stiff = make_softness(SPRING_PERIOD / 2, substep),
         .batches = &idle,
     };
     if (s->contacts.count && !sort_into_batches(s, &idle, &p)) return RULE_NO_MEMORY;

@@ -3,24 +3,26 @@
 
 #include "manifold.h"
 
-/* Bodies that overlap are pushed apart by at most this many times the smaller one's reach a second. */
+/* The fastest that overlapping bodies are pushed apart, in reaches of the smaller body a second. */
 #define FASTEST_PUSH 4
-/* A share of a body's reach. Beyond it, the body is not rocking but tumbling. */
+/* The most that rolling_arm allows for a moving point of contact, as a share of the body's reach. A
+ * body whose point moves further is tumbling, and not rocking. */
 #define MOST_LAG 0.05
-/* The cosine within which two directions are at right angles. */
-#define SQUARE 0.01
+/* Two directions are perpendicular if the cosine between them is within this of zero. */
+#define PERPENDICULAR 0.01
 
 /* A contact's actors, its place among the warm starts to be sent, and its manifold's time. */
 typedef struct { int32_t a, b; int64_t warm_start; double time; } source;
 
-/* A match's events lie side by side, though matches may have changed their order. */
-int recall_warm_starts(step *s, int32_t number) {
+/* Find each match's range among the last tick's WarmStart events. A match's events lie side by side,
+ * though the matches may have changed their order. */
+int index_warm_starts(step *s, int32_t number) {
     const ecs_world *world = s->run->world;
     const ecs_kind *kind = world->kinds + number;
     bool between_ticks = world->place == ECS_BETWEEN_TICKS;
     const ecs_events *sent = between_ticks ? &kind->current : &kind->previous;
     size_t count = (size_t)s->run->match_count + 1;
-    warm_range *ranges = list_room(list_reset(&s->remembered), sizeof *ranges, (int64_t)count);
+    warm_range *ranges = list_room(list_reset(&s->warm_ranges), sizeof *ranges, (int64_t)count);
     if (!ranges) return RULE_NO_MEMORY;
     memset(ranges, 0, count * sizeof *ranges);
     const warm_start *all = (const void *)sent->records;
@@ -34,8 +36,9 @@ int recall_warm_starts(step *s, int32_t number) {
     return RULE_OK;
 }
 
-/* Pairs are asked for in the order in which they were sent, so the range only ever shrinks. */
-static inline const warm_start *recall(warm_range *range, int64_t a, int64_t b) {
+/* Return a pair's warm start, or NULL. Pairs are looked up in the order in which their warm starts were
+ * sent, so the range only ever shrinks. */
+static inline const warm_start *find_warm_start(warm_range *range, int64_t a, int64_t b) {
     while (range->first != range->end && range->first->b < b) range->first++;
     for (const warm_start *each = range->first; each != range->end && each->b == b; each++) {
         if (each->a != a) continue;
@@ -45,38 +48,39 @@ static inline const warm_start *recall(warm_range *range, int64_t a, int64_t b) 
     return NULL;
 }
 
-/* Each old point hands its impulse to the nearest new one. The numbers may come from a file. */
-static inline void start_warm(contact *c, const warm_start *old, const warm_start *now) {
+/* Each point of the last tick hands its impulse to the nearest point of this tick. A warm start may come
+ * from a saved file, so one with NaN or huge impulses is dropped. */
+static inline void inherit_impulses(contact *c, const warm_start *old, const warm_start *now) {
     float nearest[MOST_POINTS] = {INFINITY, INFINITY, INFINITY, INFINITY}, sum = 0;
-    int32_t heirs[MOST_POINTS] = {0, 0, 0, 0};
+    int32_t nearest_new[MOST_POINTS] = {0, 0, 0, 0};
     for (int32_t i = 0; i < c->point_count; i++) {
         for (int j = 0; j < MOST_POINTS; j++) {
             float x = old->x[j] - now->x[i], y = old->y[j] - now->y[i];
             float z = old->z[j] - now->z[i], squared = x * x + y * y + z * z;
-            heirs[j] = squared < nearest[j] ? i : heirs[j];
+            nearest_new[j] = squared < nearest[j] ? i : nearest_new[j];
             nearest[j] = lesser_f(squared, nearest[j]);
         }
     }
     for (int j = 0; j < MOST_POINTS; j++) sum += fabsf(old->normal[j]);
     for (int k = 0; k < 3; k++) sum += fabsf(old->friction[k]) + fabsf(old->angular[k]);
     if (!(sum < 1e30f)) return;
-    for (int j = 0; j < MOST_POINTS; j++) c->impulses.normal[heirs[j]] += old->normal[j];
+    for (int j = 0; j < MOST_POINTS; j++) c->impulses.normal[nearest_new[j]] += old->normal[j];
     memcpy(c->impulses.friction, old->friction, sizeof old->friction);
     memcpy(c->impulses.angular, old->angular, sizeof old->angular);
 }
 
-/* The cosine between two edges or capsules that cross, with the normal square to both; or else 0. */
+/* The cosine between two edges or capsules that cross, with the normal perpendicular to both; or else 0. */
 static inline double crossing_cosine(const solid *a, const solid *b, vec normal) {
     const solid *capsule = a->radius > 0 ? a : b, *other = a->radius > 0 ? b : a;
-    if (capsule->half.e[1] == 0 || fabs(v_dot(capsule->axis[1], normal)) > SQUARE) return 0;
+    if (capsule->half.e[1] == 0 || fabs(v_dot(capsule->axis[1], normal)) > PERPENDICULAR) return 0;
     double most = 0;
     for (int k = 0; k < 3; k++)
-        if (other->half.e[k] > 0 && fabs(v_dot(other->axis[k], normal)) <= SQUARE)
+        if (other->half.e[k] > 0 && fabs(v_dot(other->axis[k], normal)) <= PERPENDICULAR)
             most = greater(most, fabs(v_dot(other->axis[k], capsule->axis[1])));
     return most;
 }
 
-/* The most torque against rolling for a unit load, as one side calls for it.
+/* Return the most torque against rolling, for a unit load, that actor a calls for in a contact.
  *
  * A box or a capsule that rocks on something round moves its point of contact, but a contact keeps
  * its points for a tick. The weight then acts half a tick late, which would feed the rocking. So the
@@ -110,7 +114,7 @@ static inline void set_sides(contact *c, actor *const sides[2], double depth) {
         c->write[i] = sides[i]->role == DYNAMIC ? sides[i]->motion : DISCARDED_MOTION;
         c->stiff += sides[i]->role != DYNAMIC;
         sides[i]->touched = true;
-        if (sides[!i]->role == FIXED) sides[i]->sunk = greater(sides[i]->sunk, depth);
+        if (sides[!i]->role == FIXED) sides[i]->fixed_depth = greater(sides[i]->fixed_depth, depth);
     }
 }
 
@@ -149,21 +153,21 @@ static int add_contact(step *s, int32_t match, actor_pair two, const warm_start 
     }
     set_material(s, c, a, b);
     set_sides(c, (actor *[2]){a, b}, depth);
-    if (old) start_warm(c, old, now);
+    if (old) inherit_impulses(c, old, now);
     return RULE_OK;
 }
 
 enum { CONTACT_FUEL = 16 };
 
 int add_contacts(step *s, const loaded_match *m) {
-    warm_range range = ((warm_range *)s->remembered.items)[m->match + 1];
+    warm_range range = ((warm_range *)s->warm_ranges.items)[m->match + 1];
     const actor_pair *pairs = s->pairs.items;
     for (int64_t i = 0; i < s->pairs.count; i++) {
         const actor *a = actor_at(s, pairs[i].a), *b = actor_at(s, pairs[i].b);
-        const warm_start *old = recall(&range, a->name, b->name);
+        const warm_start *old = find_warm_start(&range, a->name, b->name);
         int fault = rule_burn(s->run, CONTACT_FUEL);
         if (fault) return fault;
-        if (a->alertness != ASLEEP && b->alertness != ASLEEP) {
+        if (a->sleep_state != ASLEEP && b->sleep_state != ASLEEP) {
             if (add_contact(s, m->match, pairs[i], old)) return RULE_NO_MEMORY;
         } else if (old) {
             list_append(&s->warm_starts, sizeof *old, old);
@@ -172,8 +176,8 @@ int add_contacts(step *s, const loaded_match *m) {
     return s->warm_starts.status ? RULE_NO_MEMORY : RULE_OK;
 }
 
-/* Zero, for -0, for what is too small to matter and would be slow to compute with, and for NaN. */
-static inline float tidy(float value) { return fabsf(value) > 1e-18f && fabsf(value) < 1e30f ? value : 0; }
+/* Return 0 in place of -0, NaN, a huge value, or a tiny one that could become a slow denormal. */
+static inline float flush_to_zero(float value) { return fabsf(value) > 1e-18f && fabsf(value) < 1e30f ? value : 0; }
 
 static void add_impact(step *s, const contact *c, const source *from, int32_t match) {
     const actor *a = actor_at(s, from->a), *b = actor_at(s, from->b);
@@ -200,12 +204,12 @@ int report_contacts(step *s) {
     for (int64_t i = 0; i < s->contacts.count; i++, c++, from++) {
         warm_start *kept = (warm_start *)s->warm_starts.items + from->warm_start;
         assert(from->warm_start < s->warm_starts.count);
-        for (int j = 0; j < MOST_POINTS; j++) kept->normal[j] = tidy(c->impulses.normal[j]);
+        for (int j = 0; j < MOST_POINTS; j++) kept->normal[j] = flush_to_zero(c->impulses.normal[j]);
         for (int k = 0; k < 3; k++) {
-            kept->friction[k] = tidy(c->impulses.friction[k]);
-            kept->angular[k] = tidy(c->impulses.angular[k]);
+            kept->friction[k] = flush_to_zero(c->impulses.friction[k]);
+            kept->angular[k] = flush_to_zero(c->impulses.angular[k]);
         }
-        if (tidy(c->speed) > 0 && tidy(c->total) > 0) add_impact(s, c, from, kept->match);
+        if (flush_to_zero(c->speed) > 0 && flush_to_zero(c->total) > 0) add_impact(s, c, from, kept->match);
     }
     return s->impacts.status ? RULE_NO_MEMORY : RULE_OK;
 }

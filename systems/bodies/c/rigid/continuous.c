@@ -3,13 +3,13 @@
  * Contacts are found along each body's path, but a blow or a bounce within the tick changes that
  * path, and a heavy body can press a light one through a thin floor. So a ball about a body's
  * centre, of half its least size, is swept along the move that the solver gave it, and the move ends
- * where that meets something fixed. The body keeps its velocity, for the next tick's contact. */
+ * where the ball meets something fixed. The body keeps its velocity, for the next tick's contact. */
 #include "step.h"
 
 enum { MOST_ADVANCES = 32 };
 
 typedef struct {
-    probe probe; /* first, so that a visitor can get from it to the rest */
+    probe probe; /* first, so that a visitor can cast it to the whole struct */
     const bc_shapes *shapes;
     vec start, move;
     double radius, share;
@@ -41,7 +41,7 @@ static void visit_scenery(probe *p, int32_t shape) {
     sweep_against(w, &s);
 }
 
-static double free_share(step *s, const actor *a, vec move) {
+static double unobstructed_share(step *s, const actor *a, vec move) {
     sweep w = {{.filter = &a->collider->collider->filter, .visit = visit_scenery}, &s->scene->shapes,
                a->solid.centre, move, a->size / 2, 1};
     for (int k = 0; k < 3; k++) {
@@ -67,11 +67,11 @@ int stop_tunnelling(step *s, const loaded_match *m) {
             list_append(&s->fixed, sizeof(bounds), (bounds *)s->boxes.items + i);
     if (s->fixed.status) return RULE_NO_MEMORY;
     for (const actor *a = actor_at(s, m->first); a < actor_at(s, m->end); a++) {
-        if (a->role != DYNAMIC || a->alertness == ASLEEP) continue;
+        if (a->role != DYNAMIC || a->sleep_state == ASLEEP) continue;
         float *moved = motion_of(s, a)->moved;
         double length = v_sum(v_abs(v_load(moved)));
-        if (!(length + a->sunk > a->size / 2 && length < INFINITY) || a->collider->collider->disabled) continue;
-        v_store(moved, v_mul(v_load(moved), free_share(s, a, v_load(moved))));
+        if (!(length + a->fixed_depth > a->size / 2 && length < INFINITY) || a->collider->collider->disabled) continue;
+        v_store(moved, v_mul(v_load(moved), unobstructed_share(s, a, v_load(moved))));
     }
     return RULE_OK;
 }

@@ -3,45 +3,72 @@
 
 enum { MOST_ADVANCES = 8, MOST_CORNERS = 8, FIRST_EDGES = 6 };
 
-/* The cosines within which two faces, or a capsule and what it lies on, are parallel. */
-#define FLUSH 0.9995
-#define LYING 0.995
+/* Two faces are parallel if the cosine between their normals is above this. */
+#define PARALLEL_FACES_COSINE 0.9995
+/* A capsule lies on a face, or along an edge, if the cosine between their normals or axes is above this. */
+#define LYING_COSINE 0.995
+/* A capsule lies beside an edge, and not past its end, if the normal's cosine with the edge is below this. */
+#define BESIDE_EDGE_COSINE 0.1
+/* Two edges give no separating axis if the squared sine between them is below this. */
+#define PARALLEL_EDGES_SQUARED_SINE 1e-6
+/* `reduce` measures depth along a slightly tilted axis, so that a level face has one deepest corner. */
+#define TIE_TILT_X 0.008
+#define TIE_TILT_Y 0.005
 
-/* `axis` is 0 to 2 for a face of box a, 3 to 5 for one of b, and FIRST_EDGES + 3i + j for edges. */
+/* The tolerances below are in slops: see find_manifold in manifold.h. */
+
+/* The gap, in slops, by which a face of box b must beat a's best face; and a pair of edges, any face. */
+#define FACE_BIAS 0.125
+#define EDGE_BIAS 0.25
+/* How many slops inside a face's rim a polygon is clipped. */
+#define CLIP_INSET 0.25
+/* A capsule's nearest point joins its two ends in the manifold if it is nearer by this many slops. */
+#define NEAREST_POINT_BIAS 0.125
+/* Conservative advancement aims for TARGET_DEPTH slops deep, and stops from ACCEPTED_DEPTH slops. */
+#define TARGET_DEPTH 0.75
+#define ACCEPTED_DEPTH 0.5
+/* Solids that close by fewer slops than this in a tick are taken as they stand. */
+#define LEAST_CLOSING (1.0 / 64)
+
+/* A separating axis. `axis` is 0 to 2 for a face of box a, 3 to 5 for a face of box b, and
+ * FIRST_EDGES + 3i + j for a's edge i across b's edge j. */
 typedef struct { separation apart; int axis; } feature;
 
 static const int NEXT[4] = {1, 2, 0, 1};
 
 static inline double sign_of(double value) { return value < 0 ? -1 : 1; }
 
-/* The separating axis test. A face is preferred, and a's, unless another axis is clearly better. */
+/* The separating axis test. It prefers a's faces to b's, and faces to edges, unless they are clearly worse. */
 static inline feature box_feature(const solid *a, const solid *b, double slop) {
-    vec between = v_sub(b->centre, a->centre), in_a = to_local(a->axis, between), turn[3], size[3];
-    for (int j = 0; j < 3; j++) size[j] = v_abs(turn[j] = to_local(a->axis, b->axis[j]));
-    vec gaps_a = v_sub(v_sub(v_abs(in_a), a->half), to_world(size, b->half));
+    vec between = v_sub(b->centre, a->centre), in_a = to_local(a->axis, between), turn[3], abs_turn[3];
+    for (int j = 0; j < 3; j++) {
+        turn[j] = to_local(a->axis, b->axis[j]);
+        abs_turn[j] = v_abs(turn[j]);
+    }
+    vec gaps_a = v_sub(v_sub(v_abs(in_a), a->half), to_world(abs_turn, b->half));
     vec in_b = to_local(turn, in_a);
-    vec gaps_b = v_sub(v_sub(v_abs(in_b), b->half), to_local(size, a->half));
+    vec gaps_b = v_sub(v_sub(v_abs(in_b), b->half), to_local(abs_turn, a->half));
     int i = gaps_a.e[1] > gaps_a.e[0], j = gaps_b.e[1] > gaps_b.e[0];
     i = gaps_a.e[2] > gaps_a.e[i] ? 2 : i;
     j = gaps_b.e[2] > gaps_b.e[j] ? 2 : j;
     feature f = {{v_mul(a->axis[i], sign_of(in_a.e[i])), .gap = gaps_a.e[i]}, i};
-    double flush = greater(size[0].e[i], greater(size[1].e[i], size[2].e[i]));
-    if (gaps_b.e[j] > f.apart.gap + slop / 8) {
+    double flush = greater(abs_turn[0].e[i], greater(abs_turn[1].e[i], abs_turn[2].e[i]));
+    if (gaps_b.e[j] > f.apart.gap + FACE_BIAS * slop) {
         f = (feature){{v_mul(b->axis[j], sign_of(in_b.e[j])), .gap = gaps_b.e[j]}, 3 + j};
-        flush = greater(size[j].e[0], greater(size[j].e[1], size[j].e[2]));
+        flush = greater(abs_turn[j].e[0], greater(abs_turn[j].e[1], abs_turn[j].e[2]));
     }
-    if (flush > FLUSH) return f;
+    if (flush > PARALLEL_FACES_COSINE) return f;
 
-    double best = f.apart.gap + slop / 4;
+    double best = f.apart.gap + EDGE_BIAS * slop;
     for (i = 0; i < 3; i++) {
         int u = NEXT[i], v = NEXT[u];
         for (j = 0; j < 3; j++) {
             double squared = turn[j].e[u] * turn[j].e[u] + turn[j].e[v] * turn[j].e[v];
             double along = in_a.e[v] * turn[j].e[u] - in_a.e[u] * turn[j].e[v];
-            double gap = fabs(along) - (a->half.e[u] * size[j].e[v] + a->half.e[v] * size[j].e[u]) -
-                         (b->half.e[NEXT[j]] * size[NEXT[j + 1]].e[i] +
-                          b->half.e[NEXT[j + 1]] * size[NEXT[j]].e[i]);
-            if (gap * fabs(gap) <= best * fabs(best) * squared || squared < 1e-6) continue;
+            double gap = fabs(along) - (a->half.e[u] * abs_turn[j].e[v] + a->half.e[v] * abs_turn[j].e[u]) -
+                         (b->half.e[NEXT[j]] * abs_turn[NEXT[j + 1]].e[i] +
+                          b->half.e[NEXT[j + 1]] * abs_turn[NEXT[j]].e[i]);
+            if (gap * fabs(gap) <= best * fabs(best) * squared || squared < PARALLEL_EDGES_SQUARED_SINE) continue;
             double length = sqrt(squared);
             best = gap / length;
             vec normal = v_mul(v_cross(a->axis[i], b->axis[j]), sign_of(along) / length);
@@ -54,7 +81,8 @@ static inline feature box_feature(const solid *a, const solid *b, double slop) {
 static inline void add_point(manifold *m, const solid *b, vec point, double gap) {
     assert(m->count < MOST_POINTS);
     m->arms[m->count] = v_sub(point, b->centre);
-    m->gaps[m->count++] = gap;
+    m->gaps[m->count] = gap;
+    m->count++;
 }
 
 /* Corners are in a face's frame: two coordinates across it, and the height above it. */
@@ -63,8 +91,8 @@ typedef struct { vec corners[MOST_CORNERS + 1]; int count; } polygon;
 /* Cut off what lies beyond `limit` on one side of an axis. */
 static inline void clip(const polygon *whole, int axis, double side, double limit, polygon *part) {
     int count = 0;
-    for (int i = 0, last = whole->count - 1; i < whole->count && count < MOST_CORNERS; last = i++) {
-        const vec *start = whole->corners + last, *end = whole->corners + i;
+    for (int i = 0; i < whole->count && count < MOST_CORNERS; i++) {
+        const vec *end = whole->corners + i, *start = i > 0 ? end - 1 : end + whole->count - 1;
         double from = side * start->e[axis] - limit, to = side * end->e[axis] - limit;
         if ((from > 0) != (to > 0)) part->corners[count++] = v_along(*start, v_sub(*end, *start), from / (from - to));
         if (to <= 0) part->corners[count++] = v_make(end->e[0], end->e[1], end->e[2]);
@@ -78,7 +106,7 @@ static inline double area_across(vec from, vec to, vec p) {
 }
 
 /* On a tilted face, the corners that span the most may be in the air while another bears the load.
- * Without that one the box would rock for ever. Add it, in place of the highest if need be. */
+ * Without the loaded corner a box would rock for ever. Add it, in place of the highest if need be. */
 static int keep_deep_corner(const polygon *p, vec chosen[MOST_POINTS], int kept, double slop) {
     int highest = 0;
     for (int i = 1; i < kept; i++) highest = chosen[i].e[2] > chosen[highest].e[2] ? i : highest;
@@ -90,16 +118,20 @@ static int keep_deep_corner(const polygon *p, vec chosen[MOST_POINTS], int kept,
             vec away = v_sub(*each, chosen[i]);
             wanted = v_dot(away, away) > slop * slop;
         }
-        if (wanted) height = (deepest = each)->e[2];
+        if (!wanted) continue;
+        deepest = each;
+        height = each->e[2];
     }
-    if (deepest) chosen[kept < MOST_POINTS ? kept++ : highest] = *deepest;
-    return kept;
+    if (!deepest) return kept;
+    bool has_room = kept < MOST_POINTS;
+    chosen[has_room ? kept : highest] = *deepest;
+    return kept + has_room;
 }
 
-/* Keep the deepest corner, the one furthest from it, and the furthest on each side of those two.
- * Of corners that are about as deep, the same one is taken tick after tick. */
+/* Reduce a polygon to four corners: the deepest, the one furthest from it, and the furthest on each
+ * side of the line between the two. Of corners that are about as deep, every tick takes the same. */
 static void reduce(polygon *p, double slop) {
-    const vec *all = p->corners, tilt = v_make(0.008, 0.005, 1);
+    const vec *all = p->corners, tilt = v_make(TIE_TILT_X, TIE_TILT_Y, 1);
     vec first = all[0], second = first, left = first, right = first;
     for (int i = 1; i < p->count; i++)
         if (v_dot(all[i], tilt) < v_dot(first, tilt)) first = all[i];
@@ -114,8 +146,14 @@ static void reduce(polygon *p, double slop) {
     }
     for (int i = 0; kept == 2 && i < count; i++) {
         double area = area_across(first, second, all[i]);
-        if (area > most_left) most_left = area, left = all[i];
-        if (area < most_right) most_right = area, right = all[i];
+        if (area > most_left) {
+            most_left = area;
+            left = all[i];
+        }
+        if (area < most_right) {
+            most_right = area;
+            right = all[i];
+        }
     }
     vec chosen[MOST_POINTS] = {first, second};
     if (most_left * most_left > slop * slop * furthest) chosen[kept++] = left;
@@ -136,7 +174,7 @@ static inline face face_of(const solid *box, int axis, vec out) {
 
 /* Keep the part of a polygon that is over a face. An overhang within the slop is left alone, and
  * otherwise the cut is a little inside the rim, so that solids which only graze have no points.
- * The polygon is the first of two, and each cut goes from one to the other. */
+ * p[0] is the polygon. Each cut writes to the other of p[0] and p[1], and the last written is returned. */
 static inline const polygon *clip_to_face(polygon p[2], const face *f, double slop, bool planar) {
     int cuts = 0;
     for (int axis = 0; axis < 2; axis++) {
@@ -148,7 +186,7 @@ static inline const polygon *clip_to_face(polygon p[2], const face *f, double sl
         }
         for (int side = 1; side >= -1; side -= 2) {
             if ((side > 0 ? high : -low) <= half + slop) continue;
-            clip(p + cuts % 2, axis, side, half - lesser(slop / 4, half / 2), p + (cuts + 1) % 2);
+            clip(p + cuts % 2, axis, side, half - lesser(CLIP_INSET * slop, half / 2), p + (cuts + 1) % 2);
             cuts++;
         }
     }
@@ -157,7 +195,7 @@ static inline const polygon *clip_to_face(polygon p[2], const face *f, double sl
     return p;
 }
 
-/* The polygon is the core of a solid with that `radius`. */
+/* Add a polygon's corners to the manifold. The polygon is part of the core of a solid with `radius`. */
 static inline void add_corners(manifold *m, const solid *b, const face *f, const polygon *p, double radius) {
     for (int i = 0; i < p->count; i++) {
         vec corner = p->corners[i];
@@ -167,7 +205,7 @@ static inline void add_corners(manifold *m, const solid *b, const face *f, const
     }
 }
 
-/* The other box's face that looks most nearly at the reference face is clipped to that. */
+/* Clip the incident face, which is the one that looks most nearly at the reference face, to the latter. */
 static void box_on_face(const solid *a, const solid *b, int axis, bool planar, double slop, manifold *m) {
     const solid *other = axis < 3 ? b : a;
     face f = axis < 3 ? face_of(a, axis, m->normal) : face_of(b, axis - 3, v_mul(m->normal, -1));
@@ -192,7 +230,7 @@ static void box_on_face(const solid *a, const solid *b, int axis, bool planar, d
     add_corners(m, b, &f, clip_to_face(p, &f, slop, planar), 0);
 }
 
-/* The middle of the edge along an axis that reaches furthest one way. */
+/* Of a box's four edges along an axis, return the middle of the one that lies furthest in a direction. */
 static vec leading_edge(const solid *box, int axis, vec way) {
     vec middle = box->centre;
     for (int i = NEXT[axis]; i != axis; i = NEXT[i])
@@ -218,11 +256,13 @@ static void capsule_ends(const solid *other, const solid *capsule, vec out, cons
     int k = shares.e[1] > shares.e[0];
     k = shares.e[2] > shares.e[k] ? 2 : k;
     face f;
-    if (other->radius == 0 && shares.e[k] > LYING) {
+    if (other->radius == 0 && shares.e[k] > LYING_COSINE) {
         f = face_of(other, k, v_mul(other->axis[k], sign_of(v_dot(other->axis[k], out))));
     } else {
         for (k = 0; k < 3; k++)
-            if (other->half.e[k] > 0 && fabs(v_dot(other->axis[k], way)) > LYING && shares.e[k] < 0.1) break;
+            if (other->half.e[k] > 0 && fabs(v_dot(other->axis[k], way)) > LYING_COSINE &&
+                shares.e[k] < BESIDE_EDGE_COSINE)
+                break;
         if (k == 3) return;
         out = v_along(out, other->axis[k], -v_dot(out, other->axis[k]));
         out = v_div(out, v_length(out));
@@ -243,7 +283,7 @@ static void capsule_ends(const solid *other, const solid *capsule, vec out, cons
 
 static inline bool is_capsule(const solid *s) { return s->radius > 0 && s->half.e[1] > 0; }
 
-static void fill(const solid *a, const solid *b, const feature *f, bool planar, double slop, manifold *m) {
+static void fill_manifold(const solid *a, const solid *b, const feature *f, bool planar, double slop, manifold *m) {
     m->normal = f->apart.normal;
     m->offset = v_sub(b->centre, a->centre);
     m->count = 0;
@@ -260,14 +300,14 @@ static void fill(const solid *a, const solid *b, const feature *f, bool planar, 
             m->normal = f->apart.normal;
             m->count = 0;
         }
-        if (nearer_by > slop / 8) add_point(m, b, f->apart.point, f->apart.gap);
+        if (nearer_by > NEAREST_POINT_BIAS * slop) add_point(m, b, f->apart.point, f->apart.gap);
     }
     for (int i = 0; planar && i < m->count; i++) m->arms[i].e[2] = 0;
 }
 
-/* The gap is convex in time, so each step to where its tangent is a slop deep cannot pass the moment
- * of touching. Taking the normal there, and not where b starts, keeps a body from being stopped by
- * a corner that it will miss, or by the side of the next tile of its floor. */
+/* Conservative advancement. The gap is convex in time, so a step along its tangent cannot pass the
+ * moment of touching. Taking the normal at that moment, and not where b starts, keeps a body from being
+ * stopped by a corner that it will miss, or by the side of the next tile of its floor. */
 bool find_manifold(const solid *a, const solid *b, const vec *way, double margin, double slop, manifold *m) {
     assert(margin >= 0 && slop > 0);
     const vec travel = v_make(way->e[0], way->e[1], way->e[2]);
@@ -289,15 +329,16 @@ bool find_manifold(const solid *a, const solid *b, const vec *way, double margin
         double closing = greater(-v_dot(f.apart.normal, travel), 0), gap = f.apart.gap;
         double last_gap = gap - closing * (1 - time);
         if (last_gap > margin) return false;
-        if (last_gap >= 0 || closing < slop / 64 || gap < -slop / 2 || time == 1 || advances == MOST_ADVANCES) {
-            fill(a, b, &f, planar, slop, m);
+        bool arrived = last_gap >= 0 || closing < LEAST_CLOSING * slop || gap < -ACCEPTED_DEPTH * slop;
+        if (arrived || time == 1 || advances == MOST_ADVANCES) {
+            fill_manifold(a, b, &f, planar, slop, m);
             double closed = greater(-v_dot(m->normal, travel), 0) * time;
             for (int i = 0; i < m->count; i++) m->gaps[i] += closed;
             assert(time >= 0 && time <= 1 && v_is_unit(m->normal));
             m->time = time;
             return m->count > 0;
         }
-        time = lesser(time + (gap + slop * 0.75) / closing, 1);
+        time = lesser(time + (gap + TARGET_DEPTH * slop) / closing, 1);
         if (b != &moved) moved = *b;
         moved.centre = v_along(start, travel, time);
         b = &moved;

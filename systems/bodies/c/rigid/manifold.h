@@ -5,17 +5,17 @@
 #include "solid.h"
 #include "solver/solver.h"
 
-/* The normal points from a to b. It and the points are those of the moment of touching, `time`
- * of the way along, when b's centre is `offset` from a's. The arms are from b's centre, and the gaps
- * are as of now. */
+/* A contact manifold, as of the moment of touching: `time`, from 0 to 1, through b's move. The normal
+ * points from a to b, `offset` is from a's centre to b's, and each arm is from b's centre to a point.
+ * Only the gaps are as of the start of the move. */
 typedef struct {
     vec normal, offset, arms[MOST_POINTS];
     double gaps[MOST_POINTS], time;
     int count;
 } manifold;
 
-/* b is about to move by `way`, relative to a. False: they do not come within `margin`. A depth
- * or a length of less than `slop` does not matter. */
+/* Find the manifold of two solids, as b moves by `way` relative to a. Returns false if they do not
+ * come within `margin`. `slop` is the linear tolerance: a smaller depth or length does not matter. */
 bool find_manifold(const solid *a, const solid *b, const vec *way, double margin, double slop, manifold *m);
 
 #endif

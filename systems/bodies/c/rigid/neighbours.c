@@ -5,7 +5,7 @@
 
 #include "sort.h"
 
-enum { TRY_ALL = 32, MOST_PAIRS = 1000000 };
+enum { MOST_FOR_ALL_PAIRS = 32, MOST_PAIRS = 1000000 };
 
 /* A pair's key holds the numbers of its shapes in the scene, the younger first. */
 static inline void note(step *s, int32_t a, int32_t b) {
@@ -17,8 +17,8 @@ static inline void note(step *s, int32_t a, int32_t b) {
 
 static uint64_t key_of(const void *key) { return *(const uint64_t *)key; }
 
-/* a and b count from the match's first actor. */
-static inline void note_loose(step *s, int32_t a, int32_t b) {
+/* Note a pair of the match's own colliders. a and b count from its first actor. */
+static inline void note_dynamic(step *s, int32_t a, int32_t b) {
     const loaded_match *m = (loaded_match *)s->matches.items + s->matches.count - 1;
     const bc_shapes *shapes = &s->scene->shapes;
     if (actor_at(s, m->first + a)->role != DYNAMIC && actor_at(s, m->first + b)->role != DYNAMIC) return;
@@ -33,7 +33,7 @@ static void take_batch(pair_search *search) {
     step *s = (step *)search;
     for (const pair *p = search->pairs; p < search->pairs + search->count; p++)
         if (bounds_meet(search->boxes + p->a, search->boxes + p->b))
-            note_loose(s, (int32_t)(p->a < p->b ? p->a : p->b), (int32_t)(p->a < p->b ? p->b : p->a));
+            note_dynamic(s, (int32_t)(p->a < p->b ? p->a : p->b), (int32_t)(p->a < p->b ? p->b : p->a));
     search->count = 0;
     if (s->keys.status) search->status = s->keys.status;
 }
@@ -58,10 +58,10 @@ static int find_keys(step *s, const loaded_match *m) {
             p.probe.filter = in->shapes.filter + p.shape;
             forest_search(&in->forest, BC_SHARED, &p.probe);
         }
-        for (int32_t a = 0; count <= TRY_ALL && a < b; a++)
-            if (bounds_meet(boxes + a, boxes + b)) note_loose(s, a, b);
+        for (int32_t a = 0; count <= MOST_FOR_ALL_PAIRS && a < b; a++)
+            if (bounds_meet(boxes + a, boxes + b)) note_dynamic(s, a, b);
     }
-    if (count <= TRY_ALL) return s->keys.status;
+    if (count <= MOST_FOR_ALL_PAIRS) return s->keys.status;
     pair_search *search = &s->search;
     search->boxes = boxes;
     search->hulls = NULL;

@@ -24,7 +24,7 @@ static inline vec turned_offset(const float *rotation, vec offset) {
     return to_world(axis, offset);
 }
 
-/* A speed that damping has brought near zero would be slow to compute with. */
+/* Store a velocity or a spin. What damping has brought near zero becomes zero, since denormals are slow. */
 static inline void store_speed(float *out, vec v, double most) {
     v = shortened(v, most);
     for (int k = 0; k < 3; k++) out[k] = fabs(v.e[k]) > 1e-12 ? (float)v.e[k] : 0;
@@ -33,7 +33,7 @@ static inline void store_speed(float *out, vec v, double most) {
 /* A body turns about its collider's centre. If the solver has overflowed, it stops where it is. */
 static void move(const step *s, const actor *a, result *r) {
     const motion *m = motion_of(s, a);
-    const body *c = a->collider;
+    const collider_ref *c = a->collider;
     vec moved = v_load(m->moved), turn = v_load(m->moved + ANGULAR), offset = v_load(c->collider->offset);
     vec velocity = v_load(m->velocity), spin = v_load(m->velocity + ANGULAR);
     if (!(v_sum(v_add(v_add(v_abs(moved), v_abs(turn)), v_add(v_abs(velocity), v_abs(spin)))) < 1e13)) return;
@@ -47,15 +47,15 @@ static void move(const step *s, const actor *a, result *r) {
 
 int add_results(step *s, const loaded_match *m) {
     for (const actor *a = actor_at(s, m->first); a < actor_at(s, m->end); a++) {
-        if (!a->body || a->alertness == ASLEEP) continue;
+        if (!a->body || a->sleep_state == ASLEEP) continue;
         assert(a->collider->rotation && a->velocity && a->spin);
         result *r = list_add(&s->results, sizeof *r);
         if (!r) return RULE_NO_MEMORY;
-        const body *c = a->collider;
+        const collider_ref *c = a->collider;
         *r = (result){a->body, .to = {(float *)c->position, (float *)c->rotation, a->velocity, a->spin}};
         memcpy(r->position, c->position, sizeof r->position);
         memcpy(r->rotation, c->rotation, sizeof r->rotation);
-        r->asleep = a->alertness == DROWSY;
+        r->asleep = a->sleep_state == DROWSY;
         if (r->asleep) r->surroundings = a->surroundings;
         else if (a->role != FIXED) move(s, a, r);
         if (a->slow && !r->asleep) r->rest = lesser_f(a->body->rest + (float)s->dt, TIME_TO_SLEEP);

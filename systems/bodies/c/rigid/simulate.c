@@ -4,7 +4,8 @@
 #include <stdlib.h>
 
 enum { DT = ENTITY_LINKS, GRAVITY, SUBSTEPS = GRAVITY + 3, SLEEPS, WIDEST, WARM_START, IMPACT };
-/* So many actors fill the lanes of every colour, and still fit in a processor's cache. */
+/* Loaded matches are solved once they have this many actors, which fill the solver's lanes and still
+ * fit in a processor's cache. */
 enum { ENOUGH_ACTORS = 160 };
 
 static void release(void *block) {
@@ -12,7 +13,7 @@ static void release(void *block) {
     bc_list *lists[] = {
         &s->search.stack, &s->pairs, &s->keys, &s->fixed, &s->scratch, &s->matches, &s->actors,
         &s->boxes, &s->motions, &s->contacts, &s->sources, &s->colours, &s->order, &s->batches,
-        &s->remembered, &s->results, &s->warm_starts, &s->impacts,
+        &s->warm_ranges, &s->results, &s->warm_starts, &s->impacts,
     };
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) free(lists[i]->items);
 }
@@ -36,7 +37,7 @@ static int clear_unsolved(step *s) {
 static bool has_bodies(const step *s, int32_t match) {
     const scene *in = s->scene;
     for (int32_t i = in->first[match]; i < in->first[match + 1]; i++)
-        if (ecs_has(entity_of(s->run, in->bodies + i).table, (int32_t)s->run->links[BODY_KIND].integer))
+        if (ecs_has(entity_of(s->run, in->colliders + i).table, (int32_t)s->run->links[BODY_KIND].integer))
             return true;
     return false;
 }
@@ -98,7 +99,7 @@ int bodies_simulate(rule_run *run) {
     list_reset(&s->impacts);
 
     int fault = clear_unsolved(s);
-    if (!fault) fault = recall_warm_starts(s, (int32_t)links[WARM_START].integer);
+    if (!fault) fault = index_warm_starts(s, (int32_t)links[WARM_START].integer);
     for (int32_t match = OUTSIDE_MATCHES; !fault && match < run->match_count; match++) {
         if (!is_masked_in(run, match) || !has_bodies(s, match)) continue;
         fault = scene_meter(run, s->scene, match);

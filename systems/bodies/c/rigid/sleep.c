@@ -9,7 +9,7 @@ static inline double squared_speed(const actor *a, vec velocity, vec spin) {
 }
 
 static inline double squared_limit(const step *s, const actor *a) {
-    /* It must be well under what one tick of falling gives. */
+    /* The speed below which a body may sleep must be well under what one tick of falling gives. */
     double limit = 0.06 * a->reach, pull = s->pull * fabs(a->body->gravity_scale);
     if (pull > 0) limit = lesser(limit, pull * lesser(0.005, 0.3 * s->dt));
     return limit * limit;
@@ -33,7 +33,7 @@ static inline uint64_t mix_floats(uint64_t hash, const float *values, int count)
 }
 
 static uint32_t hash_of(const step *s, const actor *a) {
-    const body *c = a->collider;
+    const collider_ref *c = a->collider;
     float gravity[3];
     v_store(gravity, s->gravity);
     uint64_t place = mix_floats(mix_floats((uint64_t)a->name, c->position, 3), c->rotation, c->rotation ? 4 : 0);
@@ -61,8 +61,8 @@ static void join_islands(step *s) {
     const actor_pair *pairs = s->pairs.items;
     for (int64_t i = 0; i < s->pairs.count; i++) {
         actor *a = actor_at(s, pairs[i].a), *b = actor_at(s, pairs[i].b);
-        if (a->role == MOVING) b->alertness = AWAKE;
-        if (b->role == MOVING) a->alertness = AWAKE;
+        if (a->role == MOVING) b->sleep_state = AWAKE;
+        if (b->role == MOVING) a->sleep_state = AWAKE;
         if (a->role != DYNAMIC || b->role != DYNAMIC) continue;
         a = root_of(s, a);
         b = root_of(s, b);
@@ -83,19 +83,19 @@ static void hash_surroundings(step *s, const loaded_match *m) {
 
 int wake_islands(step *s, const loaded_match *m) {
     actor *first = actor_at(s, m->first), *end = actor_at(s, m->end), *a = first;
-    while (a < end && a->alertness == AWAKE) a++;
+    while (a < end && a->sleep_state == AWAKE) a++;
     if (a == end) return RULE_OK;
     join_islands(s);
     hash_surroundings(s, m);
     for (a = first; a < end; a++) {
-        if (a->alertness == ASLEEP && a->surroundings != a->body->surroundings) a->alertness = AWAKE;
+        if (a->sleep_state == ASLEEP && a->surroundings != a->body->surroundings) a->sleep_state = AWAKE;
         actor *root = root_of(s, a);
         a->island = root->island;
-        if (a->alertness < root->alertness) root->alertness = a->alertness;
+        if (a->sleep_state < root->sleep_state) root->sleep_state = a->sleep_state;
     }
     for (a = first; a < end; a++) {
-        a->alertness = actor_at(s, a->island)->alertness;
-        if (a->role == DYNAMIC && a->alertness != ASLEEP && !a->motion && add_motion(s, a)) return RULE_NO_MEMORY;
+        a->sleep_state = actor_at(s, a->island)->sleep_state;
+        if (a->role == DYNAMIC && a->sleep_state != ASLEEP && !a->motion && add_motion(s, a)) return RULE_NO_MEMORY;
     }
     return RULE_OK;
 }
@@ -105,7 +105,7 @@ int wake_islands(step *s, const loaded_match *m) {
 void settle_islands(step *s, const loaded_match *m) {
     actor *first = actor_at(s, m->first), *end = actor_at(s, m->end);
     for (actor *a = first; s->sleeps && a < end; a++) {
-        if (a->role != DYNAMIC || a->alertness == ASLEEP) continue;
+        if (a->role != DYNAMIC || a->sleep_state == ASLEEP) continue;
         const motion *own = motion_of(s, a);
         actor *root = actor_at(s, a->island);
         assert(actor_at(s, root->island) == root);
@@ -113,11 +113,11 @@ void settle_islands(step *s, const loaded_match *m) {
         double speed = squared_speed(a, v_load(own->velocity), v_load(own->velocity + ANGULAR));
         double moved = squared_speed(a, v_load(own->moved), v_load(own->moved + ANGULAR));
         a->slow = speed < limit && moved < limit * s->dt * s->dt && (a->touched || moved == 0);
-        if (!a->slow) root->alertness = AWAKE;
-        root->quickening += speed - squared_speed(a, v_load(a->velocity), v_load(a->spin)) - limit * 1e-6;
+        if (!a->slow) root->sleep_state = AWAKE;
+        root->speed_squared_gain += speed - squared_speed(a, v_load(a->velocity), v_load(a->spin)) - limit * 1e-6;
     }
     for (actor *a = first; s->sleeps && a < end; a++) {
         const actor *root = actor_at(s, a->island);
-        a->alertness = root->quickening > 0 ? AWAKE : root->alertness;
+        a->sleep_state = root->speed_squared_gain > 0 ? AWAKE : root->sleep_state;
     }
 }

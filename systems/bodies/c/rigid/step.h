@@ -1,16 +1,16 @@
 /* The work of one call of `simulate`.
  *
- * Matches are loaded one by one: their actors, the pairs of those that are near, which islands
- * sleep, and the contacts of the rest. Once there are enough to fill the vectors, they are solved
- * together. Nothing is written to the world until every match has its results. */
+ * Matches are loaded one by one: their actors, the pairs of actors that are near, which islands
+ * sleep, and the contacts of the waking islands. Once the loaded matches can fill the solver's vectors,
+ * they are solved together. Nothing is written to the world until every match has its results. */
 #ifndef BODIES_STEP_H
 #define BODIES_STEP_H
 #include "entities.h"
 #include "solver/solver.h"
 
-/* A slop is this share of a body's least size. */
+/* The linear tolerance of a contact, its slop, as a share of the smaller body's least size. */
 #define SLOP 0.01
-/* A body is slowed to this speed, and to this many radians a tick. */
+/* The limits on a body's speed, a second, and on its turn, in radians a tick. */
 #define FASTEST_BODY 1e6
 #define MOST_TURN 8.0
 /* The seconds for which an island must be slow before it sleeps. */
@@ -18,24 +18,27 @@
 
 /* A DYNAMIC actor gives way. A MOVING one has a velocity that nothing changes. */
 typedef enum { FIXED, MOVING, DYNAMIC } role;
-/* A DROWSY island has rested long enough. It is simulated once more, and if that leaves it slow, it
- * goes to sleep as it was. */
-typedef enum { AWAKE, DROWSY, ASLEEP } alertness;
+/* A DROWSY island has rested long enough. It is simulated once more, and if it is still slow
+ * afterwards, it goes to sleep where it stood before. */
+typedef enum { AWAKE, DROWSY, ASLEEP } sleep_state;
 
-/* A collider, as this tick sees it. */
+/* An actor is a collider as one tick of `simulate` sees it, with or without a Body. */
 typedef struct {
     solid solid;
     vec travel; /* how far its velocity would take it */
-    const body *collider;
-    body_record *body; /* NULL if it has none, as are the next two */
-    float *velocity, *spin;
+    const collider_ref *collider;
+    body_record *body;      /* NULL for an entity with no Body */
+    float *velocity, *spin; /* each NULL if the entity lacks it, is scenery or is a character */
     int64_t name; /* its serial, or outside matches its id */
-    double mass, size, reach; /* the least of its sizes, and how far it reaches from its centre */
-    double margin, sunk;      /* how near is near; and how deep it is in what is fixed */
-    double quickening;        /* for an island's root: its bodies' gain in squared speed */
+    double mass;
+    double size;               /* the least of its shape's sizes */
+    double reach;              /* how far its shape reaches from its centre */
+    double margin;             /* the speculative contact distance */
+    double fixed_depth;        /* how deep it is in FIXED actors */
+    double speed_squared_gain; /* in an island's root: what all the island's bodies gained in this tick */
     int32_t motion, island;
     role role;
-    alertness alertness;
+    sleep_state sleep_state;
     uint32_t hash, surroundings;
     bool touched, slow;
 } actor;
@@ -45,7 +48,7 @@ typedef struct { int32_t a, b; } actor_pair;
 
 _Static_assert(MOST_POINTS == 4, "a warm_start has four numbers in each of x, y, z and normal");
 
-/* What a body is to become. */
+/* A body's state after the tick, and in `to` the components where its four vectors go. */
 typedef struct {
     body_record *body;
     float *to[4], position[3], rotation[4], velocity[3], spin[3], rest;
@@ -57,7 +60,7 @@ typedef struct { int32_t match, first, end; } loaded_match;
 typedef struct { const warm_start *first, *end; } warm_range;
 
 typedef struct {
-    pair_search search; /* first, so that `flush` can get from it to the rest */
+    pair_search search; /* first, so that `flush` can cast it to the whole struct */
     rule_run *run;
     scene *scene;
     vec gravity;
@@ -66,10 +69,12 @@ typedef struct {
     bool sleeps;
     const solver *solver;
 
-    /* Of the match being loaded; of those not yet solved; and of the whole call. */
+    /* These last while one match is worked on. */
     bc_list pairs, keys, fixed, scratch;
+    /* These hold the matches that are loaded and not yet solved. */
     bc_list matches, actors, boxes, motions, contacts, sources, colours, order, batches;
-    bc_list remembered, results, warm_starts, impacts;
+    /* These last for the whole call. */
+    bc_list warm_ranges, results, warm_starts, impacts;
 } step;
 
 /* Add an item to a list, and return it unfilled, or NULL for no memory. */
@@ -82,7 +87,7 @@ static inline vec shortened(vec v, double most) {
     return v_dot(v, v) > most * most ? v_mul(v, most / v_length(v)) : v;
 }
 
-/* The index may be the end of the actors. */
+/* Return an actor. The index may also be one past the last, for the end of a loop. */
 static inline actor *actor_at(const step *s, int32_t index) {
     assert(index >= 0 && index <= s->actors.count);
     return (actor *)s->actors.items + index;
@@ -98,21 +103,22 @@ static inline motion *motion_of(const step *s, const actor *a) {
 /* actors.c: add one of the loaded scene's shapes, with its box; give a body its place in the solver. */
 int add_actor(step *s, int32_t match, int32_t shape);
 int add_motion(step *s, actor *a);
-/* neighbours.c: list the pairs that may touch. Scenery in them becomes actors. */
+/* neighbours.c: list the pairs that may touch. Each piece of scenery in a pair becomes an actor. */
 int find_neighbours(step *s, loaded_match *m);
-/* sleep.c: before solving, decide each island's alertness; and after, which go to sleep. */
+/* sleep.c: before solving, decide which islands are awake; after solving, which go to sleep. */
 int wake_islands(step *s, const loaded_match *m);
 void settle_islands(step *s, const loaded_match *m);
 bool is_slow(const step *s, const actor *a);
-/* contacts.c: find the last tick's warm starts; make the pairs' contacts; send what came of them. */
-int recall_warm_starts(step *s, int32_t kind);
+/* contacts.c: find the last tick's warm starts; make the pairs' contacts; list the new warm
+ * starts and the impacts. */
+int index_warm_starts(step *s, int32_t kind);
 int add_contacts(step *s, const loaded_match *m);
 int report_contacts(step *s);
-/* batches.c */
+/* batches.c: sort the loaded matches' contacts into batches, and run the solver. */
 int solve_contacts(step *s);
 /* continuous.c: shorten the moves that would go through something fixed. */
 int stop_tunnelling(step *s, const loaded_match *m);
-/* results.c */
+/* results.c: work out a match's new components; write all matches' to the world. */
 int add_results(step *s, const loaded_match *m);
 void write_results(const step *s);
 

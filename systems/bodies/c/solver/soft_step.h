@@ -4,11 +4,11 @@
  * It is the "soft step" that Erin Catto describes for Box2D 3. A tick is cut into substeps. Each
  * adds gravity, applies the last substep's impulses again (the warm start), and corrects them once,
  * with a stiff, damped spring wherever shapes overlap. It then moves the bodies and corrects the
- * impulses once more without the springs, which takes back the speed that those gave. A point that
+ * impulses once more without the springs, which takes back the speed that the springs gave. A point that
  * is still apart may close its gap, and no more. Bounces come last.
  *
- * A contact keeps its normal and arms for the whole tick. It has one friction, at the middle of the
- * points that touch, and one against twisting. */
+ * A contact keeps its normal and arms for the whole tick. It has one sliding friction, at the middle
+ * of the points that touch, and one twisting friction. */
 
 #ifdef __GNUC__
 #define INLINE static inline __attribute__((always_inline))
@@ -36,7 +36,7 @@ INLINE wvec spin_from(const inverse *m, wvec v) {
                   p.y * v.x + p.x * v.y + d.z * v.z};
 }
 
-/* The first three of a quad. The fourth goes to `last`, unless that is NULL. */
+/* Gather the first three floats of each lane's quad. The fourth goes to `last`, which may be NULL. */
 INLINE wvec wv_gather(char *const *records, size_t offset, wide *last) {
     wide quad[4];
     w_gather(records, offset, quad);
@@ -63,7 +63,7 @@ typedef struct {
     int32_t point_count;
     bool rolls, bounces, any_flat;
     direction normal;
-    wide give; /* the speed along the normal that a unit impulse through both centres adds */
+    wide inverse_mass; /* the speed along the normal that a unit impulse through both centres adds */
     wide rate, mass_scale, fastest_push, friction, total;
     struct { lever lever; wide mass, impulse, gap, first_gap, distance; } points[MOST_POINTS];
     struct { direction direction; lever lever; wide impulse; } tangents[2];
@@ -112,19 +112,19 @@ INLINE pivot pivot_of(const inverse m[2], wvec axis, wvec impulse) {
 }
 
 /* The speed along one direction or lever that a unit impulse along another adds. */
-INLINE wide linear_give(const direction *d, const direction *other) {
+INLINE wide linear_response(const direction *d, const direction *other) {
     return wv_dot(d->way, wv_add(other->velocity[0], other->velocity[1]));
 }
-INLINE wide lever_give(const lever *l, const lever *other) {
+INLINE wide lever_response(const lever *l, const lever *other) {
     return wv_dot(l->torque[0], other->spin[0]) + wv_dot(l->torque[1], other->spin[1]);
 }
-INLINE wide pivot_give(wvec axis, const pivot *p) { return wv_dot(axis, wv_add(p->spin[0], p->spin[1])); }
+INLINE wide pivot_response(wvec axis, const pivot *p) { return wv_dot(axis, wv_add(p->spin[0], p->spin[1])); }
 
-/* Where locked axes leave next to no give, there is no impulse. */
-INLINE wide mass_of(wide give, wide least) {
-    return w_if_greater(give, least, 1.0f / w_max(give, w_all(1e-30f)), w_all(0));
+/* Return the effective mass; or 0, for no impulse, where locked axes leave next to no inverse mass. */
+INLINE wide mass_of(wide inverse_mass, wide least) {
+    return w_if_greater(inverse_mass, least, 1.0f / w_max(inverse_mass, w_all(1e-30f)), w_all(0));
 }
-/* Two directions share one mass, that of the most yielding way between them. With one each,
+/* Two tangents share one effective mass, the least of any direction in their plane. With a mass each,
  * friction would not point against the slip. */
 INLINE wide shared_mass(wide first, wide second, wide between, wide least) {
     return mass_of(w_max(first, second) + w_max(between, -between), least);
@@ -177,13 +177,13 @@ static void prepare(const problem *p, contact *const *contacts, batch *c) {
     c->mass_scale = w_if_greater(tuning[3], zero, w_all(p->stiff.mass_scale), w_all(p->soft.mass_scale));
     c->total = zero;
     c->normal = direction_of(m, normal);
-    c->give = linear_give(&c->normal, &c->normal);
+    c->inverse_mass = linear_response(&c->normal, &c->normal);
 
-    /* Gravity speeds a body up until it has closed the gap, and a bounce must give that back. */
+    /* Gravity speeds a body up until it has closed the gap, and a bounce must give that speed back. */
     pair_twist v = gather_pair(c, offsetof(motion, velocity));
     wvec gain = wv_sub(wv_gather(c->read[0], offsetof(motion, gain), NULL),
                        wv_gather(c->read[1], offsetof(motion, gain), NULL));
-    wide pull = wv_dot(normal, gain) * (2 / p->substep), parting = linear_speed(&c->normal, &v);
+    wide pull = wv_dot(normal, gain) * (2 / p->substep), separating_speed = linear_speed(&c->normal, &v);
     wvec arms[MOST_POINTS];
     wide nearest = w_all(NO_POINT), striking = zero;
     wide threshold = w_max(w_all(p->bounce_threshold), c->slop * 4.0f);
@@ -191,12 +191,12 @@ static void prepare(const problem *p, contact *const *contacts, batch *c) {
         wide gap;
         arms[i] = wv_gather(records, offsetof(contact, points) + (size_t)i * 4 * sizeof(float), &gap);
         const lever l = c->points[i].lever = lever_of(m, offset, arms[i], normal);
-        wide mass = mass_of(c->give + lever_give(&l, &l), least);
+        wide mass = mass_of(c->inverse_mass + lever_response(&l, &l), least);
         c->points[i].mass = w_if_greater(w_all(NO_POINT), gap, mass, zero);
         c->points[i].impulse = w_if_greater(c->points[i].mass, zero, warm[i], zero);
         c->points[i].gap = c->points[i].first_gap = gap;
         nearest = w_min(nearest, gap);
-        wide speed = -(parting + lever_speed(&l, &v));
+        wide speed = -(separating_speed + lever_speed(&l, &v));
         wide arrival = w_sqrt(w_max(speed * speed + pull * w_max(gap, zero), zero));
         c->speeds[i] = w_if_greater(speed, threshold, arrival, zero);
         wide reach = c->speeds[i] * (p->substep * (float)(p->substeps + 1));
@@ -221,7 +221,7 @@ static void prepare(const problem *p, contact *const *contacts, batch *c) {
 
     wvec ways[2], friction = wv_gather(records, offsetof(contact, impulses.friction), NULL);
     wvec angular = wv_gather(records, offsetof(contact, impulses.angular), NULL);
-    wide gives[3];
+    wide inverse_masses[3];
     tangents_of(normal, ways);
     for (int k = 0; k < 2; k++) {
         c->tangents[k].direction = direction_of(m, ways[k]);
@@ -229,21 +229,21 @@ static void prepare(const problem *p, contact *const *contacts, batch *c) {
         c->tangents[k].impulse = wv_dot(ways[k], friction);
     }
     for (int k = 0; k < 3; k++)
-        gives[k] = linear_give(&c->tangents[k & 1].direction, &c->tangents[k > 0].direction) +
-                   lever_give(&c->tangents[k & 1].lever, &c->tangents[k > 0].lever);
-    c->tangent_mass = shared_mass(gives[0], gives[1], gives[2], least);
+        inverse_masses[k] = linear_response(&c->tangents[k & 1].direction, &c->tangents[k > 0].direction) +
+                   lever_response(&c->tangents[k & 1].lever, &c->tangents[k > 0].lever);
+    c->tangent_mass = shared_mass(inverse_masses[0], inverse_masses[1], inverse_masses[2], least);
 
     both = wv_add(m[0].diagonal, m[1].diagonal);
     least = w_min(both.x, w_min(both.y, both.z)) * 0.5f + (both.x + both.y + both.z) * 1e-7f;
     c->twisting = pivot_of(m, normal, angular);
-    c->twist_mass = mass_of(pivot_give(normal, &c->twisting), least * 1e-3f);
+    c->twist_mass = mass_of(pivot_response(normal, &c->twisting), least * 1e-3f);
     if (!c->rolls) return;
     for (int k = 0; k < 2; k++) {
         c->roll[k] = pivot_of(m, ways[k], angular);
         c->roll[k].impulse = w_if_greater(c->rolling, zero, c->roll[k].impulse, zero);
     }
-    c->rolling_mass = shared_mass(pivot_give(ways[0], c->roll), pivot_give(ways[1], c->roll + 1),
-                                  pivot_give(ways[0], c->roll + 1), least * 1e-3f);
+    c->rolling_mass = shared_mass(pivot_response(ways[0], c->roll), pivot_response(ways[1], c->roll + 1),
+                                  pivot_response(ways[0], c->roll + 1), least * 1e-3f);
 }
 
 static void warm_start(const batch *c) {
@@ -266,13 +266,13 @@ static void warm_start(const batch *c) {
 /* Shorten two impulses, as one vector, to at most `limit`. */
 INLINE void limit_length(wide impulse[2], wide limit) {
     wide length = w_sqrt(impulse[0] * impulse[0] + impulse[1] * impulse[1]);
-    if (!w_any_greater(length, limit)) return; /* Where all grip, nothing waits for the root. */
+    if (!w_any_greater(length, limit)) return; /* No lane slips, so the division is spared. */
     wide share = w_if_greater(length, limit, limit / length, w_all(1));
     impulse[0] *= share;
     impulse[1] *= share;
 }
 
-INLINE void rub(batch *c, wide load, wide leverage, pair_twist *v) {
+INLINE void solve_friction(batch *c, wide load, wide leverage, pair_twist *v) {
     wvec spin = wv_sub(v->b.angular, v->a.angular);
     wide most_rolling = c->rolling * load, most = c->friction * leverage + most_rolling, wanted[2];
     wide twisting = c->twisting.impulse - c->twist_mass * wv_dot(c->normal.way, spin);
@@ -306,9 +306,9 @@ INLINE void rub(batch *c, wide load, wide leverage, pair_twist *v) {
 }
 
 /* Correct each point's impulse once. `share` is 1, or 0 for a lane that is to stay as it is. */
-INLINE void press(batch *c, float per_substep, bool springs, const wide *share, pair_twist *v) {
+INLINE void solve_normal(batch *c, float per_substep, bool springs, const wide *share, pair_twist *v) {
     const wide zero = w_all(0);
-    wide parting = linear_speed(&c->normal, v), changes = zero;
+    wide separating_speed = linear_speed(&c->normal, v), changes = zero;
     for (int i = 0; i < c->point_count; i++) {
         wide gap = c->points[i].gap, mass = c->points[i].mass, last = c->points[i].impulse, kept = last;
         wide bias = w_max(gap, zero) * per_substep;
@@ -318,20 +318,21 @@ INLINE void press(batch *c, float per_substep, bool springs, const wide *share, 
             mass *= scale;
             kept *= scale;
         }
-        wide impulse = w_max(kept - mass * ((parting + bias) + lever_speed(&c->points[i].lever, v)), zero);
+        wide impulse = w_max(kept - mass * ((separating_speed + bias) + lever_speed(&c->points[i].lever, v)), zero);
         if (share) impulse = w_if_greater(*share, zero, impulse, last);
         wide change = impulse - last;
         c->points[i].impulse = impulse;
         turn(c->points[i].lever.spin, change, v);
-        parting += c->give * change;
+        separating_speed += c->inverse_mass * change;
         changes += change;
     }
     push(&c->normal, changes, v);
 }
 
-/* The pass with springs comes before the bodies move, and the one without, after. Where a face or an
- * edge strikes flat, one pass would leave the first point with too much, and set the body spinning. */
-INLINE void correct(batch *c, float per_substep, bool springs) {
+/* Solve a batch once: with springs before the bodies move, and without them afterwards.
+ * Where a face or an edge strikes flat, a single pass would give the first point too much impulse, and
+ * set the body spinning, so such lanes get more passes. */
+INLINE void solve_batch(batch *c, float per_substep, bool springs) {
     if (!springs) {
         pair_twist moved = gather_pair(c, offsetof(motion, moved));
         wide parted = linear_speed(&c->normal, &moved);
@@ -339,20 +340,20 @@ INLINE void correct(batch *c, float per_substep, bool springs) {
             c->points[i].gap = c->points[i].first_gap + (parted + lever_speed(&c->points[i].lever, &moved));
     }
     pair_twist v = gather_pair(c, offsetof(motion, velocity));
-    press(c, per_substep, springs, NULL, &v);
-    for (int pass = 0; c->any_flat && pass < FLAT_PASSES; pass++) press(c, per_substep, springs, &c->flat, &v);
+    solve_normal(c, per_substep, springs, NULL, &v);
+    for (int pass = 0; c->any_flat && pass < FLAT_PASSES; pass++) solve_normal(c, per_substep, springs, &c->flat, &v);
     wide load = w_all(0), leverage = load;
     for (int i = 0; i < c->point_count; i++) {
         load += c->points[i].impulse;
         leverage += c->points[i].impulse * c->points[i].distance;
     }
     if (!springs) c->total += load;
-    rub(c, load, leverage, &v);
+    solve_friction(c, load, leverage, &v);
     scatter_pair(c, &v);
 }
 
-/* Keep the impulses for the next tick, and leave a speed only to the points that have met. */
-static void record(batch *c, contact *const *contacts, float substep) {
+/* Keep the impulses for the next tick, and keep an approach speed only for the points that have met. */
+static void store_results(batch *c, contact *const *contacts, float substep) {
     const wide zero = w_all(0);
     char *records[LANES];
     for (int lane = 0; lane < LANES; lane++) records[lane] = (char *)contacts[lane];
@@ -377,7 +378,7 @@ static void record(batch *c, contact *const *contacts, float substep) {
     c->bounces = w_any_greater(c->bounce * fastest, zero);
 }
 
-static void rebound(batch *c, contact *const *contacts, bool last_pass) {
+static void apply_restitution(batch *c, contact *const *contacts, bool last_pass) {
     const wide zero = w_all(0);
     pair_twist v = gather_pair(c, offsetof(motion, velocity));
     wide total = c->total;
@@ -395,8 +396,8 @@ static void rebound(batch *c, contact *const *contacts, bool last_pass) {
         contacts[lane]->total = ((const float *)&total)[lane];
 }
 
-/* What contacts have added to a velocity in one substep is the sum of their impulses, so adding it
- * again is the next one's warm start, with no pass over the contacts. */
+/* Apply gravity, forces and damping for a substep. What contacts added to a velocity in the last
+ * substep is the sum of their impulses, so adding it again is a warm start with no pass over them. */
 static void accelerate(motion *m, const motion *end, bool warm) {
     for (; m < end; m++) {
         for (int k = 0; k < 8; k++) {
@@ -416,15 +417,15 @@ static void solve(const problem *p) {
         if (step) accelerate(bodies, last, true);
         else accelerate(bodies, last, false);
         for (batch *c = first; !step && c < end; c++) warm_start(c);
-        for (batch *c = first; c < end; c++) correct(c, per_substep, true);
+        for (batch *c = first; c < end; c++) solve_batch(c, per_substep, true);
         for (motion *m = bodies; m < last; m++)
             for (int k = 0; k < 8; k++) m->moved[k] += m->velocity[k] * substep;
-        for (batch *c = first; c < end; c++) correct(c, per_substep, false);
+        for (batch *c = first; c < end; c++) solve_batch(c, per_substep, false);
     }
-    for (batch *c = first; c < end; c++) record(c, p->contacts + (c - first) * LANES, substep);
+    for (batch *c = first; c < end; c++) store_results(c, p->contacts + (c - first) * LANES, substep);
     for (int pass = 1; pass <= BOUNCE_PASSES; pass++)
         for (batch *c = first; c < end; c++)
-            if (c->bounces) rebound(c, p->contacts + (c - first) * LANES, pass == BOUNCE_PASSES);
+            if (c->bounces) apply_restitution(c, p->contacts + (c - first) * LANES, pass == BOUNCE_PASSES);
 }
 
 static const solver SOLVER = {LANES, sizeof(batch), solve};

@@ -1,6 +1,6 @@
 /* What the solver is given and gives back. It knows masses and contacts, and nothing of shapes.
  *
- * Its records are made of quads, four floats side by side, since those of several contacts can be
+ * Its records are made of quads, four floats side by side, since the quads of several contacts can be
  * turned into vectors with a few instructions. */
 #ifndef BODIES_SOLVER_H
 #define BODIES_SOLVER_H
@@ -16,17 +16,17 @@ typedef struct {
     float moved[8];   /* so far in this tick; a turn is its axis times its angle */
     float gain[8];    /* what gravity and forces add to the velocity in a substep */
     float kept[8];    /* the share of the velocity that damping leaves in a substep */
-    float unsolved[8]; /* the solver's own */
+    float unsolved[8]; /* the velocity in this substep before contacts changed it */
     /* One over the mass along each axis, and the inverse of the inertia in the world's axes: its
      * diagonal, and yz, zx and xy. They are zero along a locked axis. */
     float inverse_mass[4], diagonal[4], products[4], padding[4];
 } motion;
 
-/* The first motions are no body's: one stands for all that is fixed, and one takes what is written
- * for those that do not give way. */
+/* The first two motions belong to no body. FIXED_MOTION is read for every fixed actor, and
+ * DISCARDED_MOTION takes the writes for fixed and kinematic actors. */
 enum { FIXED_MOTION, DISCARDED_MOTION, FIRST_MOTION };
 
-/* The impulses on b in one substep. The next tick starts from them. */
+/* A contact's impulses on its body b in one substep. They are the next tick's warm start. */
 typedef struct { float normal[MOST_POINTS], friction[4], angular[4]; } impulses;
 
 typedef struct {
@@ -51,18 +51,18 @@ typedef struct { float rate, mass_scale; } softness;
 typedef struct {
     motion *motions;
     int32_t motion_count;
-    /* In batches of as many as the solver has lanes. No two of a batch move the same body. */
+    /* The contacts come in batches, one for each lane. No two contacts of a batch move the same body. */
     contact **contacts;
     int32_t batch_count, substeps;
     float substep, bounce_threshold;
     softness soft, stiff;
-    void *batches; /* room for them, on a cache line */
+    void *batches; /* room for the solver's own record of each batch, aligned to a cache line */
 } problem;
 
-/* All give the same bits, since each lane does the same arithmetic as it would alone. */
+/* Every solver gives the same bits, since each lane does the same arithmetic as it would alone. */
 typedef struct { int32_t lanes; size_t batch_size; void (*solve)(const problem *); } solver;
 const solver *solver_scalar(void);
-/* These return NULL where the compiler or the processor lacks their instructions. */
+/* The two vector solvers are NULL where the compiler or the processor lacks their instructions. */
 const solver *solver_four_lanes(void);
 const solver *solver_avx(void);
 

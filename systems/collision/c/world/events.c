@@ -4,12 +4,12 @@
 
 enum { LIMIT = SCENE_LINKS, HIT, OVERLAP_BEGIN, OVERLAP_END, OVERLAPPING };
 
-/* Sort the loaded match's contacts into those that block and those that overlap. */
+/* Sort the loaded match's contacts into hits, which block, and overlaps. */
 static void list_events(scene *s, int32_t match) {
     const bc_contact *contacts = s->contacts.items;
     for (int64_t i = 0; i < s->contacts.count; i++) {
         const bc_contact *contact = contacts + i;
-        const body *first = body_of(s, match, contact->a), *second = body_of(s, match, contact->b);
+        const collider_ref *first = collider_of(s, match, contact->a), *second = collider_of(s, match, contact->b);
         const bc_filter *a = s->shapes.filter + contact->a, *b = s->shapes.filter + contact->b;
         assert(contact->a < contact->b && contact->b >= s->scenery && contact->depth > 0);
         int64_t name = match == OUTSIDE_MATCHES ? *first->id : first->serial;
@@ -22,8 +22,8 @@ static void list_events(scene *s, int32_t match) {
     }
 }
 
-/* A closed match counts as outside matches. */
-static bool is_wanted(const rule_run *run, int32_t match) {
+/* Whether the step's mask lets a match run. A closed match goes by the mask for outside matches. */
+static bool runs_in(const rule_run *run, int32_t match) {
     return !run->mask || run->mask[match < 0 ? -1 : match];
 }
 
@@ -33,13 +33,13 @@ static int find_events(rule_run *run, scene *s) {
     int32_t busiest = OUTSIDE_MATCHES;
     list_reset(&s->hits);
     list_reset(&s->overlaps);
-    if (!s->sound_scenery) return RULE_REFUSED;
+    if (!s->valid_scenery) return RULE_REFUSED;
     for (int32_t match = OUTSIDE_MATCHES; match < run->match_count; match++) {
         if (s->first[match] == s->first[match + 1]) continue;
         int fault = scene_meter(run, s, match);
         if (fault) return fault;
         if (!scene_load(s, match)) return RULE_REFUSED;
-        int status = loose_contacts(&s->search, &s->forest, list_limited(&s->contacts, allowed));
+        int status = dynamic_contacts(&s->search, &s->forest, list_limited(&s->contacts, allowed));
         allowed -= s->contacts.count;
         if (status == BC_NO_MEMORY) return RULE_NO_MEMORY;
         if (s->contacts.count >= most) {
@@ -50,7 +50,7 @@ static int find_events(rule_run *run, scene *s) {
             run->match = busiest; /* All matches share the limit, so the last need not be at fault. */
             return RULE_REFUSED;
         }
-        if (is_wanted(run, match)) list_events(s, match);
+        if (runs_in(run, match)) list_events(s, match);
         if ((fault = scene_meter(run, s, match))) return fault;
     }
     return s->hits.status || s->overlaps.status ? RULE_NO_MEMORY : RULE_OK;
@@ -73,7 +73,7 @@ static bool same_pair(const pair_event *one, const pair_event *other) {
 /* A pair that overlapped in the last tick, or does in this one. */
 typedef struct { const pair_event *pair; bool lasts; } overlap;
 
-/* Mark the pairs that are listed twice, through a hash table with open addressing. */
+/* Mark the overlaps that are in both the last tick and this one, through a hash table with open addressing. */
 static bool mark_lasting(rule_run *run, overlap *all, int64_t count) {
     const uint64_t golden = UINT64_C(0x9E3779B97F4A7C15);
     int bits = 1;
@@ -105,7 +105,7 @@ static bool send_changes(rule_run *run, int link, const overlap *all, int64_t co
     return true;
 }
 
-/* Begin the overlaps that are new, and end those of the last tick that are gone. */
+/* Begin the overlaps that are new, and end the last tick's overlaps that are gone. */
 static bool compare_overlaps(rule_run *run, const bc_list *overlaps) {
     const ecs_world *world = run->world;
     const ecs_kind *kind = world->kinds + run->links[OVERLAPPING].integer;
@@ -118,7 +118,7 @@ static bool compare_overlaps(rule_run *run, const bc_list *overlaps) {
         const pair_event *pairs = (const void *)sent->records;
         for (int64_t i = 0; i < sent->count; i++) {
             bool earlier = sent->senders[i] < world->place || world->place == ECS_BETWEEN_TICKS;
-            if (earlier != age && is_wanted(run, pairs[i].match))
+            if (earlier != age && runs_in(run, pairs[i].match))
                 all[before++] = (overlap){pairs + i, false};
         }
     }
@@ -140,8 +140,8 @@ static bool keep_open(rule_run *run, const pair_event *open_pair) {
 }
 
 /* Hand the open overlaps to the next tick, in order of match. A match that the mask leaves out
- * keeps those that it had. */
-static bool hand_on(rule_run *run, const bc_list *overlaps) {
+ * keeps the open overlaps that it had. */
+static bool carry_over_overlaps(rule_run *run, const bc_list *overlaps) {
     if (!run->mask) return send(run, OVERLAPPING, overlaps, sizeof(pair_event));
     const ecs_world *world = run->world;
     const ecs_events *last = &world->kinds[run->links[OVERLAPPING].integer].previous;
@@ -150,7 +150,7 @@ static bool hand_on(rule_run *run, const bc_list *overlaps) {
     bool room = true;
     for (int64_t i = 0; room && i < last->count; i++) {
         const pair_event *open_pair = (const pair_event *)(const void *)last->records + i;
-        if (open_pair->match == ECS_CLOSED || is_wanted(run, open_pair->match)) continue;
+        if (open_pair->match == ECS_CLOSED || runs_in(run, open_pair->match)) continue;
         while (room && next < overlaps->count && found[next].pair.match < open_pair->match)
             room = keep_open(run, &found[next++].pair);
         room = room && keep_open(run, open_pair);
@@ -161,13 +161,13 @@ static bool hand_on(rule_run *run, const bc_list *overlaps) {
 
 int bc_collide(rule_run *run) {
     if (run->mask && !memchr(run->mask - 1, true, (size_t)run->match_count + 1))
-        return hand_on(run, &(bc_list){0}) ? RULE_OK : RULE_NO_MEMORY;
+        return carry_over_overlaps(run, &(bc_list){0}) ? RULE_OK : RULE_NO_MEMORY;
     scene *s = scene_of(run, run->links);
     int fault = s ? find_events(run, s) : RULE_NO_MEMORY;
     if (fault) return fault;
     bool sent = send(run, HIT, &s->hits, sizeof(contact_event)) &&
                 compare_overlaps(run, &s->overlaps) &&
-                hand_on(run, &s->overlaps);
+                carry_over_overlaps(run, &s->overlaps);
     return sent ? RULE_OK : RULE_NO_MEMORY;
 }
 

@@ -4,7 +4,7 @@
 
 #include "scene.h"
 
-/* What an argument may hold, as for the columns of the same names. */
+/* What an argument may hold. The limits and the messages match those of the ColumnSpecs in Python. */
 typedef struct { const char *name; int width; bool from_zero; const char *if_zero; } argument;
 static const argument ORIGIN = {"origin", 3, false, NULL};
 static const argument DIRECTION = {"direction", 3, false, "is zero"};
@@ -19,7 +19,7 @@ typedef struct {
     rule_run *run;
     scene *scene;
     double largest;
-    char owner[40]; /* of what is being checked: empty for the query itself */
+    char owner[40]; /* " of serial N" while a collider is checked; empty for an argument */
     bc_filter filter, *wanted;
     int64_t ignored;
     bc_ignore ignore;
@@ -30,7 +30,7 @@ static bool refuse(query *q, const char *name, const char *cause) {
     return false;
 }
 
-static bool take(query *q, const argument *spec, const rule_word *given, float *out) {
+static bool read_argument(query *q, const argument *spec, const rule_word *given, float *out) {
     bool zero = true;
     for (int i = 0; i < spec->width; i++) {
         double value = given[i].real;
@@ -52,7 +52,7 @@ static bool check(query *q, const argument *spec, const float *values) {
     rule_word words[4] = {{0}};
     float unused[4];
     for (int i = 0; i < spec->width; i++) words[i].real = values[i];
-    return take(q, spec, words, unused);
+    return read_argument(q, spec, words, unused);
 }
 
 static bool check_shape(query *q, const bc_shape_record *shape) {
@@ -60,7 +60,8 @@ static bool check_shape(query *q, const bc_shape_record *shape) {
     return refuse(q, "kind", "is unknown; use SPHERE, BOX or CAPSULE");
 }
 
-/* Take the last four arguments of any query, and load the rule's match. */
+/* Check the arguments that every query ends with, `ignore` and three masks, and bring the scene up to
+ * date with the rule's match. */
 static int begin(query *q, const rule_word *links, const rule_word *in) {
     static const char *const MASKS[] = {"channel", "overlap", "block"};
     for (int i = 0; i < 3; i++) {
@@ -76,29 +77,26 @@ static int begin(query *q, const rule_word *links, const rule_word *in) {
     scene *s = q->scene = scene_of(q->run, links);
     int fault = s ? scene_meter_query(q->run, s) : RULE_NO_MEMORY;
     if (fault) return fault;
-    if (!scene_load(s, match)) {
-        int32_t shape = scene_unsound(s, match);
-        const body *bad = body_of(s, match, shape);
+    s->loaded_epoch = 0; /* The rule may have written to any collider. */
+    if (!scene_refresh(s, q->run, match)) {
+        int32_t shape = scene_first_invalid(s, match);
+        const collider_ref *bad = collider_of(s, match, shape);
         snprintf(q->owner, sizeof q->owner, " of serial %" PRId64, bad->serial);
         if (check_shape(q, bad->shape) && check(q, &POSITION, s->shapes.position + 3 * shape))
             check(q, &ROTATION, s->shapes.rotation + 4 * shape);
         return RULE_REFUSED;
     }
 
-    /* Serials rise from shape to shape, so halving finds the one to ignore. */
-    int32_t low = 0;
-    for (int32_t count = s->shapes.count; count > 1; count -= count / 2)
-        if (body_of(s, match, low + count / 2)->serial <= in[0].integer) low += count / 2;
-    q->ignored = s->shapes.count && body_of(s, match, low)->serial == in[0].integer ? low : -1;
+    q->ignored = scene_find(s, match, in[0].integer);
     q->ignore = (bc_ignore){.each = 1, .rows = &q->ignored};
     return RULE_OK;
 }
 
-static void leave_trail(scene *s, const float *origin, const float *direction, float reach) {
+static void record_trail(scene *s, const float *origin, const float *direction, float reach) {
     bc_trail *trail = s->trails + s->trail_count++ % BC_TRAILS;
-    vec way = v_load(direction);
+    vec heading = v_load(direction);
     memcpy(trail->ends[0], origin, sizeof trail->ends[0]);
-    v_store(trail->ends[1], v_along(v_load(origin), way, reach / v_length(way)));
+    v_store(trail->ends[1], v_along(v_load(origin), heading, reach / v_length(heading)));
 }
 
 int32_t bc_take_trails(rule_run *run, bc_trail *trails) {
@@ -113,26 +111,26 @@ int32_t bc_take_trails(rule_run *run, bc_trail *trails) {
 int bc_rule_cast(rule_run *run, const rule_word *links, const rule_word *in, rule_word *out) {
     query q = {run, .largest = links[LARGEST_LINK].real};
     float origin[3], direction[3], reach, radius;
-    if (!take(&q, &ORIGIN, in, origin) || !take(&q, &DIRECTION, in + 3, direction) ||
-        !take(&q, &REACH, in + 6, &reach) || !take(&q, &RADIUS, in + 7, &radius))
+    if (!read_argument(&q, &ORIGIN, in, origin) || !read_argument(&q, &DIRECTION, in + 3, direction) ||
+        !read_argument(&q, &REACH, in + 6, &reach) || !read_argument(&q, &RADIUS, in + 7, &radius))
         return RULE_REFUSED;
     int fault = begin(&q, links, in + 8);
     if (fault) return fault;
 
-    int32_t group = LOOSE;
+    int32_t group = DYNAMIC_GROUP;
     bc_rays ray = {1, origin, direction, &reach, &radius, &group, q.wanted};
     bc_hit hit;
     bc_list none = {.limit = 0};
     cast_rays(&q.scene->forest, &ray, &q.ignore, &hit, &none);
     if (none.status) return RULE_NO_MEMORY;
-    leave_trail(q.scene, origin, direction, lesser_f(hit.distance, reach));
+    record_trail(q.scene, origin, direction, lesser_f(hit.distance, reach));
 
     out[0].pointer = NULL;
     out[1].integer = hit.shape >= 0;
     if (hit.shape < 0) return RULE_OK;
     ray_hit_record *found = out[0].pointer = run->allocate(run, sizeof *found);
     if (!found) return RULE_NO_MEMORY;
-    *found = (ray_hit_record){body_of(q.scene, run->match, hit.shape)->serial, .distance = hit.distance};
+    *found = (ray_hit_record){collider_of(q.scene, run->match, hit.shape)->serial, .distance = hit.distance};
     memcpy(found->point, hit.point, sizeof hit.point);
     memcpy(found->normal, hit.normal, sizeof hit.normal);
     return RULE_OK;
@@ -142,15 +140,15 @@ int bc_rule_overlap(rule_run *run, const rule_word *links, const rule_word *in, 
     query q = {run, .largest = links[LARGEST_LINK].real};
     bc_shape_record shape = *(const bc_shape_record *)in[0].pointer;
     float position[3], rotation[4];
-    if (!check_shape(&q, &shape) || !take(&q, &POSITION, in + 1, position) ||
-        !take(&q, &ROTATION, in + 4, rotation))
+    if (!check_shape(&q, &shape) || !read_argument(&q, &POSITION, in + 1, position) ||
+        !read_argument(&q, &ROTATION, in + 4, rotation))
         return RULE_REFUSED;
     int fault = begin(&q, links, in + 8);
     if (fault) return fault;
 
     scene *s = q.scene;
-    int32_t group = LOOSE;
-    bc_shapes probes = {1, &shape.kind, shape.size, position, rotation, &group, NULL, q.wanted};
+    int32_t group = DYNAMIC_GROUP;
+    bc_shapes probes = {1, &shape.kind, shape.size, position, rotation, &group, NULL, q.wanted, NULL};
     bc_list *found = list_reset(&s->contacts);
     if (probe_contacts(&s->forest, &probes, &q.ignore, found, list_reset(&s->scratch)))
         return RULE_NO_MEMORY;
@@ -161,7 +159,7 @@ int bc_rule_overlap(rule_run *run, const rule_word *links, const rule_word *in, 
     if (!touches) return RULE_NO_MEMORY;
     for (int64_t i = 0; i < found->count; i++) {
         const bc_contact *each = contacts + i;
-        touches[i] = (touch_record){body_of(s, run->match, each->b)->serial, .depth = each->depth};
+        touches[i] = (touch_record){collider_of(s, run->match, each->b)->serial, .depth = each->depth};
         memcpy(touches[i].normal, each->normal, sizeof each->normal);
         memcpy(touches[i].point, each->point, sizeof each->point);
     }

@@ -1,6 +1,7 @@
-/* What runs beside rules. The build hands this file to cffi, less its preprocessor lines.
+/* Collision's native systems and functions. The build hands this file to cffi, less its
+ * preprocessor lines.
  *
- * All but bc_between have these links first: the queries (Position, Shape, Collider, Entity)
+ * Every native but bc_between starts with the scene links: the queries (Position, Shape, Collider, Entity)
  * without Rotation and (Position, Shape, Collider, Entity, Rotation), and the largest number that
  * is allowed. */
 #ifndef BC_NATIVES_H
@@ -22,9 +23,9 @@ typedef struct {
 typedef struct { int64_t serial; float distance, point[3], normal[3], padding; } ray_hit_record;
 typedef struct { int64_t serial; float normal[3], depth, point[3], padding; } touch_record;
 
-/* The `collide` system. Its further links are the limit on contacts, and the kinds Hit,
+/* The `collide` system. After the scene links come the limit on contacts, and the kinds Hit,
  * OverlapBegin, OverlapEnd and Overlapping. It refuses, with no message and no event sent, an
- * unsound collider or too many contacts. */
+ * invalid collider or too many contacts. */
 int bc_collide(rule_run *run);
 
 /* Pair.between. Its one link says whether the events have a normal. */
@@ -33,6 +34,14 @@ int bc_between(rule_run *, const rule_word *links, const rule_word *in, rule_wor
 /* The natives of in_rules.py, which declares their arguments. */
 int bc_rule_cast(rule_run *, const rule_word *links, const rule_word *in, rule_word *out);
 int bc_rule_overlap(rule_run *, const rule_word *links, const rule_word *in, rule_word *out);
+
+/* What `Space.of` last read: every collider as a shape, in a group for each match, and their entity
+ * ids, followed by a 0. `shapes` is NULL if the read ran out of memory. */
+typedef struct { const bc_shapes *shapes; const int64_t *ids; int32_t invalid_shape; } bc_space;
+/* Return a world's one bc_space, which lasts as long as the run; or NULL for no memory. */
+bc_space *bc_space_of(rule_run *run);
+/* The native system that fills the bc_space. It refuses an invalid collider, with no message. */
+int bc_read_space(rule_run *run);
 
 /* Take the two ends of each ray that rules have cast since the last call, and return their number.
  * Only the latest BC_TRAILS are kept. */

@@ -1,4 +1,6 @@
-/* Keeps a scene in step with its world. */
+/* Keeps a scene in step with its world. Each part is redone only when it can have changed: the
+ * scenery when the world's scenery has, the list of colliders after a structural change, a match's
+ * shapes once in a step, and a single shape when a rule or a mover has written to its entity. */
 #include "scene.h"
 
 #include <stdlib.h>
@@ -7,12 +9,16 @@
 #include "sort.h"
 #include "world.h"
 
+/* The columns of the two queries. Only the second has ROTATION. */
 enum { POSITION, SHAPE, COLLIDER, ENTITY, ROTATION };
 
-static void release(void *block) {
+/* A column of a table of colliders, by which the address of a write leads to an entity. */
+typedef struct { uintptr_t start, size, record_size; const ecs_member *members; } table_column;
+
+void scene_close(void *block) {
     scene *s = block;
-    bc_list *lists[] = {&s->body_list, &s->first_list, &s->columns, &s->contacts,
-                        &s->hits,      &s->overlaps,   &s->obstacles, &s->scratch};
+    bc_list *lists[] = {&s->collider_list, &s->first_list, &s->shape_arrays, &s->table_columns, &s->journal,
+                        &s->contacts,      &s->hits,       &s->overlaps,     &s->obstacles,     &s->scratch};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) free(lists[i]->items);
     contact_search_close(&s->search);
     forest_close(&s->forest);
@@ -20,27 +26,26 @@ static void release(void *block) {
 
 scene *scene_kept(rule_run *run) {
     static const char key = 0;
-    return run->cache(run, &key, sizeof(scene), release);
+    return run->cache(run, &key, sizeof(scene), scene_close);
 }
 
-static body body_in(const rule_query *query, int32_t place) {
+static collider_ref collider_in(const rule_query *query, int32_t place) {
     void *const *row = query->rows + (int64_t)place * query->kind_count;
     const float *rotation = query->kind_count > ROTATION ? row[ROTATION] : NULL;
-    return (body){row[POSITION], rotation, row[SHAPE], row[COLLIDER], query->serials[place],
-                  row[ENTITY]};
+    return (collider_ref){row[POSITION], rotation, row[SHAPE], row[COLLIDER], query->serials[place], row[ENTITY]};
 }
 
-/* Merge both queries' rows, from `at` up to where a match starts, by serial. */
-static body *merge(rule_query *const queries[2], int32_t at[2], int32_t match, body *next) {
+/* Merge both queries' rows by serial, from the places in `at` up to where a match starts. */
+static collider_ref *merge(rule_query *const queries[2], int32_t at[2], int32_t match, collider_ref *next) {
     for (;;) {
         bool left[2] = {at[0] < queries[0]->first[match], at[1] < queries[1]->first[match]};
         if (!left[0] && !left[1]) return next;
         int q = !left[0] || (left[1] && queries[1]->serials[at[1]] < queries[0]->serials[at[0]]);
-        *next++ = body_in(queries[q], at[q]++);
+        *next++ = collider_in(queries[q], at[q]++);
     }
 }
 
-static body *list_outsiders(const rule_query *query, body *next) {
+static collider_ref *list_outsiders(const rule_query *query, collider_ref *next) {
     for (int32_t p = 0; p < query->part_count; p++) {
         const rule_part *part = query->parts + p;
         void *const *columns = (void *const *)part->columns;
@@ -50,126 +55,223 @@ static body *list_outsiders(const rule_query *query, body *next) {
         const bc_collider_record *collider = columns[COLLIDER];
         const int64_t *id = columns[ENTITY];
         for (int64_t row = 0; !part->members && row < part->count; row++)
-            *next++ = (body){position + 3 * row, rotation ? rotation + 4 * row : NULL,
-                             shape + row, collider + row, id[row], id + row};
+            *next++ = (collider_ref){position + 3 * row, rotation ? rotation + 4 * row : NULL,
+                                     shape + row, collider + row, id[row], id + row};
     }
     return next;
 }
 
-static uint64_t age_of(const void *each) { return (uint64_t)((const body *)each)->serial; }
+static uint64_t serial_key(const void *each) { return (uint64_t)((const collider_ref *)each)->serial; }
 
-static bool list_bodies(scene *s, rule_run *run, rule_query *const queries[2]) {
+/* Unless the scenery is new, its colliders stay where they are, at the start of the list. */
+static bool list_colliders(scene *s, rule_run *run, rule_query *const queries[2], bool new_scenery) {
     int64_t count = 0;
     for (int q = 0; q < 2; q++) {
         if (run->index_rows(run, queries[q]) || run->index_parts(run, queries[q])) return false;
         count += queries[q]->first[0];
         for (int32_t p = 0; p < queries[q]->part_count; p++) count += queries[q]->parts[p].count;
     }
-    body *bodies = list_room(list_reset(&s->body_list), sizeof *bodies, count + 1);
+    collider_ref *all = list_room(list_reset(&s->collider_list), sizeof *all, count + 1);
     int32_t *first = list_room(list_reset(&s->first_list), sizeof *first, run->match_count + 2);
-    if (!bodies || !first) return false;
-    s->bodies = bodies;
-    s->first = ++first;
+    if (!all || !first) return false;
+    first++;
+    s->colliders = all;
+    s->first = first;
 
-    int32_t at[2] = {0, 0};
-    body *outsiders = merge(queries, at, 0, bodies);
-    body *next = list_outsiders(queries[1], list_outsiders(queries[0], outsiders));
-    first[OUTSIDE_MATCHES] = (int32_t)(outsiders - bodies);
-    first[0] = (int32_t)(next - bodies);
+    if (new_scenery) merge(queries, (int32_t[2]){0, 0}, 0, all);
+    int32_t at[2] = {queries[0]->first[0], queries[1]->first[0]};
+    first[OUTSIDE_MATCHES] = at[0] + at[1];
+    collider_ref *outsiders = all + first[OUTSIDE_MATCHES];
+    collider_ref *next = list_outsiders(queries[1], list_outsiders(queries[0], outsiders));
+    first[0] = (int32_t)(next - all);
     for (int32_t match = 1; match <= run->match_count; match++) {
         next = merge(queries, at, match, next);
-        first[match] = (int32_t)(next - bodies);
+        first[match] = (int32_t)(next - all);
     }
-    assert(next - bodies <= count);
-    return sort_by_key(outsiders, (size_t)(first[0] - first[OUTSIDE_MATCHES]), sizeof *bodies,
-                       age_of, list_reset(&s->scratch));
+    assert(next - all <= count);
+    return sort_by_key(outsiders, (size_t)(first[0] - first[OUTSIDE_MATCHES]), sizeof *all, serial_key,
+                       list_reset(&s->scratch));
 }
 
-/* Make room for so many shapes. Growing loses those that are there. */
-static bool reserve_shapes(scene *s, int32_t count) {
+static inline bool gather(const collider_ref *c, float largest, bc_shapes *shapes, int32_t shape) {
+    return gather_shape(c->shape, c->collider, c->position, c->rotation, largest, shapes, (size_t)shape);
+}
+
+/* Start the shapes and the forest again from the scenery, with room for `more` shapes after it. */
+static bool index_scenery(scene *s, int32_t more) {
     enum { WORDS_EACH = 1 + 3 + 3 + 4 + 1 + 1 + 3 };
-    if (count <= s->capacity) return true;
-    s->indexed = false;
-    count += count / 4;
-    int32_t *words = list_room(list_reset(&s->columns), 4 * WORDS_EACH, count);
-    s->capacity = words ? count : 0;
+    int32_t count = s->first[OUTSIDE_MATCHES], capacity = count + more + (count + more) / 4;
+    int32_t *words = list_room(list_reset(&s->shape_arrays), 4 * WORDS_EACH, capacity);
     if (!words) return false;
-    size_t n = (size_t)count;
+    size_t n = (size_t)capacity;
     s->shapes = (bc_shapes){
-        .kind = words, .size = (void *)(words + n), .position = (void *)(words + 4 * n),
+        .count = count, .kind = words, .size = (void *)(words + n), .position = (void *)(words + 4 * n),
         .rotation = (void *)(words + 7 * n), .group = words + 11 * n, .by_group = words + 12 * n,
-        .filter = (void *)(words + 13 * n),
+        .filter = (void *)(words + 13 * n), .forest = &s->forest,
     };
-    return true;
-}
-
-static inline bool gather(const body *b, float largest, bc_shapes *shapes, int32_t slot) {
-    return gather_shape(b->shape, b->collider, b->position, b->rotation, largest, shapes,
-                        (size_t)slot);
-}
-
-static bool same_shape(const bc_shapes *shapes, size_t a, size_t b) {
-    return shapes->kind[a] == shapes->kind[b] &&
-           !memcmp(shapes->size + 3 * a, shapes->size + 3 * b, 3 * sizeof(float)) &&
-           !memcmp(shapes->position + 3 * a, shapes->position + 3 * b, 3 * sizeof(float)) &&
-           !memcmp(shapes->rotation + 4 * a, shapes->rotation + 4 * b, 4 * sizeof(float)) &&
-           !memcmp(shapes->filter + a, shapes->filter + b, sizeof(bc_filter));
-}
-
-/* Scenery never changes, but more may be added and a restore may bring other. Most changes of
- * structure do neither, and comparing it costs less than indexing it again. */
-static bool index_scenery(scene *s) {
-    int32_t count = s->first[OUTSIDE_MATCHES];
-    s->indexed &= count == s->scenery;
-    for (int32_t i = 0; s->indexed && i < count; i++)
-        s->indexed = gather(s->bodies + i, s->largest, &s->shapes, count) &&
-                     same_shape(&s->shapes, (size_t)i, (size_t)count);
-    if (s->indexed) return true;
-    s->shapes.count = s->scenery = count;
-    s->sound_scenery = true;
+    s->scenery = count;
+    s->capacity = capacity;
+    s->valid_scenery = true;
     for (int32_t i = 0; i < count; i++) {
-        s->sound_scenery &= gather(s->bodies + i, s->largest, &s->shapes, i);
+        s->valid_scenery &= gather(s->colliders + i, s->largest, &s->shapes, i);
         s->shapes.group[i] = BC_SHARED;
         s->shapes.by_group[i] = i;
     }
     forest_close(&s->forest);
-    bool opened = forest_open(&s->forest, &s->shapes, count);
-    s->indexed = opened && s->sound_scenery;
-    return opened;
+    if (!forest_open(&s->forest, &s->shapes, capacity)) return false;
+    if (s->valid_scenery) forest_set_groups(&s->forest, 0, count);
+    return true;
+}
+
+static int32_t largest_match(const scene *s, int32_t match_count) {
+    int32_t most = 0;
+    for (int32_t match = OUTSIDE_MATCHES; match < match_count; match++) {
+        int32_t count = s->first[match + 1] - s->first[match];
+        most = count > most ? count : most;
+    }
+    return most;
+}
+
+/* List the colliders, and make room for the shapes of all matches, or else of the largest. */
+static bool relist(scene *s, rule_run *run, const rule_word *links, bool all_matches) {
+    const ecs_world *world = run->world;
+    rule_query *const queries[2] = {links[UNROTATED_LINK].pointer, links[ROTATED_LINK].pointer};
+    bool new_scenery = !s->scenery_indexed || s->scenery_version != world->scenery_version;
+    s->scenery_indexed = false; /* until nothing more can fail */
+    s->version = s->loaded_epoch = 0;
+    s->largest = (float)links[LARGEST_LINK].real;
+    if (!list_colliders(s, run, queries, new_scenery)) return false;
+    int32_t more = all_matches ? s->first[run->match_count] - s->first[OUTSIDE_MATCHES]
+                               : largest_match(s, run->match_count);
+    if ((new_scenery || s->scenery + more > s->capacity) && !index_scenery(s, more + 1)) return false;
+    s->scenery_version = world->scenery_version;
+    s->scenery_indexed = true;
+    return true;
+}
+
+bool scene_list_all(scene *s, rule_run *run, const rule_word *links) {
+    const ecs_world *world = run->world;
+    if (s->version != world->version && !relist(s, run, links, true)) return false;
+    s->version = world->version;
+    return true;
+}
+
+static uint64_t start_key(const void *each) { return ((const table_column *)each)->start; }
+
+/* List the columns of the colliders that are in matches, in order of address. */
+static bool list_table_columns(scene *s, const rule_run *run, const rule_word *links) {
+    const ecs_kind *kinds = ((const ecs_world *)run->world)->kinds;
+    bc_list *all = list_reset(&s->table_columns);
+    for (int link = UNROTATED_LINK; link <= ROTATED_LINK; link++) {
+        const rule_query *query = links[link].pointer;
+        for (int32_t p = 0; p < query->part_count; p++) {
+            const rule_part *part = query->parts + p;
+            for (int32_t k = 0; part->members && k < query->kind_count; k++) {
+                uintptr_t size = (uintptr_t)kinds[query->kinds[k]].size;
+                table_column column = {(uintptr_t)part->columns[k], (uintptr_t)part->count * size, size,
+                                       (const void *)part->members};
+                if (column.size) list_append(all, sizeof column, &column);
+            }
+        }
+    }
+    return !all->status &&
+           sort_by_key(all->items, (size_t)all->count, sizeof(table_column), start_key, list_reset(&s->scratch));
 }
 
 scene *scene_of(rule_run *run, const rule_word *links) {
     const ecs_world *world = run->world;
     scene *s = scene_kept(run);
     if (!s || s->version == world->version) return s;
-    rule_query *const queries[2] = {links[UNROTATED_LINK].pointer, links[ROTATED_LINK].pointer};
-    s->largest = (float)links[LARGEST_LINK].real;
-    if (!list_bodies(s, run, queries)) return NULL;
-    int32_t most = 1;
-    for (int32_t match = OUTSIDE_MATCHES; match < run->match_count; match++) {
-        int32_t count = s->first[match + 1] - s->first[match];
-        most = count > most ? count : most;
-    }
-    if (!reserve_shapes(s, s->first[OUTSIDE_MATCHES] + most) || !index_scenery(s)) return NULL;
+    run->journal = (rule_journal){.capacity = 0}; /* Its memory is the scene's, and may move. */
+    if (!relist(s, run, links, false)) return NULL;
+    int32_t most = largest_match(s, run->match_count);
+    if (most > MOST_UNINDEXED &&
+        !(forest_reserve_dynamic(&s->forest, most) && list_table_columns(s, run, links) &&
+          list_room(list_reset(&s->journal), sizeof(void *), most)))
+        return NULL;
     s->version = world->version;
     return s;
 }
 
-bool scene_load(scene *s, int32_t match) {
-    bc_shapes shapes = s->shapes;
-    const body *end = s->bodies + s->first[match + 1];
-    assert(s->scenery + s->first[match + 1] - s->first[match] <= s->capacity);
-    int32_t slot = s->scenery;
+bool scene_load_range(scene *s, int32_t first, int32_t end) {
+    assert(s->scenery + end - first <= s->capacity);
+    bc_shapes shapes = s->shapes; /* A copy, which no store to a shape can alias. */
+    int32_t shape = s->scenery;
     float largest = s->largest;
-    bool sound = s->sound_scenery;
-    for (const body *each = s->bodies + s->first[match]; each < end; each++)
-        sound &= gather(each, largest, &shapes, slot++);
-    s->shapes.count = slot;
-    return sound;
+    bool valid = s->valid_scenery;
+    for (const collider_ref *each = s->colliders + first, *last = s->colliders + end; each < last; each++)
+        valid &= gather(each, largest, &shapes, shape++);
+    s->shapes.count = shape;
+    s->loaded_epoch = 0;
+    forest_forget_dynamic(&s->forest);
+    return valid;
 }
 
-int32_t scene_unsound(scene *s, int32_t match) {
-    int32_t shape = 0;
-    while (gather(body_of(s, match, shape), s->largest, &s->shapes, shape)) shape++;
+void scene_update(scene *s, int32_t match, int32_t shape) {
+    assert(shape >= s->scenery);
+    if (gather(collider_of(s, match, shape), s->largest, &s->shapes, shape)) {
+        forest_update_dynamic(&s->forest, shape);
+    } else { /* The next scene_refresh loads the whole match, and so finds the invalid collider. */
+        s->loaded_epoch = 0;
+        forest_forget_dynamic(&s->forest);
+    }
+}
+
+/* Return the shape of the collider that has a component at an address, or NO_SHAPE. */
+static int32_t shape_at(const scene *s, int32_t match, uintptr_t address) {
+    const table_column *column = s->table_columns.items;
+    for (int64_t count = s->table_columns.count; count > 1; count -= count / 2)
+        if (column[count / 2].start <= address) column += count / 2;
+    uintptr_t offset = address - column->start;
+    if (offset >= column->size) return NO_SHAPE;
+    const ecs_member *member = column->members + offset / column->record_size;
+    assert(member->match == match);
+    return scene_find(s, match, member->serial);
+}
+
+bool scene_refresh(scene *s, rule_run *run, int32_t match) {
+    rule_journal *journal = &run->journal;
+    if (s->loaded_epoch == run->epoch && s->loaded_match == match && journal->count <= journal->capacity) {
+        for (int64_t i = 0; i < journal->count; i++) {
+            if (i > 0 && journal->addresses[i] == journal->addresses[i - 1]) continue;
+            int32_t shape = shape_at(s, match, (uintptr_t)journal->addresses[i]);
+            if (shape != NO_SHAPE) scene_update(s, match, shape);
+        }
+        journal->count = 0;
+        if (s->loaded_epoch) return true;
+    }
+    /* After more writes than the match has colliders, or any write in a small one, loading is cheaper. */
+    int32_t count = s->first[match + 1] - s->first[match];
+    *journal = (rule_journal){s->journal.items, 0, count > MOST_UNINDEXED ? count : 0};
+    if (!scene_load(s, match)) return false;
+    s->loaded_epoch = run->epoch;
+    s->loaded_match = match;
+    return true;
+}
+
+int32_t scene_first_invalid(scene *s, int32_t match) {
+    int32_t shape = s->valid_scenery ? s->scenery : 0;
+    while (gather(collider_of(s, match, shape), s->largest, &s->shapes, shape)) shape++;
     return shape;
+}
+
+static inline int64_t serial_or_id(const collider_ref *c, bool by_id) { return by_id ? *c->id : c->serial; }
+
+/* Serials and ids both rise by at least one from collider to collider, which bounds a place from both
+ * ends. Where none is missing, that leaves nothing for the binary search. */
+static int32_t find_among(const collider_ref *all, int32_t count, int64_t wanted, bool by_id) {
+    if (!count) return NO_SHAPE;
+    int64_t least = serial_or_id(all, by_id), greatest = serial_or_id(all + count - 1, by_id);
+    if (wanted < least || wanted > greatest) return NO_SHAPE;
+    int32_t low = greatest - wanted < count ? count - 1 - (int32_t)(greatest - wanted) : 0;
+    int32_t high = wanted - least < count ? (int32_t)(wanted - least) : count - 1;
+    for (int32_t left = high - low + 1; left > 1; left -= left / 2)
+        if (serial_or_id(all + low + left / 2, by_id) <= wanted) low += left / 2;
+    return serial_or_id(all + low, by_id) == wanted ? low : NO_SHAPE;
+}
+
+int32_t scene_find(const scene *s, int32_t match, int64_t serial) {
+    int32_t own = find_among(s->colliders + s->first[match], s->first[match + 1] - s->first[match], serial, false);
+    if (own != NO_SHAPE) return s->scenery + own;
+    return find_among(s->colliders, s->scenery, serial, match == OUTSIDE_MATCHES);
 }

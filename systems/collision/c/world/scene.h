@@ -1,39 +1,46 @@
-/* A world's colliders, and the memory that `collide` and rules' queries work in. It lasts from
- * tick to tick, but only as a cache: no result depends on what it held before. */
+/* A scene is a world's colliders as one set of shapes, with their index and the memory that
+ * `collide`, bodies and rules' queries work in. It lasts from tick to tick, but only as a cache: no
+ * result depends on what it held before. */
 #ifndef BC_SCENE_H
 #define BC_SCENE_H
 #include "broadphase.h"
 #include "natives.h"
 
 enum { UNROTATED_LINK, ROTATED_LINK, LARGEST_LINK, SCENE_LINKS };
-enum { OUTSIDE_MATCHES = -1 };
+enum { OUTSIDE_MATCHES = -1, NO_SHAPE = -1 };
 
-/* Where an entity's components lie. Outside matches, its id serves as its serial. */
+/* Where a collider's components lie. Outside matches, its id serves as its serial. */
 typedef struct {
     const float *position, *rotation;
     const bc_shape_record *shape;
     const bc_collider_record *collider;
     int64_t serial;
     const int64_t *id;
-} body;
+} collider_ref;
 
 typedef struct {
-    /* The scenery, those outside matches, and then each match's, all from the oldest. Match m has
-     * the bodies from first[m] up to first[m + 1], and m may be OUTSIDE_MATCHES. */
-    uint64_t version;
-    const body *bodies;
+    /* The scenery's colliders, those outside matches, and then each match's, all from the oldest.
+     * Match m has those from first[m] up to first[m + 1], and m may be OUTSIDE_MATCHES. The versions
+     * are the world's when the colliders, and the scenery's, were last listed. */
+    uint64_t version, scenery_version;
+    const collider_ref *colliders;
     const int32_t *first;
 
-    /* The scenery, which the forest indexes, and after it as loose shapes the one match that is
-     * being worked on. */
+    /* The first `scenery` shapes are the scenery. After them, as the forest's dynamic shapes, come
+     * those of the one match that is loaded. */
     bc_shapes shapes;
     int32_t scenery, capacity;
-    bool indexed, sound_scenery;
+    bool scenery_indexed, valid_scenery; /* whether the scenery is indexed; whether all of it is valid */
     float largest;
     forest forest;
 
+    /* The step and match whose shapes scene_refresh need not load again. The epoch is 0 for none. */
+    uint64_t loaded_epoch;
+    int32_t loaded_match;
+
     contact_search search;
-    bc_list body_list, first_list, columns, contacts, hits, overlaps, obstacles, scratch;
+    bc_list collider_list, first_list, shape_arrays, table_columns, journal;
+    bc_list contacts, hits, overlaps, obstacles, scratch;
 
     int64_t trail_count;
     bc_trail trails[BC_TRAILS];
@@ -41,26 +48,43 @@ typedef struct {
 
 /* Return the world's scene as it was last left, or NULL for no memory. */
 scene *scene_kept(rule_run *run);
-/* The same, brought up to date with the world's structure. */
+/* Return the world's scene, up to date with which entities have colliders; or NULL for no memory. */
 scene *scene_of(rule_run *run, const rule_word *links);
-/* Make a match's colliders, as they stand, the loose shapes. False: one of them is unsound. */
-bool scene_load(scene *s, int32_t match);
-/* Return the first unsound shape, of the scenery or the loaded match. There must be one. */
-int32_t scene_unsound(scene *s, int32_t match);
+/* For a scene that the caller owns, zeroed at first: list the world's colliders if they have changed,
+ * with room for the shapes of all matches at once. Returns false for no memory. */
+bool scene_list_all(scene *s, rule_run *run, const rule_word *links);
+/* Free all that a scene points to. */
+void scene_close(void *s);
 
-static inline const body *body_of(const scene *s, int32_t match, int32_t shape) {
-    assert(shape >= 0 && shape < s->scenery + s->first[match + 1] - s->first[match]);
-    return s->bodies + (shape < s->scenery ? shape : s->first[match] + (shape - s->scenery));
+/* Copy colliders, as they stand, to the shapes after the scenery. Returns false if one of them, or of
+ * the scenery, is invalid. */
+bool scene_load_range(scene *s, int32_t first, int32_t end);
+static inline bool scene_load(scene *s, int32_t match) {
+    return scene_load_range(s, s->first[match], s->first[match + 1]);
+}
+/* As scene_load. But if the running step has loaded the match already, copy only the colliders that
+ * `run->journal` says a rule has written to since. */
+bool scene_refresh(scene *s, rule_run *run, int32_t match);
+/* Copy one collider of the loaded match again, after a native has moved it. */
+void scene_update(scene *s, int32_t match, int32_t shape);
+/* Return the first invalid shape, of the scenery or of those loaded from `match` on. There must be one. */
+int32_t scene_first_invalid(scene *s, int32_t match);
+/* Return the shape of the match or the scenery that has a serial, or outside matches an id; or NO_SHAPE. */
+int32_t scene_find(const scene *s, int32_t match, int64_t serial);
+
+static inline const collider_ref *collider_of(const scene *s, int32_t match, int32_t shape) {
+    assert(shape >= 0 && shape < s->shapes.count);
+    return s->colliders + (shape < s->scenery ? shape : s->first[match] + (shape - s->scenery));
 }
 
-/* Count a system's work toward a match's budget: call this before that work and after it. From 128
+/* Count a system's work toward a match's budget: call this before the work and after it. From 128
  * colliders on, both calls poll, and so the time between them is charged. */
 static inline int scene_meter(rule_run *run, const scene *s, int32_t match) {
     run->match = match;
     return rule_burn(run, RULE_TANK / 128 * (int64_t)(s->first[match + 1] - s->first[match]) + 1);
 }
 
-/* Count one search of the present match and the scenery, whose length nothing tells beforehand. */
+/* Count one query toward the present match's budget. At worst, a query reads all its colliders. */
 static inline int scene_meter_query(rule_run *run, const scene *s) {
     return rule_burn(run, RULE_TANK / 4 + s->first[run->match + 1] - s->first[run->match]);
 }

@@ -13,16 +13,16 @@ static inline bool gather_shape(const bc_shape_record *shape, const bc_collider_
     static const float unrotated[4] = {0, 0, 0, 1};
     float offset[3] = {collider->offset[0], collider->offset[1], collider->offset[2]};
 
-    /* Comparisons with NaN are false, so these also refuse NaN. */
-    bool sound = shape->kind >= BC_SPHERE && shape->kind <= BC_CAPSULE;
+    /* Comparisons with NaN are false, so the range checks also refuse NaN. */
+    bool valid = shape->kind >= BC_SPHERE && shape->kind <= BC_CAPSULE;
     if (rotation) {
         bool turned = false;
         for (size_t i = 0; i < 4; i++) {
-            sound &= fabsf(rotation[i]) <= largest;
+            valid &= fabsf(rotation[i]) <= largest;
             turned |= rotation[i] != 0;
         }
-        sound &= turned;
-        if (sound && v_sum(v_abs(v_load(offset))) > 0) {
+        valid &= turned;
+        if (valid && v_sum(v_abs(v_load(offset))) > 0) {
             vec axis[3];
             rotation_axes(rotation, axis);
             vec moved = to_world(axis, v_load(offset));
@@ -33,12 +33,12 @@ static inline bool gather_shape(const bc_shape_record *shape, const bc_collider_
         float at = position[i] + offset[i], size = shape->size[i];
         shapes->position[3 * slot + i] = at;
         shapes->size[3 * slot + i] = size;
-        sound &= (fabsf(at) <= largest) & (size >= 0) & (size <= largest);
+        valid &= (fabsf(at) <= largest) & (size >= 0) & (size <= largest);
     }
     memcpy(shapes->rotation + 4 * slot, rotation ? rotation : unrotated, sizeof unrotated);
-    shapes->kind[slot] = sound && collider->disabled ? BC_DISABLED : shape->kind;
+    shapes->kind[slot] = valid && collider->disabled ? BC_DISABLED : shape->kind;
     shapes->filter[slot] = collider->filter;
-    return sound;
+    return valid;
 }
 
 #endif
