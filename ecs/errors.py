@@ -22,13 +22,15 @@ class StructureError(EcsError, RuntimeError):
 
 
 class RuleError(EcsError):
-    """A rule is outside the subset that compiles, or has failed as it ran.
+    """A rule does what rules cannot do, or has failed as it ran.
 
     In the second case it is also what Python would have raised, such as a `ZeroDivisionError`.
     """
 
     file = ""
     line = 0
+    cause = ""
+    """The message without its place."""
     match: int | None = None
     """The row of the match."""
     entity: int | None = None

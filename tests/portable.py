@@ -66,8 +66,11 @@ def main(folder=None):
             texts = [*libraries_of(HOOPS).values(), *libraries_of(coins).values()]
             for number, text in enumerate(texts):
                 Path(folder, f"game{number}.c").write_text(text)
+            from tests.ecs.rules.test_ordinary import schedule
+
             text = plan_of(Schedule(random.chosen)).program.c_file.text
             Path(folder, "random.c").write_text(text)
+            Path(folder, "random_ordinary.c").write_text(plan_of(schedule("c")).program.c_file.text)
             return
         endings = [(error, sum_) for _, _, error, sum_, _ in programs.outcomes(random, "c")]
         print("random programs", digest(repr(endings).replace(scratch, "")))

@@ -28,11 +28,12 @@ def test_each_spelling_is_found():
 
 
 def test_simulation_code_has_none():
+    """In a rule, and so in the compiler's library, `**` is the engine's own."""
     files = [
         path
         for folder in ("ecs", "systems", "games")
         for path in (ROOT / folder).rglob("*.py")
-        if not {"view", "view.py", "app", "cli"} & set(path.relative_to(ROOT).parts)
+        if not {"view", "view.py", "app", "cli", "compiler"} & set(path.relative_to(ROOT).parts)
     ]
     assert len(files) > 40
     assert [f"{path}:{line}" for path in files for line in banned(path.read_text("utf-8"))] == []

@@ -6,6 +6,7 @@ from types import FunctionType
 from typing import Any, Literal, Self
 
 from ecs.errors import EcsError
+from ecs.rules.texts import keep_texts
 from ecs.schema.component import Kind
 
 Role = Literal["rule", "condition", "bot", "observation"]
@@ -22,6 +23,7 @@ class Entry:
     def __post_init__(self) -> None:
         if not isinstance(self.function, FunctionType):
             raise EcsError(f"{self.noun} is a plain function, not {self.function!r:.60}")
+        keep_texts(self.function)
 
     @property
     def noun(self) -> str:

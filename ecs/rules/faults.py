@@ -27,6 +27,18 @@ _FAULTS: dict[int, tuple[type[Exception], str]] = {
     lib.RULE_NO_PLAYER: (IndexError, "seat {} is not among the match's entities with {}"),
     lib.RULE_SCENERY: (EntityError, "this entity is scenery, which never changes"),
     lib.RULE_NO_MEMORY: (MemoryError, "there is no memory left"),
+    lib.RULE_NOT_WHOLE: (TypeError, "an integer is needed, and this number is a float"),
+    lib.RULE_NEGATIVE_POWER: (ValueError, "a negative power cannot be masked or reduced"),
+    lib.RULE_DIGITS: (ValueError, "a rule rounds a float to 0 to 22 digits"),
+    lib.RULE_NEGATIVE_SIZE: (ValueError, "the length of an array is negative"),
+    lib.RULE_UNORDERED: (TypeError, "these cannot be compared: one holds a NaN, or has no order"),
+    lib.RULE_CONSTANT: (TypeError, "this collection is a constant; change a copy of it"),
+    lib.RULE_NO_RESULT: (TypeError, "the function has ended without a return"),
+    lib.RULE_TOO_DEEP: (RecursionError, f"a recursion may be {lib.RULE_MOST_DEPTH:,} calls deep"),
+    lib.RULE_TOO_MANY: (
+        MemoryError,
+        f"the collections of one call of a rule may take {lib.RULE_ARENA_BYTES >> 20} MiB",
+    ),
     lib.RULE_OVERTIME: (RuntimeError, f"{_OVERTIME}; does a loop here never end?"),
     lib.RULE_FLOOD: (
         MemoryError,
@@ -41,6 +53,17 @@ class Fault(Exception):  # noqa: N818
     """A fault's number, and the details for its message. `Site.explain` makes it an error."""
 
 
+class Raised(NamedTuple):
+    """A `raise` statement: its class, its text, and the `struct` codes of the numbers in that."""
+
+    cls: type[Exception]
+    template: str
+    codes: str
+
+    def fault(self, numbers: tuple[float, ...]) -> Fault:
+        return Fault(lib.RULE_RAISED, self.cls, self.template.format(*numbers))
+
+
 def builtin_error(fault: int, *details: object) -> Exception:
     """Return the error for a fault that arose outside any rule."""
     builtin, words = _FAULTS[fault]
@@ -50,8 +73,18 @@ def builtin_error(fault: int, *details: object) -> Exception:
 @memoised
 def _also(builtin: type[Exception]) -> type[RuleError]:
     """Return a `RuleError` that is also what Python would have raised."""
-    reduce = {"__reduce__": lambda error: (RuleError, error.args, vars(error))}
-    return type(builtin.__name__, (builtin, RuleError), {"__module__": "ecs", **reduce})
+    members = {
+        "__module__": "ecs",
+        "__init__": RuleError.__init__,
+        "__str__": RuleError.__str__,
+        "__reduce__": lambda error: (RuleError, error.args, vars(error)),
+    }
+    bases = [
+        each
+        for each in (builtin, RuleError)
+        if each is RuleError or not issubclass(RuleError, each)
+    ]
+    return type(builtin.__name__, tuple(bases), members)
 
 
 def native_overtime(system: str, match: int, milliseconds: int) -> RuleError:
@@ -74,12 +107,12 @@ class Site(NamedTuple):
 
     def error(self, cls: type[RuleError], cause: str, where: str = "") -> RuleError:
         error = cls(f"{self.file}:{self.line}: in {self.function}{where}: {cause}\n    {self.text}")
-        error.file, error.line = self.file, self.line
+        error.file, error.line, error.cause = self.file, self.line, cause
         return error
 
     def explain(self, fault: Fault, match: int | None, entity: int | None) -> RuleError:
         number, *details = fault.args
-        builtin, words = _FAULTS[number]
+        builtin, words = (details.pop(0), "{}") if number == lib.RULE_RAISED else _FAULTS[number]
         where = "" if match is None else f", match {match}"
         if entity is not None:
             where += f", entity {entity}" if match is None else f", serial {entity}"

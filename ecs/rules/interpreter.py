@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator
 from traceback import walk_tb
-from types import FunctionType
 from typing import Any
 
 from ecs.extension import ffi, lib
-from ecs.rules.compiler import ir
+from ecs.rules.compiler.check.functions import deep_recursion
 from ecs.rules.compiler.entries import Checked
-from ecs.rules.compiler.instrument import instrument, sites_of
+from ecs.rules.compiler.write_python import Written, sites_of, write_python
 from ecs.rules.faults import Fault, Site
 from ecs.rules.one_match import OneMatch, Rows
 from ecs.rules.runtime import interpreting, runtime_of
-from ecs.rules.types import INT, MATCH, Row, Static, type_of
-from ecs.rules.values import View, bytes_of, convert, view_class, whereabouts_of
+from ecs.rules.types import INT, MATCH, Row
+from ecs.rules.values import View, bytes_of, view_class, whereabouts_of
 from ecs.schema.identity import Member, Scenery
 from ecs.state import state_of
 from ecs.world import World
@@ -21,24 +20,18 @@ from ecs.world import World
 _PYTHONS_OWN = {
     ZeroDivisionError: lib.RULE_ZERO_DIVISOR,
     OverflowError: lib.RULE_OVERFLOW,
-    AssertionError: lib.RULE_ASSERTION,
     MemoryError: lib.RULE_NO_MEMORY,
-    ValueError: lib.RULE_LENGTHS,  # Every other cause of one is raised as a Fault.
 }
 
 
 class Interpreted:
     """Takes the place of an entry's `step_N`, and works from the same `rule_run`."""
 
-    def __init__(self, entry: Checked, done: dict[ir.Function, FunctionType]) -> None:
-        self._entry, self._function = entry, instrument(entry.function, done)
-        self._named = self._function.__code__.co_kwonlyargcount
-        self._settings = {
-            name: convert(type_.value, type_of(type_.value))
-            for name, type_ in entry.function.parameters.items()
-            if isinstance(type_, Static)
-        }
+    def __init__(self, entry: Checked, done: Written) -> None:
+        with deep_recursion():
+            self._entry, self._function = entry, write_python(entry.function, done)
 
+    @deep_recursion()
     def __call__(self, world: World) -> None:
         outer, interpreting.runtime = interpreting.runtime, runtime_of(state_of(world))
         run, rows, entry = interpreting.runtime.run, Rows(world), self._entry
@@ -87,17 +80,15 @@ class Interpreted:
                 self._call(match, views)
 
     def _call(self, match: OneMatch | None, views: Any, seat: int = 0) -> Any:
-        types, components = self._entry.function.parameters, iter(views)
-        given = {MATCH: match, INT: seat}
-        values = [
-            next(components)
-            if isinstance(type_, Row)
-            else self._settings.get(name, given.get(type_))  # type: ignore[call-overload]
-            for name, type_ in types.items()
-        ]
-        split = len(values) - self._named
-        named = dict(zip(list(types)[split:], values[split:], strict=True))
-        return self._function(*values[:split], **named)
+        components, given = iter(views), {MATCH: match, INT: seat}
+        return self._function(
+            *(
+                next(components)
+                if isinstance(each, Row)
+                else given.get(each, getattr(each, "value", None))  # type: ignore[call-overload]
+                for each in self._entry.function.parameters.values()
+            )
+        )
 
 
 def _explained(error: Exception, match: int) -> Exception:
@@ -107,7 +98,8 @@ def _explained(error: Exception, match: int) -> Exception:
     for frame, line in walk_tb(error.__traceback__):
         if (sites := sites_of(frame.f_globals)) and line in sites and not sites[line].hidden:
             site = sites[line]
-            subject = frame.f_locals[site.subject] if site.subject else subject
+            found = frame.f_locals.get(site.subject or "")
+            subject = found if isinstance(found, View) else subject
     fault = _PYTHONS_OWN.get(type(error))
     if site is None or not (fault or isinstance(error, Fault)):
         return error

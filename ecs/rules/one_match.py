@@ -327,3 +327,8 @@ class OneMatch:
     def _queue(self, verb: int, target: int, components: Iterable[Any]) -> int:
         records = {kind_of(each): bytes_of(each) for each in components}
         return commands.queue(state_of(self._rows.world), verb, target, records)
+
+
+def spawn_unnamed(match: OneMatch, *components: Component) -> None:
+    """Spawn for a rule that drops the serial, which a later system's spawn may then take first."""
+    match._queue(commands.SPAWN_UNNAMED, match._id, components)

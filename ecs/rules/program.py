@@ -5,22 +5,28 @@ import os
 import warnings
 from collections.abc import Iterable
 from functools import cache, cached_property
-from types import FunctionType
-from typing import Any
+from struct import unpack_from
+from typing import Any, cast
 
 from ecs.errors import EcsError, RuleError
 from ecs.extension import ffi, lib
-from ecs.rules.compiler import build, ir
-from ecs.rules.compiler.check.statements import Checker
-from ecs.rules.compiler.entries import check_entry
-from ecs.rules.compiler.write import CFile
+from ecs.rules.compiler import build
+from ecs.rules.compiler.entries import check_entries
+from ecs.rules.compiler.write_c import CFile
+from ecs.rules.compiler.write_python import Written
 from ecs.rules.entry import Entry
-from ecs.rules.faults import Fault
+from ecs.rules.faults import Fault, Raised
 from ecs.rules.interpreter import Interpreted
 from ecs.rules.native import Link, QueryLink
 from ecs.rules.runtime import Runtime
+from ecs.rules.types import Limits
 
-_load = cache(build.load)
+
+@cache
+def _load(text: str) -> ctypes.CDLL:
+    library = build.load(text)
+    ctypes.PYFUNCTYPE(None)(("rule_prepare", library))()  # This keeps the GIL, so it runs once.
+    return library
 
 
 def _wants_interpreter() -> bool:
@@ -44,9 +50,8 @@ class Program:
 
     def __init__(self, entries: Iterable[Entry]) -> None:
         self._debugging = _wants_interpreter()
-        checker = Checker(debugging=self._debugging)
-        self.checked = {entry: check_entry(checker, entry) for entry in entries}
-        self._instrumented: dict[ir.Function, FunctionType] = {}
+        self.checked = check_entries(list(entries), debugging=self._debugging)
+        self._written: Written = {}
 
     @cached_property
     def c_file(self) -> CFile:
@@ -67,7 +72,7 @@ class Program:
     def step(self, entry: Entry) -> int | Interpreted:
         """Return the address of an entry's C function, or what runs it in Python."""
         if self._library is None:
-            return Interpreted(self.checked[entry], self._instrumented)
+            return Interpreted(self.checked[entry], self._written)
         function = self._library[f"step_{list(self.checked).index(entry)}"]
         return ctypes.cast(function, ctypes.c_void_p).value or 0
 
@@ -77,7 +82,7 @@ class Program:
     def explain(self, fault: int, entry: Entry, runtime: Runtime) -> RuleError:
         """Return the error for a fault that an entry's C has left in the run."""
         run, source = runtime.run, self.checked[entry].function.source
-        site = self.c_file.sites[run.site] if run.site >= 0 else source.site(source.tree.lineno)
+        site = self.c_file.sites[run.site] if run.site >= 0 else source.site(source.line)
         match, entity = ffi.new("int32_t *", run.match), ffi.new("int64_t *")
         found = run.subject and lib.rule_locate(run, run.subject, match, entity)
         cause = Fault(fault, *self._details(fault, runtime))
@@ -89,7 +94,10 @@ class Program:
         first, second = runtime.run.detail[0], runtime.run.detail[1].integer
         if fault in (lib.RULE_FIELD, lib.RULE_FIELD_REAL):
             value = first.integer if fault == lib.RULE_FIELD else first.real
-            return value, *self.c_file.all_limits[second]
+            return value, *cast("Limits", self.c_file.notes[second])
+        if fault == lib.RULE_RAISED:
+            raised = cast("Raised", self.c_file.notes[second])
+            return raised.fault(unpack_from(raised.codes, ffi.buffer(runtime.run.message))).args[1:]
         if fault in (lib.RULE_MISSING, lib.RULE_NOT_SINGLE, lib.RULE_NO_PLAYER):
             query = self.c_file.links[second]
             assert isinstance(query, QueryLink)

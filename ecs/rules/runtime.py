@@ -11,14 +11,12 @@ from ecs.rules.types import (
     BOOL,
     FLOAT,
     INT,
-    NUMBERS,
     Copy,
-    List,
     Row,
+    Span,
     Tuple,
     Type,
-    Vector,
-    items_of,
+    is_number,
 )
 from ecs.rules.values import bytes_of, convert, view_class
 from ecs.schema.identity import Entity, Match
@@ -98,11 +96,11 @@ class Runtime:
                 raise interrupts.pop()
             late = fault == lib.RULE_OVERTIME
             raise Fault(fault, self.run.detail[0].integer if late else self.message())
-        if isinstance(result, List):
+        if isinstance(result, Span):
             return _records(ffi.cast("char *", out[0].pointer), out[1].integer, result.item)
         return (
             convert(out[0].real if result is FLOAT else out[0].integer, result)
-            if result in NUMBERS
+            if is_number(result)
             else None
         )
 
@@ -143,16 +141,15 @@ def call_native(native: Native, arguments: Sequence[tuple[Any, Type]], result: T
 
 
 def _words(value: Any, type_: Type) -> Iterator[dict[str, Any]]:
-    value = convert(value, type_)
-    if isinstance(type_, Tuple | Vector):
-        for each, item in zip(value, items_of(type_) or (), strict=True):
+    if isinstance(type_, Tuple):
+        for each, item in zip(value, type_.items, strict=True):
             yield from _words(each, item)
     elif isinstance(type_, Row | Copy):
         yield {"pointer": ffi.new("char[]", bytes_of(value))}
-    elif isinstance(type_, List) and isinstance(type_.item, Copy):
+    elif isinstance(type_, Span) and isinstance(type_.item, Copy):
         yield {"pointer": ffi.new("char[]", b"".join(map(bytes_of, value)))}
         yield from ({"integer": len(value)}, {"integer": type_.item.kind.dtype.itemsize})
-    elif type_ in NUMBERS:
+    elif is_number(type_):
         yield {"integer" if type_ in (BOOL, INT) else "real": value}
 
 

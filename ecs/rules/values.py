@@ -1,40 +1,39 @@
-"""The values that an interpreted rule works with: vectors, and views of components."""
+"""The values that an interpreted rule works with: vectors, collections and views of components."""
 
-import math
 from array import array
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable
 from operator import add, mul, sub, truediv
 from struct import Struct
 from typing import Any, ClassVar, NamedTuple
 
 import numpy as np
 
-from ecs.extension import lib
-from ecs.rules.faults import Fault
 from ecs.rules.memo import memoised
 from ecs.rules.types import (
     BOOL,
     FLOAT,
-    INT,
+    MIXED,
+    STR,
+    Array,
+    Collection,
     Copy,
     Optional,
+    Span,
     Tuple,
     Type,
     Vector,
-    array_type,
-    limits_of,
+    is_integer,
     names_of,
+    value_type,
 )
 from ecs.schema.component import Component, Kind, fields_of, offset_of, to_records
 from ecs.schema.fields import Field
-
-_INTEGERS = range(-(2**63), 2**63)
 
 
 def _elementwise(operation: Callable[[float, float], float], *, swap: bool = False) -> Any:
     # In doubles, and then rounded, these four operations give the very bits of float32's.
     def method(vector: "Floats", other: Any) -> "Floats":
-        others = convert(other, Vector(len(vector)))
+        others = Floats(other if np.ndim(other) else [other] * len(vector))
         return Floats(map(operation, *((others, vector) if swap else (vector, others))))
 
     return method
@@ -58,59 +57,67 @@ class Floats(tuple[float, ...]):
         return Floats(map(abs, self))
 
 
+class Items(list[Any]):
+    """A list or a deque, with the members of `rule_sequence` that a rule can notice."""
+
+    capacity, most = -1, 2**31 - 1
+
+
+class Table(dict[Any, Any]):
+    """A dict or a set, with the members of `rule_dict` that a rule can notice."""
+
+    capacity, version = -1, 0
+
+
 def reading(value: Any) -> Any:
     """Return a numpy number as Python's own."""
     return value.item() if isinstance(value, np.generic | np.ndarray) and not value.ndim else value
 
 
-def required(value: Any) -> Any:
-    if value is None:
-        raise Fault(lib.RULE_NONE)
-    return value
-
-
-def convert(value: Any, type_: Type) -> Any:
-    """Return a value as a type holds it. One number stands for every item of a vector or tuple."""
-    if type_ is INT:
-        if (whole := int(required(value))) not in _INTEGERS:
-            raise Fault(lib.RULE_OVERFLOW)
-        return whole
-    if type_ is FLOAT or type_ is BOOL:
-        return float(required(value)) if type_ is FLOAT else bool(required(value))
-    if isinstance(type_, Vector):
-        return value if type(value) is Floats else Floats(_spread(value, type_.length))
-    if isinstance(type_, Tuple):
-        return _convert_items(value, type_)
-    if isinstance(type_, Optional):
-        return None if value is None else convert(value, type_.value)
-    if isinstance(type_, Copy) and isinstance(value, Component):
-        return view_class(type_.kind)(bytearray(to_records(value, 1).tobytes()))
-    return value
-
-
-def _spread(value: Any, length: int) -> Iterable[Any]:
-    number = isinstance(reading(value), int | float)
-    return [value] * length if number else required(value)
-
-
-def _convert_items(value: Any, type_: Tuple) -> Any:
-    if type_.cls is None or issubclass(type_.cls, tuple):
-        items = map(convert, _spread(value, len(type_.items)), type_.items)
-        return tuple.__new__(type_.cls or tuple, items)
-    made: object = object.__new__(type_.cls)
-    for name, item in zip(names_of(type_.cls), type_.items, strict=True):
-        object.__setattr__(made, name, convert(getattr(value, name), item))
+def record(cls: type | None, items: Iterable[Any]) -> Any:
+    """Make a tuple, a named tuple or a dataclass, without running any code of its class."""
+    if cls is None or issubclass(cls, tuple):
+        return tuple.__new__(cls or tuple, items)
+    made: object = object.__new__(cls)
+    for name, item in zip(names_of(cls), items, strict=True):
+        object.__setattr__(made, name, item)
     return made
 
 
-def checked_index(index: int, length: int) -> int:
-    if not -length <= index < length:
-        raise Fault(lib.RULE_INDEX, int(index), length)
-    return index % length
+def contents(value: Any) -> list[Any]:
+    """Return the items of a tuple or a record."""
+    if isinstance(value, tuple):
+        return list(tuple.__iter__(value))
+    names = names_of(type(value))
+    return [getattr(value, name) for name in names] if names else list(value)
 
 
-def item(items: Sequence[Any], index: int) -> Any:
-    return items[checked_index(index, len(items))]
+def convert(value: Any, type_: Type) -> Any:
+    """Return a constant as a type holds it. Whatever could change is copied."""
+    match type_:
+        case Vector():
+            return Floats(value)
+        case Tuple(types, cls):
+            return record(cls, map(convert, contents(value), types))
+        case Span(item):
+            return tuple(convert(each, item) for each in contents(value))
+        case Optional(inner):
+            return None if value is None else convert(value, inner)
+        case Copy(kind) if isinstance(value, Component):
+            return view_class(kind)(bytearray(to_records(value, 1).tobytes()))
+        case Array(dtype):
+            return np.array(value, dtype, order="C")
+        case Collection(hashed=True):
+            # The order of a set differs from run to run, and the C must not.
+            pairs = value if isinstance(value, dict) else dict.fromkeys(sorted(value, key=repr))
+            return Table((convert(k, type_.key), convert(v, type_.item)) for k, v in pairs.items())
+        case Collection():
+            return Items(convert(each, type_.item) for each in value)
+    if type_ is FLOAT or type_ is BOOL:
+        return float(value) if type_ is FLOAT else bool(value)
+    if type_ is MIXED:
+        return float(value) if isinstance(reading(value), float) else int(value)
+    return int(value) if is_integer(type_) else str.__str__(value) if type_ is STR else value
 
 
 class Whereabouts(NamedTuple):
@@ -122,7 +129,7 @@ class Whereabouts(NamedTuple):
 
 
 class View:
-    """One record of a component. Its class has a property for each field."""
+    """One record of a component. Its class has a property that reads each field."""
 
     __slots__ = ("_buffer", "_offset", "_whereabouts")
     _kind: ClassVar[Kind]
@@ -149,131 +156,23 @@ def whereabouts_of(view: View) -> Whereabouts | None:
     return view._whereabouts
 
 
-class _Part:
-    """A field, or what is left of it after some indices."""
-
-    def __init__(self, field: Field, depth: int) -> None:
-        self.field, self.shape = field, field.shape[depth:]
-        self.type = array_type(field.dtype, self.shape)
-        self.format = Struct(f"{math.prod(self.shape)}{field.dtype.char}")
-
-    def read(self, view: View, offset: int) -> Any:
-        flat = self.format.unpack_from(view._buffer, view._offset + offset)
-        if self.shape:
-            return convert(np.array(flat, object).reshape(self.shape), self.type)
-        return convert(flat[0], INT) if self.type is INT else flat[0]
-
-    def write(self, view: View, offset: int, value: Any, *, constructing: bool = False) -> None:
-        real = self.field.dtype.kind == "f"
-        value = convert(value, self.type if real else array_type(np.dtype(int), self.shape))
-        if view._whereabouts and view._whereabouts.scenery:
-            raise Fault(lib.RULE_SCENERY)
-        flat = [value]
-        for _ in self.shape:
-            flat = [each for row in flat for each in row]
-        limits = limits_of(self.field, constructing=constructing)
-        for each in flat if limits else ():
-            if limits and not limits.low <= each <= limits.high:
-                raise Fault(lib.RULE_FIELD, each, *limits)
-        self.format.pack_into(view._buffer, view._offset + offset, *flat)
-
-
-_part = memoised(_Part)
+def array_of(view: View, field: Field) -> np.ndarray[Any, Any]:
+    """Return a field where it lies. Scenery's cannot be written to."""
+    offset = view._offset + offset_of(view._kind, field.name)
+    found: np.ndarray[Any, Any] = np.ndarray(field.shape, field.dtype, view._buffer, offset)
+    if view._whereabouts and view._whereabouts.scenery:
+        found.flags.writeable = False
+    return found
 
 
 @memoised
 def view_class(kind: Kind) -> type[View]:
-    def accessors(part: _Part, offset: int) -> property:
-        return property(
-            lambda view: part.read(view, offset), lambda view, new: part.write(view, offset, new)
-        )
+    def reader(field: Field, offset: int) -> property:
+        if field.shape:
+            type_ = value_type(field.dtype, field.shape)
+            return property(lambda view: convert(array_of(view, field), type_))
+        unpack = Struct(field.dtype.char).unpack_from
+        return property(lambda view: unpack(view._buffer, view._offset + offset)[0])
 
-    fields = {n: accessors(_part(f, 0), offset_of(kind, n)) for n, f in fields_of(kind).items()}
+    fields = {name: reader(each, offset_of(kind, name)) for name, each in fields_of(kind).items()}
     return type(kind.__name__, (View,), {"__slots__": (), "_kind": kind, **fields})
-
-
-def construct(kind: Kind, /, **values: Any) -> View:
-    made = view_class(kind)(bytearray(_defaults(kind)))
-    for name, value in values.items():
-        _part(fields_of(kind)[name], 0).write(made, offset_of(kind, name), value, constructing=True)
-    return made
-
-
-@memoised
-def _defaults(kind: Kind) -> bytes:
-    return to_records(kind(), 1).tobytes()
-
-
-class Elements:
-    """`view.field[i][j]` is run as `Elements(view, "field")[i, j]`, which can be assigned to."""
-
-    def __init__(self, view: View, name: str) -> None:
-        self._view, self._field = view, fields_of(view._kind)[name]
-
-    def _locate(self, indices: tuple[int, ...]) -> tuple[_Part, int]:
-        offset = offset_of(self._view._kind, self._field.name)
-        for depth, (index, length) in enumerate(zip(indices, self._field.shape, strict=False), 1):
-            offset += checked_index(index, length) * _part(self._field, depth).format.size
-        return _part(self._field, len(indices)), offset
-
-    def __getitem__(self, indices: tuple[int, ...]) -> Any:
-        part, offset = self._locate(indices)
-        return part.read(self._view, offset)
-
-    def __setitem__(self, indices: tuple[int, ...], value: Any) -> None:
-        part, offset = self._locate(indices)
-        part.write(self._view, offset, value)
-
-
-def shift_count(count: int) -> int:
-    """Any count past 64 acts as 64 does, without making an integer that fills the memory."""
-    if count < 0:
-        raise Fault(lib.RULE_NEGATIVE_SHIFT)
-    return min(count, 64)
-
-
-def _naming(fault: int, function: Callable[..., Any], result: Type) -> Callable[..., Any]:
-    """Return a function whose ValueError is that fault."""
-
-    def guarded(*arguments: Any) -> Any:
-        try:
-            return convert(function(*arguments), result)
-        except ValueError:
-            raise Fault(fault) from None
-
-    return guarded
-
-
-def _range(*arguments: int) -> range:
-    if arguments[2:] == (0,):
-        raise Fault(lib.RULE_ZERO_STEP)
-    len(numbers := range(*arguments))  # This overflows where the C's count would.
-    return numbers
-
-
-def _enumerate(items: Iterable[Any], start: int = 0) -> Iterator[tuple[int, Any]]:
-    return ((convert(number, INT), each) for number, each in enumerate(items, start))
-
-
-def _zip(*sequences: Iterable[Any], strict: bool = False) -> Iterator[tuple[Any, ...]]:
-    try:
-        yield from zip(*sequences, strict=strict)
-    except ValueError:
-        raise Fault(lib.RULE_LENGTHS) from None
-
-
-_ROUNDING = (int, round, math.trunc, math.floor, math.ceil)
-LIBRARY: dict[object, Callable[..., Any]] = {
-    **{each: _naming(lib.RULE_NOT_A_NUMBER, each, INT) for each in _ROUNDING},
-    math.sqrt: _naming(lib.RULE_NEGATIVE_ROOT, math.sqrt, FLOAT),
-    math.isqrt: _naming(lib.RULE_NEGATIVE_ROOT, math.isqrt, INT),
-    math.gcd: _naming(lib.RULE_OVERFLOW, math.gcd, INT),
-    math.fmod: _naming(lib.RULE_DOMAIN, math.fmod, FLOAT),
-    math.remainder: _naming(lib.RULE_DOMAIN, math.remainder, FLOAT),
-    math.copysign: lambda size, sign: math.copysign(size, sign if sign == sign else 1),
-    np.array: lambda items, dtype: Floats(items),
-    range: _range,
-    enumerate: _enumerate,
-    zip: _zip,
-}
-"""What the interpreter calls in place of Python's own functions, to fail as the C does."""

@@ -4,12 +4,12 @@ from ecs.extension import ffi, lib
 from ecs.queries.changes import seen
 from ecs.rules.memo import memoised
 from ecs.rules.native import InboxLink, Native, QueryLink, address_of
-from ecs.rules.types import INT, Copy, List, Tuple
+from ecs.rules.types import INT, Copy, Span, Tuple
 from ecs.schema.component import Kind, fields_of, offset_of
 
 
-def removed_type(kind: Kind) -> List:
-    return List(Tuple((INT, Copy(kind))))
+def removed_type(kind: Kind) -> Span:
+    return Span(Tuple((INT, Copy(kind))))
 
 
 @memoised

@@ -52,23 +52,12 @@ static inline int rule_modulo(int64_t a, int64_t b, int64_t *out) {
     return RULE_OK;
 }
 
-/* Python rounds the exact quotient once. Integers past 2^53 would be rounded on their way into
- * doubles, so those are divided bit by bit, and a remainder sets the lowest bit to break ties. */
-static inline int rule_divide(int64_t a, int64_t b, double *out) {
-    if (b == 0) return RULE_ZERO_DIVISOR;
-    uint64_t x = rule_magnitude(a), y = rule_magnitude(b);
-    if ((x | y) >> 53 == 0 || x == 0) {
-        *out = (double)a / (double)b;
-        return RULE_OK;
+static inline int rule_power(int64_t base, int64_t exponent, int64_t *out) {
+    if (exponent < 0) return RULE_NEGATIVE_POWER;
+    for (*out = 1; exponent; exponent >>= 1) {
+        if (exponent & 1 && rule_multiply(*out, base, out)) return RULE_OVERFLOW;
+        if (exponent > 1 && rule_multiply(base, base, &base)) return RULE_OVERFLOW;
     }
-    uint64_t quotient = x / y, rest = x % y;
-    double scale = (a < 0) != (b < 0) ? -1.0 : 1.0;
-    for (; quotient >> 56 == 0; scale /= 2) {
-        rest *= 2;
-        quotient = 2 * quotient + (rest >= y);
-        if (rest >= y) rest -= y;
-    }
-    *out = (double)(quotient | (rest != 0)) * scale;
     return RULE_OK;
 }
 
@@ -148,7 +137,6 @@ static inline int rule_real_floor_divide(double a, double b, double *out) {
     return RULE_OK;
 }
 
-static inline double rule_real_abs(double a) { return fabs(a); }
 static inline double rule_real_min(double a, double b) { return b < a ? b : a; }
 static inline double rule_real_max(double a, double b) { return b > a ? b : a; }
 static inline bool rule_isnan(double a) { return isnan(a); }
@@ -186,15 +174,23 @@ static inline int rule_floor(double a, int64_t *out) { return rule_trunc(floor(a
 static inline int rule_ceil(double a, int64_t *out) { return rule_trunc(ceil(a), out); }
 static inline int rule_round(double a, int64_t *out) { return rule_trunc(rint(a), out); }
 
-/* Python compares an integer with a float exactly. This has the sign of a - b, or is NaN. */
-static inline double rule_compare(int64_t a, double b) {
-    double rounded = (double)a;
-    if (rounded != b) return rounded - b;
-    if (b >= RULE_TWO_TO_63) return -1;
-    return (a > (int64_t)b) - (a < (int64_t)b);
+/* Python rounds the exact product with the power of ten. The rounded one is on the same side of
+ * every half, unless it is one itself; and then what was lost in rounding decides. */
+static inline int rule_round_to(double a, int64_t digits, double *out) {
+    if (digits < 0 || digits > 22) return RULE_DIGITS;
+    double scale = 1;
+    while (digits--) scale *= 10;
+    double scaled = a * scale, whole = rint(scaled);
+    double lost = fabs(scaled - whole) == 0.5 ? fma(a, scale, -scaled) : 0;
+    if (lost != 0) whole = copysign(floor(scaled) + (lost > 0), a);
+    *out = fabs(scaled) < 0x1p53 ? whole / scale : a;
+    return RULE_OK;
 }
 
-static inline double rule_compare_real(double a, int64_t b) { return -rule_compare(b, a); }
+static inline int rule_square(double a, double *out) {
+    *out = a * a;
+    return isinf(*out) && isfinite(a) ? RULE_FLOAT_OVERFLOW : RULE_OK;
+}
 
 #define RULE_EACH(n, element) \
     vec##n c; \
@@ -205,6 +201,12 @@ static inline double rule_compare_real(double a, int64_t b) { return -rule_compa
 #define RULE_VECTOR(n) \
     typedef struct { float e[n]; } vec##n; \
     static inline vec##n rule_vec##n##_of(double a) { RULE_EACH(n, (float)a) } \
+    static inline vec##n rule_vec##n##_gather(const float *from, int64_t stride) { \
+        RULE_EACH(n, from[i * stride]) \
+    } \
+    static inline void rule_vec##n##_scatter(float *to, int64_t stride, vec##n a) { \
+        for (int i = 0; i < n; i++) to[i * stride] = a.e[i]; \
+    } \
     static inline vec##n rule_vec##n##_negate(vec##n a) { RULE_EACH(n, -a.e[i]) } \
     static inline vec##n rule_vec##n##_abs(vec##n a) { RULE_EACH(n, fabsf(a.e[i])) } \
     static inline vec##n rule_vec##n##_add(vec##n a, vec##n b) { RULE_EACH(n, a.e[i] + b.e[i]) } \

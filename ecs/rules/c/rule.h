@@ -1,9 +1,7 @@
 /* All that the C of a rule includes: its checks, and what OneMatch does. */
 #ifndef RULE_H
 #define RULE_H
-#include <stddef.h>
-
-#include "arithmetic.h"
+#include "library/collections.h"
 
 /* Leave the function on a fault. The innermost statement and entity that report it are kept. */
 #define CHECK(site, subject, ...) \
@@ -42,20 +40,43 @@ static inline int rule_turn(rule_run *run) { return --run->fuel < 0 ? run->poll(
 
 static inline int rule_require(bool holds, int fault) { return holds ? RULE_OK : fault; }
 
-static inline int rule_provided(bool holds, int fault, int64_t value, int64_t *out) {
-    *out = value;
-    return rule_require(holds, fault);
+static inline int rule_raise(rule_run *run, int note, const void *numbers, size_t size) {
+    memcpy(run->message, numbers, size);
+    return rule_explain(run, RULE_RAISED, 0, note);
 }
 
+/* Call a native, and take its result as the C type that the name ends in. `char` is for None. */
+#define RULE_CALL(type, ...) \
+    static inline int rule_call_##type(rule_run *run, const rule_word *link, const rule_word *in, \
+                                       type *out) { \
+        rule_word word[2]; \
+        int fault = link->native(run, link + 1, in, word); \
+        if (!fault && out) *out = __VA_ARGS__; \
+        return fault; \
+    }
+RULE_CALL(char, 0)
+RULE_CALL(bool, word[0].integer != 0)
+RULE_CALL(int64_t, word[0].integer)
+RULE_CALL(double, word[0].real)
+RULE_CALL(rule_list, (rule_list){word[0].pointer, word[1].integer})
+
 static inline int rule_index(rule_run *run, int64_t index, int64_t length, int64_t *out) {
-    if (index < -length || index >= length) return rule_explain(run, RULE_INDEX, index, length);
-    *out = index < 0 ? index + length : index;
+    *out = index;
+    if ((uint64_t)index < (uint64_t)length) return RULE_OK;
+    if (index >= 0 || index < -length) return rule_explain(run, RULE_INDEX, index, length);
+    *out = index + length;
     return RULE_OK;
 }
 
 /* `limits` is the number under which the program keeps the field's name and range. */
 static inline int rule_fit(rule_run *run, int64_t value, int64_t low, int64_t high, int limits) {
     return value >= low && value <= high ? RULE_OK : rule_explain(run, RULE_FIELD, value, limits);
+}
+
+static inline int rule_big_fit(rule_run *run, rule_big value, rule_big low, rule_big high, int limits) {
+    if (rule_big_order(value, low) >= 0 && rule_big_order(value, high) <= 0) return RULE_OK;
+    int64_t small;
+    return rule_big_narrow(value, &small) ? RULE_OVERFLOW : rule_explain(run, RULE_FIELD, small, limits);
 }
 
 static inline int rule_real_fit(rule_run *run, double value, double low, double high, int limits) {
@@ -107,36 +128,38 @@ static inline double rule_roll(const rule_run *run, int64_t purpose, int64_t sea
     return (double)(int32_t)(word >> 40) / 16777216.0;
 }
 
-static inline rule_list rule_rows(const rule_query *query, int64_t first, int64_t count) {
-    return (rule_list){query->rows + first * query->kind_count, count};
+/* Copy the first `size` bytes of the pointers to one entity's components. */
+static inline int rule_pick(const rule_query *query, int64_t place, void *out, size_t size) {
+    memcpy(out, query->rows + place * query->kind_count, size);
+    return RULE_OK;
 }
 
 static inline rule_list rule_entities(const rule_run *run, const rule_word *link) {
     const rule_query *query = link->pointer;
     const int32_t *first = query->first + run->match;
-    return rule_rows(query, first[0], first[1] - first[0]);
+    return (rule_list){query->rows + (int64_t)first[0] * query->kind_count, first[1] - first[0]};
 }
 
-static inline int rule_single(rule_run *run, const rule_word *link, rule_list *out) {
-    *out = rule_entities(run, link);
-    if (out->count == 1) return RULE_OK;
-    return rule_explain(run, RULE_NOT_SINGLE, out->count, link - run->links);
+static inline int rule_single(rule_run *run, const rule_word *link, void *out, size_t size) {
+    const rule_query *query = link->pointer;
+    int64_t count = rule_entities(run, link).count;
+    if (count == 1) return rule_pick(query, query->first[run->match], out, size);
+    return rule_explain(run, RULE_NOT_SINGLE, count, link - run->links);
 }
 
-static inline int rule_player(rule_run *run, const rule_word *link, int64_t seat, rule_list *out) {
+static inline int rule_player(rule_run *run, const rule_word *link, int64_t seat, void *out,
+                              size_t size) {
     const rule_query *query = link->pointer;
     if (seat < 0 || seat >= rule_entities(run, link).count)
         return rule_explain(run, RULE_NO_PLAYER, seat, link - run->links);
-    *out = rule_rows(query, query->first[run->match] + seat, 1);
-    return RULE_OK;
+    return rule_pick(query, query->first[run->match] + seat, out, size);
 }
 
 /* The first link finds a constant, which is scenery; the second, the match's own. */
-static inline int rule_resource(rule_run *run, const rule_word *link, rule_list *out) {
+static inline int rule_resource(rule_run *run, const rule_word *link, void *out, size_t size) {
     const rule_query *constants = link->pointer;
-    if (constants->first[0] == 0) return rule_single(run, link + 1, out);
-    *out = rule_rows(constants, 0, 1);
-    return RULE_OK;
+    if (constants->first[0] == 0) return rule_single(run, link + 1, out, size);
+    return rule_pick(constants, 0, out, size);
 }
 
 /* Return the place of a serial in a query, or -1. Serials rise by at least one from row to row,
@@ -160,11 +183,11 @@ static inline bool rule_has(const rule_run *run, const rule_word *link, int64_t 
     return rule_find(run, link->pointer, serial) >= 0;
 }
 
-static inline int rule_get(rule_run *run, const rule_word *link, int64_t serial, rule_list *out) {
+static inline int rule_get(rule_run *run, const rule_word *link, int64_t serial, void *out,
+                           size_t size) {
     int64_t place = rule_find(run, link->pointer, serial);
     if (place < 0) return rule_explain(run, RULE_MISSING, serial, link - run->links);
-    *out = rule_rows(link->pointer, place, 1);
-    return RULE_OK;
+    return rule_pick(link->pointer, place, out, size);
 }
 
 static inline rule_list rule_events(const rule_run *run, const rule_word *link) {
@@ -186,9 +209,11 @@ static inline int rule_emit(rule_run *run, const rule_word *kind, const void *ev
 }
 
 static inline int rule_spawn(rule_run *run, const rule_word *kinds, int32_t count,
-                             const void *const *records) {
+                             const void *const *records, int64_t *serial) {
     int64_t match = *(const int64_t *)rule_own(run, 1);
-    return run->queue(run, RULE_SPAWN, match, count, kinds, records);
+    int fault = run->queue(run, serial ? RULE_SPAWN : RULE_SPAWN_UNNAMED, match, count, kinds, records);
+    if (serial) *serial = run->detail[0].integer;
+    return fault;
 }
 
 /* The first link is the query for every entity's id, and the kinds follow it. Like any command,

@@ -13,8 +13,9 @@ enum {
     RULE_ZERO_DIVISOR, RULE_OVERFLOW, RULE_NEGATIVE_ROOT, RULE_NOT_A_NUMBER, RULE_DOMAIN,
     RULE_NEGATIVE_SHIFT, RULE_ZERO_STEP, RULE_INDEX, RULE_LENGTHS, RULE_NONE, RULE_ASSERTION,
     RULE_FIELD, RULE_FIELD_REAL, RULE_MISSING, RULE_NOT_SINGLE, RULE_NO_PLAYER, RULE_SCENERY,
-    RULE_NO_MEMORY, RULE_KEY, RULE_EMPTY, RULE_NOT_FOUND, RULE_EXHAUSTED, RULE_RESIZED,
-    RULE_TOO_MANY, RULE_INEXACT, RULE_RAISED, RULE_FLOAT_OVERFLOW,
+    RULE_NO_MEMORY, RULE_FLOAT_OVERFLOW, RULE_NOT_WHOLE, RULE_NEGATIVE_POWER, RULE_DIGITS,
+    RULE_NEGATIVE_SIZE, RULE_UNORDERED, RULE_CONSTANT, RULE_NO_RESULT, RULE_TOO_DEEP, RULE_TOO_MANY,
+    RULE_RAISED,      /* by a `raise`: detail[1] says which, and `message` has its numbers */
     RULE_REFUSED,     /* by a native, which has set `message` */
     RULE_OVERTIME,    /* the match has spent its budget, which is detail[0] milliseconds */
     RULE_FLOOD,       /* the match has queued or sent more than a tick allows */
@@ -27,6 +28,9 @@ enum {
 enum { RULE_TANK = 4096 };
 /* What one match's rules may queue and send in a tick: commands and events, and their records. */
 enum { RULE_MOST_CHANGES = 100000, RULE_MOST_BYTES = 16777216 };
+/* What one call of a rule may take: bytes for its collections, each of which is charged a header,
+ * and levels of recursion. */
+enum { RULE_ARENA_BYTES = 134217728, RULE_HEADER_BYTES = 48, RULE_MOST_DEPTH = 1000 };
 
 typedef struct rule_run rule_run;
 typedef union rule_word rule_word;
@@ -105,6 +109,8 @@ struct rule_run {
     bool *mask;
     rule_query *matches;       /* (Match, Entity): one row for each match */
     int64_t arena_used;        /* bytes that the collections of the running call have taken */
+    int64_t depth;             /* levels of recursion */
+    uintptr_t stack;           /* where the stack stood at the first of them */
     int64_t fuel;              /* turns of loops until the next poll */
     /* In a step that goes down a table, its Member column or NULL, and the row at work. */
     const int32_t *members;

@@ -31,7 +31,8 @@ MOST_CACHED = 200
 
 @cache
 def _environment() -> bytes:
-    names = "prelude.h", "run.h", "arithmetic.h", "rule.h"
+    library = sorted(f"library/{each.name}" for each in (HEADERS / "library").glob("*.h"))
+    names = "prelude.h", "run.h", "arithmetic.h", "rule.h", *library
     headers = [(HEADERS / name).read_text("utf-8") for name in names]
     return repr((headers, FLAGS, sys.platform, platform.machine())).encode()
 

@@ -1,40 +1,57 @@
-"""The C names and declarations of a program's types and constants."""
+"""The C names and declarations of a program's types."""
 
-import math
 import re
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
 
+from ecs.rules.compiler import ir
 from ecs.rules.types import (
+    BIG,
     BOOL,
+    ENTRY,
     FLOAT,
     INT,
+    MATCH,
+    MIXED,
+    NEVER,
+    NONE,
+    STR,
+    Among,
+    Array,
+    Collection,
     Copy,
-    List,
-    Member,
+    Flags,
+    Generator,
     Optional,
     Row,
-    Tuple,
+    Span,
+    Static,
+    Struct,
     Type,
     Vector,
+    class_of,
     names_of,
 )
-from ecs.rules.values import bytes_of
 from ecs.schema.component import Kind, fields_of, offset_of
 from ecs.schema.fields import Field
 
 NOTHING = "char"
 """The C type of values that need no room: None, the match, and what is known when compiling."""
 
+_NAMES: dict[object, str] = {
+    BOOL: "bool", FLOAT: "double", BIG: "rule_big", MIXED: "rule_mixed",
+    **dict.fromkeys((INT, ENTRY, Flags, Among), "int64_t"),
+    **dict.fromkeys((STR, Span), "rule_list"),
+    **dict.fromkeys((NONE, MATCH, NEVER, Static), NOTHING),
+}  # fmt: skip
 _KEYWORDS = """
-    alignas alignof asm auto bool case char const constexpr default do double enum extern false
-    float goto inline int long nullptr register restrict short signed sizeof static static_assert
-    struct switch thread_local true typedef typeof typeof_unqual union unsigned void volatile
-    math_errhandling noreturn run result
+    alignas alignof asm assert auto bool case char const constexpr default do double enum errno
+    extern false float goto inline int long nullptr register restrict short signed sizeof static
+    static_assert struct switch thread_local true typedef typeof typeof_unqual union unsigned void
+    volatile math_errhandling noreturn fabs run result frame resume_at
 """
-_RESERVED = re.compile(rf"({'|'.join(_KEYWORDS.split())}|(rule|v)_.*|.*_(t|fn|in)|(t|vec|pad)\d+)$")
+_RESERVED = re.compile(rf"({'|'.join(_KEYWORDS.split())}|(rule|v)_.*|.*_(t|fn)|(t|vec|pad)\d+)$")
 
 
 def identifier(name: str) -> str:
@@ -44,29 +61,16 @@ def identifier(name: str) -> str:
     return "v_" + re.sub(r"[^A-Za-z0-9]", lambda found: f"_{ord(found[0]):x}_", name)
 
 
-def storage_type(field: Field) -> str:
-    """Return the C type of one of a field's numbers."""
-    kind, bits = field.dtype.kind, 8 * field.dtype.itemsize
-    if kind == "f":
+def storage_type(dtype: np.dtype[Any]) -> str:
+    """Return the C type of one number of a field or an array."""
+    bits = 8 * dtype.itemsize
+    if dtype.kind == "f":
         return "float" if bits == 32 else "double"
-    return f"{'int' if kind == 'i' else 'uint'}{bits}_t"
+    return f"{'int' if dtype.kind == 'i' else 'uint'}{bits}_t"
 
 
 def holds_vectors(field: Field) -> bool:
     return bool(field.shape) and field.dtype == np.float32
-
-
-def number(value: float, *, single: bool = False) -> str:
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, int):
-        text = "INT64_MIN" if value == -(2**63) else str(value)
-    elif math.isfinite(value):
-        text = f"{float(f'{value:.9g}')!r}f" if single else repr(value)
-    else:
-        name = "NAN" if math.isnan(value) else "-INFINITY" if value < 0 else "INFINITY"
-        text = name if single else f"(double){name}"
-    return f"({text})" if text[0] in "-(" else text
 
 
 class Declarations:
@@ -79,67 +83,83 @@ class Declarations:
 
     def unique(self, wanted: str, suffix: str) -> str:
         stem = re.sub(r"\W+", "_", wanted, flags=re.ASCII).strip("_0123456789") or "unnamed"
+        if re.match(r"(u?int\d*|size|wchar|ptrdiff|float|double|max_align|rule)(_|$)", stem):
+            stem = f"the_{stem}"
         name, count = f"{stem}_{suffix}", 1
-        while name in self._taken or re.match(
-            r"(u?int|size|wchar|ptrdiff|float|double|max_align|rule)_", name
-        ):
+        while name in self._taken:
             count += 1
-            name = f"{stem}{count}_{suffix}" if name in self._taken else f"the_{name}"
+            name = f"{stem}{count}_{suffix}"
         self._taken.add(name)
         return name
 
+    def declare(self, stem: str, suffix: str, *pieces: str) -> str:
+        """Declare a new name, which goes between the pieces; or return that of an equal one."""
+        if (stem, *pieces) not in self._names:
+            name = self._names[stem, *pieces] = self.unique(stem, suffix)
+            self.lines.append(name.join(pieces))
+        return self._names[stem, *pieces]
+
     def name(self, type_: Type) -> str:
         if type_ not in self._names:
-            self._names[type_] = self._declare(type_)
+            self._names[type_] = _NAMES.get(type_) or _NAMES.get(type(type_)) or self._make(type_)
         return self._names[type_]
 
     def variable(self, type_: Type, name: str) -> str:
-        text = self.name(type_)
-        return text + name if text.endswith("*") else f"{text} {name}"
+        pointer = isinstance(type_, Row | Collection | Generator)
+        return f"{self.name(type_)}{'' if pointer else ' '}{name}"
 
-    def _declare(self, type_: Type) -> str:
+    def frame(self, function: ir.Function) -> str:
+        """Return the struct in which a generator keeps its variables."""
+        if function not in self._names:
+            name = self._names[function] = self.unique(f"{function.source.name}_frame", "t")
+            self.lines.append(f"typedef struct {name} {name};")
+        return self._names[function]
+
+    def _make(self, type_: Type) -> str:
         match type_:
             case Vector(length):
                 self.lines.append(f"RULE_VECTOR({length})")
                 return f"vec{length}"
-            case Tuple(items, cls) if items:
-                if self.is_array(type_):
-                    return self._struct("tuple", [self.variable(items[0], f"e[{len(items)}]")])
+            case Struct(()):
+                return NOTHING
+            case Struct(items) if self.is_array(type_):
+                return self._struct("tuple", [self.variable(items[0], f"e[{len(items)}]")])
+            case Struct(items):
                 members = [self.variable(t, self.member(type_, n)) for n, t in enumerate(items)]
-                return self._struct(cls.__name__ if cls else "tuple", members)
+                return self._struct(getattr(class_of(type_), "__name__", "tuple"), members)
             case Optional(value):
                 return self._struct("optional", ["bool some", self.variable(value, "value")])
             case Row(kind):
                 return f"{self.name(Copy(kind))} *"
             case Copy(kind):
                 return self._component(kind)
-            case List():
-                return "rule_list"
-            case Member():
-                return "int64_t"
-        return {BOOL: "bool", INT: "int64_t", FLOAT: "double"}.get(type_, NOTHING)  # type: ignore[call-overload, no-any-return]
+            case Collection():
+                return "rule_dict *" if type_.hashed else "rule_sequence *"
+            case Array(dtype, shape):
+                return self.declare(
+                    "array", "t", "RULE_ARRAY(", f", {storage_type(dtype)}, {len(shape)})"
+                )
+            case Generator(function):
+                return f"{self.frame(function)} *"
+        raise ir.unknown(type_)
 
-    def is_array(self, type_: Tuple | Vector) -> bool:
+    def is_array(self, type_: Struct | Vector) -> bool:
         if isinstance(type_, Vector):
             return True
-        return not type_.cls and len({self.name(each) for each in dict.fromkeys(type_.items)}) == 1
+        return not class_of(type_) and len({self.name(each) for each in type_.items}) == 1
 
-    def member(self, type_: Tuple | Vector, index: int) -> str:
+    def member(self, type_: Struct | Vector, index: int) -> str:
         if self.is_array(type_):
             return f"e[{index}]"
-        assert isinstance(type_, Tuple)
-        return identifier(names_of(type_.cls)[index]) if type_.cls else f"e{index}"
+        names = names_of(class_of(type_))
+        return identifier(names[index]) if names else f"e{index}"
 
-    def braces(self, type_: Tuple | Vector, items: list[str]) -> str:
+    def braces(self, type_: Struct | Vector, items: list[str]) -> str:
         listed = ", ".join(items)
-        return f"{{{{{listed}}}}}" if self.is_array(type_) else f"{{{listed or 0}}}"
+        return f"{{{{{listed}}}}}" if self.is_array(type_) else f"{{{listed}}}"
 
     def _struct(self, stem: str, members: list[str]) -> str:
-        key = (stem, *members)
-        if key not in self._names:
-            name = self._names[key] = self.unique(stem, "t")
-            self.lines.append(f"typedef struct {{ {'; '.join(members)}; }} {name};")
-        return self._names[key]
+        return self.declare(stem, "t", f"typedef struct {{ {'; '.join(members)}; }} ", ";")
 
     def _component(self, kind: Kind) -> str:
         """Padding is named, so that a value that starts as {0} has the same bytes as numpy's."""
@@ -148,7 +168,7 @@ class Declarations:
             dtype, offset = kind.dtype[name], offset_of(kind, name)
             members += [f"char pad{end}[{offset - end}]"] * (offset > end)
             vectors = holds_vectors(field)
-            base = self.name(Vector(field.shape[-1])) if vectors else storage_type(field)
+            base = self.name(Vector(field.shape[-1])) if vectors else storage_type(field.dtype)
             lengths = "".join(f"[{n}]" for n in field.shape[: len(field.shape) - vectors])
             members.append(f"{base} {identifier(name)}{lengths}")
             end = offset + dtype.itemsize
@@ -157,43 +177,3 @@ class Declarations:
         name = self._struct(kind.__name__, members)
         self.lines.append(f'_Static_assert(sizeof({name}) == {size}, "as in numpy");')
         return name
-
-    def constant(self, value: Any, type_: Type) -> str:
-        """Return an expression for a value that `values.convert` has given its type."""
-        text = self._initializer(value, type_)
-        if not text.startswith("{"):
-            return text
-        name = self.name(type_)
-        if len(text) < 50 and not isinstance(type_, Copy):
-            return f"({name}){text}"
-        if (name, text) not in self._names:
-            label = self._names[name, text] = self.unique("CONSTANT", "C")
-            self.lines.append(f"static const {name} {label} = {text};")
-        return self._names[name, text]
-
-    def _initializer(self, value: Any, type_: Type) -> str:
-        match type_:
-            case Vector():
-                return self.braces(type_, [number(each, single=True) for each in value])
-            case Tuple(types, cls) if types:
-                items = [getattr(value, name) for name in names_of(cls)] if cls else value
-                return self.braces(type_, list(map(self._initializer, items, types)))
-            case Optional(inner):
-                return "{0}" if value is None else f"{{true, {self._initializer(value, inner)}}}"
-            case Copy(kind):
-                return f"{{{', '.join(_designated(kind, bytes_of(value))) or 0}}}"
-            case Member(cls):
-                return str(list(cls.__members__.values()).index(value))
-        return number(value) if type_ in (BOOL, INT, FLOAT) else "0"
-
-
-def _designated(kind: Kind, data: bytes) -> Iterator[str]:
-    for name, field in fields_of(kind).items():
-        values = np.frombuffer(data, kind.dtype)[name][0]
-        for index in np.ndindex(field.shape):
-            if any(values[index].tobytes()):
-                parts = [f"[{each}]" for each in index]
-                parts[-1:] = [f".e{parts[-1]}"] if holds_vectors(field) else parts[-1:]
-                text = number(values[index].item(), single=field.dtype == np.float32)
-                suffix = "u" * (field.dtype.kind == "u")
-                yield f".{identifier(name)}{''.join(parts)} = {text}{suffix}"

@@ -1,18 +1,20 @@
-"""Gives the parameters of an entry their types, and checks it."""
+"""Gives the parameters of a program's entries their types, and checks them."""
 
+from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
-from ecs.errors import EcsError
+from ecs.errors import EcsError, RuleError
 from ecs.rules.compiler import ir
-from ecs.rules.compiler.check.hints import conform, describe
+from ecs.rules.compiler.check.functions import Checker, mistakes_in
 from ecs.rules.compiler.check.match_calls import unreadable
-from ecs.rules.compiler.check.statements import Checker
+from ecs.rules.compiler.hints import describe, fits_hint
+from ecs.rules.compiler.library.primitives import BEGIN
 from ecs.rules.compiler.source import Source
 from ecs.rules.entry import Entry, Role
-from ecs.rules.faults import Fault
 from ecs.rules.native import QueryLink
 from ecs.rules.one_match import OneMatch
-from ecs.rules.types import BOOL, INT, MATCH, NONE, NUMBERS, Copy, Row, Static, Type, type_of
+from ecs.rules.types import BOOL, INT, MATCH, NEVER, NONE, Copy, Row, Static, Type
 from ecs.rules.values import convert
 from ecs.schema.component import Component, Kind, fields_of
 from ecs.schema.inputs import Input
@@ -44,12 +46,46 @@ class Checked(NamedTuple):
         return MATCH not in self.function.parameters.values()
 
 
-def check_entry(checker: Checker, entry: Entry) -> Checked:
-    source = checker.source(entry.function)
-    parameters = _parameters(source, entry)
-    kinds = tuple(each.kind for each in parameters.values() if isinstance(each, Row))
-    function = checker.check(entry.function, parameters)
-    given = [each for each in parameters.values() if not isinstance(each, Static)]
+def check_entries(entries: Sequence[Entry], *, debugging: bool) -> dict[Entry, Checked]:
+    """Raise one error for all the mistakes in some entries, if they have any."""
+    checker = Checker(debugging=debugging)
+    found = checker.in_rounds(lambda: list(map(partial(_check, checker), entries)))
+    if mistakes := mistakes_in([c.function if isinstance(c, Checked) else c for c in found]):
+        mistakes[0].args = ("\n".join(map(str, mistakes)),)
+        raise mistakes[0]
+    checked = {
+        entry: each for entry, each in zip(entries, found, strict=True) if isinstance(each, Checked)
+    }
+    for function in {
+        each.function for each in checked.values() if "memory" in each.function.traits
+    }:
+        site, nothing = function.source.site(function.source.line), ir.Local(NONE, "0")
+        function.body.insert(0, ir.Assign(site, None, nothing, ir.Apply(NONE, BEGIN, ())))
+    return checked
+
+
+def _check(checker: Checker, entry: Entry) -> Checked | RuleError:
+    try:
+        source = checker.source(entry.function)
+        parameters = _parameters(checker, source, entry)
+        kinds = tuple(each.kind for each in parameters.values() if isinstance(each, Row))
+        checked = Checked(
+            checker.check(source, parameters, entry.role), entry.role, kinds, entry.without
+        )
+        if not checked.function.refusals:
+            _check_role(entry, checked)
+    except RuleError as refusal:
+        return refusal
+    return checked
+
+
+def _check_role(entry: Entry, checked: Checked) -> None:
+    function, kinds, source = checked.function, checked.kinds, checked.function.source
+    if function.result is NEVER:  # It always raises, or never ends.
+        hint = source.hints.get("return")
+        made = isinstance(hint, type) and issubclass(hint, Component)
+        function.result = Copy(hint) if made else BOOL if hint is bool else NONE  # type: ignore[arg-type]
+    given = [each for each in function.parameters.values() if not isinstance(each, Static)]
     result = function.result
     if entry.role == "rule":
         fits = bool(given) and result is NONE
@@ -62,16 +98,15 @@ def check_entry(checker: Checker, entry: Entry) -> Checked:
     else:
         gives_input = isinstance(result, Copy) and issubclass(result.kind, Input)
         fits = given == [MATCH, INT, *map(Row, kinds[:1])] and gives_input
-    if not fits:
-        raise source.refusal(source.tree.lineno, _SHAPES[entry.role])
+    if source.yields or not fits:
+        raise source.refusal(source.line, _SHAPES[entry.role])
     if entry.role != "rule" and (function.commands or function.writes - set(kinds)):
-        raise source.refusal(source.tree.lineno, f"{entry.noun} only reads the match")
+        raise source.refusal(source.line, f"{entry.noun} only reads the match")
     if entry.role == "bot" and not function.reads.isdisjoint(kinds):
-        raise source.refusal(source.tree.lineno, "a bot's memory needs a class that no entity has")
-    return Checked(function, entry.role, kinds, entry.without)
+        raise source.refusal(source.line, "a bot's memory needs a class that no entity has")
 
 
-def _parameters(source: Source, entry: Entry) -> dict[str, Type]:
+def _parameters(checker: Checker, source: Source, entry: Entry) -> dict[str, Type]:
     types: dict[str, Type] = {}
     positional, named = list(entry.args), dict(entry.kwargs)
     for place, (name, parameter) in enumerate(source.signature.parameters.items()):
@@ -88,25 +123,21 @@ def _parameters(source: Source, entry: Entry) -> dict[str, Type]:
             types[name] = Row(hint)
         elif name in named or positional or parameter.default is not parameter.empty:
             value = positional.pop(0) if positional and name not in named else parameter.default
-            types[name] = _setting(source, name, named.pop(name, value), hint)
+            types[name] = Static(value := named.pop(name, value))
+            if not _can_be(checker.constants.type_of(value), value, hint):
+                cause = f"{name} is declared as {describe(hint)}, which cannot hold {value!r:.40}"
         else:
             cause = f"{name} has no value; write {source.name}.using({name}=...)"
         if cause:
-            raise source.refusal(source.tree.lineno, cause)
+            raise source.refusal(source.line, cause)
     for extra in (*named, *positional):
-        raise source.refusal(
-            source.tree.lineno, f"using() gave {extra!r:.40}, which it does not take"
-        )
+        raise source.refusal(source.line, f"using() gave {extra!r:.40}, which it does not take")
     return types
 
 
-def _setting(source: Source, name: str, value: Any, hint: Any) -> Static:
-    type_ = conform(type_of(value), hint)
+def _can_be(type_: Type, value: object, hint: Any) -> bool:
     try:
-        if type_ is not None:
-            taken = convert(value, type_)
-            return Static(taken if type_ in NUMBERS else value)
-    except (Fault, EcsError):
-        pass
-    cause = f"{name} is declared as {describe(hint)}, which cannot hold {value!r:.40}"
-    raise source.refusal(source.tree.lineno, cause)
+        convert(value, type_) if isinstance(type_, Copy) else None
+    except EcsError:
+        return False
+    return fits_hint(type_, hint)

@@ -1,16 +1,28 @@
-"""The checked form of a function: a small tree in which everything has a type."""
+"""The checked form of a function: a small tree in which everything has a type.
+
+An *effect* is an expression that can fail, or that reads or changes memory. It stands only as the
+whole value of an `Assign`, so the order of the statements is Python's order of evaluation. Any
+other expression is *pure*, and may be worked out late, twice or never.
+"""
 
 import ast
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any
 
+from ecs.errors import RuleError
+from ecs.rules.compiler.library.table import Primitive
 from ecs.rules.compiler.source import Source
 from ecs.rules.faults import Site
-from ecs.rules.native import Links, Native
-from ecs.rules.types import NONE, Type
+from ecs.rules.native import Links
+from ecs.rules.types import NEVER, Collection, Type
 from ecs.schema.component import Kind
 from ecs.schema.fields import Field
+
+
+def unknown(node: object) -> TypeError:
+    """Return the error for a node that a pass has no case for."""
+    return TypeError(f"the rule compiler has met a {type(node).__name__}, which it does not know")
 
 
 @dataclass(eq=False, repr=False)
@@ -25,45 +37,19 @@ class Constant(Expr):
 
 @dataclass(eq=False, repr=False)
 class Local(Expr):
+    """A variable. The checker's own have numbers for names, and most of those are set `once`."""
+
     name: str
+    once: bool = False
 
 
 @dataclass(eq=False, repr=False)
-class Save(Expr):
-    """Keeps a value in a temporary local, so that it is worked out only once."""
+class Apply(Expr):
+    """An effect, unless the primitive is pure."""
 
-    name: str
-    value: Expr
-
-
-@dataclass(eq=False, repr=False)
-class Convert(Expr):
-    """Widens a value. From `T | None` to `T`, it fails on None."""
-
-    value: Expr
-
-
-@dataclass(eq=False, repr=False)
-class Operation(Expr):
-    """A C operator, or a function of the headers in `ecs/rules/c` without its `rule_` prefix.
-
-    With links, even none, the function takes the run and those links first.
-    """
-
-    name: str
+    primitive: Primitive
     args: Sequence[Expr]
-    fails: bool = False
-    links: Links | None = None
-    slots: Sequence[int] | None = None
-    """As for `Apply`, where the arguments are not in order."""
-
-
-@dataclass(eq=False, repr=False)
-class Logic(Expr):
-    """`and`, or else `or`."""
-
-    conjunction: bool
-    values: Sequence[Expr]
+    links: Links = ()
 
 
 @dataclass(eq=False, repr=False)
@@ -74,132 +60,119 @@ class Choice(Expr):
 
 
 @dataclass(eq=False, repr=False)
-class Item(Expr):
-    """An item of a tuple, a vector or a list. The index is checked unless it is `safe`."""
+class Pack(Expr):
+    """Builds a struct or a vector."""
 
-    value: Expr
-    index: Expr
-    safe: bool = False
+    args: Sequence[Expr]
 
 
 @dataclass(eq=False, repr=False)
-class Load(Expr):
-    """A field of a component, or a part of it. It is also what a `Store` writes to."""
+class Item(Expr):
+    """An item of a struct or a vector."""
 
-    owner: Expr
-    field: Field
+    value: Expr
+    index: int
+
+
+@dataclass(eq=False, repr=False)
+class Part(Expr):
+    """A view of a component's field, or else of an array, after some indices that are in range.
+
+    One with no axis left is only for `Load` and `Store`.
+    """
+
+    base: Expr
+    field: Field | None
     indices: Sequence[Expr] = ()
 
 
 @dataclass(eq=False, repr=False)
-class Apply(Expr):
-    """Arguments in the order in which they are worked out, and the slot that each one fills."""
+class Load(Expr):
+    """Reads one number, or a whole vector. An effect."""
 
-    args: Sequence[Expr]
-    slots: Sequence[int]
-
-
-@dataclass(eq=False, repr=False)
-class Pack(Apply):
-    """Builds a tuple or a component value."""
+    part: Part
 
 
 @dataclass(eq=False, repr=False)
-class Call(Apply):
+class Call(Expr):
+    """An effect."""
+
     function: "Function"
+    args: Sequence[Expr]
 
 
 @dataclass(eq=False, repr=False)
-class NativeCall(Apply):
-    native: Native
+class Start(Call):
+    """Makes a generator. One that is used up where it is made needs no room in the arena."""
+
+    lasting: bool = True
 
 
 @dataclass(eq=False, repr=False)
-class Send(Expr):
-    """`emit`, `spawn`, `despawn`, `add` or `remove`."""
+class Resume(Expr):
+    """Gives whether a generator has yielded, and what. An effect."""
 
-    verb: str
-    links: Links
-    serial: Expr | None
-    values: Sequence[Expr]
+    generator: Expr
 
 
 @dataclass(eq=False, repr=False)
 class Statement:
     site: Site
+    subject: Expr | None
+    """The component of the entity that the statement is about."""
 
 
-@dataclass(eq=False, repr=False)
-class Evaluate(Statement):
-    value: Expr
+Block = list[Statement]
 
 
 @dataclass(eq=False, repr=False)
 class Assign(Statement):
-    name: str
+    target: Local
     value: Expr
 
 
 @dataclass(eq=False, repr=False)
 class Store(Statement):
-    target: Load
+    """Writes one number that is known to fit, or a whole vector."""
+
+    part: Part
     value: Expr
 
 
 @dataclass(eq=False, repr=False)
 class If(Statement):
     test: Expr
-    body: list[Statement]
-    otherwise: list[Statement]
+    body: Block
+    otherwise: Block
 
 
 @dataclass(eq=False, repr=False)
-class While(Statement):
-    test: Expr
-    body: list[Statement]
+class Loop(Statement):
+    """Repeats until a `break`."""
 
-
-@dataclass(eq=False, repr=False)
-class For(Statement):
-    """Counts `index` from 0 up to `count`."""
-
-    index: str
-    count: Expr
-    body: list[Statement]
+    body: Block
 
 
 @dataclass(eq=False, repr=False)
 class Jump(Statement):
+    """`break`, `continue`, `return` or `yield`. The types that it must give show only once all the
+    paths that it meets are known, so their conversions are put `before` it afterwards."""
+
     keyword: str
+    value: Expr | None = None
+    before: Block = field(default_factory=list)
 
 
 @dataclass(eq=False, repr=False)
-class Return(Statement):
-    value: Expr
-
-
-class Callee(NamedTuple):
-    """What the interpreter calls in place of what the source names."""
-
-    target: "Function | Callable[..., Any]"
-    method: bool = False
-    """Whether the object before the dot is the first argument."""
+class Unreachable(Statement):
+    """Ends a path that an earlier statement is sure to have left."""
 
 
 @dataclass(eq=False, repr=False)
-class Notes:
-    """Where the function's own syntax needs help in order to act as its C does."""
+class Debug(Statement):
+    """A call of `print` or of the debugger, which only the interpreter is given."""
 
-    constants: dict[ast.AST, Constant] = field(default_factory=dict)
-    callees: dict[ast.AST, Callee] = field(default_factory=dict)
-    converted: dict[ast.AST, Type] = field(default_factory=dict)
-    required: set[ast.AST] = field(default_factory=set)
-    """Values that may be None, where they must not be."""
-    elements: set[ast.AST] = field(default_factory=set)
-    """Subscripts of a component's field."""
-    items: set[ast.AST] = field(default_factory=set)
-    """Other subscripts, but for slices."""
-    sites: dict[int, Site] = field(default_factory=dict)
+    node: ast.expr
 
 
 @dataclass(eq=False, repr=False)
@@ -208,14 +181,32 @@ class Function:
 
     source: Source
     parameters: dict[str, Type]
-    variables: dict[str, Type]
-    result: Type = NONE
-    body: list[Statement] = field(default_factory=list)
-    notes: Notes = field(default_factory=Notes)
+    result: Type = NEVER
+    """For a generator, what it yields."""
+    body: Block = field(default_factory=list)
     reads: set[Kind] = field(default_factory=set)
     writes: set[Kind] = field(default_factory=set)
     watches: set[Kind] = field(default_factory=set)
     creates: set[Kind] = field(default_factory=set)
     """What it spawns, adds or emits."""
-    commands: bool = False
-    """Whether it queues any."""
+    fields: set[Field] = field(default_factory=set)
+    """The fields that it assigns to."""
+    traits: set[str] = field(default_factory=set)
+    """Of "commands", "loops" and "memory": that it queues any, has any, or takes any."""
+
+    # The rest is the checker's own.
+    refusals: list["RuleError | Function"] = field(default_factory=list)
+    """The mistakes in it, and the functions that it calls that have any."""
+    origins: frozenset[str] = frozenset()
+    """The parameters whose vectors its result may hold."""
+    collections: dict[object, Collection] = field(default_factory=dict)
+    """The type of each collection that it makes, which lasts from round to round."""
+    round: int | None = -1
+    """The round in which it was last checked; or None if no later one could change it."""
+
+    @property
+    def commands(self) -> bool:
+        return "commands" in self.traits
+
+    def effects(self) -> tuple[set[Any], ...]:
+        return self.reads, self.writes, self.watches, self.creates, self.fields, self.traits

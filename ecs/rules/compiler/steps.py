@@ -1,6 +1,6 @@
 """Writes the loop in which a step calls its entry's function, for each match or entity."""
 
-from ecs.rules.compiler.c_expressions import Unit
+from ecs.rules.compiler.c_functions import Unit
 from ecs.rules.compiler.entries import Checked
 from ecs.rules.types import Copy, Row, Tuple
 

@@ -122,7 +122,7 @@ def _data(plan: Plan) -> Iterator[tuple[str, str]]:
     from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 
     yield from copy_metadata("backcourt", recursive=True)
-    yield from collect_data_files("ecs.rules", includes=["c/*.h"])
+    yield from collect_data_files("ecs.rules", includes=["c/*.h", "c/library/*.h"])
     yield from ((str(each), "ecs/rules/prebuilt") for each in Path(plan.libraries).iterdir())
     built_in = {each for each in plan.loaded if each.startswith("games.") and each.count(".") == 1}
     for package in ("render", "net", *sorted(built_in)):

@@ -340,7 +340,7 @@ def constructs(match: OneMatch, of: Sum) -> None:
 
 
 def reads_too_much(body: Body) -> None:
-    body.on = body.large > 0
+    body.score = TABLE[0][body.large]
 
 
 @pytest.mark.parametrize(

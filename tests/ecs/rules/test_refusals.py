@@ -8,9 +8,11 @@ import pytest
 from ecs import EcsError, RuleError, Schedule, World, rule
 
 HEAD = """\
-import math, random
+import functools, math, random
 import numpy as np
 from dataclasses import dataclass
+from enum import IntFlag
+from typing import NamedTuple
 from ecs import *
 
 class Unit(Component):
@@ -23,10 +25,20 @@ class Hurt(Event):
 @dataclass
 class Loose:
     speed: float = 1
-LIST, LOOSE = [1, 2], Loose()
-def bare(x): return x
+class Odd(NamedTuple):
+    n: int
+    def __lt__(self, other): return self.n > other.n
+class Flag(IntFlag):
+    A = 1
+LIST, LOOSE, NAMES = [1, 2], Loose(), ("a", "b")
+MIXTURE, UP = {"speed": 1, "name": "a"}, np.float32([0, 1, 0])
+@functools.cache
+def cached(n: int) -> int: return n
+def blow(push: Array) -> int:
+    push += 1
+    return 0
 def whole(n: int) -> int: return n
-def again(n: int) -> int: return again(n)
+def again(n): return again((n,))
 def sometimes(n: int) -> int:
     if n: return 1
 
@@ -49,34 +61,18 @@ def load(tmp_path, text):
         ("unit.hp /= 2", "Unit.hp holds whole numbers"),
         ("unit.health = 1", "Unit has no attribute 'health'; it has: hp, xyz"),
         ("unit.xyz = (1, 2)", "takes numbers in the shape (3,)"),
-        ("unit.xyz[:2] = 0", "assigns only to variables and to components' fields"),
-        ("v = unit.xyz; v[0] = 1", "never changes, so make a new one"),
-        ("unit.hp = unit.hp ** 2", "write x * x"),
-        ("x = math.sin(unit.hp)", "use systems.sin"),
-        ("x = np.cos(unit.hp)", "use systems.cos"),
-        ("x = math.hypot(1, unit.hp)", "write math.sqrt(x * x + y * y)"),
+        ("x = np.cos(unit.hp)", "use math.cos"),
         ("x = random.random()", "use match.roll"),
         ("x = roll(match.seed, match.tick, 'a')", "use match.roll"),
-        ("x = sum((1, unit.hp))", "write a for loop"),
-        ("x = [n for n in range(3)]", "write a for loop"),
-        ("x = []", "no lists"),
-        ("x = f'{unit.hp}'", "cannot make text"),
-        ("x = LIST[unit.hp]", "could change; make the constant a tuple"),
-        ("x = LOOSE.speed", "could change; keep constants in a frozen dataclass"),
         ("x = nowhere", "'nowhere' is not defined"),
-        ("x = 2**64", "does not fit 64 bits"),
-        ("x = bare(1)", "only if its parameters and result are annotated"),
         ("x = whole(0.5)", "n of whole is declared as int, but gets float; use int()"),
         ("x = whole()", "missing a required argument"),
-        ("x = round(1.5, unit.hp)", "round takes exactly 1"),
-        ("x = 1; x = unit", "x holds int elsewhere, and Unit here"),
         ("if unit.hp: x = 1\nunit.hp = x", "x may have no value yet"),
         ("if unit.xyz: pass", "neither true nor false"),
         ("x = unit.xyz == unit.xyz", "compare their items"),
         ("a, b = unit.xyz", "2 names for the 3 items"),
         ("x = unit.xyz[0.5]", "an integer is needed here"),
         ("try: pass\nfinally: pass", "no try"),
-        ("raise ValueError", "use assert"),
         ("global LIST", "keeps what lasts in components"),
         ("print(unit.hp)", "set BACKCOURT_RULES=python"),
         ("match.kill(1)", "OneMatch has no method 'kill'"),
@@ -93,6 +89,40 @@ def load(tmp_path, text):
         ("match.spawn(Owned())", "means nothing in another world"),
         ("match.despawn(unit)", "an integer is needed here, not Unit"),
         ("match.roll(unit.hp)", "a constant string"),
+        ("t = 1, unit.hp; t[0] = 2", "never changes, so make a new one"),
+        ("x = 2**200 + unit.hp", "does not fit 192 bits"),
+        ("x = 'a' + NAMES[unit.hp]", "cannot make text"),
+        ("LIST[0] = 1", "is a constant; change a copy"),
+        ("LIST.append(1)", "is a constant; change a copy"),
+        ("LOOSE.speed = 2", "cannot change a Loose"),
+        ("x = MIXTURE[unit.hp]", "differ in type, so only a constant can pick one"),
+        ("x = MIXTURE['width']", "there is no key 'width'"),
+        (
+            "x = [1]; x.append(unit)",
+            "the items of a list[int] must have one type, and this is Unit",
+        ),
+        ("x = []; x.append(x)", "must have one type"),
+        ("x = {[1]: 2}", "list[int] cannot be in a set or be a dict's key"),
+        ("for n in {1, unit.hp}: pass", "loop over sorted(the set)"),
+        ("x = min({1, unit.hp}, key=abs)", "loop over sorted(the set)"),
+        ("x = sum({0.5, unit.xyz[0]})", "sum sorted(the set)"),
+        ("x = sorted([Odd(1), Odd(unit.hp)])", "give key="),
+        ("x = (Odd(1),) == (Odd(unit.hp),)", "cannot compare Odd"),
+        ("x = [lambda: 1]", "cannot hold a function"),
+        ("x = 1 if unit.hp else unit", "must have one type, not int and Unit"),
+        (
+            "x = 1; f = lambda: x; x = 2; f()",
+            "x changes after a lambda or a generator has captured",
+        ),
+        ("v = unit.xyz; w = v; v += 1; unit.xyz = w", "holds the vector that line"),
+        ("v = UP; v *= 2", "also a constant's or a collection's vector"),
+        ("v = unit.xyz; vs = [v]; v *= 2", "also a constant's or a collection's vector"),
+        ("vs = [unit.xyz] * 2; vs[0] += 1", "write a[i] = a[i] + ..."),
+        ("x = np.zeros(3) + 1", "only in place"),
+        ("x = np.zeros(30).sum()", "sum(array.flat)"),
+        ("x = ~(Flag.A if unit.hp else 0)", "differs for an int and an IntFlag"),
+        ("x = yield 1", "yield stands on a line of its own"),
+        ("x = cached(1)", "take its decorator off"),
         ("return 1", "declared as None, but gets int"),
     ],
 )
@@ -107,11 +137,16 @@ def test_a_mistake_is_refused_with_its_line_and_a_cure(tmp_path, body, words):
 
 
 @pytest.mark.parametrize(
-    ("helper", "words"), [("again", "calling itself"), ("sometimes", "can end without a return")]
+    ("helper", "words"),
+    [
+        ("again(unit.hp)", "calling itself with ever new types"),
+        ("sometimes(unit.hp)", "can end without a return"),
+        ("blow(unit.xyz)", "push is also its caller's vector"),
+    ],
 )
 def test_a_mistake_in_a_helper_is_shown_there(tmp_path, helper, words):
-    _, names = load(tmp_path, f"{HEAD}    unit.hp = {helper}(unit.hp)\n")
-    with pytest.raises(RuleError, match=f"in {helper}: .*{words}"):
+    _, names = load(tmp_path, f"{HEAD}    unit.hp = {helper}\n")
+    with pytest.raises(RuleError, match=f"in {helper.partition('(')[0]}: .*{words}"):
         Schedule(names["mistaken"]).run(World())
 
 
@@ -131,6 +166,63 @@ def test_a_wrong_signature_is_refused(tmp_path, signature, settings, words):
     with pytest.raises(RuleError) as caught:
         Schedule(names["f"].using(**settings)).run(World())
     assert words in str(caught.value)
+
+
+def test_every_mistake_is_found_in_one_run_and_none_that_follows_from_another(tmp_path):
+    body = """\
+    x = unit.health
+    unit.hp = x + 1
+    if nowhere:
+        unit.hp = 0.5
+    for n in 5:
+        unit.hp = n + sometimes(n)
+    unit.hp = sometimes(1)
+@rule
+def other(unit: Unit, dt: float) -> None: pass
+"""
+    path, names = load(tmp_path, HEAD + body)
+    with pytest.raises(RuleError) as caught:
+        Schedule(names["mistaken"], names["other"]).run(World())
+    places = [line.split(": ")[:2] for line in str(caught.value).splitlines()[::2]]
+    assert places == [
+        *([f"{path}:{FIRST_LINE + n}", "in mistaken"] for n in (0, 2, 3, 4)),
+        [f"{path}:{FIRST_LINE - 5}", "in sometimes"],
+        [f"{path}:{FIRST_LINE + 8}", "in other"],
+    ]
+
+
+def test_a_file_that_is_not_utf_8_is_named_as_such(tmp_path):
+    path = tmp_path / "game.py"
+    path.write_text(f"{HEAD}    pass  # é\n", "cp1252")
+    with pytest.raises(RuleError, match="not in UTF-8"):
+        Schedule(runpy.run_path(str(path))["mistaken"]).run(World())
+
+
+def test_what_was_imported_runs_though_its_files_are_saved_before_the_first_tick(
+    tmp_path, monkeypatch
+):
+    helper = tmp_path / "saved_later.py"
+    helper.write_text("def gain(): return 1\n")
+    monkeypatch.syspath_prepend(tmp_path)
+    path, names = load(
+        tmp_path,
+        f"{HEAD}    unit.hp = gain() + 10\n".replace(
+            "@rule", "from saved_later import gain\n@rule"
+        ),
+    )
+    helper.write_text("def gain(): return 22\n")
+    path.write_text(path.read_text().replace("+ 10", "+ 300"))
+    world = World()
+    unit = world.spawn(names["Unit"](), match=world.matches.open(0))
+    Schedule(names["mistaken"]).run(world)
+    assert world.get(unit, names["Unit"]).hp == 11
+
+
+def test_a_function_whose_text_is_gone_before_it_becomes_a_rule_is_refused(tmp_path):
+    path, names = load(tmp_path, HEAD.replace("@rule", "") + "    unit.hp = 1\n")
+    path.write_text(path.read_text().replace("hp = 1", "hp = 22"))
+    with pytest.raises(RuleError, match="changed since it was imported"):
+        Schedule(rule(names["mistaken"])).run(World())
 
 
 def test_a_condition_may_not_write(tmp_path):

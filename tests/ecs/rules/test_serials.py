@@ -120,20 +120,17 @@ def test_a_promise_is_not_saved_and_needs_a_serial_to_be_left(tmp_path):
 
 
 @rule
-def raise_a_family(match: OneMatch, own: Match) -> None:
-    first = own.next_serial
-    for n in range(4):
-        match.spawn(Mark(n=n), Shiny())
-    match.spawn(Mark(n=4), ChildOf(parent=first))
-    match.spawn(Mark(n=5), ChildOf(parent=first + 1))
-    match.add(first + 5, ChildOf(parent=first + 2))
+def raise_a_family(match: OneMatch) -> None:
+    first, *_ = [match.spawn(Mark(n=n), Shiny()) for n in range(4)]
+    _, child = [match.spawn(Mark(n=4 + n), ChildOf(parent=first + n)) for n in range(2)]
+    match.add(child, ChildOf(parent=first + 2))
     match.add(first + 2, Mark(n=20))
     match.remove(first + 3, Shiny)
     match.despawn(first)
     match.despawn(first + 1)
     match.add(first, Mark(n=-1))
     match.despawn(first + 6)  # Nothing has this serial when the command's turn comes.
-    match.spawn(Mark(n=6))
+    assert match.spawn(Mark(n=6)) == first + 6
     match.despawn(2**40)
     match.despawn(-1)
 

@@ -1,199 +1,336 @@
 """Calls of Python functions, of natives, and of the classes that a rule can make values of."""
 
-import ast
 import dataclasses
-import inspect
-from collections.abc import Sequence
+import operator
+import sys
+from collections.abc import Callable, Hashable, Sequence
+from enum import Enum, IntFlag
 from functools import partial
-from inspect import Parameter, Signature
-from types import FunctionType
+from inspect import Parameter, Signature, signature
+from types import FunctionType, MethodType
 from typing import Any, NamedTuple, Self, get_args, get_origin, get_type_hints
 
-import numpy as np
-
 from ecs.rules.compiler import ir
-from ecs.rules.compiler.check.hints import conform
-from ecs.rules.compiler.check.scope import Scope, constant, converted
+from ecs.rules.compiler.check import arrays, members, operators
+from ecs.rules.compiler.check.flow import FollowOnError, UnreachableError, holds, retyped
+from ecs.rules.compiler.check.match_calls import apply_native
+from ecs.rules.compiler.check.scope import Scope
+from ecs.rules.compiler.library import primitives as p
+from ecs.rules.compiler.library import sequences
+from ecs.rules.compiler.library.table import BUILT_INS, Intrinsic, Primitive
+from ecs.rules.compiler.source import Source
+from ecs.rules.memo import memoised
 from ecs.rules.native import Native, substitute_for
-from ecs.rules.runtime import call_native
 from ecs.rules.types import (
     BOOL,
     FLOAT,
+    INT,
+    NEVER,
     NONE,
-    NUMBERS,
+    Among,
+    Array,
+    Closure,
+    Collection,
     Copy,
-    List,
-    Optional,
+    Flags,
+    Generator,
+    Span,
     Static,
-    Tuple,
     Type,
-    array_type,
-    items_of,
+    class_of,
     names_of,
+    own_method,
 )
-from ecs.rules.values import construct
-from ecs.schema.component import Kind, fields_of
+from ecs.schema.component import Component, Kind, fields_of
 from ecs.schema.event import Event
-from ecs.schema.fields import Field
 
-_LONGEST_COPIED = 8
-"""A constant tuple with more items is compiled into the function that it is passed to."""
-
-
-class Argument(NamedTuple):
-    name: str
-    slot: int
-    value: ir.Expr
-
-
-def bind(
-    scope: Scope, node: ast.expr, name: str, signature: Signature, receiver: ir.Expr | None = None
-) -> list[Argument]:
-    """Check a call's arguments. They are returned in the order in which Python works them out."""
-    positional, named = [receiver] if receiver else [], {}
-    if isinstance(node, ast.Call):
-        positional += scope.arguments(node.args)
-        for each in node.keywords:
-            if each.arg is None:
-                scope.refuse(node, "** cannot spread arguments out here; name each one")
-            named[each.arg] = scope.expression(each.value)
-    parameters = signature.parameters
-    if any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in parameters.values()):
-        scope.refuse(node, f"{name} takes *args or **kwargs, so a rule cannot call it")
-    try:
-        signature.bind(*positional, **named)
-    except TypeError as error:
-        scope.refuse(node, f"{name}(): {error}")
-    values = dict(zip(parameters, positional, strict=False)) | named
-    values |= {n: constant(p.default) for n, p in parameters.items() if n not in values}
-    return [Argument(n, list(parameters).index(n), value) for n, value in values.items()]
+Named = dict[str, ir.Expr]
+_PLAIN: dict[object, Type] = {bool: BOOL, int: INT, float: FLOAT, type(None): NONE}
+_ADVICE = {
+    **dict.fromkeys(("print", "breakpoint", "set_trace"), "to debug, set BACKCOURT_RULES=python"),
+    **dict.fromkeys(
+        ("random", "randint", "randrange", "uniform", "choice", "shuffle", "sample", "roll"),
+        "use match.roll",
+    ),
+    **dict.fromkeys(("time", "monotonic", "perf_counter"), "use match.tick"),
+    **{name: f"its bits vary; use math.{name}" for name in ("sin", "cos", "tan", "exp", "log")},
+    **dict.fromkeys(("str", "repr", "format", "chr", "bin", "hex"), "a rule makes no text"),
+    "arctan2": "its bits vary; use math.atan2",
+    "norm": "its bits vary; use math.hypot",
+    "where": "write `a if test else b`",
+    "clip": "use systems.clamp",
+    "hash": "it differs from run to run; write a hash with a mask",
+}
 
 
-def call_function(
-    scope: Scope, node: ast.expr, callee: FunctionType | Native, receiver: ir.Expr | None = None
-) -> ir.Expr:
+def call(scope: Scope, callee: Any, args: list[ir.Expr], named: Named) -> ir.Expr:
+    if isinstance(callee, ir.Expr):
+        return _call_value(scope, scope.required(callee), args, named)
     callee = substitute_for(callee)
-    function = callee.declaration if isinstance(callee, Native) else callee
-    assert function
-    name, signature = function.__name__, inspect.signature(function, follow_wrapped=False)
-    names = [*signature.parameters, "return"][receiver is not None :]
-    if not all(each in function.__annotations__ for each in names):
+    if isinstance(callee, Hashable) and not isinstance(callee, tuple):
+        callee = substitute_for(BUILT_INS.get(callee, callee))
+    match callee:
+        case Intrinsic(check):
+            _bound(scope, callee.name, _signature(check), [scope, *args], named)
+            return check(scope, *args, **named)  # type: ignore[no-any-return]
+        case Primitive() | tuple() if named or len(args) != len(_first(callee).takes):
+            scope.refuse("this call has the wrong number of arguments, or names one")
+        case Primitive():
+            return scope.apply(callee, *args)
+        case tuple():
+            return scope.compute(callee, *args)
+        case Native():
+            return _call_native(scope, callee, args, named)
+        case Source():
+            return _call_source(scope, callee, args, named)
+        case operator.itemgetter() | operator.attrgetter() if len(args) == 1:
+            return _get(scope, callee, scope.required(args[0]))
+    _refuse_foreign(scope, callee)
+    if isinstance(callee, type):
+        return _construct(scope, callee, args, named)
+    if isinstance(callee, MethodType):
+        return _call_bound(scope, callee, args, named)
+    if not isinstance(callee, FunctionType):
+        cure = "; take its decorator off" if hasattr(callee, "__wrapped__") else ""
+        scope.refuse(f"a rule calls plain functions, and this is a {type(callee).__name__}{cure}")
+    return _call_source(scope, scope.source_of(callee), args, named)
+
+
+def _first(rows: Any) -> Primitive:
+    return rows if isinstance(rows, Primitive) else rows[0]
+
+
+_signature = memoised(signature)
+_hints = memoised(get_type_hints)
+
+
+def _refuse_foreign(scope: Scope, callee: object) -> None:
+    name, module = getattr(callee, "__name__", ""), getattr(callee, "__module__", None)
+    package = (module or "builtins").partition(".")[0]
+    foreign = package == "numpy" or (package in sys.stdlib_module_names and package != "__main__")
+    if (
+        name
+        and (foreign or (name, package) == ("roll", "ecs"))
+        and not hasattr(callee, "cache_info")
+    ):
+        advice = _ADVICE.get(name, "the manual's page on rules lists what it can")
+        scope.refuse(f"a rule cannot call {name}: {advice}")
+
+
+def _call_value(scope: Scope, callee: ir.Expr, args: list[ir.Expr], named: Named) -> ir.Expr:
+    match callee.type:
+        case Static(value):
+            return call(scope, value, args, named)
+        case Closure(_, function, ()):
+            return call(scope, function, [*scope.items(callee), *args], named)
+        case Closure(_, Source() as source, names):
+            given = {*list(source.signature.parameters)[: len(args)], *named} - {*source.captured}
+            held = zip(names, scope.items(callee), strict=True)
+            return call(scope, source, args, named | {n: v for n, v in held if n not in given})
+        case Among(values):
+            return _call_one_of(scope, callee, values, args, named)
+    if own := own_method(class_of(callee.type), "__call__"):
+        return call(scope, own, [callee, *args], named)
+    scope.cannot(callee, "call")
+
+
+def _call_one_of(
+    scope: Scope, callee: ir.Expr, values: Sequence[Any], args: list[ir.Expr], named: Named
+) -> ir.Expr:
+    first = partial(call, scope, values[0], args, named)
+    if len(values) == 1:
+        return first()
+    test = scope.apply(p.SAME, callee, ir.Constant(callee.type, values[0]))
+    return scope.branch(test, first, partial(_call_one_of, scope, callee, values[1:], args, named))
+
+
+def _call_bound(scope: Scope, callee: MethodType, args: list[ir.Expr], named: Named) -> ir.Expr:
+    """A component's class methods work on columns, so `Shape.sphere(RADIUS)` is run in Python."""
+    owner = callee.__self__
+    if not (isinstance(owner, type) and issubclass(owner, Component)):
+        return call(scope, callee.__func__, [scope.constant(owner), *args], named)
+    fixed = [each.value for each in (*args, *named.values()) if isinstance(each, ir.Constant)]
+    if len(fixed) < len(args) + len(named):
         scope.refuse(
-            node, f"a rule can call {name} only if its parameters and result are annotated"
+            f"{callee.__name__}() takes only constants here; call {owner.__name__}() itself"
         )
+    by_name = dict(zip(named, fixed[len(args) :], strict=True))
+    return scope.project(scope.note(callee), lambda method: method(*fixed[: len(args)], **by_name))
+
+
+def _get(scope: Scope, getter: Any, value: ir.Expr) -> ir.Expr:
+    def one(key: Any) -> ir.Expr:
+        if isinstance(getter, operator.itemgetter):
+            return arrays.read(scope, members.subscript(scope, value, scope.constant(key)))
+        return arrays.read(scope, members.attribute(scope, value, key))
+
+    found = [one(key) for key in getter.__reduce__()[1]]
+    return scope.pack(found) if len(found) > 1 else found[0]
+
+
+def _bound(
+    scope: Scope, name: str, wanted: Signature, args: list[Any], named: Named
+) -> dict[str, Any]:
     try:
-        hints = get_type_hints(function)
-    except NameError as error:
-        scope.refuse(node, f"in the annotations of {name}, {error}")
-    arguments = [
-        Argument(n, slot, scope.conformed(node, value, hints.get(n, Any), f"{n} of {name}"))
-        for n, slot, value in bind(scope, node, name, signature, receiver)
-    ]
-    values, slots = [each.value for each in arguments], [each.slot for each in arguments]
-    in_order = sorted(arguments, key=lambda each: each.slot)
-    if isinstance(callee, Native):
-        types = [each.value.type for each in in_order]
-        result = _native_result(hints["return"], types)
-        scope.function.reads |= callee.reads
-        scope.function.writes |= callee.writes
-        call = partial(_call_declared, callee, signature, types, result)
-        scope.notes.callees[node] = ir.Callee(call, receiver is not None)
-        return ir.NativeCall(result, values, slots, callee)
-    checked = scope.specialise(node, callee, {n: _passed(value) for n, _, value in in_order})
-    scope.notes.callees[node] = ir.Callee(checked, receiver is not None)
-    return ir.Call(checked.result, values, slots, checked)
+        return dict(wanted.bind(*args, **named).arguments)
+    except TypeError as error:
+        scope.refuse(f"{name}(): {error}")
 
 
-def _passed(value: ir.Expr) -> Type:
-    """Tuning and tables are not copied at each call: the callee is specialised for them."""
-    source = value.value if isinstance(value, ir.Convert) else value
-    if isinstance(source, ir.Constant) and isinstance(source.type, Tuple):
-        large = source.type.cls or len(source.type.items) > _LONGEST_COPIED
-        return Static(source.value) if large else value.type
+class _Callable(NamedTuple):
+    name: str
+    signature: Signature
+    hints: dict[str, Any]
+
+
+def _arguments(
+    scope: Scope, callee: _Callable | Source, args: list[ir.Expr], named: Named
+) -> Named:
+    """Return a value for each parameter, in their order."""
+    given, values = _bound(scope, callee.name, callee.signature, args, named), {}
+    for name, parameter in callee.signature.parameters.items():
+        if parameter.kind is Parameter.VAR_KEYWORD:
+            scope.refuse(f"{callee.name} takes **{name}, so a rule cannot call it")
+        if parameter.kind is Parameter.VAR_POSITIONAL:
+            values[name] = scope.pack(given.get(name, ()))
+        elif name in given:
+            hint = callee.hints.get(name, Any)
+            values[name] = scope.conformed(given[name], hint, f"{name} of {callee.name}")
+        else:
+            values[name] = scope.constant(parameter.default)
+    return values
+
+
+def passed(value: ir.Expr, *, eagerly: bool = False) -> Type:
+    """A callee is specialised for a constant record; and `eagerly`, for any small constant."""
+    if isinstance(value, ir.Constant) and not isinstance(value.type, Span | Collection | Array):
+        small = eagerly and value.type is not NONE and not isinstance(value.type, Among)
+        return Static(value.value) if small or class_of(value.type) else value.type
     return value.type
 
 
-def _native_result(hint: Any, types: Sequence[Type]) -> Type:
-    if hint is Self:
-        return types[0]
-    if get_origin(hint) is Sequence:
-        return List(Copy(get_args(hint)[0]))
-    return next(each for each in (NONE, *NUMBERS) if conform(each, hint) is each)
+def _call_source(scope: Scope, source: Source, args: list[ir.Expr], named: Named) -> ir.Expr:
+    given, references = _arguments(scope, source, args, named), None
+    while references != source.references & set(given):  # Checking it shows which it changes.
+        references = source.references & set(given)
+        values = [arrays.changeable(scope, v) if n in references else v for n, v in given.items()]
+        lazy = source.yields and not source.in_library
+        values = [arrays.kept(scope, each) if lazy else each for each in values]
+        types = [passed(each, eagerly=source.in_library) for each in values]
+        function, recursion = scope.specialise(source, dict(zip(given, types, strict=True)))
+    _take_effects(scope, function)
+    if any(holds(each, Collection) for each in (*types, function.result)):
+        for each in values:
+            scope.give_away(each)
+    if source.yields:
+        if recursion:
+            scope.refuse(f"{source.name} is a generator that ends up calling itself; write a loop")
+        scope.function.traits.add("memory")
+        made = scope.let(start := ir.Start(Generator(function), function, values))
+        scope.starts[made.name] = start
+        return made
+    for each in values if not holds(function.result, Generator) else ():
+        scope.use_up(each)
+    if recursion:
+        scope.apply(p.DESCEND)
+    result = scope.let(ir.Call(function.result, function, values))
+    if function.result is NEVER:
+        raise FollowOnError if function.refusals else UnreachableError
+    if recursion:
+        scope.apply(p.ASCEND)
+    return scope.known(result)
 
 
-def _call_declared(
-    native: Native,
-    signature: Signature,
-    types: list[Type],
-    result: Type,
-    /,
-    *args: Any,
-    **named: Any,
-) -> Any:
-    bound = signature.bind(*args, **named)
-    bound.apply_defaults()
-    return call_native(native, list(zip(bound.arguments.values(), types, strict=True)), result)
+def _take_effects(scope: Scope, function: ir.Function) -> None:
+    for mine, its in zip(scope.function.effects(), function.effects(), strict=True):
+        mine |= its
+    scope.loop_count += "loops" in function.traits
+    if not function.source.hidden:
+        scope.function.refusals += [function] * bool(function.refusals)
+        return
+    own = [each for each in function.refusals if not isinstance(each, ir.Function)]
+    scope.function.refusals += [each for each in function.refusals if each not in own]
+    if own:  # The mistake is its caller's.
+        scope.refuse(own[0].cause)
 
 
-def make_record(scope: Scope, node: ast.Call, cls: type) -> ir.Expr:
-    """Check the constructor of a named tuple or a frozen dataclass."""
-    signature, hints = inspect.signature(cls), get_type_hints(cls)
-    custom = hasattr(cls, "__post_init__") or tuple(signature.parameters) != names_of(cls)
+def _call_native(scope: Scope, native: Native, args: list[ir.Expr], named: Named) -> ir.Expr:
+    assert native.declaration
+    declared = native.declaration
+    hints = _hints(declared)
+    given = _arguments(
+        scope, _Callable(declared.__name__, _signature(declared), hints), args, named
+    )
+    values = [_as_declared(scope, value, hints.get(name)) for name, value in given.items()]
+    scope.function.reads |= native.reads
+    scope.function.writes |= native.writes
+    scope.function.fields.update(f for kind in native.writes for f in fields_of(kind).values())
+    result = hints["return"]
+    if get_origin(result) is Sequence:
+        return apply_native(scope, native, values, Span(Copy(get_args(result)[0])))
+    return apply_native(scope, native, values, values[0].type if result is Self else _PLAIN[result])
+
+
+def _as_declared(scope: Scope, value: ir.Expr, hint: Any) -> ir.Expr:
+    if get_origin(hint) is tuple:
+        items = members.unpack(scope, value, len(get_args(hint)))
+        convert: Callable[..., ir.Expr] = partial(_as_declared, scope)
+        return scope.pack(list(map(convert, items, get_args(hint))))
+    if hint is bool:
+        return operators.truth(scope, value)
+    return scope.convert(value, _PLAIN[hint]) if hint in (int, float) else value
+
+
+def _construct(scope: Scope, cls: type, args: list[ir.Expr], named: Named) -> ir.Expr:
+    if issubclass(cls, Enum) and len(args) == 1 and not named:
+        return _member(scope, cls, args[0])
+    custom = any(own_method(cls, name) for name in ("__new__", "__init__", "__post_init__"))
+    if issubclass(cls, Component) and not custom:
+        return _component(scope, cls, args, named)
     fields = dataclasses.fields(cls) if dataclasses.is_dataclass(cls) else ()
-    if custom or any(field.default_factory is not dataclasses.MISSING for field in fields):
+    if custom or not names_of(cls) or {*_signature(cls).parameters} != {*names_of(cls)}:
         scope.refuse(
-            node, f"a rule can make a {cls.__name__} only if that just stores its arguments"
+            f"a rule cannot make a {cls.__name__}; it makes components, and named tuples and "
+            "dataclasses that just store their arguments"
         )
-    arguments = bind(scope, node, cls.__name__, signature)
-    values = [
-        scope.conformed(node, value, hints.get(name, Any), f"{cls.__name__}.{name}")
-        for name, _, value in arguments
-    ]
-    slots = [each.slot for each in arguments]
-    type_ = Tuple(tuple(values[slots.index(slot)].type for slot in range(len(slots))), cls)
-    scope.notes.callees[node], scope.notes.converted[node] = ir.Callee(cls), type_
-    return ir.Pack(type_, values, slots)
+    given = _bound(scope, cls.__name__, _signature(cls), args, named)
+    for each in fields:
+        if each.name not in given and each.default_factory is not dataclasses.MISSING:
+            named = named | {each.name: scope.call(each.default_factory)}
+    values = _arguments(scope, _Callable(cls.__name__, _signature(cls), _hints(cls)), args, named)
+    return scope.pack([scope.detached(values[name]) for name in names_of(cls)], cls)
 
 
-def make_component(scope: Scope, node: ast.Call, kind: Kind) -> ir.Expr:
+def _member(scope: Scope, cls: type[Enum], value: ir.Expr) -> ir.Expr:
+    if isinstance(value, ir.Constant):
+        return scope.project(value, cls)
+    if issubclass(cls, IntFlag):
+        return operators.as_flags(scope, scope.convert(value, INT), Flags(cls))
+    if own_method(cls, "_missing_") or not all(type(m.value) in (int, str) for m in cls):
+        scope.refuse(f"a rule finds a member of {cls.__name__} only by an integer or a string")
+    values = scope.constant(tuple(each.value for each in cls))
+    return members.subscript(
+        scope, scope.constant(tuple(cls)), scope.call(sequences.place_of_member, values, value)
+    )
+
+
+@memoised
+def _defaults(kind: Kind) -> Component:
+    return kind()
+
+
+def _component(scope: Scope, kind: Kind, args: list[ir.Expr], named: Named) -> ir.Expr:
     fields = fields_of(kind)
-    for each in node.keywords:
-        if each.arg == "match" and issubclass(kind, Event):
-            scope.refuse(node, "an event happens in the match that emits it; leave match= out")
-        if each.arg and each.arg not in fields:
+    if args:
+        scope.refuse(f"name the fields of {kind.__name__}; it has: {', '.join(fields) or 'none'}")
+    made = scope.apply(p.DUPLICATE, scope.constant(_defaults(kind)))
+    for name, value in named.items():
+        if name == "match" and issubclass(kind, Event):
+            scope.refuse("an event happens in the match that emits it; leave match= out")
+        if name not in fields:
             known = ", ".join(fields) or "none"
-            scope.refuse(node, f"{kind.__name__} has no field {each.arg!r}; it has: {known}")
-    parameters = [
-        Parameter(n, Parameter.KEYWORD_ONLY, default=f.default) for n, f in fields.items()
-    ]
-    arguments = bind(scope, node, kind.__name__, Signature(parameters))
-    values = [fitted(scope, node, value, fields[name]) for name, _, value in arguments]
-    scope.notes.callees[node] = ir.Callee(partial(construct, kind))
-    return ir.Pack(Copy(kind), values, [each.slot for each in arguments])
-
-
-def fitted(scope: Scope, node: ast.expr, value: ir.Expr, field: Field, depth: int = 0) -> ir.Expr:
-    """Return a value for a field, or for its part `depth` indices down. A number fills it all."""
-
-    def fits(type_: Type, shape: tuple[int, ...]) -> bool:
-        if type_ is FLOAT and field.limits:
-            scope.refuse(node, f"{field.label} holds whole numbers; use int(), round() or //")
-        items = items_of(type_)
-        if items is None:
-            return type_ in NUMBERS
-        return shape[:1] == (len(items),) and all(fits(each, shape[1:]) for each in set(items))
-
-    value, shape = scope.items_required(scope.required(value)), field.shape[depth:]
-    if isinstance(value.type, Optional):  # It was unpacked, and storing None fails by itself.
-        value = converted(value, value.type.value)
-    if not fits(value.type, shape):
-        wanted = f"numbers in the shape {shape}" if shape else "one number"
-        scope.refuse(node, f"{field.label} takes {wanted}, not {value.type}")
-    # An integer is stored in a bool only once it is known to be 0 or 1.
-    dtype = field.dtype if field.dtype.kind != "b" or _all_bool(value.type) else np.dtype(int)
-    return converted(value, array_type(dtype, shape))
-
-
-def _all_bool(type_: Type) -> bool:
-    items = items_of(type_)
-    return type_ is BOOL if items is None else all(map(_all_bool, set(items)))
+            scope.refuse(f"{kind.__name__} has no field {name!r}; it has: {known}")
+        view = arrays.field_view(made, fields[name])
+        writable = dataclasses.replace(arrays.type_of(view), writable=True)
+        arrays.store(scope, retyped(view, writable), value)
+    return made

@@ -1,114 +1,151 @@
-"""Works out, while compiling, the expressions that name only constants."""
+"""Gives constants their types: numbers, and tables of any depth as people keep them."""
 
-import ast
-import operator
-from collections.abc import Callable
-from enum import Enum
-from types import MethodType, ModuleType
+from collections import Counter, defaultdict, deque
+from collections.abc import Mapping, Sequence
+from enum import Enum, IntFlag
 from typing import Any
 
 import numpy as np
 
-from ecs.errors import EcsError
-from ecs.rules.compiler import ir
-from ecs.rules.compiler.check.scope import Scope, constant
-from ecs.rules.compiler.source import UNKNOWN
-from ecs.rules.faults import Fault
-from ecs.rules.types import Static, names_of
-from ecs.rules.values import convert
+from ecs.rules.compiler.library.numbers import fits
+from ecs.rules.compiler.library.table import Primitive
+from ecs.rules.types import (
+    BIG,
+    BOOL,
+    FLOAT,
+    INT,
+    MOST_COPIED,
+    NEVER,
+    NONE,
+    STR,
+    Among,
+    Array,
+    Collection,
+    Copy,
+    Flags,
+    Inference,
+    Optional,
+    Span,
+    Static,
+    Tuple,
+    Type,
+    Vector,
+    is_small,
+    join_all,
+    names_of,
+    value_type,
+)
+from ecs.rules.values import Floats, contents, reading
 from ecs.schema.component import Component
 
-_OPERATORS: dict[type, Callable[..., Any]] = {
-    ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
-    ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod, ast.Pow: operator.pow,
-    ast.BitAnd: operator.and_, ast.BitOr: operator.or_, ast.BitXor: operator.xor,
-    ast.LShift: operator.lshift, ast.RShift: operator.rshift,
-    ast.USub: operator.neg, ast.UAdd: operator.pos, ast.Invert: operator.invert,
-}  # fmt: skip
-_UNCHANGING = (ModuleType, type, Enum, Component, np.ndarray)
+_DEEPEST = 8
+"""Below this many levels, as in a table that refers to itself, values are not taken apart."""
 
 
-def checked_constant(scope: Scope, node: ast.expr, value: Any) -> ir.Constant:
-    made = scope.notes.constants[node] = constant(value)
-    try:
-        convert(value, made.type)
-    except Fault:
-        scope.refuse(node, "this constant holds an integer that does not fit 64 bits")
-    except EcsError as error:
-        scope.refuse(node, str(error))
-    return made
+def _number_type(value: Any) -> Type | None:
+    value = reading(value)
+    if not isinstance(value, int):
+        return FLOAT if isinstance(value, float) else None
+    if not fits(int(value), INT):
+        return BIG if fits(int(value), BIG) else None
+    return (
+        Flags(type(value)) if isinstance(value, IntFlag) else BOOL if type(value) is bool else INT
+    )
 
 
-def fold(scope: Scope, node: ast.expr) -> Any:
-    """Return an expression's value, or UNKNOWN. One that would fail is left to fail as it runs."""
-    match node:
-        case ast.Constant(value):
-            return value
-        case ast.Name(name) if name in scope.locals:
-            type_ = scope.function.variables.get(name)
-            known = isinstance(type_, Static) and name in (scope.assigned or ())
-            return type_.value if known and isinstance(type_, Static) else UNKNOWN
-        case ast.Name(name):
-            return scope.source.look_up(name)
-        case ast.Attribute(base) if (owner := fold(scope, base)) is not UNKNOWN:
-            return _attribute(scope, node, owner)
-        case ast.Subscript(base, index):
-            whole = fold(scope, base)
-            if isinstance(whole, tuple | np.ndarray):
-                return _apply(_item, whole, fold(scope, index))
-        case ast.Slice(lower, upper, step):
-            parts = (part and fold(scope, part) for part in (lower, upper, step))
-            return _apply(slice, *parts)
-        case ast.Tuple(items):
-            return _apply(lambda *values: values, *(fold(scope, each) for each in items))
-        case ast.UnaryOp(op, operand):
-            return _arithmetic(op, fold(scope, operand))
-        case ast.BinOp(left, op, right) if (first := fold(scope, left)) is not UNKNOWN:
-            return _arithmetic(op, first, fold(scope, right))
-        case ast.Call(function, arguments, []) if _is_pure(callee := fold(scope, function)):
-            return _apply(callee, *(fold(scope, each) for each in arguments))
-    return UNKNOWN
+def _family(value: object) -> type:
+    """Return the class that values must share to have one type. `object` is for all the rest."""
+    cls = type(value)
+    if _number_type(value):
+        return float
+    if cls is Primitive:
+        return object
+    if isinstance(value, Enum | Component | Floats | Counter) or names_of(cls):
+        return cls
+    if isinstance(value, np.ndarray):
+        return np.ndarray if value.dtype.kind in "biuf" and value.dtype.isnative else object
+    if isinstance(value, Mapping):
+        return object if isinstance(value, defaultdict) else dict
+    plain = set if cls is frozenset else tuple if cls in (range, bytes) else cls
+    return plain if plain in (str, tuple, list, deque, set) else object
 
 
-def _is_pure(callee: Any) -> bool:
-    """These make `float("inf")`, `len(TABLE)` and `Shape.sphere(RADIUS)` constants."""
-    if isinstance(callee, MethodType):
-        return isinstance(callee.__self__, type) and issubclass(callee.__self__, Component)
-    return callee is float or callee is len
+def _one_of(values: Sequence[object]) -> Type:
+    among = Among(values)
+    return among if len(among.values) > 1 else Static(values[0])
 
 
-def _attribute(scope: Scope, node: ast.Attribute, owner: Any) -> Any:
-    if not (isinstance(owner, _UNCHANGING) or names_of(type(owner))):
-        kind = type(owner).__name__
-        scope.refuse(node, f"this {kind} could change; keep constants in a frozen dataclass")
-    try:
-        return getattr(owner, node.attr)
-    except AttributeError as error:
-        scope.refuse(node, str(error))
+class Constants:
+    def __init__(self, inference: Inference) -> None:
+        self._inference = inference
+        self._known: dict[tuple[int, ...], tuple[Type | None, object]] = {}
+        """Types by the ids of their values, which are kept so that no id is used again."""
+
+    def type_of(self, value: object) -> Type:
+        return NONE if value is None else _number_type(value) or self.common_type([value])
+
+    def common_type(self, values: Sequence[object], depth: int = 0) -> Type:
+        """Return a type that holds each of some values."""
+        return self._common(values, depth) or _one_of(values)
+
+    def _common(self, values: Sequence[object], depth: int) -> Type | None:
+        """Return None for values of different families."""
+        unique = {id(each): each for each in values}
+        if id(None) in unique:
+            del unique[id(None)]
+            inner = self._common([*unique.values()], depth)
+            return NONE if inner is NEVER else inner and Optional(inner)
+        key, values = tuple(unique), [*unique.values()]
+        if key not in self._known:
+            families = set(map(_family, values))
+            found = (
+                self._of_family(families.pop(), values, depth + 1) if len(families) == 1 else None
+            )
+            self._known[key] = found if values else NEVER, values
+        return self._known[key][0]
+
+    def _of_family(self, family: type, values: list[Any], depth: int) -> Type | None:
+        if family is float:
+            types = {_number_type(each) or NEVER for each in values}
+            return None if {BIG, FLOAT} <= types else join_all(types)
+        if family is object or depth > _DEEPEST:
+            return _one_of(values)
+        if issubclass(family, Enum):
+            return Among([*family.__members__.values(), *values])
+        if family is str:
+            return STR if len(set(values)) > 1 else Static(values[0])
+        if issubclass(family, Component):
+            return Copy(family)
+        if family in (np.ndarray, Floats):
+            return join_all(map(_array_type, values)) or _one_of(values)
+        if family is tuple or names_of(family):
+            return self._of_rows(family, list(map(contents, values)), depth) or _one_of(values)
+        return self._of_collections(family, values, depth) or _one_of(values)
+
+    def _of_rows(self, cls: type, rows: list[list[Any]], depth: int) -> Type | None:
+        ragged = len(set(map(len, rows))) > 1
+        if cls is tuple and (ragged or len(rows[0]) > MOST_COPIED):
+            item = self._common([each for row in rows for each in row], depth)
+            if item or ragged:
+                return item and Span(item)
+        items = (self.common_type(column, depth) for column in zip(*rows, strict=True))
+        return Tuple(tuple(items), None if cls is tuple else cls)
+
+    def _of_collections(self, cls: type, values: list[Any], depth: int) -> Type | None:
+        made = Collection(cls, self._inference)
+        members = [each for value in values for each in value]
+        parts = {"key" if made.hashed else "item": members, "constant": [True]}
+        if made.hashed:
+            parts["item"] = [None] if cls is set else [v for each in values for v in each.values()]
+        for part, held in parts.items():
+            type_ = self._common(sorted(held, key=repr) if cls is set else held, depth)
+            if not (type_ and made.widen(part, type_)):
+                return None
+        return made
 
 
-def _item(whole: Any, index: Any) -> Any:
-    parts = index if isinstance(index, tuple) else (index,)
-    plain = all(isinstance(part, int | np.integer | slice) for part in parts)
-    return whole[index] if plain and bool not in map(type, parts) else UNKNOWN
-
-
-def _arithmetic(op: ast.AST, *operands: Any) -> Any:
-    numbers = [each.item() if isinstance(each, np.generic) else each for each in operands]
-    if type(op) not in _OPERATORS or not all(isinstance(each, int | float) for each in numbers):
-        return UNKNOWN
-    exact = all(isinstance(each, int) for each in numbers) and 0 <= numbers[-1] <= 64
-    if isinstance(op, ast.Pow | ast.LShift) and not exact:
-        return UNKNOWN
-    if isinstance(op, ast.Invert) and isinstance(numbers[0], bool):
-        return UNKNOWN
-    return _apply(_OPERATORS[type(op)], *numbers)
-
-
-def _apply(function: Callable[..., Any], *operands: Any) -> Any:
-    if any(each is UNKNOWN for each in operands):
-        return UNKNOWN
-    try:
-        return function(*operands)
-    except (ArithmeticError, LookupError, TypeError, ValueError):
-        return UNKNOWN
+def _array_type(value: Any) -> Type:
+    if isinstance(value, Floats):
+        return Vector(len(value))
+    small = is_small(value.shape)
+    return value_type(value.dtype, value.shape) if small else Array(value.dtype, value.shape, False)

@@ -1,114 +1,251 @@
-"""What a for loop can go over. Each has a length, and an item for each index below that."""
+"""Loops, and the cursors that step through whatever a loop can go over."""
 
 import ast
-from collections.abc import Callable
-from functools import reduce
-from typing import Any, NamedTuple
+from collections.abc import Callable, Iterable, Sequence
+from enum import Enum
+from functools import partial
+from typing import NamedTuple
 
 from ecs.extension import lib
-from ecs.rules import values
 from ecs.rules.compiler import ir
-from ecs.rules.compiler.check.constants import fold
-from ecs.rules.compiler.check.scope import Scope, constant, converted
-from ecs.rules.types import BOOL, INT, List, Tuple, Vector, items_of
+from ecs.rules.compiler.check import arrays, members, operators
+from ecs.rules.compiler.check.flow import Binding, Path, Step, UnreachableError, Variables
+from ecs.rules.compiler.check.scope import Loop, Scope
+from ecs.rules.compiler.library import numbers
+from ecs.rules.compiler.library import primitives as p
+from ecs.rules.types import (
+    BOOL,
+    INT,
+    NEVER,
+    NONE,
+    Collection,
+    Generator,
+    Static,
+    Tuple,
+    class_of,
+    own_method,
+)
 
-Keep = Callable[[ir.Expr], ir.Expr]
-"""Works a value out before the loop, and returns what reads it inside."""
+_SHORT_LOOP = 64
+"""An innermost loop that is known to have at most this many turns burns no fuel."""
+_MOST_PASSES = 50
 
 
-class Items(NamedTuple):
-    length: ir.Expr
-    at: Callable[[ir.Expr], ir.Expr]
+class Cursor(NamedTuple):
+    step: Callable[[Step], ir.Expr]
+    """Gives the next item. It takes what to do, in place of going on, when there is none."""
+    most: int | None = None
+    """How many items there can be, if that is known."""
 
 
-def items(scope: Scope, node: ast.expr, keep: Keep) -> Items:
-    callee: Any = fold(scope, node.func) if isinstance(node, ast.Call) else None
-    if isinstance(node, ast.Call) and any(callee is each for each in _CALLS):
-        scope.notes.callees[node] = ir.Callee(values.LIBRARY.get(callee, callee))
-        return _CALLS[callee](scope, node, keep)
-    value = scope.present(node)
-    if isinstance(value.type, List):
-        type_, count = value.type.item, None
+def jump(scope: Scope, keyword: str, paths: list[Path]) -> None:
+    paths.append(Path(scope.variables, scope.emit(ir.Jump, keyword).before))
+    scope.reached = False
+
+
+def repeat(
+    scope: Scope,
+    stored: Iterable[str],
+    turn: Callable[[Step], None],
+    most: int | None = None,
+    otherwise: Step | None = None,
+) -> None:
+    """Check a loop, again and again until no variable's type widens from one turn to the next.
+
+    `turn` checks the body, and is given what ends the loop without a `break`.
+    """
+    entry, head = Path(scope.variables, scope.block), scope.variables.given({})
+    for name in stored:  # What is known of these at the start need not hold in later turns.
+        if isinstance(found := head.names.get(name), Binding):
+            storage = ir.Local(found.value.type, name)
+            head.names[name] = Binding(storage, scope.known(storage))
+    ended = scope.let(scope.constant(False), once=False) if otherwise else None
+    marks = len(scope.function.refusals), len(scope.exits), scope.loop_count
+
+    def end() -> None:
+        if ended:
+            scope.emit(ir.Assign, ended, scope.constant(True))
+        jump(scope, "break", ends)
+
+    for _ in range(_MOST_PASSES):
+        del scope.function.refusals[marks[0] :], scope.exits[marks[1] :]
+        ends: list[Path] = []
+        scope.loops.append(loop := Loop([], []))
+        try:
+            body, goes_on = scope.follow(head.given({}), lambda: turn(end))
+        finally:
+            scope.loops.pop()
+        backs = [*loop.continues, *[body] * goes_on]
+        wider = scope.common([head, *(_unrefused(each.variables, head) for each in backs)])
+        if wider == head:
+            break
+        head = wider
     else:
-        types = items_of(value.type) or scope.cannot(node, value, "loop over")
-        type_, count = scope.joined(node, types, "the items of a loop"), constant(len(types))
-        if not isinstance(value.type, Vector):
-            value = converted(value, Tuple((type_,) * len(types)))
-    kept = keep(value)
-    length = count or ir.Operation(INT, "length", [kept])
-    return Items(length, lambda index: ir.Item(type_, kept, index, safe=True))
+        scope.refuse("the type of a variable of this loop grows without end")
+    for path in (entry, *backs):
+        scope.adapt(path, head)
+    if most is None or most > _SHORT_LOOP or scope.loop_count > marks[2]:
+        burn = ir.Apply(NONE, p.TURN, ())
+        body.block.insert(0, ir.Assign(scope.site, scope.subject, scope.temporary(burn.type), burn))
+    scope.emit(ir.Loop, body.block)
+    scope.loop_count += 1
+    scope.function.traits.add("loops")
+    if not (ended and otherwise and ends):
+        scope.meet([*ends, *loop.breaks])
+        return
+
+    def after(paths: list[Path], step: Step) -> None:
+        scope.meet(paths)
+        step()
+
+    test = ended if loop.breaks else scope.constant(True)
+    scope.reached = True
+    scope.branch(test, partial(after, ends, otherwise), partial(after, loop.breaks, lambda: None))
 
 
-def _range(scope: Scope, node: ast.Call, keep: Keep) -> Items:
-    given = [keep(scope.number(node, each, INT)) for each in scope.arguments(node.args)]
-    if node.keywords or not 1 <= len(given) <= 3:
-        scope.refuse(node, "range takes one, two or three integers")
-    if len(given) == 1:
-        return Items(given[0], lambda index: index)
-    start, stop, step = (*given, constant(1))[:3]
-    length = keep(ir.Operation(INT, "range_length", [start, stop, step], fails=True))
-    return Items(length, lambda index: ir.Operation(INT, "range_item", [start, step, index]))
+def _unrefused(variables: Variables, head: Variables) -> Variables:
+    """A statement that was refused in one pass may be right in the next, so it spoils nothing."""
+    spoilt = {
+        n: head.names[n] for n, found in variables.names.items() if found == "" and n in head.names
+    }
+    return Variables(
+        {n: b for n, b in variables.names.items() if b != ""} | spoilt, variables.aliases
+    )
 
 
-def _enumerate(scope: Scope, node: ast.Call, keep: Keep) -> Items:
-    given = [*node.args, *(each.value for each in node.keywords if each.arg == "start")]
-    if not node.args or len(given) != len(node.args) + len(node.keywords) or len(given) > 2:
-        scope.refuse(node, "enumerate takes a sequence, and perhaps a start")
-    inner = items(scope, given[0], keep)
-    if len(given) == 1:
-        return Items(inner.length, lambda index: _pack(index, inner.at(index)))
-    start = keep(scope.integer(given[1]))
-
-    def at(index: ir.Expr) -> ir.Expr:
-        item, number = inner.at(index), ir.Operation(INT, "add", [start, index], fails=True)
-        return ir.Pack(Tuple((INT, item.type)), [item, number], [1, 0])
-
-    return Items(inner.length, at)
-
-
-def _zip(scope: Scope, node: ast.Call, keep: Keep) -> Items:
-    options = {each.arg: fold(scope, each.value) for each in node.keywords}
-    strict = options.pop("strict", False)
-    if not node.args or options or not isinstance(strict, bool):
-        scope.refuse(node, "zip takes sequences, and perhaps strict=True or strict=False")
-    for each in node.keywords:
-        scope.expression(each.value)
-    parts = [items(scope, each, keep) for each in node.args]
-    shortest, longest = (_extreme(name, [part.length for part in parts]) for name in ("min", "max"))
-
-    def at(index: ir.Expr) -> ir.Expr:
-        if strict:  # As in Python, the mismatch shows when the shortest has run out.
-            within = ir.Operation(BOOL, "<", [index, shortest])
-            operands = [within, constant(lib.RULE_LENGTHS), index]
-            first, index = scope.save(ir.Operation(INT, "provided", operands, fails=True))
-            return _pack(parts[0].at(first), *(part.at(index) for part in parts[1:]))
-        return _pack(*(part.at(index) for part in parts))
-
-    return Items(longest if strict else shortest, at)
+def cursor(scope: Scope, node: ast.expr, *, changing: bool = False) -> Cursor:
+    """With `changing`, the loop assigns to the items of the rows that it is given."""
+    match node:
+        case ast.Call(ast.Name(name), args, keywords) if name not in scope.source.locals:
+            callee, named = scope.source.look_up(name), {k.arg: k.value for k in keywords}
+            starred = any(isinstance(each, ast.Starred) for each in args)
+            given = [*args, *named.values()]
+            if (
+                callee is enumerate
+                and args
+                and len(given) <= 2
+                and {*named} <= {"start"}
+                and not starred
+            ):
+                inner = cursor(scope, args[0], changing=changing)
+                return _enumerate(scope, inner, *map(scope.expression, given[1:]))
+            if callee is reversed and len(args) == len(given) == 1 and not starred:
+                return _reversed(scope, _iterable(scope, scope.present(args[0]), changing))
+            if callee is zip and args and {*named} <= {"strict"} and not starred:
+                return _zip(scope, [cursor(scope, each, changing=changing) for each in args], named)
+            if callee is zip and scope.source.hidden and isinstance(args[0], ast.Starred):
+                parts = scope.items(scope.present(args[0].value))
+                return _zip(scope, [over(scope, each) for each in parts], named)
+        case ast.List(items):  # It need not be made.
+            node = ast.copy_location(ast.Tuple(items, ast.Load()), node)
+    return over(scope, _iterable(scope, scope.present(node), changing))
 
 
-def _reversed(scope: Scope, node: ast.Call, keep: Keep) -> Items:
-    if len(node.args) != 1 or node.keywords:
-        scope.refuse(node, "reversed takes one sequence")
-    inner = items(scope, node.args[0], keep)
-    if isinstance(node.args[0], ast.Call) and fold(scope, node.args[0].func) in (
-        enumerate,
-        zip,
-        reversed,
-    ):
-        scope.refuse(node, "reversed takes a range or a sequence; reverse each sequence by itself")
-    last = ir.Operation(INT, "-", [inner.length, constant(1)])
-    return Items(inner.length, lambda index: inner.at(ir.Operation(INT, "-", [last, index])))
+def _iterable(scope: Scope, value: ir.Expr, changing: bool) -> ir.Expr:
+    if isinstance(value.type, Static) and not isinstance(value.type.value, str | set):
+        cls = value.type.value
+        if not isinstance(cls, type) or issubclass(cls, Enum):
+            return scope.project(
+                value, lambda each: tuple(each) if hasattr(each, "__len__") else each
+            )
+    return arrays.kept(scope, arrays.changeable(scope, value, make=False) if changing else value)
 
 
-def _extreme(name: str, lengths: list[ir.Expr]) -> ir.Expr:
-    return reduce(lambda one, other: ir.Operation(INT, name, [one, other]), lengths)
+def _keep(scope: Scope, value: ir.Expr) -> ir.Expr:
+    return value if isinstance(value, ir.Constant) else scope.let(value, once=False)
 
 
-def _pack(*parts: ir.Expr) -> ir.Expr:
-    return ir.Pack(Tuple(tuple(part.type for part in parts)), parts, range(len(parts)))
+def over(scope: Scope, value: ir.Expr) -> Cursor:
+    value = _iterable(scope, scope.required(value), False)
+    value = scope.method("__iter__", value) or value
+    if isinstance(value.type, Generator):
+        return _resuming(scope, value, value.type)
+    items = members.indexed(scope, value, partial(_keep, scope)) or scope.cannot(value, "loop over")
+    place = scope.let(scope.constant(0), once=False)
+
+    def step(end: Step) -> ir.Expr:
+        scope.branch(operators.compare(scope, ast.GtE, place, items.length()), end, lambda: None)
+        now = scope.let(place)
+        scope.emit(ir.Assign, place, scope.apply(numbers.NEXT, now))
+        return items.at(now)
+
+    count = items.length() if not isinstance(value.type, Collection) else None
+    return Cursor(step, count.value if isinstance(count, ir.Constant) else None)
 
 
-_CALLS: dict[object, Callable[[Scope, ast.Call, Keep], Items]] = {
-    range: _range, enumerate: _enumerate, zip: _zip, reversed: _reversed,
-}  # fmt: skip
+def _resuming(scope: Scope, value: ir.Expr, type_: Generator) -> Cursor:
+    scope.use_up(value)
+    name = scope.temporary(type_).name
+    scope.write(name, value)  # As a variable, it is spoilt if one that it has captured changes.
+
+    def step(end: Step) -> ir.Expr:
+        item = type_.function.result
+        result = scope.let(ir.Resume(Tuple((BOOL, item)), scope.read(name)))
+        scope.branch(scope.item(result, 0), lambda: None, end)
+        if item is NEVER:
+            raise UnreachableError
+        return scope.item(result, 1)
+
+    return Cursor(step)
+
+
+def _enumerate(scope: Scope, inner: Cursor, start: ir.Expr | None = None) -> Cursor:
+    first = start and _keep(scope, scope.convert(start, INT))
+    count = scope.let(scope.constant(0), once=False)
+
+    def step(end: Step) -> ir.Expr:
+        item, now = inner.step(end), scope.let(count)
+        scope.emit(ir.Assign, count, scope.apply(numbers.NEXT, now))
+        return _together(
+            [operators.binary(scope, ast.Add, first, now) if first else now, item], scope
+        )
+
+    return Cursor(step, inner.most)
+
+
+def _together(items: Sequence[ir.Expr], scope: Scope) -> ir.Expr:
+    read = [arrays.read(scope, each) for each in items]
+    return ir.Pack(Tuple(tuple(each.type for each in read)), read)
+
+
+def _zip(scope: Scope, parts: list[Cursor], named: dict[str | None, ast.expr]) -> Cursor:
+    strict = operators.truth(scope, scope.expression(named["strict"])) if named else None
+    strict = strict and _keep(scope, strict)
+
+    def mismatch(end: Step) -> None:
+        if strict:
+            scope.require(scope.negated(strict), lib.RULE_LENGTHS)
+        end()
+
+    def others_end(rest: list[Cursor], end: Step) -> None:
+        """As in Python, a mismatch shows only when the first has run out."""
+
+        def look() -> None:
+            rest[0].step(partial(others_end, rest[1:], end))
+            mismatch(end)
+
+        scope.branch(strict if strict and rest else scope.constant(False), look, end)
+
+    def step(end: Step) -> ir.Expr:
+        first = parts[0].step(partial(others_end, parts[1:], end))
+        return _together([first, *(each.step(partial(mismatch, end)) for each in parts[1:])], scope)
+
+    return Cursor(step, min((each.most for each in parts if each.most is not None), default=None))
+
+
+def _reversed(scope: Scope, value: ir.Expr) -> Cursor:
+    items = members.indexed(scope, value, partial(_keep, scope))
+    if not items or own_method(class_of(value.type), "__reversed__"):
+        scope.cannot(value, "reverse")
+    count = items.length()
+    left = scope.let(count, once=False)
+
+    def step(end: Step) -> ir.Expr:
+        tests = [partial(operators.compare, scope, ast.Eq, left, scope.constant(0))]
+        if isinstance(value.type, Collection):  # It may have shrunk.
+            tests.append(partial(operators.compare, scope, ast.Gt, left, items.length()))
+        scope.branch(scope.all_of(tests, conjunction=False), end, lambda: None)
+        scope.emit(ir.Assign, left, now := scope.let(scope.apply(numbers.PREVIOUS, left)))
+        return items.at(now)
+
+    return Cursor(step, count.value if isinstance(count, ir.Constant) else None)

@@ -1,217 +1,358 @@
-"""Arithmetic, comparisons and logic."""
+"""Arithmetic, comparisons and truth, on values that have been checked."""
 
 import ast
-from itertools import pairwise
+import operator
+from functools import partial
+from types import UnionType
+from typing import Any
 
+import numpy as np
+
+from ecs.rules import maths
 from ecs.rules.compiler import ir
-from ecs.rules.compiler.check.scope import Scope, constant, converted
+from ecs.rules.compiler.check import arrays, members
+from ecs.rules.compiler.check.flow import retyped
+from ecs.rules.compiler.check.scope import Scope
+from ecs.rules.compiler.hints import incomparable, method_of, python_class
+from ecs.rules.compiler.library import numbers
+from ecs.rules.compiler.library import primitives as p
+from ecs.rules.compiler.library.table import BUILT_INS, METHODS
 from ecs.rules.types import (
     BOOL,
     FLOAT,
     INT,
+    MIXED,
+    MOST_COPIED,
     NONE,
-    NUMBERS,
-    Member,
+    STR,
+    Among,
+    Array,
+    Collection,
+    Flags,
     Optional,
     Row,
-    Static,
+    Span,
+    Tuple,
     Type,
     Vector,
+    choices_of,
+    class_of,
+    compared,
+    is_integer,
+    is_number,
+    is_text,
     items_of,
-    join,
+    own_method,
 )
 from ecs.rules.values import reading
 
-_NAMES: dict[type, str] = {
-    ast.Add: "add", ast.Sub: "subtract", ast.Mult: "multiply", ast.Div: "divide",
-    ast.FloorDiv: "floor_divide", ast.Mod: "modulo",
-    ast.LShift: "shift_left", ast.RShift: "shift_right",
+_METHODS: dict[type, str] = {
+    ast.Add: "add", ast.Sub: "sub", ast.Mult: "mul", ast.Div: "truediv", ast.FloorDiv: "floordiv",
+    ast.Mod: "mod", ast.Pow: "pow", ast.LShift: "lshift", ast.RShift: "rshift", ast.BitAnd: "and",
+    ast.BitOr: "or", ast.BitXor: "xor", ast.MatMult: "matmul",
+    ast.USub: "neg", ast.UAdd: "pos", ast.Invert: "invert",
+    ast.Lt: "lt", ast.LtE: "le", ast.Gt: "gt", ast.GtE: "ge", ast.Eq: "eq", ast.NotEq: "ne",
 }  # fmt: skip
-_PLAIN: dict[type, str] = {ast.Add: "+", ast.Sub: "-", ast.Mult: "*"}
-_BITWISE: dict[type, str] = {ast.BitAnd: "&", ast.BitOr: "|", ast.BitXor: "^"}
-_ORDER: dict[type, str] = {ast.Lt: "<", ast.LtE: "<=", ast.Gt: ">", ast.GtE: ">="}
-_REFUSED: dict[type, str] = {
-    ast.Pow: "the bits of ** vary from machine to machine; write x * x, or math.sqrt(x)",
-    ast.MatMult: "the bits of @ vary from machine to machine; use systems.dot",
-}
+_MIRRORED: dict[type, type] = {ast.Lt: ast.Gt, ast.LtE: ast.GtE, ast.Gt: ast.Lt, ast.GtE: ast.LtE}
+_ON_VECTORS = {
+    node: p.on_vectors(name, numbers.PYTHON_OPERATORS[node])
+    for node, name in
+    ((ast.Add, "add"), (ast.Sub, "subtract"), (ast.Mult, "multiply"), (ast.Div, "divide"))
+}  # fmt: skip
+_NEGATE_VECTOR, ABS_VECTOR = p.on_vectors("negate", operator.neg, 1), p.on_vectors("abs", abs, 1)
 _EXACT_IN_A_DOUBLE = 2**53
 
 
-def unary(scope: Scope, node: ast.UnaryOp) -> ir.Expr:
-    if isinstance(node.op, ast.Not):
-        return ir.Operation(BOOL, "!", [test(scope, node.operand)])
-    value = scope.present(node.operand)
-    if isinstance(node.op, ast.Invert):
-        if value.type is BOOL:
-            scope.refuse(node, "~ of a bool is -1 or -2; write `not`")
-        return ir.Operation(INT, "~", [scope.number(node, value, INT)])
-    if isinstance(value.type, Vector) and isinstance(node.op, ast.USub):
-        return ir.Operation(value.type, f"vec{value.type.length}_negate", [value])
-    value = scope.number(node, value)
-    if isinstance(node.op, ast.UAdd):
-        return value
-    if value.type is FLOAT:
-        return ir.Operation(FLOAT, "-", [value])
-    scope.notes.converted[node] = INT
-    return ir.Operation(INT, "negate", [value], fails=True)
+def is_row_of_floats(type_: Array) -> bool:
+    return type_.dtype == np.float32 and len(type_.shape) == 1 and type_.shape[0] is not None
+
+
+def as_vector(scope: Scope, value: ir.Expr) -> ir.Expr:
+    row = isinstance(value.type, Array) and is_row_of_floats(value.type)
+    return arrays.by_value(scope, value) if row else value
+
+
+def unary(scope: Scope, op: type, value: ir.Expr) -> ir.Expr:
+    value = as_vector(scope, scope.required(value))
+    if own := own_method(class_of(value.type), f"__{_METHODS[op]}__"):
+        return scope.call(own, value)
+    if isinstance(value.type, Vector) and op is ast.USub:
+        return scope.apply(_NEGATE_VECTOR, value)
+    if op is ast.Invert and value.type is BOOL:
+        scope.refuse("~ of a bool is -1 or -2; write `not`")
+    if isinstance(value, ir.Constant) and isinstance(reading(value.value), int | float):
+        return scope.project(value, lambda n: getattr(operator, _METHODS[op])(reading(n)))
+    result = scope.compute(BUILT_INS[op], value)
+    if op is not ast.Invert or not isinstance(value.type, Flags):
+        return result
+    if value.type.cls is None:
+        scope.refuse(
+            "~ differs for an int and an IntFlag, and this may be either; call int() on it"
+        )
+    return as_flags(scope, result, value.type)
+
+
+def as_flags(scope: Scope, bits: ir.Expr, type_: Flags) -> ir.Expr:
+    masks = (getattr(type_.cls, name, None) for name in ("_all_bits_", "_flag_mask_"))
+    return retyped(scope.call(numbers.as_flags, bits, *map(scope.constant, masks)), type_)
 
 
 def binary(
-    scope: Scope, node: ast.expr, op: ast.operator, left: ir.Expr, right: ir.Expr
+    scope: Scope, op: type, left: ir.Expr, right: ir.Expr, *, in_place: bool = False
 ) -> ir.Expr:
-    kind = type(op)
-    if kind in _REFUSED:
-        scope.refuse(node, _REFUSED[kind])
-    left, right = scope.required(left), scope.required(right)
+    left, right, name = scope.required(left), scope.required(right), _METHODS[op]
+    if folded := _folded(scope, op, left, right):
+        return folded
+    if (
+        all(python_class(each.type) in (bool, int, float) for each in (left, right))
+        and op is not ast.MatMult
+    ):
+        return _on_numbers(scope, op, scope.number(left), scope.number(right))
+    for prefix, one, other in (("i", left, right), ("", left, right), ("r", right, left)):
+        own = own_method(class_of(one.type), f"__{prefix}{name}__")
+        if own and (in_place or prefix != "i"):
+            return scope.call(own, one, other)
+    if op is ast.MatMult:
+        scope.refuse("the bits of @ vary from machine to machine; use systems.dot")
+    changes = in_place and getattr(left.type, "writable", isinstance(left.type, Collection))
+    if changes and isinstance(left.type, Array) and is_row_of_floats(left.type):
+        arrays.store(scope, left, binary(scope, op, left, right))
+        return left
+    if changes and (result := scope.method(f"__i{name}__", left, right)):
+        return result
+    left, right = as_vector(scope, left), as_vector(scope, right)
     for side in (left.type, right.type):
         if isinstance(side, Vector):
-            return _on_vectors(scope, node, kind, side, left, right)
-    if kind in _BITWISE and left.type is right.type is BOOL:
-        return ir.Operation(BOOL, _BITWISE[kind], [left, right])
-    whole = kind in _BITWISE or kind in (ast.LShift, ast.RShift)
-    operands = [scope.number(node, side, INT if whole else FLOAT) for side in (left, right)]
-    if kind in _BITWISE:
-        return ir.Operation(INT, _BITWISE[kind], operands)
-    if FLOAT not in (left.type, right.type):
-        return ir.Operation(FLOAT if kind is ast.Div else INT, _NAMES[kind], operands, fails=True)
-    operands = [converted(side, FLOAT) for side in operands]
-    if kind in _PLAIN:
-        return ir.Operation(FLOAT, _PLAIN[kind], operands)
-    if kind is ast.Div and isinstance(right, ir.Constant) and right.value != 0:
-        return ir.Operation(FLOAT, "/", operands)
-    return ir.Operation(FLOAT, f"real_{_NAMES[kind]}", operands, fails=True)
+            if op not in _ON_VECTORS:
+                scope.refuse("vectors take + - * and /; for anything else, work on their items")
+            return scope.apply(
+                _ON_VECTORS[op], scope.convert(left, side), scope.convert(right, side)
+            )
+    if any(isinstance(each.type, Array) for each in (left, right)):
+        scope.refuse("a rule computes on a whole array only in place, as in a += 1; write a loop")
+    if any(is_text(each.type) for each in (left, right)):
+        scope.refuse("a rule works on numbers, and cannot make text; emit an event for the view")
+    return (
+        _on_tuples(scope, op, left, right)
+        or scope.method(f"__{name}__", left, right)
+        or scope.method(f"__r{name}__", right, left)
+        or scope.refuse(f"a rule cannot combine {left.type} with {right.type} in this way")
+    )
 
 
-def _on_vectors(
-    scope: Scope, node: ast.expr, kind: type, vector: Vector, *sides: ir.Expr
-) -> ir.Expr:
-    if kind not in (*_PLAIN, ast.Div):
-        scope.refuse(node, "vectors take + - * and /; for anything else, work on their items")
-    sides = tuple(map(scope.items_required, sides))
-    for side in sides:
-        items = items_of(side.type) or (side.type,) * vector.length
-        if len(items) != vector.length or not all(each in NUMBERS for each in items):
-            scope.refuse(node, f"a {vector} cannot be combined with {side.type}")
-    operands = [converted(side, vector) for side in sides]
-    name = f"vec{vector.length}_{_NAMES[kind]}"
-    return ir.Operation(vector, name, operands, fails=kind is ast.Div)
+def _folded(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir.Expr | None:
+    """Python's own operators keep the class of flags, and work on integers of any size."""
+    fixed = [reading(each.value) for each in (left, right) if isinstance(each, ir.Constant)]
+    if op is ast.BitOr and len(fixed) == 2 and all(isinstance(c, type | UnionType) for c in fixed):
+        return scope.constant(fixed[0] | fixed[1])
+    if len(fixed) < 2 or not all(isinstance(each, int | float) for each in fixed):
+        return None
+    whole = all(isinstance(each, int) for each in fixed)
+    try:
+        if op is ast.Pow and not (whole and fixed[1] >= 0):
+            return scope.constant(maths.power(*map(float, fixed)))
+        large = op in (ast.Pow, ast.LShift) and fixed[1] > 256
+        return None if large else scope.constant(numbers.PYTHON_OPERATORS[op](*fixed))
+    except (ArithmeticError, TypeError, ValueError):
+        return None
 
 
-def test(scope: Scope, node: ast.expr) -> ir.Expr:
-    """Check an expression of which only the truth matters, so its parts may differ in type."""
-    if isinstance(node, ast.BoolOp):
-        return ir.Logic(BOOL, isinstance(node.op, ast.And), [test(scope, v) for v in node.values])
-    return scope.truth(node, scope.expression(node))
+def _on_numbers(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+    if op is ast.Pow:
+        return _power(scope, left, right)
+    if op in numbers.BOOL_OPERATORS and left.type is right.type is BOOL:
+        return scope.apply(numbers.BOOL_OPERATORS[op], left, right)
+    if (
+        op is ast.Div
+        and isinstance(right, ir.Constant)
+        and right.value
+        and FLOAT in (left.type, right.type)
+    ):
+        return scope.apply(numbers.DIVIDE_BY_CONSTANT, left, right)
+    result = scope.compute(BUILT_INS[op], left, right)
+    flags = {each.type for each in (left, right) if isinstance(each.type, Flags)}
+    if op not in numbers.BOOL_OPERATORS or not flags or result.type is not INT:
+        return result
+    type_ = flags.pop() if len(flags) == 1 else Flags(None)
+    signs = [_may_be_negative(each) for each in (left, right)]
+    negative = all(signs) if op is ast.BitAnd else any(signs)
+    return as_flags(scope, result, type_) if negative else retyped(result, type_)
 
 
-def logic(scope: Scope, node: ast.BoolOp) -> ir.Expr:
-    """`a or b` is `a` if that is true, and else `b`."""
-    values = [scope.expression(each) for each in node.values]
-    type_ = scope.joined(node, [each.type for each in values], "the sides of `and` and `or`")
-    conjunction = isinstance(node.op, ast.And)
+def _may_be_negative(value: ir.Expr) -> bool:
+    if isinstance(value, ir.Constant):
+        return bool(value.value < 0)
+    return value.type in (INT, MIXED, Flags(None))
+
+
+def _power(scope: Scope, base: ir.Expr, exponent: ir.Expr) -> ir.Expr:
+    """An integer's negative power is a float."""
+
+    def real() -> ir.Expr:
+        if not (isinstance(exponent, ir.Constant) and exponent.value == 2):
+            return scope.call(maths.power, base, exponent)
+        return scope.apply(numbers.SQUARE, base)
+
+    def whole(a: ir.Expr, b: ir.Expr) -> ir.Expr:
+        natural = scope.compute(BUILT_INS[ast.GtE], b, scope.constant(0))
+        return scope.branch(natural, lambda: scope.compute(numbers.POWERS, a, b), real)
+
+    types = base.type, exponent.type
+    if FLOAT in types:
+        return real()
+    return (
+        scope.if_whole([base, exponent], whole, real) if MIXED in types else whole(base, exponent)
+    )
+
+
+def _on_tuples(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir.Expr | None:
+    fixed = [items_of(each.type) is not None for each in (left, right)]
+    if op is ast.Add and all(fixed):
+        return scope.pack([*scope.items(left), *scope.items(right)])
+    whole, times = (left, right) if fixed[0] else (right, left)
+    if op is ast.Mult and any(fixed) and isinstance(times, ir.Constant) and is_integer(times.type):
+        items = scope.items(whole)
+        short = len(items) * times.value <= MOST_COPIED
+        return scope.pack(items * times.value) if short else None
+    return None
+
+
+def truth(scope: Scope, value: ir.Expr) -> ir.Expr:
+    type_ = value.type
     if type_ is BOOL:
-        return ir.Logic(BOOL, conjunction, values)
-    scope.notes.converted[node] = type_
-    result = converted(values.pop(), type_)
-    for value in reversed(values):
-        first, again = scope.save(value)
-        kept = converted(again, type_)
-        branches = (result, kept) if conjunction else (kept, result)
-        result = ir.Choice(type_, scope.truth(node, first), *branches)
-    return result
+        return value
+    if type_ is NONE or isinstance(type_, Optional):
+        return scope.all_of([lambda: scope.is_some(value), lambda: truth(scope, scope.some(value))])
+    if is_number(type_):
+        return scope.compute(
+            numbers.IS_TRUE, scope.convert(value, FLOAT) if type_ is MIXED else value
+        )
+    if isinstance(type_, Vector | Array):
+        scope.refuse(f"a {type_} is neither true nor false; test its items")
+    if own := own_method(class_of(type_), "__bool__") or own_method(class_of(type_), "__len__"):
+        return truth(scope, scope.call(own, value))
+    if choices_of(type_):
+        return scope.project(value, bool)
+    sized = type_ is STR or isinstance(type_, Span | Collection) or items_of(type_) is not None
+    return truth(scope, members.length(scope, value)) if sized else scope.constant(True)
 
 
-def choice(scope: Scope, node: ast.IfExp) -> ir.Expr:
-    holds = test(scope, node.test)
-    yes, no = scope.expression(node.body), scope.expression(node.orelse)
-    match node.test, node.body, node.orelse:  # `0 if x is None else x` is never None.
-        case ast.Compare(ast.Name(a), [ast.Is()], [ast.Constant(None)]), _, ast.Name(b) if a == b:
-            no = scope.required(no)
-        case ast.Compare(ast.Name(a), [ast.IsNot()], [ast.Constant(None)]), ast.Name(b), _ if (
-            a == b
-        ):
-            yes = scope.required(yes)
-    type_ = scope.joined(node, [yes.type, no.type], "both sides of `if` and `else`")
-    if yes.type != no.type:
-        scope.notes.converted[node] = type_
-    return ir.Choice(type_, holds, converted(yes, type_), converted(no, type_))
+def compare(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+    if op in (ast.Is, ast.IsNot):
+        same = _identical(scope, left, right)
+        return same if op is ast.Is else scope.negated(same)
+    if op in (ast.In, ast.NotIn):
+        found = _contains(scope, scope.required(right), left)
+        return found if op is ast.In else scope.negated(found)
+    if op in _MIRRORED:
+        left, right = scope.required(left), scope.required(right)
+    elif any(each.type is NONE or isinstance(each.type, Optional) for each in (left, right)):
+        same = _or_both_none(scope, left, right, partial(compare, scope, ast.Eq))
+        return same if op is ast.Eq else scope.negated(same)
+    for name, one, other in ((op, left, right), (_MIRRORED.get(op, op), right, left)):
+        if found := method_of(one.type, f"__{_METHODS[name]}__"):
+            if one is right and one is not left and items_of(left.type) and class_of(left.type):
+                break  # The left has a tuple's own method, which Python tries first.
+            return truth(scope, scope.call(found, one, other))
+    if op is ast.NotEq:
+        if any(items_of(v.type) and own_method(class_of(v.type), "__eq__") for v in (left, right)):
+            scope.refuse("a named tuple's != ignores its __eq__; write `not a == b`")
+        return scope.negated(compare(scope, ast.Eq, left, right))
+    if is_number(left.type) and is_number(right.type):
+        return _compare_numbers(scope, op, scope.number(left), scope.number(right))
+    return _compare_others(scope, op, left, right)
 
 
-def compare(scope: Scope, node: ast.Compare) -> ir.Expr:
-    """`a < b < c` is `a < b and b < c`, with `b` worked out once."""
-    kinds = [type(op) for op in node.ops]
-    sides = []
-    for index, each in enumerate((node.left, *node.comparators)):
-        ordered = any(kind in _ORDER for kind in kinds[max(index - 1, 0) : index + 1])
-        value = scope.present(each) if ordered else scope.expression(each)
-        sides.append(scope.save(value) if 0 < index < len(kinds) else (value, value))
-    tests = [
-        _compare_two(scope, node, kind, left, right)
-        for kind, ((_, left), (right, _)) in zip(kinds, pairwise(sides), strict=True)
-    ]
-    return tests[0] if len(tests) == 1 else ir.Logic(BOOL, True, tests)
+def _is_small(value: ir.Expr) -> bool:
+    return isinstance(value, ir.Constant) and abs(reading(value.value)) < _EXACT_IN_A_DOUBLE
 
 
-def _compare_two(
-    scope: Scope, node: ast.expr, kind: type, left: ir.Expr, right: ir.Expr
-) -> ir.Expr:
-    if kind in _ORDER:
-        return _compare_numbers(_ORDER[kind], scope.number(node, left), scope.number(node, right))
-    if kind in (ast.In, ast.NotIn):
-        same = _contains(scope, node, left, right)
-    else:
-        same = _same(scope, node, left, right, identity=kind in (ast.Is, ast.IsNot))
-    return same if kind in (ast.Eq, ast.Is, ast.In) else ir.Operation(BOOL, "!", [same])
+def _compare_numbers(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+    """Rounding keeps the order of numbers, so integers need a closer look only if floats tie."""
+    rows, sides = BUILT_INS[op], (left, right)
+    if all(is_integer(each.type) for each in sides):
+        return scope.compute(rows, *sides)
+    reals = [scope.convert(each, FLOAT) for each in sides]
+    if any(map(_is_small, sides)) or all(each.type in (BOOL, FLOAT) for each in sides):
+        return scope.compute(rows, *reals)
+
+    def exactly() -> ir.Expr:
+        return scope.compute(rows, scope.apply(numbers.MIXED_ORDER, *sides), scope.constant(0))
+
+    tie = scope.compute(BUILT_INS[ast.Eq], *reals)
+    return scope.branch(tie, exactly, lambda: scope.compute(rows, *reals))
 
 
-def _compare_numbers(symbol: str, left: ir.Expr, right: ir.Expr) -> ir.Expr:
-    if left.type is right.type:
-        return ir.Operation(BOOL, symbol, [left, right])
-    whole = left if left.type is INT else right
-    if isinstance(whole, ir.Constant) and abs(reading(whole.value)) <= _EXACT_IN_A_DOUBLE:
-        return ir.Operation(BOOL, symbol, [converted(left, FLOAT), converted(right, FLOAT)])
-    name = "compare" if whole is left else "compare_real"
-    return ir.Operation(BOOL, symbol, [ir.Operation(FLOAT, name, [left, right]), constant(0.0)])
+def _compare_others(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+    ordering, run = op is not ast.Eq, getattr(operator, _METHODS[op])
+    for one, other, flip in ((left, right, 1), (right, left, -1)):
+        if choices_of(one.type) and isinstance(other, ir.Constant):
+            return scope.project(one, lambda each: bool(run(*(each, other.value)[::flip])))  # noqa: B023
+    counts = [len(items) for each in (left, right) if (items := items_of(each.type)) is not None]
+    type_ = scope.join([left, right])
+    part = type_ and incomparable(type_, ordering=ordering)
+    if not type_ or part or (ordering and not _has_order(type_)):
+        cure = "; compare their items or fields" if type_ else ""
+        scope.refuse(f"a rule cannot compare {part or left.type} with {part or right.type}{cure}")
+    if not ordering and len(set(counts)) == 2:
+        return scope.constant(False)
+    worst = scope.constant(p.DIFFERENT if ordering else p.UNKNOWN)
+    order = scope.apply(p.ORDER, scope.convert(left, type_), scope.convert(right, type_), worst)
+    return scope.compute(BUILT_INS[op], order, scope.constant(0))
 
 
-def _same(scope: Scope, node: ast.expr, left: ir.Expr, right: ir.Expr, identity: bool) -> ir.Expr:
-    one, other = left.type, right.type
-    if NONE in (one, other):
-        return ir.Operation(BOOL, "both_none", [left, right])
-    if isinstance(one, Optional) or isinstance(other, Optional):
-        (left, again), (right, once_more) = scope.save(left), scope.save(right)
-        values = [_value_of(again), _value_of(once_more)]
-        neither_none = [
-            _some(again),
-            _some(once_more),
-            _same(scope, node, values[0], values[1], identity),
-        ]
-        both_none = ir.Operation(BOOL, "both_none", [left, right])
-        return ir.Logic(BOOL, False, [both_none, ir.Logic(BOOL, True, neither_none)])
-    if isinstance(one, Static) and isinstance(other, Static):
-        return constant(one == other)
-    if one in NUMBERS and other in NUMBERS:
-        if identity and not one is other is BOOL:
-            scope.refuse(node, "compare numbers with == and !=, not with `is`")
-        if one is other:
-            return ir.Operation(BOOL, "==", [left, right])
-        return _compare_numbers("==", scope.number(node, left), scope.number(node, right))
-    if isinstance(one, Row | Member) and join(one, other):
-        return ir.Operation(BOOL, "==", [left, right])
-    scope.refuse(node, f"a rule cannot compare {one} with {other}; compare their items or fields")
+def _has_order(type_: Type) -> bool:
+    return (
+        compared(type_)[1]
+        if isinstance(type_, Tuple)
+        else type_ is STR or isinstance(type_, Span | Collection)
+    )
 
 
-def _some(value: ir.Expr) -> ir.Expr:
-    return ir.Operation(BOOL, "!", [ir.Operation(BOOL, "both_none", [value, constant(None)])])
+def _or_both_none(scope: Scope, left: ir.Expr, right: ir.Expr, same: Any) -> ir.Expr:
+    def with_some() -> ir.Expr:
+        tests = [lambda: scope.is_some(right), lambda: same(scope.some(left), scope.some(right))]
+        return scope.all_of(tests)
+
+    if NONE in (left.type, right.type):
+        return scope.negated(scope.is_some(right if left.type is NONE else left))
+    return scope.branch(scope.is_some(left), with_some, lambda: scope.negated(scope.is_some(right)))
 
 
-def _value_of(value: ir.Expr) -> ir.Expr:
-    return converted(value, value.type.value) if isinstance(value.type, Optional) else value
+def _identical(scope: Scope, left: ir.Expr, right: ir.Expr) -> ir.Expr:
+    types = left.type, right.type
+    if any(each is NONE or isinstance(each, Optional) for each in types):
+        return _or_both_none(scope, left, right, partial(_identical, scope))
+    marks = [bool(choices_of(each)) and not is_text(each) for each in types]
+    if (
+        isinstance(left, ir.Constant)
+        and isinstance(right, ir.Constant)
+        and (any(marks) or not is_number(left.type))
+    ):
+        return scope.constant(left.value is right.value)
+    type_ = scope.join([left, right])
+    own = isinstance(type_, Collection) and not type_.may_be_constant
+    if type_ and (own or type_ is BOOL or isinstance(type_, Row | Among)):
+        return scope.apply(p.SAME, scope.convert(left, type_), scope.convert(right, type_))
+    if any(marks) and not all(marks):
+        return scope.constant(False)
+    scope.refuse(f"compare {left.type} and {right.type} with == and !=, not with `is`")
 
 
-def _contains(scope: Scope, node: ast.expr, wanted: ir.Expr, among: ir.Expr) -> ir.Expr:
-    types: tuple[Type, ...] = items_of(among.type) or scope.cannot(node, among, "look in")
-    type_ = scope.joined(node, [wanted.type, *types], "the sides of `in`")
-    if not (type_ in (BOOL, INT) or isinstance(type_, Member)):
-        scope.refuse(node, f"`in` looks for an integer or an enum's member, not {type_}; use ==")
-    return ir.Operation(BOOL, "in", [converted(wanted, type_), among])
+def _contains(scope: Scope, whole: ir.Expr, wanted: ir.Expr) -> ir.Expr:
+    type_ = whole.type
+    if own := own_method(class_of(type_), "__contains__"):
+        return truth(scope, scope.call(own, whole, wanted))
+    if isinstance(type_, Flags):
+        return compare(scope, ast.Eq, binary(scope, ast.BitAnd, whole, wanted), wanted)
+    if choices_of(type_) and isinstance(wanted, ir.Constant):
+        return scope.project(whole, lambda each: wanted.value in each)
+    if (
+        isinstance(type_, Tuple)
+        and items_of(type_) is not None
+        and wanted.type not in (FLOAT, MIXED)
+    ):
+        tests = [partial(compare, scope, ast.Eq, wanted, each) for each in scope.items(whole)]
+        return scope.all_of(tests, conjunction=False)
+    found = method_of(type_, "__contains__") or METHODS[tuple]["__contains__"]
+    return scope.call(found, whole, wanted)

@@ -1,171 +1,309 @@
-"""What the checker knows of the function that it is in, and the steps that all its parts share."""
+"""The steps on values that all parts of the checker share."""
 
 import ast
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
-from types import FunctionType
-from typing import Any, NoReturn
+from abc import abstractmethod
+from collections.abc import Callable, Sequence
+from functools import reduce
+from typing import Any, NamedTuple, NoReturn
 
-from ecs.matches.prefab import Prefab
+from ecs.extension import lib
 from ecs.rules.compiler import ir
-from ecs.rules.compiler.check.hints import conform, describe, rules_out_none
+from ecs.rules.compiler.check.constants import Constants
+from ecs.rules.compiler.check.flow import Flow, UnreachableError, holds, retyped
+from ecs.rules.compiler.hints import describe, fits_hint, incomparable, method_of
+from ecs.rules.compiler.library import arrays, numbers
+from ecs.rules.compiler.library import primitives as p
+from ecs.rules.compiler.library.table import ANY, ITEM, KEY, Primitive
 from ecs.rules.compiler.source import Source
+from ecs.rules.faults import Fault
+from ecs.rules.native import Links
 from ecs.rules.types import (
+    BIG,
     BOOL,
     FLOAT,
     INT,
+    MIXED,
+    NEVER,
     NONE,
-    NUMBERS,
-    List,
+    STR,
+    Among,
+    Array,
+    Closure,
+    Collection,
+    Generator,
+    Inference,
+    Message,
     Optional,
-    Row,
+    Span,
     Static,
+    Struct,
     Tuple,
     Type,
     Vector,
-    items_of,
-    join_all,
-    type_of,
+    choices_of,
+    is_number,
 )
+from ecs.rules.values import contents, convert
 
 
-def constant(value: Any) -> ir.Constant:
-    return ir.Constant(type_of(value), value)
+class RecheckError(Exception):
+    """Something has shown that changes the meaning of earlier lines of the function."""
 
 
-def converted(value: ir.Expr, type_: Type) -> ir.Expr:
-    return value if value.type == type_ else ir.Convert(type_, value)
+class Loop(NamedTuple):
+    """The paths that leave a turn of a loop."""
+
+    breaks: list[Any]
+    continues: list[Any]
 
 
-def item(value: ir.Expr, types: Sequence[Type], index: int) -> ir.Expr:
-    return ir.Item(types[index], value, constant(index), safe=True)
-
-
-class Scope(ABC):
-    def __init__(self, function: ir.Function) -> None:
-        self.function = function
-        self.source: Source = function.source
-        self.notes = function.notes
-        code = self.source.function.__code__
-        self.locals = {*code.co_varnames, *code.co_cellvars}
-        self.assigned: set[str] | None = set(function.parameters)
-        """The locals that have a value on every path to here; None where no path leads."""
-        self._origins: dict[ir.Expr, ast.AST] = {}
-        self._temporaries = 0
+class Scope(Flow):
+    def __init__(self, function: ir.Function, constants: Constants, inference: Inference) -> None:
+        super().__init__(function, constants)
+        self.inference = inference
+        self.node: ast.AST | None = None
+        """The innermost expression or statement that is being checked."""
+        self.dropped: ast.expr | None = None
+        """The last expression that was a whole statement, so that its value is not used."""
+        self.renamed: dict[str, str] = {}
+        """The variables of the comprehensions around this point, by their names in the source."""
+        self.loops: list[Loop] = []
+        self.loop_count = 0
+        """How many loops have been met, in callees too."""
+        self.exits: list[tuple[Any, ir.Jump]] = []
+        """The path of each `return`, or of each `yield`, and its statement."""
+        self.views: dict[str, ir.Expr] = {}
+        """For each temporary that is a copy of a small array, that array."""
+        self.borrowed: set[object] = set()
+        """The fields of which a variable holds a view in place of a copy."""
+        self.starts: dict[str, ir.Start] = {}
+        """What has made the generator in each temporary."""
 
     @abstractmethod
-    def lower(self, node: ast.expr) -> ir.Expr: ...
+    def expression(self, node: ast.expr, *, view: bool = False) -> ir.Expr:
+        """Check an expression. With `view`, a field or an item of an array is not read yet."""
 
     @abstractmethod
-    def specialise(
-        self, node: ast.expr, callee: FunctionType, types: dict[str, Type]
-    ) -> ir.Function:
-        """Check a function that this one calls."""
+    def call(self, callee: object, /, *args: ir.Expr, **named: ir.Expr) -> ir.Expr:
+        """Call a function, a class or a row of the library, or an expression that gives one."""
 
-    def expression(self, node: ast.expr) -> ir.Expr:
-        value = self.lower(node)
-        self._origins[value] = node
-        return value
+    @abstractmethod
+    def source_of(self, function: Any, captured: Sequence[str] = ()) -> Source:
+        """Return the source of a function, or of the syntax of one inside this one."""
 
-    def refuse(self, node: ast.expr | ast.stmt, cause: str) -> NoReturn:
-        raise self.source.refusal(node.lineno, cause)
+    @abstractmethod
+    def specialise(self, source: Source, types: dict[str, Type]) -> tuple[ir.Function, bool]:
+        """Check a callee. Return it, and whether this call is a recursion."""
 
-    def cannot(self, node: ast.expr | ast.stmt, value: ir.Expr, what: str) -> NoReturn:
-        cause = f"a rule cannot {what} this {value.type}"
-        if isinstance(value.type, Static) and isinstance(value.type.value, list | dict | set):
-            cause += ", which could change; make the constant a tuple or a frozen dataclass"
-        self.refuse(node, cause)
+    def cannot(self, value: ir.Expr, what: str) -> NoReturn:
+        if any(isinstance(each, list | dict | tuple) for each in choices_of(value.type)):
+            self.refuse(
+                f"the items of this {value.type} differ in type, so only a constant can pick one"
+            )
+        self.refuse(f"a rule cannot {what} this {value.type}")
 
-    def temporary(self, type_: Type) -> ir.Local:
-        """Return a new local, with a name that no Python variable can have."""
-        self._temporaries += 1
-        name = str(self._temporaries)
-        self.function.variables[name] = type_
-        return ir.Local(type_, name)
+    def method(self, name: str, receiver: ir.Expr, *args: ir.Expr) -> ir.Expr | None:
+        """Call a method that the library or the value's own class has, if either does."""
+        found = method_of(receiver.type, name)
+        return self.call(found, receiver, *args) if found else None
 
-    def save(self, value: ir.Expr) -> tuple[ir.Expr, ir.Expr]:
-        """Return what works a value out, and what reads it again later."""
-        if isinstance(value, ir.Constant | ir.Local):
-            return value, value
-        again = self.temporary(value.type)
-        return ir.Save(value.type, again.name, value), again
+    def apply(
+        self, primitive: Primitive, *given: ir.Expr, gives: Type | None = None, links: Links = ()
+    ) -> ir.Expr:
+        first: Any = given[0].type if given else None
+        pairs = list(zip(given, primitive.takes, strict=True))
+        if primitive is p.SORT and (part := incomparable(first.item, ordering=True)):
+            self.refuse(f"a rule cannot sort by {part}; give key=")
+        if primitive.changes:
+            self._check_changeable(given[0])
+        args = [self._operand(first, *each) for each in pairs]
+        for each in primitive.more(first) if primitive.more else ():
+            args.append(self.constant(each) if isinstance(each, int) else self.note(each))
+        rule = gives or primitive.gives
+        type_ = getattr(first, str(rule)) if rule in (KEY, ITEM) else rule
+        type_ = type_ if isinstance(type_, Type) else type_(first)
+        if type_ is NEVER:
+            raise UnreachableError
+        if not links and (folded := self._folded(primitive, args, type_)):
+            return folded
+        value = ir.Apply(type_, primitive, args, links)
+        self.function.traits.update(["memory"] * (primitive in p.TAKE_MEMORY))
+        return self.known(self.let(value) if primitive.kind in ("effect", "fails") else value)
 
-    def unpack(self, value: ir.Expr) -> list[ir.Expr] | None:
-        """Return the items of a tuple or a vector, to be worked out in order."""
-        types = items_of(value.type)
-        if types is None:
+    def note(self, value: object) -> ir.Expr:
+        """Return an operand that tells a primitive something, and is no value of the rule's."""
+        return ir.Constant(Static(value), value)
+
+    def _check_changeable(self, collection: ir.Expr) -> None:
+        assert isinstance(collection.type, Collection)
+        if isinstance(collection, ir.Constant):
+            self.refuse(f"this {collection.type} is a constant; change a copy of it")
+        if collection.type.may_be_constant:
+            self.apply(p.CHANGEABLE, collection)
+
+    def _operand(self, first: Any, value: ir.Expr, wanted: Type) -> ir.Expr:
+        if wanted not in (KEY, ITEM):
+            return value if wanted is ANY else self.convert(value, wanted)
+        if holds(value.type, Closure, Generator, Message):
+            self.refuse(f"a collection cannot hold a {value.type}")
+        if wanted is KEY and (part := incomparable(value.type, hashing=True)):
+            self.refuse(f"{part} cannot be in a set or be a dict's key")
+        value = self.detached(value)
+        self.give_away(value)
+        if not first.widen(str(wanted), value.type):
+            self.refuse(f"the {wanted}s of a {first} must have one type, and this is {value.type}")
+        return self.convert(value, getattr(first, str(wanted)))
+
+    def _folded(self, primitive: Primitive, args: list[ir.Expr], type_: Type) -> ir.Expr | None:
+        """Work out an operation on constants. One that fails is left to fail as the rule runs."""
+        fixed = [each for each in args if isinstance(each, ir.Constant)]
+        plain = all(is_number(c.type) or c.type is STR or isinstance(c.type, Static) for c in fixed)
+        if not (args and plain and len(fixed) == len(args) and (is_number(type_) or type_ is NONE)):
             return None
-        first, again = self.save(value)
-        return [item(again if index else first, types, index) for index in range(len(types))]
+        try:
+            return ir.Constant(type_, primitive.python(*(convert(c.value, c.type) for c in fixed)))
+        except (Fault, ArithmeticError):
+            return None
+
+    def compute(self, rows: Sequence[Primitive], *given: ir.Expr) -> ir.Expr:
+        """Apply whichever of some primitives is for the operands' kind of number."""
+        args = [self.number(each) for each in given]
+        types, by_type = {each.type for each in args}, {row.takes[0]: row for row in rows}
+        if len(args) != len(rows[0].takes):
+            self.refuse(f"in a rule, this takes exactly {len(rows[0].takes)} of its arguments")
+        if FLOAT in by_type and (FLOAT in types or INT not in by_type):
+            return self.apply(by_type[FLOAT], *args)
+        if FLOAT in by_type and MIXED in types:
+            return self.if_whole(
+                args,
+                lambda *whole: self.compute(rows, *whole),
+                lambda: self.apply(by_type[FLOAT], *args),
+            )
+        return self.apply(by_type[BIG if BIG in types and BIG in by_type else INT], *args)
+
+    def if_whole(
+        self, args: Sequence[ir.Expr], yes: Callable[..., ir.Expr], no: Callable[[], ir.Expr]
+    ) -> ir.Expr:
+        """Branch on whether each number that may be a float is an int, and give `yes` the ints."""
+        tests = [self.apply(numbers.IS_WHOLE, each) for each in args if each.type is MIXED]
+        whole = [self.apply(numbers.WHOLE_PART, a) if a.type is MIXED else a for a in args]
+        test = reduce(lambda one, other: ir.Choice(BOOL, one, other, self.constant(False)), tests)
+        return self.branch(test, lambda: yes(*whole), no)
+
+    def require(self, holds_: ir.Expr, fault: int) -> None:
+        self.apply(p.REQUIRE, holds_, self.constant(fault))
+        if isinstance(holds_, ir.Constant) and not holds_.value:
+            raise UnreachableError
+
+    def negated(self, test: ir.Expr) -> ir.Expr:
+        return self.apply(numbers.NOT, test)
+
+    def is_some(self, value: ir.Expr) -> ir.Expr:
+        if isinstance(value.type, Optional) and not isinstance(value, ir.Constant):
+            return self.apply(p.IS_SOME, value)
+        none = value.value is None if isinstance(value, ir.Constant) else value.type is NONE
+        return self.constant(not none)
+
+    def some(self, value: ir.Expr) -> ir.Expr:
+        """Return a value that is known not to be None."""
+        if isinstance(value, ir.Constant):
+            return self.constant(value.value) if isinstance(value.type, Optional) else value
+        return self.apply(p.VALUE, value) if isinstance(value.type, Optional) else value
 
     def required(self, value: ir.Expr) -> ir.Expr:
         """Return a value that fails if it is None."""
-        if not isinstance(value.type, Optional) or value not in self._origins:
-            return value
-        self.notes.required.add(self._origins[value])
-        return ir.Convert(value.type.value, value)
-
-    def items_required(self, value: ir.Expr) -> ir.Expr:
-        """Return a tuple, as it is written out, that fails if an item is None."""
-        if not (isinstance(value, ir.Pack) and isinstance(value.type, Tuple)):
-            return value
-        items = [self.items_required(self.required(each)) for each in value.args]
-        return ir.Pack(Tuple(tuple(each.type for each in items)), items, value.slots)
+        if value.type is NONE or isinstance(value.type, Optional):
+            self.require(self.is_some(value), lib.RULE_NONE)
+        return self.some(value)
 
     def present(self, node: ast.expr) -> ir.Expr:
         return self.required(self.expression(node))
 
-    def conformed(self, node: ast.expr | ast.stmt, value: ir.Expr, hint: Any, name: str) -> ir.Expr:
-        """Return a value as an annotation takes it."""
-        if rules_out_none(hint):
-            value = self.required(value)
-        type_ = conform(value.type, hint)
-        if type_ is None:
-            cure = "; use int() or round()" if value.type is FLOAT and hint is int else ""
-            self.refuse(
-                node, f"{name} is declared as {describe(hint)}, but gets {value.type}{cure}"
-            )
-        return converted(value, type_)
-
-    def number(self, node: ast.expr, value: ir.Expr, widest: Type = FLOAT) -> ir.Expr:
-        """Return a number as an int or a float."""
+    def number(self, value: ir.Expr) -> ir.Expr:
         value = self.required(value)
-        if value.type not in NUMBERS[: NUMBERS.index(widest) + 1]:
-            cure = "; use int(), round() or //" if value.type is FLOAT else ""
-            needed = "a number" if widest is FLOAT else "an integer"
-            self.refuse(node, f"{needed} is needed here, not {value.type}{cure}")
-        return converted(value, INT) if value.type is BOOL else value
+        if isinstance(value, ir.Constant) and value.type is MIXED:
+            return self.constant(value.value)
+        if isinstance(value.type, Static) and isinstance(value.type.value, int):
+            self.refuse(f"this integer does not fit {numbers.BITS[BIG]} bits")
+        if not is_number(value.type):
+            self.refuse(f"a number is needed here, not {value.type}")
+        return value
 
-    def integer(self, node: ast.expr) -> ir.Expr:
-        return self.number(node, self.expression(node), INT)
+    def conformed(self, value: ir.Expr, hint: Any, name: str) -> ir.Expr:
+        """Hold a value to an annotation, which does not change it."""
+        if isinstance(value.type, Optional) and not fits_hint(NONE, hint):
+            value = self.required(value)
+        if not fits_hint(value.type, hint):
+            cure = "; use int() or round()" if value.type is FLOAT and hint is int else ""
+            self.refuse(f"{name} is declared as {describe(hint)}, but gets {value.type}{cure}")
+        return value
 
-    def truth(self, node: ast.expr, value: ir.Expr) -> ir.Expr:
-        inner = value.type.value if isinstance(value.type, Optional) else value.type
-        if isinstance(inner, Vector):
-            self.refuse(node, "a vector is neither true nor false; test its items")
-        if not (inner in (*NUMBERS, NONE) or isinstance(inner, Tuple | List | Row)):
-            if inner is not value.type:
-                self.refuse(node, f"test {value.type} with `is None`")
-            self.cannot(node, value, "test the truth of")
-        return value if value.type is BOOL else ir.Operation(BOOL, "truth", [value])
+    def pack(self, items: Sequence[ir.Expr], cls: type | None = None) -> ir.Expr:
+        fixed = [each.value for each in items if isinstance(each, ir.Constant)]
+        if cls is None and len(fixed) == len(items):
+            return self.constant(tuple(fixed))
+        return ir.Pack(Tuple(tuple(each.type for each in items), cls), items)
 
-    def joined(self, node: ast.expr | ast.stmt, types: Sequence[Type], what: str) -> Type:
-        type_ = join_all(types)
-        if type_ is None:
-            found = " and ".join(dict.fromkeys(map(str, types))) or "none"
-            self.refuse(node, f"{what} must have one type, not {found}")
-        return type_
+    def item(self, whole: ir.Expr, index: int) -> ir.Expr:
+        """Return an item of a struct or a vector."""
+        if isinstance(whole, ir.Constant):
+            return self.constant(contents(whole.value)[index])
+        if isinstance(whole.type, Vector):
+            return self.apply(p.VECTOR_AT, whole, self.constant(index))
+        assert isinstance(whole.type, Struct)
+        if isinstance(whole, ir.Pack):
+            return whole.args[index]
+        return self.known(ir.Item(whole.type.items[index], whole, index))
 
-    def arguments(self, nodes: Sequence[ast.expr]) -> list[ir.Expr]:
-        """Check values between commas, spreading out those with a star."""
-        values: list[ir.Expr] = []
-        for node in nodes:
-            if not isinstance(node, ast.Starred):
-                values.append(self.expression(node))
-                continue
-            whole = self.present(node.value)
-            if isinstance(whole.type, Static) and isinstance(whole.type.value, Prefab):
-                parts = tuple(whole.type.value)
-                whole = self.notes.constants[node.value] = constant(parts)
-            values += self.unpack(whole) or self.cannot(node, whole, "spread out")
-        return values
+    def items(self, whole: ir.Expr) -> list[ir.Expr]:
+        """Return all the items of a struct, a vector, or a constant span."""
+        if isinstance(whole, ir.Constant):
+            return [self.constant(each) for each in contents(whole.value)]
+        whole = self.let(whole) if isinstance(whole, ir.Choice | ir.Apply) else whole
+        assert isinstance(whole.type, Struct | Vector)
+        count = whole.type.length if isinstance(whole.type, Vector) else len(whole.type.items)
+        return [self.item(whole, index) for index in range(count)]
+
+    def table(self, values: Sequence[object]) -> ir.Constant:
+        """Return constants as a span, for a variable to index."""
+        return ir.Constant(
+            Span(self.constants.common_type(values) if values else NEVER), (*values,)
+        )
+
+    def project(self, value: ir.Expr, function: Callable[[Any], object]) -> ir.Expr:
+        """Work something out when compiling, for each constant that a value can be."""
+        values = [value.value] if isinstance(value, ir.Constant) else choices_of(value.type)
+        try:
+            results = [function(each) for each in values]
+        except KeyError as error:
+            self.refuse(f"there is no key {error}")
+        except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError) as error:
+            self.refuse(str(error))
+        if not isinstance(value.type, Among) or len(results) == 1:
+            return self.constant(results[0])
+        return self.apply(p.SPAN_AT, self.table(results), self.apply(p.PLACE_AMONG, value))
+
+    def new(self, cls: type, most: ir.Expr | None = None, factory: Type | None = None) -> ir.Expr:
+        """Make an empty collection. Its type is the one that it came to have in the last round."""
+        key = self.node, cls, factory
+        type_ = self.function.collections.setdefault(key, Collection(cls, self.inference, factory))
+        self.inference.looks += 1
+        if type_.hashed:
+            return self.apply(p.NEW_DICT, gives=type_)
+        return self.apply(p.NEW_SEQUENCE, most or self.constant(2**31 - 1), gives=type_)
+
+    def detached(self, value: ir.Expr) -> ir.Expr:
+        """Copy a large field that is only viewed so far, since a field reads as a copy."""
+        type_ = value.type
+        if not (isinstance(type_, Array) and type_.holders and not type_.writable):
+            return value
+        return retyped(self.call(arrays.copy, value), Array(type_.dtype, type_.shape, False))
+
+    def use_up(self, value: ir.Expr) -> None:
+        """Note that a generator that has just been made is not used after this statement."""
+        if isinstance(value, ir.Local) and (start := self.starts.get(value.name)):
+            start.lasting = False
+            for each in start.args:
+                self.use_up(each)
+        for each in value.args if isinstance(value, ir.Pack) else ():
+            self.use_up(each)

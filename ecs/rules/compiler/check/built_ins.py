@@ -1,0 +1,283 @@
+"""The built-ins whose meaning depends on types in a way that the library's Python cannot say."""
+
+import ast
+import collections
+import dataclasses
+import operator
+from collections.abc import Callable
+from functools import partial, reduce
+from typing import Any, TypeVar
+
+import numpy as np
+
+from ecs.rules.compiler import ir
+from ecs.rules.compiler.check import arrays, members, operators
+from ecs.rules.compiler.check.scope import Scope
+from ecs.rules.compiler.hints import python_class
+from ecs.rules.compiler.library import arrays as array_library
+from ecs.rules.compiler.library import iteration, numbers
+from ecs.rules.compiler.library import primitives as p
+from ecs.rules.compiler.library.sequences import Range
+from ecs.rules.compiler.library.table import BUILT_INS, METHODS, Intrinsic
+from ecs.rules.types import (
+    FLOAT,
+    INT,
+    MIXED,
+    MOST_COPIED,
+    NONE,
+    Closure,
+    Collection,
+    Optional,
+    Span,
+    Static,
+    Tuple,
+    Vector,
+    choices_of,
+    class_of,
+    is_number,
+    is_small,
+    items_of,
+    names_of,
+    own_method,
+)
+
+T = TypeVar("T", bound=Callable[..., ir.Expr])
+Given = ir.Expr | None
+"""None stands for an argument that was left out."""
+
+
+def intrinsic(*originals: Any) -> Callable[[T], T]:
+    def register(check: T) -> T:
+        BUILT_INS.update({each: Intrinsic(check, each.__name__) for each in originals})
+        return check
+
+    return register
+
+
+def _is_given(value: Given) -> bool:
+    return value is not None and value.type is not NONE
+
+
+@intrinsic(len)
+def _len(scope: Scope, whole: ir.Expr, /) -> ir.Expr:
+    whole = scope.required(whole)
+    own = own_method(class_of(whole.type), "__len__")
+    return scope.call(own, whole) if own else members.length(scope, whole)
+
+
+@intrinsic(bool)
+def _bool(scope: Scope, value: Given = None, /) -> ir.Expr:
+    return operators.truth(scope, value or scope.constant(False))
+
+
+def _of_a_number(original: Any, rows: Any) -> None:
+    @intrinsic(original)
+    def check(scope: Scope, value: Given = None, /) -> ir.Expr:
+        value = operators.as_vector(scope, scope.required(value or scope.constant(0)))
+        if own := own_method(class_of(value.type), f"__{original.__name__}__"):
+            return scope.call(own, value)
+        if original is abs and isinstance(value.type, Vector):
+            return scope.apply(operators.ABS_VECTOR, value)
+        text = isinstance(value, ir.Constant) and isinstance(value.value, str)  # float("inf")
+        return scope.project(value, original) if text else scope.compute(rows, value)
+
+
+for _each in (abs, int, float):
+    _of_a_number(_each, BUILT_INS[_each])
+
+
+def _extreme(greatest: bool, scope: Scope, /, *given: ir.Expr, **named: ir.Expr) -> ir.Expr:
+    if not given:
+        scope.refuse("min and max need something to choose from")
+    whole = scope.required(given[0]) if len(given) == 1 else scope.pack(given)
+    short = 0 < len(items_of(whole.type) or ()) <= MOST_COPIED
+    items = members.spread(scope, whole) if short and not named else None
+    if not items:
+        return scope.call(iteration.extreme, whole, scope.constant(greatest), **named)
+
+    def better(best: ir.Expr, other: ir.Expr) -> ir.Expr:
+        if best.type is other.type and best.type in (INT, FLOAT):
+            return scope.compute(numbers.GREATER if greatest else numbers.LESSER, best, other)
+        best, other = (
+            v if isinstance(v, ir.Constant | ir.Local) else scope.let(v) for v in (best, other)
+        )
+        wins = operators.compare(scope, ast.Gt if greatest else ast.Lt, other, best)
+        return scope.branch(wins, lambda: other, lambda: best)
+
+    return reduce(better, map(scope.required, items) if len(items) > 1 else items)
+
+
+BUILT_INS[min] = Intrinsic(partial(_extreme, False), "min")
+BUILT_INS[max] = Intrinsic(partial(_extreme, True), "max")
+
+
+@intrinsic(range)
+def _range(scope: Scope, first: ir.Expr, stop: Given = None, step: Given = None, /) -> ir.Expr:
+    given = (
+        (first, stop, step or scope.constant(1))
+        if stop
+        else (scope.constant(0), first, scope.constant(1))
+    )
+    made = scope.pack([scope.convert(each, INT) for each in given], Range)
+    if step:
+        members.length(scope, made)  # A step of zero fails here.
+    return made
+
+
+@intrinsic(isinstance)
+def is_instance(scope: Scope, value: ir.Expr, classes: ir.Expr, /) -> ir.Expr:
+    if not isinstance(classes, ir.Constant):
+        scope.refuse("isinstance takes classes that are known when compiling")
+    type_, wanted = value.type, classes.value
+    if isinstance(value, ir.Constant) or choices_of(type_):
+        return scope.project(value, lambda each: isinstance(each, wanted))
+    if isinstance(type_, Optional):
+        some = partial(is_instance, scope, scope.some(value), classes)
+        return scope.branch(
+            scope.is_some(value), some, lambda: scope.constant(isinstance(None, wanted))
+        )
+    if type_ is MIXED and isinstance(0, wanted) != isinstance(0.0, wanted):
+        whole = scope.apply(numbers.IS_WHOLE, value)
+        return whole if isinstance(0, wanted) else scope.negated(whole)
+    cls = python_class(type_)
+    listed = wanted if isinstance(wanted, tuple) else getattr(wanted, "__args__", (wanted,))
+    found = scope.project(classes, lambda _: issubclass(cls, wanted))
+    if (
+        cls in (int, tuple)
+        and not issubclass(cls, wanted)
+        and any(issubclass(c, cls) for c in listed)
+    ):
+        scope.refuse(f"a rule does not keep which subclass of {cls.__name__} a value has")
+    return found
+
+
+@intrinsic(type)
+def _type(scope: Scope, value: ir.Expr, /) -> ir.Expr:
+    if not (class_of(value.type) or (scope.source.in_library and value.type is not MIXED)):
+        scope.refuse(f"a rule does not keep the very class of {value.type}; use isinstance")
+    return scope.constant(python_class(value.type))
+
+
+def _filled(scope: Scope, made: ir.Expr, method: str, source: Given) -> ir.Expr:
+    if source:
+        scope.method(method, made, source)
+    return made
+
+
+@intrinsic(list)
+def _list(scope: Scope, iterable: Given = None, /) -> ir.Expr:
+    return _filled(scope, scope.new(list), "extend", iterable)
+
+
+@intrinsic(tuple)
+def _tuple(scope: Scope, iterable: Given = None, /) -> ir.Expr:
+    whole = scope.required(iterable) if iterable else scope.constant(())
+    if isinstance(whole.type, Span):
+        return whole
+    short = is_small(getattr(whole.type, "shape", ()))
+    items = members.spread(scope, whole) if short else None
+    return scope.apply(p.FROZEN, scope.call(list, whole)) if items is None else scope.pack(items)
+
+
+@intrinsic(collections.deque)
+def _deque(scope: Scope, iterable: Given = None, maxlen: Given = None) -> ir.Expr:
+    most = scope.call(numbers.natural, maxlen) if maxlen and _is_given(maxlen) else None
+    return _filled(scope, scope.new(collections.deque, most), "extend", iterable)
+
+
+def _hashed(cls: type, scope: Scope, source: Given = None, /) -> ir.Expr:
+    return _filled(scope, scope.new(cls), "update", source)
+
+
+for _each, _cls in ((set, set), (dict, dict), (collections.Counter,) * 2):  # type: ignore[assignment]
+    BUILT_INS[_each] = Intrinsic(partial(_hashed, _cls), _cls.__name__)
+
+
+@intrinsic(collections.defaultdict)
+def _defaultdict(scope: Scope, factory: ir.Expr, source: Given = None, /) -> ir.Expr:
+    if not (
+        isinstance(factory.type, Static)
+        or (isinstance(factory.type, Closure) and not factory.type.items)
+    ):
+        scope.refuse("a defaultdict takes a class, or a function that uses no variable of the rule")
+    return _filled(
+        scope, scope.new(collections.defaultdict, factory=factory.type), "update", source
+    )
+
+
+@intrinsic(dict.get)
+def _get_of_constant(
+    scope: Scope, table: ir.Expr, key: ir.Expr, default: Given = None, /
+) -> ir.Expr:
+    if isinstance(table.type, Collection):
+        return scope.call(METHODS[dict]["get"], table, key, *filter(None, [default]))
+    fallback = default or scope.constant(None)
+    if not (isinstance(key, ir.Constant) and isinstance(fallback, ir.Constant)):
+        scope.cannot(table, "index")
+    return scope.project(table, lambda each: each.get(key.value, fallback.value))
+
+
+def _getter(cls: Any, scope: Scope, /, *keys: ir.Expr) -> ir.Expr:
+    made = scope.pack(keys)
+    if not isinstance(made, ir.Constant):
+        scope.refuse(f"{cls.__name__} takes constants; write a lambda")
+    return scope.constant(_GETTERS.setdefault((cls, made.value), cls(*made.value)))
+
+
+_GETTERS: dict[object, object] = {}
+"""Each is made once, so that it is the same constant in every round."""
+for _each in (operator.itemgetter, operator.attrgetter):  # type: ignore[assignment]
+    BUILT_INS[_each] = Intrinsic(partial(_getter, _each), _each.__name__)
+
+
+@intrinsic(dataclasses.replace)
+def _replace(scope: Scope, record: ir.Expr, /, **changes: ir.Expr) -> ir.Expr:
+    record = scope.required(record)
+    if not (isinstance(record.type, Tuple) and record.type.cls):
+        scope.cannot(record, "replace the fields of")
+    fields = dict(zip(names_of(record.type.cls), scope.items(record), strict=True))
+    return scope.call(record.type.cls, **fields | changes)
+
+
+METHODS[tuple]["_replace"] = BUILT_INS[dataclasses.replace]
+
+
+def _dtype(scope: Scope, value: ir.Expr) -> np.dtype[Any]:
+    if not isinstance(value, ir.Constant):
+        scope.refuse("an array's dtype must be known when compiling")
+    made = scope.project(value, lambda each: np.dtype(np.dtype(each).str))
+    assert isinstance(made, ir.Constant)
+    if made.value.char not in "?bBhHiIlLqQfd":
+        scope.refuse(f"a rule's arrays hold bools, integers, float32 or float64, not {made.value}")
+    return made.value  # type: ignore[no-any-return]
+
+
+@intrinsic(np.zeros, np.empty)
+def _zeros(scope: Scope, shape: ir.Expr, dtype: Given = None) -> ir.Expr:
+    numbers_of = _dtype(scope, dtype or scope.constant(float))
+    shape = scope.required(shape)
+    lengths = [shape] if is_number(shape.type) else members.spread(scope, shape)
+    if not lengths:
+        scope.refuse(f"an array's shape is an integer or a tuple of them, not {shape.type}")
+    first = (
+        lengths[0].value if isinstance(lengths[0], ir.Constant) and lengths[0].type is INT else 0
+    )
+    if numbers_of == np.float32 and len(lengths) == 1 and 0 < first <= MOST_COPIED:
+        return scope.convert(scope.constant(0.0), Vector(first))
+    return arrays.new(scope, lengths, numbers_of)
+
+
+@intrinsic(np.array)
+def _array(scope: Scope, items: ir.Expr, dtype: Given = None) -> ir.Expr:
+    if not dtype:
+        scope.refuse("give the array a dtype, as in np.array((x, y, z), np.float32) for a vector")
+    items = operators.as_vector(scope, scope.required(items))
+    count = len(items_of(items.type) or ())
+    if _dtype(scope, dtype) == np.float32 and count and arrays.dimensions(items.type) == 1:
+        return scope.convert(scope.pack(scope.items(items)), Vector(count))
+    return scope.call(array_library.of_items, items, dtype)
+
+
+@intrinsic(np.ndim)
+def _ndim(scope: Scope, value: ir.Expr, /) -> ir.Expr:
+    return scope.constant(arrays.dimensions(value.type))
