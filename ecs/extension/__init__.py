@@ -1,4 +1,4 @@
-"""The cffi extension that holds the C of `storage` and `rules`, with `values.c` and `guards.c`."""
+"""The cffi extension that holds the C of `storage`, `queries` and `rules`, and this folder's."""
 
 from ecs.extension._native import ffi, lib
 

@@ -8,6 +8,7 @@ from cffi import FFI
 
 FOLDERS = [
     Path("ecs/storage/c"),
+    Path("ecs/queries/c"),
     Path("ecs/rules/c"),
     Path("ecs/rules/c/maths"),
     Path("ecs/extension"),
@@ -15,6 +16,7 @@ FOLDERS = [
 HEADERS = [
     "storage/c/world.h",
     "storage/c/host.h",
+    "queries/c/memories.h",
     "rules/c/run.h",
     "rules/c/runtime.h",
     "rules/c/maths/maths.h",
@@ -37,7 +39,8 @@ for _header in HEADERS:
 builder.cdef(WITH_PYTHON)
 builder.set_source(
     "ecs.extension._native",
-    '#include "host.h"\n#include "maths.h"\n#include "runtime.h"\nbool ecs_add_functions(void);',
+    "".join(f'#include "{Path(header).name}"\n' for header in HEADERS)
+    + "bool ecs_add_functions(void);",
     sources=_files("*.c"),
     depends=_files("*.h"),
     include_dirs=[*(folder.as_posix() for folder in FOLDERS), np.get_include()],

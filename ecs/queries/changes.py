@@ -1,8 +1,9 @@
 """Change detection: what a watched component is now, against what its system last saw.
 
-Rules write to bare numpy arrays, so no write can be noticed as it happens. Instead, a system that
-watches a component ends each run by sending itself an event with that component's rows. Being an
+Systems write to bare numpy arrays, so no write can be noticed as it happens. Instead, a system that
+watches a component ends each run by sending itself an event for each entity that has it. Being an
 event, this *memory* rolls back, is exported, saved and summed, and goes when its match closes.
+`c/memories.c` makes and compares memories, for column systems and for rules.
 """
 
 from dataclasses import dataclass
@@ -12,24 +13,24 @@ from typing import Annotated, Any, Generic
 import numpy as np
 
 from ecs.errors import EcsError
+from ecs.extension import ffi, lib
 from ecs.schema.component import ComponentT, Kind, fields_of, from_fields
-from ecs.schema.event import NO_MATCH, Event
+from ecs.schema.event import Event
 from ecs.schema.fields import I64, Array, Column, Options
-from ecs.schema.identity import Member, Scenery
+from ecs.schema.identity import Scenery
+from ecs.schema.layout import check_layout
 from ecs.storage.access import Access
-from ecs.storage.events import Events, joined
 from ecs.storage.storage import Storage
-from ecs.storage.table import Table, member_keys
-
-_LOWEST = np.iinfo(np.int64).min
+from ecs.storage.table import Table
 
 
 class Seen(Event):
-    """Base of memories. Outside matches, `serial` holds the entity's id."""
+    """The base class of change detection's memories. Outside matches, `serial` is an id."""
 
     serial: I64
 
 
+check_layout(ffi, "ecs_memory", Seen)
 _MEMORIES: dict[Kind, type[Seen]] = {}
 
 
@@ -52,13 +53,13 @@ def seen(kind: Kind) -> type[Seen]:
 class Removed(Generic[ComponentT]):
     """Entities that have lost a component, or died with it.
 
-    `world.matches.find(match, serial)` gives the ids of those that live.
+    `world.matches.find(match, serial)` gives the ids of the entities that still live.
     """
 
     match: Array
-    """The row of each one's match, or -1."""
+    """The row of each entity's match, or -1."""
     serial: Array
-    """Each one's serial; or, outside matches, its id."""
+    """Each entity's serial; or, outside matches, its id."""
     last: ComponentT
     """The component as the system last saw it."""
 
@@ -66,73 +67,38 @@ class Removed(Generic[ComponentT]):
         return len(self.match)
 
 
-def _watched(storage: Storage, kind: Kind) -> list[Table]:
-    return [table for table in storage.matching((kind,), (Scenery,)) if table.count]
-
-
-def _keys(table: Table) -> Array:
-    """Return a number for each row that no other entity in the world has."""
-    return table.keys() if table.ordered else table.ids + _LOWEST
-
-
 class Memory:
     """What the running system last saw of a component."""
 
-    def __init__(self, storage: Storage, events: Events, kind: Kind) -> None:
-        self._storage, self._events, self._kind = storage, events, kind
-        self._class = seen(kind)
-        self._records = events.own(self._class)
+    def __init__(self, storage: Storage, kind: Kind) -> None:
+        self._storage, self._kind = storage, kind
+        self._watch = ffi.new("ecs_watch *", [*map(storage.kinds.number, (kind, seen(kind)))])
 
-    def _remembered_keys(self) -> Array:
-        match, serial = self._records["match"], self._records["serial"]
-        return np.where(match == NO_MATCH, serial + _LOWEST, member_keys(match, serial))
+    def _call(self, function: Any, *arguments: object) -> int:
+        with self._storage.sealed:
+            result: int = function(self._storage.c, self._watch, *arguments)
+        self._storage.check(result)
+        return result
 
     def mask(self, table: Table, *, values: bool) -> Array:
         """Tell which rows of a table are new; or, with `values`, new or different."""
-        if Scenery in table.kinds or not len(self._records):
-            return np.full(table.count, Scenery not in table.kinds)
-        keys, remembered = _keys(table), self._remembered_keys()
-        start = int((remembered == keys[0]).argmax())
-        if np.array_equal(remembered[start : start + table.count], keys):  # No row has moved.
-            last, mask = self._records[start : start + table.count], np.zeros(table.count, np.bool_)
-        else:
-            order = remembered.argsort(kind="stable")
-            places = order.take(remembered.take(order).searchsorted(keys), mode="clip")
-            last, mask = self._records.take(places), remembered.take(places) != keys
-        for name, field in fields_of(self._kind).items() if values else ():
-            now, then = table.records(self._kind)[name], last[f"last_{name}"]
-            for part in np.ndindex(field.shape):  # numpy is slow to reduce along a short axis.
-                new, old = now[:, *part], then[:, *part]
-                mask |= (new != old) & ((new == new) | (old == old))  # NaN to NaN is no change.
+        mask = np.zeros(table.count, np.bool_)
+        if Scenery not in table.kinds:
+            rows = self._storage.c.numbered[table.number], 0, len(mask)
+            self._call(lib.ecs_find_changes, *rows, values, ffi.from_buffer("bool[]", mask))
         return mask
 
     def removed(self) -> Removed[Any]:
-        tables, remembered = _watched(self._storage, self._kind), self._remembered_keys()
-        present = np.concatenate([remembered[:0], *map(_keys, tables)])
-        if np.array_equal(present, remembered):
-            gone = self._records[:0].copy()
-        else:
-            gone = self._records[~np.isin(remembered, present)]
+        gone = np.empty(self._call(lib.ecs_find_removed, 0, ffi.NULL), seen(self._kind).dtype)
+        self._call(lib.ecs_find_removed, 0, ffi.from_buffer(gone))
         gone.setflags(write=False)
         last = {name: gone[f"last_{name}"] for name in fields_of(self._kind)}
         return Removed(gone["match"], gone["serial"], from_fields(self._kind, last))
 
     def renew(self, ran: Array | None) -> None:
-        """Remember the present. `ran` tells, by match row, where the system ran, if not in all."""
-        tables = _watched(self._storage, self._kind)
-        records = np.zeros(sum(table.count for table in tables), self._class.dtype)
-        end = 0
-        for table in tables:
-            rows, end = records[end : end + table.count], end + table.count
-            rows["match"] = table.records(Member)["match"] if table.ordered else NO_MATCH
-            rows["serial"] = table.records(Member)["serial"] if table.ordered else table.ids
-            for name in fields_of(self._kind):
-                rows[f"last_{name}"] = table.records(self._kind)[name]
-        if ran is not None:
-            old = self._records
-            fresh, kept = ran[records["match"]].nonzero()[0], (~ran[old["match"]]).nonzero()[0]
-            records = joined(self._class, [records.take(fresh), old.take(kept)])
-        self._events.add(self._class, records)
+        """Remember the present. `ran` is from `where_to_run`, if the system has conditions."""
+        from_closed = ffi.NULL if ran is None else ffi.from_buffer("bool[]", np.roll(ran, 2))
+        self._call(lib.ecs_remember, from_closed)
 
 
 def recall(access: Access, kind: Kind) -> Memory:
@@ -142,4 +108,4 @@ def recall(access: Access, kind: Kind) -> Memory:
             f"only a system that watches {kind.__name__} can ask how it has changed; "
             f"declare @system(watches=[{kind.__name__}])"
         )
-    return Memory(access.storage, access.events, kind)
+    return Memory(access.storage, kind)

@@ -1,11 +1,12 @@
-"""Change detection for rules. The memory is the same kind of event as a column system's."""
+"""The natives behind a rule's `added`, `changed` and `removed`."""
 
 from ecs.extension import ffi, lib
 from ecs.queries.changes import seen
 from ecs.rules.memo import memoised
-from ecs.rules.native import InboxLink, Native, QueryLink, address_of
+from ecs.rules.native import Native, QueryLink, address_of
 from ecs.rules.types import INT, Copy, Span, Tuple
-from ecs.schema.component import Kind, fields_of, offset_of
+from ecs.schema.component import Kind
+from ecs.schema.identity import Entity
 
 
 def removed_type(kind: Kind) -> Span:
@@ -15,10 +16,5 @@ def removed_type(kind: Kind) -> Span:
 @memoised
 def native(name: str, kind: Kind) -> Native:
     """Return "added", "changed" or "removed" for a component, or the system "remember"."""
-    lanes = bytearray(kind.dtype.itemsize)
-    for field in fields_of(kind).values():
-        whole, offset = kind.dtype[field.name], offset_of(kind, field.name)
-        step = field.dtype.itemsize if field.dtype.kind == "f" else 1
-        lanes[offset : offset + whole.itemsize : step] = [step] * (whole.itemsize // step)
-    links = QueryLink((kind,)), InboxLink(seen(kind), own=True), len(lanes), bytes(lanes)
+    links = QueryLink((kind, Entity)), seen(kind)
     return Native(address_of(ffi, lib, f"rule_watch_{name}"), links)

@@ -41,11 +41,6 @@ class Sent(NamedTuple):
             yield Batch(senders.item(start), records[start:end])
 
 
-def joined(kind: type[Event], parts: list[Array]) -> Array:
-    """Copy records end to end, as bytes, which spares numpy comparing their fields."""
-    return np.concatenate([part.view(np.uint8) for part in parts]).view(kind.dtype)
-
-
 class Events:
     def __init__(self, storage: Storage) -> None:
         self._storage, self._c, self._kinds = storage, storage.c, storage.kinds
@@ -98,10 +93,3 @@ class Events:
         if kind not in self._none:
             self._none[kind] = kind.blank(0)
         return self._none[kind]  # type: ignore[return-value]
-
-    def own(self, kind: type[Event]) -> Array:
-        """Return the records that the running system sent in the last tick."""
-        number = self._kinds.number(kind)
-        records = np.empty(lib.ecs_own_events(self._c, number, ffi.NULL), kind.dtype)
-        lib.ecs_own_events(self._c, number, ffi.from_buffer(records))
-        return records

@@ -45,9 +45,8 @@ int rule_play_tick(rule_run *run, const rule_step *steps, int32_t count, const r
  * `entity` an id in place of a serial. */
 bool rule_locate(const rule_run *run, const void *row, int32_t *match, int64_t *entity);
 
-/* Change detection. Each takes these links: the query for the component, the inbox of the rule's
- * memories, the component's size, and for each of its bytes 0, or the size of a number that starts
- * there and is compared as one. */
+/* Change detection. Each takes two links: the query for the component and Entity, and the kind of the
+ * component's memories. */
 int rule_watch_added(rule_run *, const rule_word *links, const rule_word *in, rule_word *out);
 int rule_watch_changed(rule_run *, const rule_word *links, const rule_word *in, rule_word *out);
 int rule_watch_removed(rule_run *, const rule_word *links, const rule_word *in, rule_word *out);

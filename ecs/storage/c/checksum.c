@@ -199,7 +199,7 @@ static bool put_match_events(ecs_world *world, ecs_buffer *out, ecs_kind *kind, 
 }
 
 int ecs_match_bytes(ecs_world *world, int64_t match_id, ecs_buffer *out) {
-    const ecs_slot *slot = living(world, match_id);
+    const ecs_slot *slot = ecs_living(world, match_id);
     if (!slot) return blame_absent(world, match_id);
     const ecs_table *own = world->numbered[slot->table];
     if (!ecs_has(own, ECS_MATCH)) return blame(world, ECS_LACKS_KIND, match_id, ECS_MATCH);

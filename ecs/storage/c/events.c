@@ -87,11 +87,6 @@ int64_t ecs_unseen_events(const ecs_world *world, int32_t number, bool closed, c
     return take_events(kind, &kind->current, 0, last_sender, closed, records, taken);
 }
 
-int64_t ecs_own_events(const ecs_world *world, int32_t number, char *records) {
-    const ecs_kind *kind = &world->kinds[number];
-    return take_events(kind, &kind->previous, world->place, world->place, true, records, 0);
-}
-
 static void move_event(const ecs_kind *kind, ecs_events *events, int64_t to, int64_t from) {
     if (to == from) return;
     events->senders[to] = events->senders[from];

@@ -7,8 +7,7 @@
  */
 #include "private.h"
 
-/* Parents are keyed by `member_key` in matches, and outside them by their id with this bit. */
-#define OUTSIDE (UINT64_C(1) << 63)
+/* A parent goes by its `entity_key`. This key is no entity's. */
 #define NO_PARENT UINT64_MAX
 
 /* What it costs, in rows scanned, to hash one link and to find a match's rows in one table. */
@@ -26,14 +25,9 @@ static int64_t written_parent(const ecs_table *table, int64_t row) {
 static uint64_t parent_key(const ecs_table *table, int64_t row) {
     if (!ecs_has(table, ECS_CHILD_OF) || ecs_has(table, ECS_MATCH)) return NO_PARENT;
     int64_t parent = written_parent(table, row);
-    if (!table->ordered) return parent > 0 ? OUTSIDE | (uint64_t)parent : NO_PARENT;
+    if (!table->ordered) return parent > 0 ? OUTSIDE_MATCHES | (uint64_t)parent : NO_PARENT;
     if (parent < 0 || parent > INT32_MAX) return NO_PARENT;
     return member_key((ecs_member){members_of(table)[row].match, (int32_t)parent});
-}
-
-static uint64_t own_key(const ecs_table *table, int64_t row) {
-    if (table->ordered) return member_key(members_of(table)[row]);
-    return OUTSIDE | (uint64_t)ids_of(table)[row];
 }
 
 /* Neighbouring keys get neighbouring chains, which keeps a walk through a table in the cache. */
@@ -56,7 +50,7 @@ static void add_link(struct ecs_scratch *scratch, uint64_t parent, int64_t child
 
 void add_links(ecs_world *world, const int64_t *children, int64_t count) {
     for (int64_t i = 0; world->scratch->link_heads.size && i < count; i++) {
-        const ecs_slot *slot = living(world, children[i]);
+        const ecs_slot *slot = ecs_living(world, children[i]);
         if (slot) add_link(world->scratch, parent_key(world->numbered[slot->table], slot->row), children[i]);
     }
 }
@@ -88,14 +82,14 @@ static ecs_slot *slot_of(const ecs_world *world, pick at) {
 /* Appends and marks an entity, if it is a living child of `parent` and is not marked yet. */
 static bool add_child(ecs_world *world, uint64_t parent, int64_t child, selection *chosen) {
     struct ecs_scratch *scratch = world->scratch;
-    ecs_slot *slot = living(world, child);
+    ecs_slot *slot = ecs_living(world, child);
     if (!slot || slot->row < 0) return true;
     const ecs_table *table = world->numbered[slot->table];
     if (parent_key(table, slot->row) != parent) return true;
     int64_t size = (chosen->count + 1) * SIZE(pick);
     if (!reserve(&scratch->spare, size) || !reserve(&scratch->picks, size)) return false;
     chosen->picks = scratch->picks.data;
-    chosen->picks[chosen->count++] = (pick){own_key(table, slot->row), slot->row, slot->table};
+    chosen->picks[chosen->count++] = (pick){entity_key(table, slot->row), slot->row, slot->table};
     slot->row = ~slot->row;
     return true;
 }
@@ -111,7 +105,7 @@ static bool add_hashed_children(ecs_world *world, uint64_t parent, selection *ch
 static bool scan_rows(ecs_world *world, const ecs_table *table, int64_t first, int64_t end,
                       uint64_t parent, selection *chosen) {
     const int64_t *written = (const int64_t *)table->columns[ECS_CHILD_OF];
-    int64_t name = (int64_t)(parent & (table->ordered ? UINT32_MAX : ~OUTSIDE));
+    int64_t name = (int64_t)(parent & (table->ordered ? UINT32_MAX : ~OUTSIDE_MATCHES));
     world->scratch->scanned += end - first;
     for (int64_t row = first; row < end; row++) {
         if (written[row] == name && !add_child(world, parent, ids_of(table)[row], chosen)) return false;
@@ -121,7 +115,7 @@ static bool scan_rows(ecs_world *world, const ecs_table *table, int64_t first, i
 
 static bool add_scanned_children(ecs_world *world, uint64_t parent, selection *chosen) {
     struct ecs_scratch *scratch = world->scratch;
-    bool in_match = !(parent & OUTSIDE), room = true;
+    bool in_match = !(parent & OUTSIDE_MATCHES), room = true;
     int64_t all_rows = 0;
     for (const ecs_table *table = scratch->of_children; room && table; table = table->next_of_children) {
         all_rows += table->count;
@@ -157,7 +151,7 @@ bool add_descendants(ecs_world *world, selection *chosen) {
     for (int64_t i = 0; i < given; i++) slot_of(world, chosen->picks[i])->row ^= -1;
     for (int64_t i = 0; room && i < chosen->count; i++) {
         pick at = chosen->picks[i];
-        room = add_children(world, own_key(world->numbered[at.key], at.row), chosen);
+        room = add_children(world, entity_key(world->numbered[at.key], at.row), chosen);
     }
     for (int64_t i = 0; i < chosen->count; i++) slot_of(world, chosen->picks[i])->row ^= -1;
     if (room && chosen->count > given) {
@@ -179,11 +173,11 @@ static int32_t next_serial_of(const ecs_world *world, int32_t match) {
 
 /* Tells whether an entity's parent has lived and died. A name that nobody has had is no link. */
 bool is_orphan(const ecs_world *world, int64_t id) {
-    const ecs_slot *slot = living(world, id);
+    const ecs_slot *slot = ecs_living(world, id);
     const ecs_table *table = slot ? world->numbered[slot->table] : NULL;
     if (!slot || parent_key(table, slot->row) == NO_PARENT) return false;
     int64_t parent = written_parent(table, slot->row);
-    if (!table->ordered) return !living(world, parent) && was_given(world, parent);
+    if (!table->ordered) return !ecs_living(world, parent) && was_given(world, parent);
     int32_t match = members_of(table)[slot->row].match;
     return !ecs_find(world, match, parent) && parent < next_serial_of(world, match);
 }

@@ -71,10 +71,8 @@ void ecs_find_all(const ecs_world *world, const int64_t *matches, const int64_t 
 
 /* events.c */
 int ecs_send(ecs_world *world, int32_t kind, int32_t sender, const char *records, int64_t count);
-/* These two count events and, unless `records` is NULL, copy them there. The first takes those
- * that the running system has not seen, and the second those that it sent in the last tick. */
+/* Counts the events that the running system has not seen, and copies them unless `records` is NULL. */
 int64_t ecs_unseen_events(const ecs_world *world, int32_t kind, bool closed, char *records);
-int64_t ecs_own_events(const ecs_world *world, int32_t kind, char *records);
 /* From the `first` current event on, keeps those for which `keep` is true. */
 void ecs_keep_events(ecs_world *world, int32_t kind, int64_t first, const bool *keep);
 

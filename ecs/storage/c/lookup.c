@@ -1,20 +1,20 @@
 /* Questions about entities, which change nothing. */
 #include "private.h"
 
-bool ecs_alive(const ecs_world *world, int64_t id) { return living(world, id); }
+bool ecs_alive(const ecs_world *world, int64_t id) { return ecs_living(world, id); }
 
 void ecs_which_alive(const ecs_world *world, const int64_t *ids, int64_t count, bool *alive) {
-    for (int64_t i = 0; i < count; i++) alive[i] = living(world, ids[i]);
+    for (int64_t i = 0; i < count; i++) alive[i] = ecs_living(world, ids[i]);
 }
 
 int32_t ecs_table_of(ecs_world *world, int64_t id) {
-    const ecs_slot *slot = living(world, id);
+    const ecs_slot *slot = ecs_living(world, id);
     return slot ? slot->table : blame_absent(world, id);
 }
 
 int ecs_tables_of(ecs_world *world, const int64_t *ids, int64_t count, int32_t *numbers) {
     for (int64_t i = 0; i < count; i++) {
-        const ecs_slot *slot = living(world, ids[i]);
+        const ecs_slot *slot = ecs_living(world, ids[i]);
         if (!slot) return blame_absent(world, ids[i]);
         numbers[i] = slot->table;
     }
@@ -22,7 +22,7 @@ int ecs_tables_of(ecs_world *world, const int64_t *ids, int64_t count, int32_t *
 }
 
 const char *ecs_record(const ecs_world *world, int64_t id, int32_t kind) {
-    const ecs_slot *slot = living(world, id);
+    const ecs_slot *slot = ecs_living(world, id);
     const ecs_table *table = slot ? world->numbered[slot->table] : NULL;
     if (!table || !ecs_has(table, kind)) return NULL;
     int64_t size = world->kinds[kind].size;
@@ -34,7 +34,7 @@ int ecs_read(ecs_world *world, const int64_t *ids, int64_t count, int32_t kind, 
     int64_t size = kind < 0 ? 0 : world->kinds[kind].size;
     int32_t number = -1;
     for (int64_t i = 0; i < count; i++) {
-        const ecs_slot *slot = living(world, ids[i]);
+        const ecs_slot *slot = ecs_living(world, ids[i]);
         if (!slot) return blame_absent(world, ids[i]);
         if (slot->table != number) {
             const ecs_table *table = world->numbered[number = slot->table];
@@ -49,7 +49,7 @@ int ecs_read(ecs_world *world, const int64_t *ids, int64_t count, int32_t kind, 
 int ecs_addresses(ecs_world *world, const int64_t *ids, int64_t count, int64_t *matches,
                   int64_t *serials) {
     for (int64_t i = 0; i < count; i++) {
-        const ecs_slot *slot = living(world, ids[i]);
+        const ecs_slot *slot = ecs_living(world, ids[i]);
         if (!slot) return blame_absent(world, ids[i]);
         const ecs_table *table = world->numbered[slot->table];
         matches[i] = table->ordered ? members_of(table)[slot->row].match : ECS_NO_MATCH;
@@ -92,7 +92,7 @@ int64_t ecs_find(const ecs_world *world, int64_t match, int64_t serial) {
 void ecs_find_all(const ecs_world *world, const int64_t *matches, const int64_t *serials,
                   int64_t count, int64_t *ids) {
     for (int64_t i = 0; i < count; i++) {
-        if (matches[i] == ECS_NO_MATCH) ids[i] = living(world, serials[i]) ? serials[i] : 0;
+        if (matches[i] == ECS_NO_MATCH) ids[i] = ecs_living(world, serials[i]) ? serials[i] : 0;
         else ids[i] = ecs_find(world, matches[i], serials[i]);
     }
 }

@@ -6,7 +6,7 @@ static ecs_match *match_at(const ecs_world *world, pick at) {
 }
 
 ecs_match *find_match(const ecs_world *world, int64_t id, int32_t *row) {
-    const ecs_slot *slot = living(world, id);
+    const ecs_slot *slot = ecs_living(world, id);
     const ecs_table *table = slot ? world->numbered[slot->table] : NULL;
     if (!table || !ecs_has(table, ECS_MATCH)) return NULL;
     *row = members_of(table)[slot->row].match;

@@ -12,6 +12,7 @@
 
 #define SLOT_MASK ((INT64_C(1) << ECS_SLOT_BITS) - 1)
 #define LAST_GENERATION ((INT64_C(1) << (63 - ECS_SLOT_BITS)) - 1)
+#define OUTSIDE_MATCHES (UINT64_C(1) << 63)
 #define SIZE(type) ((int64_t)sizeof(type))
 
 /* An entity that a command acts on: its row, and its index among the command's ids. The key is its
@@ -98,14 +99,12 @@ static inline uint64_t member_key(ecs_member member) {
     return (uint64_t)(uint32_t)member.match << 32 | (uint32_t)member.serial;
 }
 
-static inline bool is_spawn(int32_t verb) { return verb == ECS_SPAWN || verb == ECS_SPAWN_CHILD; }
-
-/* Returns the slot of a living entity, or else NULL. */
-static inline ecs_slot *living(const ecs_world *world, int64_t id) {
-    int64_t slot = id & SLOT_MASK;
-    return id > 0 && slot < world->slot_count && world->slots[slot].id == id ? world->slots + slot
-                                                                             : NULL;
+/* Returns a number that no other entity has: its `member_key`, or its id with OUTSIDE_MATCHES set. */
+static inline uint64_t entity_key(const ecs_table *table, int64_t row) {
+    return table->ordered ? member_key(members_of(table)[row]) : OUTSIDE_MATCHES | (uint64_t)ids_of(table)[row];
 }
+
+static inline bool is_spawn(int32_t verb) { return verb == ECS_SPAWN || verb == ECS_SPAWN_CHILD; }
 
 static inline void release_id(ecs_world *world, int64_t id) {
     world->slots[id & SLOT_MASK].id = ~id;

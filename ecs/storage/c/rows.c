@@ -217,7 +217,7 @@ void sort_table(ecs_world *world, ecs_table *table) {
 static inline bool is_settled(const ecs_world *world, const ecs_table *table) {
     const ecs_member *members = members_of(table);
     for (int64_t row = 0; row < table->count; row++) {
-        const ecs_slot *slot = living(world, ids_of(table)[row]);
+        const ecs_slot *slot = ecs_living(world, ids_of(table)[row]);
         if (!slot || slot->table != table->number || slot->row != row) return false;
         if (row && member_key(members[row - 1]) >= member_key(members[row])) return false;
     }

@@ -30,7 +30,7 @@ int check_queued(ecs_world *world, const ecs_command *command) {
     bool outside_matches = is_spawn(command->verb) && !command->ids[0];
     for (int64_t i = 0; i < command->count; i++) {
         int64_t id = command->ids[i];
-        const ecs_slot *slot = outside_matches ? NULL : living(world, id);
+        const ecs_slot *slot = outside_matches ? NULL : ecs_living(world, id);
         if (!slot) {
             bool passes = outside_matches ? !id : was_given(world, id);
             if (!passes) return blame(world, ECS_UNKNOWN_ID, outside_matches ? 0 : id, -1);
@@ -93,7 +93,7 @@ int select_entities(ecs_world *world, const ecs_command *command, timing when, s
     int32_t table = -1, tables = 0, first_row = 0;
     bool rising = true, run = true;
     for (int32_t i = 0; i < given; i++) {
-        const ecs_slot *slot = living(world, ids[i]);
+        const ecs_slot *slot = ecs_living(world, ids[i]);
         if (!slot) {
             if (when == AT_ONCE) return blame_absent(world, ids[i]);
             continue;

@@ -202,7 +202,7 @@ int ecs_load_ids(ecs_world *world, const int64_t *ids, int64_t count, const uint
 
 int ecs_load_rows(ecs_world *world, const ecs_command *command, const int64_t *ids) {
     for (int64_t i = 0; i < command->count; i++) {
-        if (!living(world, ids[i])) return blame_absent(world, ids[i]);
+        if (!ecs_living(world, ids[i])) return blame_absent(world, ids[i]);
     }
     ecs_table *table;
     int status = target_table(world, NULL, command, &table);

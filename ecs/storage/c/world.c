@@ -49,6 +49,7 @@ void ecs_free_world(ecs_world *world) {
         free(kind->current.records);
         free(kind->current.senders);
         free(kind->by_match.data);
+        free(kind->recall.picks.data);
     }
     if (world->scratch) free_scratch(world->scratch);
     free(world->tables);

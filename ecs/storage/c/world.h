@@ -64,6 +64,16 @@ typedef struct {
     int32_t type, offset, size;
 } ecs_span;
 
+/* What ecs/queries/c/memories.c has worked out about one kind's previous events. It holds for one
+ * version of the world, one tick, and one place in the schedule. */
+typedef struct {
+    ecs_buffer picks;
+    uint64_t version, tick;
+    int32_t place;
+    int64_t next;             /* The event that a search tries first. */
+    int64_t indexed, removed; /* The lengths of two lists in `picks`, or -1 until they are made. */
+} ecs_recall;
+
 /* A component or event class. The host keeps `name` and `spans` alive. */
 typedef struct {
     int32_t size; /* Of a record; 0 for a tag. */
@@ -75,6 +85,7 @@ typedef struct {
     int32_t match_offset; /* An event's `match` is at 0, unless it has a second base with fields. */
     ecs_events previous, current;
     ecs_buffer by_match; /* An index of `current` for checksums, or empty. */
+    ecs_recall recall;
 } ecs_kind;
 
 typedef struct {
@@ -157,6 +168,12 @@ static inline bool ecs_has(const ecs_table *table, int32_t kind) {
 /* Returns NULL if the table lacks the kind, or if it is a tag. */
 static inline char *ecs_column(const ecs_table *table, int32_t kind) {
     return kind < table->kind_limit ? table->columns[kind] : NULL;
+}
+
+/* Returns the slot of a living entity, or else NULL. */
+static inline ecs_slot *ecs_living(const ecs_world *world, int64_t id) {
+    int64_t slot = id & ((INT64_C(1) << ECS_SLOT_BITS) - 1);
+    return id > 0 && slot < world->slot_count && world->slots[slot].id == id ? world->slots + slot : NULL;
 }
 
 /* Returns a key, `match << 32 | serial`, below which no row of an ordered table has come, gone or
