@@ -13,7 +13,7 @@ PRINTS = {
     "families.py": "barrel at [3.0, 9.0, 1.0]\n3 entities left\n",
     "profiling.py": (
         " 1 move (compiled)\n     reads   Gravity\n     writes  Position, Velocity\n"
-        " 2 propagate\n     writes  Position, Rotation\n"
+        " 2 propagate (compiled)\n     writes  Position, Rotation\n"
         "move: 50 runs, N microseconds each\npropagate: 50 runs, N microseconds each\n"
     ),
     "queries.py": "health: [10.0, 6.0, 9.0]\n",

@@ -17,7 +17,8 @@ PAGES = tomllib.loads((SAMPLES / "manual" / "pages.toml").read_text("utf-8"))
 @pytest.mark.parametrize("name", EXPECTED["prints"])
 def test_an_example_prints_what_it_did(name, today):
     printed = EXPECTED["prints"][name], today.python(EXAMPLES / name)
-    then, now = (re.sub(r"\d+ micro", "N micro", each) for each in printed)
+    speed = r"\d+(?= micro)| \(compiled\)"  # A later release may run more of its systems as C.
+    then, now = (re.sub(speed, "", each) for each in printed)
     assert now == then != ""
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from ecs import ChildOf, Prefab, Schedule, World
+from ecs.internal import plan_of
 from systems import Local, Position, Rotation, propagate
 
 QUARTER_TURN = (0, 0, np.sqrt(0.5), np.sqrt(0.5))
@@ -82,3 +83,63 @@ def test_a_transform_passes_through_a_node_whatever_it_lacks(node, leaf_at):
     Schedule(propagate).run(world)
     leaves = world.hierarchy.descendants(roots)[-3:]
     np.testing.assert_allclose(world.get(leaves, Position).xyz, [leaf_at] * 3, atol=1e-6)
+
+
+def tangle(seed):
+    """Return a world with every sort of node and link: to scenery, to nobody, and in cycles."""
+    luck, world = np.random.default_rng(seed), World()
+
+    def turn():
+        xyzw = luck.integers(-99, 100, 4) / 64
+        x, y, z, w = xyzw * xyzw
+        length = luck.choice([1, 1, 1, 1 + 3e-7, 1 - 5e-7, 1 + 6e-7, 0.3, 1e15, 1e-20, 0])
+        return xyzw / np.sqrt(x + y + z + w) * length
+
+    def parts(oldest):
+        here, there = luck.integers(-999, 999, (2, 3)) / 7
+        parent = luck.integers(-1, 45) if luck.random() < 0.15 else luck.integers(oldest + 1)
+        whole = Position(xyz=here), Rotation(xyzw=turn()), Local(xyz=there, xyzw=turn())
+        return [each for each in (*whole, ChildOf(parent=parent)) if luck.random() < 0.8]
+
+    for _ in range(3):
+        world.matches.add_scenery(1, *parts(3))
+    matches = [world.matches.open(number, *parts(3)) for number in range(3)]
+    for match in [None, *matches]:
+        ids = [world.spawn(*parts(3 + n), match=match) for n in range(40)]
+        world.despawn(ids[luck.integers(20, 40)])
+    return world
+
+
+def tangled_sums(system, seeds):
+    sums = 0
+    for seed in seeds:
+        world = tangle(seed)
+        Schedule(system.when(lambda world: np.array([True, False, True]))).run(world)
+        sums ^= world.checksum()
+        Schedule(system).run(world)
+        sums ^= world.checksum()
+    return sums
+
+
+def test_the_bits_are_those_of_every_release():
+    assert tangled_sums(propagate, range(20)) == 0x1B4BE6A8C7FFE94B
+
+
+def test_a_chain_of_any_depth_is_placed_in_one_tick_from_its_far_end():
+    world = World()
+    ids = world.spawn_batch(100_000, Position(), Local(xyz=(1, 0, 0)))
+    world.add(ids[:-1], ChildOf(parent=ids[1:]))
+    Schedule(propagate).run(world)
+    assert world.get(ids, Position).xyz[::-1, 0].tolist() == list(range(100_000))
+
+
+def test_a_link_that_a_system_writes_is_followed_at_once():
+    world, schedule = World(), Schedule(propagate)
+    near, far = world.spawn_batch(2, Position(xyz=[(1, 0, 0), (9, 0, 0)]))
+    child = world.spawn(Position(), Local(), ChildOf(parent=near))
+    schedule.run(world)
+    ((link,),) = world.query(ChildOf)
+    link.parent[:] = far
+    schedule.run(world)
+    assert world.get(child, Position).xyz[0] == 9
+    assert plan_of(schedule).whole
