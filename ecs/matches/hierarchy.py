@@ -12,8 +12,8 @@ from ecs.schema.event import NO_MATCH
 from ecs.schema.fields import Array
 from ecs.schema.identity import ChildOf, Match, Scenery
 from ecs.state import WorldState
-from ecs.storage.ids import SLOT_MASK, as_ids, is_single
-from ecs.storage.links import Links, links_of
+from ecs.storage.families import FamilyIndex, IdMap, family_index
+from ecs.storage.ids import as_ids, is_single
 
 
 class Hierarchy:
@@ -21,6 +21,7 @@ class Hierarchy:
 
     def __init__(self, state: WorldState) -> None:
         self._storage, self._access = state.storage, state.access
+        self._last_index: FamilyIndex | None = None
 
     def attach(self, children: ArrayLike, parents: ArrayLike) -> None:
         """Give entities one parent, or one each. To detach them, remove `ChildOf`."""
@@ -48,28 +49,28 @@ class Hierarchy:
 
     def parents(self, ids: ArrayLike) -> Array:
         """Return the id of each entity's parent, or 0 where it has none."""
-        parents: Array = self._links().parent_at[self._living(ids) & SLOT_MASK]
+        parents = self._index().parents_of(self._living(ids))
         return parents[0] if is_single(ids) else parents
 
     def children(self, ids: ArrayLike) -> Array:
         """Return the ids of the children of each entity in turn, by serial."""
-        return self._links().children_of(self._living(ids))
+        return self._index().children_of(self._living(ids))
 
     def descendants(self, ids: ArrayLike) -> Array:
         """Return the children's ids, then their children's, and so on: each once, none of `ids`."""
         given = self._living(ids)
         firsts = np.sort(np.unique(given, return_index=True)[1])
-        return np.concatenate([given[:0], *self._links().below(given[firsts])])
+        return np.concatenate([given[:0], *self._index().below(given[firsts])])
 
     def levels(self) -> list[tuple[Array, Array]]:
         """Return read-only ids of (children, their parents) for each depth, from the roots down."""
-        links = self._links()
-        if links.levels is None:
-            roots = np.unique(links.parents[links.parent_at[links.parents & SLOT_MASK] == 0])
-            links.levels = [(ids, links.parent_at[ids & SLOT_MASK]) for ids in links.below(roots)]
-            for children, parents in links.levels:
+        index = self._index()
+        if index.levels is None:
+            roots = np.unique(index.parents[index.parents_of(index.parents) == 0])
+            index.levels = [(ids, index.parents_of(ids)) for ids in index.below(roots)]
+            for children, parents in index.levels:
                 children.flags.writeable = parents.flags.writeable = False
-        return list(links.levels)
+        return list(index.levels)
 
     def _living(self, ids: ArrayLike) -> Array:
         flat = as_ids(ids)
@@ -77,16 +78,18 @@ class Hierarchy:
         return flat
 
     def _check_no_cycle(self, ids: Array, parents: Array) -> None:
-        # Each pass doubles how far up `above` looks. Every root leads to slot 0, and stays there.
-        above = self._links().parent_at & SLOT_MASK
-        above[ids & SLOT_MASK] = parents & SLOT_MASK
-        for _ in range(len(above).bit_length()):
-            above = above.take(above)
-            if not (endless := above[ids & SLOT_MASK] != 0).any():
+        # Each pass doubles how far up `above` looks. Above a root, and above id 0, lies id 0.
+        index = self._index()
+        children = np.concatenate([index.children, ids])
+        above = IdMap(children, np.concatenate([index.parents, parents]))
+        for _ in range(len(children).bit_length() + 1):
+            if not (endless := above(above(ids)) != 0).any():
                 return
+            above = IdMap(children, above(above(children)))
         raise EntityError(
             f"entity {ids[endless][0]} would hang from a cycle; detach a parent first"
         )
 
-    def _links(self) -> Links:
-        return links_of(self._access)
+    def _index(self) -> FamilyIndex:
+        self._last_index = family_index(self._access, self._last_index)
+        return self._last_index

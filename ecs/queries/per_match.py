@@ -44,6 +44,8 @@ class PerMatchViews:
         self._storage = storage
         self._access = access
         self._single = single
+        self._folds: dict[Table, tuple[tuple[int, int], int]] = {}
+        """For each table, its version and the number of matches, and then its rows per match."""
 
     # fmt: off
     @overload
@@ -117,9 +119,10 @@ class PerMatchViews:
 
     def _rows_per_match(self, table: Table, matches: int) -> int:
         """Return how many rows every match has in a table, or 0 if they differ."""
-        if table not in self._storage.cache:
+        counted_at, each = self._folds.get(table, (None, 0))
+        if counted_at != (table.version, matches):
             counts = np.bincount(table.records(Member)["match"], minlength=matches)
             fewest, most = extremes(counts)
-            self._storage.cache[table] = most if fewest == most else 0
-        each: int = self._storage.cache[table]
+            each = most if fewest == most else 0
+            self._folds[table] = (table.version, matches), each
         return each

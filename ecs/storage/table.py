@@ -49,6 +49,12 @@ class Table:
         count: int = self._c.count
         return count
 
+    @property
+    def version(self) -> int:
+        """Rises whenever a row comes, goes or moves here, and not when a component is written."""
+        version: int = self._c.version
+        return version
+
     def grow(self, rows: int) -> None:
         capacity = max(rows, self._c.capacity * 3 // 2, 8)
         columns = {kind: np.empty(capacity, kind.dtype) for kind in self.columns}

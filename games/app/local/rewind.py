@@ -2,17 +2,17 @@
 
 from collections import deque
 
-from ecs import Snapshot, World
+from ecs import Scenery, Snapshot, World
 from ecs.internal import undo
 
 SECONDS = 10
 MOST_BYTES = 64 * 2**20
-"""A large world keeps fewer ticks."""
+"""A large world keeps fewer ticks. Its scenery does not count, since snapshots share it."""
 
 
 class Rewind:
     def __init__(self, world: World, tick_rate: int) -> None:
-        size = sum(table.bytes_used for table in world.tables())
+        size = sum(table.bytes_used for table in world.tables() if Scenery not in table.kinds)
         self._world = world
         self._most = min(SECONDS * tick_rate, MOST_BYTES // max(size, 1) + 1)
         self._past: deque[Snapshot] = deque()

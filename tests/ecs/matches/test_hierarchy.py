@@ -215,3 +215,30 @@ def test_a_despawn_finds_the_same_descendants_by_scanning_as_by_hashing(in_match
     world.validate()
     assert not world.alive(below).any()
     assert len(world) == before - 3 * doomed
+
+
+def test_the_index_of_families_outlasts_a_change_to_other_tables_but_not_to_its_own():
+    world = World()
+    match = world.matches.open(1)
+    (root,) = Prefab(Position(), children=[LEAF]).spawn(world, match=match)
+    ((children, _),) = world.hierarchy.levels()
+    world.despawn(world.spawn(Frozen(), match=match))
+    world.restore(world.snapshot())
+    assert world.hierarchy.levels()[0][0] is children
+
+    coming = world.get(root, Member).serial + 4
+    early = world.spawn(ChildOf(parent=coming), match=match)
+    assert world.hierarchy.parents(early) == 0
+    saved, late = world.snapshot(), world.spawn(Frozen(), match=match)
+    assert world.hierarchy.parents(early) == late
+    world.restore(saved)
+    assert world.hierarchy.parents(early) == 0
+
+
+@pytest.mark.parametrize("length", [1, 2, 3, 4, 7, 8, 9, 64, 65])
+def test_a_chain_of_any_length_may_be_attached_at_once_but_not_closed(length):
+    world = World()
+    ids = world.spawn_batch(length + 1)
+    world.hierarchy.attach(ids[1:], ids[:-1])
+    with pytest.raises(EntityError, match="cycle"):
+        world.hierarchy.attach(ids[0], ids[-1])
