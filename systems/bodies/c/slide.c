@@ -28,35 +28,34 @@ static void note_obstacle(probe *p, int32_t shape) {
     list_append(c->nearby, sizeof o, &o);
 }
 
-static bounds swept_bounds(const character *c, vec at, vec motion, double margin) {
+/* The bounds are written in place: returned, they are copied with loads that stall. */
+static inline void sweep_bounds(const character *c, vec at, vec motion, double margin, bounds *box) {
     vec extent = v_make(1, 1, 1);
     extent = v_mul(extent, c->solid.radius + margin);
     for (int i = 0; i < 3; i++) extent = v_along(extent, v_abs(c->solid.axis[i]), c->solid.half.e[i]);
-    bounds box = {.shape = c->shape};
+    box->shape = c->shape;
     for (int k = 0; k < 3; k++) {
-        box.low[k] = (float)(at.e[k] + lesser(motion.e[k], 0) - extent.e[k]);
-        box.high[k] = (float)(at.e[k] + greater(motion.e[k], 0) + extent.e[k]);
+        box->low[k] = (float)(at.e[k] + lesser(motion.e[k], 0) - extent.e[k]);
+        box->high[k] = (float)(at.e[k] + greater(motion.e[k], 0) + extent.e[k]);
     }
-    return box;
 }
 
-/* Make sure that `nearby` has all that a move could meet, and return the move's own bounds. */
-static bounds gather(character *c, vec at, vec motion) {
-    bounds box = swept_bounds(c, at, motion, c->skin);
+/* Make sure that `nearby` has all that a move could meet, and write the move's own bounds to `box`. */
+static void gather_obstacles(character *c, vec at, vec motion, bounds *box) {
+    sweep_bounds(c, at, motion, c->skin, box);
     for (int k = 0; k < 3; k++)
-        c->gathered &= box.low[k] >= c->probe.box.low[k] && box.high[k] <= c->probe.box.high[k];
-    if (c->gathered || c->forest->shapes->kind[c->shape] == BC_DISABLED) return box;
-    c->probe.box = swept_bounds(c, at, motion, c->skin + c->max_step + c->size / 4);
+        c->gathered &= box->low[k] >= c->probe.box.low[k] && box->high[k] <= c->probe.box.high[k];
+    if (c->gathered || c->forest->shapes->kind[c->shape] == BC_DISABLED) return;
+    sweep_bounds(c, at, motion, c->skin + c->max_step + c->size / 4, &c->probe.box);
     c->probe.visit = note_obstacle;
     c->probe.filter = c->forest->shapes->filter + c->shape;
     c->nearby->count = 0;
     forest_search_with_shared(c->forest, DYNAMIC_GROUP, &c->probe);
     c->gathered = true;
-    return box;
 }
 
 /* How the character would lie at a place. The normal points from the obstacle to the character. */
-static separation separation_at(const character *c, const obstacle *o, vec at) {
+static inline separation separation_at(const character *c, const obstacle *o, vec at) {
     solid self = c->solid, other = o->solid;
     self.centre = at;
     if (o->planar && at.e[2] == other.centre.e[2])
@@ -87,7 +86,8 @@ typedef struct { double time, gap; vec normal; const obstacle *obstacle; } cast_
 /* Return the first obstacle that a move hits, which is valid until the next cast. With no hit, the time
  * is 1. Of two obstacles that are hit at once, the older wins. */
 static cast_hit cast(character *c, vec at, vec motion, int32_t ignored) {
-    bounds box = gather(c, at, motion);
+    bounds box;
+    gather_obstacles(c, at, motion, &box);
     const obstacle *all = c->nearby->items;
     cast_hit first = {.time = 1};
     for (int64_t i = 0; i < c->nearby->count; i++) {
@@ -166,7 +166,8 @@ static vec clip(vec v, const vec *normals, int count) {
 static void push_out(character *c, move_state *p) {
     vec left[MOST_PUSHES];
     for (int push = 0; push < MOST_PUSHES; push++) {
-        bounds box = gather(c, p->at, v_make(0, 0, 0));
+        bounds box;
+        gather_obstacles(c, p->at, v_make(0, 0, 0), &box);
         const obstacle *all = c->nearby->items;
         touch deepest = {.shape = NO_SHAPE};
         double gap = 0;
@@ -307,7 +308,8 @@ move_state character_move(character *c, int32_t ground, vec carry, vec motion) {
     c->skin = lesser(greater(c->size / 1024, coarsest), c->size / 4);
     c->gathered = false;
     list_reset(c->nearby);
-    gather(c, p.at, v_add(carry, motion));
+    bounds whole_move;
+    gather_obstacles(c, p.at, v_add(carry, motion), &whole_move);
 
     if (v_dot(carry, carry) > 0) {
         vec up = c->up;

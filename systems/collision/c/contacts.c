@@ -95,7 +95,12 @@ static int sort_contacts(bc_list *found, bc_list *scratch) {
 
 static void search_shared(forest *f, const bounds *boxes, uint32_t count, bc_list *found) {
     const bc_shapes *shapes = f->shapes;
-    probe_tests t = {{.visit = test_shared}, shapes, shapes, NULL, found};
+    probe_tests t; /* Only the fields in use are set: gcc clears a whole struct with a slow `rep stos`. */
+    t.probe.moving = false;
+    t.probe.direction = v_make(0, 0, 0);
+    t.probe.visit = test_shared;
+    t.shapes = shapes;
+    t.found = found;
     for (uint32_t i = 0; f->shape_count && i < count && found->status == BC_OK; i++) {
         t.probe.box = boxes[i];
         t.probe.filter = shapes->filter ? shapes->filter + boxes[i].shape : NULL;

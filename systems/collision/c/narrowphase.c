@@ -193,10 +193,12 @@ static bool box_against_box(const solid *a, const oriented_box *b, penetration *
     return true;
 }
 
-static inline vec capsule_way(const solid *frame, vec axis) {
+static inline double without_noise(double share) { return share * (fabs(share) >= 1e-13); }
+
+/* Return a capsule's axis in a solid's frame. A coordinate that is only rounding noise becomes zero. */
+static inline vec capsule_axis(const solid *frame, vec axis) {
     vec direction = to_local(frame->axis, axis);
-    for (int i = 0; i < 3; i++) direction.e[i] *= fabs(direction.e[i]) >= 1e-13;
-    return direction;
+    return v_make(without_noise(direction.e[0]), without_noise(direction.e[1]), without_noise(direction.e[2]));
 }
 
 /* Test shape b against solid a. b is no box unless a is one too. Only what b's kind has is brought into a's
@@ -214,7 +216,7 @@ static bool touches_solid(const solid *a, const bc_shapes *shapes, size_t b, pen
         segment core = {centre, v_unit(1), 0};
         if (kind == BC_CAPSULE) {
             rotation_axes(shapes->rotation + 4 * b, axis);
-            core.direction = capsule_way(a, axis[1]);
+            core.direction = capsule_axis(a, axis[1]);
             core.reach = size[1];
         }
         if (!segment_against_box(a, &core, size[0], 0, m)) return false;
@@ -286,7 +288,7 @@ separation solids_separation(const solid *a, const solid *b) {
         for (int i = 0; i < 3; i++) box.axis[i] = to_local(frame->axis, other->axis[i]);
         least_axis(frame->half, &box, 1e-12 * (v_sum(a->half) + v_sum(b->half)), INFINITY, &m);
     } else {
-        segment core = {centre, capsule_way(frame, other->axis[1]), other->half.e[1]};
+        segment core = {centre, capsule_axis(frame, other->axis[1]), other->half.e[1]};
         segment_against_box(frame, &core, other->radius, INFINITY, &m);
     }
     assert(v_is_unit(m.normal) && !isnan(m.depth));

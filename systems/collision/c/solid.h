@@ -96,10 +96,13 @@ static inline vec to_world(const vec axis[3], vec v) {
     return v_along(v_along(v_mul(axis[0], v.e[0]), axis[1], v.e[1]), axis[2], v.e[2]);
 }
 
-/* The vector from the nearest point of an upright box at the origin to p: zero inside it. */
+static inline double beyond_on_axis(double half, double at) { return at - greater(-half, lesser(half, at)); }
+
+/* The vector from the nearest point of an upright box at the origin to p: zero inside it. Written as
+ * a loop, gcc passes p through memory, and the loads stall. */
 static inline vec beyond(vec half, vec p) {
-    for (int i = 0; i < 3; i++) p.e[i] -= greater(-half.e[i], lesser(half.e[i], p.e[i]));
-    return p;
+    return v_make(beyond_on_axis(half.e[0], p.e[0]), beyond_on_axis(half.e[1], p.e[1]),
+                  beyond_on_axis(half.e[2], p.e[2]));
 }
 
 /* Write the times, strictly between `from` and `to`, at which a line crosses the six face planes

@@ -84,9 +84,12 @@ static inline int scene_meter(rule_run *run, const scene *s, int32_t match) {
     return rule_burn(run, RULE_TANK / 128 * (int64_t)(s->first[match + 1] - s->first[match]) + 1);
 }
 
-/* Count one query toward the present match's budget. At worst, a query reads all its colliders. */
+/* Count one query toward the present match's budget. At worst, it tests every shape. Among few shapes
+ * it burns little, which spares a small match the reading of a clock. */
 static inline int scene_meter_query(rule_run *run, const scene *s) {
-    return rule_burn(run, RULE_TANK / 4 + s->first[run->match + 1] - s->first[run->match]);
+    enum { FUEL_FOR_A_TEST = 32, MOST_FUEL_FOR_TESTS = RULE_TANK / 4 };
+    int64_t own = s->first[run->match + 1] - s->first[run->match], tests = FUEL_FOR_A_TEST * (own + s->scenery);
+    return rule_burn(run, own + 1 + (tests < MOST_FUEL_FOR_TESTS ? tests : MOST_FUEL_FOR_TESTS));
 }
 
 #endif
