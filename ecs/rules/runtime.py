@@ -130,6 +130,14 @@ def admit(size: int) -> None:
         raise Fault(fault)
 
 
+def note_write(address: int) -> None:
+    """Add an interpreted rule's write to the journal, as `rule_note_write` does."""
+    journal = interpreting.runtime.run.journal
+    if journal.count < journal.capacity:
+        journal.addresses[journal.count] = ffi.cast("void *", address)
+    journal.count += 1
+
+
 def set_budget(world: BaseWorld, seconds: float) -> None:
     """Limit the CPU time that each match's rules may take in one tick. `inf` is no limit."""
     nanoseconds = max(seconds * 1e9, 1)

@@ -152,6 +152,10 @@ def bytes_of(view: View) -> bytes:
     return bytes(view._buffer[view._offset : view._offset + view._kind.dtype.itemsize])
 
 
+def record_address(view: View) -> int:
+    return np.frombuffer(view._buffer, np.uint8).ctypes.data + view._offset
+
+
 def whereabouts_of(view: View) -> Whereabouts | None:
     return view._whereabouts
 

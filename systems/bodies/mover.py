@@ -24,7 +24,7 @@ def move_characters(dt: float, gravity: PointLike = (0, 0, 0)) -> Native:
 @native(
     address_of(ffi, lib, "bodies_move_and_slide"),
     ENTITY_LINKS,
-    reads=(Rotation, Shape, Collider),
+    reads=(Position, Rotation, Shape, Collider),
     writes=_WRITES,
 )
 def _move(

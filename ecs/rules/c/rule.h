@@ -91,6 +91,12 @@ static inline int rule_writable(const rule_run *run, const void *row) {
     return among_scenery && run->is_scenery(run, row) ? RULE_SCENERY : RULE_OK;
 }
 
+static inline void rule_note_write(rule_run *run, const void *address) {
+    rule_journal *journal = &run->journal;
+    if (journal->count < journal->capacity) journal->addresses[journal->count] = address;
+    journal->count++;
+}
+
 static inline const void *rule_own(const rule_run *run, int column) {
     const rule_query *matches = run->matches;
     return matches->rows[2 * ((int64_t)matches->first[0] + run->match) + column];

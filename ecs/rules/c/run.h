@@ -88,8 +88,9 @@ typedef struct {
     char *records;
 } rule_inbox;
 
-/* Where a rule has written to the kinds that its natives index: an address within the record, for each
- * write. The native supplies the memory and resets the count. Writes beyond `capacity` are only counted. */
+/* Where a rule has written to the kinds that its natives read, so that a native can keep an index of
+ * them through a step. Each write adds an address within its record; beyond `capacity`, writes are only
+ * counted. The native supplies the memory and resets the count, so one index at most can use this. */
 typedef struct { const void **addresses; int64_t count, capacity; } rule_journal;
 
 /* What budget.c keeps. Times are in nanoseconds. */

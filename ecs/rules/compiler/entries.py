@@ -70,7 +70,7 @@ def _check(checker: Checker, entry: Entry) -> Checked | RuleError:
         parameters = _parameters(checker, source, entry)
         kinds = tuple(each.kind for each in parameters.values() if isinstance(each, Row))
         checked = Checked(
-            checker.check(source, parameters, entry.role), entry.role, kinds, entry.without
+            checker.check_entry(source, parameters, entry.role), entry.role, kinds, entry.without
         )
         if not checked.function.refusals:
             _check_role(entry, checked)

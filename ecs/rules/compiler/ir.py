@@ -181,10 +181,14 @@ class Function:
 
     source: Source
     parameters: dict[str, Type]
+    journalled: frozenset[Kind] = frozenset()
+    """The kinds whose writes it notes in the run's `rule_journal`."""
     result: Type = NEVER
     """For a generator, what it yields."""
     body: Block = field(default_factory=list)
     reads: set[Kind] = field(default_factory=set)
+    native_reads: set[Kind] = field(default_factory=set)
+    """Those of its `reads` that natives make."""
     writes: set[Kind] = field(default_factory=set)
     watches: set[Kind] = field(default_factory=set)
     creates: set[Kind] = field(default_factory=set)
@@ -209,4 +213,5 @@ class Function:
         return "commands" in self.traits
 
     def effects(self) -> tuple[set[Any], ...]:
-        return self.reads, self.writes, self.watches, self.creates, self.fields, self.traits
+        kinds = self.reads, self.native_reads, self.writes, self.watches, self.creates
+        return *kinds, self.fields, self.traits

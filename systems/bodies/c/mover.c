@@ -165,7 +165,6 @@ int bodies_move_and_slide(rule_run *run, const rule_word *links, const rule_word
     out[1].integer = 1;
     int fault = s && left ? scene_meter_query(run, s) : RULE_NO_MEMORY;
     if (fault) return fault;
-    s->loaded_epoch = 0; /* The rule may have written to any collider. */
     if (!check_words(run, "velocity", velocity, 3, -FASTEST, FASTEST) ||
         !check_words(run, "dt", dt, 1, SHORTEST_TICK, LONGEST_TICK) ||
         !check_words(run, "gravity", gravity, 3, -STRONGEST_GRAVITY, STRONGEST_GRAVITY) ||

@@ -2,7 +2,7 @@
  * along which the centres are spread widest.
  *
  * A box that moves goes down the splits to the leaf where it now belongs. So however far it moves, no
- * node comes to span more than its own region. A subtree whose boxes have doubled in number is built
+ * node comes to span more than its own region. A subtree that has gained many boxes is built
  * again, which keeps the depth logarithmic. What is rebuilt goes at the end of the arrays, and the
  * room that it leaves behind is not used again. */
 #include "tree.h"
@@ -10,6 +10,8 @@
 #include <string.h>
 
 enum { LEAF_SIZE = 4, NONE = -1 };
+/* A subtree is built again once it holds this many times the boxes that it was built with. */
+enum { MOST_GROWTH = 4 };
 /* Below this depth, boxes are split by count, which bounds the recursion. */
 enum { DEEPEST_SPATIAL_SPLIT = 48 };
 
@@ -108,8 +110,19 @@ void tree_search(const tree *t, probe *p) {
     if (is_candidate(t, t->nodes, p)) descend(t, t->nodes, p);
 }
 
-static void refit_to_root(const tree *t, int32_t index) {
-    for (; index != NONE; index = t->nodes[index].parent) refit(t, t->nodes + index);
+static inline bool covers_the_same(const tree_node *a, const tree_node *b) {
+    bool same = (a->count == b->count) & (a->channels == b->channels) & (a->answers == b->answers);
+    for (int k = 0; k < 3; k++) same &= (a->box.low[k] == b->box.low[k]) & (a->box.high[k] == b->box.high[k]);
+    return same;
+}
+
+/* Refit the ancestors of a node that has changed, up to the first that stays as it was. */
+static void refit_above(const tree *t, int32_t index) {
+    for (index = t->nodes[index].parent; index != NONE; index = t->nodes[index].parent) {
+        tree_node before = t->nodes[index];
+        refit(t, t->nodes + index);
+        if (covers_the_same(&before, t->nodes + index)) return;
+    }
 }
 
 static int32_t leaf_for(const tree *t, const bounds *box) {
@@ -129,12 +142,12 @@ static void append_boxes_below(tree *t, const tree_node *node) {
     t->box_count += node->count;
 }
 
-/* Build a leaf again with one more box; or in its place, the highest ancestor that has doubled. */
+/* Build a leaf again with one more box; or in its place, the highest ancestor that has outgrown its splits. */
 static bool insert(tree *t, int32_t leaf, const bounds *box) {
     int32_t top = leaf, depth = 0;
     for (int32_t index = t->nodes[leaf].parent; index != NONE; index = t->nodes[index].parent) {
         depth++;
-        if (t->nodes[index].count < 2 * t->nodes[index].built_with) continue;
+        if (t->nodes[index].count / MOST_GROWTH < t->nodes[index].built_with) continue;
         top = index;
         depth = 0;
     }
@@ -144,7 +157,7 @@ static bool insert(tree *t, int32_t leaf, const bounds *box) {
     t->boxes[t->box_count++] = *box;
     assert(t->box_count == first + count);
     build(t, top, t->nodes[top].parent, first, count, depth);
-    refit_to_root(t, t->nodes[top].parent);
+    refit_above(t, top);
     return true;
 }
 
@@ -163,7 +176,8 @@ bool tree_update(tree *t, int32_t shape, const bounds *box) {
             *place = t->boxes[leaf->first + leaf->count];
             *own = NONE;
         }
-        refit_to_root(t, from);
+        refit(t, leaf);
+        refit_above(t, from);
     }
     return to == from || to == NONE || insert(t, to, box);
 }

@@ -204,6 +204,9 @@ def store(scope: Scope, target: ir.Expr, value: ir.Expr) -> None:
     value = value if value.type is NONE else scope.required(value)
     if any(isinstance(h.owner, Row) and h.owner.may_be_scenery for h in type_.holders):
         scope.apply(p.ROW_WRITABLE if part.field else p.ARRAY_WRITABLE, part.base)
+    kinds = {h.owner.kind for h in type_.holders if isinstance(h.owner, Row)}
+    if kinds & scope.function.journalled:
+        scope.apply(p.NOTE_ROW_WRITE if part.field else p.NOTE_ARRAY_WRITE, part.base)
     source = value.type
     if isinstance(source, Array) and is_small(source.shape):
         value = by_value(scope, value)

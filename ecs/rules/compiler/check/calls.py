@@ -263,6 +263,7 @@ def _call_native(scope: Scope, native: Native, args: list[ir.Expr], named: Named
     )
     values = [_as_declared(scope, value, hints.get(name)) for name, value in given.items()]
     scope.function.reads |= native.reads
+    scope.function.native_reads |= native.reads
     scope.function.writes |= native.writes
     scope.function.fields.update(f for kind in native.writes for f in fields_of(kind).values())
     result = hints["return"]

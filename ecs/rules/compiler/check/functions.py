@@ -32,6 +32,7 @@ from ecs.rules.types import (
     Vector,
     join,
 )
+from ecs.schema.component import Kind
 
 T = TypeVar("T")
 _MOST_ROUNDS, _MOST_NESTED = 50, 12
@@ -82,11 +83,23 @@ class Checker:
             )
         return self._sources[function]
 
-    def check(self, source: Source, parameters: dict[str, Type], role: str = "") -> ir.Function:
+    def check_entry(self, source: Source, parameters: dict[str, Type], role: str) -> ir.Function:
+        """If an entry writes what its natives read, it and its callees keep a journal for them."""
+        function = self.check(source, parameters, frozenset(), role)
+        journalled = frozenset(function.writes & function.native_reads)
+        return self.check(source, parameters, journalled, role) if journalled else function
+
+    def check(
+        self,
+        source: Source,
+        parameters: dict[str, Type],
+        journalled: frozenset[Kind],
+        role: str = "",
+    ) -> ir.Function:
         """A function that is an entry has a `role`, and is not shared with a call of it."""
-        key, inference = (source, role, *parameters.values()), self.inference
+        key, inference = (source, role, journalled, *parameters.values()), self.inference
         function = self._functions.get(key) or self._functions.setdefault(
-            key, ir.Function(source, parameters)
+            key, ir.Function(source, parameters, journalled)
         )
         if function in self.active:
             self._recursive.add(function)
@@ -216,5 +229,5 @@ class _Body(Scope):
                     join(one, other)
         if len(outer) > _MOST_NESTED:
             self.refuse(f"{source.name} ends up calling itself with ever new types; write a loop")
-        function = self._checker.check(source, types)
+        function = self._checker.check(source, types, self.function.journalled)
         return function, function in active

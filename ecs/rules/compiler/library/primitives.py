@@ -21,7 +21,7 @@ from ecs.rules.compiler.library.table import (
     pure,
 )
 from ecs.rules.faults import Fault, Raised
-from ecs.rules.runtime import interpreting, turn
+from ecs.rules.runtime import interpreting, note_write, turn
 from ecs.rules.types import (
     BIG,
     BOOL,
@@ -51,6 +51,7 @@ from ecs.rules.values import (
     View,
     bytes_of,
     contents,
+    record_address,
     whereabouts_of,
 )
 
@@ -332,6 +333,12 @@ FIT = {
 DUPLICATE = effect((ANY,), _itself, "{0}", lambda view: type(view)(bytearray(bytes_of(view))))
 ROW_WRITABLE = fails((ANY,), NONE, "rule_writable(run, {0})", _writable)
 ARRAY_WRITABLE = fails((ANY,), NONE, "rule_writable(run, {0}.data)", _writable)
+NOTE_ROW_WRITE = effect(
+    (ANY,), NONE, "rule_note_write(run, {0})", lambda view: note_write(record_address(view))
+)
+NOTE_ARRAY_WRITE = effect(
+    (ANY,), NONE, "rule_note_write(run, {0}.data)", lambda array: note_write(array.ctypes.data)
+)
 NEW_ARRAY = fails((ANY, ANY), ANY, "{result.type}_new(run, {0}.e, {out})", _zeros)
 ARRAY_LENGTH = pure((ANY, INT), INT, "{0}.shape[{1}]", lambda array, axis: array.shape[axis])
 ARRAY_SLICE = pure((ANY, *[INT] * 4), ANY, "{0.type}_slice({0}, {1}, {2}, {3}, {4})", _slice)

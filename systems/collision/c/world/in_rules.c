@@ -77,7 +77,6 @@ static int begin(query *q, const rule_word *links, const rule_word *in) {
     scene *s = q->scene = scene_of(q->run, links);
     int fault = s ? scene_meter_query(q->run, s) : RULE_NO_MEMORY;
     if (fault) return fault;
-    s->loaded_epoch = 0; /* The rule may have written to any collider. */
     if (!scene_refresh(s, q->run, match)) {
         int32_t shape = scene_first_invalid(s, match);
         const collider_ref *bad = collider_of(s, match, shape);

@@ -225,7 +225,6 @@ static int32_t shape_at(const scene *s, int32_t match, uintptr_t address) {
     uintptr_t offset = address - column->start;
     if (offset >= column->size) return NO_SHAPE;
     const ecs_member *member = column->members + offset / column->record_size;
-    assert(member->match == match);
     return scene_find(s, match, member->serial);
 }
 
