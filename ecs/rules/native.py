@@ -13,6 +13,9 @@ match, `run->match` names it, so that a refusal ends that match alone.
 
 A native that can be slow calls `rule_burn`, so that its time counts toward the match's budget.
 
+A native function may keep an index of the kinds that it `reads` for as long as `run->epoch` stands.
+A rule that calls it and writes one of those kinds notes each write in `run->journal`.
+
 A *link* is something of one world that C needs and cannot name. Each becomes one word.
 """
 
