@@ -1,14 +1,13 @@
-"""Bots for both seats of every match. They react late and aim badly, or they would never miss.
+"""Pong's bots. They react late and aim badly, or they would never miss.
 
 They keep no memory, and read nothing that is not broadcast but the seed, so they can play online.
 A bot's error is a roll that stays the same until the ball is next returned.
 """
 
+import math
 from typing import NamedTuple
 
-import numpy as np
-
-from ecs import BOT, Bots, Match, World, roll
+from ecs import BOT, Bots, OneMatch, bot
 from games.pong import constants as c
 from games.pong.components import Ball, Paddle, Play, PongInput
 from games.pong.constants import Phase
@@ -19,8 +18,9 @@ class Skill(NamedTuple):
     reaction: int
     """Ticks from the ball being served or returned until the bot goes to meet it."""
     speed: float
+    """The longest move that the bot makes in a tick."""
     error: float
-    """The most by which it misjudges a ball at 45 degrees. A steeper one is harder."""
+    """The most by which the bot misjudges a ball at 45 degrees. A steeper ball is harder."""
 
 
 SKILLS = {
@@ -32,32 +32,37 @@ LEVEL_ERROR_SHARE = 0.75
 """The share of a bot's `error` that it still makes on a level ball."""
 CHASE_GAIN, RECENTRE_GAIN = 0.22, 0.03
 """The share of the way that a bot goes in a tick: to the ball, and back to the centre."""
-FACES = np.array(c.FACES)
-SEATS = np.arange(2)
 
 
 def make_bots(level: str) -> Bots:
-    return lambda world: decide(world, SKILLS[level])
+    return decide.using(SKILLS[level])
 
 
-def decide(world: World, skill: Skill) -> PongInput:
-    match, ball, play = world.per_match(Match, Ball, Play)
-    (paddle,) = world.grid(Paddle)
-    x, y, vx, vy = (column[:, None] for column in (ball.x, ball.y, ball.vx, ball.vy))
+@bot
+def decide(match: OneMatch, seat: int, skill: Skill) -> PongInput:
+    """Go to meet a ball that the bot has had time to notice, or else drift back to the centre."""
+    (ball, play), y = match.single(Ball, Play), match.player(seat, Paddle).y
+    coming = play.phase == Phase.PLAYING and (c.FACES[seat] - c.CENTRE) * ball.vx > 0
+    start_x = c.FACES[1 - seat] if play.rally > 0 else c.CENTRE
+    if coming and (ball.x - start_x) / ball.vx >= skill.reaction:
+        goal = _landing_y(ball, c.FACES[seat]) + _misjudgement(match, seat) * skill.error
+        step = (goal - y) * CHASE_GAIN
+    else:
+        step = (c.CENTRE - y) * RECENTRE_GAIN
+    return PongInput(occupant=BOT, dy=clamp(step, -skill.speed, skill.speed))
 
-    ticks_left = (FACES - x) / vx
-    ticks_flown = (x - np.where(play.rally[:, None] > 0, FACES[::-1], c.CENTRE)) / vx
-    coming = (play.phase == Phase.PLAYING.value)[:, None] & ((FACES - c.CENTRE) * vx > 0)
-    chasing = coming & (ticks_flown >= skill.reaction)
 
-    laps = (y + vy * ticks_left) / 2
-    landing = 1 - 2 * np.abs(laps - np.floor(laps) - 0.5)
-    point = paddle.score[:, 0] * np.int64(c.WINNING_SCORE) + paddle.score[:, 1]
-    draws = roll(match.seed[:, None], play.rally[:, None], "aim", np.arange(4), point[:, None])
-    difficulty = LEVEL_ERROR_SHARE + (1 - LEVEL_ERROR_SHARE) * np.abs(vy / vx)
-    goal = landing + (draws[:, :2] - draws[:, 2:]) * difficulty * skill.error
+def _landing_y(ball: Ball, face: float) -> float:
+    """Return the height at which the ball will reach a face, after any bounces on the way."""
+    laps = (ball.y + ball.vy * ((face - ball.x) / ball.vx)) / 2
+    return 1 - 2 * abs(laps - math.floor(laps) - 0.5)
 
-    step = np.where(chasing, (goal - paddle.y) * CHASE_GAIN, (c.CENTRE - paddle.y) * RECENTRE_GAIN)
-    moves = PongInput.blank(len(x), 2)
-    moves.dy, moves.occupant = clamp(step, -skill.speed, skill.speed), BOT
-    return moves
+
+def _misjudgement(match: OneMatch, seat: int) -> float:
+    """Return the signed share of its skill's `error` that a bot makes until the next return."""
+    ball, play = match.single(Ball, Play)
+    point = match.player(0, Paddle).score * c.WINNING_SCORE + match.player(1, Paddle).score
+    # The difference of two rolls is more often small than large.
+    luck = match.roll("aim", seat, point, tick=play.rally)
+    luck -= match.roll("aim", seat + c.SEATS, point, tick=play.rally)
+    return luck * (LEVEL_ERROR_SHARE + (1 - LEVEL_ERROR_SHARE) * abs(ball.vy / ball.vx))

@@ -18,11 +18,12 @@ class Pace(Component):
 class Paddle(Component):
     y: F64 = default(CENTRE)
     speed: F64 = default(1)
-    """Multiplies its moves."""
+    """Multiplies the paddle's moves."""
     moved: F64
+    """How far up the paddle went in the last tick."""
     score: U8
     owner: U32
-    """The occupant whose score that is."""
+    """The occupant to whom `score` belongs."""
 
 
 class Ball(Component):
@@ -40,7 +41,7 @@ class Play(Component):
     wait: I16 = default(SERVE_WAIT)
     """Ticks until the serve, or the rematch."""
     winner: U8
-    """1 or 2, or 0 for nobody yet."""
+    """The player who has won: 1 or 2, or 0 for nobody yet."""
     rally: I32
     """Returns since the serve."""
     returns: I32

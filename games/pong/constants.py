@@ -4,6 +4,7 @@ from enum import IntEnum
 
 RULES_VERSION = 1
 TICK_RATE = 60
+SEATS = 2
 
 CENTRE = 0.5
 FACES = (0.03, 0.97)

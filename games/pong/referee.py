@@ -1,8 +1,8 @@
 """The course of a match: who is playing, the serve, points, the win and the rematch."""
 
-import numpy as np
+import math
 
-from ecs import AWAY, BOT, EMPTY, Array, Match, World, roll, system
+from ecs import AWAY, BOT, EMPTY, Array, OneMatch, World, rule
 from games.pong import constants as c
 from games.pong.components import Ball, Pace, Paddle, Play, PongInput
 from games.pong.constants import Contact, Phase
@@ -14,67 +14,59 @@ def set_up(world: World, matches: Array) -> None:
     world.spawn_batch(2 * len(matches), Paddle(), match=matches.repeat(2))
 
 
-@system(writes=[Paddle, Ball, Play])
-def seat_players(world: World) -> None:
+@rule
+def seat_players(match: OneMatch) -> None:
     """Start again at 0-0 when a seat is given up or changes hands, unless a bot takes it."""
-    (controls,), (paddle,) = world.grid(PongInput), world.grid(Paddle)
-    changed = (controls.occupant != paddle.owner) & (controls.occupant != AWAY)
-    if not changed.any():
-        return
-    fresh = changed & (controls.occupant != BOT)
-    paddle.owner = np.where(changed, controls.occupant, paddle.owner)
-    paddle.y[fresh] = c.CENTRE
-    _restart(world, fresh[:, 0] | fresh[:, 1])
+    for seat in range(c.SEATS):
+        occupant, paddle = match.player(seat, PongInput).occupant, match.player(seat, Paddle)
+        if occupant not in (paddle.owner, AWAY):
+            paddle.owner = occupant
+            if occupant != BOT:
+                paddle.y = c.CENTRE
+                _restart(match)
 
 
-@system(writes=[Paddle, Ball, Play])
-def keep_time(world: World) -> None:
+@rule
+def keep_time(match: OneMatch, play: Play) -> None:
     """Count down to the serve or the rematch, while both players are there."""
-    (controls,), (play,) = world.grid(PongInput), world.per_match(Play)
-    one, other = controls.occupant.T
-    free, held = (one == EMPTY) | (other == EMPTY), (one == AWAY) | (other == AWAY)
-    attended = ~(free | held)
-    rematch = attended & (play.winner > 0) & (play.wait == 0)
-    if rematch.any():
-        _restart(world, rematch)
-    counting = play.wait > 0
-    phase = np.where(counting, Phase.SERVING.value, Phase.PLAYING.value)
-    phase[play.winner > 0] = Phase.OVER.value
-    phase[held], phase[free] = Phase.PAUSED.value, Phase.WAITING.value
-    play.phase = phase
-    # After a pause, both get as long to find the ball as they do before a serve.
-    play.wait = np.where(attended, play.wait - counting, np.maximum(play.wait, c.SERVE_WAIT))
-
-
-@system(writes=[Paddle, Ball, Play])
-def score(world: World) -> None:
-    """Give a point for a ball past a side wall, and serve toward whoever lost it."""
-    match, ball, play, pace = world.per_match(Match, Ball, Play, Pace)
-    (rows,) = ((ball.x < 0) | (ball.x > 1)).nonzero()
-    if not len(rows):
+    occupants = match.player(0, PongInput).occupant, match.player(1, PongInput).occupant
+    if EMPTY in occupants or AWAY in occupants:
+        play.phase = Phase.WAITING if EMPTY in occupants else Phase.PAUSED
+        # After a pause, the players get as long to find the ball as they do before a serve.
+        play.wait = max(play.wait, c.SERVE_WAIT)
         return
-    (paddle,) = world.grid(Paddle)
-    scorer = (ball.x[rows] < 0).astype(np.intp)
-    paddle.score[rows, scorer] += 1
-    won = paddle.score[rows, scorer] >= c.WINNING_SCORE
-    play.winner[rows] = won * (scorer + 1)
-    play.phase[rows] = np.where(won, Phase.OVER.value, Phase.SERVING.value)
-    play.wait[rows] = np.where(won, c.REMATCH_WAIT, c.SERVE_WAIT)
-    play.rally[rows] = 0
-
-    luck = 2 * roll(match.seed[rows], match.tick[rows], "serve").astype(np.float64) - 1
-    slope = np.copysign(c.FLATTEST_SERVE, luck) + (1 - c.FLATTEST_SERVE) * luck
-    ball.x[rows] = ball.y[rows] = c.CENTRE
-    ball.vx[rows] = np.where(scorer, -1, 1) * pace.speed[rows]
-    ball.vy[rows] = slope * pace.speed[rows]
-    ball.contact[rows] = Contact.GOAL.value
+    if play.winner and play.wait == 0:
+        _restart(match)
+    play.phase = Phase.OVER if play.winner else Phase.SERVING if play.wait > 0 else Phase.PLAYING
+    play.wait = max(play.wait - 1, 0)
 
 
-def _restart(world: World, which: Array) -> None:
-    ball, play, pace = world.per_match(Ball, Play, Pace)
-    (paddle,) = world.grid(Paddle)
-    paddle.score[which] = 0
-    play.winner[which] = play.rally[which] = play.returns[which] = play.longest_rally[which] = 0
-    play.wait[which] = c.SERVE_WAIT
-    ball.x[which] = ball.y[which] = c.CENTRE
-    ball.vx[which] = ball.vy[which] = pace.speed[which]
+@rule
+def score(match: OneMatch, ball: Ball, play: Play, pace: Pace) -> None:
+    """Give a point for a ball past a side wall, and serve toward whoever lost the point."""
+    if 0 <= ball.x <= 1:
+        return
+    scorer = 1 if ball.x < 0 else 0
+    paddle = match.player(scorer, Paddle)
+    paddle.score += 1
+    play.rally = 0
+    if paddle.score >= c.WINNING_SCORE:
+        play.winner, play.phase, play.wait = scorer + 1, Phase.OVER, c.REMATCH_WAIT
+    else:
+        play.phase, play.wait = Phase.SERVING, c.SERVE_WAIT
+
+    luck = 2 * match.roll("serve") - 1
+    slope = math.copysign(c.FLATTEST_SERVE, luck) + (1 - c.FLATTEST_SERVE) * luck
+    ball.x = ball.y = c.CENTRE
+    ball.vx, ball.vy = -pace.speed if scorer else pace.speed, slope * pace.speed
+    ball.contact = Contact.GOAL
+
+
+def _restart(match: OneMatch) -> None:
+    ball, play, pace = match.single(Ball, Play, Pace)
+    for (paddle,) in match.query(Paddle):
+        paddle.score = 0
+    play.winner = play.rally = play.returns = play.longest_rally = 0
+    play.wait = c.SERVE_WAIT
+    ball.x = ball.y = c.CENTRE
+    ball.vx = ball.vy = pace.speed
