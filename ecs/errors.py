@@ -24,17 +24,17 @@ class StructureError(EcsError, RuntimeError):
 class RuleError(EcsError):
     """A rule does what rules cannot do, or has failed as it ran.
 
-    In the second case it is also what Python would have raised, such as a `ZeroDivisionError`.
+    A failure is also the error that Python would have raised, such as a `ZeroDivisionError`.
     """
 
     file = ""
     line = 0
     cause = ""
-    """The message without its place."""
+    """The message, without the file and line."""
     match: int | None = None
-    """The row of the match."""
+    """The row of the match in which the rule failed."""
     entity: int | None = None
-    """The serial of the entity that the statement is about; or outside matches, its id."""
+    """The serial of the entity that the failed statement is about; outside matches, its id."""
 
 
 class SaveError(EcsError):

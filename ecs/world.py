@@ -43,7 +43,7 @@ class World(BaseWorld):
     """Entities and their components, stored by archetype.
 
     A method that takes `ids` takes one id or an array of them, in any tables. A component given
-    with them holds one value for all, or one for each.
+    with ids holds one value for all the entities, or one for each.
     """
 
     def __init__(self) -> None:
@@ -181,7 +181,7 @@ class World(BaseWorld):
     def query(self, *kinds: Ask[Any], without: Kinds = (), any_of: Kinds = ()) -> Query[Any]:
         """Return the cached query for entities with `kinds`, one of `any_of` and none of `without`.
 
-        Its views are void after the next structural change, and none is allowed inside its loop.
+        A structural change voids the query's views, and is refused inside a loop over them.
 
             for pos, vel in world.query(Position, Velocity, without=[Frozen]):
                 pos.xyz += vel.xyz * 0.025
@@ -222,7 +222,7 @@ class World(BaseWorld):
     def events(self, kind: type[EventT], *, closed: bool = False) -> EventT:
         """Return the events that the running system has not seen, or else the last tick's.
 
-        A system gets those that have outlived their match only if it asks for `closed` ones.
+        A system gets the events that have outlived their match only with `closed`.
         """
         if not (isinstance(kind, type) and issubclass(kind, Event)):
             raise EcsError(f"events() takes an Event subclass, but got {kind!r}")
@@ -232,7 +232,7 @@ class World(BaseWorld):
         return events
 
     def removed(self, kind: type[ComponentT]) -> Removed[ComponentT]:
-        """Return who has lost a component, or died with it, since the watching system last ran."""
+        """Return the entities that lost a component, or died with it, since the system last ran."""
         check_kinds([kind])
         return recall(self._access, kind).removed()
 
@@ -245,7 +245,7 @@ class World(BaseWorld):
         return find_resource(self._storage, self._access, self.per_match, kind)
 
     def tables(self) -> list[TableInfo]:
-        """List the tables by name, with their rows and memory. Empty ones hold memory too."""
+        """List the tables by name, with their rows and memory. An empty table holds memory too."""
         return [describe(table) for table in self._storage.tables]
 
     def components(self, entity: int) -> list[Component]:
@@ -258,7 +258,7 @@ class World(BaseWorld):
     def derived(self, build: Callable[["World"], T]) -> T:
         """Return `build(world)`, worked out once and kept until the next structural change.
 
-        It is for indexes over rows. Nothing in it may decide the future: no snapshot holds it.
+        Use it for an index over rows. No snapshot holds the result, so it must hold no state.
         """
         cache = self._storage.cache
         if build not in cache:
@@ -277,14 +277,14 @@ class World(BaseWorld):
             return self._state.timer("snapshot", take_snapshot, self._storage, into)
 
     def restore(self, snapshot: Snapshot) -> None:
-        """Go to a snapshot, any number of times. Ids that were given out after it are void."""
+        """Go to a snapshot, any number of times. Ids given out since the snapshot are void."""
         with self._storage.holding:
             self._storage.check_unlocked()
             self._access.check_between_ticks("restore a snapshot")
             self._state.timer("restore", restore_snapshot, self._storage, snapshot)
 
     def checksum(self) -> int:
-        """Return 64 bits that cover all that a snapshot does."""
+        """Return 64 bits that cover all of the world's state. It reads every row of scenery."""
         return self._state.timer("checksum", world_checksum, self._storage)
 
     def validate(self) -> None:

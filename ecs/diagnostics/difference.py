@@ -25,7 +25,10 @@ Picture = dict[tuple[Holder, int, str], dict[str, Any]]
 
 
 class Difference(NamedTuple):
-    """With no `field`, the whole component is on one side only, and `values` are whether it is."""
+    """A value that differs between two pictures.
+
+    With no `field`, only one side has the component, and `values` tell whether each side has it.
+    """
 
     holder: Holder
     number: int
@@ -40,7 +43,7 @@ def _fields(records: Array, row: int, but: str = "") -> dict[str, Any]:
 
 
 def picture(world: World, match_row: int, *, outside: bool) -> Picture:
-    """Copy out a match, in terms that are the same in every world, and perhaps what is in none."""
+    """Copy out a match in terms that fit every world; with `outside`, also what is in no match."""
     storage, wanted = state_of(world).storage, [match_row, NO_MATCH] if outside else [match_row]
     found: Picture = {}
     for table in storage.filled():
@@ -75,7 +78,7 @@ def picture(world: World, match_row: int, *, outside: bool) -> Picture:
 
 
 def first_difference(one: Picture, other: Picture) -> Difference | None:
-    """Compare as checksums do, which take both zeros as one, and all NaNs."""
+    """Find the first difference. As in a checksum, both zeros are equal, and so are all NaNs."""
     for key in sorted(one.keys() | other.keys(), key=lambda k: (_HOLDERS.index(k[0]), *k[1:])):
         if key not in one or key not in other:
             return Difference(*key, "", (key in one, key in other))

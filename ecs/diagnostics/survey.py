@@ -1,4 +1,4 @@
-"""The survey: what each system reads, which none declares, and how many rows it touches."""
+"""The survey: what each system reads, which no system declares, and how many rows it touches."""
 
 from collections import Counter
 from collections.abc import Callable, Iterable

@@ -23,7 +23,7 @@ from ecs.world import World
 Check = Literal["rollback", "batch", "classes"]
 END = "end of tick"
 HEAD_START = 7
-"""How many ticks older than the tested match some others in the batch are."""
+"""The ticks by which some matches in the batch are older than the tested match."""
 
 _CAUSES = {
     "rollback": ("at first", "after a rollback", "state is kept outside the world"),
@@ -39,22 +39,22 @@ _HOLDERS = {
 
 
 class Desync(NamedTuple):
-    """The first thing that came out differently. As text, it is one line that says all of this."""
+    """The first thing that came out differently. As text, it is one line with every field."""
 
     tick: int
-    """Counted from 1. The set-up is 0."""
+    """The tick that differed, counted from 1. The set-up is tick 0."""
     expected: int
     found: int
-    """The checksums after that tick."""
+    """With `expected`, the two checksums after the tick that differed."""
     check: Check = "rollback"
     system: str = ""
-    """The first after which there was a difference; or "set-up", or "end of tick"."""
+    """The first system after which there was a difference; or "set-up", or "end of tick"."""
     holder: Holder = "serial"
     entity: int = 0
-    """A serial; or as `holder` says, an id, or a count of events or of commands from 0."""
+    """Who differed. As `holder` says, it is a serial, an id, or an event's or command's index."""
     component: str = ""
     field: str = ""
-    """Empty if the component is there on one side only."""
+    """The field that differed; or empty, if only one side has the component."""
     values: tuple[Any, Any] = (None, None)
 
     def __str__(self) -> str:
@@ -161,7 +161,7 @@ def _roll_back(
 
 
 def _play_in_a_batch(game: Game, ticks: int, seed: int) -> Desync | None:
-    """Give the same inputs to a lone match, and to its twin behind three others."""
+    """Play a lone match, and its twin behind three other matches, with equal inputs."""
     lone, batch, bots = game.new_world(), game.new_world(), game.new_bots()
     game.open(batch, [seed ^ 1, seed ^ 2])
     for _ in range(HEAD_START):
@@ -200,7 +200,7 @@ def synctest(
 ) -> Desync | None:
     """Play a bot match, resimulating the last `depth` ticks after each. Return the first desync.
 
-    If there is none, play it again alone and among other matches, and compare those.
+    If there is none, play the match again alone and among others, and compare the two runs.
     """
     if depth < 1:
         raise EcsError(f"a sync test's depth is how many ticks it rolls back, from 1; not {depth}")

@@ -8,10 +8,10 @@ ffi: Any
 lib: Any
 
 def array_like(like: NDArray[Any], data: bytes, /) -> NDArray[Any]:
-    """Return bytes as a read-only array of another's type and shape."""
+    """Return bytes as a read-only array with the type and shape of `like`."""
 
 def guard_functions() -> tuple[Any, ...]:
-    """Return a new world's usage, three functions that enter a guard, and two that leave one."""
+    """Return new guards' state, three functions that enter a guard, and two that leave one."""
 
 def read_one(
     world: int, entity: Any, kind: type[_T], numbers: dict[Any, int], usage: bytearray, /

@@ -1,6 +1,6 @@
 /* The functions that enter and leave a world's guards, which ecs/storage/guards.py describes.
  *
- * The interpreter's lock protects their state. Since they are written in C, Ctrl-C cannot come
+ * The interpreter's lock protects the guards' state. Since the functions are in C, Ctrl-C cannot come
  * between entering a guard and the promise to leave it. */
 #define Py_LIMITED_API 0x030B0000
 #include <Python.h>
@@ -8,7 +8,7 @@
 
 #include "guards.h"
 
-/* Who is using a world. It lies in a bytearray, to which each of the world's functions is bound. */
+/* Who is using a world. It lies in a bytearray, to which the world's guard functions are bound. */
 typedef struct {
     unsigned long thread;
     int64_t depth; /* How many guards the thread is in. */

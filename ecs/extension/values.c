@@ -70,7 +70,7 @@ static PyObject *read_one(PyObject *module, PyObject *const *given, Py_ssize_t c
     return failed ? NULL : Py_NewRef(Py_None);
 }
 
-/* Copies each field of a component, unless one of them is not a plain array of one value. */
+/* Copies a component into a record. Returns false if a field is not a plain array of one value. */
 static bool pack(PyObject *component, char *record) {
     PyObject *packing = PyObject_GetAttr((PyObject *)Py_TYPE(component), packing_name);
     PyObject *arrays = packing ? PyObject_GenericGetDict(component, NULL) : NULL;
@@ -132,7 +132,7 @@ static PyMethodDef functions[] = {
     FUNCTION(guard_functions), {0},
 };
 
-/* Adds the functions to cffi's module; _native.pyi says what they do. They trust their arguments.
+/* Adds the functions that _native.pyi describes to cffi's module. They trust their arguments.
  * cffi calls this without the interpreter's lock. */
 bool ecs_add_functions(void) {
     PyGILState_STATE lock = PyGILState_Ensure();

@@ -13,9 +13,9 @@ from ecs.state import state_of
 
 
 def classes_by_name(*known: Kind | Game) -> dict[str, Kind]:
-    """Return the engine's classes, these, and the event in which a watcher remembers each.
+    """Return the engine's classes, the `known` ones, and the `Seen` event of each, by name.
 
-    A game stands for its own classes. Of two with one name, the later is taken.
+    A game stands for its own classes. Of two classes with one name, the later is taken.
     """
     kinds: list[Kind] = [ChildOf, Constant, *ENGINE_OWNED]
     for each in known:
@@ -27,7 +27,7 @@ def classes_by_name(*known: Kind | Game) -> dict[str, Kind]:
 def _classes_of(game: Game) -> Iterator[Kind]:
     """Yield a game's classes, from the least certain to the most.
 
-    No system has to declare what it spawns, so those that its module names are taken too.
+    No system has to declare what it spawns, so every class that its module names is taken too.
     """
     systems = game.schedule.systems
     for function in (game.setup, *(each.run for each in systems)):

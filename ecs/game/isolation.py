@@ -18,7 +18,7 @@ from ecs.storage.snapshot import Snapshot
 from ecs.world import World
 
 Trial = Callable[[Array], object]
-"""Repeats the work that failed. It is given the rows that the remaining matches had at first."""
+"""Repeats the work that failed, given the rows that the still open matches had at first."""
 
 
 def undo(world: World, snapshot: Snapshot) -> None:
@@ -29,7 +29,7 @@ def undo(world: World, snapshot: Snapshot) -> None:
 
 @contextmanager
 def only_rows(world: World, rows: Array) -> Iterator[None]:
-    """Close every match but those at `rows` for a block, and then undo all that has happened."""
+    """Close the matches that are not at `rows` for a block, and then undo everything."""
     state_of(world).storage.loops.clear()
     before = world.snapshot()
     try:
@@ -43,8 +43,8 @@ def failing_rows(world: World, error: Exception, trial: Trial) -> dict[int, Exce
     """Return faulty matches with their errors, or none if the error does not come again.
 
     The world must stand as it did before the work that failed, and is left so. A rule stops at its
-    first fault, so more matches may fail once these are gone. Where matches fail only together,
-    the newest is blamed.
+    first fault, so more matches may fail once the faulty ones are gone. Where matches fail only
+    together, the newest is blamed.
     """
     return _search(world, np.arange(len(world.matches)), error, trial)
 

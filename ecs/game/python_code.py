@@ -31,7 +31,7 @@ _WITHOUT_EFFECT = {"annotation", "returns", "decorator_list", "type_comment", "k
 
 
 class Describer:
-    """Its descriptions are nested lists, whose `ascii` is the same on every machine."""
+    """Describes values and functions as nested lists, whose `ascii` is equal on every machine."""
 
     def __init__(self) -> None:
         self._met: dict[int, tuple[int, object]] = {}
@@ -40,7 +40,7 @@ class Describer:
         """The package of the outermost function that is being described."""
 
     def describe(self, value: Any, *, given: bool = False) -> object:
-        """A value that is `given`, as by `using`, counts as a constant even if it is mutable."""
+        """Describe a value. One that is `given`, as by `using`, is a constant even if mutable."""
         each = partial(self.describe, given=given)
         if isinstance(value, FunctionType) or (given and isinstance(value, list | dict)):
             if id(value) in self._met:
@@ -99,7 +99,7 @@ class Describer:
             self._home = outer
 
     def _own_function(self, function: FunctionType, enclosed: Globals) -> object:
-        """Without its source, a function is known by its name."""
+        """Describe a function of the game by its syntax; or, without its source, by its name."""
         code, module = function.__code__, function.__globals__
         file = _parsed("".join(linecache.getlines(code.co_filename, module)))
         trees = file.functions.get((code.co_name, code.co_firstlineno), [])
@@ -137,9 +137,9 @@ class Describer:
 class _File:
     def __init__(self, tree: ast.Module) -> None:
         self.functions: dict[tuple[str, int], list[ast.AST]] = {}
-        """By name and first line. Several lambdas may share both."""
+        """The module's functions, by name and first line. Several lambdas may share both."""
         self.assignments: dict[str, list[ast.AST]] = {}
-        """Those at the top level, by each name that they assign."""
+        """The module's top-level assignments, by each name that they assign."""
         self.rebound: set[str] = set()
         """Names that some function assigns anew, and that are therefore no constants."""
         for node in ast.walk(tree):
@@ -165,11 +165,11 @@ def _parsed(text: str) -> _File:
 
 
 def _syntax(node: object) -> object:
-    """Empty fields are left out, as a later Python adds some, and so are docstrings."""
+    """Describe a syntax tree, without docstrings or empty fields, which later Pythons add."""
     match node:
         case list():
             return [_syntax(each) for each in node if not _is_docstring(each)]
-        case ast.JoinedStr():  # Python 3.12 parses these anew.
+        case ast.JoinedStr():  # Python 3.12 parses f-strings differently.
             return "f-string"
         case ast.AST():
             parts = ((name, getattr(node, name, None)) for name in node._fields)

@@ -18,16 +18,16 @@ from ecs.world import World
 
 
 class SeedFinder:
-    """An error keeps its class. It gains a note, and the attribute `seed`."""
+    """Opens and steps matches, and gives any error a note and the `seed` of the faulty match."""
 
     def __init__(self, game: Game, world: World) -> None:
         self._game, self._world = game, world
         self._before: Snapshot | None = None
         self._names_matches = plan_of(game.schedule).whole is not None
-        """A tick that is all in C needs no snapshot, as its errors say whose they are."""
+        """Whether a tick is all in C. Its errors then name their match, so it needs no snapshot."""
 
     def open(self, seeds: ArrayLike, settings: Component | None) -> Array:
-        """Do what `Game.open` does."""
+        """Open and set up a match for each seed, as `Game.open` does, and return the ids."""
         try:
             return self._game.open(self._world, seeds, settings)
         except Exception as error:
@@ -36,7 +36,7 @@ class SeedFinder:
             raise
 
     def step(self, inputs: Input) -> None:
-        """Do what `Game.step` does."""
+        """Play one tick of every match, as `Game.step` does."""
         game, world = self._game, self._world
         if not self._names_matches:
             self._before = world.snapshot(self._before)

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 # The increment and the two multipliers of SplitMix64, and the small numbers used with them.
-# They are arrays because numpy takes an array operand in half the time of a scalar.
+# The constants are arrays because numpy takes an array operand in half the time of a scalar.
 _GOLDEN = np.array(0x9E3779B97F4A7C15, np.uint64)
 _FIRST = np.array(0xBF58476D1CE4E5B9, np.uint64)
 _SECOND = np.array(0x94D049BB133111EB, np.uint64)
@@ -17,7 +17,7 @@ _1, _27, _30, _31, _32, _40 = (np.array(n, np.uint64) for n in (1, 27, 30, 31, 3
 
 
 def _words(values: ArrayLike) -> NDArray[np.uint64]:
-    # At least one axis, because numpy warns when scalars wrap around, and these are meant to.
+    # At least one axis, because numpy warns when scalars wrap around, and a hash is meant to.
     return np.array(values, ndmin=1, copy=None).astype(np.uint64, copy=False)
 
 

@@ -1,7 +1,7 @@
 """Deferred commands: changes that wait for the end of the tick, so a query loop can ask for them.
 
-A command is checked when it is queued. When it is applied, it passes over entities that have died
-or lost the component meanwhile. It holds whole ids, so it cannot land on a slot's next owner.
+A command is checked when it is queued. When applied, it passes over entities that have died or lost
+the component meanwhile. A command holds whole ids, so it cannot land on a slot's next owner.
 """
 
 from numpy.typing import ArrayLike

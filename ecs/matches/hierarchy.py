@@ -1,4 +1,4 @@
-"""Parents and children. The only state is each child's `ChildOf`; the rest is worked out from it.
+"""Parents and children. The only state is each child's `ChildOf`; all else is derived from it.
 
 Since a rule may write `ChildOf` like any component, nothing here counts on the links being sound.
 A link to nobody is no link, and a cycle is never reached from a root.
@@ -53,7 +53,7 @@ class Hierarchy:
         return parents[0] if is_single(ids) else parents
 
     def children(self, ids: ArrayLike) -> Array:
-        """Return the ids of the children of each entity in turn, by serial."""
+        """Return the ids of each entity's children in turn, each entity's in order of serial."""
         return self._index().children_of(self._living(ids))
 
     def descendants(self, ids: ArrayLike) -> Array:

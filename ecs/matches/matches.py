@@ -34,7 +34,7 @@ class MatchState:
 
 
 def parts_of(state: MatchState) -> tuple[list[Values], list[tuple[type[Event], Batch]], int]:
-    """Return its tables, its events, and the checksum of the scenery that it was played among."""
+    """Return an exported match's tables, its events, and the checksum of its scenery."""
     return state._tables, state._events, state._scenery
 
 
@@ -75,7 +75,7 @@ class Matches:
     def open(self, seeds: ArrayLike, *components: Component) -> Array: ...
 
     def open(self, seeds: ArrayLike, *components: Component) -> int | Array:
-        """Open a match for each seed, and return its id. The components go on its own entity."""
+        """Open a match for each seed, with the components on its own entity. Return the ids."""
         with self._storage.holding:
             self._access.check_between_ticks("open a match")
             first, count = self._scenery_count(), np.size(seeds)
@@ -96,7 +96,7 @@ class Matches:
     def find(self, rows: ArrayLike, serials: ArrayLike) -> Array:
         """Return the id with each serial in the match at each row, or 0 where there is none.
 
-        Outside matches, at row -1, an entity goes by its id, and that is returned if it is alive.
+        Outside matches, at row -1, an entity goes by its id, which is returned if the entity lives.
         """
         return self._storage.find(rows, serials)
 

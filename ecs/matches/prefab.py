@@ -50,7 +50,7 @@ class Prefab:
     def spawn(
         self, world: BaseWorld, count: int = 1, *, match: ArrayLike | None = None
     ) -> NDArray[np.int64]:
-        """Create `count` of it, and return the roots' ids. `match` is as for `spawn_batch`."""
+        """Spawn `count` copies, and return the roots' ids. `match` is one id, or one for each."""
         commands = self._commands(world, count, match)
         if match is not None:
             match_rows(state_of(world).storage, as_ids(match))
@@ -67,7 +67,7 @@ class Prefab:
         return lineage[0]
 
     def queue(self, world: BaseWorld, count: int = 1, *, match: ArrayLike | None = None) -> None:
-        """Spawn it at the end of the tick, as `world.commands` does."""
+        """Spawn `count` copies at the end of the tick, as `world.commands` does."""
         with state_of(world).storage.holding:
             for command in self._commands(world, count, match):
                 state_of(world).queue.push(command)

@@ -1,7 +1,7 @@
-"""Resources: values that rules ask for by class. One is constant, or else each match has its own.
+"""Resources: values that rules ask for by class. A resource is constant, or is per match.
 
 A value that all matches shared and could change would let one match steer another, so there is no
-such resource. A constant one is a piece of scenery; the other kind is on a match's own entity.
+such resource. A constant is a piece of scenery, and a match's resource is on its own entity.
 """
 
 from ecs.errors import EcsError

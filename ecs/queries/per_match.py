@@ -1,6 +1,6 @@
 """`world.per_match` and `world.grid`: one tuple of views whose first axis is the match.
 
-With them, a rule relates a match's ball to its players by plain broadcasting.
+With such views, a column system relates a match's ball to its players by plain broadcasting.
 """
 
 from typing import Any, cast, overload
@@ -36,8 +36,8 @@ from ecs.storage.table import Table
 class PerMatchViews:
     """`world.per_match` or `world.grid`: views of entities that every match has equally many of.
 
-    They must all lie in one table. Because its rows are sorted by match and serial, folding them
-    into (matches,) or (matches, count) copies nothing.
+    The entities must all lie in one table. Because its rows are sorted by match and serial, folding
+    them into (matches,) or (matches, count) copies nothing.
     """
 
     def __init__(self, storage: Storage, access: Access, *, single: bool) -> None:
@@ -101,7 +101,7 @@ class PerMatchViews:
         return with_masks(access, table, terms, storage.cache[key, Term], shape)
 
     def _fold(self, kinds: tuple[Kind, ...]) -> tuple[Table | None, tuple[int, ...]]:
-        """Return the table with these components, if any match is open, and its folded shape."""
+        """Return the table that has `kinds`, or None if no match is open, and its folded shape."""
         storage = self._storage
         matches, tables = storage.match_count(), storage.filled(Member, *kinds)
         if not matches:
@@ -118,7 +118,7 @@ class PerMatchViews:
         return tables[0], (matches,) if self._single else (matches, each)
 
     def _rows_per_match(self, table: Table, matches: int) -> int:
-        """Return how many rows every match has in a table, or 0 if they differ."""
+        """Return how many rows every match has in a table, or 0 if the matches differ."""
         counted_at, each = self._folds.get(table, (None, 0))
         if counted_at != (table.version, matches):
             counts = np.bincount(table.records(Member)["match"], minlength=matches)

@@ -16,7 +16,7 @@ RowT_co = TypeVar("RowT_co", covariant=True)
 
 
 class Query(Generic[RowT_co]):
-    """The entities that have some components and lack others. Keep it, and loop at any time."""
+    """The entities that have some components and lack others. A kept query stays up to date."""
 
     def __init__(
         self,
@@ -72,7 +72,7 @@ class Query(Generic[RowT_co]):
     def records(self) -> list[dict[Kind, Array]]:
         """Return, for each table, all its columns as read-only structured arrays, to hand to C.
 
-        They are valid until the next structural change, and nothing checks that.
+        The arrays are valid until the next structural change. Nothing checks for a later use.
         """
         filled = [table for table in self._tables() if table.count]
         tables = [{kind: table.records(kind) for kind in table.columns} for table in filled]

@@ -14,7 +14,7 @@ Role = Literal["optional", "added", "changed"]
 
 @dataclass(frozen=True)
 class Term(Generic[Yielded_co]):
-    """Stands in a query in the place of a component class."""
+    """What `optional`, `added` and `changed` return: it stands in a query in place of a class."""
 
     role: Role
     kind: Kind
@@ -24,12 +24,12 @@ class Term(Generic[Yielded_co]):
 
 
 def optional(kind: type[ComponentT]) -> Term[ComponentT | None]:
-    """Ask for a component's view in the tables that have it, and None in the others."""
+    """Ask for a component's view in the tables that have it, and None in other tables."""
     return Term("optional", kind)
 
 
 def added(kind: Kind) -> Term[NDArray[np.bool_]]:
-    """Ask which rows have gained a component since the system last ran. It must watch that."""
+    """Ask which rows have gained a watched component since the system last ran."""
     return Term("added", kind)
 
 

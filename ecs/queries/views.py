@@ -39,7 +39,7 @@ def is_mask(term: Ask[Any]) -> bool:
 def make_views(
     storage: Storage, access: Access, table: Table, terms: QueryTerms, shape: tuple[int, ...]
 ) -> tuple[Component | None, ...]:
-    """Return a view for each term. It is None for what the table lacks, and for a mask."""
+    """Return a view for each term, or None for a mask and for a component that the table lacks."""
     changeable = Scenery not in table.kinds
     views: list[Component | None] = []
     for kind in terms:
@@ -64,7 +64,7 @@ def make_views(
 def with_masks(
     access: Access, table: Table, terms: QueryTerms, views: tuple[Any, ...], shape: tuple[int, ...]
 ) -> tuple[Any, ...]:
-    """Fill in the masks, which unlike views do not last from one tick to the next."""
+    """Fill in a mask for each `added` or `changed` term. Unlike views, masks are not kept."""
     return tuple(
         recall(access, term.kind).mask(table, values=term.role == "changed").reshape(shape)
         if isinstance(term, Term) and is_mask(term)

@@ -10,7 +10,7 @@ from ecs.state import WorldState
 
 SPAWN, DESPAWN, ADD, REMOVE = lib.ECS_SPAWN, lib.ECS_DESPAWN, lib.ECS_ADD, lib.ECS_REMOVE
 SPAWN_UNNAMED = -1
-"""RULE_SPAWN_UNNAMED of rule.h."""
+"""The verb for a spawn whose serial the rule drops: RULE_SPAWN_UNNAMED of rule.h."""
 
 
 def queue(state: WorldState, verb: int, target: int, records: Mapping[Kind, bytes]) -> int:

@@ -54,7 +54,7 @@ class Fault(Exception):  # noqa: N818
 
 
 class Raised(NamedTuple):
-    """A `raise` statement: its class, its text, and the `struct` codes of the numbers in that."""
+    """A `raise` statement: its class, its text, and a `struct` code for each number shown."""
 
     cls: type[Exception]
     template: str
@@ -94,7 +94,7 @@ def native_overtime(system: str, match: int, milliseconds: int) -> RuleError:
 
 
 class Site(NamedTuple):
-    """A statement of a rule, or of a function that one calls."""
+    """A statement of a rule, or of a function that a rule calls."""
 
     file: str
     line: int
@@ -103,7 +103,7 @@ class Site(NamedTuple):
     subject: str | None = None
     """The local that holds a component of the entity that the statement is about."""
     hidden: bool = False
-    """Its module sets `__tracebackhide__`, as a library's does: a fault is its caller's."""
+    """Whether the module sets `__tracebackhide__`, so that a fault is blamed on the caller."""
 
     def error(self, cls: type[RuleError], cause: str, where: str = "") -> RuleError:
         error = cls(f"{self.file}:{self.line}: in {self.function}{where}: {cause}\n    {self.text}")

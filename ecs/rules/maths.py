@@ -1,7 +1,7 @@
 """What a rule runs in place of `math.sin` and its kin, and of `**` on floats.
 
-Each gives the same bits on every machine, less than one ulp from the true result, and the true
-result itself if a float can hold it. Each raises what Python's own does, inside a rule or outside.
+Each function gives equal bits on every machine, less than one ulp from the true result, and the
+true result itself if a float can hold it. It raises what Python's own does, in a rule or outside.
 """
 
 import math
@@ -26,7 +26,7 @@ def _native(function: FunctionT) -> FunctionT:
 def _call(name: str, first: float, second: float = 0.0, third: float = 0.0) -> float:
     function = _pointer(name)
     result: float = lib.rule_maths_once(function, first, second, third)
-    if not math.isfinite(result):  # Only then can there have been a fault.
+    if not math.isfinite(result):  # A fault always gives NaN or an infinity.
         given = ffi.new("rule_word[]", [{"real": each} for each in (first, second, third)])
         run = ffi.new("rule_run *")
         if fault := function(run, ffi.NULL, given, ffi.new("rule_word *")):

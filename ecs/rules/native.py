@@ -1,4 +1,4 @@
-"""Natives: C that a package offers to rules, or runs as a system inside the same call as they.
+"""Natives: C that a package offers to rules, or runs as a system in one call with the rules.
 
 A native function is a `rule_native` of `c/run.h`. Its arguments arrive as words, in the order of
 its parameters: `integer` for an int or a bool, `real` for a float, one word for each item of a
@@ -31,7 +31,7 @@ FunctionT = TypeVar("FunctionT", bound=Callable[..., Any])
 
 @dataclass(frozen=True)
 class QueryLink:
-    """Becomes a pointer to a `rule_query`."""
+    """A link that becomes a pointer to the `rule_query` for some components."""
 
     kinds: tuple[Kind, ...]
     without: tuple[Kind, ...] = ()
@@ -39,7 +39,7 @@ class QueryLink:
 
 @dataclass(frozen=True)
 class InboxLink:
-    """Becomes a pointer to a `rule_inbox`."""
+    """A link that becomes a pointer to the `rule_inbox` for a class of event."""
 
     kind: Kind
     own: bool = False
@@ -60,7 +60,7 @@ class Native:
 
 
 Link = QueryLink | InboxLink | Kind | Native | bytes | int | float
-"""A class becomes its kind number in the world, and bytes a pointer to them."""
+"""As a link, a class becomes its kind number in the world, and bytes a pointer to them."""
 Links = tuple[Link, ...]
 
 
@@ -101,7 +101,7 @@ def native(
 
 
 def in_rules(substitute: Callable[..., Any] | Native) -> Callable[[FunctionT], FunctionT]:
-    """Give a function or method that works on columns another that rules call in its place."""
+    """Give a function or method that works on columns a substitute, which rules call instead."""
 
     def mark(function: FunctionT) -> FunctionT:
         vars(function)["in_rules"] = substitute

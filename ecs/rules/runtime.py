@@ -23,9 +23,9 @@ from ecs.schema.identity import Entity, Match
 from ecs.state import BaseWorld, WorldState, state_of
 
 interrupts: list[BaseException] = []
-"""What a signal's handler has raised in the middle of a rule. Only the main thread runs those."""
+"""What a signal's handler has raised in the middle of a rule. Handlers run on the main thread."""
 _INTERPRETED_TURN = 256
-"""The fuel that one turn of an interpreted loop burns, since it is so much slower."""
+"""The fuel that one turn of an interpreted loop burns, which is far slower than C's."""
 
 
 class _Interpreting(threading.local):

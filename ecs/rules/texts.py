@@ -13,7 +13,7 @@ _STARTED = time.time()
 
 class Text(NamedTuple):
     spec: object
-    """The module's, which `importlib.reload` replaces."""
+    """The module's `__spec__`, which `importlib.reload` replaces."""
     file: str
     lines: list[str]
     recent: bool

@@ -9,7 +9,7 @@ from uuid import uuid4
 
 @contextmanager
 def naming_errors(path: Path) -> Iterator[None]:
-    """Put this path in an `OSError`. One from a write, as on a full disk, comes with none."""
+    """Put a path in any `OSError`. An error from a write, as on a full disk, names no file."""
     try:
         yield
     except OSError as error:
@@ -19,9 +19,9 @@ def naming_errors(path: Path) -> Iterator[None]:
 
 
 def write_whole(path: Path, *parts: bytes, private: bool = False, replace: bool = True) -> None:
-    """Write a file in one step. A `private` one is readable by its owner alone.
+    """Write a file in one step. A `private` file is readable by its owner alone.
 
-    Without `replace`, a file that is there by the end of the writing stays.
+    Without `replace`, a file that exists by the end of the writing is left as it is.
     """
     draft, mode = path.parent / f".{uuid4().hex}.tmp", 0o600 if private else 0o666
     with naming_errors(path):

@@ -37,7 +37,7 @@ class StoredField(NamedTuple):
         return column.astype(self.type, copy=False).tobytes()
 
     def decode(self, data: bytes | memoryview, rows: int) -> Array:
-        """Return a read-only column. The data must hold exactly that many rows."""
+        """Return a read-only column. The data must hold exactly `rows` rows."""
         if not self.row_bytes or len(data) != rows * self.row_bytes:
             raise SaveError(f"damaged: the column {self.name!r:.60} has the wrong size")
         if self.type == "|b1":  # A bool that held 2 would be true, yet have another checksum.
@@ -61,7 +61,7 @@ def records_from_columns(
     """Return stored columns as records of today's class. A field that has none takes its default.
 
     A column whose shape has changed, or whose values do not fit its field's type, is an error.
-    Without `lossless`, the first is left out and the second is cast.
+    Without `lossless`, a reshaped column is left out, and values that do not fit are cast.
     """
     records = np.zeros(rows, kind.dtype)
     for name, field in fields_of(kind).items():
@@ -96,14 +96,14 @@ def _converted(column: Array, field: Field, lossless: bool) -> Array:
 class MemoryBudget:
     """Bounds the records that a reader makes.
 
-    The input's size does not, because a field that takes its default needs no stored bytes.
+    The input's size is no bound, because a field that takes its default needs no stored bytes.
     """
 
     def __init__(self, limit: int) -> None:
         self._limit, self._spent = limit, 0
 
     def spend(self, kind: Kind, rows: int) -> None:
-        """Call this before making the rows."""
+        """Count rows that are about to be made, and raise `SaveError` if they are too many."""
         self._spent += rows * kind.dtype.itemsize
         if self._spent > self._limit:
             raise SaveError(f"too large: its rows would take over {self._limit:,} bytes of memory")

@@ -23,7 +23,7 @@ def _require(holds: object, fault: str) -> None:
 
 
 class Loader:
-    """Takes the arrays in the order in which the outline names them."""
+    """Builds a world from a file's arrays, in the order in which the outline names them."""
 
     def __init__(
         self, classes: Mapping[str, Kind], data: memoryview, budget: MemoryBudget, lossy: bool
@@ -94,7 +94,7 @@ class Loader:
         return stored.decode(data, rows)
 
     def _values(self, components: list[SavedComponent], *, events: bool = False) -> Values:
-        """Return records by class. A component that was saved as a tag gets one, of defaults."""
+        """Return records by class. A component saved as a tag gets one record of defaults."""
         values: Values = {}
         for component in components:
             name = component.name

@@ -15,7 +15,7 @@ Sender = Annotated[int, Meta(ge=0, le=BETWEEN_TICKS)]
 class SavedArray(Struct, array_like=True, forbid_unknown_fields=True):
     type: Literal["b1", "i1", "i2", "i4", "i8", "u1", "u2", "u4", "u8", "f2", "f4", "f8"]
     shape: Annotated[tuple[Size, ...], Meta(min_length=1, max_length=17)]
-    """The number of rows, and then the shape of one."""
+    """The number of rows, and then the shape of one row."""
 
 
 class SavedComponent(Struct):

@@ -28,7 +28,7 @@ SMALLEST_BUDGET = 2**26
 
 
 def save_world(world: World, path: str | PathLike[str], *, limit: int = LARGEST) -> None:
-    """Write a world to a file, between ticks. If that fails, an older file stays as it was."""
+    """Write a world to a file, between ticks. If saving fails, an older file stays as it was."""
     with _naming_the_file(path):
         write_whole(Path(path), *saved_parts(world, limit))
 
@@ -55,7 +55,7 @@ def _contents(world: World) -> tuple[Outline, list[bytes]]:
         return SavedComponent(kind.__name__, fields)
 
     commands = state_of(world).queue.commands()
-    if any(command.serial for command in commands):  # Only a rule that ran outside a tick has any.
+    if any(command.serial for command in commands):  # From a rule that ran outside a tick.
         raise EcsError("cannot save while a rule's commands are queued; call world.flush() first")
     slots, free, generation = state_of(world).storage.index()
     outline = Outline(
@@ -85,7 +85,7 @@ def load_world(
     """Return the world in a file, given its component and event classes.
 
     A game stands for its own classes, and gives its `match_time`. A field that the file lacks takes
-    its default. One that the classes lack is an error, or with `lossy` is left out.
+    its default. A field that the classes lack is an error, or with `lossy` is left out.
     """
     classes = classes_by_name(*known)
     budget = MemoryBudget(max(4 * limit, SMALLEST_BUDGET))  # Padding can nearly treble a record.

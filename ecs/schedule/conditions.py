@@ -1,6 +1,6 @@
 """Run conditions: a system that takes effect in some matches and not in others.
 
-A system works on whole columns, so it cannot pass over a match. It runs on all of them, and what
+A system works on whole columns, so it cannot pass over a match. It runs on all matches, and what
 it did where its condition was false is then undone: its writes, its events and its commands.
 """
 
@@ -20,7 +20,7 @@ from ecs.world import World
 
 
 def where_to_run(world: World, conditions: Iterable[Callable[[World], ArrayLike]]) -> Array:
-    """Return a bool for each match row. Two more, for the rows -2 and -1, stand for no match."""
+    """Return whether all conditions hold, by match row. The rows -2 and -1 stand for no match."""
     access, matches = state_of(world).access, len(world.matches)
     mask = np.ones(matches + 2, np.bool_)
     writes, access.writes = access.writes, frozenset()
@@ -43,7 +43,7 @@ def run_where(mask: Array, run: Callable[[World], None], world: World) -> None:
     storage, events, queue = state.storage, state.events, state.queue
     kept = list(_rows_to_keep(storage, state.access.writes or (), mask))
     sent, queued = events.mark(), len(queue)
-    storage.loops.add(run)  # No row may move, or it could not be put back.
+    storage.loops.add(run)  # A row that moved could not be put back.
     try:
         run(world)
     finally:

@@ -26,7 +26,7 @@ class System(Generic[Tuning]):
     name: str
     run: Callable[Concatenate[World, Tuning], None]
     writes: frozenset[Kind]
-    """With the events in which it remembers what it watches."""
+    """The components and events that it writes, with a `Seen` event for each that it watches."""
     watches: frozenset[Kind] = frozenset()
     conditions: tuple[Condition, ...] = ()
 

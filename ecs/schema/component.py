@@ -18,7 +18,7 @@ from ecs.schema.fields import Array, Field, Options
 
 
 class Component:
-    """Base of all components. One with no fields is a tag, and takes no bytes.
+    """Base of all components. A component with no fields is a tag, and takes no bytes.
 
     class Health(Component):
         points: F32
@@ -76,7 +76,7 @@ class Component:
         values = ", ".join(f"{name}={value}" for name, value in self.__dict__.items())
         return f"{type(self).__name__}({values})"
 
-    if not TYPE_CHECKING:  # Seen by a type checker, these would make every misspelling pass.
+    if not TYPE_CHECKING:  # A type checker that saw these methods would pass any misspelling.
 
         def __getattr__(self, name):
             raise _missing(self, name)
@@ -151,7 +151,7 @@ def from_records(kind: type[ComponentT], records: Array) -> ComponentT:
 
 
 def records_under(component: Component) -> Array | None:
-    """Return the structured array that a component is a whole view of, as one from `blank` is."""
+    """Return the structured array that a component is a whole view of, as `blank`'s result is."""
     kind = type(component)
     return viewed_records(component.__dict__, kind._packing, kind.dtype)
 
@@ -164,7 +164,7 @@ def _is_constant(array: Array) -> bool:
 def to_records(component: Component, count: int | None = None) -> Array:
     """Copy a component into read-only records: one for all rows, or `count` of them.
 
-    With no count, the first field that has a value for each row decides it.
+    With no count, the first field that has a value for each row decides the number of rows.
     """
     if not isinstance(component, Component):
         raise EcsError(f"expected a component value, such as Position(), but got {component!r}")

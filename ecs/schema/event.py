@@ -19,7 +19,7 @@ class Event(Component):
 
     match: I32 = default(NO_MATCH)
     outlives_match: ClassVar[bool] = False
-    """When its match closes, an event is dropped; or, with this, kept with `match` CLOSED."""
+    """Whether an event is kept, with `match` set to CLOSED, when its match closes."""
 
     def __len__(self) -> int:
         return self.match.size

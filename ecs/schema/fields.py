@@ -139,7 +139,7 @@ class Field:
         self.dtype: np.dtype[Any] = np.dtype(get_args(column)[0])
         self.shape = _shape(self.label, notes)
         self.shape_without_tuples = _shape(self.label, [n for n in notes if type(n) is not tuple])
-        """The shape in a file from a release that passed over tuples."""
+        """The field's shape in a file from a release that ignored a tuple in `Annotated`."""
         self.holds_id = "id" in notes
         self.within = options.within
         self.mode = options.mode
@@ -185,7 +185,7 @@ class Field:
                 data = self._pack(*value) if self.shape else self._pack(value)  # type: ignore[misc]
                 return array_like(self._zero, data)
             except (StructError, OverflowError):
-                pass  # What follows converts it, or says what is wrong.
+                pass  # The general path below converts the value, or says what is wrong.
         try:
             given = np.asarray(value)
         except ValueError:

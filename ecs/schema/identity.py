@@ -32,7 +32,7 @@ class Match(Component):
 
 
 class Scenery(Component):
-    """An entity that never changes and is shared by all matches. Its serials sort first."""
+    """An entity that never changes and is shared by all matches. Scenery's serials are lowest."""
 
     serial: I32
 

@@ -52,7 +52,7 @@ class Input(Component):
     occupant: U32
     stamp: U32
     _ranges: ClassVar[list[tuple[str, float | None, float]]] = []
-    """Each control's name and limits. The lower is None where the type is unsigned."""
+    """Each control's name and limits. The lower limit is None where the type is unsigned."""
     _controls: ClassVar[list[Field]] = []
 
     def __init_subclass__(cls) -> None:
@@ -114,7 +114,7 @@ class Input(Component):
         """
 
     def put(self, where: Any, source: Self) -> None:
-        """Overwrite the seats at the numpy index `where` with `source`, which has as many."""
+        """Overwrite the seats at the numpy index `where` with as many seats from `source`."""
         for name, array in source.__dict__.items():
             getattr(self, name)[where] = array
 
@@ -125,7 +125,7 @@ class Input(Component):
             copy.view(np.uint8)[...] = records.view(np.uint8)
             return from_records(type(self), copy)
         arrays = self.__dict__
-        if len({array.shape for array in arrays.values()}) > 1:  # Some are one value for all.
+        if len({array.shape for array in arrays.values()}) > 1:  # A field is one value for all.
             arrays = dict(zip(arrays, np.broadcast_arrays(*arrays.values()), strict=True))
         return self._with(**{name: array[where] for name, array in arrays.items()})
 

@@ -58,7 +58,7 @@ class _Operators(np.ndarray[Any, Any], Any):  # type: ignore[misc]
     def __iter__(self) -> Iterator[Value]: ...
 
 class Value(_Operators, Protocol):  # type: ignore[misc]
-    # Numbers and arrays all have this. Being `Any`, it keeps `int` from counting as a subclass,
-    # whose reflected operators would be tried first.
+    # Numbers and arrays all have this property. Being `Any`, it keeps `int` from counting as a
+    # subclass, whose reflected operators would be tried first.
     @property  # type: ignore[misc]
     def real(self) -> Any: ...

@@ -25,7 +25,7 @@ class Access:
         self.system = ""
         self.writes: frozenset[Kind] | None = None
         self.read_tracer: Callable[[Table | Kind, Iterable[Kind], int], None] | None = None
-        """During a survey, it is told the source, classes and number of the rows handed out."""
+        """A survey's callback, which gets the source, classes and number of rows handed out."""
 
     def note(self, table: Table, kinds: Iterable[Kind]) -> None:
         if self.read_tracer:
@@ -90,7 +90,7 @@ def _check_not_engine_owned(kind: Kind) -> None:
 
 def match_rows(storage: Storage, ids: Array) -> Array:
     """Return the present row of each match id."""
-    storage.read(ids, Match)  # This refuses what is no match.
+    storage.read(ids, Match)  # Reading Match refuses an id that is no match's.
     return storage.read(ids, Member)["match"]
 
 

@@ -1,6 +1,6 @@
 """The verbs that change entities, at once or through the queue.
 
-One entity and many take the same path in C. For one, its values go as bytes under a *bundle*: a
+One entity and many take one path in C. A single entity's values go as bytes under a *bundle*: a
 verb and its classes, which are checked only the first time that a system uses them together.
 """
 
@@ -30,7 +30,7 @@ class Changes:
         self._bundles: dict[object, tuple[Any, tuple[int, ...]]] = {}
 
     def spawn(self, components: tuple[Component, ...], match: Any) -> int:
-        """Spawn one entity. Return its id, unless it is queued."""
+        """Spawn one entity. Return its id, or 0 if the spawn is queued."""
         if match is None or (type(match) in ONE_ID and 0 < match <= LAST_ID):
             return self._one("spawn", match or 0, components)
         return sum(self.spawn_batch(1, components, match).tolist())

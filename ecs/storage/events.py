@@ -1,8 +1,8 @@
 """Events: rows of data that systems send to each other and to the view.
 
-Every system sees every event exactly once. Those after the sender see it in the same tick; the
-sender and those before it see it in the next. Between ticks, the last tick's events can be read.
-C keeps them, and what is handed out here is a copy.
+Every system sees every event exactly once. Systems after the sender see it in the same tick; the
+sender and earlier systems see it in the next. Between ticks, the last tick's events can be read.
+C keeps the events, and this module hands out copies.
 """
 
 from collections.abc import Iterator
@@ -57,7 +57,7 @@ class Events:
             self._storage.check(status)
 
     def sent(self) -> Iterator[Sent]:
-        """Yield each class of which this tick has sent any, in order of name."""
+        """Yield this tick's events, class by class in order of name."""
         c = self._c
         for number in ffi.unpack(c.event_kinds, c.event_kind_count) if c.event_kind_count else ():
             kind, events = self._kinds.listed[number], c.kinds[number].current
@@ -70,11 +70,11 @@ class Events:
                 )
 
     def mark(self) -> list[int]:
-        """Return how far sending has come in this tick, for `keep_where`."""
+        """Return how many events of each class this tick has sent, for `keep_where`."""
         return [self._c.kinds[number].current.count for number in range(self._c.kind_count)]
 
     def keep_where(self, mask: Array, mark: list[int]) -> None:
-        """Of the events sent since `mark`, drop those in whose match row `mask` is false."""
+        """Drop each event that was sent since `mark`, if `mask` is false at its match row."""
         for kind, _, records in self.sent():
             number = self._kinds.numbers[kind]
             first = mark[number] if number < len(mark) else 0
@@ -82,7 +82,7 @@ class Events:
             lib.ecs_keep_events(self._c, number, first, ffi.from_buffer("bool[]", keep))
 
     def read(self, kind: type[EventT], closed: bool) -> EventT:
-        """Return what the running system has not yet seen, oldest first."""
+        """Return the events that the running system has not yet seen, oldest first."""
         number = self._kinds.numbers.get(kind)
         with self._storage.reading:
             if number and (count := lib.ecs_unseen_events(self._c, number, bool(closed), ffi.NULL)):

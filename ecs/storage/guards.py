@@ -23,11 +23,11 @@ class Guards(NamedTuple):
     """While a thread is inside any of a world's guards, another thread can enter none."""
 
     reading: Guard
-    """For a call into C that only looks."""
+    """The guard for a call into C that only reads the world."""
     holding: Guard
-    """For Python that makes several calls, between which nothing else may change the world."""
+    """The guard for Python that makes several calls, with no other change in between."""
     sealed: Guard
-    """For a call into C that writes. Inside it, even its own thread can enter only `reading`."""
+    """The guard for a call into C that writes. Inside it, its thread can enter only `reading`."""
     usage: bytearray
     """The guards' state, for C."""
 

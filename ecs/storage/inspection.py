@@ -11,11 +11,11 @@ class TableInfo(NamedTuple):
 
     name: str
     kinds: tuple[Kind, ...]
-    """Its components by name, with tags and `Entity`."""
+    """The table's components in order of name, with tags and `Entity`."""
     rows: int
     bytes_used: int
     bytes_held: int
-    """With the room that is kept for more rows."""
+    """`bytes_used`, and the room that is kept for more rows."""
 
 
 def by_name(table: Table) -> tuple[Kind, ...]:

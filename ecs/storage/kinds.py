@@ -11,7 +11,7 @@ from ecs.schema.identity import ChildOf, Constant, Entity, Match, Member, Scener
 from ecs.storage.guards import Guard
 
 _FIXED = (Entity, Member, Match, Scenery, ChildOf, Constant)
-"""In the order of their numbers in world.h."""
+"""The engine's own kinds, in the order of their numbers in world.h."""
 _SPAN_TYPES = {"d": lib.ECS_DOUBLES, "f": lib.ECS_FLOATS}
 
 
@@ -55,7 +55,7 @@ class Kinds:
         self._lent += name, spans
         described = ffi.new("ecs_kind *", [kind.dtype.itemsize, name, spans, len(spans)])
         described.holds_id = any(field.holds_id for field in fields_of(kind).values())
-        described.moves_its_entity = vars(kind).get("_moves_its_entity", False)  # Not inherited.
+        described.moves_its_entity = vars(kind).get("_moves_its_entity", False)  # Never a base's.
         if issubclass(kind, Event):
             described.is_event, described.outlives_match = True, bool(kind.outlives_match)
             described.match_offset = offset_of(kind, "match")

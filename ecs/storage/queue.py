@@ -18,7 +18,7 @@ class CommandQueue:
         return count
 
     def push(self, command: Command, *, checked: bool = True) -> None:
-        """Queue a command, after checking the entities that it names. Dead ones pass."""
+        """Queue a command, after checking the entities that it names. A dead entity passes."""
         encoded = self._storage.encode(command.verb, len(command.ids), command.ids, command.values)
         encoded[0].serial = command.serial
         with self._storage.sealed:
@@ -41,7 +41,7 @@ class CommandQueue:
         return found
 
     def replace(self, start: int, commands: Iterable[Command]) -> None:
-        """Put other commands, unchecked, in the place of those from `start` on."""
+        """Drop the commands from the one at `start` on, and queue others, unchecked."""
         lib.ecs_cut_queue(self._c, start)
         for command in commands:
             self.push(command, checked=False)

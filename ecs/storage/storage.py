@@ -1,7 +1,7 @@
-"""A world's tables. The C in `c/` makes every change; this hands it arrays, and words its refusals.
+"""A world's tables. The C in `c/` makes every change; `Storage` feeds it and words its refusals.
 
 A *structural change* is anything that can move a row: a spawn, despawn, add, remove or restore.
-`access` has decided beforehand that the running system may make it.
+`access` has decided beforehand that the running system may make a change.
 """
 
 from bisect import insort
@@ -27,7 +27,7 @@ Values = dict[Kind, Array]
 """Records by component: a single record for all rows, or one for each row."""
 Verb = Literal["spawn", "spawn child", "despawn", "add", "remove", "set"]
 VERBS: tuple[Verb, ...] = get_args(Verb)
-"""In the order of their numbers in world.h."""
+"""The verbs, in the order of their numbers in world.h."""
 _SLOT = np.dtype([("id", np.int64), ("table", np.int32), ("row", np.int32)])
 _INT64S = ffi.typeof("int64_t[]")
 
@@ -43,7 +43,7 @@ class Command(NamedTuple):
     ids: Array
     values: Values
     serial: int = 0
-    """Only a rule's commands have one. `ecs_queue_one` in world.h says what it means."""
+    """Only a rule's commands have a serial. `ecs_queue_one` in world.h says what it means."""
 
 
 @dataclass
@@ -134,7 +134,7 @@ class Storage:
         return tables
 
     def filled(self, *kinds: Kind) -> list[Table]:
-        """Return the tables that have rows, and all of these components."""
+        """Return the tables that have rows, and all of `kinds`."""
         return [table for table in self.matching(kinds) if table.count]
 
     def match_count(self) -> int:
@@ -150,7 +150,7 @@ class Storage:
             )
 
     def sync(self) -> None:
-        """After a call into C that may have moved rows, void the views if it has."""
+        """After a call into C that may have moved rows, void the views if rows did move."""
         if self.version != (version := self.c.version):
             self.version = version
             if self.views or self.cache:
@@ -166,7 +166,7 @@ class Storage:
         self.cache.clear()
 
     def encode(self, verb: Verb, count: int, ids: Array | None, values: Values) -> tuple[Any, ...]:
-        """Return an `ecs_command`, and then what it points to, which must be kept as long."""
+        """Return an `ecs_command`, and then the buffers that must live as long as it does."""
         given = [
             (
                 self.kinds.number(kind),
@@ -266,7 +266,7 @@ class Storage:
         )
 
     def load_ids(self, ids: Array, free: Array, generation: int) -> None:
-        """Take the ids and free slots of a saved world, in a new one."""
+        """Give a new world the ids and free slots of a saved one."""
         slots = ffi.from_buffer("uint32_t[]", np.array(free, np.uint32))
         self.check(
             lib.ecs_load_ids(self.c, int64s(ids.copy()), len(ids), slots, len(free), generation)

@@ -29,10 +29,10 @@ def opaque(kind: Kind) -> np.dtype[np.void]:
 
 
 class Table:
-    """Rows `0..count` of every column are in use. A tag is in `kinds` but has no column."""
+    """One archetype's columns, of which `count` rows are in use. A tag has no column."""
 
     def __init__(self, world: Any, number: int, all_kinds: list[Kind]) -> None:
-        self._world = world  # It owns the memory that `_c` points to.
+        self._world = world  # The C world owns the memory that `_c` points to.
         self._c = c = world.numbered[number]
         self.number, self.ordered = number, bool(c.ordered)
         self.name: str = ffi.string(c.name).decode()
@@ -51,7 +51,7 @@ class Table:
 
     @property
     def version(self) -> int:
-        """Rises whenever a row comes, goes or moves here, and not when a component is written."""
+        """A number that rises whenever a row of this table comes, goes or moves."""
         version: int = self._c.version
         return version
 

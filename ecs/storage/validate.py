@@ -55,7 +55,7 @@ def validate_matches(storage: Storage, events: Events) -> None:
     _require(next_serial.all(), "every match row has a match")
     for _, ids, _, serial in CommandQueue(storage).commands():
         if serial == lib.ECS_SPAWNED_EARLY and storage.alive(ids).all():
-            next_serial[storage.addresses(ids)[0]] = LAST_SERIAL + 1  # It lags until the flush.
+            next_serial[storage.addresses(ids)[0]] = LAST_SERIAL + 1  # Stale until the flush.
     keys = [np.empty(0, np.int64)]
     for table in storage.filled(Member):
         members = table.records(Member)

@@ -14,7 +14,7 @@
 
 #include "index.h"
 
-/* In nanoseconds. Reading the CPU clock is a system call, so the wall clock says when to. */
+/* In nanoseconds. Reading the CPU clock is a system call, so it is read once a SAMPLE_INTERVAL. */
 enum { SAMPLE_INTERVAL = 100000, SIGNAL_INTERVAL = 10000000, PARDON_INTERVAL = 1000000000 };
 
 struct rule_account {
@@ -28,7 +28,7 @@ int64_t rule_wall_time(void) {
     return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
-/* It stands still while the thread waits for a core, or the process is paused. */
+/* Return the thread's CPU time. It stands still while the thread waits for a core, or is paused. */
 static int64_t thread_time(void) {
 #ifdef _WIN32
     FILETIME created, ended, kernel, user;
@@ -66,7 +66,7 @@ static struct rule_account *account_of(rule_run *run, int32_t match) {
 }
 
 /* One long gap between polls may be no fault of the match's: the building of the scenery's index,
- * a garbage collection, or a virtual machine that stood still. A second soon after it counts. */
+ * a garbage collection, or a virtual machine that stood still. Another long gap soon after counts. */
 static bool is_pardoned(rule_meter *meter, int64_t spent, int64_t budget, int64_t started) {
     if (spent <= budget / 2) return false;
     bool first = llabs(started - meter->long_gap_at) > PARDON_INTERVAL;

@@ -18,7 +18,8 @@ int rule_queue_command(rule_run *run, int32_t verb, int64_t id, int32_t count, c
     } else if (id < 0) {
         serial = -id;
         id = *(const int64_t *)rule_own(run, 1);
-        /* A lower serial's entity is gone. The flush passes over one that nothing has taken. */
+        /* A serial below the match's next belonged to an entity that is gone. The flush passes over a
+         * higher serial if no spawn takes it. */
         const ecs_match *match = rule_own(run, 0);
         if (serial < match->next_serial || serial > INT32_MAX) return RULE_OK;
     }

@@ -306,7 +306,7 @@ static int32_t seen_in(const ecs_world *world, const rule_inbox *inbox, int age,
     return (inbox->own ? age && sender == place : unseen) ? match : -1;
 }
 
-/* A counting sort by match, of the last tick's events and then of this tick's. */
+/* Fill an inbox by a counting sort by match: the last tick's events first, and then this tick's. */
 int rule_index_inbox(rule_run *run, rule_inbox *inbox) {
     const ecs_world *world = run->world;
     const ecs_kind *kind = world->kinds + inbox->kind;

@@ -1,11 +1,11 @@
-/* What the runtime's files share. */
+/* What the C files of the rules' runtime share. */
 #ifndef RULE_INDEX_H
 #define RULE_INDEX_H
 #include "rule.h"
 #include "runtime.h"
 #include "world.h"
 
-/* commands.c: what `rule_run.queue` does, given the kinds' numbers. */
+/* commands.c: queues a rule's command, for `rule_run.queue`. `kinds` holds the kinds' numbers. */
 int rule_queue_command(rule_run *run, int32_t verb, int64_t id, int32_t count, const int32_t *kinds,
                        const void *const *records);
 

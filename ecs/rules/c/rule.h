@@ -113,7 +113,7 @@ static inline int64_t rule_tick(const rule_run *run) {
     return ((const int64_t *)rule_own(run, 0))[1];
 }
 
-/* The same hash as ecs.roll's. */
+/* The mixing step of SplitMix64, as in ecs.roll. */
 static inline uint64_t rule_mix(uint64_t word) {
     word = (word ^ (word >> 30)) * UINT64_C(0xBF58476D1CE4E5B9);
     word = (word ^ (word >> 27)) * UINT64_C(0x94D049BB133111EB);
@@ -161,7 +161,8 @@ static inline int rule_player(rule_run *run, const rule_word *link, int64_t seat
     return rule_pick(query, query->first[run->match] + seat, out, size);
 }
 
-/* The first link finds a constant, which is scenery; the second, the match's own. */
+/* Find a resource. The first link is the query for a constant, which is scenery, and the second link
+ * is the query for the match's own. */
 static inline int rule_resource(rule_run *run, const rule_word *link, void *out, size_t size) {
     const rule_query *constants = link->pointer;
     if (constants->first[0] == 0) return rule_single(run, link + 1, out, size);
@@ -222,8 +223,8 @@ static inline int rule_spawn(rule_run *run, const rule_word *kinds, int32_t coun
     return fault;
 }
 
-/* The first link is the query for every entity's id, and the kinds follow it. Like any command,
- * this passes over an entity that is gone. */
+/* Queue a despawn, add or remove. The first link is the query for every entity's id, and the kinds
+ * follow it. Like any command, this passes over an entity that is gone. */
 static inline int rule_change(rule_run *run, const rule_word *link, int32_t verb, int64_t serial,
                               int32_t count, const void *const *records) {
     const rule_query *everyone = link->pointer;

@@ -1,4 +1,5 @@
-/* The verbs: spawn, despawn, add, remove and set. One entity or many, queued or not, go here. */
+/* The verbs: spawn, despawn, add, remove and set. Every change to entities, queued or not, is made
+ * here. */
 #include "private.h"
 
 static int spawn(ecs_world *world, const ecs_command *command, timing when) {
@@ -22,7 +23,7 @@ static int spawn(ecs_world *world, const ecs_command *command, timing when) {
     return ECS_OK;
 }
 
-/* A match's own entity takes the whole match with it. */
+/* Despawns entities and their descendants. A match's own entity takes the whole match with it. */
 static int despawn(ecs_world *world, selection doomed) {
     struct ecs_scratch *scratch = world->scratch;
     if (scratch->of_children && !add_descendants(world, &doomed)) return ECS_NO_MEMORY;
@@ -51,7 +52,7 @@ static int despawn(ecs_world *world, selection doomed) {
     return ECS_OK;
 }
 
-/* Writes those of a command's values that the table has columns for. */
+/* Writes each of a command's values that the table has a column for. */
 static void overwrite(const ecs_world *world, const ecs_table *table, const ecs_command *command,
                       selection rows) {
     for (int32_t v = 0; v < command->value_count; v++) {
@@ -91,7 +92,7 @@ static void move_rows(ecs_world *world, ecs_table *source, ecs_table *target,
     remove_rows(world, source, rows);
 }
 
-/* Makes room in every table that gains rows. Several tables may send theirs to the same one. */
+/* Makes room in every table that gains rows. Several tables may send rows to one target. */
 static int reserve_targets(ecs_world *world, const ecs_command *command, selection all) {
     int status = ECS_OK;
     for (int pass = 0; pass < 2; pass++) { /* The first pass clears each target's count. */
@@ -108,7 +109,8 @@ static int reserve_targets(ecs_world *world, const ecs_command *command, selecti
     return status;
 }
 
-/* No table both loses and gains rows, so the picks of each stay true until its turn. */
+/* In one add or remove, no table both loses and gains rows. So each table's picks stay true until
+ * that table's turn. */
 static int add_or_remove(ecs_world *world, const ecs_command *command, selection all) {
     int status = all.one_table ? ECS_OK : reserve_targets(world, command, all);
     for (int64_t first = 0; !status && first < all.count;) {

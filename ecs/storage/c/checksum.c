@@ -59,7 +59,7 @@ static void put_span(char *to, int64_t row_size, const column *source, ecs_span 
     }
 }
 
-/* A column with no records stands for zeros. */
+/* Appends a section to `out`. A column whose records are NULL stands for zeros. */
 static bool put_section(ecs_buffer *out, const char *label, int64_t rows, const column *columns,
                         int32_t count) {
     int64_t sizes[3] = {0}, label_size = (int64_t)strlen(label);
@@ -79,7 +79,7 @@ static bool put_section(ecs_buffer *out, const char *label, int64_t rows, const 
         for (int32_t s = 0; s < columns[c].span_count; s++) {
             ecs_span span = columns[c].spans[s];
             if (columns[c].records) put_span(to + starts[span.type], row_size, &columns[c], span, rows);
-            else memset(to + starts[span.type], 0, (size_t)span.size); /* Only ever one row. */
+            else memset(to + starts[span.type], 0, (size_t)span.size); /* Zeros have one row. */
             starts[span.type] += span.size;
         }
     }
@@ -87,7 +87,8 @@ static bool put_section(ecs_buffer *out, const char *label, int64_t rows, const 
     return true;
 }
 
-/* Portable rows leave out the ids and match rows, which differ between worlds. */
+/* Appends some rows of a table. `portable` leaves out ids and match rows, which differ between
+ * worlds. */
 static bool put_rows(ecs_world *world, ecs_buffer *out, const ecs_table *table, int64_t first,
                      int64_t end, bool portable) {
     if (first == end) return true;
@@ -157,7 +158,8 @@ int ecs_scenery_bytes(ecs_world *world, ecs_buffer *out) {
     return ECS_OK;
 }
 
-/* Sorts the current events by match, once for all the matches that are summed before they change. */
+/* Sorts the current events by match, once for all the matches that are summed before the events
+ * change. */
 static bool index_events(ecs_world *world, ecs_kind *kind) {
     int64_t count = kind->current.count, size = count * SIZE(pick);
     if (kind->by_match.size == size) return true;
@@ -181,7 +183,7 @@ static int64_t first_event_from(const ecs_kind *kind, uint64_t match) {
     return low;
 }
 
-/* A match's events are written as if it stood at row 0. */
+/* Appends one match's events of one kind, as if the match stood at row 0. */
 static bool put_match_events(ecs_world *world, ecs_buffer *out, ecs_kind *kind, uint64_t match) {
     if (!index_events(world, kind)) return false;
     int64_t first = first_event_from(kind, match), count = first_event_from(kind, match + 1) - first;

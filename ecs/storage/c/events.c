@@ -1,4 +1,4 @@
-/* Events: those of the running tick, and those of the tick before.
+/* The events of the running tick, and of the tick before.
  *
  * A system sees what earlier systems have sent in this tick, and what it and later ones sent in
  * the last. No reader keeps a cursor, so there is none for a rollback to leave behind.
@@ -78,7 +78,7 @@ static int64_t take_events(const ecs_kind *kind, const ecs_events *events, int32
     return taken;
 }
 
-/* A system gets a closed match's events only if it asks, as their row is that of another match. */
+/* A system gets a closed match's events only if it asks, since another match now has that row. */
 int64_t ecs_unseen_events(const ecs_world *world, int32_t number, bool closed, char *records) {
     const ecs_kind *kind = &world->kinds[number];
     int32_t place = world->place, last_sender = place == ECS_BETWEEN_TICKS ? place : place - 1;
@@ -114,7 +114,7 @@ static void renumber(const ecs_kind *kind, ecs_events *events, const int32_t *ne
     events->count = kept;
 }
 
-/* Follows matches to their new rows. One that has closed has the new row ECS_CLOSED. */
+/* Follows matches to their new rows. A match that has closed has the new row ECS_CLOSED. */
 void renumber_events(ecs_world *world, const int32_t *new_rows, int32_t count) {
     for (int32_t i = 0; i < world->event_kind_count; i++) {
         ecs_kind *kind = &world->kinds[world->event_kinds[i]];

@@ -37,7 +37,8 @@ static int64_t *chain_of(const struct ecs_scratch *scratch, uint64_t parent) {
     return (int64_t *)scratch->link_heads.data + (hash & wrap);
 }
 
-/* When the hash is full it is dropped, and the next despawn builds a larger one. */
+/* Adds a link to the hash, if there is one. A full hash is dropped, and a later despawn builds a
+ * larger. */
 static void add_link(struct ecs_scratch *scratch, uint64_t parent, int64_t child) {
     int64_t count = scratch->links.size / SIZE(link), chains = scratch->link_heads.size / SIZE(int64_t);
     if (count >= 2 * chains) scratch->link_heads.size = 0;
@@ -143,7 +144,8 @@ static bool add_children(ecs_world *world, uint64_t parent, selection *chosen) {
     return room;
 }
 
-/* Walks breadth first. A chosen entity is marked by a negative row, so a cycle ends the walk. */
+/* Appends all descendants, breadth first. A chosen entity is marked by a negative row in its slot,
+ * so a cycle ends the walk. */
 bool add_descendants(ecs_world *world, selection *chosen) {
     if (world->scratch->link_heads.size && !world->scratch->links.size) return true;
     int64_t given = chosen->count;
@@ -171,7 +173,8 @@ static int32_t next_serial_of(const ecs_world *world, int32_t match) {
     return 0;
 }
 
-/* Tells whether an entity's parent has lived and died. A name that nobody has had is no link. */
+/* Tells whether an entity's parent has lived and died. A serial or id that nobody has had is no
+ * parent. */
 bool is_orphan(const ecs_world *world, int64_t id) {
     const ecs_slot *slot = ecs_living(world, id);
     const ecs_table *table = slot ? world->numbered[slot->table] : NULL;

@@ -57,7 +57,8 @@ static void sort_slots(uint32_t *slots, int64_t count, pick *spare) {
     for (int64_t i = 0; i < count; i++) slots[i] = (uint32_t)spare[i].key;
 }
 
-/* The ids rise: first come the slots that were freed last, and then new ones. */
+/* Gives rising ids to a table's next rows: first from the slots that were freed last, then new
+ * slots. */
 void allocate_ids(ecs_world *world, ecs_table *table, int64_t count) {
     int64_t reused = reusable(world, count), *ids = ids_of(table) + table->count;
     assert(world->slot_count + count - reused <= world->slot_capacity);

@@ -58,7 +58,7 @@ int ecs_addresses(ecs_world *world, const int64_t *ids, int64_t count, int64_t *
     return ECS_OK;
 }
 
-/* Scenery is only ever appended, so it too is sorted by serial. */
+/* Scenery is only ever appended, so a table of it is sorted by serial. */
 static int64_t find_scenery(const ecs_table *table, int64_t serial) {
     const int32_t *serials = (const int32_t *)table->columns[ECS_SCENERY];
     for (int64_t low = 0, high = table->count; low < high;) {

@@ -13,7 +13,7 @@ ecs_match *find_match(const ecs_world *world, int64_t id, int32_t *row) {
     return matches_of(table) + slot->row;
 }
 
-/* A flush gives serials in the order of the queue, so the coming one is known by counting. */
+/* A flush gives serials in the order of the queue, so counting the queued spawns gives the next. */
 int64_t ecs_coming_serial(ecs_world *world, int64_t match_id) {
     int32_t row;
     const ecs_match *match = find_match(world, match_id, &row);
@@ -25,7 +25,7 @@ int64_t ecs_coming_serial(ecs_world *world, int64_t match_id) {
 }
 
 /* Returns a match's next serial, or a status. A spawn that is made at once goes ahead of the queued
- * ones, unless one of those has been promised its serial. */
+ * spawns, unless a queued spawn has been promised its serial. */
 static int64_t take_serial(ecs_world *world, pick at, int32_t row, timing when) {
     if (when == AT_ONCE && world->scratch->promises) {
         const tally *tallies = tally_spawns(world);
@@ -42,7 +42,7 @@ static int64_t take_serial(ecs_world *world, pick at, int32_t row, timing when) 
     return match->next_serial < INT32_MAX ? match->next_serial++ : ECS_NO_SERIALS_LEFT;
 }
 
-/* Gives each new member a serial of its match; or, if one has none left, gives out none. */
+/* Gives each new member a serial of its match; or gives out none, if a match has run out. */
 int give_serials(ecs_world *world, selection matches, timing when, ecs_member *members) {
     int64_t queued = world->command_count;
     for (int64_t i = 0; i < matches.count; i++) {

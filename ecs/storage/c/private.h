@@ -22,20 +22,22 @@ typedef struct {
     int32_t row, index;
 } pick;
 
-/* Some picks. In a run they lie in one table, and both their rows and their indices count up. */
+/* The picks of one command. In a `run` they lie in one table, and both their rows and their indices
+ * count up. */
 typedef struct {
     pick *picks;
     int64_t count;
     bool one_table, run;
 } selection;
 
-/* The spawns that are queued for one match; or during a flush, those that have been applied. */
+/* The spawns that are queued for one match; or during a flush, the spawns applied so far. */
 typedef struct {
     int64_t count, first_born;
     bool promised;
 } tally;
 
-/* Memory that operations work in. Only the lists of tables and the notes on the queue outlast one. */
+/* Memory that operations work in. Only the lists of tables and slots, and the notes on the queue,
+ * last from one operation to the next. */
 struct ecs_scratch {
     ecs_table *of_matches, *of_children, *unsettled;
     ecs_buffer table_index; /* An open-addressed hash of the tables, by mask. */
@@ -49,12 +51,12 @@ struct ecs_scratch {
     int64_t spawned;
 
     bool promises, names_unborn; /* Whether the queue may hold a spawn, or a change, with a serial. */
-    ecs_buffer tallies;          /* A `tally` by match row. Emptying it has them counted afresh. */
+    ecs_buffer tallies;          /* A `tally` by match row. Empty it to have the queue counted afresh. */
     int64_t tallied;             /* The bytes of the queue that the tallies cover. */
     ecs_buffer born;             /* The ids that a flush has given to members, match by match. */
 
     ecs_buffer scenery_slots;       /* The stretches of slots that scenery holds, for snapshots. */
-    uint64_t scenery_slots_version; /* The `scenery_version` for which they were listed. */
+    uint64_t scenery_slots_version; /* The `scenery_version` that `scenery_slots` holds for. */
 };
 
 /* world.c */
@@ -117,7 +119,7 @@ static inline int blame(ecs_world *world, int status, int64_t id, int32_t kind) 
     return status;
 }
 
-/* sort.c: a stable sort by key. `spare` has room for as many picks. */
+/* sort.c: a stable sort by key. `spare` has room for `count` picks. */
 void sort_picks(pick *picks, int64_t count, pick *spare);
 
 /* ids.c */
@@ -125,20 +127,22 @@ bool was_given(const ecs_world *world, int64_t id);
 int blame_absent(ecs_world *world, int64_t id);
 bool reserve_slots(ecs_world *world, int64_t count);
 int reserve_ids(ecs_world *world, int64_t count);
-void allocate_ids(ecs_world *world, ecs_table *table, int64_t count); /* For the next rows. */
+void allocate_ids(ecs_world *world, ecs_table *table, int64_t count); /* For the rows after the last. */
 void index_rows(ecs_world *world, const ecs_table *table, int64_t first, int64_t end);
 
-/* tables.c: finds the table for the entities of `source` after a command. A spawn has none. */
+/* tables.c: finds the table for the entities of `source` after a command. A spawn's `source` is
+ * NULL. */
 int target_table(ecs_world *world, const ecs_table *source, const ecs_command *command,
                  ecs_table **target);
 void free_table(ecs_table *table);
 /* Raises a table's version, because rows from the member key `from` on have come, gone or moved.
- * For a table that is not ordered, `from` is 0. Whatever moves a row or rewrites Member calls this. */
+ * For a table that is not ordered, `from` is 0. Whatever moves a row or rewrites Member calls
+ * this. */
 void note_change(ecs_world *world, ecs_table *table, uint64_t from);
 
 /* rows.c */
 int reserve_rows(ecs_world *world, ecs_table *table, int64_t more);
-void append_rows(ecs_world *world, ecs_table *table, int64_t count); /* Once they are written. */
+void append_rows(ecs_world *world, ecs_table *table, int64_t count); /* Counts in written rows. */
 void write_new_rows(const ecs_world *world, ecs_table *table, const ecs_command *command,
                     const pick *picks, int64_t count);
 void remove_rows(ecs_world *world, ecs_table *table, selection rows);
@@ -161,7 +165,7 @@ static inline selection group_at(selection all, int64_t first) {
     return (selection){all.picks + first, end - first, true, false};
 }
 
-/* changes.c: leaves the world unsettled. */
+/* changes.c: `apply_command` leaves tables unsettled, so its caller ends with `settle`. */
 int apply_command(ecs_world *world, const ecs_command *command, timing when);
 int unpack_bundle(ecs_world *world, const ecs_bundle *bundle, const int64_t *id,
                   const char *records, ecs_command *command);
@@ -170,10 +174,10 @@ int unpack_bundle(ecs_world *world, const ecs_bundle *bundle, const int64_t *id,
 tally *tally_spawns(ecs_world *world);
 
 /* matches.c */
-ecs_match *find_match(const ecs_world *world, int64_t id, int32_t *row); /* NULL if it has closed. */
+ecs_match *find_match(const ecs_world *world, int64_t id, int32_t *row); /* NULL for a closed match. */
 int give_serials(ecs_world *world, selection matches, timing when, ecs_member *members);
 bool reserve_closing(ecs_world *world);
-void close_matches(ecs_world *world, pick *rows, int64_t count); /* The keys are the match rows. */
+void close_matches(ecs_world *world, pick *rows, int64_t count); /* Each key is a match row. */
 void renumber_matches(ecs_world *world);
 
 /* family.c */

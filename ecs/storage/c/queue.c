@@ -47,7 +47,7 @@ static inline bool encode(ecs_world *world, const ecs_command *command) {
     return true;
 }
 
-/* Whoever queued the command has made room for its values. */
+/* Decoding cannot fail: whoever queued the command has made room for its values in the scratch. */
 int64_t ecs_decode(ecs_world *world, int64_t offset, ecs_command *command) {
     const char *at = (const char *)world->queue.data + offset;
     command_header header = *(const command_header *)at;
@@ -81,11 +81,11 @@ void ecs_cut_queue(ecs_world *world, int64_t index) {
     world->scratch->tallies.size = 0;
 }
 
-/* Goes on from where the last call stopped, so that each command is counted once. */
+/* Counts each match's queued spawns. It goes on from its last call, so each command is read once. */
 tally *tally_spawns(ecs_world *world) {
     struct ecs_scratch *scratch = world->scratch;
     ecs_buffer *buffer = &scratch->tallies;
-    int64_t size = (world->match_count + 1) * SIZE(tally); /* With no match, it is still not NULL. */
+    int64_t size = (world->match_count + 1) * SIZE(tally); /* One spare, so that it is never NULL. */
     if (!buffer->size) scratch->tallied = 0;
     if (size > buffer->size) {
         if (!reserve(buffer, size)) return NULL;

@@ -45,7 +45,7 @@ static void fill(char *to, const char *record, int64_t size, int64_t count) {
     }
 }
 
-/* Writes a command's values after a table's last row. With no picks, all are written in turn. */
+/* Writes a command's values after a table's last row. With NULL picks, each record goes in turn. */
 void write_new_rows(const ecs_world *world, ecs_table *table, const ecs_command *command,
                     const pick *picks, int64_t count) {
     for (int32_t v = 0; count && v < command->value_count; v++) {
@@ -81,7 +81,8 @@ void bury_row(ecs_world *world, ecs_table *table, int64_t row) {
     if (row < table->first_tombstone) table->first_tombstone = row;
 }
 
-/* Holes are filled in the order of the picks, from the rows that stay beyond the new end. */
+/* Removes rows from a table that is not ordered. Holes are filled in the order of the picks, from the
+ * rows that stay beyond the new end. */
 static void fill_holes(ecs_world *world, ecs_table *table, selection rows) {
     int64_t *ids = ids_of(table), end = table->count - rows.count, holes = 0;
     assert(end >= 0);
@@ -106,7 +107,7 @@ static void fill_holes(ecs_world *world, ecs_table *table, selection rows) {
     }
 }
 
-/* Uses up the picks' rows and indices, but leaves their keys. */
+/* Takes rows out of a table. This overwrites the picks' rows and indices, but leaves their keys. */
 void remove_rows(ecs_world *world, ecs_table *table, selection rows) {
     if (!table->ordered) {
         note_change(world, table, 0);
@@ -163,7 +164,7 @@ static int64_t gallop(const ecs_member *members, int64_t low, int64_t end, uint6
     return search(members, low, step - 1 < end - low ? step - 1 : end - low, key);
 }
 
-/* Merges the rows from `sorted` on into those before, and returns the first row that changed. */
+/* Merges the rows from `sorted` on into the sorted rows, and returns the first row that changed. */
 static int64_t merge(ecs_table *table, pick *tail) {
     const ecs_member *members = members_of(table);
     int64_t sorted = table->sorted, count = table->count - sorted;
@@ -173,7 +174,7 @@ static int64_t merge(ecs_table *table, pick *tail) {
     sort_picks(tail, count, tail + count);
     for (int64_t i = 0, before = 0; i < count; i++) {
         before = gallop(members, before, sorted, tail[i].key);
-        tail[i].row = (int32_t)before; /* How many of the sorted rows come before it. */
+        tail[i].row = (int32_t)before; /* How many of the sorted rows come before this new one. */
     }
     char *copies = (char *)(tail + count);
     for (int32_t c = 0; c < table->stored_count; c++) {
@@ -190,7 +191,7 @@ static int64_t merge(ecs_table *table, pick *tail) {
     return tail[0].row;
 }
 
-/* Puts an unsettled table in order. It stays on the list of them. */
+/* Puts an unsettled table in order. It stays on the list of unsettled tables. */
 void sort_table(ecs_world *world, ecs_table *table) {
     const ecs_member *members = members_of(table);
     int64_t first_moved = table->first_tombstone;

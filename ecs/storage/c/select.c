@@ -1,4 +1,4 @@
-/* Turns a command's ids into rows, grouped by table, and refuses what may not be done to them.
+/* Turns a command's ids into rows, grouped by table, and refuses what may not be done to the entities.
  *
  * A command that is applied at once must name living entities, each once. A queued one is checked
  * when it is queued; at the flush it passes over the dead, and takes the rest in order of id.
@@ -43,7 +43,8 @@ int check_queued(ecs_world *world, const ecs_command *command) {
     return ECS_OK;
 }
 
-/* Marks each entity by making its row negative, and then takes the marks off. */
+/* Refuses an id that is named twice. It marks each entity by a negative row, and then unmarks
+ * them. */
 static int check_distinct(ecs_world *world, const ecs_command *command) {
     const int64_t *ids = command->ids;
     int64_t marked = 0;
@@ -71,7 +72,7 @@ static void keep_last_mentions(ecs_world *world, const int64_t *ids, selection *
     chosen->run = false;
 }
 
-/* Tables go in order of name, so that no result tells which of them was made first. */
+/* Sorts picks by table. Tables go in order of name, so that no result tells which was made first. */
 void group_by_table(ecs_world *world, selection *chosen) {
     pick *picks = chosen->picks;
     for (int64_t i = 0; i < chosen->count; i++) {
@@ -83,7 +84,8 @@ void group_by_table(ecs_world *world, selection *chosen) {
     }
 }
 
-/* For a spawn the picks are matches, which stay in the order given and may be repeated. */
+/* Picks the entities that a command names. For a spawn the picks are matches, which stay in the order
+ * given and may be repeated. */
 int select_entities(ecs_world *world, const ecs_command *command, timing when, selection *chosen) {
     struct ecs_scratch *scratch = world->scratch;
     const int64_t *ids = command->ids, given = command->count;

@@ -5,7 +5,7 @@
 
 static int32_t words_of(int32_t kind_limit) { return (kind_limit + 63) / 64; }
 
-/* Returns where in the index the table with a mask is, or else where it would go. */
+/* Returns the place in the hash of tables that holds the table with a mask, or else would hold it. */
 static ecs_table **index_entry(const ecs_buffer *index, const uint64_t *mask, int32_t words) {
     uint64_t hash = 0, wrap = (uint64_t)(index->size / SIZE(ecs_table *)) - 1;
     for (int32_t i = 0; i < words; i++) {

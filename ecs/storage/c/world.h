@@ -10,7 +10,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
-/* These kinds have the same numbers in every world. Others are numbered as a world meets them. */
+/* The engine's own kinds have fixed numbers in every world. Other kinds are numbered as a world
+ * meets them. */
 enum { ECS_ENTITY, ECS_MEMBER, ECS_MATCH, ECS_SCENERY, ECS_CHILD_OF, ECS_CONSTANT };
 
 /* A prefab's children follow their root's ECS_SPAWN depth first, each as an ECS_SPAWN_CHILD for
@@ -45,13 +46,13 @@ typedef struct {
     int32_t next_serial;
 } ecs_match;
 
-/* Memory that grows and never shrinks. Both numbers count bytes. */
+/* Memory that grows and never shrinks. `size` and `capacity` count bytes. */
 typedef struct {
     void *data;
     int64_t size, capacity;
 } ecs_buffer;
 
-/* Events in the order of their sending, each with the place of the system that sent it. */
+/* Events in the order of their sending. A sender is the place of a system in the schedule. */
 typedef struct {
     char *records;
     int32_t *senders;
@@ -81,8 +82,8 @@ typedef struct {
     const ecs_span *spans;
     int32_t span_count;
     bool holds_id, is_event, outlives_match;
-    bool moves_its_entity; /* Its own system moves whatever has it, so `move` must not. */
-    int32_t match_offset; /* An event's `match` is at 0, unless it has a second base with fields. */
+    bool moves_its_entity; /* An entity with this component has its own system to move it, not `move`. */
+    int32_t match_offset; /* Of an event's `match`: 0, unless the class has a second base with fields. */
     ecs_events previous, current;
     ecs_buffer by_match; /* An index of `current` for checksums, or empty. */
     ecs_recall recall;
@@ -94,15 +95,15 @@ typedef struct {
 } ecs_stored;
 
 /* The entities that have one set of kinds. A table of match members is ordered: its rows are
- * sorted by match and serial. Any other fills a hole from its end. */
+ * sorted by match and serial. A table that is not ordered fills a hole from its end. */
 typedef struct ecs_table {
     int64_t count, capacity;
     bool ordered, scenery;
-    int32_t number, rank; /* Its place in the order of making, and in the order of names. */
-    int32_t kind_limit;   /* One more than its highest kind. */
-    uint64_t *mask;       /* A bit for each kind below the limit. */
-    char **columns;       /* By kind, below the limit. */
-    ecs_stored *stored;   /* The columns again, in order of name. */
+    int32_t number, rank; /* The table's index in `numbered`, and in `tables`, of its world. */
+    int32_t kind_limit;   /* One more than the highest kind in the table. */
+    uint64_t *mask;       /* A bit for each kind below `kind_limit`. */
+    char **columns;       /* By kind, below `kind_limit`. */
+    ecs_stored *stored;   /* The table's columns, in order of their kinds' names. */
     int32_t stored_count;
     char *name;
 
@@ -112,7 +113,7 @@ typedef struct ecs_table {
     /* No row whose match and serial sort below `kept_below` has changed since the version
      * `kept_since`. Both start afresh when `ticks_begun` has moved on from `kept_tick`. */
     uint64_t kept_below, kept_since, kept_tick;
-    struct ecs_table *changed_before, *changed_after; /* Its neighbours in order of `version`. */
+    struct ecs_table *changed_before, *changed_after; /* The neighbouring tables, by `version`. */
 
     /* Within an operation or a flush, an ordered table is unsettled: removed rows stay as
      * tombstones, with id 0, and new rows lie at the end, after the first `sorted`. */
@@ -122,7 +123,7 @@ typedef struct ecs_table {
     struct ecs_table *next_unsettled, *next_of_matches, *next_of_children, *next_of_scenery;
 } ecs_table;
 
-/* An id is `generation << ECS_SLOT_BITS | slot`. A free slot keeps the complement of its last. */
+/* An id is `generation << ECS_SLOT_BITS | slot`. A free slot keeps the complement of its last id. */
 typedef struct {
     int64_t id;
     int32_t table, row; /* The table goes by its number. */
@@ -130,16 +131,16 @@ typedef struct {
 
 typedef struct ecs_world {
     ecs_table **tables;   /* Sorted by name. */
-    ecs_table **numbered; /* In the order of their making. */
+    ecs_table **numbered; /* The tables in the order of their making. */
     int32_t table_count;
-    ecs_kind *kinds; /* It moves when a kind is added. */
+    ecs_kind *kinds; /* This array moves when a kind is added. */
     int32_t kind_count;
     int32_t *event_kinds; /* Sorted by name. */
     int32_t event_kind_count;
     int32_t match_count;
-    int32_t place;    /* The running system's, which is the sender of events. */
-    bool half_tick;   /* From the start of a tick until it has finished, or until a restore. */
-    uint64_t ticks_begun; /* No restore lowers it. */
+    int32_t place;    /* The running system's index in the schedule, which events get as their sender. */
+    bool half_tick;   /* True from the start of a tick until it has finished, or until a restore. */
+    uint64_t ticks_begun; /* A count that no restore lowers. */
     uint64_t version; /* From 1. Each structural change and restore raises it; nothing lowers it. */
     ecs_table *last_changed;  /* The table with the highest version, or NULL. */
     ecs_table *of_scenery;    /* The first in a list of the scenery's tables, or NULL. */
@@ -201,15 +202,15 @@ int64_t ecs_coming_serial(ecs_world *world, int64_t match_id);
 bool ecs_queue_one(ecs_world *world, int32_t verb, int64_t id, int32_t serial, int32_t count,
                    const int32_t *kinds, const void *const *records);
 
-/* Around a tick's systems: the first makes the current events previous, and the second drops
- * those and sets `place` to ECS_BETWEEN_TICKS. */
+/* Before a tick's systems: makes the current events the previous ones. */
 void ecs_begin_tick(ecs_world *world);
+/* After a tick's systems: drops the previous events, and sets `place` to ECS_BETWEEN_TICKS. */
 void ecs_end_tick(ecs_world *world);
 
-/* Applies the queued commands in order. If one fails, it and those after it are dropped. */
+/* Applies the queued commands in order. If one fails, it and all later commands are dropped. */
 int ecs_flush(ecs_world *world);
 
-/* Flushes, and then counts each match's tick up. */
+/* Applies the queued commands, and then counts each match's tick up. */
 int ecs_finish_tick(ecs_world *world);
 
 #endif

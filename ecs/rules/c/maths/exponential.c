@@ -1,13 +1,13 @@
 /* Exponentials, logarithms and powers.
  *
- * Each is worked out to 60 bits or more and rounded once, so a result that a double can hold is
- * exact. Replays depend on every bit of the results. */
+ * Each function is worked out to 60 bits or more and rounded once, so a result that a double can
+ * hold is exact. Replays depend on every bit of the results. */
 #include <string.h>
 
 #include "functions.h"
 #include "wide.h"
 
-/* The high part has 36 bits, so that its multiples up to 2^17 are exact. */
+/* ln 2. Its high part has 36 bits, so that its multiples up to 2^17 are exact. */
 static const wide LN_2 = {0x1.62e42fefa0000p-1, 0x1.cf79abc9e3b3ap-40};
 static const wide LOG2_E = {0x1.71547652b82fep+0, 0x1.777d0ffda0d24p-56};
 static const wide LOG10_E = {0x1.bcb7b1526e50ep-2, 0x1.95355baaafad3p-57};
@@ -61,7 +61,7 @@ static const wide LOGARITHMS[] = {
     {0x1.9f323ecbf984cp-2, -0x1.a92e513217f5cp-59},
 };
 
-/* For exponents from -1022 to 1023. C libraries differ in how ldexp rounds a subnormal result. */
+/* 2 to a power from -1022 to 1023. C libraries differ in how ldexp rounds a subnormal result. */
 static double two_to(int exponent) {
     uint64_t bits = (uint64_t)(exponent + 1023) << 52;
     double power;
@@ -136,7 +136,7 @@ double maths_log(double x) { return logarithm(x, (wide){1, 0}); }
 double maths_log2(double x) { return logarithm(x, LOG2_E); }
 double maths_log10(double x) { return logarithm(x, LOG10_E); }
 
-/* For a base of at least 0, and an exponent that is neither 0 nor NaN. */
+/* The power of a base of at least 0, to an exponent that is neither 0 nor NaN. */
 static double unsigned_pow(double base, double exponent) {
     if (base == 1) return 1;
     /* One operation of IEEE 754 is quicker than a logarithm, and always rounds correctly. */

@@ -4,8 +4,8 @@
 #define RULE_MATHS_H
 #include "run.h"
 
-/* Each takes one to three reals, and returns a fault where Python's function raises. Even then it
- * gives a result: NaN or an infinity, as numpy does. */
+/* An elementary function takes one to three reals, and returns a fault where Python's raises. Even
+ * then it gives a result: NaN or an infinity, as numpy does. */
 typedef int rule_maths(rule_run *, const rule_word *links, const rule_word *in, rule_word *out);
 rule_maths rule_maths_sin, rule_maths_cos, rule_maths_tan, rule_maths_asin, rule_maths_acos,
     rule_maths_atan, rule_maths_atan2, rule_maths_hypot, rule_maths_hypot3, rule_maths_exp,

@@ -11,7 +11,7 @@ static int refuse(rule_run *run, const char *message) {
     return RULE_REFUSED;
 }
 
-/* Define a native from its result, and its fault or RULE_OK. Both can read the arguments in `in`. */
+/* Define a native from its result, and its fault or RULE_OK. Both expressions can read `in`. */
 #define NATIVE(name, result, fault) \
     int rule_maths_##name(rule_run *run, const rule_word *links, const rule_word *in, \
                           rule_word *out) { \
@@ -50,7 +50,7 @@ NATIVE(power, maths_pow(X, Y),
 
 void rule_maths_each(rule_native function, const rule_word *rows, int64_t arity, rule_word *results,
                      int64_t count) {
-    rule_run run; /* It only takes messages. */
+    rule_run run; /* Outside a rule, a run only takes messages. */
     for (int64_t i = 0; i < count; i++) function(&run, NULL, rows + i * arity, results + i);
 }
 

@@ -1,7 +1,7 @@
 /* The trigonometric functions, their inverses, and hypot.
  *
- * Each brings its argument near zero, keeping twice a double's precision, and sums a Taylor series
- * there. Replays depend on every bit of the results. */
+ * Each function brings its argument near zero, keeping twice a double's precision, and sums a Taylor
+ * series there. Replays depend on every bit of the results. */
 #include "functions.h"
 #include "wide.h"
 
@@ -10,7 +10,8 @@ static const wide HALF_PI = {0x1.921fb54442d18p+0, 0x1.1a62633145c07p-54};
 /* An angle as whole quarter turns, and a rest of at most an eighth of a turn either way. */
 typedef struct { uint32_t quarters; wide rest; } reduced;
 
-/* Cody and Waite: pi/2 in pieces of 33 bits, whose multiples up to 2^20 are exact, and its tail. */
+/* Reduce an angle as Cody and Waite do:
+ * pi/2 in pieces of 33 bits, whose multiples up to 2^20 are exact, and its tail. */
 static reduced reduce_small(double angle) {
     static const double PIECES[] = {
         0x1.921fb54400000p+0, 0x1.0b4611a600000p-34, 0x1.3198a2e000000p-69, 0x1.b839a252049c1p-104,
@@ -31,7 +32,8 @@ static const uint32_t TWO_OVER_PI[] = {
     0x7527BAC7, 0xEBE5F17B, 0x3D0739F7, 0x8A5292EA, 0x6BFB5FB1, 0x1F8D5D08, 0x56033046, 0xFC7B6BAB,
 };
 
-/* Payne and Hanek: the angle is a 53-bit integer times a power of two. In its product with 2/pi,
+/* Reduce an angle as Payne and Hanek do:
+ * the angle is a 53-bit integer times a power of two. In its product with 2/pi,
  * the early bits of 2/pi give only whole turns, and the late ones too little to matter. So multiply
  * by the 192 between, as integers. The top two bits count quarters, and the others are a fraction
  * of one. No double lies within 2^-62 of a whole quarter, so enough of them are left. */

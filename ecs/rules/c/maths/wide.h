@@ -6,7 +6,7 @@
 /* The number high + low, where low is about what rounding took from high. */
 typedef struct { double high, low; } wide;
 
-/* Knuth's sum, and Dekker's product from halves of 26 bits. Neither loses anything. */
+/* Knuth's sum, and Dekker's product from halves of 26 bits. Both are exact. */
 static inline wide exact_sum(double a, double b) {
     double sum = a + b, of_b = sum - a;
     return (wide){sum, (a - (sum - of_b)) + (b - of_b)};
