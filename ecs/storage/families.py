@@ -15,7 +15,7 @@ from ecs.storage.table import Table
 
 
 class IdMap:
-    """Maps some living ids to other ids, and the rest to 0. Of two equal keys, the later wins."""
+    """Maps some living ids to integers, and other ids to 0. Of two equal keys, the later wins."""
 
     def __init__(self, keys: Array, values: Array) -> None:
         slots = keys & SLOT_MASK
@@ -41,7 +41,9 @@ class FamilyIndex:
         self.children, self.parents = children[order], parents[order]
         self.parents_of = IdMap(self.children, self.parents)
         self.levels: list[tuple[Array, Array]] | None = None
-        self._parent_slots = self.parents & SLOT_MASK
+        (lasts,) = np.diff(self.parents, append=0).nonzero()
+        self._ends = IdMap(self.parents[lasts], lasts + 1)
+        self._counts = IdMap(self.parents[lasts], np.diff(lasts, prepend=-1))
 
         # Any spawn may bring the parent that a link to nobody names. Other links depend only on
         # the tables of the children and of their parents.
@@ -60,9 +62,7 @@ class FamilyIndex:
         )
 
     def children_of(self, ids: Array) -> Array:
-        starts = self._parent_slots.searchsorted(ids & SLOT_MASK)
-        ends = self._parent_slots.searchsorted(ids & SLOT_MASK, "right")
-        counts = ends - starts
+        counts, ends = self._counts(ids), self._ends(ids)
         places: Array = np.arange(counts.sum()) + (ends - counts.cumsum()).repeat(counts)
         return self.children[places]
 
