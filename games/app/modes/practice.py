@@ -10,7 +10,7 @@ from games.app.presenter import MatchPresenter, Players
 from games.hoops import HOOPS
 from games.hoops.practice import LESSONS, MATE, RIVAL, SETTINGS, Practice
 from games.hoops.view import HoopsView
-from games.hoops.view.stage import sounds
+from games.hoops.view.venue import sounds
 from render import Canvas, theme
 from render.window import Window
 

@@ -31,7 +31,7 @@ COLUMNS = ("room", "transport", "confirmed_ticks", "rollbacks", "desyncs", "late
 
 
 @dataclass(frozen=True)
-class Plan:
+class BotRun:
     address: Address
     game: str
     bots: Lineup
@@ -92,7 +92,7 @@ def bot(
     if players > MOST_PLAYERS:
         raise UsageError(f"--players takes at most {MOST_PLAYERS}")
     impairment = Impairment(lag / 1000, jitter / 1000, loss)
-    reports = _run(Plan(Address.parse(address), game, bots, players, ticks, password, impairment))
+    reports = _run(BotRun(Address.parse(address), game, bots, players, ticks, password, impairment))
     if json:
         print_json({"players": reports})
         return
@@ -102,16 +102,16 @@ def bot(
     console().print(table)
 
 
-def _run(plan: Plan) -> list[dict[str, Any]]:
+def _run(bot_run: BotRun) -> list[dict[str, Any]]:
     """Spread the bots over processes, since one's rollback holds up the next one's inputs."""
-    workers = min(plan.players, max(FEWEST_PROCESSES, os.cpu_count() or 1))
-    shared = SharedProgress(plan.players)
+    workers = min(bot_run.players, max(FEWEST_PROCESSES, os.cpu_count() or 1))
+    shared = SharedProgress(bot_run.players)
     with (
         ProcessPoolExecutor(workers, get_context("spawn"), _start_worker, (shared,)) as pool,
-        progress("Playing", plan.ticks) as show,
+        progress("Playing", bot_run.ticks) as show,
     ):
-        shares = [range(first, plan.players, workers) for first in range(workers)]
-        jobs = [pool.submit(_play, plan, share) for share in shares]
+        shares = [range(first, bot_run.players, workers) for first in range(workers)]
+        jobs = [pool.submit(_play, bot_run, share) for share in shares]
         try:
             while True:
                 done, running = wait(jobs, 0.2, FIRST_EXCEPTION)
@@ -119,12 +119,12 @@ def _run(plan: Plan) -> list[dict[str, Any]]:
                     break
                 show(min(shared.ticks))
         except KeyboardInterrupt:
-            if plan.ticks:
+            if bot_run.ticks:
                 raise
         finally:
             shared.stop.set()
     reports = {number: report for job in jobs for number, report in job.result().items()}
-    return [reports[number] for number in range(plan.players)]
+    return [reports[number] for number in range(bot_run.players)]
 
 
 _shared: SharedProgress
@@ -136,10 +136,10 @@ def _start_worker(shared: SharedProgress) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent handles Ctrl-C, and stops us.
 
 
-def _play(plan: Plan, numbers: range) -> dict[int, dict[str, Any]]:
-    game, parent = with_bots(find_game(plan.game), plan.bots), os.getppid()
+def _play(bot_run: BotRun, numbers: range) -> dict[int, dict[str, Any]]:
+    game, parent = with_bots(find_game(bot_run.game), bot_run.bots), os.getppid()
     with ExitStack() as leaving:
-        players = [_Player(plan, game, number) for number in numbers]
+        players = [_Player(bot_run, game, number) for number in numbers]
         for player in players:
             leaving.enter_context(player.client)
         playing, started = players, time.perf_counter()
@@ -155,20 +155,20 @@ def _play(plan: Plan, numbers: range) -> dict[int, dict[str, Any]]:
 class _Player:
     """The first bot of each party finds a room, and the others follow it there."""
 
-    def __init__(self, plan: Plan, game: Game, number: int) -> None:
+    def __init__(self, bot_run: BotRun, game: Game, number: int) -> None:
         self.number = number
         self.client = Client(
             game,
-            plan.address,
+            bot_run.address,
             name=f"Bot {number + 1}",
-            password=plan.password,
-            impairment=plan.impairment,
+            password=bot_run.password,
+            impairment=bot_run.impairment,
         )
-        self._ticks, self._bots, self._decided = plan.ticks, game.new_bots(), -1
+        self._ticks, self._bots, self._decided = bot_run.ticks, game.new_bots(), -1
         self._party, place = divmod(number, game.seats)
-        self._following = bool(place) and not plan.address.room
-        if not place and not plan.address.room:
-            size = min(game.seats, plan.players - number)
+        self._following = bool(place) and not bot_run.address.room
+        if not place and not bot_run.address.room:
+            size = min(game.seats, bot_run.players - number)
             if size == game.seats:
                 self.client.create_room()
             else:

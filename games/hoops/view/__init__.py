@@ -1,4 +1,4 @@
-"""Hoops in a window: the `stage`, the `hud` over it, and the winning shot in `slow_motion`."""
+"""Hoops in a window: the `venue`, the `hud` over it, and the winning shot in `slow_motion`."""
 
 from collections.abc import Sequence
 
@@ -14,8 +14,8 @@ from games.hoops.view.hud.score import draw_score
 from games.hoops.view.hud.tags import Tags
 from games.hoops.view.moment import Moment, moment_of
 from games.hoops.view.slow_motion import SlowMotion, Tape
-from games.hoops.view.stage import Stage
 from games.hoops.view.teams import TEAM_COLORS, TEAM_NAMES
+from games.hoops.view.venue import Venue
 from render import Action, Canvas, Cue, Frame, Pad, Speaker, Summary, View, fade, theme
 from systems import Position
 from systems.basketball.components import (
@@ -65,7 +65,7 @@ class HoopsView(View):
         self.team_names: Sequence[str] = TEAM_NAMES
         self.keeps_score = True
         self._aiming, self._tags, self._tape = Aiming(), Tags(), Tape()
-        self._stage, self._arcade = Stage(zoom=1), True
+        self._venue, self._arcade = Venue(zoom=1), True
         self._slow_motion: SlowMotion | None = None
         self._unconfirmed: Cue | None = None
         """A basket that the world has counted, but that a rollback may still take back."""
@@ -92,7 +92,7 @@ class HoopsView(View):
         return cues
 
     def react(self, cue: Cue, speaker: Speaker) -> None:
-        self._stage.react(cue, speaker)
+        self._venue.react(cue, speaker)
         self._tape.note(cue)
         if cue.name in BASKETS:
             self._unconfirmed = None
@@ -123,13 +123,13 @@ class HoopsView(View):
         self._tape.record(now, frame.seconds)
         mine = {seat: player_at(world, seat) for seat in frame.pads}
         targets = [MATE[who] for seat, who in mine.items() if seat in self._aiming.locked]
-        self._stage.draw(canvas, now, frame.seconds, [*mine.values()], targets)
+        self._venue.draw(canvas, now, frame.seconds, [*mine.values()], targets)
         if frame.hud:
             self._draw_hud(canvas, frame, now, [*mine.values()])
 
     def _change_style(self) -> None:
         self._arcade = not self._arcade
-        self._stage = Stage(zoom=int(self._arcade))
+        self._venue = Venue(zoom=int(self._arcade))
         self.actions = [a for a in HoopsView.actions if self._arcade or a.name not in ARCADE_ONLY]
 
     def _draw_hud(self, canvas: Canvas, frame: Frame, now: Moment, mine: Sequence[int]) -> None:

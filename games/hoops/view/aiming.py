@@ -8,7 +8,7 @@ from ecs import Match, World
 from games.hoops.constants import AIM_STEPS, COURT, PASSING, STICK_STEPS
 from games.hoops.controls import HoopsInput
 from games.hoops.view.camera import TILT
-from games.hoops.view.stage.poses import HEIGHT
+from games.hoops.view.venue.poses import HEIGHT
 from render import Pad
 from systems import Position, Velocity
 from systems.basketball.components import FORWARD, MATE, TEAM, Ball, Player, Terms

@@ -1,4 +1,4 @@
-"""What the stage is drawn from: a copy of the little that it needs of a world."""
+"""What the venue is drawn from: a copy of the little that it needs of a world."""
 
 from typing import NamedTuple
 

@@ -5,8 +5,8 @@ from collections import deque
 import numpy as np
 
 from games.hoops.view.moment import Moment
-from games.hoops.view.stage import Stage
 from games.hoops.view.teams import AMBER
+from games.hoops.view.venue import Venue
 from render import Canvas, Cue, Speaker, theme
 
 KEPT_SECONDS, KEPT_CUES = 5.0, 100
@@ -52,7 +52,7 @@ class SlowMotion:
     """Make one at the win. It waits, plays the tape from just before the last shot, and ends."""
 
     def __init__(self, tape: Tape, speaker: Speaker) -> None:
-        self._tape, self._speaker, self._stage = tape, speaker, Stage(ZOOM)
+        self._tape, self._speaker, self._venue = tape, speaker, Venue(ZOOM)
         starts = [time - RUN_UP[cue.name] for time, cue in tape.cues if cue.name in RUN_UP]
         self._end = tape.time + FOLLOW_THROUGH
         self._time = max([*starts[-1:], self._end - LONGEST_CLIP])
@@ -71,8 +71,8 @@ class SlowMotion:
         before, self._time = self._time, self._time + seconds * self._speed
         for time, cue in self._tape.cues:
             if before <= time < self._time and cue.name != "win":
-                self._stage.react(cue, self._speaker)
-        self._stage.draw(canvas, self._tape.at(self._time), self._time - before)
+                self._venue.react(cue, self._speaker)
+        self._venue.draw(canvas, self._tape.at(self._time), self._time - before)
         canvas.show(*theme.PAGE)
         left, top, right, bottom = canvas.bounds
         canvas.box(theme.MIDDLE, np.array([top, bottom]), right - left + 4, 2 * BAR, theme.INK)

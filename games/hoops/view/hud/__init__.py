@@ -1,3 +1,3 @@
-"""What is written over the stage: the score, the players' tags, and the holder's chance."""
+"""What is written over the venue: the score, the players' tags, and the holder's chance."""
 
 __all__: list[str] = []

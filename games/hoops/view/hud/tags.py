@@ -9,8 +9,8 @@ from ecs import PERSON
 from games.hoops.view.camera import on_screen
 from games.hoops.view.hud.shot import Prospect
 from games.hoops.view.moment import Moment
-from games.hoops.view.stage.poses import HEIGHT
 from games.hoops.view.teams import TEAM_COLORS
+from games.hoops.view.venue.poses import HEIGHT
 from render import Canvas, Color, Frame, fade, mix, theme
 from systems.basketball.components import TEAM, Player
 

@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from games.hoops.view.stage.arena import CENTRE, WALL_TOP
 from games.hoops.view.teams import TEAM_COLORS
+from games.hoops.view.venue.arena import CENTRE, WALL_TOP
 from render import Canvas, mix, rgb
 
 ROWS, SEATS, SPACING = 14, 121, 9.0

@@ -6,9 +6,9 @@ from ecs import Array
 from games.hoops.constants import MOVEMENT
 from games.hoops.view.camera import TILT, on_screen
 from games.hoops.view.moment import Moment
-from games.hoops.view.stage import poses
-from games.hoops.view.stage.poses import APART, GESTURE_SECONDS, PLAYERS, TEAMS, Doing, Point
 from games.hoops.view.teams import TEAM_COLORS, TEAM_TRIM
+from games.hoops.view.venue import poses
+from games.hoops.view.venue.poses import APART, GESTURE_SECONDS, PLAYERS, TEAMS, Doing, Point
 from render import Canvas, Color, mix, rgb
 from systems.basketball.components import HELD, LOB, MATE, NOBODY
 

@@ -14,7 +14,7 @@ from ecs import Array
 from games.hoops.constants import DUNKING
 from games.hoops.view.camera import on_screen
 from games.hoops.view.moment import Moment
-from games.hoops.view.stage.baskets import RIMS
+from games.hoops.view.venue.baskets import RIMS
 from systems.basketball.components import FORWARD, NOBODY, TEAM
 
 PLAYERS, TEAMS = np.arange(len(TEAM)), np.array(TEAM)

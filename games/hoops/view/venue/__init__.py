@@ -1,4 +1,4 @@
-"""The *stage*: the arena with all who are in it, its effects and its sounds. It has no HUD."""
+"""The *venue*: the arena with all who are in it, its effects and its sounds. It has no HUD."""
 
 from collections.abc import Sequence
 from itertools import cycle
@@ -9,21 +9,21 @@ from ecs import Array
 from games.hoops.constants import COURT
 from games.hoops.view.camera import STRONGEST_SHAKE, TILT, CourtCamera, on_screen
 from games.hoops.view.moment import Moment
-from games.hoops.view.stage import arena, sounds
-from games.hoops.view.stage.athletes import Athletes
-from games.hoops.view.stage.ball import BallSprite
-from games.hoops.view.stage.baskets import HOOPS_X, RIMS, Baskets
-from games.hoops.view.stage.crowd import Crowd
-from games.hoops.view.stage.effects import Effects
-from games.hoops.view.stage.poses import HEIGHT, TEAMS, ball_in_hands
 from games.hoops.view.teams import AMBER, FLAME, TEAM_COLORS, TURBO
+from games.hoops.view.venue import arena, sounds
+from games.hoops.view.venue.athletes import Athletes
+from games.hoops.view.venue.ball import BallSprite
+from games.hoops.view.venue.baskets import HOOPS_X, RIMS, Baskets
+from games.hoops.view.venue.crowd import Crowd
+from games.hoops.view.venue.effects import Effects
+from games.hoops.view.venue.poses import HEIGHT, TEAMS, ball_in_hands
 from render import Canvas, Cue, Speaker, fade, rgb, theme
 from systems.basketball.components import TEAM
 
 __all__: list[str] = []
 
 
-class Stage:
+class Venue:
     def __init__(self, zoom: float) -> None:
         self.camera, self._athletes, self._ball = CourtCamera(zoom), Athletes(), BallSprite()
         self._baskets, self._crowd, self._effects = Baskets(), Crowd(), Effects()
