@@ -24,7 +24,8 @@ class IdMap:
         self._values[slots - self._before] = values
 
     def __call__(self, ids: Array) -> Array:
-        return self._values.take((ids & SLOT_MASK) - self._before, mode="clip")
+        values: Array = self._values.take((ids & SLOT_MASK) - self._before, mode="clip")
+        return values
 
 
 class FamilyIndex:
