@@ -5,10 +5,11 @@ from ecs.diagnostics.survey import Survey
 from ecs.diagnostics.synctest import synctest
 from ecs.errors import EcsError, EntityError, FieldError, RuleError, SaveError, StructureError
 from ecs.game.bots import bot
-from ecs.game.game import AWAY, BOT_LEVELS, Bots, Broadcast, Game, Results
+from ecs.game.game import AWAY, BOT_LEVELS, Bots, Broadcast, Game
 from ecs.matches.chance import roll
 from ecs.matches.matches import MatchState
 from ecs.matches.prefab import Prefab
+from ecs.matches.results import Results
 from ecs.queries.query import Query
 from ecs.queries.terms import added, changed, optional
 from ecs.rules.one_match import OneMatch

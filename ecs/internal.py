@@ -6,6 +6,7 @@ from ecs.game.classes import classes_by_name
 from ecs.game.digest import rules_digest
 from ecs.game.game import moves_of
 from ecs.game.isolation import Trial, check_sizes, failing_rows, only_rows, undo
+from ecs.game.observation import unmirror_of
 from ecs.game.seeds import SeedFinder
 from ecs.rules import maths
 from ecs.rules.fused import native_call
@@ -53,7 +54,7 @@ __all__ = [  # noqa: RUF022
     # The compiled form of a game
     "plan_of", "c_source", "libraries_of", "build_libraries", "rules_digest",
     # Stepping a game
-    "moves_of", "set_budget", "check_sizes",
+    "moves_of", "unmirror_of", "set_budget", "check_sizes",
     # Finding the match that an error belongs to
     "Trial", "failing_rows", "only_rows", "undo", "SeedFinder",
     # What a world holds

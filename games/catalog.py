@@ -185,6 +185,8 @@ def _checked_results(game: Game, world: World) -> Results:
     results, count = game.results(world), len(world.matches)
     if not isinstance(results, Results):
         raise EcsError(f"{game.name}'s results must return an ecs.Results, not {results!r:.60}")
+    if isinstance(results.over, bool):
+        raise EcsError(f"{game.name}'s results give one match's; annotate them `match: OneMatch`")
     if len(results.over) != count:
         raise EcsError(f"{game.name}'s results cover {len(results.over)} of {count} matches")
     return results

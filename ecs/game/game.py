@@ -1,7 +1,7 @@
 """A game as data. Local play, simulation and the sync test all work from this description."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,8 +11,16 @@ from numpy.typing import ArrayLike, NDArray
 from ecs.errors import EcsError
 from ecs.extension import ffi
 from ecs.game.bots import RuleBots
-from ecs.game.observation import RuleObservation
+from ecs.game.observation import (
+    RuleFunction,
+    RuleObservation,
+    RuleResults,
+    RuleReward,
+    RuleSetup,
+    unmirror_of,
+)
 from ecs.game.seats import seats_of, stamps
+from ecs.matches.results import Results
 from ecs.rules.runtime import set_budget
 from ecs.schedule.rule import takes_one_match
 from ecs.schedule.schedule import Schedule, plan_of, run_tick
@@ -27,38 +35,13 @@ Bots = Callable[[World], Input]
 BOT_LEVELS = ("easy", "normal", "hard")
 
 
+_COMPILED = {
+    "setup": RuleSetup, "results": RuleResults, "observe": RuleObservation, "reward": RuleReward
+}  # fmt: skip
+
+
 class NoSettings(Component):
     """The settings of a game that has none."""
-
-
-@dataclass(frozen=True)
-class Results:
-    """How every match stands, by row."""
-
-    score: Array
-    """Shape (matches, sides)."""
-    over: Array
-    """Whether the match has a result."""
-    winner: Array
-    """The side that has won, from 1, or 0 for none."""
-    stats: Mapping[str, Array] = field(default_factory=dict)
-    """Further totals by name, each with one number for each match."""
-
-    def __post_init__(self) -> None:
-        if not (isinstance(self.score, np.ndarray) and self.score.ndim == 2):
-            raise EcsError(_misshapen("score", "(matches, sides)", self.score))
-        rows = self.score.shape[:1]
-        stats = self.stats.items() if isinstance(self.stats, dict) else ()  # Others may be lazy.
-        for name, column in (("over", self.over), ("winner", self.winner), *stats):
-            if not (isinstance(column, np.ndarray) and column.shape == rows):
-                raise EcsError(_misshapen(name, f"(matches,), which is {rows} in score", column))
-        if self.over.dtype != np.bool_:
-            raise EcsError(f"in Results, over must hold bools, not {self.over.dtype}; compare it")
-
-
-def _misshapen(name: str, shape: str, value: object) -> str:
-    found = f"has {value.shape}" if isinstance(value, np.ndarray) else f"is {value!r:.40}"
-    return f"in Results, {name} must be an array of shape {shape}; it {found}"
 
 
 AWAY = 2**32 - 1
@@ -80,7 +63,11 @@ class Broadcast:
 
 @dataclass(frozen=True, kw_only=True)
 class Game:
-    """Everything that the engine needs to know of a game."""
+    """Everything that the engine needs to know of a game.
+
+    `setup`, `results`, `observe` and `reward` may each be written for a `OneMatch`. Such a function
+    is compiled, and the game then holds its column form.
+    """
 
     name: str
     rules_version: int
@@ -89,10 +76,10 @@ class Game:
     seats: int
     input: type[Input]
     """Each match gets one entity with this component for each seat: `world.grid(input)`."""
-    setup: Callable[[World, NDArray[np.int64]], None]
-    """Spawns the entities of newly opened matches, given their ids."""
+    setup: Callable[..., None]
+    """Spawns the entities of newly opened matches, given the world and their ids."""
     schedule: Schedule
-    results: Callable[[World], Results]
+    results: Callable[[Any], Results]
     settings: type[Component] = NoSettings
     """Goes on each match's own entity. Its defaults are the standard game."""
     scenery: Callable[[World], None] | None = None
@@ -107,9 +94,9 @@ class Game:
     classes: Sequence[type[Component]] = ()
     """Those that a late joiner, a replay or `load_world` would not find. `synctest` names them."""
     observe: Callable[..., Any] | None = None
-    """Given a world and a seat, returns what the seat sees, in shape (matches, numbers). A function
-    of a `OneMatch` and a seat that returns a component of F32s is compiled into such a one."""
-    reward: Callable[[World, int], Array] | None = None
+    """Given a world and a seat, returns what the seat sees, in shape (matches, numbers). For a
+    `OneMatch`, it returns a component of F32s."""
+    reward: Callable[[Any, int], Any] | None = None
     """Returns what a seat has earned so far in each match. A step's reward is the change in that.
     By default, it is the score of the seat's side less that of the other sides."""
     match_time: float = 2
@@ -131,12 +118,15 @@ class Game:
             raise EcsError(f"a game's empty_seat is 'bot' or 'wait', not {self.empty_seat!r}")
         if not (isinstance(self.match_time, int | float) and self.match_time > 0):
             raise EcsError(f"a game's match_time is seconds above 0, not {self.match_time!r:.40}")
-        if self.observe and takes_one_match(self.observe):
-            object.__setattr__(self, "observe", RuleObservation(self.observe))
+        for name, compiled in _COMPILED.items():
+            if takes_one_match(function := getattr(self, name)):
+                object.__setattr__(self, name, compiled(function))
 
     def new_world(self) -> World:
         """Return a world with this game's scenery and no match. Its rules are compiled first."""
         _ = plan_of(self.schedule).fused
+        needed: tuple[object, ...] = self.setup, self.results
+        _ = [each.call for each in needed if isinstance(each, RuleFunction)]
         world = World()
         set_budget(world, self.match_time)
         if self.scenery:
@@ -253,6 +243,14 @@ class Game:
         complete.stamp[...] = stamps(state_of(world))
         self.step(world, complete)
         return complete
+
+
+def compiled_functions(game: Game) -> dict[str, RuleFunction]:
+    """Return those of a game's functions that are written for one match, by name."""
+    found = {name: getattr(game, name) for name in _COMPILED} | {
+        "unmirror": unmirror_of(game.input)
+    }
+    return {name: each for name, each in found.items() if isinstance(each, RuleFunction)}
 
 
 def moves_of(game: Game, world: World, bots: Bots) -> Input:

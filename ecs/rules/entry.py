@@ -9,7 +9,13 @@ from ecs.errors import EcsError
 from ecs.rules.texts import keep_texts
 from ecs.schema.component import Kind
 
-Role = Literal["rule", "condition", "bot", "observation"]
+Role = Literal["rule", "condition", "bot", "observation", "setup", "results", "reward", "unmirror"]
+_NOUNS = {
+    "observation": "an observation",
+    "setup": "a set-up",
+    "results": "a results function",
+    "unmirror": "unmirror",
+}
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +25,8 @@ class Entry:
     without: tuple[Kind, ...] = ()
     args: tuple[Any, ...] = ()
     kwargs: Mapping[str, Any] = field(default_factory=dict)
+    owner: Kind | None = None
+    """The class that the function is a method of."""
 
     def __post_init__(self) -> None:
         if not isinstance(self.function, FunctionType):
@@ -27,7 +35,7 @@ class Entry:
 
     @property
     def noun(self) -> str:
-        return f"{'an' if self.role == 'observation' else 'a'} {self.role}"
+        return _NOUNS.get(self.role, f"a {self.role}")
 
     def using(self, args: tuple[Any, ...], kwargs: Mapping[str, Any]) -> Self:
         return replace(self, args=self.args + args, kwargs={**self.kwargs, **kwargs})

@@ -1,6 +1,7 @@
 """Runs an entry in Python, over the same matches and entities, in the same order, as its C does."""
 
 from collections.abc import Iterator
+from struct import pack
 from traceback import walk_tb
 from typing import Any
 
@@ -12,7 +13,8 @@ from ecs.rules.faults import Fault, Site
 from ecs.rules.one_match import OneMatch, Rows
 from ecs.rules.runtime import interpreting, runtime_of
 from ecs.rules.types import INT, MATCH, Row
-from ecs.rules.values import View, bytes_of, view_class, whereabouts_of
+from ecs.rules.values import View, bytes_of, contents, view_class, whereabouts_of
+from ecs.schema.component import Kind
 from ecs.schema.identity import Member, Scenery
 from ecs.state import state_of
 from ecs.world import World
@@ -65,16 +67,21 @@ class Interpreted:
         if entry.role == "condition":
             run.mask[run.match] = self._call(match, ())
         elif entry.role == "observation":
-            seen = bytes_of(self._call(match, (), run.seat))
-            ffi.memmove(run.inputs + run.match * len(seen), seen, len(seen))
+            _put(run, run.match * run.seats, bytes_of(self._call(match, (), run.seat)))
+        elif entry.role == "reward":
+            _put(run, run.match * run.seats, pack("d", self._call(match, (), run.seat)))
+        elif entry.role == "results":
+            score, over, winner, stats = contents(self._call(match, ()))
+            codes = "".join("d" if real else "q" for real in entry.results.real)
+            _put(run, run.match, pack(codes, over, winner, *score, *vars(stats).values()))
+        elif entry.role == "unmirror":
+            (kind,) = entry.kinds
+            action = _record_at(run.inputs, run.match * run.seats, kind)
+            self._call(match, [action], run.seat)
         elif entry.role == "bot":
             for at, seat in enumerate(range(run.seats), run.match * run.seats):
-                size = sum(kind.dtype.itemsize for kind in entry.kinds)
-                memory = [
-                    view_class(k)(ffi.buffer(run.memory + at * size, size)) for k in entry.kinds
-                ]
-                move = bytes_of(self._call(match, memory, seat))
-                ffi.memmove(run.inputs + at * len(move), move, len(move))
+                memory = [_record_at(run.memory, at, kind) for kind in entry.kinds]
+                _put(run, at, bytes_of(self._call(match, memory, seat)))
         else:
             for views in match.query(*entry.kinds, without=entry.without) if entry.kinds else [()]:
                 self._call(match, views)
@@ -89,6 +96,15 @@ class Interpreted:
                 for each in self._entry.function.parameters.values()
             )
         )
+
+
+def _put(run: Any, place: int, record: bytes) -> None:
+    ffi.memmove(run.inputs + place * len(record), record, len(record))
+
+
+def _record_at(start: Any, place: int, kind: Kind) -> View:
+    size = kind.dtype.itemsize
+    return view_class(kind)(ffi.buffer(start + place * size, size))
 
 
 def _explained(error: Exception, match: int) -> Exception:

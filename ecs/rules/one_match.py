@@ -9,6 +9,7 @@ import numpy as np
 from ecs.errors import EcsError, StructureError
 from ecs.extension import lib
 from ecs.matches.chance import roll
+from ecs.matches.prefab import Prefab
 from ecs.rules import commands, watches
 from ecs.rules.faults import Fault
 from ecs.rules.runtime import admit, call_native
@@ -119,7 +120,7 @@ class OneMatch:
 
     def __init__(self, rows: Rows, row: int) -> None:
         self._rows, self._row = rows, row
-        (own,) = rows.by_match((Match,))[row].values()
+        ((self._serial, own),) = rows.by_match((Match,))[row].items()
         self._id: int = own.table.ids.item(own.row)
         self._seed, self._tick, _ = own.table.records(Match).item(own.row)
 
@@ -142,6 +143,11 @@ class OneMatch:
     def seed(self) -> int:
         """The low 63 bits of the match's seed, since a rule's integers have a sign."""
         return int(self._seed & _LOW_63_BITS)
+
+    @property
+    def serial(self) -> int:
+        """The serial of the match's own entity, which holds its settings."""
+        return int(self._serial)
 
     def roll(
         self, purpose: str, seat: int = 0, stamp: int = 0, *, tick: int | None = None
@@ -281,8 +287,11 @@ class OneMatch:
         admit(record.itemsize)
         self._rows.world.emit(from_records(kind_of(event), record))  # type: ignore[arg-type]
 
-    def spawn(self, *components: Component) -> int:
-        """Make an entity in the match at the end of the tick, and return its serial."""
+    def spawn(self, *components: Component | Prefab) -> int:
+        """Make an entity in the match at the end of the tick, and return its serial.
+
+        A prefab may come first. Its children are spawned too, and the components go on its root.
+        """
         return self._queue(commands.SPAWN, self._id, components)
 
     def despawn(self, serial: int, /) -> None:

@@ -1,8 +1,6 @@
 """What a seat can press, how that reaches the player whom the seat moves, and who that is."""
 
-import numpy as np
-
-from ecs import I8, PERSON, U8, Input, OneMatch, World, held, one_shot, rule
+from ecs import I8, PERSON, U8, Input, OneMatch, held, one_shot, rule
 from games.hoops.constants import AIM_STEPS, COURT, STICK_STEPS, SWITCH_TICKS
 from systems import Position
 from systems.basketball.components import (
@@ -39,13 +37,11 @@ class HoopsInput(Input):
     turbo: U8 = held(0, 1)
     fake: U8 = one_shot()
 
-    def unmirror(self, world: World, seat: int) -> None:
+    def unmirror(self, match: OneMatch, seat: int) -> None:
         """A seat observes its team attacking toward +x, whichever team that is by now."""
-        (player,) = world.grid(Player)
-        one, other = LINE_UPS[1]
-        mirrored = (player.seat[:, one] == seat) | (player.seat[:, other] == seat)
-        for column in (self.move_x, self.aim_x):
-            np.negative(column, out=column, where=mirrored)
+        for who in LINE_UPS[1]:
+            if match.player(who, Player).seat == seat:
+                self.move_x, self.aim_x = -self.move_x, -self.aim_x
 
 
 @rule

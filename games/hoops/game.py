@@ -2,9 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
-from ecs import Array, Game, Prefab, Schedule, World
+from ecs import Game, OneMatch, Prefab, Schedule, World
 from games.hoops.bots import make_bots
 from games.hoops.constants import (
     BALL,
@@ -33,7 +31,6 @@ from systems.basketball.arcade import blocks, dunks, footwork
 from systems.basketball.arcade.streaks import count_streaks
 from systems.basketball.arcade.tip_off import tip_off
 from systems.basketball.components import (
-    ARCADE,
     COUNTDOWN,
     PLAY,
     TEAM,
@@ -118,20 +115,19 @@ _LOOSE_BALL = Prefab(
 )
 
 
-def set_up(world: World, matches: Array) -> None:
+def set_up(match: OneMatch) -> None:
     """Put four players on their marks, and a loose ball at centre. Arcade counts down."""
-    count, players = len(matches), len(TEAM)
-    arcade = world.get(matches, Terms).style == ARCADE
-    phase, ticks = np.where(arcade, COUNTDOWN, PLAY), arcade * SCORING.countdown_ticks
-    world.add(matches, Scoreboard(phase=phase, phase_left=ticks))
-    world.spawn_batch(
-        count * players,
-        Player(seat=np.tile(np.arange(players), count)),
-        Position(xyz=np.tile(SCORING.start_positions, (count, 1))),
-        *_ATHLETE,
-        match=matches.repeat(players),
-    )
-    world.spawn_batch(count, *_LOOSE_BALL, match=matches)
+    if is_arcade(match):
+        match.add(match.serial, Scoreboard(phase=COUNTDOWN, phase_left=SCORING.countdown_ticks))
+    else:
+        match.add(match.serial, Scoreboard(phase=PLAY))
+    for seat, mark in enumerate(SCORING.start_positions):
+        match.spawn(_ATHLETE, Player(seat=seat), Position(xyz=mark))
+    match.spawn(_LOOSE_BALL)
+
+
+def build_court(world: World) -> None:
+    build_hoops(world, COURT)
 
 
 def view() -> "View":
@@ -147,7 +143,7 @@ HOOPS = Game(
     seats=len(TEAM),
     input=HoopsInput,
     settings=Terms,
-    scenery=lambda world: build_hoops(world, COURT),
+    scenery=build_court,
     setup=set_up,
     schedule=SCHEDULE,
     results=results,

@@ -1,31 +1,28 @@
-"""How each match stands: the score, the winner, and the totals of the box score."""
+"""How a match stands: the score, the winner, and the totals of the box score."""
 
-from collections.abc import Iterator, Mapping
-
-from ecs import Array, Results, World
+from ecs import OneMatch, Results
 from systems.basketball.components import OVER, Scoreboard, Tally
 
 
-class Totals(Mapping[str, Array]):
-    """Each match's sums over its players. A simulation asks for results on every tick and reads
-    these only at the end, so they are added up on demand."""
-
-    def __init__(self, tally: Tally) -> None:
-        self._columns = {name: each.copy() for name, each in vars(tally).items()}
-        del self._columns["points"]  # The score has them.
-
-    def __getitem__(self, name: str) -> Array:
-        totals: Array = self._columns[name].sum(axis=1)
-        return totals
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._columns)
-
-    def __len__(self) -> int:
-        return len(self._columns)
-
-
-def results(world: World) -> Results:
-    (board,), (tally,) = world.per_match(Scoreboard), world.grid(Tally)
-    score, over = board.score.copy(), board.phase == OVER
-    return Results(score, over, (score.argmax(axis=1) + 1) * over, Totals(tally))
+def results(match: OneMatch) -> Results:
+    board = match.single(Scoreboard)
+    over = board.phase == OVER
+    leader = 2 if board.score[1] > board.score[0] else 1
+    (a,), (b,), (c,), (d,) = match.query(Tally)
+    return Results(
+        score=board.score,
+        over=over,
+        winner=leader if over else 0,
+        stats={
+            "shots": a.shots + b.shots + c.shots + d.shots,
+            "made": a.made + b.made + c.made + d.made,
+            "threes": a.threes + b.threes + c.threes + d.threes,
+            "passes": a.passes + b.passes + c.passes + d.passes,
+            "steals": a.steals + b.steals + c.steals + d.steals,
+            "rebounds": a.rebounds + b.rebounds + c.rebounds + d.rebounds,
+            "expected_made": a.expected_made + b.expected_made + c.expected_made + d.expected_made,
+            "dunks": a.dunks + b.dunks + c.dunks + d.dunks,
+            "alley_oops": a.alley_oops + b.alley_oops + c.alley_oops + d.alley_oops,
+            "blocks": a.blocks + b.blocks + c.blocks + d.blocks,
+        },
+    )

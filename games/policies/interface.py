@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs import Array, EcsError, Game, Input, Results, World
-from ecs.internal import controls_of, from_fields, records_under
+from ecs.internal import controls_of, from_fields, records_under, unmirror_of
 
 
 def sample_world(game: Game) -> World:
@@ -63,6 +63,7 @@ class Actions:
 
     def __init__(self, game: Game) -> None:
         self._input, self._controls = game.input, controls_of(game.input)
+        self._unmirror = unmirror_of(game.input)
         self.names = [control.name for control in self._controls]
         self.low, self.high = np.reshape([c.within for c in self._controls], (-1, 2)).T
         self.whole = all(control.dtype.kind != "f" for control in self._controls)
@@ -99,7 +100,12 @@ class Actions:
         for control, values in zip(self._controls, actions.T, strict=True):
             exact = self.whole or control.dtype.kind == "f"
             own[control.name][...] = values if exact else np.rint(values)
-        from_fields(self._input, own).unmirror(world, seat)
+        if self._unmirror:
+            records = records_under(inputs)
+            assert records is not None
+            self._unmirror(records, world, seat)
+        else:
+            from_fields(self._input, own).unmirror(world, seat)
 
     def release(self, inputs: Input, where: object = ...) -> None:
         """Let go of the one-shot controls, which act only on the first tick of an action."""

@@ -5,7 +5,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from ecs.errors import EcsError, RuleError
+from ecs.matches.results import Results
 from ecs.rules.compiler import ir
+from ecs.rules.compiler.check.built_ins import stat_names
 from ecs.rules.compiler.check.functions import Checker, mistakes_in
 from ecs.rules.compiler.check.match_calls import unreadable
 from ecs.rules.compiler.hints import describe, fits_hint
@@ -14,7 +16,22 @@ from ecs.rules.compiler.source import Source
 from ecs.rules.entry import Entry, Role
 from ecs.rules.native import QueryLink
 from ecs.rules.one_match import OneMatch
-from ecs.rules.types import BOOL, INT, MATCH, NEVER, NONE, Copy, Row, Static, Type
+from ecs.rules.types import (
+    BIG,
+    BOOL,
+    FLOAT,
+    INT,
+    MATCH,
+    NEVER,
+    NONE,
+    Copy,
+    Row,
+    Static,
+    Tuple,
+    Type,
+    is_integer,
+    is_number,
+)
 from ecs.rules.values import convert
 from ecs.schema.component import Component, Kind, fields_of
 from ecs.schema.inputs import Input
@@ -26,14 +43,29 @@ _SHAPES = {
     "it returns a new value of the game's input",
     "observation": "an observation takes a OneMatch, then seat: int; "
     "it returns a new component whose fields all hold F32s",
+    "setup": "a set-up takes a OneMatch, and returns None",
+    "results": "a results function takes a OneMatch, and returns Results(...), "
+    "with the same number of sides wherever it returns",
+    "reward": "a reward takes a OneMatch, then seat: int; it returns a number",
+    "unmirror": "unmirror takes self, a OneMatch, then seat: int; it returns None",
 }
+_FOR_A_SEAT = "bot", "observation", "reward", "unmirror"
+
+
+class ResultsLayout(NamedTuple):
+    """A match's results are words: `over`, `winner`, each side's score, and then the stats."""
+
+    sides: int
+    stats: Sequence[str]
+    real: tuple[bool, ...]
+    """For each word, whether it holds a double and not an integer. The scores are all alike."""
 
 
 class Checked(NamedTuple):
     function: ir.Function
     role: Role
     kinds: tuple[Kind, ...]
-    """The components that it is handed: an entity's, or a bot's memory."""
+    """The components that it is handed: an entity's, a bot's memory, or an action."""
     without: tuple[Kind, ...]
 
     @property
@@ -44,6 +76,23 @@ class Checked(NamedTuple):
     def by_table(self) -> bool:
         """Whether it needs no match, and so runs on entities outside matches too."""
         return MATCH not in self.function.parameters.values()
+
+    @property
+    def results(self) -> ResultsLayout:
+        layout = _layout_of(self.function.result)
+        assert layout
+        return layout
+
+
+def _layout_of(result: Type) -> ResultsLayout | None:
+    if not (isinstance(result, Tuple) and result.cls is Results):
+        return None
+    score, _, _, stats = result.items
+    if not (isinstance(score, Tuple) and isinstance(stats, Tuple)):
+        return None
+    scores = [not all(map(is_integer, score.items))] * len(score.items)
+    real = (False, False, *scores, *(not is_integer(each) for each in stats.items))
+    return ResultsLayout(len(scores), stat_names(stats) or (), real)
 
 
 def check_entries(entries: Sequence[Entry], *, debugging: bool) -> dict[Entry, Checked]:
@@ -84,7 +133,8 @@ def _check_role(entry: Entry, checked: Checked) -> None:
     if function.result is NEVER:  # It always raises, or never ends.
         hint = source.hints.get("return")
         made = isinstance(hint, type) and issubclass(hint, Component)
-        function.result = Copy(hint) if made else BOOL if hint is bool else NONE  # type: ignore[arg-type]
+        plain = FLOAT if entry.role == "reward" else BOOL if hint is bool else NONE
+        function.result = Copy(hint) if made else plain  # type: ignore[arg-type]
     given = [each for each in function.parameters.values() if not isinstance(each, Static)]
     result = function.result
     if entry.role == "rule":
@@ -95,12 +145,23 @@ def _check_role(entry: Entry, checked: Checked) -> None:
     elif entry.role == "observation":
         fields = fields_of(result.kind).values() if isinstance(result, Copy) else ()
         fits = given == [MATCH, INT] and {field.dtype.name for field in fields} == {"float32"}
+    elif entry.role == "setup":
+        fits = given == [MATCH] and result is NONE
+    elif entry.role == "results":
+        fits = given == [MATCH] and _layout_of(result) is not None
+    elif entry.role == "reward":
+        fits = given == [MATCH, INT] and is_number(result) and result is not BIG
+    elif entry.role == "unmirror":
+        fits = given == [*map(Row, kinds[:1]), MATCH, INT] and result is NONE
     else:
         gives_input = isinstance(result, Copy) and issubclass(result.kind, Input)
         fits = given == [MATCH, INT, *map(Row, kinds[:1])] and gives_input
     if source.yields or not fits:
         raise source.refusal(source.line, _SHAPES[entry.role])
-    if entry.role != "rule" and (function.commands or function.writes - set(kinds)):
+    if entry.role == "setup" and function.watches:
+        raise source.refusal(source.line, "a set-up runs once, so it has no changes to watch")
+    changes = function.commands or function.writes - set(kinds)
+    if changes and entry.role not in ("rule", "setup"):
         raise source.refusal(source.line, f"{entry.noun} only reads the match")
     if entry.role == "bot" and not function.reads.isdisjoint(kinds):
         raise source.refusal(source.line, "a bot's memory needs a class that no entity has")
@@ -111,11 +172,12 @@ def _parameters(checker: Checker, source: Source, entry: Entry) -> dict[str, Typ
     positional, named = list(entry.args), dict(entry.kwargs)
     for place, (name, parameter) in enumerate(source.signature.parameters.items()):
         hint, cause = source.hints.get(name), None
+        hint = entry.owner if entry.owner and place == 0 else hint
         if hint is None or parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
             cause = f"{name} must be a plain parameter with an annotation"
         elif hint is OneMatch:
             types[name] = MATCH
-        elif entry.role in ("bot", "observation") and place == 1 and hint is int:
+        elif entry.role in _FOR_A_SEAT and place == 1 + bool(entry.owner) and hint is int:
             types[name] = INT
         elif isinstance(hint, type) and issubclass(hint, Component) and name not in named:
             twice = Row(hint) in types.values()

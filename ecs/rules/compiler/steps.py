@@ -2,7 +2,7 @@
 
 from ecs.rules.compiler.c_functions import Unit
 from ecs.rules.compiler.entries import Checked
-from ecs.rules.types import Copy, Row, Tuple
+from ecs.rules.types import FLOAT, MIXED, Copy, Row, Tuple, Type
 
 
 def loop(unit: Unit, name: str, entry: Checked) -> list[str]:
@@ -18,8 +18,19 @@ def _in_a_match(unit: Unit, name: str, entry: Checked) -> list[str]:
         return [f"CHECK(-1, NULL, {name}(run, run->mask + run->match));"]
     if entry.role == "observation":
         assert isinstance(entry.function.result, Copy)
-        rows = f"({unit.types.name(Row(entry.function.result.kind))})(void *)run->inputs"
-        return [f"CHECK(-1, NULL, {name}(run, run->seat, {rows} + run->match));"]
+        seen = _record(unit.types.name(Row(entry.function.result.kind)))
+        return [f"CHECK(-1, NULL, {name}(run, run->seat, {seen}));"]
+    if entry.role == "unmirror":
+        action = _record(unit.types.name(Row(entry.kinds[0])))
+        return [f"CHECK(-1, NULL, {name}(run, {action}, run->seat));"]
+    if entry.role == "reward":
+        return [
+            f"{unit.types.name(entry.function.result)} earned;",
+            f"CHECK(-1, NULL, {name}(run, run->seat, &earned));",
+            f"*({_record('double *')}) = {_real('earned', entry.function.result)};",
+        ]
+    if entry.role == "results":
+        return _results(unit, name, entry)
     if entry.role == "bot":
         assert isinstance(entry.function.result, Copy)
         given = [f"({unit.types.name(Row(kind))})(void *)run->memory + at" for kind in entry.kinds]
@@ -27,6 +38,7 @@ def _in_a_match(unit: Unit, name: str, entry: Checked) -> list[str]:
         return [
             "for (int64_t seat = 0; seat < run->seats; seat++) {",
             "    int64_t at = (int64_t)run->match * run->seats + seat;",
+            f"    if (({given[-1]})->occupant) continue;",
             f"    CHECK(-1, NULL, {name}(run, seat, {', '.join(given)}));",
             "}",
         ]
@@ -40,6 +52,38 @@ def _in_a_match(unit: Unit, name: str, entry: Checked) -> list[str]:
         f"    const {unit.types.name(row)} *row = rows.items;",
         f"    CHECK(-1, NULL, {name}(run, {', '.join(given)}));",
         "}",
+    ]
+
+
+def _record(pointer_type: str) -> str:
+    """Return where the present match's record lies, for a step that works for one seat."""
+    return f"({pointer_type})(void *)run->inputs + (int64_t)run->match * run->seats"
+
+
+def _real(code: str, type_: Type) -> str:
+    return code if type_ is FLOAT else f"{code}.real" if type_ is MIXED else f"(double){code}"
+
+
+def _results(unit: Unit, name: str, entry: Checked) -> list[str]:
+    """Write the words that `ResultsLayout` describes."""
+    result, real = entry.function.result, entry.results.real
+    assert isinstance(result, Tuple)
+    score, over, winner, stats = result.items
+    numbers = [("results.over", over), ("results.winner", winner)]
+    for part, type_ in (("score", score), ("stats", stats)):
+        assert isinstance(type_, Tuple)
+        for place, item in enumerate(type_.items):
+            numbers.append((f"results.{part}.{unit.types.member(type_, place)}", item))
+    return [
+        f"{unit.types.name(result)} results;",
+        f"CHECK(-1, NULL, {name}(run, &results));",
+        f"rule_word *words = (rule_word *)(void *)run->inputs + (int64_t)run->match * {len(real)};",
+        *(
+            f"words[{n}].real = {_real(code, type_)};"
+            if real[n]
+            else f"words[{n}].integer = {code};"
+            for n, (code, type_) in enumerate(numbers)
+        ),
     ]
 
 

@@ -13,6 +13,7 @@ from games.breaker import BREAKER
 from games.hoops import HOOPS
 from games.hoops import observation as hoops
 from games.learning import ParallelEnv
+from games.policies.interface import Actions
 from games.pong import PONG
 from games.pong import observation as pong
 
@@ -97,10 +98,8 @@ def test_a_hoops_seat_that_was_swapped_to_the_other_team_sees_and_acts_from_ther
         inputs = inputs.repeated()
     forward = {}
     for seat in range(4):
-        action = HOOPS.input.blank(1)
-        action.move_x = 8
-        action.unmirror(world, seat)
-        forward[seat] = action.move_x[0]
+        Actions(HOOPS).press(world, inputs := HOOPS.blank_inputs(world), seat, np.eye(1, 10) * 8)
+        forward[seat] = inputs.move_x[0, seat]
         assert HOOPS.observe(world, seat)[0, 0] < 0
     assert forward == {0: -8, 1: 8, 2: 8, 3: -8}
 

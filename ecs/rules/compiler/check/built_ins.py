@@ -4,12 +4,13 @@ import ast
 import collections
 import dataclasses
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial, reduce
 from typing import Any, TypeVar
 
 import numpy as np
 
+from ecs.matches.results import Results
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import arrays, members, operators
 from ecs.rules.compiler.check.scope import Scope
@@ -19,7 +20,10 @@ from ecs.rules.compiler.library import iteration, numbers
 from ecs.rules.compiler.library import primitives as p
 from ecs.rules.compiler.library.sequences import Range
 from ecs.rules.compiler.library.table import BUILT_INS, METHODS, Intrinsic
+from ecs.rules.memo import memoised
+from ecs.rules.native import substitute_for
 from ecs.rules.types import (
+    BOOL,
     FLOAT,
     INT,
     MIXED,
@@ -34,6 +38,7 @@ from ecs.rules.types import (
     Vector,
     choices_of,
     class_of,
+    is_integer,
     is_number,
     is_small,
     items_of,
@@ -281,3 +286,64 @@ def _array(scope: Scope, items: ir.Expr, dtype: Given = None) -> ir.Expr:
 @intrinsic(np.ndim)
 def _ndim(scope: Scope, value: ir.Expr, /) -> ir.Expr:
     return scope.constant(arrays.dimensions(value.type))
+
+
+def results_argument(scope: Scope, node: ast.expr) -> ir.Expr:
+    """A list or a dict that is written out in `Results(...)` has a shape that is known at once."""
+    if isinstance(node, ast.List):
+        return scope.expression(ast.copy_location(ast.Tuple(node.elts, ast.Load()), node))
+    if not isinstance(node, ast.Dict):
+        return scope.expression(node)
+    stats: dict[str, ir.Expr] = {}
+    for key, value in zip(node.keys, node.values, strict=True):
+        name = scope.expression(key) if key else None
+        if not (isinstance(name, ir.Constant) and isinstance(name.value, str)):
+            scope.refuse('in Results, each of the stats has a constant name, such as "shots"')
+        stats[name.value] = _score(scope, scope.expression(value))
+    return scope.pack([*stats.values()], _stats_class(*stats))
+
+
+def _score(scope: Scope, value: ir.Expr) -> ir.Expr:
+    number = scope.number(value)
+    return scope.convert(number, INT) if is_integer(number.type) else number
+
+
+@memoised
+def _stats_class(*names: str) -> type:
+    """Return a record that a rule can index by a constant name, as Python would the dict."""
+
+    def stat(scope: Scope, stats: ir.Expr, name: ir.Expr) -> ir.Expr:
+        if not (isinstance(name, ir.Constant) and name.value in names):
+            scope.refuse(f"name one of the stats by a constant; there are: {', '.join(names)}")
+        return scope.item(stats, names.index(name.value))
+
+    def __getitem__(stats: Any, name: str) -> Any: ...  # noqa: N807
+
+    vars(__getitem__)["in_rules"] = Intrinsic(stat, "stats")
+    fields = [f"stat{place}" for place in range(len(names))]
+    return dataclasses.make_dataclass(
+        "Stats", fields, namespace={"names": names, "__getitem__": __getitem__}
+    )
+
+
+def stat_names(type_: object) -> Sequence[str] | None:
+    """Return the names of the stats that a value of some type holds, if it holds stats."""
+    cls = class_of(type_) if isinstance(type_, Tuple) else None
+    found = substitute_for(getattr(cls, "__getitem__", None))
+    return getattr(cls, "names", None) if isinstance(found, Intrinsic) else None
+
+
+@intrinsic(Results)
+def _results(
+    scope: Scope, /, score: ir.Expr, over: ir.Expr, winner: ir.Expr, stats: ir.Expr | None = None
+) -> ir.Expr:
+    sides = members.spread(scope, scope.required(score))
+    if not sides:
+        scope.refuse("in Results, score is a tuple with a number for each side, such as (points,)")
+    if over.type is not BOOL:
+        scope.refuse(f"in Results, over must be a bool, not {over.type}; compare it")
+    stats = stats or scope.pack([], _stats_class())
+    if stat_names(stats.type) is None:
+        scope.refuse('write the stats out inside Results(...), as in stats={"shots": shots}')
+    score = scope.pack([_score(scope, each) for each in sides])
+    return scope.pack([score, over, scope.convert(winner, INT), stats], Results)

@@ -7,8 +7,10 @@ from functools import partial
 import numpy as np
 
 from ecs.errors import EcsError
+from ecs.matches.results import Results
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import arrays, calls, loops, masks, members, operators, targets
+from ecs.rules.compiler.check.built_ins import results_argument
 from ecs.rules.compiler.check.flow import Binding, Step, Test
 from ecs.rules.compiler.check.scope import Scope
 from ecs.rules.compiler.library import iteration
@@ -167,6 +169,10 @@ def as_tuple(node: ast.expr) -> ast.expr:
 def _call(scope: Scope, node: ast.Call) -> ir.Expr:
     callee = scope.expression(node.func)
     known = callee.type.value if isinstance(callee.type, Static) else None
+    if known is Results:
+        args = [results_argument(scope, each) for each in node.args]
+        named = {each.arg or "**": results_argument(scope, each.value) for each in node.keywords}
+        return calls.call(scope, callee, args, named)
     nodes = [as_tuple(n) if known is np.array and isinstance(n, ast.List) else n for n in node.args]
     parts, named = _spread(scope, nodes), {}
     for each in node.keywords:

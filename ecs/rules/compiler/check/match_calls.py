@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 from zlib import crc32
 
 from ecs.errors import EcsError
-from ecs.matches.prefab import Prefab
+from ecs.matches.prefab import Prefab, children_of
 from ecs.queries.changes import seen
 from ecs.rules import watches
 from ecs.rules.compiler import ir
@@ -31,7 +31,7 @@ from ecs.rules.types import (
 )
 from ecs.schema.component import Component, Kind, fields_of
 from ecs.schema.event import Event
-from ecs.schema.identity import ENGINE_OWNED, Constant, Entity, Match
+from ecs.schema.identity import ENGINE_OWNED, ChildOf, Constant, Entity, Match
 from ecs.storage.storage import check_portable
 
 Kinds = tuple[Kind, ...]
@@ -105,8 +105,12 @@ _METHODS = {
 _UNNAMED = _METHODS["spawn"]._replace(gives=NONE, c="rule_spawn(run, {link}, RECORDS, NULL)")
 """A spawn whose serial is dropped, and so need not be fixed yet."""
 _ATTRIBUTES = {
-    name: pure((MATCH,), INT, f"rule_{name}(run)", vars(OneMatch)[name].fget)
-    for name in ("tick", "seed")
+    name: pure((MATCH,), INT, c, vars(OneMatch)[name].fget)
+    for name, c in {
+        "tick": "rule_tick(run)",
+        "seed": "rule_seed(run)",
+        "serial": "((int64_t)run->matches->serials[run->matches->first[run->match]])",
+    }.items()
 }
 _ROLL = effect(
     (MATCH, ANY, INT, INT, INT, INT), FLOAT, "rule_roll(run, {2}, {3}, {4}, {5})",
@@ -129,6 +133,29 @@ def _roll(
 
 def _call(name: str, scope: Scope, match: ir.Expr, /, *given: ir.Expr, **named: ir.Expr) -> ir.Expr:
     dropped = name == "spawn" and scope.node is scope.dropped
+    prefab = getattr(given[0].type, "value", None) if name == "spawn" and given else None
+    if isinstance(prefab, Prefab) and not named:
+        return _spawn_prefab(scope, match, prefab, given[1:], dropped=dropped)
+    return _method(name, scope, match, given, named, dropped=dropped)
+
+
+def _spawn_prefab(
+    scope: Scope, match: ir.Expr, prefab: Prefab, others: Sequence[ir.Expr], *, dropped: bool
+) -> ir.Expr:
+    """Spawn a prefab's root with other components too, and then its descendants, depth first."""
+    others, children = [*map(scope.required, others)], children_of(prefab)
+    replaced = _kinds_sent(scope, "spawn", others)
+    kept = [scope.constant(each) for each in prefab if type(each) not in replaced]
+    serial = _method("spawn", scope, match, (*kept, *others), {}, dropped=dropped and not children)
+    for child in children:
+        _spawn_prefab(scope, match, child, [scope.call(ChildOf, parent=serial)], dropped=True)
+    return serial
+
+
+def _method(
+    name: str, scope: Scope, match: ir.Expr, given: tuple[ir.Expr, ...], named: dict[str, ir.Expr],
+    *, dropped: bool,
+) -> ir.Expr:  # fmt: skip
     row = _UNNAMED if dropped else _METHODS[name]
     python: Any = spawn_unnamed if dropped else vars(OneMatch)[name]
     number, rest = given[: bool(row.number)], given[bool(row.number) :]
