@@ -24,7 +24,7 @@ _MOST_SETTINGS = 16
 
 
 class Brain:
-    """A bot's function with one choice of settings, checked once for all who play it."""
+    """A bot's function with one choice of settings, checked once for all its seats."""
 
     def __init__(self, entry: Entry) -> None:
         self.entry, self.program = entry, program_of([entry])
@@ -105,7 +105,7 @@ def bot(function: Callable[..., Input], /) -> RuleBots:
     """Make bots of a function that decides for one seat, and is compiled as a rule is.
 
     @bot
-    def chase(match: OneMatch, seat: int, plan: Plan, pace: int) -> Controls: ...
+    def chase(match: OneMatch, seat: int, mind: Mind, pace: int) -> Controls: ...
 
     Game(..., bots=lambda level: chase.using(pace=PACE[level]))
     """

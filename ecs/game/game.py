@@ -71,7 +71,7 @@ class Game:
 
     name: str
     rules_version: int
-    """Raise it whenever the same seed and inputs would give another match."""
+    """A number to raise whenever a given seed and inputs would come to give another match."""
     tick_rate: int
     seats: int
     input: type[Input]
@@ -81,7 +81,7 @@ class Game:
     schedule: Schedule
     results: Callable[[Any], Results]
     settings: type[Component] = NoSettings
-    """Goes on each match's own entity. Its defaults are the standard game."""
+    """A component for each match's own entity. Its defaults are the standard game."""
     scenery: Callable[[World], None] | None = None
     bots: Callable[[str], Bots] | None = None
     """Makes bots of a level in `BOT_LEVELS`. Their memory, if any, stays outside the world."""
@@ -90,9 +90,9 @@ class Game:
     view: Callable[[], Any] | None = None
     """Returns a `render.View`. It imports that itself, so that headless runs never load pyglet."""
     broadcast: Broadcast | None = None
-    """Takes the place of rollback online."""
+    """If given, online play sends state in place of using rollback."""
     classes: Sequence[type[Component]] = ()
-    """Those that a late joiner, a replay or `load_world` would not find. `synctest` names them."""
+    """Classes that a late joiner, a replay or `load_world` would miss. `synctest` names them."""
     observe: Callable[..., Any] | None = None
     """Given a world and a seat, returns what the seat sees, in shape (matches, numbers). For a
     `OneMatch`, it returns a component of F32s."""
@@ -172,7 +172,7 @@ class Game:
         if not callable(bots):
             raise EcsError(f"{self.name}'s bots must return a function of the world, not {bots!r}")
         if isinstance(bots, RuleBots):
-            _ = bots.brain.call  # Compiled now, they cannot hold up a tick.
+            _ = bots.brain.call  # Compile now, so that the bots cannot hold up a tick.
         return bots
 
     def seat_bots(self, world: World, inputs: Input, bots: Bots) -> None:
@@ -197,7 +197,7 @@ class Game:
     def step(self, world: World, inputs: Input) -> None:
         """Check the inputs, of shape (matches, seats), and play one tick of every match.
 
-        They are played as they are. An UNSTAMPED one is a prediction, whose rolls a game may hold
+        Inputs are played as they are. An UNSTAMPED one is a prediction, whose rolls a game may hold
         back: to play a match, use `step_offline`.
         """
         state = state_of(world)
@@ -218,7 +218,7 @@ class Game:
                 )
 
     def _gathered(self, inputs: Input, shape: tuple[int, int]) -> Array:
-        """A control may be one value for all, as is one that a program does not know of."""
+        """Copy inputs into records. A control that the caller left out is one value for all."""
         fits = type(inputs) is self.input
         if not fits or {each.shape for each in vars(inputs).values()} - {()} != {shape}:
             raise EcsError(
@@ -256,7 +256,7 @@ def compiled_functions(game: Game) -> dict[str, RuleFunction]:
 def moves_of(game: Game, world: World, bots: Bots) -> Input:
     """Return new, writable inputs, with bots in every seat."""
     if isinstance(bots, RuleBots) and bots.brain.input is game.input:
-        moves = bots(world)  # They are new, so there is no need to copy them seat by seat.
+        moves = bots(world)  # The moves are a new array, so no seat needs copying.
         moves.occupant.fill(BOT)
     else:
         moves = game.blank_inputs(world, BOT)

@@ -27,7 +27,7 @@ _PYTHONS_OWN = {
 
 
 class Interpreted:
-    """Takes the place of an entry's `step_N`, and works from the same `rule_run`."""
+    """Runs an entry in Python in place of its C function `step_N`, from the world's `rule_run`."""
 
     def __init__(self, entry: Checked, done: Written) -> None:
         with deep_recursion():

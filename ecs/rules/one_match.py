@@ -1,5 +1,6 @@
 """`OneMatch`: what a rule can ask of its match. These bodies are what the interpreter runs."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any, NamedTuple, TypeVar, overload
@@ -30,7 +31,6 @@ E = TypeVar("E", bound=Component)
 F = TypeVar("F", bound=Component)
 EventT = TypeVar("EventT", bound=Event)
 Kinds = Iterable[Kind]
-_SCENERY = -2
 _LOW_63_BITS, _LOW_64_BITS = 2**63 - 1, 2**64 - 1
 
 
@@ -54,23 +54,27 @@ class Rows:
     def by_match(
         self, kinds: tuple[Kind, ...], without: tuple[Kind, ...] = ()
     ) -> dict[int, dict[int, _Row]]:
-        """Return the entities that have some components, by match row and then in serial order."""
+        """Return the members that have some components, by match row and then in serial order."""
         if self._version != self._storage.c.version:
             raise StructureError("entities have come or gone; call OneMatch.of() again")
         if (kinds, without) not in self._found:
             entities = []
             for table in self._storage.matching(kinds, without):
-                if Scenery in table.kinds:
-                    places = [
-                        (_SCENERY, each) for each in table.records(Scenery)["serial"].tolist()
-                    ]
-                else:
-                    places = table.records(Member).tolist() if table.ordered else []
+                places = table.records(Member).tolist() if table.ordered else []
                 entities += [(*place, _Row(table, row)) for row, place in enumerate(places)]
             found = self._found[kinds, without] = defaultdict(dict)
             for match, serial, row in sorted(entities, key=lambda each: each[:2]):
                 found[match][serial] = row
         return self._found[kinds, without]
+
+    def scenery(self, kinds: tuple[Kind, ...], serial: int | None = None) -> _Row | None:
+        """Find the scenery that has some components and a serial; with no serial, the first."""
+        for table in self._storage.filled(Scenery, *kinds):
+            serials = table.records(Scenery)["serial"]
+            row = 0 if serial is None else bisect_left(serials, serial, key=int)
+            if row < len(serials) and serial in (None, serials.item(row)):
+                return _Row(table, row)
+        return None
 
     def views(self, table: Table, row: int, kinds: Iterable[Kind]) -> tuple[Any, ...]:
         return tuple(
@@ -128,7 +132,7 @@ class OneMatch:
     def of(world: World, row: int = 0) -> "OneMatch":
         """Return the match in a row, so that a view or a test can ask a rule's helpers about it.
 
-        It is for reading, and lasts until the next tick, or until entities come or go.
+        The result is for reading, and lasts until the next tick, or until entities come or go.
         """
         if not 0 <= row < len(world.matches):
             raise EcsError(f"there is no match in row {row}; the world has {len(world.matches)}")
@@ -183,7 +187,7 @@ class OneMatch:
     # fmt: on
 
     def query(self, *kinds: Kind, without: Kinds = ()) -> Sequence[tuple[Any, ...]]:
-        """Return a tuple of components for each entity in the match that has them, by serial."""
+        """Return a tuple of components for each of the match's entities with `kinds`, by serial."""
         found = self._rows.by_match(kinds, tuple(without))[self._row]
         return tuple(self._rows.views(*each, kinds) for each in found.values())
 
@@ -234,7 +238,7 @@ class OneMatch:
     # fmt: on
 
     def player(self, seat: int, /, *kinds: Kind) -> Any:
-        """Return a seat's components: those of the entity at that place in `query(*kinds)`."""
+        """Return a seat's components, from the entity at index `seat` in `query(*kinds)`."""
         found = self.query(*kinds)
         if not 0 <= seat < len(found):
             raise Fault(lib.RULE_NO_PLAYER, int(seat), _names(kinds))
@@ -273,9 +277,9 @@ class OneMatch:
 
     def resource(self, kind: type[A], /) -> A:
         """Return the world's constant of this class, or else the one on the match's own entity."""
-        constants = self._rows.by_match((kind, Constant))[_SCENERY].values()
-        found: list[A] = [self._rows.views(*each, [kind])[0] for each in constants]
-        return found[0] if found else self.single(kind, Match)[0]
+        found = self._rows.scenery((kind, Constant))
+        resource: A = (self._rows.views(*found, [kind]) if found else self.single(kind, Match))[0]
+        return resource
 
     def events(self, kind: type[EventT], /) -> EventT:
         """Return the match's events that this rule has not yet seen, oldest first, to loop over."""
@@ -325,7 +329,7 @@ class OneMatch:
 
     def _find(self, serial: int, kinds: tuple[Kind, ...]) -> _Row | None:
         found = self._rows.by_match(kinds or (Entity,))
-        return found[self._row].get(serial) or found[_SCENERY].get(serial)
+        return found[self._row].get(serial) or self._rows.scenery(kinds, serial)
 
     def _target(self, serial: int) -> int:
         found = self._find(serial, ())

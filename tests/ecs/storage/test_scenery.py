@@ -5,7 +5,7 @@ import tracemalloc
 import numpy as np
 import pytest
 
-from ecs import EcsError, World
+from ecs import EcsError, OneMatch, World
 from ecs.storage import checksum
 from tests.ecs.tiny import Frozen, Health, Position
 
@@ -20,6 +20,21 @@ def test_a_snapshot_holds_nothing_for_each_piece_of_scenery():
     _, peak = tracemalloc.get_traced_memory()
     tracemalloc.stop()
     assert peak < 20_000
+
+
+def test_python_reads_a_match_without_listing_the_scenery():
+    world = World()
+    world.matches.add_scenery(100_000, Health(points=np.arange(100_000)))
+    world.spawn(Health(), match=world.matches.open(1))
+    tracemalloc.start()
+    match = OneMatch.of(world)
+    assert len(match.query(Health)) == 1
+    assert match.get(76_543, Health).points == 76_543
+    assert not match.has(76_543, Position)
+    assert not any(match.has(serial) for serial in (-1, 100_002, 2**40))
+    _, peak = tracemalloc.get_traced_memory()
+    tracemalloc.stop()
+    assert peak < 200_000
 
 
 def test_each_snapshot_brings_back_the_scenery_of_its_own_time():
