@@ -24,8 +24,8 @@ def fill(world: World) -> None:
 
 
 world = World()
-world.add_resource(Tap(flow=0.5))  # One for all matches, so it never changes.
-world.matches.open([1, 2, 3], Bath(paused=[False, True, False]))  # One for each.
+world.add_resource(Tap(flow=0.5))  # One Tap serves all matches, so it never changes.
+world.matches.open([1, 2, 3], Bath(paused=[False, True, False]))  # Each match has a Bath.
 
 schedule = Schedule(fill.when(playing))
 for _ in range(10):

@@ -15,7 +15,7 @@ class NoControls(ecs.Input): ...
 
 
 def scatter(world: World) -> None:
-    """Spawn a still gas, with a fast band across it. They belong to no match."""
+    """Spawn a still gas, with a fast band across it. The particles belong to no match."""
     x, y, vx, vy = (roll(0, 0, name, np.arange(COUNT)) for name in ("x", "y", "vx", "vy"))
     jet, flat = 9 * (abs(y - 0.5) < 0.08) * np.sign(0.5 - x), np.zeros(COUNT)
     places = np.column_stack([x * WIDTH, y * HEIGHT, flat])

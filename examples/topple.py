@@ -33,7 +33,7 @@ class Controls(ecs.Input):
 
 
 class Cannon(Component):
-    """`x` and `y` are where it aims, on the plane of the stacks."""
+    """A seat's cannon. `x` and `y` are where it aims, on the plane of the stacks."""
 
     seat: U8
     score: U8

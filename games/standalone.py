@@ -26,7 +26,7 @@ __all__ = ["run"]
 
 OWN_COMMANDS = ("play", "join", "replay", "sim", "serve", "admin", "loadtest", "bot")
 WORKER = ["-P", "-m", "games.cli.serving.worker"]
-"""How `serve --workers` starts a worker, taking this program for Python."""
+"""The arguments with which `serve --workers` starts a worker, taking this program for Python."""
 
 
 def run(game: Game, arguments: Sequence[str] | None = None) -> NoReturn:
@@ -47,7 +47,7 @@ def run(game: Game, arguments: Sequence[str] | None = None) -> NoReturn:
 
 
 def run_packed(name: str, folder: Path, source: str) -> NoReturn:
-    """Be the whole of a packed program, whose game's files are in `folder`."""
+    """Run a packed program's game, whose files are in `folder`."""
     sys.path.append(str(folder))
     stand_alone(name, str(folder / source) if is_file(source) else source)
     multiprocessing.freeze_support()
@@ -58,7 +58,7 @@ def run_packed(name: str, folder: Path, source: str) -> NoReturn:
 
 
 def _source_of(game: Game) -> str:
-    """Prefer a module that can be imported: the script may only have imported the game from it."""
+    """Name a game's source. Prefer a module, from which the script may have imported the game."""
     holders = [
         (module, name)
         for module in sys.modules.copy().values()
@@ -87,14 +87,14 @@ def _run_command(name: str, words: list[str]) -> int | None:
     app.default(open_menu)
     for command in OWN_COMMANDS:
         function: Any = function_of(command)
-        if command in words[:2]:  # The others are not imported.
+        if command in words[:2]:  # Import only the command that is being run.
             function = _with_game(resolve_name(function), name)
         app.command(function, name=command, help=COMMANDS[command][1])
     return dispatch(app, OWN_COMMANDS, words)
 
 
 def _with_game(command: Callable[..., Any], name: str) -> Callable[..., Any]:
-    """Return a command without its `game` parameter. Where that is None, it means this game."""
+    """Return a command without its `game` parameter, which is filled in with `name`."""
     if isinstance(command, App):
         return command
     signature = inspect.signature(command)

@@ -29,7 +29,7 @@ class Fighter(Component):
     seat: U8
     health: U8
     kills: U8
-    wait: U8  # Ticks until it may shoot, or with no health, until it comes back.
+    wait: U8  # Ticks until the next shot, or for a fighter with no health, until it comes back.
 
 
 class Heading(Component):
@@ -150,7 +150,7 @@ def hunt(match: OneMatch, seat: int, spread: float) -> Controls:
         if other is not me and other.health > 0 and math.sqrt(x * x + y * y) < nearest:
             nearest, aim = math.sqrt(x * x + y * y), atan2(y, x)
     wall = cast_ray(match, here.xyz, towards(aim, 1), nearest, block=Channel.WALL)
-    whim = match.roll("whim", seat, tick=match.tick // 30) - 0.5  # It lasts half a second.
+    whim = match.roll("whim", seat, tick=match.tick // 30) - 0.5  # A whim lasts half a second.
     way = aim + whim * (4 if nearest > 250 else 7)
     degrees = round(math.remainder(math.degrees(aim) + whim * spread, 360))
     fire = wall is None and nearest < 500

@@ -75,7 +75,7 @@ def blank(width: int, height: int, color: str = "#00000000") -> PictureAndPen:
 
 
 def robot(frame: int) -> Image.Image:
-    """Frame 0 stands, and all four are one stride."""
+    """Paint one frame of the robot. Frame 0 stands, and the four frames make one stride."""
     picture, pen = blank(20, 20)
     pen.ellipse((3, 15, 16, 19), PALETTE["s"])
     stride = (0, 1, 0, -1)[frame]

@@ -19,7 +19,7 @@ HOOPS_APART = (5.02, 0)
 GUARDING = 0.2
 JUMP, SHOOT, THROW, FAKE = range(1, 5)
 RANGE = 1.4
-"""Further than this from the hoop, a dribbler may only pass."""
+"""The observed distance from the hoop beyond which a dribbler may pass, but not shoot."""
 
 
 def press_hoops(seen, choices):

@@ -39,7 +39,7 @@ def lead(game, world, seat):
 
 
 def hoops_reward(world, seat):
-    """Points come seldom, so add a little for being near the ball, and for moving it up."""
+    """Reward the lead, and since points come seldom, being near the ball and moving it up."""
     seen = HOOPS.observe(world, seat)
     up_court = seen[:, 0] + seen[:, 5] / 2.25  # The ball's x, with the baselines at ±1.
     return lead(HOOPS, world, seat) + 0.3 * up_court - 0.05 * seen[:, 7]
@@ -87,7 +87,7 @@ class Adapter(VecEnv):
         return self.seen, rewards, ended, [{}] * self.num_envs
 
     def turned_over(self):
-        """Each possession is an episode. Or a beginner learns to stall, to put off the reply."""
+        """End an episode with each possession, or a beginner learns to stall with the ball."""
         possession, playing = self.seen[:, 14], self.seen[:, 22]
         turned = (possession * self.attackers < 0) | (playing == 0)
         self.attackers = np.where(possession, possession, self.attackers)
@@ -102,7 +102,7 @@ class Adapter(VecEnv):
     def env_is_wrapped(self, wrapper_class, indices=None):
         return [False] * self.num_envs
 
-    set_attr = env_method = None  # PPO calls neither.
+    set_attr = env_method = None  # Stable-Baselines3 declares these methods; PPO calls neither.
 
 
 def evaluate(game, seats, layers):
@@ -122,7 +122,7 @@ def evaluate(game, seats, layers):
 
 
 class Monitor(BaseCallback):
-    """Moves the bar; and now and then tests the policy, and saves it with the curve so far."""
+    """Moves the progress bar. Now and then it tests the policy, and saves it and the curve."""
 
     def __init__(self, game, seats, steps, checks, folder, bar):
         super().__init__()

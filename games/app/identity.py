@@ -8,7 +8,7 @@ from render.drawing.icon import icon_of
 from render.window import Window
 
 ICON_SIDES = (16, 32, 48, 128)
-"""Windows wants the small ones as they are, and X11 and macOS scale the largest."""
+"""Icon sizes in pixels. Windows takes the small ones as they are; X11 and macOS scale the last."""
 
 
 def brand(window: Window, game: Game) -> None:

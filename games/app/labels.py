@@ -24,7 +24,7 @@ def pause_button(page: Bounds) -> Bounds:
 
 
 def room(page: Bounds) -> Bounds:
-    """Its text starts further right if there is a pause button."""
+    """Return the area of the room's label, whose text starts after the pause button, if any."""
     return Bounds(page.left, page.top, page.left + ROOM_WIDTH, page.top + 32)
 
 

@@ -17,7 +17,7 @@ from render.overlays import Overlays
 from render.window import Window
 
 Players = dict[int, Device | None]
-"""The device at each seat that is played here. None is whichever was used last."""
+"""The device of each seat that is played on this machine. None is the device last used."""
 
 
 def view_of(game: Game) -> View:
@@ -39,9 +39,9 @@ class MatchPresenter:
         self._pads: dict[int, Pad] = {}
         self.overlays = Overlays(world, self.view)
         self.more_labels: Sequence[Callable[[Bounds], Bounds]] = ()
-        """Where on the page the screen itself writes over the match."""
+        """Functions that give the areas of the page where the owning screen writes its labels."""
         self._locate: Callable[[float, float], tuple[float, float]] | None = None
-        """From pixels to the game's units, as they were in the last frame."""
+        """Converts pixels to the game's units, as the last frame laid them out."""
 
     @property
     def touch(self) -> bool:
@@ -52,7 +52,7 @@ class MatchPresenter:
         return self.view.draws_cursor and any(pad.pointer for pad in self._pads.values())
 
     def controls(self, world: World, seconds: float, *, resting: bool = False) -> dict[int, Input]:
-        """Return this frame's input for each seat here. While `resting`, nothing is pressed."""
+        """Return this frame's input for each local seat. While `resting`, nothing is pressed."""
         self._pads = {
             seat: Pad(seconds=seconds) if resting else self._read(self._device(seat), seconds)
             for seat in self.players
@@ -112,7 +112,7 @@ class MatchPresenter:
         self._locate = lambda x, y: (left + x / scale, top + y / scale)
 
     def _labels(self, pixels: tuple[int, int]) -> list[Bounds]:
-        """Return what the engine writes over, in pixels."""
+        """Return the areas that the engine's labels cover, in pixels."""
         page, scale = Bounds(*theme.PAGE).widened_to(pixels)
         covered = [place(page) for place in (labels.frame_rate, *self.more_labels)]
         if self.touch:

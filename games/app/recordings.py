@@ -12,7 +12,7 @@ from net.stored import data_folder
 
 KEPT = 20
 SHORTEST_SECONDS = 10
-"""A match that was left sooner, with no score, takes none of those places."""
+"""A scoreless match that is left within this many seconds is not kept as a recent replay."""
 
 
 def _folder() -> Path:
@@ -34,7 +34,7 @@ def new_path(game: Game, folder: Path | None = None) -> Path:
 
 
 class RecentRecorder(Recorder):
-    """When it closes, a brief recording among the recent ones goes, or else the oldest do."""
+    """Records a match. On closing, it deletes a brief recording, or else the oldest recent ones."""
 
     def __init__(self, game: Game, world: World) -> None:
         super().__init__(game, world, report)

@@ -39,5 +39,5 @@ def settings_of(game: Game, pairs: Sequence[str]) -> Component:
 
 
 def package_version() -> str:
-    """Give this to each `App`: cyclopts goes by the import name, which is not the package's."""
+    """Return Backcourt's version, for each `App`: cyclopts would look under the import name."""
     return version("backcourt")

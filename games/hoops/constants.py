@@ -104,7 +104,7 @@ SCORING = ScoreTuning(
     start_positions=((80, -14, 0), (80, 14, 0), (370, -14, 0), (370, 14, 0)),
 )
 
-# Arcade.
+# The tuning of the Arcade style.
 ARCADE_PASSING = replace(CLASSIC_PASSING, speed=400, rise=1.7)
 ARCADE_STEALING = replace(CLASSIC_STEALING, chance=0.25, reach=15)
 ARCADE_SHOOTING = replace(
@@ -160,7 +160,7 @@ BLOCKING = BlockTuning(
 )
 TIP_OFF = TipOffTuning(stand_back=32, toss_speed=5.4, toss_gravity=0.2)
 
-# By style.
+# Pairs of tunings, indexed by style: Classic, then Arcade.
 PASSING = (CLASSIC_PASSING, ARCADE_PASSING)
 STEALING = (CLASSIC_STEALING, ARCADE_STEALING)
 SHOOTING = (CLASSIC_SHOOTING, ARCADE_SHOOTING)

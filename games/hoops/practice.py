@@ -44,9 +44,9 @@ LEARNER, MATE, RIVAL = range(3)
 SETTINGS = HOOPS.settings(style="arcade", winning_score=99, shot_clock_seconds=120)
 ENDINGS = (events.Basket, events.Missed, events.Blocked, events.Stole, events.WentOut)
 PAUSE_TICKS = 55
-"""From the end of an attempt to the start of the next."""
+"""Ticks from the end of an attempt to the start of the next."""
 STRAY_TICKS = 100
-"""An attempt ends when a pass has rolled away for this long."""
+"""Ticks for which a pass may roll away before the attempt ends."""
 READY_TICKS = 40
 """How long a partner waits before starting their move."""
 BITE_TICKS = 4
@@ -110,14 +110,14 @@ class Attempt:
         return OneMatch.of(self._world).player(LEARNER, Player)
 
     def did(self, kind: type[events.PlayerEvent], who: int = LEARNER, /, **like: int) -> bool:
-        """Tell whether the last tick had such an event."""
+        """Tell whether the last tick had an event of a kind, by `who`, with the given fields."""
         return any(
             each.player == who and all(getattr(each, name) == like[name] for name in like)
             for each in OneMatch.of(self._world).events(kind)
         )
 
     def shot_after(self, kind: type[events.PlayerEvent], ticks: int) -> bool:
-        """Tell whether the learner has just shot, soon after doing something else."""
+        """Tell whether the learner has just shot, within `ticks` of their event of another kind."""
         now = OneMatch.of(self._world).tick
         if self.did(kind):
             self._latest[kind] = now
@@ -127,9 +127,9 @@ class Attempt:
 class Lesson(NamedTuple):
     title: str
     advice: str
-    """The name of an action in braces stands for its key."""
+    """What the lesson tells the learner. An action's name in braces stands for its key."""
     places: dict[int, tuple[float, float]]
-    """Whoever has none waits at the far end."""
+    """Where each player starts. A player who is not listed waits at the far end."""
     passed: Callable[[Attempt], bool]
     holder: int = LEARNER
     mate: Script = feed
@@ -214,7 +214,7 @@ LESSONS = (
     ),
 )
 KEEPS_STREAK = len(LESSONS) - 2
-"""From this lesson on, a streak lasts from one attempt to the next."""
+"""The first lesson in which a streak lasts from one attempt to the next."""
 
 
 class Practice:

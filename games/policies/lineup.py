@@ -17,7 +17,7 @@ MOST_REPEATS = 1000
 
 
 class PolicyBots:
-    """A policy as `Bots`. It decides on a match's first tick, and on every `repeat`th after it."""
+    """A policy as `Bots`. It decides on a match's first tick, and then every `repeat` ticks."""
 
     def __init__(
         self,
@@ -56,7 +56,7 @@ class PolicyBots:
             raise EcsError(f"the policy of {self._name}, in {self._game.name}: {error}") from None
 
     def _follow(self, world: World) -> None:
-        """Keep each match's last action with it, as matches open and close."""
+        """Keep each match's last action in the match's row, as matches open and close."""
         ids = world.matches.ids
         if world is self._world and np.array_equal(ids, self._ids):
             return
@@ -95,7 +95,7 @@ def with_bots(game: Game, given: Sequence[str]) -> Game:
         seats.setdefault(who, []).extend(side)
     makers = [(_maker(game, who, theirs), theirs) for who, theirs in seats.items() if theirs]
     seated = replace(game, bots=partial(_together, game, makers))
-    seated.step_offline(sample_world(game), seated.new_bots())  # A mistake shows before a match.
+    seated.step_offline(sample_world(game), seated.new_bots())  # Show mistakes before a match.
     return seated
 
 

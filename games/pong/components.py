@@ -6,7 +6,7 @@ from games.pong.constants import CENTRE, SERVE_WAIT, SPEED
 
 class PongInput(Input):
     dy: F64 = summed(-1, 1)
-    """A fraction of the field's height. `move_paddles` limits it further."""
+    """The move, as a fraction of the field's height. `move_paddles` limits it further."""
 
 
 class Pace(Component):

@@ -39,6 +39,6 @@ class Contact(IntEnum):
 
     NONE = 0
     WALL = 1
-    """The floor or the ceiling."""
+    """The ball met the floor or the ceiling."""
     PADDLE = 2
     GOAL = 3

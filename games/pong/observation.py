@@ -6,7 +6,7 @@ from games.pong.components import Ball, Paddle, Play
 
 
 class PongObservation(Component):
-    """Mirrored for the second seat, so that each has its own paddle on the left."""
+    """A seat's view of Pong, mirrored for the second seat so that its own paddle is on the left."""
 
     paddle: F32
     rival: F32

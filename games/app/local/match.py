@@ -63,7 +63,7 @@ class LocalMatch(Screen):
         self.seed, self._frozen = seed, False
         self._seconds = self._seconds_over = self._held_for = 0.0
         self.stepped = False
-        """Whether it was ever stepped or rewound by hand."""
+        """Whether the match was ever stepped or rewound by hand."""
         self.names = self._names(players)
         self.recorder = recordings.RecentRecorder(self.game, self.world)
         if self._record or (players and self.recorded):
@@ -106,7 +106,7 @@ class LocalMatch(Screen):
 
     @contextmanager
     def _showing_errors(self) -> Iterator[None]:
-        """Stop the match at an error in its rules. Under `quit_after`, nobody would read it."""
+        """Stop the match and show an error from its rules. Under `quit_after`, raise instead."""
         try:
             yield
         except Exception as error:

@@ -7,7 +7,7 @@ from ecs.internal import undo
 
 SECONDS = 10
 MOST_BYTES = 64 * 2**20
-"""A large world keeps fewer ticks. Its scenery does not count, since snapshots share it."""
+"""The most memory for rewinding, so a large world keeps fewer ticks. Scenery is not counted."""
 
 
 class Rewind:
@@ -21,7 +21,7 @@ class Rewind:
         return len(self._past)
 
     def remember(self) -> None:
-        """Call this before each tick."""
+        """Keep a snapshot of the world. Call it before each tick."""
         oldest = self._past.popleft() if len(self._past) == self._most else None
         self._past.append(self._world.snapshot(oldest))
 

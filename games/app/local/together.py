@@ -98,5 +98,5 @@ class DropInMatch(LocalMatch):
 
 
 def _shareable(game: Game, view: View) -> bool:
-    """Two can share a keyboard if each action has a key for both."""
+    """Tell whether two people can share the keyboard: each action needs a key for both."""
     return game.seats > 1 and all(action.shared for action in view.actions)

@@ -9,14 +9,14 @@ from render.menus.menu import Item, Menu
 from render.window import Window
 
 FLOAT_STEP = 0.25
-"""A setting that is no whole number turns by this share of its default."""
+"""The step of a fractional setting in the menu, as a share of the setting's default."""
 MOST_ROWS = 6
 
 
 def setting_items(
     settings: Component, change: Callable[[Component], object], only: Container[str] | None = None
 ) -> list[Item]:
-    """Return a row for each setting that is one number. Turning one calls `change` with all."""
+    """Return a menu row for each one-number setting. A change passes `change` all the settings."""
 
     def turn(field: Field, way: int) -> None:
         value = _turned(field, getattr(settings, field.name).item(), way)
@@ -49,7 +49,7 @@ def _shown(field: Field, value: float) -> str:
 
 
 def _turned(field: Field, value: float, way: int) -> float:
-    """Names and switches go round. A number stays where it is if a step would leave its range."""
+    """Step a setting. Names and switches wrap, and a number stops short of leaving its range."""
     if field.names or isinstance(value, bool):
         return (value + way) % (len(field.names) or 2)
     step = 1 if field.limits else FLOAT_STEP * (abs(field.default.item()) or 1)
@@ -61,7 +61,7 @@ def _turned(field: Field, value: float, way: int) -> float:
 
 
 def local_settings(window: Window, game: Game) -> Component:
-    """Return the settings that were last chosen here, less any that the game no longer takes."""
+    """Return the settings last chosen on this machine, less any that the game no longer takes."""
     chosen = {}
     for name, value in window.preferences.values.games.get(game.name, {}).items():
         try:

@@ -13,7 +13,7 @@ Choices = Mapping[str, Callable[[], object]]
 
 
 class ProblemScreen(Menu):
-    """The first choice, which Esc gives too, must lose nothing."""
+    """Shows a problem and some choices. Esc picks the first choice, which must lose nothing."""
 
     top, width = 490, 440
 

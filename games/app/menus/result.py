@@ -11,7 +11,7 @@ WIDTH, ROW, NAME_WIDTH = 960, 44, 220
 RESULT_AFTER = 2.0
 """Seconds in which to enjoy the last point before the result covers it."""
 IGNORE_INPUT_SECONDS = 0.6
-"""A player who is still pressing buttons should not dismiss the result unseen."""
+"""Seconds for which the result ignores input, so that late presses do not dismiss it unseen."""
 
 
 def draw_summary(canvas: Canvas, summary: Summary) -> float:

@@ -131,7 +131,7 @@ class KeysMenu(Menu):
             self._asking = None
 
     def _bind(self, action: Action, key: str) -> None:
-        """Give a key to an action. Another that is left with none takes this one's old keys."""
+        """Bind a key to an action. If that leaves another action with no key, the two swap."""
         old = [each for each in self._keys(action) if each != key]
         bindings = self.window.preferences.values.bindings.setdefault(self._game, {})
         for other in self._actions:

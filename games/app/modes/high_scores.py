@@ -16,7 +16,7 @@ KEPT = 8
 
 
 class ScoredMatch(DropInMatch):
-    """A score is entered when the game ends, or is left."""
+    """A match of Breaker whose score joins the high scores when the game ends, or is left."""
 
     def _show(self, world: World, presenter: MatchPresenter) -> None:
         super()._show(world, presenter)

@@ -31,15 +31,15 @@ class HighScore(Struct):
 
 class Records(VersionedFile):
     ladder: dict[str, Meetings] = {}  # noqa: RUF012
-    """By team."""
+    """Wins and losses, by the name of the ladder's team."""
     match_bests: dict[str, int] = {}  # noqa: RUF012
     """The most dunks, and so on, in one match of the ladder."""
     breaker: list[HighScore] = []  # noqa: RUF012
-    """The best first."""
+    """Breaker's high scores, the best first."""
 
 
 class RecordBook:
-    """`problem` says why the file cannot be read or written. An unread file is left alone."""
+    """The records file. `problem` says why it cannot be used; an unreadable file is left alone."""
 
     def __init__(self) -> None:
         self.records, self.problem = Records(VERSION), ""

@@ -16,7 +16,7 @@ SHOWN_SECONDS = 10
 
 
 class ChatLog:
-    """A line is the time it came, who said it, and its text. Notices have no speaker."""
+    """The recent chat, as lines of arrival time, speaker and text. A notice has no speaker."""
 
     def __init__(self, client: Client, read: int) -> None:
         """`read` is the number of the last line that was said in another room."""
@@ -51,7 +51,7 @@ class ChatLog:
         at: tuple[float, float] = (LEFT, BOTTOM),
         width: float = 900,
     ) -> None:
-        """`at` is where the newest line starts."""
+        """Draw the chat. `at` is where the newest line starts."""
         left, bottom = at
         rows = [*self._rows(min(int(width / LETTER_WIDTH), COLUMNS))][-ROWS:]
         for place, (when, speaker, text) in enumerate(reversed(rows)):

@@ -19,10 +19,10 @@ COUNT_INTERVAL = 0.05
 
 
 class HostedServer:
-    """It ends when it is stopped, or when this process does."""
+    """A server in a child process, which ends when it is stopped or when this process ends."""
 
     def __init__(self, game: str, name: str, hosts: Sequence[str] = EVERYWHERE) -> None:
-        """`name` is what the menus of the local network list it as."""
+        """Start the server. `name` is how the menus of the local network list it."""
         context = get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self._people = context.RawValue("i")
@@ -32,7 +32,7 @@ class HostedServer:
         theirs.close()
 
     def addresses(self) -> list[Address] | None:
-        """Return its local address and then its invites, once, as soon as it listens."""
+        """Return the server's local address and then its invites, once, as soon as it listens."""
         if not self._pipe.poll():
             return None
         try:
@@ -45,7 +45,7 @@ class HostedServer:
 
     @property
     def guests(self) -> int:
-        """How many people are on it besides its host."""
+        """How many people are on the server besides its host."""
         return max(int(self._people.value) - 1, 0)
 
     def stop(self) -> None:
@@ -72,7 +72,7 @@ def _serve(game: str, name: str, hosts: Sequence[str], pipe: Any, people: Any) -
 
 
 def _listen(games: list[Game], hosts: Sequence[str]) -> Server:
-    """Take the usual port, or else any: the invite names it."""
+    """Listen on the default port, or else on any free one, which the invite then names."""
     try:
         return Server(games, hosts=hosts)
     except NetError:

@@ -9,7 +9,7 @@ from render.window import Window
 
 
 class Invite:
-    """It names whichever room the client is in. `server` is the address that others must use."""
+    """The invite to the client's current room. `server` is the address that others must use."""
 
     def __init__(self, window: Window, client: Client, server: Address, *, hosting: bool) -> None:
         self._window, self._client, self._server, self._hosting = window, client, server, hosting

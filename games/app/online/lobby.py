@@ -24,7 +24,7 @@ def sentence(text: str) -> str:
 
 
 class Lobby(Menu):
-    """It polls the client for as long as it is on the stack, and opens and closes the match.
+    """The screen that polls the client while it is on the stack, and opens and closes matches.
 
     A host passes `invite`: the address that others must use, in place of their own local one.
     `guests` tells how many others would lose their server if the host went.

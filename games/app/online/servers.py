@@ -85,7 +85,7 @@ class ServersMenu(Menu):
             self._browser.close()
 
     def _look(self) -> None:
-        """Servers come and go, and a row that the player has moved to stays selected."""
+        """Refresh the nearby servers, and keep selected the row that the player has moved to."""
         found = self._browser.poll(time.perf_counter()) if self._browser else []
         before = [(item.label, item.value) for item in self.items()]
         self._nearby = [each for each in found if self._game.name in each.beacon.games]

@@ -24,12 +24,12 @@ VOTE_CHAT_WIDTH = 336
 SETTINGS_A_PAGE = 4
 SEATS_A_PAGE = 6
 DRAFT_SECONDS = 1.5
-"""How long a host sees their own change, while the server's word on it is on its way."""
+"""Seconds for which the host's change of settings shows before the server has confirmed it."""
 
 
 @dataclass(frozen=True)
 class RoomParts:
-    """What a match lends to the screens above it."""
+    """The parts of an online match that the screens above it also use."""
 
     client: Client
     chat: ChatLog
@@ -51,7 +51,7 @@ class RoomParts:
 
 
 class BetweenMatches(Menu):
-    """It stays on screen while a line of chat is typed. Esc only moves to *Leave*."""
+    """A screen between matches. It stays up while chat is typed, and Esc only selects *Leave*."""
 
     def __init__(self, window: Window, room: RoomParts) -> None:
         super().__init__(window)

@@ -39,7 +39,7 @@ def contents_of(world: World) -> MatchContents:
 
 
 def carried_settings(settings: Component, game: Game) -> Component:
-    """Keep what the player chose and the game still takes. The rest follow the new defaults."""
+    """Keep the settings that the player chose and the game still takes. Default the others."""
     usual, chosen = type(settings)(), {}
     for name, value in vars(settings).items():
         if not np.array_equal(value, getattr(usual, name)):
@@ -104,7 +104,7 @@ class _Converter:
             f"{old.__name__}.{name}" for name in fields_of(old).keys() - fields_of(new)
         }
         columns = {name: records[name] for name in fields_of(old)}
-        for name, field in fields_of(new).items():  # `formerly` is for files, and this is none.
+        for name, field in fields_of(new).items():  # `formerly` is for stored files, not reloads.
             columns.setdefault(name, np.broadcast_to(field.default, (len(records), *field.shape)))
         try:
             return records_from_columns(new, len(records), columns)

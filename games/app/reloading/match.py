@@ -30,9 +30,10 @@ NOTICE_SECONDS = 3
 
 
 class ReloadingMatch(DropInMatch):
-    """Until a new version has played and drawn a tick, the next one takes over from the one before.
+    """A local match that is carried over to each new version of its game file.
 
-    So a slip of the keyboard that renames a field, and then fails, does not cost that field.
+    The match is carried from the last version that played and drew a tick. So a typing mistake that
+    renames a field, and then fails, does not lose the field's values.
     """
 
     def __init__(self, file: str, *args: Any, bots: Sequence[str] = (), **kwargs: Any) -> None:
@@ -71,7 +72,7 @@ class ReloadingMatch(DropInMatch):
         try:
             super()._tick(quiet)
         except (Exception, SystemExit):
-            self.recorder.close()  # It may hold the tick that is being undone.
+            self.recorder.close()  # The replay may hold the tick that is being undone.
             self.world.restore(self._snapshot)
             raise
         self._ticked = True
@@ -83,7 +84,7 @@ class ReloadingMatch(DropInMatch):
                 super().draw(canvas, hud=hud)
                 self._view_failed = False
                 self._proven = None if self._ticked else self._proven
-        if self._view_failed:  # It may have stopped while it was painting a backdrop or a scene.
+        if self._view_failed:  # The view may have failed halfway through a backdrop or a scene.
             gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, 0)
         elif self._notice_left > 0:
             canvas.show(*theme.PAGE)

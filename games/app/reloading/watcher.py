@@ -49,11 +49,11 @@ class GameFileWatcher:
         return find_game(self._file)
 
     def watch_modules(self) -> None:
-        """Call this once the view is made, which may have imported more of them."""
+        """Watch the game's own modules. Call it after making the view, which may import more."""
         self._watch(*self._own_modules().values())
 
     def describe(self, error: BaseException) -> str:
-        """Name an error and the game's last line that it came through, and watch those files."""
+        """Name an error and the game's last line in its traceback, whose files are then watched."""
         self.watch_modules()
         frames = traceback.extract_tb(error.__traceback__)
         places = [(each.filename, each.lineno, each.line) for each in frames]
@@ -76,7 +76,7 @@ class GameFileWatcher:
         self._loaded |= {path: _stamp(path) for path in paths if path not in self._loaded}
 
     def _owns(self, path: Path) -> bool:
-        """Go by the path, since a module that failed to import is not in `sys.modules`."""
+        """Tell by its path whether a file is the game's: `sys.modules` lacks a failed import."""
         inside = path.is_file() and path.is_relative_to(self._path.parent)
         parts = path.relative_to(self._path.parent).parts if inside else ()
         return inside and parts[0] not in IMPORT_NAMES and "site-packages" not in parts

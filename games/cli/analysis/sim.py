@@ -150,7 +150,7 @@ def _on_cores(
     settings: Settings,
     bots: Lineup,
 ) -> dict[str, Any]:
-    """Give each process a world with a share of the seeds. `seconds` is the slowest one's."""
+    """Give each process a world with a share of the seeds. Report the slowest process's time."""
     shares = [seeds[first::cores] for first in range(min(cores, len(seeds)))]
     reports, matches = [], []
     play = partial(_share, game, limit, level, record, settings, bots)

@@ -9,7 +9,7 @@ Z = statistics.NormalDist().inv_cdf(0.975)
 
 
 def wilson_interval(wins: int, count: int) -> tuple[float, float]:
-    """Return the range of a share. Unlike a normal interval, it holds at no wins and at all."""
+    """Return the Wilson interval of a win rate, which holds even at no wins and at all wins."""
     middle = wins + Z * Z / 2
     spread = Z * math.sqrt(wins * (count - wins) / count + Z * Z / 4)
     return max((middle - spread) / (count + Z * Z), 0), min((middle + spread) / (count + Z * Z), 1)

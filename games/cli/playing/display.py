@@ -1,4 +1,4 @@
-"""Opens the window for a command. Until then, nothing has loaded pyglet."""
+"""Opens the window for a command. Nothing loads pyglet before `open_window`."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @contextmanager
 def open_window() -> Iterator["Window"]:
-    """Open the window for the block to put screens on, and then run it."""
+    """Open a window, let the `with` block push its screens, and then run the event loop."""
     try:
         from render.preferences import PreferenceFile
         from render.window import NoDisplayError, Window

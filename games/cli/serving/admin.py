@@ -122,7 +122,7 @@ def _warn_if_unsaved(answer: dict[str, Any]) -> None:
 
 def _ask(options: Options, command: str, target: str = "") -> Any:
     """Return the server's answer, or None if it has been printed as JSON."""
-    if options.data:  # The settings may be broken, which is for the server to say.
+    if options.data:  # Skip the settings file, whose faults are for the server to report.
         folder = options.data.expanduser()
     else:
         folder = data_folder(load(options.config, os.environ, {}, read_password=False).data)

@@ -24,7 +24,7 @@ from net.protocol.text import CODE_LENGTH
 MOST_PLAYERS = 256
 FEWEST_PROCESSES = 4
 POLL_INTERVAL = 0.003
-"""Seconds between polls."""
+"""Seconds between two polls of a bot's connection."""
 CONNECT_INTERVAL = 0.02
 """Seconds between one bot's connection and the next, as a server limits handshakes in progress."""
 COLUMNS = ("room", "transport", "confirmed_ticks", "rollbacks", "desyncs", "late_inputs")
@@ -103,7 +103,7 @@ def bot(
 
 
 def _run(bot_run: BotRun) -> list[dict[str, Any]]:
-    """Spread the bots over processes, since one's rollback holds up the next one's inputs."""
+    """Spread the bots over processes, since one bot's rollback delays the next bot's inputs."""
     workers = min(bot_run.players, max(FEWEST_PROCESSES, os.cpu_count() or 1))
     shared = SharedProgress(bot_run.players)
     with (
@@ -153,7 +153,7 @@ def _play(bot_run: BotRun, numbers: range) -> dict[int, dict[str, Any]]:
 
 
 class _Player:
-    """The first bot of each party finds a room, and the others follow it there."""
+    """One bot's client. The first bot of a party finds a room, and the others follow it there."""
 
     def __init__(self, bot_run: BotRun, game: Game, number: int) -> None:
         self.number = number

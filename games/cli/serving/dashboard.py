@@ -15,12 +15,12 @@ from games.cli.terminal import console
 from net.hosting.stats import ServerStats
 
 RECENT = 10
-"""Refreshes, one a second, over which rates and percentiles are taken."""
+"""How many of the table's refreshes, one a second, its rates and percentiles cover."""
 COLUMNS = ("rooms", "players", "watching", "tick p50", "tick p99", "overruns")
 
 
 def write_log(lines: str) -> None:
-    """Unbuffered: a write that is stuck in `sys.stderr` would hold its lock at the exit."""
+    """Write to standard error, unbuffered: a stuck `sys.stderr` would hold its lock at exit."""
     data = f"{lines}\n".encode(errors="backslashreplace")
     while data:
         data = data[os.write(sys.stderr.fileno(), data) :]

@@ -43,7 +43,7 @@ def new(name: Path, /) -> None:
 
 
 def _in_use(folder: Path) -> bool:
-    """A repository or a virtual environment that was made ahead does not count."""
+    """Tell whether a folder holds files, other than a repository or a virtual environment."""
     return any(not each.name.startswith(".") for each in folder.iterdir())
 
 

@@ -18,7 +18,7 @@ LEFT_OUT = (
     ".*", "*~", "__pycache__", "*.pyc", "*.egg-info", "*.dist-info", "pyproject.toml", "uv.lock",
     "*.replay", "*.pem", "*.key", "server.toml", "bans.json",
 )  # fmt: skip
-"""What tools leave behind, and a server's secrets."""
+"""Files that are never packed: what tools leave behind, and a server's secrets."""
 LEFT_OUT_AT_TOP = ("build", "dist", "tests")
 
 
@@ -29,13 +29,13 @@ class OwnFiles:
     source: str
     """The game file's name, or `module:name`."""
     files: list[str]
-    """From the root. Loose modules are not listed: those that the game imports are packed."""
+    """Paths from `root`. Loose modules are not listed; they are packed if the game imports them."""
     loose: bool
     """Whether the modules in the root are the game's own, and not those of other packages."""
 
 
 def own_files(game: str, exclude: Sequence[str]) -> OwnFiles:
-    """Call this once the game is loaded."""
+    """Find the files that belong to a game, which must already be loaded."""
     if is_file(game):
         path = Path(game).resolve()
         return _in_folder(path.parent, path.name, exclude)
@@ -49,14 +49,14 @@ def own_files(game: str, exclude: Sequence[str]) -> OwnFiles:
     if home.is_dir():
         return OwnFiles(root, source, _limited(root, _walk(root, home, exclude)), loose=False)
     listed = (entry.dist and entry.dist.files) or []
-    if home.name not in map(str, listed):  # It is installed for editing, in its project's folder.
+    if home.name not in map(str, listed):  # The game is an editable install.
         return _in_folder(root, source, exclude)
     inside = (root / each for each in listed if not _left_out(Path(each), exclude))
     return OwnFiles(root, source, _limited(root, inside), loose=False)
 
 
 def check_packed(own: OwnFiles, assets: Iterable[Path]) -> None:
-    """An asset is read when it is first needed, so a missing one would show only to a player."""
+    """Refuse an asset that would not be packed: it is read lazily, so only players would see."""
     packed = {own.root.resolve() / file for file in own.files}
     engine = [Path(__file__).resolve().parents[3] / name for name in IMPORT_NAMES]
     for path in sorted(Path(os.path.normpath(each)) for each in assets):
@@ -91,7 +91,7 @@ def _left_out(relative: Path, exclude: Sequence[str]) -> bool:
 
 
 def _walk(root: Path, start: Path, exclude: Sequence[str]) -> Iterator[Path]:
-    """Links are followed, unless one leads back to a folder above it."""
+    """List the files to pack. Links are followed, unless one leads back to a folder above it."""
 
     def wanted(folder: Path) -> bool:
         foreign = (folder / "pyvenv.cfg", folder / "conda-meta", folder / CONTENTS)

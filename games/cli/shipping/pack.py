@@ -66,7 +66,7 @@ def pack(
             _try(built / program.name, work)
         files = json.decode((work / "packed.json").read_bytes())
         folder.mkdir(exist_ok=True)
-        if (folder / CONTENTS).exists():  # Anything else that is in the folder stays.
+        if (folder / CONTENTS).exists():  # Other files in the folder are kept.
             (folder / CONTENTS).rename(work / "earlier")
         for part in (CONTENTS, program.name):
             (built / part).replace(folder / part)
@@ -96,7 +96,7 @@ def _icon(view: Any, work: Path) -> str | None:
 def _plan(game: Game, view: Any, own: OwnFiles, loaded: list[str], work: Path) -> Plan:
     (libraries := work / "libraries").mkdir()
     build_libraries(game, libraries)
-    rules_digest(game)  # It reads the source of column systems, which must be packed as well.
+    rules_digest(game)  # The digest reads column systems' source, which must be packed too.
     files = module_files()
     return Plan(
         name=game.name,
@@ -128,7 +128,7 @@ def _build(plan: Plan, work: Path, log: Path) -> Path:
 
 
 def _try(program: Path, work: Path) -> None:
-    """Find a missing module or file here, and not on a player's machine."""
+    """Run the packed program, so that a missing module or file shows now and not to a player."""
     environment = {name: value for name, value in os.environ.items() if "BACKCOURT_" not in name}
     done = subprocess.run(
         [program, *TRIAL], cwd=work, env=environment, capture_output=True, check=False

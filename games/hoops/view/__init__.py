@@ -174,7 +174,7 @@ class HoopsView(View):
 
 
 def _shade_hints(canvas: Canvas, frame: Frame) -> float:
-    """Darken the floor where the engine writes along the bottom, and return that band's top."""
+    """Darken the band of floor under the engine's hints, and return the band's top."""
     left, _, right, bottom = canvas.bounds
     tops = [each.top for each in frame.covered(canvas) if each.left < theme.MIDDLE < each.right]
     if tops:

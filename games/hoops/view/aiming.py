@@ -15,7 +15,7 @@ from systems.basketball.components import FORWARD, MATE, TEAM, Ball, Player, Ter
 
 SNAP_ANGLE = 0.3
 SNAP_DISTANCE = 22
-"""An aim this near to the teammate, in radians or on screen, is taken as meant for them."""
+"""How near to the teammate an aim snaps to them: on screen, or by `SNAP_ANGLE` in radians."""
 
 
 def player_at(world: World, seat: int) -> int:

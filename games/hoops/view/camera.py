@@ -21,11 +21,11 @@ JUMP_SHOWN = 0.8
 WHOLE = Bounds(COURT.centre - 296, -216, COURT.centre + 296, 117)
 CLOSE_WIDTH, CLOSE_HEIGHT, CLOSE_Y = 384, 216, -17
 DEPTH_FOLLOWED = 0.16
-"""How far it moves up or down for each unit that the ball is from the middle of the floor."""
+"""How far the camera moves up or down for each unit that the ball is from the floor's middle."""
 LOOK_AHEAD = 70
 """How far beyond the ball the close camera looks, toward the hoop that is attacked."""
 SIDE_ROOM, HEAD_ROOM = 30, 42
-"""The least that it leaves beside the ball or a player, and above the ball."""
+"""The least room that the camera leaves beside the ball or a player, and above the ball."""
 STRONGEST_SHAKE = 4
 
 
@@ -39,7 +39,7 @@ def on_screen(feet: Any) -> Any:
 
 
 class CourtCamera(Camera2D):
-    """At a zoom of 0 it shows the whole court. At 1 or more it is close, and follows the play."""
+    """The camera. At a zoom of 0 it shows the whole court; from 1 it is close, and follows play."""
 
     def __init__(self, zoom: float) -> None:
         whole = WHOLE.right - WHOLE.left, WHOLE.bottom - WHOLE.top
@@ -47,7 +47,7 @@ class CourtCamera(Camera2D):
         self.zoom = zoom or 1
 
     def watch(self, now: Moment, ball: complex, players: Sequence[int]) -> None:
-        """Keep the ball in view, and these players too as far as that allows."""
+        """Keep the ball in view, and `players` too where there is room."""
         x = ball.real
         if now.possession != NOBODY:
             x += LOOK_AHEAD * FORWARD[now.possession] / self.zoom
@@ -58,7 +58,7 @@ class CourtCamera(Camera2D):
         self.follow(x, min(rest, ball.imag + self.height / self.zoom / 2 - HEAD_ROOM))
 
     def range(self, canvas: Canvas) -> Bounds:
-        """Return all that it may come to show in this window."""
+        """Return the bounds of all that the camera may come to show in this window."""
         seen, shake = np.array(canvas.bounds), STRONGEST_SHAKE + 1
         least, most = np.minimum(seen, WHOLE)[:2], np.maximum(seen, WHOLE)[2:]
         return Bounds(*(least - shake), *(most + shake))

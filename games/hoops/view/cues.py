@@ -31,7 +31,7 @@ BASKETS = ("basket", *SLAMS.values())
 
 
 def read_cues(world: World) -> list[Cue]:
-    """A cue that must not be shown and then rolled back, such as a basket, is `certain`."""
+    """Return the tick's cues. A cue that must not be rolled back, like a basket, is `certain`."""
     _, at = world.per_match(Ball, Position)
     board = world.resource(Scoreboard)
     hoop = int(at.xyz[0, 0] > COURT.centre)

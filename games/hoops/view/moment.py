@@ -8,7 +8,7 @@ from systems.basketball.components import HOT_STREAK, Ball, Player, Scoreboard
 
 
 class Moment(NamedTuple):
-    """Its arrays have a row for each player, but for `ball_at`."""
+    """What the stage shows at one instant. Each array but `ball_at` has a row for each player."""
 
     feet: Array
     velocity: Array
@@ -26,7 +26,7 @@ class Moment(NamedTuple):
     spin: float
     possession: int
     points: int
-    """Both teams' together."""
+    """The sum of both teams' scores."""
 
 
 def moment_of(world: World, pose: Array) -> Moment:

@@ -1,4 +1,4 @@
-"""The winning shot again. It is played from what was drawn, so it is the same online."""
+"""The replay of the winning shot. It is played from what was drawn, so it works online too."""
 
 from collections import deque
 
@@ -11,11 +11,11 @@ from render import Canvas, Cue, Speaker, theme
 
 KEPT_SECONDS, KEPT_CUES = 5.0, 100
 RUN_UP = {"shot": 0.55, "slam": 1.1}
-"""How long before the ball leaves the hand a replay starts."""
+"""Seconds before the ball leaves the hand at which the slow motion starts, by kind of shot."""
 FOLLOW_THROUGH = 0.3
 LONGEST_CLIP, LONGEST_REPLAY, SLOWEST = 3.0, 4.5, 0.4
 WAIT = 1.1
-"""The seconds for which the win is celebrated first."""
+"""Seconds for which the win is celebrated before the slow motion starts."""
 ZOOM = 1.35
 BAR = 62
 
@@ -49,7 +49,7 @@ class Tape:
 
 
 class SlowMotion:
-    """Make one at the win. It waits, plays the tape from just before the last shot, and ends."""
+    """Made at the win, it waits, plays the tape from just before the last shot, and ends."""
 
     def __init__(self, tape: Tape, speaker: Speaker) -> None:
         self._tape, self._speaker, self._venue = tape, speaker, Venue(ZOOM)

@@ -8,7 +8,7 @@ import { Steering } from "./steering.js";
 import { Table } from "./table.js";
 
 const TICK_MS = 1000 / 60;
-const LONGEST_FRAME = 15; // Ticks.
+const LONGEST_FRAME = 15; // The most ticks that one frame may play out.
 const NAME_LENGTH = 20;
 const PLAYERS = ["player1", "player2"];
 
@@ -58,7 +58,7 @@ const seat = new Seat({
     element("leave").hidden = false;
   },
   room(room) {
-    if (!me) return; // It is of the room that the player is leaving.
+    if (!me) return; // This state belongs to the room that the player is leaving.
     narrator.roomChanged(room);
     PLAYERS.forEach((each, place) => {
       const name = narrator.nameOf(each);
@@ -115,7 +115,7 @@ function rename(name) {
   seat.rename(element("name").value);
 }
 
-/** A text box would keep the keys, and a phone its keyboard. Not every browser then says "change". */
+/** Unfocus the text box, to free the keys and hide a phone's keyboard. "change" may not fire. */
 function finishTyping() {
   document.activeElement.blur();
   rename(element("name").value);

@@ -3,7 +3,7 @@
 
 const PLAYERS = ["player1", "player2"];
 const UNNAMED = "Player";
-const NEWS_STATES = 6 * 60; // How far into play news is kept.
+const NEWS_STATES = 6 * 60; // How many states of play the news stays up for.
 const MENU = ["find", "friend", "join", "name"];
 const LOSSES = {
   restart: "The server has restarted, and your match is gone.",
@@ -107,7 +107,7 @@ export class Narrator {
 
   get #opponent() {
     const name = this.#room.names[this.#other];
-    return name === UNNAMED ? "Your opponent" : `\u2068${name}\u2069`; // It may run from the right.
+    return name === UNNAMED ? "Your opponent" : `\u2068${name}\u2069`; // Isolates right-to-left names.
   }
 
   /** Count down from seconds that the server gave with the room. */

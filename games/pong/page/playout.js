@@ -1,6 +1,6 @@
 // States arrive unevenly. They wait here for a tick or two, and are played out at an even pace.
 
-const DELAY = 2; // Ticks behind the newest state.
+const DELAY = 2; // How many ticks the picture stays behind the newest state.
 const KEPT = 12;
 const STEERING = 0.05;
 const LEAP = 0.3; // A ball that moves further in one tick teleports, with no blending.
@@ -18,7 +18,7 @@ export class Playout {
     if (this.#states.push(state) > KEPT) this.#states.splice(0, KEPT - DELAY);
   }
 
-  /** Return the state to draw, or null. `reach(state, before)` is called for each that is passed. */
+  /** Return the state to draw, or null. `reach(state, before)` is called for each state passed. */
   advance(ticks, reach) {
     const states = this.#states;
     if (!states.length) return null;

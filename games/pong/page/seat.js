@@ -1,13 +1,13 @@
 // The connection to /pong. The session id lasts as long as the tab, so a reload takes the seat back.
 // While the tab is in a private room, the page's own address names it, and so is an invite.
 //
-// If the page came from a front door, that names another server. A lost connection is then tried at
-// that server and at the door in turn, so either may be down, and both are asked for the same room.
+// A front door redirects the page to a server. A lost connection is then tried at the server and at
+// the door in turn, so either may be down, and both are asked for the same room.
 
 const SILENCE_MS = 4000;
 const REDIAL_MS = 1000;
 const QUEUE_MS = 130_000; // A door may wait two minutes for its fleet to grow.
-const PLACEMENTS = 4; // A server may fill just after the door has named it.
+const PLACEMENTS = 4; // Redirects to follow: a server may fill just after the door has named it.
 
 /** Secrets travel in a header, since proxies log URLs. */
 function subprotocols(secrets) {
@@ -30,7 +30,7 @@ export class Seat {
   #atServer = Boolean(this.#server);
   #placements = 0;
   #wish = { room: new URLSearchParams(location.search).get("room") }; // Where to play, as a query.
-  #referred = false; // Whether that room is only the server's suggestion.
+  #referred = false; // Whether the room in #wish is only the server's suggestion.
   #code = null;
   #name = "";
   #process = null; // What the server calls itself, until it restarts.

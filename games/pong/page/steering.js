@@ -4,11 +4,11 @@
 // the server in one tick are limited together, so the paddle may stop short. The rest is then resent.
 
 const LONGEST_MOVE = 0.05;
-const TRAVEL = 0.4; // Either way from the centre.
+const TRAVEL = 0.4; // How far a paddle can go from the centre, either way.
 const KEY_SPEED = 0.025;
 const KEYS = { KeyW: 1, ArrowUp: 1, KeyS: -1, ArrowDown: -1 };
-// A paddle counts as stopped once it has stood still for the first of these numbers of states. One
-// that has not moved since the drag began gets the second, as the server's answer may be on its way.
+// How many states a paddle must stand still to count as stopped: after it has moved in this drag,
+// and before it has, when the server's answer may still be on its way.
 const SETTLED = 6;
 const UNANSWERED = 60;
 
@@ -16,7 +16,7 @@ const limited = (value, most) => Math.max(-most, Math.min(most, value));
 
 export class Steering {
   #down = new Set();
-  #fingers = new Map(); // The height of each that is down. The one that came first steers.
+  #fingers = new Map(); // The height of each finger that is down. The first to touch steers.
   #goal = null;
   #owed = 0;
   #ticks = 0;
@@ -32,7 +32,7 @@ export class Steering {
     addEventListener("keyup", ({ code }) => this.#down.delete(code));
     addEventListener("blur", () => this.#down.clear());
     addEventListener("pointerdown", ({ button, pointerId, clientY, isPrimary, target }) => {
-      if (isPrimary) this.#fingers.clear(); // The lifting of an earlier one may have been missed.
+      if (isPrimary) this.#fingers.clear(); // An earlier finger's lift may have been missed.
       if (button === 0 && !target.closest("input, button")) this.#fingers.set(pointerId, clientY);
     });
     addEventListener("pointermove", ({ pointerId, clientY }) => {
@@ -59,7 +59,7 @@ export class Steering {
     }
   }
 
-  /** Return the move to send in a frame that has taken so many ticks, or 0. */
+  /** Return the move to send in a frame that has taken `ticks` ticks, or 0. */
   move(ticks) {
     const way = Math.sign([...this.#down].reduce((sum, code) => sum + KEYS[code], 0));
     if (way) [this.#goal, this.#owed] = [null, this.#owed + way * KEY_SPEED * ticks];

@@ -1,4 +1,4 @@
-"""The ball's trail, and sparks. They are on the page, and outside the world."""
+"""The ball's trail, and sparks. Both are in the page's units, and outside the world."""
 
 import numpy as np
 
@@ -16,7 +16,7 @@ SPARK = np.dtype([("at", float, 2), ("velocity", float, 2), ("left", float), ("c
 class Trail:
     def __init__(self) -> None:
         self._points = np.zeros((0, 3))
-        """Age, x and y, newest first."""
+        """The trail's points, as rows of age, x and y, newest first."""
 
     def clear(self) -> None:
         self._points = self._points[:0]

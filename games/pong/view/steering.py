@@ -1,13 +1,13 @@
-"""Turns a drag, keys or a stick into moves. The page's `steering.js` does the same."""
+"""Turns a drag, keys or a stick into moves, as `steering.js` does for the page."""
 
 from games.pong import constants as c
 from render import Pad
 
 KEY_SPEED = 0.025
 SETTLE_TICKS = 6
-"""A paddle that has moved since the drag began, and then stood still this long, has stopped."""
+"""Ticks of standing still after which a paddle that has moved in this drag counts as stopped."""
 NO_RESPONSE_TICKS = 60
-"""One that has not moved yet gets this long, since the server's answer may be on its way."""
+"""Ticks after which a paddle that has not yet moved in this drag counts as stopped."""
 
 
 class Steering:

@@ -8,7 +8,7 @@ BALL = rgb("#fff6dc")
 
 LEFT, TOP, WIDTH, HEIGHT = 110, 104, 1060, 552
 RADIUS = 11
-"""The simulated ball is a point, so walls and paddles are drawn further off by its drawn radius."""
+"""The ball's drawn radius. The ball is really a point, so walls and paddles are drawn set back."""
 PADDLE_WIDTH = 16
 
 

@@ -82,7 +82,7 @@ def bots(level: str) -> ecs.Bots:
 
 
 def view() -> object:
-    # These are imported here, so that a server loads no graphics.
+    # `render` is imported here, so that a server loads no graphics.
     from render import Canvas, Cue, Frame, Image, Pad, Speaker, View, rgb, synth, theme
 
     hero = Image("starter_assets/hero.png", smooth=False)
@@ -127,7 +127,7 @@ def view() -> object:
 
 GAME = ecs.Game(
     name="starter",
-    rules_version=1,  # Raise it when you hand out a version that plays differently.
+    rules_version=1,  # Raise the version when you hand out a game that plays differently.
     tick_rate=60,
     seats=len(STARTS),
     input=Controls,

@@ -22,7 +22,7 @@ class Prospect(NamedTuple):
 
     who: int
     odds: Odds | None
-    """None where the shoot button would dunk."""
+    """The odds of a shot, or None where the shoot button would dunk."""
     lob: bool
 
     def badge(self) -> tuple[str, Color]:
@@ -32,7 +32,7 @@ class Prospect(NamedTuple):
 
 
 def prospect(frame: Frame) -> Prospect | None:
-    """Return the holder's, if they are played here or nobody is."""
+    """Return the holder's prospect, if the holder is played on this machine or nobody is."""
     match = OneMatch.of(frame.world)
     who = holder_in_play(match)
     if who == NOBODY:
@@ -46,7 +46,7 @@ def prospect(frame: Frame) -> Prospect | None:
 
 
 def percent(chance: float) -> str:
-    """Round, but keep 0 and 100 for shots that never and always score."""
+    """Round a chance, but keep 0 and 100 for shots that never and always score."""
     return f"{chance if chance in (0, 100) else min(max(chance, 1), 99):.0f}%"
 
 

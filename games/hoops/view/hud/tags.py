@@ -18,11 +18,11 @@ SIZE, LONGEST, NAME_HEIGHT = 5, 50, 7.5
 BADGE_WIDTH, BADGE_HEIGHT = 25, 10.5
 GAP = 0.6
 WARNING = 7
-"""Tags begin to make way when they are this near, so that they glide and seldom jump."""
+"""The gap at which tags begin to make way for each other, so that they glide and seldom jump."""
 RAISED_ARMS = 9
 BOT_INKS = [tuple(ink) for ink in np.asarray(mix(TEAM_COLORS, theme.WHITE, 0.6)).tolist()]
 FADE_RANGE = (40, 70)
-"""A bot's tag fades as the bot comes this near to the ball, so as not to hide the play."""
+"""The distances from the ball over which a bot's tag fades, so as not to hide the play."""
 
 
 class Box(NamedTuple):
@@ -33,7 +33,7 @@ class Box(NamedTuple):
 
 
 def stacked(boxes: Sequence[Box], margin: float = 0) -> list[Box]:
-    """Lift each box clear of those before it."""
+    """Lift each box clear of the boxes before it in the list."""
     placed: list[Box] = []
     for box in boxes:
         for other in sorted(placed, key=lambda each: -each.bottom):
@@ -49,7 +49,7 @@ class Tags:
     def __init__(self) -> None:
         self._lifts = [0.0] * len(TEAM)
         self.boxes: list[Box] = []
-        """Where they were last drawn."""
+        """Where the tags were last drawn."""
 
     def draw(self, canvas: Canvas, frame: Frame, now: Moment, holder: Prospect | None) -> None:
         (player,) = frame.world.grid(Player)

@@ -129,7 +129,7 @@ class Venue:
         mine: Sequence[int] = (),
         targets: Sequence[int] = (),
     ) -> None:
-        """`mine` are the players who are played here, and `targets` whom they would pass to."""
+        """Draw the venue. `mine` are the local players, and `targets` whom they would pass to."""
         feet = on_screen(now.feet)
         self._heads, self._mine = feet - HEIGHT * 1j, mine
         ball_at = self._ball.place(now, ball_in_hands(now), seconds)

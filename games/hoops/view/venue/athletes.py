@@ -120,7 +120,7 @@ class Athletes:
         self._gestures[name][who] = 1
 
     def draw(self, canvas: Canvas, now: Moment, ball_at: complex, seconds: float) -> None:
-        """`ball_at` is where the ball is on screen."""
+        """Draw the four players. `ball_at` is where the ball is on screen."""
         floor, (vx, vy, _) = on_screen(now.feet), now.velocity.T
         doing = self._advance(now, floor, ball_at, seconds)
         f, quick = self._facing, min(seconds * 28, 1)

@@ -19,11 +19,11 @@ SEAMS = np.array([[-0.95, -0.95j, *BOWS[:, :-1].flat], [0.95, 0.95j, *BOWS[:, 1:
 TRAIL_SECONDS = 0.32
 SPIN_SHOWN = 2.0
 FURTHEST_GLIDE = 50
-"""A ball that changes hands over more than this is put there at once."""
+"""The furthest that the drawn ball glides when it changes hands. Over more, it jumps."""
 
 
 class BallSprite:
-    """The rules carry the ball at the feet. It is drawn in the hands, and glides in and out."""
+    """The drawn ball. The rules carry the ball at the feet, but it is drawn in the hands."""
 
     def __init__(self) -> None:
         self.at = self._offset = 0j
@@ -73,7 +73,7 @@ class BallSprite:
             canvas.line(tx[:-1], ty[:-1], tx[1:], ty[1:], width, glow, depth=depth)
         if self._hot:
             canvas.disc(x, y, r + 2.5, fade(FLAME, 0.9), blur=4, depth=depth)
-        elif self._height > 8:  # A dark patch and a white rim set it off from the crowd.
+        elif self._height > 8:  # A dark patch and a white rim set the ball off from the crowd.
             canvas.disc(x, y, r + 4, rgb("#05070d", 0.45), blur=5, depth=depth)
             canvas.disc(x, y, r + 1.3, rgb("#ffffff"), depth=depth)
         canvas.disc(x, y, r + 0.5, SEAM, depth=depth)

@@ -16,7 +16,7 @@ HOOPS_X = COURT.centre + SIDES * COURT.hoop_reach
 RIM_Y = screen_y(0.0, COURT.hoop_height)
 RIMS = HOOPS_X + 1j * RIM_Y
 BOARD_TURN = 0.34
-"""A backboard is edge-on to the camera, so it is drawn turned this far toward the viewer."""
+"""How far a backboard is drawn turned toward the viewer, since it is really edge-on."""
 RIM_TILT = 0.46
 STRANDS = 10
 NET_RADII = np.array([1.0, 0.78, 0.6, 0.52]) * COURT.rim_radius
@@ -24,7 +24,7 @@ NET_DROPS = np.array([0.0, 4, 8, 11.5])
 STEEL, WHITE, ORANGE = rgb("#8793ad"), rgb("#ffffff"), rgb("#ff6a1f")
 BEHIND = -20.0
 AT_REST = 2.0
-"""The seconds after which no swing can be seen."""
+"""The seconds after which a hoop's swing can no longer be seen."""
 DARK_TEAM_COLORS = mix(TEAM_COLORS, rgb("#10182c"), 0.6)
 AROUND = np.exp(1j * np.linspace(0, 2 * np.pi, 21))[:, None]
 RIM_X, RIM_DEPTH = HOOPS_X + COURT.rim_radius * AROUND.real, COURT.rim_radius * AROUND.imag
@@ -33,7 +33,7 @@ RINGS = np.arange(len(NET_RADII))[:, None, None]
 KNOTS = np.exp(1j * (np.arange(STRANDS)[:, None] + RINGS / 2) * 2 * np.pi / STRANDS)
 CORD_COLORS = fade(WHITE, np.where(KNOTS.imag[:-1] > 0, 0.95, 0.5))
 TIES = np.arange(STRANDS) - np.array([[0], [1]])
-"""The two strands in the ring below that each knot is tied to."""
+"""For each knot of a net, the two strands in the ring below that it is tied to."""
 
 
 class Baskets:
@@ -95,7 +95,7 @@ class Baskets:
         canvas.box(x, y + 3.5, 15, 10, frame, stroke=1.4, **lying)
 
     def _nets(self, canvas: Canvas, rim_y: Array, shake: Array) -> None:
-        """Knots have the axes (ring, strand, hoop). Each is tied to two in the ring below."""
+        """Draw the nets. Knots have the axes (ring, strand, hoop); each is tied to two below."""
         since = self._since_basket
         pull = np.exp(-3.2 * since) * np.sin(9 * since)
         sway = np.exp(-2.2 * since) * np.sin(13 * since) * 2.6 + shake * 2

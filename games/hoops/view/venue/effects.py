@@ -12,7 +12,7 @@ WORD_SECONDS, RING_SECONDS = 1.2, 0.35
 FLAMES_A_SECOND = 45
 GRAVITY = 170
 MOST_WORDS, MOST_RINGS, MOST_SPARKS = 4, 4, 600
-"""Effects expire only while they are drawn, so without limits a minimised window piles them up."""
+"""Limits, since effects expire only while drawn and a minimised window would pile them up."""
 
 
 @dataclass

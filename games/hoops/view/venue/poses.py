@@ -35,7 +35,7 @@ DUNKS = (
     ((0, 0.2, 0.85, 1), (20, 70, -230, -330)),  # A windmill.
     ((0, 0.35, 0.6, 0.85, 1), (0, 80, -70, 110, 30)),  # A double pump.
 )
-"""The shares of a dunk's time, and at each the ball's angle above straight ahead, in degrees."""
+"""Each dunk's keyframes: shares of its time, and the ball's degrees above straight ahead."""
 DUNK_REACH = 14
 
 Point = Array
@@ -48,7 +48,7 @@ class Doing(NamedTuple):
     guarding: Array
     facing: Array
     air: Array
-    """From 0 on the floor to 1 when well off it."""
+    """How airborne each player is: from 0 on the floor to 1 when well off it."""
     gestures: dict[str, Array]
     """The share of each gesture that is still to come."""
     time: float
@@ -116,7 +116,7 @@ def hands(now: Moment, doing: Doing, neck: Point, ball_at: complex, swing: Array
 
 
 def arm_stretch(now: Moment, doing: Doing) -> Array:
-    """Arms grow for a reach above the head, which they are otherwise too short for."""
+    """Return how much arms grow for a reach above the head, which they are too short for."""
     reaching = (doing.air > 0.5) | now.faking
     striking = (now.soaring > 0) | (doing.gestures["swat"] > 0)
     stretch: Array = 1 + 0.3 * reaching + 0.3 * striking + 0.5 * (doing.gestures["hang"] > 0)
