@@ -22,16 +22,16 @@ def libraries_of(game: Game) -> dict[str, str]:
 
     programs = [plan_of(game.schedule).program, *(each.brain.program for each in _bots(game))]
     programs += [game.observe.program] if isinstance(game.observe, RuleObservation) else []
-    texts = [each.c_file.text for each in programs if each]
-    return {build.key_of(text) + build.SUFFIX: text for text in texts}
+    parts = [part for each in programs if each for part in each.parts]
+    return {build.key_of(part.code) + build.SUFFIX: part.text for part in parts}
 
 
 def build_libraries(game: Game, folder: Path) -> None:
     """Compile each library that a game loads into a folder, or raise `RuleError`."""
     from ecs.rules.compiler import build
 
-    for text in libraries_of(game).values():
-        build.prebuild(text, folder)
+    for name, text in libraries_of(game).items():
+        build.prebuild(name, text, folder)
 
 
 def c_source(game: Game, name: str | None = None) -> str:

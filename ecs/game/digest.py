@@ -38,8 +38,8 @@ def _outline(game: Game) -> list[object]:
         return describe(each)
 
     outline = [game.rules_version, game.tick_rate, game.seats, describe(game.input)]
-    if plan.program:
-        outline += [plan.program.c_file.code, *map(link, plan.program.c_file.links)]
+    for part in plan.program.parts if plan.program else ():
+        outline += [part.code, *map(link, part.links)]
     for system, facts in zip(game.schedule.systems, plan.facts, strict=True):
         if isinstance(system, Rule):
             work: object = entries.index(system.entry)

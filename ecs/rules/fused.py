@@ -83,15 +83,17 @@ class FusedCall:
     def _bind(self, state: WorldState) -> tuple[Any, ...]:
         """Return the world's run, the steps as C has them, and what must live as long as those."""
         runtime, program = runtime_of(state), self._program
-        shared = runtime.words(program.c_file.links if program and program.compiled else ())
-        steps, kept = ffi.new("rule_step[]", len(self._steps) + 1), [shared]
+        steps = ffi.new("rule_step[]", len(self._steps) + 1)
+        kept: dict[object, Any] = {}
         for made, (stage, work, function, last) in zip(steps, self._steps, strict=False):
             if isinstance(work, Native):
-                kept.append(runtime.words(list(flattened(work.links))))
+                made.links = kept[object()] = runtime.words(list(flattened(work.links)))
+            elif program and program.compiled:
+                part = program.part_of(work)
+                made.links = kept[part] = kept.get(part) or runtime.words(part.links)
             made.function = ffi.cast(
                 "int (*)(rule_run *)", function if isinstance(function, int) else 0
             )
-            made.links = kept[-1] if isinstance(work, Native) else shared
             made.condition = isinstance(work, Entry) and work.role == "condition"
             made.place, made.last = self._stages[stage].place, last
         bound = self._bound[state] = (runtime.run, steps, kept)

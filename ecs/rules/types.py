@@ -309,6 +309,12 @@ def is_number(type_: Type) -> bool:
     return type_ is FLOAT or type_ is MIXED or is_integer(type_)
 
 
+def is_of_integers(type_: Type) -> bool:
+    """Tell whether a type is a 64-bit integer, or a tuple that holds only such, at any depth."""
+    items = items_of(type_)
+    return all(map(is_of_integers, items)) if items else is_integer(type_) and type_ is not BIG
+
+
 def parts_of(type_: Type) -> Iterator[Type]:
     """Yield a type, and those that its values hold, short of the items of collections."""
     yield type_

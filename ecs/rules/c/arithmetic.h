@@ -9,10 +9,29 @@
 
 #include "run.h"
 
+/* A rare function is not inlined, and a rare branch is laid out of the way. Both make a rule quicker
+ * to compile as well as to run. */
+#ifdef __GNUC__
+#define RULE_RARE static __attribute__((noinline, unused))
+#define RULE_RARELY(condition) __builtin_expect(!!(condition), 0)
+#else
+#define RULE_RARE static
+#define RULE_RARELY(condition) (condition)
+#endif
+
 #define RULE_TWO_TO_63 9223372036854775808.0
 
 static inline uint64_t rule_magnitude(int64_t a) { return a < 0 ? 0 - (uint64_t)a : (uint64_t)a; }
 
+#ifdef __GNUC__
+#define RULE_CHECKED(name, builtin) \
+    static inline int rule_##name(int64_t a, int64_t b, int64_t *out) { \
+        return builtin(a, b, out) ? RULE_OVERFLOW : RULE_OK; \
+    }
+RULE_CHECKED(add, __builtin_add_overflow)
+RULE_CHECKED(subtract, __builtin_sub_overflow)
+RULE_CHECKED(multiply, __builtin_mul_overflow)
+#else
 static inline int rule_add(int64_t a, int64_t b, int64_t *out) {
     *out = (int64_t)((uint64_t)a + (uint64_t)b);
     return ((a ^ *out) & (b ^ *out)) < 0 ? RULE_OVERFLOW : RULE_OK;
@@ -30,6 +49,7 @@ static inline int rule_multiply(int64_t a, int64_t b, int64_t *out) {
     uint64_t largest = (uint64_t)INT64_MAX + ((a < 0) != (b < 0));
     return x > largest / y ? RULE_OVERFLOW : RULE_OK;
 }
+#endif
 
 static inline int rule_negate(int64_t a, int64_t *out) { return rule_subtract(0, a, out); }
 

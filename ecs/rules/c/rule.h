@@ -7,7 +7,7 @@
 #define CHECK(site, subject, ...) \
     do { \
         int rule_fault = (__VA_ARGS__); \
-        if (rule_fault != RULE_OK) return rule_fail(run, rule_fault, site, subject); \
+        if (RULE_RARELY(rule_fault)) return rule_fail(run, rule_fault, site, subject); \
     } while (0)
 
 #ifdef _WIN32
@@ -36,7 +36,9 @@ static inline int rule_explain(rule_run *run, int fault, int64_t first, int64_t 
 }
 
 /* Each turn of a loop burns fuel, and an empty tank leads to a poll: see budget.c. */
-static inline int rule_turn(rule_run *run) { return --run->fuel < 0 ? run->poll(run) : RULE_OK; }
+static inline int rule_turn(rule_run *run) {
+    return RULE_RARELY(--run->fuel < 0) ? run->poll(run) : RULE_OK;
+}
 
 static inline int rule_require(bool holds, int fault) { return holds ? RULE_OK : fault; }
 

@@ -1,6 +1,6 @@
 """Compiles a program's C into a shared library, and keeps that in a cache.
 
-A library is found by a hash of its C, the headers and the flags. Every helper and constant that a
+A library is found by a hash of its C without the comments, the headers and the flags. Every helper and constant that a
 rule uses is written out in its C, so no edit can go unnoticed, in whichever file it is made.
 """
 
@@ -11,7 +11,7 @@ import shlex
 import shutil
 import stat
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
 from hashlib import blake2b
@@ -26,7 +26,7 @@ PREBUILT = Path(__file__).parent.parent / "prebuilt"
 SUFFIX = ".dll" if sys.platform == "win32" else ".so"
 # Every machine must get the same bits, so no multiply may be fused with an add.
 FLAGS = ("-std=c11", "-O3", "-ffp-contract=off", "-fno-fast-math", "-fno-math-errno")
-MOST_CACHED = 200
+MOST_CACHED = 1000
 
 
 @cache
@@ -63,33 +63,45 @@ class NoCompilerError(RuleError):
     """There is no C compiler that works. Its message says what was tried."""
 
 
-def load(text: str) -> ctypes.CDLL:
-    """Return the library of some C: one that was built with the package, cached, or new."""
-    key = key_of(text)
-    if (prebuilt := PREBUILT / f"{key}{SUFFIX}").exists():
-        return ctypes.CDLL(str(prebuilt))
-    with _cache_folder() as folder:
-        for path in folder.glob(f"{key}-*{SUFFIX}"):
-            # Loading a damaged library can kill the process, so its name holds a hash of its bytes.
-            with suppress(OSError):
-                if _is_private(path) and path.stem == f"{key}-{_digest(path.read_bytes())}":
-                    path.touch()
-                    return ctypes.CDLL(str(path))
+def load(texts: Mapping[str, str]) -> list[ctypes.CDLL]:
+    """Return a library for each text: one that was built with the package, cached, or new.
+
+    Each text is given under its code, which is what the library is found by.
+    """
+    keys = {key_of(code): text for code, text in texts.items()}
+    paths = {key: path for key in keys if (path := PREBUILT / f"{key}{SUFFIX}").exists()}
+    if len(paths) == len(keys):
+        return [ctypes.CDLL(str(paths[key])) for key in keys]
+    from concurrent.futures import ThreadPoolExecutor
+
+    with _cache_folder() as folder, ThreadPoolExecutor(os.cpu_count()) as pool:
+
+        def find(key: str) -> Path:
+            return paths.get(key) or _cached(key, folder) or _compile(keys[key], key, folder)
+
         try:
-            return ctypes.CDLL(str(_compile(text, key, folder)))
+            return [ctypes.CDLL(str(path)) for path in pool.map(find, keys)]
         except OSError as error:
             raise NoCompilerError(f"a library could not be made or loaded: {error}") from None
 
 
-def prebuild(text: str, folder: Path) -> None:
+def _cached(key: str, folder: Path) -> Path | None:
+    """Loading a damaged library can kill the process, so its name holds a hash of its bytes."""
+    for path in folder.glob(f"{key}-*{SUFFIX}"):
+        with suppress(OSError):
+            if _is_private(path) and path.stem == f"{key}-{_digest(path.read_bytes())}":
+                path.touch()
+                return path
+    return None
+
+
+def prebuild(name: str, text: str, folder: Path) -> None:
     """Put the library of some C in a folder that will be `PREBUILT` in a packed program."""
-    key = key_of(text)
-    name = f"{key}{SUFFIX}"
     if (PREBUILT / name).exists():
         shutil.copy(PREBUILT / name, folder)
     else:
         with _cache_folder() as cache_folder:
-            shutil.copyfile(_compile(text, key, cache_folder), folder / name)
+            shutil.copyfile(_compile(text, Path(name).stem, cache_folder), folder / name)
 
 
 def _is_private(path: Path) -> bool:

@@ -155,7 +155,7 @@ class Constants:
         prefix, count, bits = (
             dict_prefix(self._types, type_),
             len(value),
-            len(value).bit_length() + 1,
+            len(value).bit_length() + 2,
         )
         pairs = (map(self._initializer, each, (type_.key, type_.item)) for each in value.items())
         entries = self._data(f"{prefix}_entry", map(_braces, pairs))

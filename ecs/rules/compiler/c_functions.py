@@ -95,6 +95,8 @@ class Operand:
                 return f"{'' if isinstance(type_, Row) else '&'}{self}"
             case "order", _:
                 return c_orders.order(types, type_)
+            case "less" | "equal", _:
+                return c_orders.comparison(types, type_, less=name == "less")
             case "dict", Collection():
                 return c_orders.dict_prefix(types, type_)
             case "sort", Collection():

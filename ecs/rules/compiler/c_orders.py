@@ -15,6 +15,7 @@ from ecs.rules.types import (
     Type,
     compared,
     is_integer,
+    is_of_integers,
 )
 
 _ORDERS: dict[Type, str] = {
@@ -65,6 +66,27 @@ def order(types: Declarations, type_: Type) -> str:
     return _function(types, "order", "int", parameters, lines)
 
 
+def comparison(types: Declarations, type_: Type, *, less: bool) -> str:
+    """Return the function that tells whether a value is less than another, or else equal to it.
+
+    For integers it has no branch, since ties are as likely as not in a heap or a dict.
+    """
+    parameters = f"{types.variable(type_, 'a')}, {types.variable(type_, 'b')}"
+    lines = [f"return {order(types, type_)}(a, b) {'<' if less else '=='} 0;"]
+    if is_of_integers(type_):
+        step = "(a{0} < b{0}) | ((a{0} == b{0}) & holds)" if less else "(a{0} == b{0}) & holds"
+        steps = (f"holds = {step.format(path)};" for path in _paths(types, type_)[::-1])
+        lines = [f"bool holds = {'false' if less else 'true'};", *steps, "return holds;"]
+    return _function(types, "less" if less else "equal", "bool", parameters, lines)
+
+
+def _paths(types: Declarations, type_: Type) -> list[str]:
+    if not isinstance(type_, Tuple):
+        return [""]
+    members = ((types.member(type_, n), item) for n, item in enumerate(type_.items))
+    return [f".{name}{rest}" for name, item in members for rest in _paths(types, item)]
+
+
 def hash_(types: Declarations, type_: Type) -> str:
     """Return the function that takes a value into a hash. No rule can see the hash."""
     if type_ in _HASHES or isinstance(type_, Among) or (is_integer(type_) and type_ is not BIG):
@@ -103,11 +125,11 @@ def _include(types: Declarations, header: str, **macros: str) -> str:
 
 
 def dict_prefix(types: Declarations, of: Collection) -> str:
+    equal, hashed = comparison(types, of.key, less=False), hash_(types, of.key)
     key, value = types.name(of.key), types.name(of.item)
-    return _include(
-        types, "dict", KEY=key, VALUE=value, ORDER=order(types, of.key), HASH=hash_(types, of.key)
-    )
+    return _include(types, "dict", KEY=key, VALUE=value, EQUAL=equal, HASH=hashed)
 
 
 def sort_prefix(types: Declarations, of: Collection) -> str:
-    return _include(types, "sort", ITEM=types.name(of.item), ORDER=order(types, of.item))
+    less = comparison(types, of.item, less=True)
+    return _include(types, "sort", ITEM=types.name(of.item), ORDER=order(types, of.item), LESS=less)

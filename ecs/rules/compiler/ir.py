@@ -196,11 +196,13 @@ class Function:
     fields: set[Field] = field(default_factory=set)
     """The fields that it assigns to."""
     traits: set[str] = field(default_factory=set)
-    """Of "commands", "loops" and "memory": that it queues any, has any, or takes any."""
+    """Of "commands" and "memory": that it queues any, or takes any."""
 
     # The rest is the checker's own.
     refusals: list["RuleError | Function"] = field(default_factory=list)
     """The mistakes in it, and the functions that it calls that have any."""
+    has_free_loop: bool = False
+    """Whether it can go round a loop without burning fuel."""
     origins: frozenset[str] = frozenset()
     """The parameters whose vectors its result may hold."""
     collections: dict[object, Collection] = field(default_factory=dict)

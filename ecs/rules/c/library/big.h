@@ -119,7 +119,7 @@ static inline int rule_big_shift_left(rule_big a, int64_t by, rule_big *out) {
 }
 
 /* Long multiplication, in digits of 32 bits. */
-static inline int rule_big_long_multiply(rule_big a, rule_big b, rule_big *out) {
+RULE_RARE int rule_big_long_multiply(rule_big a, rule_big b, rule_big *out) {
     enum { DIGITS = 2 * RULE_LIMBS };
     rule_big x = rule_big_size(a), y = rule_big_size(b), size;
     uint32_t digits[2 * DIGITS] = {0};
@@ -177,7 +177,7 @@ static inline rule_big rule_big_divide_sizes(rule_big x, rule_big y, rule_big *r
     return whole;
 }
 
-static inline int rule_big_long_floor_divide(rule_big a, rule_big b, rule_big *out) {
+RULE_RARE int rule_big_long_floor_divide(rule_big a, rule_big b, rule_big *out) {
     if (!rule_big_true(b)) return RULE_ZERO_DIVISOR;
     bool negative = rule_big_negative(a) != rule_big_negative(b);
     rule_big rest, whole = rule_big_divide_sizes(rule_big_size(a), rule_big_size(b), &rest);
@@ -185,7 +185,7 @@ static inline int rule_big_long_floor_divide(rule_big a, rule_big b, rule_big *o
     return rule_big_of_size(whole, negative, out);
 }
 
-static inline int rule_big_long_modulo(rule_big a, rule_big b, rule_big *out) {
+RULE_RARE int rule_big_long_modulo(rule_big a, rule_big b, rule_big *out) {
     if (!rule_big_true(b)) return RULE_ZERO_DIVISOR;
     rule_big rest;
     rule_big_divide_sizes(rule_big_size(a), rule_big_size(b), &rest);
@@ -212,7 +212,7 @@ static inline double rule_big_real(rule_big a) {
 }
 
 /* Python rounds the exact quotient once, so divide until it has more bits than a double. */
-static inline int rule_big_divide(rule_big a, rule_big b, double *out) {
+RULE_RARE int rule_big_divide(rule_big a, rule_big b, double *out) {
     if (!rule_big_true(b)) return RULE_ZERO_DIVISOR;
     rule_big y = rule_big_size(b), rest;
     bool power_of_two = !rule_big_true(rule_big_and(y, rule_big_sum(y, rule_big_of(-1), false)));
@@ -259,12 +259,14 @@ static inline int64_t rule_residue(rule_big a, int64_t modulus) {
 }
 
 #define RULE_RESIDUE(name) \
-    static inline int64_t rule_residue_##name(int64_t a, int64_t b, int64_t modulus) { \
-        int64_t small; \
-        if (rule_##name(a, b, &small) == RULE_OK) return small; \
+    RULE_RARE int64_t rule_long_residue_##name(int64_t a, int64_t b, int64_t modulus) { \
         rule_big exact = rule_big_of(0); \
         rule_big_##name(rule_big_of(a), rule_big_of(b), &exact); \
         return rule_residue(exact, modulus); \
+    } \
+    static inline int64_t rule_residue_##name(int64_t a, int64_t b, int64_t modulus) { \
+        int64_t small; \
+        return rule_##name(a, b, &small) ? rule_long_residue_##name(a, b, modulus) : small; \
     }
 RULE_RESIDUE(add)
 RULE_RESIDUE(subtract)

@@ -15,7 +15,7 @@ static inline int rule_arena_fault(const rule_run *run) {
     return run->arena_used > RULE_ARENA_BYTES ? RULE_TOO_MANY : RULE_NO_MEMORY;
 }
 
-static inline int rule_take(rule_run *run, int64_t charge, int64_t size, void **out) {
+RULE_RARE int rule_take(rule_run *run, int64_t charge, int64_t size, void **out) {
     if ((run->arena_used += charge) > RULE_ARENA_BYTES) return RULE_TOO_MANY;
     rule_burn_bytes(run, charge);
     return (*out = run->allocate(run, size)) ? RULE_OK : RULE_NO_MEMORY;
@@ -56,7 +56,7 @@ typedef struct {
     int32_t most; /* a deque's maxlen */
 } rule_sequence;
 
-static inline int rule_new_sequence(rule_run *run, int64_t most, rule_sequence **out) {
+RULE_RARE int rule_new_sequence(rule_run *run, int64_t most, rule_sequence **out) {
     void *made = NULL;
     int fault = rule_take(run, RULE_HEADER_BYTES, sizeof **out, &made);
     *out = made;
@@ -64,7 +64,7 @@ static inline int rule_new_sequence(rule_run *run, int64_t most, rule_sequence *
     return fault;
 }
 
-static inline int rule_grow(rule_run *run, rule_sequence *list, int64_t size, int64_t weight) {
+RULE_RARE int rule_grow(rule_run *run, rule_sequence *list, int64_t size, int64_t weight) {
     int32_t capacity = rule_grown(list->capacity);
     void *items;
     int fault = rule_take(run, capacity * weight, 2 * size * capacity, &items);
@@ -74,7 +74,7 @@ static inline int rule_grow(rule_run *run, rule_sequence *list, int64_t size, in
     return RULE_OK;
 }
 
-static inline void rule_centre(rule_run *run, rule_sequence *list, int64_t size) {
+RULE_RARE void rule_centre(rule_run *run, rule_sequence *list, int64_t size) {
     char *middle = (char *)list->items + (list->capacity / 2 - list->before) * size;
     list->items = memmove(middle, list->items, (size_t)(list->count * size));
     list->before = list->capacity / 2;
@@ -125,7 +125,7 @@ static inline void rule_close_gap(rule_run *run, rule_sequence *list, int64_t pl
 
 /* A dict, or a set, whose values are None. dict.h has its functions. Entries lie in the order of
  * insertion, with `gone` marking the holes. Each slot has the place of an entry plus 1, or 0.
- * Entries and slots both number twice `capacity`. A constant has a capacity of -1. */
+ * There are two entries and four slots for each of `capacity`, which is -1 for a constant. */
 typedef struct {
     void *entries;
     int32_t *slots;
@@ -135,7 +135,7 @@ typedef struct {
     uint32_t version; /* counts insertions and deletions, which a loop must not meet */
 } rule_dict;
 
-static inline int rule_new_dict(rule_run *run, rule_dict **out) {
+RULE_RARE int rule_new_dict(rule_run *run, rule_dict **out) {
     static const int32_t NO_SLOTS[2] = {0};
     void *made = NULL;
     int fault = rule_take(run, RULE_HEADER_BYTES, sizeof **out, &made);

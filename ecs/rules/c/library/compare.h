@@ -20,11 +20,11 @@ static inline int rule_mixed_whole(rule_mixed a, int64_t *out) {
     return a.is_whole ? RULE_OK : RULE_NOT_WHOLE;
 }
 
-static inline int rule_order(int64_t a, int64_t b) { return a == b ? 0 : a < b ? -1 : 1; }
+/* Which is the less is a coin's toss in a sort or a heap, so no branch depends on it. */
+static inline int rule_order(int64_t a, int64_t b) { return (a > b) - (a < b); }
 
 static inline int rule_real_order(double a, double b) {
-    if (a == b) return 0;
-    return isunordered(a, b) ? RULE_DIFFERENT + (isnan(a) && isnan(b)) : a < b ? -1 : 1;
+    return isunordered(a, b) ? RULE_DIFFERENT + (isnan(a) && isnan(b)) : (a > b) - (a < b);
 }
 
 /* Python compares an integer with a float exactly. Rounding keeps the order of numbers, so only

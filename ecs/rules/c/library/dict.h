@@ -1,6 +1,6 @@
 /* The functions of one type of dict: open addressing, with linear probing.
  *
- * A program includes this once for each type, having defined KEY, VALUE, the ORDER and HASH
+ * A program includes this once for each type, having defined KEY, VALUE, the EQUAL and HASH
  * functions of the keys, and NAME(word), which gives each name here its prefix. */
 typedef struct { KEY key; VALUE value; } NAME(entry);
 
@@ -11,19 +11,19 @@ static inline NAME(entry) *NAME(at)(const rule_dict *dict, int64_t place) {
 /* Return the slot that has a key, or else the empty one where it would go. */
 static inline uint64_t NAME(slot)(const rule_dict *dict, KEY key) {
     uint64_t slot = HASH(0, key) >> dict->shift;
-    while (dict->slots[slot] && ORDER(NAME(at)(dict, dict->slots[slot] - 1)->key, key) != 0)
+    while (dict->slots[slot] && !EQUAL(NAME(at)(dict, dict->slots[slot] - 1)->key, key))
         slot = (slot + 1) & UINT64_MAX >> dict->shift;
     return slot;
 }
 
 static inline int NAME(find)(const rule_dict *dict, KEY key, int64_t *place) {
-    if (ORDER(key, key) != 0) return RULE_UNORDERED;
+    if (!EQUAL(key, key)) return RULE_UNORDERED;
     *place = dict->slots[NAME(slot)(dict, key)] - 1;
     return RULE_OK;
 }
 
 /* Fill slots that are all empty. */
-static inline void NAME(index)(rule_dict *dict) {
+RULE_RARE void NAME(index)(rule_dict *dict) {
     for (int32_t place = 0; place < dict->used; place++) {
         uint64_t slot = HASH(0, NAME(at)(dict, place)->key) >> dict->shift;
         while (dict->slots[slot]) slot = (slot + 1) & UINT64_MAX >> dict->shift;
@@ -32,30 +32,31 @@ static inline void NAME(index)(rule_dict *dict) {
 }
 
 /* Close the holes among the entries, in a larger table if this one is full. */
-static inline int NAME(rebuild)(rule_run *run, rule_dict *dict, int64_t weight) {
+RULE_RARE int NAME(rebuild)(rule_run *run, rule_dict *dict, int64_t weight) {
     rule_dict old = *dict;
     if (old.count == old.capacity) {
-        int64_t capacity = rule_grown(old.capacity), each = sizeof(NAME(entry)) + sizeof(int32_t) + 1;
+        int64_t capacity = rule_grown(old.capacity);
+        int64_t each = sizeof(NAME(entry)) + 2 * sizeof(int32_t) + 1;
         void *memory;
         int fault = rule_take(run, capacity * weight, 2 * capacity * each, &memory);
         if (fault) return fault;
         dict->capacity = (int32_t)capacity;
         dict->slots = memory;
-        dict->entries = dict->slots + 2 * capacity;
+        dict->entries = dict->slots + 4 * capacity;
         dict->gone = (bool *)NAME(at)(dict, 2 * capacity);
-        while (UINT64_MAX >> dict->shift < 2 * (uint64_t)capacity - 1) dict->shift--;
+        while (UINT64_MAX >> dict->shift < 4 * (uint64_t)capacity - 1) dict->shift--;
     }
     dict->used = 0;
     for (int32_t place = 0; place < old.used; place++)
         if (!old.gone[place]) *NAME(at)(dict, dict->used++) = *NAME(at)(&old, place);
     memset(dict->gone, 0, (size_t)dict->used);
-    memset(dict->slots, 0, 2 * sizeof(int32_t) * (size_t)dict->capacity);
+    memset(dict->slots, 0, 4 * sizeof(int32_t) * (size_t)dict->capacity);
     NAME(index)(dict);
     return RULE_OK;
 }
 
 static inline int NAME(store)(rule_run *run, rule_dict *dict, KEY key, VALUE value, int64_t weight) {
-    if (ORDER(key, key) != 0) return RULE_UNORDERED;
+    if (!EQUAL(key, key)) return RULE_UNORDERED;
     uint64_t slot = NAME(slot)(dict, key);
     if (dict->slots[slot]) {
         NAME(at)(dict, dict->slots[slot] - 1)->value = value;
@@ -93,6 +94,6 @@ static inline void NAME(delete)(rule_dict *dict, int64_t place) {
 
 #undef KEY
 #undef VALUE
-#undef ORDER
+#undef EQUAL
 #undef HASH
 #undef NAME

@@ -244,7 +244,7 @@ def _call_source(scope: Scope, source: Source, args: list[ir.Expr], named: Named
 def _take_effects(scope: Scope, function: ir.Function) -> None:
     for mine, its in zip(scope.function.effects(), function.effects(), strict=True):
         mine |= its
-    scope.loop_count += "loops" in function.traits
+    scope.free_loops += function.has_free_loop
     if not function.source.hidden:
         scope.function.refusals += [function] * bool(function.refusals)
         return

@@ -172,6 +172,7 @@ class _Body(Scope):
             self._settle_result(function.result if recursive() else NEVER)
         except RuleError as refusal:
             function.refusals.append(refusal)
+        function.has_free_loop = self.free_loops > 0
         if (function.fields - written) & self.borrowed:
             raise RecheckError
 

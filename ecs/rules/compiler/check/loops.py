@@ -27,7 +27,7 @@ from ecs.rules.types import (
 )
 
 _SHORT_LOOP = 64
-"""An innermost loop that is known to have at most this many turns burns no fuel."""
+"""A loop of at most this many turns burns no fuel, unless another such loop is inside it."""
 _MOST_PASSES = 50
 
 
@@ -60,7 +60,7 @@ def repeat(
             storage = ir.Local(found.value.type, name)
             head.names[name] = Binding(storage, scope.known(storage))
     ended = scope.let(scope.constant(False), once=False) if otherwise else None
-    marks = len(scope.function.refusals), len(scope.exits), scope.loop_count
+    marks = len(scope.function.refusals), len(scope.exits), scope.free_loops
 
     def end() -> None:
         if ended:
@@ -84,12 +84,12 @@ def repeat(
         scope.refuse("the type of a variable of this loop grows without end")
     for path in (entry, *backs):
         scope.adapt(path, head)
-    if most is None or most > _SHORT_LOOP or scope.loop_count > marks[2]:
+    burns = most is None or most > _SHORT_LOOP or scope.free_loops > marks[2]
+    if burns:
         burn = ir.Apply(NONE, p.TURN, ())
         body.block.insert(0, ir.Assign(scope.site, scope.subject, scope.temporary(burn.type), burn))
     scope.emit(ir.Loop, body.block)
-    scope.loop_count += 1
-    scope.function.traits.add("loops")
+    scope.free_loops = marks[2] + (not burns)
     if not (ended and otherwise and ends):
         scope.meet([*ends, *loop.breaks])
         return

@@ -40,6 +40,7 @@ from ecs.rules.types import (
     compared,
     is_integer,
     is_number,
+    is_of_integers,
     is_text,
     items_of,
     own_method,
@@ -296,8 +297,12 @@ def _compare_others(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir
         scope.refuse(f"a rule cannot compare {part or left.type} with {part or right.type}{cure}")
     if not ordering and len(set(counts)) == 2:
         return scope.constant(False)
-    worst = scope.constant(p.DIFFERENT if ordering else p.UNKNOWN)
-    order = scope.apply(p.ORDER, scope.convert(left, type_), scope.convert(right, type_), worst)
+    sides = [scope.convert(each, type_) for each in (left, right)]
+    if is_of_integers(type_):
+        primitive, step = p.LESS if ordering else p.EQUAL, -1 if op in (ast.Gt, ast.LtE) else 1
+        holds = scope.apply(primitive, *sides[::step])
+        return scope.negated(holds) if op in (ast.LtE, ast.GtE) else holds
+    order = scope.apply(p.ORDER, *sides, scope.constant(p.DIFFERENT if ordering else p.UNKNOWN))
     return scope.compute(BUILT_INS[op], order, scope.constant(0))
 
 

@@ -68,8 +68,8 @@ class Scope(Flow):
         self.renamed: dict[str, str] = {}
         """The variables of the comprehensions around this point, by their names in the source."""
         self.loops: list[Loop] = []
-        self.loop_count = 0
-        """How many loops have been met, in callees too."""
+        self.free_loops = 0
+        """How many loops that burn no fuel have been met, in callees too, outside any that does."""
         self.exits: list[tuple[Any, ir.Jump]] = []
         """The path of each `return`, or of each `yield`, and its statement."""
         self.views: dict[str, ir.Expr] = {}

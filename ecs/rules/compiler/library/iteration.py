@@ -12,6 +12,7 @@ from typing import Any
 from ecs.errors import RuleError
 from ecs.rules.compiler.library import primitives as p
 from ecs.rules.compiler.library.dicts import in_any_order
+from ecs.rules.compiler.library.numbers import NEXT
 from ecs.rules.compiler.library.table import built_in
 
 __tracebackhide__ = True
@@ -241,9 +242,10 @@ def _rise(heap: Any, top: int, place: int, item: Any) -> None:
 def _replace(heap: Any, top: int, item: Any) -> None:
     """Move the lesser children up all the way to a leaf, and let the item rise from there."""
     place, count = top, len(heap)
-    while (child := 2 * place + 1) < count:
-        if child + 1 < count:
-            child += not p.AT(heap, child) < p.AT(heap, child + 1)
+    while place < count >> 1:
+        child = 2 * place + 1
+        if child < count - 1:
+            child += not p.AT(heap, child) < p.AT(heap, NEXT(child))
         p.SET_AT(heap, place, p.AT(heap, child))
         place = child
     _rise(heap, top, place, item)

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 from functools import cmp_to_key
-from operator import getitem, setitem
+from operator import eq, getitem, lt, setitem
 from typing import Any
 
 import numpy as np
@@ -137,6 +137,9 @@ def _settled_order(a: Any, b: Any, worst: int, type_: Type) -> int:
 ORDER = fails(
     (ANY, ANY, INT), INT, "rule_settle({0.order}({0}, {1}), {2}, {out})", _settled_order, _its_type
 )
+LESS = pure((ANY, ANY), BOOL, "{0.less}({0}, {1})", lt)
+EQUAL = pure((ANY, ANY), BOOL, "{0.equal}({0}, {1})", eq)
+"""LESS and EQUAL are for tuples of integers, which always have an order."""
 SAME = infix((ANY, ANY), BOOL, "{0} == {1}", lambda a, b: a is b)
 SOME = infix((ANY,), Optional, "({result.type}){{true, {0}}}", lambda value: value)
 IS_SOME = pure((ANY,), BOOL, "{0}.some", lambda value: value is not None)
