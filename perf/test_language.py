@@ -109,7 +109,7 @@ class Job(Component):
 
 
 def race(function, peer):
-    """Return the least time of a pass over the inputs, as a rule and by a peer, which take turns."""
+    """Return the least time of a pass over the inputs, as a rule and by a peer, in turns."""
 
     @rule
     def work(job: Job) -> None:

@@ -22,7 +22,6 @@ from ecs.rules.native import Link, QueryLink
 from ecs.rules.runtime import Runtime
 from ecs.rules.types import Limits
 
-
 _LEAST_IN_A_PART = 6
 _loaded: dict[str, ctypes.CDLL] = {}
 

@@ -7,7 +7,7 @@
 #define CHECK(site, subject, ...) \
     do { \
         int rule_fault = (__VA_ARGS__); \
-        if (RULE_RARELY(rule_fault)) return rule_fail(run, rule_fault, site, subject); \
+        if (RULE_RARELY(rule_fault)) return rule_blame(run, site, subject), rule_fault; \
     } while (0)
 
 #ifdef _WIN32
@@ -23,10 +23,9 @@
  * an id; or minus a serial, for an entity of the present match that does not exist yet. */
 enum { RULE_SPAWN_UNNAMED = -1, RULE_SPAWN = 0, RULE_DESPAWN = 2, RULE_ADD_TO = 3, RULE_REMOVE_FROM = 4 };
 
-static inline int rule_fail(rule_run *run, int fault, int32_t site, const void *subject) {
+RULE_RARE void rule_blame(rule_run *run, int32_t site, const void *subject) {
     if (run->site < 0) run->site = site;
     if (!run->subject) run->subject = subject;
-    return fault;
 }
 
 static inline int rule_explain(rule_run *run, int fault, int64_t first, int64_t second) {

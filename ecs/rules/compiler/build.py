@@ -1,7 +1,7 @@
 """Compiles a program's C into a shared library, and keeps that in a cache.
 
-A library is found by a hash of its C without the comments, the headers and the flags. Every helper and constant that a
-rule uses is written out in its C, so no edit can go unnoticed, in whichever file it is made.
+A library is found by a hash of its C without the comments, the headers and the flags. Every helper
+and constant that a rule uses is in its C, so no edit goes unnoticed, in whichever file it is made.
 """
 
 import ctypes
