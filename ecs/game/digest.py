@@ -18,7 +18,7 @@ _digests: WeakKeyDictionary[Game, str] = WeakKeyDictionary()
 
 
 def rules_digest(game: Game) -> str:
-    """Return 16 hexadecimal digits. They are worked out once for each game."""
+    """Return a game's digest as 16 hexadecimal digits. It is worked out once for each game."""
     if game not in _digests:
         _digests[game] = blake2b(ascii(_outline(game)).encode(), digest_size=8).hexdigest()
     return _digests[game]

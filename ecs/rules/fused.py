@@ -42,7 +42,7 @@ def program_of(entries: Iterable[Entry]) -> "Program":
 
 @contextmanager
 def _interpreting(state: WorldState) -> Iterator[None]:
-    """The interpreter sends events through the world, so it cannot seal it. No row may move."""
+    """Keep rows from moving. The interpreter emits through the world, so it cannot seal it."""
     with state.storage.holding:
         state.storage.loops.add(token := object())
         try:
@@ -81,7 +81,7 @@ class FusedCall:
             yield _Step(number, each, function, place == len(works) and work is not None)
 
     def _bind(self, state: WorldState) -> tuple[Any, ...]:
-        """Return the world's run, the steps as C has them, and what must live as long as those."""
+        """Return the world's run, the steps as C has them, and the buffers under the steps."""
         runtime, program = runtime_of(state), self._program
         steps = ffi.new("rule_step[]", len(self._steps) + 1)
         kept: dict[object, Any] = {}
@@ -102,10 +102,10 @@ class FusedCall:
     def tick(self, world: World, state: WorldState, seats: Any, inputs: Any) -> bool:
         """Run a whole tick, with its queued commands. Only a call that is `compiled` can.
 
-        Unless `seats` is NULL, first take the inputs; if they are refused, return False instead.
+        Unless `seats` is NULL, first take the inputs. If they are refused, only return False.
         """
         storage, c = state.storage, state.c
-        if c.half_tick or storage.loops:  # Here and below, a call is a hundredth of a small tick.
+        if c.half_tick or storage.loops:  # Tested inline: a call is 1% of a small tick.
             state.check_ready()
         call, arguments = state.last_tick
         if call is not self:

@@ -61,7 +61,7 @@ def _say_once(cause: str) -> None:
 
 
 class Program:
-    """Making one refuses any mistake in its entries. It is compiled when it is first needed.
+    """Entries that are checked when the program is made, and compiled when first needed.
 
     Its C comes in *parts*, which are compiled side by side. An edit changes only the parts that use
     what was edited.
