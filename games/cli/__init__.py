@@ -11,7 +11,7 @@ from collections.abc import Callable, Collection
 
 from cyclopts import App, CycloptsError
 
-from ecs import EcsError
+from ecs import EcsError, RuleError
 from games.catalog import game_files, line_in_game_file
 from games.cli.arguments import package_version
 from games.errors import UsageError
@@ -81,8 +81,10 @@ def exit_status(command: Callable[[], int | None]) -> int:
         cause = _explain(error)
         if cause is None or os.environ.get("BACKCOURT_TRACEBACK"):
             raise
-        said = " ".join([cause, *(f"({note})" for note in getattr(error, "__notes__", ()))])
-        print(f"{application_name()}:", " ".join(said.split()), file=sys.stderr)
+        said = "\n".join([cause, *(f"({note})" for note in getattr(error, "__notes__", ()))])
+        if not isinstance(error, RuleError):  # A rule's mistakes each come with a line of source.
+            said = " ".join(said.split())
+        print(f"{application_name()}:", said, file=sys.stderr)
         return 2 if isinstance(error, CycloptsError) else getattr(error, "status", 1)
     except KeyboardInterrupt:
         return 130
