@@ -153,6 +153,8 @@ class Array(Type):
     writable: bool = True
     holders: frozenset[Holder] = frozenset()
     """The fields that it may be a view of."""
+    constant: bool = False
+    """Whether it is one of numpy's own. Unlike a field, that never reads as a tuple."""
 
     def __str__(self) -> str:
         return f"{len(self.shape)}-dimensional array of {self.dtype}"
@@ -432,7 +434,7 @@ def _join_containers(one: Type, other: Type) -> Type | None:
         case Array(dtype, shape), Array() if (dtype, len(shape)) == (other.dtype, len(other.shape)):
             shape = tuple(a if a == b else None for a, b in zip(shape, other.shape, strict=True))
             writable, holders = one.writable and other.writable, one.holders | other.holders
-            return Array(dtype, shape, writable, holders)
+            return Array(dtype, shape, writable, holders, one.constant or other.constant)
         case Array(dtype, shape, False), Tuple(_, None) | Vector() if None not in shape:
             return join(value_type(dtype, shape), other)
         case Tuple(items, cls), Tuple() if len(items) == len(other.items):

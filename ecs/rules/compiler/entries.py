@@ -174,7 +174,7 @@ def _parameters(checker: Checker, source: Source, entry: Entry) -> dict[str, Typ
         hint, cause = source.hints.get(name), None
         hint = entry.owner if entry.owner and place == 0 else hint
         if hint is None or parameter.kind in (parameter.VAR_POSITIONAL, parameter.VAR_KEYWORD):
-            cause = f"{name} must be a plain parameter with an annotation"
+            cause = source.undefined or f"{name} must be a plain parameter with an annotation"
         elif hint is OneMatch:
             types[name] = MATCH
         elif entry.role in _FOR_A_SEAT and place == 1 + bool(entry.owner) and hint is int:

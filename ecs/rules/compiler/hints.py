@@ -142,4 +142,6 @@ def incomparable(type_: Type, *, hashing: bool = False, ordering: bool = False) 
 
 def describe(hint: Any) -> str:
     plain = isinstance(hint, type) and not get_origin(hint)
-    return "None" if hint is NoneType else hint.__name__ if plain else str(hint)
+    return (
+        "None" if hint is NoneType else hint.__name__ if plain else str(hint).replace("typing.", "")
+    )

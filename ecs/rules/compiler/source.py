@@ -87,6 +87,8 @@ class Source:
     """A function that a rule can call."""
 
     captured: Sequence[str] = ()
+    undefined = ""
+    """Why `hints` could not be worked out."""
 
     def __init__(self, function: FunctionType) -> None:
         self.function, code = function, function.__code__
@@ -135,14 +137,21 @@ class Source:
 
     @cached_property
     def hints(self) -> dict[str, Any]:
+        """A helper's may name what only a type checker imports, and are then not held to."""
         try:
             return get_type_hints(self.function, localns=self.enclosed)
         except NameError as error:
-            raise self.refusal(self.line, f"in its annotations, {error}") from None
+            self.undefined = f"in its annotations, {error}"
+            return {}
 
     @property
     def in_library(self) -> bool:
         return str(self.function.__module__).startswith("ecs.rules.compiler.library.")
+
+    @property
+    def title(self) -> str:
+        """What a message calls it. The library's `_sorted` is the user's `sorted`."""
+        return self.name.strip("_") if self.in_library else self.name
 
     def look_up(self, name: str) -> Any:
         for scope in (self.enclosed, self.function.__globals__, vars(builtins)):
@@ -155,7 +164,9 @@ class Source:
         code = compile(ast.Expression(node), self.file, "eval")
         try:
             return eval(code, self.function.__globals__, self.enclosed)
-        except (NameError, AttributeError, TypeError) as error:
+        except NameError:
+            return Any
+        except (AttributeError, TypeError) as error:
             raise self.refusal(node.lineno, f"in this annotation, {error}") from None
 
     def site(self, line: int, subject: str | None = None) -> Site:
@@ -186,3 +197,6 @@ class Nested(Source):
             *(Parameter(name, Parameter.KEYWORD_ONLY) for name in named),
         ]
         self._take(tree, Signature(parameters))
+        if isinstance(tree, ast.FunctionDef) and tree.name in free_names(tree):
+            self.body = [tree, *self.body]  # To call itself, it first defines itself again.
+            self.locals.add(tree.name)

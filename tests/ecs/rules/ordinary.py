@@ -4,13 +4,14 @@ import bisect
 import heapq
 import itertools
 import math
+import operator
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from enum import Enum, IntEnum, IntFlag
 from functools import reduce
 from operator import attrgetter, itemgetter
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 
@@ -572,3 +573,96 @@ def loops_and_errors(a, b, x):
         raise TooFarError(text)
     yield from (math.hypot(3, 4), math.dist((0, 0, 0), (a, 0, 0)), math.log(8, 2), math.exp(0))
     yield math.lcm(a, 4) + math.comb(abs(a), 2) + math.factorial(abs(b)) + math.isclose(x, 2.5)
+
+
+@sample
+def modular_powers(a, b, x):
+    yield from (pow(a, b, modulus) for modulus in (11, -13, 1))
+    yield from (pow(2**62 + a, 2**61, 2**61 - 1), math.perm(abs(a), 3), *math.modf(x))
+    yield pow(a, -1, 10)
+
+
+@sample
+def more_itertools(a, b, x):
+    yield from itertools.islice(itertools.cycle([a, b, 3]), 1, 9, abs(b))
+    numbers = itertools.count(a)
+    yield from itertools.islice(numbers, abs(b))
+    yield from itertools.takewhile(lambda n: n < 12, numbers)
+    yield from itertools.chain.from_iterable(itertools.permutations([a, b, 8, 9], abs(b)))
+    yield from itertools.chain.from_iterable(itertools.permutations((a, b, 8)))
+    for one, other in itertools.zip_longest(range(a), itertools.repeat(b, 3), fillvalue=-1):
+        yield 10 * one + other
+    yield from itertools.accumulate(map(operator.neg, (a, b)), operator.mul, initial=x)
+    yield reduce(operator.xor, (a, b)) + operator.lt(a, b) + cast("int", a)
+
+
+LOOT = [("food", 5), ("wood", 3)]
+
+
+@sample
+def tables_of_words(a, b, x):
+    names, weights = zip(*LOOT, strict=True)
+    yield weights[b % 2] + len(names[a % 2]) + names[a % 2].endswith("ood")
+    stock = Counter(dict(food=a, wood=b))  # noqa: C408
+    stock.subtract(names)
+    yield from stock.values()
+    yield from (int(each) for each in "4.07"[b:] if each.isdigit())
+    yield int("-120"[b % 2 :]) + int(names[0] if a == 5 else "0")
+
+
+def doubled(n: "OnlyImportedForTypes") -> int:  # noqa: F821
+    twice: OnlyImportedForTypes = 2 * n  # noqa: F821
+    return twice
+
+
+def leaves(depth):
+    return 1 if depth <= 0 else sum(leaves(depth - step) for step in (1, 2))
+
+
+@sample
+def inner_functions_that_call_themselves(a, b, x):
+    known = {}
+
+    def ways(stairs, step=1):
+        if stairs not in known:
+            known[stairs] = b if stairs < 2 else sum(ways(stairs - n) for n in (step, 2))
+        return known[stairs]
+
+    yield from (ways(a + 40), len(known), leaves(a), doubled(a))
+
+
+STEPS, WEIGHTS = np.array([[0, 1], [1, 0], [0, -1]]), np.array([0.5, 1.5, 4])
+
+
+@sample
+def a_small_constant_array_is_no_tuple(a, b, x):
+    yield from STEPS[b % 3] * 2 + STEPS[0] + (a, b)
+    yield from WEIGHTS + WEIGHTS * x
+    yield from (-LARGE[b] // 2)[:3]
+    dx, dy = STEPS[b % 3] if a else (7, 7)
+    yield dx - dy
+
+
+@sample
+def whole_arrays(a, b, x):
+    grid = np.array([[a, b, 0], [1, 0, a]])
+    chosen = same = grid > 0
+    chosen |= ~(grid != b)
+    grid[same] = 9
+    grid += (1, 2, 3)
+    grid //= 2
+    yield from (grid.T * x - np.arange(2)).flatten()
+    yield from np.argwhere(grid % 2).flat
+    yield from (grid[index] for index in np.ndindex(grid.shape))
+    yield from (same.sum(), grid.mean(), np.array_equal(grid, grid.T), np.argmax([a, b]))
+    tenths = np.full((2, 2), 0.1, np.float32)
+    yield from ((tenths == 0.1).all(), *(tenths * 0.3).flat, *(abs(grid[0]) / 2).astype(int))
+    yield from grid[0] + np.arange(3 + (a == 5))
+
+
+@sample
+def functions_of_numpy(a, b, x):
+    yield from (np.clip(a, 0, 3), np.clip(a, b, x + 9), np.minimum(a, x), np.maximum(a, b))
+    yield from (np.sign(a), np.sign(x), np.floor(x), np.ceil(x), np.round(x), np.mod(x, b))
+    yield from (np.sqrt(np.abs(x)), np.hypot(3 * a, 4 * a), np.cos(0), np.deg2rad(x))
+    yield from np.clip(np.array((x, a, 0.1), np.float32), 0.2, None)

@@ -208,6 +208,27 @@ def test_a_vector_of_two_keeps_its_rounding():
     assert world.get(pair, Pair).xy.tolist() == [float(np.float32(n / 3)) * 3 for n in (1, 2)]
 
 
+def test_array_fields_are_compared_with_numbers_and_changed_by_tuples_and_masks():
+    class Land(Component):
+        tiles: Annotated[U8, (5, 5)]
+        cell: Annotated[U8, 2]
+        counts: Annotated[U8, 3]
+
+    @rule
+    def work(land: Land) -> None:
+        land.cell += (-1, 2)
+        land.counts = (land.tiles == 2).sum(), (land.cell > 0).sum(), np.sum(land.cell)
+        land.tiles[land.tiles == 2] = 7
+        land.tiles[:] = land.tiles.T
+
+    world, tiles = World(), np.arange(25).reshape(5, 5) % 4
+    entity = world.spawn(Land(tiles=tiles, cell=(1, 1)))
+    Schedule(work).run(world)
+    land = world.get(entity, Land)
+    assert (land.cell.tolist(), land.counts.tolist()) == ([0, 3], [6, 1, 3])
+    assert np.array_equal(land.tiles, np.where(tiles == 2, 7, tiles).T)
+
+
 class Body(Component):
     xyz: Vec3
     other: Vec3

@@ -12,12 +12,14 @@ import functools, math, random
 import numpy as np
 from dataclasses import dataclass
 from enum import IntFlag
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 from ecs import *
 
 class Unit(Component):
     hp: I16
     xyz: Vec3
+class Land(Component):
+    tiles: Annotated[U8, 20]
 class Owned(Component):
     by: Id
 class Hurt(Event):
@@ -30,7 +32,7 @@ class Odd(NamedTuple):
     def __lt__(self, other): return self.n > other.n
 class Flag(IntFlag):
     A = 1
-LIST, LOOSE, NAMES = [1, 2], Loose(), ("a", "b")
+LIST, LOOSE, NAMES, STEPS = [1, 2], Loose(), ("a", "b"), np.arange(2)
 MIXTURE, UP = {"speed": 1, "name": "a"}, np.float32([0, 1, 0])
 @functools.cache
 def cached(n: int) -> int: return n
@@ -61,7 +63,21 @@ def load(tmp_path, text):
         ("unit.hp /= 2", "Unit.hp holds whole numbers"),
         ("unit.health = 1", "Unit has no attribute 'health'; it has: hp, xyz"),
         ("unit.xyz = (1, 2)", "takes numbers in the shape (3,)"),
-        ("x = np.cos(unit.hp)", "use math.cos"),
+        ("x = np.roll(unit.xyz, 1)", "cannot call numpy.roll: write a helper"),
+        ("x = np.random.rand()", "use match.roll"),
+        ("x = random.Random(1)", "use match.roll"),
+        ("x = np.linalg.norm(unit.xyz)", "use math.hypot(*vector)"),
+        ("x = sorted(LIST, cmp=1)", ": sorted(): got an unexpected keyword"),
+        ("x = [1]; x.push(2)", "no attribute 'push'; it has: append, clear"),
+        ("x = [[1]]; y = x[0, 0]", "write a[i][j]"),
+        ("x = math.hypot(*[1, 2])", "unpack it first"),
+        ("f = lambda: x; x = 1", "set it before the function that uses it"),
+        ("x = np.arange(3); y = x[x > 0]", "write a comprehension"),
+        ("if np.arange(3) == 1: pass", "(a == 0).any()"),
+        ("x = np.array([1 if unit.hp else 0.5])", "give a dtype"),
+        ("x = (1, unit.hp) * 0.5", "with float in this way; to compute on each item, call np."),
+        ("x = STEPS; x += 1", "read-only"),
+        ("x = match.single(Land).tiles * 2", "call np.array() or tuple()"),
         ("x = random.random()", "use match.roll"),
         ("x = roll(match.seed, match.tick, 'a')", "use match.roll"),
         ("x = nowhere", "'nowhere' is not defined"),
@@ -118,7 +134,6 @@ def load(tmp_path, text):
         ("v = UP; v *= 2", "also a constant's or a collection's vector"),
         ("v = unit.xyz; vs = [v]; v *= 2", "also a constant's or a collection's vector"),
         ("vs = [unit.xyz] * 2; vs[0] += 1", "write a[i] = a[i] + ..."),
-        ("x = np.zeros(3) + 1", "only in place"),
         ("x = np.zeros(30).sum()", "sum(array.flat)"),
         ("x = ~(Flag.A if unit.hp else 0)", "differs for an int and an IntFlag"),
         ("x = yield 1", "yield stands on a line of its own"),
@@ -157,6 +172,7 @@ def test_a_mistake_in_a_helper_is_shown_there(tmp_path, helper, words):
         ("(unit: Unit, n: int) -> None", {"n": 0.5}, "n is declared as int, which cannot hold 0.5"),
         ("(unit: Unit) -> None", {"dt": 1}, "using() gave 'dt'"),
         ("(unit) -> None", {}, "with an annotation"),
+        ("(unit: 'Unti') -> None", {}, "name 'Unti' is not defined"),
         ("(a: Unit, b: Unit) -> None", {}, "takes Unit twice"),
         ("() -> None", {}, "a rule takes a OneMatch, or the components"),
     ],

@@ -78,6 +78,8 @@ def length(scope: Scope, array: ir.Expr, axis: int = 0) -> ir.Expr:
 def subscript(scope: Scope, array: ir.Expr, indices: Sequence[ir.Expr]) -> ir.Expr:
     if len(indices) > len(type_of(array).shape):
         scope.refuse(f"there are {len(indices)} indices for a {array.type}")
+    if any(isinstance(each.type, Array | Collection) for each in indices):
+        scope.refuse("a rule picks no items by a mask or a list; write a comprehension")
     axis = 0
     for index in indices:
         type_, count = type_of(array), length(scope, array, axis)
@@ -114,9 +116,10 @@ def _sliced(scope: Scope, array: ir.Expr, axis: int, picked: ir.Expr) -> ir.Expr
 def is_copied(view: ir.Expr) -> bool:
     """Tell whether a view is read as soon as it is used as a value."""
     type_ = view.type
-    return isinstance(type_, Array) and (
-        not type_.shape or (is_small(type_.shape) and not type_.writable)
-    )
+    if not isinstance(type_, Array) or not type_.shape:
+        return isinstance(type_, Array)
+    copies = not type_.constant or (type_.dtype == np.float32 and len(type_.shape) == 1)
+    return copies and is_small(type_.shape) and not type_.writable
 
 
 def read(scope: Scope, value: ir.Expr) -> ir.Expr:

@@ -12,7 +12,7 @@ import numpy as np
 
 from ecs.matches.results import Results
 from ecs.rules.compiler import ir
-from ecs.rules.compiler.check import arrays, members, operators
+from ecs.rules.compiler.check import arrays, elementwise, members, operators
 from ecs.rules.compiler.check.scope import Scope
 from ecs.rules.compiler.hints import python_class
 from ecs.rules.compiler.library import arrays as array_library
@@ -20,6 +20,7 @@ from ecs.rules.compiler.library import iteration, numbers
 from ecs.rules.compiler.library import primitives as p
 from ecs.rules.compiler.library.sequences import Range
 from ecs.rules.compiler.library.table import BUILT_INS, METHODS, Intrinsic
+from ecs.rules.compiler.library.ufuncs import UFUNCS
 from ecs.rules.memo import memoised
 from ecs.rules.native import substitute_for
 from ecs.rules.types import (
@@ -28,13 +29,17 @@ from ecs.rules.types import (
     INT,
     MIXED,
     MOST_COPIED,
+    NEVER,
     NONE,
+    STR,
+    Array,
     Closure,
     Collection,
     Optional,
     Span,
     Static,
     Tuple,
+    Type,
     Vector,
     choices_of,
     class_of,
@@ -83,6 +88,10 @@ def _of_a_number(original: Any, rows: Any) -> None:
             return scope.call(own, value)
         if original is abs and isinstance(value.type, Vector):
             return scope.apply(operators.ABS_VECTOR, value)
+        if original is abs and isinstance(value.type, Array):
+            return scope.call(np.abs, value)
+        if original is int and value.type is STR:
+            return scope.call(METHODS[str]["__int__"], value)
         text = isinstance(value, ir.Constant) and isinstance(value.value, str)  # float("inf")
         return scope.project(value, original) if text else scope.compute(rows, value)
 
@@ -190,8 +199,13 @@ def _deque(scope: Scope, iterable: Given = None, maxlen: Given = None) -> ir.Exp
     return _filled(scope, scope.new(collections.deque, most), "extend", iterable)
 
 
-def _hashed(cls: type, scope: Scope, source: Given = None, /) -> ir.Expr:
-    return _filled(scope, scope.new(cls), "update", source)
+def _hashed(cls: type, scope: Scope, source: Given = None, /, **named: ir.Expr) -> ir.Expr:
+    made = _filled(scope, scope.new(cls), "update", source)
+    if named and cls is not dict:
+        scope.refuse(f"in a rule, {cls.__name__}() takes no keywords")
+    for key, value in named.items():
+        scope.method("__setitem__", made, scope.constant(key), value)
+    return made
 
 
 for _each, _cls in ((set, set), (dict, dict), (collections.Counter,) * 2):  # type: ignore[assignment]
@@ -272,11 +286,51 @@ def _zeros(scope: Scope, shape: ir.Expr, dtype: Given = None) -> ir.Expr:
     return arrays.new(scope, lengths, numbers_of)
 
 
+def _dtype_of(scope: Scope, type_: Type) -> np.dtype[Any]:
+    """Return what numpy would choose for the numbers in a value."""
+    if isinstance(type_, Array | Vector):
+        return np.dtype(getattr(type_, "dtype", np.float32))
+    if isinstance(type_, Span | Collection):
+        return _dtype_of(scope, type_.item)
+    if items := items_of(type_):
+        plain = [FLOAT if each is MIXED and FLOAT in items else each for each in items]
+        return np.result_type(*(_dtype_of(scope, each) for each in plain))
+    if not (is_integer(type_) or type_ in (FLOAT, NEVER) or items == ()):
+        scope.refuse(f"give a dtype to an array of {type_}, as in np.array(items, float)")
+    return np.dtype(bool if type_ is BOOL else int if is_integer(type_) else float)
+
+
+@intrinsic(np.asarray)
+def _asarray(scope: Scope, a: ir.Expr, dtype: Given = None) -> ir.Expr:
+    a = scope.required(a)
+    own = _dtype_of(scope, a.type) if isinstance(a.type, Array | Vector) else None
+    return (
+        a
+        if own is not None and (not dtype or _dtype(scope, dtype) == own)
+        else _array(scope, a, dtype)
+    )
+
+
+def _as_method(name: str, scope: Scope, a: ir.Expr) -> ir.Expr:
+    return scope.call(METHODS[np.ndarray][name], _asarray(scope, a))
+
+
+def _ufunc(original: Any, scope: Scope, /, *given: ir.Expr) -> ir.Expr:
+    name = original.__name__
+    if len(given) != (count := getattr(original, "nin", 3 if name == "clip" else 1)):
+        scope.refuse(f"in a rule, numpy.{name} takes exactly {count} of its arguments")
+    return elementwise.apply(scope, original, UFUNCS[original], *given)
+
+
+for _name in ("sum", "mean", "any", "all", "argmin", "argmax", "min", "max", "copy"):
+    BUILT_INS[getattr(np, _name)] = Intrinsic(partial(_as_method, _name), _name)
+BUILT_INS.update({each: Intrinsic(partial(_ufunc, each), each.__name__) for each in UFUNCS})
+
+
 @intrinsic(np.array)
 def _array(scope: Scope, items: ir.Expr, dtype: Given = None) -> ir.Expr:
-    if not dtype:
-        scope.refuse("give the array a dtype, as in np.array((x, y, z), np.float32) for a vector")
     items = operators.as_vector(scope, scope.required(items))
+    dtype = dtype or scope.constant(_dtype_of(scope, items.type))
     count = len(items_of(items.type) or ())
     if _dtype(scope, dtype) == np.float32 and count and arrays.dimensions(items.type) == 1:
         return scope.convert(scope.pack(scope.items(items)), Vector(count))

@@ -46,21 +46,26 @@ from ecs.schema.event import Event
 
 Named = dict[str, ir.Expr]
 _PLAIN: dict[object, Type] = {bool: BOOL, int: INT, float: FLOAT, type(None): NONE}
-_ADVICE = {
-    **dict.fromkeys(("print", "breakpoint", "set_trace"), "to debug, set BACKCOURT_RULES=python"),
-    **dict.fromkeys(
-        ("random", "randint", "randrange", "uniform", "choice", "shuffle", "sample", "roll"),
-        "use match.roll",
-    ),
-    **dict.fromkeys(("time", "monotonic", "perf_counter"), "use match.tick"),
-    **{name: f"its bits vary; use math.{name}" for name in ("sin", "cos", "tan", "exp", "log")},
-    **dict.fromkeys(("str", "repr", "format", "chr", "bin", "hex"), "a rule makes no text"),
-    "arctan2": "its bits vary; use math.atan2",
-    "norm": "its bits vary; use math.hypot",
-    "where": "write `a if test else b`",
-    "clip": "use systems.clamp",
+_OWN_HELPER = "write a helper for it; the manual's page on rules lists what is built in"
+_CURES = {
+    "print breakpoint pdb": "to debug, set BACKCOURT_RULES=python",
+    "random secrets numpy.random ecs.roll": "use match.roll, or a generator of your own",
+    "time datetime": "use match.tick",
+    "str repr format chr hex": "a rule makes no text",
+    "bin": "a rule makes no text; an int has bit_count() and bit_length()",
     "hash": "it differs from run to run; write a hash with a mask",
+    "bytearray bytes array": "use a list, or np.zeros(length, np.uint8)",
+    "frozenset": "use a set, or as a key, tuple(sorted(items))",
+    "copy": "use .copy(), or for a grid, [row[:] for row in grid]",
+    "functools.partial": "write a lambda",
+    "collections.OrderedDict": "a dict keeps its order too",
+    "numpy.linalg.norm": "its bits vary; use math.hypot(*vector)",
+    "numpy.float32 numpy.float64 numpy.int32 numpy.int64": "use int() or float()",
+    "numpy.dot": "its bits vary; use systems.dot",
+    "numpy.where": "write `a if test else b`, or use np.argwhere",
 }
+_ADVICE = {name: cure for names, cure in _CURES.items() for name in names.split()}
+"""By the name of a function, or of its module."""
 
 
 def call(scope: Scope, callee: Any, args: list[ir.Expr], named: Named) -> ir.Expr:
@@ -91,8 +96,9 @@ def call(scope: Scope, callee: Any, args: list[ir.Expr], named: Named) -> ir.Exp
     if isinstance(callee, MethodType):
         return _call_bound(scope, callee, args, named)
     if not isinstance(callee, FunctionType):
-        cure = "; take its decorator off" if hasattr(callee, "__wrapped__") else ""
-        scope.refuse(f"a rule calls plain functions, and this is a {type(callee).__name__}{cure}")
+        if wrapped := getattr(callee, "__wrapped__", None):
+            scope.refuse(f"{wrapped.__name__} is no plain function; take its decorator off")
+        scope.refuse(f"a rule calls plain functions, not a {type(callee).__name__}; write a def")
     return _call_source(scope, scope.source_of(callee), args, named)
 
 
@@ -105,16 +111,15 @@ _hints = memoised(get_type_hints)
 
 
 def _refuse_foreign(scope: Scope, callee: object) -> None:
-    name, module = getattr(callee, "__name__", ""), getattr(callee, "__module__", None)
-    package = (module or "builtins").partition(".")[0]
-    foreign = package == "numpy" or (package in sys.stdlib_module_names and package != "__main__")
-    if (
-        name
-        and (foreign or (name, package) == ("roll", "ecs"))
-        and not hasattr(callee, "cache_info")
-    ):
-        advice = _ADVICE.get(name, "the manual's page on rules lists what it can")
-        scope.refuse(f"a rule cannot call {name}: {advice}")
+    name, owner = getattr(callee, "__name__", ""), getattr(callee, "__self__", None)
+    module = (getattr(callee, "__module__", None) or type(owner).__module__).lstrip("_")
+    package = module.partition(".")[0]
+    foreign = package == "numpy" or package in sys.stdlib_module_names
+    if name and (foreign or (name, package) == ("roll", "ecs")):
+        module = ".".join(module.split(".")[: 1 + (package == "numpy")])
+        full = name if module == "builtins" else f"{module}.{name}"
+        advice = _ADVICE.get(full) or _ADVICE.get(module)
+        scope.refuse(f"a rule cannot call {full}: {advice or _OWN_HELPER}")
 
 
 def _call_value(scope: Scope, callee: ir.Expr, args: list[ir.Expr], named: Named) -> ir.Expr:
@@ -178,7 +183,7 @@ def _bound(
 
 
 class _Callable(NamedTuple):
-    name: str
+    title: str
     signature: Signature
     hints: dict[str, Any]
 
@@ -187,15 +192,15 @@ def _arguments(
     scope: Scope, callee: _Callable | Source, args: list[ir.Expr], named: Named
 ) -> Named:
     """Return a value for each parameter, in their order."""
-    given, values = _bound(scope, callee.name, callee.signature, args, named), {}
+    given, values = _bound(scope, callee.title, callee.signature, args, named), {}
     for name, parameter in callee.signature.parameters.items():
         if parameter.kind is Parameter.VAR_KEYWORD:
-            scope.refuse(f"{callee.name} takes **{name}, so a rule cannot call it")
+            scope.refuse(f"{callee.title} takes **{name}, so a rule cannot call it")
         if parameter.kind is Parameter.VAR_POSITIONAL:
             values[name] = scope.pack(given.get(name, ()))
         elif name in given:
             hint = callee.hints.get(name, Any)
-            values[name] = scope.conformed(given[name], hint, f"{name} of {callee.name}")
+            values[name] = scope.conformed(given[name], hint, f"{name} of {callee.title}")
         else:
             values[name] = scope.constant(parameter.default)
     return values
@@ -307,8 +312,8 @@ def _member(scope: Scope, cls: type[Enum], value: ir.Expr) -> ir.Expr:
         return scope.project(value, cls)
     if issubclass(cls, IntFlag):
         return operators.as_flags(scope, scope.convert(value, INT), Flags(cls))
-    if own_method(cls, "_missing_") or not all(type(m.value) in (int, str) for m in cls):
-        scope.refuse(f"a rule finds a member of {cls.__name__} only by an integer or a string")
+    if own_method(cls, "_missing_") or not all(type(m.value) in (int, str, tuple) for m in cls):
+        scope.refuse(f"a rule finds a member of {cls.__name__} only by an int, a str or a tuple")
     values = scope.constant(tuple(each.value for each in cls))
     return members.subscript(
         scope, scope.constant(tuple(cls)), scope.call(sequences.place_of_member, values, value)

@@ -30,10 +30,8 @@ from ecs.rules.types import (
     Tuple,
     Type,
     Vector,
-    is_small,
     join_all,
     names_of,
-    value_type,
 )
 from ecs.rules.values import Floats, contents, reading
 from ecs.schema.component import Component
@@ -147,5 +145,6 @@ class Constants:
 def _array_type(value: Any) -> Type:
     if isinstance(value, Floats):
         return Vector(len(value))
-    small = is_small(value.shape)
-    return value_type(value.dtype, value.shape) if small else Array(value.dtype, value.shape, False)
+    if value.ndim == 1 and value.dtype == np.float32 and 0 < len(value) <= MOST_COPIED:
+        return Vector(len(value))
+    return Array(value.dtype, value.shape, False, constant=True)

@@ -21,6 +21,7 @@ from ecs.rules.types import (
     INT,
     MOST_COPIED,
     Closure,
+    Collection,
     Copy,
     Flags,
     Message,
@@ -29,9 +30,11 @@ from ecs.rules.types import (
     Tuple,
     is_number,
     items_of,
+    join_all,
 )
 from ecs.rules.values import convert
 
+_NEVER_OF_ITEMS = ast.Is, ast.IsNot, ast.In, ast.NotIn
 _MOST_SHOWN = 16
 """How many numbers the message of an error can hold."""
 _REFUSED: dict[type, str] = {
@@ -61,6 +64,8 @@ def lower(scope: Scope, node: ast.expr) -> ir.Expr:
             return operators.binary(
                 scope, type(op), scope.expression(left), scope.expression(right)
             )
+        case ast.Compare(left, [how], [right]) if not isinstance(how, _NEVER_OF_ITEMS):
+            return operators.comparison(scope, type(how), *map(scope.expression, (left, right)))
         case ast.UnaryOp(ast.Not()) | ast.Compare():
             return test(scope, node).value
         case ast.UnaryOp(op, operand):
@@ -166,6 +171,20 @@ def as_tuple(node: ast.expr) -> ast.expr:
     return ast.copy_location(ast.Tuple(node.elts, ast.Load()), node) if listed else node  # type: ignore[attr-defined]
 
 
+def _as_rows(node: ast.expr) -> ast.expr:
+    if not isinstance(node, ast.List):
+        return node
+    return ast.copy_location(ast.Tuple(list(map(_as_rows, node.elts)), ast.Load()), node)
+
+
+def _transposed(scope: Scope, whole: ir.Expr, named: calls.Named) -> ir.Expr:
+    rows = scope.call(list, whole)
+    assert isinstance(rows.type, Collection)
+    if join_all(row := items_of(rows.type.item) or ()):
+        return scope.call(iteration.transposed, rows, **named)
+    return scope.call(iteration.columns, rows, *map(scope.constant, range(len(row))))
+
+
 def _call(scope: Scope, node: ast.Call) -> ir.Expr:
     callee = scope.expression(node.func)
     known = callee.type.value if isinstance(callee.type, Static) else None
@@ -173,7 +192,7 @@ def _call(scope: Scope, node: ast.Call) -> ir.Expr:
         args = [results_argument(scope, each) for each in node.args]
         named = {each.arg or "**": results_argument(scope, each.value) for each in node.keywords}
         return calls.call(scope, callee, args, named)
-    nodes = [as_tuple(n) if known is np.array and isinstance(n, ast.List) else n for n in node.args]
+    nodes = [_as_rows(each) if known is np.array else each for each in node.args]
     parts, named = _spread(scope, nodes), {}
     for each in node.keywords:
         if each.arg is None:
@@ -183,8 +202,9 @@ def _call(scope: Scope, node: ast.Call) -> ir.Expr:
         )
     if any(starred for _, starred in parts):
         if known is not zip or len(parts) > 1:
-            scope.refuse("only a tuple whose length is known when compiling spreads out in a call")
-        return scope.call(iteration.transposed, parts[0][0], **named)
+            cause = "only a tuple whose length is known when compiling spreads out in a call"
+            scope.refuse(f"{cause}; unpack it first, as in x, y = items, or pass it whole")
+        return _transposed(scope, parts[0][0], named)
     return calls.call(scope, callee, [value for value, _ in parts], named)
 
 
@@ -282,8 +302,14 @@ def _comprehension(scope: Scope, node: ast.ListComp | ast.SetComp | ast.DictComp
 
 def _captured(scope: Scope, node: Definition | Comprehension) -> dict[str, ir.Expr]:
     own = sorted(free_names(node) & {*scope.source.locals, *scope.renamed})
-    if getattr(node, "name", None) in own:
-        scope.refuse("a function inside a rule cannot call itself; define it outside")
+    if isinstance(node, ast.FunctionDef) and node.name in own:
+        own.remove(node.name)
+        defaults = filter(None, (*node.args.defaults, *node.args.kw_defaults))
+        if not all(isinstance(each, ast.Constant) for each in defaults):
+            scope.refuse("an inner function that calls itself takes only literals as defaults")
+    for name in own:
+        if scope.renamed.get(name, name) not in scope.variables.names:
+            scope.refuse(f"{name} may have no value yet; set it before the function that uses it")
     return {name: _name(scope, name) for name in own}
 
 

@@ -180,6 +180,7 @@ def _resuming(scope: Scope, value: ir.Expr, type_: Generator) -> Cursor:
 
     def step(end: Step) -> ir.Expr:
         item = type_.function.result
+        scope.inference.looks += type_.function.round is not None  # A later round may widen it.
         result = scope.let(ir.Resume(Tuple((BOOL, item)), scope.read(name)))
         scope.branch(scope.item(result, 0), lambda: None, end)
         if item is NEVER:

@@ -3,6 +3,7 @@
 import ast
 import inspect
 from collections.abc import Callable
+from dataclasses import replace
 from types import FunctionType
 from typing import NamedTuple
 
@@ -16,6 +17,7 @@ from ecs.rules.compiler.check.match_calls import match_attribute
 from ecs.rules.compiler.check.scope import Scope
 from ecs.rules.compiler.hints import method_of, python_class
 from ecs.rules.compiler.library import primitives as p
+from ecs.rules.compiler.library.arrays import assign_where
 from ecs.rules.compiler.library.sequences import Range, Slice
 from ecs.rules.compiler.library.table import BUILT_INS, METHODS
 from ecs.rules.native import substitute_for
@@ -83,7 +85,8 @@ def attribute(scope: Scope, owner: ir.Expr, name: str) -> ir.Expr:
     if shared is not None and (own_method(cls, name) or not hasattr(shared, "__get__")):
         return scope.constant(getattr(cls, name))
     names = fields_of(type_.kind) if isinstance(type_, Row | Copy) else names_of(cls)
-    known = f"; it has: {', '.join(names)}" if names else ""
+    methods = sorted(each for each in METHODS.get(python_class(type_), ()) if each[0] != "_")
+    known = f"; it has: {', '.join(names or methods)}" if names or methods else ""
     scope.refuse(f"in a rule, {type_} has no attribute {name!r}{known}")
 
 
@@ -91,7 +94,7 @@ def _of_library(scope: Scope, owner: ir.Expr, name: str) -> ir.Expr | None:
     if isinstance(owner, ir.Local) and owner.name in scope.views and not hasattr(tuple, name):
         owner = scope.views[owner.name]
     if isinstance(owner, ir.Constant) and isinstance(table := owner.value, np.ndarray):
-        owner = ir.Constant(Array(table.dtype, table.shape, False), table)
+        owner = ir.Constant(Array(table.dtype, table.shape, False, constant=True), table)
     type_ = owner.type
     if isinstance(type_, Array | Vector) and name in ("shape", "ndim", "dtype"):
         if isinstance(type_, Vector):
@@ -99,6 +102,9 @@ def _of_library(scope: Scope, owner: ir.Expr, name: str) -> ir.Expr | None:
         shape = [arrays.length(scope, owner, axis) for axis in range(len(type_.shape))]
         facts = {"ndim": len(shape), "dtype": type_.dtype}
         return scope.constant(facts[name]) if name in facts else scope.pack(shape)
+    if isinstance(type_, Array) and name == "T" and len(type_.shape) == 2:
+        turned = replace(type_, shape=type_.shape[::-1])
+        return scope.apply(p.AXIS_FIRST, owner, scope.constant(1), gives=turned)
     if isinstance(type_, Collection) and type_.factory and name == "default_factory":
         return scope.known(ir.Pack(type_.factory, ()))
     if is_integer(type_) and name == "value":  # Of an IntEnum's member.
@@ -141,6 +147,8 @@ def subscript(scope: Scope, whole: ir.Expr, index: ir.Expr) -> ir.Expr:
     if sliced:
         return _slice(scope, whole, index)
     first, *rest = _indices(scope, scope.required(index))
+    if rest and isinstance(type_, Collection):
+        scope.refuse(f"a {type_} takes one index at a time; write a[i][j]")
     if items_of(type_) and isinstance(first, ir.Constant) and is_integer(first.type):
         count = len(items_of(type_) or ())
         if -count <= first.value < count:
@@ -304,7 +312,9 @@ def unpack(scope: Scope, whole: ir.Expr, count: int, star: int | None = None) ->
 
 def set_item(scope: Scope, whole: ir.Expr, index: ir.Expr, value: ir.Expr) -> None:
     type_ = whole.type
-    if isinstance(type_, Array):
+    if isinstance(type_, Array) and isinstance(index.type, Array) and index.type.dtype == bool:
+        scope.call(assign_where, whole, index, scope.number(value))
+    elif isinstance(type_, Array):
         arrays.store(scope, subscript(scope, whole, index), value)
     elif isinstance(type_, Collection) and not type_.hashed and class_of(index.type) is not Slice:
         scope.apply(p.SET_AT, whole, scope.apply(p.INDEX, index, length(scope, whole)), value)

@@ -4,19 +4,20 @@ import ast
 import operator
 from functools import partial
 from types import UnionType
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 
 from ecs.rules import maths
 from ecs.rules.compiler import ir
-from ecs.rules.compiler.check import arrays, members
+from ecs.rules.compiler.check import arrays, elementwise, members
 from ecs.rules.compiler.check.flow import retyped
 from ecs.rules.compiler.check.scope import Scope
-from ecs.rules.compiler.hints import incomparable, method_of, python_class
+from ecs.rules.compiler.hints import fits_hint, incomparable, method_of, python_class
 from ecs.rules.compiler.library import numbers
 from ecs.rules.compiler.library import primitives as p
-from ecs.rules.compiler.library.table import BUILT_INS, METHODS
+from ecs.rules.compiler.library.arrays import update
+from ecs.rules.compiler.library.table import BUILT_INS, METHODS, Intrinsic
 from ecs.rules.types import (
     BOOL,
     FLOAT,
@@ -73,12 +74,24 @@ def as_vector(scope: Scope, value: ir.Expr) -> ir.Expr:
     return arrays.by_value(scope, value) if row else value
 
 
+def _function(op: type) -> Any:
+    return getattr(operator, f"__{_METHODS[op]}__")
+
+
+def _on_arrays(scope: Scope, op: type, *values: ir.Expr) -> ir.Expr:
+    return elementwise.apply(scope, _function(op), _function(op), *values)
+
+
 def unary(scope: Scope, op: type, value: ir.Expr) -> ir.Expr:
     value = as_vector(scope, scope.required(value))
     if own := own_method(class_of(value.type), f"__{_METHODS[op]}__"):
         return scope.call(own, value)
     if isinstance(value.type, Vector) and op is ast.USub:
         return scope.apply(_NEGATE_VECTOR, value)
+    if isinstance(value.type, Array) and op is ast.Invert and value.type.dtype == bool:
+        return _on_arrays(scope, ast.Eq, value, scope.constant(False))
+    if isinstance(value.type, Array):
+        return _on_arrays(scope, op, value)
     if op is ast.Invert and value.type is BOOL:
         scope.refuse("~ of a bool is -1 or -2; write `not`")
     if isinstance(value, ir.Constant) and isinstance(reading(value.value), int | float):
@@ -119,6 +132,8 @@ def binary(
     if changes and isinstance(left.type, Array) and is_row_of_floats(left.type):
         arrays.store(scope, left, binary(scope, op, left, right))
         return left
+    if in_place and isinstance(left.type, Array) and not is_row_of_floats(left.type):
+        return scope.call(update, left, right, scope.constant(_function(op)))
     if changes and (result := scope.method(f"__i{name}__", left, right)):
         return result
     left, right = as_vector(scope, left), as_vector(scope, right)
@@ -129,16 +144,30 @@ def binary(
             return scope.apply(
                 _ON_VECTORS[op], scope.convert(left, side), scope.convert(right, side)
             )
-    if any(isinstance(each.type, Array) for each in (left, right)):
-        scope.refuse("a rule computes on a whole array only in place, as in a += 1; write a loop")
+    if wholes := [each.type for each in (left, right) if isinstance(each.type, Array)]:
+        if op in (ast.Add, ast.Mult) and not any(t.writable or t.constant for t in wholes):
+            scope.refuse("a field's + and * would be a tuple's; call np.array() or tuple() on it")
+        return _on_arrays(scope, op, left, right)
     if any(is_text(each.type) for each in (left, right)):
         scope.refuse("a rule works on numbers, and cannot make text; emit an event for the view")
     return (
         _on_tuples(scope, op, left, right)
-        or scope.method(f"__{name}__", left, right)
-        or scope.method(f"__r{name}__", right, left)
-        or scope.refuse(f"a rule cannot combine {left.type} with {right.type} in this way")
+        or _of_library(scope, f"__{name}__", left, right)
+        or _of_library(scope, f"__r{name}__", right, left)
+        or _cannot_combine(scope, left.type, right.type)
     )
+
+
+def _of_library(scope: Scope, name: str, one: ir.Expr, other: ir.Expr) -> ir.Expr | None:
+    """Apply the library's operator, if it has one that takes the other operand."""
+    found = method_of(one.type, name)
+    takes = found and fits_hint(other.type, [*found.__annotations__.values()][1])
+    return scope.call(found, one, other) if takes else None
+
+
+def _cannot_combine(scope: Scope, left: Type, right: Type) -> NoReturn:
+    cure = "; to compute on each item, call np.array() first" * bool(items_of(left))
+    scope.refuse(f"a rule cannot combine {left} with {right} in this way{cure}")
 
 
 def _folded(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir.Expr | None:
@@ -229,13 +258,22 @@ def truth(scope: Scope, value: ir.Expr) -> ir.Expr:
             numbers.IS_TRUE, scope.convert(value, FLOAT) if type_ is MIXED else value
         )
     if isinstance(type_, Vector | Array):
-        scope.refuse(f"a {type_} is neither true nor false; test its items")
+        scope.refuse(f"a {type_} is neither true nor false; use .any() or .all()")
     if own := own_method(class_of(type_), "__bool__") or own_method(class_of(type_), "__len__"):
         return truth(scope, scope.call(own, value))
     if choices_of(type_):
         return scope.project(value, bool)
     sized = type_ is STR or isinstance(type_, Span | Collection) or items_of(type_) is not None
     return truth(scope, members.length(scope, value)) if sized else scope.constant(True)
+
+
+def comparison(scope: Scope, op: type, *sides: ir.Expr) -> ir.Expr:
+    """Compare two values where an array of bools may come of it. To a number, a field is one."""
+    if any(is_number(each.type) for each in sides):
+        sides = tuple(scope.views.get(v.name, v) if isinstance(v, ir.Local) else v for v in sides)
+    if any(isinstance(each.type, Array) for each in sides):
+        return _on_arrays(scope, op, *sides)
+    return compare(scope, op, *sides)
 
 
 def compare(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir.Expr:
@@ -294,6 +332,8 @@ def _compare_others(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir
     part = type_ and incomparable(type_, ordering=ordering)
     if not type_ or part or (ordering and not _has_order(type_)):
         cure = "; compare their items or fields" if type_ else ""
+        if any(isinstance(each.type, Array | Vector) for each in (left, right)):
+            cure = "; compare their items, as np.array_equal(a, b) and (a == 0).any() do"
         scope.refuse(f"a rule cannot compare {part or left.type} with {part or right.type}{cure}")
     if not ordering and len(set(counts)) == 2:
         return scope.constant(False)
@@ -361,3 +401,17 @@ def _contains(scope: Scope, whole: ir.Expr, wanted: ir.Expr) -> ir.Expr:
         return scope.all_of(tests, conjunction=False)
     found = method_of(type_, "__contains__") or METHODS[tuple]["__contains__"]
     return scope.call(found, whole, wanted)
+
+
+def _of_two(check: Any, op: type, scope: Scope, a: ir.Expr, b: ir.Expr, /) -> Any:
+    return check(scope, op, a, b)
+
+
+def _of_one(op: type, scope: Scope, a: ir.Expr, /) -> ir.Expr:
+    return unary(scope, op, a)
+
+
+for _op, _name in _METHODS.items():  # The functions of `operator`.
+    _two = partial(_of_two, binary if issubclass(_op, ast.operator) else comparison, _op)
+    _check = partial(_of_one, _op) if issubclass(_op, ast.unaryop) else _two
+    BUILT_INS[_function(_op)] = Intrinsic(_check, _name)

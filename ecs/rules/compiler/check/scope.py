@@ -145,13 +145,15 @@ class Scope(Flow):
         if wanted not in (KEY, ITEM):
             return value if wanted is ANY else self.convert(value, wanted)
         if holds(value.type, Closure, Generator, Message):
-            self.refuse(f"a collection cannot hold a {value.type}")
+            cure = "; define it outside the rule" * isinstance(value.type, Closure)
+            self.refuse(f"a collection cannot hold a {value.type}{cure}")
         if wanted is KEY and (part := incomparable(value.type, hashing=True)):
             self.refuse(f"{part} cannot be in a set or be a dict's key")
         value = self.detached(value)
         self.give_away(value)
         if not first.widen(str(wanted), value.type):
-            self.refuse(f"the {wanted}s of a {first} must have one type, and this is {value.type}")
+            cause = f"the {wanted}s of a {first} must have one type, and this is {value.type}"
+            self.refuse(f"{cause}; a tuple or a NamedTuple can mix types")
         return self.convert(value, getattr(first, str(wanted)))
 
     def _folded(self, primitive: Primitive, args: list[ir.Expr], type_: Type) -> ir.Expr | None:

@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from ecs.errors import RuleError
+from ecs.rules.compiler.library.numbers import natural
 from ecs.rules.compiler.library.table import built_in, methods_of
 
 __tracebackhide__ = True
@@ -24,12 +25,43 @@ def assign(target: Any, source: Any, combine: Any = None) -> None:
             target[place] = item if combine is None else combine(target[place], item)
 
 
-def _update(target: Any, other: Any, combine: Any) -> Any:
-    """As numpy does, take a number in the array's type first."""
-    if target.dtype.kind == "b" or (np.ndim(other) and other.dtype != target.dtype):
-        raise RuleError("an array of numbers is combined with one number, or with its like")
-    assign(target, other.copy() if np.ndim(other) else np.full(1, other, target.dtype)[0], combine)
+def update(target: Any, other: Any, combine: Any) -> Any:
+    """`target += other` and its like. As numpy does, take a number in the array's type first."""
+    if isinstance(other, np.ndarray):
+        other = other.copy()
+    assign(target, other if np.ndim(other) else np.full(1, other, target.dtype)[0], combine)
     return target
+
+
+def mapped(dtype: Any, function: Any, shaped: Any, *operands: Any) -> Any:
+    """Return a new array, in the shape of one operand, of a function of the operands' items."""
+    made = np.zeros(shaped.shape, dtype)
+    _map_into(made, function, *operands)
+    return made
+
+
+def _map_into(made: Any, function: Any, *operands: Any) -> None:
+    for place in range(len(made)):
+        if made.ndim > 1:
+            _map_into(made[place], function, *_items_at(made, place, *operands))
+        else:
+            made[place] = function(*_items_at(made, place, *operands))
+
+
+def _items_at(made: Any, place: int, first: Any, *others: Any) -> Any:
+    """An operand with fewer axes than the result is repeated along the first."""
+    if np.ndim(first) == made.ndim:
+        if len(first) != len(made):
+            raise ValueError(f"an axis of {len(first)} items meets one of {len(made)}")
+        first = first[place]
+    return (first, *_items_at(made, place, *others)) if others else (first,)
+
+
+def assign_where(target: Any, mask: Any, value: float) -> None:
+    """`target[mask] = value`."""
+    if mask.shape != target.shape:
+        raise IndexError("a mask must have the shape of its array")
+    assign(target, mask.copy(), lambda old, chosen: value if chosen else old)
 
 
 def copy(self: Any) -> Any:
@@ -80,17 +112,12 @@ class _Arrays:
     def fill(self: Any, value: float) -> None:
         assign(self, value)
 
-    def __iadd__(self: Any, other: Any) -> Any:
-        return _update(self, other, lambda a, b: a + b)
+    def astype(self: Any, dtype: Any) -> Any:
+        kind = np.zeros(0, dtype).dtype.kind
+        return mapped(dtype, float if kind == "f" else bool if kind == "b" else int, self, self)
 
-    def __isub__(self: Any, other: Any) -> Any:
-        return _update(self, other, lambda a, b: a - b)
-
-    def __imul__(self: Any, other: Any) -> Any:
-        return _update(self, other, lambda a, b: a * b)
-
-    def __itruediv__(self: Any, other: Any) -> Any:
-        return _update(self, other, lambda a, b: a / b)
+    def flatten(self: Any) -> Any:
+        return of_items(list(self.flat), self.dtype)
 
     def tolist(self: Any) -> Any:
         return [each if self.ndim == 1 else each.tolist() for each in self]
@@ -102,6 +129,9 @@ class _Arrays:
         if self.dtype.kind == "f":
             raise RuleError("numpy adds floats in an order of its own; write sum(array.flat)")
         return sum(self.flat)
+
+    def mean(self: Any) -> Any:
+        return self.sum() / self.size
 
     def any(self: Any) -> bool:
         return any(self.flat)
@@ -122,13 +152,41 @@ class _Arrays:
         return _at_flat(self, self.argmax())
 
 
-for _name in ("sum", "any", "all", "argmin", "argmax", "min", "max", "copy"):
-    built_in(getattr(np, _name))(vars(_Arrays)[_name])
-
-
 @built_in(np.count_nonzero)
-def _count_nonzero(array: Any) -> int:
-    return sum(each != 0 for each in array.flat)
+def _count_nonzero(a: Any) -> int:
+    return sum(each != 0 for each in np.asarray(a).flat)
+
+
+@built_in(np.array_equal)
+def _array_equal(a1: Any, a2: Any) -> bool:
+    one, other = np.asarray(a1), np.asarray(a2)
+    pairs = zip(one.flat, other.flat, strict=False)
+    return one.shape == other.shape and all(a == b for a, b in pairs)
+
+
+@built_in(np.argwhere)
+def _argwhere(a: Any) -> Any:
+    made, count = np.zeros((np.count_nonzero(a), a.ndim), int), 0
+    for index in np.ndindex(a.shape):
+        if a[index]:
+            made[count] = index
+            count += 1
+    return made
+
+
+@built_in(np.ndindex)
+def _ndindex(first: Any, *others: int) -> Iterator[Any]:
+    if isinstance(first, tuple):
+        yield from np.ndindex(*first)
+        return
+    for place in range(natural(first)):
+        for rest in np.ndindex(*others) if others else ((),):
+            yield place, *rest
+
+
+@built_in(np.arange)
+def _arange(*bounds: int) -> Any:
+    return of_items(list(range(*bounds)), int)
 
 
 @built_in(np.full)

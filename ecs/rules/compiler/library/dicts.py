@@ -180,6 +180,10 @@ class _Counters:
     def copy(self: Any) -> Any:
         return Counter(self)
 
+    def subtract(self: Any, other: Any) -> None:
+        for key in other:
+            self[key] -= other[key] if isinstance(other, dict) else 1
+
     def total(self: Any) -> Any:
         return sum(self.values())
 

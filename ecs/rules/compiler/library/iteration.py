@@ -5,6 +5,7 @@ import functools
 import heapq
 import itertools
 import math
+import typing
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 from ecs.errors import RuleError
 from ecs.rules.compiler.library import primitives as p
 from ecs.rules.compiler.library.dicts import in_any_order
-from ecs.rules.compiler.library.numbers import NEXT
+from ecs.rules.compiler.library.numbers import NEXT, natural
 from ecs.rules.compiler.library.table import built_in
 
 __tracebackhide__ = True
@@ -54,6 +55,19 @@ def transposed(rows: Any, strict: bool = False) -> Iterator[Any]:
         yield tuple(row[place] for row in rows)
     if strict and min(lengths, default=0) != max(lengths, default=0):
         raise ValueError("the rows differ in length")
+
+
+def columns(rows: Any, *places: int) -> Any:
+    """`zip(*rows)`, where the items of a row differ in type."""
+    if not rows:
+        raise ValueError("zip(*rows) needs a row, since the types of its columns differ")
+    column = p.FROZEN([row[places[0]] for row in rows])
+    return (column, *columns(rows, *places[1:])) if places[1:] else (column,)
+
+
+@built_in(typing.cast)
+def _cast(_hint: Any, value: Any) -> Any:
+    return value
 
 
 @built_in(iter)
@@ -176,6 +190,56 @@ def _chain(first: Any, *others: Any) -> Iterator[Any]:
         yield from itertools.chain(*others)
 
 
+@built_in(itertools.chain.from_iterable)
+def _from_iterable(iterables: Any) -> Iterator[Any]:
+    for each in iterables:
+        yield from each
+
+
+@built_in(itertools.repeat)
+def _repeat(item: Any, times: Any = None) -> Iterator[Any]:
+    for _ in itertools.count() if times is None else range(times):
+        yield item
+
+
+@built_in(itertools.cycle)
+def _cycle(iterable: Any) -> Iterator[Any]:
+    seen = []
+    for each in iterable:
+        seen.append(each)
+        yield each
+    while seen:
+        yield from seen
+
+
+@built_in(itertools.islice)
+def _islice(iterable: Any, first: Any, stop: Any = Absent, step: Any = None) -> Iterator[Any]:
+    start, stop = (0, first) if stop is Absent else (first or 0, stop)
+    if start < 0 or (stop or 0) < 0 or (step is not None and step < 1):
+        raise ValueError("islice takes no negative bound, and no step below 1")
+    places = itertools.count() if stop is None else range(max(start, stop))
+    for place, each in zip(places, iterable, strict=False):
+        if place >= start and (place - start) % (step or 1) == 0:
+            yield each
+
+
+@built_in(itertools.takewhile)
+def _takewhile(predicate: Any, iterable: Any) -> Iterator[Any]:
+    for each in iterable:
+        if not predicate(each):
+            return
+        yield each
+
+
+@built_in(itertools.zip_longest)
+def _zip_longest(one: Any, other: Any, *, fillvalue: Any = None) -> Iterator[Any]:
+    others = iter(other)
+    for each in one:
+        yield each, next(others, fillvalue)
+    for each in others:
+        yield fillvalue, each
+
+
 @built_in(itertools.pairwise)
 def _pairwise(iterable: Any) -> Iterator[Any]:
     last = None
@@ -186,9 +250,9 @@ def _pairwise(iterable: Any) -> Iterator[Any]:
 
 
 @built_in(itertools.accumulate)
-def _accumulate(iterable: Any, func: Any = None) -> Iterator[Any]:
+def _accumulate(iterable: Any, func: Any = None, *, initial: Any = None) -> Iterator[Any]:
     total = None
-    for each in iterable:
+    for each in iterable if initial is None else itertools.chain((initial,), iterable):
         total = (each if total is None else func(total[0], each) if func else total[0] + each,)
         yield total[0]
 
@@ -223,6 +287,22 @@ def _chosen(items: Any, first: int, *wanted: None) -> Iterator[Any]:
     for place in range(first, len(items)):
         for rest in _chosen(items, place + 1, *wanted[1:]):
             yield items[place], *rest
+
+
+@built_in(itertools.permutations)
+def _permutations(iterable: Any, r: Any = None) -> Iterator[Any]:
+    items = list(iterable)
+    count, places = len(items) if r is None else natural(r), list(range(len(items)))
+    while count <= len(items):
+        yield tuple(items[place] for place in places[:count])
+        # Step to the next order of all the places that differs in its first `count`.
+        places[count:] = places[count:][::-1]
+        last = max((n for n in range(len(places) - 1) if places[n] < places[n + 1]), default=-1)
+        if last < 0:
+            return
+        above = max(n for n in range(last, len(places)) if places[n] > places[last])
+        places[last], places[above] = places[above], places[last]
+        places[last + 1 :] = places[:last:-1]
 
 
 # A heap's items make the same moves as in Python's, so that equal ones come out in the same order.
@@ -318,3 +398,8 @@ def _bisect_right(a: Any, x: Any, lo: int = 0, hi: Any = None, *, key: Any = Non
 @built_in(bisect.insort_right)
 def _insort(a: Any, x: Any, *, key: Any = None) -> None:
     a.insert(_bisect_right(a, x if key is None else key(x), key=key), x)
+
+
+@built_in(bisect.insort_left)
+def _insort_left(a: Any, x: Any, *, key: Any = None) -> None:
+    a.insert(_bisect_left(a, x if key is None else key(x), key=key), x)

@@ -280,7 +280,24 @@ def _divmod(a: Any, b: Any) -> Any:
 
 @built_in(pow)
 def _pow(base: Any, exp: Any, mod: Any = None) -> Any:
-    return base**exp if mod is None else base**exp % mod
+    if mod is None:
+        return base**exp
+    if isinstance(base, float) or isinstance(exp, float) or isinstance(mod, float):
+        raise TypeError("with a modulus, pow takes only integers")
+    if mod == 0:
+        raise ValueError("the modulus of pow is zero")
+    return (base if exp >= 0 else _inverse(base, abs(mod))) ** abs(exp) % mod
+
+
+def _inverse(value: Any, modulus: Any) -> Any:
+    """Euclid's algorithm, which keeps `factor * value` congruent to `rest`."""
+    rest, other_rest, factor, other_factor = modulus, value % modulus, 0, 1
+    while other_rest:
+        factor, other_factor = other_factor, factor - rest // other_rest * other_factor
+        rest, other_rest = other_rest, rest % other_rest
+    if rest != 1:
+        raise ValueError("the base has no inverse for this modulus")
+    return factor
 
 
 @built_in(math.log)
@@ -344,6 +361,17 @@ def _comb(n: int, k: int) -> int:
         common = GCD(ways, taken)
         ways = ways // common * ((n - taken + 1) // (taken // common))
     return ways
+
+
+@built_in(math.perm)
+def _perm(n: int, k: Any = None) -> int:
+    return _factorial(n) if k is None else _comb(n, k) and _comb(n, k) * _factorial(k)
+
+
+@built_in(math.modf)
+def _modf(x: float) -> Any:
+    part = math.copysign(0, x) if math.isinf(x) else math.fmod(x, 1)
+    return part, math.copysign(x - part, x)
 
 
 def _bit_length(self: Any) -> int:

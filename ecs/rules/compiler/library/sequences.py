@@ -254,8 +254,24 @@ class _Strings:
             place, found = place + at + max(len(wanted), 1), found + 1
         return found
 
-    def startswith(self: Any, start: str) -> bool:
-        return bool(self[: len(start)] == start)
+    def startswith(self: Any, prefix: str) -> bool:
+        return bool(self[: len(prefix)] == prefix)
+
+    def endswith(self: Any, suffix: str) -> bool:
+        return bool(self[len(self) - len(suffix) :] == suffix)
+
+    def isdigit(self: Any) -> bool:
+        if any(each > "\x7f" for each in self):
+            raise ValueError("in a rule, isdigit takes only ASCII")
+        return len(self) > 0 and all("0" <= each <= "9" for each in self)
+
+    def __int__(self: Any) -> int:
+        digits, value = self[self.startswith("-") :], 0
+        if not digits.isdigit():
+            raise ValueError("in a rule, int takes only a string of digits, with or without a -")
+        for each in digits:
+            value = 10 * value + ord(each) - ord("0")
+        return -value if self.startswith("-") else value
 
 
 @built_in(ord)
