@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from ecs import Broadcast, Game, Results, Schedule, World
+from ecs import Broadcast, Game, OneMatch, Results, Schedule, World
 from games.pong import constants as c
 from games.pong.ball import fly
 from games.pong.bots import make_bots
@@ -22,7 +22,7 @@ WINNERS = [None, "player1", "player2"]
 
 
 def state(world: World) -> dict[str, Any]:
-    """The payload of `game:setState`."""
+    """Return the payload of `game:setState`, as columns with a row for each match."""
     ball, play = world.per_match(Ball, Play)
     (paddle,) = world.grid(Paddle)
     return {
@@ -37,10 +37,14 @@ def state(world: World) -> dict[str, Any]:
     }
 
 
-def results(world: World) -> Results:
-    (play,), (paddle,) = world.per_match(Play), world.grid(Paddle)
-    totals = {"returns": play.returns.copy(), "longest_rally": play.longest_rally.copy()}
-    return Results(paddle.score.copy(), play.winner > 0, play.winner.copy(), totals)
+def results(match: OneMatch) -> Results:
+    play = match.single(Play)
+    return Results(
+        score=(match.player(0, Paddle).score, match.player(1, Paddle).score),
+        over=play.winner > 0,
+        winner=play.winner,
+        stats={"returns": play.returns, "longest_rally": play.longest_rally},
+    )
 
 
 def view() -> "View":

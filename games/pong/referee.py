@@ -2,16 +2,17 @@
 
 import math
 
-from ecs import AWAY, BOT, EMPTY, Array, OneMatch, World, rule
+from ecs import AWAY, BOT, EMPTY, OneMatch, rule
 from games.pong import constants as c
 from games.pong.components import Ball, Pace, Paddle, Play, PongInput
 from games.pong.constants import Contact, Phase
 
 
-def set_up(world: World, matches: Array) -> None:
-    speed = world.get(matches, Pace).speed
-    world.add(matches, Play(), Ball(vx=speed, vy=speed))
-    world.spawn_batch(2 * len(matches), Paddle(), match=matches.repeat(2))
+def set_up(match: OneMatch) -> None:
+    speed = match.single(Pace).speed
+    match.add(match.serial, Play(), Ball(vx=speed, vy=speed))
+    for _ in range(c.SEATS):
+        match.spawn(Paddle())
 
 
 @rule
