@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 else:
 
     def __getattr__(name: str) -> type:
-        """Load these two on first use: offline play needs replays, but neither QUIC nor TLS."""
+        """Load `Client` and `Server` on first use: offline play needs replays, but no TLS."""
         modules = {"Client": "net.client.client", "Server": "net.server.server"}
         if name not in modules:
             raise AttributeError(f"module 'net' has no attribute {name!r}")

@@ -25,7 +25,7 @@ class Counts:
     recording_errors: int = 0
     peer_errors: int = 0
     refusals: Counter[str] = field(default_factory=Counter)
-    """By cause."""
+    """The number of refusals, by cause."""
 
 
 @dataclass(slots=True)

@@ -13,12 +13,12 @@ from ipaddress import IPv4Interface, ip_address
 from threading import Event, Thread
 from typing import Annotated, NamedTuple
 
-import ifaddr
 from msgspec import Meta, Struct, msgpack
 
 from net.errors import NetError, WireError
 from net.protocol import wire
 from net.transport.address import Address
+from net.transport.ports import own_addresses
 
 PORT = 17777
 SIGNATURE = b"backcourt beacon 1"
@@ -51,13 +51,11 @@ _DECODER = msgpack.Decoder(tuple[wire.Count, Beacon])
 
 
 def local_networks(hosts: Sequence[str]) -> Iterator[IPv4Interface]:
-    """Yield this machine's private addresses that have neighbours and are among those bound."""
-    for adapter in ifaddr.get_adapters():
-        for ip in adapter.ips:
-            if ip.is_IPv4 and ip.network_prefix < 31 and {ip.ip, "0.0.0.0"} & set(hosts):
-                own = IPv4Interface((ip.ip, ip.network_prefix))
-                if own.ip.is_private and not own.ip.is_loopback:
-                    yield own
+    """Yield this machine's private IPv4 addresses that are among the bound `hosts`."""
+    for own in own_addresses():
+        bound = {str(own.ip), "0.0.0.0"} & set(hosts)
+        if isinstance(own, IPv4Interface) and bound and own.ip.is_private:
+            yield own
 
 
 class Announcer:
@@ -66,7 +64,7 @@ class Announcer:
     def __init__(self, hosts: Sequence[str], describe: Callable[[], Beacon]) -> None:
         self._hosts, self._describe = hosts, describe
         self._id = secrets.randbits(60)
-        """So that a server which is heard on two networks is listed once."""
+        """Marks this server's beacons, so that it is listed once if two networks hear it."""
         self._closed = Event()
         Thread(target=self._run, name="backcourt beacon", daemon=True).start()
 
@@ -75,9 +73,8 @@ class Announcer:
 
     def _run(self) -> None:
         while not self._closed.is_set():
-            with suppress(OSError):  # A sandbox may forbid listing the networks.
-                for own in local_networks(self._hosts):
-                    self._send(own)
+            for own in local_networks(self._hosts):
+                self._send(own)
             self._closed.wait(INTERVAL)
 
     def _send(self, own: IPv4Interface) -> None:

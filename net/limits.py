@@ -16,19 +16,19 @@ class Limits:
 
     rooms: int = 500
     spectators: int = 16
-    """In each room."""
+    """The most spectators in one room."""
     connections: int = 2500
-    """Four for each of `rooms`, and more for those who watch, browse or connect again."""
+    """The most connections: four for each room, and more to watch, browse or connect again."""
     connections_per_address: int = 512
-    """An IPv6 /64 is one address. A LAN party behind one router shares this."""
+    """The most connections from an IPv4 address or an IPv6 /64, such as a LAN party's router."""
     address_share: float = 0.5
-    """Of the rooms, and of the connections, that other addresses leave. 1 is no limit."""
+    """The share that one address may take of the rooms and connections that others leave."""
     busy: float = 0.85
     """The share of its time that `backcourt serve` may work before it refuses newcomers."""
     handshakes: int = 128
-    """Unfinished ones, on each listening socket. One more ends one of the address with the most."""
+    """The most unfinished handshakes on a socket. The address with the most then loses one."""
     handshake_rate: float = 200
-    """On each UDP socket, where a packet with any sender's address can start one."""
+    """TLS handshakes a second from one address. Any more wait for the next second."""
     handshake_time: float = 10
     silence: float = 5
     """A peer that sends nothing for this long has dropped."""
@@ -40,12 +40,12 @@ class Limits:
     message_rate: float = 200
     message_burst: int = 500
     request_rate: float = 2
-    """Of lobby requests, which can cost a whole state."""
+    """Lobby requests a second. Each can cost the server a whole state."""
     request_burst: int = 10
     chat_rate: float = 1
     chat_burst: int = 5
     password_rate: float = 0.1
-    """Of wrong passwords from one address."""
+    """Wrong passwords a second from one address."""
     password_burst: int = 10
     heal_rate: float = 1
     input_lead: float = 0.5
@@ -55,11 +55,11 @@ class Limits:
     history: float = 8
     """How long confirmed inputs are kept. A client that is further behind gets the state."""
     queue_bytes: int = 256 * 1024
-    """Unsent bytes for one peer."""
+    """Unsent bytes for one peer, besides the largest message among them, such as a state."""
     match_time: float = 0.05
     """CPU time that one match's rules may take in a tick. Its bots may take as much again."""
     match_entities: int = 100_000
-    """In one match."""
+    """The most entities in one match."""
 
     def __post_init__(self) -> None:
         for field in fields(self):

@@ -15,7 +15,7 @@ import pytest
 from games.cli.serving.placement import place_rooms
 from games.hoops import HOOPS
 from net import Client
-from net.frontdoor.directory import Directory, Entry
+from net.frontdoor.directory import Directory, PoolMember
 from net.frontdoor.messages import FROM_SERVER, Report, RoomReport
 from net.loadtest.generator import LoadGenerator
 from net.loadtest.target import find_target
@@ -36,7 +36,7 @@ class SimulatedServer:
     """It has public rooms of Hoops, and returns its reports as they would come over its link."""
 
     def __init__(self, share, dice):
-        self.entry, self.share, self.dice = Entry(Address("127.0.0.1", share)), share, dice
+        self.entry, self.share, self.dice = PoolMember(Address("127.0.0.1", share)), share, dice
         self.rooms, self.granted, self.filling = {}, 0, None
         for _ in range(ROOMS_A_SERVER):
             self.rooms[self.new_code()] = HOOPS.seats
@@ -156,7 +156,7 @@ def test_players_a_second(benchmark, figure, hosts):
     assert sum(placed.values()) == players
     memory = door.metric("process_resident_memory_bytes") / 2**20
     text = f"{each * 1e3:.2f} ms of CPU, or {1 / each:,.0f} players a second, in {memory:.0f} MiB"
-    figure("A real door: a player's QUIC handshake and redirect", text)
+    figure("A real door: a player's TLS handshake and redirect", text)
 
 
 @linux

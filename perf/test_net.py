@@ -44,7 +44,7 @@ def restless(level):
 
 @pytest.mark.parametrize("style", ["bots", "restless"])
 def test_bytes_a_second_on_the_wire(figure, tmp_path, style):
-    """Counted between a real client and server, with the QUIC, UDP and IPv4 headers."""
+    """Counted between a real client and server, with the UDP and IPv4 headers."""
     game = HOOPS if style == "bots" else replace(HOOPS, bots=restless)
     bots, slow = game.new_bots(), Impairment(lag=0.15, jitter=0.02)
     with (
@@ -113,16 +113,14 @@ def test_a_rollback_beside_the_bare_steps(benchmark, ratio, depth):
 
 
 class Sink:
-    address = "sink"
+    address, datagram_port, congested = "sink", 0, False
 
     def send(self, message):
         pass
 
-    send_latest = send
-
 
 def test_a_tick_of_100_rooms_and_400_clients_beside_the_bare_step(benchmark, versus):
-    """All that the server does but QUIC: a packet in and a packet out for each client."""
+    """Each client's message in and out, one at a time as over WebSocket, but with no socket."""
     core, behind = ServerCore([HOOPS], ServerConfig()), 7
     peers = [core.accept(Sink(), 0.0) for _ in range(100 * HOOPS.seats)]
     for peer in peers:
@@ -147,5 +145,5 @@ def test_a_tick_of_100_rooms_and_400_clients_beside_the_bare_step(benchmark, ver
     benchmark.pedantic(tick, setup=decide, rounds=60, warmup_rounds=40)
     assert len(core.peers) == len(peers)
     inputs = LAYOUT.inputs(simulation.model.records)
-    work = "A server's tick, 100 rooms and 400 clients, without QUIC"
+    work = "A server's tick, 100 rooms and 400 clients, one message at a time"
     versus(work, "the bare step", lambda: HOOPS.step(simulation.world, inputs))

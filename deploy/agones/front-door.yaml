@@ -15,6 +15,16 @@ rules:
   - apiGroups: [allocation.agones.dev]
     resources: [gameserverallocations]
     verbs: [create]
+  - apiGroups: [""]
+    resources: [configmaps]
+    resourceNames: [backcourt-bans]
+    verbs: [get, patch]
+---
+# The doors keep the fleet's bans here. It lists no data, so applying it again loses none.
+apiVersion: v1
+kind: ConfigMap
+metadata:
+  name: backcourt-bans
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -111,9 +121,7 @@ spec:
   selector:
     app: backcourt-door
   ports:
-    - name: quic
-      protocol: UDP
-      port: 7777
+    # A door carries no ticks, and so needs no UDP.
     - name: web
       protocol: TCP
       port: 7777

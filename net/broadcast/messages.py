@@ -11,7 +11,7 @@ from msgspec import DecodeError, Meta, Struct, defstruct, json
 from ecs import Array, Game, World
 from ecs.internal import Field, controls_of
 from net.errors import WireError
-from net.protocol.link import TextMessage
+from net.protocol.sockets import TextMessage
 
 Tree = Mapping[str, Any]
 _encode = json.Encoder().encode

@@ -11,7 +11,7 @@ _WIDE = {"l": "q", "L": "Q"}
 
 
 class MoveBuffer:
-    """A sum is limited only as the tick takes it, so moves add in any order."""
+    """Merges a tick's moves. A sum is limited only when it is taken, so their order is free."""
 
     def __init__(self, layout: InputLayout) -> None:
         self._layout, self._last = layout, layout.rest
@@ -23,8 +23,6 @@ class MoveBuffer:
         self._values: Sequence[float] | None = None
 
     def add(self, controls: bytes) -> None:
-        if len(controls) != self._record.size:
-            raise WireError("a move of the wrong size")
         values = self._record.unpack(controls)
         if self._limited(values) != list(values):
             raise WireError("an input is out of range")

@@ -18,25 +18,22 @@ MAX_WAITING = 16
 
 
 class PlayoutBuffer:
-    """`world` shows the state at `tick`. The clock lies between that and the state before."""
+    """`world` shows the state at `tick`. The clock lies between `tick` and the state before."""
 
     def __init__(self, game: Game, on_tick: OnTick) -> None:
         self.world = game.new_world()
         game.open(self.world, 0)
-        self.tick = self.newest = self._before = 0
+        self.tick = self.confirmed = self.newest = self._before = 0
+        self.fraction = 0.0
         self._codec, self._on_tick = StateCodec(game), on_tick
         self._waiting: deque[tuple[int, list[Array]]] = deque(maxlen=MAX_WAITING)
         self._clock, self._delay = 0.0, MIN_DELAY
         self._starved = False
 
-    @property
-    def fraction(self) -> float:
-        return min(max((self._clock - self._before) / max(self.tick - self._before, 1), 0), 1)
-
     def restart(self, tick: int, message: bytes) -> None:
         self._codec.show(self.world, self._codec.decode(self.world, message))
         self._waiting.clear()
-        self.tick = self.newest = self._before = tick
+        self.tick = self.confirmed = self.newest = self._before = tick
         self._clock = tick - self._delay
 
     def receive(self, tick: int, message: bytes) -> None:
@@ -55,5 +52,8 @@ class PlayoutBuffer:
         self._clock, self._starved = min(max(clock, self._clock), self.newest), starved
         while self._waiting and self._clock > self.tick:
             self._before, (self.tick, values) = self.tick, self._waiting.popleft()
+            self.confirmed = self.tick
             self._codec.show(self.world, values)
             self._on_tick(self.world, self.tick, True)
+        span = max(self.tick - self._before, 1)
+        self.fraction = min(max((self._clock - self._before) / span, 0), 1)

@@ -7,13 +7,14 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs import AWAY, EMPTY, Array, Game
-from net.broadcast.messages import RequestDecoder, StateCodec
+from net.broadcast.messages import StateCodec
 from net.broadcast.moves import MoveBuffer
+from net.errors import WireError
 from net.native.batch import Batch
 from net.protocol import wire
 from net.protocol.controls import HEADER, InputLayout
-from net.protocol.link import Link, TextMessage
-from net.protocol.models import Follower, HostedMatch, Place
+from net.protocol.models import Follower, HostedMatch, Place, Subscriber, check_state_size
+from net.protocol.sockets import TextMessage
 
 
 class Viewer(NamedTuple):
@@ -27,12 +28,11 @@ class Viewer(NamedTuple):
 
 
 class BroadcastServer:
-    """A `ServerModel`. It also has what the JSON protocol needs, as browsers use no relay."""
+    """The `ServerModel` of a broadcast game. Browsers join `viewers` with no relay."""
 
     def __init__(self, game: Game, layout: InputLayout) -> None:
         assert game.broadcast is not None
         self.layout = layout
-        self.decoder = RequestDecoder(game)
         self.room_ids: dict[HostedMatch, int] = {}
         """The JSON protocol's `roomId`. The rooms are in the order of the world's matches."""
         self.states: dict[HostedMatch, TextMessage] = {}
@@ -54,11 +54,14 @@ class BroadcastServer:
     def hold_seats(self, room: HostedMatch, seats: Sequence[int]) -> None:
         self._held[room] = seats
 
-    def new_relay(self, peer: Follower, link: Link, session: int | None) -> "BroadcastRelay":
-        return BroadcastRelay(self, peer, link)
+    def check_size(self, room: HostedMatch) -> None:
+        check_state_size(room, len(self.states.get(room, b"")))
+
+    def new_relay(self, peer: Subscriber, session: int) -> "BroadcastRelay":
+        return BroadcastRelay(self, peer)
 
     def receive(self, messages: Batch, now: float) -> None:
-        """Moves come by the stream, so none is in a batch."""
+        """Each move is handled in Python, by its relay."""
 
     def gather(self) -> Array:
         layout, size = self.layout, self.layout.dtype.itemsize
@@ -90,12 +93,14 @@ class BroadcastServer:
 
 
 class BroadcastRelay:
-    """A `Relay`. It sends nothing on entering a room, as every tick's message is a whole state."""
+    """A broadcast game's `Relay`. Entering sends nothing: each tick brings a whole state."""
 
     accepts = (wire.Move,)
 
-    def __init__(self, server: BroadcastServer, peer: Follower, link: Link) -> None:
-        self._server, self._peer, self._link = server, peer, link
+    def __init__(self, server: BroadcastServer, peer: Subscriber) -> None:
+        self._server, self._peer = server, peer
+        self._received = 0
+        """The number of the client's newest move."""
 
     def enter(self, room: HostedMatch, place: Place | None, now: float) -> None:
         moves = MoveBuffer(self._server.layout)
@@ -103,8 +108,14 @@ class BroadcastRelay:
 
     def receive(self, message: wire.PlayFromClient, now: float) -> None:
         viewer = self._server.viewers[self._peer]
-        if viewer.place and type(message) is wire.Move:
-            viewer.moves.add(message.controls)
+        if viewer.place and type(message) is wire.Move and message.newest > self._received:
+            size, controls = self._server.layout.size, message.controls
+            if not size or len(controls) % size:
+                raise WireError("a move of the wrong size")
+            fresh = min((message.newest - self._received) * size, len(controls))
+            self._received = message.newest
+            for start in range(len(controls) - fresh, len(controls), size):
+                viewer.moves.add(controls[start : start + size])
 
     def leave(self) -> None:
         self._server.viewers.pop(self._peer, None)
@@ -112,8 +123,6 @@ class BroadcastRelay:
     close = leave
 
     def _show(self, room: HostedMatch, state: TextMessage, now: float) -> None:
-        message = wire.encode(wire.Shown(room.code, room.tick, bytes(state)))
-        if len(state) <= wire.DATAGRAM_PAYLOAD:
-            self._link.send_latest(message)
-        else:
-            self._link.send(message)
+        check_state_size(room, len(state))
+        shown = wire.Shown(room.code, room.tick, bytes(state), self._received)
+        self._peer.send_latest(wire.encode(shown))

@@ -1,4 +1,4 @@
-"""The client: a session with real sockets, the real clock, and files for pins and dumps."""
+"""The client: its core with real sockets, the real clock, and files for pins and dumps."""
 
 import logging
 import time
@@ -6,17 +6,19 @@ from pathlib import Path
 from typing import Self
 
 from ecs import Game
-from net.client.session import Session
+from net.client.core import ClientCore
+from net.errors import NetError
+from net.protocol.wire import Redirect
 from net.stored import data_folder
 from net.transport.address import Address
-from net.transport.dialer import Dialer
+from net.transport.client_sockets import ClientSockets
 from net.transport.impairment import Impairment
 from net.transport.pins import PINS_FILE, CertificatePin
 
 log = logging.getLogger("backcourt.net")
 
 
-class Client(Session):
+class Client(ClientCore):
     """One player's connection to a server. Nothing in it waits: call `poll` once a frame.
 
         client = Client(game, "example.org", name="Ada")
@@ -45,11 +47,9 @@ class Client(Session):
         self.dump: Path | None = None
         """The file that the last desync left."""
         self._folder = data_folder(folder)
-        pin = CertificatePin(self.address, self._folder / PINS_FILE)
-        dial = Dialer(self.address, pin.check, impairment or Impairment())
-        super().__init__(
-            game, dial, name=name, password=password, dial_for=dial.onward, votes=votes
-        )
+        self._pin = CertificatePin(self.address, self._folder / PINS_FILE)
+        self._impairment = impairment or Impairment()
+        super().__init__(game, self._sockets_to, name=name, password=password, votes=votes)
         if self.address.room:
             self.join(self.address.room)
 
@@ -69,3 +69,18 @@ class Client(Session):
 
     def __exit__(self, *error: object) -> None:
         self.close()
+
+    def _sockets_to(self, redirect: Redirect | None) -> ClientSockets:
+        """Return sockets to the server that a front door has named, or else to `address`."""
+        if redirect is None:
+            return ClientSockets(self.address, self._pin.check, self._impairment)
+        address = Address(redirect.host or self.address.host, redirect.port)
+
+        def vouched_for(fingerprint: str, trusted: bool) -> None:
+            if fingerprint == redirect.fingerprint:
+                return
+            if redirect.host:
+                raise NetError(f"{address.endpoint} is not the server that the front door named")
+            self._pin.check(fingerprint, trusted)  # A worker may reload before its door does.
+
+        return ClientSockets(address, vouched_for, self._impairment)

@@ -1,74 +1,59 @@
 """Follows a front door's redirects, so that the rest of the client sees one server.
 
-The *main* connection is to the address that the player gave, until a server behind it has granted a
-room. It then moves there, and the door is hung up on. Requests that only the door can answer go on
-*errands*, short connections of their own. So a match needs no door, and a request that is refused
+The session is with the address that the player gave, until a server behind it has granted a room.
+It then moves there, and the door is hung up on. Requests that only the door can answer go on
+*errands*, short sessions of their own. So a match needs no door, and a request that is refused
 anywhere costs the player nothing that they had.
 """
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from net.client.connector import Connector, Dial
+from net.client.session import Session
 from net.errors import NetError
 from net.protocol import wire
-from net.protocol.link import Connection
+from net.protocol.sockets import Transport
 from net.protocol.stats import Stats
 
-DialFor = Callable[[wire.Redirect], Dial]
+TransportTo = Callable[[wire.Redirect | None], Transport]
+"""Returns sockets to the server that a redirect names, or with None to the player's address."""
 PLACEMENTS = 4
 """How often the door is asked for one place. A server may fill or fail just after it is named."""
 PLACEMENT_PAUSE = 0.3
-"""Seconds, in which the door hears of that."""
+"""Seconds to wait before asking the door again, in which it hears that the server has filled."""
 
 
 @dataclass(eq=False)
 class _Errand:
-    connector: Connector
+    session: Session
     redirect: wire.Redirect | None = None
-    """The one that it follows. With None, it goes to the door."""
+    """The redirect that the errand follows. With None, it goes to the door."""
 
 
 class Router:
-    """It has the methods of a `Connector`. Without `dial_for`, a redirect is a plain refusal."""
-
-    def __init__(
-        self, dial: Dial, dial_for: DialFor | None, hello: wire.Hello, stats: Stats
-    ) -> None:
-        self._door, self._dial_for, self._hello, self._stats = dial, dial_for, hello, stats
-        self._main = Connector(dial, hello, stats)
+    def __init__(self, transport_to: TransportTo, hello: wire.Hello, stats: Stats) -> None:
+        self.session = Session(transport_to(None), hello, stats)
+        self._transport_to, self._hello = transport_to, hello
         self._server: wire.Redirect | None = None
-        """What led to the main connection, if a redirect did."""
+        """The redirect that led to `session`, if one did."""
         self._room: str | None = None
         self._request: wire.RoomRequest | None = None
         self._placements = 0
         self._ask_at: float | None = None
         self._entering: _Errand | None = None
         self._listing: _Errand | None = None
-        self._main_owes_list = False
-
-    @property
-    def dial(self) -> Dial:
-        return self._main.dial
-
-    @property
-    def token(self) -> str:
-        return self._main.token
-
-    @property
-    def connection(self) -> Connection | None:
-        return self._main.connection
+        self._owed_list = False
 
     def receive(self, now: float) -> Iterator[wire.FromServer]:
-        main = self._main
+        main = self.session
         for message in main.receive(now):
             if isinstance(message, wire.Entered):
                 self._room = message.code
             elif isinstance(message, wire.Rooms):
-                self._main_owes_list = False
+                self._owed_list = False
             if not (isinstance(message, wire.Refused) and self._followed(message)):
                 yield message
-            if main is not self._main:
+            if main is not self.session:
                 break
         if self._ask_at is not None and now >= self._ask_at:
             self._ask()
@@ -77,86 +62,81 @@ class Router:
         if self._listing:
             yield from self._run_listing(self._listing, now)
 
-    def send(self, message: wire.FromClient) -> bool:
-        if not isinstance(message, wire.RoomRequest | wire.Leave):
-            return self._main.send(message)
+    def request(self, message: wire.RoomRequest | wire.Leave) -> bool:
+        """Ask for a place or leave one, and tell whether the message is on its way."""
         if message is self._request and (self._entering or self._ask_at is not None):
-            return True  # The main connection is new, but the request is on its way without it.
+            return True  # The session is new, but the request is on its way without it.
         self._drop_request()
         if isinstance(message, wire.Leave):
-            return self._main.send(message)
+            return self._send(message)
         self._request, self._placements = message, 0
         return self._ask()
 
-    def queue(self, message: wire.FromClient) -> None:
-        if self._server and isinstance(message, wire.ListRooms):
-            self._listing = self._listing or self._errand(self._door, message)
+    def list_rooms(self) -> None:
+        if self._server:
+            self._listing = self._listing or self._errand(wire.ListRooms())
         else:
-            self._main_owes_list |= isinstance(message, wire.ListRooms)
-            self._main.queue(message)
+            self._owed_list = True
+            self.session.queue(wire.ListRooms())
 
-    def ping(self, now: float) -> None:
-        self._main.ping(now)
-
-    def flush(self, now: float) -> None:
-        self._main.flush(now)
-        for errand in (self._entering, self._listing):
-            if errand:
-                errand.connector.ping(now)
-                errand.connector.flush(now)
-
-    def retry(self, now: float) -> bool:
-        return self._main.retry(now)
+    def flush_errands(self, now: float) -> None:
+        for errand in filter(None, (self._entering, self._listing)):
+            errand.session.ping(now)
+            errand.session.flush(now)
 
     def return_to_door(self) -> None:
         """The player is in no room. A guest who idled on a server would keep it from draining."""
         self._room = None
         if self._server:
-            self._main.quit()
-            self._main = Connector(self._door, self._hello, self._stats, patient=True)
+            self.session.quit()
+            door, stats = self._transport_to(None), self.session.stats
+            self.session = Session(door, self._hello, stats, patient=True)
             self._server = None
 
     def quit(self) -> None:
         self._drop_request()
-        self._drop_listing()
-        self._main.quit()
+        if self._listing:
+            self._listing.session.quit()
+            self._listing = None
+        self.session.quit()
 
-    def hang_up(self) -> None:
-        self._main.hang_up()
+    def _send(self, message: wire.FromClient) -> bool:
+        if self.session.live:
+            self.session.send(wire.encode(message))
+        return self.session.live
 
     def _ask(self) -> bool:
         request, self._ask_at = self._request, None
         assert request is not None
         self._placements += 1
         if not self._server or (isinstance(request, wire.Join) and request.code == self._room):
-            return self._main.send(request)
-        self._entering = self._errand(self._door, request)
+            return self._send(request)
+        self._entering = self._errand(request)
         return True
 
-    def _errand(
-        self, dial: Dial, message: wire.FromClient, redirect: wire.Redirect | None = None
-    ) -> _Errand:
-        return _Errand(Connector(dial, self._hello, Stats(), request=message), redirect)
+    def _errand(self, message: wire.FromClient, redirect: wire.Redirect | None = None) -> _Errand:
+        transport = self._transport_to(redirect)
+        return _Errand(Session(transport, self._hello, Stats(), request=message), redirect)
 
     def _followed(self, refused: wire.Refused) -> bool:
         """Follow a redirect, and tell whether the message was one. A stale one is ignored."""
         redirect = refused.redirect
-        if redirect is None or self._dial_for is None:
+        if redirect is None:
             return False
         if redirect.request != self._request or (self._entering and self._entering.redirect):
             return True
-        self._drop_entering()
+        self._end_entering()
         if self._server and _place(redirect) == _place(self._server):
-            self._main.queue(redirect.request)
+            self.session.queue(redirect.request)
         else:
-            self._entering = self._errand(self._dial_for(redirect), redirect.request, redirect)
+            self._entering = self._errand(redirect.request, redirect)
         return True
 
     def _run_entering(self, errand: _Errand, now: float) -> Iterator[wire.FromServer]:
-        for message in _arrivals(errand.connector, now):
+        for message in _arrivals(errand.session, now):
             if isinstance(message, wire.Entered) and errand.redirect and errand is self._entering:
                 self._move(errand, message.code)
-            if errand.connector is self._main:
+            if errand.session is self.session:
                 yield message
             elif errand is not self._entering:
                 return
@@ -164,8 +144,8 @@ class Router:
                 from_door = errand.redirect is None and isinstance(message, wire.Refused)
                 if isinstance(message, wire.Refused) and from_door and self._followed(message):
                     return
-                self._drop_entering()
-                if isinstance(message, wire.Bye) and message.retry:  # That may have taken long.
+                self._end_entering()
+                if isinstance(message, wire.Bye) and message.retry:  # A timeout counts twice.
                     self._placements += 1
                 again = errand.redirect and not isinstance(self._request, wire.Join)
                 if again and self._placements < PLACEMENTS:
@@ -175,41 +155,37 @@ class Router:
                 return
 
     def _run_listing(self, errand: _Errand, now: float) -> Iterator[wire.FromServer]:
-        for message in _arrivals(errand.connector, now):
+        for message in _arrivals(errand.session, now):
             if isinstance(message, wire.Rooms | wire.Refused | wire.Bye):
-                self._drop_listing()
+                errand.session.quit()
+                self._listing = None
                 failed = not isinstance(message, wire.Rooms) and message.reason
                 yield wire.Refused(failed, of_entry=False) if failed else message
                 return
 
     def _move(self, errand: _Errand, room: str) -> None:
-        self._main.quit()
-        self._main, self._server, self._room = errand.connector, errand.redirect, room
-        self._main.report_to(self._stats)
+        self.session.quit()
+        errand.session.stats = self.session.stats
+        self.session, self._server, self._room = errand.session, errand.redirect, room
         self._entering = self._request = None
-        if self._main_owes_list:
-            self._main_owes_list = False
-            self.queue(wire.ListRooms())
+        if self._owed_list:
+            self._owed_list = False
+            self.list_rooms()
 
     def _drop_request(self) -> None:
-        self._drop_entering()
+        self._end_entering()
         self._request = self._ask_at = None
 
-    def _drop_entering(self) -> None:
+    def _end_entering(self) -> None:
         if self._entering:
-            self._entering.connector.quit()
+            self._entering.session.quit()
             self._entering = None
 
-    def _drop_listing(self) -> None:
-        if self._listing:
-            self._listing.connector.quit()
-            self._listing = None
 
-
-def _arrivals(connector: Connector, now: float) -> Iterator[wire.FromServer]:
-    """Yield an errand's messages. An error ends the errand, and not the session."""
+def _arrivals(session: Session, now: float) -> Iterator[wire.FromServer]:
+    """Yield an errand's messages. An error ends the errand, and not the client."""
     try:
-        yield from connector.receive(now)
+        yield from session.receive(now)
     except NetError as error:
         yield wire.Bye(str(error), retry=False)
 

@@ -1,257 +1,222 @@
-"""The whole client but for its sockets and its clock: one face on its four parts."""
+"""A client's session with one server: the greeting, sealed datagrams, and dialling again.
+
+While datagrams flow, a lost WebSocket is replaced unseen: the session *resumes*, and both ends send
+again what the other missed. Otherwise the session is lost, and the next reclaims the seat by token.
+"""
 
 from collections import deque
-from typing import Literal
+from collections.abc import Iterator
+from math import inf
 
 from msgspec.structs import replace
 
-from ecs import Game, Input, World
-from net.broadcast.client import BroadcastClient
-from net.client.chat import Chat, ChatLine
-from net.client.connector import Dial
-from net.client.lobby import ClientLobby
-from net.client.router import DialFor, Router
-from net.client.waiting_room import ClientWaitingRoom
-from net.errors import NetError, WireError
+from net.errors import WireError
+from net.native.batch import Batch
 from net.protocol import wire
-from net.protocol.controls import InputLayout
-from net.protocol.handshake import hello_for
-from net.protocol.models import ClientModel, OnTick
+from net.protocol.handshake import CONNECT_TIMEOUT, SILENCE_TIMEOUT
+from net.protocol.resend import ResendLog
+from net.protocol.sockets import Stream, Transport
 from net.protocol.stats import Stats
-from net.protocol.text import plain, player_name, room_code
-from net.rollback.client import RollbackClient
-from net.rollback.desync import DUMPS_KEPT, Desync
+from net.sealed.sessions import PATIENCE, PROBE, Sessions
 
-Status = Literal["connecting", "lobby", "playing", "reconnecting", "closed"]
+RECONNECT_TIME = 30.0
+"""Seconds for which a client that was once welcomed goes on dialling."""
+REDIAL_PAUSE = 0.5
+PING_INTERVAL = PROBE_INTERVAL = 0.25
+ADDRESS_CHECK_INTERVAL = 0.2
+"""Seconds of silence between looks at whether this machine's address has changed."""
+LOCAL_STALL = 1.0
+"""Seconds between two polls beyond which the gap is the client's stall, and times nothing out."""
+QUEUED_REQUESTS = 100
+SILENT = "the server does not answer"
 
 
 class Session:
-    """No method waits. A request is sent when it can be, and its answer shows in the attributes."""
+    """A `Channel`. It gives up if its first dial fails, unless it is `patient`.
+
+    `request` goes with the first greeting, and so costs no round trip of its own.
+    """
 
     def __init__(
         self,
-        game: Game,
-        dial: Dial,
+        transport: Transport,
+        hello: wire.Hello,
+        stats: Stats,
         *,
-        name: str = "",
-        password: str | None = None,
-        dial_for: DialFor | None = None,
-        votes: bool = False,
+        patient: bool = False,
+        request: wire.FromClient | None = None,
     ) -> None:
-        self.game = game
-        self.name = player_name(name)
-        self.status: Status = "connecting"
-        self.reason = ""
-        """Why the client is reconnecting or closed."""
-        self.stats = Stats()
-        self.on_tick: OnTick = lambda world, tick, final: None
-        """Called after every tick that is played or played again. It must not change the world."""
-        self._layout = layout = InputLayout(game)
-        self._desyncs: deque[Desync] = deque(maxlen=DUMPS_KEPT)
-        self.match_key: tuple[str | None, int] = (None, 0)
-        """Changes when `world` comes to hold another room's match, or a waiting room's next."""
-        self._now = 0.0
-        hello = replace(hello_for(game, self.name, password), votes=votes)
-        self._connector = Router(dial, dial_for, hello, self.stats)
-        self._lobby = ClientLobby(game.seats, self._connector)
-        self._chat = Chat(self._connector)
-        self._model: ClientModel = (
-            BroadcastClient(game, layout, self.stats, self._played)
-            if game.broadcast
-            else RollbackClient(game, layout, self.stats, self._played, self._desyncs.append)
-        )
+        self.transport, self.stats = transport, stats
+        self.token = ""
+        """What proves to the server that a new connection is this player's."""
+        self.live = False
+        """Whether the server has welcomed the client, and the session is not lost."""
+        self.keys: wire.Keys | None = None
+        self._hello, self._request, self._patient = hello, request, patient
+        self._stream: Stream | None = None
+        self._attached = False
+        """Whether the server has welcomed the client on `_stream`."""
+        self._sealed, self._datagrams, self._log = Sessions(is_server=False), Batch(), ResendLog()
+        self._queued: deque[wire.FromClient] = deque(maxlen=QUEUED_REQUESTS)
+        self._attempts, self._failure, self._sealing = 0, SILENT, False
+        self._now = self._give_up_at = self._dial_at = self._dialled_at = self._heard_at = -inf
+        self._pinged_at = self._probed_at = self._checked_at = -inf
 
-    # The match.
+    def receive(self, now: float) -> Iterator[wire.FromServer]:
+        """Dial if need be, and yield what has arrived. A lost session yields `Bye` with `retry`."""
+        self._discount_stall(now)
+        if self._stream is None and now >= self._dial_at:
+            self._dial(now)
+        for data in self._arrivals(now):
+            self._log.note_received(data)
+            message = wire.decode(wire.FROM_SERVER, data)
+            if type(message) is wire.Pong:
+                self.stats.round_trip = max(0.0, now - message.time_ms / 1000)
+            elif type(message) is not wire.Welcome or self._welcomed(message, now):
+                yield message
+            if type(message) is wire.Bye or self._dial_at == inf:
+                return
+        if self._is_lost(now):
+            yield wire.Bye(self._failure, retry=True)
+        elif self.live:
+            self.stats.transport = "udp" if self._sealing else "websocket"
 
-    @property
-    def world(self) -> World:
-        """The predicted world: always the same object, with one match from the first room on."""
-        return self._model.world
+    def send(self, message: bytes) -> None:
+        """Send reliably and in order, for as long as the session lives."""
+        self._log.note_sent(message)
+        if self._stream and self._attached:
+            self._stream.send(message)
 
-    @property
-    def tick(self) -> int:
-        """The match's tick in `world`."""
-        return self._model.tick
+    def send_latest(self, message: bytes) -> None:
+        if self._sealing:
+            self._sealed.outgoing.add(0, message)
+        elif self._stream and self._attached and not self._stream.congested:
+            self._stream.send(message)
 
-    @property
-    def confirmed_tick(self) -> int:
-        """No tick up to this one will be played again."""
-        return self._model.confirmed_tick
+    def queue(self, message: wire.FromClient) -> None:
+        """Send with the first `flush` at which the session is live."""
+        self._queued.append(message)
 
-    @property
-    def fraction(self) -> float:
-        """How far to draw from the tick before `tick` toward it, from 0 to 1."""
-        return self._model.fraction
+    def ping(self, now: float) -> None:
+        """Keep the session alive, and measure the round trip."""
+        if self.live and now - self._pinged_at > PING_INTERVAL:
+            self._pinged_at = now
+            self.send_latest(wire.encode(wire.Ping(round(now * 1000))))
 
-    def feed(self, controls: Input) -> None:
-        """Give this frame's controls, before `poll`. A click acts on exactly one tick."""
-        kind = self.game.input
-        if type(controls) is not kind or any(array.size != 1 for array in vars(controls).values()):
-            raise NetError(f"feed() takes one seat's {kind.__name__}, not {controls!r:.80}")
-        controls.check()
-        self._model.feed(self._layout.pack(controls))
+    def flush(self, now: float) -> None:
+        while self._queued and self.live:
+            self.send(wire.encode(self._queued.popleft()))
+        if self.keys:
+            if not self._sealing and now >= self._probed_at + PROBE_INTERVAL:
+                self._probed_at = now
+                self._sealed.outgoing.add(0, PROBE)
+            self._sealed.seal(self._datagrams)
+            self.transport.send_datagrams([packet for _, packet in self._datagrams.take()], now)
+        if self._stream:
+            self._stream.flush(now)
 
-    # The lobby and chat.
+    def retry(self, now: float) -> bool:
+        """Give up a lost session, and tell whether there is time left to dial for another."""
+        self._hang_up(now)
+        if self.live:
+            self._dial_at, self._give_up_at = now, now + RECONNECT_TIME
+        self.live, self.keys, self._sealing = False, None, False
+        return now < self._give_up_at
 
-    @property
-    def room(self) -> str | None:
-        return self._lobby.room
+    def quit(self) -> None:
+        """Give up the seat and the sockets. `Quit` goes both ways, as nothing will be resent."""
+        if self.live:
+            self.send(wire.encode(wire.Quit()))
+            if self._sealing:
+                self.send_latest(wire.encode(wire.Quit()))
+                self.flush(self._now)
+        self._hang_up(self._now)
+        self.transport.close()
+        self.live, self.keys, self._sealing, self._dial_at = False, None, False, inf
 
-    @property
-    def seat(self) -> int | None:
-        """None for a spectator."""
-        return self._lobby.seat
+    def _dial(self, now: float) -> None:
+        if self._patient and not self._attempts:
+            self._give_up_at = now + RECONNECT_TIME
+        self._attempts += 1
+        resume = wire.Resume(self.keys.session, self._log.received) if self.keys else None
+        hello = replace(self._hello, token=self.token, attempt=self._attempts, resume=resume)
+        first = [hello, *filter(None, [self._request])]
+        self._stream = self.transport.dial([*map(wire.encode, first)], now)
+        self._dialled_at = now
 
-    @property
-    def names(self) -> list[str]:
-        """By seat, and empty at a free one."""
-        return self._lobby.names
+    def _hang_up(self, now: float) -> None:
+        if self._stream:
+            self._stream.close(now)
+            self._dial_at = now if self._attached else now + REDIAL_PAUSE
+        self._stream, self._attached = None, False
 
-    @property
-    def away(self) -> list[int]:
-        """The seats that are held for players who have dropped."""
-        return self._lobby.away
-
-    @property
-    def spectators(self) -> list[str]:
-        return self._lobby.spectators
-
-    @property
-    def hold_left(self) -> float:
-        """Seconds until the first of the held seats is given up."""
-        return max(self._lobby.hold_ends_at - self._now, 0.0)
-
-    @property
-    def waiting_room(self) -> ClientWaitingRoom | None:
-        """None in a room that plays at once."""
-        return self._lobby.waiting_room
-
-    @property
-    def countdown(self) -> float:
-        """Seconds until the waiting room's match starts, or its vote ends."""
-        return max(self._lobby.countdown_ends_at - self._now, 0.0)
-
-    @property
-    def rooms(self) -> list[wire.Listing] | None:
-        """The answer to `list_rooms`. A program may clear it once it has been shown."""
-        return self._lobby.rooms
-
-    @rooms.setter
-    def rooms(self, rooms: list[wire.Listing] | None) -> None:
-        self._lobby.rooms = rooms
-
-    @property
-    def asking(self) -> bool:
-        """Whether a request for a room is unanswered."""
-        return self._lobby.asking
-
-    @property
-    def refusal(self) -> str:
-        """Why the last request was refused. The next request clears it, and so may a program."""
-        return self._lobby.refusal
-
-    @refusal.setter
-    def refusal(self, refusal: str) -> None:
-        self._lobby.refusal = refusal
-
-    @property
-    def chat(self) -> deque[ChatLine]:
-        return self._chat.lines
-
-    def quick_match(self, party: int = 1) -> None:
-        """Take a seat in a public room that has `party` seats free, or in a new one."""
-        self._lobby.request(wire.Quick(min(max(party, 1), self.game.seats)))
-
-    def create_room(self, *, public: bool = False) -> None:
-        """Take a seat in a new room. If the client `votes`, that is a waiting room."""
-        self._lobby.request(wire.Create(public))
-
-    def join(self, code: str, *, spectate: bool = False) -> None:
-        self._lobby.request(wire.Join(room_code(code), spectate))
-
-    def leave(self) -> None:
-        """Give up the seat, and go back to the lobby."""
-        self._lobby.request(wire.Leave())
-        self._exit_room()
-
-    def list_rooms(self) -> None:
-        self._lobby.list_rooms()
-
-    def say(self, text: str) -> None:
-        self.refusal = ""
-        self._chat.say(text)
-
-    # The connection.
-
-    def poll(self, now: float) -> None:
-        """Receive, send and simulate. Call it once a frame."""
-        if self.status == "closed":
+    def _arrivals(self, now: float) -> Iterator[bytes]:
+        """Datagrams are unsealed last, as the stream may bring the keys of a new session."""
+        if stream := self._stream:
+            yield from stream.receive(now)
+            self._heard_at = max(self._heard_at, stream.heard_at)
+        packets, sealed = self.transport.receive_datagrams(now), self._sealed
+        if not self.keys:
             return
-        connector, model, self._now = self._connector, self._model, now
-        try:
-            for message in connector.receive(now):
-                self._handle(message, now)
-            if model.running and (connection := connector.connection):
-                model.send(connection, now)
-            if not (model.running and model.sends_every_tick):
-                connector.ping(now)
-            connector.flush(now)
-        except WireError as error:
-            self.close(f"the server broke the protocol: {error}")
-        except NetError as error:
-            self.close(str(error))
-        if model.running:
-            model.simulate()
+        for packet in packets:
+            self._datagrams.add(0, packet)
+        sealed.unseal(self._datagrams, now)
+        # The server seals only in answer, so one datagram from it vouches for both directions.
+        heard_at = sealed.c.rows[0].heard_at
+        self._sealing, self._heard_at = now < heard_at + PATIENCE, max(self._heard_at, heard_at)
+        for _, control in sealed.controls.take():
+            if control != PROBE:  # A challenge: a router may have given the client a new address.
+                sealed.outgoing.add(0, control)
+                if stream:
+                    stream.check()
+        yield from (message for _, message in sealed.messages.take())
 
-    def close(self, reason: str = "you left") -> None:
-        """Give up the seat and disconnect."""
-        if self.status != "closed":
-            self._connector.quit()
-            self._model.stop()
-            self.status, self.reason = "closed", plain(reason)
-
-    def _handle(self, message: wire.FromServer, now: float) -> None:
-        if self.status == "closed":  # `on_tick` may have closed it, with messages still waiting.
-            return
-        match message:
-            case wire.Confirmed() | wire.State() | wire.Shown():
-                self._model.receive(message, now)
-                if self._model.running:
-                    self.status, self.reason = "playing", ""
-                    waiting = self.waiting_room
-                    self.match_key = self.room, waiting.status.matches if waiting else 0
-            case wire.Welcome():
-                self._lobby.welcomed(message)
-                if self.room is None:
-                    self.status, self.reason = "lobby", ""
-            case wire.Entered():
-                if self._lobby.entered(message):
-                    self._model.enter(message)
-            case wire.Refused():
-                self._lobby.refused(message)
-                if message.of_entry and not self._model.running:
-                    self._exit_room()
-            case wire.Left() | wire.Roster() | wire.Rooms() | wire.Referral():
-                self._lobby.receive(message, now)
-            case wire.Said():
-                self._chat.receive(message)
-            case wire.Bye():
-                self._disconnected(message, now)
-
-    def _disconnected(self, bye: wire.Bye, now: float) -> None:
-        if bye.retry and self._connector.retry(now):
-            self._model.stop()
-            self.status, self.reason = "reconnecting", plain(bye.reason)
+    def _welcomed(self, welcome: wire.Welcome, now: float) -> bool:
+        """Tell whether a new session has begun. Otherwise the old one has resumed."""
+        if self._attached or self._stream is None:
+            raise WireError("a second welcome")
+        self.stats.reconnects += bool(self.token)
+        self.token, self._attached, self._heard_at = welcome.token, True, now
+        if welcome.received is None:
+            self.live, self.keys, self._sealing = True, welcome.keys, False
+            self._sealed, self._log = Sessions(is_server=False), ResendLog(2 * QUEUED_REQUESTS)
+            if self._request:
+                self._log.note_sent(wire.encode(self._request))
+            if self.keys:
+                self._sealed.open(self.keys)
+        elif self.live and (missed := self._log.after(welcome.received)) is not None:
+            for message in missed:
+                self._stream.send(message)
         else:
-            self._connector.hang_up()
-            self.close(bye.reason)
+            self._attached, self._failure = False, "too much was lost with the connection"
+            self.keys, self._sealing = None, False
+        self._request = None
+        self.transport.settle(self.keys.port if self.keys else None)
+        return welcome.received is None
 
-    def _exit_room(self) -> None:
-        self._model.stop()
-        self._lobby.forget_room()
-        if self._connector.connection:
-            self.status, self.reason = "lobby", ""
-        self._connector.return_to_door()
+    def _is_lost(self, now: float) -> bool:
+        """Hang up a WebSocket that has failed. The session outlives it while datagrams flow."""
+        stream = self._stream
+        failure = stream and stream.failure
+        if stream and not self._attached and now > self._dialled_at + CONNECT_TIMEOUT:
+            failure = failure or SILENT
+        moved = False
+        if now > max(self._heard_at, self._checked_at) + ADDRESS_CHECK_INTERVAL:
+            self._checked_at, moved = now, self.transport.follow_address()
+        if failure or moved:
+            self._failure = failure or "this machine's address has changed"
+            self._hang_up(now)
+            self._dial_at = now if moved else self._dial_at
+            if not self.live:
+                return bool(failure) or stream is not None
+        if self._attached and now > self._heard_at + SILENCE_TIMEOUT:
+            self._failure = SILENT
+            return True
+        return self.live and not (self._attached or self._sealing)
 
-    def _played(self, world: World, tick: int, final: bool) -> None:
-        self.on_tick(world, tick, final)
+    def _discount_stall(self, now: float) -> None:
+        if self._attempts and (gap := now - self._now) > LOCAL_STALL:
+            self._give_up_at += gap
+            self._dialled_at += gap
+            self._heard_at += gap
+        self._now = now

@@ -14,11 +14,11 @@ class ClientWaitingRoom:
 
     def set_ready(self, ready: bool) -> None:
         """After a match, this is the vote for a rematch."""
-        self._router.queue(wire.Ready(ready))
+        self._router.session.queue(wire.Ready(ready))
 
     def take_seat(self, seat: int) -> None:
-        self._router.queue(wire.TakeSeat(seat))
+        self._router.session.queue(wire.TakeSeat(seat))
 
     def configure(self, settings: Mapping[str, int | float | bool], bots: str | None) -> None:
         """As the host, change settings by name, and choose the bots' level or none."""
-        self._router.queue(wire.Configure(dict(settings), bots))
+        self._router.session.queue(wire.Configure(dict(settings), bots))

@@ -32,22 +32,22 @@ class Promise(NamedTuple):
 
 
 @dataclass(eq=False, slots=True)
-class Entry:
-    """One server."""
+class PoolMember:
+    """What a door knows of one server."""
 
     address: Address
     retired: bool = False
-    """Its rooms can still be joined by code, but it is given no newcomer."""
+    """Whether the server gets no newcomers. Its rooms can still be joined by code."""
     difference: str | None = None
-    """Why the server would refuse the door's players. It is then given no newcomer either."""
+    """Why the server would refuse the door's players, if it would. It then gets no newcomers."""
     report: Report | None = None
-    """The latest, or None while the link is down."""
+    """The server's latest report, or None while its link is down."""
     rooms: dict[str, RoomReport] = field(default_factory=dict)
     promises: deque[Promise] = field(default_factory=deque)
     reported: Counter[Vacancy] = field(default_factory=Counter)
     vacancies: Counter[Vacancy] = field(default_factory=Counter)
     free_rooms: int = 0
-    """These two are as they will be once the promises are kept, and nil if it takes no newcomer."""
+    """`vacancies` and `free_rooms` count promises as kept, and are nil if it takes no newcomer."""
 
 
 class Directory:
@@ -59,17 +59,19 @@ class Directory:
         self.promised: Counter[str] = Counter()
         """How many promises each caller holds."""
         self._seats, self._code_key, self._order = seats, code_key, 1 if pack else -1
-        self._by_share: dict[int, Entry] = {}
-        self._by_code: dict[str, Entry] = {}
+        self._by_share: dict[int, PoolMember] = {}
+        self._by_code: dict[str, PoolMember] = {}
         self._ranking: defaultdict[str, list[int]] = defaultdict(list)
         """By game: the ranks of the servers that can open a room, best first."""
-        self._with_vacancy: defaultdict[Vacancy, dict[Entry, None]] = defaultdict(dict)
+        self._with_vacancy: defaultdict[Vacancy, dict[PoolMember, None]] = defaultdict(dict)
         self._listings: defaultdict[tuple[str, bool], dict[str, Listing]] = defaultdict(dict)
-        """By game, and by whether a seat is free."""
+        """The public rooms, by game and by whether a seat is free."""
         self._lonely: dict[str, RoomReport] = {}
         self._lonely_before: set[str] = set()
 
-    def update(self, entry: Entry, report: Report, now: float) -> tuple[Entry, ChangeShare] | None:
+    def update(
+        self, entry: PoolMember, report: Report, now: float
+    ) -> tuple[PoolMember, ChangeShare] | None:
         """Take a report. If two servers have one share, return the order for one of them."""
         self._withdraw(entry)
         if entry.report and entry.promises:
@@ -91,7 +93,7 @@ class Directory:
         unused = [share for share in range(1, SHARES) if share not in self._by_share]
         return (entry, ChangeShare(report.share, secrets.choice(unused))) if unused else None
 
-    def forget(self, entry: Entry) -> None:
+    def forget(self, entry: PoolMember) -> None:
         """The link is down. The server's first report on the next one will tell all again."""
         self._withdraw(entry)
         for code in list(entry.rooms):
@@ -100,7 +102,7 @@ class Directory:
         self._release(entry.promises)
         entry.promises.clear()
 
-    def find(self, code: str) -> Entry | None:
+    def find(self, code: str) -> PoolMember | None:
         """Return the server that has the room, if any has."""
         return self._by_code.get(code) or self._by_share.get(share_of(code, self._code_key))
 
@@ -108,7 +110,9 @@ class Directory:
         rooms = chain(self._listings[game, True].values(), self._listings[game, False].values())
         return list(islice(rooms, most))
 
-    def place(self, game: str, party: int | None, now: float, caller: str = "") -> Entry | None:
+    def place(
+        self, game: str, party: int | None, now: float, caller: str = ""
+    ) -> PoolMember | None:
         """Promise a quick match, or with no party a private room, and return its server."""
         entry = self._with_seats(game, party) if party else None
         if entry is None and (ranking := self._ranking[game]):
@@ -121,7 +125,7 @@ class Directory:
             self._list(entry)
         return entry
 
-    def referrals(self) -> list[tuple[Entry, Refer]]:
+    def referrals(self) -> list[tuple[PoolMember, Refer]]:
         """Pair the rooms on different servers that have been lonely since the last call.
 
         They go by code, so that two doors never send two players past each other.
@@ -151,13 +155,13 @@ class Directory:
             if not self.promised[promise.caller]:
                 del self.promised[promise.caller]
 
-    def _with_seats(self, game: str, party: int) -> Entry | None:
+    def _with_seats(self, game: str, party: int) -> PoolMember | None:
         for seats in range(party, self._seats[game] + 1):
             for entry in self._with_vacancy[game, seats]:
                 return entry
         return None
 
-    def _keep(self, entry: Entry, promise: Promise) -> None:
+    def _keep(self, entry: PoolMember, promise: Promise) -> None:
         """Do to the entry's figures what the server will do: take an open seat, or open a room."""
         game, vacancies = promise.game, entry.vacancies
         if promise.party is None:
@@ -172,7 +176,7 @@ class Directory:
         if seats > 1:
             vacancies[game, seats - 1] += 1
 
-    def _offer(self, entry: Entry) -> None:
+    def _offer(self, entry: PoolMember) -> None:
         report = entry.report
         assert report is not None
         self._by_share[report.share] = entry
@@ -183,13 +187,13 @@ class Directory:
                 self._keep(entry, promise)
             self._list(entry)
 
-    def _withdraw(self, entry: Entry) -> None:
+    def _withdraw(self, entry: PoolMember) -> None:
         if entry.report and self._by_share.get(entry.report.share) is entry:
             self._unlist(entry)
             entry.vacancies, entry.free_rooms = Counter(), 0
             del self._by_share[entry.report.share]
 
-    def _list(self, entry: Entry) -> None:
+    def _list(self, entry: PoolMember) -> None:
         for vacancy, rooms in entry.vacancies.items():
             if rooms:
                 self._with_vacancy[vacancy][entry] = None
@@ -199,7 +203,7 @@ class Directory:
                 insort(self._ranking[game], rank)
             self.free_rooms += entry.free_rooms
 
-    def _unlist(self, entry: Entry) -> None:
+    def _unlist(self, entry: PoolMember) -> None:
         for vacancy in entry.vacancies:
             self._with_vacancy[vacancy].pop(entry, None)
         if entry.report and entry.free_rooms > 0:
@@ -208,11 +212,11 @@ class Directory:
                 del self._ranking[game][bisect_left(self._ranking[game], rank)]
             self.free_rooms -= entry.free_rooms
 
-    def _rank(self, entry: Entry, report: Report) -> int:
+    def _rank(self, entry: PoolMember, report: Report) -> int:
         """Ties go by share, so two people who come to different doors still meet."""
         return self._order * entry.free_rooms * SHARES + report.share
 
-    def _learn_room(self, entry: Entry, code: str, room: RoomReport) -> None:
+    def _learn_room(self, entry: PoolMember, code: str, room: RoomReport) -> None:
         entry.rooms[code], self._by_code[code] = room, entry
         if room.lonely:
             self._lonely[code] = room
@@ -221,7 +225,7 @@ class Directory:
         if room.open_seats:
             entry.reported[room.game, room.open_seats] += 1
 
-    def _forget_room(self, entry: Entry, code: str) -> None:
+    def _forget_room(self, entry: PoolMember, code: str) -> None:
         if room := entry.rooms.pop(code, None):
             self._by_code.pop(code, None)
             self._lonely.pop(code, None)

@@ -10,7 +10,7 @@ from concurrent.futures import Future
 from math import ceil, inf
 from threading import Event, Thread
 
-from net.frontdoor.directory import Entry
+from net.frontdoor.directory import PoolMember
 from net.frontdoor.kubernetes import GameServer, Kubernetes, KubernetesError, TooOldError
 from net.frontdoor.pool import Demand, Pool
 from net.hosting.agones import FINGERPRINT_ANNOTATION, RETIRED_LABEL
@@ -20,14 +20,14 @@ from net.transport.address import Address
 HEADROOM = 0.2
 """Another server is allocated when less than this share of one is free."""
 RECENT = 2.0
-"""Seconds for which a player who has asked is a reason to keep that headroom."""
+"""Seconds for which a player who has asked is a reason to keep `HEADROOM` free."""
 ARRIVAL_TIME = 30.0
 """Seconds for which an allocated server is counted on, while it has yet to report."""
 ALLOCATIONS_AT_ONCE = 8
 ALLOCATION_PAUSE = 0.5
 """Seconds after an allocation that got no server. Agones serves them in batches this often."""
 WATCH_PAUSES = (0.25, 8.0)
-"""Seconds between watches. Each failure in a row doubles the first, up to the second."""
+"""The least and most seconds between watches. Each failure in a row doubles the pause."""
 
 
 class Fleet(Pool):
@@ -38,20 +38,21 @@ class Fleet(Pool):
         super().__init__()
         self.known = False
         self._kubernetes, self._stopped = kubernetes, Event()
+        self.store_bans = kubernetes.store_bans
         self._names: dict[Address, str] = {}
         self._capacity: int | None = None
-        """Of a server, once one has reported."""
+        """How many rooms a server holds, once one has reported."""
         self._allocating: list[Future[str | None]] = []
         self._allocate_at = -inf
         self._arriving: dict[str, float] = {}
-        """By name: until when each is counted on."""
+        """Until when each allocated server that is not linked yet is counted on, by name."""
         self._failures: dict[str, str] = {}
-        """By call, so that each cause in a row is logged once."""
+        """The last error of each kind of call, so that a cause which repeats is logged once."""
 
     def start(self, port: int) -> None:
         Thread(target=self._watch, name="backcourt fleet", daemon=True).start()
 
-    def advance(self, entries: Collection[Entry], demand: Demand, now: float) -> None:
+    def advance(self, entries: Collection[PoolMember], demand: Demand, now: float) -> None:
         self._collect(now)
         if not demand.rooms and now > demand.latest + RECENT:
             return
@@ -79,7 +80,7 @@ class Fleet(Pool):
             else:
                 self._allocate_at = now + ALLOCATION_PAUSE
 
-    def _count_arriving(self, entries: Collection[Entry], now: float) -> int:
+    def _count_arriving(self, entries: Collection[PoolMember], now: float) -> int:
         """Count the servers that this door or another has allocated, and that are not linked."""
         arriving = {name: until for name, until in self._arriving.items() if until > now}
         for entry in entries:

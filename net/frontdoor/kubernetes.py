@@ -1,14 +1,17 @@
-"""The three calls that a door makes to Kubernetes: list, watch and allocate Agones' game servers.
+"""A door's calls to Kubernetes: it lists, watches and allocates game servers, and stores bans.
 
 Every call blocks, so none is made on the door's loop.
 """
 
 import os
 import ssl
+import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
+from email.utils import parsedate_to_datetime
 from http import HTTPStatus
 from http.client import HTTPException, HTTPResponse, HTTPSConnection
+from ipaddress import ip_network
 from pathlib import Path
 from typing import Self
 from urllib.parse import urlencode
@@ -16,17 +19,22 @@ from urllib.parse import urlencode
 from msgspec import DecodeError, Raw, Struct, field, json
 
 from net.errors import NetError
+from net.frontdoor.messages import BanHistory, merged
 from net.hosting.agones import RETIRED_LABEL
 from net.hosting.sidecar import Status
 
 SERVICE_ACCOUNT = Path("/var/run/secrets/kubernetes.io/serviceaccount")
 FLEET_LABEL = "agones.dev/fleet"
-TIMEOUT = 15.0
+TIMEOUT, BANS_TIMEOUT = 15.0, 3.0
 WATCH_TIME = 45
-"""Seconds after which Kubernetes ends a watch. So a connection that died in silence is noticed."""
+"""Seconds after which Kubernetes ends a watch, so that a connection that died is noticed."""
+LONGEST_WAIT = 3600.0
+"""The most seconds for which a `Retry-After` is obeyed."""
+BANS_KEY = "history-1.json"
+"""The entry of the ConfigMap `FLEET-bans` that holds the bans. Its name has its version."""
 
 
-class KubernetesError(Exception):
+class KubernetesError(NetError):
     """A call has failed, and may be made again."""
 
 
@@ -50,6 +58,11 @@ class GameServer(Struct):
 class GameServerList(Struct):
     metadata: Metadata
     items: list[GameServer]
+
+
+class _ConfigMap(Struct):
+    metadata: Metadata
+    data: dict[str, str] = {}
 
 
 class _Event(Struct):
@@ -76,6 +89,8 @@ class Kubernetes:
 
     def __init__(self, host: str, port: int, account: Path, fleet: str) -> None:
         self._host, self._port, self._token = host, port, account / "token"
+        self._refusal, self._refused_until = KubernetesError(), 0.0
+        """Until the time that a `Retry-After` has named, every call fails with its error."""
         namespace, _, self._fleet = fleet.rpartition("/")
         try:
             self._tls = ssl.create_default_context(cafile=account / "ca.crt")
@@ -120,9 +135,28 @@ class Kubernetes:
         version = "allocation.agones.dev/v1"
         asked = {"apiVersion": version, "kind": "GameServerAllocation"}
         path = f"/apis/{version}/namespaces/{self._namespace}/gameserverallocations"
-        with self._call(path, json.encode(asked | {"spec": {"selectors": [ready]}})) as reply:
+        with self._call(
+            path, json.encode(asked | {"spec": {"selectors": [ready]}}), "POST"
+        ) as reply:
             outcome = json.decode(reply.read(), type=_Allocation).status
         return outcome.game_server_name if outcome.state == "Allocated" else None
+
+    def store_bans(self, history: BanHistory) -> BanHistory:
+        """Merge bans into the fleet's ConfigMap, and return all that it then holds."""
+        path = f"/api/v1/namespaces/{self._namespace}/configmaps/{self._fleet}-bans"
+        with self._call(path, timeout=BANS_TIMEOUT) as reply:
+            found = json.decode(reply.read(), type=_ConfigMap)
+            stored = json.decode(found.data.get(BANS_KEY, "{}"), type=BanHistory)
+            list(map(ip_network, stored))
+        if (history := merged(stored, history)) != stored:
+            # With the version that was read, Kubernetes refuses if another door got in between.
+            patch = {
+                "metadata": {"resourceVersion": found.metadata.resource_version},
+                "data": {BANS_KEY: json.encode(history).decode()},
+            }
+            with self._call(path, json.encode(patch), "PATCH", BANS_TIMEOUT):
+                pass
+        return history
 
     def _servers_path(self, **query: object) -> str:
         query["labelSelector"] = f"{FLEET_LABEL}={self._fleet}"
@@ -130,20 +164,35 @@ class Kubernetes:
 
     @contextmanager
     def _call(
-        self, path: str, body: bytes | None = None, timeout: float = TIMEOUT
+        self, path: str, body: bytes | None = None, method: str = "GET", timeout: float = TIMEOUT
     ) -> Iterator[HTTPResponse]:
+        if time.perf_counter() < self._refused_until:
+            raise KubernetesError(*self._refusal.args)
+        kind = "application/merge-patch+json" if method == "PATCH" else "application/json"
         call = HTTPSConnection(self._host, self._port, timeout=timeout, context=self._tls)
         try:
             with closing(call):
                 token = self._token.read_text("ascii").strip()  # Kubernetes renews it.
-                headers = {"Authorization": f"Bearer {token}", "Content-Type": "application/json"}
-                call.request("POST" if body else "GET", path, body, headers)
+                headers = {"Authorization": f"Bearer {token}", "Content-Type": kind}
+                call.request(method, path, body, headers)
                 reply = call.getresponse()
                 if reply.status not in (HTTPStatus.OK, HTTPStatus.CREATED):
-                    raise _error(reply.status, reply.read())
+                    refusal = _error(reply.status, reply.read())
+                    if wait := _seconds(reply.getheader("Retry-After", "")):
+                        self._refusal, self._refused_until = refusal, time.perf_counter() + wait
+                    raise refusal
                 yield reply
         except (OSError, HTTPException, DecodeError, ValueError) as error:
             raise KubernetesError(str(error) or type(error).__name__) from None
+
+
+def _seconds(retry_after: str) -> float:
+    """Read a number of seconds or a date (RFC 9110, 10.2.3). Anything else is 0."""
+    with suppress(ValueError):
+        if retry_after.strip().isdecimal():
+            return min(int(retry_after), LONGEST_WAIT)
+        return min(parsedate_to_datetime(retry_after).timestamp() - time.time(), LONGEST_WAIT)
+    return 0.0
 
 
 def _error(status: int, body: bytes) -> KubernetesError:

@@ -15,7 +15,6 @@ from net.protocol.wire import Listing
 
 PATH = "/door"
 VERSION = 1
-MESSAGE_BYTES = 16 * 2**20
 
 
 def proof(role: Literal["door", "server"], secret: bytes, fingerprint: str) -> bytes:
@@ -25,13 +24,13 @@ def proof(role: Literal["door", "server"], secret: bytes, fingerprint: str) -> b
 class RoomReport(Struct, gc=False):
     game: str
     listing: Listing | None
-    """None for a private room, which is reported only if its code is outside the server's share."""
+    """The public listing. A private room has None, and is reported only if outside the share."""
     open_seats: int
-    """Those that a quick match may take."""
+    """The seats that a quick match may take."""
     lonely: bool = False
     """Whether its players cannot start without a stranger."""
     follows: bool = False
-    """Whether they would all follow a referral."""
+    """Whether all its players would follow a referral."""
 
 
 class Report(Struct, tag=True):
@@ -44,26 +43,38 @@ class Report(Struct, tag=True):
     open_rooms: int
     created: int
     quick_matches: dict[str, int]
-    """By game, for every game that the server has. These two are the requests that it has granted
-    since it started, by which a door sees that its promises have been kept."""
+    """`created` and `quick_matches` count the requests that the server has granted, by which a door
+    sees that its promises were kept. `quick_matches` has a key for each of the server's games."""
     rooms: dict[str, RoomReport | None]
     """What has changed since the last report on this link. None is a room that has closed."""
     stats: ServerStats | None = None
     digests: dict[str, str] = {}
     """Each game's `rules_digest`."""
     protocol: int = 1
-    """The one that the server speaks with players. A server of protocol 1 does not say."""
+    """The protocol that the server speaks with players. A server of protocol 1 does not say."""
+
+
+BanHistory = dict[str, tuple[float, bool]]
+"""For each network that has ever been banned: when that last changed, and whether it now is."""
 
 
 class Bans(Struct, tag=True):
-    """The doors' ban list. The newest wins, whichever side has it."""
+    """The doors' bans. Whoever gets them merges them with its own."""
 
-    changed_at: float = 0.0
-    networks: list[str] = []
+    history: BanHistory = {}
+
+
+def merged(ours: BanHistory, theirs: BanHistory) -> BanHistory:
+    """Take each network's latest change, so that no other is lost. In a tie, the ban wins."""
+    return ours | {key: max(change, ours.get(key, change)) for key, change in theirs.items()}
+
+
+def banned_in(history: BanHistory) -> list[str]:
+    return [network for network, (_, banned) in history.items() if banned]
 
 
 class Command(Struct, tag=True):
-    """One of the admin's. A worker also takes `drain` and `stop`."""
+    """A command of the admin's. A worker also takes `configure`, `drain` and `stop`."""
 
     number: int
     name: str
@@ -77,7 +88,7 @@ class Answer(Struct, tag=True):
 
 
 class ChangeShare(Struct, tag=True):
-    """Naming the old share makes a second door's order do nothing."""
+    """Gives a server another share. It names the old one, so that a second door's does nothing."""
 
     old: int
     new: int

@@ -1,11 +1,13 @@
 """The admin's commands at a door, which cover its own lobby and all its servers."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from concurrent.futures import wait
 from typing import Any
 
+from net.frontdoor.bans import SharedBans
 from net.frontdoor.servers import Servers, Target
-from net.hosting.moderation import Moderation, OnLoop, find_player, parse_network
+from net.hosting.host import Host
+from net.hosting.moderation import find_player, parse_network
 from net.hosting.stats import STALL
 from net.transport.address import Address
 
@@ -13,26 +15,20 @@ Answers = dict[Address, Any]
 
 
 class DoorModeration:
-    """For the admin's thread. `share_bans` sends the door's bans on, and is for the loop."""
+    """For the admin's thread. An answer has `unreached` if servers failed, with each cause."""
 
-    def __init__(
-        self, own: Moderation, servers: Servers, on_loop: OnLoop, share_bans: Callable[[], None]
-    ) -> None:
-        self._own, self._servers = own, servers
-        self._on_loop, self._share_bans = on_loop, share_bans
-
-    def run(self, command: str, target: str) -> Any:
-        """An answer has `unreached` if some servers failed: the cause, by server."""
-        match command:
-            case "rooms":
-                return self._rooms()
-            case "kick":
-                return self._kick(target)
-            case "ban":
-                return self._ban(target)
-        answer = self._own.run(command, target)
-        self._on_loop(lambda now: self._share_bans())
-        return answer
+    def __init__(self, host: Host, servers: Servers, bans: SharedBans) -> None:
+        self.reload_argument: Target = ""
+        """What the servers are sent with `reload`. With none, each reads its own files."""
+        self._own, self._on_loop = dict(host.commands), host.on_loop
+        self._servers, self._bans = servers, bans
+        host.commands |= {
+            "rooms": lambda _: self._rooms(),
+            "kick": self._kick,
+            "ban": self._ban,
+            "unban": lambda target: self._own["unban"](target) | bans.publish(),
+            "reload": lambda _: host.reload() | self.ask("reload", self.reload_argument)[1],
+        }
 
     def ask(
         self, command: str, target: Target = "", of: Iterable[Address] | None = None
@@ -50,28 +46,27 @@ class DoorModeration:
         return answers, {"unreached": failures} if failures else {}
 
     def _rooms(self) -> dict[str, Any]:
-        (answers, failures), merged = self.ask("rooms"), self._own.run("rooms", "")
+        (answers, failures), merged = self.ask("rooms"), self._own["rooms"]("")
         for server, answer in answers.items():
             merged["rooms"] += [room | {"server": server.endpoint} for room in answer["rooms"]]
             merged["lobby"] += answer["lobby"]
         return {**merged, **failures}
 
     def _find(self, target: str) -> dict[str, Any]:
-        answers = [(None, self._own.run("rooms", "")), *self.ask("rooms")[0].items()]
+        answers = [(None, self._own["rooms"]("")), *self.ask("rooms")[0].items()]
         players = [each | {"at": at} for at, its in answers for each in _players(its)]
         return find_player(players, target)
 
     def _kick(self, target: str) -> Any:
         player = self._find(target)
         if player["at"] is None:
-            return self._own.run("kick", str(player["number"]))
+            return self._own["kick"](str(player["number"]))
         answers, failures = self.ask("kick", str(player["number"]), [player["at"]])
         return {"removed": _removed(answers), **failures}
 
     def _ban(self, target: str) -> Any:
         address = target if parse_network(target) else self._find(target)["address"]
-        answer = self._own.run("ban", address)
-        self._on_loop(lambda now: self._share_bans())
+        answer = self._own["ban"](address) | self._bans.publish()
         answers, failures = self.ask("remove_banned")
         return answer | {"removed": answer["removed"] + _removed(answers), **failures}
 

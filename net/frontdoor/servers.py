@@ -7,12 +7,10 @@ from itertools import count
 from math import inf
 from typing import Any
 
-from ecs import Game
-from ecs.internal import rules_digest
 from net.errors import NetError
-from net.frontdoor.directory import Directory, Entry
-from net.frontdoor.links import Links
-from net.frontdoor.messages import Answer, Bans, Command, Report
+from net.frontdoor.directory import Directory, PoolMember
+from net.frontdoor.link import Link
+from net.frontdoor.messages import Answer, BanHistory, Bans, Command, FromDoor, Report
 from net.frontdoor.pool import Pool
 from net.hosting.stats import ServerStats, combined, totals_only
 from net.log import log_event
@@ -25,26 +23,22 @@ Target = str | Callable[[Address], str]
 
 
 class Servers:
-    """Only the door's loop calls it. `on_link` hears of each link, once its first report is in."""
+    """Only the door's loop calls it. `digests` has the door's own `rules_digest` of each game."""
 
     def __init__(
-        self,
-        pool: Pool,
-        directory: Directory,
-        links: Links,
-        games: Iterable[Game],
-        on_link: Callable[[Address], object],
+        self, pool: Pool, directory: Directory, secret: bytes, digests: Mapping[str, str]
     ) -> None:
         self.pool, self.directory = pool, directory
-        self.entries: dict[Address, Entry] = {}
+        self.entries: dict[Address, PoolMember] = {}
         self.linked: set[Address] = set()
-        self.bans = Bans()
-        """The newest list that the door has made or heard of."""
-        self._links, self._on_link = links, on_link
-        self._digests = {game.name: rules_digest(game) for game in games}
+        self.on_link: list[Callable[[Address], object]] = []
+        """Called for each new link, once the server's first report is in."""
+        self.on_bans: Callable[[BanHistory], object] = lambda history: None
+        self._secret, self._digests = secret, digests
+        self._links: dict[Address, Link] = {}
         self._members: Mapping[Address, bool] = {}
         self._stats: dict[Address, tuple[int, ServerStats]] = {}
-        """Each server's latest, with when its process started."""
+        """Each server's latest figures, with the time at which its process started."""
         self._departed: list[ServerStats] = []
         """The totals of processes that have ended, so that no counter ever falls."""
         self._numbers = count()
@@ -57,25 +51,23 @@ class Servers:
 
     def advance(self, now: float) -> None:
         if (members := self.pool.servers) is not self._members:
-            self._follow(members)
-        for address, event in self._links.events():
-            if (entry := self.entries.get(address)) is None:
-                continue
+            self._follow(members, now)
+        arrived = [(to, each) for to, link in self._links.items() for each in link.receive(now)]
+        for address, event in arrived:
+            entry = self.entries[address]
             match event:
                 case Report():
                     self._take_report(entry, event, now)
                 case Answer():
                     self._take_answer(event)
-                case Bans() if event.changed_at > self.bans.changed_at:
-                    self.spread_bans(event)
-                case Bans() if event.changed_at < self.bans.changed_at:
-                    self._links.send(address, self.bans)
+                case Bans():
+                    self.on_bans(event.history)
                 case None:
                     self._lose(entry)
         if now >= self._refer_at:
             self._refer_at = now + REFERRAL_INTERVAL
             for source, order in self.directory.referrals():
-                self._links.send(source.address, order)
+                self._links[source.address].send(order)
 
     def stats(self) -> list[ServerStats]:
         return [*self._departed, *(stats for _, stats in self._stats.values())]
@@ -90,30 +82,33 @@ class Servers:
             if address in self.linked:
                 self._asked[number] = address, answers[address]
                 argument = target if isinstance(target, str) else target(address)
-                self._links.send(address, Command(number, name, argument))
+                self._links[address].send(Command(number, name, argument))
             else:
                 answers[address].set_exception(NetError("its link is down"))
         return answers
 
-    def spread_bans(self, bans: Bans) -> None:
-        self.bans = bans
-        for address in self.entries:
-            self._links.send(address, bans)
+    def send(self, order: FromDoor, to: Iterable[Address] | None = None) -> None:
+        for address in self.linked if to is None else to:
+            self._links[address].send(order)
 
-    def _follow(self, members: Mapping[Address, bool]) -> None:
+    def close(self) -> None:
+        for link in self._links.values():
+            link.close()
+
+    def _follow(self, members: Mapping[Address, bool], now: float) -> None:
         self._members = members
         for address in self.entries.keys() - members.keys():
-            self._links.remove(address)
+            self._links.pop(address).close()
             self._lose(self.entries.pop(address), logging.INFO)
         for address in self._stats.keys() - members.keys() - self.pool.reserves:
             self._depart(address)
         for address, retired in members.items():
             if address not in self.entries:
-                self.entries[address] = Entry(address)
-                self._links.add(address)
+                self.entries[address] = PoolMember(address)
+                self._links[address] = Link(address, self._secret, now)
             self.entries[address].retired = retired
 
-    def _take_report(self, entry: Entry, report: Report, now: float) -> None:
+    def _take_report(self, entry: PoolMember, report: Report, now: float) -> None:
         address = entry.address
         if report.stats:
             if address in self._stats and self._stats[address][0] != report.started:
@@ -123,11 +118,12 @@ class Servers:
             entry.difference = difference
             log_event("server_refused", logging.ERROR, server=address.endpoint, cause=difference)
         if conflict := self.directory.update(entry, report, now):
-            self._links.send(conflict[0].address, conflict[1])
+            self._links[conflict[0].address].send(conflict[1])
         if address not in self.linked:
             self.linked.add(address)
             log_event("server_linked", server=address.endpoint, rooms=report.open_rooms)
-            self._on_link(address)
+            for tell in self.on_link:
+                tell(address)
 
     def _difference(self, report: Report) -> str | None:
         if report.protocol != PROTOCOL:
@@ -147,7 +143,7 @@ class Servers:
             else:
                 asked[1].set_exception(NetError(answer.error))
 
-    def _lose(self, entry: Entry, level: int = logging.WARNING) -> None:
+    def _lose(self, entry: PoolMember, level: int = logging.WARNING) -> None:
         address = entry.address
         if address not in self.linked:
             return

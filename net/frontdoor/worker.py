@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Iterable, Mapping
+from functools import partial
 from math import inf
-from typing import Any
 
 from msgspec import json
 
 from ecs import Component, Game
 from net.frontdoor.backend import Backend
+from net.hosting.host import Host
 from net.hosting.settings import KEYS, Settings
 
 ORPHAN_TIME = 60.0
@@ -27,8 +28,8 @@ def decode_settings(text: str) -> Settings:
     return json.decode(text, type=Settings, dec_hook=lambda kind, value: kind(value))
 
 
-class Worker(Backend):
-    """Its door speaks for it to the admin, and tells it when to reload, drain and stop."""
+class Worker:
+    """A host with no admin channel. Its door tells it when to reload, drain and stop."""
 
     def __init__(
         self,
@@ -38,29 +39,24 @@ class Worker(Backend):
         number: int,
     ) -> None:
         self._given, self._door_seen_at = settings, inf
-        super().__init__(games, settings, game_settings, lambda: self._given, share=number)
+        self.host = host = Host(games, settings, game_settings, lambda: self._given, admin=False)
+        self._backend = Backend(host, number)
+        host.commands |= {
+            "drain": lambda _: host.drain(),
+            "stop": lambda _: host.server.stop(),
+            "reload": partial(self._configure, always=True),
+            "configure": self._configure,
+        }
+        host.each_turn.append(self._stop_if_orphaned)
+        # A door cannot kill a worker that it has adopted, so a hung one frees its own port.
+        host.watchdog.on_hung = lambda: os._exit(1)
 
-    def _serve_admin(self) -> None:
-        """Offer no channel of its own."""
+    def _configure(self, settings: str, *, always: bool = False) -> object:
+        before, self._given = self._given, decode_settings(settings) if settings else self._given
+        return self.host.reload() if always or self._given != before else None
 
-    def _hung(self) -> None:
-        """Free the port for a new worker, as a door cannot kill a worker that it has adopted."""
-        os._exit(1)
-
-    def _submit(self, command: str, target: str) -> Any:
-        match command:
-            case "drain":
-                return self.drain()
-            case "stop":
-                return self.server.stop()
-            case "reload" | "configure" if target:
-                before, self._given = self._given, decode_settings(target)
-                return self.reload() if command == "reload" or self._given != before else None
-        return super()._submit(command, target)
-
-    def _after_turn(self, now: float, ticked: bool) -> None:
-        super()._after_turn(now, ticked)
-        if self._doors or self._door_seen_at > now:
+    def _stop_if_orphaned(self, now: float) -> None:
+        if self._backend.doors or self._door_seen_at > now:
             self._door_seen_at = now
-        elif now > self._door_seen_at + ORPHAN_TIME and not self._core.lobby.rooms:
-            self.server.stop()
+        elif now > self._door_seen_at + ORPHAN_TIME and not self.host.core.lobby.rooms:
+            self.host.server.stop()

@@ -16,7 +16,7 @@ from subprocess import Popen, TimeoutExpired
 
 from ecs.internal import write_whole
 from net.errors import NetError
-from net.frontdoor.directory import Entry
+from net.frontdoor.directory import PoolMember
 from net.frontdoor.pool import Demand, Pool
 from net.log import log_event
 from net.transport.address import Address
@@ -25,7 +25,7 @@ from net.transport.ports import bind
 RESTART_PAUSE = 1.0
 """The fewest seconds between two starts of one worker."""
 REFUSED_PAUSE = 15.0
-"""Takes the place of `RESTART_PAUSE` after a worker whose games differed from the door's."""
+"""The fewest seconds between two starts of a worker whose games differed from the door's."""
 HUNG = 60.0
 """Seconds without a report, after which a worker is killed and replaced."""
 EXIT_TIME = 5.0
@@ -56,7 +56,7 @@ class Slot:
     number: int
     address: Address
     process: Popen[bytes] | None = None
-    """None if the worker was adopted, or has yet to be replaced."""
+    """The worker's process, or None if it was adopted or has yet to be replaced."""
     started_at: float = -inf
     heard_at: float = -inf
     pause: float = RESTART_PAUSE
@@ -84,7 +84,7 @@ class Workers(Pool):
         self.slots = [Slot(number, Address(host, port)) for number, port in enumerate(ports, 1)]
         self.servers = {slot.address: False for slot in self.slots}
 
-    def advance(self, entries: Collection[Entry], demand: Demand, now: float) -> None:
+    def advance(self, entries: Collection[PoolMember], demand: Demand, now: float) -> None:
         linked = {entry.address.port: entry for entry in entries if entry.report}
         for slot in self.slots:
             if entry := linked.get(slot.address.port):

@@ -28,10 +28,10 @@ RunCommand = Callable[[str, str], object]
 
 
 class AdminKey(Struct):
-    """The contents of that file: all that is needed to send one server commands."""
+    """What a server leaves in `running/`: all that is needed to send it commands."""
 
     port: int
-    """The one that players use."""
+    """The port that players use."""
     fingerprint: str
     control_port: int
     secret: str

@@ -19,10 +19,10 @@ from net.log import describe_error, log_event
 from net.replay import SUFFIX, blocks, file_name
 
 _REPLAY_NAME = re.compile(r".*-(\d{8}T\d{6}Z)-[A-Z0-9]{5}(-\d+)?")
-"""No file with another name is ever deleted."""
+"""The name of a replay that a server has made. No file with another name is ever deleted."""
 ERROR_LOG_INTERVAL = 60.0
 SHORT_SECONDS = 20
-"""A replay whose room closed sooner is deleted before any other."""
+"""A replay whose room closed in fewer seconds is deleted before any other."""
 
 
 class _Kept(NamedTuple):

@@ -45,7 +45,7 @@ class BanList:
         self._path, self._enforce = path, enforce
         self._lock = RLock()
         self._unsaved: dict[Network, bool] = {}
-        """Whether each is banned."""
+        """Whether each network is banned."""
         self._saved: list[Network] = []
         self._stamp: tuple[int, ...] = ()
         self.read()
@@ -71,16 +71,8 @@ class BanList:
         except NetError as error:
             log_event("reload_failed", logging.ERROR, cause=error)
 
-    def change(self, network: Network, *, banned: bool) -> str | None:
-        """Ban or unban at once. Return why the change was not saved, or None if it was."""
-        return self._change({network: banned})
-
-    def replace(self, networks: list[Network]) -> str | None:
-        """The same, for the whole list."""
-        with self._lock:
-            return self._change(dict.fromkeys(self.networks, False) | dict.fromkeys(networks, True))
-
-    def _change(self, changes: dict[Network, bool]) -> str | None:
+    def change(self, changes: dict[Network, bool]) -> str | None:
+        """Ban or unban some networks at once. Return why that was not saved, or None if it was."""
         with self._lock:
             self._unsaved |= changes
             self._enforce(self.networks)

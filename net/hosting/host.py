@@ -2,9 +2,9 @@
 
 import logging
 import time
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import replace
 from functools import partial
 from ipaddress import ip_network
@@ -22,7 +22,7 @@ from net.hosting.crashes import save_crash
 from net.hosting.drain import Drain
 from net.hosting.http_server import HttpServer
 from net.hosting.metrics import Metrics
-from net.hosting.moderation import Moderation
+from net.hosting.moderation import Commands, Moderation
 from net.hosting.settings import Settings
 from net.hosting.sidecar import Sidecar
 from net.hosting.stats import STALL, ServerStats, collect_stats
@@ -50,7 +50,8 @@ class Host:
     """Run or start `server`, and all the rest ends when that stops.
 
     Only the server's loop touches the lobby. Other threads read `stats`, or queue a call for it.
-    `reread` returns the settings as they now stand, for a reload.
+    `reread` returns the settings as they now stand, for a reload. A front door, or a server behind
+    one, is a host with more parts, which add to `commands`, `each_turn`, `watchers` and `services`.
     """
 
     def __init__(
@@ -59,15 +60,18 @@ class Host:
         settings: Settings,
         game_settings: Mapping[str, Component] | None = None,
         reread: Callable[[], Settings] | None = None,
+        *,
+        plays: bool = True,
+        admin: bool = True,
     ) -> None:
-        self._settings, folder = settings, data_folder(settings.data)
+        self.settings, folder = settings, data_folder(settings.data)
         self._reread = reread or (lambda: settings)
         self.certificate = Certificate(settings.certificate, settings.key, folder)
         self._archive: Archive | None = None
         if settings.record:
             self._archive = Archive(settings.record, settings.keep_replays, settings.keep_bytes)
-        self._services = ExitStack()
-        disk = self._services.enter_context(ThreadPoolExecutor(1, "backcourt disk"))
+        self.services = ExitStack()
+        disk = self.services.enter_context(ThreadPoolExecutor(1, "backcourt disk"))
         config = ServerConfig(
             limits=replace(settings.limits),  # A reload changes this copy.
             password=settings.password,
@@ -76,7 +80,7 @@ class Host:
             disk_jobs=disk.submit,
             on_failure=partial(save_crash, folder / "crashes", disk_jobs=disk.submit),
         )
-        self._core = core = self._make_core(games, config)
+        self.core = core = ServerCore(games, config, plays=plays)
         self.stats = collect_stats(core, 0, time.perf_counter())
         self.metrics_port: int | None = None
         self.drain_asked = self._reload_asked = False
@@ -84,31 +88,54 @@ class Host:
         self._drain: Drain | None = None
         self._reconciler: Reconciler | None = None
         enforce = partial(setattr, core.admission, "bans")
-        self._bans = BanList(folder / BANS_FILE, enforce)
-        self._moderation = Moderation(core, self._bans, self._on_loop)
+        self.bans = BanList(folder / BANS_FILE, enforce)
+        self.commands: Commands = {
+            "ping": lambda _: self.server.fingerprint,
+            "metrics": lambda _: self._metrics.text().decode(),
+            "reload": lambda _: self.reload(),
+            **Moderation(core, self.bans, self.on_loop).commands,
+        }
+        self.each_turn: list[Callable[[float], object]] = []
+        """Called with the time, on the loop's thread."""
+        self.watchers: list[Callable[[], object]] = [self.bans.refresh]
+        """Called a few times a second, on a thread that may wait for the disk."""
+        self.finish: Callable[[float], bool] = self._finish_matches
+        """Takes a step of the drain, and tells whether the server can stop."""
+        self.measure: Callable[[float], ServerStats] = lambda now: collect_stats(
+            core, self.server.busy, now
+        )
         self._calls: SimpleQueue[tuple[Callable[[float], Any], Future[Any]]] = SimpleQueue()
         self._metrics = Metrics(lambda: self.stats)
-        self._web_access = WebAccess([*map(ip_network, settings.trusted_proxies)], settings.origins)
-        self.watchdog = Watchdog(self._hung)
-        self._services.callback(self.watchdog.close)
+        self.web_access = WebAccess([*map(ip_network, settings.trusted_proxies)], settings.origins)
+        self.watchdog = Watchdog()
+        self.services.callback(self.watchdog.close)
         self.server = ServerLoop(
             core,
             self.certificate,
             settings.hosts,
             settings.port,
-            web_access=self._web_access,
+            web_access=self.web_access,
             after_turn=self._after_turn,
-            after_close=self._services.close,
+            after_close=self.services.close,
         )
-        try:
+        self.ports = [self.server.port]
+        """The ports that players must be able to reach."""
+        with self.starting():
             self._serve_metrics()
-            self._serve_admin()
+            if admin:
+                self._serve_admin()
+        stopped = Event()
+        self.services.callback(stopped.set)
+        Thread(target=self._watch, args=(stopped,), name="backcourt watch", daemon=True).start()
+
+    @contextmanager
+    def starting(self) -> Iterator[None]:
+        """Free the port and end every service, if adding a part to the host raises."""
+        try:
+            yield
         except BaseException:
             self.server.stop()
             raise
-        stopped = Event()
-        self._services.callback(stopped.set)
-        Thread(target=self._watch, args=(stopped,), name="backcourt watch", daemon=True).start()
 
     def drain(self) -> None:
         """Let the matches finish, and then stop. It may be called from a signal handler."""
@@ -122,10 +149,10 @@ class Host:
         """Take up the files again, or raise `NetError` and change nothing. Not for the loop."""
         with self._reloading:
             try:
-                settings, left = self._settings.after_reload(self._reread())
+                settings, left = self.settings.after_reload(self._reread())
                 certificate = Certificate(settings.certificate, settings.key, settings.data)
-                self._bans.read()
-                self._on_loop(lambda now: self._take_up(settings, certificate))
+                self.bans.read()
+                self.on_loop(lambda now: self._take_up(settings, certificate))
             except Exception as error:  # No file may end the thread that watches them.
                 cause = str(error) if isinstance(error, NetError) else describe_error(error)
                 log_event("reload_failed", logging.ERROR, cause=cause)
@@ -140,46 +167,34 @@ class Host:
 
     def report_to_agones(self, port: int, announce: Callable[[Address], object]) -> None:
         """`announce` is given the server's public address, on another thread."""
-        sidecar, rooms = Sidecar(port), self._settings.limits.rooms
+        sidecar, rooms = Sidecar(port), self.settings.limits.rooms
         self._reconciler = Reconciler(sidecar, self.server.fingerprint, rooms, announce)
-        self._services.callback(Agones(sidecar, self._reconciler, lambda: self.stats).close)
-
-    def _make_core(self, games: Iterable[Game], config: ServerConfig) -> ServerCore:
-        return ServerCore(games, config)
-
-    def _hung(self) -> None:
-        """The loop has stalled for good. Whoever started the process must replace it."""
+        self.services.callback(Agones(sidecar, self._reconciler, lambda: self.stats).close)
 
     def _serve_metrics(self) -> None:
-        settings = self._settings
+        settings = self.settings
         if settings.metrics_port is not None:
             http = HttpServer(settings.metrics_host, settings.metrics_port, self._metrics.answer)
-            self._services.callback(http.close)
+            self.services.callback(http.close)
             self.metrics_port = http.port
 
     def _serve_admin(self) -> None:
-        folder, server = data_folder(self._settings.data), self.server
+        folder, server = data_folder(self.settings.data), self.server
         try:
-            admin = AdminServer(folder, server.port, server.fingerprint, self._submit)
+            admin = AdminServer(folder, server.port, server.fingerprint, self.run_command)
         except OSError as error:  # A full disk must not keep a server from starting.
             log_event("admin_unavailable", logging.WARNING, cause=error)
         else:
-            self._services.callback(admin.close)
+            self.services.callback(admin.close)
 
-    def _submit(self, command: str, target: str) -> object:
-        """On the admin's thread: answer a command."""
-        if command == "ping":
-            return self.server.fingerprint
-        if command == "metrics":
-            return self._metrics.text().decode()
-        if command == "reload":
-            return self.reload()
-        return self._moderate(command, target)
+    def run_command(self, name: str, target: str = "") -> Any:
+        """Answer one of the admin's commands, on any thread but the loop's."""
+        if name not in self.commands:
+            raise NetError(f"there is no command {name!r}")
+        return self.commands[name](target)
 
-    def _moderate(self, command: str, target: str) -> object:
-        return self._moderation.run(command, target)
-
-    def _on_loop(self, call: Callable[[float], Any]) -> Any:
+    def on_loop(self, call: Callable[[float], Any]) -> Any:
+        """Have the loop call a function with the time, and wait for its result."""
         answer: Future[Any] = Future()
         self._calls.put((call, answer))
         try:
@@ -190,11 +205,11 @@ class Host:
             return answer.result()
 
     def _take_up(self, settings: Settings, certificate: Certificate) -> None:
-        self._settings, self.certificate = settings, certificate
-        self._core.admission.password = password_bytes(settings.password)
-        self._web_access.trusted_proxies = [*map(ip_network, settings.trusted_proxies)]
-        self._web_access.origins = settings.origins
-        update_limits(self._core.limits, settings.limits)
+        self.settings, self.certificate = settings, certificate
+        self.core.admission.password = password_bytes(settings.password)
+        self.web_access.trusted_proxies = [*map(ip_network, settings.trusted_proxies)]
+        self.web_access.origins = settings.origins
+        update_limits(self.core.limits, settings.limits)
         self.server.configure(certificate)
         if self._reconciler:
             self._reconciler.configure(certificate.fingerprint, settings.limits.rooms)
@@ -205,9 +220,10 @@ class Host:
         while not stopped.wait(WATCH_INTERVAL):
             if self._reload_asked:
                 self._reload_asked = False
-                with suppress(NetError):  # It has been logged.
-                    self.reload()
-            self._bans.refresh()
+                with suppress(NetError):  # `reload` has logged the error.
+                    self.run_command("reload")
+            for watcher in self.watchers:
+                watcher()
             if (now := time.perf_counter()) >= expiry_check_at:
                 expiry_check_at = now + EXPIRY_CHECK_INTERVAL
                 self._check_expiry()
@@ -221,20 +237,19 @@ class Host:
         self.watchdog.turned()
         self._run_calls(now)
         stats_due = now >= self.stats.taken_at + STATS_INTERVAL
-        drain_due = self.drain_asked and (ticked or stats_due or not self._drain)
-        if drain_due and self._advance_drain(now):
+        drain_due = self.drain_asked and (ticked or stats_due or not self.core.admission.draining)
+        if drain_due and self.finish(now):
             self.server.stop()
         if stats_due:
-            self._check_overload()
-            self.stats = self._collect_stats(now)
+            if self.core.simulations:  # A front door has no match to protect from newcomers.
+                self._check_overload()
+            self.stats = self.measure(now)
+        for step in self.each_turn:
+            step(now)
 
-    def _advance_drain(self, now: float) -> bool:
-        """Tell whether the server can stop."""
-        self._drain = self._drain or Drain(self._core, self._settings.drain_seconds, now)
+    def _finish_matches(self, now: float) -> bool:
+        self._drain = self._drain or Drain(self.core, self.settings.drain_seconds, now)
         return self._drain.advance(now)
-
-    def _collect_stats(self, now: float) -> ServerStats:
-        return collect_stats(self._core, self.server.busy, now)
 
     def _run_calls(self, now: float) -> None:
         while not self._calls.empty():
@@ -248,8 +263,8 @@ class Host:
                     answer.set_exception(NetError(f"the command failed: {describe_error(error)}"))
 
     def _check_overload(self) -> None:
-        admission, busy = self._core.admission, self.server.busy
-        overloaded = busy > self._settings.limits.busy * (RECOVERED if admission.overloaded else 1)
+        admission, busy = self.core.admission, self.server.busy
+        overloaded = busy > self.settings.limits.busy * (RECOVERED if admission.overloaded else 1)
         if overloaded != admission.overloaded:
             admission.overloaded = overloaded
             level = logging.WARNING if overloaded else logging.INFO

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 from net.errors import NetError
 
 MAX_CONNECTIONS = 16
-"""Served at once. Any more are closed unanswered."""
+"""The most requests that are served at once. Any more are closed unanswered."""
 TIMEOUT = 5.0
 POLL_INTERVAL = 0.1
 

@@ -75,19 +75,13 @@ def _loss(lines: int) -> logging.LogRecord:
 def logging_to(write: Write, form: LogFormat, worker: int | None = None) -> Iterator[None]:
     """Send the server's events, and any library's warnings, to a function that takes lines."""
     handler = _QueueHandler(partial(line, form=form, worker=worker), write)
-    # qh3 warns of every peer that hangs up, which the server's own event already covers.
-    levels = {
-        logging.getLogger("backcourt"): logging.INFO,
-        logging.getLogger("quic"): logging.ERROR,
-    }
-    before = {logger: logger.level for logger in levels}
-    for logger, level in levels.items():
-        logger.setLevel(level)
+    logger = logging.getLogger("backcourt")
+    level = logger.level
+    logger.setLevel(logging.INFO)
     logging.root.addHandler(handler)
     try:
         yield
     finally:
         logging.root.removeHandler(handler)
-        for logger, level in before.items():
-            logger.setLevel(level)
+        logger.setLevel(level)
         handler.finish()

@@ -18,31 +18,27 @@ from net.server.rooms import Guest
 KICKED = "the host has removed you from the server"
 OnLoop = Callable[[Callable[[float], Any]], Any]
 """Has the server's loop call a function with the time, and returns the result."""
+Commands = dict[str, Callable[[str], Any]]
+"""By name. Each takes an argument, and returns an answer that JSON can hold."""
 
 
 class Moderation:
-    """`run` is for the admin's thread, which waits for the disk so that the loop need not."""
+    """`commands` are for the admin's thread, which waits for the disk so that the loop need not."""
 
     def __init__(self, core: ServerCore, bans: BanList, on_loop: OnLoop) -> None:
         self._core, self._lobby, self._bans, self._on_loop = core, core.lobby, bans, on_loop
+        self.commands: Commands = {
+            "rooms": lambda _: on_loop(lambda now: self._rooms()),
+            "kick": lambda target: {"removed": on_loop(partial(self._kick, target))},
+            "ban": self._ban,
+            "remove_banned": lambda _: {"removed": on_loop(self._remove_banned)},
+            "unban": self._unban,
+            "bans": self._list_bans,
+        }
 
-    def run(self, command: str, target: str) -> Any:
-        """Return an answer that JSON can hold."""
-        match command:
-            case "rooms":
-                return self._on_loop(lambda now: self._rooms())
-            case "kick":
-                return {"removed": self._on_loop(partial(self._kick, target))}
-            case "ban":
-                return self._ban(target)
-            case "remove_banned":
-                return {"removed": self._on_loop(self._remove_banned)}
-            case "unban":
-                return self._unban(target)
-            case "bans":
-                self._bans.refresh()
-                return {"banned": [*map(str, self._bans.networks)]}
-        raise NetError(f"there is no command {command!r}")
+    def _list_bans(self, _: str) -> dict[str, Any]:
+        self._bans.refresh()
+        return {"banned": [*map(str, self._bans.networks)]}
 
     def _rooms(self) -> dict[str, Any]:
         rooms = [
@@ -98,7 +94,7 @@ class Moderation:
         return {"unbanned": str(network), **self._change("unbanned", network)}
 
     def _change(self, event: str, network: Network) -> dict[str, str]:
-        cause = self._bans.change(network, banned=event == "banned")
+        cause = self._bans.change({network: event == "banned"})
         saving = {"not_saved": cause} if cause else {}
         log_event(event, logging.ERROR if cause else logging.INFO, address=network, **saving)
         return saving

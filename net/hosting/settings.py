@@ -74,9 +74,9 @@ class Settings:
     hosts: Names = EVERYWHERE
     port: Port = DEFAULT_PORT
     games: Names = ()
-    """If it is empty, all that are installed."""
+    """The games to serve. With none, all that are installed."""
     bots: tuple[str, ...] = ()
-    """`[SIDE=]FILE.py` or a level, for those that take the free seats of the one game."""
+    """`[SIDE=]FILE.py` or a level, for the bots that take the free seats of the one game."""
     password: str | None = field(default=None, repr=False)
     password_file: Path | None = None
     """Where `password` was read."""
@@ -95,17 +95,17 @@ class Settings:
     workers: Annotated[int, Meta(ge=1, le=256)] | Literal["auto"] | None = None
     servers: tuple[str, ...] = ()
     fleet: Annotated[str, Meta(pattern=r"^([a-z0-9-]+/)?[a-z0-9.-]+\Z")] | None = None
-    """Any one of these three makes the process a front door."""
+    """Any one of `workers`, `servers` and `fleet` makes the process a front door."""
     door_secret: Annotated[str, Meta(min_length=16)] | None = field(default=None, repr=False)
     announce: bool = True
     limits: Limits = field(default_factory=Limits)
     settings: tuple[GivenValue, ...] = ()
-    """The games' own, which only the loaded games can check."""
+    """The games' own settings, which only the loaded games can check."""
     sources: Mapping[str, GivenValue] = field(default_factory=dict, repr=False, compare=False)
-    """By key, for errors that show only later."""
+    """Where each key's value was given, for errors that show only once the games are loaded."""
 
     def after_reload(self, new: "Settings") -> tuple["Settings", list[str]]:
-        """Return these with what a running server can take from `new`, and the keys it cannot."""
+        """Return the settings after a reload to `new`, and the changed keys that need a restart."""
         taken = {key: getattr(new, key) for key in RELOADED}
         taken["limits"] = replace(new.limits, history=self.limits.history)
         left = [key for key in KEYS if key not in taken and getattr(new, key) != getattr(self, key)]

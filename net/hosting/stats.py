@@ -9,14 +9,14 @@ from net.server.core import ServerCore
 from net.server.simulation import Simulation
 
 STALL = 3.0
-"""Seconds without a new copy, after which the loop has stalled."""
+"""Seconds without new `ServerStats`, after which the loop has stalled."""
 
 
 @dataclass(frozen=True)
 class GameStats:
     rooms: int
     players: int
-    """Seated and connected."""
+    """The people who are seated and connected."""
     spectators: int
     ticks: TickTimes
 
@@ -33,7 +33,7 @@ class ServerStats:
     draining: bool
     cpu_seconds: float = 0.0
     servers: int | None = None
-    """At a front door, how many it is linked to."""
+    """At a front door, how many servers it is linked to."""
 
     @property
     def rooms(self) -> int:
@@ -48,7 +48,7 @@ def collect_stats(core: ServerCore, busy: float, now: float) -> ServerStats:
     lobby, counts = core.lobby, core.counts
     return ServerStats(
         taken_at=now,
-        games={name: _of_game(simulation) for name, simulation in core.simulations.items()},
+        games={name: _of_game(core.simulations.get(name)) for name in lobby.games},
         connections=len(core.peers),
         guests=len(lobby.guests),
         counts=replace(counts, refusals=counts.refusals.copy()),
@@ -95,7 +95,9 @@ def totals_only(stats: ServerStats) -> ServerStats:
     return replace(stats, games=games, connections=0, guests=0, busy=0.0)
 
 
-def _of_game(simulation: Simulation) -> GameStats:
+def _of_game(simulation: Simulation | None) -> GameStats:
+    if simulation is None:
+        return GameStats(0, 0, 0, TickTimes())
     seats = [guest.seat for room in simulation.rooms for guest in room.guests if guest.peer]
     watching = seats.count(None)
     ticks = replace(simulation.times, buckets=list(simulation.times.buckets))

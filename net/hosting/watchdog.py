@@ -24,10 +24,11 @@ _STANDARD_ERROR = 2
 
 
 class Watchdog:
-    """It starts with the loop's first turn. `on_hung` is called on the watchdog's thread."""
+    """Watching starts with the loop's first turn. `on_hung` is called on the watchdog's thread."""
 
-    def __init__(self, on_hung: Callable[[], object]) -> None:
-        self._on_hung, self._stopped = on_hung, Event()
+    def __init__(self) -> None:
+        self.on_hung: Callable[[], object] = lambda: None
+        self._stopped = Event()
         self._turns = 0
         self._owns_process = False
         self._systemd: str | None = None
@@ -51,7 +52,7 @@ class Watchdog:
         self._notify(b"READY=1")
         seen, stalled, logged = 0, 0.0, False
         while not self._stopped.wait(LOOK_INTERVAL):
-            if self._owns_process:  # Its timer runs in C, and so needs no GIL.
+            if self._owns_process:  # faulthandler's timer runs in C, and so needs no GIL.
                 faulthandler.dump_traceback_later(LOCKED, file=_STANDARD_ERROR)
             if seen != self._turns:
                 seen, stalled, logged = self._turns, 0.0, False
@@ -62,7 +63,7 @@ class Watchdog:
                 logged = True
                 log_event("stalled", logging.ERROR, seconds=stalled, stack=_stack_of(loop))
             if stalled >= HUNG:
-                self._on_hung()
+                self.on_hung()
         if self._owns_process:
             faulthandler.cancel_dump_traceback_later()
 

@@ -21,17 +21,17 @@ MAX_CONNECTING = 48
 
 @dataclass
 class LoadTotals:
-    """The first two and `failures` are as things stand. The others are totals."""
+    """`rooms`, `clients` and `failures` are as things stand. The other fields are totals."""
 
     rooms: int = 0
-    """Those with every seat still playing."""
+    """The rooms in which every seat is still playing."""
     clients: int = 0
     ticks: int = 0
     inputs: int = 0
     late_inputs: int = 0
     turns: int = 0
     missed_turns: int = 0
-    """Those for which the generator itself had no time."""
+    """The turns for which the generator itself had no time."""
     failures: Counter[str] = field(default_factory=Counter)
 
 

@@ -10,7 +10,7 @@ from net.protocol.controls import HEADER, InputLayout
 
 SCRIPT_TICKS = 6400
 CHANGES_A_SECOND, ACTIONS_A_SECOND = 3, 0.3
-"""Of each held or summed control, and of each one-shot one."""
+"""How often each held or summed control changes, and how often each one-shot control acts."""
 
 
 def script(game: Game, random: Random) -> list[bytes]:

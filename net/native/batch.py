@@ -34,8 +34,9 @@ class Batch:
 
     def __iter__(self) -> Iterator[tuple[int, bytes]]:
         """Yield each item's row and bytes, as they were when this was called."""
-        data = self.data()
-        return ((row, data[start:end]) for row, start, end in self.spans())
+        data, spans = ffi.buffer(self.c.data, self.c.size)[:], self.c.count * _SPAN.size
+        items = _SPAN.iter_unpack(ffi.buffer(self.c.spans, spans)[:])
+        return ((row, data[start:end]) for row, start, end in items)
 
     def add(self, row: int, data: bytes, address: Any = ffi.NULL) -> None:
         check_memory(lib.bn_batch_add(self.c, row, data, len(data), address))
@@ -48,10 +49,3 @@ class Batch:
 
     def clear(self) -> None:
         self.c.count = self.c.size = 0
-
-    def data(self) -> bytes:
-        return ffi.buffer(self.c.data, self.c.size)[:]  # type: ignore[no-any-return]
-
-    def spans(self) -> Iterator[tuple[int, int, int]]:
-        """Yield each item's row, and its start and end in `data`."""
-        return _SPAN.iter_unpack(ffi.buffer(self.c.spans, self.c.count * _SPAN.size)[:])

@@ -6,7 +6,7 @@ Nothing here touches a socket or reads a clock.
 - A seat's *controls* are the fields of its input that a player sets. A *record* is the whole input
   as bytes: the occupant, the stamp and the controls.
 - A *state* is one whole match as bytes.
-- A *link* is the server's end of a transport, and a *connection* is the client's.
-- The *handshake* is the `Hello` and `Welcome` that open a connection.
+- A *connection* is the server's end of a WebSocket, and a *stream* is the client's.
+- A *session* begins with `Hello` and `Welcome`. It has a WebSocket at a time, and sealed datagrams.
 - A *netcode model* keeps a client in step with a room. There are two: rollback and broadcast.
 """

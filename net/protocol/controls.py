@@ -10,7 +10,10 @@ import numpy as np
 
 from ecs import Array, Game, Input
 from ecs.internal import Field, controls_of, fields_of, from_fields
+from net.protocol.wire import DATAGRAM_PAYLOAD
 
+RESEND_TIME = 1.5
+"""Seconds of unacknowledged controls that a client repeats. Older ones would be stale."""
 HEADER = 8
 """The bytes of a record that come before its controls."""
 
@@ -21,7 +24,7 @@ def wire_type(field: Field) -> np.dtype[np.generic]:
 
 
 class InputLayout:
-    """The records of one game."""
+    """How one game's inputs lie in a record, and what can be done to records as bytes."""
 
     def __init__(self, game: Game) -> None:
         self.kind = game.input
@@ -30,7 +33,10 @@ class InputLayout:
         self.controls = controls_of(game.input)
         self.dtype = np.dtype([(field.name, wire_type(field)) for field in self.fields])
         self.size = self.dtype.itemsize - HEADER
-        """Of one seat's controls."""
+        """The bytes of one seat's controls."""
+        fitting = DATAGRAM_PAYLOAD // max(1, self.size)
+        self.most_resent = min(round(RESEND_TIME * game.tick_rate), fitting)
+        """The most ticks of controls in one packet."""
         self.rest = bytes(self.size)
         lasting = b"".join(
             (b"\xff" if field.mode == "held" else b"\0") * field.dtype.itemsize

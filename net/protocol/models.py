@@ -9,12 +9,31 @@ from math import inf
 from typing import NamedTuple, Protocol
 
 from ecs import Array, World
+from net.errors import NetError
 from net.native.batch import Batch
 from net.protocol import wire
-from net.protocol.link import Connection, Link
 
 OnTick = Callable[[World, int, bool], object]
 """Takes the world, the tick that it has just played, and whether that play was final."""
+
+
+class Channel(Protocol):
+    """Either end of a session, as a model sees it."""
+
+    def send(self, message: bytes) -> None:
+        """Send reliably and in order."""
+
+    def send_latest(self, message: bytes) -> None:
+        """Send unreliably, for a message that the next one replaces. It is never queued."""
+
+
+class Playhead(Protocol):
+    """Where a client stands in its match. `ClientCore` says what each member means."""
+
+    world: World
+    tick: int
+    confirmed: int
+    fraction: float
 
 
 class ClientModel(Protocol):
@@ -23,21 +42,12 @@ class ClientModel(Protocol):
     running: bool
     """Whether the world holds the state of the room that was last entered."""
     sends_every_tick: bool
-    """If so, its own packets keep the connection alive and measure the round trip."""
+    """Whether the model's own packets keep the session alive and measure the round trip."""
 
     @property
-    def world(self) -> World: ...
+    def timeline(self) -> Playhead: ...
 
-    @property
-    def tick(self) -> int: ...
-
-    @property
-    def confirmed_tick(self) -> int: ...
-
-    @property
-    def fraction(self) -> float: ...
-
-    def enter(self, entered: wire.Entered) -> None:
+    def enter(self, entered: wire.Entered, now: float) -> None:
         """Wait for the state of a room."""
 
     def stop(self) -> None:
@@ -49,7 +59,7 @@ class ClientModel(Protocol):
     def receive(self, message: wire.PlayFromServer, now: float) -> None:
         """Take a message about the match. Those of the other model are ignored."""
 
-    def send(self, connection: Connection, now: float) -> None:
+    def send(self, channel: Channel, now: float) -> None:
         """Send the controls that are due."""
 
     def simulate(self) -> None:
@@ -62,10 +72,19 @@ class Follower(Protocol):
     def fail(self, error: Exception) -> None:
         """Report an error in serving this peer, and have it dropped before the next tick.
 
-        Unlike `drop`, it changes no room, so it may be called in the middle of a loop over one.
+        A `NetError` is no fault of the server's, but a reason to send the guest away. Unlike
+        `drop`, this changes no room, so it may be called in the middle of a loop over one.
         """
 
     def drop(self, reason: str, now: float, *, retry: bool = False) -> None: ...
+
+
+class Subscriber(Follower, Channel, Protocol):
+    """A peer that speaks the protocol of `net.Client`, as its relay sees it."""
+
+    @property
+    def congested(self) -> bool:
+        """Whether a reliable message would have to wait."""
 
 
 class Place(NamedTuple):
@@ -82,7 +101,7 @@ class HostedMatch:
     code: str
     world: World
     match: int
-    """Its id in `world`."""
+    """The id of the room's match in `world`."""
     tick: int
 
 
@@ -92,6 +111,14 @@ class TickClock:
 
     rate: int
     due: float = inf
+
+
+def check_state_size(room: HostedMatch, size: int) -> None:
+    if size > wire.STATE_BYTES:
+        raise NetError(
+            f"this match is too large to play online: its state is {size / 2**20:.1f} MiB, "
+            f"and at most {wire.STATE_BYTES >> 20} MiB can be sent"
+        )
 
 
 class Relay(Protocol):
@@ -124,8 +151,11 @@ class ServerModel(Protocol):
     def hold_seats(self, room: HostedMatch, seats: Sequence[int]) -> None:
         """Note which of a room's seats now wait for players who have dropped."""
 
-    def new_relay(self, peer: Follower, link: Link, session: int | None) -> Relay:
-        """`session` is the link's row among the sessions of sealed datagrams, if it has one."""
+    def check_size(self, room: HostedMatch) -> object:
+        """Raise `NetError` if a room's state is too large to send to a newcomer."""
+
+    def new_relay(self, peer: Subscriber, session: int) -> Relay:
+        """`session` is the peer's row among the sessions of sealed datagrams."""
 
     def receive(self, messages: Batch, now: float) -> None:
         """Take out of a batch, whose rows are sessions, whatever can be handled all at once."""

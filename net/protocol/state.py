@@ -24,7 +24,7 @@ from net.protocol.wire import Count, decode, encode
 
 IF_CHANGED = "if the game has been changed, raise its rules_version and update both sides"
 MOST_PARTS = 2**14
-"""Of tables in a state, and of batches of events."""
+"""The most tables in a state, and the most batches of events."""
 Columns = dict[str, bytes]
 """Each field's values for all rows. Both sides have the same classes, so no type is sent."""
 

@@ -2,15 +2,17 @@
 
 from dataclasses import dataclass
 
+from net.native import ffi, lib
+
 
 @dataclass(slots=True)
 class Stats:
-    """The first four are the latest values. The counts run over the client's whole life."""
+    """`transport`, `round_trip`, `loss` and `rollback_depth` are current. The rest are totals."""
 
     transport: str = ""
-    """`quic` or `websocket`, once connected."""
+    """What carries the ticks, once connected: `udp` or `websocket`."""
     round_trip: float = 0.0
-    """Seconds."""
+    """The round trip to the server, in seconds."""
     loss: float = 0.0
     """The share of the last hundred packets that were lost, in the worse direction."""
     rollback_depth: int = 0
@@ -21,3 +23,18 @@ class Stats:
     desyncs: int = 0
     late_inputs: int = 0
     reconnects: int = 0
+
+
+class LossTracker:
+    """Which of the last hundred numbered packets have arrived. Numbers start at 1."""
+
+    def __init__(self) -> None:
+        self._c = ffi.new("bn_losses *")
+
+    def add(self, sequence: int) -> bool:
+        """Count a packet, and tell whether it is the newest so far."""
+        return bool(lib.bn_losses_add(self._c, sequence))
+
+    @property
+    def lost_percent(self) -> int:
+        return int(lib.bn_losses_percent(self._c))

@@ -8,9 +8,9 @@ NAME_LENGTH = 20
 CHAT_LENGTH = 200
 CODE_LENGTH = 5
 CODE_LETTERS = "ABCDEFGHJKMNPQRSTUVWXYZ23456789"
-"""Leaves out those that are read as each other: I, L, O, 0 and 1."""
+"""The letters of room codes, without those that are read as each other: I, L, O, 0 and 1."""
 
-_JOINERS = "\u200c\u200d"  # Persian, the Indic scripts and emoji are spelt with these.
+_JOINERS = "\u200c\u200d"  # Persian, the Indic scripts and emoji need the zero-width joiners.
 
 
 def plain(text: str) -> str:

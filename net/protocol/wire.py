@@ -13,8 +13,10 @@ from net.errors import WireError
 
 PROTOCOL = 2
 DATAGRAM_PAYLOAD = 960
-"""The most bytes of inputs in one message. With its header, it stays under QUIC's 1,100."""
-SERVER_MESSAGE_BYTES = 4 * 1024 * 1024
+"""The most bytes of inputs in one message, so that its datagram stays under 1,200 bytes."""
+STATE_BYTES = 4 * 2**20
+"""The largest match that is sent. A server encodes one whole, between two ticks."""
+SERVER_MESSAGE_BYTES = 4 * STATE_BYTES
 CHECKSUM_TICKS = 10
 EARLY_STEPS = 16
 """`Confirmed.early` counts in this many parts of a tick."""
@@ -26,7 +28,7 @@ Text = Annotated[str, Meta(max_length=400)]
 Key = Annotated[bytes, Meta(min_length=KEY_BYTES, max_length=KEY_BYTES)]
 Choices = Annotated[dict[Text, Signed | float | bool], Meta(max_length=1024)]
 """A game's settings, by name."""
-Stage = Literal["waiting", "playing", "voting"]
+RoomStage = Literal["waiting", "playing", "voting"]
 
 
 class Message(Struct, array_like=True):
@@ -40,6 +42,13 @@ class Greeting(Message, tag=0):
     """The start of `Hello`."""
 
     protocol: Count
+
+
+class Resume(Struct, array_like=True):
+    """Asks to go on with a session. `received` counts the reliable messages that the client has."""
+
+    session: Count
+    received: Count
 
 
 class Hello(Message, tag=0):
@@ -57,11 +66,12 @@ class Hello(Message, tag=0):
     """Counts this client's connections, so that a stale one cannot displace a newer one."""
     votes: bool = False
     """Whether the player says when they are ready. The rooms that they create then wait."""
+    resume: Resume | None = None
 
 
 class Inputs(Message, tag=1):
     epoch: Count
-    """Of the last `State` received."""
+    """The epoch of the last `State` that the client has received."""
     sequence: Count
     ack: Count
     """The client has the confirmed inputs up to this tick."""
@@ -105,7 +115,7 @@ class Heal(Message, tag=8):
 
 class Ping(Message, tag=9):
     time_ms: Signed
-    """By the client's clock. `Pong` gives it back."""
+    """The time of sending by the client's clock, which `Pong` gives back."""
 
 
 class Quit(Message, tag=10):
@@ -113,9 +123,11 @@ class Quit(Message, tag=10):
 
 
 class Move(Message, tag=11):
-    """Takes the place of `Inputs` in a broadcast game. It acts on the next tick."""
+    """Takes the place of `Inputs` in a broadcast game. Each move acts once, on the next tick."""
 
+    newest: Count
     controls: bytes
+    """The moves up to number `newest` that the server has not acknowledged, oldest first."""
 
 
 class Ready(Message, tag=12):
@@ -141,11 +153,13 @@ class Bye(Message, tag=32):
 
 
 class Keys(Struct, array_like=True):
-    """Those of a session of sealed datagrams."""
+    """What a client needs to seal its session's datagrams."""
 
     session: Annotated[int, Meta(ge=0, lt=2**32)]
     to_server: Key
     to_client: Key
+    port: Annotated[int, Meta(ge=0, le=65535)] = 0
+    """The server's UDP port, or 0 for the one that the client dialled."""
 
     def __repr__(self) -> str:
         return f"Keys(session={self.session})"
@@ -153,9 +167,12 @@ class Keys(Struct, array_like=True):
 
 class Welcome(Message, tag=33):
     token: Text
-    resumed: bool
+    in_room: bool
     """Whether the token in `Hello` still had its place in a room."""
     keys: Keys | None = None
+    """The keys of a new session. None at a front door, and for a session that resumes."""
+    received: Count | None = None
+    """If the session resumes, how many of the client's reliable messages the server has."""
 
 
 class Entered(Message, tag=34):
@@ -169,7 +186,7 @@ class State(Message, tag=35):
     tick: Count
     match: bytes
     inputs: bytes
-    """Those of `tick`, which the next delta builds on."""
+    """All seats' inputs for `tick`, which the next delta builds on."""
     count: Count = 0
     deltas: bytes = b""
     """After `Heal`, what the client lacks to bring its own state to `tick` and compare."""
@@ -185,33 +202,33 @@ class Confirmed(Message, tag=36):
     received: Count
     """The server has this client's inputs up to this tick."""
     echo: Count
-    """The sequence of the `Inputs` that came with the least time to spare since the last tick."""
+    """The `sequence` of the `Inputs` that came with the least time to spare since the last tick."""
     early: Signed
-    """By how much its newest tick was ahead of the room, in `EARLY_STEPS` parts of a tick."""
+    """How far the echoed `Inputs` were ahead of the room, in `EARLY_STEPS` parts of a tick."""
     held_ms: Count
-    """From its arrival until this message left."""
+    """The time from the arrival of the echoed `Inputs` until this message left."""
     lost_percent: Annotated[int, Meta(ge=0, le=100)]
     late: Count
     """Ticks that this seat has played without its controls, since it entered the room."""
 
 
 class RoomStatus(Struct, array_like=True):
-    """Of a waiting room."""
+    """How a waiting room stands."""
 
-    stage: Stage
+    stage: RoomStage
     starting: bool
     ms_left: Count
-    """Until the start if it is `starting`, and otherwise until the end of the vote."""
+    """The time until the match if it is `starting`, and otherwise until the end of the vote."""
     host: Count | None
     ready: list[Count]
-    """These two are seats."""
+    """`host` and `ready` hold seats."""
     settings: Choices
-    """Those that the host may change."""
+    """The settings that the host may change."""
     bots: Text | None
     series: list[Count]
     """Each side's wins since the seats last changed."""
     matches: Count
-    """How many have started."""
+    """How many matches have started."""
 
 
 class Roster(Message, tag=37):
@@ -219,7 +236,7 @@ class Roster(Message, tag=37):
     away: list[Count]
     spectators: list[Text]
     hold_ms: Count = 0
-    """Until the first of the held seats is given up."""
+    """The time until the first of the held seats is given up."""
     status: RoomStatus | None = None
 
 
@@ -228,7 +245,7 @@ class Listing(Struct, array_like=True):
 
     code: Text
     names: list[Text]
-    """By seat, with an empty name at each free one."""
+    """The players' names by seat, with an empty one at each free seat."""
     spectators: Count
 
 
@@ -246,7 +263,7 @@ class Redirect(Struct, array_like=True):
 
     request: Quick | Create | Join
     host: Text
-    """If it is empty, the door's own."""
+    """The server's host, or empty for the door's own."""
     port: Annotated[int, Meta(ge=1, le=65535)]
     fingerprint: Text
 
@@ -256,7 +273,7 @@ class Refused(Message, tag=40):
     of_entry: bool
     """Whether this answers `Quick`, `Create` or `Join`."""
     redirect: Redirect | None = None
-    """Only a front door gives one."""
+    """The server to ask instead. Only a front door names one."""
 
 
 class Left(Message, tag=41):
@@ -274,6 +291,8 @@ class Shown(Message, tag=43):
     tick: Count
     message: bytes
     """The JSON that the room's browsers get."""
+    received: Count
+    """The server has this client's moves up to this number."""
 
 
 class Referral(Message, tag=44):
@@ -286,7 +305,8 @@ RoomRequest = Quick | Create | Join
 WaitingRequest = Ready | TakeSeat | Configure
 PlayFromClient = Inputs | Heal | Move
 PlayFromServer = State | Confirmed | Shown
-"""These two hold the messages of the netcode models. All the others are common to both."""
+UNCOUNTED = Hello, Welcome, Inputs, Confirmed, Move, Shown, Ping, Pong
+"""The messages that a resumed session does not send again. All the others are reliable."""
 FromClient = (
     Hello | PlayFromClient | RoomRequest | WaitingRequest | Leave | ListRooms | Say | Ping | Quit
 )

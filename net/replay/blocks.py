@@ -13,20 +13,20 @@ from net.replay.sheets import MOST_ROWS, MOST_TICKS, Sheet
 SUFFIX = ".replay"
 SIGNATURE = b"BCREPLAY"
 VERSION = 2
-"""It adds `Header.online`. Any other file is still written as version 1."""
+"""Version 2 adds `Header.online`. A file that does not need it is still written as version 1."""
 LARGEST_FILE = 256 * 2**20
 LARGEST_BLOCK = 64 * 2**20
-"""Once decompressed."""
+"""The most bytes of a block once it is decompressed."""
 LARGEST_IN_MEMORY = 256 * 2**20
-"""A block's rows, as records of today's classes."""
+"""The most bytes that a block's rows may take as records of the game's current classes."""
 MOST_ENTRIES = 2**20
-"""Of components, fields and counts of rows in a block's sheets, each of which becomes an object."""
+"""The most components, fields and row counts in a block's sheets. Each becomes an object."""
 UNFINISHED = bytes(16)
 """Follows the last block until the recording is finished, so any other end reads as cut short."""
 
 _START = struct.Struct("<8sI")
 _PREFIX = struct.Struct("<III")
-"""A block's length, ticks and CRC. A CRC of these three follows, and then the block."""
+"""A block's length, ticks and CRC. A CRC of the prefix follows, and then the block."""
 _CRC = struct.Struct("<I")
 Body = TypeVar("Body", bound=Struct)
 SheetT = TypeVar("SheetT", Sheet, Raw)
@@ -48,7 +48,7 @@ class Header(Struct, omit_defaults=True):
 
 
 class Chunk(Struct, Generic[SheetT]):
-    """A run of ticks. The checksum and the score are those after its last."""
+    """A run of ticks. The checksum and the score are as they stand after its last tick."""
 
     checksum: int
     score: Annotated[list[int | float], _SHORT]
@@ -59,7 +59,7 @@ class Chunk(Struct, Generic[SheetT]):
 
 
 class Block(NamedTuple):
-    """One that cannot be read raises `ValueError`."""
+    """A compressed part of a replay. Reading a damaged one raises `ValueError`."""
 
     ticks: int
     packed: memoryview

@@ -1,7 +1,6 @@
 """Copies each tick's rows out of a world, with one call into C for each table."""
 
 from collections.abc import Sequence
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -33,16 +32,17 @@ class _Source:
         self._widths = ffi.new("uint32_t[]", widths)
         place = next(i for i, kind in enumerate(stored) if issubclass(kind, Member | Event))
         offset = stored[place].dtype.fields["match"][1]  # type: ignore[index]
-        self._row = ffi.new("uint64_t[]", self.width // 8 + 1)
         columns = len(stored), self._pointers, self._widths
-        self.c = ffi.new("bn_table *", (number, *columns, place, offset, self.width, self._row))
+        self.c = ffi.new("bn_table *", (number, *columns, place, offset, self.width))
 
     def point_at(self, *columns: Array) -> None:
         for place, column in enumerate(columns):
             self._pointers[place] = ffi.from_buffer(column)
 
-    def write(self, rows: Any, size: int, ticks: int, *, exact: bool) -> sheets.Sheet:
-        return sheets.write(self.kinds, ffi.buffer(rows, size), self.width, ticks, exact=exact)
+    def take(self, sheet: Any, ticks: int, *, exact: bool) -> sheets.Sheet:
+        """Empty a `bn_sheet` of this source's rows."""
+        rows, sheet.size = ffi.buffer(sheet.rows, sheet.size), 0
+        return sheets.write(self.kinds, rows, self.width, ticks, exact=exact)
 
 
 class Capture:
@@ -50,21 +50,19 @@ class Capture:
 
     def __init__(self, game: Game, world: World) -> None:
         self.tick = 0
-        """How many have been added."""
+        """How many ticks have been added."""
         self._world, self._seats = world, game.seats
         self._inputs = _Source(0, (game.input,), [game.input, Member])
         self._sources: dict[Table | Kind, _Source] = {}
-        """In order of their numbers, from 1."""
+        """The tables and classes of events, in the order of their sheets' numbers, from 1."""
         self._tracks: dict[int, Any] = {}
         self._ids: bytes | None = None
-        """The world's matches, as they were when the next two were made."""
+        """The world's matches, as they were when `_arrange` was last called."""
         self._tracks_by_row: Any = None
         self._seats_members = np.zeros(0, Member.dtype)
         self._storage, self._version = state_of(world).storage, 0
         self._filled: list[tuple[_Source, int]] = []
         """Each table that has rows, and how many, until the storage's version changes."""
-        self._whole_rows = ffi.new("uint8_t[]", 0)
-        """Kept from one `take` to the next, as new pages are slow."""
 
     @property
     def kinds(self) -> set[Kind]:
@@ -108,17 +106,14 @@ class Capture:
     def take(self, match: int) -> Sheets:
         """Return the ticks that wait, of which there must be some, and start again."""
         track, ticks = self._tracks[match], self.ticks(match)
-        sizes = [track.sheets[number].size for number in range(track.sheet_limit)]
-        if len(self._whole_rows) < track.size:
-            self._whole_rows = ffi.new("uint8_t[]", 2 * track.size)
-        lib.bn_track_take(track, rows := self._whole_rows)
-        track.first_tick = self.tick
-        taken = Sheets(self._inputs.write(rows, sizes[0], ticks, exact=True), [], [])
-        starts = accumulate(sizes)
-        for source, start, size in zip(self._sources.values(), starts, sizes[1:], strict=False):
-            if size:
+        track.first_tick, track.size = self.tick, 0
+        taken = Sheets(self._inputs.take(track.sheets[0], ticks, exact=True), [], [])
+        for source, number in zip(
+            self._sources.values(), range(1, track.sheet_limit), strict=False
+        ):
+            if track.sheets[number].size:
                 group = taken.events if issubclass(source.kinds[0], Event) else taken.tables
-                group.append(source.write(rows + start, size, ticks, exact=False))
+                group.append(source.take(track.sheets[number], ticks, exact=False))
         return taken
 
     def _add(self, source: _Source, rows: int) -> int:
@@ -133,7 +128,7 @@ class Capture:
         self._version, self._filled = self._storage.c.version, []
         for table in self._storage.filled(Member):
             source = self._sources.get(table) or self._new_source(table, by_name(table))
-            if source.columns is not table.columns:  # It has grown, or is new.
+            if source.columns is not table.columns:  # The table has grown, or is new.
                 source.columns = columns = table.columns
                 source.point_at(*(columns[kind] for kind in source.kinds if fields_of(kind)))
             self._filled.append((source, table.count))

@@ -67,7 +67,7 @@ class OnlineRecorder:
 
     @property
     def _waits(self) -> bool:
-        """Such a game starts again, with no result, when a seat changes hands."""
+        """Whether the game starts again, with no result, when a seat changes hands."""
         return self._game.empty_seat == "wait"
 
     def _show(self, state: MatchState) -> None:

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path
 
 from ecs import Game, Input, Match, World
@@ -18,8 +19,6 @@ from net.replay.writer import FileWriter, Writer
 
 CHUNK_SECONDS = 3
 """How often a recording is written to, and so the most that a crash can lose."""
-NEARLY_DUE = 0.75
-"""The share of that time after which a recording may be written to along with another."""
 CHUNK_BYTES = 4 * 2**20
 """A large match is written to more often, so that its blocks stay within their limit."""
 
@@ -51,7 +50,7 @@ class Recorder:
         self._game, self._world, self._on_error = game, world, on_error
         self._capture = Capture(game, world)
         self._recordings: dict[int, _Recording] = {}
-        """By match. The one that was written to longest ago is first."""
+        """The open recordings by match, with the one that was written to longest ago first."""
         self._checked: set[Kind] = set()
         self._chunk_ticks = min(CHUNK_SECONDS * game.tick_rate, sheets.MOST_TICKS)
 
@@ -100,18 +99,10 @@ class Recorder:
         if matches and capture.add(inputs) > CHUNK_BYTES:
             self._flush([each for each in matches if capture.size(each) > CHUNK_BYTES])
 
-    def write_chunks(self, together: int = 1) -> None:
-        """Write to the recordings that have waited for `CHUNK_SECONDS`.
-
-        If they are fewer than `together`, others that are nearly due make up the number.
-        """
-        chosen: list[int] = []
-        for match in self._recordings:
-            share = NEARLY_DUE if 0 < len(chosen) < together else 1
-            if self._capture.ticks(match) < share * self._chunk_ticks:
-                break
-            chosen.append(match)
-        self._flush(chosen)
+    def write_chunks(self) -> None:
+        """Write to the recordings that have waited for `CHUNK_SECONDS`."""
+        ticks, due = self._capture.ticks, self._chunk_ticks
+        self._flush([*takewhile(lambda match: ticks(match) >= due, self._recordings)])
 
     def finish(self, *matches: int) -> None:
         """Write out the rest of these matches, which must still be open, and end their files.
@@ -130,13 +121,13 @@ class Recorder:
 
     @cached_property
     def _listed(self) -> dict[str, Kind] | None:
-        """None if set-up fails for the seed that finds the classes, which ends no recording."""
+        """The game's classes by name; or None if set-up fails, which ends no recording."""
         with suppress(Exception):
             return classes_by_name(self._game)
         return None
 
     def _warn_of_unlisted(self) -> None:
-        """Such a class is in the file, but a reader cannot find it by its name."""
+        """Warn of a class that is recorded, but that a reader cannot find by its name."""
         for kind in self._capture.kinds - self._checked:
             self._checked.add(kind)
             if self._listed and self._listed.get(kind.__name__) is not kind:

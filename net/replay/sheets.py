@@ -31,11 +31,11 @@ Fields = Annotated[list[StoredField], Meta(max_length=1024)]
 class Sheet(Struct, array_like=True):
     components: Annotated[dict[str, Fields], Meta(max_length=256)]
     rows: Annotated[list[Annotated[int, Meta(ge=0)]], Meta(max_length=MOST_TICKS)]
-    """In each tick."""
+    """The number of rows in each tick."""
     data: bytes
 
     def check(self) -> None:
-        """Raise `ValueError` if one that has been read is not whole."""
+        """Raise `ValueError` if a sheet that has been read is not whole."""
         if not 0 < (count := sum(self.rows)) <= MOST_ROWS or len(self.data) != count * self.width:
             raise ValueError("a table has the wrong size")
 

@@ -15,7 +15,7 @@ class Writer(Protocol):
 
     @property
     def failed(self) -> bool:
-        """Whether it has given up, and ignores what it is given."""
+        """Whether the writer has given up, and ignores what it is given."""
 
     def append(self, data: bytes) -> None: ...
 

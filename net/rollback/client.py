@@ -3,15 +3,13 @@
 from collections.abc import Callable
 from math import floor, inf
 
-from ecs import Game, World
+from ecs import Game
 from ecs.internal import picture
 from net.protocol import wire
 from net.protocol.controls import InputLayout
-from net.protocol.link import Connection
-from net.protocol.loss import LossTracker
-from net.protocol.models import OnTick
+from net.protocol.models import Channel, OnTick
 from net.protocol.state import StateDecoder
-from net.protocol.stats import Stats
+from net.protocol.stats import LossTracker, Stats
 from net.rollback.clock import JUMP_BACK, ClientClock
 from net.rollback.desync import Desync
 from net.rollback.outgoing import OutgoingInputs
@@ -24,7 +22,7 @@ MAX_TICK = 2**61
 
 
 class RollbackClient:
-    """A `ClientModel`. `on_desync` hears what differed, each time that a mismatch is healed."""
+    """A rollback game's `ClientModel`. `on_desync` hears what differed in each healed mismatch."""
 
     sends_every_tick = True
 
@@ -39,9 +37,8 @@ class RollbackClient:
         self.timeline = Timeline(game, layout, stats, on_tick)
         self.clock = ClientClock(game.tick_rate)
         self.running = False
-        self.fraction = 0.0
         self._game, self._stats, self._on_desync = game, stats, on_desync
-        self._outgoing = OutgoingInputs(layout, game.tick_rate)
+        self._outgoing = OutgoingInputs(layout)
         self._states = StateDecoder(game)
         self._entered: wire.Entered | None = None
         self._losses = LossTracker()
@@ -50,20 +47,11 @@ class RollbackClient:
         """The server's latest `Confirmed.received` and `Confirmed.late`."""
         self._sent_at = -inf
         self._asked_for_state = False
+        self._asked_at = self._load_time = 0.0
+        """When the last state was asked for, and the seconds that it took to arrive."""
 
-    @property
-    def world(self) -> World:
-        return self.timeline.world
-
-    @property
-    def tick(self) -> int:
-        return self.timeline.tick
-
-    @property
-    def confirmed_tick(self) -> int:
-        return self.timeline.confirmed
-
-    def enter(self, entered: wire.Entered) -> None:
+    def enter(self, entered: wire.Entered, now: float) -> None:
+        self._asked_at = now
         self.running, self._entered = False, entered
         self.clock, self._losses = ClientClock(self._game.tick_rate), LossTracker()
         self._received = self._late = 0
@@ -80,9 +68,11 @@ class RollbackClient:
         if type(message) is wire.Confirmed and self.running and message.epoch == self._epoch:
             self._confirm(message, now)
         elif type(message) is wire.State and self._entered:
+            asked = self._asked_for_state or not self.running
+            self._load_time = now - self._asked_at if asked else self._load_time
             self._load(message, self._entered.code)
 
-    def send(self, connection: Connection, now: float) -> None:
+    def send(self, channel: Channel, now: float) -> None:
         """Move the clock, and send the controls of the ticks that it has passed."""
         seated = self._entered is not None and self._entered.seat is not None
         outgoing, timeline, rate = self._outgoing, self.timeline, self._game.tick_rate
@@ -98,17 +88,17 @@ class RollbackClient:
             packet = wire.Inputs(
                 self._epoch, self._sequence, timeline.known, newest, outgoing.unacknowledged()
             )
-            connection.send_latest(wire.encode(packet))
-        far_behind = timeline.known - timeline.confirmed > MAX_BACKLOG * rate
+            channel.send_latest(wire.encode(packet))
+        far_behind = timeline.known - timeline.confirmed > (MAX_BACKLOG + self._load_time) * rate
         if (far_behind or timeline.mismatch is not None) and not self._asked_for_state:
-            self._asked_for_state = True
-            connection.send(wire.encode(wire.Heal(timeline.mismatch)))
+            self._asked_for_state, self._asked_at = True, now
+            channel.send(wire.encode(wire.Heal(timeline.mismatch)))
 
     def simulate(self) -> None:
         timeline, clock = self.timeline, self.clock.tick
         timeline.advance(timeline.known if clock is None else floor(clock))
         ahead = 1.0 if clock is None else clock - timeline.tick
-        self.fraction = min(ahead, 1.0) if ahead >= 0 else 1.0
+        timeline.fraction = min(ahead, 1.0) if ahead >= 0 else 1.0
 
     def _fill(self, clock: float) -> list[int]:
         """Give the player's controls to the ticks that the clock has passed, and return those."""

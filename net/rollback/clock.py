@@ -32,7 +32,7 @@ JUMP_BACK = 0.5
 """Seconds of error beyond which stretching would take too long."""
 SHIFT = 0.25
 SHIFT_SAMPLES = 20
-"""When so many packets in a row are `SHIFT` seconds quicker, the older offsets are discarded."""
+"""Older offsets are discarded once `SHIFT_SAMPLES` packets in a row are `SHIFT` seconds quicker."""
 STARTUP_TICKS = 3
 STARTUP_SAMPLES = 60
 """The first few offsets may include no slow packet. So the lead starts `STARTUP_TICKS` higher, and
@@ -49,7 +49,7 @@ class _Sent(NamedTuple):
 class ClientClock:
     def __init__(self, rate: int) -> None:
         self.tick: float | None = None
-        """None until the server's first report."""
+        """The clock's time in ticks, or None until the server's first report."""
         self.round_trip = 0.0
         self._rate = rate
         self._time = 0.0

@@ -39,7 +39,7 @@ class _Code(NamedTuple):
     width: int
     type: np.dtype[np.generic]
     high: float | None
-    """None where the bits do not show whether a value is in range."""
+    """The largest value allowed, or None for a float, whose bits do not show its order."""
 
 
 def _code(field: Field) -> _Code:
@@ -92,12 +92,6 @@ class DeltaCodec:
                 f"{self._longest + CHECKSUM_BYTES} bytes, and a packet holds {DATAGRAM_PAYLOAD}; "
                 "use fewer seats or narrower controls"
             )
-
-    def encode(self, before: bytes, records: bytes) -> bytes:
-        """Return one room's delta, given its records for two ticks."""
-        assert len(before) == len(records) == self._layout.seats * self._layout.dtype.itemsize
-        delta = ffi.new("uint8_t[]", self._longest)
-        return bytes(ffi.buffer(delta, lib.bn_encode_delta(self.c_layout, before, records, delta)))
 
     def decode(self, data: bytes, last: int, count: int, before: bytes) -> list[TickInputs]:
         """Return the `count` ticks up to `last`, oldest first, from deltas sent newest first.

@@ -10,7 +10,7 @@ from ecs import Game
 from ecs.internal import Holder, Picture, first_difference, write_whole
 
 DUMPS_KEPT = 20
-Row = dict[str, dict[str, Any]]
+Components = dict[str, dict[str, Any]]
 """An entity's or an event's values, by component and field."""
 
 
@@ -20,7 +20,7 @@ class Difference:
     """An entity by its serial, or an event by its place."""
     component: str
     field: str | None
-    """None if only one side has the component. The values then say which."""
+    """The field that differs, or None if only one side has the component: the values say which."""
     client: object
     server: object
 
@@ -35,9 +35,9 @@ class Desync:
     tick: int
     """The tick of both states: where the server stood when it heard of the mismatch."""
     first_difference: Difference | None
-    """None if the states had come together again by `tick`."""
-    client: dict[str, Row]
-    server: dict[str, Row]
+    """Where the states first differ, or None if they had come together again by `tick`."""
+    client: dict[str, Components]
+    server: dict[str, Components]
 
     @classmethod
     def between(
@@ -75,8 +75,8 @@ def _where(holder: Holder, number: int, component: str) -> str:
     return f"{component} event {number + 1}" if holder == "event" else f"entity {number}"
 
 
-def _rows(picture: Picture) -> dict[str, Row]:
-    rows: dict[str, Row] = {}
+def _rows(picture: Picture) -> dict[str, Components]:
+    rows: dict[str, Components] = {}
     for (holder, number, component), fields in picture.items():
         row = rows.setdefault(_where(holder, number, component), {})
         row[component] = {name: value.tolist() for name, value in fields.items()}

@@ -3,18 +3,13 @@
 from collections import deque
 
 from net.protocol.controls import InputLayout
-from net.protocol.wire import DATAGRAM_PAYLOAD
-
-RESEND_TIME = 1.5
-"""Seconds of unacknowledged controls to repeat. The server would refuse older ones as stale."""
 
 
 class OutgoingInputs:
-    def __init__(self, layout: InputLayout, rate: int) -> None:
+    def __init__(self, layout: InputLayout) -> None:
         self._layout = layout
         self._pending = layout.rest
-        self._longest = min(round(RESEND_TIME * rate), DATAGRAM_PAYLOAD // max(1, layout.size))
-        self._unacknowledged: deque[bytes] = deque(maxlen=self._longest)
+        self._unacknowledged: deque[bytes] = deque(maxlen=layout.most_resent)
         self.newest = 0
         """The last tick that has been given controls, or 0."""
 
@@ -25,9 +20,9 @@ class OutgoingInputs:
     def fill(self, tick: int) -> list[tuple[int, bytes]]:
         """Give controls to the ticks up to this one, and return them.
 
-        Only the last gets the clicks: it is the one that can still reach the server in time.
+        Only the last tick gets the clicks, as it alone can still reach the server in time.
         """
-        if not self.newest or tick - self.newest > self._longest:
+        if not self.newest or tick - self.newest > self._layout.most_resent:
             self._unacknowledged.clear()
             self.newest = tick - 1
         if tick <= self.newest:

@@ -18,14 +18,13 @@ from net.native import ffi, lib
 from net.native.batch import Batch, check_memory, new_table
 from net.protocol import wire
 from net.protocol.controls import InputLayout
-from net.protocol.link import Link
-from net.protocol.models import Follower, HostedMatch, Place, TickClock
+from net.protocol.models import HostedMatch, Place, Subscriber, TickClock, check_state_size
 from net.protocol.state import encode_state
 from net.rollback.deltas import DeltaCodec
 from net.sealed.sessions import Sessions
 
 LONGEST_WINDOW = 2**16
-"""Ticks. No limit on early inputs, late ones or history counts for more."""
+"""The most ticks that a limit on early inputs, late inputs or history can stand for."""
 _FAULTS = {
     lib.BN_NEVER_SENT: "an acknowledgement of something that was never sent",
     lib.BN_NO_SEAT: "a spectator has no seat to send inputs for",
@@ -34,7 +33,7 @@ _FAULTS = {
 
 
 class RollbackServer:
-    """A `ServerModel`. It keeps the last few seconds of each room's deltas."""
+    """A rollback game's `ServerModel`. It keeps the last few seconds of each room's deltas."""
 
     def __init__(
         self,
@@ -49,9 +48,12 @@ class RollbackServer:
         self.limits, self.counts, self.clock = limits, counts, clock
         self.rooms: list[HostedMatch] = []
         self.records: Array = np.zeros((0, game.seats), layout.dtype)
-        """Those of each room's last tick."""
+        """The inputs of each room's last tick."""
         self.relays: dict[int, RollbackRelay] = {}
-        """By row."""
+        """The clients' relays, by their rows in C."""
+        self.owed_state: set[RollbackRelay] = set()
+        """The relays whose state waits until their earlier messages have left."""
+        self._encoded: tuple[HostedMatch, bytes] | None = None
         self._layout, self._sessions, self._backlog = layout, sessions, backlog
         self._codec = DeltaCodec(layout)
         self._offenders, self._unsealed, self._due_state = Batch(), Batch(), Batch()
@@ -72,15 +74,25 @@ class RollbackServer:
         lib.bn_room_close(self.c, row)
         self.records = np.delete(self.records, row, axis=0)
         del self.rooms[row]
+        self._encoded = None
 
     def hold_seats(self, room: HostedMatch, seats: Sequence[int]) -> None:
         """A held seat is as good as empty, so a bot plays it."""
 
-    def new_relay(self, peer: Follower, link: Link, session: int | None) -> "RollbackRelay":
-        row = lib.bn_relay_open(self.c, -1 if session is None else session)
+    def encoded(self, room: HostedMatch) -> bytes:
+        """Return a room's match as bytes. All who enter it before the next tick share the work."""
+        if self._encoded is None or self._encoded[0] is not room:
+            self._encoded = room, encode_state(room.world.matches.export(room.match))
+        check_state_size(room, len(self._encoded[1]))
+        return self._encoded[1]
+
+    check_size = encoded
+
+    def new_relay(self, peer: Subscriber, session: int) -> "RollbackRelay":
+        row = lib.bn_relay_open(self.c, session)
         check_memory(row >= 0)
         self.c.rows[row].heals = self.limits.heal_rate, 1, 1, -np.inf
-        self.relays[row] = RollbackRelay(self, row, peer, link)
+        self.relays[row] = RollbackRelay(self, row, peer)
         return self.relays[row]
 
     def receive(self, messages: Batch, now: float) -> None:
@@ -100,35 +112,37 @@ class RollbackServer:
         checksums = rooms[0].world.matches.checksum(checked) if checked else []
         before, after = ffi.from_buffer(self.records), ffi.from_buffer(records)
         check_memory(lib.bn_relays_publish(self.c, before, after, checksums))
-        self.records = records
+        self.records, self._encoded = records, None
 
     def send(self, now: float) -> None:
         relays, sealed = self.relays, self._sessions.outgoing
         lib.bn_relays_send(self.c, now, sealed.c, self._unsealed.c, self._due_state.c)
         for row, message in self._unsealed.take():
             try:
-                relays[row].link.send_latest(message)
+                relays[row].peer.send_latest(message)
             except Exception as error:
                 relays[row].peer.fail(error)
         for row, _ in self._due_state.take():
-            self._backlog.add(relays[row].heal)
+            self.owed_state.add(relays[row])
+        for relay in [relay for relay in self.owed_state if not relay.peer.congested]:
+            self.owed_state.remove(relay)
+            self._backlog.add(relay.send_owed_state)
         for row, _ in self._offenders.take():
             if row in relays:  # A fault in the tick may have ended the offender's room.
                 relays[row].peer.drop("an input is out of range", now)
 
 
 class RollbackRelay:
-    """A `Relay`: the face of one row."""
+    """A rollback game's `Relay`: the Python side of one client's row in C."""
 
     accepts = (wire.Inputs, wire.Heal)
 
-    def __init__(self, server: RollbackServer, row: int, peer: Follower, link: Link) -> None:
-        self.peer, self.link = peer, link
-        self._server, self._row = server, row
+    def __init__(self, server: RollbackServer, row: int, peer: Subscriber) -> None:
+        self.peer, self._server, self._row = peer, server, row
 
     @property
     def c(self) -> Any:
-        """The rows move when there come to be more, so this must not be kept."""
+        """The client's row in C. Do not keep it: the rows move when there come to be more."""
         return self._server.c.rows[self._row]
 
     def enter(self, room: HostedMatch, place: Place | None, now: float) -> None:
@@ -137,11 +151,12 @@ class RollbackRelay:
         if place:
             lead, grace = server.ticks(limits.input_lead), server.ticks(limits.input_grace)
             check_memory(lib.bn_relay_seat(server.c, self._row, *place, lead, grace))
-        self._send_state()
+        self.c.state_queued = True
+        self.send_owed_state(now)
 
     def receive(self, message: wire.PlayFromClient, now: float) -> None:
         server = self._server
-        if type(message) is not wire.Inputs:  # It is `Heal`, which a later tick answers.
+        if type(message) is not wire.Inputs:  # A later tick answers a `Heal`.
             server.counts.desyncs += not self.c.wants_state
             self.c.wants_state = True
             return
@@ -159,14 +174,19 @@ class RollbackRelay:
     def close(self) -> None:
         lib.bn_relay_close(self._server.c, self._row)
         del self._server.relays[self._row]
+        self._server.owed_state.discard(self)
 
-    def heal(self, now: float) -> None:
+    def send_owed_state(self, now: float) -> None:
         """Send the state, unless the client has left or got one since it was found to need it."""
-        if self._server.relays.get(self._row) is self and self.c.state_queued:
-            try:
+        if self._server.relays.get(self._row) is not self or not self.c.state_queued:
+            return
+        try:
+            if self.peer.congested:
+                self._server.owed_state.add(self)
+            else:
                 self._send_state()
-            except Exception as error:
-                self.peer.fail(error)
+        except Exception as error:
+            self.peer.fail(error)
 
     def _send_state(self) -> None:
         """Start an epoch. With the deltas that it lacks, the client can find what differed."""
@@ -174,8 +194,8 @@ class RollbackRelay:
         room, records = server.rooms[relay.room], server.records[relay.room].tobytes()
         check_memory(lib.bn_relay_missing(server.c, self._row, missing.c))
         ((count, deltas),) = missing
-        match = encode_state(room.world.matches.export(room.match))
-        relay.epoch += 1
+        match = server.encoded(room)
+        relay.epoch, relay.catching_up = relay.epoch + 1, True
         relay.ack, relay.wants_state, relay.state_queued = room.tick, False, False
         state = wire.State(relay.epoch, room.tick, match, records, count, deltas)
-        self.link.send(wire.encode(state))
+        self.peer.send(wire.encode(state))

@@ -20,7 +20,7 @@ from net.protocol.wire import CHECKSUM_TICKS
 from net.rollback.deltas import DeltaCodec, TickInputs
 
 PREDICTION_WINDOW = 1.0
-"""Seconds. The world waits rather than run further ahead of the known inputs."""
+"""The most seconds that the world is predicted ahead of the known inputs."""
 CATCH_UP_TICKS = 24
 """The most ticks that one call gains, so that no frame is long after a stall."""
 
@@ -33,7 +33,7 @@ class _Prediction(NamedTuple):
 class Timeline:
     def __init__(self, game: Game, layout: InputLayout, stats: Stats, on_tick: OnTick) -> None:
         self.world = game.new_world()
-        self.tick = self.confirmed = 0
+        self.tick, self.confirmed, self.fraction = 0, 0, 0.0
         self.mismatch: int | None = None
         """The first tick since the last state whose checksum was not the server's."""
         self._game, self._layout, self._stats, self._on_tick = game, layout, stats, on_tick

@@ -1,7 +1,7 @@
 """Who is let in. A refusal is counted, logged, and raised as the line that the player reads."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from hmac import compare_digest
 from ipaddress import ip_address
@@ -30,26 +30,26 @@ CAUSES = (
 BANNED = "you are banned from this server"
 GUESSERS_KEPT = 10_000
 OWN_MACHINE = ("127.0.0.1", address_group("::1"))
-"""These have no share to keep to: they are the host's load test, or a proxy that is not listed."""
+"""Addresses with no share to keep to, being the host's load test or a proxy that is not listed."""
 
 
 class Admission:
     def __init__(self, config: ServerConfig, counts: Counts) -> None:
         self.bans = list(config.bans)
         self.door_bans: Sequence[Network] = ()
-        """Those of the server's front door."""
+        """The bans that the server's front door has sent."""
         self.draining = False
         self.overloaded = False
         self.peers: dict[Peer, str] = {}
         """Every open connection, with its address group."""
-        self.failed: set[Peer] = set()
-        """Those that the core is to drop before the next tick."""
+        self.failed: dict[Peer, Callable[[float], None]] = {}
+        """The peers that must go before the next tick, each with the call that ends it."""
         self._limits, self._counts = config.limits, counts
         self.password = password_bytes(config.password)
         self._guesses: dict[str, TokenBucket] = {}
-        """By address group, for those that have given a wrong password. Oldest first."""
+        """The tries left to each address group that has given a wrong password, oldest first."""
         self._connections: Counter[str] = Counter()
-        """By address group."""
+        """The number of open connections, by address group."""
         self._openers: dict[str, str] = {}
         """The address group that opened each room, by its code."""
         self._rooms: Counter[str] = Counter()
@@ -76,12 +76,18 @@ class Admission:
 
     def leave(self, peer: Peer) -> None:
         group = self.peers.pop(peer)
+        self.failed.pop(peer, None)
         self._connections[group] -= 1
         if not self._connections[group]:
             del self._connections[group]
 
+    def hand_over(self, new: Peer, old: Peer) -> None:
+        """Count a new peer's connection as that of an old one, whose session resumes on it."""
+        self.leave(old)
+        self.peers[old] = self.peers.pop(new)
+
     def is_banned(self, address: str) -> bool:
-        with suppress(ValueError):  # A simulated link has no IP address.
+        with suppress(ValueError):  # A simulated connection has no IP address.
             return any(ip_address(address) in network for network in (*self.bans, *self.door_bans))
         return False
 
@@ -131,7 +137,7 @@ class Admission:
             del self._rooms[group]
 
     def has_share(self, group: str, held: int, free: int) -> bool:
-        """The share is of what others leave, so that a second address cannot take the rest."""
+        """Tell whether an address has its share of what others leave, and may take no more."""
         return group not in OWN_MACHINE and held >= self._limits.address_share * (held + free)
 
     def _refusal(self, cause: str, text: str) -> NetError:

@@ -2,6 +2,7 @@
 
 import logging
 from collections import deque
+from contextlib import closing
 
 from net.backlog import Backlog
 from net.errors import NetError, WireError
@@ -9,40 +10,72 @@ from net.limits import TokenBucket
 from net.log import log_event
 from net.protocol import wire
 from net.protocol.handshake import check_same_game, read_hello
-from net.protocol.link import Link, UdpLink
 from net.protocol.models import Relay
+from net.protocol.resend import ResendLog
+from net.protocol.sockets import Connection
 from net.protocol.text import chat_line, plain, player_name, room_code
-from net.sealed.server import SealedLink, SealedServer
+from net.sealed.server import SealedServer, SealedSession
+from net.sealed.sessions import PATIENCE
 from net.server.lobby import Lobby
 from net.server.peer import BasePeer
 from net.server.rooms import Guest, Room
 
 CHOICE_RATE, CHOICE_BURST = 20, 40
-"""Of votes and settings, which a player turns a key press at a time, and which cost a roster."""
+"""The limit on votes and settings, which come a key press at a time, and each cost a roster."""
 DESYNC_BURST = 4
-"""Of lines in the log. An honest client never runs out: it is healed only at `heal_rate`."""
+"""The burst of desyncs that are logged. An honest client is healed too seldom to pass it."""
 WARM_UP = "The next match starts when the others are ready. Until then, nothing counts."
 
 
 class BinaryPeer(BasePeer):
-    """Each tick's messages and `Quit` are taken at once. The others wait their turn, in order."""
+    """A `Subscriber`: the server's end of a session. It outlives a connection if datagrams flow.
+
+    Each tick's messages and `Quit` are taken at once. The others wait their turn, in order.
+    """
 
     can_spectate = True
 
     def __init__(
-        self, lobby: Lobby, sealed: SealedServer, backlog: Backlog, link: Link, now: float
+        self,
+        lobby: Lobby,
+        sealed: SealedServer,
+        backlog: Backlog,
+        connection: Connection,
+        now: float,
     ) -> None:
-        super().__init__(lobby, link, now)
+        super().__init__(lobby, connection, now)
+        self._connection: Connection | None = connection
+        self._log = ResendLog()
         self._sealed, self._backlog = sealed, backlog
-        self._session: SealedLink | None = None
+        self._session: SealedSession | None = None
         self._relay: Relay | None = None
-        """Made with the guest, once the greeting has named the game."""
+        """Made once the greeting has named the game. A front door makes none."""
         self._waiting: deque[bytes] | None = None
         self._requests = TokenBucket(self._limits.request_rate, self._limits.request_burst)
         self._chat = TokenBucket(self._limits.chat_rate, self._limits.chat_burst)
         self._choices = TokenBucket(CHOICE_RATE, CHOICE_BURST)
         self._desyncs = TokenBucket(self._limits.heal_rate, DESYNC_BURST)
         self._warming_up = False
+
+    @property
+    def congested(self) -> bool:
+        return self._connection is None or self._connection.congested
+
+    def send(self, message: bytes) -> None:
+        self._log.note_sent(message)
+        if self._connection:
+            self._connection.send(message)
+
+    def send_latest(self, message: bytes) -> None:
+        sealed = self._session and self._session.send(message)
+        if self._connection and not (sealed or self._connection.congested):
+            self._connection.send(message)
+
+    def disconnected(self, reason: str, now: float) -> None:
+        if self._session and now < self._session.heard_at + PATIENCE:
+            self._connection = None
+        else:
+            super().disconnected(reason, now)
 
     def is_silent(self, since: float) -> bool:
         if self._heard_at < since and self._session:  # Reading its row costs more than the rest.
@@ -82,19 +115,22 @@ class BinaryPeer(BasePeer):
     def notice(self, text: str) -> None:
         self.chat("Server", text)
 
-    def _end(self) -> None:
+    def _end(self, reason: str, retry: bool) -> None:
+        bye, session, guest = wire.encode(wire.Bye(reason, retry)), self._session, self._guest
         if self._relay:
             self._relay.close()
-            self._relay = None
-        if self._session:
-            self._session.end()
-            self._session = None
+        if session:
+            # A client that has just begun a new session must not take this for the new one's end.
+            if self._connection is None and guest and guest.peer in (self, None):
+                session.send(bye)
+            self._sealed.close(session)
+        self._relay = self._session = None
+        if self._connection:
+            with closing(self._connection):
+                self._connection.send(bye)
 
     def _send(self, message: wire.FromServer) -> None:
-        self._link.send(wire.encode(message))
-
-    def _farewell(self, reason: str, retry: bool) -> bytes:
-        return wire.encode(wire.Bye(reason, retry))
+        self.send(wire.encode(message))
 
     def _receive(self, message: bytes, now: float) -> None:
         self._heard_at = now
@@ -102,9 +138,10 @@ class BinaryPeer(BasePeer):
             raise WireError(f"a message is over {self._limits.message_bytes} bytes")
         if not self._messages.spend(now):
             raise WireError(f"more than {self._limits.message_rate:g} messages a second")
-        if (guest := self._guest) and (relay := self._relay):
-            decoded = wire.decode(wire.FROM_CLIENT, message)
-            if isinstance(decoded, relay.accepts):
+        self._log.note_received(message)
+        if guest := self._guest:
+            decoded, relay = wire.decode(wire.FROM_CLIENT, message), self._relay
+            if relay and isinstance(decoded, relay.accepts):
                 if guest.room:
                     relay.receive(decoded, now)
                     if type(decoded) is wire.Heal and decoded.mismatch is not None:
@@ -144,33 +181,53 @@ class BinaryPeer(BasePeer):
             self._handle(decoded, guest, now)
 
     def _greet(self, hello: wire.Hello, now: float) -> None:
-        lobby = self._lobby
+        lobby, connection = self._lobby, self._connection
+        assert connection is not None
+        known = lobby.guests.get(hello.token)
+        if known and isinstance(known.peer, BinaryPeer) and known.peer._resume(self, hello, now):
+            return
         lobby.check_password(self, hello.password, hello.game, hello.token, now)
-        simulation = lobby.simulations.get(hello.game)
-        if simulation is None:
-            served = ", ".join(lobby.simulations)
+        if (game := lobby.games.get(hello.game)) is None:
+            served = ", ".join(lobby.games)
             raise NetError(f"the server has no game {plain(hello.game)[:40]!r}; it has: {served}")
-        check_same_game(hello, simulation.game, simulation.layout)
+        check_same_game(hello, game, lobby.layouts[game.name])
         name = player_name(hello.name)
-        self._guest = guest = lobby.admit(
-            self, simulation.game, name, now, hello.token, hello.attempt
-        )
-        guest.votes, guest.follows = hello.votes, True
-        keys = None
-        if isinstance(self._link, UdpLink):
-            self._session, keys = self._sealed.open(self._link, self, now)
-            self._link, self._messages = self._session, self._session
-        row = self._session.row if self._session else None
-        self._relay = simulation.model.new_relay(self, self._link, row)
-        self._send(wire.Welcome(guest.token, guest.room is not None, keys))
+        self._guest = guest = lobby.admit(self, game, name, now, hello.token, hello.attempt)
+        guest.votes, guest.follows, keys = hello.votes, True, None
+        if simulation := lobby.simulations.get(game.name):
+            self._session, keys = self._sealed.open(self, now)
+            self._messages, keys.port = self._session, connection.datagram_port
+            self._relay = simulation.model.new_relay(self, self._session.row)
+        connection.send(wire.encode(wire.Welcome(guest.token, guest.room is not None, keys)))
         lobby.resume(guest, now)
+
+    def _resume(self, caller: "BinaryPeer", hello: wire.Hello, now: float) -> bool:
+        """Go on over a caller's connection, if its greeting asks for that and nothing is lost."""
+        asked, guest, connection = hello.resume, self._guest, caller._connection
+        if not (asked and guest and connection and self._session and self._listening):
+            return False
+        missed = self._log.after(asked.received)
+        if missed is None or asked.session != self._session.id or hello.attempt < guest.attempt:
+            return False
+        if self._connection:
+            self._connection.close()
+        caller._open = caller._listening = False
+        self._lobby.admission.hand_over(caller, self)
+        self._connection, connection.receiver, self._heard_at = connection, self, now
+        self.address = guest.address = caller.address
+        guest.attempt = hello.attempt
+        log_event("returned", player=guest.number, address=self.address)
+        welcome = wire.Welcome(guest.token, guest.room is not None, None, self._log.received)
+        for message in (wire.encode(welcome), *missed):
+            connection.send(message)
+        return True
 
     def _handle(self, message: wire.FromClient, guest: Guest, now: float) -> None:
         match message:
             case wire.Inputs() | wire.Heal() | wire.Move():
                 raise WireError(f"{guest.game.name} has no use for {type(message).__name__}")
             case wire.Ping():
-                self._link.send_latest(wire.encode(wire.Pong(message.time_ms)))
+                self.send_latest(wire.encode(wire.Pong(message.time_ms)))
             case wire.Leave():
                 self._lobby.leave(guest)
                 self._send(wire.Left())
@@ -199,12 +256,10 @@ class BinaryPeer(BasePeer):
             case wire.Say():
                 if text := chat_line(request.text):
                     self._lobby.say(guest, text)
-            case wire.Quick():
-                self._lobby.quick_match(guest, now, request.party)
-            case wire.Create():
-                self._lobby.create(guest, now, public=request.public)
+            case wire.Quick() | wire.Create():
+                self._lobby.place(guest, request, now)
             case wire.Join():
-                self._lobby.join(guest, room_code(request.code), request.spectate, now)
+                self._lobby.place(guest, wire.Join(room_code(request.code), request.spectate), now)
             case wire.Ready() | wire.TakeSeat() | wire.Configure():
                 self._lobby.arrange(guest, request, now)
             case wire.ListRooms():

@@ -13,7 +13,7 @@ from net.protocol.text import CODE_LENGTH, CODE_LETTERS
 
 _BASE = len(CODE_LETTERS)
 SHARES = _BASE * _BASE
-"""Share 0 is the door's own, so one door takes a server fewer than this."""
+"""The number of shares. Share 0 is the door's own, and each other can be a server's."""
 ROOMS_A_SHARE = 20_000
 """Two thirds of a share's codes, so that a free one is soon found."""
 

@@ -22,11 +22,11 @@ class GameFailure(NamedTuple):
     game: Game
     error: Exception
     world: World
-    """As it stood before the tick, with the faulty match alone. It lasts only for the call."""
+    """The world before the tick, with the faulty match alone. It lasts only for the call."""
     inputs: Input | None
-    """Those of the tick, or None if the error came outside one, or from the bots."""
+    """The tick's inputs, or None if the error came outside a tick, or from the bots."""
     seeds: list[int]
-    """Of the matches in `world`; or of the one that failed to open."""
+    """The seeds of the matches in `world`, or the seed of the match that failed to open."""
 
 
 class ReplayStore(Protocol):
@@ -49,11 +49,11 @@ class ServerConfig:
     limits: Limits = field(default_factory=Limits)
     password: str | None = field(default=None, repr=False)
     bans: Sequence[Network] = ()
-    """Those at the start."""
+    """The bans at the server's start."""
     game_settings: Mapping[str, Component] = field(default_factory=dict)
-    """By the game's name. A game that has none here gets its defaults."""
+    """Each game's settings, by its name. A game that has none here gets its defaults."""
     replays: ReplayStore | None = None
-    """With none, nothing is recorded."""
+    """Where replays go. With None, nothing is recorded."""
     disk_jobs: DiskJobs = call
     on_failure: Callable[[GameFailure], object] | None = None
     entropy: Callable[[int], bytes] = os.urandom

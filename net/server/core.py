@@ -1,6 +1,6 @@
 """The whole server but for its sockets and its clock: connections, the lobby, and the ticks."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable
 from functools import partial
 from math import inf
 
@@ -8,9 +8,8 @@ from ecs import Game
 from net.backlog import Backlog
 from net.counts import Counts
 from net.errors import NetError
-from net.log import PEER_ERROR
 from net.native.batch import Batch
-from net.protocol.link import Accept, Link, Receiver
+from net.protocol.sockets import Connection, Receiver
 from net.sealed.server import SealedServer
 from net.server.admission import Admission
 from net.server.binary_peer import BinaryPeer
@@ -21,14 +20,13 @@ from net.server.simulation import Simulation
 TIMEOUT_CHECK_INTERVAL = 0.25
 """Seconds between looks for silent peers, idle guests and seats that have been held long enough."""
 LOCAL_STALL = 1.0
-"""Seconds. After a longer gap between two looks, peers' packets may just be waiting unread."""
-MakeLobby = Callable[[Mapping[str, Simulation], Admission, ServerConfig, Counts], Lobby]
+"""Seconds between two checks for silence beyond which the server itself has stalled."""
 
 
 class ServerCore:
-    def __init__(
-        self, games: Iterable[Game], config: ServerConfig, lobby: MakeLobby = Lobby
-    ) -> None:
+    """Unless it `plays`, it has no simulation, and its lobby needs a `door`."""
+
+    def __init__(self, games: Iterable[Game], config: ServerConfig, *, plays: bool = True) -> None:
         games = list(games)
         names = [game.name for game in games]
         if not names or len(set(names)) < len(names):
@@ -42,22 +40,19 @@ class ServerCore:
         self.simulations = {
             game.name: Simulation(game, config, self.counts, self.sealed.sessions, self.backlog)
             for game in games
+            if plays
         }
-        self.lobby = lobby(self.simulations, self.admission, config, self.counts)
+        self.lobby = Lobby(games, self.simulations, self.admission, config, self.counts)
         for simulation in self.simulations.values():
             simulation.end_room = lambda room, why: self.lobby.end_room(room, why, self.lobby.now)
-        self.routes: dict[str, Accept] = {}
-        """Further WebSocket paths, which a host may add before it listens."""
         self._checked_at = -inf
 
-    def accept(self, link: Link, now: float) -> Receiver:
-        """Speak the protocol of `net.Client` on a new link."""
-        peer = BinaryPeer(self.lobby, self.sealed, self.backlog, link, now)
-        peer.start(now)
-        return peer
+    def accept(self, connection: Connection, now: float) -> Receiver:
+        """Speak the protocol of `net.Client` on a new connection."""
+        return BinaryPeer(self.lobby, self.sealed, self.backlog, connection, now).start(now)
 
     def receive_datagrams(self, datagrams: Batch, now: float) -> None:
-        """Take the sealed datagrams out of a batch from a UDP socket."""
+        """Empty a batch of datagrams from a UDP socket."""
         messages = self.sealed.unseal(datagrams, now)
         for simulation in self.simulations.values():
             simulation.model.receive(messages, now)
@@ -67,7 +62,7 @@ class ServerCore:
         """Do what is due, and return when to be called again."""
         self.sealed.now = self.lobby.now = now
         while self.admission.failed:
-            self.admission.failed.pop().drop(PEER_ERROR, now)
+            self.admission.failed.popitem()[1](now)
         simulations = self.simulations.values()
         for simulation in simulations:
             if simulation.advance(now):

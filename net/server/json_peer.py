@@ -7,47 +7,55 @@ A client that knows only the three basic messages is sent no other unless someth
 that connects with `roster` also hears of its room.
 """
 
+from contextlib import closing
 from math import inf
 from urllib.parse import parse_qsl
 
 from msgspec.structs import astuple
 
 from ecs import Game
-from net.broadcast.messages import Leave, Move, Next, Rename, Request, encode
+from net.broadcast.messages import Leave, Move, Next, Rename, Request, RequestDecoder, encode
 from net.broadcast.moves import MoveBuffer
 from net.broadcast.server import BroadcastServer, Viewer
 from net.errors import NetError, WireError
 from net.limits import TokenBucket
 from net.protocol.handshake import password_bytes
-from net.protocol.link import TextMessage
 from net.protocol.models import HostedMatch
+from net.protocol.sockets import TextMessage
 from net.protocol.text import player_name, room_code
-from net.protocol.wire import Redirect
+from net.protocol.wire import Create, Join, Quick, Redirect
 from net.server.lobby import Lobby
 from net.server.peer import BasePeer
 from net.server.rooms import Guest, Room
-from net.transport.web_listener import WebLink
+from net.transport.web_listener import WebConnection
 
 PING_INTERVAL = 0.25
 MAX_UNREAD = 1.0
-"""Seconds of states that may be on their way to a client. Beyond that, it skips some."""
+"""Seconds of states that may be on their way to a client. A slower one skips some states."""
 
 
 class JsonPeer(BasePeer):
-    _link: WebLink
     can_spectate = False
 
-    def __init__(self, lobby: Lobby, game: Game, model: BroadcastServer, link: WebLink) -> None:
-        super().__init__(lobby, link, inf)
-        self._game, self._model = game, model
-        self._moves = MoveBuffer(model.layout)
+    def __init__(
+        self, lobby: Lobby, game: Game, decoder: RequestDecoder, connection: WebConnection
+    ) -> None:
+        super().__init__(lobby, connection, inf)
+        self._game, self._decoder, self._connection = game, decoder, connection
+        self._moves = MoveBuffer(lobby.layouts[game.name])
         self._warnings = TokenBucket(1, 1)
         self._requests = TokenBucket(self._limits.request_rate, self._limits.request_burst)
         self._roster = False
         self._told: tuple[str, str] | None = None
         self._states_sent, self._ping_at = 0, -inf
         self._max_unread = MAX_UNREAD * game.tick_rate
-        link.set_ack_timeout(self._limits.silence)
+
+    @property
+    def _model(self) -> BroadcastServer:
+        """Only a guest in a room needs it, so a front door has none."""
+        model = self._lobby.simulations[self._game.name].model
+        assert isinstance(model, BroadcastServer)
+        return model
 
     def entered(self, room: Room, now: float) -> None:
         guest = self._guest
@@ -57,7 +65,7 @@ class JsonPeer(BasePeer):
         told, self._told = self._told, (player, room.code if self._roster else "")
         if told != self._told:  # A basic client expects it once, unless it must change sides.
             init = {"sessionId": guest.token, "player": player, "roomId": number, "room": room.code}
-            self._link.send(encode("game:init", **init))
+            self._connection.send(encode("game:init", **init))
         self._model.viewers[self] = Viewer(room, guest.place, self._moves, self._show)
 
     def left(self) -> None:
@@ -65,13 +73,13 @@ class JsonPeer(BasePeer):
 
     def refuse_entry(self, reason: str, redirect: Redirect | None, now: float) -> None:
         if redirect:
-            self._link.send(encode("game:redirect", host=redirect.host, port=redirect.port))
+            self._connection.send(encode("game:redirect", host=redirect.host, port=redirect.port))
             host = redirect.host or "this host"
             reason = f"this is a front door: connect to port {redirect.port} of {host} instead"
         self.drop(reason, now)
 
     def refer(self, code: str) -> None:
-        self._link.send(encode("game:refer", room=code))
+        self._connection.send(encode("game:refer", room=code))
 
     def roster_changed(self, room: Room) -> None:
         if not self._roster:
@@ -92,45 +100,45 @@ class JsonPeer(BasePeer):
             "stage": status.stage if status else None,
             "bots": status.bots if status else None,
         }
-        self._link.send(encode("game:room", **roster))
+        self._connection.send(encode("game:room", **roster))
 
     def chat(self, name: str, text: str) -> None:
         """This protocol has no chat."""
 
     def notice(self, text: str) -> None:
-        self._link.send(encode("game:notice", message=text))
+        self._connection.send(encode("game:notice", message=text))
 
     def _show(self, room: HostedMatch, state: TextMessage, now: float) -> None:
-        link, sent = self._link, self._states_sent
+        connection, sent = self._connection, self._states_sent
         if now >= self._ping_at:
             self._ping_at = now + PING_INTERVAL
-            link.ping(sent.to_bytes(8))
+            connection.ping(sent.to_bytes(8))
         # A client that answers no pings is held back only by the socket's own buffers.
-        read = link.pong
-        if not link.queue and (len(read) != 8 or sent - int.from_bytes(read) < self._max_unread):
+        read = connection.pong
+        if not connection.congested and (
+            len(read) != 8 or sent - int.from_bytes(read) < self._max_unread
+        ):
             self._states_sent += 1
-            link.send(state)
+            connection.send(state)
 
     def _begin(self, now: float) -> None:
         """Take the seat that the URL asks for: one in a named room, one's own, or a new one."""
-        lobby, asked = self._lobby, dict(parse_qsl(self._link.query))
+        lobby, asked = self._lobby, dict(parse_qsl(self._connection.query))
         self._roster = "roster" in asked
         if self._roster:
-            self._link.send(encode("game:hello", server=lobby.instance))
+            self._connection.send(encode("game:hello", server=lobby.instance))
         password, token = password_bytes(asked.get("password")), asked.get("sessionId", "")
         lobby.check_password(self, password, self._game.name, token, now)
         name = player_name(asked.get("name", ""))
         self._guest = guest = lobby.admit(self, self._game, name, now, token)
         guest.gets_ready = guest.follows = self._roster
-        guest.origin = self._link.origin
+        guest.origin = self._connection.origin
         if "room" in asked:
-            lobby.join(guest, room_code(asked["room"]), False, now)
+            lobby.place(guest, Join(room_code(asked["room"])), now)
         elif guest.seat is not None:
             lobby.resume(guest, now)
-        elif "private" in asked:
-            lobby.create(guest, now)
         else:
-            lobby.quick_match(guest, now)
+            lobby.place(guest, Create() if "private" in asked else Quick(), now)
 
     def _receive(self, message: bytes, now: float) -> None:
         if not self._messages.spend(now):
@@ -139,7 +147,7 @@ class JsonPeer(BasePeer):
                 self._refuse(f"more than {rate:g} messages a second; the rest are ignored")
             return
         try:
-            request = self._model.decoder.decode(message)
+            request = self._decoder.decode(message)
         except WireError as error:
             self._refuse(str(error))
             return
@@ -158,15 +166,18 @@ class JsonPeer(BasePeer):
             case Leave():
                 self._lobby.expel(guest, "you left", now)
             case Next():
-                self._lobby.quick_match(guest, now)
+                self._lobby.place(guest, Quick(), now)
             case Rename():
                 try:
                     self._lobby.rename(guest, player_name(request.payload.name))
                 except NetError as error:
                     self._refuse(str(error))
 
-    def _farewell(self, reason: str, retry: bool) -> bytes:
-        return encode("game:error", message=reason, closing=True, retry=retry)
+    def _end(self, reason: str, retry: bool) -> None:
+        if self._told:
+            self.left()
+        with closing(self._connection):
+            self._connection.send(encode("game:error", message=reason, closing=True, retry=retry))
 
     def _refuse(self, reason: str) -> None:
-        self._link.send(encode("game:error", message=reason))
+        self._connection.send(encode("game:error", message=reason))

@@ -1,9 +1,11 @@
 """The lobby: who is where. It knows no protocol, and refuses a request by raising `NetError`."""
 
+import logging
 import secrets
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from itertools import count
 from math import inf
+from typing import Protocol
 
 from ecs import PERSON, Game
 from ecs.internal import rules_digest
@@ -11,6 +13,7 @@ from net.counts import Counts
 from net.errors import NetError
 from net.log import log_event
 from net.protocol import wire
+from net.protocol.controls import InputLayout
 from net.server import pairing
 from net.server.admission import Admission
 from net.server.codes import ROOMS_A_SHARE, in_share, random_code
@@ -23,25 +26,37 @@ TOKEN_BYTES = 16
 ROOMS_LISTED = 100
 
 
-class Lobby:
-    redirects = False
-    """Whether it sends its guests on to other servers, as a front door's does."""
+class Redirector(Protocol):
+    """A front door's stand-in for rooms: it answers a request for one by naming another server."""
 
+    def ask(self, guest: Guest, request: wire.RoomRequest, now: float) -> None: ...
+
+    def forget(self, guest: Guest) -> None: ...
+
+    @property
+    def listings(self) -> Callable[[str, int], list[wire.Listing]]: ...
+
+
+class Lobby:
     def __init__(
         self,
+        games: Iterable[Game],
         simulations: Mapping[str, Simulation],
         admission: Admission,
         config: ServerConfig,
         counts: Counts,
     ) -> None:
         self.simulations, self.admission = simulations, admission
-        self.digests = {name: rules_digest(each.game) for name, each in simulations.items()}
-        """Worked out at the start, before a game's file can be edited."""
+        self.door: Redirector | None = None
+        self.games = {game.name: game for game in games}
+        self.layouts = {name: InputLayout(game) for name, game in self.games.items()}
+        self.digests = {name: rules_digest(game) for name, game in self.games.items()}
+        """Each game's `rules_digest`, worked out at the start, before its file can be edited."""
         self.limits, self.counts = config.limits, counts
         self.rooms: dict[str, Room] = {}
-        """By code."""
+        """The open rooms, by code."""
         self.guests: dict[str, Guest] = {}
-        """By token."""
+        """The guests, by token."""
         self.share: int | None = None
         """Behind a front door, the server's share of the codes, which `code_key` hides. It is also
         the last three digits of its players' numbers."""
@@ -50,12 +65,12 @@ class Lobby:
         """Grows whenever a room or its roster changes."""
         self.rooms_created = 0
         self.quick_matches = dict.fromkeys(simulations, 0)
-        """These two count the requests that were granted."""
+        """`rooms_created` and `quick_matches` count granted requests, for a front door."""
         self._entropy, self._numbers = config.entropy, count(1)
         self.instance = secrets.token_hex(8)
-        """By this, a page tells that the server has restarted."""
+        """Names this run of the server, so that a page can tell when it has restarted."""
         self.now = 0.0
-        """That of the core's last turn. The countdowns in a roster are measured from it."""
+        """When the server last stepped. The countdowns in a roster are measured from then."""
         self.waiting_rooms: dict[Room, WaitingRoom] = {}
         self._paired_revision = 0
 
@@ -154,10 +169,24 @@ class Lobby:
 
     def listings(self, guest: Guest) -> list[wire.Listing]:
         """Return the public rooms of a guest's game, with those that have a free seat first."""
+        if self.door:
+            return self.door.listings(guest.game.name, ROOMS_LISTED)
         public = sorted(self._public_rooms(guest), key=lambda room: not room.free_seats)
         return [room.listing for room in public[:ROOMS_LISTED]]
 
-    def quick_match(self, guest: Guest, now: float, party: int = 1) -> None:
+    def place(self, guest: Guest, request: wire.RoomRequest, now: float) -> None:
+        if self.door:
+            self.door.ask(guest, request, now)
+        elif isinstance(request, wire.Join):
+            self._join(guest, request.code, request.spectate, now)
+        elif isinstance(request, wire.Quick):
+            self._quick_match(guest, now, request.party)
+        else:
+            room = self._open(guest, now, private=not request.public, waits=guest.votes)
+            self._enter(guest, room, now)
+            self.rooms_created += 1
+
+    def _quick_match(self, guest: Guest, now: float, party: int) -> None:
         """Seat a guest in the public room that has the most people and enough free seats."""
         party = min(party, guest.game.seats)
         fitting = [
@@ -167,7 +196,7 @@ class Lobby:
         ]
         room = max(fitting, default=None, key=_people_playing)
         seat = 0
-        if room is None:
+        if room is None or self._too_large(guest, room):
             if guest.game.empty_seat == "wait":
                 seat = pairing.seat_to_wait_in(self._public_rooms(guest))
             room = self._open(guest, now, private=False)
@@ -175,11 +204,7 @@ class Lobby:
         self._enter(guest, room, now, seat=seat)
         self.quick_matches[guest.game.name] += 1
 
-    def create(self, guest: Guest, now: float, *, public: bool = False) -> None:
-        self._enter(guest, self._open(guest, now, private=not public, waits=guest.votes), now)
-        self.rooms_created += 1
-
-    def join(self, guest: Guest, code: str, spectate: bool, now: float) -> None:
+    def _join(self, guest: Guest, code: str, spectate: bool, now: float) -> None:
         room = self.rooms.get(code)
         if room is None:
             raise NetError(f"there is no room {code}")
@@ -191,13 +216,17 @@ class Lobby:
         if not spectate and not room.free_seats and guest not in room.seats:
             way_on = "; you can spectate" if guest.peer and guest.peer.can_spectate else ""
             raise NetError(f"room {code} is full{way_on}")
+        if refusal := self._too_large(guest, room):
+            raise refusal
         if guest.room is room and spectate == (guest.seat is None):
             self.resume(guest, now)
         else:
             self._enter(guest, room, now, seat=None if spectate else 0)
 
     def leave(self, guest: Guest) -> None:
-        if room := _vacate(guest):
+        if self.door:
+            self.door.forget(guest)
+        elif room := _vacate(guest):
             self._after_departure(self._simulation(guest), room)
 
     def say(self, guest: Guest, text: str) -> None:
@@ -244,13 +273,25 @@ class Lobby:
         while (code := self._random_code()) in self.rooms:
             pass
         simulation = self._simulation(guest)
-        room = self.rooms[code] = simulation.open_room(code, private, now, warm_up=waits)
+        room = simulation.open_room(code, private, now, warm_up=waits)
+        if refusal := self._too_large(guest, room):
+            simulation.close_room(room)
+            raise refusal
+        self.rooms[code] = room
         if waits:
             self.waiting_rooms[room] = WaitingRoom(room, simulation)
         self.admission.room_opened(code, guest.address)
         self.counts.rooms_opened += 1
         log_event("room_opened", room=code, game=guest.game.name)
         return room
+
+    def _too_large(self, guest: Guest, room: Room) -> NetError | None:
+        try:
+            self._simulation(guest).model.check_size(room)
+        except NetError as refusal:
+            log_event("state_too_large", logging.WARNING, game=guest.game.name, room=room.code)
+            return refusal
+        return None
 
     def _random_code(self) -> str:
         code = random_code(self._entropy)

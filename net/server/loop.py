@@ -3,23 +3,23 @@
 import selectors
 import time
 from collections.abc import Callable, Sequence
+from math import inf
 from threading import Thread, current_thread
 from typing import Self
 
 from net.counts import LoadMeter
 from net.discovery import Announcer, Beacon
-from net.native.batch import Batch
 from net.server.core import ServerCore
 from net.server.routes import web_routes
 from net.transport.address import Address
 from net.transport.certificate import Certificate
-from net.transport.datagrams import send_all
+from net.transport.datagrams import DatagramListener, send_all
 from net.transport.ports import bind, reachable_at
-from net.transport.quic import ACK_WAIT
-from net.transport.quic_listener import QuicListener
 from net.transport.web_access import WebAccess
 from net.transport.web_listener import WebListener
 
+TIMER_INTERVAL = 0.05
+"""Seconds between looks for connections that have run out of time."""
 READ_GRACE = 0.005
 """Seconds that a due tick may wait while packets that have already arrived are read."""
 BATCH_READ_PEERS = 32
@@ -28,6 +28,8 @@ READ_INTERVAL = 0.004
 costs more than a packet does."""
 WORK_SLICE = 0.002
 """Seconds for which the backlog is worked on before the sockets are read again."""
+FAREWELL_TIME = 0.25
+"""Seconds that a stopping server waits for its peers to read why. A reset could lose that."""
 WORK_MARGIN = 0.001
 """Seconds before a tick in which no job starts."""
 
@@ -35,7 +37,7 @@ WORK_MARGIN = 0.001
 class ServerLoop:
     """Listens from the moment that it is made. Both hooks run on the loop's own thread.
 
-    `after_turn` gets the time and whether a tick was played, at least once every `ACK_WAIT`.
+    `after_turn` gets the time and whether a tick was played, at least once every `TIMER_INTERVAL`.
     `after_close` is called once the players have been told and the port is free.
     """
 
@@ -51,27 +53,28 @@ class ServerLoop:
         after_close: Callable[[], object] = lambda: None,
     ) -> None:
         self._core, self._after_turn, self._after_close = core, after_turn, after_close
-        routes, limits, counts, backlog = web_routes(core), core.limits, core.counts, core.backlog
+        self.routes = web_routes(core)
+        """The paths of the TCP port. A host may add its own."""
+        limits, counts, backlog = core.limits, core.counts, core.backlog
         access = web_access or WebAccess()
         pairs = bind(hosts, port)
         self.port: int = pairs[0][0].getsockname()[1]
         self.fingerprint = certificate.fingerprint
         self._hosts = [tcp.getsockname()[0] for tcp, _ in pairs]
         self._selector = selector = selectors.DefaultSelector()
-        self._listeners: list[QuicListener | WebListener] = []
-        for tcp, udp in pairs:
-            self._listeners += [
-                QuicListener(
-                    udp, certificate, limits, core.accept, counts, backlog, core.receive_datagrams
-                ),
-                WebListener(tcp, selector, certificate.tls, limits, routes, counts, access),
-            ]
-        for listener in self._listeners:
-            selector.register(listener.socket, selectors.EVENT_READ, listener)
+        self._udp = [DatagramListener(udp, counts, core.receive_datagrams) for _, udp in pairs]
+        self._web = [
+            WebListener(
+                tcp, selector, certificate.tls, limits, self.routes, counts, access, backlog
+            )
+            for tcp, _ in pairs
+        ]
+        for udp, web in zip(self._udp, self._web, strict=True):
+            selector.register(udp.socket, selectors.EVENT_READ, udp)
+            selector.register(web.socket, selectors.EVENT_READ, web)
         self._load = LoadMeter(time.perf_counter())
         self._read_at = self._work_until = 0.0
         backlog.has_time = lambda: time.perf_counter() < self._work_until
-        self._sealed = Batch()
         self._thread: Thread | None = None
         self._running = self._stopping = False
         self._announcer: Announcer | None = None
@@ -94,7 +97,7 @@ class ServerLoop:
 
     def announce(self, name: str, *, hosted: bool = False) -> None:
         """Appear in the menus of the local network, until the server stops."""
-        games, admission = list(self._core.simulations), self._core.admission
+        games, admission = list(self._core.lobby.games), self._core.admission
         self._announcer = Announcer(
             self._hosts, lambda: Beacon(name, self.port, games, bool(admission.password), hosted)
         )
@@ -105,10 +108,10 @@ class ServerLoop:
         return [Address(host, self.port, None, self.fingerprint) for host in hosts]
 
     def configure(self, certificate: Certificate) -> None:
-        """On the loop's thread: give new connections this certificate and the current limits."""
+        """On the loop's thread: give new connections this certificate."""
         self.fingerprint = certificate.fingerprint
-        for listener in self._listeners:
-            listener.configure(certificate)
+        for listener in self._web:
+            listener.tls = certificate.tls
 
     def run(self) -> None:
         """Serve until `stop` is called."""
@@ -119,9 +122,10 @@ class ServerLoop:
                 self._read(min(due, timers_due), due + READ_GRACE)
                 now = time.perf_counter()
                 if now >= timers_due:
-                    timers_due = now + ACK_WAIT
-                    for listener in self._listeners:
-                        listener.check_timers(now)
+                    timers_due = now + TIMER_INTERVAL
+                    for udp, web in zip(self._udp, self._web, strict=True):
+                        udp.count_overflow()
+                        web.check_timers(now)
                 due = self._play(now)
         finally:
             self._close()
@@ -158,7 +162,7 @@ class ServerLoop:
         self._load.add_wait(now - started, now)
         self._work_until = min(now + WORK_SLICE, self._last_start())
         # Most of what has come for the next tick is on the UDP sockets, so they go first.
-        ready.sort(key=lambda each: not isinstance(each[0].data, QuicListener))
+        ready.sort(key=lambda each: not isinstance(each[0].data, DatagramListener))
         for key, _ in ready:
             while key.data.on_ready(now) and (now := time.perf_counter()) < read_until:
                 pass
@@ -167,7 +171,8 @@ class ServerLoop:
 
     def _last_start(self) -> float:
         """Return the latest time at which a job of the backlog may start."""
-        return min(each.clock.due for each in self._core.simulations.values()) - WORK_MARGIN
+        ticks = (each.clock.due for each in self._core.simulations.values())
+        return min(ticks, default=inf) - WORK_MARGIN
 
     def _play(self, now: float) -> float:
         """Play and send the ticks that are due, and return when the next is."""
@@ -194,11 +199,10 @@ class ServerLoop:
         return self._last_start() + WORK_MARGIN
 
     def _flush(self, now: float) -> None:
-        self._core.sealed.seal(self._sealed)
-        sent, failed = send_all(self._sealed)
+        sent, failed = send_all(self._core.sealed.seal())
         self._core.counts.bytes_out += sent
         self._core.counts.dropped_datagrams += failed
-        for listener in self._listeners:
+        for listener in self._web:
             listener.flush(now)
 
     def _close(self) -> None:
@@ -208,8 +212,13 @@ class ServerLoop:
         try:
             self._core.close("the server has stopped", now)
             self._flush(now)
-            while self._listeners:
-                self._listeners.pop().close(now)
+            self._core.admission.draining, until = True, now + FAREWELL_TIME
+            while any(web.lingering for web in self._web) and (now := time.perf_counter()) < until:
+                self._read(until, until)
+                self._flush(now)
+            while self._web:
+                self._web.pop().close()
+                self._udp.pop().socket.close()
             self._selector.close()
         finally:
             self._after_close()

@@ -23,7 +23,7 @@ def is_lonely(room: Room, game: Game) -> bool:
 
 
 def find_merger(lonely: list[Room]) -> tuple[Room, Room] | None:
-    """Return a room whose players all fit into an older one, and that one."""
+    """Return a room whose players all fit into an older room, and the older room."""
     for place, newer in enumerate(lonely):
         for older in lonely[:place]:
             if older.free_seats + newer.free_seats >= len(older.seats):

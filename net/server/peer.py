@@ -2,11 +2,13 @@
 
 from abc import abstractmethod
 from collections.abc import Callable
+from functools import partial
+from typing import Self
 
 from net.errors import NetError
 from net.limits import Rate, TokenBucket
-from net.log import log_event, report_peer_error
-from net.protocol.link import Link
+from net.log import PEER_ERROR, log_event, report_peer_error
+from net.protocol.sockets import Connection
 from net.server.lobby import Lobby
 from net.server.rooms import Guest, Peer
 
@@ -16,14 +18,14 @@ REASON_LENGTH = 400
 class BasePeer(Peer):
     """Nothing that arrives is trusted, and no error in handling it reaches the caller."""
 
-    def __init__(self, lobby: Lobby, link: Link, now: float) -> None:
-        self.address, self._heard_at = link.address, now
-        self._lobby, self._limits, self._link = lobby, lobby.limits, link
+    def __init__(self, lobby: Lobby, connection: Connection, now: float) -> None:
+        self.address, self._heard_at = connection.address, now
+        self._lobby, self._limits = lobby, lobby.limits
         self._guest: Guest | None = None
         self._messages: Rate = TokenBucket(self._limits.message_rate, self._limits.message_burst)
         self._open = self._listening = True
 
-    def start(self, now: float) -> None:
+    def start(self, now: float) -> Self:
         """Hold the connection to the bans and limits, and begin the protocol if it passes."""
         try:
             self._lobby.admission.enter(self)
@@ -32,6 +34,7 @@ class BasePeer(Peer):
             self.drop(str(error), now)
         except Exception as error:
             self.fail(error)
+        return self
 
     def is_silent(self, since: float) -> bool:
         return self._heard_at < since
@@ -39,22 +42,26 @@ class BasePeer(Peer):
     def received(self, message: bytes, now: float) -> None:
         self._contain(self._receive, message, now)
 
+    def disconnected(self, reason: str, now: float) -> None:
+        self.drop(reason, now, retry=True)
+
     def fail(self, error: Exception) -> None:
-        if self._listening:
-            self._listening = False
+        if not self._listening:
+            return
+        self._listening = False
+        if isinstance(error, NetError) and self._guest:
+            end = partial(self._lobby.expel, self._guest, str(error))
+        else:
             report_peer_error(self._lobby.counts, self.address, error)
-            self._lobby.admission.failed.add(self)
+            end = partial(self.drop, PEER_ERROR)
+        self._lobby.admission.failed[self] = end
 
     def drop(self, reason: str, now: float, *, retry: bool = False) -> None:
         if not self._open:
             return
         self._open = self._listening = False
-        self._end()
         try:
-            try:
-                self._link.send(self._farewell(reason[:REASON_LENGTH], retry))
-            finally:
-                self._link.close()
+            self._end(reason[:REASON_LENGTH], retry)
         except Exception as error:
             report_peer_error(self._lobby.counts, self.address, error)
         self._lobby.admission.leave(self)
@@ -74,14 +81,10 @@ class BasePeer(Peer):
     def _begin(self, now: float) -> None:
         """Do what the protocol does before the client has spoken. `NetError` drops the peer."""
 
-    def _end(self) -> None:
-        """Give up whatever the netcode model holds for this peer."""
-        self.left()
-
     @abstractmethod
     def _receive(self, message: bytes, now: float) -> None:
         """Handle a message. `NetError` drops the peer."""
 
     @abstractmethod
-    def _farewell(self, reason: str, retry: bool) -> bytes:
-        """Return the last message of a connection."""
+    def _end(self, reason: str, retry: bool) -> None:
+        """Leave the netcode model, tell the client why, and close the connection."""

@@ -21,8 +21,6 @@ MOST_WAITING = 64 * 2**20
 """Bytes of one game's replays that may wait for the disk."""
 JOB_BYTES = 1024
 """What a waiting job counts for, besides its data."""
-CHUNKS_TOGETHER = 8
-"""They share one reading of the results, one waking of the disk's thread, and warm caches."""
 
 
 class Disk:
@@ -31,7 +29,7 @@ class Disk:
     def __init__(self, store: ReplayStore, submit: DiskJobs, counts: Counts) -> None:
         self.store, self._submit, self._counts = store, submit, counts
         self._submitted = self._done = 0
-        """In bytes. Each is written by one thread."""
+        """The bytes of the jobs that were submitted and done. Only one thread writes each count."""
 
     @property
     def is_behind(self) -> bool:
@@ -102,7 +100,7 @@ class Recording:
         self._contain(self._recorder.capture, inputs)
 
     def write_chunks(self) -> None:
-        self._contain(self._recorder.write_chunks, CHUNKS_TOGETHER)
+        self._contain(self._recorder.write_chunks)
 
     def finish(self, *rooms: Room) -> None:
         self._contain(self._recorder.finish, *(room.match for room in rooms))

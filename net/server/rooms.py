@@ -6,8 +6,8 @@ from math import inf
 from typing import Protocol
 
 from ecs import Game
-from net.protocol.link import Receiver
 from net.protocol.models import Follower, HostedMatch, Place
+from net.protocol.sockets import Receiver
 from net.protocol.wire import Listing, Redirect
 
 
@@ -46,29 +46,29 @@ class Guest:
     name: str
     game: Game
     peer: Peer | None
-    """None while their seat is held."""
+    """The guest's connection, or None while their seat is held."""
     attempt: int = 0
-    """Of their latest connection, by the client's own count."""
+    """The number of the guest's latest connection, by the client's own count."""
     number: int = 0
     """What the host and the log know them by."""
     address: str = ""
-    """Of their latest connection."""
+    """The IP address of the guest's latest connection."""
     idle_since: float = 0.0
-    """When they connected, or were last seen in a room."""
+    """When the guest connected, or was last seen in a room."""
     room: "Room | None" = None
     seat: int | None = None
-    """None for a spectator."""
+    """The guest's seat, or None for a spectator."""
     occupant: int = 0
-    """Their number in the room's inputs."""
+    """The guest's number in the room's inputs."""
     held_until: float = inf
     votes: bool = False
-    """As in `Hello`."""
+    """Whether the guest says when they are ready. The rooms that they create then wait."""
     follows: bool = True
-    """Whether they follow a referral. A basic client of the JSON protocol does not."""
+    """Whether the guest follows a referral. A basic client of the JSON protocol does not."""
     origin: str = ""
-    """The site of their page, if they play in one."""
+    """The site of the guest's page, if they play in a browser."""
     gets_ready: bool = False
-    """Whether they are given a moment between finding an opponent and the match."""
+    """Whether the guest gets a moment between finding an opponent and the match."""
 
     @property
     def place(self) -> Place | None:
@@ -83,9 +83,9 @@ class Room(HostedMatch):
     guests: list[Guest] = field(default_factory=list)
     """Players and spectators."""
     players_seated: int = 0
-    """Since the room opened. It numbers the occupants."""
+    """How many players have been seated since the room opened. It numbers the occupants."""
     party: int = 1
-    """How many players it was opened for."""
+    """How many players the room was opened for."""
 
     @property
     def free_seats(self) -> int:

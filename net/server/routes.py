@@ -3,13 +3,13 @@
 from functools import partial
 
 from ecs import Game
-from net.broadcast.server import BroadcastServer
+from net.broadcast.messages import RequestDecoder
 from net.errors import NetError
 from net.server.core import ServerCore
 from net.server.json_peer import JsonPeer
 from net.server.lobby import Lobby
 from net.transport.static_files import DOOR_POLICY, POLICY, read_static_files
-from net.transport.web_listener import Route, WebLink
+from net.transport.web_listener import Route, WebConnection
 from net.transport.websocket import PATH
 
 
@@ -19,24 +19,19 @@ def web_routes(core: ServerCore) -> dict[str, Route]:
     A game's WebSocket is at `/GAME`. The first page is also at `/`.
     """
     routes: dict[str, Route] = {}
-    for name, simulation in core.simulations.items():
-        game, model = simulation.game, simulation.model
-        if not (game.broadcast and isinstance(model, BroadcastServer)):
+    for name, game in core.lobby.games.items():
+        if not game.broadcast:
             continue
-        routes[f"/{name}"] = partial(_accept_json, core.lobby, game, model)
+        routes[f"/{name}"] = partial(_accept_json, core.lobby, game, RequestDecoder(game))
         if folder := game.broadcast.page:
             if not (folder / "index.html").is_file():
                 raise NetError(f"the page of {name} has no index.html in {folder}")
-            routes |= read_static_files(
-                name, folder, DOOR_POLICY if core.lobby.redirects else POLICY
-            )
+            routes |= read_static_files(name, folder, POLICY if core.simulations else DOOR_POLICY)
             routes.setdefault("/", routes[f"/{name}.html"])
-    return {**routes, **core.routes, PATH: core.accept}
+    return routes | {PATH: core.accept}
 
 
 def _accept_json(
-    lobby: Lobby, game: Game, model: BroadcastServer, link: WebLink, now: float
+    lobby: Lobby, game: Game, decoder: RequestDecoder, connection: WebConnection, now: float
 ) -> JsonPeer:
-    peer = JsonPeer(lobby, game, model, link)
-    peer.start(now)
-    return peer
+    return JsonPeer(lobby, game, decoder, connection).start(now)

@@ -32,7 +32,7 @@ from net.server.recording import Disk, Recording
 from net.server.rooms import Room
 
 MAX_CATCH_UP = 0.25
-"""Seconds. A simulation that is further behind skips that time, rather than rush its matches."""
+"""The most seconds of late ticks that are played in a rush. A longer delay is skipped."""
 USUAL_LEVEL = "normal"
 
 
@@ -54,11 +54,11 @@ class Simulation:
             else RollbackServer(game, layout, config.limits, counts, self.clock, sessions, backlog)
         )
         self.rooms: list[Room] = []
-        """In the order of the world's match rows."""
+        """The game's rooms, in the order of the world's match rows."""
         self.sidelined: dict[Room, float] = {}
-        """Until these times, the rules see every seat of these rooms as free."""
+        """Rooms whose seats the rules see as free, each with the time at which that ends."""
         self.bot_levels: dict[Room, str] = {}
-        """For the rooms that have chosen one. It seats bots even in a game that waits."""
+        """The bots' level in each room that has chosen one. They play even if the game waits."""
         self.times = TickTimes()
         self.end_room: Callable[[Room, str], object] = lambda room, reason: self.close_room(room)
         """Ends a room with a message to its guests, which leads to `close_room`."""
@@ -72,7 +72,7 @@ class Simulation:
 
     @property
     def settings(self) -> Component:
-        """Those of a room that has chosen none."""
+        """The settings of a room that has chosen none."""
         chosen = self._config.game_settings.get(self.game.name)
         return self.game.settings() if chosen is None else chosen
 

@@ -24,7 +24,7 @@ class WaitingRoom:
     """A method that is asked for what is not allowed raises `NetError`, and changes nothing."""
 
     def __init__(self, room: Room, simulation: Simulation) -> None:
-        self.stage: wire.Stage = "waiting"
+        self.stage: wire.RoomStage = "waiting"
         self._room, self._simulation, self._game = room, simulation, simulation.game
         self._settings = simulation.settings
         self._bots = USUAL_LEVEL if self._game.empty_seat == "bot" and self._game.bots else None
@@ -33,7 +33,7 @@ class WaitingRoom:
         self._matches = 0
         self._wins: list[int] = []
         self._line_up: list[Guest | None] = []
-        """The seats as they were when those wins were counted."""
+        """The seats as they were when `_wins` was counted."""
         self._sideline()
 
     def status(self, now: float) -> wire.RoomStatus:
@@ -53,7 +53,7 @@ class WaitingRoom:
         )
 
     def set_ready(self, guest: Guest, ready: bool) -> None:
-        """In a vote, one no ends it."""
+        """Note whether a player is ready. In the vote on a rematch, a single no ends the vote."""
         if guest.seat is None:
             raise NetError("a spectator has no vote")
         if self.stage == "playing":
@@ -78,7 +78,7 @@ class WaitingRoom:
         if other:
             other.seat = guest.seat
         guest.seat = seat
-        if self.stage == "voting":  # They only stay on the side on which they ended the match.
+        if self.stage == "voting":  # The series goes on: players only keep their last side.
             self._line_up = list(seats)
         return [guest, other] if other else [guest]
 
@@ -146,7 +146,7 @@ class WaitingRoom:
 
     @property
     def _adjustable(self) -> list[str]:
-        """All rooms share a world, so players get no setting whose range is left open."""
+        """The settings that players may change. Rooms share a world, so each must have a range."""
         return [
             name
             for name, field in fields_of(self._game.settings).items()

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from ipaddress import IPv6Address, ip_address
+from ipaddress import IPv6Address
 
 from net.errors import NetError
 from net.protocol.text import room_code
@@ -51,15 +51,6 @@ class Address:
     def __str__(self) -> str:
         room = f"/{self.room}" if self.room else ""
         return self.endpoint + room + (f"#{self.fingerprint}" if self.fingerprint else "")
-
-
-def server_name(host: str) -> str | None:
-    """Return a host's name as TLS has it (RFC 6066, 3), or None for an IP address."""
-    try:
-        ip_address(host)
-    except ValueError:
-        return host.removesuffix(".").encode("idna").decode()
-    return None
 
 
 def _is_ipv6(host: str) -> bool:

@@ -12,15 +12,15 @@ from net.log import log_event
 
 REFUSAL_LOG_INTERVAL = 1.0
 RESERVED_DESCRIPTORS = 64
-"""At most a quarter of the process's limit. Half is for files, and half for saying "full"."""
+"""Descriptors kept for files and for refusals, half each; but at most a quarter of the limit."""
 
-Link = TypeVar("Link")
+T = TypeVar("T")
 
 
-def next_to_end(unfinished: Mapping[Link, str]) -> Link:
+def next_to_end(unfinished: Mapping[T, str]) -> T:
     """Given handshakes and their addresses, oldest first, pick one of the address with the most."""
     ((crowded, _),) = Counter(unfinished.values()).most_common(1)
-    return next(link for link, address in unfinished.items() if address == crowded)
+    return next(each for each, address in unfinished.items() if address == crowded)
 
 
 def reserve_used(tcp: socket.socket) -> float:

@@ -1,12 +1,20 @@
 """Reads and sends whole batches of datagrams, with one call into C for each."""
 
-from typing import Any
+import socket
+import sys
+from collections.abc import Callable
+from contextlib import suppress
 
+from net.counts import Counts
 from net.native import ffi, lib
 from net.native.batch import Batch
+from net.transport.ports import EVERYWHERE
 
-_HOST_BYTES = 46
-"""INET6_ADDRSTRLEN."""
+RECEIVE_BUFFER = 4 * 1024 * 1024
+READ_AT_ONCE = 512
+"""Datagrams that a server reads in one call, so that a flood cannot delay the next tick."""
+SO_MEMINFO = 55
+"""A Linux socket option with nine 32-bit counters. The last is of packets lost to a full buffer."""
 
 
 class Reader:
@@ -14,7 +22,7 @@ class Reader:
 
     def __init__(self, sockets: list[int]) -> None:
         self.datagrams = Batch()
-        """The row of each is the index of its socket."""
+        """The row of each datagram is the index of its socket."""
         self.watch(sockets)
 
     def watch(self, sockets: list[int]) -> None:
@@ -27,24 +35,39 @@ class Reader:
         return size
 
 
-def socket_address(address: Any) -> Any:
-    """Return a `bn_address` as the `socket` module writes it."""
-    text, scope = ffi.new("char[]", _HOST_BYTES), ffi.new("int64_t *")
-    port, host = lib.bn_host(address, text, _HOST_BYTES, scope), ffi.string(text).decode()
-    return (host, port) if scope[0] < 0 else (host, port, 0, scope[0])
-
-
-def sources(datagrams: Batch) -> list[tuple[bytes, Any]]:
-    """Return each datagram with its sender's address, as `socket.recvfrom` does."""
-    if not len(datagrams):
-        return []
-    addresses = datagrams.c.addresses
-    return [(packet, socket_address(addresses + i)) for i, (_, packet) in enumerate(datagrams)]
-
-
 def send_all(datagrams: Batch) -> tuple[int, int]:
     """Send and empty a batch. Return the bytes sent, and the number of datagrams that were not."""
     if not len(datagrams):
         return 0, 0
     failed = ffi.new("uint32_t *")
     return lib.bn_send(datagrams.c, failed), failed[0]
+
+
+class DatagramListener:
+    """One of the server's UDP sockets. `take` is given what has come, and the time."""
+
+    def __init__(
+        self, udp: socket.socket, counts: Counts, take: Callable[[Batch, float], object]
+    ) -> None:
+        self.socket, self._counts, self._take = udp, counts, take
+        self._reader, self._overflowed = Reader([udp.fileno()]), 0
+        with suppress(OSError):  # Linux caps the size, and other systems refuse it.
+            udp.setsockopt(socket.SOL_SOCKET, socket.SO_RCVBUF, RECEIVE_BUFFER)
+        if udp.getsockname()[0] in EVERYWHERE:
+            lib.bn_report_called(udp.fileno(), udp.family == socket.AF_INET6)
+
+    def on_ready(self, now: float) -> bool:
+        """Read some datagrams, and tell whether more may wait."""
+        self._counts.bytes_in += self._reader.read(READ_AT_ONCE)
+        more = len(self._reader.datagrams) == READ_AT_ONCE
+        self._take(self._reader.datagrams, now)
+        return more
+
+    def count_overflow(self) -> None:
+        """Count the datagrams that Linux has dropped because the socket's buffer was full."""
+        if sys.platform == "linux":
+            with suppress(OSError):
+                figures = self.socket.getsockopt(socket.SOL_SOCKET, SO_MEMINFO, 36)
+                overflowed = int.from_bytes(figures[32:], sys.byteorder)
+                self._counts.dropped_datagrams += (overflowed - self._overflowed) % 2**32
+                self._overflowed = overflowed

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import count
-from random import Random
+from random import random, uniform
 
 from net.errors import NetError
 
@@ -16,7 +16,7 @@ class Impairment:
     lag: float = 0.0
     """Seconds added to the round trip, half of them each way."""
     jitter: float = 0.0
-    """Each packet takes up to so many seconds more or less."""
+    """The most seconds by which a packet is quicker or slower than `lag` has it."""
     loss: float = 0.0
     """The share of packets lost, each way."""
 
@@ -29,25 +29,18 @@ class Impairment:
 
 
 class DelayLine:
-    """One direction. If `ordered`, it is like TCP: a loss holds up all that is behind it."""
+    """One direction of a bad network. If `ordered`, a loss holds up what follows, as in TCP."""
 
-    def __init__(self, impairment: Impairment, random: Random, *, ordered: bool) -> None:
-        self._impairment = impairment
-        self._perfect = impairment == Impairment()
-        self._undelayed: list[bytes] = []
-        self._random = random
-        self._ordered = ordered
+    def __init__(self, impairment: Impairment, *, ordered: bool) -> None:
+        self._impairment, self._ordered = impairment, ordered
         self._packets: list[tuple[float, int, bytes]] = []
         self._numbers = count()
         self._latest = float("-inf")
 
     def put(self, packet: bytes, now: float) -> None:
-        if self._perfect:
-            self._undelayed.append(packet)
-            return
-        bad, random = self._impairment, self._random
-        due = now + max(0.0, bad.lag / 2 + random.uniform(-bad.jitter, bad.jitter))
-        while random.random() < bad.loss:
+        bad = self._impairment
+        due = now + max(0.0, bad.lag / 2 + uniform(-bad.jitter, bad.jitter))
+        while random() < bad.loss:
             if not self._ordered:
                 return
             due += bad.lag + MIN_RETRANSMIT
@@ -56,7 +49,7 @@ class DelayLine:
         heappush(self._packets, (due, next(self._numbers), packet))
 
     def take(self, now: float) -> list[bytes]:
-        arrived, self._undelayed = self._undelayed, []
+        arrived = []
         while self._packets and self._packets[0][0] <= now:
             arrived.append(heappop(self._packets)[2])
         return arrived

@@ -3,17 +3,23 @@
 import errno
 import os
 import socket
-from collections.abc import Sequence
+import sys
+from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
+from ipaddress import IPv4Interface, IPv6Interface, ip_interface
 from typing import Any
+
+import ifaddr
 
 from net.errors import NetError
 
 EVERYWHERE = ("0.0.0.0", "::")
 _FREE_PORT_TRIES = 20
 _BACKLOG = 512
-# Addresses reserved for documentation. Choosing a route to one sends nothing.
-_ROUTE_PROBES = {"0.0.0.0": (socket.AF_INET, "192.0.2.1"), "::": (socket.AF_INET6, "2001:db8::1")}
+_INTERNET = {socket.AF_INET: "192.0.2.1", socket.AF_INET6: "2001:db8::1"}
+"""Addresses that are reserved for documentation, and so take the default route."""
+_STABLE_SOURCE = {"linux": (72, 2), "darwin": (63, 0)}.get(sys.platform)
+"""The IPv6 option that passes over temporary addresses: RFC 5014's, or IPV6_PREFER_TEMPADDR."""
 
 
 def bind(hosts: Sequence[str], port: int) -> list[tuple[socket.socket, socket.socket]]:
@@ -82,15 +88,36 @@ def _bound(family: socket.AddressFamily, kind: int, sockaddr: Any, port: int) ->
     return made
 
 
+def source_toward(family: int, sockaddr: Any, *, stable: bool = False) -> str | None:
+    """Return the address from which this machine would call another, or None. Nothing is sent."""
+    with suppress(OSError), socket.socket(family, socket.SOCK_DGRAM) as probe:
+        if stable and family == socket.AF_INET6 and _STABLE_SOURCE:
+            probe.setsockopt(socket.IPPROTO_IPV6, *_STABLE_SOURCE)
+        probe.connect(sockaddr)
+        return str(probe.getsockname()[0])
+    return None
+
+
 def reachable_at(bound: Sequence[str]) -> list[str]:
-    """Replace each wildcard with the address that this machine sends from, or with loopback."""
-    found = []
-    for host in bound:
-        if host not in _ROUTE_PROBES:
-            found.append(host)
-            continue
-        family, remote = _ROUTE_PROBES[host]
-        with suppress(OSError), socket.socket(family, socket.SOCK_DGRAM) as probe:
-            probe.connect((remote, 9))
-            found.append(probe.getsockname()[0])
+    """Replace each wildcard with this machine's address toward the internet.
+
+    With no default route, use its address on each network; and with no network, loopback.
+    """
+    found = [host for host in bound if host not in EVERYWHERE]
+    neighbours = [str(own.network[1 + (own.ip == own.network[1])]) for own in own_addresses()]
+    for wildcard, family in zip(EVERYWHERE, _INTERNET, strict=True):
+        for remotes in ([_INTERNET[family]], neighbours) if wildcard in bound else ():
+            sources = (source_toward(family, (remote, 9), stable=True) for remote in remotes)
+            if own := dict.fromkeys(filter(None, sources)):
+                found += own
+                break
     return found or ["127.0.0.1" if "0.0.0.0" in bound else "::1"]
+
+
+def own_addresses() -> Iterator[IPv4Interface | IPv6Interface]:
+    """Yield this machine's addresses on networks that have room for neighbours."""
+    with suppress(OSError):  # A sandbox may forbid listing the networks.
+        for ip in (ip for adapter in ifaddr.get_adapters() for ip in adapter.ips):
+            own = ip_interface((ip.ip if isinstance(ip.ip, str) else ip.ip[0], ip.network_prefix))
+            if own.network.num_addresses > 2 and not own.ip.is_loopback:
+                yield own

@@ -14,14 +14,14 @@ from net.errors import NetError
 ANY_SITE = "*"
 USUAL_PORTS = {"http": 80, "https": 443}
 PRIVATE_DOMAINS = (".localhost", ".local", ".lan", ".internal", ".home.arpa", ".test")
-"""Nobody can register a name under these."""
+"""The domains under which nobody can register a name."""
 MOST_VOUCHED = 64
 _ORIGIN = re.compile(r"([a-z][a-z0-9+.-]*)://([a-z0-9._-]+|\[[0-9a-f:]+\])(:[0-9]+)?/?")
 
 
 @dataclass
 class WebAccess:
-    """A reload changes the fields of a running server's own."""
+    """Who may open a WebSocket, and from where. A reload changes the fields in place."""
 
     trusted_proxies: Sequence[IPv4Network | IPv6Network] = ()
     origins: Sequence[str] = ()

@@ -1,91 +1,51 @@
-"""Messages over one WebSocket, with or without TLS, as bytes in and bytes out."""
+"""Messages over one WebSocket, with or without TLS, as bytes in and bytes out. Both ends use it."""
 
 import logging
-import re
 import socket
 import ssl
 from contextlib import suppress
-from http import HTTPMethod, HTTPStatus
 
-from websockets.exceptions import InvalidMessage
 from websockets.frames import Frame, Opcode
-from websockets.http11 import Request, Response
 from websockets.protocol import Protocol, State
-from websockets.server import ServerProtocol
+from websockets.typing import Subprotocol
 
-from net.protocol.link import TextMessage
+from net.protocol.sockets import TextMessage
 
 PATH = "/play"
+EARLY = Subprotocol("backcourt.early")
+"""A client that offers `EARLY` adds its first messages, each as `backcourt.early.` and base64url.
+The server chooses `EARLY` to say that it has taken them."""
 READ_BYTES = 4096
 SEND_BUFFER = 32 * 1024
-"""Bytes that the kernel may queue. Any more would hold seconds of stale packets."""
-_REQUEST_LINE = re.compile(rb"(?P<method>[!-~]+) [!-~]+ HTTP/(?P<major>\d)\.\d\r\n")
+"""Unsent bytes that the kernel may queue. Any more would hold seconds of stale ticks."""
+SLICE = 32 * 1024
+"""The most bytes that are encrypted at once, so that a large message delays nothing else."""
 
 log = logging.getLogger("backcourt.net.websockets")
-log.setLevel(logging.CRITICAL)  # Its errors are already logged, as the reason why a peer left.
+log.setLevel(logging.CRITICAL)  # websockets' errors are logged as the reason why a peer left.
 
 
 def set_options(tcp: socket.socket) -> None:
     tcp.setblocking(False)
-    with suppress(OSError):  # Some systems refuse these on a connection that is already reset.
+    with suppress(OSError):  # Some systems refuse options on a connection that is already reset.
         tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        tcp.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER)
+        if hasattr(socket, "TCP_NOTSENT_LOWAT"):  # Unlike SO_SNDBUF, it does not slow a long path.
+            tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NOTSENT_LOWAT, SEND_BUFFER)
+        else:
+            tcp.setsockopt(socket.SOL_SOCKET, socket.SO_SNDBUF, SEND_BUFFER)
 
 
-class HttpProtocol(ServerProtocol):
-    """A server's end that also answers what is no WebSocket handshake, as RFC 9110 says.
-
-    websockets hangs up in silence on a request that it cannot parse, such as one with a body, and
-    leaves methods to its caller. Here only GET and HEAD come out as events.
-    """
-
-    _first_line = b""
-    _answered = False
-
-    def receive_data(self, data: bytes | bytearray) -> None:
-        if not self._first_line.endswith(b"\n"):
-            self._first_line += b"".join(data.partition(b"\n")[:2])
-        super().receive_data(data)
-        if self._answered:
-            return
-        unparsed = isinstance(self.handshake_exc, InvalidMessage)
-        if unparsed or (self.events and not self._first_line.startswith((b"GET ", b"HEAD "))):
-            status = _objection(self._first_line)
-            response = self.reject(status, f"{status.phrase}.\n")
-            if status is HTTPStatus.METHOD_NOT_ALLOWED:
-                response.headers["Allow"] = "GET, HEAD"
-            self.handshake_exc = self.handshake_exc or InvalidMessage(status.phrase)
-            self.events.clear()
-            self.send_response(response)
-
-    def send_response(self, response: Response) -> None:
-        self._answered = True
-        if response.status_code != HTTPStatus.SWITCHING_PROTOCOLS:
-            self.eof_sent = False  # websockets may have given up, but has written nothing.
-        if self._first_line.startswith(b"HEAD "):
-            response.body = b""
-        super().send_response(response)
-
-
-def _objection(request_line: bytes) -> HTTPStatus:
-    if not (found := _REQUEST_LINE.fullmatch(request_line)):
-        return HTTPStatus.BAD_REQUEST
-    if found["major"] != b"1":
-        return HTTPStatus.HTTP_VERSION_NOT_SUPPORTED
-    if (method := found["method"].decode()) not in HTTPMethod.__members__:
-        return HTTPStatus.NOT_IMPLEMENTED
-    return HTTPStatus.BAD_REQUEST if method in ("GET", "HEAD") else HTTPStatus.METHOD_NOT_ALLOWED
-
-
-class WebSocketStream:
+class WebSocket:
     def __init__(
         self, protocol: Protocol, context: ssl.SSLContext | None, server_name: str | None = None
     ) -> None:
         self.protocol = protocol
         self.frames = 0
-        """How many have been received."""
+        """How many frames have been received."""
         self.pong = b""
         """The data of the last answer to a ping."""
+        self.queue = bytearray()
+        """Frames or HTTP that wait for `output`, not yet encrypted."""
         self._kind: type[bytes] = bytes
         self._incoming, self._outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
         self._parts: list[bytes] = []
@@ -100,45 +60,10 @@ class WebSocketStream:
     def open(self) -> bool:
         return self.protocol.state is State.OPEN
 
-    def receive(self, data: bytes) -> list[bytes | Request | Response]:
-        """Take bytes from the socket, and return what they complete. Bad TLS raises `OSError`."""
-        if self.tls:
-            data = self._decrypt(self.tls, data)
-        if data:
-            self.protocol.receive_data(data)
-        complete: list[bytes | Request | Response] = []
-        for event in self.protocol.events_received():
-            if not isinstance(event, Frame):
-                complete.append(event)
-                continue
-            self.frames += 1
-            if event.opcode is Opcode.PONG:
-                self.pong = bytes(event.data)
-            elif event.opcode in (Opcode.BINARY, Opcode.TEXT, Opcode.CONT):
-                if event.opcode is not Opcode.CONT:
-                    self._kind = TextMessage if event.opcode is Opcode.TEXT else bytes
-                if event.data:
-                    self._parts.append(bytes(event.data))
-                if event.fin:
-                    complete.append(self._kind(b"".join(self._parts)))
-                    self._parts.clear()
-        return complete
-
-    def send(self, message: bytes) -> None:
-        if self.open and type(message) is TextMessage:
-            self.protocol.send_text(message)
-        elif self.open:
-            self.protocol.send_binary(message)
-
-    def output(self) -> bytes:
-        """Return the bytes for the socket."""
-        if self.tls is None:
-            return b"".join(self.protocol.data_to_send())
-        if self.secured and (data := b"".join(self.protocol.data_to_send())):
-            self.tls.write(data)
-        return self._outgoing.read()
-
-    def _decrypt(self, tls: ssl.SSLObject, data: bytes) -> bytes:
+    def decrypt(self, data: bytes) -> bytes:
+        """Take bytes from the socket, and return their plain text. Bad TLS raises `OSError`."""
+        if (tls := self.tls) is None:
+            return data
         self._incoming.write(data)
         parts = []
         with suppress(ssl.SSLWantReadError, ssl.SSLZeroReturnError):
@@ -148,3 +73,55 @@ class WebSocketStream:
             while (self._incoming.pending or tls.pending()) and (part := tls.read(4 * READ_BYTES)):
                 parts.append(part)
         return b"".join(parts)
+
+    def parse(self, plain: bytes) -> list[bytes]:
+        """Take plain text, and return the messages that it completes."""
+        if plain:
+            self.protocol.receive_data(plain)
+        messages = []
+        for frame in self.protocol.events_received():
+            if not isinstance(frame, Frame):
+                continue
+            self.frames += 1
+            if frame.opcode is Opcode.PONG:
+                self.pong = bytes(frame.data)
+            elif frame.opcode in (Opcode.BINARY, Opcode.TEXT, Opcode.CONT):
+                if frame.opcode is not Opcode.CONT:
+                    self._kind = TextMessage if frame.opcode is Opcode.TEXT else bytes
+                if frame.data:
+                    self._parts.append(bytes(frame.data))
+                if frame.fin:
+                    messages.append(self._kind(b"".join(self._parts)))
+                    self._parts.clear()
+        self._collect()
+        return messages
+
+    def send(self, message: bytes) -> None:
+        if self.open:
+            protocol = self.protocol
+            (protocol.send_text if type(message) is TextMessage else protocol.send_binary)(message)
+            self._collect()
+
+    def ping(self, data: bytes) -> None:
+        if self.open:
+            self.protocol.send_ping(data)
+            self._collect()
+
+    def close(self) -> None:
+        if self.open:
+            self.protocol.send_close(1000)
+            self._collect()
+
+    def _collect(self) -> None:
+        for data in self.protocol.data_to_send():
+            self.queue += data
+
+    def output(self) -> bytes:
+        """Return the next bytes for the socket."""
+        data = bytes(self.queue[:SLICE]) if self.secured else b""
+        del self.queue[: len(data)]
+        if self.tls is None:
+            return data
+        if data:
+            self.tls.write(data)
+        return self._outgoing.read()

@@ -18,6 +18,24 @@ def play(*clients, ticks=20):
     poll_until(lambda: all(c.stats.confirmed_ticks >= goals[c] for c in clients), *clients)
 
 
+def without_udp(client, blocked=True):
+    """Lose all of a client's datagrams, to whichever server it is sent."""
+    router = client._router
+
+    def block(sockets):
+        if blocked:
+            sockets.send_datagrams = lambda packets, now: None
+        return sockets
+
+    block(router.session.transport)
+    router._transport_to = lambda redirect, make=router._transport_to: block(make(redirect))
+    return client
+
+
+def sealing(*clients):
+    poll_until(lambda: all(each.stats.transport == "udp" for each in clients), *clients)
+
+
 def settled(client):
     poll_until(lambda: client.status != "connecting", client)
     return client

@@ -3,18 +3,19 @@
 from dataclasses import dataclass
 from heapq import heappop, heappush
 from itertools import count
+from math import inf
 from random import Random
 
 from ecs.internal import rules_digest
 from net import Limits
-from net.client.session import Session
+from net.client.core import ClientCore
 from net.native import ffi
 from net.native.batch import Batch
 from net.protocol import wire
 from net.protocol.controls import InputLayout
-from net.sealed.client import SealedClient
 from net.server.config import ServerConfig
 from net.server.core import ServerCore
+from net.transport.websocket import SLICE
 from tests.net.tally import TALLY, Walker
 
 
@@ -31,19 +32,20 @@ class Weather:
     out_until: float = 0.0
     uplink_out: bool = False
     udp: bool = True
-    """Whether the server offers sealed datagrams."""
     blocks_sealed: str = ""
-    """The way in which they are all lost: `up` or `down`."""
+    """The way in which all datagrams are lost: `up` or `down`."""
     port: int = 0
     """A router may change it."""
+    bytes_a_second: float = 1e7
+    """For large messages."""
 
 
 class Way:
-    """One direction of a connection. A reliable message is sent again until it gets through."""
+    """One direction of a client's network. A message is sent again until it gets through."""
 
     def __init__(self, network, weather, deliver, *, up):
         self.network, self.weather, self.deliver, self.up = network, weather, deliver, up
-        self.last_reliable = 0.0
+        self.last_reliable = self.held_until = 0.0
         self.losing = self.cut = False
         self.sizes = []
 
@@ -56,107 +58,158 @@ class Way:
         jitter = self.network.random.uniform(-1, 1) * self.weather.jitter
         return max(0.0005, self.weather.lag / 2 + jitter)
 
+    @property
+    def congested(self):
+        return self.network.now < self.held_until
+
     def send(self, message):
         when = self.network.now
+        self.sizes.append(len(message))
+        if self.up and self.weather.uplink_out and message[1] == wire.Inputs.__struct_config__.tag:
+            return
         while self.lost(when):
             when += self.weather.lag + 0.03
+        if len(message) > SLICE:
+            when = self.held_until = when + len(message) / self.weather.bytes_a_second
         self.last_reliable = max(self.last_reliable, when + self.delay())
         self.network.at(self.last_reliable, self.arrive, message)
 
-    def send_latest(self, message, deliver=None):
-        self.sizes.append(len(message))
-        if not self.lost(self.network.now) and not (self.up and self.weather.uplink_out):
-            for _ in range(1 + (self.network.random.random() < self.weather.duplication)):
-                self.network.at(self.network.now + self.delay(), self.arrive, message, deliver)
+    def send_datagram(self, packet):
+        weather = self.weather
+        if not weather.udp or weather.blocks_sealed == ("up" if self.up else "down"):
+            return
+        self.sizes.append(len(packet))
+        if not self.lost(self.network.now) and not (self.up and weather.uplink_out):
+            for _ in range(1 + (self.network.random.random() < weather.duplication)):
+                self.network.at(self.network.now + self.delay(), self.arrive, packet)
 
-    def send_sealed(self, packet, deliver):
-        if self.weather.blocks_sealed != ("up" if self.up else "down"):
-            self.send_latest(packet, deliver)
-
-    def arrive(self, message, deliver=None):
+    def arrive(self, message):
         if not self.cut:
-            (deliver or self.deliver)(message)
+            self.deliver(message)
 
 
 class ServerEnd:
-    address = "simulated"
+    address, datagram_port, receiver, closed = "simulated", 0, None, False
 
     def __init__(self, way):
-        self.send, self.send_latest, self.closed = way.send, way.send_latest, False
-        if way.weather.udp:
-            self.move_to = lambda address: None
+        self.way, self.send = way, way.send
+
+    @property
+    def congested(self):
+        return self.way.congested
 
     def close(self):
         self.closed = True
 
 
 class ClientEnd:
-    transport, ready, failure = "simulated", True, None
+    """One WebSocket."""
 
-    def __init__(self, network, weather):
-        self.network, self.arrived, self.receiver = network, [], None
+    failure, congested, heard_at = None, False, -inf
+
+    def __init__(self, network, weather, first):
+        self.network, self.arrived = network, []
         self.up = Way(network, weather, self.reach_server, up=True)
         self.down = Way(network, weather, self.arrived.append, up=False)
-        self.server_end = ServerEnd(self.down)
-        self.weather, self.number = weather, len(network.ends)
-        self.sealed, self.packets, self.latest = None, [], []
-        self.send, self.send_latest = self.up.send, self.latest.append
-        network.ends.append(self)
+        self.server_end, self.send = ServerEnd(self.down), self.up.send
+        for message in first:
+            self.send(message)
 
-    def seal(self, keys):
-        self.sealed = SealedClient(keys)
+    @property
+    def receiver(self):
+        return self.server_end.receiver
 
     def reach_server(self, message):
-        self.receiver = self.receiver or self.network.core.accept(self.server_end, self.network.now)
-        self.receiver.received(message, self.network.now)
+        end, now = self.server_end, self.network.now
+        end.receiver = end.receiver or self.network.core.accept(end, now)
+        if not end.closed:
+            end.receiver.received(message, now)
 
     def receive(self, now):
         messages, self.arrived[:] = list(self.arrived), []
-        if self.packets:
-            messages += self.sealed.unseal(self.packets, now)[0]
-            self.packets.clear()
+        if messages or self.down.congested:
+            self.heard_at = now
         return messages
 
-    def flush(self, now):
-        if self.sealed:
-            source = self.number, self.weather.port
-            for packet in self.sealed.seal(self.latest, now):
-                self.up.send_sealed(packet, lambda packet: self.network.inject(packet, source))
-        self.send_unsealed()
+    def check(self, now=None):
+        pass
 
-    def send_unsealed(self):
-        for message in self.latest:
-            self.up.send_latest(message)
-        self.latest.clear()
+    flush = close = check
+    """The server is not told of a close, as when a cable is pulled."""
 
-    def close(self, now):
-        """The server is not told, as when a cable is pulled."""
-        self.send_unsealed()
-
-    def cut(self):
+    def cut(self, *, reset=False):
+        """End the WebSocket alone. With `reset`, the server hears of it too."""
         self.failure = "the cable was pulled"
         self.up.cut = self.down.cut = True
+        if reset and self.receiver and not self.server_end.closed:
+            self.server_end.closed = True
+            self.receiver.disconnected("reset", self.network.now)
 
 
-class Player(Session):
+class Sockets:
+    """A client's `Transport`. `end` is its latest WebSocket, and the ways are its datagrams'."""
+
+    def __init__(self, network, weather):
+        self.network, self.weather, self.packets, self.end = network, weather, [], None
+        self.number, self.moved = len(network.clients), False
+        self.up = Way(network, weather, self.reach_server, up=True)
+        self.down = Way(network, weather, self.packets.append, up=False)
+        network.clients.append(self)
+
+    def reach_server(self, packet):
+        self.network.inject(packet, (self.number, self.weather.port))
+
+    def dial(self, first, now):
+        self.end = ClientEnd(self.network, self.weather, first)
+        self.end.up.sizes, self.end.down.sizes = self.up.sizes, self.down.sizes
+        return self.end
+
+    def move(self):
+        """Take another address. The WebSocket falls silent, and neither end is told."""
+        self.weather.port += 1
+        self.moved = self.end.up.cut = self.end.down.cut = True
+
+    def follow_address(self):
+        moved, self.moved = self.moved, False
+        return moved
+
+    def send_datagrams(self, packets, now):
+        for packet in () if self.moved else packets:
+            self.up.send_datagram(packet)
+
+    def receive_datagrams(self, now):
+        packets, self.packets[:] = list(self.packets), []
+        return [] if self.moved else packets
+
+    def settle(self, datagram_port=None):
+        pass
+
+    close = settle
+
+
+class Player(ClientCore):
     """A client with its own clock and frame rate. `each_frame` feeds it.
 
     It claims the server's digest, so that a test can give the two sides different rules.
     """
 
     def __init__(self, network, game, weather, *, fps=60, drift=0.0, **options):
-        super().__init__(game, self.dial, **options)
-        self._connector._hello.digest = network.core.lobby.digests.get(game.name, "")
+        self.sockets = Sockets(network, weather)
+        super().__init__(game, lambda redirect: self.sockets, **options)
+        self._router._hello.digest = network.core.lobby.digests.get(game.name, "")
         self.network, self.weather, self.fps, self.drift = network, weather, fps, drift
         self.clock_offset = network.random.uniform(0, 1e5)
         self.stalled_until = 0.0
         self.each_frame = lambda: None
-        self.end = None
         network.at(network.now + network.random.random() / fps, self.frame)
 
-    def dial(self, now):
-        self.end = ClientEnd(self.network, self.weather)
-        return self.end
+    @property
+    def end(self):
+        return self.sockets.end
+
+    @property
+    def session(self):
+        return self._router.session
 
     def frame(self):
         now = self.network.now
@@ -168,6 +221,11 @@ class Player(Session):
 
     def stall(self, seconds):
         self.stalled_until = self.network.now + seconds
+
+    def lose_session(self):
+        """End the WebSocket with no datagrams flowing, so that a new session must begin."""
+        self.end.cut()
+        self.session.keys, self.session._sealing = None, False
 
     @property
     def lead(self):
@@ -181,7 +239,7 @@ class Network:
         self.core = ServerCore([game, *others], config)
         self.simulation = self.core.simulations[game.name]
         self.server_stalled_until = 0.0
-        self.ends, self._datagrams = [], Batch()
+        self.clients, self._datagrams = [], Batch()
         self.tap = lambda packet, address, up: None
         """Sees each sealed datagram that reaches the server or leaves it."""
         self._events, self._numbers, self._server_due = [], count(), 0.0
@@ -190,23 +248,21 @@ class Network:
         heappush(self._events, (when, next(self._numbers), action, arguments))
 
     def inject(self, packet, source):
-        """Give the server a datagram. An address is the number of a client's end, and a port."""
+        """Give the server a datagram. An address is a client's number, and a port."""
         self.tap(packet, source, True)
-        address = ffi.new("bn_address *", (source[0], 4, list(source[1].to_bytes(4))))
+        address = ffi.new("bn_address *", (source[0], 4, 0, list(source[1].to_bytes(4))))
         self._datagrams.add(0, packet, address)
         self.core.receive_datagrams(self._datagrams, self.now)
-        self._datagrams.clear()
         self._send_sealed()
 
     def _send_sealed(self):
-        datagrams = self._datagrams
-        self.core.sealed.seal(datagrams)
+        datagrams = self.core.sealed.seal()
         for index, (_, packet) in enumerate(datagrams if len(datagrams) else ()):
             address = datagrams.c.addresses[index]
             number, port = address.socket, int.from_bytes(bytes(address.bytes[0:4]))
             self.tap(packet, (number, port), False)
-            if number < len(self.ends) and port == (end := self.ends[number]).weather.port:
-                end.down.send_sealed(packet, end.packets.append)
+            if number < len(self.clients) and port == self.clients[number].weather.port:
+                self.clients[number].down.send_datagram(packet)
         datagrams.clear()
 
     def run(self, seconds):
@@ -262,7 +318,7 @@ class Network:
 class Stranger:
     """A peer that says whatever a test wants, straight to the server."""
 
-    address = "stranger"
+    address, datagram_port, congested = "stranger", 0, False
 
     def __init__(self, network):
         self.network, self.heard, self.closed = network, [], False
@@ -270,11 +326,6 @@ class Stranger:
 
     def send(self, message):
         self.heard.append(wire.decode(wire.FROM_SERVER, message))
-
-    send_latest = send
-
-    def move_to(self, address):
-        pass
 
     def close(self):
         self.closed = True

@@ -14,7 +14,7 @@ from tests.net.network import Network, Weather
 from tests.net.tally import TALLY
 
 COUNTS = ("confirmed_ticks", "rollbacks", "checksums_compared", "desyncs", "reconnects")
-MISHAPS = ("weather", "outages", "stalls", "cuts", "turnover", "new ports", "filters")
+MISHAPS = ("weather", "outages", "stalls", "cuts", "moves", "turnover", "new ports", "filters")
 OUTAGE = 3.0
 CALM = 10.0
 
@@ -80,7 +80,10 @@ class Storm:
             player.weather.blocks_sealed = self.random.choice(["", "", "up", "down"])
         elif mishap == "cuts":
             if player.stats.transport:
-                player.end.cut()
+                player.end.cut(reset=self.random.random() < 0.5)
+        elif mishap == "moves":
+            if player.stats.transport:
+                player.sockets.move()
         else:
             if len(self.present) >= self.crowd:
                 self.random.choice(self.present[1:]).close()

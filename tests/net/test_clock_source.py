@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from games.catalog import IMPORT_NAMES
-from tests.net.network import ClientEnd, Weather
+from tests.net.network import Sockets, Weather
 
 ROOT = Path(__file__).parents[2]
 STEP = 1 / 64
@@ -17,7 +17,7 @@ def test_every_frame_at_144_hz_moves_equally_far_on_a_coarse_clock(network, conn
         monkeypatch.setattr(coarse, lambda: network.now // STEP * STEP)
     monkeypatch.setattr("time.perf_counter", lambda: network.now)
     client, shown = connect("127.0.0.1"), []
-    client._connector._main.dial = lambda now: ClientEnd(network, Weather())
+    client._router.session.transport = Sockets(network, Weather())
     client.quick_match()
     for _ in range(4 * 144):
         network.run(1 / 144)

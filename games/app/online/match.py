@@ -13,7 +13,7 @@ from games.app.online.invite import Invite
 from games.app.online.waiting_room import RematchVote, RoomParts, WaitingRoom
 from games.app.presenter import MatchPresenter, Players
 from net import Client
-from net.protocol.wire import Stage
+from net.protocol.wire import RoomStage
 from net.replay.online import OnlineRecorder
 from render import Canvas, Summary, theme
 from render.audio.cues import CueDeduplicator
@@ -52,7 +52,7 @@ class OnlineMatch(Screen):
         self._seconds = self._seconds_over = self._seconds_between = 0.0
 
     @property
-    def _stage(self) -> Stage:
+    def _stage(self) -> RoomStage:
         waiting = self.client.waiting_room
         return waiting.status.stage if waiting else "playing"
 
@@ -179,9 +179,11 @@ class OnlineMatch(Screen):
         lag = f"{stats.round_trip * 1000:.0f} ms, {stats.loss:.0%} lost"
         if not client.game.broadcast:
             lag += f", rollback {stats.rollback_depth}"
+        # Until datagrams have had a round trip, every match runs over the WebSocket.
+        tunnelled = stats.transport == "websocket" and stats.confirmed_ticks > client.game.tick_rate
         lines = [
             (lag, theme.BAD if poor else theme.WHITE),
-            ("WebSocket (TCP)", theme.ACCENT) if stats.transport == "websocket" else None,
+            ("WebSocket (TCP)", theme.ACCENT) if tunnelled else None,
             (f"{stats.desyncs} desyncs healed", theme.BAD) if stats.desyncs else None,
         ]
         for place, (text, color) in enumerate(filter(None, lines)):

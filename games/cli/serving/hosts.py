@@ -21,23 +21,29 @@ from net.frontdoor.supervisor import Supervisor
 from net.hosting.host import Host
 from net.hosting.settings import Settings
 
-MakeHost = Callable[[list[Game], Settings, Mapping[str, Component], Callable[[], Settings]], Host]
+
+def make_host(
+    games: list[Game],
+    settings: Settings,
+    game_settings: Mapping[str, Component],
+    reread: Callable[[], Settings],
+    board: Dashboard,
+) -> Host:
+    is_door = bool(settings.workers or settings.servers or settings.fleet)
+    host = Host(games, settings, game_settings, reread, plays=not is_door)
+    with host.starting():
+        if settings.workers:
+            Supervisor(host, partial(_launch, board))
+        elif (secret := settings.door_secret) and settings.fleet:
+            Door(host, Fleet(Kubernetes.from_pod(settings.fleet)), secret)
+        elif secret and settings.servers:
+            Door(host, Pool([*map(Address.parse, settings.servers)]), secret)
+        elif secret:
+            Backend(host)
+    return host
 
 
-def host_kind(settings: Settings, board: Dashboard) -> MakeHost:
-    if settings.workers:
-        return partial(Supervisor, launch=partial(_launch, board))
-    if not (secret := settings.door_secret):
-        return Host
-    if settings.fleet:
-        return partial(Door, pool=Fleet(Kubernetes.from_pod(settings.fleet)), secret=secret)
-    if settings.servers:
-        return partial(Door, pool=Pool([*map(Address.parse, settings.servers)]), secret=secret)
-    return Backend
-
-
-def ports_notice(host: Host) -> str:
-    ports = [host.server.port, *(host.worker_ports if isinstance(host, Supervisor) else ())]
+def ports_notice(ports: list[int]) -> str:
     if len(ports) == 1:
         return f"port {ports[0]}"
     if ports == [*range(ports[0], ports[0] + len(ports))]:

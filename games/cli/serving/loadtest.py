@@ -19,6 +19,7 @@ from ecs import Game
 from games.catalog import find_game
 from games.cli.arguments import Count, Flag
 from games.cli.serving.placement import place_rooms
+from games.cli.serving.serve import allow_files
 from games.cli.terminal import print_json, progress
 from games.errors import UsageError
 from net import Address, NetError
@@ -83,7 +84,7 @@ def loadtest(
 def _local(target: Target, data: Path | None, game: Game) -> Gauge | None:
     folder = data_folder(load(None, os.environ, {"data": data}).data)
     for key in running(folder, target.address.port):
-        if key.fingerprint == target.fingerprint:
+        if key.fingerprint == target.address.fingerprint:
             return lambda: MetricsSample.parse(key.ask("metrics"), game.name)
     return None
 
@@ -157,6 +158,7 @@ def _drive(
 ) -> tuple[LoadTotals, LoadTotals]:
     """Return how the generator stood as the measurement started, and as it ended."""
     parent = os.getppid()
+    allow_files(2 * CLIENTS_A_PROCESS)
 
     def past(phase: int) -> bool:
         if phase == SEATING:

@@ -46,15 +46,14 @@ def _ask(game: Game, target: Target, rooms: int) -> list[Place | str]:
             now = time.perf_counter()
             refused = [each for each in client.receive(now) if isinstance(each, wire.Refused)]
             if not (client.room or client.failure):
-                if client.handshake.welcomed:  # A fleet may keep it waiting while it grows.
-                    client.connection.send_latest(wire.encode(wire.Ping(0)))
-                client.connection.flush(now)
+                if client.welcomed:  # A fleet may keep it waiting while it grows.
+                    client.stream.send(wire.encode(wire.Ping(0)))
+                client.stream.flush(now)
                 continue
             if refused and (to := refused[0].redirect):
                 answers.append((to.host or target.address.host, to.port, to.fingerprint))
             else:
                 answers.append(client.failure or "it opened a room itself")
-            client.handshake.quit()
-            client.connection.close(now)
+            client.quit(now)
             waiting.remove(client)
     return answers

@@ -18,11 +18,10 @@ from games.catalog import find_game, installed
 from games.cli.arguments import Flag
 from games.cli.serving.check import check_settings, password_notice
 from games.cli.serving.dashboard import dashboard
-from games.cli.serving.hosts import host_kind, ports_notice
+from games.cli.serving.hosts import make_host, ports_notice
 from games.errors import UsageError
 from games.policies.lineup import with_bots
 from net import Address, NetError
-from net.frontdoor.backend import Backend
 from net.hosting.agones import PORT_VARIABLE
 from net.hosting.host import Host
 from net.hosting.logs import logging_to
@@ -77,7 +76,7 @@ def serve(
         certificate: Your own certificate chain, in PEM. By default, one is made once and kept.
         key: Its private key, if that is in a file of its own.
         trusted_proxy: An address or network whose X-Forwarded-For is believed; may be repeated.
-        origin: A site whose pages may connect; may be repeated. By default, any.
+        origin: A site whose pages may connect; may be repeated. By default, only its own.
         data: The folder for the made certificate, bans and crashes. By default, the user's.
         record: A folder in which to record every room.
         keep_replays: How many replays to keep there. By default, 1000.
@@ -133,7 +132,7 @@ def _reread(read: Callable[[], Settings], config: Path | None) -> Settings:
     if config and config.exists() and not config.is_file():  # A pipe would now be empty.
         raise NetError(f"{config} is not a file that can be read again")
     settings = read()
-    allow_files(settings)
+    allow_files(settings.limits.connections)
     return settings
 
 
@@ -143,17 +142,18 @@ def _run(settings: Settings, reread: Callable[[], Settings]) -> None:
         raise NetError(f"{PORT_VARIABLE} is set, but a game server of Agones is no front door")
     game_settings = settings.game_settings(games, installed())
     names = ", ".join(each.name for each in games)
-    allow_files(settings)
+    allow_files(settings.limits.connections)
     with dashboard() as board, logging_to(board.log, settings.log_format):
-        host = host_kind(settings, board)(games, settings, game_settings, reread)
+        host = make_host(games, settings, game_settings, reread, board)
         server = host.server
         _handle_signals(host)
-        ports = ports_notice(host)
+        ports = ports_notice(host.ports)
         print(f"Serving {names} on {ports}, UDP and TCP.", flush=True)
         if sidecar_port:
             host.report_to_agones(sidecar_port, _announce_public)
         else:
-            if settings.announce and not (settings.fleet or isinstance(host, Backend)):
+            behind_door = settings.door_secret and host.core.simulations
+            if settings.announce and not (settings.fleet or behind_door):
                 server.announce(socket.gethostname())
             paged = [each.name for each in games if each.broadcast and each.broadcast.page]
             page = next(iter(paged), None)
@@ -202,12 +202,12 @@ def _sidecar_port() -> int | None:
     return int(text) if text else None
 
 
-def allow_files(settings: Settings) -> None:
-    """Each WebSocket takes a descriptor, and the usual soft limit is only 1,024."""
+def allow_files(sockets: int) -> None:
+    """Raise the limit on descriptors, which is usually only 1,024. Each player takes one."""
     with suppress(ImportError, OSError, ValueError):
         import resource
 
-        count = settings.limits.connections + SPARE_FILES
+        count = sockets + SPARE_FILES
         soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
         if 0 <= soft < count:
             resource.setrlimit(

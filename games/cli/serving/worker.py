@@ -16,15 +16,15 @@ from net.log import describe_error, log_event
 def main(number: int) -> int:
     """The settings come on standard input, where no other user can see the password."""
     settings = decode_settings(sys.stdin.buffer.read().decode())
-    allow_files(settings)
+    allow_files(settings.limits.connections)
     with logging_to(write_log, settings.log_format, worker=number):
         try:
             games = served_games(settings)
-            worker = Worker(games, settings, settings.game_settings(games, installed()), number)
-            signal.signal(signal.SIGTERM, lambda *_: worker.drain())
-            worker.watchdog.guard_process()
+            host = Worker(games, settings, settings.game_settings(games, installed()), number).host
+            signal.signal(signal.SIGTERM, lambda *_: host.drain())
+            host.watchdog.guard_process()
             gc.freeze()
-            worker.server.run()
+            host.server.run()
         except Exception as error:
             log_event("worker_failed", logging.ERROR, cause=describe_error(error))
             return 1

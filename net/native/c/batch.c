@@ -47,13 +47,6 @@ bool bn_batch_add(bn_batch *batch, int32_t row, const uint8_t *data, size_t size
     return place != NULL;
 }
 
-void bn_batch_forget(bn_batch *batch, int32_t row) {
-    uint32_t kept = 0;
-    for (uint32_t i = 0; i < batch->count; i++)
-        if (batch->spans[i].row != row) bn_batch_keep(batch, i, &kept);
-    batch->count = kept;
-}
-
 void bn_batch_free(bn_batch *batch) {
     free(batch->spans);
     free(batch->addresses);

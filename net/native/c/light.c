@@ -5,7 +5,7 @@
 #define EARLY_TICKS 3.0
 /* The share of the lead's error that each of the server's reports corrects. */
 #define LEAD_GAIN 0.02
-/* Seconds. The server's clock is judged by the quickest packet of the last two such windows. */
+/* Seconds in a window. The quickest packet of the last two windows sets the server's clock. */
 #define CLOCK_WINDOW 0.5
 /* A server can claim any tick, and the ones that are sent must still fit the wire. */
 #define MOST_TICKS 0x1p61
@@ -35,7 +35,7 @@ void bn_lights_receive(bn_lights *lights, bn_batch *messages, const int32_t *of_
     uint32_t kept = 0;
     for (uint32_t i = 0; i < messages->count; i++) {
         const bn_span span = messages->spans[i];
-        bn_light *light = &lights->rows[of_session ? of_session[span.row] : span.row];
+        bn_light *light = &lights->rows[of_session[span.row]];
         bn_confirmed message;
         if (!bn_read_confirmed(messages->data + span.start, span.end - span.start, &message)) {
             bn_batch_keep(messages, i, &kept);
@@ -51,7 +51,7 @@ void bn_lights_receive(bn_lights *lights, bn_batch *messages, const int32_t *of_
     messages->count = kept;
 }
 
-void bn_lights_send(bn_lights *lights, double now, bn_batch *sealed, bn_batch *plain) {
+void bn_lights_send(bn_lights *lights, double now, bn_batch *messages) {
     const size_t size = lights->controls_size;
     uint8_t controls[BN_PAYLOAD];
     for (uint32_t row = 0; row < lights->count; row++) {
@@ -69,7 +69,6 @@ void bn_lights_send(bn_lights *lights, double now, bn_batch *sealed, bn_batch *p
         }
         const bn_inputs message = {light->epoch, ++light->sequence, light->ack, newest, controls,
                                    (uint32_t)((size_t)count * size)};
-        if (light->session >= 0) bn_write_inputs(&message, sealed, light->session);
-        else bn_write_inputs(&message, plain, (int32_t)row);
+        bn_write_inputs(&message, messages, light->session);
     }
 }

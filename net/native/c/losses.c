@@ -2,7 +2,7 @@
 #include "internal.h"
 
 enum { WINDOW = 100 };
-/* The newest so many do not count as lost, as they may only be out of order. */
+/* The newest IN_FLIGHT packets do not count as lost, as they may only be out of order. */
 enum { IN_FLIGHT = 3 };
 
 bool bn_losses_add(bn_losses *losses, int64_t sequence) {

@@ -16,11 +16,12 @@
 
 /* ---- batch.c ---- */
 
-/* A socket and a `sockaddr`. With a size of 0, it is whatever the socket is connected to. */
+/* A socket and its peer's `sockaddr`. With a size of 0, the peer is the one that it is connected to. */
 typedef struct {
     int64_t socket;
-    uint32_t size;
+    uint32_t size, called_size;
     uint8_t bytes[28];
+    uint8_t called[16]; /* The IP address of this machine that the peer sends to, if it is known. */
 } bn_address;
 
 typedef struct {
@@ -36,7 +37,6 @@ typedef struct {
 } bn_batch;
 
 bool bn_batch_add(bn_batch *, int32_t row, const uint8_t *data, size_t size, const bn_address *);
-void bn_batch_forget(bn_batch *, int32_t row);
 void bn_batch_free(bn_batch *);
 
 /* ---- sockets.c ---- */
@@ -46,8 +46,8 @@ void bn_batch_free(bn_batch *);
 uint64_t bn_receive(const int64_t *sockets, uint32_t count, uint32_t most, bn_batch *datagrams);
 /* Send and empty the batch. Return the bytes sent, and add the datagrams that were not. */
 uint64_t bn_send(bn_batch *datagrams, uint32_t *failed);
-/* Write an address's host as text. Return its port, or -1. `scope` is -1 unless it is IPv6. */
-int32_t bn_host(const bn_address *, char *host, uint32_t size, int64_t *scope);
+/* Have `bn_receive` note which address each datagram on a socket was sent to. */
+bool bn_report_called(int64_t socket, bool v6);
 
 /* ---- sessions.c: sealed datagrams ---- */
 
@@ -80,7 +80,7 @@ typedef struct {
     uint64_t seen;   /* Bit n: `newest - n` has been received. */
     uint64_t credit; /* Bytes that may yet be sent while the address is not proven. */
     double heard_at;
-    double used_until; /* Until then, unreliable messages to this peer go sealed. */
+    double used_until; /* Unreliable messages to this peer go sealed until this time. */
     bn_bucket messages;
     bn_address address;
     uint8_t sending_key[BN_KEY], receiving_key[BN_KEY];
@@ -107,10 +107,10 @@ typedef struct {
     bn_encrypt encrypt;
     bn_decrypt decrypt;
     bool is_server;
-    double patience; /* Seconds that each message adds to its session's use. */
+    double patience; /* Seconds after a peer's datagram for which replies go sealed. */
     uint32_t row_limit, id_count, id_limit;
     bn_session *rows;
-    bn_session_id *ids; /* Sorted. */
+    bn_session_id *ids; /* Each id with its row, sorted by id. */
 } bn_sessions;
 
 /* Return the row with this id, or -1. */
@@ -120,7 +120,7 @@ int32_t bn_session_open(bn_sessions *, uint32_t id, int64_t socket);
 void bn_session_close(bn_sessions *, int32_t row);
 void bn_sessions_free(bn_sessions *);
 
-/* Take the sealed datagrams out of a batch, and return how many were dropped. `controls` also gets
+/* Empty a batch of datagrams into messages, and return how many were dropped. `controls` also gets
  * an empty item for each message that came while its address is unproven. */
 uint32_t bn_unseal(bn_sessions *, bn_batch *datagrams, double now, bn_batch *messages,
                    bn_batch *controls);
@@ -147,7 +147,7 @@ typedef struct {
 /* False for any other bytes, even some that the protocol allows, such as further fields. */
 bool bn_read_inputs(const uint8_t *data, size_t size, bn_inputs *);
 bool bn_read_confirmed(const uint8_t *data, size_t size, bn_confirmed *);
-/* Their bytes must number at most BN_PAYLOAD. */
+/* A message's `controls` or `deltas` must be at most BN_PAYLOAD bytes. */
 void bn_write_inputs(const bn_inputs *, bn_batch *, int32_t row);
 void bn_write_confirmed(const bn_confirmed *, bn_batch *, int32_t row);
 
@@ -170,7 +170,7 @@ enum { BN_HELD, BN_ONE_SHOT, BN_SUMMED };
 
 typedef struct {
     uint32_t offset, size, kind, mode;
-    uint32_t width;         /* Of its value in a delta. */
+    uint32_t width;         /* The bits of the field's value in a delta. */
     uint64_t lowest, highest; /* An integer's range, in two's complement. */
     double low, high;
 } bn_field;
@@ -190,7 +190,7 @@ uint32_t bn_encode_delta(const bn_layout *, const uint8_t *before, const uint8_t
 typedef struct {
     int64_t lead, grace; /* In ticks: see `Limits`. */
     int64_t first;    /* The first tick whose controls arrived, or 0. */
-    int64_t received; /* The newest. */
+    int64_t received; /* The newest tick whose controls arrived. */
     int64_t late;     /* Ticks since `first` that were played without their controls. */
     bool has_overdue;
     uint8_t *memory; /* The last controls, the overdue ones, and a ring of those that wait. */
@@ -205,13 +205,16 @@ typedef struct {
 
 typedef struct {
     int64_t tick;
+    int64_t owed; /* The most deltas that a relay which is catching up lacks. */
     bn_history history;
 } bn_room;
 
 typedef struct {
     bool open;
     bool reported, wants_state, state_queued;
-    int32_t session, room, seat; /* Each may be -1. */
+    bool catching_up; /* From the sending of a state until the client is near the room's tick. */
+    int32_t session;
+    int32_t room, seat; /* -1 outside a room, and as a spectator's seat. */
     uint32_t occupant;
     int64_t epoch, entry_epoch, ack, sequence;
     /* The packet that the next `Confirmed` reports on: its sequence, arrival and ticks to spare. */
@@ -229,7 +232,7 @@ typedef struct {
     int64_t ticks_kept;
     uint32_t message_bytes;
     double rate;
-    uint64_t late_inputs; /* Of all seats. Whoever reads it sets it back to 0. */
+    uint64_t late_inputs; /* A total for all seats, which its reader sets back to 0. */
     uint32_t row_limit, room_count, room_limit, session_limit;
     bn_relay *rows;
     bn_room *rooms;      /* In the order of the world's matches. */
@@ -272,19 +275,16 @@ enum { BN_TICK_BYTES = 4 };
 
 /* One table's rows in a track. Each is a 32-bit tick, and then one record of each column. */
 typedef struct {
-    uint64_t *last; /* The newest row in each place, without its tick. */
-    uint8_t *out;   /* Where the next row goes, while they are taken. */
-    uint32_t width, size, last_limit;
-    uint32_t tick, in_tick; /* The newest row's, and how many rows have it. */
+    uint8_t *rows;
+    uint32_t size, size_limit;
 } bn_sheet;
 
 /* The rows of one match that wait to be written. */
 typedef struct {
-    uint8_t *log;
     bn_sheet *sheets; /* By the number of their table. */
-    uint32_t log_size, log_limit, sheet_limit;
-    int64_t size;       /* Of all its sheets. */
-    int64_t first_tick; /* The one that its rows call 0. */
+    uint32_t sheet_limit;
+    int64_t size;       /* The bytes in all its sheets. */
+    int64_t first_tick; /* The tick that its rows call 0. */
 } bn_track;
 
 typedef struct {
@@ -292,16 +292,13 @@ typedef struct {
     const uint8_t **columns;
     const uint32_t *widths;
     uint32_t match_column, match_offset; /* Where a row's 32-bit match is. */
-    uint32_t width;                      /* Of a row, with its tick. */
-    uint64_t *row;                       /* Room to put one together. */
+    uint32_t width;                      /* The bytes of a row, with its tick. */
 } bn_table;
 
 /* Add a table's rows to their matches' tracks, skipping those whose track is NULL. Return the
  * largest size that one has reached, or -1 if it cannot allocate. */
 int64_t bn_tracks_add(bn_track **tracks, uint32_t match_count, const bn_table *, uint32_t rows,
                       int64_t tick);
-/* Write out the `size` bytes of a track that has some, sheet after sheet, and leave it empty. */
-void bn_track_take(bn_track *, uint8_t *rows);
 void bn_track_free(bn_track *);
 /* Count rows by their tick, and write one plane of changes for each offset into a row: see
  * net/replay/sheets.py. The offsets rise, but for negative ones, whose planes stay as they are.
@@ -313,7 +310,7 @@ void bn_write_planes(const uint8_t *rows, uint32_t count, uint32_t width, const 
 
 typedef struct {
     bool playing;
-    int32_t session; /* Or -1, while its messages go by QUIC. */
+    int32_t session;
     uint32_t script_start;
     int64_t epoch, sequence, ack, newest, received;
     int64_t ticks, inputs, late;
@@ -330,9 +327,9 @@ typedef struct {
 
 /* Take the news that the server has played a tick. The first starts the client playing. */
 void bn_light_reach(const bn_lights *, bn_light *, int64_t tick, double now);
-/* Take each `Confirmed` out of a batch. With `of_session`, its rows are looked up there. */
+/* Take each `Confirmed` out of a batch whose rows are sessions. `of_session` has their clients. */
 void bn_lights_receive(bn_lights *, bn_batch *messages, const int32_t *of_session, double now);
-/* Write each client's `Inputs`: in `sealed` by session, or else in `plain` by row. */
-void bn_lights_send(bn_lights *, double now, bn_batch *sealed, bn_batch *plain);
+/* Write each client's `Inputs`, by session. */
+void bn_lights_send(bn_lights *, double now, bn_batch *messages);
 
 #endif

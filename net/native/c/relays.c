@@ -7,7 +7,9 @@
 /* A client that has sent nothing for so many seconds gets only one packet in QUIET_TICKS. */
 #define QUIET 0.5
 enum { QUIET_TICKS = 8 };
-/* Ticks. A client can claim any tick, and the report of how early it was must still fit. */
+/* While a client loads a state and catches up, its room keeps up to so many times the usual history. */
+enum { LONGEST_CATCH_UP = 8 };
+/* Bounds in ticks on how early a packet is reported to be. A client can claim any tick. */
 #define MOST_EARLY 0x1p32
 #define MOST_LATE 0x1p58
 
@@ -40,13 +42,11 @@ int32_t bn_relay_open(bn_relays *relays, int32_t session) {
     bn_relay *rows = bn_grow(relays->rows, &relays->row_limit, row + 1, sizeof *rows);
     if (!rows) return -1;
     relays->rows = rows;
-    if (session >= 0) {
-        int32_t *of_session = bn_grow(relays->of_session, &relays->session_limit,
-                                      (size_t)session + 1, sizeof *of_session);
-        if (!of_session) return -1;
-        relays->of_session = of_session;
-        of_session[session] = (int32_t)row + 1;
-    }
+    int32_t *of_session = bn_grow(relays->of_session, &relays->session_limit, (size_t)session + 1,
+                                  sizeof *of_session);
+    if (!of_session) return -1;
+    relays->of_session = of_session;
+    of_session[session] = (int32_t)row + 1;
     rows[row] = (bn_relay){.open = true, .session = session, .room = -1, .seat = -1};
     return (int32_t)row;
 }
@@ -57,7 +57,7 @@ void bn_relay_enter(bn_relays *relays, int32_t row, int32_t room, double now) {
     assert(relay->open && room >= 0 && (uint32_t)room < relays->room_count);
     relay->room = room;
     relay->ack = relays->rooms[room].tick;
-    relay->entry_epoch = relay->epoch + 1; /* That of the state which is sent next. */
+    relay->entry_epoch = relay->epoch + 1; /* The epoch of the state that is sent next. */
     relay->echo = 0;
     relay->reported = true;
     relay->echo_at = relay->heard_at = now;
@@ -84,7 +84,7 @@ void bn_relay_leave(bn_relays *relays, int32_t row) {
 void bn_relay_close(bn_relays *relays, int32_t row) {
     bn_relay *relay = &relays->rows[row];
     bn_relay_leave(relays, row);
-    if (relay->session >= 0) relays->of_session[relay->session] = 0;
+    relays->of_session[relay->session] = 0;
     relay->open = false;
 }
 
@@ -114,7 +114,10 @@ static void take_inputs(bn_relays *relays, bn_relay *relay, const bn_inputs *inp
                         double now) {
     const int64_t tick = relays->rooms[relay->room].tick;
     assert(in_room(relay) && inputs->ack <= tick);
-    if (inputs->epoch == relay->epoch) relay->ack = bn_max(relay->ack, inputs->ack);
+    if (inputs->epoch == relay->epoch) {
+        relay->ack = bn_max(relay->ack, inputs->ack);
+        relay->catching_up &= tick - relay->ack > relays->ticks_kept / 2;
+    }
     bn_losses_add(&relay->losses, inputs->sequence);
     relay->heard_at = now;
     /* The room stands at its tick plus the part of the next that has passed, at most two. */
@@ -187,7 +190,10 @@ bool bn_relays_publish(bn_relays *relays, const uint8_t *before, const uint8_t *
             bn_store(delta + size, BN_CHECKSUM_BYTES, *checksums++);
             size += BN_CHECKSUM_BYTES;
         }
-        if (!bn_history_add(&room->history, delta, size, relays->ticks_kept)) return false;
+        int64_t kept = bn_min(room->owed + 1, LONGEST_CATCH_UP * relays->ticks_kept);
+        room->owed = 0;
+        if (!bn_history_add(&room->history, delta, size, bn_max(kept, relays->ticks_kept)))
+            return false;
     }
     return true;
 }
@@ -227,14 +233,14 @@ void bn_relays_send(bn_relays *relays, double now, bn_batch *sealed, bn_batch *p
     for (int32_t row = 0; row < (int32_t)relays->row_limit; row++) {
         bn_relay *relay = &relays->rows[row];
         if (!in_room(relay)) continue;
-        const bn_room *room = &relays->rooms[relay->room];
+        bn_room *room = &relays->rooms[relay->room];
+        if (relay->catching_up) room->owed = bn_max(room->owed, room->tick - relay->ack);
         bool quiet = now - relay->heard_at > QUIET;
         if (quiet && room->tick % QUIET_TICKS) continue;
         bool needs_state = relay->wants_state || count_missing(room, relay) < 0;
         if (needs_state && !quiet && !relay->state_queued && bn_bucket_spend(&relay->heals, now))
             relay->state_queued = bn_batch_reserve(states, row, 0, NULL) != NULL;
-        bool by_session =
-            relay->session >= 0 && now < relays->sessions->rows[relay->session].used_until;
+        bool by_session = now < relays->sessions->rows[relay->session].used_until;
         if (by_session) confirm(room, relay, now, sealed, relay->session);
         else confirm(room, relay, now, plain, row);
     }

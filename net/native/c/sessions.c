@@ -75,7 +75,8 @@ static bool is_fresh(const bn_session *session, uint64_t counter) {
 
 static bool same_address(const bn_address *a, const bn_address *b) {
     return a->socket == b->socket && a->size == b->size &&
-           !memcmp(a->bytes, b->bytes, sizeof a->bytes);
+           !memcmp(a->bytes, b->bytes, sizeof a->bytes) &&
+           !memcmp(a->called, b->called, sizeof a->called);
 }
 
 /* Slide the window, and tell whether this is the newest counter. */
@@ -129,17 +130,13 @@ static bool unseal(bn_sessions *sessions, const uint8_t *data, uint32_t size,
 
 uint32_t bn_unseal(bn_sessions *sessions, bn_batch *datagrams, double now, bn_batch *messages,
                    bn_batch *controls) {
-    uint32_t dropped = 0, kept = 0;
+    uint32_t dropped = 0;
     for (uint32_t i = 0; i < datagrams->count; i++) {
         const bn_span span = datagrams->spans[i];
-        const bn_address *from = &datagrams->addresses[i];
-        const uint8_t *data = datagrams->data + span.start;
-        const uint32_t size = span.end - span.start;
-        if (size && data[0] != BN_TO_SERVER && data[0] != BN_TO_CLIENT)
-            bn_batch_keep(datagrams, i, &kept);
-        else dropped += !unseal(sessions, data, size, from, now, messages, controls);
+        dropped += !unseal(sessions, datagrams->data + span.start, span.end - span.start,
+                           &datagrams->addresses[i], now, messages, controls);
     }
-    datagrams->count = kept;
+    bn_batch_clear(datagrams);
     return dropped;
 }
 

@@ -70,7 +70,7 @@ def test_a_match_has_the_same_checksum_with_the_cpus_features_off(capsys):
 
 
 def test_sim_imports_neither_pyglet_nor_the_transports():
-    check = "assert not {'pyglet', 'qh3', 'cryptography', 'websockets'} & sys.modules.keys()"
+    check = "assert not {'pyglet', 'cryptography', 'websockets'} & sys.modules.keys()"
     run = backcourt("sim", "hoops", "--ticks", 5, check=check)
     assert (run.returncode, run.stderr) == (0, "")
 

@@ -13,7 +13,7 @@ from games.pong import PONG
 from games.pong.components import Paddle
 from games.pong.game import SCHEDULE
 from net import Client, Limits
-from net.transport.web_listener import WebLink
+from net.transport.web_listener import WebConnection
 from tests.games.pong.browser import PROGRAMS, Page, launch
 from tests.net.frontdoor.doors import ServedDoor
 from tests.release.installs import wait_for
@@ -246,8 +246,8 @@ def test_a_full_room_and_a_long_name_leave_a_way_on_and_choices_are_kept(server,
 def test_a_page_asks_for_the_password_and_says_what_became_of_the_server(
     serve, pages, tmp_path, monkeypatch
 ):
-    urls, answer = [], WebLink._answer
-    monkeypatch.setattr(WebLink, "_answer", lambda *a: (urls.append(a[1].path), answer(*a)))
+    urls, answer = [], WebConnection._answer
+    monkeypatch.setattr(WebConnection, "_answer", lambda *a: (urls.append(a[1].path), answer(*a)))
     server, (_, phone) = serve(password="sesame"), pages
     visit(phone, server, "?room=ZZZZZ")
     phone.shows("refused")

@@ -48,14 +48,15 @@ def test_moves_are_merged_by_mode_and_limited_once():
 @pytest.mark.parametrize("fps", [30, 240])
 def test_no_move_is_lost_and_at_most_one_is_sent_a_tick(network, fps):
     player = network.seat(Weather(loss=0.2, jitter=0.02), fps=fps)
-    fed, sent, send = [], [], player.end.send
-    player.end.send = lambda message: (sent.append(message), send(message))
+    fed, sent, send = [], [], player.session.send_latest
+    player.session.send_latest = lambda message: (sent.append(message), send(message))
     player.each_frame = lambda: (fed.append(0.25), player.feed(Controls(turn=0.25)))
     network.run(3)
     player.each_frame = lambda: None
     network.run(2)
     assert player.world.grid(Walker)[0].turned[0, player.seat] == sum(fed)
-    assert 3 * min(fps, RATE) * 0.9 < len(sent) <= 3 * RATE + 2
+    moves = [each for each in sent if type(wire.decode(wire.FROM_CLIENT, each)) is wire.Move]
+    assert 3 * min(fps, RATE) * 0.9 < len(moves) <= 3.5 * RATE
 
 
 def test_drawing_moves_evenly_through_jitter_and_loss(network):
@@ -79,7 +80,7 @@ def test_a_client_catches_up_after_a_stall_and_keeps_its_seat_through_a_reconnec
     player.stall(3)
     network.run(3.3)
     assert -10 < player.lead < 0
-    player.end.cut()
+    player.lose_session()
     network.run(2)
     assert (player.status, player.seat, player.stats.reconnects) == ("playing", 1, 1)
 
@@ -101,9 +102,9 @@ def test_spectators_chat_and_changing_rooms_work_as_with_rollback(network):
 @pytest.mark.parametrize(
     "message",
     [
-        wire.Move(b"\0"),
-        wire.Move(b"\x05" + bytes(5)),
-        wire.Move(bytes(2) + np.float32("nan").tobytes()),
+        wire.Move(1, b"\0"),
+        wire.Move(1, b"\x05" + bytes(5)),
+        wire.Move(1, bytes(2) + np.float32("nan").tobytes()),
         wire.Inputs(0, 1, 0, 1, bytes(6)),
         wire.Heal(),
     ],
@@ -134,7 +135,7 @@ def test_a_state_too_big_for_a_datagram_still_arrives(cleanup):
     client = cleanup(Client(game, server.local_address))
     client.quick_match()
     play(client)
-    assert (client.stats.transport, client.stats.reconnects) == ("quic", 0)
+    assert (client.stats.transport, client.stats.reconnects) == ("udp", 0)
 
 
 def test_any_game_gets_the_json_protocol_and_shares_a_private_room(cleanup):

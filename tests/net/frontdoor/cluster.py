@@ -11,6 +11,7 @@ from tests.net.authority import Authority
 
 SERVERS = "/apis/agones.dev/v1/namespaces/default/gameservers"
 ALLOCATIONS = "/apis/allocation.agones.dev/v1/namespaces/default/gameserverallocations"
+BANS = "/api/v1/namespaces/default/configmaps/backcourt-bans"
 
 
 def failure(code, message):
@@ -30,6 +31,9 @@ class Cluster(ThreadingHTTPServer):
         (folder / "namespace").write_text("default")
         (folder / "token").write_text(self.token)
         self.servers, self.events, self.calls, self.refused = {}, [], [], set()
+        self.bans = {"metadata": {"resourceVersion": "1"}}
+        self.retry_after = {}
+        """By verb: the header of a 429, which the next such call gets."""
         self.changed, self.oldest, self.generation = Condition(), 0, 0
         Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
@@ -87,6 +91,14 @@ class Cluster(ThreadingHTTPServer):
                     return 201, {"status": {"state": "Allocated", "gameServerName": name}}
         return 201, {"status": {"state": "UnAllocated", "gameServerName": ""}}
 
+    def patch(self, asked):
+        with self.changed:
+            version = self.bans["metadata"]["resourceVersion"]
+            if asked["metadata"]["resourceVersion"] != version:
+                return 409, failure(409, "the object has been modified")
+            self.bans = {"metadata": {"resourceVersion": version + "1"}, "data": asked["data"]}
+            return 200, self.bans
+
     def watch(self, version):
         generation = self.generation
         if version < self.oldest:
@@ -117,21 +129,32 @@ class Call(BaseHTTPRequestHandler):
         query = dict(parse_qsl(url.query))
         body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
         verb = "create" if body else "watch" if "watch" in query else "list"
+        verb = self.command.lower() if url.path == BANS else verb
         cluster.calls.append(verb)
         if self.headers["Authorization"] != f"Bearer {cluster.token}":
             self.reply(401, [failure(401, "Unauthorized")])
-        elif verb in cluster.refused or url.path != (ALLOCATIONS if body else SERVERS):
+        elif wait := cluster.retry_after.pop(verb, None):
+            self.reply(429, [failure(429, "Too many requests")], {"Retry-After": wait})
+        elif verb in cluster.refused or url.path not in (BANS, ALLOCATIONS if body else SERVERS):
             self.reply(403, [failure(403, f"the account cannot {verb} this resource")])
+        elif verb == "get":
+            self.reply(200, [cluster.bans])
+        elif verb == "patch":
+            assert self.headers["Content-Type"] == "application/merge-patch+json"
+            status, reply = cluster.patch(json.loads(body))
+            self.reply(status, [reply])
         elif verb == "watch":
             self.reply(200, cluster.watch(int(query["resourceVersion"])))
         else:
             status, reply = cluster.allocate(json.loads(body)) if body else cluster.list()
             self.reply(status, [reply])
 
-    do_POST = do_GET  # noqa: N815
+    do_POST = do_PATCH = do_GET  # noqa: N815
 
-    def reply(self, status, lines):
+    def reply(self, status, lines, headers=None):
         self.send_response(status)
+        for header in (headers or {}).items():
+            self.send_header(*header)
         self.end_headers()
         for line in lines:
             self.wfile.write(json.dumps(line).encode() + b"\n")

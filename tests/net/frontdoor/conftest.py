@@ -7,9 +7,11 @@ from net import Limits
 from net.frontdoor.backend import Backend
 from net.frontdoor.door import Door
 from net.frontdoor.pool import Pool
+from net.hosting.host import Host
 from net.hosting.settings import Settings
 from tests.net.frontdoor.doors import SECRET
 from tests.net.hosting.served import wait_for
+from tests.net.loopback import without_udp
 from tests.net.tally import TALLY
 
 
@@ -30,7 +32,8 @@ def own_settings(tmp_path):
 def backend(cleanup, own_settings):
     def start(rooms=500, games=(TALLY, PONG), share=None, limits=None, **settings):
         limits = Limits(busy=1, rooms=rooms, **limits or {})
-        made = Backend(games, own_settings(limits=limits, **settings), share=share)
+        made = Host(games, own_settings(limits=limits, **settings))
+        made.backend = Backend(made, share)
         cleanup(made.server.start())
         return made
 
@@ -43,7 +46,8 @@ def door(cleanup, own_settings):
 
     def start(*backends, pool=None, secret=SECRET, linked=True, **settings):
         pool = pool or Pool([each.server.local_address for each in backends])
-        made = Door([TALLY, PONG], own_settings(**settings), pool=pool, secret=secret)
+        made = Host([TALLY, PONG], own_settings(**settings), plays=False)
+        made.door = Door(made, pool, secret)
         cleanup(made.server.start())
         if linked:
             wait_for(lambda: made.stats.servers >= len(backends))
@@ -58,7 +62,7 @@ def enter(connect):
 
     def start(door, request="create_room", *arguments, spectate=None, udp=True, **options):
         client = connect(door.server.local_address, **options)
-        client._connector.dial.skip_quic = not udp
+        without_udp(client, not udp)
         getattr(client, request)(*arguments, **{"spectate": True} if spectate else {})
         return client
 

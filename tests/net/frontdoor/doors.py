@@ -38,7 +38,7 @@ def refusal(client):
 
 def port_of(client):
     """Return the port of the server or door to which a client is connected."""
-    return client._connector.dial.address.port
+    return client._router.session.transport.address.port
 
 
 def free_ports(count):

@@ -21,6 +21,7 @@ from net import Client
 from net.replay import Replay
 from tests.net.frontdoor.doors import ServedDoor, free_ports, listens, port_of
 from tests.net.hosting.served import wait_for
+from tests.net.loopback import without_udp
 
 GAMES = {game.name: game for game in (HOOPS, PONG)}
 PATIENCE = 60.0
@@ -77,7 +78,7 @@ class Soak:
 
     def player(self, game):
         client = Client(game, self.cluster.address)
-        client._connector.dial.skip_quic = self.dice.random() < 0.3
+        without_udp(client, self.dice.random() < 0.3)
         try:
             if (yield from self.enter(client, game)):
                 yield from self.play(client, game)

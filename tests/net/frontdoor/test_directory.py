@@ -4,7 +4,7 @@ from collections import Counter
 from random import Random
 
 from net import Address
-from net.frontdoor.directory import PROMISE_TIME, Directory, Entry
+from net.frontdoor.directory import PROMISE_TIME, Directory, PoolMember
 from net.frontdoor.messages import RoomReport
 from net.protocol.text import room_code
 from net.server.codes import SHARES, in_share, random_code, share_of
@@ -15,7 +15,7 @@ KEY = b"key"
 
 def directory_of(*reports, pack=False):
     directory = Directory({"tally": 3, "pong": 2}, KEY, pack=pack)
-    entries = [Entry(Address("server", port)) for port in range(1, len(reports) + 1)]
+    entries = [PoolMember(Address("server", port)) for port in range(1, len(reports) + 1)]
     for entry, each in zip(entries, reports, strict=True):
         assert directory.update(entry, each, 0) is None
     return directory, *entries
@@ -77,7 +77,7 @@ def test_servers_that_are_retired_closed_or_without_the_game_are_passed_by():
 
 def test_a_share_stays_with_the_server_that_has_rooms_and_older_codes_still_lead_home():
     directory, idle = directory_of(report(5))
-    busy = Entry(Address("busy"))
+    busy = PoolMember(Address("busy"))
     loser, order = directory.update(busy, report(5, open_rooms=1, started=9), 0)
     assert (loser, order.old) == (idle, 5)
     assert directory.find(in_share("AAAAA", 5, KEY)) is busy

@@ -2,6 +2,7 @@
 
 import json
 import ssl
+import time
 from dataclasses import replace
 from http.client import HTTPConnection
 from ipaddress import ip_network
@@ -20,8 +21,6 @@ from net.frontdoor.pool import Pool
 from net.hosting.admin import running
 from net.protocol.wire import Create, Redirect
 from net.server.rooms import Guest
-from net.transport.dialer import Dialer
-from net.transport.impairment import Impairment
 from tests.games.pong.outsider import Outsider
 from tests.net.frontdoor.doors import SECRET, port_of, refusal, seated
 from tests.net.hosting.served import fetch, metric, wait_for
@@ -35,7 +34,7 @@ def pair(backend):
 
 
 def ask(host, command, target=""):
-    (key,) = running(host._settings.data)
+    (key,) = running(host.settings.data)
     return key.ask(command, target)
 
 
@@ -55,9 +54,10 @@ def test_codes_lead_players_and_spectators_to_rooms_on_both_servers(pair, door, 
     play(*hosts, *friends, watcher)
     assert [each.room for each in friends] == [each.room for each in hosts]
     assert (hosts[1].names[1], hosts[1].spectators, watcher.seat) == ("Bo", ["Cy"], None)
-    assert {each.stats.transport for each in friends} == {"quic" if udp else "websocket"}
+    assert {each.stats.transport for each in friends} == {"udp" if udp else "websocket"}
+    assert front.core.simulations == {}
     assert {each.stats.reconnects for each in friends} == {0}
-    poll_until(lambda: not front._core.peers, *hosts, *friends, watcher)
+    poll_until(lambda: not front.core.peers, *hosts, *friends, watcher)
 
 
 def test_people_who_arrive_together_meet_even_at_two_doors(pair, door, enter):
@@ -90,7 +90,7 @@ def test_a_match_and_a_reconnect_need_no_door_and_a_new_one_knows_the_room(pair,
     player = seated(enter(front))
     room = player.room
     front.server.stop()
-    player._connector.hang_up()
+    player._router.session.retry(time.perf_counter())
     poll_until(lambda: player.stats.reconnects, player)
     play(player)
     friend = enter(door(*pair, linked=False), "join", room)
@@ -104,8 +104,8 @@ def test_a_client_in_the_lobby_goes_on_to_the_next_door(pair, door, connect):
     front.drain()
     poll_until(lambda: client.status == "reconnecting", client)
     client.quick_match()
-    wait_for(lambda: not running(front._settings.data))
-    door(*pair, port=front.server.port, data=front._settings.data)
+    wait_for(lambda: not running(front.settings.data))
+    door(*pair, port=front.server.port, data=front.settings.data)
     seated(client)
 
 
@@ -113,10 +113,10 @@ def test_a_server_that_refuses_is_followed_by_another(backend, door, enter, monk
     liar, honest = backend(), backend(rooms=1)
 
     def refuse(open_rooms, *_):
-        liar._core.admission.draining = True
+        liar.core.admission.draining = True
         raise NetError("not after all")
 
-    monkeypatch.setattr(liar._core.admission, "check_new_room", refuse)
+    monkeypatch.setattr(liar.core.admission, "check_new_room", refuse)
     front = door(liar, honest)
     player = seated(enter(front))
     assert (port_of(player), player.refusal) == (honest.server.port, "")
@@ -130,7 +130,7 @@ def test_servers_with_one_share_are_parted_and_keep_their_rooms(backend, door, e
         each.create_room()
     seated(*early)
     front = door(*twins)
-    poll_until(lambda: len(front._servers.directory._by_share) == 2, *early)
+    poll_until(lambda: len(front.door.servers.directory._by_share) == 2, *early)
     friends = [enter(front, "join", each.room) for each in early]
     seated(*friends, *early)
     assert [*map(port_of, friends)] == [each.server.port for each in twins]
@@ -141,17 +141,17 @@ def test_a_server_checks_the_password_and_bans_whatever_the_door_let_in(backend,
     front = door(server)
     assert refusal(enter(front)) == "this server needs a password"
     seated(enter(front, password="hunter2"))
-    server._core.admission.bans = [ip_network("127.0.0.1")]
+    server.core.admission.bans = [ip_network("127.0.0.1")]
     assert "banned" in refusal(enter(front, password="hunter2"))
 
 
-def test_a_client_holds_a_server_to_the_fingerprint_that_the_door_gave(backend):
+def test_a_client_holds_a_server_to_the_fingerprint_that_the_door_gave(backend, connect):
     address = backend().server.local_address
-    dialer = Dialer(address, lambda fingerprint, chain: None, Impairment())
-    connection = dialer.onward(Redirect(Create(), address.host, address.port, "0" * 64))(0)
+    sockets = connect(address)._sockets_to(Redirect(Create(), address.host, address.port, "0" * 64))
+    stream = sockets.dial([], 0)
     with pytest.raises(NetError, match="not the server that the front door named"):
-        wait_for(lambda: (connection.receive(0), connection.flush(0)) and connection.ready)
-    connection.close(0)
+        wait_for(lambda: (stream.receive(0), stream.flush(0)) and stream.fingerprint)
+    stream.close(0)
 
 
 def test_a_caller_without_the_secret_learns_nothing(backend):
@@ -218,10 +218,10 @@ def test_an_address_that_asks_and_never_comes_holds_only_its_share(backend, door
         peer = Mock()
         guest = Guest("token", "Ada", TALLY, peer, 0, 1, address, 0)
         for _ in range(20):
-            front._lobby._send_on(guest, Create(), now, 0)
+            front.door.redirects._send_on(guest, Create(), now, 0)
         return peer.refuse_entry.call_count
 
-    both = front._on_loop(lambda now: (sent_on("192.0.2.1", now), sent_on("192.0.2.2", now)))
+    both = front.on_loop(lambda now: (sent_on("192.0.2.1", now), sent_on("192.0.2.2", now)))
     assert both == (4, 2)
 
 
@@ -245,7 +245,7 @@ def test_admin_and_metrics_cover_all_servers(pair, door, enter, capsys):
     poll_until(lambda: front.stats.servers == 1, ada)
     assert metric(front.metrics_port, "backcourt_rooms_opened_total") == 2
     assert fetch(front.metrics_port, "/healthz")[0] == 200
-    assert main(["admin", "rooms", "--json", "--data", str(front._settings.data)]) == 0
+    assert main(["admin", "rooms", "--json", "--data", str(front.settings.data)]) == 0
     printed = capsys.readouterr()
     assert [room["code"] for room in json.loads(printed.out)["rooms"]] == [ada.room]
     assert f"leaves out the server 127.0.0.1:{gone.server.port}" in printed.err
@@ -261,13 +261,44 @@ def test_a_ban_reaches_every_server_and_outlives_the_door(pair, backend, door, e
     servers = (*pair, backend())
     heir = door(*servers)
     wait_for(lambda: ask(heir, "bans")["banned"] == ["127.0.0.1/32"])
-    wait_for(lambda: servers[2]._core.admission.door_bans)
+    wait_for(lambda: servers[2].core.admission.door_bans)
     for each in (heir, *servers):
         assert "banned" in settled(connect(each.server.local_address)).reason
     ask(heir, "unban", "127.0.0.1")
-    stale = door(*servers, data=front._settings.data)
+    stale = door(*servers, data=front.settings.data)
     wait_for(lambda: not ask(stale, "bans")["banned"])
     seated(enter(stale))
+
+
+def test_bans_that_doors_make_apart_are_all_kept(backend, door):
+    server, apart = backend(), [door(pool=Pool()) for _ in range(2)]
+    for each, address in zip(apart, ("192.0.2.1", "192.0.2.2"), strict=True):
+        each.run_command("ban", address)
+        each.server.stop()
+    doors = [door(server, data=each.settings.data) for each in apart]
+    both = ["192.0.2.1/32", "192.0.2.2/32"]
+    wait_for(lambda: all(sorted(each.run_command("bans")["banned"]) == both for each in doors))
+    assert sorted(map(str, server.core.admission.door_bans)) == both
+
+
+def test_an_edit_of_a_stopped_doors_bans_reaches_its_servers(backend, door, tmp_path):
+    server = backend()
+    first = door(server, data=tmp_path)
+    first.run_command("ban", "192.0.2.1")
+    first.server.stop()
+    (tmp_path / "bans.json").write_text('{"version": 1, "banned": ["192.0.2.2"]}')
+    door(server, data=tmp_path)
+    wait_for(lambda: [*map(str, server.core.admission.door_bans)] == ["192.0.2.2/32"])
+
+
+def test_a_history_of_version_1_outweighs_an_older_ban_elsewhere(backend, door, tmp_path):
+    server = backend()
+    door(server).run_command("ban", "192.0.2.1")
+    history = {"192.0.2.1/32": [4e12, False], "192.0.2.2/32": [1.5, True]}
+    (tmp_path / "ban_history.json").write_text(json.dumps({"version": 1, "history": history}))
+    (tmp_path / "bans.json").write_text('{"version": 1, "banned": ["192.0.2.2"]}')
+    door(server, data=tmp_path)
+    wait_for(lambda: [*map(str, server.core.admission.door_bans)] == ["192.0.2.2/32"])
 
 
 def test_a_long_ban_list_passes_a_servers_limit_on_messages(backend, door, tmp_path):
@@ -275,7 +306,7 @@ def test_a_long_ban_list_passes_a_servers_limit_on_messages(backend, door, tmp_p
     (tmp_path / "bans.json").write_text(json.dumps({"version": 1, "banned": networks}))
     server = backend(limits={"message_bytes": 200, "queue_bytes": 1000})
     door(server, data=tmp_path)
-    wait_for(lambda: [*map(str, server._core.admission.door_bans)] == networks)
+    wait_for(lambda: {*map(str, server.core.admission.door_bans)} == {*networks})
 
 
 def test_a_load_test_opens_its_rooms_where_the_door_says(backend, door, capsys):

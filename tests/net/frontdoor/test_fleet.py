@@ -1,18 +1,20 @@
 """A door before a fleet, whose Kubernetes is a stand-in and whose servers are real."""
 
+import time
 from collections import Counter
 from dataclasses import replace
+from email.utils import formatdate
 
 import pytest
 
 from net import NetError
 from net.frontdoor.fleet import Fleet
-from net.frontdoor.kubernetes import Kubernetes
+from net.frontdoor.kubernetes import Kubernetes, KubernetesError
 from net.hosting.agones import RETIRED_LABEL
 from tests.net.frontdoor.cluster import Cluster
 from tests.net.frontdoor.doors import port_of, seated
 from tests.net.hosting.served import wait_for
-from tests.net.loopback import play, poll_until
+from tests.net.loopback import play, poll_until, settled
 from tests.net.tally import TALLY
 
 
@@ -32,7 +34,7 @@ def front(cluster, door):
 
 def follows(front, *backends):
     ports = {each.server.port for each in backends}
-    wait_for(lambda: {address.port for address in front._servers.pool.servers} == ports)
+    wait_for(lambda: {address.port for address in front.door.servers.pool.servers} == ports)
 
 
 def test_a_server_is_allocated_for_a_player_and_the_next_before_it_is_full(
@@ -40,7 +42,7 @@ def test_a_server_is_allocated_for_a_player_and_the_next_before_it_is_full(
 ):
     for name in "abc":
         cluster.put(name, backend(rooms=6))
-    wait_for(lambda: len(front._servers.pool.reserves) == 3)
+    wait_for(lambda: len(front.door.servers.pool.reserves) == 3)
     assert "create" not in cluster.calls
     players = [seated(enter(front)) for _ in range(4)]
     assert cluster.allocated() == {"a"}
@@ -77,7 +79,7 @@ def test_after_an_upgrade_newcomers_get_a_new_server_and_friends_the_old(
     cluster.put("old", old, "Allocated", {RETIRED_LABEL: "true"})
     cluster.put("idle", idle, "Ready", {RETIRED_LABEL: "true"})
     cluster.put("new", new)
-    poll_until(lambda: not front._servers.directory.free_rooms, player)
+    poll_until(lambda: not front.door.servers.directory.free_rooms, player)
     newcomer, friend = enter(front, "quick_match"), enter(front, "join", player.room)
     play(newcomer, friend, player)
     assert (port_of(newcomer), port_of(friend)) == (new.server.port, old.server.port)
@@ -93,7 +95,7 @@ def test_the_door_is_no_guest_so_an_empty_server_can_give_itself_back(cluster, f
     wait_for(lambda: server.stats.taken_at > taken_at)
     assert server.stats.guests == 0
     cluster.put("a", server, "Ready")
-    wait_for(lambda: not front.stats.servers and not server._doors)
+    wait_for(lambda: not front.stats.servers and not server.backend.doors)
     assert "create" not in cluster.calls
 
 
@@ -141,6 +143,52 @@ def test_a_refused_allocation_is_logged_and_tried_again(cluster, front, backend,
     assert caplog.text.count("status 403: the account cannot create") == 1
     cluster.refused = set()
     seated(player)
+
+
+@pytest.mark.parametrize(
+    "header", [lambda: "600", lambda: formatdate(time.time() + 600, usegmt=True)]
+)
+def test_no_call_is_made_before_the_time_that_a_refusal_names(cluster, monkeypatch, header):
+    client, cluster.retry_after = cluster.client(), {"create": header()}
+    for call in (client.allocate, client.allocate, client.list, lambda: client.store_bans({})):
+        with pytest.raises(KubernetesError, match="status 429"):
+            call()
+    assert cluster.calls == ["create"]
+    assert client._refused_until - time.perf_counter() == pytest.approx(600, abs=60)
+    client._refused_until -= 600
+    assert client.list().items == []
+
+
+def test_a_player_is_seated_once_the_wait_that_kubernetes_asked_for_is_over(
+    cluster, front, backend, enter
+):
+    cluster.put("a", backend())
+    cluster.retry_after, started = {"create": "1"}, time.perf_counter()
+    seated(enter(front))
+    assert time.perf_counter() - started > 1
+
+
+def test_bans_hold_when_every_process_restarts_with_an_empty_disk(
+    cluster, front, door, backend, connect
+):
+    for command, target in [("ban", "127.0.0.1"), ("ban", "192.0.2.1"), ("unban", "192.0.2.1")]:
+        assert "not_saved" not in front.run_command(command, target)
+    front.server.stop()
+    server = backend()
+    (early := connect(server.server.local_address)).quick_match()
+    play(early)
+    cluster.put("a", server, "Allocated")
+    heir = door(pool=Fleet(cluster.client()))
+    assert heir.run_command("bans") == {"banned": ["127.0.0.1/32"]}
+    assert "banned" in settled(connect(heir.server.local_address)).reason
+    poll_until(lambda: "banned" in early.reason, early)
+
+
+def test_a_ban_that_kubernetes_refuses_holds_and_is_stored_later(cluster, front):
+    cluster.refused = {"patch"}
+    assert "cannot patch" in front.run_command("ban", "192.0.2.1")["not_saved"]
+    cluster.refused = set()
+    wait_for(lambda: "192.0.2.1/32" in str(cluster.bans))
 
 
 def test_a_door_outside_a_cluster_says_so(monkeypatch, tmp_path):

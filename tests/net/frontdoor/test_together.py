@@ -32,4 +32,4 @@ def test_two_who_wait_on_different_servers_are_brought_together(backend, door, c
         seated(each)
     assert port_of(first) != port_of(second)
     poll_until(lambda: sorted(first.names) == sorted(second.names) == ["Ada", "Bo"], first, second)
-    poll_until(lambda: sum(len(each._core.lobby.rooms) for each in pair) == 1, first, second)
+    poll_until(lambda: sum(len(each.core.lobby.rooms) for each in pair) == 1, first, second)

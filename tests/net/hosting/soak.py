@@ -21,14 +21,14 @@ from net.loadtest.script import script
 from net.loadtest.target import find_target
 from net.replay import Replay
 from tests.net.hosting.served import Served, wait_for
-from tests.net.loopback import play, poll_until
+from tests.net.loopback import play, poll_until, without_udp
 
 KEPT = 50
 UPGRADE = (
     b"GET %s HTTP/1.1\r\nHost: x\r\nUpgrade: websocket\r\nConnection: Upgrade\r\n"
     b"Sec-WebSocket-Key: AAAAAAAAAAAAAAAAAAAAAA==\r\nSec-WebSocket-Version: 13\r\n\r\n"
 )
-RUBBISH = [b"", b"\x16\x03\x01", b"\xc3\0\0\0\x01\x08", b"GET /", UPGRADE % b"/play"]
+RUBBISH = [b"", b"\x16\x03\x01", b"\x08", b"GET /", UPGRADE % b"/play"]
 
 
 class Soak:
@@ -49,7 +49,7 @@ class Soak:
     def player(self):
         """A real, predicting client, by either transport."""
         client, bots = Client(HOOPS, self.server.address), HOOPS.new_bots()
-        client._connector.dial.skip_quic = self.dice.random() < 0.3
+        without_udp(client, self.dice.random() < 0.3)
         client.quick_match()
         try:
             for _ in range(3):
@@ -78,11 +78,11 @@ class Soak:
                 yield
         finally:
             self.seen[ending] += 1
-            if ending == "offended" and client.connection.ready:
-                client.connection.send(self.dice.randbytes(20))
+            if ending == "offended":
+                client.stream.send(self.dice.randbytes(20))
             if ending == "vanished":
-                for racer in client.connection._racers:
-                    racer._socket.close()
+                client.stream.close(time.perf_counter())
+                client.sockets.close()
             else:
                 crowd.close(time.perf_counter())
 

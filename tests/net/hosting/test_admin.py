@@ -35,7 +35,7 @@ def test_rooms_lists_names_as_text_and_no_token(host, connect, admin):
     assert {player.room, "[bold]Ada", "127.0.0.1"} <= set(admin("rooms").split())
     listing = admin("rooms", "--json")
     assert json.loads(listing)["rooms"][0]["guests"][0]["seat"] == 0
-    assert player._connector.token not in listing
+    assert player._router.session.token not in listing
 
 
 def test_a_kicked_player_is_told_loses_the_seat_and_may_come_back(host, connect, admin):

@@ -42,19 +42,24 @@ def test_the_fleet_starts_a_server_that_fits_its_port_counter_and_grace():
     assert SERVER["eviction"] == {"safe": "Always"}
 
 
-def test_the_door_fits_the_fleet_and_may_only_watch_and_allocate():
+def test_the_door_fits_the_fleet_and_may_only_watch_allocate_and_keep_bans():
     template, service = DOOR["Deployment"]["spec"]["template"], DOOR["Service"]["spec"]
     settings, server = settings_of(template["spec"]), settings_of(SERVER["template"]["spec"])
     assert settings.fleet == FLEET["metadata"]["name"]
     assert settings.door_secret.removesuffix("}}") in server.door_secret
     assert service["selector"] == template["metadata"]["labels"]
     ports = {(each["protocol"], each["port"]) for each in service["ports"]}
-    assert ports == {("UDP", settings.port), ("TCP", settings.port)}
+    assert ports == {("TCP", settings.port)}
     assert DOOR["RoleBinding"]["subjects"][0]["name"] == template["spec"]["serviceAccountName"]
     assert [(rule["resources"], rule["verbs"]) for rule in DOOR["Role"]["rules"]] == [
         (["gameservers"], ["list", "watch"]),
         (["gameserverallocations"], ["create"]),
+        (["configmaps"], ["get", "patch"]),
     ]
+    bans = [f"{settings.fleet}-bans"]
+    assert (
+        DOOR["Role"]["rules"][2]["resourceNames"] == [DOOR["ConfigMap"]["metadata"]["name"]] == bans
+    )
 
 
 def test_an_upgrade_retires_every_busy_server():
@@ -82,6 +87,7 @@ def test_the_unit_waits_out_a_drain_and_may_write_where_its_settings_say():
         int(unit["Service"]["TimeoutStopSec"]) > settings.drain_seconds == Settings().drain_seconds
     )
     assert (unit["Service"]["Type"], float(unit["Service"]["WatchdogSec"])) == ("notify", HUNG)
+    assert int(unit["Service"]["LimitNOFILE"]) > 10 * settings.limits.connections
     assert settings.data.name == unit["Service"]["StateDirectory"]
     assert settings.record.is_relative_to(settings.data)
     assert settings.game_settings([HOOPS])["hoops"].winning_score == 11

@@ -20,7 +20,7 @@ from net.hosting.host import Host
 from net.hosting.settings import load
 from net.transport.certificate import Certificate
 from tests.net.hosting.served import WITHOUT_PYGLET, Served, wait_for
-from tests.net.loopback import play, poll_until, settled
+from tests.net.loopback import play, poll_until, settled, without_udp
 from tests.net.tally import TALLY
 
 
@@ -41,12 +41,10 @@ def hosted(config, cleanup):
 
 
 def dial(connect, address, transport, **options):
-    client = connect(address, **options)
-    client._connector.dial.skip_quic = transport != "quic"
-    return client
+    return without_udp(connect(address, **options), transport != "udp")
 
 
-@pytest.mark.parametrize("transport", ["quic", "websocket"])
+@pytest.mark.parametrize("transport", ["udp", "websocket"])
 def test_a_reload_holds_for_newcomers_and_drops_nobody(
     hosted, config, connect, tmp_path, capsys, data_folder, transport
 ):
@@ -64,7 +62,7 @@ def test_a_reload_holds_for_newcomers_and_drops_nobody(
     stale, fresh = (dial(connect, address, transport, password=each) for each in ("old", "new"))
     fresh.create_room()
     poll_until(lambda: stale.reason and fresh.refusal, stale, fresh, player)
-    assert (stale.reason, fresh.stats.transport) == ("wrong password", transport)
+    assert (stale.reason, player.stats.transport) == ("wrong password", transport)
     assert "all 1 rooms" in fresh.refusal
     play(player)
     assert player.stats.reconnects == 0
@@ -75,7 +73,7 @@ def test_a_player_reconnects_across_a_change_of_password(hosted, config, connect
     play(player)
     config.write_text('password = "new"')
     hosted.reload()
-    player._connector.retry(time.perf_counter())
+    player._router.session.retry(time.perf_counter())
     poll_until(lambda: player.stats.reconnects or player.reason, player)
     assert not player.reason
 
@@ -132,28 +130,28 @@ def test_check_prints_what_would_hold_and_writes_nothing(config, capsys, data_fo
 def test_servers_that_share_a_folder_share_their_bans(host, connect):
     first, second = host(), host()
     assert main(["admin", "ban", "127.0.0.1", "--port", str(first.server.port)]) == 0
-    wait_for(lambda: second._core.admission.bans)
+    wait_for(lambda: second.core.admission.bans)
     assert "banned" in settled(connect(second.server.local_address)).reason
     assert main(["admin", "unban", "127.0.0.1", "--port", str(second.server.port)]) == 0
-    wait_for(lambda: not first._core.admission.bans)
+    wait_for(lambda: not first.core.admission.bans)
 
 
 def test_bans_that_are_made_at_once_are_all_kept(tmp_path):
     path, networks = tmp_path / "bans.json", [ip_network(f"192.0.2.{n}") for n in range(24)]
     with ThreadPoolExecutor(4) as pool:
-        causes = pool.map(lambda each: BanList(path, len).change(each, banned=True), networks)
+        causes = pool.map(lambda each: BanList(path, len).change({each: True}), networks)
     assert not any(causes)
     assert sorted(read_bans(path)) == networks
 
 
 def test_a_damaged_file_of_bans_lifts_none_and_is_not_overwritten(tmp_path, caplog):
     bans = BanList(path := tmp_path / "bans.json", len)
-    bans.change(ip_network("192.0.2.1"), banned=True)
+    bans.change({ip_network("192.0.2.1"): True})
     path.write_text("{")
     bans.refresh()
     bans.refresh()
     assert caplog.text.count("reload_failed") == 1
-    assert "mend or delete" in bans.change(ip_network("192.0.2.2"), banned=True)
+    assert "mend or delete" in bans.change({ip_network("192.0.2.2"): True})
     assert (len(bans.networks), path.read_text()) == (2, "{")
 
 

@@ -49,7 +49,8 @@ def test_served_matches_drain_and_their_replays_verify(tmp_path, cleanup, capsys
     assert "the server has stopped" in heard[-1]
     assert sidecar.state == "Shutdown"
     assert not any(
-        each in server.log.read_text() for each in ("hunter2", session, player._connector.token)
+        each in server.log.read_text()
+        for each in ("hunter2", session, player._router.session.token)
     )
     for game in ("hoops", "pong"):
         (path,) = replays.glob(f"{game}-*{SUFFIX}")
@@ -122,7 +123,7 @@ def test_a_terminal_shows_the_status_and_an_idle_server_stops_at_once(tmp_path):
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads memory and descriptors from /proc")
 def test_a_short_soak_leaks_nothing_and_a_killed_server_is_noticed(tmp_path, monkeypatch):
-    monkeypatch.setattr("net.client.connector.RECONNECT_TIME", 0.5)
+    monkeypatch.setattr("net.client.session.RECONNECT_TIME", 0.5)
     monkeypatch.setattr("net.protocol.handshake.SILENCE_TIMEOUT", 2)
     report = soak(tmp_path, seconds=6, guests=6, longest_stay=1.5, hold=0.5)
     assert report["desyncs"] == report["server_rules_errors"] == 0 < report["checksums_compared"]

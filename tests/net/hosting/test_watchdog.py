@@ -48,7 +48,8 @@ def test_a_loop_that_stays_stalled_is_given_up_on_and_one_that_has_not_begun_is_
     monkeypatch.setattr("net.hosting.watchdog.LOOK_INTERVAL", 0.01)
     monkeypatch.setattr("net.hosting.watchdog.HUNG", 0.05)
     hung = Event()
-    watchdog = Watchdog(hung.set)
+    watchdog = Watchdog()
+    watchdog.on_hung = hung.set
     assert not hung.wait(0.2)
     watchdog.turned()
     assert hung.wait(30)

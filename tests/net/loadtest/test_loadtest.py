@@ -1,5 +1,4 @@
 import json
-import socket
 import time
 from random import Random
 
@@ -13,7 +12,6 @@ from net import Limits
 from net.loadtest.crowd import Crowd
 from net.loadtest.script import script
 from net.loadtest.target import Target
-from net.transport.connections import Endpoint
 from tests.net.firewall import Firewall
 
 
@@ -55,15 +53,18 @@ def test_a_mistake_gets_one_line(host, capsys, options, cause):
     assert cause in line
 
 
-def test_a_light_client_calls_again_when_its_first_packets_are_lost(host, cleanup):
-    hosted = host(PONG)
-    firewall = cleanup(Firewall(hosted.server.local_address, first_lost=3))
-    place = (firewall.address.host, firewall.address.port)
-    target = Target(Endpoint(socket.AF_INET, place), hosted.server.fingerprint, None)
-    crowd = Crowd(PONG, target, script(PONG, Random(0)))
+def test_a_light_client_plays_though_its_first_datagrams_are_lost(host, cleanup):
+    firewall = cleanup(Firewall(host(PONG).server.local_address, first_lost=3))
+    crowd = Crowd(PONG, Target(firewall.address, None), script(PONG, Random(0)))
     client = crowd.dial(None, 0, time.perf_counter())
-    while not (client.playing or client.failure):
+    while not (crowd.lights[0].ticks > 20 or client.failure):
         crowd.turn(time.perf_counter())
         time.sleep(0.01)
     crowd.close(time.perf_counter())
-    assert client.playing, client.failure
+    assert (client.failure, firewall.udp_bytes["down"] > 0) == (None, True)
+
+
+def test_a_server_that_udp_does_not_reach_is_named(host, cleanup, capsys):
+    firewall = cleanup(Firewall(host(HOOPS).server.local_address, udp=False))
+    assert main(["loadtest", str(firewall.address)]) == 1
+    assert "does not answer over UDP" in capsys.readouterr().err

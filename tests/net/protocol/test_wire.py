@@ -15,10 +15,11 @@ from ecs import F64, I16, I64, U8, U64, Bool, Input, held, one_shot, summed
 from games.hoops import HOOPS
 from net import NetError
 from net.errors import MismatchError, WireError
+from net.native import ffi, lib
 from net.protocol import wire
 from net.protocol.controls import InputLayout
-from net.protocol.loss import LossTracker
 from net.protocol.state import StateDecoder, encode_state
+from net.protocol.stats import LossTracker
 from net.rollback.deltas import DeltaCodec
 from tests.ecs import nests
 from tests.net.tally import TALLY
@@ -98,12 +99,17 @@ CONTROLS = [
 RECORD = st.tuples(WORD, WORD, *CONTROLS)
 
 
+def encode_delta(before, records):
+    delta = ffi.new("uint8_t[]", wire.DATAGRAM_PAYLOAD)
+    return bytes(ffi.buffer(delta, lib.bn_encode_delta(CODEC.c_layout, before, records, delta)))
+
+
 @settings(quick, max_examples=60)
 @given(st.lists(st.lists(RECORD, min_size=4, max_size=4), min_size=2, max_size=5))
 def test_deltas_carry_every_value_of_every_kind_of_control(ticks):
     records = np.array(ticks, LAYOUT.dtype).reshape(-1, 2, 2)
     for room in range(2):
-        deltas = [CODEC.encode(*pair) for pair in pairwise(r.tobytes() for r in records[:, room])]
+        deltas = [encode_delta(*pair) for pair in pairwise(r.tobytes() for r in records[:, room])]
         data = b"".join(reversed(deltas))
         decoded = CODEC.decode(data, len(deltas), len(deltas), records[0, room].tobytes())
         assert [frame.records for frame in decoded] == [r.tobytes() for r in records[1:, room]]

@@ -364,15 +364,15 @@ def test_a_file_is_the_same_whatever_other_matches_come_and_go(tmp_path):
     assert contents(among) == contents(alone)
 
 
-def test_recordings_that_are_nearly_due_fall_into_groups(tmp_path):
+def test_recordings_that_start_apart_are_each_written_in_their_turn(tmp_path):
     world, bots = HOOPS.new_world(), HOOPS.new_bots()
     recorder, paths = Recorder(HOOPS, world), []
     for tick in range(400):
         if tick in (0, 5, 10, 15, 70):
             paths.append(recorder.start(HOOPS.open(world, tick).item(), tmp_path / "a.replay"))
         recorder.capture(HOOPS.step_offline(world, bots))
-        recorder.write_chunks(together=3)
+        recorder.write_chunks()
     recorder.close()
     lengths = [[each.ticks for each in blocks.split(path.read_bytes())[0][1:3]] for path in paths]
-    assert lengths == [[120, 120], [115, 120], [110, 120], [120, 120], [120, 120]]
+    assert lengths == [[120, 120]] * 5
     assert all(Replay(path).verify(HOOPS).verified for path in paths)

@@ -193,7 +193,7 @@ def test_a_latecomer_gets_all_the_state_whichever_tick_they_come_on(network, spe
 def test_a_reconnect_before_the_old_connection_times_out_keeps_the_one_seat(network):
     friend, player = network.seat(name="Ada"), network.seat(name="Bo")
     seat, old, occupant = player.seat, player.end, network.truth(player, "occupant", Controls)
-    old.cut()
+    player.lose_session()
     network.run(1)
     assert old.server_end.closed
     assert (player.status, player.seat, player.stats.reconnects) == ("playing", seat, 1)
@@ -205,9 +205,9 @@ def test_a_reconnect_before_the_old_connection_times_out_keeps_the_one_seat(netw
 
 def test_a_stale_greeting_cannot_displace_a_newer_connection(network):
     player = network.seat()
-    player.end.cut()
+    player.lose_session()
     network.run(1)
-    stale = network.stranger().greet(token=player._connector.token, attempt=1)
+    stale = network.stranger().greet(token=player._router.session.token, attempt=1)
     network.run(1)
     assert stale.closed
     assert (player.status, player.stats.reconnects) == ("playing", 1)
@@ -229,11 +229,11 @@ def test_a_request_that_a_reconnect_swallowed_is_made_again(network):
     player = network.connect()
     network.until(lambda: player.status == "lobby")
     player.create_room()
-    player.end.cut()
+    player.lose_session()
     network.run(1)
     assert player.status == "playing"
     player.leave()
-    player.end.cut()
+    player.lose_session()
     network.run(1)
     assert (player.status, network.core.lobby.rooms) == ("lobby", {})
 

@@ -129,14 +129,15 @@ def test_rooms_open_and_close_without_disturbing_the_others(network):
     assert (player.stats.desyncs, player.stats.late_inputs) == (0, 0)
 
 
-def test_no_datagram_outgrows_quics_limit_after_an_outage(network):
+def test_no_datagram_outgrows_what_any_path_carries_after_an_outage(network):
     players = [network.seat() for _ in range(3)]
     for player in players:
         player.each_frame = lambda p=player: p.feed(Controls(press=1, turn=network.random.random()))
+    players[0].sockets.down.sizes.clear()
     players[0].weather.out_until = network.now + 3
     network.run(5)
-    assert wire.DATAGRAM_PAYLOAD - 50 < max(players[0].end.down.sizes) < 1100
-    assert max(players[0].end.up.sizes) < 1100
+    assert wire.DATAGRAM_PAYLOAD - 50 < max(players[0].sockets.down.sizes) < 1200
+    assert max(players[0].sockets.up.sizes) < 1200
     assert 0 < players[0].lead <= 7
 
 
@@ -144,9 +145,9 @@ def test_the_server_backs_off_from_a_silent_client(network):
     player = network.seat()
     player.stall(4)
     network.run(1)
-    player.end.down.sizes.clear()
+    player.sockets.down.sizes.clear()
     network.run(2)
-    assert len(player.end.down.sizes) == 10
+    assert len(player.sockets.down.sizes) == 10
 
 
 @pytest.mark.parametrize("wrong", [Walker(), Controls(steer=[1, 2]), None])

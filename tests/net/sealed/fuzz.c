@@ -80,16 +80,16 @@ static void read_as_any_message(const uint8_t *data, size_t size) {
     }
     bn_lights lights = load_tester();
     bn_batch_add(&batch, 0, data, size, NULL);
-    bn_lights_receive(&lights, &batch, NULL, s.now);
+    bn_lights_receive(&lights, &batch, &(int32_t){0}, s.now);
     assert(batch.count == !bn_read_confirmed(data, size, &confirmed));
     bn_batch_clear(&batch);
-    bn_lights_send(&lights, s.now, &batch, &batch);
+    bn_lights_send(&lights, s.now, &batch);
     assert(batch.count == 1 && bn_read_inputs(batch.data, batch.size, &inputs));
     bn_batch_free(&batch);
 }
 
 static void arrive(const uint8_t *data, size_t size, uint8_t place) {
-    bn_batch_add(&s.datagrams, 0, data, size, &(bn_address){0, 1, {place}});
+    bn_batch_add(&s.datagrams, 0, data, size, &(bn_address){.size = 1, .bytes = {place}});
     for (client *c = s.clients; c < s.clients + CLIENTS; c++)
         if (size > 4 && bn_load(data + 1, 4) == (uint64_t)(c - s.clients)) c->received[place] += size;
 }
@@ -151,9 +151,8 @@ static void unseal(void) {
     uint32_t controls = 0;
     for (uint32_t i = 0; i < s.controls.count; i++)
         controls += s.controls.spans[i].end > s.controls.spans[i].start;
-    assert(count == dropped + s.datagrams.count + s.messages.count + controls);
+    assert(count == dropped + s.messages.count + controls);
     bn_relays_receive(&s.relays, &s.messages, s.now + 0.01, s.now);
-    bn_batch_clear(&s.datagrams);
     bn_batch_clear(&s.messages);
     bn_batch_clear(&s.controls);
 }
@@ -209,6 +208,7 @@ static void enter(client *c, uint8_t choice) {
     bn_relay_enter(&s.relays, c->relay, (int32_t)(choice % s.relays.room_count), s.now);
     if (choice < 200) assert(bn_relay_seat(&s.relays, c->relay, choice / 4 % SEATS, 2, 20, 20));
     s.relays.rows[c->relay].epoch++;
+    s.relays.rows[c->relay].catching_up = true;
 }
 
 /* Through the kernel, from a socket on loopback to itself. */
@@ -221,17 +221,15 @@ static void pass_through_socket(const uint8_t *data, size_t size) {
         int made = socket(AF_INET, SOCK_DGRAM, 0);
         assert(!bind(made, any, length) && !getsockname(made, any, &length));
         assert(!connect(made, any, length) && !fcntl(made, F_SETFL, O_NONBLOCK));
-        udp = made;
+        assert(bn_report_called(udp = made, false));
     }
     uint32_t failed = 0;
-    char host[INET6_ADDRSTRLEN];
-    int64_t scope;
     bn_batch_add(&s.notes, 0, data, size, &(bn_address){.socket = udp});
     bn_send(&s.notes, &failed);
     bn_receive(&udp, 1, 2, &s.notes);
     for (uint32_t i = 0; i < s.notes.count; i++) {
         const bn_span span = s.notes.spans[i];
-        assert(bn_host(&s.notes.addresses[i], host, sizeof host, &scope) > 0);
+        assert(s.notes.addresses[i].called[0] == 127);
         arrive(s.notes.data + span.start, span.end - span.start, 0);
     }
 }

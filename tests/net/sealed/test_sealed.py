@@ -10,7 +10,6 @@ from net import Limits
 from net.native import ffi, lib
 from net.native.batch import Batch
 from net.protocol import wire
-from net.sealed.client import SealedClient
 from net.sealed.sessions import CONTROL, PATIENCE, PROBE, Sessions
 from tests.net.network import Network, Weather
 from tests.net.tally import Controls
@@ -69,7 +68,9 @@ def assert_all_dropped(network, packets):
 
 def held_back(network, player):
     """Return a datagram that the player has sealed, and that has not reached the server."""
-    return player.end.sealed.seal([wire.encode(wire.Ping(7))], player.clock_offset + network.now)[0]
+    player.session.send_latest(wire.encode(wire.Ping(7)))
+    player.session._sealed.seal(datagrams := Batch())
+    return datagrams.take()[0][1]
 
 
 def assert_plays(network, player):
@@ -82,11 +83,10 @@ def assert_plays(network, player):
 
 def test_each_ticks_messages_go_sealed_and_show_nothing_on_the_wire(network):
     player, tap = network.seat(), Tap(network)
-    unsealed = len(player.end.up.sizes), len(player.end.down.sizes)
+    streamed = player.end.up.last_reliable, player.end.down.last_reliable
     network.run(2)
     assert len(tap.down) == pytest.approx(80, abs=3)
-    assert len(player.end.up.sizes) - unsealed[0] == pytest.approx(len(tap.up), abs=4)
-    assert len(player.end.down.sizes) - unsealed[1] == len(tap.down)
+    assert (player.end.up.last_reliable, player.end.down.last_reliable) == streamed
     assert {packet[0] for packet, _ in tap.up + tap.down} == {lib.BN_TO_SERVER, lib.BN_TO_CLIENT}
     assert len({packet[13:15] for packet, _ in tap.down}) > 70  # In the clear, these never change.
 
@@ -109,7 +109,7 @@ def test_a_datagram_with_any_bit_changed_is_dropped(network):
     forged = [
         packet[:at] + bytes([packet[at] ^ 1 << bit]) + packet[at + 1 :]
         for at in range(len(packet))
-        for bit in range(8 if at else 1)  # With another first byte, it is QUIC's to drop.
+        for bit in range(8)
     ]
     assert_all_dropped(network, forged)
     assert_plays(network, player)
@@ -135,20 +135,23 @@ def test_replayed_and_reflected_datagrams_are_dropped(network):
 def test_a_client_drops_its_own_datagrams_and_the_servers_old_ones(network):
     tap = Tap(network)
     player = network.seat(Weather(lag=0))
-    player.end.receive(0)
+    player.poll(player.clock_offset + network.now)
     turned = [bytes([lib.BN_TO_CLIENT]) + packet[1:] for packet, _ in tap.up]
     packets = [packet for packet, _ in tap.up + tap.down[:-1]] + turned
-    assert player.end.sealed.unseal(packets, 0) == ([], [])
+    datagrams = Batch()
+    for packet in packets:
+        datagrams.add(0, packet)
+    assert player.session._sealed.unseal(datagrams, 0) == len(packets)
 
 
 def test_datagrams_of_an_ended_session_do_not_reach_the_one_that_takes_its_row(network):
     player = network.seat()
     old = [held_back(network, player) for _ in range(3)]
-    player.end.cut()
+    player.lose_session()
     network.until(lambda: player.stats.reconnects)
     network.run(1)
     network.seat()
-    assert sorted(network.core.sealed.links) == [0, 1]
+    assert sorted(network.core.sealed.by_row) == [0, 1]
     assert_all_dropped(network, old)
 
 
@@ -182,15 +185,19 @@ def test_twins_in_one_batch_count_once(network):
 
 
 def test_no_key_is_used_twice_with_one_nonce(network, monkeypatch):
-    keys, start = [], SealedClient.__init__
-    monkeypatch.setattr(SealedClient, "__init__", lambda s, k: (keys.append(k), start(s, k))[1])
+    keys, start = [], network.core.sealed.sessions.open
+    monkeypatch.setattr(
+        network.core.sealed.sessions, "open", lambda k: (keys.append(k), start(k))[1]
+    )
     tap = Tap(network)
     players = [network.seat(Weather(loss=0.1)) for _ in range(2)]
     for player in players * 2:
         player.weather.port += 1
         network.run(1)
         player.end.cut()
-        network.run(3)
+        network.run(1)
+        player.lose_session()
+        network.run(2)
     assert len({key for each in keys for key in (each.to_server, each.to_client)}) == 12
     assert max(Counter(packet[:13] for packet, _ in tap.up + tap.down).values()) == 1
 
@@ -235,17 +242,13 @@ def test_a_port_may_change_any_number_of_times_at_no_cost_in_inputs(network):
 
 
 @pytest.mark.parametrize("way", ["up", "down"])
-def test_where_sealed_datagrams_are_filtered_play_goes_on_by_quic_and_comes_back(network, way):
+def test_where_sealed_datagrams_are_filtered_play_goes_on_by_websocket_and_comes_back(network, way):
     player = network.seat(Weather(blocks_sealed=way))
     for blocked, then in pairwise([way, "", way, ""]):
-        assert player.end.sealed.works(player.clock_offset + network.now) == (not blocked)
+        assert player.stats.transport == ("websocket" if blocked else "udp")
         assert_plays(network, player)
         player.weather.blocks_sealed = then
         network.run(4 * PATIENCE)
-
-
-def test_a_client_without_udp_gets_no_keys(network):
-    assert network.seat(Weather(udp=False)).end.sealed is None
 
 
 @pytest.mark.parametrize("message", [PROBE, wire.Ping(1), wire.Inputs(1, 1, 0, 1, b"")])
@@ -278,4 +281,4 @@ def test_a_bad_message_drops_its_sender_though_it_is_sealed(network, message, re
     insider.send(message)
     network.run(0.1)
     assert reason in insider.peer.last(wire.Bye).reason
-    assert network.core.sealed.links == {}
+    assert network.core.sealed.by_row == {}

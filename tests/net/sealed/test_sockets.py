@@ -1,4 +1,4 @@
-"""Sealed datagrams beside QUIC, over real sockets."""
+"""Sealed datagrams over real sockets."""
 
 import sys
 
@@ -24,5 +24,5 @@ def test_play_and_chat_follow_a_client_to_any_number_of_addresses(serve, connect
             other.say("x" * 200)
             lines += 1
             poll_until(lambda lines=lines: len(mover.chat) == lines, mover, other)
-    assert (mover.stats.reconnects, mover.stats.transport) == (0, "quic")
+    assert (mover.stats.reconnects, mover.stats.transport) == (0, "udp")
     assert sum(row.moves for row in server._core.sealed.sessions.c.rows[0:2]) >= 10

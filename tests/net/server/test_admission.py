@@ -46,7 +46,7 @@ def test_an_overloaded_server_refuses_newcomers_and_rooms_but_takes_its_players_
     network.core.admission.overloaded = True
     newcomer = network.connect()
     waiting.create_room()
-    player.end.cut()
+    player.lose_session()
     network.run(2)
     assert "overloaded" in newcomer.reason
     assert "overloaded" in waiting.refusal
@@ -75,7 +75,7 @@ def test_late_inputs_and_desyncs_are_counted(network):
     player.weather.uplink_out = True
     network.run(1)
     player.weather.uplink_out = False
-    player.end.send(wire.encode(wire.Heal()))
+    player.session.send(wire.encode(wire.Heal()))
     network.run(2)
     assert network.core.counts.late_inputs == player.stats.late_inputs > 20
     assert network.core.counts.desyncs == 1

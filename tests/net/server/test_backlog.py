@@ -1,6 +1,5 @@
 """Costly work waits for the time between ticks. The sockets are real, and the time is simulated."""
 
-import socket
 from collections import Counter
 
 import pytest
@@ -13,9 +12,8 @@ from net.rollback import server as rollback
 from net.server.config import ServerConfig
 from net.server.core import ServerCore
 from net.server.loop import ServerLoop
-from net.transport import quic_listener
+from net.transport import web_listener
 from net.transport.certificate import Certificate
-from net.transport.connections import Endpoint
 from tests.net.network import hello
 from tests.net.tally import TALLY
 
@@ -56,7 +54,7 @@ def test_a_crowd_that_calls_joins_and_heals_at_once_makes_no_room_late(
     monkeypatch, tmp_path, waits
 ):
     clock, clients, healed = Clock(monkeypatch), [], set()
-    clock.make_costly(quic_listener, "QuicConnection")
+    clock.make_costly(web_listener, "WebSocket")
     clock.make_costly(rollback, "encode_state")
     core = ServerCore([TALLY], ServerConfig(limits=Limits(silence=60)))
 
@@ -64,19 +62,21 @@ def test_a_crowd_that_calls_joins_and_heals_at_once_makes_no_room_late(
         if not clients or (clients[0].playing and len(clients) == 1):
             callers = range(CROWD if clients else 1)
             clients.extend(LightClient(hello(TALLY), target, None, now) for _ in callers)
+            for client in clients:  # They connect on threads, in real time.
+                client.stream._call.result(20)
         all_in = len(clients) > 1 and all(client.playing for client in clients)
         for client in clients:
             if any(type(each) is wire.State and each.epoch > 1 for each in client.receive(now)):
                 healed.add(client)
             if all_in and ticked:
-                client.connection.send_latest(wire.encode(wire.Inputs(1, 1, 0, 0, b"")))
-                client.connection.send(wire.encode(wire.Heal()))
-            client.connection.flush(now)
+                client.stream.send(wire.encode(wire.Inputs(1, 1, 0, 0, b"")))
+                client.stream.send(wire.encode(wire.Heal()))
+            client.stream.flush(now)
         if len(healed) > CROWD or now > 20:
             loop.stop()
 
     loop = ServerLoop(core, Certificate(folder=tmp_path), ["127.0.0.1"], 0, after_turn=play)
-    target = Target(Endpoint(socket.AF_INET, ("127.0.0.1", loop.port)), loop.fingerprint, None)
+    target = Target(loop.local_address, None)
     clock.drive(loop._selector)
     if not waits:
         core.backlog.has_time = lambda: True
@@ -85,6 +85,6 @@ def test_a_crowd_that_calls_joins_and_heals_at_once_makes_no_room_late(
         client.quit(clock.now)
 
     times = core.simulations[TALLY.name].times
-    assert len(healed) == clock.calls["QuicConnection"] == 1 + CROWD
+    assert len(healed) == clock.calls["WebSocket"] == 1 + CROWD
     assert (times.overruns == 0) == waits
     assert (times.quantile(1) <= COST) == waits

@@ -121,8 +121,8 @@ def test_a_token_is_never_shown_to_others_and_a_wrong_one_gets_no_seat(network):
     player = network.seat()
     peer = network.stranger().greet(token="0" * 32).say(wire.Quick()).say(wire.ListRooms())
     network.run(0.5)
-    assert not peer.last(wire.Welcome).resumed
-    assert player._connector.token not in repr(peer.heard)
+    assert not peer.last(wire.Welcome).in_room
+    assert player._router.session.token not in repr(peer.heard)
 
 
 def test_chat_from_a_changed_client_is_cleaned_or_refused(network):

@@ -17,9 +17,7 @@ from net.hosting.drain import Drain
 from net.log import PEER_ERROR
 from net.protocol import wire
 from net.replay import Replay
-from net.transport.quic_listener import QuicLink
-from net.transport.web_listener import WebLink
-from tests.net.loopback import play, poll_until
+from tests.net.loopback import play, poll_until, without_udp
 from tests.net.network import Network, Weather
 from tests.net.tally import SEATS, TALLY, Controls, Walker, burn, walk
 
@@ -217,7 +215,7 @@ def test_an_error_in_recording_ends_no_match_and_later_rooms_are_recorded(
     ("owner", "method"),
     [
         ("relay", "receive"),
-        ("link", "send_latest"),
+        ("peer", "send_latest"),
         ("link", "send"),
         ("peer", "roster_changed"),
         ("peer", "chat"),
@@ -247,37 +245,17 @@ def test_a_peer_whose_state_cannot_be_sent_is_dropped_alone(network, monkeypatch
     assert newcomer.last(wire.Bye) == wire.Bye(PEER_ERROR, retry=False)
 
 
-class Panic(BaseException):
-    """Like the exception that a panic in qh3's Rust becomes."""
-
-
-def panic(*_):
-    raise Panic
-
-
-@pytest.mark.parametrize(
-    ("kind", "method", "fault"),
-    [
-        (QuicLink, "read", panic),
-        (QuicLink, "packets", panic),
-        (QuicLink, "packets", boom),
-        (WebLink, "_receive", boom),
-        (WebLink, "output", boom),
-    ],
-)
-def test_an_error_in_one_link_costs_only_that_client_a_reconnect(
-    serve, connect, kind, method, fault
-):
+@pytest.mark.parametrize("udp", [True, False])
+@pytest.mark.parametrize("method", ["parse", "output"])
+def test_an_error_in_one_connection_costs_only_that_client_a_reconnect(serve, connect, method, udp):
     server = serve()
-    victim = connect(server.local_address)
-    victim._connector.dial.skip_quic = kind is WebLink
-    victim.quick_match()
+    (victim := without_udp(connect(server.local_address), not udp)).quick_match()
     play(victim)
-    (link,) = (link for each in server._listeners for link in each.links)
+    (connection,) = server._web[0].connections
     (player := connect(server.local_address)).quick_match()
     play(victim, player)
-    assert type(link) is kind
-    setattr(link._stream if method == "output" else link, method, fault)
+    setattr(connection._web, method, boom)
+    victim.say("hello")
     poll_until(lambda: victim.stats.reconnects and victim.status == "playing", victim, player)
     play(victim, player)
     assert (victim.seat, player.stats.reconnects) == (0, 0)
@@ -289,7 +267,6 @@ def test_an_error_in_accepting_a_caller_leaves_the_server_serving(serve, connect
     (player := connect(server.local_address)).quick_match()
     play(player)
     monkeypatch.setattr("net.transport.web_listener.set_options", boom)
-    monkeypatch.setattr("net.transport.quic_listener.QuicConnection", boom)
     with socket.create_connection(("127.0.0.1", server.port), 10) as tcp:
         assert tcp.recv(1) == b""
     caller = connect(server.local_address)

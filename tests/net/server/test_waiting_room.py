@@ -199,7 +199,7 @@ def test_a_player_who_reconnects_finds_the_room_as_it_is(network):
     _, grace = gather(network)
     grace.waiting_room.set_ready(True)
     network.run(0.3)
-    grace.end.cut()
+    grace.lose_session()
     network.until(lambda: grace.stats.reconnects and grace.status == "playing")
     assert status(grace).ready == [1]
 

@@ -1,10 +1,9 @@
 """A host's own certificate: its kind of key, its dates, and the system's trust in it."""
 
-import subprocess
 from dataclasses import replace
 
 import pytest
-from cryptography.hazmat.primitives.asymmetric import ec, ed448, ed25519, rsa
+from cryptography.hazmat.primitives.asymmetric import ec, ed25519, rsa
 
 from net import Address, NetError
 from net.transport.certificate import Certificate
@@ -23,35 +22,24 @@ def authority(tmp_path):
     [
         lambda: ec.generate_private_key(ec.SECP384R1()),
         lambda: rsa.generate_private_key(65537, 2560),
-        lambda: rsa.generate_private_key(65537, 4096),
+        ed25519.Ed25519PrivateKey.generate,
     ],
 )
-def test_a_key_that_is_taken_works_over_quic(authority, serve, connect, make):
+def test_a_key_that_is_taken_works(authority, serve, connect, make):
     client = settled(connect(serve(**authority.issue(key=make())).local_address))
-    assert (client.status, client.stats.transport) == ("lobby", "quic")
+    assert client.status == "lobby"
 
 
 @pytest.mark.parametrize(
-    ("kind", "make"),
+    "make",
     [
-        ("Ed25519", ed25519.Ed25519PrivateKey.generate),
-        ("Ed448", ed448.Ed448PrivateKey.generate),
-        ("secp521r1", lambda: ec.generate_private_key(ec.SECP521R1())),
-        ("secp256k1", lambda: ec.generate_private_key(ec.SECP256K1())),
-        ("RSA of 1024 bits", lambda: rsa.generate_private_key(65537, 1024)),
-        ("RSA of 4160 bits", lambda: rsa.generate_private_key(65537, 4160)),
+        lambda: ec.generate_private_key(ec.SECP256K1()),
+        lambda: rsa.generate_private_key(65537, 1024),
     ],
 )
-def test_a_key_that_quic_cannot_use_is_refused_by_name(authority, kind, make):
-    with pytest.raises(NetError, match=f"chain.pem is {kind}, .* use P-256"):
+def test_a_key_that_no_client_takes_is_refused(authority, make):
+    with pytest.raises(NetError, match=r"TLS cannot use .*chain\.pem: .* P-256"):
         Certificate(*authority.issue(key=make()).values())
-
-
-def test_an_rsa_pss_key_is_refused_by_name(tmp_path):
-    command = "openssl req -x509 -newkey rsa-pss -nodes -subj /CN=x -keyout key -out chain"
-    subprocess.run(command.split(), cwd=tmp_path, check=True, capture_output=True)
-    with pytest.raises(NetError, match="chain is RSA-PSS"):
-        Certificate(tmp_path / "chain", tmp_path / "key")
 
 
 @pytest.mark.parametrize(
@@ -71,13 +59,10 @@ def trusted(authority, monkeypatch):
     return authority
 
 
-@pytest.fixture(params=["quic", "websocket"])
-def visit(request, connect):
+@pytest.fixture
+def visit(connect):
     def outcome(address):
-        client = connect(address)
-        client._connector.dial.skip_quic = request.param != "quic"
-        settled(client)
-        assert client.reason or client.stats.transport == request.param
+        client = settled(connect(address))
         return client.reason or client.status
 
     return outcome

@@ -51,7 +51,7 @@ def test_without_descriptors_newcomers_are_refused_and_recording_goes_on(tmp_pat
         [join() for _ in range(40)]
     for _ in range(40):
         cleanup(tcp_from("127.0.0.2", port))
-    assert settled(cleanup(Client(PONG, served.address))).status == "lobby"
+    assert settled(cleanup(Client(PONG, served.address))).status == "closed"
     replay = min((tmp_path / "replays").iterdir())
     size = replay.stat().st_size
     wait_for(lambda: replay.stat().st_size > size)

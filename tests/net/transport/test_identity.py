@@ -47,12 +47,11 @@ def test_the_certificate_is_made_once_and_kept_private(data_folder):
 
 
 @pytest.fixture
-def own(tmp_path):
+def own(tmp_path, data_folder):
     """A host's RSA certificate and key, in the old key format and with Windows line ends."""
-    key, usual = (
-        rsa.generate_private_key(65537, 2048),
-        x509.load_pem_x509_certificate(Certificate().chain_pem),
-    )
+    Certificate()
+    key = rsa.generate_private_key(65537, 2048)
+    usual = x509.load_pem_x509_certificate((data_folder / "server.pem").read_bytes())
     times = usual.not_valid_before_utc, usual.not_valid_after_utc
     builder = x509.CertificateBuilder(usual.subject, usual.subject, key.public_key(), 1, *times)
     signed, pem = builder.sign(key, hashes.SHA256()), serialization.Encoding.PEM
@@ -67,15 +66,9 @@ def own(tmp_path):
     return files
 
 
-@pytest.mark.parametrize("transport", ["quic", "websocket"])
-def test_a_changed_certificate_is_refused_until_its_fingerprint_is_given(
-    serve, connect, own, transport
-):
+def test_a_changed_certificate_is_refused_until_its_fingerprint_is_given(serve, connect, own):
     def status(address):
-        client = connect(address)
-        client._connector.dial.skip_quic = transport != "quic"
-        settled(client)
-        assert client.stats.transport == ("" if client.reason else transport)
+        client = settled(connect(address))
         return client.reason or client.status
 
     first = serve()

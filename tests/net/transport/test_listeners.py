@@ -2,16 +2,15 @@
 
 import random
 import socket
-import time
+from contextlib import suppress
 from http.client import HTTPConnection
 
 import pytest
 from websockets.exceptions import ConnectionClosed
 from websockets.sync.client import connect as open_websocket
 
-from net import Impairment, Limits
+from net import Limits
 from net.protocol import wire
-from net.transport.connections import Endpoint, QuicClient
 from tests.net.loopback import play, poll_until, settled
 from tests.net.network import hello
 from tests.net.tally import TALLY
@@ -25,30 +24,6 @@ def farewell(websocket):
     while not isinstance(last := wire.decode(wire.FROM_SERVER, websocket.recv(10)), wire.Bye):
         pass
     return last.reason
-
-
-class RawQuic:
-    def __init__(self, server):
-        place = ("127.0.0.1", server.port)
-        self.link, self.heard = (
-            QuicClient(Endpoint(socket.AF_INET, place), Impairment(), time.perf_counter()),
-            [],
-        )
-        self.status = self.reason = self.refusal = ""
-        poll_until(lambda: self.link.ready, self)
-        self.link.send(wire.encode(hello(TALLY)))
-        poll_until(lambda: self.heard, self)
-
-    def poll(self):
-        self.heard += [
-            wire.decode(wire.FROM_SERVER, m) for m in self.link.receive(time.perf_counter())
-        ]
-        self.link.flush(time.perf_counter())
-
-    def farewell(self):
-        poll_until(lambda: any(isinstance(each, wire.Bye) for each in self.heard), self)
-        self.link.close(time.perf_counter())
-        return next(each.reason for each in self.heard if isinstance(each, wire.Bye))
 
 
 def test_plain_websocket_works_on_the_same_port_even_in_fragments(serve):
@@ -81,25 +56,15 @@ def test_a_flood_of_pings_is_dropped(serve):
         assert farewell(websocket) == "too many frames"
 
 
-def test_an_oversized_quic_message_is_refused_by_its_length_alone(serve):
-    peer = RawQuic(serve())
-    peer.link.quic.send_stream_data(0, (10**9).to_bytes(4))
-    assert peer.farewell() == "a message is over 2048 bytes"
-
-
-def test_a_second_quic_stream_is_refused(serve):
-    peer = RawQuic(serve())
-    peer.link.quic.send_stream_data(4, b"x")
-    assert peer.farewell() == "a second stream"
-
-
-def test_a_quic_flood_is_dropped_while_a_room_plays_on(serve, connect):
+def test_a_flood_is_dropped_while_a_room_plays_on(serve, connect):
     server = serve()
-    client, peer = connect(server.local_address), RawQuic(server)
-    client.quick_match()
-    for number in range(700):
-        peer.link.send_latest(wire.encode(wire.Ping(number)))
-    assert peer.farewell() == "more than 200 messages a second"
+    (client := connect(server.local_address)).quick_match()
+    with plain(server, max_queue=None) as websocket:
+        websocket.send(wire.encode(hello(TALLY)))
+        websocket.recv(10)
+        for number in range(700):
+            websocket.send(wire.encode(wire.Ping(number)))
+        assert farewell(websocket) == "more than 200 messages a second"
     play(client)
 
 
@@ -116,7 +81,7 @@ def test_rubbish_on_either_socket_costs_a_room_nothing(serve, connect):
         b"",
         b"\x16\x03\x01",
         b"GET /",
-        b"\xc3\0\0\0\x01\x08",
+        b"\x08",
         request,
         b"POST / HTTP/1.1\r\n",
     ]
@@ -128,7 +93,7 @@ def test_rubbish_on_either_socket_costs_a_room_nothing(serve, connect):
                 client.poll()
     play(client)
     assert (client.status, client.stats.reconnects, client.stats.desyncs) == ("playing", 0, 0)
-    poll_until(lambda: sum(len(each.links) for each in server._listeners) == 1, client)
+    poll_until(lambda: len(server._web[0].connections) == 1, client)
 
 
 def test_unfinished_handshakes_are_limited_in_number_and_time(serve, cleanup):
@@ -137,38 +102,42 @@ def test_unfinished_handshakes_are_limited_in_number_and_time(serve, cleanup):
     assert [each.recv(1) for each in idle] == [b""] * 3
 
 
-@pytest.mark.parametrize("transport", ["quic", "websocket"])
-def test_a_peer_that_stops_reading_has_a_bounded_queue(serve, connect, caplog, transport):
+def test_a_peer_that_stops_reading_has_a_bounded_queue(serve, caplog):
     caplog.set_level("INFO", "backcourt")
-    roomy = {"message_burst": 10**4, "request_burst": 10**4, "silence": 60}
-    client = connect(serve(limits=Limits(queue_bytes=20_000, **roomy)).local_address)
-    client._connector.dial.skip_quic = transport != "quic"
-    client.quick_match()
-    play(client)
-    for _ in range(3000):  # Each is answered with a whole state, and none is read.
-        client.join(client.room)
-        client._connector.connection.flush(time.perf_counter())
-    poll_until(lambda: "the peer has stopped reading" in caplog.text)
+    roomy = {"message_burst": 10**5, "request_burst": 10**5, "chat_burst": 10**5, "silence": 60}
+    with plain(serve(limits=Limits(queue_bytes=20_000, **roomy)), max_queue=1) as websocket:
+        for message in (hello(TALLY), wire.Quick()):
+            websocket.send(wire.encode(message))
+        with suppress(ConnectionClosed):
+            for _ in range(50_000):  # Each line comes back, and none is read.
+                websocket.send(wire.encode(wire.Say("\N{SNOWMAN}" * 200)))
+        poll_until(lambda: "the peer has stopped reading" in caplog.text)
+        websocket.close_timeout = 0
 
 
-def test_whatever_follows_an_offence_in_the_same_packet_is_ignored(serve, connect):
-    server = serve()
-    peer = RawQuic(server)
-    for stream in (4, 8, 12):
-        peer.link.quic.send_stream_data(stream, b"x")
-    peer.link.send(wire.encode(wire.Quick()))
-    assert peer.farewell() == "a second stream"
-    poll_until(lambda: not any(each.links for each in server._listeners))
-    assert not server._core.lobby.rooms
+def test_handshakes_that_are_held_open_make_way_for_a_player(serve, connect, cleanup):
+    server = serve(limits=Limits(handshakes=2))
+    for _ in range(4):
+        cleanup(socket.create_connection(("127.0.0.1", server.port), 10)).sendall(b"\x16\x03\x01")
+    poll_until(lambda: server._core.counts.refusals["handshakes"] == 2)
     assert settled(connect(server.local_address)).status == "lobby"
 
 
-def test_abandoned_quic_handshakes_make_way_for_a_player(serve, connect):
-    server = serve(limits=Limits(handshakes=2))
-    place = ("127.0.0.1", server.port)
-    for _ in range(4):
-        abandoned = QuicClient(Endpoint(socket.AF_INET, place), Impairment(), time.perf_counter())
-        abandoned.flush(time.perf_counter())
-        abandoned._socket.close()
-    assert settled(connect(server.local_address)).stats.transport == "quic"
-    assert len(server._listeners[0].unfinished) <= 2
+def test_handshakes_beyond_an_addresss_rate_wait_for_the_next_second(serve, connect):
+    server = serve(limits=Limits(handshake_rate=2))
+    clients = [connect(server.local_address) for _ in range(5)]
+    poll_until(lambda: server._web[0].throttled, *clients)
+    poll_until(lambda: all(each.status == "lobby" for each in clients), *clients)
+
+
+def test_a_client_of_the_first_protocol_is_told_both_versions(serve):
+    with plain(serve()) as websocket:
+        websocket.send(wire.encode([0, 1, "tally"]))
+        assert farewell(websocket) == "the server speaks protocol version 2, and the client 1"
+
+
+def test_a_greeting_that_a_server_did_not_take_with_the_request_is_sent_again(
+    serve, connect, monkeypatch
+):
+    monkeypatch.setattr("net.transport.web_listener.EARLY", "unknown")
+    assert settled(connect(serve().local_address)).status == "lobby"

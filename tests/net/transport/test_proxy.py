@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import ssl
@@ -24,12 +25,13 @@ from net.hosting.settings import load
 from net.transport.web_access import WebAccess
 from tests.net.authority import Authority
 from tests.net.hosting.served import wait_for
-from tests.net.loopback import play, settled
+from tests.net.loopback import play, poll_until, sealing, settled
 from tests.net.tally import TALLY
 
 RECIPE = Path(__file__).parents[3] / "deploy" / "nginx.conf"
 NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
-AROUND_RECIPE = """daemon off; master_process off; pid nginx.pid; events {{}}
+AROUND_RECIPE = """daemon off; master_process off; pid nginx.pid;
+{}
 http {{
     access_log access.log;
     client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
@@ -103,9 +105,7 @@ def test_no_other_sites_page_connects_unless_it_is_listed(hosted, config, connec
             with pytest.raises(InvalidStatus, match="403"):
                 first_message(path, origin=origin)
     assert "cause=origin address=127.0.0.1 origin=https://other.example" in caplog.text
-    client = connect(hosted.server.local_address)
-    client._connector.dial.skip_quic = True
-    assert settled(client).status == "lobby"
+    assert settled(connect(hosted.server.local_address)).status == "lobby"
 
 
 def test_the_password_is_taken_from_a_subprotocol_or_from_the_url(hosted, config):
@@ -145,7 +145,9 @@ class Nginx:
             f"server {{ listen 127.0.0.1:{self.port}; server_name 127.0.0.1; return 404;"
             f" ssl_certificate {chain}; ssl_certificate_key {key}; }}"
         )
-        (folder / "nginx.conf").write_text(AROUND_RECIPE.format(others + text))
+        limits = "".join(re.findall(r"^#     (.*)", text, re.MULTILINE))
+        assert "worker_connections" in limits
+        (folder / "nginx.conf").write_text(AROUND_RECIPE.format(limits, others + text))
         self.tls = ssl.create_default_context(cafile=self.authority.root)
 
     def start(self):
@@ -197,7 +199,7 @@ def test_behind_nginx_a_ban_keeps_out_one_address_and_no_password_is_logged(ngin
     assert "sesame" not in log.read_text()
 
 
-def test_behind_nginx_the_page_loads_and_a_client_plays_across_a_renewal(
+def test_behind_nginx_the_page_loads_and_a_client_plays_by_udp_across_a_renewal(
     nginx, connect, monkeypatch
 ):
     page = HTTPSConnection("localhost", nginx.port, context=nginx.tls, timeout=20)
@@ -207,8 +209,11 @@ def test_behind_nginx_the_page_loads_and_a_client_plays_across_a_renewal(
     monkeypatch.setenv("SSL_CERT_FILE", str(nginx.authority.root))
     (player := connect(f"localhost:{nginx.port}", password="sesame")).create_room()
     play(player)
+    sealing(player)
     nginx.stop()
     nginx.authority.issue()
+    play(player)
     nginx.start()
-    play(player, ticks=60)
-    assert (player.stats.transport, player.stats.reconnects) == ("websocket", 1)
+    player.say("still here")
+    poll_until(lambda: player.chat, player)
+    assert (player.status, player.stats.transport, player.stats.reconnects) == ("playing", "udp", 1)

@@ -9,13 +9,8 @@ import pytest
 
 from net import Impairment, NetError, Server
 from tests.net.firewall import Firewall
-from tests.net.loopback import play, poll_until, settled
+from tests.net.loopback import play, poll_until, sealing, settled, without_udp
 from tests.net.tally import TALLY, Controls, Walker
-
-
-@pytest.fixture(autouse=True)
-def _short_waits(monkeypatch):
-    monkeypatch.setattr("net.transport.dialer.HEAD_START", 0.7)
 
 
 def has_ipv6():
@@ -26,7 +21,7 @@ def has_ipv6():
     return True
 
 
-def test_quic_and_websocket_players_share_a_room_when_one_has_udp_blocked(serve, connect, cleanup):
+def test_udp_and_websocket_players_share_a_room_when_one_has_udp_blocked(serve, connect, cleanup):
     server = serve(password="open sesame")
     firewall = cleanup(Firewall(server.local_address, udp=False))
     bad = Impairment(lag=0.06, jitter=0.01, loss=0.05)
@@ -41,7 +36,7 @@ def test_quic_and_websocket_players_share_a_room_when_one_has_udp_blocked(serve,
     walled.say("over TCP")
     play(direct, walled, ticks=40)
     poll_until(lambda: direct.chat, direct, walled)
-    assert (direct.stats.transport, walled.stats.transport) == ("quic", "websocket")
+    assert (direct.stats.transport, walled.stats.transport) == ("udp", "websocket")
     assert direct.world.grid(Walker)[0].presses[0, walled.seat] == 1
     assert direct.chat[0][1:] == ("Bo", "over TCP")
     assert direct.stats.desyncs == walled.stats.desyncs == 0 < walled.stats.checksums_compared
@@ -49,9 +44,8 @@ def test_quic_and_websocket_players_share_a_room_when_one_has_udp_blocked(serve,
     assert b"over TCP" not in firewall.tcp_seen
 
 
-def test_losing_a_handshakes_first_packets_is_no_reason_to_leave_quic(serve, connect, cleanup):
-    firewall = cleanup(Firewall(serve().local_address, first_lost=3))
-    assert settled(connect(firewall.address)).stats.transport == "quic"
+def test_losing_the_first_datagrams_is_no_reason_to_do_without_them(serve, connect, cleanup):
+    sealing(connect(cleanup(Firewall(serve().local_address, first_lost=3)).address))
 
 
 @pytest.mark.parametrize("udp", [True, False])
@@ -61,36 +55,30 @@ def test_ipv4_and_ipv6_are_served_on_one_port(serve, connect, monkeypatch, udp):
     server = serve(hosts=["127.0.0.1", "::1"])
     clients = [connect(invite) for invite in server.invites()]
     for client in clients:
-        client._connector.dial.skip_quic = not udp
+        without_udp(client, not udp)
         client.quick_match()
     play(*clients)
     assert [client.address.host for client in clients] == ["127.0.0.1", "::1"]
     assert {(c.room, c.stats.transport) for c in clients} == {
-        (clients[0].room, "quic" if udp else "websocket")
+        (clients[0].room, "udp" if udp else "websocket")
     }
 
 
-def test_losing_udp_in_mid_match_moves_the_seat_to_websocket(serve, connect, cleanup, monkeypatch):
-    monkeypatch.setattr("net.protocol.handshake.SILENCE_TIMEOUT", 1.0)
+def test_losing_udp_in_mid_match_moves_the_ticks_to_the_websocket(serve, connect, cleanup):
     firewall = cleanup(Firewall(serve().local_address))
-    client = connect(firewall.address, name="Ada")
-    client.quick_match()
+    (client := connect(firewall.address)).quick_match()
     play(client)
-    room, firewall.passes_udp = client.room, False
-    poll_until(lambda: client.stats.reconnects, client)
-    play(client)
-    assert (client.stats.transport, client.room, client.names) == (
-        "websocket",
-        room,
-        ["Ada", "", ""],
-    )
+    sealing(client)
+    firewall.passes_udp = False
+    play(client, ticks=60)
+    assert (client.stats.transport, client.stats.reconnects) == ("websocket", 0)
 
 
 @pytest.mark.parametrize("udp", [True, False])
 def test_stopping_tells_the_players_and_frees_the_port_and_the_thread(serve, connect, udp):
     server = serve()
     client = connect(server.local_address)
-    client._connector.dial.skip_quic = not udp
+    without_udp(client, not udp)
     client.quick_match()
     play(client)
     server.stop()
@@ -104,7 +92,7 @@ def test_stopping_tells_the_players_and_frees_the_port_and_the_thread(serve, con
 def test_closing_a_client_frees_its_seat_at_once(serve, connect, udp):
     server = serve()
     stays, goes = connect(server.local_address, name="A"), connect(server.local_address, name="B")
-    goes._connector.dial.skip_quic = not udp
+    without_udp(goes, not udp)
     stays.quick_match()
     goes.quick_match()
     play(stays, goes)
@@ -115,7 +103,7 @@ def test_closing_a_client_frees_its_seat_at_once(serve, connect, udp):
 @pytest.mark.parametrize("udp", [True, False])
 def test_a_refusal_at_the_handshake_reaches_the_player(serve, connect, udp):
     client = connect(serve(password="x").local_address, password="y")
-    client._connector.dial.skip_quic = not udp
+    without_udp(client, not udp)
     assert (settled(client).status, client.reason) == ("closed", "wrong password")
 
 

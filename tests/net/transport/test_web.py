@@ -8,7 +8,7 @@ import pytest
 
 from games.pong import PONG
 from net import Limits, Server
-from net.transport.web_listener import WebLink
+from net.transport.web_listener import WebConnection
 from tests.net.loopback import play, poll_until, settled
 
 WINDOWS_FD_SETSIZE = 512
@@ -83,22 +83,18 @@ def test_the_metrics_port_takes_no_post(host):
     ],
 )
 def test_a_proxy_is_told_which_site_is_wanted(serve, connect, monkeypatch, typed, sni, authority):
-    server, seen, answer = serve(), [], WebLink._answer
+    server, seen, answer = serve(), [], WebConnection._answer
     loopback = socket.getaddrinfo("127.0.0.1", server.port, type=socket.SOCK_STREAM)
     monkeypatch.setattr("socket.getaddrinfo", lambda *_, **__: loopback)
-    server._listeners[1].tls.sni_callback = lambda tls, name, context: seen.append(name)
+    server._web[0].tls.sni_callback = lambda tls, name, context: seen.append(name)
 
     def noting_host(link, request, now):
         seen.append(request.headers["Host"])
-        answer(link, request, now)
+        return answer(link, request, now)
 
-    monkeypatch.setattr(WebLink, "_answer", noting_host)
-    walled, direct = (connect(f"{typed}:{server.port}") for _ in range(2))
-    walled._connector.dial.skip_quic = True
-    assert settled(walled).stats.transport == "websocket"
+    monkeypatch.setattr(WebConnection, "_answer", noting_host)
+    assert settled(connect(f"{typed}:{server.port}")).status == "lobby"
     assert seen == [sni, f"{authority}:{server.port}"]
-    assert settled(direct).stats.transport == "quic"
-    assert direct._connector.connection._racers[0].quic.configuration.server_name == sni
 
 
 class WindowsSelector(selectors.SelectSelector):
@@ -119,17 +115,18 @@ def test_connections_beyond_what_select_can_watch_are_refused(serve, connect, cl
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, 2048), hard))
     monkeypatch.setattr("selectors.DefaultSelector", WindowsSelector)
     server = serve(limits=Limits(handshakes=600, handshake_time=60))
-    client, web = connect(server.local_address), server._listeners[1]
+    client, web = connect(server.local_address), server._web[0]
     client.quick_match()
+    play(client)
     crowd = []
-    for count in range(1, 511):
+    for count in range(2, 501):
         crowd.append(cleanup(socket.create_connection(("127.0.0.1", server.port), 10)))
-        if count % 102 == 0:
-            poll_until(lambda count=count: len(web.links) == count, client)
+        if count % 100 == 0:
+            poll_until(lambda count=count: len(web.connections) == count, client)
     for _ in range(3):
         assert cleanup(socket.create_connection(("127.0.0.1", server.port), 10)).recv(1) == b""
     assert server._core.counts.refusals.total() == 3
     play(client)
     crowd.pop().close()
-    poll_until(lambda: len(web.links) < 510, client)
+    poll_until(lambda: len(web.connections) < 500, client)
     assert ask(server.port, "GET / HTTP/1.0\r\n\r\n")[0] == 404

@@ -32,7 +32,7 @@ def test_four_bots_play_hoops_together_through_lag_and_loss(server, capsys):
         assert report["confirmed_ticks"] >= 150
         assert report["checksums_compared"] >= 14
         assert report["rollbacks"] > 0
-        assert (report["desyncs"], report["transport"]) == (0, "quic")
+        assert (report["desyncs"], report["transport"]) == (0, "udp")
         assert isinstance(report["late_inputs"], int)
 
 

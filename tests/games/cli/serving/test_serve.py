@@ -40,7 +40,7 @@ def test_serve_prints_an_address_that_works_and_stops_cleanly_on_a_signal():
             assert (server.wait(10), client.reason) == (0, "the server has stopped")
             log = server.stderr.read()
             assert "hunter2" not in log
-            assert client._connector.token not in log
+            assert client._router.session.token not in log
         finally:
             server.kill()
 

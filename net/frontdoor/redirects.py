@@ -1,21 +1,16 @@
-"""A door's lobby. Its guests pass the checks of any server, and are then sent on."""
+"""A door's guests pass the checks of any server, and are then sent on to one that has a place."""
 
-from collections.abc import Mapping
 from math import inf
 from typing import NamedTuple
 
-from net.counts import Counts
 from net.errors import NetError
-from net.frontdoor.directory import Entry
+from net.frontdoor.directory import PoolMember
 from net.frontdoor.pool import Demand
 from net.frontdoor.servers import Servers
 from net.limits import address_group
 from net.protocol import wire
-from net.server.admission import Admission
-from net.server.config import ServerConfig
-from net.server.lobby import ROOMS_LISTED, Lobby
+from net.server.lobby import Lobby
 from net.server.rooms import Guest
-from net.server.simulation import Simulation
 
 LINK_TIME = 5.0
 """Seconds that a request may wait for a server whose link is down."""
@@ -26,37 +21,17 @@ class _Waiting(NamedTuple):
     since: float
 
 
-class DoorLobby(Lobby):
-    redirects = True
+class Redirects:
+    """The `Redirector` of a door's lobby."""
 
-    def __init__(
-        self,
-        servers: Servers,
-        simulations: Mapping[str, Simulation],
-        admission: Admission,
-        config: ServerConfig,
-        counts: Counts,
-    ) -> None:
-        super().__init__(simulations, admission, config, counts)
-        self.share = 0
+    def __init__(self, lobby: Lobby, servers: Servers) -> None:
+        self._lobby, self.listings = lobby, servers.directory.listings
         self._servers, self._directory = servers, servers.directory
         self._waiting: dict[Guest, _Waiting] = {}
-        """Oldest first."""
+        """The guests who wait for a server, oldest first."""
         self._placed_at = -inf
 
-    def listings(self, guest: Guest) -> list[wire.Listing]:
-        return self._directory.listings(guest.game.name, ROOMS_LISTED)
-
-    def quick_match(self, guest: Guest, now: float, party: int = 1) -> None:
-        self._ask(guest, wire.Quick(party), now)
-
-    def create(self, guest: Guest, now: float, *, public: bool = False) -> None:
-        self._ask(guest, wire.Create(public), now)
-
-    def join(self, guest: Guest, code: str, spectate: bool, now: float) -> None:
-        self._ask(guest, wire.Join(code, spectate), now)
-
-    def leave(self, guest: Guest) -> None:
+    def forget(self, guest: Guest) -> None:
         self._waiting.pop(guest, None)
 
     def demand(self) -> Demand:
@@ -71,15 +46,15 @@ class DoorLobby(Lobby):
         for guest, (request, since) in list(self._waiting.items()):
             try:
                 if self._send_on(guest, request, now, now - since):
-                    self.leave(guest)
+                    self.forget(guest)
             except NetError as refusal:
-                self.leave(guest)
+                self.forget(guest)
                 if guest.peer:
                     guest.peer.refuse_entry(str(refusal), None, now)
 
-    def _ask(self, guest: Guest, request: wire.RoomRequest, now: float) -> None:
-        self.leave(guest)
-        self.admission.check_new_guest()
+    def ask(self, guest: Guest, request: wire.RoomRequest, now: float) -> None:
+        self.forget(guest)
+        self._lobby.admission.check_new_guest()
         if not self._send_on(guest, request, now, 0) and guest.peer:
             self._waiting[guest] = _Waiting(request, now)
             guest.peer.notice("Waiting for a server.")
@@ -90,8 +65,8 @@ class DoorLobby(Lobby):
         held = directory.promised[caller]
         if isinstance(request, wire.Join):
             entry = directory.find(request.code)
-        elif held and self.admission.has_share(caller, held, directory.free_rooms):
-            return False  # It waits for its earlier players to arrive, or their promises to end.
+        elif held and self._lobby.admission.has_share(caller, held, directory.free_rooms):
+            return False  # The address must wait until its earlier promises are kept or end.
         else:
             party = min(request.party, guest.game.seats) if type(request) is wire.Quick else None
             entry, self._placed_at = directory.place(guest.game.name, party, now, caller), now
@@ -104,10 +79,10 @@ class DoorLobby(Lobby):
             raise NetError(f"there is no room {request.code}")
         if waited < self._servers.pool.growth_time:
             return False
-        self.counts.refusals["rooms"] += 1
+        self._lobby.counts.refusals["rooms"] += 1
         raise NetError(f"every server of {guest.game.name} is full or down; try again in a moment")
 
-    def _redirect(self, guest: Guest, entry: Entry, request: wire.RoomRequest) -> None:
+    def _redirect(self, guest: Guest, entry: PoolMember, request: wire.RoomRequest) -> None:
         """A server on another machine must first hear of a page's site, or it would refuse it."""
         assert entry.report is not None
         server, local = entry.address, self._servers.pool.local
@@ -116,7 +91,7 @@ class DoorLobby(Lobby):
 
         def send(_answer: object = None) -> None:
             if guest.peer:
-                guest.peer.refuse_entry("this is a front door", redirect, self.now)
+                guest.peer.refuse_entry("this is a front door", redirect, self._lobby.now)
 
         if guest.origin and not local:
             self._servers.ask("vouch", guest.origin, [server])[server].add_done_callback(send)

@@ -1,0 +1,280 @@
+"""The whole client but for its sockets and its clock: the lobby, the chat and the match."""
+
+from collections import deque
+from typing import Literal, NamedTuple
+
+from msgspec.structs import replace
+
+from ecs import Game, Input, World
+from net.broadcast.client import BroadcastClient
+from net.client.router import Router, TransportTo
+from net.client.waiting_room import ClientWaitingRoom
+from net.errors import NetError, WireError
+from net.protocol import wire
+from net.protocol.controls import InputLayout
+from net.protocol.handshake import hello_for
+from net.protocol.models import ClientModel, OnTick
+from net.protocol.stats import Stats
+from net.protocol.text import chat_line, plain, player_name, room_code
+from net.rollback.client import RollbackClient
+from net.rollback.desync import DUMPS_KEPT, Desync
+
+LINES_KEPT = 100
+Status = Literal["connecting", "lobby", "playing", "reconnecting", "closed"]
+
+
+class ChatLine(NamedTuple):
+    number: int
+    """Counts from 1, so that a view can tell which lines are new."""
+    name: str
+    text: str
+
+
+class ClientCore:
+    """No method waits. A request is sent when it can be, and its answer shows in the attributes."""
+
+    def __init__(
+        self,
+        game: Game,
+        transport_to: TransportTo,
+        *,
+        name: str = "",
+        password: str | None = None,
+        votes: bool = False,
+    ) -> None:
+        self.game = game
+        self.name = player_name(name)
+        self.status: Status = "connecting"
+        self.reason = ""
+        """Why the client is reconnecting or closed."""
+        self.stats = Stats()
+        self.on_tick: OnTick = lambda world, tick, final: None
+        """Called after every tick that is played or played again. It must not change the world."""
+        self._layout = layout = InputLayout(game)
+        self._desyncs: deque[Desync] = deque(maxlen=DUMPS_KEPT)
+        self.match_key: tuple[str | None, int] = (None, 0)
+        """Changes when `world` comes to hold another room's match, or a waiting room's next."""
+        self._now = 0.0
+        hello = replace(hello_for(game, self.name, password), votes=votes)
+        self._router = Router(transport_to, hello, self.stats)
+        self.rooms: list[wire.Listing] | None = None
+        """The answer to `list_rooms`. A program may clear it once it has been shown."""
+        self.refusal = ""
+        """Why the last request was refused. The next request clears it, and so may a program."""
+        self.chat: deque[ChatLine] = deque(maxlen=LINES_KEPT)
+        self._request: wire.RoomRequest | wire.Leave | None = None
+        """The last request for a place, until the server has granted or refused a room."""
+        self._unanswered_leaves = 0
+        self._forget_room()
+        self._model: ClientModel = (
+            BroadcastClient(game, layout, self.stats, self._played)
+            if game.broadcast
+            else RollbackClient(game, layout, self.stats, self._played, self._desyncs.append)
+        )
+
+    def _forget_room(self) -> None:
+        self.room: str | None = None
+        self.seat: int | None = None
+        """The player's seat, or None for a spectator."""
+        self.names: list[str] = [""] * self.game.seats
+        """The players' names by seat, with an empty one at a free seat."""
+        self.away: list[int] = []
+        """The seats that are held for players who have dropped."""
+        self.spectators: list[str] = []
+        self.waiting_room: ClientWaitingRoom | None = None
+        """The room's stage and votes, or None in a room that plays at once."""
+        self._hold_ends_at = self._countdown_ends_at = 0.0
+
+    # The match.
+
+    @property
+    def world(self) -> World:
+        """The predicted world: always the same object, with one match from the first room on."""
+        return self._model.timeline.world
+
+    @property
+    def tick(self) -> int:
+        """The match's tick in `world`."""
+        return self._model.timeline.tick
+
+    @property
+    def confirmed_tick(self) -> int:
+        """No tick up to this one will be played again."""
+        return self._model.timeline.confirmed
+
+    @property
+    def fraction(self) -> float:
+        """How far to draw from the tick before `tick` toward it, from 0 to 1."""
+        return self._model.timeline.fraction
+
+    def feed(self, controls: Input) -> None:
+        """Give this frame's controls, before `poll`. A click acts on exactly one tick."""
+        kind = self.game.input
+        if type(controls) is not kind or any(array.size != 1 for array in vars(controls).values()):
+            raise NetError(f"feed() takes one seat's {kind.__name__}, not {controls!r:.80}")
+        controls.check()
+        self._model.feed(self._layout.pack(controls))
+
+    # The lobby and chat.
+
+    @property
+    def hold_left(self) -> float:
+        """Seconds until the first of the held seats is given up."""
+        return max(self._hold_ends_at - self._now, 0.0)
+
+    @property
+    def countdown(self) -> float:
+        """Seconds until the waiting room's match starts, or its vote ends."""
+        return max(self._countdown_ends_at - self._now, 0.0)
+
+    @property
+    def asking(self) -> bool:
+        """Whether a request for a room is unanswered."""
+        return isinstance(self._request, wire.RoomRequest)
+
+    def quick_match(self, party: int = 1) -> None:
+        """Take a seat in a public room that has `party` seats free, or in a new one."""
+        self._ask(wire.Quick(min(max(party, 1), self.game.seats)))
+
+    def create_room(self, *, public: bool = False) -> None:
+        """Take a seat in a new room. If the client `votes`, that is a waiting room."""
+        self._ask(wire.Create(public))
+
+    def join(self, code: str, *, spectate: bool = False) -> None:
+        self._ask(wire.Join(room_code(code), spectate))
+
+    def leave(self) -> None:
+        """Give up the seat, and go back to the lobby."""
+        self._ask(wire.Leave())
+        self._exit_room()
+
+    def list_rooms(self) -> None:
+        self.refusal, self.rooms = "", None
+        self._router.list_rooms()
+
+    def say(self, text: str) -> None:
+        self.refusal = ""
+        self._router.session.queue(wire.Say(chat_line(text)))
+
+    # The connection.
+
+    def poll(self, now: float) -> None:
+        """Receive, send and simulate. Call it once a frame."""
+        if self.status == "closed":
+            return
+        router, model, self._now = self._router, self._model, now
+        try:
+            for message in router.receive(now):
+                self._handle(message, now)
+            if model.running:
+                model.send(router.session, now)
+            if not (model.running and model.sends_every_tick):
+                router.session.ping(now)
+            router.session.flush(now)
+            router.flush_errands(now)
+        except WireError as error:
+            self.close(f"the server broke the protocol: {error}")
+        except NetError as error:
+            self.close(str(error))
+        if model.running:
+            model.simulate()
+
+    def close(self, reason: str = "you left") -> None:
+        """Give up the seat and disconnect."""
+        if self.status != "closed":
+            self._router.quit()
+            self._model.stop()
+            self.status, self.reason = "closed", plain(reason)
+
+    def _handle(self, message: wire.FromServer, now: float) -> None:
+        if self.status == "closed":  # `on_tick` may have closed it, with messages still waiting.
+            return
+        match message:
+            case wire.Confirmed() | wire.State() | wire.Shown():
+                self._model.receive(message, now)
+                if self._model.running:
+                    self.status, self.reason = "playing", ""
+                    waiting = self.waiting_room
+                    self.match_key = self.room, waiting.status.matches if waiting else 0
+            case wire.Welcome():
+                self._welcomed(message)
+            case wire.Entered() if not self._unanswered_leaves:
+                self._entered(message, now)
+            case wire.Refused():
+                self.refusal = plain(message.reason)
+                if message.of_entry:
+                    self._request = None
+                    if not self._model.running:
+                        self._exit_room()
+            case wire.Left():
+                self._unanswered_leaves = max(0, self._unanswered_leaves - 1)
+            case wire.Roster() if self.room:
+                self._take_roster(message, now)
+            case wire.Referral() if self.room and not self._request:
+                self._ask(wire.Join(_checked_code(message.code)))
+            case wire.Rooms():
+                self.rooms = [*map(_checked_listing, message.rooms)]
+            case wire.Said():
+                number = self.chat[-1].number + 1 if self.chat else 1
+                self.chat.append(ChatLine(number, plain(message.name), plain(message.text)))
+            case wire.Bye() if self._router.session.retry(now) and message.retry:
+                self._model.stop()
+                self.status, self.reason = "reconnecting", plain(message.reason)
+            case wire.Bye():
+                self.close(message.reason)
+
+    def _ask(self, request: wire.RoomRequest | wire.Leave) -> None:
+        """Ask for a place. If the session is lost before the answer, the next one asks again."""
+        self.refusal, self._request = "", request
+        if self._router.request(request) and isinstance(request, wire.Leave):
+            self._unanswered_leaves += 1
+
+    def _welcomed(self, welcome: wire.Welcome) -> None:
+        """In a new session, repeat an unanswered request, or ask for a lost room again."""
+        self._model.stop()
+        self._unanswered_leaves = 0
+        if self._request:
+            self._ask(self._request)
+        elif self.room and not welcome.in_room:
+            self._ask(wire.Join(self.room, spectate=self.seat is None))
+        if self.room is None:
+            self.status, self.reason = "lobby", ""
+
+    def _entered(self, entered: wire.Entered, now: float) -> None:
+        if (entered.seat or 0) >= self.game.seats:
+            raise WireError(f"there is no seat {entered.seat}")
+        if entered.code != self.room:
+            self.waiting_room = None
+        self.room, self.seat, self._request = _checked_code(entered.code), entered.seat, None
+        self._model.enter(entered, now)
+
+    def _take_roster(self, roster: wire.Roster, now: float) -> None:
+        if len(roster.names) != self.game.seats:
+            raise WireError("a roster for another number of seats")
+        self.names, self.away = [*map(plain, roster.names)], roster.away
+        self.spectators = [*map(plain, roster.spectators)]
+        self._hold_ends_at = now + roster.hold_ms / 1000
+        if status := roster.status:
+            self.waiting_room = ClientWaitingRoom(self._router, status)
+            self._countdown_ends_at = now + status.ms_left / 1000
+
+    def _exit_room(self) -> None:
+        self._model.stop()
+        self._forget_room()
+        if self._router.session.live:
+            self.status, self.reason = "lobby", ""
+        self._router.return_to_door()
+
+    def _played(self, world: World, tick: int, final: bool) -> None:
+        self.on_tick(world, tick, final)
+
+
+def _checked_listing(room: wire.Listing) -> wire.Listing:
+    return wire.Listing(_checked_code(room.code), [*map(plain, room.names)], room.spectators)
+
+
+def _checked_code(text: str) -> str:
+    try:
+        return room_code(text)
+    except NetError as error:
+        raise WireError(str(error)) from None
