@@ -100,8 +100,6 @@ class Site(NamedTuple):
     line: int
     function: str
     text: str
-    subject: str | None = None
-    """The local that holds a component of the entity that the statement is about."""
     hidden: bool = False
     """Whether the module sets `__tracebackhide__`, so that a fault is blamed on the caller."""
 

@@ -8,7 +8,7 @@ from typing import Any
 from ecs.extension import ffi, lib
 from ecs.rules.compiler.check.functions import deep_recursion
 from ecs.rules.compiler.entries import Checked
-from ecs.rules.compiler.write_python import Written, sites_of, write_python
+from ecs.rules.compiler.write_python import SUBJECT, Written, sites_of, write_python
 from ecs.rules.faults import Fault, Site
 from ecs.rules.one_match import OneMatch, Rows
 from ecs.rules.runtime import interpreting, runtime_of
@@ -114,7 +114,7 @@ def _explained(error: Exception, match: int) -> Exception:
     for frame, line in walk_tb(error.__traceback__):
         if (sites := sites_of(frame.f_globals)) and line in sites and not sites[line].hidden:
             site = sites[line]
-            found = frame.f_locals.get(site.subject or "")
+            found = frame.f_locals.get(SUBJECT)
             subject = found if isinstance(found, View) else subject
     fault = _PYTHONS_OWN.get(type(error))
     if site is None or not (fault or isinstance(error, Fault)):

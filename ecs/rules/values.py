@@ -60,7 +60,7 @@ class Floats(tuple[float, ...]):
 class Items(list[Any]):
     """A list or a deque, with the members of `rule_sequence` that a rule can notice."""
 
-    capacity, most = -1, 2**31 - 1
+    capacity, most, version = -1, 2**31 - 1, 0
 
 
 class Table(dict[Any, Any]):

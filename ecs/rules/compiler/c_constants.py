@@ -133,7 +133,9 @@ class Constants:
                 data = self._data(storage_type(dtype), map(_nested, value.flat))
                 return array_initializer(data, value.shape, strides(value.shape))
             case Collection(hashed=False):
-                members = _braces([self._items(value, type_.item), len(value), -1, 0, "INT32_MAX"])
+                members = _braces(
+                    [self._items(value, type_.item), len(value), -1, 0, "INT32_MAX", 0]
+                )
                 name = self._types.declare("LIST", "C", "static rule_sequence ", f" = {members};")
                 return f"(&{name})"
             case Collection():

@@ -169,9 +169,9 @@ class Source:
         except (AttributeError, TypeError) as error:
             raise self.refusal(node.lineno, f"in this annotation, {error}") from None
 
-    def site(self, line: int, subject: str | None = None) -> Site:
+    def site(self, line: int) -> Site:
         text = self.lines[line - 1].strip() if line <= len(self.lines) else ""
-        return Site(self.file, line, self.name, text, subject, self.hidden)
+        return Site(self.file, line, self.name, text, self.hidden)
 
     def refusal(self, line: int, cause: str) -> RuleError:
         return self.site(line).error(RuleError, cause)

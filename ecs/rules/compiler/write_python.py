@@ -20,6 +20,8 @@ from ecs.schema.fields import Field
 
 _SITES = "<sites>"
 """The global in which a written function keeps its statements, by line."""
+SUBJECT = ".subject"
+"""The local that holds the `subject` of the statement at work."""
 _SPENT = False, None
 Written = dict[ir.Function, Any]
 
@@ -93,6 +95,13 @@ class _Writer:
         for each in statements:
             found += self._block(each.before) if isinstance(each, ir.Jump) else ()
             self._sites.setdefault(each.site.line, each.site)
+            if isinstance(each, ir.Assign) and isinstance(
+                each.value, ir.Apply | ir.Call | ir.Resume
+            ):
+                about = self._code(each.subject) if each.subject else ast.Constant(None)
+                found.append(
+                    _at(each.site.line, ast.Assign([ast.Name(SUBJECT, ast.Store())], about))
+                )
             found.append(_at(each.site.line, self._statement(each)))
         return found
 

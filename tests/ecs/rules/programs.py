@@ -264,8 +264,11 @@ class Writer:
 
 
 def load(seed, folder):
-    path = Path(folder, f"programs_{seed}.py")
-    path.write_text(Writer(seed).module())
+    return imported(Path(folder, f"programs_{seed}.py"), Writer(seed).module())
+
+
+def imported(path, text):
+    path.write_text(text)
     spec = importlib.util.spec_from_file_location(path.stem, path)
     module = sys.modules[path.stem] = importlib.util.module_from_spec(spec)
     spec.loader.exec_module(module)

@@ -39,7 +39,7 @@ static inline int32_t rule_grown(int32_t capacity) { return capacity ? 2 * capac
 
 /* Go one call deeper into a recursion. The stack is measured too, since frames differ in size. */
 static inline int rule_descend(rule_run *run) {
-    enum { MOST_STACK = 1 << 19 };
+    enum { MOST_STACK = 3 << 19 }; /* Python's threads have at least 2 MB. */
     char mark;
     uintptr_t here = (uintptr_t)&mark;
     if (run->depth++ == 0) run->stack = here;
@@ -53,7 +53,8 @@ static inline int rule_descend(rule_run *run) {
 typedef struct {
     void *items;
     int32_t count, capacity, before;
-    int32_t most; /* a deque's maxlen */
+    int32_t most;     /* a deque's maxlen */
+    uint32_t version; /* counts what is added at a deque's ends, which a loop must not meet */
 } rule_sequence;
 
 RULE_RARE int rule_new_sequence(rule_run *run, int64_t most, rule_sequence **out) {
@@ -70,7 +71,7 @@ RULE_RARE int rule_grow(rule_run *run, rule_sequence *list, int64_t size, int64_
     int fault = rule_take(run, capacity * weight, 2 * size * capacity, &items);
     if (fault) return fault;
     if (list->count) memcpy(items, list->items, (size_t)(list->count * size));
-    *list = (rule_sequence){items, list->count, capacity, 0, list->most};
+    *list = (rule_sequence){items, list->count, capacity, 0, list->most, list->version};
     return RULE_OK;
 }
 

@@ -151,12 +151,23 @@ def kept(scope: Scope, value: ir.Expr) -> ir.Expr:
     if not isinstance(value.type, Array) or value.type.writable:
         return value
     fields = {each.field for each in value.type.holders}
-    # A component that belongs to no entity lies in a variable, and a generator's caller goes on.
-    fleeting = scope.source.yields or any(isinstance(h.owner, Copy) for h in value.type.holders)
-    if (fleeting and isinstance(value, ir.Part) and value.field) or fields & scope.function.fields:
+    new = _starts_at_a_field(value)  # What starts at a variable has been kept already.
+    if (new and scope.source.yields) or fields & scope.function.fields:  # Its caller may write too.
         return scope.detached(value)
     scope.borrowed |= fields
-    return value
+    return lasting(scope, value) if new else value
+
+
+def lasting(scope: Scope, value: ir.Expr) -> ir.Expr:
+    """Copy a viewed field of a component that belongs to no entity, and so lies in a variable."""
+    holders = getattr(value.type, "holders", ())
+    return scope.detached(value) if any(isinstance(h.owner, Copy) for h in holders) else value
+
+
+def _starts_at_a_field(view: ir.Expr) -> bool:
+    if isinstance(view, ir.Part):
+        return bool(view.field) or _starts_at_a_field(view.base)
+    return isinstance(view, ir.Apply) and _starts_at_a_field(view.args[0])
 
 
 def changeable(scope: Scope, value: ir.Expr, *, make: bool = True) -> ir.Expr:

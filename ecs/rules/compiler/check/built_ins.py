@@ -30,7 +30,6 @@ from ecs.rules.types import (
     MIXED,
     MOST_COPIED,
     NEVER,
-    NONE,
     STR,
     Array,
     Closure,
@@ -45,7 +44,6 @@ from ecs.rules.types import (
     class_of,
     is_integer,
     is_number,
-    is_small,
     items_of,
     names_of,
     own_method,
@@ -62,10 +60,6 @@ def intrinsic(*originals: Any) -> Callable[[T], T]:
         return check
 
     return register
-
-
-def _is_given(value: Given) -> bool:
-    return value is not None and value.type is not NONE
 
 
 @intrinsic(len)
@@ -156,6 +150,7 @@ def is_instance(scope: Scope, value: ir.Expr, classes: ir.Expr, /) -> ir.Expr:
     cls = python_class(type_)
     listed = wanted if isinstance(wanted, tuple) else getattr(wanted, "__args__", (wanted,))
     found = scope.project(classes, lambda _: issubclass(cls, wanted))
+    cls = int if type_ is MIXED else cls
     if (
         cls in (int, tuple)
         and not issubclass(cls, wanted)
@@ -188,14 +183,13 @@ def _tuple(scope: Scope, iterable: Given = None, /) -> ir.Expr:
     whole = scope.required(iterable) if iterable else scope.constant(())
     if isinstance(whole.type, Span):
         return whole
-    short = is_small(getattr(whole.type, "shape", ()))
-    items = members.spread(scope, whole) if short else None
+    items = members.spread(scope, whole)
     return scope.apply(p.FROZEN, scope.call(list, whole)) if items is None else scope.pack(items)
 
 
 @intrinsic(collections.deque)
 def _deque(scope: Scope, iterable: Given = None, maxlen: Given = None) -> ir.Expr:
-    most = scope.call(numbers.natural, maxlen) if maxlen and _is_given(maxlen) else None
+    most = maxlen and scope.call(numbers.most_items, maxlen)
     return _filled(scope, scope.new(collections.deque, most), "extend", iterable)
 
 

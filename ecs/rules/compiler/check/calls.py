@@ -219,7 +219,7 @@ def _call_source(scope: Scope, source: Source, args: list[ir.Expr], named: Named
     while references != source.references & set(given):  # Checking it shows which it changes.
         references = source.references & set(given)
         values = [arrays.changeable(scope, v) if n in references else v for n, v in given.items()]
-        lazy = source.yields and not source.in_library
+        lazy = source.yields and not scope.source.in_library
         values = [arrays.kept(scope, each) if lazy else each for each in values]
         types = [passed(each, eagerly=source.in_library) for each in values]
         function, recursion = scope.specialise(source, dict(zip(given, types, strict=True)))

@@ -37,6 +37,8 @@ from ecs.rules.values import convert
 _NEVER_OF_ITEMS = ast.Is, ast.IsNot, ast.In, ast.NotIn
 _MOST_SHOWN = 16
 """How many numbers the message of an error can hold."""
+_ITERABLE = "iterable__"
+"""The parameter in which a generator expression gets the first of its iterables."""
 _REFUSED: dict[type, str] = {
     ast.Yield: "in a rule, yield stands on a line of its own, and gives nothing back",
     ast.YieldFrom: "in a rule, yield from stands on a line of its own, and gives nothing back",
@@ -73,7 +75,7 @@ def lower(scope: Scope, node: ast.expr) -> ir.Expr:
         case ast.BoolOp(op, values):
             return _logic(scope, isinstance(op, ast.And), values)
         case ast.IfExp(condition, yes, no):
-            sides_ = (partial(scope.expression, each) for each in (yes, no))
+            sides_ = (partial(_side, scope, each) for each in (yes, no))
             return scope.branch(test(scope, condition), *sides_)
         case ast.NamedExpr(ast.Name(name), inner):
             targets.assign(scope, name, scope.expression(inner))
@@ -92,6 +94,10 @@ def lower(scope: Scope, node: ast.expr) -> ir.Expr:
             shown = [n.value if isinstance(n, ast.FormattedValue) else n for n in parts]
             return message(scope, list(map(scope.expression, shown)), list(map(_format_of, parts)))
     scope.refuse(_REFUSED.get(type(node)) or str(ir.unknown(node)))
+
+
+def _side(scope: Scope, node: ast.expr) -> ir.Expr:
+    return arrays.lasting(scope, scope.expression(node))
 
 
 def _name(scope: Scope, name: str) -> ir.Expr:
@@ -250,7 +256,7 @@ def _chain(scope: Scope, left: ir.Expr, ops: list[ast.cmpop], nodes: list[ast.ex
 def _logic(scope: Scope, conjunction: bool, nodes: list[ast.expr]) -> ir.Expr:
     """`a or b` is `a` if that is true, and else `b`."""
     if len(nodes) == 1:
-        return scope.expression(nodes[0])
+        return _side(scope, nodes[0])
     rest = partial(_logic, scope, conjunction, nodes[1:])
     if isinstance(nodes[0], ast.Compare) or isinstance(getattr(nodes[0], "op", None), ast.Not):
         holds, first = test(scope, nodes[0]), scope.constant(not conjunction)
@@ -270,9 +276,8 @@ def _comprehension(scope: Scope, node: ast.ListComp | ast.SetComp | ast.DictComp
     made, outer = scope.new(cls), scope.renamed
     names = stored_names(each.target for each in node.generators)
     taken = {*scope.source.locals, *outer.values()}
-    inner = {
-        name: f"{name}_{node.col_offset}_" if name in taken else name for name in sorted(names)
-    }
+    place = f"_{node.lineno - scope.source.line}_{node.col_offset}_"
+    inner = {name: name + place * (name in taken) for name in sorted(names)}
     stored = {*inner.values(), *stored_names([node])}
 
     def clause(clauses: list[ast.comprehension], conditions: list[ast.expr]) -> None:
@@ -301,7 +306,7 @@ def _comprehension(scope: Scope, node: ast.ListComp | ast.SetComp | ast.DictComp
 
 
 def _captured(scope: Scope, node: Definition | Comprehension) -> dict[str, ir.Expr]:
-    own = sorted(free_names(node) & {*scope.source.locals, *scope.renamed})
+    own = sorted(free_names(node) & {*scope.source.locals, *scope.renamed} - {_ITERABLE})
     if isinstance(node, ast.FunctionDef) and node.name in own:
         own.remove(node.name)
         defaults = filter(None, (*node.args.defaults, *node.args.kw_defaults))
@@ -345,7 +350,7 @@ def _generator(scope: Scope, node: ast.GeneratorExp) -> ir.Expr:
 
 
 def _over_argument(clause: ast.comprehension) -> ast.comprehension:
-    return ast.comprehension(clause.target, ast.Name("each_", ast.Load()), clause.ifs, 0)
+    return ast.comprehension(clause.target, ast.Name(_ITERABLE, ast.Load()), clause.ifs, 0)
 
 
 def generator_function(node: ast.GeneratorExp) -> ast.FunctionDef:
@@ -354,7 +359,7 @@ def generator_function(node: ast.GeneratorExp) -> ast.FunctionDef:
         for condition in reversed(clause.ifs):
             body = ast.If(condition, [body], [])
         body = ast.For(clause.target, clause.iter, [body], [])
-    arguments = ast.arguments([], [ast.arg("each_")], None, [], [], None, [])
+    arguments = ast.arguments([], [ast.arg(_ITERABLE)], None, [], [], None, [])
     made = ast.FunctionDef("<genexpr>", arguments, [body], [])
     return ast.fix_missing_locations(ast.copy_location(made, node))
 

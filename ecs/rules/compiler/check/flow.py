@@ -33,6 +33,8 @@ from ecs.rules.types import (
 
 ELSEWHERE = "<>"
 """The origin of a vector that a constant or a collection holds. A caller's is `<parameter>`."""
+FIELD = "<.>"
+"""The origin of a vector that is a copy of a field, to which an item's assignment would not go."""
 Step = Callable[[], ir.Expr | None]
 
 
@@ -184,14 +186,14 @@ class Flow(ABC):
             case ir.Call(function=function, args=args):
                 given = zip(function.parameters, args, strict=True)
                 parts = [each for name, each in given if f"<{name}>" in function.origins]
-                more = function.origins & {ELSEWHERE}
+                more = function.origins & {ELSEWHERE, FIELD}
             case ir.Apply(args=[first, *_]) if not isinstance(first.type, Collection | Span):
                 computes = isinstance(first.type, Vector) or is_number(first.type)
                 parts = [] if computes and isinstance(value.type, Vector) else [first]
             case ir.Apply() | ir.Constant() | ir.Resume():
                 more = [ELSEWHERE]
             case ir.Load():
-                pass
+                more = [FIELD]
             case _:
                 raise ir.unknown(value)
         return {*more, *(each for part in parts for each in self.origins(part))}
@@ -207,14 +209,15 @@ class Flow(ABC):
         self.variables.aliases |= {(name, ELSEWHERE) for name in self.origins(value)}
 
     def change_in_place(self, name: str, vector: ir.Expr) -> None:
-        others = self.origins(vector) - {name}
+        others = self.origins(vector) - {name, FIELD}
         cure = f"for a new vector, write {name} = {name} + ..."
         if outside := sorted(each for each in others if each.startswith("<")):
             whose = "its caller's" if outside != [ELSEWHERE] else "a constant's or a collection's"
             both = f", or to change the caller's, {name}[:] += ..." * (outside != [ELSEWHERE])
             self.refuse(f"{name} is also {whose} vector; {cure}{both}")
         for other in others:
-            cause = f"{other} holds the vector that line {self.line} changes in place"
+            holder = "the head of this loop" if other.isdigit() else other
+            cause = f"{holder} holds the vector that line {self.line} changes in place"
             self.variables.names[other] = f"{cause}; {cure} there"
 
     # Branches.
@@ -337,7 +340,10 @@ class Flow(ABC):
         names |= {
             n: "" for each in all_ for n, b in each.names.items() if b == "" and n not in names
         }
-        return Variables(names, frozenset().union(*(each.aliases for each in all_)))
+        aliases = (pair for each in all_ for pair in each.aliases)
+        # A loop's own variables have new numbers in each pass over it, and are forgotten after it.
+        kept = (pair for pair in aliases if all(n in names or not n.isdigit() for n in pair))
+        return Variables(names, frozenset(kept))
 
     def _common_binding(self, name: str, bindings: list[Binding]) -> Binding | str:
         values, first = [each.value for each in bindings], bindings[0]

@@ -1,7 +1,7 @@
 """Loops, and the cursors that step through whatever a loop can go over."""
 
 import ast
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from enum import Enum
 from functools import partial
 from typing import NamedTuple
@@ -9,7 +9,7 @@ from typing import NamedTuple
 from ecs.extension import lib
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import arrays, members, operators
-from ecs.rules.compiler.check.flow import Binding, Path, Step, UnreachableError, Variables
+from ecs.rules.compiler.check.flow import FIELD, Binding, Path, Step, UnreachableError, Variables
 from ecs.rules.compiler.check.scope import Loop, Scope
 from ecs.rules.compiler.library import numbers
 from ecs.rules.compiler.library import primitives as p
@@ -134,7 +134,7 @@ def cursor(scope: Scope, node: ast.expr, *, changing: bool = False) -> Cursor:
             if callee is zip and args and {*named} <= {"strict"} and not starred:
                 return _zip(scope, [cursor(scope, each, changing=changing) for each in args], named)
             if callee is zip and scope.source.hidden and isinstance(args[0], ast.Starred):
-                parts = scope.items(scope.present(args[0].value))
+                parts = scope.items(scope.present(args[0].value)) or [scope.constant(())]
                 return _zip(scope, [over(scope, each) for each in parts], named)
         case ast.List(items):  # It need not be made.
             node = ast.copy_location(ast.Tuple(items, ast.Load()), node)
@@ -142,7 +142,7 @@ def cursor(scope: Scope, node: ast.expr, *, changing: bool = False) -> Cursor:
 
 
 def _iterable(scope: Scope, value: ir.Expr, changing: bool) -> ir.Expr:
-    if isinstance(value.type, Static) and not isinstance(value.type.value, str | set):
+    if isinstance(value.type, Static) and not isinstance(value.type.value, str | Set):
         cls = value.type.value
         if not isinstance(cls, type) or issubclass(cls, Enum):
             return scope.project(
@@ -155,12 +155,21 @@ def _keep(scope: Scope, value: ir.Expr) -> ir.Expr:
     return value if isinstance(value, ir.Constant) else scope.let(value, once=False)
 
 
+def _indexed(scope: Scope, value: ir.Expr) -> members.Indexed | None:
+    """A loop goes over copies of vectors, so none of them may change in place meanwhile."""
+    items = members.indexed(scope, value, partial(_keep, scope))
+    if not (items and scope.origins(value) - {FIELD}):
+        return items
+    scope.write(name := scope.temporary(value.type).name, value)
+    return items._replace(at=lambda place: scope.read(name) and items.at(place))
+
+
 def over(scope: Scope, value: ir.Expr) -> Cursor:
     value = _iterable(scope, scope.required(value), False)
     value = scope.method("__iter__", value) or value
     if isinstance(value.type, Generator):
         return _resuming(scope, value, value.type)
-    items = members.indexed(scope, value, partial(_keep, scope)) or scope.cannot(value, "loop over")
+    items = _indexed(scope, value) or scope.cannot(value, "loop over")
     place = scope.let(scope.constant(0), once=False)
 
     def step(end: Step) -> ir.Expr:
@@ -235,7 +244,7 @@ def _zip(scope: Scope, parts: list[Cursor], named: dict[str | None, ast.expr]) -
 
 
 def _reversed(scope: Scope, value: ir.Expr) -> Cursor:
-    items = members.indexed(scope, value, partial(_keep, scope))
+    items = _indexed(scope, value)
     if not items or own_method(class_of(value.type), "__reversed__"):
         scope.cannot(value, "reverse")
     count = items.length()

@@ -24,6 +24,7 @@ from ecs.rules.native import substitute_for
 from ecs.rules.types import (
     INT,
     MATCH,
+    MOST_COPIED,
     STR,
     Among,
     Array,
@@ -278,8 +279,8 @@ def spread(scope: Scope, whole: ir.Expr) -> list[ir.Expr] | None:
         if len(counts := set(map(len, type_.values))) == 1:
             return [subscript(scope, whole, scope.constant(n)) for n in range(*counts)]
         return None
-    if isinstance(type_, Array) and (count := type_.shape[0]) is not None:
-        return [arrays.read(scope, arrays.row(whole, scope.constant(n))) for n in range(count)]
+    if isinstance(type_, Array) and (count := type_.shape[0]) in range(MOST_COPIED + 1):
+        return [arrays.read(scope, arrays.row(whole, scope.constant(n))) for n in range(count or 0)]
     listed = isinstance(whole, ir.Constant) and isinstance(type_, Span)
     return scope.items(whole) if listed or items_of(type_) is not None else None
 

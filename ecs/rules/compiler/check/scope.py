@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, NoReturn
 from ecs.extension import lib
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.check.constants import Constants
-from ecs.rules.compiler.check.flow import Flow, UnreachableError, holds, retyped
+from ecs.rules.compiler.check.flow import FIELD, Flow, UnreachableError, holds, retyped
 from ecs.rules.compiler.hints import describe, fits_hint, incomparable, method_of
 from ecs.rules.compiler.library import arrays, numbers
 from ecs.rules.compiler.library import primitives as p
@@ -244,6 +244,9 @@ class Scope(Flow):
         fixed = [each.value for each in items if isinstance(each, ir.Constant)]
         if cls is None and len(fixed) == len(items):
             return self.constant(tuple(fixed))
+        origins = [origin for each in items for origin in self.origins(each) - {FIELD}]
+        for each in items if len(set(origins)) < len(origins) else ():  # One vector is in it twice.
+            self.give_away(each)
         return ir.Pack(Tuple(tuple(each.type for each in items), cls), items)
 
     def item(self, whole: ir.Expr, index: int) -> ir.Expr:
@@ -305,7 +308,7 @@ class Scope(Flow):
         """Note that a generator that has just been made is not used after this statement."""
         if isinstance(value, ir.Local) and (start := self.starts.get(value.name)):
             start.lasting = False
-            for each in start.args:
+            for each in start.args if not holds(start.function.result, Generator) else ():
                 self.use_up(each)
         for each in value.args if isinstance(value, ir.Pack) else ():
             self.use_up(each)

@@ -10,12 +10,30 @@ from ecs.errors import RuleError
 from ecs.extension import lib
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import arrays, expressions, loops, masks, members, operators, targets
-from ecs.rules.compiler.check.flow import Binding, FollowOnError, Path, Step, Test, UnreachableError
+from ecs.rules.compiler.check.flow import (
+    Binding,
+    FollowOnError,
+    Path,
+    Step,
+    Test,
+    UnreachableError,
+    holds,
+)
 from ecs.rules.compiler.check.scope import Scope
 from ecs.rules.compiler.library import primitives as p
 from ecs.rules.compiler.source import stored_names
 from ecs.rules.faults import Raised
-from ecs.rules.types import FLOAT, Array, Copy, Message, Row, Vector, is_integer, is_small
+from ecs.rules.types import (
+    FLOAT,
+    Array,
+    Closure,
+    Generator,
+    Message,
+    Row,
+    Vector,
+    is_integer,
+    is_small,
+)
 
 T = TypeVar("T")
 _REFUSED: dict[type, str] = {
@@ -67,13 +85,13 @@ class Statements:
         while isinstance(target, ast.Attribute | ast.Subscript):
             target = target.value
         names = [target.id] if stores and isinstance(target, ast.Name) else []
-        found = (scope.variables.names.get(name) for name in (*names, *self._subjects))
+        changing = stored_names([node]) if isinstance(node, ast.While | ast.For) else ()
+        found = (scope.variables.names.get(n) for n in names + self._subjects if n not in changing)
         rows = (
             b.storage for b in found if isinstance(b, Binding) and isinstance(b.storage.type, Row)
         )
-        subject = scope.subject = next(rows, None)
-        scope.node, scope.line = node, node.lineno
-        scope.site = scope.source.site(node.lineno, subject.name if subject else None)
+        scope.subject, scope.node, scope.line = next(rows, None), node, node.lineno
+        scope.site = scope.source.site(node.lineno)
 
     def _statement(self, node: ast.stmt, pending: list[ast.stmt]) -> None:
         scope = self._scope
@@ -97,6 +115,8 @@ class Statements:
                 result = targets.held(scope, result) if len(all_targets) > 1 else result
                 for target in all_targets:
                     targets.bind(scope, target, result)
+                    if isinstance(target, ast.Name) and holds(result.type, Vector):
+                        result = scope.read(target.id)  # The next name shares this one's vector.
             case ast.AnnAssign(target, annotation, ast.expr() as value):
                 hint, result = scope.source.annotation(annotation), scope.expression(value)
                 targets.bind(scope, target, scope.conformed(result, hint, ast.unparse(target)))
@@ -174,7 +194,7 @@ class Statements:
     def _delete(self, target: ast.expr) -> None:
         scope = self._scope
         if isinstance(target, ast.Name):
-            scope.read(target.id)
+            scope.write(target.id, scope.read(target.id))  # A lambda may have captured it.
             del scope.variables.names[target.id]
             return
         if not isinstance(target, ast.Subscript):
@@ -194,11 +214,12 @@ class Statements:
 
     def _leave(self, keyword: str, value: ir.Expr) -> None:
         scope, value = self._scope, arrays.read(self._scope, value)
-        holders = getattr(value.type, "holders", ())
-        if keyword == "yield" or any(isinstance(each.owner, Copy) for each in holders):
-            value = scope.detached(value)
+        value = scope.detached(value) if keyword == "yield" else arrays.lasting(scope, value)
         scope.function.origins |= {each for each in scope.origins(value) if each.startswith("<")}
         if keyword == "yield":
+            changing = scope.origins(value) & stored_names(scope.source.body)
+            if changing and holds(value.type, Closure, Generator) and not scope.source.in_library:
+                scope.refuse(f"what is yielded has captured {min(changing)}; yield a list instead")
             scope.give_away(value)
         jump = scope.emit(ir.Jump, keyword, value)
         scope.exits.append((Path(scope.variables.given({}), jump.before, value), jump))
@@ -232,10 +253,7 @@ class Statements:
             self._scope,
             (cases[0].pattern, cases[0].guard, cases[0].body),
         )
-        scope.line, scope.site = (
-            pattern.lineno,
-            scope.source.site(pattern.lineno, scope.site.subject),
-        )
+        scope.line, scope.site = pattern.lineno, scope.source.site(pattern.lineno)
 
         def captured() -> Test:
             targets.capture(scope, pattern, value)

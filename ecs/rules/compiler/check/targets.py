@@ -33,9 +33,13 @@ def bind(scope: Scope, target: ast.expr, value: ir.Expr) -> None:
         case ast.Tuple(targets) | ast.List(targets):
             star = next((n for n, t in enumerate(targets) if isinstance(t, ast.Starred)), None)
             whole = held(scope, arrays.read(scope, value))
-            for each, part in zip(
-                targets, members.unpack(scope, whole, len(targets), star), strict=True
-            ):
+            parts = members.unpack(scope, whole, len(targets), star)
+            for place_, each in enumerate(
+                targets
+            ):  # Find each field before its owner's name changes.
+                if getattr(each, "id", "") in scope.source.references:
+                    parts[place_] = held(scope, arrays.changeable(scope, parts[place_]))
+            for each, part in zip(targets, parts, strict=True):
                 bind(scope, each.value if isinstance(each, ast.Starred) else each, part)
         case ast.Attribute() | ast.Subscript():
             value = arrays.read(scope, value)
@@ -111,7 +115,7 @@ def _has_form(scope: Scope, pattern: ast.MatchSequence | ast.MatchClass, value: 
     ):
         scope.refuse(f"a pattern cannot take this {type_} apart; call tuple() on it")
     listed = isinstance(type_, Span) or (isinstance(type_, Collection) and not type_.hashed)
-    if not listed and items_of(type_) is None:
+    if not listed and items_of(type_) is None and python_class(type_) is not range:
         return scope.constant(False)
     starred = any(isinstance(each, ast.MatchStar) for each in pattern.patterns)
     count = scope.constant(len(pattern.patterns) - starred)

@@ -43,8 +43,18 @@ def _zip(*iterables: Any, strict: bool = False) -> Iterator[Any]:
 
 
 @built_in(reversed)
-def _reversed(sequence: Any) -> Iterator[Any]:
-    yield from reversed(sequence)
+def _reversed(sequence: Any) -> Any:
+    return _backwards(sequence, len(sequence))
+
+
+def _backwards(sequence: Any, count: int) -> Iterator[Any]:
+    """`count` is the length when `reversed` was called, which a list may since have changed."""
+    gained = len(sequence) - count
+    if gained < 0:
+        return
+    for each in reversed(sequence):
+        if (gained := gained - 1) < 0:
+            yield each
 
 
 def transposed(rows: Any, strict: bool = False) -> Iterator[Any]:
@@ -135,11 +145,12 @@ def _prod(iterable: Any, *, start: Any = 1) -> Any:
 
 @built_in(functools.reduce)
 def _reduce(function: Any, iterable: Any, initial: Any = Absent) -> Any:
-    items = iter(iterable)
-    result = next(items) if initial is Absent else initial
-    for each in items:
-        result = function(result, each)
-    return result
+    last = None if initial is Absent else (initial,)
+    for each in iterable:
+        last = (each if last is None else function(last[0], each),)
+    if last is None:
+        raise TypeError("an empty sequence cannot be reduced; give an initial value")
+    return last[0]
 
 
 def extreme(iterable: Any, greatest: bool, key: Any = None, default: Any = Absent) -> Any:

@@ -398,6 +398,10 @@ def natural(count: int) -> int:
     return count
 
 
+def most_items(maxlen: int | None) -> int:
+    return 2**31 - 1 if maxlen is None else natural(maxlen)
+
+
 def as_flags(bits: int, every_bit: Any, named_bits: Any) -> int:
     """Return what an `IntFlag` makes of an integer that may be negative."""
     if bits >= 0:

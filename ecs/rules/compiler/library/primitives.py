@@ -239,6 +239,7 @@ CHANGEABLE = fails(
 )  # fmt: skip
 COUNT = effect((ANY,), INT, "{0}->count", len)
 MAXLEN = effect((ANY,), INT, "{0}->most", lambda items: items.most)
+STIR = effect((ANY,), NONE, "{0}->version++", lambda of: setattr(of, "version", of.version + 1))
 AT = effect((ANY, INT), ITEM, _AT, getitem)
 SET_AT = effect((ANY, INT, ITEM), NONE, _AT + " = {2}", setitem, changes=True)
 INSERT = fails(

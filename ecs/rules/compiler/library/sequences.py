@@ -191,11 +191,13 @@ class _Lists:
 class _Deques:
     def append(self: Any, item: Any) -> None:
         p.APPEND(self, item)
+        p.STIR(self)
         if len(self) > p.MAXLEN(self):
             p.DELETE(self, 0, 1)
 
     def appendleft(self: Any, item: Any) -> None:
         p.INSERT(self, 0, item)
+        p.STIR(self)
         if len(self) > p.MAXLEN(self):
             self.pop()
 
@@ -208,6 +210,8 @@ class _Deques:
 
     def rotate(self: Any, n: int = 1) -> None:
         steps = n % len(self) if self else 0
+        if len(self) > 1:
+            p.STIR(self)
         if 2 * steps <= len(self):
             for _ in range(steps):
                 self.appendleft(self.pop())
@@ -219,10 +223,10 @@ class _Deques:
         return deque(self, p.MAXLEN(self))
 
     def __iter__(self: Any) -> Iterator[Any]:
-        count = len(self)
+        count, version = len(self), p.VERSION(self)
         for place in range(count):
             yield p.AT(self, place)
-            if len(self) != count:
+            if len(self) != count or p.VERSION(self) != version:
                 raise RuntimeError("the deque changed during the loop")
 
 
