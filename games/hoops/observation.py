@@ -31,12 +31,11 @@ from systems.basketball.shot import odds
 
 UNIT = 100
 """The distance that is observed as 1."""
-Athlete = tuple[float, float, float, float, float, float, float, float, float, float, float]
 Seen = Annotated[F32, 11]
 
 
 class HoopsObservation(Component):
-    """Mirrored for the second team, so that each attacks toward +x."""
+    """A seat's view of Hoops, mirrored for the second team, so that both teams attack toward +x."""
 
     place: Vec2
     hoop: Vec3
@@ -103,7 +102,7 @@ def observe(match: OneMatch, seat: int) -> HoopsObservation:
     )
 
 
-def _athlete(match: OneMatch, viewer: int, who: int) -> Athlete:
+def _athlete(match: OneMatch, viewer: int, who: int) -> tuple[float, ...]:
     _, origin = match.player(viewer, Player, Position)
     player, at, velocity = match.player(who, Player, Position, Velocity)
     forward = FORWARD[TEAM[viewer]]

@@ -34,7 +34,7 @@ def hold_ball(match: OneMatch, tuning: DribbleTuning) -> None:
     ball_at.xyz[0] = at.xyz[0] + tuning.offset_x * aim[0]
     ball_at.xyz[1] = at.xyz[1] + tuning.offset_y * aim[1]
     # The ball takes its holder's speed, which spins it; its place is set anew each tick.
-    flight.xyz[0], flight.xyz[1] = velocity.xyz[:2]
+    flight.xyz[:2] = velocity.xyz[:2]
 
 
 @rule

@@ -46,7 +46,7 @@ def run(
         running = vector(0, 0)
     elif speed > top_speed:
         running *= top_speed / speed
-    velocity.xyz[0], velocity.xyz[1] = running
+    velocity.xyz[:2] = running
 
 
 @rule

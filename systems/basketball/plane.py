@@ -12,7 +12,7 @@ def vector(x: float, y: float) -> Array:
 
 
 def hypot(x: float, y: float) -> float:
-    """Like `math.hypot`, with the same bits on every machine."""
+    """Return the length of (x, y). `systems.hypot` rounds differently, and would change matches."""
     return math.sqrt(x * x + y * y)
 
 

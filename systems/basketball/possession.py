@@ -1,6 +1,5 @@
 """Who has the ball: gaining it, letting it go, and picking it up."""
 
-import math
 from dataclasses import dataclass
 
 from ecs import OneMatch, rule
@@ -92,17 +91,17 @@ def pick_up(match: OneMatch, tuning: CatchTuning) -> None:
     on_the_floor = ball.state == LOOSE and ball_at.xyz[2] <= tuning.pickup_height
     if not in_play(match) or not (on_the_floor or ball.state in (PASS, REBOUND)):
         return
-    nearest, least = NOBODY, math.inf
-    for who in PLAYERS:
-        edge = _box_out(match, who, tuning)
-        if _can_catch(match, who, edge, tuning) and from_ball(match, who) - edge < least:
-            nearest, least = who, from_ball(match, who) - edge
+    nearest = min(
+        (who for who in PLAYERS if _can_catch(match, who, tuning)),
+        key=lambda who: from_ball(match, who) - _box_out(match, who, tuning),
+        default=NOBODY,
+    )
     if nearest != NOBODY:
         _catch(match, nearest, tuning)
 
 
 def _box_out(match: OneMatch, who: int, tuning: CatchTuning) -> float:
-    """Return the defence's edge under a rebound, or minus that for the team that missed.
+    """Return the defence's edge under a rebound, or its negative for the team that missed.
 
     Without the edge, the best attack is to throw up anything, hop at the rim and shoot again.
     """
@@ -113,11 +112,12 @@ def _box_out(match: OneMatch, who: int, tuning: CatchTuning) -> float:
     return -edge if TEAM[who] == TEAM[ball.thrower] else edge
 
 
-def _can_catch(match: OneMatch, who: int, edge: float, tuning: CatchTuning) -> bool:
+def _can_catch(match: OneMatch, who: int, tuning: CatchTuning) -> bool:
     ball, ball_at = match.single(Ball, Position)
     _, at = match.player(who, Player, Position)
     if who == ball.thrower and ball.age < tuning.thrower_wait_ticks:
         return False
+    edge = _box_out(match, who, tuning)
     if edge < 0 and ball_at.xyz[2] > tuning.catch_height:
         return False
     above_feet, extra = ball_at.xyz[2] - at.xyz[2], max(edge, 0)

@@ -83,8 +83,8 @@ def shot_clock(match: OneMatch, court: Court) -> None:
         return
     board.shot_clock += 1
     if board.shot_clock >= terms.shot_clock_seconds * court.tick_rate:
-        one, other = LINE_UPS[OTHER_TEAM[board.possession]]
-        give_ball(match, one if from_ball(match, one) <= from_ball(match, other) else other)
+        defenders = LINE_UPS[OTHER_TEAM[board.possession]]
+        give_ball(match, min(defenders, key=lambda who: from_ball(match, who)))
         match.emit(ClockRanOut())
 
 
@@ -121,8 +121,6 @@ def _start_rematch(match: OneMatch, tuning: ScoreTuning) -> None:
 
 def _next_to_bring_it_up(match: OneMatch, team: int) -> int:
     """Return who gets the ball after a basket. Teammates swap with every second basket."""
-    baskets = 0
-    for (tally,) in match.query(Tally):
-        baskets += tally.made
+    baskets = sum(tally.made for (tally,) in match.query(Tally))
     first, second = LINE_UPS[team]
     return first if baskets % 4 < 2 else second

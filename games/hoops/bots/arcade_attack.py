@@ -1,6 +1,6 @@
 """Attacking in Arcade: drives and dunks, cuts and alley-oops, pump fakes and timed jump shots."""
 
-from ecs import Array, OneMatch
+from ecs import OneMatch
 from games.hoops.bots import attack, passing
 from games.hoops.bots.sight import TOP_TICK, Move, Sight, nearest_rival, ticks_aloft
 from games.hoops.constants import BLOCKING, COURT, DUNKING, SHOOTING, TICK_RATE
@@ -15,18 +15,18 @@ GOOD_SHOT = (1.6, 0.6)
 SETTLE_TICKS, LOOK_TICKS = 3, 24
 """How long a bot holds the ball before it thinks of a shot, and of a pass."""
 DRIVE_RANGE = 165
-"""A run at the rim starts from no further out than this."""
+"""The furthest from the hoop that a run at the rim starts."""
 DRIVE_TURBO = 0.4
-"""The share of the bar that one needs."""
+"""The share of the turbo bar that a bot needs to start a run at the rim."""
 CUT_FACTOR = 1.4
-"""A run at the rim is this many times as likely without the ball."""
+"""How many times as likely a run at the rim is without the ball as with it."""
 LAST_TICKS = 40
 WORTH_A_PASS = 1.2
-"""However poor its own shot, a bot counts it as this many points when it weighs a pass."""
+"""The fewest points that a bot expects of its own shot when it weighs a pass against it."""
 FAKE_SHARE = 0.5
 """The share of its closely guarded shots that a bot fakes first."""
 BREAK_LEAD = 10
-"""A holder who is this much nearer to the hoop than both defenders runs for it."""
+"""How much nearer to the hoop than both defenders an attacker must be for a fast break."""
 
 
 def lead(match: OneMatch, see: Sight) -> Move:
@@ -77,20 +77,18 @@ def support(match: OneMatch, see: Sight) -> Move:
 
 
 def _charges(match: OneMatch, see: Sight) -> bool:
-    """Tell whether to sprint at the rim: on a break, or when that is this run's plan."""
-    me, (one, other) = see.me, see.rivals
+    """Tell whether to sprint at the rim: on a fast break, or when a roll has planned a drive."""
+    me = see.me
     player, rim = match.player(me.who, Player), to_hoop(match, me.who, COURT)
     fresh = player.pace > 1 or (player.turbo > DRIVE_TURBO and length(rim) > DUNKING.take_off_range)
     if not (see.skill.sprints and fresh and 2 * DUNKING.arm < length(rim) < DRIVE_RANGE):
         return False
-    on_a_break = _is_behind(me.at + rim, me.at, one.at) and _is_behind(me.at + rim, me.at, other.at)
+    hoop = me.at + rim
+    if all(distance(rival.at, hoop) > distance(me.at, hoop) + BREAK_LEAD for rival in see.rivals):
+        return True
     plan = match.roll("bot drive", me.who, tick=attack.run_number(match))
     cutting = match.single(Ball).holder != me.who
-    return on_a_break or plan < see.skill.drive_chance * (CUT_FACTOR if cutting else 1)
-
-
-def _is_behind(hoop: Array, attacker: Array, defender: Array) -> bool:
-    return distance(defender, hoop) > distance(attacker, hoop) + BREAK_LEAD
+    return plan < see.skill.drive_chance * (CUT_FACTOR if cutting else 1)
 
 
 def _promise(match: OneMatch, see: Sight) -> float:

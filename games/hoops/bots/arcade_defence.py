@@ -9,17 +9,17 @@ from systems.basketball.components import NOBODY, Ball, Player
 from systems.basketball.plane import direction, distance, length
 
 SPRINT_GAP = 16
-"""A defender who is this far from where they should be uses turbo."""
+"""How far from their spot a defender must be to use turbo."""
 CONTEST_RANGE = 30
 SAG = 32
 HELP_RANGE, HELP_DEPTH = 135, 26
-"""When the holder sprints this near to the hoop, the second defender stands this far out."""
+"""Distances from the hoop: of a sprinting holder who draws help, and of the helping defender."""
 FIRST_MOVE_TICKS = 5
-"""How soon a defender who guesses leaves the floor. So early, a fake looks like a jump."""
+"""Ticks from a shooter's first move until a guessing defender jumps, and so can be faked."""
 SURE_TICKS = 8
-"""With their reaction time, how soon one jumps who waits to see the shooter's feet go up."""
+"""Ticks, plus reaction time, from a shooter's take-off until a patient defender jumps."""
 RIM_JUMP_TICKS = 14
-"""How long before a slam a defender jumps to meet it."""
+"""Ticks before a slam at which a defender jumps to meet it."""
 
 
 def guard(match: OneMatch, see: Sight) -> Move:
@@ -55,7 +55,7 @@ def _ticks_faking(match: OneMatch, shooter: Athlete) -> int:
 
 
 def _contest(match: OneMatch, see: Sight, shooter: Athlete, ticks: int) -> Move:
-    """Step up to a shooter who began to rise, or to fake it, so many ticks ago."""
+    """Step up to a shooter who began to rise, or to fake a shot, `ticks` ticks ago."""
     guesses = match.roll("bot guess", see.me.who, tick=match.tick - ticks) < see.skill.block_chance
     sure = shooter.height > 0 and ticks == SURE_TICKS + round(
         see.skill.reaction_seconds * TICK_RATE

@@ -16,11 +16,11 @@ SPOTS = (
 CUT_TICKS = 64
 """How long an attacker keeps to one spot."""
 SETTLE_TICKS = 12
-"""How long a bot holds the ball before it thinks of a shot. It waits twice that to pass."""
+"""Ticks for which a bot holds the ball before it thinks of a shot; twice as many for a pass."""
 GOOD_SHOT = (2.0, 0.9)
 """The points that a shot must promise with a full shot clock, and with none left."""
 HOPELESS = 50
-"""Not even a hasty shot is taken from where distance costs this much of its chance."""
+"""The loss of chance to distance at which a bot takes not even a hasty shot."""
 LAST_TICKS = 24
 RELEASE_HEIGHT = 24
 DODGE_RANGE = 34
@@ -52,7 +52,7 @@ def lead(match: OneMatch, see: Sight) -> Move:
     clock = terms.shot_clock_seconds * TICK_RATE
     ticks_left = clock - board.shot_clock
     shot = odds(match, me.who, COURT, SHOOTING)
-    promise = (shot.chance + shot.movement) * shot.points / 100  # Once it has stopped.
+    promise = (shot.chance + shot.movement) * shot.points / 100  # As if the bot stood still.
     good = promise >= good_enough(ticks_left / clock, GOOD_SHOT)
 
     settled = ball.age > SETTLE_TICKS
@@ -94,7 +94,7 @@ def round_defenders(see: Sight, goal: Array) -> Array:
 
 def ball_side(see: Sight, *, shielding: bool) -> Array:
     """Keep the ball toward the hoop, or on the far side from a defender who is close."""
-    me, closest = see.me, nearest_rival(see)
-    if shielding and distance(closest.at, me.at) < SHIELD_RANGE:
-        return direction(me.at - closest.at)
+    me = see.me
+    if shielding and distance(closest := nearest_rival(see).at, me.at) < SHIELD_RANGE:
+        return direction(me.at - closest)
     return direction(vector(COURT.hoop_x(TEAM[me.who]), 0) - me.at)

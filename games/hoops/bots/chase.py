@@ -21,19 +21,19 @@ from systems.basketball.plane import along, distance, vector
 BOX_OUT = ((26, 70), (12, 45))
 """By style: how far out each team's nearer and further player waits for a rebound."""
 SHOOTERS_BEHIND = 10
-"""How much further out the team that has shot waits."""
+"""How much further from the hoop the shooting team waits for a rebound than the defence."""
 BOX_OUT_SPREAD = 0.6
-"""How far to the side they may wait, as a share of that."""
+"""How far to the side a player may wait for a rebound, as a share of their distance out."""
 NOTICE_TICKS = 4
-"""A defender sees a pass after this and their reaction time."""
+"""Ticks, plus reaction time, before a defender notices a pass."""
 PERSONS_HANDICAP = 40
-"""A bot does not count on a person to fetch the ball, unless they are this much nearer to it."""
+"""How much nearer to the ball a person must be before their bot teammate leaves it to them."""
 PASS_SECONDS = (0.1, 0.6)
 """How soon and how late a bot plans to meet a pass."""
 LEAP_HEIGHT = (30, 52)
 LEAP_REACH = 1.5 * CATCHING.reach
 TOPPING_OUT = 0.5
-"""A ball that rises more slowly than this, a tick, is worth a leap."""
+"""The upward speed, per tick, below which a rebound is worth a leap."""
 
 
 def box_out(match: OneMatch, see: Sight) -> Array:
@@ -49,7 +49,7 @@ def box_out(match: OneMatch, see: Sight) -> Array:
 
 
 def fetches(match: OneMatch, see: Sight) -> bool:
-    """Of each team, the player with the shorter run goes for a ball that can be caught."""
+    """Tell whether a bot goes for a catchable ball: of each team, the one with the shorter run."""
     ball = match.single(Ball)
     if ball.state not in (LOOSE, PASS, REBOUND):
         return False
@@ -68,7 +68,7 @@ def _run_to_ball(match: OneMatch, player: Athlete) -> float:
 
 
 def meeting_point(match: OneMatch, player: Athlete) -> Array:
-    """A pass is met where it comes nearest, and any other ball where it comes down to the hands."""
+    """Return where to meet a pass at its nearest, or any other ball as it falls to the hands."""
     ball, at, velocity, gravity = match.single(Ball, Position, Velocity, Gravity)
     start, flight, rise = at.xyz[:2], velocity.xyz[:2], velocity.xyz[2]
     if ball.state == PASS:
@@ -81,14 +81,15 @@ def meeting_point(match: OneMatch, player: Athlete) -> Array:
 
 
 def leaps(match: OneMatch, see: Sight) -> bool:
-    """Jump for a rebound that is overhead."""
+    """Tell whether to jump for a rebound that is overhead."""
     ball, at, velocity = match.single(Ball, Position, Velocity)
+    if ball.state != REBOUND:
+        return False
     low, high = LEAP_HEIGHT
     ours = ball.thrower != NOBODY and TEAM[ball.thrower] == TEAM[see.me.who]
     return (
         see.skill.jumps
         and not (ours and CATCHING.box_out[see.style] > 0)
-        and ball.state == REBOUND
         and low < at.xyz[2] < high
         and velocity.xyz[2] < TOPPING_OUT
         and distance(see.me.at, at.xyz) < LEAP_REACH

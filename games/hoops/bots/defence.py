@@ -8,7 +8,7 @@ from systems.basketball.components import HELD, TEAM, Ball, Player
 from systems.basketball.plane import direction, distance, length, vector
 
 PICK_UP_RANGE = 210
-"""Defenders fall back, and wait for their opponent this far from the hoop."""
+"""The furthest from the hoop that a defender goes to meet their opponent."""
 BACKPEDAL = 0.24
 """The seconds by which a defender runs ahead of a drive along the court."""
 
@@ -25,7 +25,7 @@ def guarding_spot(see: Sight, rival: Athlete, gap: float) -> Array:
 
 
 def opponent(match: OneMatch, see: Sight) -> Athlete:
-    """The defender nearer to the ball takes the attacker nearer to it; the other takes the mate."""
+    """Return whom to guard. The defender nearer to the ball takes the attacker nearer to it."""
     holder, (one, other) = match.single(Ball).holder, see.rivals
     if holder == other.who or (holder != one.who and not _nearer_to_ball(see, one, other)):
         one, other = other, one

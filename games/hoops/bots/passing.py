@@ -13,13 +13,13 @@ LEAD = 0.8
 """The share of the teammate's run, while the ball flies, that a pass allows for."""
 LANE_WIDTH = CATCHING.reach + 3
 LANE_SPREAD = 0.08
-"""The further along a pass a defender stands, the more time they have to step into it."""
+"""How much a passing lane widens for each unit of its length, as defenders get time to step in."""
 EDGE = 0.25
-"""The points by which a teammate's shot must promise more."""
+"""How many more points a teammate's shot must promise than the holder's, to be worth a pass."""
 PRESSED_RANGE, PRESSED_EDGE = 23, 0.3
-"""A holder with a defender this close asks this much less."""
+"""How close a defender must be to press the holder, and how much pressure takes off `EDGE`."""
 PERSONS_EDGE = 0.5
-"""A person wants the ball more than a bot does."""
+"""What is taken off `EDGE` for a teammate who is a person, and wants the ball more than a bot."""
 
 
 def throw_to_mate(see: Sight) -> Array:
@@ -36,9 +36,8 @@ def is_called(match: OneMatch, see: Sight) -> bool:
 
 def is_better(see: Sight, own_promise: float) -> bool:
     """Tell whether the teammate is within a pass, and their shot promises more points."""
-    me, (one, other) = see.me, see.rivals
-    edge = EDGE
-    if min(distance(one.at, me.at), distance(other.at, me.at)) < PRESSED_RANGE:
+    me, edge = see.me, EDGE
+    if any(distance(rival.at, me.at) < PRESSED_RANGE for rival in see.rivals):
         edge -= PRESSED_EDGE
     if see.mate.is_person:
         edge -= PERSONS_EDGE

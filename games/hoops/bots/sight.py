@@ -41,7 +41,7 @@ class Move(NamedTuple):
     goal: Array
     """Where to run."""
     aim: Array = NO_AIM
-    """A unit vector. Aim does nothing without the ball."""
+    """The unit vector along which to aim. Aim does nothing without the ball."""
     jump: bool = False
     shoot: bool = False
     throw: bool = False
@@ -84,8 +84,7 @@ def ticks_aloft(player: Athlete) -> int:
 
 
 def nearest_rival(see: Sight) -> Athlete:
-    one, other = see.rivals
-    return one if distance(one.at, see.me.at) <= distance(other.at, see.me.at) else other
+    return min(see.rivals, key=lambda rival: distance(rival.at, see.me.at))
 
 
 def is_nearer(who: int, own_distance: float, mates_distance: float) -> bool:

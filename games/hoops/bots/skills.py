@@ -5,24 +5,24 @@ from typing import NamedTuple
 
 class Skill(NamedTuple):
     speed: float
-    """The share of full stick that it runs with."""
+    """The share of full stick that the bot runs with."""
     reaction_seconds: float
-    """The seconds by which it trails the player whom it guards."""
+    """The seconds by which the bot trails the player whom it guards."""
     guard_distance: float
-    """How far it stands off that player."""
+    """How far the bot stands off the player whom it guards."""
     swipe_chance: float
-    """The chance, each tick, that it swipes at a ball in reach."""
+    """The chance, each tick, that the bot swipes at a ball in reach."""
     rush_chance: float
-    """The chance, each tick, that it shoots on the run or from too far."""
+    """The chance, each tick, that the bot shoots on the run or from too far."""
     act_chance: float
-    """The chance, each tick, that it acts on a good shot or pass."""
+    """The chance, each tick, that the bot acts on a good shot or pass."""
     shields_ball: bool
     release_error: float = 0
-    """The most ticks by which it misses the top of a jump."""
+    """The most ticks by which the bot's shot misses the top of its jump."""
     block_chance: float = 0
-    """The chance that it jumps at a shooter's first move, in time to block or to be faked."""
+    """The chance that the bot jumps at a shooter's first move, in time to block or to be faked."""
     drive_chance: float = 0
-    """The chance that its next run is at the rim."""
+    """The chance that the bot's next run is at the rim."""
     jumps: bool = True
     passes: bool = True
     sprints: bool = True

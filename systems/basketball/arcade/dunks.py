@@ -163,5 +163,5 @@ def slam(match: OneMatch, court: Court, tuning: DunkTuning) -> None:
                 give_ball(match, who)
                 ball_at.xyz = ball.came_from = (court.hoop_x(TEAM[who]), 0, court.hoop_height + 1)
                 let_go(match, MAKE, (0, 0, -tuning.slam_speed), tuning.lob_gravity)
-                count_shot(match, kind, 100, 2)
+                count_shot(match, kind, chance=100, points=2)
         player.soaring = max(player.soaring - 1, 0)
