@@ -18,8 +18,10 @@ PRELUDE = "ecs/rules/c/prelude.h"
 
 PRINT_LIBRARIES = """
 import json, pkgutil, sys
-from ecs.internal import libraries_of
-json.dump([libraries_of(pkgutil.resolve_name(game)) for game in sys.argv[1:]], sys.stdout)
+from ecs.internal import libraries_of, manifests_of
+games = [*map(pkgutil.resolve_name, sys.argv[1:])]
+files = (find(game).items() for game in games for find in (libraries_of, manifests_of))
+json.dump({name: text for each in files for name, text in each}, sys.stdout)
 """
 
 
@@ -40,7 +42,7 @@ class BuildExact(build_ext):
 
 
 class BuildRules(Command):
-    """Runs the package that has just been built to get its games' C, and compiles that."""
+    """Runs the newly built package to get its games' manifests and C, and compiles the C."""
 
     user_options = ()
     editable_mode = False
@@ -62,12 +64,18 @@ class BuildRules(Command):
         )
         folder = root / "ecs" / "rules" / "prebuilt"
         shutil.rmtree(folder, ignore_errors=True)
-        for name, text in (each for game in json.loads(printed) for each in game.items()):
+        folder.mkdir()
+        # Python's own flags ask for debug information, which here would describe a deleted file.
+        options = flags(compiler) + ["-g0"] * (compiler.compiler_type != "msvc")
+        for name, text in json.loads(printed).items():
+            if name.endswith(".json"):
+                (folder / name).write_text(text, encoding="ascii")
+                continue
             source = Path(extensions.build_temp, name).with_suffix(".c")
             source.write_text(text, encoding="ascii")
             objects = compiler.compile(
                 [str(source)], extensions.build_temp, include_dirs=["ecs/rules/c"],
-                extra_postargs=flags(compiler),
+                extra_postargs=options,
             )  # fmt: skip
             maths = [] if compiler.compiler_type == "msvc" else ["m"]
             compiler.link_shared_object(objects, name, str(folder), libraries=maths)

@@ -1,7 +1,15 @@
 """The parts of `ecs` that Backcourt's other packages use, and that programs may not rely on."""
 
 from ecs.diagnostics.difference import Holder, Picture, first_difference, picture
-from ecs.game.c_source import build_libraries, c_source, libraries_of
+from ecs.diagnostics.sampler import Sampler, Stack
+from ecs.game.c_source import (
+    build_libraries,
+    c_source,
+    libraries_of,
+    manifests_of,
+    programs_of,
+    sampled_sites,
+)
 from ecs.game.classes import classes_by_name
 from ecs.game.digest import rules_digest
 from ecs.game.game import moves_of
@@ -9,6 +17,7 @@ from ecs.game.isolation import Trial, check_sizes, failing_rows, only_rows, undo
 from ecs.game.observation import unmirror_of
 from ecs.game.seeds import SeedFinder
 from ecs.rules import maths
+from ecs.rules.faults import Site
 from ecs.rules.fused import native_call
 from ecs.rules.native import InboxLink, Links, Native, QueryLink, address_of, in_rules, native
 from ecs.rules.runtime import runtime_of, set_budget
@@ -52,7 +61,10 @@ __all__ = [  # noqa: RUF022
     "Native", "QueryLink", "InboxLink", "Links", "address_of", "native", "native_system",
     "native_call", "in_rules", "runtime_of", "maths", "check_layout",
     # The compiled form of a game
-    "plan_of", "c_source", "libraries_of", "build_libraries", "rules_digest",
+    "plan_of", "c_source", "programs_of", "libraries_of", "manifests_of", "build_libraries",
+    "rules_digest",
+    # Finding the hot lines of rules
+    "Sampler", "Stack", "Site", "sampled_sites",
     # Stepping a game
     "moves_of", "unmirror_of", "set_budget", "check_sizes",
     # Finding the match that an error belongs to

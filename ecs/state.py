@@ -37,8 +37,8 @@ class WorldState:
         """The fused call that last ran a whole tick here, and its arguments for C."""
         self.last_call: tuple[object, Any] = (None, (None, None, None))
         """The fused call that last ran stages here, such as bots, and what it is bound to."""
-        self.observer: Callable[[Any], None] | None = None
-        """If set, it is given the schedule and runs each tick in its place."""
+        self.observer: Callable[[Any, Any, Any], bool] | None = None
+        """If set, it takes the place of `run_tick`, and is given the schedule, seats and inputs."""
         self.timer: Timer = untimed
         """Snapshots, restores and checksums run through it."""
 

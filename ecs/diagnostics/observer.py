@@ -2,18 +2,18 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from typing import Self
+from typing import Any, Self
 
 from ecs.errors import EcsError
 from ecs.schedule.plan import Step
-from ecs.schedule.schedule import Schedule, plan_of, run_steps
+from ecs.schedule.schedule import Schedule, plan_of, run_steps, take_inputs
 from ecs.state import state_of
 from ecs.world import World
 
 
 class Observer(ABC):
     _fuses = False
-    """Whether it can watch systems that run in one call into C. If not, each has its own."""
+    """Whether it can watch systems that run in one call into C. If not, each has a call."""
 
     def __init__(self, world: World) -> None:
         self._world, self._state = world, state_of(world)
@@ -49,6 +49,12 @@ class Observer(ABC):
             self._wrapped[schedule] = [step._replace(run=self._wrap(step)) for step in steps]
         return self._wrapped[schedule]
 
-    def _tick(self, schedule: Schedule) -> None:
+    def _tick(self, schedule: Schedule, seats: Any, inputs: Any) -> bool:
+        with self._state.storage.holding:
+            if taken := take_inputs(self._state, seats, inputs):
+                self._play(schedule)
+        return taken
+
+    def _play(self, schedule: Schedule) -> None:
         run_steps(self._world, self._steps(schedule))
         self._state.finish_tick()

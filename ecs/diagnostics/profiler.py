@@ -13,6 +13,7 @@ from typing import Any, Literal, NamedTuple, TypeVar
 import numpy as np
 
 from ecs.diagnostics.observer import Observer
+from ecs.extension import ffi
 from ecs.rules.fused import FusedCall
 from ecs.schedule.plan import Step
 from ecs.schedule.schedule import Schedule, plan_of, run_steps
@@ -31,6 +32,26 @@ class Span(NamedTuple):
     name: str
     start: int
     duration: int
+
+
+class _Laps:
+    """Room for the times that C takes inside a fused call. Copying it is all that a tick does."""
+
+    def __init__(self, call: FusedCall, *, whole: bool) -> None:
+        self._names, self._whole = call.names, whole
+        self.times = ffi.new("int64_t[]", len(call.names) + 2 * whole)
+        self.buffer = ffi.buffer(self.times)
+
+    def spans(self, start: int, copy: bytes) -> Iterator[Span]:
+        """Yield the spans of a call that began at `start`, from a copy of `buffer`."""
+        times = memoryview(copy).cast("q").tolist()
+        start = began = start + (times.pop(0) if self._whole else 0)
+        for name, duration in zip(self._names, times, strict=False):
+            yield Span("system", name, start, duration)
+            start += duration
+        if self._whole:
+            yield Span("engine", "commands", start, times[-1])
+            yield Span("tick", "tick", began, start + times[-1] - began)
 
 
 @dataclass(frozen=True)
@@ -86,7 +107,10 @@ class Profiler(Observer):
 
     def __init__(self, world: World, *, limit: int | None = 100_000) -> None:
         super().__init__(world)
-        self._spans: deque[tuple[Category, str, int, int]] = deque(maxlen=limit)
+        self._spans: deque[tuple[Any, ...]] = deque(maxlen=limit)
+        """The fields of a span; or for a fused call, its `_Laps` and what `_Laps.spans` takes."""
+        self._whole: dict[Schedule, tuple[FusedCall, _Laps] | None] = {}
+        """Each schedule that has run, with the one call that is its whole tick, if there is one."""
 
     def start(self) -> None:
         super().start()
@@ -99,10 +123,15 @@ class Profiler(Observer):
 
     def frame(self) -> Timings:
         """Return what has been timed since the last call, and forget it."""
-        spans = list(map(Span._make, self._spans))
+        newest_first: list[Span] = []
+        limit = self._spans.maxlen
+        while self._spans and (limit is None or len(newest_first) < limit):
+            first, *rest = self._spans.pop()
+            spans = [*first.spans(*rest)] if isinstance(first, _Laps) else [Span(first, *rest)]
+            newest_first += spans[::-1]
         self._spans.clear()
-        compiled = frozenset().union(*(plan_of(each).compiled for each in self._wrapped))
-        return Timings(spans, compiled)
+        compiled = frozenset().union(*(plan_of(each).compiled for each in self._whole))
+        return Timings(newest_first[:limit][::-1], compiled)
 
     @contextmanager
     def section(self, name: str) -> Iterator[None]:
@@ -120,16 +149,30 @@ class Profiler(Observer):
             run(world)
             record(("system", name, start, perf_counter_ns() - start))
 
+        if not (isinstance(run, FusedCall) and run.compiled):
+            return timed
+        laps = _Laps(run, whole=False)
+
         def timed_inside(world: World) -> None:
-            assert isinstance(run, FusedCall)
             start = perf_counter_ns()
-            for each, duration in zip(run.names, run.timed(world), strict=True):
-                record(("system", each, start, duration))
-                start += duration
+            run(world, None, laps.times)
+            record((laps, start, laps.buffer[:]))
 
-        return timed_inside if isinstance(run, FusedCall) and run.compiled else timed
+        return timed_inside
 
-    def _tick(self, schedule: Schedule) -> None:
+    def _tick(self, schedule: Schedule, seats: Any, inputs: Any) -> bool:
+        if schedule not in self._whole:
+            whole = plan_of(schedule).whole
+            self._whole[schedule] = (whole, _Laps(whole, whole=True)) if whole else None
+        if not (found := self._whole[schedule]):
+            return super()._tick(schedule, seats, inputs)
+        call, laps = found
+        start = perf_counter_ns()
+        if taken := call.tick(self._world, self._state, seats, inputs, laps.times):
+            self._spans.append((laps, start, laps.buffer[:]))
+        return taken
+
+    def _play(self, schedule: Schedule) -> None:
         steps, world = self._steps(schedule), self._world
         start = perf_counter_ns()
         run_steps(world, steps)

@@ -1,8 +1,8 @@
 """Bots that are written as rules are, for one seat of one match."""
 
-from collections.abc import Callable
-from functools import cached_property
-from typing import Any, Self
+from collections.abc import Callable, Mapping
+from functools import cache, cached_property
+from typing import TYPE_CHECKING, Any, Self
 from weakref import ref
 
 import numpy as np
@@ -12,7 +12,6 @@ from ecs.extension import ffi
 from ecs.rules.entry import Entry
 from ecs.rules.fused import FusedCall, Stage, program_of
 from ecs.rules.runtime import runtime_of
-from ecs.rules.types import Copy
 from ecs.schema.component import from_records, to_records
 from ecs.schema.fields import Array
 from ecs.schema.identity import Member
@@ -20,19 +19,21 @@ from ecs.schema.inputs import Input
 from ecs.state import WorldState, state_of
 from ecs.world import World
 
+if TYPE_CHECKING:
+    from ecs.rules.program import Program
+
 _MOST_SETTINGS = 16
 
 
 class Brain:
     """A bot's function with one choice of settings, checked once for all its seats."""
 
-    def __init__(self, entry: Entry) -> None:
-        self.entry, self.program = entry, program_of([entry])
-        checked = self.program.checked[entry]
-        result = checked.function.result
-        assert isinstance(result, Copy)
-        assert issubclass(result.kind, Input)
-        self.input, self.memory = result.kind, next(iter(checked.kinds), None)
+    def __init__(self, entry: Entry, program: "Program") -> None:
+        self.entry, self.program = entry, program
+        facts = program.facts[entry]
+        assert facts.result
+        assert issubclass(facts.result, Input)
+        self.input, self.memory = facts.result, next(iter(facts.kinds), None)
 
     @cached_property
     def call(self) -> FusedCall:
@@ -53,6 +54,27 @@ class RuleBots:
         """Return bots with these settings, and with memories of their own that start blank."""
         return type(self)(self._entry.using(args, kwargs), self._brains)
 
+    def using_one_of(self, settings: Mapping[str, object]) -> Callable[[str], "RuleBots"]:
+        """Return a function that makes bots with the setting of a name, as `Game.bots` does.
+
+        All the settings are compiled as one library, which shares their helpers. So a change of
+        level never waits for the compiler, and a packed game holds every one.
+        """
+        entries = {name: self._entry.using((value,), {}) for name, value in settings.items()}
+        program = cache(lambda: program_of(entries.values()))
+        brain = cache(lambda name: Brain(entries[name], program()))
+
+        def make(name: str) -> RuleBots:
+            if name not in entries:
+                raise EcsError(
+                    f"these bots have no level {name!r}; they have: {', '.join(entries)}"
+                )
+            bots = type(self)(entries[name], self._brains)
+            bots.brain = brain(name)
+            return bots
+
+        return make
+
     @cached_property
     def brain(self) -> Brain:
         entry, brains = self._entry, self._brains
@@ -63,7 +85,7 @@ class RuleBots:
         )
         if key not in brains and len(brains) >= _MOST_SETTINGS:
             brains.clear()
-        return brains.get(key) or brains.setdefault(key, Brain(entry))
+        return brains.get(key) or brains.setdefault(key, Brain(entry, program_of([entry])))
 
     def __call__(self, world: World) -> Input:
         state, brain = state_of(world), self.brain

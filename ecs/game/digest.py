@@ -26,7 +26,7 @@ def rules_digest(game: Game) -> str:
 
 def _outline(game: Game) -> list[object]:
     plan, describe = plan_of(game.schedule), Describer().describe
-    entries = list(plan.program.checked) if plan.program else []
+    entries = plan.program.entries if plan.program else []
     places = {entry.function: place for place, entry in enumerate(entries)}
 
     def link(each: Link) -> object:
@@ -38,8 +38,8 @@ def _outline(game: Game) -> list[object]:
         return describe(each)
 
     outline = [game.rules_version, game.tick_rate, game.seats, describe(game.input)]
-    for part in plan.program.parts if plan.program else ():
-        outline += [part.code, *map(link, part.links)]
+    for part in plan.program.linkages if plan.program else ():
+        outline += [part.code_digest, *map(link, part.links)]
     for system, facts in zip(game.schedule.systems, plan.facts, strict=True):
         if isinstance(system, Rule):
             work: object = entries.index(system.entry)

@@ -10,11 +10,10 @@ import numpy as np
 
 from ecs.extension import ffi
 from ecs.matches.results import Results
-from ecs.rules.entry import Entry, Role
+from ecs.rules.entry import Entry, EntryFacts, ResultsLayout, Role
 from ecs.rules.fused import FusedCall, Stage, program_of
 from ecs.rules.memo import memoised
 from ecs.rules.runtime import runtime_of
-from ecs.rules.types import Copy
 from ecs.schedule.rule import takes_one_match
 from ecs.schema.fields import Array
 from ecs.schema.inputs import Input
@@ -22,7 +21,6 @@ from ecs.state import state_of
 from ecs.world import World
 
 if TYPE_CHECKING:
-    from ecs.rules.compiler.entries import Checked, ResultsLayout
     from ecs.rules.program import Program
 
 
@@ -42,8 +40,8 @@ class RuleFunction:
         return FusedCall(self.program, [Stage(self._entry)])
 
     @property
-    def _checked(self) -> "Checked":
-        return self.program.checked[self._entry]
+    def _facts(self) -> EntryFacts:
+        return self.program.facts[self._entry]
 
     def _run(self, world: World, records: Any, seat: int, stride: int = 1) -> None:
         """Run the function in every match, on every `stride`th of some records in turn."""
@@ -75,8 +73,9 @@ class RuleResults(RuleFunction):
     role = "results"
 
     @cached_property
-    def layout(self) -> "ResultsLayout":
-        return self._checked.results
+    def layout(self) -> ResultsLayout:
+        assert self._facts.layout
+        return self._facts.layout
 
     def __call__(self, world: World) -> Results:
         layout = self.layout
@@ -102,9 +101,8 @@ class RuleObservation(RuleFunction):
 
     @cached_property
     def _width(self) -> int:
-        result = self._checked.function.result
-        assert isinstance(result, Copy)
-        return result.kind.dtype.itemsize // 4
+        assert self._facts.result
+        return self._facts.result.dtype.itemsize // 4
 
     def __call__(self, world: World, seat: int) -> Array:
         return self._rows(world, (self._width,), np.float32, seat)

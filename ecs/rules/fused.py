@@ -70,7 +70,7 @@ class FusedCall:
         work, conditions, *_ = self._stages[number]
         works: list[Entry | Native] = [*conditions, *filter(None, [work])]
         if isinstance(work, Entry) and self._program:
-            watched = sorted(self._program.checked[work].function.watches, key=lambda k: k.__name__)
+            watched = sorted(self._program.facts[work].watches, key=lambda k: k.__name__)
             works += [watches.native("remember", kind) for kind in watched]
         for place, each in enumerate(works, 1):
             if isinstance(each, Native):
@@ -89,8 +89,8 @@ class FusedCall:
             if isinstance(work, Native):
                 made.links = kept[object()] = runtime.words(list(flattened(work.links)))
             elif program and program.compiled:
-                part = program.part_of(work)
-                made.links = kept[part] = kept.get(part) or runtime.words(part.links)
+                part = program.linkage_of(work)
+                made.links = kept[id(part)] = kept.get(id(part)) or runtime.words(part.links)
             made.function = ffi.cast(
                 "int (*)(rule_run *)", function if isinstance(function, int) else 0
             )
@@ -99,10 +99,13 @@ class FusedCall:
         bound = self._bound[state] = (runtime.run, steps, kept)
         return bound
 
-    def tick(self, world: World, state: WorldState, seats: Any, inputs: Any) -> bool:
+    def tick(
+        self, world: World, state: WorldState, seats: Any, inputs: Any, times: Any = ffi.NULL
+    ) -> bool:
         """Run a whole tick, with its queued commands. Only a call that is `compiled` can.
 
         Unless `seats` is NULL, first take the inputs. If they are refused, only return False.
+        `times` is as `rule_play_tick` takes it.
         """
         storage, c = state.storage, state.c
         if c.half_tick or storage.loops:  # Tested inline: a call is 1% of a small tick.
@@ -113,7 +116,7 @@ class FusedCall:
             _, arguments = state.last_tick = self, (run, steps, len(self._steps))
         run, steps, count = arguments
         with storage.sealed:
-            fault = _play_tick(run, steps, count, seats, inputs)
+            fault = _play_tick(run, steps, count, seats, inputs, times)
             if storage.version != c.version:
                 storage.sync()
         if fault and fault != lib.RULE_INPUTS:
@@ -125,6 +128,7 @@ class FusedCall:
 
         `mask` says where the first stage runs: its first bool is for entities outside matches, and
         the others for each match row. That stage's conditions clear it where they are false.
+        `times`, unless NULL, gets the nanoseconds of each stage.
         """
         state = state_of(world)
         call, (run, steps, _) = state.last_call
@@ -144,14 +148,6 @@ class FusedCall:
                 run.mask = ffi.NULL
         if fault:
             self._fail(world, fault, run.step)
-
-    def timed(self, world: World) -> list[int]:
-        """Run the stages inside a tick, and return the nanoseconds that each took in C."""
-        times, totals = ffi.new("int64_t[]", len(self._steps)), [0] * len(self._stages)
-        self(world, times=times)
-        for step, time in zip(self._steps, times, strict=True):
-            totals[step.stage] += time
-        return totals
 
     def _trace(self, world: World, state: WorldState) -> None:
         """Tell a survey of every table and event that the steps could reach."""

@@ -55,8 +55,8 @@ class Plan:
     def _facts(self, system: System[Any]) -> Facts:
         if not (isinstance(system, Rule) and self.program):
             return Facts(system.writes, system.watches)
-        found = self.program.checked[system.entry].function
-        return Facts(*map(frozenset, (found.writes, found.watches, found.reads, found.creates)))
+        found = self.program.facts[system.entry]
+        return Facts(found.writes, found.watches, found.reads, found.creates)
 
     @cached_property
     def _stages(self) -> list[Stage]:

@@ -48,11 +48,11 @@ class Rule(System[...]):
 
     @property
     def writes(self) -> frozenset[Kind]:
-        return frozenset(self._program.checked[self.entry].function.writes)
+        return self._program.facts[self.entry].writes
 
     @property
     def watches(self) -> frozenset[Kind]:
-        return frozenset(self._program.checked[self.entry].function.watches)
+        return self._program.facts[self.entry].watches
 
     def using(self, *args: object, **kwargs: object) -> Self:
         """Return the rule with its settings filled in. They are constants in its C."""

@@ -58,19 +58,22 @@ def plan_of(schedule: Schedule) -> Plan:
 
 def run_tick(schedule: Schedule, world: World, state: WorldState, seats: Any, inputs: Any) -> bool:
     """Take inputs, if there are `seats`, and run a tick. Return False if the inputs are refused."""
+    if state.observer:
+        return state.observer(schedule, seats, inputs)
     plan = schedule._plan
-    if (whole := plan.whole) and not state.observer:
+    if whole := plan.whole:
         return whole.tick(world, state, seats, inputs)
     with state.storage.holding:
-        state.check_ready()
-        if seats and lib.rule_take_inputs(runtime_of(state).run, seats, inputs):
-            return False
-        if state.observer:
-            state.observer(schedule)
-        else:
+        if taken := take_inputs(state, seats, inputs):
             run_steps(world, plan.fused)
             state.finish_tick()
-    return True
+    return taken
+
+
+def take_inputs(state: WorldState, seats: Any, inputs: Any) -> bool:
+    """Begin a tick that Python runs system by system. Return False if the inputs are refused."""
+    state.check_ready()
+    return not (seats and lib.rule_take_inputs(runtime_of(state).run, seats, inputs))
 
 
 def describe(schedule: Schedule, reads: Mapping[str, frozenset[Kind]]) -> str:

@@ -155,33 +155,48 @@ int rule_begin_step(rule_run *run, const rule_step *step) {
     return run->matches->rows_version == world->version ? RULE_OK : rule_index_rows(run, run->matches);
 }
 
-int rule_play(rule_run *run, const rule_step *steps, int32_t count, int64_t *times) {
+/* Writes the nanoseconds from each lap to the next. With no `times`, it reads no clock. */
+typedef struct { int64_t *times, last; } stopwatch;
+
+static stopwatch start_watch(int64_t *times) { return (stopwatch){times, times ? rule_wall_time() : 0}; }
+
+static void lap(stopwatch *watch) {
+    if (!watch->times) return;
+    int64_t now = rule_wall_time();
+    *watch->times++ = rule_max(now - watch->last, 0); /* The wall clock can be set back. */
+    watch->last = now;
+}
+
+static int play_steps(rule_run *run, const rule_step *steps, int32_t count, stopwatch *watch) {
     int fault = RULE_OK;
-    int64_t start = times ? rule_wall_time() : 0;
     for (int32_t i = 0; i < count && fault == RULE_OK; i++) {
         const rule_step *step = steps + i;
         run->step = i;
         fault = rule_begin_step(run, step);
         if (fault == RULE_OK) fault = step->function(run);
         if (step->last || fault != RULE_OK) run->mask = NULL;
-        if (times) {
-            int64_t end = rule_wall_time();
-            times[i] = rule_max(end - start, 0); /* This clock can be set back. */
-            start = end;
-        }
+        if (step->last) lap(watch);
     }
     if (fault != RULE_OK) run->match = rule_match_at_work(run);
     return fault;
 }
 
+int rule_play(rule_run *run, const rule_step *steps, int32_t count, int64_t *times) {
+    stopwatch watch = start_watch(times);
+    return play_steps(run, steps, count, &watch);
+}
+
 int rule_play_tick(rule_run *run, const rule_step *steps, int32_t count, const rule_seats *seats,
-                   const char *inputs) {
+                   const char *inputs, int64_t *times) {
+    stopwatch watch = start_watch(times);
     int fault = seats ? rule_take_inputs(run, seats, inputs) : RULE_OK;
     if (fault != RULE_OK) return fault;
+    lap(&watch);
     ecs_begin_tick(run->world);
-    fault = rule_play(run, steps, count, NULL);
+    fault = play_steps(run, steps, count, &watch);
     ecs_end_tick(run->world);
     if (fault != RULE_OK) return fault;
     run->detail[0].integer = ecs_finish_tick(run->world);
+    lap(&watch);
     return run->detail[0].integer ? RULE_STORAGE : RULE_OK;
 }

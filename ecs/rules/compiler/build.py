@@ -45,6 +45,10 @@ def key_of(text: str) -> str:
     return _digest(_environment(), text.encode())
 
 
+def prebuilt_path(key: str) -> Path:
+    return PREBUILT / f"{key}{SUFFIX}"
+
+
 def find_compiler() -> list[str] | None:
     """Return the command in `CC`; or else the system's compiler, or the `ziglang` package's."""
     if chosen := shlex.split(os.environ.get("CC", ""), posix=os.name == "posix"):
@@ -69,7 +73,7 @@ def load(texts: Mapping[str, str]) -> list[ctypes.CDLL]:
     Each text is given under its code, which is what the library is found by.
     """
     keys = {key_of(code): text for code, text in texts.items()}
-    paths = {key: path for key in keys if (path := PREBUILT / f"{key}{SUFFIX}").exists()}
+    paths = {key: path for key in keys if (path := prebuilt_path(key)).exists()}
     if len(paths) == len(keys):
         return [ctypes.CDLL(str(paths[key])) for key in keys]
     from concurrent.futures import ThreadPoolExecutor
@@ -143,6 +147,7 @@ def _compile(text: str, key: str, folder: Path) -> Path:
         source, library = Path(work, "rules.c"), Path(work, f"rules{SUFFIX}")
         source.write_text(text, "ascii")
         options = [*FLAGS, "-w", "-shared", "-fPIC", f"-I{HEADERS}", "-o", str(library)]
+        options += ["-g"] * ("\n#line " in text)
         command = [*compiler, *options, str(source), "-lm"]
         done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
         if done.returncode:

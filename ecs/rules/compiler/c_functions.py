@@ -17,6 +17,7 @@ from ecs.rules.compiler.c_types import (
     storage_type,
 )
 from ecs.rules.compiler.library.primitives import FRAME_BYTES
+from ecs.rules.compiler.source import Source
 from ecs.rules.faults import Site
 from ecs.rules.native import Links, Native
 from ecs.rules.types import (
@@ -48,6 +49,10 @@ class Unit(ABC):
 
     @abstractmethod
     def site(self, site: Site) -> int: ...
+
+    @abstractmethod
+    def line_directive(self, source: Source, site: Site) -> str:
+        """Return the `#line` that says which line of Python the C below it comes from."""
 
     @abstractmethod
     def note(self, value: object) -> int:
@@ -285,6 +290,7 @@ class FunctionWriter:
             site = statement.site
             if not (self._at and self._at.site.line == site.line):
                 self._line(comment(f"{site.line}: {site.text}"))
+                self._lines.append(self.unit.line_directive(self._function.source, site))
             self._at = statement
             self._statement(statement)
 

@@ -13,7 +13,7 @@ from ecs.rules.compiler.check.match_calls import unreadable
 from ecs.rules.compiler.hints import describe, fits_hint
 from ecs.rules.compiler.library.primitives import BEGIN
 from ecs.rules.compiler.source import Source
-from ecs.rules.entry import Entry, Role
+from ecs.rules.entry import Entry, EntryFacts, ResultsLayout, Role
 from ecs.rules.native import QueryLink
 from ecs.rules.one_match import OneMatch
 from ecs.rules.types import (
@@ -52,15 +52,6 @@ _SHAPES = {
 _FOR_A_SEAT = "bot", "observation", "reward", "unmirror"
 
 
-class ResultsLayout(NamedTuple):
-    """A match's results are words: `over`, `winner`, each side's score, and then the stats."""
-
-    sides: int
-    stats: Sequence[str]
-    real: tuple[bool, ...]
-    """For each word, whether it holds a double and not an integer. The scores are all alike."""
-
-
 class Checked(NamedTuple):
     function: ir.Function
     role: Role
@@ -82,6 +73,20 @@ class Checked(NamedTuple):
         layout = _layout_of(self.function.result)
         assert layout
         return layout
+
+    @property
+    def facts(self) -> EntryFacts:
+        function, source, result = self.function, self.function.source, self.function.result
+        return EntryFacts(
+            frozenset(function.reads),
+            frozenset(function.writes),
+            frozenset(function.watches),
+            frozenset(function.creates),
+            self.kinds,
+            result.kind if isinstance(result, Copy) else None,
+            _layout_of(result),
+            source.site(source.line),
+        )
 
 
 def _layout_of(result: Type) -> ResultsLayout | None:

@@ -1,6 +1,9 @@
 """Writes a program's C file: its functions, and for each entry the step that calls it."""
 
+import os
+import re
 from collections.abc import Sequence
+from pathlib import PurePath
 
 from ecs.rules.compiler import ir, steps
 from ecs.rules.compiler.c_constants import Constants
@@ -8,6 +11,8 @@ from ecs.rules.compiler.c_functions import FunctionWriter, Unit
 from ecs.rules.compiler.c_types import Declarations
 from ecs.rules.compiler.check.functions import deep_recursion
 from ecs.rules.compiler.entries import Checked
+from ecs.rules.compiler.source import Source
+from ecs.rules.entry import step_symbol
 from ecs.rules.faults import Site
 from ecs.rules.native import InboxLink, Link, Links, QueryLink, flattened
 
@@ -17,9 +22,9 @@ def _exported(head: str, lines: Sequence[str]) -> list[str]:
 
 
 class CFile(Unit):
-    """`text` defines `step_0`, `step_1` and so on, one for each entry, and `rule_prepare`.
+    """`text` defines a step for each entry, such as `step_0_shoot`, and `rule_prepare`.
 
-    It holds no path and no address, so the same rules give the same text on every machine.
+    It holds no machine's path and no address, so the same rules give the same text everywhere.
     """
 
     def __init__(self, entries: Sequence[Checked]) -> None:
@@ -27,6 +32,8 @@ class CFile(Unit):
         self.constants = Constants(self.types)
         self.links: list[Link] = []
         self.links_by_step: list[list[Link]] = []
+        self.lines: dict[tuple[str, int], Site] = {}
+        """Each line of Python, by the file and number that its `#line` gives."""
         self._sites: dict[Site, int] = {}
         self._notes: dict[object, int] = {}
         self._places: dict[Links, int] = {}
@@ -43,11 +50,33 @@ class CFile(Unit):
                 self._code += self._step(number, entry)
         once = ["static bool done;", "if (done) return;", "done = true;"]
         prepare = _exported("void rule_prepare(void)", [*once, *self.constants.preparations])
-        lines = ['#include "rule.h"', "", *self.types.lines, *self._code, *prepare, ""]
+        self._all = ['#include "rule.h"', "", *self.types.lines, *prepare, *self._code, ""]
+        lines = [line for line in self._all if not line.startswith("#line")]
         self.sites, self.notes = list(self._sites), list(self._notes)
         self.text = "\n".join(lines)
         self.code = "\n".join(line for line in lines if not line.lstrip().startswith("/*"))
         """The text without its comments, so that moving or commenting a rule leaves it as it is."""
+
+    def text_with_lines(self) -> str:
+        """Return the text with a `#line` above each line, for `perf`, `gdb` and the sampler."""
+        written, directive = [], ""
+        for line in self._all:
+            if line.startswith("#line"):
+                directive = f"{line}\n"
+            else:
+                written.append(directive + line)
+        return "\n".join(written)
+
+    def line_directive(self, source: Source, site: Site) -> str:
+        """A file is named by its package, as in "games/pong/ball.py", and not by its path."""
+        package = source.function.__globals__.get("__package__") or ""
+        file = "/".join([*filter(None, package.split(".")), PurePath(site.file).name])
+        self.lines.setdefault((file, site.line), site._replace(subject=None))
+        quoted = re.sub(rb"[^\w./ -]", lambda found: b"\\%03o" % found[0][0], os.fsencode(file))
+        return f'#line {site.line} "{quoted.decode()}"'
+
+    def _at_def(self, source: Source) -> str:
+        return self.line_directive(source, source.site(source.line))
 
     def site(self, site: Site) -> int:
         return -1 if site.hidden else self._sites.setdefault(site, len(self._sites))
@@ -66,9 +95,7 @@ class CFile(Unit):
         return self._places[links]
 
     def function(self, function: ir.Function) -> str:
-        if (
-            function in self._writing
-        ):  # It is part of a recursion, and needs its name before it is done.
+        if function in self._writing:  # A recursive function needs its name before it is written.
             if function not in self._names:
                 name = self._names[function] = self.types.unique(function.source.name, "fn")
                 self._code += [
@@ -92,7 +119,7 @@ class CFile(Unit):
             return
         name = self._names.get(function) or self.types.unique(function.source.name, "fn")
         self._names[function] = self._bodies[key] = name
-        self._code += ["", writer.title()]
+        self._code += ["", writer.title(), self._at_def(function.source)]
         if members:
             self._code.append(f"struct {self.types.frame(function)} {{ {'; '.join(members)}; }};")
         self._code += [f"static inline int {name}({writer.parameters()}) {{", *body, "}"]
@@ -110,4 +137,6 @@ class CFile(Unit):
                 if isinstance(link, QueryLink | InboxLink):
                     verb = "index_rows" if isinstance(link, QueryLink) else "index_inbox"
                     indexing.append(f"CHECK(-1, NULL, run->{verb}(run, LINK({place})->pointer));")
-        return _exported(f"int step_{number}(rule_run *run)", [*indexing, *loop, "return RULE_OK;"])
+        source = entry.function.source
+        head = f"int {step_symbol(number, source.name)}(rule_run *run)"
+        return [self._at_def(source), *_exported(head, [*indexing, *loop, "return RULE_OK;"])]

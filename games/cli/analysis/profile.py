@@ -1,13 +1,15 @@
 """`backcourt profile`: where a game's tick goes."""
 
+from contextlib import nullcontext
 from pathlib import Path
 from typing import Annotated
 
 import msgspec
 from cyclopts import Parameter, validators
 
-from ecs.internal import naming_errors
+from ecs.internal import Sampler, naming_errors
 from games.catalog import find_game
+from games.cli.analysis.profile_lines import flame_graph, hotspots_of, samples_of, with_line_tables
 from games.cli.analysis.profile_run import VERSION, Report, measure, survey_of, sweep_of
 from games.cli.analysis.profile_tables import print_report
 from games.cli.arguments import Flag, Seed
@@ -29,6 +31,8 @@ def profile(
     matches: Matches = 1,
     ticks: Ticks = 1000,
     seed: Seed = 0,
+    lines: Flag = False,
+    flame: Path | None = None,
     trace: Path | None = None,
     save: Path | None = None,
     compare: Path | None = None,
@@ -43,6 +47,8 @@ def profile(
         matches: How many matches to play in one world, up to 100,000.
         ticks: How many ticks to time, up to 100,000.
         seed: The first match's seed.
+        lines: Also list the hottest Python lines and helpers of the rules and bots.
+        flame: Write a flame graph of the Python lines to this file, for speedscope.
         trace: Write every tick's timings to this file, for Perfetto.
         save: Write the figures to this file, for a later --compare.
         compare: Show each time beside that of a run from --save or --json.
@@ -51,16 +57,24 @@ def profile(
         schedule: Also list the systems with what each reads and writes.
         json: Print one JSON object.
     """
-    chosen = find_game(game)
-    earlier = _saved_run(compare, chosen.name) if compare else None
-    for path in filter(None, (trace, save)):
+    for path in filter(None, (trace, save, flame)):
         if path.is_dir() or not path.parent.is_dir():
             raise UsageError(f"{path}: name a file in a folder that exists")
-    with progress(f"Profiling {chosen.name}", None):
-        survey = survey_of(chosen, matches, ticks, seed)
-        report, frame = measure(chosen, matches, ticks, seed, survey)
-        if sweep:
-            sweep_of(chosen, report, seed)
+    sampler = Sampler() if lines or flame else None
+    with with_line_tables() if sampler else nullcontext():
+        chosen = find_game(game)
+        earlier = _saved_run(compare, chosen.name) if compare else None
+        with progress(f"Profiling {chosen.name}", None):
+            survey = survey_of(chosen, matches, ticks, seed)
+            report, frame = measure(chosen, matches, ticks, seed, survey)
+            samples = samples_of(chosen, sampler, matches, ticks, seed) if sampler else []
+            if sweep:
+                sweep_of(chosen, report, seed)
+    if lines:
+        report.hotspots = hotspots_of(report, samples)
+    if flame:
+        with naming_errors(flame):
+            flame.write_bytes(msgspec.json.encode(flame_graph(report, samples)))
     if earlier:
         report.compare_with(earlier)
     if trace:

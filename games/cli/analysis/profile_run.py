@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from itertools import count, islice
+from time import perf_counter_ns
 
 import numpy as np
 from msgspec import Struct
@@ -23,6 +24,8 @@ class Timing(Struct, omit_defaults=True):
     p99_us: float
     share: float
     """Its share of the tick, from 0 to 1."""
+    median_us: float | None = None
+    """None in a run that an earlier release saved."""
     compiled: bool = False
     rows: float | None = None
     reads: list[str] | None = None
@@ -51,6 +54,33 @@ class Baseline(Struct):
     """Systems that only the earlier run has."""
 
 
+class HotLine(Struct, omit_defaults=True):
+    name: str
+    """Its function; or with no `file`, a system that is not a rule, or the work between systems."""
+    share: float
+    mean_us: float
+    file: str | None = None
+    line: int | None = None
+    text: str | None = None
+
+
+class HotHelper(Struct):
+    name: str
+    file: str
+    share: float
+    """With all that it calls."""
+    own_share: float
+    mean_us: float
+
+
+class Hotspots(Struct):
+    section: str
+    """Either "tick" or "bots". Each `share` is of that, and the lines' add up to 1."""
+    samples: int
+    lines: list[HotLine]
+    helpers: list[HotHelper]
+
+
 class Report(Struct, omit_defaults=True):
     version: int
     game: str
@@ -60,10 +90,11 @@ class Report(Struct, omit_defaults=True):
     tick: Timing
     systems: list[Timing]
     rest: list[Timing]
-    """With the systems, these add up to the tick."""
+    """The parts of the tick that are no system. With `systems`, they add up to `tick`."""
     outside: list[Timing]
     tables: list[TableSize]
     sweep: list[SweepPoint] = []
+    hotspots: list[Hotspots] = []
     compared: Baseline | None = None
 
     def timings(self) -> dict[tuple[str, str], Timing]:
@@ -81,7 +112,7 @@ class Report(Struct, omit_defaults=True):
         self.compared = Baseline(earlier.matches, earlier.ticks, gone)
 
 
-class _Run:
+class BotRun:
     """Bot matches in one world. One that ends is replaced, so that no idle match is timed."""
 
     def __init__(self, game: Game, matches: int, seed: int) -> None:
@@ -110,7 +141,7 @@ class _Run:
 
 def survey_of(game: Game, matches: int, ticks: int, seed: int) -> Survey:
     """Play the ticks that `measure` will time, noting what each system touches."""
-    run = _Run(game, matches, seed)
+    run = BotRun(game, matches, seed)
     with Survey(run.world) as survey:
         for _ in range(ticks):
             game.step(run.world, run.inputs())
@@ -121,14 +152,16 @@ def survey_of(game: Game, matches: int, ticks: int, seed: int) -> Survey:
 def measure(
     game: Game, matches: int, ticks: int, seed: int, survey: Survey | None = None
 ) -> tuple[Report, Timings]:
-    run = _Run(game, matches, seed)
+    run = BotRun(game, matches, seed)
     world, snapshot = run.world, run.world.snapshot()
+    steps: list[int] = []
     with Profiler(world, limit=None) as profiler:
         for tick in range(ticks):
             with profiler.section("bots"):
                 inputs = run.inputs()
-            with profiler.section("step"):
-                game.step(world, inputs)
+            start = perf_counter_ns()  # A section's own cost would count as the tick's.
+            game.step(world, inputs)
+            steps.append(perf_counter_ns() - start)
             if tick % max(ticks // SNAPSHOT_SAMPLES, 1) == 0:
                 world.snapshot(snapshot)
                 world.checksum()
@@ -141,15 +174,15 @@ def measure(
     frame = profiler.frame()
     systems, engine, sections = frame.times(), frame.times("engine"), frame.times("section")
     step, scheduled, commands = (
-        sections["step"],
+        np.array(steps) / 1000,
         frame.times("tick")["tick"],
         engine.pop("commands"),
     )
 
     def timing(name: str, times: Array) -> Timing:
         mean = float(times.mean())
-        p99 = float(np.percentile(times, 99))
-        return Timing(name, mean, p99, mean / float(step.mean()))
+        median, p99 = np.percentile(times, [50, 99]).tolist()
+        return Timing(name, mean, p99, mean / float(step.mean()), median)
 
     rest = {
         "inputs": step - scheduled,

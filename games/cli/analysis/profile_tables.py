@@ -5,8 +5,11 @@ from collections.abc import Callable
 from rich import box
 from rich.table import Column, Table
 
-from games.cli.analysis.profile_run import Report, Timing
+from games.cli.analysis.profile_run import Hotspots, Report, Timing
 from games.cli.terminal import console
+
+HOTTEST = 15
+"""How many lines, and how many functions, are listed. The JSON has them all."""
 
 
 def print_report(report: Report) -> None:
@@ -30,6 +33,35 @@ def print_report(report: Report) -> None:
         sizes = (table.rows, table.bytes_used, table.bytes_held)
         memory.add_row(table.name.replace("+", " "), *(f"{size:,}" for size in sizes))
     out.print(memory)
+    for hot in report.hotspots:
+        out.print(f"The hottest lines of the {hot.section}, from {hot.samples:,} samples:")
+        out.print(_lines(hot))
+        if hot.helpers:
+            out.print(_helpers(hot))
+
+
+def _lines(hotspots: Hotspots) -> Table:
+    table = _table("line", "share", "mean")
+    for each in hotspots.lines[:HOTTEST]:
+        label = f"{each.file}:{each.line} in {each.name}\n  {each.text}" if each.file else each.name
+        table.add_row(_printable(label), f"{each.share:.1%}", f"{each.mean_us:,.2f}")
+    if others := hotspots.lines[HOTTEST:]:
+        share, mean = sum(each.share for each in others), sum(each.mean_us for each in others)
+        table.add_row(f"{len(others):,} more", f"{share:.1%}", f"{mean:,.2f}")
+    return table
+
+
+def _helpers(hotspots: Hotspots) -> Table:
+    table = _table("function", "with calls", "own lines", "mean")
+    for each in hotspots.helpers[:HOTTEST]:
+        figures = f"{each.share:.1%}", f"{each.own_share:.1%}", f"{each.mean_us:,.2f}"
+        table.add_row(_printable(f"{each.name} in {each.file}"), *figures)
+    return table
+
+
+def _printable(text: str) -> str:
+    """A line of a game's file may hold a terminal's escape codes."""
+    return "".join(each if each.isprintable() or each == "\n" else " " for each in text)
 
 
 def _table(label: str, *figures: str) -> Table:
@@ -45,6 +77,7 @@ def _times(report: Report) -> Table:
     """List the systems, slowest first; the rest of the tick; the whole; and what lies outside."""
     columns: dict[str, Callable[[Timing], str]] = {
         "mean": lambda t: f"{t.mean_us:,.2f}",
+        "median": lambda t: f"{t.median_us:,.2f}",
         "p99": lambda t: f"{t.p99_us:,.2f}",
         "share": lambda t: f"{t.share:.1%}",
         "rows": lambda t: "" if t.rows is None else f"{t.rows:,.0f}",

@@ -20,6 +20,8 @@ NOT_NEEDED = (
     "readline",  # It is under the GPL, which a game's author may not want.
     *(() if sys.platform == "darwin" else ("pyglet.libs.darwin",)),
 )  # fmt: skip
+SOURCE_KEPT = {"ecs": "pyz+py", "ecs.rules.compiler.library": "py", "systems": "py"}
+"""A manifest's fingerprint covers the source of `ecs`. Checking a rule reads the other two."""
 SYSTEM_LIBRARIES = ("libstdc++.so", "libgcc_s.so")
 """The player's OpenGL driver loads these too, and fails with copies older than its own."""
 LAUNCHER = """\
@@ -42,7 +44,7 @@ class Plan(Struct):
     loaded: list[str]
     """The modules that loading the game imported."""
     read: list[str]
-    """The modules whose source the rule compiler read, as it will again at each start."""
+    """The modules whose source a rule or the digest comes from, which is read at each start."""
     icon: str | None
     """Only on Windows does an executable hold one."""
 
@@ -61,7 +63,7 @@ def bundle(plan_file: str) -> None:
         hiddenimports=["_cffi_backend", *_modules_in(*IMPORTED_BY_NAME), *plan.loaded],
         excludes=list(NOT_NEEDED),
         datas=[*_data(plan)],
-        module_collection_mode=dict.fromkeys(["systems", *plan.read], "py"),
+        module_collection_mode=SOURCE_KEPT | dict.fromkeys(plan.read, "py"),
     )
 
     # The game's modules stay files among its others, so that each finds what is beside it.

@@ -4,8 +4,9 @@ They keep no memory. What looks like a plan is a roll that stays the same for a 
 few seconds, so a bot can take over a seat at any tick.
 """
 
-from ecs import BOT, Bots, OneMatch, bot
+from ecs import BOT, OneMatch, bot
 from games.hoops.bots import arcade_attack, arcade_defence, attack, chase, defence
+from games.hoops.bots.ladder import LADDER
 from games.hoops.bots.sight import Move, Sight, look
 from games.hoops.bots.skills import ARCADE_SKILLS, CLASSIC_SKILLS, Skill
 from games.hoops.constants import AIM_STEPS, COURT, STICK_STEPS, TIP_OFF
@@ -30,11 +31,6 @@ __all__: list[str] = []
 ARRIVED = 3.0
 BRAKING = 9.0
 """The distance from its goal at which a bot lets up on the stick."""
-BY_LEVEL = {level: (skill, ARCADE_SKILLS[level]) for level, skill in CLASSIC_SKILLS.items()}
-
-
-def make_bots(level: str) -> Bots:
-    return play.using(BY_LEVEL[level])
 
 
 @bot
@@ -88,3 +84,10 @@ def _choose(match: OneMatch, see: Sight) -> Move:
         return Move(attack.open_spot(match, see), jump=leaps)
     spot = defence.guarding_spot(see, defence.opponent(match, see), see.skill.guard_distance)
     return Move(spot, jump=leaps, shoot=defence.swipes(match, see))
+
+
+make_bots = play.using_one_of(
+    {level: (skill, ARCADE_SKILLS[level]) for level, skill in CLASSIC_SKILLS.items()}
+    | {rung.team: (CLASSIC_SKILLS["normal"], rung.skill) for rung in LADDER}
+)
+"""Makes the bots of a level, or of a team of the ladder."""

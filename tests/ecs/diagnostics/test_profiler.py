@@ -4,6 +4,7 @@ import pytest
 
 import ecs.diagnostics.profiler
 from ecs import EcsError, Entity, Profiler, Schedule, Survey, World, system
+from games.hoops import HOOPS
 from tests.ecs import nests
 from tests.ecs.tiny import Frozen, Health, Ping, Position, Velocity, opened, play
 
@@ -64,6 +65,21 @@ def test_an_unread_profiler_keeps_only_its_limit():
     with Profiler(world, limit=10) as profiler:
         play(world, 20)
     assert len(profiler.frame().spans) == 10
+
+
+def test_a_tick_that_is_one_call_into_c_has_every_span_in_its_place():
+    (world, _), (plain, _) = opened(1, HOOPS), opened(1, HOOPS)
+    names = [*(each.name for each in HOOPS.schedule.systems), "commands", "tick"]
+    with Profiler(world, limit=len(names) + 3) as profiler:
+        for each in (world, plain) * 3:
+            HOOPS.step_offline(each, HOOPS.new_bots())
+    spans = profiler.frame().spans
+    assert [span.name for span in spans] == names[-3:] + names
+    *parts, tick = spans[3:]
+    ends = [span.start + span.duration for span in parts]
+    assert [span.start for span in parts] == [tick.start, *ends[:-1]]
+    assert ends[-1] == tick.start + tick.duration
+    assert world.checksum() == plain.checksum()
 
 
 def test_a_world_has_one_observer():

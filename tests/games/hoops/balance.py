@@ -17,11 +17,11 @@ import numpy as np
 
 from ecs import BOT, PERSON, OneMatch, bot
 from games.hoops import HOOPS
-from games.hoops.bots import play
+from games.hoops.bots import make_bots, play
+from games.hoops.bots.ladder import LADDER
 from games.hoops.bots.skills import ARCADE_SKILLS, CLASSIC_SKILLS
 from games.hoops.constants import COURT
 from games.hoops.controls import HoopsInput
-from games.hoops.ladder import LADDER
 from systems import Position, Velocity
 from systems.basketball.components import JUMP_SHOT, MATE, NOBODY, SET_SHOT, TEAM, Ball, Player
 from systems.basketball.events import Basket, Shot
@@ -188,7 +188,7 @@ def main(matches=400):
             f"{name} beats {each.level} {wins:.1%}", "" if least <= wins <= most else "OUT OF RANGE"
         )
     for lower, upper in pairwise(LADDER):
-        wins = contest(upper.bots(), lower.bots(), matches).wins
+        wins = contest(make_bots(upper.team), make_bots(lower.team), matches).wins
         print(f"the {upper.team} beat the {lower.team} {wins:.1%}")
 
 

@@ -27,7 +27,7 @@ def test_json_accounts_for_the_whole_tick(run):
     parts = report["systems"] + report["rest"]
     assert sum(part["mean_us"] for part in parts) == pytest.approx(report["tick_us"])
     assert sum(part["share"] for part in parts) == pytest.approx(1)
-    assert all(part["p99_us"] > 0 for part in parts)
+    assert all(0 <= part["median_us"] <= part["p99_us"] > 0 for part in parts)
     move = report["systems"][NAMES.index("move")]
     assert (move["rows"], move["reads"]) == (15, ["Gravity"])
     assert {"snapshot", "restore", "checksum"} < {each["name"] for each in report["outside"]}
@@ -67,7 +67,7 @@ def test_a_sweep_tells_fixed_cost_from_cost_per_match(monkeypatch):
 
 
 def test_a_finished_match_is_replaced():
-    run = profile_run._Run(tiny.GAME, 2, 0)
+    run = profile_run.BotRun(tiny.GAME, 2, 0)
     run.world.grid(tiny.Runner)[0].points[0] = 1000
     run.replace_finished()
     assert run.world.per_match(Match)[0].seed.tolist() == [1, 2]
@@ -81,6 +81,7 @@ def test_a_finished_match_is_replaced():
         ("--compare run.json", '{"version": 1}', "run.json: not a saved profile"),
         ("--compare run.json", '{"version": 2}', "run.json: saved by a newer"),
         ("--trace none/trace.json", "", "folder that exists"),
+        ("--flame none/flame.json", "", "folder that exists"),
         ("--ticks 0", "", "--ticks"),
         ("--matches 100001", "", "--matches"),
     ],

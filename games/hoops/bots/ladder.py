@@ -2,9 +2,7 @@
 
 from typing import NamedTuple
 
-from ecs import Bots
-from games.hoops.bots import BY_LEVEL, play
-from games.hoops.bots.skills import ARCADE_SKILLS, CLASSIC_SKILLS, Skill
+from games.hoops.bots.skills import ARCADE_SKILLS, Skill
 
 EASY, NORMAL, HARD = ARCADE_SKILLS.values()
 
@@ -13,9 +11,6 @@ class Rung(NamedTuple):
     team: str
     scouting: str
     skill: Skill
-
-    def bots(self) -> Bots:
-        return play.using(BY_STYLE[self.team])
 
 
 LADDER = (
@@ -48,7 +43,3 @@ LADDER = (
         HARD._replace(reaction_seconds=0.03, release_error=1, swipe_chance=0.15, block_chance=0.45),
     ),
 )
-_COMPILED = {pair[1]: pair for pair in BY_LEVEL.values()}
-BY_STYLE = {
-    rung.team: _COMPILED.get(rung.skill, (CLASSIC_SKILLS["normal"], rung.skill)) for rung in LADDER
-}

@@ -1,0 +1,266 @@
+"""A hash of all that checking a program could depend on, made without importing the checker.
+
+It covers the engine's source, and every object that the entries can reach: helpers, classes,
+constants and settings. It reads the live objects, so a constant counts by its value, whether that
+came from a file, the environment or an assignment at run time. It errs toward covering too much:
+a needless difference only costs a check, and a missed one would run stale code. (The digest of
+`ecs/game/python_code.py` has to err the other way.)
+"""
+
+import re
+import sys
+from contextlib import suppress
+from enum import Enum
+from functools import cache, cached_property
+from hashlib import blake2b
+from pathlib import Path
+from types import (
+    BuiltinFunctionType,
+    CodeType,
+    FunctionType,
+    GenericAlias,
+    GetSetDescriptorType,
+    MappingProxyType,
+    MemberDescriptorType,
+    MethodType,
+    ModuleType,
+    UnionType,
+)
+from typing import Any, ForwardRef, NamedTuple, get_origin
+
+import numpy as np
+
+from ecs.rules.compiler import build
+from ecs.rules.native import Native, name_at, substitute_for
+from ecs.rules.texts import text_of
+from ecs.schema.fields import Field
+
+ENGINE = Path(__file__).parents[2]
+_KNOWN_BY_NAME = {
+    "ecs", "numpy", "abc", "bisect", "builtins", "collections", "copyreg", "dataclasses", "enum",
+    "functools", "heapq", "itertools", "math", "operator", "reprlib", "types", "typing",
+}  # fmt: skip
+"""Packages whose code is not followed. Others of the standard library may read files or clocks."""
+_READS_OUTSIDE = re.compile(
+    r"^\s*(from \S+ )?import |(?<![.\w])(open|eval|exec|globals)\(|\.(load|loadtxt|fromfile)\(",
+    re.MULTILINE,
+)
+"""The checker runs a constant's properties, so one that does this could give a rule any value."""
+_PROSE = re.compile(r'(?<=:\n) +""".*?"""|(?<=\s)# [^\n]*', re.DOTALL)
+"""Docstrings and comments, whose words would lead to objects that no rule uses."""
+_WITHOUT_EFFECT = {"__doc__", "__slotnames__", "_abc_impl", "_value2member_map_", "_inverted_"}
+"""Attributes that are prose, or caches that fill as a program runs."""
+_METHODS = FunctionType, classmethod, staticmethod, property, cached_property
+_ATOMS = {type(None), type(...), bool, int, float, complex, str, bytes, range}
+
+
+class Fingerprint(NamedTuple):
+    digest: str
+    objects: list[object]
+    """What it met, in an order that is the same whenever the digest is."""
+    files: list[str]
+    """The source files that it read, also in a fixed order."""
+
+
+class _OpaqueError(Exception):
+    """A value has state that cannot be seen from here."""
+
+
+def fingerprint_of(value: object) -> Fingerprint | None:
+    """Return None for a value that reaches something whose state cannot be hashed."""
+    walk = _Walk()
+    try:
+        walk.visit(value)
+        walk.finish()
+    except (_OpaqueError, RecursionError):
+        return None
+    digest = build.key_of(ascii([_engine_source(), walk.parts]))
+    return Fingerprint(digest, walk.objects, list(walk.files))
+
+
+@cache
+def _engine_source() -> str:
+    files = sorted(ENGINE.rglob("*.py"), key=Path.as_posix)
+    return blake2b(b"\0".join(each.read_bytes() for each in files)).hexdigest()
+
+
+def library_name(value: Any) -> str | None:
+    """Return `module:name` for a class or function that the engine or Python itself defines."""
+    module, name = getattr(value, "__module__", None), getattr(value, "__qualname__", "")
+    if not (isinstance(module, str) and _is_library(module)):
+        return None
+    found: Any = sys.modules.get(module)
+    for part in name.split("."):
+        found = getattr(found, part, None)
+    return f"{module}:{name}" if found is value else None
+
+
+def _is_library(module: str) -> bool:
+    package = module.partition(".")[0]
+    known = package.lstrip("_") in _KNOWN_BY_NAME
+    if not known and package in sys.stdlib_module_names:
+        raise _OpaqueError
+    return known
+
+
+class _Walk:
+    def __init__(self) -> None:
+        self.parts: list[object] = []
+        self.objects: list[object] = []
+        self.files: dict[str, None] = {}
+        self._numbers: dict[int, int] = {}
+        self._words = {"__getattr__"}
+        """Every name in the code that has been met. Any of them may be an attribute."""
+        self._waiting: list[tuple[int, str, object]] = []
+        """Methods and modules' attributes, which count only once some code has named them."""
+
+    def finish(self) -> None:
+        while named := [each for each in self._waiting if each[1] in self._words]:
+            self._waiting = [each for each in self._waiting if each[1] not in self._words]
+            for each in named:
+                self.visit(each)
+
+    def visit(self, value: Any) -> None:
+        cls = type(value)
+        if cls in _ATOMS:
+            self.parts.append(value)
+            if cls is str:  # As in `attrgetter("speed")`.
+                self._words.add(value)
+        elif cls is tuple:
+            self.parts.append([len(value)])
+            for each in value:
+                self.visit(each)
+        elif id(value) in self._numbers:
+            self.parts.append(["again", self._numbers[id(value)]])
+        else:
+            self._numbers[id(value)] = len(self.objects)
+            self.objects.append(value)
+            self.visit((cls.__name__, *self._contents(value)))
+
+    def _contents(self, value: Any) -> tuple[object, ...]:
+        match value:
+            case FunctionType():
+                return library_name(value) or self._function(value), vars(value)
+            case type():
+                return (library_name(value) or self._class(value),)
+            case ModuleType():
+                if not _is_library(value.__name__):
+                    number = len(self.objects)
+                    self._waiting += [(number, *each) for each in sorted(vars(value).items())]
+                return (value.__name__,)
+            case CodeType():
+                names = value.co_name, value.co_names, value.co_varnames, value.co_firstlineno
+                return *names, value.co_code, value.co_consts
+            case Native():
+                if not name_at(value.address):
+                    raise _OpaqueError
+                return name_at(value.address), vars(value) | {"address": 0}
+            case Field():  # Its private attributes follow from the others.
+                return tuple(each for each in vars(value).items() if each[0][0] != "_")
+            case np.ndarray() if not value.dtype.hasobject:
+                return type(value), str(value.dtype), value.shape, blake2b(value.tobytes()).digest()
+            case np.dtype() | np.ufunc() | ForwardRef():
+                return (repr(value),)
+            case set() | frozenset():
+                return type(value), *sorted(value, key=repr)
+            case _ if type(value) in (dict, MappingProxyType):
+                return tuple(value.items())
+            case _ if type(value) is list:
+                return tuple(value)
+            case Enum():
+                return type(value), *_attributes(value)
+            case UnionType() | GenericAlias():
+                return get_origin(value), value.__args__
+            case MethodType():
+                return value.__func__, value.__self__
+            case BuiltinFunctionType():
+                return value.__name__, value.__self__
+            case classmethod() | staticmethod():
+                return (value.__func__,)
+            case property():
+                return (value.fget,)
+            case cached_property():
+                return (value.func,)
+            case GetSetDescriptorType() | MemberDescriptorType():
+                return (value.__name__,)
+        return type(value), _pickled_state(value), *_attributes(value)
+
+    def _function(self, function: FunctionType) -> object:
+        code, scope, enclosed = function.__code__, function.__globals__, []
+        for cell in function.__closure__ or ():
+            with suppress(ValueError):  # The variable is not set yet.
+                enclosed.append(cell.cell_contents)
+        given = code, enclosed, function.__defaults__, function.__kwdefaults__
+        module = sys.modules.get(str(scope.get("__name__")))
+        if module and vars(module) is scope and _is_library(module.__name__):
+            return given
+        hints = function.__annotations__
+        # Rules call a substitute in the place of a column form, whose body they never run.
+        replaced = substitute_for(function) is not function
+        words = _quoted(hints) if replaced else self._words_of(code, scope)
+        return *given, hints, self._looked_up(words, scope)
+
+    def _words_of(self, code: CodeType, scope: dict[str, Any]) -> set[str]:
+        """Hash a function's file, and return the names in the function.
+
+        The text counts as well as the bytecode, which has no trace of a local's annotation.
+        """
+        codes = [code]
+        for each in codes:
+            codes += [inner for inner in each.co_consts if isinstance(inner, CodeType)]
+        words = {name for each in codes for name in each.co_names}
+        if code.co_filename == "<string>":  # A method that a dataclass has made.
+            return words
+        lines = text_of(scope, code.co_filename).lines
+        last = max(line or 0 for each in codes for _, _, line in each.co_lines())
+        text = _PROSE.sub("", "".join(lines[code.co_firstlineno - 1 : last]))
+        if not text or _READS_OUTSIDE.search(text):
+            raise _OpaqueError
+        if code.co_filename not in self.files:
+            self.files[code.co_filename] = None
+            self.parts.append(blake2b("".join(lines).encode()).digest())
+        own = {code.co_name, *code.co_varnames, *code.co_cellvars}
+        return words | ({*re.findall(r"\w+", text)} - own)
+
+    def _looked_up(self, words: set[str], scope: dict[str, Any]) -> object:
+        self._words |= words
+        return tuple((name, scope[name]) for name in sorted(words & scope.keys()))
+
+    def _class(self, cls: type) -> object:
+        members = []
+        for name, value in _attributes(cls):
+            if isinstance(value, _METHODS) and not name[0] == name[-1] == "_":
+                self._waiting.append((len(self.objects), name, value))
+                value = None
+            members.append((name, value))
+        quoted = _quoted(vars(cls).get("__annotations__", {}))
+        scope = getattr(sys.modules.get(cls.__module__), "__dict__", {})
+        return cls.__name__, type(cls), cls.__bases__, members, self._looked_up(quoted, scope)
+
+
+def _quoted(annotations: dict[str, object]) -> set[str]:
+    """Return the names in some annotations. A quoted name is looked up in its module."""
+    return set(re.findall(r"\w+", repr([*annotations.values()])))
+
+
+def _attributes(value: object) -> list[tuple[str, object]]:
+    return [
+        (name, each)
+        for name, each in getattr(value, "__dict__", {}).items()
+        if name not in _WITHOUT_EFFECT
+        and not isinstance(getattr(type(value), name, None), cached_property)
+    ]
+
+
+def _pickled_state(value: object) -> object:
+    """Return what `copy` would make a value from, less the attributes that `_attributes` gives."""
+    try:
+        reduced = value.__reduce_ex__(4)
+    except Exception as error:  # A user's class can fail in any way.
+        raise _OpaqueError from error
+    if isinstance(reduced, str):
+        return reduced
+    make, arguments, *rest = reduced
+    state, *items = rest or [None]
+    own = isinstance(state, dict) and state.keys() == getattr(value, "__dict__", {}).keys()
+    return make, arguments, None if own else state, *(tuple(each) for each in items[:2] if each)
