@@ -1,10 +1,30 @@
 """Writing a file whole, or not at all."""
 
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
+from time import sleep  # noqa: TID251
+from typing import TypeVar
 from uuid import uuid4
+
+SHARING_PAUSES = (0.001,) * 50 + (0.02,) * 100 if sys.platform == "win32" else ()
+"""Seconds between tries at a file that another process is using: two in all."""
+
+Result = TypeVar("Result")
+
+
+def when_free(use_file: Callable[[], Result]) -> Result:
+    """Call a function, and again while its file is in use.
+
+    Windows refuses to replace a file that is open, and to open a file that is being replaced.
+    """
+    for pause in SHARING_PAUSES:
+        with suppress(PermissionError):
+            return use_file()
+        sleep(pause)
+    return use_file()
 
 
 @contextmanager
@@ -31,6 +51,6 @@ def write_whole(path: Path, *parts: bytes, private: bool = False, replace: bool 
                 file.flush()
                 os.fsync(file.fileno())
             if replace or not path.exists():
-                draft.replace(path)
+                when_free(lambda: draft.replace(path))
         finally:
             draft.unlink(missing_ok=True)
