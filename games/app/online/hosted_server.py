@@ -33,11 +33,11 @@ class HostedServer:
 
     def addresses(self) -> list[Address] | None:
         """Return the server's local address and then its invites, once, as soon as it listens."""
-        if not self._pipe.poll():
-            return None
         try:
+            if not self._pipe.poll():  # On Windows, this raises once the child has ended.
+                return None
             problem, *addresses = self._pipe.recv_bytes().decode().split("\n")
-        except EOFError:
+        except (EOFError, ConnectionError):
             raise NetError("the server did not start") from None
         if problem:
             raise NetError(problem)
@@ -57,7 +57,7 @@ class HostedServer:
 def _serve(game: str, name: str, hosts: Sequence[str], pipe: Any, people: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     games = [find_game(game)]
-    with suppress(EOFError, BrokenPipeError, ConnectionResetError):
+    with suppress(EOFError, ConnectionError):
         try:
             server = _listen(games, hosts)
         except NetError as error:
