@@ -1,14 +1,19 @@
 """The keyboard, mouse and gamepads. Presses are kept until a frame has read them."""
 
 import math
+import sys
 from collections.abc import Callable, Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
 
-import pyglet.input
-from pyglet.input import Controller
+import pyglet
 from pyglet.math import Vec2
 
 from render.input.layout import key_label
 from render.input.pad import Action, Pad
+
+if TYPE_CHECKING:
+    from pyglet.input import Controller
 
 DEAD_ZONE = 0.2
 PRESS_THRESHOLD = 0.5
@@ -175,6 +180,11 @@ class Gamepad(Device):
         return action.buttons[0].capitalize() if action.buttons else "unbound"
 
 
+@cache
+def _say_once(problem: str) -> None:
+    print(f"backcourt: {problem}", file=sys.stderr)
+
+
 class Devices:
     """The keyboard and every gamepad that is plugged in. `latest` is the device used last."""
 
@@ -185,26 +195,29 @@ class Devices:
         self.latest: Device = self.keyboard
         self._on_menu = on_menu
         try:
-            self._watcher = pyglet.input.ControllerManager()
-        except OSError:  # A Linux machine with no input devices at all.
+            self._watcher = pyglet.input.ControllerManager()  # This imports the system's library.
+            controllers = self._watcher.get_controllers()
+        except Exception as error:  # Each platform and library raises its own class.
+            if getattr(error, "filename", None) != "/dev/input":  # Linux, with no devices at all.
+                _say_once(f"gamepads will not work: {str(error) or type(error).__name__}")
             return
         self._watcher.push_handlers(on_connect=self.plug_in, on_disconnect=self.unplug)
-        for controller in self._watcher.get_controllers():
+        for controller in controllers:
             self.plug_in(controller)
 
     @property
     def all(self) -> list[Device]:
         return [self.keyboard, *self.halves, *self.gamepads.values()]
 
-    def plug_in(self, controller: Controller) -> None:
+    def plug_in(self, controller: "Controller") -> None:
         try:
             controller.open()
-        except pyglet.input.DeviceException:  # No permission, or it is gone again.
+        except (pyglet.input.DeviceException, OSError):  # No permission, or it is gone again.
             return
         self.gamepads[controller] = gamepad = Gamepad(controller.name or "Gamepad", self._used)
         controller.push_handlers(gamepad)
 
-    def unplug(self, controller: Controller) -> None:
+    def unplug(self, controller: "Controller") -> None:
         if self.gamepads.pop(controller, None) is self.latest:
             self.latest = self.keyboard
 

@@ -9,6 +9,21 @@ from pyglet.window import key
 from render.input import layout
 from render.input.layout import NAMES, Legend
 
+CANCEL_TERMINATION, TERMINATE_NOW = 0, 1
+"""Cocoa's NSApplicationTerminateReply."""
+
+
+def answer_quit_request() -> int:
+    """Treat macOS's Quit as a click on each window's close button, which may ask a question.
+
+    Left alone, Cocoa would end the process at once, and no screen would be closed.
+    """
+    windows = list(pyglet.app.windows)
+    for window in windows:
+        window.dispatch_event("on_close")
+    return CANCEL_TERMINATION if windows else TERMINATE_NOW
+
+
 if sys.platform == "win32":
     from pyglet.libs.win32 import _user32
     from pyglet.libs.win32.winkey import chmap, keymap
@@ -32,6 +47,11 @@ if sys.platform == "win32":
             super().dispatch_event(event, *details)
 
 elif sys.platform == "darwin":
+    from pyglet.app.cocoa import _AppDelegate_Implementation
+
+    @_AppDelegate_Implementation._AppDelegate.method("Q@")
+    def applicationShouldTerminate_(delegate: object, sender: object) -> int:  # noqa: N802
+        return answer_quit_request()
 
     class NativeWindow(pyglet.window.Window):
         def legends(self) -> dict[str, Legend]:
