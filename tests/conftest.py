@@ -10,13 +10,18 @@ import pytest
 WINDOW_TOOLS = ("Xvfb", "xdotool")
 SIZE = (640, 360)
 FRAME = 1 / 40
+USER_FOLDERS = (
+    *("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"),
+    *("WIN_PD_OVERRIDE_LOCAL_APPDATA", "WIN_PD_OVERRIDE_APPDATA"),
+)
+"""The variables that move platformdirs' folders: on Linux and macOS, and on Windows."""
 
 
 @pytest.fixture(autouse=True, scope="session")
 def _own_user_folders(tmp_path_factory):
     """Keep tests, and the commands that they start, out of the user's settings."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("XDG_CONFIG_HOME", "XDG_DATA_HOME", "XDG_STATE_HOME", "XDG_CACHE_HOME"):
+        for name in USER_FOLDERS:
             patch.setenv(name, str(tmp_path_factory.mktemp(name.lower())))
         yield
 
