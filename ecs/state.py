@@ -30,9 +30,9 @@ class WorldState:
         self.access = Access(self.storage, self.events)
         self.queue = CommandQueue(self.storage)
         self.runtime: Any = None
-        """What its rules run in, once `runtime_of` has made it."""
+        """The `Runtime` in which this world's rules run, once `runtime_of` has made it."""
         self.seats: tuple[object, Any, Any] = (None, None, None)
-        """The game that last stepped here, its input as C knows it, and what that points to."""
+        """The game that last stepped this world, its `rule_seats`, and the buffers under them."""
         self.last_tick: tuple[object, Any] = (None, None)
         """The fused call that last ran a whole tick here, and its arguments for C."""
         self.last_call: tuple[object, Any] = (None, (None, None, None))
@@ -40,10 +40,10 @@ class WorldState:
         self.observer: Callable[[Any, Any, Any], bool] | None = None
         """If set, it takes the place of `run_tick`, and is given the schedule, seats and inputs."""
         self.timer: Timer = untimed
-        """Snapshots, restores and checksums run through it."""
+        """What runs each snapshot, restore and checksum, so that a profiler can time them."""
 
     def check_ready(self) -> None:
-        """Refuse a tick inside another, after half of one, or inside a query loop."""
+        """Refuse a tick inside another tick, after a half-done tick, or inside a query loop."""
         with self.storage.holding:
             self.access.check_settled("run a schedule")
             self.storage.check_unlocked()
@@ -53,7 +53,7 @@ class WorldState:
         lib.ecs_begin_tick(self.c)
 
     def end_tick(self) -> None:
-        """Leave the systems' part of a tick, also after one of them has raised."""
+        """Leave the systems' part of a tick, also after a system has raised."""
         self.access.writes = None
         lib.ecs_end_tick(self.c)
         # A traceback keeps a system's generators suspended, and so their query loops open.
@@ -76,7 +76,7 @@ class WorldState:
 
 
 class BaseWorld:
-    """The base of `World`, by which the parts of `ecs` that lie below it can take one."""
+    """The base of `World`, for the parts of `ecs` that take a world and may not import it."""
 
     def __init__(self) -> None:
         self._state = WorldState()

@@ -1,6 +1,6 @@
 """The profiler: how long each system takes, tick by tick.
 
-It attaches itself to a world. Until then, a schedule's only cost is one test for it in each tick.
+A profiler attaches itself to a world. Without one, a schedule pays a single test in each tick.
 """
 
 from collections import deque

@@ -38,7 +38,7 @@ class Facts(NamedTuple):
 
 
 class Plan:
-    """Making one checks a schedule's rules. They are compiled when its steps are first needed."""
+    """How a schedule runs. Making a plan checks the rules, and its first steps compile them."""
 
     def __init__(self, systems: Sequence[System[Any]]) -> None:
         self._systems = systems
@@ -69,7 +69,7 @@ class Plan:
 
     @cached_property
     def steps(self) -> list[Step]:
-        """One for each system."""
+        """A step for each system, for tools that watch the systems one at a time."""
         return [
             Step(stage.place, system.name, facts.writes, self._runner(system, stage))
             for system, stage, facts in zip(self._systems, self._stages, self.facts, strict=True)
@@ -83,7 +83,7 @@ class Plan:
 
     @cached_property
     def fused(self) -> list[Step]:
-        """As few as can be."""
+        """The steps of a tick, with each run of compiled systems fused into one step."""
 
         def fuses(step: Step) -> bool:
             all_c = isinstance(step.run, FusedCall) and step.run.compiled

@@ -24,7 +24,7 @@ enum {
     RULE_STORAGE      /* the end of the tick failed, with the status in detail[0] */
 };
 
-/* A full tank of fuel, in turns of a loop: some microseconds of work. */
+/* The fuel that a rule may burn between two polls, in turns of a loop: some microseconds of work. */
 enum { RULE_TANK = 4096 };
 /* What one match's rules may queue and send in a tick: commands and events, and their records. */
 enum { RULE_MOST_CHANGES = 100000, RULE_MOST_BYTES = 16777216 };
@@ -67,11 +67,11 @@ typedef struct {
     int32_t part_count;
     rule_part *parts;
     /* By match and serial: `kind_count` pointers for each entity. Match m has the entities from
-     * first[m] up to first[m + 1], and those before first[0] are scenery. */
+     * first[m] up to first[m + 1], and the entities before first[0] are scenery. */
     uint64_t rows_version;
     void **rows;
     int32_t *serials, *first;
-    /* The rest is index.c's own. */
+    /* The fields from here on are index.c's own. */
     struct rule_origin *origins;
     int32_t match_count, first_capacity;
     int64_t row_count, row_capacity, parts_capacity;
@@ -88,16 +88,17 @@ typedef struct {
     char *records;
 } rule_inbox;
 
-/* Where a rule has written to the kinds that its natives read, so that a native can keep an index of
- * them through a step. Each write adds an address within its record; beyond `capacity`, writes are only
- * counted. The native supplies the memory and resets the count, so one index at most can use this. */
+/* Where a rule has written to the kinds that its natives read, so that a native can keep an index
+ * of them through a step. Each write adds an address within its record; beyond `capacity`, writes
+ * are only counted. The native supplies the memory and resets the count, so one index at most can
+ * use this. */
 typedef struct { const void **addresses; int64_t count, capacity; } rule_journal;
 
 /* What budget.c keeps. Times are in nanoseconds. */
 typedef struct {
-    uint64_t epoch; /* The step and the match of the last poll. */
+    uint64_t epoch; /* With `match`, the step and the match of the last poll. */
     int32_t match;
-    int64_t sampled_at, cpu; /* The wall clock and the CPU clock, when the latter was last read. */
+    int64_t sampled_at, cpu; /* The wall clock and the CPU clock, at the last reading of both. */
     int64_t since_signals, long_gap_at, account_count;
     struct rule_account *accounts;
 } rule_meter;
@@ -111,12 +112,12 @@ struct rule_run {
     rule_query *matches;       /* (Match, Entity): one row for each match */
     int64_t arena_used;        /* bytes that the collections of the running call have taken */
     int64_t depth;             /* levels of recursion */
-    uintptr_t stack;           /* where the stack stood at the first of them */
+    uintptr_t stack;           /* where the stack stood at the first level of recursion */
     int64_t fuel;              /* turns of loops until the next poll */
     /* In a step that goes down a table, its Member column or NULL, and the row at work. */
     const int32_t *members;
     int64_t row;
-    uint64_t epoch; /* From 1, it counts the steps that have begun. */
+    uint64_t epoch; /* The number of steps that have begun, from 1. */
     rule_journal journal;
 
     /* Bots: their inputs and their memory, a record for each match and each of the seats.
@@ -139,7 +140,7 @@ struct rule_run {
                  const void *const *records);
     uintptr_t scenery_start, scenery_size; /* No scenery lies outside these addresses. */
     bool (*is_scenery)(const rule_run *, const void *row);
-    /* Fill the tank, charge the match at work for its time, and let Python see signals. */
+    /* Refill `fuel`, charge the match at work for its time, and let Python see signals. */
     int (*poll)(rule_run *);
     /* Count an event that the present match is about to send, against RULE_MOST_CHANGES. */
     int (*admit)(rule_run *, int64_t bytes);
@@ -149,13 +150,13 @@ struct rule_run {
      * `release` frees what the block points to. No snapshot holds it, so it is only a cache. */
     void *(*cache)(rule_run *, const void *key, int64_t size, void (*release)(void *));
 
-    /* The rest is the runtime's own. */
+    /* The fields from here on are the runtime's own. */
     int64_t scratch_used;
     int64_t budget; /* CPU nanoseconds for each match in a tick, or 0 for no limit */
     rule_meter meter;
     uint64_t scenery_version;
     struct rule_block *scratch, *caches;
-    int32_t step; /* the one that is running */
+    int32_t step; /* the index of the step that is running */
     int (*check_signals)(void);
     bool *own_mask;
     int64_t own_mask_capacity;

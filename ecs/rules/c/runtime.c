@@ -33,7 +33,8 @@ static void free_blocks(struct rule_block **list) {
     }
 }
 
-/* A full block stays until the next step, since what was handed out of it is still in use. */
+/* Hand out scratch memory. A full block stays until the next step, since its bytes are still in
+ * use. */
 static void *allocate(rule_run *run, int64_t size) {
     size = (size + 7) / 8 * 8;
     if (!run->scratch || run->scratch_used + size > run->scratch->size) {
