@@ -71,7 +71,7 @@ class CFile(Unit):
         """A file is named by its package, as in "games/pong/ball.py", and not by its path."""
         package = source.function.__globals__.get("__package__") or ""
         file = "/".join([*filter(None, package.split(".")), PurePath(site.file).name])
-        self.lines.setdefault((file, site.line), site._replace(subject=None))
+        self.lines.setdefault((file, site.line), site)
         quoted = re.sub(rb"[^\w./ -]", lambda found: b"\\%03o" % found[0][0], os.fsencode(file))
         return f'#line {site.line} "{quoted.decode()}"'
 
