@@ -22,7 +22,7 @@ from net.stored import APPLICATION
 
 ENTRY_POINTS = "backcourt.games"
 OWN_SOURCE = "BACKCOURT_APPLICATION_GAME"
-"""The variable that holds a standalone game's source: a game file, or `module:name`."""
+"""The environment variable that names a standalone game: a game file, or `module:name`."""
 IMPORT_NAMES = ("ecs", "systems", "render", "net", "games")
 
 game_files: set[str] = set()
@@ -40,14 +40,14 @@ def check_application_name(game: Game) -> None:
 
 
 def stand_alone(name: str, source: str, game: Game | None = None) -> None:
-    """Make this process, and those that it starts, the application of one game."""
+    """Make this process, and the processes that it starts, the application of one game."""
     os.environ.update({APPLICATION: name, OWN_SOURCE: source})
     if game:
         _own_games[source] = game
 
 
 def own_game() -> Game | None:
-    """Return the game that this process is the application of, if it is one."""
+    """Return the standalone application's game, or None in any other process."""
     if not (source := os.environ.get(OWN_SOURCE)):
         return None
     if source not in _own_games:
@@ -151,7 +151,7 @@ def read_source(path: Path) -> None:
             return
     except UnicodeDecodeError as error:
         line = f" (see line {data.count(10, 0, error.start) + 1})"
-    except SyntaxError:  # The bytes are in the first two lines, or those name no known encoding.
+    except SyntaxError:  # The bad bytes are in the first two lines, or the coding is unknown.
         pass
     raise UsageError(f"{path} is not in UTF-8, as Python must be{line}; save it so")
 
@@ -162,7 +162,7 @@ def _from_file(path: Path) -> Game:
 
 
 def _defined_game(path: Path, names: dict[str, object]) -> Game:
-    """Pick a file's one game. Among several, those that it imports or names `_x` do not count."""
+    """Pick a file's one game. Among several, imported games and `_private` ones do not count."""
     games = {name: value for name, value in names.items() if isinstance(value, Game)}
     if len(set(map(id, games.values()))) > 1:
         modules = [getattr(module, "__dict__", {}) for module in sys.modules.copy().values()]

@@ -1,4 +1,4 @@
-"""What a seat can press, how that reaches the player whom the seat moves, and who that is."""
+"""What a seat can press, which player the seat moves, and how its input reaches that player."""
 
 from ecs import I8, PERSON, U8, Input, OneMatch, held, one_shot, rule
 from games.hoops.constants import AIM_STEPS, COURT, STICK_STEPS, SWITCH_TICKS
@@ -38,7 +38,7 @@ class HoopsInput(Input):
     fake: U8 = one_shot()
 
     def unmirror(self, match: OneMatch, seat: int) -> None:
-        """A seat observes its team attacking toward +x, whichever team that is by now."""
+        """Flip x for a seat of the second team, since every seat observes itself attacking +x."""
         for who in LINE_UPS[1]:
             if match.player(who, Player).seat == seat:
                 self.move_x, self.aim_x = -self.move_x, -self.aim_x
@@ -53,7 +53,7 @@ def read_controls(match: OneMatch, player: Player, intent: Intent) -> None:
     intent.aim_x, intent.aim_y, intent.stamp = controls.aim_x, controls.aim_y, controls.stamp
     intent.jump, intent.shoot, intent.throw = controls.jump, controls.shoot, controls.throw
     intent.turbo, intent.fake = controls.turbo, controls.fake
-    if controls.switch:  # A second press takes the request back.
+    if controls.switch:  # A second press cancels the request to switch.
         player.switch_wait = SWITCH_TICKS if player.switch_wait == 0 else 0
 
 

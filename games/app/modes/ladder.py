@@ -100,7 +100,7 @@ class LadderMatch(LocalMatch):
             )
 
     def _enter(self) -> str:
-        """Add the result to the records, and say which of them it broke."""
+        """Add the result to the records, and say which records it broke."""
         ours, theirs = self.game.results(self.world).score[0].tolist()
         seconds = int(self.world.per_match(Match)[0].tick[0]) // self.game.tick_rate
         line, book = box_score(self.world, 0), self._menu.book

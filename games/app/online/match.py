@@ -24,11 +24,11 @@ from render.window import Screen, Window
 
 SLOW_ROUND_TRIP, HIGH_LOSS = 0.2, 0.1
 LONGEST_ENDING = 8.0
-"""Seconds for which a view may hold a result back. The vote is running meanwhile."""
+"""The most seconds for which a view may delay the result, while the rematch vote runs."""
 
 
 class OnlineMatch(Screen):
-    """It lasts as long as the player is in a room, and shows each of that room's matches."""
+    """The screen that shows each match of a room, for as long as the player is in the room."""
 
     opaque = True
 
@@ -47,7 +47,7 @@ class OnlineMatch(Screen):
         self.presenter.more_labels = (labels.room, labels.connection)
         self._cues, self._key, self._tick = CueDeduplicator(), client.match_key, client.tick
         self._counts = self._stage == "playing"
-        """False in a warm-up, which is neither heard nor recorded."""
+        """Whether the match is real. A warm-up is neither heard nor recorded."""
         self._summary: Summary | None = None
         self._seconds = self._seconds_over = self._seconds_between = 0.0
 

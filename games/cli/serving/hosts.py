@@ -52,12 +52,12 @@ def ports_notice(ports: list[int]) -> str:
 
 
 def _launch(board: Dashboard, number: int, settings: str) -> Popen[bytes]:
-    """A worker logs by itself, to outlast the door; but a live table must print all its lines."""
+    """Start a worker. It logs by itself, to outlast the door, unless a live table must print."""
     command = [sys.executable, "-P", "-m", "games.cli.serving.worker", str(number)]
     log = PIPE if sys.stderr.isatty() else None
     process = Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=log, start_new_session=True)
     assert process.stdin is not None
-    with suppress(BrokenPipeError), process.stdin:  # Its status will show that it has ended.
+    with suppress(BrokenPipeError), process.stdin:  # The exit status will show a dead worker.
         process.stdin.write(settings.encode())
     if process.stderr:
         Thread(target=_relay, args=(process.stderr, board), daemon=True).start()

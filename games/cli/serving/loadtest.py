@@ -33,7 +33,7 @@ from net.stored import data_folder
 MOST_CLIENTS = 10_000
 CLIENTS_A_PROCESS = 2000
 BROADCAST_CLIENTS_A_PROCESS = 600
-"""In a broadcast game, each client takes its own turn in Python."""
+"""The most clients of a broadcast game in one process: each takes its own turn in Python."""
 CONNECTIONS_A_SECOND = 150
 SETTLE = 1.5
 """Seconds between the last client's seating and the start of the measurement."""

@@ -13,7 +13,7 @@ from net.protocol.handshake import hello_for
 from net.protocol.text import plain
 
 POLL_INTERVAL = 0.02
-"""Seconds. Each poll sends a ping, so this keeps within the limit on messages."""
+"""Seconds between polls. Each poll sends a ping, which counts against the limit on messages."""
 Place = tuple[str, int, str]
 """A server's host, port and fingerprint, as a door names them."""
 
@@ -36,7 +36,7 @@ def place_rooms(game: Game, target: Target, rooms: int) -> dict[Target, int]:
 
 
 def _ask(game: Game, target: Target, rooms: int) -> list[Place | str]:
-    """Ask for rooms, each on a connection of its own. Return each redirect, or else why none."""
+    """Ask for rooms, each on a connection of its own. Return each redirect, or why none came."""
     hello, now = hello_for(game, NAME, target.password), time.perf_counter()
     waiting = [LightClient(hello, target, None, now) for _ in range(rooms)]
     answers: list[Place | str] = []
@@ -46,7 +46,7 @@ def _ask(game: Game, target: Target, rooms: int) -> list[Place | str]:
             now = time.perf_counter()
             refused = [each for each in client.receive(now) if isinstance(each, wire.Refused)]
             if not (client.room or client.failure):
-                if client.welcomed:  # A fleet may keep it waiting while it grows.
+                if client.welcomed:  # A fleet may keep the client waiting while it grows.
                     client.stream.send(wire.encode(wire.Ping(0)))
                 client.stream.flush(now)
                 continue

@@ -129,7 +129,7 @@ def serve(
 
 
 def _reread(read: Callable[[], Settings], config: Path | None) -> Settings:
-    if config and config.exists() and not config.is_file():  # A pipe would now be empty.
+    if config and config.exists() and not config.is_file():  # A pipe cannot be read twice.
         raise NetError(f"{config} is not a file that can be read again")
     settings = read()
     allow_files(settings.limits.connections)
@@ -225,7 +225,7 @@ def _handle_signals(host: Host) -> None:
             host.server.stop()
 
     def hang_up(*_: object) -> None:
-        if terminals and not any(map(os.isatty, terminals)):  # Its terminal has been closed.
+        if terminals and not any(map(os.isatty, terminals)):  # The server's terminal has closed.
             host.drain()
         else:
             host.ask_reload()
@@ -243,7 +243,7 @@ def _announce_public(address: Address) -> None:
 
 
 def _named_announcement(invite: Address, page: str | None, ports: str) -> str:
-    """A fingerprint in the invite would not outlast the certificate's renewal."""
+    """Announce a server by name, with no fingerprint: renewing the certificate would change it."""
     lines = [f"Address to share (your firewall must let {ports} in):", f"  {invite}"]
     if page:
         lines.append(f"  https://{invite.endpoint}/ plays {page} in a browser")

@@ -14,7 +14,7 @@ from net.log import describe_error, log_event
 
 
 def main(number: int) -> int:
-    """The settings come on standard input, where no other user can see the password."""
+    """Run a worker. Its settings come on standard input, where other users see no password."""
     settings = decode_settings(sys.stdin.buffer.read().decode())
     allow_files(settings.limits.connections)
     with logging_to(write_log, settings.log_format, worker=number):
@@ -32,7 +32,7 @@ def main(number: int) -> int:
 
 
 if __name__ == "__main__":
-    for name in ("SIGINT", "SIGHUP"):  # The door passes these on.
+    for name in ("SIGINT", "SIGHUP"):  # The door relays a stop or a reload itself.
         if hasattr(signal, name):
             signal.signal(getattr(signal, name), signal.SIG_IGN)
     sys.exit(main(int(sys.argv[1])))

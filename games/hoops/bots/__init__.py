@@ -36,10 +36,11 @@ BRAKING = 9.0
 @bot
 def play(match: OneMatch, seat: int, by_style: tuple[Skill, Skill]) -> HoopsInput:
     """Choose a move, and press what makes it."""
-    if match.single(Scoreboard).phase not in (PLAY, COUNTDOWN):
+    board = match.single(Scoreboard)
+    if board.phase not in (PLAY, COUNTDOWN):
         return HoopsInput(occupant=BOT)
     see = look(match, seat, by_style)
-    move = _choose(match, see)
+    move = _choose(match, see, board)
     way = move.goal - see.me.at
     away = length(way)
     speed = 1 if move.turbo else see.skill.speed
@@ -58,16 +59,16 @@ def play(match: OneMatch, seat: int, by_style: tuple[Skill, Skill]) -> HoopsInpu
     )
 
 
-def _choose(match: OneMatch, see: Sight) -> Move:
-    ball, possession = match.single(Ball), match.single(Scoreboard).possession
+def _choose(match: OneMatch, see: Sight, board: Scoreboard) -> Move:
+    ball, possession = match.single(Ball), board.possession
     arcade = see.style == ARCADE
-    if match.single(Scoreboard).phase == COUNTDOWN:
+    if board.phase == COUNTDOWN:
         return Move(
             vector(COURT.centre - FORWARD[TEAM[see.me.who]] * TIP_OFF.stand_back, see.me.at[1])
         )
     if ball.holder == see.me.who:
         return arcade_attack.lead(match, see) if arcade else attack.lead(match, see)
-    if ball.state in (MAKE, MISS):  # Bots treat the two alike: they cannot see the roll.
+    if ball.state in (MAKE, MISS):  # Bots treat a make and a miss alike: they cannot see the roll.
         hurries = arcade and see.skill.sprints and TEAM[ball.thrower] != TEAM[see.me.who]
         return Move(chase.box_out(match, see), turbo=hurries)
     leaps = chase.leaps(match, see)
