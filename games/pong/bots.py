@@ -7,7 +7,7 @@ A bot's error is a roll that stays the same until the ball is next returned.
 import math
 from typing import NamedTuple
 
-from ecs import BOT, Bots, OneMatch, bot
+from ecs import BOT, OneMatch, bot
 from games.pong import constants as c
 from games.pong.components import Ball, Paddle, Play, PongInput
 from games.pong.constants import Phase
@@ -32,10 +32,6 @@ LEVEL_ERROR_SHARE = 0.75
 """The share of a bot's `error` that it still makes on a level ball."""
 CHASE_GAIN, RECENTRE_GAIN = 0.22, 0.03
 """The share of the way that a bot goes in a tick: to the ball, and back to the centre."""
-
-
-def make_bots(level: str) -> Bots:
-    return decide.using(SKILLS[level])
 
 
 @bot

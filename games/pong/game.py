@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from ecs import Broadcast, Game, OneMatch, Results, Schedule, World
 from games.pong import constants as c
 from games.pong.ball import fly
-from games.pong.bots import make_bots
+from games.pong.bots import SKILLS, decide
 from games.pong.components import Ball, Pace, Paddle, Play, PongInput
 from games.pong.observation import observe
 from games.pong.paddles import move_paddles
@@ -63,7 +63,7 @@ PONG = Game(
     setup=set_up,
     schedule=SCHEDULE,
     results=results,
-    bots=make_bots,
+    bots=decide.using_one_of(SKILLS),
     observe=observe,
     empty_seat="wait",
     view=view,
