@@ -72,6 +72,8 @@ class Tuple(Struct):
     """With a class it is a *record*, a named tuple or a dataclass, and its items have names."""
 
     cls: type | None = None
+    of_array: bool = False
+    """Whether it may be a field's copy, for which `+` and `*` could be meant in two ways."""
 
     def __str__(self) -> str:
         return self.cls.__name__ if self.cls else f"tuple[{', '.join(map(str, self.items))}]"
@@ -371,7 +373,7 @@ def value_type(dtype: np.dtype[Any], shape: tuple[int | None, ...]) -> Type:
     assert shape[0] is not None
     if len(shape) == 1 and dtype == np.float32 and shape[0]:
         return Vector(shape[0])
-    return Tuple((value_type(dtype, shape[1:]),) * shape[0])
+    return Tuple((value_type(dtype, shape[1:]),) * shape[0], of_array=True)
 
 
 def is_small(shape: tuple[int | None, ...]) -> bool:
@@ -441,7 +443,8 @@ def _join_containers(one: Type, other: Type) -> Type | None:
             if cls is not other.cls and not (cls is None and _is_plain_tuple(other)):
                 return None
             joined = tuple(filter(None, map(join, items, other.items)))
-            return Tuple(joined, cls) if len(joined) == len(items) else None
+            of_array = one.of_array or other.of_array
+            return Tuple(joined, cls, of_array) if len(joined) == len(items) else None
         case Tuple(items), Tuple() | Span() if _is_plain_tuple(one) and _is_plain_tuple(other):
             item = join_all([*items, *(other.items if isinstance(other, Tuple) else [other.item])])
             return item and Span(item)

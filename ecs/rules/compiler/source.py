@@ -137,10 +137,10 @@ class Source:
 
     @cached_property
     def hints(self) -> dict[str, Any]:
-        """A helper's may name what only a type checker imports, and are then not held to."""
+        """A helper is not held to annotations that only a type checker can work out."""
         try:
             return get_type_hints(self.function, localns=self.enclosed)
-        except NameError as error:
+        except (NameError, AttributeError, TypeError, SyntaxError) as error:
             self.undefined = f"in its annotations, {error}"
             return {}
 
@@ -164,10 +164,8 @@ class Source:
         code = compile(ast.Expression(node), self.file, "eval")
         try:
             return eval(code, self.function.__globals__, self.enclosed)
-        except NameError:
+        except (NameError, AttributeError, TypeError):
             return Any
-        except (AttributeError, TypeError) as error:
-            raise self.refusal(node.lineno, f"in this annotation, {error}") from None
 
     def site(self, line: int) -> Site:
         text = self.lines[line - 1].strip() if line <= len(self.lines) else ""

@@ -610,12 +610,12 @@ def tables_of_words(a, b, x):
     yield int("-120"[b % 2 :]) + int(names[0] if a == 5 else "0")
 
 
-def doubled(n: "OnlyImportedForTypes") -> int:  # noqa: F821
+def doubled(n: "int") -> "map[int] | int":
     twice: OnlyImportedForTypes = 2 * n  # noqa: F821
     return twice
 
 
-def leaves(depth):
+def leaves(depth: "OnlyImportedForTypes"):  # noqa: F821
     return 1 if depth <= 0 else sum(leaves(depth - step) for step in (1, 2))
 
 
@@ -651,6 +651,8 @@ def whole_arrays(a, b, x):
     grid[same] = 9
     grid += (1, 2, 3)
     grid //= 2
+    grid[np.logical_and(grid, grid < 4)] += 20
+    grid[same] = grid[same][::-1] - 1
     yield from (grid.T * x - np.arange(2)).flatten()
     yield from np.argwhere(grid % 2).flat
     yield from (grid[index] for index in np.ndindex(grid.shape))

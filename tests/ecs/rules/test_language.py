@@ -216,7 +216,8 @@ def test_array_fields_are_compared_with_numbers_and_changed_by_tuples_and_masks(
 
     @rule
     def work(land: Land) -> None:
-        land.cell += (-1, 2)
+        land.cell += (-1, 1)
+        land.cell = np.array(land.cell) + ((0,) + tuple(land.cell))[:2] + (0, 1)  # noqa: RUF005
         land.counts = (land.tiles == 2).sum(), (land.cell > 0).sum(), np.sum(land.cell)
         land.tiles[land.tiles == 2] = 7
         land.tiles[:] = land.tiles.T

@@ -20,6 +20,7 @@ class Unit(Component):
     xyz: Vec3
 class Land(Component):
     tiles: Annotated[U8, 20]
+    cell: Annotated[I16, 2]
 class Owned(Component):
     by: Id
 class Hurt(Event):
@@ -72,12 +73,15 @@ def load(tmp_path, text):
         ("x = [[1]]; y = x[0, 0]", "write a[i][j]"),
         ("x = math.hypot(*[1, 2])", "unpack it first"),
         ("f = lambda: x; x = 1", "set it before the function that uses it"),
-        ("x = np.arange(3); y = x[x > 0]", "write a comprehension"),
+        ("x = np.arange(3); y = x[[0, 1]]", "write a comprehension"),
         ("if np.arange(3) == 1: pass", "(a == 0).any()"),
         ("x = np.array([1 if unit.hp else 0.5])", "give a dtype"),
         ("x = (1, unit.hp) * 0.5", "with float in this way; to compute on each item, call np."),
         ("x = STEPS; x += 1", "read-only"),
-        ("x = match.single(Land).tiles * 2", "call np.array() or tuple()"),
+        ("x = match.single(Land).tiles * 2", "could be an array's or a tuple's; call np.array()"),
+        ("c = match.single(Land).cell; x = c + (1, 0)", "could be an array's or a tuple's"),
+        ("c = match.single(Land).cell; x = c[:1] * 2", "could be an array's or a tuple's"),
+        ("x = (match.single(Land).cell if unit.hp else (0, 0)) * 2", "could be an array's"),
         ("x = random.random()", "use match.roll"),
         ("x = roll(match.seed, match.tick, 'a')", "use match.roll"),
         ("x = nowhere", "'nowhere' is not defined"),

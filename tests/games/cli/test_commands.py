@@ -152,6 +152,20 @@ def test_a_fault_in_a_game_file_is_one_line_with_its_place(capsys, tmp_path, sou
     assert cause in line
 
 
+def test_each_mistake_in_a_games_rules_has_lines_of_its_own(capsys, tmp_path):
+    path = tmp_path / "mine.py"
+    path.write_text(
+        "import dataclasses, ecs\nfrom games.pong import PONG\n"
+        "@ecs.rule\ndef wrong(match: ecs.OneMatch) -> None:\n    match.win()\n    print(1)\n"
+        "PONG = dataclasses.replace(PONG, name='mine', schedule=ecs.Schedule(wrong))\n"
+    )
+    assert main(["sim", str(path)]) == 1
+    first, first_source, second, second_source = capsys.readouterr().err.splitlines()
+    assert first.startswith(f"backcourt: {path}:5: in wrong: ")
+    assert second.startswith(f"{path}:6: in wrong: ")
+    assert (first_source, second_source) == ("    match.win()", "    print(1)")
+
+
 @pytest.mark.parametrize(
     ("source", "cause"),
     [

@@ -79,7 +79,7 @@ def subscript(scope: Scope, array: ir.Expr, indices: Sequence[ir.Expr]) -> ir.Ex
     if len(indices) > len(type_of(array).shape):
         scope.refuse(f"there are {len(indices)} indices for a {array.type}")
     if any(isinstance(each.type, Array | Collection) for each in indices):
-        scope.refuse("a rule picks no items by a mask or a list; write a comprehension")
+        scope.refuse("a rule picks items by a mask of the whole array only; write a comprehension")
     axis = 0
     for index in indices:
         type_, count = type_of(array), length(scope, array, axis)

@@ -17,7 +17,7 @@ from ecs.rules.compiler.check.match_calls import match_attribute
 from ecs.rules.compiler.check.scope import Scope
 from ecs.rules.compiler.hints import method_of, python_class
 from ecs.rules.compiler.library import primitives as p
-from ecs.rules.compiler.library.arrays import assign_where
+from ecs.rules.compiler.library.arrays import assign_where, chosen
 from ecs.rules.compiler.library.sequences import Range, Slice
 from ecs.rules.compiler.library.table import BUILT_INS, METHODS
 from ecs.rules.native import substitute_for
@@ -134,6 +134,10 @@ def _indices(scope: Scope, index: ir.Expr) -> list[ir.Expr]:
     return scope.items(index) if items_of(index.type) and isinstance(index.type, Tuple) else [index]
 
 
+def _is_mask(index: ir.Expr) -> bool:
+    return isinstance(index.type, Array) and index.type.dtype == bool
+
+
 def subscript(scope: Scope, whole: ir.Expr, index: ir.Expr) -> ir.Expr:
     """An item of an array comes as a view."""
     type_, sliced = whole.type, class_of(index.type) is Slice
@@ -141,6 +145,8 @@ def subscript(scope: Scope, whole: ir.Expr, index: ir.Expr) -> ir.Expr:
         return scope.call(own, whole, index)
     if picked := _picked(scope, whole, index):
         return picked
+    if isinstance(type_, Array) and _is_mask(index):
+        return scope.call(chosen, whole, index)
     if isinstance(type_, Array):
         return arrays.subscript(scope, whole, _indices(scope, scope.required(index)))
     if isinstance(type_, Collection) and type_.hashed:
@@ -189,7 +195,8 @@ def _slice(scope: Scope, whole: ir.Expr, part: ir.Expr) -> ir.Expr:
     made = scope.pack([items[place] for place in range(*contents(picked.value))])
     if isinstance(whole.type, Vector) and (count := len(items_of(made.type) or ())):
         return scope.borrowing(scope.convert(made, Vector(count)), scope.origins(whole))
-    return made
+    marked = isinstance(made, ir.Pack) and getattr(whole.type, "of_array", False)
+    return replace(made, type=Tuple(items_of(made.type) or (), None, True)) if marked else made
 
 
 class Indexed(NamedTuple):
@@ -313,8 +320,8 @@ def unpack(scope: Scope, whole: ir.Expr, count: int, star: int | None = None) ->
 
 def set_item(scope: Scope, whole: ir.Expr, index: ir.Expr, value: ir.Expr) -> None:
     type_ = whole.type
-    if isinstance(type_, Array) and isinstance(index.type, Array) and index.type.dtype == bool:
-        scope.call(assign_where, whole, index, scope.number(value))
+    if isinstance(type_, Array) and _is_mask(index):
+        scope.call(assign_where, whole, index, value)
     elif isinstance(type_, Array):
         arrays.store(scope, subscript(scope, whole, index), value)
     elif isinstance(type_, Collection) and not type_.hashed and class_of(index.type) is not Slice:

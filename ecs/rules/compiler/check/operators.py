@@ -144,9 +144,10 @@ def binary(
             return scope.apply(
                 _ON_VECTORS[op], scope.convert(left, side), scope.convert(right, side)
             )
-    if wholes := [each.type for each in (left, right) if isinstance(each.type, Array)]:
-        if op in (ast.Add, ast.Mult) and not any(t.writable or t.constant for t in wholes):
-            scope.refuse("a field's + and * would be a tuple's; call np.array() or tuple() on it")
+    if op in (ast.Add, ast.Mult) and _is_field(left.type, right.type):
+        cure = "call np.array() on it to compute on each item, or tuple() to join or repeat it"
+        scope.refuse(f"a field's + and * could be an array's or a tuple's; {cure}")
+    if any(isinstance(each.type, Array) for each in (left, right)):
         return _on_arrays(scope, op, left, right)
     if any(is_text(each.type) for each in (left, right)):
         scope.refuse("a rule works on numbers, and cannot make text; emit an event for the view")
@@ -156,6 +157,12 @@ def binary(
         or _of_library(scope, f"__r{name}__", right, left)
         or _cannot_combine(scope, left.type, right.type)
     )
+
+
+def _is_field(*types: Type) -> bool:
+    """Tell whether an operand is a field's copy, and none is an array that would settle it."""
+    copies = [not (each.writable or each.constant) for each in types if isinstance(each, Array)]
+    return all(copies) if copies else any(getattr(each, "of_array", False) for each in types)
 
 
 def _of_library(scope: Scope, name: str, one: ir.Expr, other: ir.Expr) -> ir.Expr | None:

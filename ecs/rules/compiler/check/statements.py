@@ -187,7 +187,11 @@ class Statements:
         if op in masks.REDUCING and is_integer(old.type):
             return write(masks.reduced(scope, op, old, masks.operand(scope, node.value)))
         new = operators.binary(scope, op, old, scope.expression(node.value), in_place=True)
-        if isinstance(target, ast.Name) or not isinstance(new.type, Array):
+        if (
+            isinstance(target, ast.Name)
+            or isinstance(old, ir.Local)
+            or not isinstance(new.type, Array)
+        ):
             write(new)
         return None
 

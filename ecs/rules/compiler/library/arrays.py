@@ -57,11 +57,20 @@ def _items_at(made: Any, place: int, first: Any, *others: Any) -> Any:
     return (first, *_items_at(made, place, *others)) if others else (first,)
 
 
-def assign_where(target: Any, mask: Any, value: float) -> None:
-    """`target[mask] = value`."""
-    if mask.shape != target.shape:
+def chosen(source: Any, mask: Any) -> Any:
+    """`source[mask]`."""
+    if mask.shape != source.shape:
         raise IndexError("a mask must have the shape of its array")
-    assign(target, mask.copy(), lambda old, chosen: value if chosen else old)
+    pairs = zip(source.flat, mask.flat, strict=False)
+    return of_items([each for each, wanted in pairs if wanted], source.dtype)
+
+
+def assign_where(target: Any, mask: Any, source: Any) -> None:
+    """`target[mask] = source`."""
+    values = chosen(target, mask)
+    assign(values, source)
+    items = iter(values)
+    assign(target, mask.copy(), lambda old, wanted: next(items) if wanted else old)
 
 
 def copy(self: Any) -> Any:

@@ -49,11 +49,19 @@ def _square(x: Any) -> Any:
     return x * x
 
 
+def _both(a: Any, b: Any) -> bool:
+    return bool(a and b)
+
+
+def _either(a: Any, b: Any) -> bool:
+    return bool(a or b)
+
+
 UFUNCS: dict[Any, Any] = {
     np.abs: abs, np.minimum: _minimum, np.maximum: _maximum, np.clip: _clip, np.sign: _sign,
     np.floor: _floor, np.ceil: _ceil, np.round: _round, np.square: _square, np.mod: operator.mod,
     np.deg2rad: math.radians, np.rad2deg: math.degrees, np.arcsin: math.asin, np.arccos: math.acos,
-    np.arctan: math.atan, np.arctan2: math.atan2,
+    np.arctan: math.atan, np.arctan2: math.atan2, np.logical_and: _both, np.logical_or: _either,
 }  # fmt: skip
 _AS_IN_MATH = "sqrt hypot sin cos tan tanh exp log log2 log10 radians degrees copysign fabs fmod"
 for _name in (*_AS_IN_MATH.split(), "isnan", "isinf", "isfinite"):
