@@ -2,6 +2,7 @@
 
 A library is found by a hash of its C without the comments, the headers and the flags. Every helper
 and constant that a rule uses is in its C, so no edit goes unnoticed, in whichever file it is made.
+The hash is the same on every platform, so one machine can build the wheels of all.
 """
 
 import ctypes
@@ -11,6 +12,7 @@ import shlex
 import shutil
 import stat
 import sys
+import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from functools import cache
@@ -26,6 +28,8 @@ PREBUILT = Path(__file__).parent.parent / "prebuilt"
 SUFFIX = ".dll" if sys.platform == "win32" else ".so"
 # Every machine must get the same bits, so no multiply may be fused with an add.
 FLAGS = ("-std=c11", "-O3", "-ffp-contract=off", "-fno-fast-math", "-fno-math-errno")
+SHARED = ("-shared",) if sys.platform == "win32" else ("-shared", "-fPIC", "-lm")
+"""For a Windows target, clang refuses `-fPIC`, and there is no library `m`."""
 MOST_CACHED = 1000
 
 
@@ -34,7 +38,7 @@ def _environment() -> bytes:
     library = sorted(f"library/{each.name}" for each in (HEADERS / "library").glob("*.h"))
     names = "prelude.h", "run.h", "arithmetic.h", "rule.h", *library
     headers = [(HEADERS / name).read_text("utf-8") for name in names]
-    return repr((headers, FLAGS, sys.platform, platform.machine())).encode()
+    return repr((headers, FLAGS)).encode()
 
 
 def _digest(*parts: bytes) -> str:
@@ -49,18 +53,27 @@ def prebuilt_path(key: str) -> Path:
     return PREBUILT / f"{key}{SUFFIX}"
 
 
-def find_compiler() -> list[str] | None:
-    """Return the command in `CC`; or else the system's compiler, or the `ziglang` package's."""
-    if chosen := shlex.split(os.environ.get("CC", ""), posix=os.name == "posix"):
-        return chosen if shutil.which(chosen[0]) else None
-    found = next(filter(shutil.which, ("cc", "gcc", "clang")), None)
-    return (
-        [found]
-        if found
-        else [sys.executable, "-m", "ziglang", "cc"]
-        if find_spec("ziglang")
-        else None
-    )
+def _chosen_compiler() -> list[str]:
+    """Return the command in `CC`, which may be a path with spaces, in quotes or not."""
+    text = os.environ.get("CC", "").strip()
+    if shutil.which(text):
+        return [text]
+    words = shlex.shlex(text, posix=True)
+    words.whitespace_split, words.commenters = True, ""
+    if sys.platform == "win32":  # A backslash is part of a path.
+        words.escape = ""
+    try:
+        return list(words)
+    except ValueError:  # A quote is left open.
+        return [text]
+
+
+def compilers() -> list[list[str]]:
+    """Return the commands to try in turn: `CC`, the system's compilers, and `ziglang`'s."""
+    found = [_chosen_compiler(), *([name] for name in ("cc", "gcc", "clang") if shutil.which(name))]
+    if find_spec("ziglang"):  # By default, zig would use instructions that a player's CPU may lack.
+        found.append([sys.executable, "-m", "ziglang", "cc", "-mcpu=baseline"])
+    return [each for each in found if each]
 
 
 class NoCompilerError(RuleError):
@@ -89,11 +102,21 @@ def load(texts: Mapping[str, str]) -> list[ctypes.CDLL]:
             raise NoCompilerError(f"a library could not be made or loaded: {error}") from None
 
 
+def _cached_stem(key: str, library: Path) -> str:
+    """Name a library for its bytes, since loading a damaged one can kill the process.
+
+    The platform counts too: Pythons for two processors may share one user's cache.
+    """
+    from sysconfig import get_platform
+
+    built_for = f"{get_platform()} {platform.machine()}"
+    return f"{key}-{_digest(built_for.encode(), library.read_bytes())}"
+
+
 def _cached(key: str, folder: Path) -> Path | None:
-    """Loading a damaged library can kill the process, so its name holds a hash of its bytes."""
     for path in folder.glob(f"{key}-*{SUFFIX}"):
         with suppress(OSError):
-            if _is_private(path) and path.stem == f"{key}-{_digest(path.read_bytes())}":
+            if _is_private(path) and path.stem == _cached_stem(key, path):
                 path.touch()
                 return path
     return None
@@ -136,27 +159,60 @@ def _cache_folder() -> Iterator[Path]:
 
 
 def _compile(text: str, key: str, folder: Path) -> Path:
+    """Return a new library in the cache, from the first compiler that works."""
+    failures: dict[str, str] = {}
+    for compiler in compilers():
+        try:
+            path = _compile_with(compiler, text, key, folder)
+        except NoCompilerError as error:
+            failures[" ".join(compiler)] = str(error)
+            continue
+        if (chosen := " ".join(_chosen_compiler())) in failures:
+            used = " ".join(compiler)
+            warnings.warn(
+                f"CC is {chosen}, which failed, so rules are compiled with {used}", stacklevel=1
+            )
+        for old in _oldest(folder):
+            with suppress(OSError):  # Another process has removed it, or on Windows is using it.
+                old.unlink()
+        return path
+    if not failures:
+        raise NoCompilerError("there is no C compiler")
+    log = folder / "failed.log"
+    log.write_text("".join(f"{name}:\n{said}\n" for name, said in failures.items()), "utf-8")
+    raise NoCompilerError(f"{', '.join(failures)} failed; the output is in {log}")
+
+
+def _oldest(folder: Path) -> list[Path]:
+    """Return the libraries that the cache has no room for."""
+    with suppress(OSError):  # Another process may be clearing out too.
+        return sorted(folder.glob(f"*{SUFFIX}"), key=os.path.getmtime)[:-MOST_CACHED]
+    return []
+
+
+def _compile_with(compiler: list[str], text: str, key: str, folder: Path) -> Path:
     """Build in a folder apart and then rename, so that two processes can do this at once."""
     import subprocess
     from tempfile import TemporaryDirectory
 
-    compiler = find_compiler()
-    if compiler is None:
-        raise NoCompilerError("there is no C compiler")
-    with TemporaryDirectory(dir=folder) as work:
+    with TemporaryDirectory(dir=folder, ignore_cleanup_errors=True) as work:
         source, library = Path(work, "rules.c"), Path(work, f"rules{SUFFIX}")
         source.write_text(text, "ascii")
-        options = [*FLAGS, "-w", "-shared", "-fPIC", f"-I{HEADERS}", "-o", str(library)]
-        options += ["-g"] * ("\n#line " in text)
-        command = [*compiler, *options, str(source), "-lm"]
-        done = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=False)
-        if done.returncode:
-            log = folder / "failed.log"
-            log.write_bytes(done.stderr)
-            raise NoCompilerError(f"{shlex.join(compiler)} failed; its output is in {log}")
-        library.chmod(0o700)
-        path = library.replace(folder / f"{key}-{_digest(library.read_bytes())}{SUFFIX}")
-    with suppress(OSError):  # Another process may be clearing out too.
-        for old in sorted(folder.glob(f"*{SUFFIX}"), key=os.path.getmtime)[:-MOST_CACHED]:
-            old.unlink()
+        options = [*FLAGS, "-w", f"-I{HEADERS}", "-o", str(library), *["-g"] * ("\n#line " in text)]
+        try:
+            command = [*compiler, *options, str(source), *SHARED]
+            subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, check=True)
+            library.chmod(0o700)
+        except subprocess.CalledProcessError as error:
+            raise NoCompilerError((error.stdout + error.stderr).decode(errors="replace")) from None
+        except OSError as error:
+            raise NoCompilerError(str(error)) from None
+        path = folder / f"{_cached_stem(key, library)}{SUFFIX}"
+        with suppress(PermissionError):  # On Windows, another process has loaded the same bytes.
+            library.replace(path)
+    try:
+        ctypes.CDLL(str(path))
+    except OSError as error:  # The compiler is for another processor than this Python's.
+        path.unlink(missing_ok=True)
+        raise NoCompilerError(str(error)) from None
     return path

@@ -113,11 +113,14 @@ def test_a_moved_line_moves_in_the_profile_but_changes_no_library_or_digest(run,
     assert json.loads(run("--lines --json")[1])["hotspots"][1]["lines"][0]["line"] == 14
 
 
-@pytest.mark.parametrize(("variable", "cause"), [("PATH", "addr2line"), ("CC", "a C compiler")])
+@pytest.mark.parametrize("cause", ["addr2line", "a C compiler"])
 @pytest.mark.filterwarnings("ignore:rules run in the interpreter")
-def test_a_missing_tool_is_named(run, tmp_path, monkeypatch, variable, cause):
+def test_a_missing_tool_is_named(run, tmp_path, monkeypatch, cause):
     (tmp_path / "büsy game.py").write_text(GAME.replace("1000003", "1000033"))
-    monkeypatch.setenv(variable, "nowhere")
+    if cause == "addr2line":
+        monkeypatch.setenv("PATH", "nowhere")
+    else:
+        monkeypatch.setattr("ecs.rules.compiler.build.compilers", list)
     status, out, error = run("--lines")
     assert (bool(status), out, cause in error) == (True, "", True)
 
