@@ -11,8 +11,9 @@ from setuptools import Command, setup
 from setuptools.command.build import build
 from setuptools.command.build_ext import build_ext
 
-# Every machine must get the same bits, so no multiply may be fused with an add.
-MSVC_FLAGS = ["/O2", "/fp:strict", "/std:c11"]
+# Every machine must get the same bits, so no multiply may be fused with an add. For MSVC, a
+# pragma in the prelude sees to that.
+MSVC_FLAGS = ["/O2", "/fp:precise", "/std:c11"]
 GCC_AND_CLANG_FLAGS = ["-O3", "-std=c11", "-ffp-contract=off", "-fno-fast-math", "-fno-math-errno"]
 PRELUDE = "ecs/rules/c/prelude.h"
 
@@ -77,8 +78,11 @@ class BuildRules(Command):
                 [str(source)], extensions.build_temp, include_dirs=["ecs/rules/c"],
                 extra_postargs=options,
             )  # fmt: skip
-            maths = [] if compiler.compiler_type == "msvc" else ["m"]
-            compiler.link_shared_object(objects, name, str(folder), libraries=maths)
+            # Given a list of exports, MSVC leaves its import library out of the package.
+            more = (
+                {"export_symbols": []} if compiler.compiler_type == "msvc" else {"libraries": ["m"]}
+            )
+            compiler.link_shared_object(objects, name, str(folder), **more)
 
 
 class Build(build):
@@ -92,4 +96,5 @@ setup(
         "net/native/c/binding.py:builder",
     ],
     cmdclass={"build": Build, "build_ext": BuildExact, "build_rules": BuildRules},
+    options={"bdist_wheel": {"py_limited_api": "cp311"}},
 )

@@ -11,6 +11,12 @@
 #pragma GCC optimize("no-ssa-phiopt", "no-tree-slp-vectorize", "fp-contract=off", "no-math-errno")
 #endif
 
+/* Before Visual Studio 2022, /fp:precise may fuse a multiply with an add. /fp:strict would not, but
+ * it refuses a constant such as `1.0 / 120` in a static initializer. */
+#if defined(_MSC_VER) && !defined(__clang__)
+#pragma fp_contract(off)
+#endif
+
 /* `assert` is on under AddressSanitizer, and off in every other build. */
 #undef NDEBUG
 #if defined(__clang__)
