@@ -92,6 +92,8 @@ class ServerBrowser:
         self._found: dict[int, Found] = {}
         self.socket = socket.socket(type=socket.SOCK_DGRAM)
         self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        if hasattr(socket, "SO_REUSEPORT"):  # macOS shares a port only with this too.
+            self.socket.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT, 1)
         self.socket.setblocking(False)
         try:
             self.socket.bind((host, port))

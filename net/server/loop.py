@@ -15,6 +15,7 @@ from net.transport.address import Address
 from net.transport.certificate import Certificate
 from net.transport.datagrams import DatagramListener, send_all
 from net.transport.ports import bind, reachable_at
+from net.transport.timer import fine_timer
 from net.transport.web_access import WebAccess
 from net.transport.web_listener import WebListener
 
@@ -113,6 +114,7 @@ class ServerLoop:
         for listener in self._web:
             listener.tls = certificate.tls
 
+    @fine_timer()
     def run(self) -> None:
         """Serve until `stop` is called."""
         self._running = True

@@ -2,10 +2,15 @@
 
 import re
 from pathlib import Path
+from types import SimpleNamespace
+from unittest.mock import Mock, call
 
 import numpy as np
 
 from games.catalog import IMPORT_NAMES
+from games.pong import PONG
+from net import Server
+from net.transport import timer
 from tests.net.network import Sockets, Weather
 
 ROOT = Path(__file__).parents[2]
@@ -31,3 +36,11 @@ def test_no_source_reads_the_coarse_clock_in_place_of_perf_counter():
     coarse = re.compile(r"\bmonotonic(_ns)?\(|import .*\bmonotonic")
     sources = [path for top in IMPORT_NAMES for path in (ROOT / top).rglob("*.py")]
     assert [path for path in sources if coarse.search(path.read_text("utf-8"))] == []
+
+
+def test_on_windows_a_server_asks_for_a_fine_timer_while_it_runs(monkeypatch):
+    system = Mock()
+    monkeypatch.setattr(timer, "sys", SimpleNamespace(platform="win32"))
+    monkeypatch.setattr(timer, "ctypes", system)
+    Server([PONG], hosts=["127.0.0.1"], port=0).start().stop()
+    assert system.windll.winmm.mock_calls == [call.timeBeginPeriod(1), call.timeEndPeriod(1)]

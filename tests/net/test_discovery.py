@@ -109,3 +109,12 @@ def test_a_port_that_is_taken_is_named():
         holder.bind(("127.0.0.1", 0))
         with pytest.raises(NetError, match=f"on port {holder.getsockname()[1]}: "):
             ServerBrowser(*holder.getsockname())
+
+
+def test_two_windows_look_for_servers_on_one_port():
+    with closing(ServerBrowser("127.0.0.1", 0)) as first:
+        address = first.socket.getsockname()
+        with closing(ServerBrowser(*address)) as second:
+            assert second.socket.getsockname() == address
+        if hasattr(socket, "SO_REUSEPORT"):  # Linux shares the port without it; macOS does not.
+            assert first.socket.getsockopt(socket.SOL_SOCKET, socket.SO_REUSEPORT)
