@@ -79,6 +79,7 @@ def raises(job, other):
         raise LostError
     if job.size == 1:
         raise LostError("100% {lost} é")
+    assert job.size > 2, f"only {job.size}"
     raise LostError(f"{job.size:03} is {{past}} {job.share:.2f}, at {(job.size, -job.share)}")
 
 
@@ -164,6 +165,12 @@ def test_a_raise_keeps_its_class_and_its_text(size, text):
     _, error = in_both_modes(raises, size)
     assert isinstance(error, LostError)
     assert error.cause == text
+
+
+def test_an_assertion_keeps_its_text():
+    _, error = in_both_modes(raises, 2)
+    assert isinstance(error, AssertionError)
+    assert error.cause == "only 2"
 
 
 def test_an_error_is_about_one_entity_in_both_modes():

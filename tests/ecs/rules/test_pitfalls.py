@@ -116,6 +116,8 @@ def test_each_gives_what_python_gives():
         ("u, w = twice(-me.v); u += 1", "u is also"),
         ("v = -me.v\n for x in v: v += x", "the head of this loop holds the vector"),
         ("v = -me.v\n for w in reversed((v, me.v)): v += w", "the head of this loop holds"),
+        ("u, w = (-me.v,) * 2; u += 1", "u is also"),
+        ("np.asarray(me.counts)[0] = 1", "read-only"),
         ("v = me.v if me.on else other.v; v[0] = 1", "a vector that something else holds"),
         ("for v in (me.v, other.v): v[0] = 1", "a vector that something else holds"),
         ("v, w = me.corners; v[0] = 1", "a vector that something else holds"),
@@ -128,6 +130,7 @@ def test_each_gives_what_python_gives():
 )
 def test_what_would_differ_from_python_is_refused(tmp_path, body, words):
     text = (
+        "import numpy as np\n"
         "frozenset_of_kinds = frozenset({1, 'a'})\n"
         "def speed(thing): return thing.v\n"
         "def twice(v): w = -v; return w, w\n"

@@ -13,6 +13,7 @@ import numpy as np
 from ecs.matches.results import Results
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import arrays, elementwise, members, operators
+from ecs.rules.compiler.check.flow import retyped
 from ecs.rules.compiler.check.scope import Scope
 from ecs.rules.compiler.hints import python_class
 from ecs.rules.compiler.library import arrays as array_library
@@ -297,6 +298,10 @@ def _dtype_of(scope: Scope, type_: Type) -> np.dtype[Any]:
 @intrinsic(np.asarray)
 def _asarray(scope: Scope, a: ir.Expr, dtype: Given = None) -> ir.Expr:
     a = scope.required(a)
+    if getattr(a.type, "of_array", False):  # In Python this is the field, so it is not written to.
+        made = _array(scope, a, dtype)
+        if isinstance(made.type, Array):
+            return retyped(made, dataclasses.replace(made.type, writable=False, constant=True))
     own = _dtype_of(scope, a.type) if isinstance(a.type, Array | Vector) else None
     return (
         a

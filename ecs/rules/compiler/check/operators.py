@@ -11,7 +11,7 @@ import numpy as np
 from ecs.rules import maths
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import arrays, elementwise, members
-from ecs.rules.compiler.check.flow import retyped
+from ecs.rules.compiler.check.flow import holds, retyped
 from ecs.rules.compiler.check.scope import Scope
 from ecs.rules.compiler.hints import fits_hint, incomparable, method_of, python_class
 from ecs.rules.compiler.library import numbers
@@ -249,7 +249,8 @@ def _on_tuples(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir.Expr
     whole, times = (left, right) if fixed[0] else (right, left)
     if op is ast.Mult and any(fixed) and isinstance(times, ir.Constant) and is_integer(times.type):
         items = scope.items(whole)
-        short = len(items) * times.value <= MOST_COPIED
+        # In a span, a vector counts as shared, which a repeated one is.
+        short = len(items) * times.value <= MOST_COPIED and not holds(whole.type, Vector)
         return scope.pack(items * times.value) if short else None
     return None
 
@@ -347,8 +348,8 @@ def _compare_others(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir
     sides = [scope.convert(each, type_) for each in (left, right)]
     if is_of_integers(type_):
         primitive, step = p.LESS if ordering else p.EQUAL, -1 if op in (ast.Gt, ast.LtE) else 1
-        holds = scope.apply(primitive, *sides[::step])
-        return scope.negated(holds) if op in (ast.LtE, ast.GtE) else holds
+        found = scope.apply(primitive, *sides[::step])
+        return scope.negated(found) if op in (ast.LtE, ast.GtE) else found
     order = scope.apply(p.ORDER, *sides, scope.constant(p.DIFFERENT if ordering else p.UNKNOWN))
     return scope.compute(BUILT_INS[op], order, scope.constant(0))
 

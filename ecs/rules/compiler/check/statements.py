@@ -7,7 +7,6 @@ from functools import partial
 from typing import Any, TypeVar
 
 from ecs.errors import RuleError
-from ecs.extension import lib
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import arrays, expressions, loops, masks, members, operators, targets
 from ecs.rules.compiler.check.flow import (
@@ -131,8 +130,8 @@ class Statements:
                 self.finish(scope.expression(value) if value else scope.constant(None))
             case ast.Raise():
                 self._raise(node)
-            case ast.Assert(condition):
-                fail = partial(scope.require, scope.constant(False), lib.RULE_ASSERTION)
+            case ast.Assert(condition, text):
+                fail = partial(self._fail, AssertionError, text, "an assertion failed")
                 scope.branch(expressions.test(scope, condition), lambda: None, fail)
             case ast.If(condition, body, otherwise):
                 scope.branch(
@@ -237,7 +236,11 @@ class Statements:
             scope.refuse('write raise SomeError, or raise SomeError("what went wrong")')
         if cls is RuleError and scope.source.in_library:
             scope.refuse(ast.literal_eval(given[0]))
-        text = scope.expression(given[0]) if given else scope.constant(cls.__name__)
+        self._fail(cls, given[0] if given else None, cls.__name__)
+
+    def _fail(self, cls: type[Exception], given: ast.expr | None, default: str) -> None:
+        scope = self._scope
+        text = scope.expression(given) if given else scope.constant(default)
         if not isinstance(text.type, Message):
             text = expressions.message(scope, [text])
         assert isinstance(text.type, Message)
