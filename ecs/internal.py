@@ -2,6 +2,7 @@
 
 from ecs.diagnostics.difference import Holder, Picture, first_difference, picture
 from ecs.diagnostics.sampler import Sampler, Stack
+from ecs.game.batch import NEXT_SEED, PLAY_ON, Batch, Step
 from ecs.game.c_source import (
     build_libraries,
     c_source,
@@ -14,8 +15,9 @@ from ecs.game.classes import classes_by_name
 from ecs.game.digest import rules_digest
 from ecs.game.game import moves_of
 from ecs.game.isolation import Trial, check_sizes, failing_rows, only_rows, undo
-from ecs.game.observation import unmirror_of
+from ecs.game.seats import copy_seats
 from ecs.game.seeds import SeedFinder
+from ecs.game.shard import Setting, observations, unmirror_seat
 from ecs.rules import maths
 from ecs.rules.faults import Site
 from ecs.rules.fused import native_call
@@ -66,7 +68,9 @@ __all__ = [  # noqa: RUF022
     # Finding the hot lines of rules
     "Sampler", "Stack", "Site", "sampled_sites",
     # Stepping a game
-    "moves_of", "unmirror_of", "set_budget", "check_sizes",
+    "moves_of", "copy_seats", "set_budget", "check_sizes",
+    # Stepping a learning environment
+    "Batch", "Setting", "Step", "NEXT_SEED", "PLAY_ON", "observations", "unmirror_seat",
     # Finding the match that an error belongs to
     "Trial", "failing_rows", "only_rows", "undo", "SeedFinder",
     # What a world holds

@@ -11,6 +11,7 @@ FOLDERS = [
     Path("ecs/queries/c"),
     Path("ecs/rules/c"),
     Path("ecs/rules/c/maths"),
+    Path("ecs/game/c"),
     Path("ecs/extension"),
 ]
 HEADERS = [
@@ -20,10 +21,13 @@ HEADERS = [
     "rules/c/run.h",
     "rules/c/runtime.h",
     "rules/c/maths/maths.h",
+    "game/c/episodes.h",
+    "extension/workers.h",
 ]
 WITH_PYTHON = """
 extern "Python" bool ecs_grow_table(void *host, ecs_table *table, int64_t rows);
 extern "Python" int rule_check_signals(void);
+extern "Python" int shard_call_host(void *host, int32_t part, int32_t number);
 bool ecs_add_functions(void);
 """
 _NOT_DECLARATIONS = re.compile(r"^#.*?$|^static inline .*?^}$", re.MULTILINE | re.DOTALL)

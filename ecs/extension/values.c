@@ -117,7 +117,7 @@ static PyObject *viewed_records(PyObject *module, PyObject *const *given, Py_ssi
         if (i == 0) base = PyArray_BASE(array);
         PyArrayObject *records = (PyArrayObject *)base;
         bool whole = base && PyArray_BASE(array) == base && PyArray_CheckExact(base) &&
-                     (PyObject *)PyArray_DESCR(records) == given[2] &&
+                     PyArray_EquivTypes(PyArray_DESCR(records), (PyArray_Descr *)given[2]) &&
                      PyArray_IS_C_CONTIGUOUS(records) && PyArray_SAMESHAPE(array, records) &&
                      PyArray_BYTES(array) == PyArray_BYTES(records) + each.offset &&
                      PyArray_CompareLists(PyArray_STRIDES(array), PyArray_STRIDES(records),

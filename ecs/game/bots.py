@@ -12,6 +12,7 @@ from ecs.extension import ffi
 from ecs.rules.entry import Entry
 from ecs.rules.fused import FusedCall, Stage, program_of
 from ecs.rules.runtime import runtime_of
+from ecs.schedule.pickling import Declared, Recipe, expose
 from ecs.schema.component import from_records, to_records
 from ecs.schema.fields import Array
 from ecs.schema.identity import Member
@@ -60,20 +61,12 @@ class RuleBots:
         All the settings are compiled as one library, which shares their helpers. So a change of
         level never waits for the compiler, and a packed game holds every one.
         """
-        entries = {name: self._entry.using((value,), {}) for name, value in settings.items()}
-        program = cache(lambda: program_of(entries.values()))
-        brain = cache(lambda name: Brain(entries[name], program()))
+        return _Levels(self._entry, dict(settings))
 
-        def make(name: str) -> RuleBots:
-            if name not in entries:
-                raise EcsError(
-                    f"these bots have no level {name!r}; they have: {', '.join(entries)}"
-                )
-            bots = type(self)(entries[name], self._brains)
-            bots.brain = brain(name)
-            return bots
-
-        return make
+    def __reduce__(self) -> Recipe:
+        """A copy starts with blank memories."""
+        expose(self._entry.function, "_entry.function")
+        return type(self), (self._entry, {})
 
     @cached_property
     def brain(self) -> Brain:
@@ -121,6 +114,29 @@ class RuleBots:
         self._address, self._run = ffi.from_buffer(self._memory), runtime_of(state).run
         self._bytes = ffi.buffer(self._address)
         self._state, self._version, self._ids = ref(state), state.c.version, ids
+
+
+class _Levels(Declared):
+    """Makes bots by the name of their setting."""
+
+    def __init__(self, entry: Entry, settings: dict[str, object]) -> None:
+        self._entry, self._settings = entry, settings
+        entries = self._entries = {
+            name: entry.using((each,), {}) for name, each in settings.items()
+        }
+        program = cache(lambda: program_of(entries.values()))
+        self._brain = cache(lambda name: Brain(entries[name], program()))
+
+    def __call__(self, name: str) -> RuleBots:
+        if name not in self._entries:
+            known = ", ".join(self._entries)
+            raise EcsError(f"these bots have no level {name!r}; they have: {known}")
+        bots = RuleBots(self._entries[name], {})
+        bots.brain = self._brain(name)
+        return bots
+
+    def _recipe(self) -> Recipe:
+        return RuleBots.using_one_of, (RuleBots(self._entry, {}), self._settings)
 
 
 def bot(function: Callable[..., Input], /) -> RuleBots:

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike, NDArray
 from ecs.errors import EcsError
 from ecs.extension import ffi
 from ecs.game.bots import RuleBots
-from ecs.game.observation import (
+from ecs.game.functions import (
     RuleFunction,
     RuleObservation,
     RuleResults,
@@ -22,6 +22,7 @@ from ecs.game.observation import (
 from ecs.game.seats import seats_of, stamps
 from ecs.matches.results import Results
 from ecs.rules.runtime import set_budget
+from ecs.schedule.pickling import Declared
 from ecs.schedule.rule import takes_one_match
 from ecs.schedule.schedule import Schedule, plan_of, run_tick
 from ecs.schema.component import Component, check_kinds, records_under
@@ -62,7 +63,7 @@ class Broadcast:
 
 
 @dataclass(frozen=True, kw_only=True)
-class Game:
+class Game(Declared):
     """Everything that the engine needs to know of a game.
 
     `setup`, `results`, `observe` and `reward` may each be written for a `OneMatch`. Such a function

@@ -1,5 +1,6 @@
 """Hands a tick's inputs to C, which checks them and copies them to the seats' entities."""
 
+from collections.abc import Sequence
 from typing import Any
 from zlib import crc32
 
@@ -8,12 +9,12 @@ import numpy as np
 from ecs.extension import ffi, lib
 from ecs.rules.native import QueryLink
 from ecs.rules.runtime import runtime_of
-from ecs.schema.component import offset_of
+from ecs.schema.component import offset_of, records_under
 from ecs.schema.fields import Array
 from ecs.schema.inputs import Input, controls_of
 from ecs.state import WorldState
 
-_STAMP = crc32(b"stamp")
+STAMP = crc32(b"stamp")
 _WORD, _WORDS = np.dtype(np.uint32), ffi.typeof("uint32_t[]")
 
 
@@ -33,6 +34,16 @@ def stamps(state: WorldState) -> Array:
     run = runtime_of(state).run
     with state.storage.sealed:
         words = np.empty((state.c.match_count, 1), _WORD)
-        if lib.rule_stamps(run, _STAMP, ffi.from_buffer(_WORDS, words)):
+        if lib.rule_stamps(run, STAMP, ffi.from_buffer(_WORDS, words)):
             raise MemoryError
     return words
+
+
+def copy_seats(source: Input, target: Input, seats: Sequence[int]) -> None:
+    """Copy some seats of every match as bytes, since numpy copies named fields one by one."""
+    ours, theirs = records_under(source), records_under(target)
+    assert ours is not None
+    assert theirs is not None
+    whole = np.dtype((np.void, ours.itemsize))
+    for seat in seats:
+        theirs.view(whole)[:, seat] = ours.view(whole)[:, seat]

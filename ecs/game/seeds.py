@@ -61,7 +61,7 @@ class SeedFinder:
         if row is None and not state_of(world).c.half_tick:
             row = min(failing_rows(world, error, trial), default=None)
         if row is not None:
-            _name(error, int(world.get(int(world.matches.ids[row]), Match).seed))
+            name_seed(error, int(world.get(int(world.matches.ids[row]), Match).seed))
 
     def _note_set_up(self, error: Exception, seeds: Array, settings: Component | None) -> None:
         def fails(some: Array) -> bool:
@@ -72,9 +72,9 @@ class SeedFinder:
             first, second = np.array_split(seeds, 2)
             seeds = first if fails(first) else second
         if len(seeds) and fails(seeds):
-            _name(error, int(seeds[0]))
+            name_seed(error, int(seeds[0]))
 
 
-def _name(error: Exception, seed: int) -> None:
+def name_seed(error: Exception, seed: int) -> None:
     vars(error)["seed"] = seed
     error.add_note(f"in the match with seed {seed}")

@@ -78,13 +78,11 @@ class Matches:
         """Open a match for each seed, with the components on its own entity. Return the ids."""
         with self._storage.holding:
             self._access.check_between_ticks("open a match")
-            first, count = self._scenery_count(), np.size(seeds)
-            match = to_records(Match(seed=seeds, next_serial=first + 1), count)
+            count = np.size(seeds)
+            words = to_records(Match(seed=seeds), count)["seed"]
             values = self._access.values(components, count)
             check_portable(values)
-            values[Match] = match
-            values[Member] = to_records(Member(match=len(self) + np.arange(count), serial=first))
-            ids = self._storage.spawn(count, values)
+            ids = self._storage.open_matches(np.resize(words, count), values)
         return ids if np.ndim(seeds) else int(ids[0])
 
     def close(self, matches: ArrayLike) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import TYPE_CHECKING, Any, NamedTuple, NoReturn, cast
 from weakref import WeakKeyDictionary
 
 from ecs.errors import EcsError
@@ -99,6 +99,10 @@ class FusedCall:
         bound = self._bound[state] = (runtime.run, steps, kept)
         return bound
 
+    def steps_in(self, state: WorldState) -> tuple[Any, int]:
+        """Return the `rule_step`s for a world, and their number, for C to play by itself."""
+        return (self._bound.get(state) or self._bind(state))[1], len(self._steps)
+
     def tick(
         self, world: World, state: WorldState, seats: Any, inputs: Any, times: Any = ffi.NULL
     ) -> bool:
@@ -120,7 +124,7 @@ class FusedCall:
             if storage.version != c.version:
                 storage.sync()
         if fault and fault != lib.RULE_INPUTS:
-            self._fail(world, fault, run.step)
+            self.fail(world, fault, run.step)
         return not fault
 
     def __call__(self, world: World, mask: Array | None = None, times: Any = ffi.NULL) -> None:
@@ -147,7 +151,7 @@ class FusedCall:
             finally:
                 run.mask = ffi.NULL
         if fault:
-            self._fail(world, fault, run.step)
+            self.fail(world, fault, run.step)
 
     def _trace(self, world: World, state: WorldState) -> None:
         """Tell a survey of every table and event that the steps could reach."""
@@ -167,9 +171,10 @@ class FusedCall:
             elif not (fault := lib.rule_begin_step(run, steps + number)):
                 step.function(world)
             if fault:
-                self._fail(world, fault, number)
+                self.fail(world, fault, number)
 
-    def _fail(self, world: World, fault: int, step: int) -> None:
+    def fail(self, world: World, fault: int, step: int) -> NoReturn:
+        """Raise the error for a fault that one of the steps has left in the world's run."""
         state = state_of(world)
         runtime = runtime_of(state)
         if fault == lib.RULE_INTERRUPTED:

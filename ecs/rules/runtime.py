@@ -36,12 +36,12 @@ class _Interpreting(threading.local):
 interpreting = _Interpreting()
 
 
-def _interrupted(_class: object, error: BaseException, _traceback: object) -> int:
+def interrupted(_class: object, error: BaseException, _traceback: object) -> int:
     interrupts.append(error)
     return int(lib.RULE_INTERRUPTED)
 
 
-@ffi.def_extern(onerror=_interrupted)  # type: ignore[untyped-decorator]
+@ffi.def_extern(onerror=interrupted)  # type: ignore[untyped-decorator]
 def rule_check_signals() -> int:
     """Python runs the handlers of waiting signals whenever it enters a function."""
     return int(lib.RULE_OK)

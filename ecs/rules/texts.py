@@ -20,6 +20,12 @@ class Text(NamedTuple):
     """Whether the file was saved since the program began, and so perhaps since its import."""
 
 
+def file_of(function: FunctionType) -> str:
+    """Return the file that defines a function. In a copy by cloudpickle, only its globals say."""
+    file = function.__code__.co_filename
+    return str(function.__globals__.get("__file__", file)) if file == "<dynamic-code>" else file
+
+
 def text_of(scope: dict[str, Any], file: str) -> Text:
     """Return the text of the file from which the module with some globals was loaded."""
     kept: Text | None = scope.get(_KEPT)
@@ -34,7 +40,7 @@ def text_of(scope: dict[str, Any], file: str) -> Text:
 def keep_texts(function: FunctionType) -> None:
     """Read a rule's module now, and the modules of the user's own that its helpers may be in."""
     pending, kept = [function.__globals__], function.__globals__.get(_KEPT)
-    if text_of(function.__globals__, function.__code__.co_filename) is kept:
+    if text_of(function.__globals__, file_of(function)) is kept:
         return
     while pending:
         for value in list(pending.pop().values()):

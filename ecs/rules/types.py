@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ecs.rules.memo import memoised
+from ecs.rules.texts import file_of
 from ecs.schema.component import Kind
 from ecs.schema.fields import Field
 
@@ -464,7 +465,7 @@ def own_method(cls: type | None, name: str) -> Any:
     """Return a method that the author of a class wrote, and that Python or the engine did not."""
     found = inspect.getattr_static(cls, name, None)
     function = getattr(found, "__func__", found)
-    if not isinstance(function, FunctionType) or function.__code__.co_filename.startswith("<"):
+    if not isinstance(function, FunctionType) or file_of(function).startswith("<"):
         return None
     given = ("ecs.schema.", "collections", "dataclasses", "enum", "typing", "functools")
     return (

@@ -10,6 +10,7 @@ from ecs.rules.entry import Entry
 from ecs.rules.fused import FusedCall, Stage, program_of
 from ecs.rules.native import Native
 from ecs.rules.one_match import OneMatch
+from ecs.schedule.pickling import Recipe, expose
 from ecs.schedule.system import Condition, System, Tuning
 from ecs.schema.component import Kind, check_kinds
 from ecs.state import state_of
@@ -56,10 +57,15 @@ class Rule(System[...]):
 
     def using(self, *args: object, **kwargs: object) -> Self:
         """Return the rule with its settings filled in. They are constants in its C."""
-        return type(self)(self.entry.using(args, kwargs), self.name, self.conditions)
+        made = type(self)(self.entry.using(args, kwargs), self.name, self.conditions)
+        return self._derived(made, "using", *args, **kwargs)
 
     def _with(self, conditions: tuple[Condition, ...]) -> Self:
         return type(self)(self.entry, self.name, conditions)
+
+    def _recipe(self) -> Recipe:
+        expose(self.entry.function, "entry.function")
+        return type(self), (self.entry, self.name, self.conditions)
 
 
 @overload
@@ -104,7 +110,8 @@ class NativeSystem(System[Tuning]):
 
     def using(self, *args: Tuning.args, **kwargs: Tuning.kwargs) -> "System[[]]":
         make, tuned = self.make, super().using(*args, **kwargs)
-        return replace(cast("NativeSystem[[]]", tuned), make=lambda: make(*args, **kwargs))
+        made = replace(cast("NativeSystem[[]]", tuned), make=lambda: make(*args, **kwargs))
+        return self._derived(made, "using", *args, **kwargs)
 
 
 def native_system(

@@ -9,6 +9,7 @@ from ecs.errors import EcsError, FieldError
 from ecs.extension import ffi, lib
 from ecs.queries.changes import Seen
 from ecs.rules.runtime import runtime_of
+from ecs.schedule.pickling import Declared, Recipe
 from ecs.schedule.plan import Plan, Step
 from ecs.schedule.system import System
 from ecs.schema.component import Kind
@@ -20,7 +21,7 @@ def _names(kinds: Iterable[Kind]) -> str:
     return ", ".join(sorted(kind.__name__ for kind in kinds if not issubclass(kind, Seen)))
 
 
-class Schedule:
+class Schedule(Declared):
     """Systems in the order in which they run."""
 
     def __init__(self, *systems: System[Any]) -> None:
@@ -39,6 +40,9 @@ class Schedule:
     @cached_property
     def _plan(self) -> Plan:
         return Plan(self.systems)
+
+    def _recipe(self) -> Recipe:
+        return type(self), self.systems
 
     def __str__(self) -> str:
         """List the systems and what they declare. `Survey.describe` adds what they read."""

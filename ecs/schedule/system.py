@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 from ecs.errors import EcsError
 from ecs.queries.changes import seen
 from ecs.rules.one_match import OneMatch
+from ecs.schedule.pickling import Declared, Recipe, expose
 from ecs.schema.component import Kind, check_kinds
 from ecs.schema.event import Event
 from ecs.schema.identity import ENGINE_OWNED
@@ -20,7 +21,7 @@ Condition = Callable[[World], ArrayLike] | Callable[[OneMatch], bool]
 
 
 @dataclass(frozen=True)
-class System(Generic[Tuning]):
+class System(Declared, Generic[Tuning]):
     """A named function of the world, with the components and events that it writes."""
 
     name: str
@@ -34,7 +35,8 @@ class System(Generic[Tuning]):
         """Return the system with its further arguments filled in, ready for a schedule."""
         run = self.run
         tuned = wraps(run)(lambda world: run(world, *args, **kwargs))
-        return cast("System[[]]", replace(self, run=tuned))  # type: ignore[arg-type]
+        made = cast("System[[]]", replace(self, run=tuned))  # type: ignore[arg-type]
+        return self._derived(made, "using", *args, **kwargs)
 
     def when(self, condition: Condition) -> "System[Tuning]":
         """Return the system with a run condition: a function from the world to a bool per match,
@@ -44,10 +46,14 @@ class System(Generic[Tuning]):
         """
         if not callable(condition):
             raise EcsError(f"when() takes a function of the world, but got {condition!r:.60}")
-        return self._with((*self.conditions, condition))
+        return self._derived(self._with((*self.conditions, condition)), "when", condition)
 
     def _with(self, conditions: tuple[Condition, ...]) -> Self:
         return replace(self, conditions=conditions)
+
+    def _recipe(self) -> Recipe:
+        expose(self.run, "run")
+        return super()._recipe()
 
 
 def system(

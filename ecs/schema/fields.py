@@ -128,6 +128,7 @@ class Field:
     """One declared field: its numpy type and shape, its default and its limits."""
 
     def __init__(self, owner: str, name: str, hint: object, options: Options) -> None:
+        self._declaration = owner, name, hint, options
         self.name = name
         self.label = f"{owner}.{name}"
         column, *notes = get_args(hint) if get_origin(hint) is Annotated else (hint,)
@@ -161,6 +162,10 @@ class Field:
         self.default = self._filled(self._zero if options.default is None else options.default)
         self.default_is_zero = not any(self.default.tobytes())
         self.formerly = self.default if options.formerly is None else self._filled(options.formerly)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """cloudpickle copies the classes of the main script, and so their fields."""
+        return Field, self._declaration
 
     def _filled(self, value: ArrayLike) -> Array:
         """Convert a default. One number, or one row, fills an array."""

@@ -189,6 +189,21 @@ class Storage:
         self._apply(encoded, ffi.from_buffer(_INT64S, ids), adds_scenery=Scenery in values)
         return ids
 
+    def open_matches(self, seeds: Array, values: Values) -> Array:
+        """Open a match for each of some U64s, with the values on its own entity. Return the ids."""
+        ids, encoded = (
+            np.empty(len(seeds), np.int64),
+            self.encode("spawn", len(seeds), None, values),
+        )
+        words = ffi.from_buffer("uint64_t[]", np.ascontiguousarray(seeds))
+        with self.sealed:
+            self.check_unlocked()
+            try:
+                self.check(lib.ecs_open_matches(self.c, encoded[0], words, int64s(ids)))
+            finally:
+                self.sync()
+        return ids
+
     def retire_scenery(self) -> None:
         """Call this before the scenery changes, so that each snapshot keeps its own scenery."""
         if self.scenery.in_snapshot and not self.scenery.copy:

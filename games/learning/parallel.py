@@ -3,9 +3,9 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import pettingzoo
 from gymnasium.spaces import Space
+from gymnasium.utils import EzPickle
 from numpy.typing import ArrayLike
 
 from ecs import Array, Component, EcsError, Game
@@ -14,7 +14,7 @@ from games.learning.episodes import Episodes, Folder
 ByAgent = dict[str, Any]
 
 
-class ParallelEnv(pettingzoo.ParallelEnv[str, Array, Any]):
+class ParallelEnv(pettingzoo.ParallelEnv[str, Array, Any], EzPickle):
     """One match, in which every seat is an agent; or those in `seats`, with bots in the others."""
 
     def __init__(
@@ -25,21 +25,23 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Array, Any]):
         bots: Folder = "normal",
         settings: Component | None = None,
         repeat: int = 1,
+        discrete: bool | ArrayLike = False,
         max_episode_steps: int | None = None,
         render_mode: str | None = None,
         record: Folder | None = None,
     ) -> None:
-        self._episodes = episodes = Episodes(
-            game,
-            1,
-            seats,
-            bots=bots,
-            settings=settings,
-            repeat=repeat,
-            max_episode_steps=max_episode_steps,
-            render_mode=render_mode,
-            record=record,
-        )
+        options: dict[str, Any] = {
+            "bots": bots,
+            "settings": settings,
+            "repeat": repeat,
+            "discrete": discrete,
+            "max_episode_steps": max_episode_steps,
+            "render_mode": render_mode,
+            "record": record,
+        }
+        EzPickle.__init__(self, game, seats=seats, **options)
+        self._episodes = episodes = Episodes(game, 1, seats, **options)
+        self.menu = episodes.menu.actions if episodes.menu else None
         self.metadata, self.render_mode = episodes.metadata | {"name": game.name}, render_mode
         self.possible_agents = agents = [f"seat_{seat}" for seat in episodes.seats]
         self.agents = []
@@ -55,10 +57,10 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Array, Any]):
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[ByAgent, ByAgent]:
-        self._episodes.restart(np.arange(1), [seed])
+        seen = self._episodes.reset([seed])
         self.agents = agents = self.possible_agents.copy()
-        seen = dict(zip(agents, self._episodes.observe()[0], strict=True))
-        return seen, {agent: {"seed": int(self._episodes.seeds[0])} for agent in agents}
+        infos = {agent: {"seed": int(self._episodes.batch.seeds[0])} for agent in agents}
+        return dict(zip(agents, seen, strict=True)), infos
 
     def step(
         self, actions: Mapping[str, ArrayLike]
@@ -69,18 +71,12 @@ class ParallelEnv(pettingzoo.ParallelEnv[str, Array, Any]):
         if not isinstance(actions, Mapping) or set(actions) != set(agents):
             given = list(actions) if isinstance(actions, Mapping) else actions
             raise EcsError(f"step takes an action for each of {agents}, not for {given!r:.80}")
-        step = episodes.step(np.array([[self._checked(a, actions[a]) for a in agents]]))
-        info = {}
-        if episodes.ended[0]:
+        step = episodes.step([self._checked(each, actions[each]) for each in agents], len(agents))
+        if info := episodes.last_info(step):
             self.agents = []
-            info = {
-                "seed": int(episodes.seeds[0]),
-                "score": step.score[0],
-                "winner": int(step.winner[0]),
-            }
         return (
-            dict(zip(agents, step.observations[0], strict=True)),
-            dict(zip(agents, step.rewards[0].tolist(), strict=True)),
+            dict(zip(agents, step.observations, strict=True)),
+            dict(zip(agents, step.rewards.tolist(), strict=True)),
             dict.fromkeys(agents, bool(step.terminated[0])),
             dict.fromkeys(agents, bool(step.truncated[0])),
             {agent: info.copy() for agent in agents},

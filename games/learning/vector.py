@@ -5,18 +5,20 @@ from typing import Any
 
 import gymnasium
 import numpy as np
+from gymnasium.utils import EzPickle
 from gymnasium.vector import AutoresetMode
 from gymnasium.vector.utils import batch_space
 from numpy.typing import ArrayLike
 
 from ecs import Array, Component, EcsError, Game
+from ecs.internal import Step
 from games.learning.episodes import Episodes, Folder
 
 Infos = dict[str, Any]
 
 
-class VectorEnv(gymnasium.vector.VectorEnv[Array, Any, Array]):
-    """Many matches in one world, with learners in `seats` and bots in the others.
+class VectorEnv(gymnasium.vector.VectorEnv[Array, Any, Array], EzPickle):
+    """Many matches, with learners in `seats` and bots in the others.
 
     Each learner of each match is one sub-environment: number `match * len(seats) + learner`.
     """
@@ -30,23 +32,35 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Any, Array]):
         bots: Folder = "normal",
         settings: Component | None = None,
         repeat: int = 1,
+        discrete: bool | ArrayLike = False,
         max_episode_steps: int | None = None,
         autoreset_mode: AutoresetMode | str = AutoresetMode.NEXT_STEP,
         render_mode: str | None = None,
         record: Folder | None = None,
+        threads: int = 1,
     ) -> None:
-        self._mode = AutoresetMode(autoreset_mode)
-        self._episodes = episodes = Episodes(
-            game,
-            matches,
-            seats,
-            bots=bots,
-            settings=settings,
-            repeat=repeat,
-            max_episode_steps=max_episode_steps,
-            render_mode=render_mode,
-            record=record,
+        options: dict[str, Any] = {
+            "bots": bots,
+            "settings": settings,
+            "repeat": repeat,
+            "discrete": discrete,
+            "max_episode_steps": max_episode_steps,
+            "render_mode": render_mode,
+            "record": record,
+            "threads": threads,
+        }
+        EzPickle.__init__(
+            self, game, matches, seats=seats, autoreset_mode=autoreset_mode, **options
         )
+        self._mode = AutoresetMode(autoreset_mode)
+        self._waits, at_once = (
+            self._mode == AutoresetMode.DISABLED,
+            self._mode == AutoresetMode.SAME_STEP,
+        )
+        self._episodes = episodes = Episodes(
+            game, matches, seats, restart_at_once=at_once, **options
+        )
+        self.menu = episodes.menu.actions if episodes.menu else None
         self._matches, self._learners = int(matches), len(episodes.seats)
         self.num_envs, self.render_mode = self._matches * self._learners, render_mode
         self.metadata = episodes.metadata | {"autoreset_mode": self._mode}
@@ -68,12 +82,9 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Any, Array]):
             )
         if len(seeds) != self._matches:
             raise EcsError(f"seed is one number, or one for each of {self._matches} matches")
-        slots = np.flatnonzero(chosen)
-        episodes.restart(slots, [seeds[slot] for slot in slots])
+        seen = episodes.reset(seeds, chosen)
         super().reset(seed=int(seed) if isinstance(seed, int | np.integer) else None)
-        return episodes.observe().reshape(self.num_envs, -1), self._infos(
-            chosen, seed=episodes.seeds
-        )
+        return seen, self._by_learner({"seed": episodes.batch.seeds, "_seed": chosen.copy()})
 
     def _chosen(self, reset_mask: ArrayLike | None) -> Array:
         mask = np.ones(self.num_envs, np.bool_) if reset_mask is None else np.asarray(reset_mask)
@@ -85,35 +96,36 @@ class VectorEnv(gymnasium.vector.VectorEnv[Array, Any, Array]):
         return chosen
 
     def step(self, actions: ArrayLike) -> tuple[Array, Array, Array, Array, Infos]:
-        episodes, learners = self._episodes, self._learners
-        checked = episodes.actions.checked(actions, self.num_envs)
-        (waiting,) = episodes.ended.nonzero()
-        if len(waiting) and self._mode == AutoresetMode.DISABLED:
-            raise EcsError(f"match {waiting[0]} has ended; reset() it, with a reset_mask")
-        step = episodes.step(checked.reshape(self._matches, learners, -1), waiting)
-        seen, infos = step.observations.reshape(self.num_envs, -1), {}
-        if episodes.ended.any():
-            ended = episodes.ended.copy()
-            infos = self._infos(ended, seed=episodes.seeds, score=step.score, winner=step.winner)
-            if self._mode == AutoresetMode.SAME_STEP:
-                infos = self._restart_now(ended, seen, infos)
-        terminated, truncated = step.terminated.repeat(learners), step.truncated.repeat(learners)
-        return seen, step.rewards.ravel(), terminated, truncated, infos
+        episodes, batch = self._episodes, self._episodes.batch
+        if self._waits and batch.ended_count:
+            raise EcsError(f"match {batch.ended.argmax()} has ended; reset() it, with a reset_mask")
+        step = episodes.step(actions, self.num_envs)
+        terminated, truncated = step.terminated, step.truncated
+        infos = self._last_infos(step) if batch.ended_count else {}
+        if self._learners > 1:
+            terminated, truncated = (
+                each.repeat(self._learners) for each in (terminated, truncated)
+            )
+        return step.observations, step.rewards, terminated, truncated, infos
 
-    def _restart_now(self, ended: Array, seen: Array, infos: Infos) -> Infos:
-        """Put new episodes' first observations in `seen`, and return the last ones as infos."""
+    def _last_infos(self, step: Step) -> Infos:
+        """Gymnasium gives each key a mask, under `_key`, of the sub-environments that have it."""
+        ended = step.terminated | step.truncated
+        infos = self._by_learner({
+            "seed": step.seeds, "score": self._episodes.scores(step), "winner": step.winners,
+            "_seed": ended, "_score": ended.copy(), "_winner": ended.copy(),
+        })  # fmt: skip
+        if step.last_observations is None:
+            return infos
         mask, last = ended.repeat(self._learners), np.full(self.num_envs, None, object)
-        for env in mask.nonzero()[0]:
-            last[env] = seen[env].copy()
-        (slots,) = ended.nonzero()
-        self._episodes.restart(slots)
-        seen[mask] = self._episodes.observe(slots).reshape(-1, seen.shape[1])
+        for env, seen in zip(mask.nonzero()[0].tolist(), step.last_observations[mask], strict=True):
+            last[env] = seen
         return {"final_obs": last, "_final_obs": mask, "final_info": infos, "_final_info": mask}
 
-    def _infos(self, matches: Array, **columns: Array) -> Infos:
-        """Gymnasium gives each key a mask, under `_key`, of the sub-environments that have it."""
-        infos = {name: each.repeat(self._learners, 0) for name, each in columns.items()}
-        return infos | {f"_{name}": matches.repeat(self._learners) for name in columns}
+    def _by_learner(self, by_match: Infos) -> Infos:
+        if self._learners == 1:
+            return by_match
+        return {name: each.repeat(self._learners, 0) for name, each in by_match.items()}
 
     def render(self) -> tuple[Any, ...] | None:
         pictures = self._episodes.pictures()

@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs import BOT_LEVELS, Array, Bots, EcsError, Game, Input, World
-from ecs.internal import moves_of
+from ecs.internal import copy_seats, moves_of, observations
 from games.catalog import run_file
-from games.policies.interface import Actions, copy_seats, observations, sample_world, seats_by_side
+from games.policies.interface import Actions, sample_world, seats_by_side
 
 MOST_REPEATS = 1000
 

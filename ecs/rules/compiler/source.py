@@ -12,7 +12,7 @@ from typing import Any, get_type_hints
 
 from ecs.errors import RuleError
 from ecs.rules.faults import Site
-from ecs.rules.texts import text_of
+from ecs.rules.texts import file_of, text_of
 
 UNKNOWN: Any = object()
 """Stands for a name that is not defined, and for a value that is not known when compiling."""
@@ -92,7 +92,7 @@ class Source:
 
     def __init__(self, function: FunctionType) -> None:
         self.function, code = function, function.__code__
-        self.name, self.file, self.line = code.co_name, code.co_filename, code.co_firstlineno
+        self.name, self.file, self.line = code.co_name, file_of(function), code.co_firstlineno
         self.hidden = bool(function.__globals__.get("__tracebackhide__"))
         _, _, self.lines, recent = text_of(function.__globals__, self.file)
         text = "".join(self.lines)

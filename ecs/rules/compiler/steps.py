@@ -35,7 +35,7 @@ def _in_a_match(unit: Unit, name: str, entry: Checked) -> list[str]:
         assert isinstance(entry.function.result, Copy)
         given = [f"({unit.types.name(Row(kind))})(void *)run->memory + at" for kind in entry.kinds]
         given += [f"({unit.types.name(Row(entry.function.result.kind))})(void *)run->inputs + at"]
-        return [
+        return [  # A seat whose input has an occupant already is a learner's.
             "for (int64_t seat = 0; seat < run->seats; seat++) {",
             "    int64_t at = (int64_t)run->match * run->seats + seat;",
             f"    if (({given[-1]})->occupant) continue;",

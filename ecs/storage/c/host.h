@@ -45,6 +45,11 @@ int ecs_apply(ecs_world *world, const ecs_command *command, int64_t *spawned);
 int64_t ecs_apply_bundle(ecs_world *world, const ecs_bundle *bundle, int64_t id,
                          const char *records);
 
+/* matches.c: opens a match for each seed. `spawn` says how many, and what goes on their own entities. */
+int ecs_open_matches(ecs_world *world, const ecs_command *spawn, const uint64_t *seeds, int64_t *ids);
+/* Closes the matches at some rising rows, and gives those rows to the last `count` matches in turn. */
+int ecs_replace_matches(ecs_world *world, const int32_t *rows, int32_t count);
+
 /* queue.c: even a `checked` command may name dead entities, and entities that lack a component. */
 int ecs_queue(ecs_world *world, const ecs_command *command, bool checked);
 int ecs_queue_bundle(ecs_world *world, const ecs_bundle *bundle, int64_t id, const char *records);

@@ -167,7 +167,9 @@ def test_a_game_may_observe_and_reward_on_columns():
 @pytest.mark.parametrize(
     ("game", "actions", "message"),
     [
-        (PONG, [0, 0], "of shape (2, 1), for dy; not (2,)"),
+        (PONG, [0, 0, 0], "of shape (2, 1), for dy; not (3,)"),
+        (BREAKER, [0, 0], "of shape (2, 4), for stick, pointing, pointer, serve; not (2,)"),
+        (PONG, [0, -2], "dy is -2 in action 1, but takes -1 to 1"),
         (PONG, [[0], [0, 1]], "of shape (2, 1), for dy; not [[0], [0, 1]]"),
         (PONG, None, "of shape (2, 1), for dy; not None"),
         (PONG, [[0], [1.5]], "dy is 1.5 in action 1, but takes -1 to 1"),
@@ -177,7 +179,7 @@ def test_a_game_may_observe_and_reward_on_columns():
     ],
 )
 def test_a_bad_action_is_refused_by_name_and_plays_nothing(game, actions, message):
-    envs, untouched = VectorEnv(game, 2), VectorEnv(game, 2)
+    envs, untouched = VectorEnv(game, 2, threads=2), VectorEnv(game, 2)
     for each in (envs, untouched):
         each.reset(seed=0)
     with pytest.raises(EcsError, match=re.escape(message)):
@@ -195,6 +197,8 @@ def started(env):
     [
         (lambda: VectorEnv("pong"), "needs an ecs.Game"),
         (lambda: VectorEnv(PONG, 0), "matches must be a whole number from 1"),
+        (lambda: VectorEnv(PONG, threads=0), "threads must be a whole number from 1"),
+        (lambda: VectorEnv(PONG, settings=HOOPS.settings()), "pong takes a Pace as settings"),
         (lambda: VectorEnv(PONG, repeat=1.5), "repeat must be"),
         (lambda: VectorEnv(PONG, seats=[0, 0]), "seats must be some of [0, 1], each once"),
         (lambda: VectorEnv(PONG, seats=[2]), "seats must be"),

@@ -35,13 +35,16 @@ def test_sim_names_the_seed(trap, kind):
     assert caught.value.seed == seed
 
 
-@pytest.mark.parametrize(("trap", "kind"), [*FAULTS, (Trap.OBSERVE, KeyError)])
-def test_an_environment_names_the_seed_and_plays_again_after_a_reset(trap, kind):
+@pytest.mark.parametrize("threads", [1, 2])
+@pytest.mark.parametrize(
+    ("trap", "kind"), [*FAULTS, (Trap.OBSERVE, KeyError), (Trap.CLOSE, EcsError)]
+)
+def test_an_environment_names_the_seed_and_plays_again_after_a_reset(trap, kind, threads):
     def play(env, seeds):
         env.reset(seed=seeds)
         return [env.step(np.zeros((5, 2), int))[0] for _ in range(10)]
 
-    env = VectorEnv(game_for(trap), 5)
+    env = VectorEnv(game_for(trap), 5, threads=threads)
     with pytest.raises(kind) as caught:
         play(env, [1, 2, 3, SEEDS + trap, 4])
     assert caught.value.seed == SEEDS + trap

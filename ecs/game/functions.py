@@ -31,6 +31,9 @@ class RuleFunction:
         self.__wrapped__ = function
         self._entry = Entry(function, self.role, owner=owner)
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.__wrapped__, self._entry.owner)
+
     @cached_property
     def program(self) -> "Program":
         return program_of([self._entry])
