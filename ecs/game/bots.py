@@ -46,6 +46,8 @@ class RuleBots:
 
     def __init__(self, entry: Entry, brains: dict[object, Brain]) -> None:
         self._entry, self._brains = entry, brains
+        self.seats = 0
+        """The game's seats, which a world with no match cannot show. `Game.new_bots` sets it."""
         self._state: Callable[[], WorldState | None] = lambda: None
         self._version = 0
         self._ids: Array = np.empty(0, np.int64)
@@ -102,7 +104,7 @@ class RuleBots:
         count = sum(table.count for table in state.storage.filled(Member, self.brain.input))
         if len(ids) and not count:
             raise EcsError(f"this bot gives {self.brain.input.__name__}, which no seat here has")
-        self._shape = (len(ids), count // max(len(ids), 1))
+        self._shape = (len(ids), count // len(ids) if len(ids) else self.seats)
         same_world = self._state() is state and self._memory.shape[1] == self._shape[1]
         if kind and kind.dtype.itemsize and not (same_world and np.array_equal(ids, self._ids)):
             memory = np.empty(self._shape, kind.dtype)

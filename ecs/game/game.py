@@ -173,6 +173,7 @@ class Game(Declared):
         if not callable(bots):
             raise EcsError(f"{self.name}'s bots must return a function of the world, not {bots!r}")
         if isinstance(bots, RuleBots):
+            bots.seats = self.seats
             _ = bots.brain.call  # Compile now, so that the bots cannot hold up a tick.
         return bots
 
