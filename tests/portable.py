@@ -18,6 +18,7 @@ from ecs import Schedule
 from ecs.internal import libraries_of, plan_of, rules_digest
 from games.breaker import BREAKER
 from games.hoops import HOOPS
+from games.pong import PONG
 from systems import atan2, cos, sin
 from systems.bodies import move_characters
 from systems.collision import Shapes, contacts
@@ -59,11 +60,14 @@ def walked():
 
 
 def main(folder=None):
-    coins = runpy.run_path(str(Path(__file__).parent.parent / "examples" / "coins.py"))["COINS"]
+    examples = Path(__file__).parent.parent / "examples"
+    coins = runpy.run_path(str(examples / "coins.py"))["COINS"]
+    particles = runpy.run_path(str(examples / "particles.py"))["PARTICLES"]
     with TemporaryDirectory() as scratch:
         random = programs.load(0, scratch)
         if folder:
-            texts = [*libraries_of(HOOPS).values(), *libraries_of(coins).values()]
+            games = HOOPS, PONG, BREAKER, coins
+            texts = [text for game in games for text in libraries_of(game).values()]
             for number, text in enumerate(texts):
                 Path(folder, f"game{number}.c").write_text(text)
             from tests.ecs.rules.test_ordinary import schedule
@@ -75,8 +79,10 @@ def main(folder=None):
         endings = [(error, sum_) for _, _, error, sum_, _ in programs.outcomes(random, "c")]
         print("random programs", digest(repr(endings).replace(scratch, "")))
     print("hoops", played(HOOPS, 16, 3000))
+    print("pong", played(PONG, 16, 3000))
+    print("breaker", played(BREAKER, 4, 3000))
     print("coins", played(coins, 4, 500))
-    print("digests", *map(rules_digest, (HOOPS, BREAKER, coins)))
+    print("digests", *map(rules_digest, (HOOPS, BREAKER, coins, particles)))
     print("collision", collided())
     print("rigid bodies", tumbled())
     print("characters", walked())

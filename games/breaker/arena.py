@@ -1,8 +1,8 @@
 """Builds what collides. Each entity's one `Shape` is both its collider and its mesh."""
 
-import numpy as np
+import math
 
-from ecs import Array, World, system
+from ecs import OneMatch, World, rule
 from games.breaker import constants as c
 from games.breaker.components import Ball, Hint, Paddle, Placed, Progress, Tally, Terms
 from games.breaker.constants import Channel
@@ -27,58 +27,56 @@ def build_walls(world: World) -> None:
     )
 
 
-def set_up(world: World, matches: Array) -> None:
-    """Give each new match a ball, a paddle, a hint and its first level."""
-    count, terms = len(matches), world.get(matches, Terms)
+def set_up(match: OneMatch) -> None:
+    """Give a new match a ball, a paddle, a hint and its first level."""
+    terms = match.single(Terms)
     level = terms.first_level
     progress = Progress(
         level=level, lives=terms.lives, bricks_left=BRICKS[level], wait=c.LEVEL_WAIT
     )
-    world.add(matches, progress, Tally())
-    world.spawn_batch(
-        count,
+    match.add(match.serial, progress, Tally())
+    match.spawn(
         Ball(),
         Position(xyz=c.SERVE_FROM),
         Velocity(xyz=c.SERVE_VELOCITY),
         Shape.sphere(c.BALL_RADIUS),
         Collider(channel=Channel.BALL, block=c.SOLID),
-        match=matches,
     )
-    world.spawn_batch(
-        count,
+    match.spawn(
         Paddle(),
         Position(xyz=(0, c.PADDLE_Y, 0)),
         Velocity(),
         Shape.box(c.PADDLE_HALF),
         Collider(channel=Channel.PADDLE, block=Channel.BALL),
-        match=matches,
     )
-    hint = Hint(), Position(xyz=c.SERVE_FROM), Shape.sphere(c.HINT_RADIUS)
-    world.spawn_batch(count, *hint, match=matches)
-    place_pieces(world, matches, level)
+    match.spawn(Hint(), Position(xyz=c.SERVE_FROM), Shape.sphere(c.HINT_RADIUS))
+    place_pieces(match, level)
 
 
-def place_pieces(world: World, matches: Array, levels: Array) -> None:
-    """Spawn a level's bricks and bumpers in each of these matches."""
-    home, rows = np.nonzero(levels[:, None] == PIECES["level"])
-    pieces = PIECES[rows]
-    world.spawn_batch(
-        len(rows),
-        Placed(piece=rows, spin=pieces["spin"]),
-        Position(xyz=pieces["at"]),
-        Rotation(xyzw=pieces["rotation"]),
-        Shape(kind=pieces["kind"], size=pieces["size"]),
-        Collider(channel=pieces["channel"], block=Channel.BALL),
-        match=matches[home],
-    )
+def place_pieces(match: OneMatch, level: int) -> None:
+    """Spawn a level's bricks and bumpers."""
+    for number, piece in enumerate(PIECES):
+        if piece.level == level:
+            match.spawn(
+                Placed(piece=number, spin=piece.spin),
+                Position(xyz=piece.at),
+                Rotation(xyzw=piece.rotation),
+                Shape(kind=piece.kind, size=piece.size),
+                Collider(channel=piece.channel, block=Channel.BALL),
+            )
 
 
-@system(writes=[Rotation])
-def spin(world: World) -> None:
-    """Turn pieces about z: multiply each one's quaternion by (0, 0, spin, 1), made a unit."""
-    for placed, rotation in world.query(Placed, Rotation):
-        (rows,) = placed.spin.nonzero()
-        if len(rows):
-            step, (x, y, z, w) = placed.spin[rows], rotation.xyzw[rows].T
-            turned = np.array([x - step * y, y + step * x, z + step * w, w - step * z])
-            rotation.xyzw[rows] = (turned / np.sqrt(1 + step * step)).T
+def remove_piece(match: OneMatch, serial: int) -> None:
+    """Despawn a piece. It lasts until the tick ends, so take it off its channels for the hint."""
+    collider = match.get(serial, Collider)
+    collider.channel = collider.block = 0
+    match.despawn(serial)
+
+
+@rule
+def spin(placed: Placed, rotation: Rotation) -> None:
+    """Turn a piece about z: multiply its quaternion by (0, 0, spin, 1), made a unit."""
+    if step := placed.spin:
+        x, y, z, w = rotation.xyzw
+        rotation.xyzw += (-step * y, step * x, step * w, -step * z)
+        rotation.xyzw /= math.sqrt(1 + step * step)

@@ -44,7 +44,7 @@ class Progress(Component):
     score: I32
     bricks_left: I16
     streak: I16
-    """Bricks since the paddle or the serve."""
+    """Bricks broken since the ball was served or met the paddle."""
     wait: I16
     """Ticks until the ball is served."""
     idle: I16
@@ -73,9 +73,9 @@ class Placed(Component):
     """A piece of the level: a brick or a bumper."""
 
     piece: U16
-    """Its row in `levels.PIECES`."""
+    """The piece's index in `levels.PIECES`."""
     spin: F32
-    """The tangent of half the angle that it turns through in a tick."""
+    """The tangent of half the angle that the piece turns through in a tick."""
 
 
 class Broke(Event):

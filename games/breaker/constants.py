@@ -3,7 +3,7 @@
 import math
 from enum import IntFlag
 
-RULES_VERSION = 1
+RULES_VERSION = 2
 TICK_RATE = 60
 
 
@@ -23,7 +23,7 @@ HALF_DEPTH = 0.5
 SIDE, TOP, BOTTOM = 8.0, 4.5, -4.5
 """The inner faces of the walls and the floor."""
 ARENA = (8.5, 5.0, 3.0)
-"""A ball that is further than this from the middle, on any axis, has left."""
+"""How far from the middle a ball can go along each axis before it has left the arena."""
 
 BALL_RADIUS = 0.2
 SERVE_FROM = (0, -1.5, 0)
@@ -52,6 +52,6 @@ POINTER_STEPS = 64
 """The pointer's steps in one unit of distance."""
 
 BRICK_POINTS = 10
-"""The points for the first brick since the paddle. The second is worth twice as much, and so on."""
+"""The points for the first brick of a streak. The second is worth twice as much, and so on."""
 LIFE_POINTS = 100
 """The points for each life that is left, whenever a level is cleared."""

@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from ecs import Game, Results, Schedule, World
+from ecs import Game, OneMatch, Results, Schedule
 from games.breaker.arena import build_walls, set_up, spin
 from games.breaker.ball import bounce, point_hint, recall_strays, serve
-from games.breaker.bots import make_bots
+from games.breaker.bots import SKILLS, decide
 from games.breaker.components import BreakerInput, Progress, Tally, Terms
 from games.breaker.constants import RULES_VERSION, TICK_RATE
 from games.breaker.observation import observe
@@ -24,7 +24,7 @@ SCHEDULE = Schedule(
     move.using((1 / TICK_RATE,) * 3),
     # Collision, which only reports.
     collide,
-    # The responses. Each reads the events that concern it.
+    # The responses. Each rule reads the events that concern it.
     steer,
     bounce,
     break_bricks,
@@ -36,11 +36,20 @@ SCHEDULE = Schedule(
 )
 
 
-def results(world: World) -> Results:
-    progress, tally = world.per_match(Progress, Tally)
-    won = progress.over & (progress.lives > 0)
-    totals = {name: each.copy() for name, each in vars(tally).items() if name != "longest_streak"}
-    return Results(progress.score[:, None].copy(), progress.over.copy(), won.astype(int), totals)
+def results(match: OneMatch) -> Results:
+    progress, tally = match.single(Progress, Tally)
+    return Results(
+        score=(progress.score,),
+        over=progress.over,
+        winner=1 if progress.over and progress.lives > 0 else 0,
+        stats={
+            "levels": tally.levels,
+            "bricks": tally.bricks,
+            "returns": tally.returns,
+            "misses": tally.misses,
+            "strays": tally.strays,
+        },
+    )
 
 
 def view() -> "View":
@@ -60,7 +69,7 @@ BREAKER = Game(
     setup=set_up,
     schedule=SCHEDULE,
     results=results,
-    bots=make_bots,
+    bots=decide.using_one_of(SKILLS),
     observe=observe,
     view=view,
 )

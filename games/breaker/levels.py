@@ -1,10 +1,9 @@
-"""The levels. Each is a list of pieces, and all of them together are one table, `PIECES`."""
+"""The levels. Each is a list of pieces, and all of them together are one list, `PIECES`."""
 
 import math
+from collections import Counter
 from collections.abc import Iterator
 from typing import NamedTuple
-
-import numpy as np
 
 from games.breaker.constants import HALF_DEPTH, SERVE_SPEED, Channel
 from systems.collision import BOX, CAPSULE, SPHERE
@@ -13,7 +12,7 @@ GOLD, CORAL, ROSE = "#ffd479", "#ff8a5c", "#ff6b9d"
 VIOLET, MINT, LIME = "#a98bff", "#4fe0b8", "#b6e86a"
 STEEL = "#66768f"
 COMPASS = ((1, 0), (12, 5), (1, 1), (5, 12), (0, 1), (-5, 12), (-1, 1), (-12, 5), (-1, 0))
-"""Nine ways round a half circle, as whole numbers, since sines vary between machines."""
+"""Nine directions round a half circle, as whole numbers, since sines vary between machines."""
 
 
 class Piece(NamedTuple):
@@ -26,6 +25,8 @@ class Piece(NamedTuple):
     rotation: tuple[float, float, float, float] = (0, 0, 0, 1)
     spin: float = 0
     channel: int = Channel.BRICK
+    level: int = 0
+    """The number of the piece's level, from 1, which `PIECES` fills in."""
 
 
 def box(x: float, y: float, width: float, height: float, color: str) -> Piece:
@@ -104,7 +105,7 @@ def crown() -> Iterator[Piece]:
         spike = capsule(1.1 * (column - 3.5), 2.65, 0.16, 0.9, GOLD)
         yield turned(spike, 1 if column % 2 else -1, 1.4)
     for side in (-1, 1):
-        # These two lean out of the plane, and so send the ball out of it.
+        # The violet bricks lean out of the plane, and so send the ball out of it.
         yield box(6.7 * side, 3.3, 1.2, 0.4, VIOLET)._replace(rotation=(-0.3, 0, 0, 1))
         yield bumper(capsule(6.5 * side, 0.6, 0.2, 1.2, STEEL))._replace(spin=0.01 * side)
 
@@ -124,19 +125,9 @@ LEVELS = (
     Level("Windmills", 9.5, [*windmills()]),
     Level("The crown", 10.0, [*crown()]),
 )
-SPEEDS = np.array([level.speed for level in LEVELS], np.float32)
-PIECES = np.array(
-    [(number, *piece) for number, level in enumerate(LEVELS, 1) for piece in level.pieces],
-    [
-        ("level", "u1"),
-        ("kind", "i4"),
-        ("size", "f4", 3),
-        ("at", "f4", 3),
-        ("color", "U7"),
-        ("rotation", "f4", 4),
-        ("spin", "f4"),
-        ("channel", "u4"),
-    ],
-)
-BRICKS = np.bincount(PIECES["level"][PIECES["channel"] == Channel.BRICK])
+PIECES = [
+    piece._replace(level=number) for number, level in enumerate(LEVELS, 1) for piece in level.pieces
+]
+"""The pieces of every level. Saved worlds and replays name a piece by its index here."""
+BRICKS = Counter(piece.level for piece in PIECES if piece.channel == Channel.BRICK)
 """How many bricks a level has, by its number."""

@@ -1,11 +1,8 @@
 """What is won and lost: bricks, lives and levels."""
 
-import numpy as np
-
-from ecs import Entity, Member, World, system
+from ecs import Member, OneMatch, rule
 from games.breaker import constants as c
-from games.breaker.arena import place_pieces
-from games.breaker.arithmetic import rank_in_match
+from games.breaker.arena import place_pieces, remove_piece
 from games.breaker.ball import serve_again
 from games.breaker.components import Broke, Cleared, Placed, Progress, Tally
 from games.breaker.constants import Channel
@@ -13,59 +10,45 @@ from games.breaker.levels import BRICKS, LEVELS
 from systems.collision import Hit, OverlapBegin
 
 
-@system(writes=[Progress, Tally, Broke])
-def break_bricks(world: World) -> None:
-    """Destroy every brick that is hit. Each one of a streak is worth more than the last."""
-    hits = world.events(Hit).between(Channel.BRICK, Channel.BALL)
-    if not len(hits):
-        return
-    # Events name entities by serial, which is the same in every world. Commands take ids.
-    bricks = world.matches.find(hits.match, hits.a)
-    world.commands.despawn(bricks)
-
-    progress, tally = world.per_match(Progress, Tally)
-    streak = progress.streak[hits.match] + rank_in_match(hits.match) + 1
-    world.emit(Broke(match=hits.match, piece=world.get(bricks, Placed).piece, streak=streak))
-    # A match can be named twice, and `column[hits.match] += 1` would count it once.
-    np.add.at(progress.score, hits.match, c.BRICK_POINTS * streak)
-    broken = np.bincount(hits.match, minlength=len(world.matches))
-    progress.streak += broken
-    progress.bricks_left -= broken
-    progress.idle[hits.match] = 0
-    tally.bricks += broken
-    tally.longest_streak = np.maximum(tally.longest_streak, progress.streak)
+@rule
+def break_bricks(match: OneMatch, progress: Progress, tally: Tally) -> None:
+    """Destroy every brick that is hit. Each brick of a streak is worth more than the last."""
+    for hit in match.events(Hit).between(Channel.BRICK, Channel.BALL):
+        remove_piece(match, hit.a)
+        progress.streak += 1
+        progress.score += c.BRICK_POINTS * progress.streak
+        progress.bricks_left -= 1
+        progress.idle = 0
+        tally.bricks += 1
+        tally.longest_streak = max(tally.longest_streak, progress.streak)
+        match.emit(Broke(piece=match.get(hit.a, Placed).piece, streak=progress.streak))
 
 
-@system(writes=[Progress, Tally])
-def lose_life(world: World) -> None:
+@rule
+def lose_life(match: OneMatch, progress: Progress, tally: Tally) -> None:
     """Take a life when the ball reaches the floor. An overlap begins once, however long it is."""
-    match = world.events(OverlapBegin).between(Channel.FLOOR, Channel.BALL).match
-    if not len(match):
+    for _ in match.events(OverlapBegin).between(Channel.FLOOR, Channel.BALL):
+        progress.lives -= 1
+        progress.over = progress.lives == 0
+        tally.misses += 1
+        serve_again(progress)
+
+
+@rule
+def clear_level(match: OneMatch, progress: Progress, tally: Tally) -> None:
+    """When no brick is left, go on to the next level. Clearing the last level wins the match."""
+    if progress.bricks_left != 0 or progress.over:
         return
-    progress, tally = world.per_match(Progress, Tally)
-    progress.lives[match] -= 1
-    progress.over[match] = progress.lives[match] == 0
-    tally.misses[match] += 1
-    serve_again(progress, match)
+    match.emit(Cleared())
+    progress.score += c.LIFE_POINTS * progress.lives
+    tally.levels += 1
+    serve_again(progress, c.LEVEL_WAIT)
+    for _, member in match.query(Placed, Member):
+        remove_piece(match, member.serial)
 
-
-@system(writes=[Progress, Tally, Cleared])
-def clear_level(world: World) -> None:
-    """When no brick is left, go on to the next level. Clearing the last wins the match."""
-    progress, tally = world.per_match(Progress, Tally)
-    cleared = (progress.bricks_left == 0) & ~progress.over
-    if not cleared.any():
-        return
-    (match,) = cleared.nonzero()
-    world.emit(Cleared(match=match))
-    progress.score[match] += c.LIFE_POINTS * progress.lives[match].astype(np.int32)
-    progress.over[match] = progress.level[match] == len(LEVELS)
-    tally.levels[match] += 1
-    serve_again(progress, match, c.LEVEL_WAIT)
-    for _, entity, member in world.query(Placed, Entity, Member):
-        world.commands.despawn(entity.id[cleared[member.match]])
-
-    match = match[~progress.over[match]]
-    levels = progress.level[match] + 1
-    progress.level[match], progress.bricks_left[match] = levels, BRICKS[levels]
-    place_pieces(world, world.matches.ids[match], levels)
+    if progress.level == len(LEVELS):
+        progress.over = True
+    else:
+        progress.level += 1
+        progress.bricks_left = BRICKS[progress.level]
+        place_pieces(match, progress.level)

@@ -8,7 +8,7 @@ from systems.collision import Hit, OverlapBegin
 
 
 def read_cues(world: World) -> list[Cue]:
-    """A brick's cue has its piece as `who`, and its place in the streak as `amount`."""
+    """Return the tick's cues. A brick's has its piece as `who`, and the streak as `amount`."""
     progress = world.resource(Progress)
     lives, over = int(progress.lives[0]), bool(progress.over[0])
     hits, broke = world.events(Hit), world.events(Broke)

@@ -14,7 +14,7 @@ GRAVITY = 14
 RIPPLE_SECONDS = 0.4
 POINTS_SECONDS = 0.9
 MOST_RIPPLES, MOST_DEBRIS = 30, 600
-"""Effects expire only while they are drawn, so without limits a minimised window piles them up."""
+"""Limits, since effects expire only while drawn and a minimised window would pile them up."""
 CHIP = Shape.box((1, 0.7, 0.7))
 DEBRIS = np.dtype(
     [
@@ -40,7 +40,7 @@ class _Ripple:
 class Effects:
     def __init__(self) -> None:
         self.alarm = 0.0
-        """Set to 1 when a ball is lost, and dies away."""
+        """The floor's glow, which is set to 1 when a ball is lost, and dies away."""
         self._chance = np.random.default_rng(0)
         self._debris = np.zeros(0, DEBRIS)
         self._ripples: list[_Ripple] = []
@@ -54,9 +54,9 @@ class Effects:
         self._throw(at, count, color, speed, life, size=0.04 + life / 40, glow=1)
 
     def shatter(self, piece: int, points: int) -> None:
-        at, color = PIECES["at"][piece], PIECE_COLORS[piece]
-        spread = self._chance.uniform(-1, 1, (14, 3)) * (PIECES["size"][piece].max(), 0.2, 0.3)
-        self._throw(at + spread, 14, color, speed=3.5, life=0.9, size=0.13, glow=0.25)
+        at, color = PIECES[piece].at, PIECE_COLORS[piece]
+        spread = self._chance.uniform(-1, 1, (14, 3)) * (max(PIECES[piece].size), 0.2, 0.3)
+        self._throw(spread + at, 14, color, speed=3.5, life=0.9, size=0.13, glow=0.25)
         self.ripple(at, color, f"+{points}")
 
     def _throw(

@@ -13,4 +13,4 @@ BALL = rgb("#7fd1ff")
 BALL_ROUGHNESS = 0.4
 SLATE = rgb("#39465c")
 HINT = rgb("#ffffff")
-PIECE_COLORS = np.array([rgb(code) for code in PIECES["color"]])
+PIECE_COLORS = np.array([rgb(piece.color) for piece in PIECES])

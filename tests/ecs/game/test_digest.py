@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from itertools import count
+from pathlib import Path
 
 import pytest
 
@@ -181,10 +182,11 @@ def test_having_played_changes_nothing(edited):
 
 
 def test_another_process_with_no_compiler_finds_the_same_digests(edited, tmp_path):
-    games = [edited(), *map(find_game, ["hoops", "breaker"])]
+    names = ["hoops", "breaker", str(Path(__file__).parents[3] / "examples" / "particles.py")]
+    games = [edited(), *map(find_game, names)]
     code = (
         "from ecs.internal import rules_digest; from games.catalog import find_game;"
-        "print(*(rules_digest(find_game(name)) for name in ['carts.py', 'hoops', 'breaker']))"
+        f"print(*(rules_digest(find_game(name)) for name in {['carts.py', *names]}))"
     )
     bare = os.environ | {"PATH": "", "BACKCOURT_RULES": "python", "PYTHONHASHSEED": "5"}
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path / "0", env=bare)

@@ -84,6 +84,14 @@ def test_clearing_the_bricks_brings_the_next_level_without_the_old_bumpers(new_t
     assert table.is_served()
 
 
+def test_the_hint_finds_a_new_levels_bricks_in_the_tick_after_they_appear(new_table):
+    cleared, fresh = new_table(first_level=3), new_table(first_level=4)
+    break_last_brick(cleared)
+    cleared.step()
+    fresh.step()
+    assert cleared.hint.tolist() == fresh.hint.tolist()
+
+
 def test_clearing_the_last_level_wins_once(new_table):
     table = new_table(first_level=len(LEVELS))
     break_last_brick(table)
@@ -94,8 +102,8 @@ def test_clearing_the_last_level_wins_once(new_table):
 
 def test_later_levels_have_turned_boxes_spheres_and_capsules():
     assert len(LEVELS) >= 5
-    assert set(PIECES["kind"]) == {BOX, SPHERE, CAPSULE}
-    assert PIECES["rotation"][PIECES["kind"] == BOX, 2].any()
+    assert {piece.kind for piece in PIECES} == {BOX, SPHERE, CAPSULE}
+    assert any(piece.rotation[2] for piece in PIECES if piece.kind == BOX)
 
 
 @pytest.mark.parametrize("level", range(1, len(LEVELS) + 1))
@@ -114,6 +122,6 @@ def test_a_spinning_piece_turns_in_the_plane_and_the_rest_stand_still(new_table)
     table = new_table(first_level=5)
     table.step(50)
     x, y, z, w = table.world.get(table.pieces, Rotation).xyzw.T
-    spins = PIECES["spin"][PIECES["level"] == 5]
+    spins = [piece.spin for piece in LEVELS[4].pieces]
     assert np.allclose(np.arctan2(z, w), 50 * np.arctan(spins), atol=1e-5)
     assert not np.any([x, y])

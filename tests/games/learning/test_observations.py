@@ -10,6 +10,7 @@ import pytest
 from ecs import F32, I32, PERSON, Component, OneMatch, RuleError
 from ecs.internal import controls_of, fields_of
 from games.breaker import BREAKER
+from games.breaker import observation as breaker
 from games.hoops import HOOPS
 from games.hoops import observation as hoops
 from games.learning import ParallelEnv
@@ -19,7 +20,9 @@ from games.pong import observation as pong
 
 MANUAL = (Path(__file__).parents[3] / "docs" / "learning.md").read_text("utf-8")
 GAMES = pytest.mark.parametrize(
-    ("game", "module"), [(HOOPS, hoops), (PONG, pong)], ids=["hoops", "pong"]
+    ("game", "module"),
+    [(HOOPS, hoops), (PONG, pong), (BREAKER, breaker)],
+    ids=["hoops", "pong", "breaker"],
 )
 
 
