@@ -23,7 +23,7 @@ from ecs.rules.faults import Site
 from ecs.rules.fused import native_call
 from ecs.rules.native import InboxLink, Links, Native, QueryLink, address_of, in_rules, native
 from ecs.rules.runtime import runtime_of, set_budget
-from ecs.saving.atomic import naming_errors, write_whole
+from ecs.saving.atomic import naming_errors, when_free, write_whole
 from ecs.saving.columns import MemoryBudget, StoredField, records_from_columns, stored_fields
 from ecs.saving.contents import MatchContents, SentEvents, last_events, scenery_of
 from ecs.saving.outline import Sender
@@ -54,7 +54,7 @@ __all__ = [  # noqa: RUF022
     "from_fields", "from_records", "records_under", "to_records",
     # Storing components, and reading them back
     "StoredField", "stored_fields", "records_from_columns", "classes_by_name", "MemoryBudget",
-    "write_whole", "naming_errors", "saved_parts",
+    "write_whole", "when_free", "naming_errors", "saved_parts",
     # Storing matches
     "MatchContents", "SentEvents", "Sender", "last_events", "scenery_of",
     # Comparing two worlds

@@ -8,7 +8,7 @@ from typing import TypeVar
 from msgspec import DecodeError, Struct, json
 from platformdirs import user_data_path
 
-from ecs.internal import write_whole
+from ecs.internal import when_free, write_whole
 from net.errors import NetError
 
 MAX_FILE_BYTES = 8 * 2**20
@@ -36,7 +36,7 @@ def data_folder(chosen: Path | None = None) -> Path:
 
 def read_small(path: Path) -> bytes:
     """Read a file that a user names, which may be a device that never ends."""
-    with path.open("rb") as file:
+    with when_free(lambda: path.open("rb")) as file:
         data = file.read(MAX_FILE_BYTES + 1)
     if len(data) > MAX_FILE_BYTES:
         raise OSError(errno.EFBIG, f"it is over {MAX_FILE_BYTES >> 20} MiB", str(path))
