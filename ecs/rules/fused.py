@@ -158,7 +158,7 @@ class FusedCall:
         for _, work, _, _ in self._steps:
             links = self._program.links(work) if self._program and isinstance(work, Entry) else ()
             for link in flattened((work,)) if isinstance(work, Native) else links:
-                if isinstance(link, InboxLink) and not link.own:
+                if isinstance(link, InboxLink):
                     world.events(cast("type[Event]", link.kind))
                 elif isinstance(link, QueryLink) and link.kinds != (Entity,):
                     for table in state.storage.matching(link.kinds, link.without):

@@ -42,7 +42,6 @@ class InboxLink:
     """A link that becomes a pointer to the `rule_inbox` for a class of event."""
 
     kind: Kind
-    own: bool = False
 
 
 @dataclass(frozen=True)

@@ -78,7 +78,7 @@ class Runtime:
                 self._made[link, "kinds"] = kinds
                 self._made[link] = ffi.gc(ffi.new("rule_query *", query), lib.rule_free_query)
             elif isinstance(link, InboxLink):
-                inbox = ffi.new("rule_inbox *", [self._number(link.kind), link.own])
+                inbox = ffi.new("rule_inbox *", [self._number(link.kind)])
                 self._made[link] = ffi.gc(inbox, lib.rule_free_inbox)
             else:
                 self._made[link] = ffi.new("char[]", link)

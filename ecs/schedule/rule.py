@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Rule(System[...]):
-    """What `@rule` makes. What it writes and watches is inferred, when that is first asked for."""
+    """What `@rule` makes. Its `writes` and `watches` are inferred when they are first read."""
 
     entry: Entry
 
@@ -56,7 +56,7 @@ class Rule(System[...]):
         return self._program.facts[self.entry].watches
 
     def using(self, *args: object, **kwargs: object) -> Self:
-        """Return the rule with its settings filled in. They are constants in its C."""
+        """Return the rule with its settings filled in. The settings are constants in its C."""
         made = type(self)(self.entry.using(args, kwargs), self.name, self.conditions)
         return self._derived(made, "using", *args, **kwargs)
 

@@ -95,14 +95,14 @@ def describe(schedule: Schedule, reads: Mapping[str, frozenset[Kind]]) -> str:
 
 
 def run_steps(world: World, steps: Sequence[Step]) -> None:
-    """Run the systems' part of a tick. `WorldState.finish_tick` does the rest."""
+    """Run the systems' part of a tick. `WorldState.finish_tick` then applies the commands."""
     state = state_of(world)
     access, c, loops = state.access, state.c, state.storage.loops
     state.begin_tick()
     try:
         for c.place, access.system, access.writes, run in steps:
             run(world)
-            loops.clear()  # A loop that a system has left unfinished ends with it.
+            loops.clear()  # A loop that a system has left unfinished ends with the system.
     except ValueError as error:
         if "read-only" not in str(error):
             raise

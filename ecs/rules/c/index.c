@@ -303,7 +303,7 @@ static int32_t seen_in(const ecs_world *world, const rule_inbox *inbox, int age,
     bool unseen = age ? sender >= place : sender < place || between_ticks;
     memcpy(&match, events->records + i * kind->size, sizeof match);
     assert(match < world->match_count);
-    return (inbox->own ? age && sender == place : unseen) ? match : -1;
+    return unseen ? match : -1;
 }
 
 /* Fill an inbox by a counting sort by match: the last tick's events first, and then this tick's. */

@@ -78,10 +78,9 @@ typedef struct {
 } rule_query;
 
 /* A copy of the events of one kind that the running step has not seen, sorted by match as a
- * query's rows are. With `own`, they are those that the same step sent in the last tick. */
+ * query's rows are. */
 typedef struct {
     int32_t kind;
-    bool own;
     uint64_t epoch;
     int64_t count, size, capacity;
     int64_t *first;
