@@ -320,7 +320,8 @@ static int step(ecs_shard *s) {
     int32_t restarted = 0;
     memcpy(s->chosen, s->ended, count);
     if (s->ended_count) TRY(restart(s, NULL, &restarted));
-    for (size_t slot = 0; slot < count; slot++) s->chosen[slot] = !s->reported[slot];
+    memset(s->chosen, true, count);
+    for (size_t slot = 0; some_reported && slot < count; slot++) s->chosen[slot] = !s->reported[slot];
     TRY(play(s, SHARD_RESULTS, 0, NULL, s->results));
     TRY(report(s, some_reported ? s->chosen : NULL));
     for (int32_t i = 0; i < restarted; i++) { /* These slots have not played in this step. */

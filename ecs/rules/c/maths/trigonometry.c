@@ -17,6 +17,7 @@ static reduced reduce_small(double angle) {
         0x1.921fb54400000p+0, 0x1.0b4611a600000p-34, 0x1.3198a2e000000p-69, 0x1.b839a252049c1p-104,
     };
     uint32_t quarters = (uint32_t)(angle * 0x1.45f306dc9c883p-1 + 0.5);
+    if (!quarters) return (reduced){0, {angle, 0}}; /* The sums below would give the same bits. */
     wide rest = exact_sum(angle - quarters * PIECES[0], -(quarters * PIECES[1]));
     rest = plus(rest, -(quarters * PIECES[2]));
     rest.low -= quarters * PIECES[3];
