@@ -55,13 +55,15 @@ void shard_dismiss(shard_worker *worker) {
 
 int64_t shard_step_all(ecs_shard *own, shard_worker *const *workers, int32_t worker_count, int64_t slots) {
     if (!shard_takes_actions(own, slots)) return SHARD_BAD_ACTION;
-    for (int32_t i = 0; i < worker_count; i++) PyThread_release_lock(workers[i]->start);
+    for (int32_t i = 0; i < worker_count; i++)
+        if (!workers[i]->dismissed) PyThread_release_lock(workers[i]->start);
     shard_step(own);
     bool failed = own->fault != RULE_OK;
     int64_t ended = own->endings;
     for (int32_t i = 0; i < worker_count; i++) {
         /* A worker that has not begun has no core, or was lost in a fork. Its shard is stepped here. */
-        if (PyThread_acquire_lock(workers[i]->start, NOWAIT_LOCK)) shard_step(workers[i]->shard);
+        bool idle = workers[i]->dismissed || PyThread_acquire_lock(workers[i]->start, NOWAIT_LOCK);
+        if (idle) shard_step(workers[i]->shard);
         else wait_for(workers[i]->done);
         failed |= workers[i]->shard->fault != RULE_OK;
         ended += workers[i]->shard->endings;

@@ -8,7 +8,7 @@ from functools import partial
 import numpy as np
 import pytest
 
-from ecs import BOT, EMPTY, Broadcast, RuleError, Schedule, load_world, system
+from ecs import BOT, EMPTY, Broadcast, OneMatch, Results, RuleError, Schedule, load_world, system
 from net import Limits
 from net.hosting.archive import Archive
 from net.hosting.crashes import save_crash
@@ -118,6 +118,17 @@ def test_each_kind_of_fault_ends_its_own_rooms_alone(tmp_path, trap):
     for number in (0, 2, 4) if trap == Trap.RESULTS else range(5):
         (path,) = tmp_path.glob(f"replays/*-{arcade.rooms[number].code}.*")
         assert Replay(path).verify(replace(arcade.game, match_time=9)).verified
+
+
+def risky_results(match: OneMatch) -> Results:
+    return Results((0, 1 // (match.player(0, Runner).trap - Trap.RESULTS)), False, 0)
+
+
+def test_results_in_rules_that_fail_end_their_own_room_alone(tmp_path):
+    arcade = Arcade(replace(traps(), results=risky_results), 3, tmp_path)
+    arcade.spring(1, Trap.RESULTS)
+    arcade.network.run(3)  # A recording asks for the results.
+    arcade.check(1)
 
 
 @pytest.mark.parametrize("trap", [Trap.COLUMN, Trap.FLUSH])
