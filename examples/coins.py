@@ -1,13 +1,10 @@
 """Coins: four discs race for one coin, and barge each other. `backcourt play examples/coins.py`"""
 
-import math
 from enum import IntFlag
 
-import numpy as np
-
 import ecs
-from ecs import I8, U8, Component, Event, OneMatch, World, bot, held, one_shot, rule
-from systems import Position, Velocity, move
+from ecs import I8, U8, Component, Event, Member, OneMatch, World, bot, held, one_shot, rule
+from systems import Position, Velocity, hypot, move
 from systems.collision import Collider, Hit, Shape, collide
 
 WIDTH, HEIGHT, RADIUS = 1280, 720, 30
@@ -44,14 +41,13 @@ class Channel(IntFlag):
     COIN = 2
 
 
-def set_up(world: World, matches: ecs.Array) -> None:
-    world.add(matches, Round())
+def set_up(match: OneMatch) -> None:
+    match.add(match.serial, Round())
     solid = Collider(channel=Channel.RUNNER, block=Channel.RUNNER | Channel.COIN)
     for seat, start in enumerate(STARTS):
-        body = Position(xyz=start), Velocity(), Shape.sphere(RADIUS), solid
-        world.spawn_batch(len(matches), Runner(seat=seat), *body, match=matches)
-    coin = Position(xyz=(640, 360, 0)), Shape.sphere(16), Collider(channel=Channel.COIN)
-    world.spawn_batch(len(matches), Coin(), *coin, match=matches)
+        match.spawn(Runner(seat=seat), Position(xyz=start), Velocity(), Shape.sphere(RADIUS), solid)
+    middle = Position(xyz=(WIDTH / 2, HEIGHT / 2, 0))
+    match.spawn(Coin(), middle, Shape.sphere(16), Collider(channel=Channel.COIN))
 
 
 @rule
@@ -61,7 +57,7 @@ def steer(match: OneMatch, runner: Runner, velocity: Velocity) -> None:
     if controls.dash and runner.dash_wait == 0:
         runner.dash_wait, push = DASH_TICKS, PUSH + DASH
     x, y = controls.x, controls.y
-    push /= max(math.sqrt(x * x + y * y), 8)  # A diagonal is no faster.
+    push /= max(hypot(x, y), 8)  # A diagonal is no faster.
     velocity.xyz = velocity.xyz * GRIP + (x * push, y * push, 0)
 
 
@@ -92,10 +88,7 @@ def collect(match: OneMatch) -> None:
 
 
 def playing(match: OneMatch) -> bool:
-    best = 0
-    for (runner,) in match.query(Runner):
-        best = max(best, runner.coins)
-    return best < WINNING_SCORE
+    return all(runner.coins < WINNING_SCORE for (runner,) in match.query(Runner))
 
 
 @rule
@@ -106,10 +99,10 @@ def rematch(match: OneMatch, round_: Round) -> None:
             runner.coins = 0
 
 
-def results(world: World) -> ecs.Results:
-    (runner,) = world.grid(Runner)
-    over = runner.coins.max(axis=1) >= WINNING_SCORE
-    return ecs.Results(runner.coins.copy(), over, over * (runner.coins.argmax(axis=1) + 1))
+def results(match: OneMatch) -> ecs.Results:
+    (a,), (b,), (c,), (d,) = match.query(Runner)
+    coins, over = (a.coins, b.coins, c.coins, d.coins), not playing(match)
+    return ecs.Results(score=coins, over=over, winner=coins.index(max(coins)) + 1 if over else 0)
 
 
 @bot
@@ -120,14 +113,10 @@ def chase(match: OneMatch, seat: int, pace: int) -> Controls:
     return Controls(x=round(x / away * pace), y=round(y / away * pace), dash=200 < away < 260)
 
 
-def bots(level: str) -> ecs.Bots:
-    return chase.using(pace={"easy": 5, "normal": 6, "hard": 8}[level])
-
-
 def view() -> object:
-    from render import Action, Canvas, Cue, Frame, Pad, Speaker, View, rgb, synth, theme
+    from render import Action, Canvas, Cue, Frame, Pad, Pose, Speaker, View, rgb, synth, theme
 
-    colors = np.array([rgb(code) for code in ("#ff5a3c", "#2f9bff", "#5fe08f", "#c58bff")])
+    colors = [rgb(code) for code in ("#ff5a3c", "#2f9bff", "#5fe08f", "#c58bff")]
 
     def chime() -> ecs.Array:
         return 0.4 * synth.shaped(synth.tone(990, 0.25, glide_to=1320))
@@ -140,9 +129,8 @@ def view() -> object:
             x, y = (round(8 * each) for each in pad.move)
             return Controls(x=x, y=y, dash="dash" in pad.pressed)
 
-        def pose(self, world: World) -> ecs.Array:
-            (_, at), (_, coin) = world.grid(Runner, Position), world.per_match(Coin, Position)
-            return np.concatenate([at.xyz[0], coin.xyz])
+        def pose(self, world: World) -> list[Pose]:
+            return [Pose(each.serial, at.xyz) for each, at in world.query(Member, Position)]
 
         def cues(self, world: World) -> list[Cue]:
             return [Cue("coin", seat, certain=True) for seat in world.events(Collected).seat]
@@ -151,15 +139,19 @@ def view() -> object:
             speaker.play(chime)
 
         def draw(self, canvas: Canvas, frame: Frame) -> None:
-            (runner,), (x, y, _) = frame.world.grid(Runner), frame.pose.T
+            match = OneMatch.of(frame.world)
             canvas.show(0, 0, WIDTH, HEIGHT)
             canvas.box(WIDTH / 2, HEIGHT / 2, WIDTH, HEIGHT, theme.RAISED, shade=theme.PANEL)
-            canvas.disc(x[4], y[4], 16, rgb("#ffd84a"), shade=theme.ACCENT)
-            canvas.disc(x[:4], y[:4], RADIUS, colors)
-            canvas.disc(x[:4], y[:4], 35 * (runner.dash_wait[0] == 0), colors, stroke=2)
-            for seat, name in enumerate(frame.names):
-                canvas.text(str(runner.coins[0, seat]), x[seat], y[seat], 28, theme.INK)
-                canvas.text(name, x[seat], y[seat] - 50, 16, theme.WHITE)
+            for member, _ in match.query(Member, Coin):
+                x, y, _z = frame.pose_of(member.serial)
+                canvas.disc(x, y, 16, rgb("#ffd84a"), shade=theme.ACCENT)
+            for member, runner in match.query(Member, Runner):
+                x, y, _z = frame.pose_of(member.serial)
+                canvas.disc(x, y, RADIUS, colors[runner.seat])
+                if runner.dash_wait == 0:
+                    canvas.disc(x, y, RADIUS + 5, colors[runner.seat], stroke=2)
+                canvas.text(str(runner.coins), x, y, 28, theme.INK)
+                canvas.text(frame.names[runner.seat], x, y - 50, 16, theme.WHITE)
 
     return CoinsView()
 
@@ -175,6 +167,6 @@ COINS = ecs.Game(
         steer, rebound, move.using((1, 1, 1)), collide, barge, collect.when(playing), rematch
     ),
     results=results,
-    bots=bots,
+    bots=chase.using_one_of({"easy": 5, "normal": 6, "hard": 8}),
     view=view,
 )

@@ -78,12 +78,12 @@ def build(world: World) -> None:
     world.matches.add_scenery(len(TABLES), tables, Shape.box(TABLE_SIZE), GROUND)
 
 
-def set_up(world: World, matches: ecs.Array) -> None:
-    world.add(matches, Round())
+def set_up(match: OneMatch) -> None:
+    match.add(match.serial, Round())
     for seat, (x, _, _) in enumerate(MUZZLES):
-        world.spawn_batch(len(matches), Cannon(seat=seat, x=x, y=4), match=matches)
+        match.spawn(Cannon(seat=seat, x=x, y=4))
     for place in range(len(TABLES)):
-        world.spawn_batch(len(matches), Table(place=place, wait=1), match=matches)
+        match.spawn(Table(place=place, wait=1))
 
 
 @rule
@@ -123,10 +123,8 @@ def expire(match: OneMatch, ball: Ball, me: Member) -> None:
 @rule
 def restack(match: OneMatch, table: Table) -> None:
     """Give a table a new stack a while after all but two of its crates have fallen."""
-    left = 0
-    for (crate,) in match.query(Crate):
-        left += crate.table == table.place and not crate.fallen
     if table.wait == 0:
+        left = sum(each.table == table.place and not each.fallen for (each,) in match.query(Crate))
         table.wait = RESTACK_TICKS if left <= 2 else 0
         return
     table.wait -= 1
@@ -143,7 +141,7 @@ def restack(match: OneMatch, table: Table) -> None:
 
 
 def playing(match: OneMatch) -> bool:
-    return max(match.player(0, Cannon).score, match.player(1, Cannon).score) < WINNING_SCORE
+    return all(cannon.score < WINNING_SCORE for (cannon,) in match.query(Cannon))
 
 
 @rule
@@ -156,30 +154,27 @@ def rematch(match: OneMatch, round_: Round) -> None:
             table.wait = 1
 
 
-def results(world: World) -> ecs.Results:
-    (cannon,) = world.grid(Cannon)
-    first, second = cannon.score.T
-    over = cannon.score.max(axis=1) >= WINNING_SCORE
-    return ecs.Results(cannon.score.copy(), over, over * ((first > second) + 2 * (second > first)))
+def results(match: OneMatch) -> ecs.Results:
+    first, second = (cannon.score for (cannon,) in match.query(Cannon))
+    leader, over = 1 if first > second else 2 if second > first else 0, not playing(match)
+    return ecs.Results(score=(first, second), over=over, winner=leader if over else 0)
 
 
 @bot
 def gunner(match: OneMatch, seat: int, error: float) -> Controls:
     """Aim for the nearest crate that is still up."""
-    cannon, x, y = match.player(seat, Cannon), 99.0, 0.0
+    cannon = match.player(seat, Cannon)
     aside = (match.roll("aim", seat, tick=match.tick // RELOAD_TICKS) - 0.5) * error
-    for crate, at in match.query(Crate, Position):
-        across, up = at.xyz[0] + aside - cannon.x, at.xyz[1] - cannon.y
-        if not crate.fallen and abs(across) + abs(up) < abs(x) + abs(y):
-            x, y = across, up
-    if x == 99:
+    ways = [
+        (at.xyz[0] + aside - cannon.x, at.xyz[1] - cannon.y)
+        for crate, at in match.query(Crate, Position)
+        if not crate.fallen
+    ]
+    if not ways:
         return Controls()
+    x, y = min(ways, key=lambda way: abs(way[0]) + abs(way[1]))
     ready = abs(x) + abs(y) < 0.2 and match.roll("nerve", seat) < 0.1
     return Controls(x=clamp(round(x * 20), -8, 8), y=clamp(round(y * -20), -8, 8), fire=ready)
-
-
-def bots(level: str) -> ecs.Bots:
-    return gunner.using(error={"easy": 4.0, "normal": 2.0, "hard": 0.8}[level])
 
 
 def view() -> object:
@@ -273,6 +268,6 @@ TOPPLE = ecs.Game(
         rematch,
     ),
     results=results,
-    bots=bots,
+    bots=gunner.using_one_of({"easy": 4.0, "normal": 2.0, "hard": 0.8}),
     view=view,
 )

@@ -10,15 +10,19 @@ from pathlib import Path
 import pytest
 
 from ecs import EcsError, load_world, save_world
+from ecs.internal import classes_by_name
 from games.catalog import find_game
 from games.cli import main
 from games.cli.analysis.sim import simulate
 from net import Server
 from net.protocol.state import StateDecoder, encode_state
 from net.replay import Replay
+from systems import Position, Velocity
 
 ROOT = Path(__file__).parent.parent
 COINS = str(ROOT / "examples" / "coins.py")
+OLD_COINS = ROOT / "tests" / "release" / "samples" / "examples" / "coins.py"
+"""Coins with its set-up and results on columns."""
 PARTICLES = str(ROOT / "examples" / "particles.py")
 BACKCOURT = [sys.executable, "-c", "from games.cli import main; main()"]
 TWO_INPUTS = "return lambda world: Controls(x=[1, 2])  # "
@@ -31,6 +35,11 @@ def test_the_tutorials_blocks_are_the_example():
     example = ast.parse(Path(COINS).read_text("utf-8"))
     del example.body[0]  # Its docstring.
     assert ast.dump(ast.parse(pasted)) == ast.dump(example)
+
+
+@pytest.mark.parametrize("file", [COINS, ROOT / "games/cli/shipping/project-template/starter.py"])
+def test_a_first_game_needs_no_numpy(file):
+    assert not re.search(r"numpy|\bnp\.", Path(file).read_text("utf-8"))
 
 
 def test_it_simulates_syncs_profiles_and_replays(tmp_path, capsys):
@@ -58,13 +67,13 @@ def test_it_is_played_in_a_window(window, desk):
     desk.xdotool("keydown", "a")
     desk.wait(80)
     desk.xdotool("keyup", "a")
-    assert match.presenter.view.pose(match.world)[0, 0] < 120
+    _, at = match.world.grid(classes_by_name(match.game)["Runner"], Position)
+    assert at.xyz[0, 0, 0] < 120
     assert match.game.results(match.world).score.any()
 
 
 def test_100000_particles_collide_and_are_drawn(window, desk):
     from games.app.local.match import LocalMatch
-    from systems import Velocity
 
     match = LocalMatch(window, find_game(PARTICLES), {}, seed=0)
     window.push(match)
@@ -99,12 +108,14 @@ def test_a_view_without_controls_says_to_watch():
     ],
 )
 def test_what_a_game_wrongly_returns_is_named(display, tmp_path, command, right, wrong, cause):
-    source = Path(COINS).read_text("utf-8")
+    source = OLD_COINS.read_text("utf-8")
     (tmp_path / "mine.py").write_text(source.replace(right, wrong))
     options = ["--matches", "3"] if command == "sim" else []
     line = [*BACKCOURT, command, str(tmp_path / "mine.py"), "--ticks", "2", *options]
-    (error,) = subprocess.run(line, capture_output=True, text=True, timeout=60).stderr.splitlines()
+    done = subprocess.run(line, capture_output=True, text=True, timeout=60)
+    error, *quoted = done.stderr.splitlines()
     assert re.search(cause, error)
+    assert all(each.strip() == wrong for each in quoted)
 
 
 MARKS = "match.spawn(Mark(), Position())\n        match.emit("

@@ -5,13 +5,13 @@ from enum import IntEnum, IntFlag
 
 import ecs
 from ecs import F32, I8, I16, U8, U16, Component, Event, Member, OneMatch, World, bot, held, rule
-from systems import Position, atan2, cos, sin
+from systems import Position, atan2, cos, dist, hypot, sin
 from systems.bodies import Mover, move_and_slide
 from systems.collision import Collider, OverlapBegin, Shape, cast_ray, collide
 from systems.tilemap import TileMap
 
 LEVEL = TileMap("assets/arena.tmx", scale=3)
-STARTS = LEVEL.points("start")
+STARTS, KITS = LEVEL.points("start"), LEVEL.points("kit")
 RADIUS, PACE, BULLET_PACE, HEALTH, WINNING_KILLS = 20, 4.5, 14, 4, 10
 RELOAD_TICKS, RESPAWN_TICKS, KIT_TICKS, REMATCH_TICKS = 15, 120, 600, 360
 Channel = IntFlag("Channel", "WALL FIGHTER BULLET KIT")
@@ -57,15 +57,15 @@ def scenery(world: World) -> None:
     LEVEL.add_walls(world, Collider(channel=Channel.WALL))
 
 
-def set_up(world: World, matches: ecs.Array) -> None:
-    world.add(matches, Round())
+def set_up(match: OneMatch) -> None:
+    match.add(match.serial, Round())
     solid = Collider(channel=Channel.FIGHTER, block=Channel.WALL | Channel.FIGHTER)
     for seat, start in enumerate(STARTS):
         body = Position(xyz=start), Heading(), Shape.circle(RADIUS), solid, Mover()
-        world.spawn_batch(len(matches), Fighter(seat=seat, health=HEALTH), *body, match=matches)
-    sensor = Shape.circle(RADIUS), Collider(channel=Channel.KIT, overlap=Channel.FIGHTER)
-    for place in LEVEL.points("kit"):
-        world.spawn_batch(len(matches), Kit(), Position(xyz=place), *sensor, match=matches)
+        match.spawn(Fighter(seat=seat, health=HEALTH), *body)
+    sensor = Collider(channel=Channel.KIT, overlap=Channel.FIGHTER)
+    for place in KITS:
+        match.spawn(Kit(), Position(xyz=place), Shape.circle(RADIUS), sensor)
 
 
 def towards(angle: float, length: float) -> tuple[float, float, float]:
@@ -78,7 +78,7 @@ def act(match: OneMatch, me: Member, fighter: Fighter, at: Position, heading: He
     if fighter.health == 0:
         return
     x, y = controls.x, controls.y
-    step = PACE / max(math.sqrt(x * x + y * y), 8)  # A diagonal is no faster.
+    step = PACE / max(hypot(x, y), 8)  # A diagonal is no faster.
     move_and_slide(match, me.serial, (x * step, y * step, 0), dt=1)
     heading.angle = math.radians(controls.aim)
     if controls.fire and fighter.wait == 0:
@@ -135,20 +135,21 @@ def recover(match: OneMatch, round_: Round) -> None:
     round_.rest = max(round_.rest - 1, 0)
 
 
-def results(world: World) -> ecs.Results:
-    (fighter,) = world.grid(Fighter)
-    over = fighter.kills.max(axis=1) >= WINNING_KILLS
-    return ecs.Results(fighter.kills.copy(), over, over * (fighter.kills.argmax(axis=1) + 1))
+def results(match: OneMatch) -> ecs.Results:
+    (a,), (b,), (c,), (d,) = match.query(Fighter)
+    kills = a.kills, b.kills, c.kills, d.kills
+    over = max(kills) >= WINNING_KILLS
+    return ecs.Results(score=kills, over=over, winner=kills.index(max(kills)) + 1 if over else 0)
 
 
 @bot
 def hunt(match: OneMatch, seat: int, spread: float) -> Controls:
     me, here = match.player(seat, Fighter, Position)
+    foes = [at for other, at in match.query(Fighter, Position) if other is not me and other.health]
     nearest, aim = 9999.0, 0.0
-    for other, there in match.query(Fighter, Position):
-        x, y, _z = there.xyz - here.xyz
-        if other is not me and other.health > 0 and math.sqrt(x * x + y * y) < nearest:
-            nearest, aim = math.sqrt(x * x + y * y), atan2(y, x)
+    if foes:
+        x, y, _z = min(foes, key=lambda at: dist(at.xyz, here.xyz)).xyz - here.xyz
+        nearest, aim = hypot(x, y), atan2(y, x)
     wall = cast_ray(match, here.xyz, towards(aim, 1), nearest, block=Channel.WALL)
     whim = match.roll("whim", seat, tick=match.tick // 30) - 0.5  # A whim lasts half a second.
     way = aim + whim * (4 if nearest > 250 else 7)
@@ -241,6 +242,6 @@ ARENA = ecs.Game(
     setup=set_up,
     schedule=ecs.Schedule(act, fly, collide, hurt, heal, recover),
     results=results,
-    bots=lambda level: hunt.using(spread={"easy": 70, "normal": 35, "hard": 10}[level]),
+    bots=hunt.using_one_of({"easy": 70, "normal": 35, "hard": 10}),
     view=view,
 )

@@ -44,7 +44,8 @@ def decide(match: OneMatch, seat: int, skill: Skill) -> BreakerInput:
     """Go to meet a falling ball, and stay half-way between a rising ball and the middle."""
     _, ball, velocity = match.single(Ball, Position, Velocity)
     _, paddle = match.single(Paddle, Position)
-    x, longest = paddle.xyz[0], skill.speed / c.TICK_RATE
+    x: float = paddle.xyz[0]
+    longest = skill.speed / c.TICK_RATE
     if velocity.xyz[1] < 0:
         step = (_goal_x(match, skill, _landing_x(ball.xyz, velocity.xyz)) - x) * CHASE_GAIN
     else:

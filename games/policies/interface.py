@@ -28,7 +28,7 @@ def seats_by_side(game: Game) -> list[list[int]]:
 def _numbers(given: ArrayLike) -> Array | None:
     try:
         array = np.asarray(given)
-    except ValueError:  # Its rows have different lengths.
+    except ValueError:  # The rows of `actions` have different lengths.
         return None
     return array if array.dtype.kind in "biuf" else None
 

@@ -50,7 +50,7 @@ def decide(match: OneMatch, seat: int, skill: Skill) -> PongInput:
 
 def _landing_y(ball: Ball, face: float) -> float:
     """Return the height at which the ball will reach a face, after any bounces on the way."""
-    laps = (ball.y + ball.vy * ((face - ball.x) / ball.vx)) / 2
+    laps: float = (ball.y + ball.vy * ((face - ball.x) / ball.vx)) / 2
     return 1 - 2 * abs(laps - math.floor(laps) - 0.5)
 
 
@@ -61,4 +61,5 @@ def _misjudgement(match: OneMatch, seat: int) -> float:
     # The difference of two rolls is more often small than large.
     luck = match.roll("aim", seat, point, tick=play.rally)
     luck -= match.roll("aim", seat + c.SEATS, point, tick=play.rally)
-    return luck * (LEVEL_ERROR_SHARE + (1 - LEVEL_ERROR_SHARE) * abs(ball.vy / ball.vx))
+    slope: float = abs(ball.vy / ball.vx)
+    return luck * (LEVEL_ERROR_SHARE + (1 - LEVEL_ERROR_SHARE) * slope)

@@ -134,6 +134,8 @@ def test_a_change_that_the_match_cannot_take_leaves_the_choice(editor, desk):
         "(960, 360, 0), (640, 600, 0)]",
         '"#5cb2ff")',
         '"#5cb2ff"), rgb("#ffffff")',
+        "match.player(1, Player).gems",
+        "match.player(1, Player).gems, match.player(2, Player).gems",
     )
     editor.save(*three)
     assert "the game had 2 seats, and has 3" in editor.problem()

@@ -2,11 +2,9 @@
 
 import math
 
-import numpy as np
-
 import ecs
 from ecs import I8, U8, Component, Event, OneMatch, World, bot, held, rule
-from systems import Position, clamp
+from systems import Position, clamp, dist, hypot
 
 WIDTH, HEIGHT = 1280, 720
 STARTS = [(320, 360, 0), (960, 360, 0)]
@@ -30,17 +28,17 @@ class Collected(Event):
     seat: U8
 
 
-def set_up(world: World, matches: ecs.Array) -> None:
+def set_up(match: OneMatch) -> None:
     for seat, start in enumerate(STARTS):
-        world.spawn_batch(len(matches), Player(seat=seat), Position(xyz=start), match=matches)
-    world.spawn_batch(len(matches), Gem(), Position(xyz=(640, 200, 0)), match=matches)
+        match.spawn(Player(seat=seat), Position(xyz=start))
+    match.spawn(Gem(), Position(xyz=(640, 200, 0)))
 
 
 @rule
 def walk(match: OneMatch, player: Player, at: Position) -> None:
     controls = match.player(player.seat, Controls)
     x, y = controls.x, controls.y
-    step = SPEED / max(math.sqrt(x * x + y * y), 8)  # A diagonal is no faster.
+    step = SPEED / max(hypot(x, y), 8)  # A diagonal is no faster.
     at.xyz[0] = clamp(at.xyz[0] + x * step, REACH, WIDTH - REACH)
     at.xyz[1] = clamp(at.xyz[1] + y * step, REACH, HEIGHT - REACH)
 
@@ -48,8 +46,7 @@ def walk(match: OneMatch, player: Player, at: Position) -> None:
 @rule
 def collect(match: OneMatch, player: Player, at: Position) -> None:
     _, gem = match.single(Gem, Position)
-    x, y, _z = gem.xyz - at.xyz
-    if x * x + y * y < REACH * REACH:
+    if dist(at.xyz, gem.xyz) < REACH:
         player.gems += 1
         for axis, size in enumerate((WIDTH, HEIGHT)):
             gem.xyz[axis] = 100 + match.roll("gem", axis) * (size - 200)
@@ -57,28 +54,21 @@ def collect(match: OneMatch, player: Player, at: Position) -> None:
 
 
 def playing(match: OneMatch) -> bool:
-    best = 0
-    for (player,) in match.query(Player):
-        best = max(best, player.gems)
-    return best < WINNING_SCORE
+    return all(player.gems < WINNING_SCORE for (player,) in match.query(Player))
 
 
-def results(world: World) -> ecs.Results:
-    (player,) = world.grid(Player)
-    over = player.gems.max(axis=1) >= WINNING_SCORE
-    return ecs.Results(player.gems.copy(), over, over * (player.gems.argmax(axis=1) + 1))
+def results(match: OneMatch) -> ecs.Results:
+    gems = match.player(0, Player).gems, match.player(1, Player).gems  # A score for each side.
+    over = not playing(match)
+    return ecs.Results(score=gems, over=over, winner=gems.index(max(gems)) + 1 if over else 0)
 
 
 @bot
 def chase(match: OneMatch, seat: int, pace: int) -> Controls:
     (_, at), (_, gem) = match.player(seat, Player, Position), match.single(Gem, Position)
     x, y, _z = gem.xyz - at.xyz
-    away = math.sqrt(x * x + y * y) + 1
+    away = hypot(x, y) + 1
     return Controls(x=round(x / away * pace), y=round(y / away * pace))
-
-
-def bots(level: str) -> ecs.Bots:
-    return chase.using(pace={"easy": 4, "normal": 6, "hard": 8}[level])
 
 
 def view() -> object:
@@ -86,7 +76,7 @@ def view() -> object:
     from render import Canvas, Cue, Frame, Image, Pad, Speaker, View, rgb, synth, theme
 
     hero = Image("starter_assets/hero.png", smooth=False)
-    colors = np.array([rgb("#ff7a5c"), rgb("#5cb2ff")])
+    colors = [rgb("#ff7a5c"), rgb("#5cb2ff")]
 
     def chime() -> ecs.Array:
         return 0.4 * synth.shaped(synth.tone(880, 0.2, glide_to=1320))
@@ -111,16 +101,17 @@ def view() -> object:
             speaker.play(chime)
 
         def draw(self, canvas: Canvas, frame: Frame) -> None:
-            (player,), (_, gem) = frame.world.grid(Player), frame.world.per_match(Gem, Position)
-            (x, y, _), (gem_x, gem_y, _) = frame.pose.T, gem.xyz[0]
+            match = OneMatch.of(frame.world)
+            _, gem = match.single(Gem, Position)
+            gem_x, gem_y, _z = gem.xyz
             canvas.show(0, 0, WIDTH, HEIGHT)
             canvas.box(WIDTH / 2, HEIGHT / 2, WIDTH, HEIGHT, theme.RAISED, shade=theme.PANEL)
             canvas.box(gem_x, gem_y, 28, 28, theme.GOOD, corner=4, angle=math.pi / 4)
-            canvas.sprite(hero, x, y, 64, flip_x=x > gem_x, tint=colors)
-            for seat, name in enumerate(frame.names if frame.hud else []):
-                canvas.text(
-                    f"{name}: {player.gems[0, seat]}", x[seat], y[seat] - 50, 18, theme.WHITE
-                )
+            for (player,) in match.query(Player):
+                (x, y, _z), name = frame.pose[player.seat], frame.names[player.seat]
+                canvas.sprite(hero, x, y, 64, flip_x=x > gem_x, tint=colors[player.seat])
+                if frame.hud:
+                    canvas.text(f"{name}: {player.gems}", x, y - 50, 18, theme.WHITE)
 
     return GameView()
 
@@ -134,7 +125,7 @@ GAME = ecs.Game(
     setup=set_up,
     schedule=ecs.Schedule(walk, collect.when(playing)),
     results=results,
-    bots=bots,
+    bots=chase.using_one_of({"easy": 4, "normal": 6, "hard": 8}),
     view=view,
 )
 
