@@ -1,5 +1,8 @@
 """What the optional features and the tools cost, each beside the plain way to do its work."""
 
+import json
+import subprocess
+import sys
 import timeit
 
 import esper
@@ -7,6 +10,7 @@ import numpy as np
 import pytest
 
 from ecs import Prefab, Profiler, Schedule, World, changed, load_world, save_world, system
+from games.cli.analysis.profile_lines import IN_PYTHON
 from games.hoops import HOOPS
 from perf import ecs_sides
 from perf.ecs_sides import PeerPosition, our_world, peer_move, peer_world
@@ -46,6 +50,20 @@ def test_profiler(benchmark, figure, state):
     assert bool(profiler.frame().ticks) == (state == "running")
     ratio = np.median(np.array(benchmark.stats["data"]) / times)
     figure(f"A lone Hoops tick, profiler {state}", f"{ratio:.2f} times one never profiled")
+
+
+def test_how_much_of_a_tick_the_profile_accounts_for(benchmark, figure):
+    """The rest is the call from Python, with the profiler's timers or the sampler's switch."""
+    command = [sys.executable, "-c", "from games.cli import main; main()"]
+    command += ["profile", "hoops", "--matches", "50", "--lines", "--json"]
+    report = json.loads(benchmark.pedantic(subprocess.check_output, (command,), rounds=1))
+    timed = 1 - report["rest"][-1]["median_us"] / report["tick"]["median_us"]
+    sampled = sum(
+        each["share"] for each in report["hotspots"][0]["lines"] if each["name"] != IN_PYTHON
+    )
+    figure("Of a tick of 50 Hoops matches, timed as systems, inputs or commands", f"{timed:.0%}")
+    figure("Of a tick of 50 Hoops matches, sampled in a named line", f"{sampled:.0%}")
+    assert min(timed, sampled) >= 0.85
 
 
 def test_watching(benchmark, versus):

@@ -7,7 +7,7 @@ from typing import Any, Self
 from ecs.errors import EcsError
 from ecs.schedule.plan import Step
 from ecs.schedule.schedule import Schedule, plan_of, run_steps, take_inputs
-from ecs.state import state_of
+from ecs.state import state_of, untimed
 from ecs.world import World
 
 
@@ -50,8 +50,10 @@ class Observer(ABC):
         return self._wrapped[schedule]
 
     def _tick(self, schedule: Schedule, seats: Any, inputs: Any) -> bool:
-        with self._state.storage.holding:
-            if taken := take_inputs(self._state, seats, inputs):
+        state = self._state
+        timer = state.timer if seats else untimed
+        with state.storage.holding:
+            if taken := timer("inputs", take_inputs, state, seats, inputs):
                 self._play(schedule)
         return taken
 

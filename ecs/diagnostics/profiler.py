@@ -42,9 +42,11 @@ class _Laps:
         self.times = ffi.new("int64_t[]", len(call.names) + 2 * whole)
         self.buffer = ffi.buffer(self.times)
 
-    def spans(self, start: int, copy: bytes) -> Iterator[Span]:
+    def spans(self, start: int, copy: bytes, took_inputs: bool = False) -> Iterator[Span]:
         """Yield the spans of a call that began at `start`, from a copy of `buffer`."""
         times = memoryview(copy).cast("q").tolist()
+        if took_inputs:
+            yield Span("engine", "inputs", start, times[0])
         start = began = start + (times.pop(0) if self._whole else 0)
         for name, duration in zip(self._names, times, strict=False):
             yield Span("system", name, start, duration)
@@ -59,7 +61,8 @@ class Timings:
     """All that was timed between two calls of `Profiler.frame`, in the order in which it ended.
 
     A `tick` is a whole `Schedule.run`. In it lie each `system`, and then the `engine`'s `commands`.
-    The engine's other spans are `snapshot`, `restore`, `checksum` and `match checksum`.
+    The engine's other spans are a game's `inputs`, which come just before the tick, and
+    `snapshot`, `restore`, `checksum` and `match checksum`.
     """
 
     spans: Sequence[Span]
@@ -169,7 +172,7 @@ class Profiler(Observer):
         call, laps = found
         start = perf_counter_ns()
         if taken := call.tick(self._world, self._state, seats, inputs, laps.times):
-            self._spans.append((laps, start, laps.buffer[:]))
+            self._spans.append((laps, start, laps.buffer[:], bool(seats)))
         return taken
 
     def _play(self, schedule: Schedule) -> None:

@@ -5,12 +5,17 @@
 
 #define READ_AS(type) \
     do { \
-        type value; \
-        memcpy(&value, bytes, sizeof value); \
-        return (double)value; \
+        bool sound = true; \
+        for (int64_t i = 0; i < count; i++) { \
+            type value; \
+            memcpy(&value, records + i * size + control->offset, sizeof value); \
+            sound &= ((double)value >= control->low) & ((double)value <= control->high); \
+        } \
+        return sound; \
     } while (0)
 
-static double number_at(const char *bytes, const rule_control *control) {
+/* Tell whether one control is within its range in each of some input records. */
+static bool all_in_range(const rule_control *control, const char *records, int64_t count, int64_t size) {
     bool is_signed = control->type == 'i', real = control->type == 'f';
     switch (control->size) {
     case 1: if (is_signed) READ_AS(int8_t); READ_AS(uint8_t);
@@ -34,13 +39,8 @@ int rule_take_inputs(rule_run *run, const rule_seats *seats, const char *inputs)
         const int32_t *members = query->parts->members + 2 * match * seats->seats;
         sound &= (members[0] == match) & (members[2 * (seats->seats - 1)] == match);
     }
-    for (int32_t c = 0; c < seats->control_count; c++) {
-        const rule_control control = seats->controls[c];
-        for (int64_t i = 0; i < count; i++) {
-            double value = number_at(inputs + i * size + control.offset, &control);
-            sound &= (value >= control.low) & (value <= control.high);
-        }
-    }
+    for (int32_t c = 0; c < seats->control_count; c++)
+        sound &= all_in_range(seats->controls + c, inputs, count, size);
     if (!sound) return RULE_INPUTS;
     memmove(query->parts->columns[0], inputs, (size_t)(count * size));
     return RULE_OK;

@@ -15,8 +15,13 @@ from games.cli.analysis.profile_run import BotRun, HotHelper, HotLine, Hotspots,
 SECONDS = 2
 """The run is repeated for at least this long, which gives some thousands of samples."""
 SECTIONS = ("tick", "bots")
-OUTSIDE_SYSTEMS = {"tick": "inputs, commands and the call", "bots": "Python and the call"}
-"""By section, the name for the samples that are in no system and at no line."""
+ENGINE_WORK = {
+    "viewed_records": "inputs",
+    "rule_take_inputs": "inputs",
+    "ecs_finish_tick": "commands",
+}
+"""The parts of a tick that lie outside its systems, by their C functions."""
+IN_PYTHON = "the call from Python"
 
 
 class Sample(NamedTuple):
@@ -24,6 +29,7 @@ class Sample(NamedTuple):
 
     section: str
     system: str | None
+    """The system that was running; or outside all systems and lines, the engine's work."""
     stack: Stack
     count: int  # type: ignore[assignment]
 
@@ -51,9 +57,14 @@ def samples_of(game: Game, sampler: Sampler, matches: int, ticks: int, seed: int
                 run.replace_finished()
     names: dict[int | None, str] = {n: each.name for n, each in enumerate(game.schedule.systems)}
     return [
-        Sample(SECTIONS[stack.section], names.get(stack.place), stack, count)
+        Sample(SECTIONS[stack.section], names.get(stack.place) or _engine_work(stack), stack, count)
         for stack, count in sampler.stacks(sites).most_common()
     ]
+
+
+def _engine_work(stack: Stack) -> str | None:
+    found = (ENGINE_WORK[name] for name in stack.natives if name in ENGINE_WORK)
+    return None if stack.lines else next(found, IN_PYTHON)
 
 
 def _by_section(report: Report, samples: list[Sample]) -> Iterator[tuple[str, float, list[Sample]]]:
@@ -73,7 +84,7 @@ def _hotspots(section: str, mean_us: float, samples: list[Sample]) -> Hotspots:
     own: Counter[tuple[str, str]] = Counter()
     inside: Counter[tuple[str, str]] = Counter()
     for _, system, stack, count in samples:
-        lines[stack.lines[-1] if stack.lines else system or OUTSIDE_SYSTEMS[section]] += count
+        lines[stack.lines[-1] if stack.lines else str(system)] += count
         helpers = [(site.function, _shown(site.file)) for site in stack.lines]
         own.update(dict.fromkeys(helpers[-1:], count))
         inside.update(dict.fromkeys(helpers, count))  # A recursion counts once.
@@ -111,8 +122,7 @@ def flame_graph(report: Report, samples: list[Sample]) -> dict[str, Any]:
     for section, mean_us, own in _by_section(report, samples):
         stacks, total = [], sum(each.count for each in own)
         for _, system, stack, _ in own:
-            root = [system] if system else [] if stack.lines else [OUTSIDE_SYSTEMS[section]]
-            path: list[Site | str] = [*root, *stack.lines, *stack.natives]
+            path: list[Site | str] = [*filter(None, [system]), *stack.lines, *stack.natives]
             stacks.append([frames.setdefault(each, len(frames)) for each in path])
         profiles.append(
             {"type": "sampled", "name": section, "unit": "nanoseconds", "samples": stacks}

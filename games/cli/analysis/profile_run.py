@@ -7,8 +7,8 @@ from time import perf_counter_ns
 import numpy as np
 from msgspec import Struct
 
-from ecs import BOT, Array, Game, Input, Profiler, Survey, Timings
-from ecs.internal import plan_of
+from ecs import Array, Game, Input, Profiler, Survey, Timings
+from ecs.internal import moves_of, plan_of
 
 VERSION = 1
 WARM_UP = 10
@@ -127,8 +127,7 @@ class BotRun:
         self._game.open(self.world, np.array([*islice(self._seeds, matches)], np.uint64))
 
     def inputs(self) -> Input:
-        inputs = self._game.blank_inputs(self.world, BOT)
-        self._game.seat_bots(self.world, inputs, self._bots)
+        inputs = moves_of(self._game, self.world, self._bots)
         self._game.stamp(self.world, inputs)
         return inputs
 
@@ -154,14 +153,14 @@ def measure(
 ) -> tuple[Report, Timings]:
     run = BotRun(game, matches, seed)
     world, snapshot = run.world, run.world.snapshot()
-    steps: list[int] = []
+    steps: list[tuple[int, int]] = []
     with Profiler(world, limit=None) as profiler:
         for tick in range(ticks):
             with profiler.section("bots"):
                 inputs = run.inputs()
             start = perf_counter_ns()  # A section's own cost would count as the tick's.
             game.step(world, inputs)
-            steps.append(perf_counter_ns() - start)
+            steps.append((start, perf_counter_ns()))
             if tick % max(ticks // SNAPSHOT_SAMPLES, 1) == 0:
                 world.snapshot(snapshot)
                 world.checksum()
@@ -173,22 +172,19 @@ def measure(
             world.restore(snapshot)
     frame = profiler.frame()
     systems, engine, sections = frame.times(), frame.times("engine"), frame.times("section")
-    step, scheduled, commands = (
-        np.array(steps) / 1000,
-        frame.times("tick")["tick"],
-        engine.pop("commands"),
-    )
+    starts, ends = np.array(steps).T
+    step = (ends - starts) / 1000
+    # `game.step` checks the inputs' class and shape in Python, before C checks their values.
+    checking = [span.start for span in frame.spans if span[:2] == ("engine", "inputs")] - starts
 
     def timing(name: str, times: Array) -> Timing:
         mean = float(times.mean())
         median, p99 = np.percentile(times, [50, 99]).tolist()
         return Timing(name, mean, p99, mean / float(step.mean()), median)
 
-    rest = {
-        "inputs": step - scheduled,
-        "commands": commands,
-        "schedule and timers": scheduled - commands - sum(systems.values()),
-    }
+    rest = {name: engine.pop(name) for name in ("inputs", "commands")}
+    rest["inputs"] += checking / 1000
+    rest["schedule and timers"] = step - sum(rest.values()) - sum(systems.values())
     report = Report(
         version=VERSION,
         game=game.name,

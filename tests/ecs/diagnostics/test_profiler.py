@@ -69,13 +69,13 @@ def test_an_unread_profiler_keeps_only_its_limit():
 
 def test_a_tick_that_is_one_call_into_c_has_every_span_in_its_place():
     (world, _), (plain, _) = opened(1, HOOPS), opened(1, HOOPS)
-    names = [*(each.name for each in HOOPS.schedule.systems), "commands", "tick"]
+    names = ["inputs", *(each.name for each in HOOPS.schedule.systems), "commands", "tick"]
     with Profiler(world, limit=len(names) + 3) as profiler:
         for each in (world, plain) * 3:
             HOOPS.step_offline(each, HOOPS.new_bots())
     spans = profiler.frame().spans
     assert [span.name for span in spans] == names[-3:] + names
-    *parts, tick = spans[3:]
+    *parts, tick = spans[4:]
     ends = [span.start + span.duration for span in parts]
     assert [span.start for span in parts] == [tick.start, *ends[:-1]]
     assert ends[-1] == tick.start + tick.duration
