@@ -5,8 +5,12 @@ constants and settings. It reads the live objects, so a constant counts by its v
 came from a file, the environment or an assignment at run time. It errs toward covering too much:
 a needless difference only costs a check, and a missed one would run stale code. (The digest of
 `ecs/game/python_code.py` has to err the other way.)
+
+One wheel serves several versions of Python. So a function counts by its text and not its bytecode,
+and a class by what its author wrote and not by what `enum` or `dataclasses` has added.
 """
 
+import dataclasses
 import re
 import sys
 from contextlib import suppress
@@ -18,22 +22,21 @@ from types import (
     BuiltinFunctionType,
     CodeType,
     FunctionType,
-    GenericAlias,
     GetSetDescriptorType,
     MappingProxyType,
     MemberDescriptorType,
     MethodType,
     ModuleType,
-    UnionType,
 )
-from typing import Any, ForwardRef, NamedTuple, get_origin
+from typing import Any, ForwardRef, NamedTuple, get_args, get_origin
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from ecs.rules.compiler import build
 from ecs.rules.native import Native, name_at, substitute_for
 from ecs.rules.texts import text_of
-from ecs.schema.fields import Field
+from ecs.schema.fields import Array, Field
 
 ENGINE = Path(__file__).parents[2]
 _KNOWN_BY_NAME = {
@@ -48,8 +51,11 @@ _READS_OUTSIDE = re.compile(
 """The checker runs a constant's properties, so one that does this could give a rule any value."""
 _PROSE = re.compile(r'(?<=:\n) +""".*?"""|(?<=\s)# [^\n]*', re.DOTALL)
 """Docstrings and comments, whose words would lead to objects that no rule uses."""
-_WITHOUT_EFFECT = {"__doc__", "__slotnames__", "_abc_impl", "_value2member_map_", "_inverted_"}
-"""Attributes that are prose, or caches that fill as a program runs."""
+_SPECIAL_DATA = {
+    "__annotations__", "__match_args__", "__slots__", "__wrapped__", "__dataclass_fields__",
+    "__dataclass_params__", "_member_map_", "_boundary_", "_name_", "_value_",
+}  # fmt: skip
+"""Of the data under names like `__x__` and `_x_`, all that counts. The rest is Python's own."""
 _METHODS = FunctionType, classmethod, staticmethod, property, cached_property
 _ATOMS = {type(None), type(...), bool, int, float, complex, str, bytes, range}
 
@@ -130,15 +136,23 @@ class _Walk:
             self.parts.append([len(value)])
             for each in value:
                 self.visit(each)
+        elif value is ArrayLike or value is Array:  # Each version of numpy spells these anew.
+            self.parts.append(["array", value is Array])
+        elif origin := get_origin(value):  # Python shares equal annotations only at times.
+            self.visit(("subscripted", origin, get_args(value)))
         elif id(value) in self._numbers:
             self.parts.append(["again", self._numbers[id(value)]])
         else:
             self._numbers[id(value)] = len(self.objects)
             self.objects.append(value)
-            self.visit((cls.__name__, *self._contents(value)))
+            self.visit(("new", *self._contents(value)))
 
     def _contents(self, value: Any) -> tuple[object, ...]:
         match value:
+            case ForwardRef():
+                return (value.__forward_arg__,)
+            case _ if "typing" in (type(value).__module__, getattr(value, "__module__", None)):
+                return "typing", getattr(value, "__name__", None)
             case FunctionType():
                 return library_name(value) or self._function(value), vars(value)
             case type():
@@ -148,9 +162,11 @@ class _Walk:
                     number = len(self.objects)
                     self._waiting += [(number, *each) for each in sorted(vars(value).items())]
                 return (value.__name__,)
-            case CodeType():
-                names = value.co_name, value.co_names, value.co_varnames, value.co_firstlineno
-                return *names, value.co_code, value.co_consts
+            case dataclasses.Field():
+                flags = value.init, value.compare, value.hash, value.kw_only
+                return value.name, value.default, value.default_factory, *flags
+            case _ if type(value).__name__ == "_DataclassParams":
+                return value.init, value.eq, value.order, value.unsafe_hash, value.frozen
             case Native():
                 if not name_at(value.address):
                     raise _OpaqueError
@@ -159,28 +175,26 @@ class _Walk:
                 return tuple(each for each in vars(value).items() if each[0][0] != "_")
             case np.ndarray() if not value.dtype.hasobject:
                 return type(value), str(value.dtype), value.shape, blake2b(value.tobytes()).digest()
-            case np.dtype() | np.ufunc() | ForwardRef():
+            case np.dtype() | np.ufunc():
                 return (repr(value),)
             case set() | frozenset():
                 return type(value), *sorted(value, key=repr)
             case _ if type(value) in (dict, MappingProxyType):
-                return tuple(value.items())
+                return "dict", *value.items()
             case _ if type(value) is list:
-                return tuple(value)
+                return "list", *value
             case Enum():
                 return type(value), *_attributes(value)
-            case UnionType() | GenericAlias():
-                return get_origin(value), value.__args__
             case MethodType():
                 return value.__func__, value.__self__
             case BuiltinFunctionType():
                 return value.__name__, value.__self__
             case classmethod() | staticmethod():
-                return (value.__func__,)
+                return type(value), value.__func__
             case property():
-                return (value.fget,)
+                return property, value.fget
             case cached_property():
-                return (value.func,)
+                return cached_property, value.func
             case GetSetDescriptorType() | MemberDescriptorType():
                 return (value.__name__,)
         return type(value), _pickled_state(value), *_attributes(value)
@@ -190,27 +204,26 @@ class _Walk:
         for cell in function.__closure__ or ():
             with suppress(ValueError):  # The variable is not set yet.
                 enclosed.append(cell.cell_contents)
-        given = code, enclosed, function.__defaults__, function.__kwdefaults__
-        module = sys.modules.get(str(scope.get("__name__")))
-        if module and vars(module) is scope and _is_library(module.__name__):
-            return given
+        given = code.co_name, enclosed, function.__defaults__, function.__kwdefaults__
+        if code.co_filename == "<string>":  # It came from `exec`, so there is no text to hash.
+            raise _OpaqueError
+        if not _is_written_by_user(function):
+            return given if str(scope.get("__name__")).startswith("ecs.") else code.co_name
         hints = function.__annotations__
         # Rules call a substitute in the place of a column form, whose body they never run.
         replaced = substitute_for(function) is not function
         words = _quoted(hints) if replaced else self._words_of(code, scope)
-        return *given, hints, self._looked_up(words, scope)
+        return *given, code.co_firstlineno, hints, self._looked_up(words, scope)
 
     def _words_of(self, code: CodeType, scope: dict[str, Any]) -> set[str]:
         """Hash a function's file, and return the names in the function.
 
-        The text counts as well as the bytecode, which has no trace of a local's annotation.
+        The names come from the text too, since the bytecode has no trace of a local's annotation.
         """
         codes = [code]
         for each in codes:
             codes += [inner for inner in each.co_consts if isinstance(inner, CodeType)]
         words = {name for each in codes for name in each.co_names}
-        if code.co_filename == "<string>":  # A method that a dataclass has made.
-            return words
         lines = text_of(scope, code.co_filename).lines
         last = max(line or 0 for each in codes for _, _, line in each.co_lines())
         text = _PROSE.sub("", "".join(lines[code.co_firstlineno - 1 : last]))
@@ -219,7 +232,10 @@ class _Walk:
         if code.co_filename not in self.files:
             self.files[code.co_filename] = None
             self.parts.append(blake2b("".join(lines).encode()).digest())
-        own = {code.co_name, *code.co_varnames, *code.co_cellvars}
+        self.parts.append([*self.files].index(code.co_filename))
+        if code.co_name == "<lambda>":  # Its line may have several.
+            self.parts.append(min(at for *_, at, end in code.co_positions() if at and end))
+        own = {code.co_name, *(name for c in codes for name in (*c.co_varnames, *c.co_cellvars))}
         return words | ({*re.findall(r"\w+", text)} - own)
 
     def _looked_up(self, words: set[str], scope: dict[str, Any]) -> object:
@@ -228,8 +244,11 @@ class _Walk:
 
     def _class(self, cls: type) -> object:
         members = []
+        accessors = cls.__members__ if issubclass(cls, Enum) else vars(cls).get("_fields", ())
         for name, value in _attributes(cls):
-            if isinstance(value, _METHODS) and not name[0] == name[-1] == "_":
+            if name in accessors:  # Python makes these for an enum's members and a tuple's fields.
+                continue
+            if isinstance(value, _METHODS) and not _is_special(name):
                 self._waiting.append((len(self.objects), name, value))
                 value = None
             members.append((name, value))
@@ -244,12 +263,27 @@ def _quoted(annotations: dict[str, object]) -> set[str]:
 
 
 def _attributes(value: object) -> list[tuple[str, object]]:
+    """Leave out what Python keeps for itself, and caches, which fill as a program runs."""
     return [
         (name, each)
-        for name, each in getattr(value, "__dict__", {}).items()
-        if name not in _WITHOUT_EFFECT
+        for name, each in sorted(getattr(value, "__dict__", {}).items())
+        if (not _is_special(name) or name in _SPECIAL_DATA or _is_written_by_user(each))
+        and name != "_abc_impl"
         and not isinstance(getattr(type(value), name, None), cached_property)
     ]
+
+
+def _is_special(name: str) -> bool:
+    return name[0] == name[-1] == "_"
+
+
+def _is_written_by_user(method: Any) -> bool:
+    """Tell a game's function from a library's, and from one that `dataclasses` has generated."""
+    function = method.__func__ if isinstance(method, classmethod | staticmethod) else method
+    if not isinstance(function, FunctionType) or function.__code__.co_filename == "<string>":
+        return False
+    module = sys.modules.get(str(function.__globals__.get("__name__")))
+    return not (module and vars(module) is function.__globals__ and _is_library(module.__name__))
 
 
 def _pickled_state(value: object) -> object:
