@@ -51,6 +51,8 @@ _READS_OUTSIDE = re.compile(
 """The checker runs a constant's properties, so one that does this could give a rule any value."""
 _PROSE = re.compile(r'(?<=:\n) +""".*?"""|(?<=\s)# [^\n]*', re.DOTALL)
 """Docstrings and comments, whose words would lead to objects that no rule uses."""
+_VARIABLE = re.compile(r"(?<![.\w])(?<!def )\w+\b(?!=[^=])")
+"""A word that is no attribute, keyword argument or name of a `def`."""
 _SPECIAL_DATA = {
     "__annotations__", "__match_args__", "__slots__", "__wrapped__", "__dataclass_fields__",
     "__dataclass_params__", "_member_map_", "_boundary_", "_name_", "_value_",
@@ -216,7 +218,7 @@ class _Walk:
         return *given, code.co_firstlineno, hints, self._looked_up(words, scope)
 
     def _words_of(self, code: CodeType, scope: dict[str, Any]) -> set[str]:
-        """Hash a function's file, and return the names in the function.
+        """Hash a function's file, and return the names that may be globals of the function.
 
         The names come from the text too, since the bytecode has no trace of a local's annotation.
         """
@@ -235,8 +237,10 @@ class _Walk:
         self.parts.append([*self.files].index(code.co_filename))
         if code.co_name == "<lambda>":  # Its line may have several.
             self.parts.append(min(at for *_, at, end in code.co_positions() if at and end))
-        own = {code.co_name, *(name for c in codes for name in (*c.co_varnames, *c.co_cellvars))}
-        return words | ({*re.findall(r"\w+", text)} - own)
+        self._words |= words
+        own = {name for each in codes for name in (*each.co_varnames, *each.co_cellvars)}
+        respelt = words.difference(re.findall(r"\w+", text))  # As Python does to `__private`.
+        return {*_VARIABLE.findall(text)} - (own - words) | respelt
 
     def _looked_up(self, words: set[str], scope: dict[str, Any]) -> object:
         self._words |= words
@@ -288,6 +292,8 @@ def _is_written_by_user(method: Any) -> bool:
 
 def _pickled_state(value: object) -> object:
     """Return what `copy` would make a value from, less the attributes that `_attributes` gives."""
+    if str(getattr(type(value).__reduce__, "__module__", "")).startswith("ecs."):
+        return None  # The engine pickles a rule or a game by its name, and keeps state in `vars`.
     try:
         reduced = value.__reduce_ex__(4)
     except Exception as error:  # A user's class can fail in any way.
