@@ -38,7 +38,7 @@ class Router:
         """The redirect that led to `session`, if one did."""
         self._room: str | None = None
         self._request: wire.RoomRequest | None = None
-        self._placements = 0
+        self._placements, self._went_first = 0, False
         self._ask_at: float | None = None
         self._entering: _Errand | None = None
         self._listing: _Errand | None = None
@@ -64,8 +64,9 @@ class Router:
 
     def request(self, message: wire.RoomRequest | wire.Leave) -> bool:
         """Ask for a place or leave one, and tell whether the message is on its way."""
-        if message is self._request and (self._entering or self._ask_at is not None):
-            return True  # The session is new, but the request is on its way without it.
+        went_first, self._went_first = self._went_first, False
+        if message is self._request and (went_first or self._entering or self._ask_at is not None):
+            return True  # The session is new, but the request is already on its way.
         self._drop_request()
         if isinstance(message, wire.Leave):
             return self._send(message)
@@ -103,6 +104,8 @@ class Router:
     def _send(self, message: wire.FromClient) -> bool:
         if self.session.live:
             self.session.send(wire.encode(message))
+        else:
+            self._went_first = self.session.send_first(self._request)
         return self.session.live
 
     def _ask(self) -> bool:

@@ -93,6 +93,11 @@ class Session:
         elif self._stream and self._attached and not self._stream.congested:
             self._stream.send(message)
 
+    def send_first(self, request: wire.FromClient | None) -> bool:
+        """Choose what goes with the first greeting, and tell whether that was still to be sent."""
+        self._request = self._request if self._attempts else request
+        return not self._attempts
+
     def queue(self, message: wire.FromClient) -> None:
         """Send with the first `flush` at which the session is live."""
         self._queued.append(message)

@@ -1,4 +1,4 @@
-/* Reads and sends datagrams, one system call each: Linux's `recvmmsg` and `sendmmsg` are no quicker.
+/* Reads and sends datagrams, with one system call for each.
  *
  * A socket on all interfaces would answer from whichever address the route prefers, and the caller's
  * router drops a reply that is not from the address it called. So each datagram is read with the

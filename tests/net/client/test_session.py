@@ -114,6 +114,20 @@ def test_chat_at_400_ms_and_5_percent_loss_arrives_within_2_seconds(network):
     assert on_time >= 38
 
 
+def test_a_request_goes_with_the_greeting_once_and_a_change_of_mind_wins(network):
+    eager, fickle, gone = players = [network.connect() for _ in range(3)]
+    for player in players:
+        player.create_room()
+    gone.leave()
+    network.run(0.04)
+    fickle.leave()
+    network.run(0.11)
+    assert eager.status == "playing"
+    network.run(1)
+    assert (network.core.counts.rooms_opened, list(network.core.lobby.rooms)) == (2, [eager.room])
+    assert (fickle.status, gone.status) == ("lobby", "lobby")
+
+
 def test_a_first_dial_that_is_never_answered_is_given_up(network):
     player = network.connect(Weather(out_until=100))
     network.run(CONNECT_TIMEOUT - 0.1)
