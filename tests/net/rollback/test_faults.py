@@ -160,11 +160,11 @@ def test_no_counter_wraps(bits):
     network = Network(replace(TALLY, setup=setup))
     player = network.connect(Weather(loss=0.1))
     player._model._sequence = start
-    player.quick_match()
     network.until(lambda: player.end and player.end.receiver)
     relay = player.end.receiver._relay
     relay.c.sequence, relay.c.epoch = start, 2**bits - 1
     network.core.sealed.sessions.c.rows[0].sent = start
+    player.quick_match()
     network.run(3)
     player.feed(Controls(press=1))
     network.run(1)
