@@ -247,7 +247,7 @@ def test_a_page_asks_for_the_password_and_says_what_became_of_the_server(
     serve, pages, tmp_path, monkeypatch
 ):
     urls, answer = [], WebConnection._answer
-    monkeypatch.setattr(WebConnection, "_answer", lambda *a: (urls.append(a[1].path), answer(*a)))
+    monkeypatch.setattr(WebConnection, "_answer", lambda *a: urls.append(a[1].path) or answer(*a))
     server, (_, phone) = serve(password="sesame"), pages
     visit(phone, server, "?room=ZZZZZ")
     phone.shows("refused")
