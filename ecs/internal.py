@@ -13,7 +13,7 @@ from ecs.game.c_source import (
 )
 from ecs.game.classes import classes_by_name
 from ecs.game.digest import rules_digest
-from ecs.game.game import moves_of
+from ecs.game.game import compiled_functions, moves_of
 from ecs.game.isolation import Trial, check_sizes, failing_rows, only_rows, undo
 from ecs.game.seats import copy_seats
 from ecs.game.seeds import SeedFinder
@@ -64,7 +64,7 @@ __all__ = [  # noqa: RUF022
     "native_call", "in_rules", "runtime_of", "maths", "check_layout",
     # The compiled form of a game
     "plan_of", "c_source", "programs_of", "libraries_of", "manifests_of", "build_libraries",
-    "rules_digest",
+    "rules_digest", "compiled_functions",
     # Finding the hot lines of rules
     "Sampler", "Stack", "Site", "sampled_sites",
     # Stepping a game

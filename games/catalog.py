@@ -17,6 +17,7 @@ from pathlib import Path
 from pkgutil import resolve_name
 
 from ecs import EcsError, Game, Results, World
+from ecs.internal import compiled_functions
 from games.errors import UsageError
 from net.stored import APPLICATION
 
@@ -158,6 +159,8 @@ def read_source(path: Path) -> None:
 
 def _from_file(path: Path) -> Game:
     game = _defined_game(path, run_file(path))
+    if "results" in compiled_functions(game):  # Wrapped, it would be hidden from a pack's build.
+        return game
     return replace(game, results=partial(_checked_results, game))
 
 

@@ -282,6 +282,7 @@ from games.catalog import find_game
 build.PREBUILT = pathlib.Path(sys.argv[2])
 game = find_game(sys.argv[1])
 rules_digest(game), str(programs_of(game))
+getattr(game.results, "args", [game])[0].results.program  # Also if the catalog has wrapped it.
 if game.name == "hoops":
     from games.hoops.bots import LADDER
     [game.bots(rung.team) for rung in LADDER]
