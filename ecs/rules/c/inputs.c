@@ -49,9 +49,11 @@ int rule_take_inputs(rule_run *run, const rule_seats *seats, const char *inputs)
 int rule_stamps(rule_run *run, int64_t purpose, uint32_t *stamps) {
     const ecs_world *world = run->world;
     int fault = rule_index_rows(run, run->matches);
-    for (run->match = 0; fault == RULE_OK && run->match < world->match_count; run->match++) {
-        uint64_t word = rule_random(rule_whole_seed(run), purpose, 0, 0, rule_tick(run));
-        stamps[run->match] = (uint32_t)(word >> 32) | 1;
+    if (fault != RULE_OK) return fault;
+    void *const *rows = run->matches->rows + 2 * (int64_t)run->matches->first[0];
+    for (int64_t row = 0, count = world->match_count; row < count; row++) {
+        const ecs_match *match = rows[2 * row];
+        stamps[row] = (uint32_t)(rule_random(match->seed, purpose, 0, 0, match->tick) >> 32) | 1;
     }
-    return fault;
+    return RULE_OK;
 }
