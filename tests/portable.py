@@ -1,10 +1,11 @@
-"""Prints checksums that no compiler or processor may change. `.ci/rules` compares them.
+"""Prints checksums that no compiler, processor or system may change. CI compares them.
 
 python -m tests.portable [FOLDER]
 
 With a folder, it writes the generated C there instead.
 """
 
+import os
 import runpy
 import sys
 from hashlib import blake2b
@@ -77,10 +78,11 @@ def main(folder=None):
             Path(folder, "random_ordinary.c").write_text(plan_of(schedule("c")).program.c_file.text)
             return
         endings = [(error, sum_) for _, _, error, sum_, _ in programs.outcomes(random, "c")]
-        print("random programs", digest(repr(endings).replace(scratch, "")))
+        print("random programs", digest(repr(endings).replace(repr(scratch + os.sep)[1:-1], "")))
     print("hoops", played(HOOPS, 16, 3000))
     print("pong", played(PONG, 16, 3000))
     print("breaker", played(BREAKER, 4, 3000))
+    print("topple", played(runpy.run_path(str(examples / "topple.py"))["TOPPLE"], 1, 300))
     print("coins", played(coins, 4, 500))
     print("digests", *map(rules_digest, (HOOPS, BREAKER, coins, particles)))
     print("collision", collided())
