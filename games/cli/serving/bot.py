@@ -15,6 +15,7 @@ from rich.table import Table
 from ecs import Game
 from games.catalog import find_game
 from games.cli.arguments import Count, Flag, Lineup
+from games.cli.serving.orphans import is_orphan
 from games.cli.terminal import console, print_json, progress
 from games.errors import UsageError
 from games.policies.lineup import with_bots
@@ -137,17 +138,17 @@ def _start_worker(shared: SharedProgress) -> None:
 
 
 def _play(bot_run: BotRun, numbers: range) -> dict[int, dict[str, Any]]:
-    game, parent = with_bots(find_game(bot_run.game), bot_run.bots), os.getppid()
+    game = with_bots(find_game(bot_run.game), bot_run.bots)
     with ExitStack() as leaving:
         players = [_Player(bot_run, game, number) for number in numbers]
         for player in players:
             leaving.enter_context(player.client)
         playing, started = players, time.perf_counter()
-        while playing and not _shared.stop.is_set() and os.getppid() == parent:
+        while playing and not _shared.stop.is_set() and not is_orphan():
             called = (time.perf_counter() - started) / CONNECT_INTERVAL
             playing = [player for player in playing if player.number > called or player.turn()]
             time.sleep(POLL_INTERVAL)
-    if os.getppid() != parent:  # The parent was killed, so it cannot stop us.
+    if is_orphan():  # The parent was killed, so it cannot stop us.
         os._exit(1)
     return {p.number: {"room": p.client.room, **asdict(p.client.stats)} for p in players}
 

@@ -57,7 +57,7 @@ def _launch(board: Dashboard, number: int, settings: str) -> Popen[bytes]:
     log = PIPE if sys.stderr.isatty() else None
     process = Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=log, start_new_session=True)
     assert process.stdin is not None
-    with suppress(BrokenPipeError), process.stdin:  # The exit status will show a dead worker.
+    with suppress(OSError), process.stdin:  # The exit status will show a dead worker.
         process.stdin.write(settings.encode())
     if process.stderr:
         Thread(target=_relay, args=(process.stderr, board), daemon=True).start()

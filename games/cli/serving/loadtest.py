@@ -18,6 +18,7 @@ from cyclopts import Parameter, validators
 from ecs import Game
 from games.catalog import find_game
 from games.cli.arguments import Count, Flag
+from games.cli.serving.orphans import is_orphan
 from games.cli.serving.placement import place_rooms
 from games.cli.serving.serve import allow_files
 from games.cli.terminal import print_json, progress
@@ -157,13 +158,12 @@ def _drive(
     name: str, target: Target, rooms: int, number: int, of: int
 ) -> tuple[LoadTotals, LoadTotals]:
     """Return how the generator stood as the measurement started, and as it ended."""
-    parent = os.getppid()
     allow_files(2 * CLIENTS_A_PROCESS)
 
     def past(phase: int) -> bool:
         if phase == SEATING:
             _seated[number] = generator.seated
-        return bool(_phase.value > phase) or os.getppid() != parent
+        return bool(_phase.value > phase) or is_orphan()
 
     with closing(
         LoadGenerator(find_game(name), target, rooms, CONNECTIONS_A_SECOND / of)
@@ -172,7 +172,7 @@ def _drive(
         before = generator.totals()
         generator.run(lambda: past(MEASURING))
         after = generator.totals()
-    if os.getppid() != parent:  # The parent was killed, so it cannot stop us.
+    if is_orphan():  # The parent was killed, so it cannot stop us.
         os._exit(1)
     return before, after
 
