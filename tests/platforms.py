@@ -1,8 +1,12 @@
 """What tests need in order to run on Windows as well."""
 
 import os
+import signal
 
 import pytest
+
+KILL = getattr(signal, "SIGKILL", signal.SIGTERM)
+"""On Windows, `os.kill` with SIGTERM ends a process at once."""
 
 
 def posix_only(where):

@@ -11,6 +11,7 @@ from ecs import load_world
 from games.hoops import HOOPS
 from games.pong import PONG
 from net import Client, Server
+from tests.platforms import move_data
 from tests.release.installs import MAIN, RELEASES, SAMPLES, wait_for
 
 
@@ -100,7 +101,7 @@ def test_a_saved_profile_is_compared(stored, today):
 def test_the_records_are_read_whole_and_survive_being_saved_again(tmp_path, monkeypatch, display):
     from games.app.modes.records import RecordBook
 
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    move_data(monkeypatch, tmp_path)
     path = put(SAMPLES / "60a92c2" / "records.json", tmp_path / "backcourt" / "records.json")
     before, book = json.loads(path.read_bytes()), RecordBook()
     book.change(lambda records: None)

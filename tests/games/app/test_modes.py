@@ -11,13 +11,14 @@ from games.breaker.components import Progress
 from games.hoops import HOOPS
 from systems.basketball.components import OVER, Scoreboard, Tally
 from tests.games.app.test_menus import choose
+from tests.platforms import move_data
 
 SAMPLE = Path(__file__).parent / "samples" / "records-1.json"
 
 
 @pytest.fixture
 def path(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    move_data(monkeypatch, tmp_path)
     (tmp_path / "backcourt").mkdir()
     return tmp_path / "backcourt" / "records.json"
 

@@ -16,6 +16,7 @@ from net import Client, Server
 from net.discovery import SIGNATURE, Beacon
 from systems import Position
 from systems.basketball.components import Player
+from tests.platforms import move_data
 
 PATIENCE = 60
 FRIEND = """
@@ -209,7 +210,7 @@ def test_a_game_on_the_local_network_is_joined_and_then_among_the_replays(
     from games.app.online.servers import ServersMenu
     from games.app.replays.recent import ReplaysMenu
 
-    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path))
+    move_data(monkeypatch, tmp_path)
     monkeypatch.setattr("games.app.recordings.SHORTEST_SECONDS", 0.2)
     window.push(menu := ServersMenu(window, HOOPS))
     desk.tap("Down")

@@ -19,6 +19,7 @@ from games.hoops import HOOPS
 from games.learning import Env, VectorEnv
 from games.pong import PONG
 from tests.games.learning.swarm import SWARM, Bee, new_swarm, set_up
+from tests.platforms import posix_only
 
 CARTPOLE = Path(__file__).parents[3] / "examples" / "learning" / "cartpole.py"
 COUNT, STEPS, LIMIT = 7, 30, 9
@@ -203,6 +204,7 @@ def test_threads_end_with_their_environment(closed):
         assert not thread.is_alive()
 
 
+@posix_only("a process can fork")
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_an_environment_with_threads_steps_in_a_forked_process():
     envs, actions = VectorEnv(SWARM, 4, threads=2), np.ones((4, 2))

@@ -1,7 +1,6 @@
 """What the tests of front doors share."""
 
 import os
-import signal
 import socket
 from contextlib import ExitStack, suppress
 from random import SystemRandom
@@ -12,6 +11,7 @@ from net.protocol.wire import Listing
 from net.transport.ports import bind
 from tests.net.hosting.served import Served
 from tests.net.loopback import poll_until
+from tests.platforms import KILL
 
 SECRET = "sixteen letters or more"
 
@@ -73,4 +73,4 @@ class ServedDoor(Served):
         for port, pid in self.workers().items():
             if listens(port):  # Or else it has ended, and its id may be another's.
                 with suppress(ProcessLookupError):
-                    os.kill(pid, signal.SIGKILL)
+                    os.kill(pid, KILL)

@@ -21,6 +21,7 @@ from tests.net.frontdoor.doors import ServedDoor, free_ports, listens, port_of, 
 from tests.net.frontdoor.soak import passed, soak
 from tests.net.hosting.served import wait_for
 from tests.net.loopback import play, poll_until, settled
+from tests.platforms import KILL
 
 
 @pytest.fixture
@@ -92,7 +93,7 @@ def test_a_death_ends_only_its_own_rooms_and_a_new_door_adopts_the_workers(start
     door = start()
     lucky, unlucky = (seated(enter(door)) for _ in range(2))
     room, port, workers = lucky.room, port_of(unlucky), door.workers()
-    os.kill(workers[port], signal.SIGKILL)
+    os.kill(workers[port], KILL)
     poll_until(lambda: unlucky.status == "lobby", lucky, unlucky, seconds=60)
     assert "there is no room" in unlucky.refusal
     poll_until(lambda: door.metric("backcourt_servers") == 2, lucky, unlucky)
@@ -173,7 +174,7 @@ def test_a_worker_that_starts_from_an_edited_game_file_is_refused(cleanup, tmp_p
     door = cleanup(ServedDoor(tmp_path, "--game", file, "--workers", "2", "--limit", "busy=1"))
     (_, pid), (kept, _) = door.workers().items()
     file.write_text(text.replace("SPARK_TICKS = 6", "SPARK_TICKS = 7"), "utf-8")
-    os.kill(pid, signal.SIGKILL)
+    os.kill(pid, KILL)
     (refused,) = wait_for(lambda: door.events("server_refused"))
     assert "its rules of tally differ" in refused["cause"]
     for _ in range(3):

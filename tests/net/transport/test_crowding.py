@@ -1,7 +1,6 @@
 """A server that is short of handshakes or descriptors."""
 
 import json
-import resource
 import socket
 import sys
 
@@ -14,6 +13,7 @@ from net import Client, Limits
 from tests.net.hosting.served import Served, wait_for
 from tests.net.loopback import settled
 
+resource = pytest.importorskip("resource", reason="Windows has no limit on descriptors")
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="needs prlimit, and 127.0.0.2")
 
 

@@ -7,12 +7,12 @@ from games.hoops import HOOPS
 from net import Server
 from tests.net import tally
 from tests.net.firewall import Firewall
+from tests.platforms import move_data
 
 
 @pytest.fixture
 def server(tmp_path, monkeypatch):
-    for name in ("XDG_DATA_HOME", "HOME"):
-        monkeypatch.setenv(name, str(tmp_path))
+    move_data(monkeypatch, tmp_path)
     with Server(
         [HOOPS, tally.TALLY], hosts=["127.0.0.1"], port=0, password="pw"
     ).start() as running:

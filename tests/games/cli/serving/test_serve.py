@@ -11,6 +11,7 @@ from games.hoops import HOOPS
 from net import Address, Client
 from net.transport.ports import reachable_at
 from tests.net.loopback import play, poll_until
+from tests.platforms import move_data
 
 WITHOUT_PYGLET = (
     "import sys; sys.modules['pyglet'] = None; from games.cli import main; sys.exit(main())"
@@ -19,8 +20,7 @@ WITHOUT_PYGLET = (
 
 @pytest.fixture(autouse=True)
 def _own_folders(tmp_path, monkeypatch):
-    for name in ("XDG_DATA_HOME", "HOME"):
-        monkeypatch.setenv(name, str(tmp_path))
+    move_data(monkeypatch, tmp_path)
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs signals")
