@@ -28,6 +28,7 @@ _FAULTS: dict[int, tuple[type[Exception], str]] = {
     lib.RULE_SCENERY: (EntityError, "this entity is scenery, which never changes"),
     lib.RULE_NO_MEMORY: (MemoryError, "there is no memory left"),
     lib.RULE_NOT_WHOLE: (TypeError, "an integer is needed, and this number is a float"),
+    lib.RULE_WRONG_TYPE: (TypeError, "a value here may have several types, and has the wrong one"),
     lib.RULE_NEGATIVE_POWER: (ValueError, "a negative power cannot be masked or reduced"),
     lib.RULE_DIGITS: (ValueError, "a rule rounds a float to 0 to 22 digits"),
     lib.RULE_NEGATIVE_SIZE: (ValueError, "the length of an array is negative"),

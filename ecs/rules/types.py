@@ -5,7 +5,7 @@ import inspect
 import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from enum import IntFlag
+from enum import Enum, IntFlag
 from types import FunctionType
 from typing import Any, NamedTuple
 
@@ -99,6 +99,21 @@ class Message(Struct):
 
     def __str__(self) -> str:
         return "f-string"
+
+
+@dataclass(frozen=True)
+class Either(Struct):
+    """A value of one of several families, such as an int or a list.
+
+    It has an `Optional` item for each family, and just one of those is not None.
+    """
+
+    @property
+    def members(self) -> list[Type]:
+        return [each.value for each in self.items if isinstance(each, Optional)]
+
+    def __str__(self) -> str:
+        return " | ".join(map(str, self.members))
 
 
 @dataclass(frozen=True)
@@ -255,6 +270,8 @@ class Collection(Type):
         self._inference.looks += 1
         wider = None if self._within(type_) else join(self._root._parts[part], type_)
         root = self._root
+        if wider and root._parts["constant"] is not NEVER and is_newly_mixed(wider):
+            return False  # A constant's items have no such form.
         if wider and wider != root._parts[part]:
             root._parts[part] = wider
             self._inference.changed |= root._looked.get(part) == self._inference.round
@@ -265,6 +282,10 @@ class Collection(Type):
         if (one.cls, one.factory) != (two.cls, two.factory):
             return False
         for part in one._parts:
+            types = one._parts[part], two._parts[part]
+            constant = any(each._parts["constant"] is not NEVER for each in (one, two))
+            if is_newly_mixed(join(*types) or NEVER, *() if constant else types):
+                return False
             if not (one.widen(part, two._parts[part]) and two.widen(part, one._parts[part])):
                 return False
             one._looked[part] = max(one._looked.get(part, -1), two._looked.get(part, -1))
@@ -343,11 +364,11 @@ def names_of(cls: type | None) -> tuple[str, ...]:
     return getattr(cls, "_fields", ()) if cls and issubclass(cls, tuple) else ()
 
 
-def compared(type_: Tuple) -> tuple[list[int], bool]:
+def compared(type_: Struct) -> tuple[list[int], bool]:
     """Return the places of the items that a comparison looks at, and whether it has an order."""
-    if type_.cls and dataclasses.is_dataclass(type_.cls):
-        places = [n for n, each in enumerate(dataclasses.fields(type_.cls)) if each.compare]
-        return places, getattr(type_.cls, "__dataclass_params__").order  # noqa: B009
+    if (cls := class_of(type_)) and dataclasses.is_dataclass(cls):
+        places = [n for n, each in enumerate(dataclasses.fields(cls)) if each.compare]
+        return places, getattr(cls, "__dataclass_params__").order  # noqa: B009
     return list(range(len(type_.items))), True
 
 
@@ -415,7 +436,40 @@ def join(one: Type, other: Type) -> Type | None:
         return STR
     if choices_of(one) and choices_of(other):
         return Among((*choices_of(one), *choices_of(other)))
-    return _join_containers(one, other) or _join_containers(other, one)
+    found = _join_containers(one, other) or _join_containers(other, one)
+    return found or _join_families(one, other)
+
+
+def family_of(type_: Type) -> str | None:
+    """No value equals one of another family. A type with no family joins no `Either`."""
+    if is_number(type_) or is_text(type_):
+        return "number" if is_number(type_) else "text"
+    if isinstance(type_, Span) or (isinstance(type_, Tuple) and items_of(type_) is not None):
+        return "tuple"
+    if isinstance(type_, Collection):
+        return "dict" if issubclass(type_.cls, dict) else type_.cls.__name__
+    if choices_of(type_):
+        plain = all(
+            callable(v) or (isinstance(v, Enum) and not isinstance(v, str))
+            for v in choices_of(type_)
+        )
+        return "object" if plain else None
+    return f"{type(type_).__name__} {type_}" if class_of(type_) else None
+
+
+def _join_families(*types: Type) -> Type | None:
+    members = [m for each in types for m in (each.members if isinstance(each, Either) else [each])]
+    families = sorted({family_of(each) or "" for each in members})
+    if len(families) < 2 or not families[0]:
+        return None
+    joined = [join_all(each for each in members if family_of(each) == name) for name in families]
+    return Either(tuple(map(Optional, filter(None, joined)))) if all(joined) else None
+
+
+def is_newly_mixed(joined: Type, *types: Type) -> bool:
+    """Tell whether it took an `Either` to join some types, none of which has one."""
+    found = [any(isinstance(part, Either) for part in parts_of(each)) for each in (joined, *types)]
+    return found[0] and not any(found[1:])
 
 
 def is_text(type_: Type) -> bool:

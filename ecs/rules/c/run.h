@@ -15,6 +15,7 @@ enum {
     RULE_FIELD, RULE_FIELD_REAL, RULE_MISSING, RULE_NOT_SINGLE, RULE_NO_PLAYER, RULE_SCENERY,
     RULE_NO_MEMORY, RULE_FLOAT_OVERFLOW, RULE_NOT_WHOLE, RULE_NEGATIVE_POWER, RULE_DIGITS,
     RULE_NEGATIVE_SIZE, RULE_UNORDERED, RULE_CONSTANT, RULE_NO_RESULT, RULE_TOO_DEEP, RULE_TOO_MANY,
+    RULE_WRONG_TYPE,
     RULE_RAISED,      /* by a `raise`: detail[1] says which, and `message` has its numbers */
     RULE_REFUSED,     /* by a native, which has set `message` */
     RULE_OVERTIME,    /* the match has spent its budget, which is detail[0] milliseconds */

@@ -8,6 +8,7 @@ from ecs.rules.types import (
     STR,
     Among,
     Collection,
+    Either,
     Optional,
     Row,
     Span,
@@ -33,7 +34,7 @@ def order(types: Declarations, type_: Type) -> str:
         case Optional(inner):
             both = f"{order(types, inner)}(a.value, b.value)"
             lines = [f"return a.some && b.some ? {both} : a.some == b.some ? 0 : RULE_DIFFERENT;"]
-        case Tuple(items) if items:
+        case Tuple(items) | Either(items) if items:
             (places, ordered), lines = compared(type_), ["int order = 0;"]
             for place in places:
                 member = types.member(type_, place)
@@ -94,7 +95,7 @@ def hash_(types: Declarations, type_: Type) -> str:
     match type_:
         case Optional(inner):
             lines = [f"if (a.some) hash = {hash_(types, inner)}(hash, a.value);"]
-        case Tuple(items) if items:
+        case Tuple(items) | Either(items) if items:
             members = {types.member(type_, place): items[place] for place in compared(type_)[0]}
             lines = [
                 f"hash = {hash_(types, item)}(hash, a.{name});" for name, item in members.items()

@@ -24,6 +24,7 @@ from ecs.rules.types import (
     Closure,
     Collection,
     Copy,
+    Either,
     Generator,
     Optional,
     Row,
@@ -77,6 +78,8 @@ def fits_hint(type_: Type, hint: Any) -> bool:
         return fits_hint(type_, inner[0])
     if isinstance(type_, Optional):
         return fits_hint(type_.value, hint)
+    if isinstance(type_, Either):
+        return any(fits_hint(each, hint) for each in type_.members)
     if origin in (Union, UnionType):
         return any(fits_hint(type_, each) for each in inner)
     cls = NoneType if hint is None else origin or hint
@@ -120,6 +123,8 @@ def incomparable(type_: Type, *, hashing: bool = False, ordering: bool = False) 
             if (options and not options.eq) or (hashing and not issubclass(cls or tuple, Hashable)):
                 return None if ordering else type_
             parts = [items[place] for place in compared(type_)[0]]
+        case Either():
+            parts = type_.members
         case Optional(inner) | Span(inner):
             parts = [inner]
         case Collection(hashed=False) if not hashing:

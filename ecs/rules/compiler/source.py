@@ -123,6 +123,8 @@ class Source:
         self.locals = stored_names(self.body) | set(signature.parameters)
         self.yields = any(isinstance(each, ast.Yield | ast.YieldFrom) for each in nodes)
         self.set_inside_expressions = {n.target.id for n in nodes if isinstance(n, ast.NamedExpr)}
+        self.mixed: set[str] = set()
+        """The variables that are used where they may have types of different families."""
         self.references: set[str] = set()
         """The variables whose items are assigned to, here or in a function that gets them."""
 

@@ -668,3 +668,34 @@ def functions_of_numpy(a, b, x):
     yield from (np.sign(a), np.sign(x), np.floor(x), np.ceil(x), np.round(x), np.mod(x, b))
     yield from (np.sqrt(np.abs(x)), np.hypot(3 * a, 4 * a), np.cos(0), np.deg2rad(x))
     yield from np.clip(np.array((x, a, 0.1), np.float32), 0.2, None)
+
+
+def route(a, b):
+    if a < 0:
+        return False
+    if b < 0:
+        return "blocked"
+    return None if a == 5 else [a, b]
+
+
+@sample
+def values_of_several_types(a, b, x):
+    found = route(a, b)
+    yield from (bool(found), found is False, found == "blocked", found != [7, 2], found is None)
+    yield isinstance(found, list | bool)
+    if isinstance(found, list):
+        found.append(x)
+        yield from (*found, len(found), found[0])
+    unit = {"hp": a, "name": "archer", "cell": (b, 2), "bag": []}
+    unit["hp"] += 3
+    unit["bag"].append(a)
+    column, row = unit["cell"]
+    yield from (unit["hp"] * 2, len(unit["name"]), column + row, sum(unit["bag"]))
+    board = [["" for _ in range(3)] for _ in range(2)]
+    board[a % 2][1] = b
+    yield from (board[0] == board[1], board[1].count(""), len({*board[0], 7}))
+    best = -1
+    for each in range(abs(b) - 1):
+        best = each, x
+    yield from (best == -1, best[1] if best != -1 else best)
+    yield best + 1

@@ -118,8 +118,8 @@ def load(tmp_path, text):
         ("x = MIXTURE[unit.hp]", "differ in type, so only a constant can pick one"),
         ("x = MIXTURE['width']", "there is no key 'width'"),
         (
-            "x = [1]; x.append(unit)",
-            "the items of a list[int] must have one type, and this is Unit",
+            "x = [1]; x.append(unit.xyz)",
+            "the items of a list[int] must have one type, and this is vector",
         ),
         ("x = []; x.append(x)", "must have one type"),
         ("x = {[1]: 2}", "list[int] cannot be in a set or be a dict's key"),
@@ -129,7 +129,7 @@ def load(tmp_path, text):
         ("x = sorted([Odd(1), Odd(unit.hp)])", "give key="),
         ("x = (Odd(1),) == (Odd(unit.hp),)", "cannot compare Odd"),
         ("x = [lambda: 1]", "cannot hold a function"),
-        ("x = 1 if unit.hp else unit", "must have one type, not int and Unit"),
+        ("x = 1 if unit.hp else unit.xyz", "must have one type, not int and vector"),
         (
             "x = 1; f = lambda: x; x = 2; f()",
             "x changes after a lambda or a generator has captured",

@@ -13,8 +13,8 @@ from typing import Any
 import numpy as np
 
 from ecs.rules.compiler import ir
-from ecs.rules.compiler.check.flow import retyped
-from ecs.rules.compiler.check.scope import RecheckError, Scope
+from ecs.rules.compiler.check.flow import RecheckError, retyped
+from ecs.rules.compiler.check.scope import Scope, for_each_type
 from ecs.rules.compiler.library import arrays as library
 from ecs.rules.compiler.library import primitives as p
 from ecs.rules.compiler.library.sequences import Slice
@@ -207,6 +207,7 @@ def dimensions(type_: Type) -> int:
     return 0 if items is None else 1 + max(map(dimensions, items), default=0)
 
 
+@for_each_type
 def store(scope: Scope, target: ir.Expr, value: ir.Expr) -> None:
     """Write a value to a view that is changeable. One number fills it all."""
     type_, part = type_of(target), _as_part(target)
@@ -256,6 +257,7 @@ def _refuse_shape(scope: Scope, type_: Array, value: ir.Expr) -> None:
     scope.refuse(f"{_limits(type_).label} takes {wanted}, not {value.type}")
 
 
+@for_each_type
 def _store_each(scope: Scope, part: ir.Part, value: ir.Expr) -> None:
     type_, items = type_of(part), items_of(value.type)
     if not (is_number(value.type) or (items is not None and type_.shape[:1] == (len(items),))):

@@ -14,7 +14,7 @@ from ecs.matches.results import Results
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import arrays, elementwise, members, operators
 from ecs.rules.compiler.check.flow import retyped
-from ecs.rules.compiler.check.scope import Scope
+from ecs.rules.compiler.check.scope import Scope, for_each_type
 from ecs.rules.compiler.hints import python_class
 from ecs.rules.compiler.library import arrays as array_library
 from ecs.rules.compiler.library import iteration, numbers
@@ -64,6 +64,7 @@ def intrinsic(*originals: Any) -> Callable[[T], T]:
 
 
 @intrinsic(len)
+@for_each_type
 def _len(scope: Scope, whole: ir.Expr, /) -> ir.Expr:
     whole = scope.required(whole)
     own = own_method(class_of(whole.type), "__len__")
@@ -134,6 +135,7 @@ def _range(scope: Scope, first: ir.Expr, stop: Given = None, step: Given = None,
 
 
 @intrinsic(isinstance)
+@for_each_type
 def is_instance(scope: Scope, value: ir.Expr, classes: ir.Expr, /) -> ir.Expr:
     if not isinstance(classes, ir.Constant):
         scope.refuse("isinstance takes classes that are known when compiling")

@@ -14,7 +14,7 @@ from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import arrays, members, operators
 from ecs.rules.compiler.check.flow import FollowOnError, UnreachableError, holds, retyped
 from ecs.rules.compiler.check.match_calls import apply_native
-from ecs.rules.compiler.check.scope import Scope
+from ecs.rules.compiler.check.scope import Scope, for_each_type
 from ecs.rules.compiler.library import primitives as p
 from ecs.rules.compiler.library import sequences
 from ecs.rules.compiler.library.table import BUILT_INS, Intrinsic, Primitive
@@ -99,7 +99,15 @@ def call(scope: Scope, callee: Any, args: list[ir.Expr], named: Named) -> ir.Exp
         if wrapped := getattr(callee, "__wrapped__", None):
             scope.refuse(f"{wrapped.__name__} is no plain function; take its decorator off")
         scope.refuse(f"a rule calls plain functions, not a {type(callee).__name__}; write a def")
-    return _call_source(scope, scope.source_of(callee), args, named)
+    source = scope.source_of(callee)
+    if source.in_library:
+        return _call_library(scope, source, named, *args)
+    return _call_source(scope, source, args, named)
+
+
+@for_each_type
+def _call_library(scope: Scope, source: Source, named: Named, *args: ir.Expr) -> ir.Expr:
+    return _call_source(scope, source, list(args), named)
 
 
 def _first(rows: Any) -> Primitive:

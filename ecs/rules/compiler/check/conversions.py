@@ -2,7 +2,7 @@
 
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import arrays
-from ecs.rules.compiler.check.flow import retyped
+from ecs.rules.compiler.check.flow import holds, retyped
 from ecs.rules.compiler.check.scope import Scope
 from ecs.rules.compiler.library import numbers, sequences
 from ecs.rules.compiler.library import primitives as p
@@ -14,6 +14,7 @@ from ecs.rules.types import (
     Among,
     Array,
     Collection,
+    Either,
     Flags,
     Optional,
     Row,
@@ -22,6 +23,7 @@ from ecs.rules.types import (
     Tuple,
     Type,
     Vector,
+    family_of,
     is_number,
     is_text,
     items_of,
@@ -35,6 +37,12 @@ def convert(scope: Scope, value: ir.Expr, type_: Type) -> ir.Expr:
     if isinstance(type_, Optional):
         return _optional(scope, value, type_)
     value = scope.required(value)
+    if isinstance(value.type, Either) and value.type != type_:
+        return scope.each_way(value, lambda each: scope.convert(each, type_))
+    if isinstance(type_, Either) and value.type != type_:
+        own = [family_of(each) == family_of(value.type) for each in type_.members]
+        given = (value if is_own else scope.constant(None) for is_own in own)
+        return ir.Pack(type_, list(map(scope.convert, given, type_.items)))
     if is_number(type_):
         return _number(scope, value, type_)
     if type_ is STR and not is_text(value.type):
@@ -51,7 +59,7 @@ def convert(scope: Scope, value: ir.Expr, type_: Type) -> ir.Expr:
             return _struct(type_, list(map(scope.convert, scope.items(value), types)))
         case Tuple(), Span(item):
             return _span(scope, [scope.convert(each, item) for each in scope.items(value)], type_)
-        case Span(), Span(item) if not fixed:
+        case Span(), Span(item) if not fixed or holds(item, Either):
             made = scope.new(list, factory=item)
             assert isinstance(made.type, Collection)
             made.type.widen("item", item)

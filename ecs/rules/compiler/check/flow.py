@@ -12,7 +12,7 @@ from typing import Any, NamedTuple, NoReturn
 
 from ecs.errors import RuleError
 from ecs.rules.compiler import ir
-from ecs.rules.compiler.check.constants import Constants
+from ecs.rules.compiler.constants import Constants
 from ecs.rules.compiler.library.sequences import Range
 from ecs.rules.types import (
     BOOL,
@@ -26,6 +26,7 @@ from ecs.rules.types import (
     Type,
     Vector,
     choices_of,
+    is_newly_mixed,
     is_number,
     join_all,
     parts_of,
@@ -35,11 +36,16 @@ ELSEWHERE = "<>"
 """The origin of a vector that a constant or a collection holds. A caller's is `<parameter>`."""
 FIELD = "<.>"
 """The origin of a vector that is a copy of a field, to which an item's assignment would not go."""
+_UNMIXED = "a name is made an Either only once it is known to be used as one"
 Step = Callable[[], ir.Expr | None]
 
 
 class UnreachableError(Exception):
     """The path ends here, in the middle of a statement."""
+
+
+class RecheckError(Exception):
+    """Something has shown that changes the meaning of earlier lines of the function."""
 
 
 class FollowOnError(RuleError):
@@ -143,6 +149,9 @@ class Flow(ABC):
             return found.value
         if found == "":
             raise FollowOnError
+        if found == _UNMIXED:
+            self.source.mixed.add(name)
+            raise RecheckError
         self.refuse(found or f"{name} may have no value yet; give it one before the branch or loop")
 
     def write(self, name: str, value: ir.Expr) -> None:
@@ -350,6 +359,8 @@ class Flow(ABC):
         type_ = self.join(values)
         if type_ is None:
             return f"{name} holds {_listed(values)}, depending on the path here; use two names"
+        if name not in self.source.mixed and is_newly_mixed(type_, *(v.type for v in values)):
+            return _UNMIXED
         if type_ == first.storage.type and (first.value is first.storage or type_ is NONE):
             return first
         if type_ == first.storage.type and isinstance(type_, Static):

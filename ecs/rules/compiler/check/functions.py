@@ -14,10 +14,10 @@ from ecs.errors import RuleError
 from ecs.extension import lib
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import arrays, calls, conversions, expressions
-from ecs.rules.compiler.check.constants import Constants
-from ecs.rules.compiler.check.flow import Binding, UnreachableError, holds
-from ecs.rules.compiler.check.scope import RecheckError, Scope
+from ecs.rules.compiler.check.flow import Binding, RecheckError, UnreachableError, holds
+from ecs.rules.compiler.check.scope import Scope
 from ecs.rules.compiler.check.statements import Statements
+from ecs.rules.compiler.constants import Constants
 from ecs.rules.compiler.hints import describe, fits_hint
 from ecs.rules.compiler.source import Nested, Source
 from ecs.rules.types import (

@@ -165,7 +165,7 @@ def _indexed(scope: Scope, value: ir.Expr) -> members.Indexed | None:
 
 
 def over(scope: Scope, value: ir.Expr) -> Cursor:
-    value = _iterable(scope, scope.required(value), False)
+    value = _iterable(scope, members.iterable(scope, value), False)
     value = scope.method("__iter__", value) or value
     if isinstance(value.type, Generator):
         return _resuming(scope, value, value.type)

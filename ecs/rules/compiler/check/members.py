@@ -14,7 +14,7 @@ from ecs.matches.prefab import Prefab
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import arrays
 from ecs.rules.compiler.check.match_calls import match_attribute
-from ecs.rules.compiler.check.scope import Scope
+from ecs.rules.compiler.check.scope import Scope, for_each_type
 from ecs.rules.compiler.hints import method_of, python_class
 from ecs.rules.compiler.library import primitives as p
 from ecs.rules.compiler.library.arrays import assign_where, chosen
@@ -31,6 +31,7 @@ from ecs.rules.types import (
     Closure,
     Collection,
     Copy,
+    Either,
     Row,
     Span,
     Static,
@@ -54,6 +55,7 @@ def bound(method: object, *receivers: ir.Expr) -> ir.Expr:
     return ir.Pack(Closure(tuple(each.type for each in receivers), method), receivers)
 
 
+@for_each_type
 def attribute(scope: Scope, owner: ir.Expr, name: str) -> ir.Expr:
     """A field comes as a view."""
     type_ = owner.type
@@ -138,6 +140,7 @@ def _is_mask(index: ir.Expr) -> bool:
     return isinstance(index.type, Array) and index.type.dtype == bool
 
 
+@for_each_type
 def subscript(scope: Scope, whole: ir.Expr, index: ir.Expr) -> ir.Expr:
     """An item of an array comes as a view."""
     type_, sliced = whole.type, class_of(index.type) is Slice
@@ -252,6 +255,7 @@ def _has_places(whole: ir.Expr) -> bool:
     return listed or is_text(type_) or class_of(type_) is Range
 
 
+@for_each_type
 def length(scope: Scope, whole: ir.Expr) -> ir.Expr:
     """A named tuple has its own length here, whatever its `__len__` says."""
     type_ = whole.type
@@ -275,6 +279,19 @@ def length(scope: Scope, whole: ir.Expr) -> ir.Expr:
     return scope.apply(p.SPAN_LENGTH, whole)
 
 
+def iterable(scope: Scope, value: ir.Expr) -> ir.Expr:
+    """Return a value that fails if it is None, or of a type that has no items."""
+    value = scope.required(value)
+    if not isinstance(value.type, Either):
+        return value
+
+    def check(each: ir.Expr) -> ir.Expr:
+        has_items = _has_places(each) or method_of(each.type, "__iter__")
+        return each if has_items else scope.cannot(each, "loop over")
+
+    return scope.each_way(value, check)
+
+
 def spread(scope: Scope, whole: ir.Expr) -> list[ir.Expr] | None:
     """Return the items of a sequence, if their number is known when compiling."""
     type_ = whole.type
@@ -294,7 +311,7 @@ def spread(scope: Scope, whole: ir.Expr) -> list[ir.Expr] | None:
 
 def unpack(scope: Scope, whole: ir.Expr, count: int, star: int | None = None) -> list[ir.Expr]:
     """Return so many items. The one at `star` is a list of all that the others leave."""
-    whole = scope.required(whole)
+    whole = iterable(scope, whole)
     parts, others = spread(scope, whole), count - (star is not None)
     if parts is not None and (len(parts) < others or (star is None and len(parts) > count)):
         scope.refuse(f"there are {count} names for the {len(parts)} items of {whole.type}")
@@ -318,6 +335,7 @@ def unpack(scope: Scope, whole: ir.Expr, count: int, star: int | None = None) ->
     return [*first, whole, *last[::-1]]
 
 
+@for_each_type
 def set_item(scope: Scope, whole: ir.Expr, index: ir.Expr, value: ir.Expr) -> None:
     type_ = whole.type
     if isinstance(type_, Array) and _is_mask(index):

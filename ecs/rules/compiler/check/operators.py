@@ -12,7 +12,7 @@ from ecs.rules import maths
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import arrays, elementwise, members
 from ecs.rules.compiler.check.flow import holds, retyped
-from ecs.rules.compiler.check.scope import Scope
+from ecs.rules.compiler.check.scope import Scope, for_each_type
 from ecs.rules.compiler.hints import fits_hint, incomparable, method_of, python_class
 from ecs.rules.compiler.library import numbers
 from ecs.rules.compiler.library import primitives as p
@@ -29,6 +29,7 @@ from ecs.rules.types import (
     Among,
     Array,
     Collection,
+    Either,
     Flags,
     Optional,
     Row,
@@ -39,6 +40,7 @@ from ecs.rules.types import (
     choices_of,
     class_of,
     compared,
+    family_of,
     is_integer,
     is_number,
     is_of_integers,
@@ -82,6 +84,7 @@ def _on_arrays(scope: Scope, op: type, *values: ir.Expr) -> ir.Expr:
     return elementwise.apply(scope, _function(op), _function(op), *values)
 
 
+@for_each_type
 def unary(scope: Scope, op: type, value: ir.Expr) -> ir.Expr:
     value = as_vector(scope, scope.required(value))
     if own := own_method(class_of(value.type), f"__{_METHODS[op]}__"):
@@ -111,6 +114,7 @@ def as_flags(scope: Scope, bits: ir.Expr, type_: Flags) -> ir.Expr:
     return retyped(scope.call(numbers.as_flags, bits, *map(scope.constant, masks)), type_)
 
 
+@for_each_type
 def binary(
     scope: Scope, op: type, left: ir.Expr, right: ir.Expr, *, in_place: bool = False
 ) -> ir.Expr:
@@ -255,6 +259,7 @@ def _on_tuples(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir.Expr
     return None
 
 
+@for_each_type
 def truth(scope: Scope, value: ir.Expr) -> ir.Expr:
     type_ = value.type
     if type_ is BOOL:
@@ -284,6 +289,7 @@ def comparison(scope: Scope, op: type, *sides: ir.Expr) -> ir.Expr:
     return compare(scope, op, *sides)
 
 
+@for_each_type
 def compare(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir.Expr:
     if op in (ast.Is, ast.IsNot):
         same = _identical(scope, left, right)
@@ -296,8 +302,10 @@ def compare(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir.Expr:
     elif any(each.type is NONE or isinstance(each.type, Optional) for each in (left, right)):
         same = _or_both_none(scope, left, right, partial(compare, scope, ast.Eq))
         return same if op is ast.Eq else scope.negated(same)
+    apart = family_of(left.type) != family_of(right.type) and op not in _MIRRORED
     for name, one, other in ((op, left, right), (_MIRRORED.get(op, op), right, left)):
-        if found := method_of(one.type, f"__{_METHODS[name]}__"):
+        found = method_of(one.type, f"__{_METHODS[name]}__")
+        if found and not (apart and isinstance(one.type, Collection) and family_of(other.type)):
             if one is right and one is not left and items_of(left.type) and class_of(left.type):
                 break  # The left has a tuple's own method, which Python tries first.
             return truth(scope, scope.call(found, one, other))
@@ -335,6 +343,10 @@ def _compare_others(scope: Scope, op: type, left: ir.Expr, right: ir.Expr) -> ir
     for one, other, flip in ((left, right, 1), (right, left, -1)):
         if choices_of(one.type) and isinstance(other, ir.Constant):
             return scope.project(one, lambda each: bool(run(*(each, other.value)[::flip])))  # noqa: B023
+    families = {family_of(each.type) for each in (left, right)}
+    plain = not any(class_of(each.type) for each in (left, right))
+    if not ordering and plain and len(families) == 2 and None not in families:
+        return scope.constant(False)
     counts = [len(items) for each in (left, right) if (items := items_of(each.type)) is not None]
     type_ = scope.join([left, right])
     part = type_ and incomparable(type_, ordering=ordering)
@@ -387,7 +399,7 @@ def _identical(scope: Scope, left: ir.Expr, right: ir.Expr) -> ir.Expr:
     own = isinstance(type_, Collection) and not type_.may_be_constant
     if type_ and (own or type_ is BOOL or isinstance(type_, Row | Among)):
         return scope.apply(p.SAME, scope.convert(left, type_), scope.convert(right, type_))
-    if any(marks) and not all(marks):
+    if (any(marks) and not all(marks)) or isinstance(type_, Either):
         return scope.constant(False)
     scope.refuse(f"compare {left.type} and {right.type} with == and !=, not with `is`")
 

@@ -3,13 +3,14 @@
 import ast
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
-from functools import reduce
-from typing import Any, NamedTuple, NoReturn
+from functools import partial, reduce, wraps
+from typing import Any, NamedTuple, NoReturn, TypeVar, cast
 
+from ecs.errors import RuleError
 from ecs.extension import lib
 from ecs.rules.compiler import ir
-from ecs.rules.compiler.check.constants import Constants
 from ecs.rules.compiler.check.flow import FIELD, Flow, UnreachableError, holds, retyped
+from ecs.rules.compiler.constants import Constants
 from ecs.rules.compiler.hints import describe, fits_hint, incomparable, method_of
 from ecs.rules.compiler.library import arrays, numbers
 from ecs.rules.compiler.library import primitives as p
@@ -30,6 +31,7 @@ from ecs.rules.types import (
     Array,
     Closure,
     Collection,
+    Either,
     Generator,
     Inference,
     Message,
@@ -44,10 +46,6 @@ from ecs.rules.types import (
     is_number,
 )
 from ecs.rules.values import contents, convert
-
-
-class RecheckError(Exception):
-    """Something has shown that changes the meaning of earlier lines of the function."""
 
 
 class Loop(NamedTuple):
@@ -153,7 +151,7 @@ class Scope(Flow):
         self.give_away(value)
         if not first.widen(str(wanted), value.type):
             cause = f"the {wanted}s of a {first} must have one type, and this is {value.type}"
-            self.refuse(f"{cause}; a tuple or a NamedTuple can mix types")
+            self.refuse(f"{cause}; a tuple or a NamedTuple can hold any mixture")
         return self.convert(value, getattr(first, str(wanted)))
 
     def _folded(self, primitive: Primitive, args: list[ir.Expr], type_: Type) -> ir.Expr | None:
@@ -218,11 +216,39 @@ class Scope(Flow):
             self.require(self.is_some(value), lib.RULE_NONE)
         return self.some(value)
 
+    def each_way(self, value: ir.Expr, check: Callable[[ir.Expr], ir.Expr | None]) -> ir.Expr:
+        """Check something for each type that an `Either` can have. One that is refused fails as the
+        rule runs, unless all are."""
+        refusals: list[RuleError] = []
+
+        def one(item: ir.Expr) -> ir.Expr | None:
+            variables, length = self.variables, len(self.block)
+            try:
+                return check(self.known(self.some(item)))
+            except RuleError as refusal:
+                refusals.append(refusal)
+            self.variables, self.reached, self.block[length:] = variables, True, []
+            self.require(self.constant(False), lib.RULE_WRONG_TYPE)
+            return None
+
+        def chain(first: ir.Expr, *rest: ir.Expr) -> ir.Expr:
+            test = self.is_some(first) if rest else self.constant(True)
+            return self.branch(test, lambda: one(first), lambda: chain(*rest))
+
+        items = self.items(value)
+        try:
+            return chain(*items)
+        finally:
+            if len(refusals) == len(items):
+                raise refusals[0]
+
     def present(self, node: ast.expr) -> ir.Expr:
         return self.required(self.expression(node))
 
     def number(self, value: ir.Expr) -> ir.Expr:
         value = self.required(value)
+        if isinstance(value.type, Either):
+            return self.each_way(value, self.number)
         if isinstance(value, ir.Constant) and value.type is MIXED:
             return self.constant(value.value)
         if isinstance(value.type, Static) and isinstance(value.type.value, int):
@@ -312,3 +338,30 @@ class Scope(Flow):
                 self.use_up(each)
         for each in value.args if isinstance(value, ir.Pack) else ():
             self.use_up(each)
+
+
+CheckT = TypeVar("CheckT", bound=Callable[..., ir.Expr | None])
+
+
+def _is_either(value: object) -> bool:
+    type_ = value.type if isinstance(value, ir.Expr) else None
+    return isinstance(type_.value if isinstance(type_, Optional) else type_, Either)
+
+
+def for_each_type(check: CheckT) -> CheckT:
+    """Make a check of values work on an `Either` too, by checking each of its types in turn."""
+
+    @wraps(check)
+    def split(scope: Scope, /, *args: Any, **named: Any) -> ir.Expr | None:
+        place = next((n for n, each in enumerate(args) if _is_either(each)), None)
+        if place is None:
+            return check(scope, *args, **named)
+        each = args[place]
+
+        def again(value: ir.Expr) -> ir.Expr | None:
+            return split(scope, *args[:place], value, *args[place + 1 :], **named)
+
+        some = partial(scope.each_way, scope.some(each), again)
+        return scope.branch(scope.is_some(each), some, partial(again, scope.constant(None)))
+
+    return cast("CheckT", split)

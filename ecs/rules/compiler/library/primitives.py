@@ -32,6 +32,7 @@ from ecs.rules.types import (
     STR,
     Among,
     Collection,
+    Either,
     Limits,
     Optional,
     Row,
@@ -116,7 +117,7 @@ def order(a: Any, b: Any, type_: Type) -> int:
     match type_:
         case Optional(inner) if a is not None and b is not None:
             return order(a, b, inner)
-        case Tuple(types):
+        case Tuple(types) | Either(types):
             (places, ordered), a, b = compared(type_), contents(a), contents(b)
             found = next(filter(None, (order(a[n], b[n], types[n]) for n in places)), 0)
             return found if ordered or not found else max(found, DIFFERENT)
