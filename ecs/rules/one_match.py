@@ -58,10 +58,10 @@ class Rows:
         if self._version != self._storage.c.version:
             raise StructureError("entities have come or gone; call OneMatch.of() again")
         if (kinds, without) not in self._found:
-            entities = []
+            entities: list[tuple[int, int, _Row]] = []
             for table in self._storage.matching(kinds, without):
                 places = table.records(Member).tolist() if table.ordered else []
-                entities += [(*place, _Row(table, row)) for row, place in enumerate(places)]
+                entities += [(m, serial, _Row(table, n)) for n, (m, serial) in enumerate(places)]
             found = self._found[kinds, without] = defaultdict(dict)
             for match, serial, row in sorted(entities, key=lambda each: each[:2]):
                 found[match][serial] = row

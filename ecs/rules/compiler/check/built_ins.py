@@ -78,6 +78,7 @@ def _bool(scope: Scope, value: Given = None, /) -> ir.Expr:
 
 def _of_a_number(original: Any, rows: Any) -> None:
     @intrinsic(original)
+    @for_each_type
     def check(scope: Scope, value: Given = None, /) -> ir.Expr:
         value = operators.as_vector(scope, scope.required(value or scope.constant(0)))
         if own := own_method(class_of(value.type), f"__{original.__name__}__"):

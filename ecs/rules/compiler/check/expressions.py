@@ -28,6 +28,7 @@ from ecs.rules.types import (
     Optional,
     Static,
     Tuple,
+    is_newly_mixed,
     is_number,
     items_of,
     join_all,
@@ -186,7 +187,8 @@ def _as_rows(node: ast.expr) -> ast.expr:
 def _transposed(scope: Scope, whole: ir.Expr, named: calls.Named) -> ir.Expr:
     rows = scope.call(list, whole)
     assert isinstance(rows.type, Collection)
-    if join_all(row := items_of(rows.type.item) or ()):
+    item = join_all(row := items_of(rows.type.item) or ())
+    if item and not is_newly_mixed(item, *row):
         return scope.call(iteration.transposed, rows, **named)
     return scope.call(iteration.columns, rows, *map(scope.constant, range(len(row))))
 
