@@ -36,7 +36,7 @@ class Project:
         self.folder, self.cache = folder, folder / "cache" / "backcourt" / CACHE / "rules"
         self.environment = os.environ | {
             **cache_in(folder / "cache"),
-            "PYTHONPATH": str(Path(__file__).parents[3]),
+            "PYTHONPATH": str(Path(__file__).parents[4]),
             "PYTHONDONTWRITEBYTECODE": "1",
             "BACKCOURT_RULES": "c",
         }
