@@ -19,7 +19,7 @@ QUIET_START = 10.0
 """Seconds for which a new server may refuse connections without a warning."""
 
 
-class Link:
+class ServerLink:
     """Only the door's loop calls a link's methods, and none of them waits."""
 
     def __init__(self, server: Address, secret: bytes, now: float) -> None:

@@ -9,7 +9,7 @@ from typing import Any
 
 from net.errors import NetError
 from net.frontdoor.directory import Directory, PoolMember
-from net.frontdoor.link import Link
+from net.frontdoor.link import ServerLink
 from net.frontdoor.messages import Answer, BanHistory, Bans, Command, FromDoor, Report
 from net.frontdoor.pool import Pool
 from net.hosting.stats import ServerStats, combined, totals_only
@@ -35,7 +35,7 @@ class Servers:
         """Called for each new link, once the server's first report is in."""
         self.on_bans: Callable[[BanHistory], object] = lambda history: None
         self._secret, self._digests = secret, digests
-        self._links: dict[Address, Link] = {}
+        self._links: dict[Address, ServerLink] = {}
         self._members: Mapping[Address, bool] = {}
         self._stats: dict[Address, tuple[int, ServerStats]] = {}
         """Each server's latest figures, with the time at which its process started."""
@@ -105,7 +105,7 @@ class Servers:
         for address, retired in members.items():
             if address not in self.entries:
                 self.entries[address] = PoolMember(address)
-                self._links[address] = Link(address, self._secret, now)
+                self._links[address] = ServerLink(address, self._secret, now)
             self.entries[address].retired = retired
 
     def _take_report(self, entry: PoolMember, report: Report, now: float) -> None:
