@@ -204,7 +204,7 @@ class _Watcher(ast.NodeTransformer):
         return node
 
     def _seen(self, value):
-        if isinstance(value, int | float) and not abs(value) < 2**48:
+        if isinstance(value, int | float) and not abs(value) < 2**31:
             self._large = True
             if isinstance(value, int) and value.bit_length() > 10_000:
                 raise OverflowError("Python would go on until its memory was full")
@@ -212,7 +212,7 @@ class _Watcher(ast.NodeTransformer):
 
     def play(self, function, fields):
         self._large = any(
-            abs(float(n)) >= 2**48 for f in fields for v in f.values() for n in v.flat
+            abs(float(n)) >= 2**31 for f in fields for v in f.values() for n in v.flat
         )
         return plainly(self._names[function.__name__], fields), self._large
 
