@@ -28,8 +28,9 @@ PREBUILT = Path(__file__).parent.parent / "prebuilt"
 SUFFIX = ".dll" if sys.platform == "win32" else ".so"
 # Every machine must get the same bits, so no multiply may be fused with an add.
 FLAGS = ("-std=c11", "-O3", "-ffp-contract=off", "-fno-fast-math", "-fno-math-errno")
-SHARED = ("-shared",) if sys.platform == "win32" else ("-shared", "-fPIC", "-lm")
-"""For a Windows target, clang refuses `-fPIC`, and there is no library `m`."""
+SHARED = ("-shared", "-s") if sys.platform == "win32" else ("-shared", "-fPIC", "-lm")
+"""For a Windows target, clang refuses `-fPIC`, and there is no library `m`. Without `-s`, zig
+would write debug information, which nothing reads there."""
 MOST_CACHED = 1000
 
 
