@@ -4,7 +4,9 @@ The application is the `backcourt` command with the game filled in. The processe
 such as a hosted server, load the game again from its *source*: a game file, or `module:name`.
 """
 
+import ctypes
 import inspect
+import io
 import multiprocessing
 import runpy
 import sys
@@ -18,7 +20,7 @@ from cyclopts import App
 
 from ecs import Game
 from games.catalog import check_application_name, find_game, is_file, stand_alone
-from games.cli import COMMANDS, dispatch, exit_status, function_of, open_menu
+from games.cli import COMMANDS, app, dispatch, exit_status, function_of, open_menu
 from games.cli.arguments import package_version
 from games.errors import UsageError
 
@@ -27,6 +29,9 @@ __all__ = ["run"]
 OWN_COMMANDS = ("play", "join", "replay", "sim", "serve", "admin", "loadtest", "bot")
 WORKER = ["-P", "-m", "games.cli.serving.worker"]
 """The arguments with which `serve --workers` starts a worker, taking this program for Python."""
+MOST_SHOWN = 1500
+"""Characters of an error that a program with no console shows in a box."""
+MB_ICONERROR = 0x10
 
 
 def run(game: Game, arguments: Sequence[str] | None = None) -> NoReturn:
@@ -50,11 +55,44 @@ def run_packed(name: str, folder: Path, source: str) -> NoReturn:
     """Run a packed program's game, whose files are in `folder`."""
     sys.path.append(str(folder))
     stand_alone(name, str(folder / source) if is_file(source) else source)
+    _run_program(name, partial(_run_command, name))
+
+
+def run_packed_backcourt() -> NoReturn:
+    """Run a packed program of Backcourt itself, which has every command but those for authors."""
+    kept = [name for name, (group, _) in COMMANDS.items() if group != "shipping"]
+    for name in COMMANDS.keys() - kept:
+        del app[name]
+    _run_program("Backcourt", partial(dispatch, app, kept))
+
+
+def _run_program(name: str, command: Callable[[list[str]], int | None]) -> NoReturn:
+    said = None
+    if sys.stderr is None:  # A program for Windows that has no console.
+        sys.stdout = sys.stderr = said = _Tail()
     multiprocessing.freeze_support()
     if sys.argv[1:4] == WORKER:
         del sys.argv[1:4]
         runpy.run_module(WORKER[-1], run_name="__main__")
-    sys.exit(exit_status(partial(_run_command, name, sys.argv[1:])))
+    status = exit_status(partial(command, sys.argv[1:]))
+    if status and said:
+        _show_error(name, said.text)
+    sys.exit(status)
+
+
+class _Tail(io.TextIOBase):
+    """Keeps the end of what is printed."""
+
+    text, encoding = "", "utf-8"
+
+    def write(self, text: str) -> int:
+        self.text = (self.text + text)[-MOST_SHOWN:]
+        return len(text)
+
+
+def _show_error(title: str, text: str) -> None:
+    if sys.platform == "win32":
+        ctypes.windll.user32.MessageBoxW(None, text, title, MB_ICONERROR)
 
 
 def _source_of(game: Game) -> str:
@@ -79,18 +117,18 @@ def _source_of(game: Game) -> str:
 
 def _run_command(name: str, words: list[str]) -> int | None:
     game = find_game(name)
-    app = App(
+    own = App(
         name=name,
         version=lambda: f"{name}, rules {game.rules_version}, Backcourt {package_version()}",
         help="With no command, it opens the menu.",
     )
-    app.default(open_menu)
+    own.default(open_menu)
     for command in OWN_COMMANDS:
         function: Any = function_of(command)
         if command in words[:2]:  # Import only the command that is being run.
             function = _with_game(resolve_name(function), name)
-        app.command(function, name=command, help=COMMANDS[command][1])
-    return dispatch(app, OWN_COMMANDS, words)
+        own.command(function, name=command, help=COMMANDS[command][1])
+    return dispatch(own, OWN_COMMANDS, words)
 
 
 def _with_game(command: Callable[..., Any], name: str) -> Callable[..., Any]:

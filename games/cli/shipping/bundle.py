@@ -29,14 +29,19 @@ from pathlib import Path
 from games.standalone import run_packed
 run_packed({name!a}, Path(__file__).with_name({folder!a}), {source!a})
 """
-Entry = tuple[str, str, str]
+BACKCOURT_LAUNCHER = """\
+from games.standalone import run_packed_backcourt
+run_packed_backcourt()
+"""
+BundledFile = tuple[str, str, str]
 """PyInstaller's record of one file: its name in the program, its path here, and its kind."""
 
 
-class Plan(Struct):
+class Recipe(Struct):
     name: str
     root: str
     source: str
+    """The game's file, or `module:name`. It is empty for Backcourt itself, with all its games."""
     files: list[str]
     loose: bool
     libraries: str
@@ -49,53 +54,67 @@ class Plan(Struct):
     """Only on Windows does an executable hold one."""
 
 
-def bundle(plan_file: str) -> None:
+def executables(name: str) -> dict[str, bool]:
+    """Return a program's executables, each with whether it has a console. The last always has.
+
+    On Windows an executable either opens a console, or has none to print to.
+    """
+    if sys.platform == "win32":
+        return {f"{name}.exe": False, f"{name}-console.exe": True}
+    return {name: True}
+
+
+def bundle(recipe_file: str) -> None:
     from PyInstaller.building.api import COLLECT, EXE, PYZ
     from PyInstaller.building.build_main import Analysis
 
-    plan = json.decode(Path(plan_file).read_bytes(), type=Plan)
-    root, launcher = Path(plan.root), Path(plan_file).with_name("backcourt-launcher.py")
-    launcher.write_text(LAUNCHER.format(name=plan.name, folder=GAME_FOLDER, source=plan.source))
-    sys.path += [str(_folder_of("games").parent), plan.root]
-    scripts = [str(root / plan.source)] if is_file(plan.source) else []
+    recipe = json.decode(Path(recipe_file).read_bytes(), type=Recipe)
+    root, launcher = Path(recipe.root), Path(recipe_file).with_name("backcourt-launcher.py")
+    code = LAUNCHER if recipe.source else BACKCOURT_LAUNCHER
+    launcher.write_text(code.format(name=recipe.name, folder=GAME_FOLDER, source=recipe.source))
+    sys.path += [str(_folder_of("games").parent), recipe.root]
+    scripts = [str(root / recipe.source)] if is_file(recipe.source) else []
     found = Analysis(
         [str(launcher), *scripts],
-        hiddenimports=["_cffi_backend", *_modules_in(*IMPORTED_BY_NAME), *plan.loaded],
+        hiddenimports=["_cffi_backend", *_modules_in(*IMPORTED_BY_NAME), *recipe.loaded],
         excludes=list(NOT_NEEDED),
-        datas=[*_data(plan)],
-        module_collection_mode=SOURCE_KEPT | dict.fromkeys(plan.read, "py"),
+        datas=[*_data(recipe)],
+        module_collection_mode=SOURCE_KEPT | dict.fromkeys(recipe.read, "py"),
     )
 
     # The game's modules stay files among its others, so that each finds what is beside it.
-    own = {*plan.files, *(Path(each).name for each in scripts)}
-    pure = [each for each in found.pure if not _claim(each, plan, own)]
-    data = [each for each in found.datas if not _claim(each, plan, own) and _is_public(each)]
+    own = {*recipe.files, *(Path(each).name for each in scripts)}
+    pure = [each for each in found.pure if not _claim(each, recipe, own)]
+    data = [each for each in found.datas if not _claim(each, recipe, own) and _is_public(each)]
     data += [(f"{GAME_FOLDER}/{file}", str(root / file), "DATA") for file in sorted(own)]
-    Path(plan_file).with_name("packed.json").write_bytes(json.encode(sorted(own)))
+    Path(recipe_file).with_name("packed.json").write_bytes(json.encode(sorted(own)))
 
     found.pure[:] = pure
     started = [each for each in found.scripts if each[1] not in scripts]
-    windows = {"icon": plan.icon, "hide_console": "hide-early"} if sys.platform == "win32" else {}
-    program = EXE(
-        PYZ(found.pure), started, exclude_binaries=True, name=plan.name,
-        contents_directory=CONTENTS, **windows,
-    )  # fmt: skip
+    archive = PYZ(found.pure)
+    programs = [
+        EXE(
+            archive, started, exclude_binaries=True, name=name, console=console,
+            contents_directory=CONTENTS, icon=recipe.icon if sys.platform == "win32" else None,
+        )
+        for name, console in executables(recipe.name).items()
+    ]  # fmt: skip
     binaries = [each for each in found.binaries if not each[0].startswith(SYSTEM_LIBRARIES)]
-    COLLECT(program, binaries, data, name=plan.name)
+    COLLECT(*programs, binaries, data, name=recipe.name)
 
 
-def _claim(entry: Entry, plan: Plan, own: set[str]) -> bool:
+def _claim(entry: BundledFile, recipe: Recipe, own: set[str]) -> bool:
     """Tell whether a module or file is the game's own, and if so add it to those."""
     name, path = entry[0], Path(entry[1])
-    if not path.is_relative_to(plan.root) or not is_file(path.name):
+    if not path.is_relative_to(recipe.root) or not is_file(path.name):
         return False
-    relative = path.relative_to(plan.root)
-    if plan.loose and is_beside(Path(name).parts[0], path, Path(plan.root)):
+    relative = path.relative_to(recipe.root)
+    if recipe.loose and is_beside(Path(name).parts[0], path, Path(recipe.root)):
         own.add(relative.as_posix())
     return relative.as_posix() in own
 
 
-def _is_public(entry: Entry) -> bool:
+def _is_public(entry: BundledFile) -> bool:
     """pip's note of where a package came from would show a path of the author's machine."""
     return Path(entry[0]).name != "direct_url.json"
 
@@ -119,13 +138,15 @@ def _modules_in(*packages: str) -> Iterator[str]:
                     yield name
 
 
-def _data(plan: Plan) -> Iterator[tuple[str, str]]:
+def _data(recipe: Recipe) -> Iterator[tuple[str, str]]:
     """Yield files, and the folders that they go in. Metadata has the version and the licences."""
     from PyInstaller.utils.hooks import collect_data_files, copy_metadata
 
     yield from copy_metadata("backcourt", recursive=True)
     yield from collect_data_files("ecs.rules", includes=["c/*.h", "c/library/*.h"])
-    yield from ((str(each), "ecs/rules/prebuilt") for each in Path(plan.libraries).iterdir())
-    built_in = {each for each in plan.loaded if each.startswith("games.") and each.count(".") == 1}
+    yield from ((str(each), "ecs/rules/prebuilt") for each in Path(recipe.libraries).iterdir())
+    built_in = {
+        each for each in recipe.loaded if each.startswith("games.") and each.count(".") == 1
+    }
     for package in ("render", "net", *sorted(built_in)):
         yield from collect_data_files(package, excludes=["**/*.[ch]", "**/*.pyi", "**/*.o"])

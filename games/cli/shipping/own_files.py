@@ -5,13 +5,22 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from fnmatch import fnmatch
-from importlib.metadata import entry_points
+from importlib.metadata import distribution, entry_points
 from pathlib import Path
 
-from games.catalog import ENTRY_POINTS, IMPORT_NAMES, is_beside, is_file, module_files, read_source
+from games.catalog import (
+    ENTRY_POINTS,
+    IMPORT_NAMES,
+    installed,
+    is_beside,
+    is_file,
+    module_files,
+    read_source,
+)
 from games.errors import UsageError
 
 MOST_FILES, MOST_BYTES = 20_000, 2**31
+ENGINE_ROOT = Path(__file__).resolve().parents[3]
 CONTENTS = "_internal"
 """The folder beside a packed program's executable."""
 LEFT_OUT = (
@@ -32,6 +41,11 @@ class OwnFiles:
     """Paths from `root`. Loose modules are not listed; they are packed if the game imports them."""
     loose: bool
     """Whether the modules in the root are the game's own, and not those of other packages."""
+
+
+def built_in_games() -> list[str]:
+    names = distribution("backcourt").entry_points.select(group=ENTRY_POINTS).names
+    return [name for name in installed() if name in names]
 
 
 def own_files(game: str, exclude: Sequence[str]) -> OwnFiles:
@@ -58,7 +72,7 @@ def own_files(game: str, exclude: Sequence[str]) -> OwnFiles:
 def check_packed(own: OwnFiles, assets: Iterable[Path]) -> None:
     """Refuse an asset that would not be packed: it is read lazily, so only players would see."""
     packed = {own.root.resolve() / file for file in own.files}
-    engine = [Path(__file__).resolve().parents[3] / name for name in IMPORT_NAMES]
+    engine = [ENGINE_ROOT / name for name in IMPORT_NAMES]
     for path in sorted(Path(os.path.normpath(each)) for each in assets):
         if not path.is_file():
             raise UsageError(f"the game names {path}, and there is no such file")
