@@ -3,7 +3,7 @@ BIN := .venv/bin
 BUILD_INPUTS := pyproject.toml setup.py constraints.txt $(shell find ecs systems net -name '*.[ch]')
 NO_WINDOW := 3
 
-.PHONY: play test check bench window-packages
+.PHONY: play test check bench wheels window-packages
 
 play: .venv/has-base
 	@$(BIN)/backcourt; status=$$?; [ $$status -eq $(NO_WINDOW) ] || exit $$status; \
@@ -22,6 +22,9 @@ check: .venv/has-dev
 bench: .venv/has-peers window-packages
 	$(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt --no-deps arcade
 	$(BIN)/pytest perf --benchmark-quiet --benchmark-max-time=0.5 --publish
+
+wheels: .venv/has-dev
+	$(BIN)/python .ci/wheels.py
 
 window-packages:
 	@sh .ci/window-packages
