@@ -34,7 +34,8 @@ def _outline(game: Game) -> list[object]:
             case Native():
                 return name_at(each.address)
             case QueryLink() | InboxLink():
-                return describe(vars(each), given=True)
+                # A dict would count by its identity, and a manifest's links are all copies.
+                return describe(tuple(vars(each).values()), given=True)
         return describe(each)
 
     outline = [game.rules_version, game.tick_rate, game.seats, describe(game.input)]
