@@ -281,7 +281,8 @@ from ecs.rules.compiler import build
 from games.catalog import find_game
 build.PREBUILT = pathlib.Path(sys.argv[2])
 game = find_game(sys.argv[1])
-rules_digest(game), str(programs_of(game))
+print(rules_digest(game))
+str(programs_of(game))
 getattr(game.results, "args", [game])[0].results.program  # Also if the catalog has wrapped it.
 if game.name == "hoops":
     from games.hoops.bots import LADDER
@@ -297,6 +298,7 @@ def test_a_built_in_game_starts_in_another_process_without_importing_the_checker
         command = [sys.executable, "-c", program, name, tmp_path]
         return subprocess.check_output(command, cwd=fingerprint.ENGINE.parent, env=variables)
 
+    checked_digest = python(START, "1").split()[0]
     for file, text in json.loads(python(WRITE, "1")).items():
         (tmp_path / file).write_text(text)  # No library is loaded, so its C can stand in for it.
-    assert python(START, "2").strip() == b"[]"
+    assert python(START, "2").split() == [checked_digest, b"[]"]
