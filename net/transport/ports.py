@@ -35,7 +35,9 @@ def bind(hosts: Sequence[str], port: int) -> list[tuple[socket.socket, socket.so
             tries -= 1
             if error.errno != errno.EADDRINUSE or not tries:
                 where = f"port {port} ({', '.join(hosts)})"
-                raise NetError(f"cannot listen on {where}: {error.strerror}") from None
+                taken = error.errno == errno.EADDRINUSE  # Windows' own words for it are obscure.
+                cause = "it is already in use" if taken else error.strerror
+                raise NetError(f"cannot listen on {where}: {cause}") from None
 
 
 def resolve(hosts: Sequence[str]) -> dict[Any, socket.AddressFamily]:
