@@ -211,7 +211,9 @@ def test_any_flipped_bit_is_noticed(path):
 
 
 def test_a_missing_file_a_folder_and_an_oversized_file_are_named(path):
-    assert refusal(path.with_name("none")) == "No such file or directory"
+    with pytest.raises(FileNotFoundError) as missing:  # Each system has its own words.
+        path.with_name("none").stat()
+    assert refusal(path.with_name("none")) == missing.value.strerror
     assert refusal(path.parent) == "not a regular file"
     assert refusal(path, limit=100).startswith("too large")
     os.truncate(path, 2**30 + 1)
