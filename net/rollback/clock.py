@@ -33,6 +33,9 @@ JUMP_BACK = 0.5
 SHIFT = 0.25
 SHIFT_SAMPLES = 20
 """Older offsets are discarded once `SHIFT_SAMPLES` packets in a row are `SHIFT` seconds quicker."""
+OUTAGE = 1.0
+"""Seconds without a report after which the packets under way are not timed. A WebSocket delivers
+those that waited out an outage, and their delay says nothing of the network after it."""
 STARTUP_TICKS = 3
 STARTUP_SAMPLES = 60
 """The first few offsets may include no slow packet. So the lead starts `STARTUP_TICKS` higher, and
@@ -58,6 +61,7 @@ class ClientClock:
         self._offset: float | None = None
         self._spare = SPARE_TICKS[0]
         self._startup = 1.0
+        self._reported_at: float | None = None
 
     def sent(self, sequence: int, now: float, newest: int, overdue: float) -> None:
         self._sent[sequence] = _Sent(now, newest, min(overdue, MAX_FRAME_TICKS))
@@ -65,6 +69,9 @@ class ClientClock:
 
     def report(self, sequence: int, early: float, held: float, loss: float, now: float) -> None:
         """Take the server's report on a packet: ticks early, and seconds until it answered."""
+        if self._reported_at is not None and now > self._reported_at + OUTAGE:
+            self._sent.clear()
+        self._reported_at = now
         sent = self._sent.pop(sequence, None)
         if sent is None:
             return

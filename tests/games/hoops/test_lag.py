@@ -49,7 +49,7 @@ class Watched:
 
 @pytest.fixture(scope="module")
 def played():
-    network = Network(HOOPS, seed=2)
+    network = Network(HOOPS, seed=1)
     first = Watched(network)
     everyone = [first, *(Watched(network, first.client.room) for _ in range(2))]
     network.run(SECONDS)

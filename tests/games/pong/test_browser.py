@@ -166,7 +166,7 @@ def test_a_page_that_sleeps_takes_its_seat_back_or_says_that_it_has_lost_it(serv
     for hold_ends in (False, True):
         guest = guest_of(server, phone)
         with phone.browser.asleep():
-            guest.peer._link._socket.shutdown(socket.SHUT_RDWR)
+            guest.peer._connection._socket.shutdown(socket.SHUT_RDWR)
             opponent.until(lambda state: state["phase"] == "paused")
             if hold_ends:
                 guest.held_until = 0

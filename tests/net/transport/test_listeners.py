@@ -62,8 +62,9 @@ def test_a_flood_is_dropped_while_a_room_plays_on(serve, connect):
     with plain(server, max_queue=None) as websocket:
         websocket.send(wire.encode(hello(TALLY)))
         websocket.recv(10)
-        for number in range(700):
-            websocket.send(wire.encode(wire.Ping(number)))
+        with suppress(ConnectionClosed):  # The server may hang up before the last is sent.
+            for number in range(700):
+                websocket.send(wire.encode(wire.Ping(number)))
         assert farewell(websocket) == "more than 200 messages a second"
     play(client)
 
