@@ -51,8 +51,9 @@ def test_an_oversized_websocket_message_is_refused_with_the_limit(serve):
 
 def test_a_flood_of_pings_is_dropped(serve):
     with plain(serve(limits=Limits(message_rate=1, message_burst=5))) as websocket:
-        for _ in range(12):
-            websocket.pong()
+        with suppress(ConnectionClosed):  # The server may hang up before the last is sent.
+            for _ in range(12):
+                websocket.pong()
         assert farewell(websocket) == "too many frames"
 
 
