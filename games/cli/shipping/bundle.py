@@ -12,18 +12,18 @@ from games.catalog import is_beside, is_file
 from games.cli.shipping.own_files import CONTENTS
 
 GAME_FOLDER = "own-files"
-"""Inside the contents. No module can have this name."""
+"""The folder of the game's own files in a packed program. No module can have this name."""
 IMPORTED_BY_NAME = ("ecs", "systems", "render", "net", "games.app", "games.cli", "pyglet", "isal")
-"""Packages with modules that no import statement names: the commands, or those that C imports."""
+"""Packages to pack whole, since their commands, or the modules that C imports, have no import."""
 NOT_NEEDED = (
     "games.cli.shipping", "PyInstaller", "setuptools", "distutils", "ziglang",
-    "readline",  # It is under the GPL, which a game's author may not want.
+    "readline",  # readline is under the GPL, which a game's author may not want.
     *(() if sys.platform == "darwin" else ("pyglet.libs.darwin",)),
 )  # fmt: skip
 SOURCE_KEPT = {"ecs": "pyz+py", "ecs.rules.compiler.library": "py", "systems": "py"}
 """A manifest's fingerprint covers the source of `ecs`. Checking a rule reads the other two."""
 SYSTEM_LIBRARIES = ("libstdc++.so", "libgcc_s.so")
-"""The player's OpenGL driver loads these too, and fails with copies older than its own."""
+"""Libraries to leave out: the player's OpenGL driver loads them, and fails with older copies."""
 LAUNCHER = """\
 from pathlib import Path
 from games.standalone import run_packed
@@ -51,7 +51,7 @@ class Recipe(Struct):
     read: list[str]
     """The modules whose source a rule or the digest comes from, which is read at each start."""
     icon: str | None
-    """Only on Windows does an executable hold one."""
+    """The executable's icon file. Only a Windows executable holds an icon."""
 
 
 def executables(name: str) -> dict[str, bool]:
@@ -104,7 +104,7 @@ def bundle(recipe_file: str) -> None:
 
 
 def _claim(entry: BundledFile, recipe: Recipe, own: set[str]) -> bool:
-    """Tell whether a module or file is the game's own, and if so add it to those."""
+    """Tell whether a module or file is the game's own, and if so add it to `own`."""
     name, path = entry[0], Path(entry[1])
     if not path.is_relative_to(recipe.root) or not is_file(path.name):
         return False
@@ -115,7 +115,7 @@ def _claim(entry: BundledFile, recipe: Recipe, own: set[str]) -> bool:
 
 
 def _is_public(entry: BundledFile) -> bool:
-    """pip's note of where a package came from would show a path of the author's machine."""
+    """Tell whether to pack a file. pip's note of a package's origin would show a private path."""
     return Path(entry[0]).name != "direct_url.json"
 
 
@@ -127,7 +127,7 @@ def _folder_of(package: str) -> Path:
 
 
 def _modules_in(*packages: str) -> Iterator[str]:
-    """Go by the files: importing pyglet's modules would need every platform at once."""
+    """List a package's modules by its files: importing pyglet's would need every platform."""
     for package in packages:
         folder = _folder_of(package)
         for path in folder.rglob("*"):
