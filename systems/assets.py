@@ -40,7 +40,8 @@ def reading(path: Path, kind: str) -> Iterator[None]:
     except AssetError:
         raise
     except Exception as error:  # A decoder fails in any way that a file can be damaged.
-        cause = getattr(error, "strerror", None) or f"{type(error).__name__}: {error}"
+        label = "" if type(error) is ValueError else f"{type(error).__name__}: "
+        cause = getattr(error, "strerror", None) or f"{label}{error}"
         if (other := getattr(error, "filename", None)) and Path(other) != path:
             cause = f"{other}: {cause}"  # The fault is in a file that `path` refers to.
         raise AssetError(f"{path} cannot be read as {kind} ({cause:.400})") from error

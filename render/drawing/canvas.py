@@ -241,7 +241,7 @@ class Canvas:
         made = self._maps.setdefault(level, {})
         if smooth not in made:
             made[smooth] = MapRows(self._atlas, smooth)
-        if not layers and (color := level._contents.source.background_color):
+        if not layers and (color := level._contents.source.background):
             self.fill(np.divide(color, 255))
         for rows, pages in made[smooth].within(level, layers, self.bounds, time):
             if len(rows):

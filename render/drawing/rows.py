@@ -19,8 +19,8 @@ DEPTH = sum(INPUTS.values())
 WIDTH = DEPTH + 1
 PLACE, AXES, _, TOP, BOTTOM, REGION = (slice(start, start + 4) for start in range(0, DEPTH, 4))
 CENTRE = slice(0, 2)
-KIND, PAGE = 11, 19
-"""The columns that say what a row is, and which texture a sprite is on."""
+KIND, OPACITY, PAGE = 11, 15, 19
+"""The columns that say what a row is, how opaque its top is, and which texture a sprite is on."""
 LINE, BOX, GLYPH, PICTURE, SPRITE = -1, 0, 1, 2, 3
 UPRIGHT, ZEROS = (1, 0, 0, 1), (0, 0, 0, 0)
 UNSHADED = (0, 0, 0, -1)

@@ -9,7 +9,7 @@ from pyglet.image import Texture
 from ecs import Array
 from render.drawing.atlas import Atlas, Placement
 from render.drawing.image import Image, read_pixels
-from render.drawing.rows import AXES, CENTRE, DEPTH, SPRITE, UPRIGHT, WIDTH
+from render.drawing.rows import AXES, CENTRE, DEPTH, OPACITY, SPRITE, UPRIGHT, WIDTH
 from systems.assets import AssetError
 from systems.tilemap.layers import Layer
 from systems.tilemap.tilemap import TileMap
@@ -22,7 +22,7 @@ class SheetImage(Image):
     """A tileset's picture, which may have margins, gaps and a transparent colour."""
 
     def __init__(self, sheet: Sheet, smooth: bool) -> None:
-        super().__init__(sheet.path, frames=sheet.grid, smooth=smooth)
+        super().__init__(sheet.path, frames=sheet.grid or (1, 1), smooth=smooth)
         self._sheet = sheet
 
     def _cut(self) -> Array:
@@ -32,13 +32,16 @@ class SheetImage(Image):
             pixels = pixels * (pixels[..., :3] != transparent[:3]).any(axis=-1, keepdims=True)
         if frame is None:
             return pixels[None, None]
+        room = np.subtract(pixels.shape[1::-1], origin)
+        fitting = (room + spacing) // np.add(frame, spacing)
+        counts = np.maximum(grid or fitting, 1)
+        if (counts > fitting).any():
+            needed = "{} by {}".format(*origin + counts * np.add(frame, spacing) - spacing)
+            raise AssetError(f"{self.path} is smaller than the {needed} pixels of its tileset")
         x, y = (
             start + np.arange(count)[:, None] * (size + spacing) + np.arange(size)
-            for start, count, size in zip(origin, grid, frame, strict=True)
+            for start, count, size in zip(origin, counts, frame, strict=True)
         )
-        if x.max() >= pixels.shape[1] or y.max() >= pixels.shape[0]:
-            needed = f"{x.max() + 1} by {y.max() + 1}"
-            raise AssetError(f"{self.path} is smaller than the {needed} pixels of its tileset")
         frames: Array = pixels[y[:, None, :, None], x[None, :, None, :]]
         return frames
 
@@ -58,6 +61,9 @@ class TileRows:
         gids = sorted({*used, *(step for gid in used for step, _ in tiles[gid].animation)})
         self._kinds = np.searchsorted(gids, placements["gid"])
         looks = [(place(tiles[gid].sheet), tiles[gid].frame) for gid in gids]
+        for gid, (placed, frame) in zip(gids, looks, strict=True):
+            if frame >= placed.frames:
+                raise AssetError(f"{tiles[gid].sheet.path} is too small to have a tile {frame}")
         self.pages = {placed.page.id: placed.page for placed, _ in looks}
         self._rows = np.array([_row(*look, layer.tint) for look in looks], np.float32)
         self._animations = []
@@ -85,6 +91,7 @@ class TileRows:
         rows: Array = self._rows.take(self._kinds[chosen], 0).reshape(-1, WIDTH)
         placements = self._placements.take(chosen)
         rows[:, CENTRE], rows[:, AXES] = placements["centre"], placements["halves"].reshape(-1, 4)
+        rows[:, OPACITY] *= placements["opacity"]
         return rows
 
 
@@ -128,7 +135,8 @@ class MapRows:
                     if layer.picture
                     else TileRows(layer, tiles, self._place)
                 )
-            lag = (seen.mean(axis=0) - source.parallax_origin) * np.subtract(1, layer.parallax)
+            origin = source.parallaxoriginx, source.parallaxoriginy
+            lag = (seen.mean(axis=0) - origin) * np.subtract(1, layer.parallax)
             rows = made.within(seen - lag, time)
             rows[:, CENTRE] += lag
             rows[:, CENTRE] *= level.scale

@@ -1,4 +1,4 @@
-"""Maps from the Tiled editor, read by pytiled-parser. No picture is opened here.
+"""Maps from the Tiled editor. No picture is opened here.
 
 A *tile* is an entry in a tileset, known by its *gid*, Tiled's number for it in one map. A
 *placement* is one tile at one place, in a *cell* of the grid or as an object. A *layer* is a list

@@ -7,20 +7,22 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
-import pytiled_parser as tiled
 
 from ecs import Array, Component, World
 from systems.assets import AssetError, FileName, beside_caller, reading
 from systems.collision import BOX, CAPSULE, SPHERE, Collider, Shape
 from systems.maths import atan2, cos, sin
 from systems.movement import Position, Rotation
+from systems.tilemap.cells import check_size
+from systems.tilemap.files import MapFiles
 from systems.tilemap.layers import Layer, LayerReader, MapObject
+from systems.tilemap.schema import Map
 from systems.tilemap.tilesets import Tile
 from systems.tilemap.walls import Wall, find_walls
 
 
 class Contents(NamedTuple):
-    source: tiled.TiledMap
+    source: Map
     layers: list[Layer]
     tiles: dict[int, Tile]
 
@@ -39,17 +41,11 @@ class TileMap:
     @cached_property
     def _contents(self) -> Contents:
         with reading(self.path, "a Tiled map"):
-            try:
-                source = tiled.parse_map(self.path, "utf-8-sig")
-            except KeyError as key:
-                raise AssetError(
-                    f"{self.path} or a file that it uses lacks {key}; "
-                    f"if it is a map, open them in Tiled 1.2 or later and save them again"
-                ) from None
-            if source.orientation != "orthogonal":
-                raise AssetError(f"{self.path} is {source.orientation:.20}, and not orthogonal")
-            reader = LayerReader(source)
-        return Contents(source, reader.layers, reader.tiles)
+            files = MapFiles(self.path)
+            if not files.map.infinite:
+                check_size("it", files.map.width, files.map.height)
+            reader = LayerReader(files)
+        return Contents(files.map, reader.layers, reader.tiles)
 
     @property
     def tile_size(self) -> tuple[float, float]:
@@ -60,7 +56,7 @@ class TileMap:
     def bounds(self) -> tuple[float, float, float, float]:
         """The map's left, top, right and bottom. An infinite map ends where its filled cells do."""
         source, layers, _ = self._contents
-        corners = np.array([(0, 0), source.map_size])
+        corners = np.array([(0, 0), (source.width, source.height)])
         filled = [each.cells for each in layers if each.cells is not None and len(each.cells)]
         if source.infinite and filled:
             cells = np.concatenate(filled)
@@ -70,7 +66,7 @@ class TileMap:
 
     @property
     def properties(self) -> Mapping[str, Any]:
-        return self._contents.source.properties or {}
+        return self._contents.source.properties
 
     def objects(self, label: str) -> list[MapObject]:
         """Return the objects whose name, class or layer is `label`, in the order they were made."""

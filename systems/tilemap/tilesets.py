@@ -4,8 +4,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import pytiled_parser as tiled
-from pytiled_parser.tiled_object import TiledObject
+from systems.tilemap import schema
 
 
 class Sheet(NamedTuple):
@@ -17,36 +16,48 @@ class Sheet(NamedTuple):
     frame: tuple[int, int] | None = None
     origin: tuple[int, int] = (0, 0)
     spacing: int = 0
-    grid: tuple[int, int] = (1, 1)
+    grid: tuple[int, int] | None = (1, 1)
+    """The columns and rows of frames, or `None` for as many as fit in the picture."""
 
 
 class Tile(NamedTuple):
     sheet: Sheet
     frame: int
     size: tuple[int, int]
-    tileset: tiled.Tileset
+    tileset: schema.Tileset
     kind: str
     properties: Mapping[str, Any]
-    shapes: list[TiledObject]
+    shapes: list[schema.Object]
     """The tile's collision shapes, from Tiled's collision editor."""
     animation: list[tuple[int, int]]
     """For each step of the tile's animation, its gid and how many milliseconds it lasts."""
 
+    @property
+    def offset(self) -> tuple[float, float]:
+        return self.tileset.tileoffset.x, self.tileset.tileoffset.y
 
-def find_tile(source: tiled.TiledMap, gid: int) -> Tile:
-    first = max((each for each in source.tilesets if each <= gid), default=0)
-    tileset, number, folder = source.tilesets.get(first), gid - first, source.map_file.parent
-    own = ((tileset and tileset.tiles) or {}).get(number) or tiled.Tile(id=number)
-    if tileset and own.image:
-        size, frame = (own.width, own.height), 0
-        sheet = Sheet(folder / own.image, None, size, (own.x, own.y))
-    elif tileset and tileset.image and number < tileset.tile_count:
-        size, frame = (tileset.tile_width, tileset.tile_height), number
-        grid = tileset.columns, -(-tileset.tile_count // tileset.columns)
+
+def find_tile(tilesets: Mapping[int, schema.Tileset], gid: int) -> Tile:
+    unknown = ValueError(f"it uses tile {gid}, which is in none of its tilesets")
+    if not (first := max((each for each in tilesets if each <= gid), default=0)):
+        raise unknown
+    tileset, number = tilesets[first], gid - first
+    own = tileset.tiles.get(number) or schema.Tile(number)
+    if own.image:
+        size, frame = (own.width or own.imagewidth, own.height or own.imageheight), 0
+        sheet = Sheet(Path(tileset.folder, own.image), None, size, (own.x, own.y))
+    elif tileset.image and not 0 < tileset.tilecount <= number:
+        size, frame = (tileset.tilewidth, tileset.tileheight), number
+        columns, count = tileset.columns, tileset.tilecount
+        grid = (columns, -(-count // columns)) if columns and count else None
         layout = size, (tileset.margin, tileset.margin), tileset.spacing, grid
-        sheet = Sheet(folder / tileset.image, tileset.transparent_color, *layout)
+        transparent = schema.parse_color(tileset.transparentcolor)
+        sheet = Sheet(Path(tileset.folder, tileset.image), transparent, *layout)
     else:
-        raise ValueError(f"it uses tile {gid}, which is in none of its tilesets")
-    shapes = own.objects.tiled_objects if isinstance(own.objects, tiled.ObjectLayer) else []
-    steps = [(first + step.tile_id, step.duration) for step in own.animation or ()]
-    return Tile(sheet, frame, size, tileset, own.class_ or "", own.properties or {}, shapes, steps)
+        raise unknown
+    if not all(size):
+        raise ValueError(f"tile {number} of the tileset {tileset.name!r} has no size")
+    properties = own.objectgroup.properties | own.properties
+    steps = [(first + step.tileid, step.duration) for step in own.animation]
+    kind = own.class_ or own.type
+    return Tile(sheet, frame, size, tileset, kind, properties, own.objectgroup.objects, steps)

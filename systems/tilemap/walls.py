@@ -6,10 +6,10 @@ from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
-from pytiled_parser import tiled_object
 
 from ecs import Array
 from systems.tilemap.layers import Layer, MapObject, describe, is_solid, turned
+from systems.tilemap.schema import Object
 from systems.tilemap.tilesets import Tile
 
 
@@ -67,19 +67,19 @@ def merged(cells: Array) -> list[list[int]]:
 def _fills(tile: Tile, cell: tuple[float, float]) -> bool:
     """Tell whether a tile's collision shape is just its cell, and so can join its neighbours."""
     first, *others = tile.shapes
-    moved = any((*first.coordinates, first.rotation, *(tile.tileset.tile_offset or ())))
-    plain = isinstance(first, tiled_object.Rectangle) and not (others or moved)
-    return plain and first.size == tile.size == cell
+    moved = any((first.x, first.y, first.rotation, *tile.offset))
+    plain = first.shape == "rectangle" and not (others or moved)
+    return plain and (first.width, first.height) == tile.size == cell
 
 
-def _of_object(thing: MapObject, source: tiled_object.TiledObject) -> Iterator[Wall]:
+def _of_object(thing: MapObject, source: Object) -> Iterator[Wall]:
     """Yield an object's walls. A polygon has one of no thickness for each edge."""
-    closing = thing.points[:1] if isinstance(source, tiled_object.Polygon) else ()
+    closing = thing.points[:1] if source.shape == "polygon" else ()
     for start, end in pairwise(np.array(thing.points + closing)):
         yield Wall((start + end) / 2, np.array([(end - start) / 2, (0, 0)]))
     if not thing.points and (thing.width or thing.height):
         halves = turned(np.diag([thing.width, thing.height]) / 2, thing.angle)
-        yield Wall(np.array([thing.x, thing.y]), halves, isinstance(source, tiled_object.Ellipse))
+        yield Wall(np.array([thing.x, thing.y]), halves, source.shape in ("ellipse", "capsule"))
 
 
 def _of_tile(tile: Tile, placement: Array) -> Iterator[Wall]:

@@ -148,9 +148,8 @@ def test_a_map_from_a_windows_editor_reads(tmp_path):
     [
         ([layer([[1]])], {"orientation": "isometric"}, "is isometric, and not orthogonal"),
         ([tileset(), layer([[5]])], {}, "tile 5, which is in none of its tilesets"),
-        (['<tileset firstgid="1" source="gone.tsx"/>'], {}, r"gone\.tsx: No such file"),
+        (['<tileset firstgid="1" source="gone.tsx"/>'], {}, r"gone\.tsx: no such file"),
         ([tileset(), layer([[1, 1]]).replace("1,1", "1")], {}, "does not have 2 by 1 tiles"),
-        ([tileset().replace("tilecount", "count")], {}, "lacks 'tilecount'; .* save them again"),
         (["<layer"], {}, "cannot be read as a Tiled map"),
         ([tileset(), layer([[1]])], {}, 'has no walls; .* "solid"'),
     ],
