@@ -38,7 +38,7 @@ from ecs.schema.fields import (
     Vec4,
     default,
 )  # fmt: skip
-from ecs.schema.identity import ChildOf, Entity, Match, Member, Scenery
+from ecs.schema.identity import ChildOf, Entity, Level, Match, Member, Scenery
 from ecs.schema.inputs import BOT, EMPTY, PERSON, UNSTAMPED, Input, held, one_shot, summed
 from ecs.storage.snapshot import Snapshot
 from ecs.world import World
@@ -50,7 +50,7 @@ __all__ = [  # noqa: RUF022
     "Vec2", "Vec3", "Vec4", "Id", "Array",
     # Worlds and matches
     "World", "Query", "Snapshot", "Entity", "Match", "Member", "Scenery", "MatchState",
-    "Prefab", "ChildOf", "save_world", "load_world",
+    "Level", "Prefab", "ChildOf", "save_world", "load_world",
     # Systems
     "Schedule", "System", "system", "roll", "optional", "added", "changed",
     # Rules

@@ -18,6 +18,7 @@ from ecs import (
     EcsError,
     Entity,
     FieldError,
+    Level,
     Member,
     Scenery,
     System,
@@ -65,9 +66,18 @@ def bridge(
     def run(world: World) -> None:
         homes, matches = _rows_by_match(world, classes), world.matches.ids.tolist()
         scenery, changes = homes.pop(SCENERY, {}), _Changes(world)
+        levels = {
+            piece: number
+            for entity, level, _ in world.query(Entity, Level, Scenery)
+            for piece, number in zip(entity.id.tolist(), level.number.tolist(), strict=True)
+        }
         outside = [OUTSIDE] if OUTSIDE in homes or not matches else []
         for home in [*outside, *range(len(matches))]:
-            rows = scenery | homes.get(home, {})
+            number = world.matches.level(home)
+            rows = {
+                piece: row for piece, row in scenery.items() if levels.get(piece, number) == number
+            }
+            rows |= homes.get(home, {})
             with _empty_esper_world(processors):
                 before = [_create(row, classes) for row in rows.values()]
                 esper.process(*args)

@@ -8,7 +8,7 @@ from ecs.matches.prefab import Prefab, children_of
 from ecs.queries.changes import seen
 from ecs.schedule.schedule import plan_of
 from ecs.schema.component import Component, Kind, check_kinds
-from ecs.schema.identity import ENGINE_OWNED, ChildOf, Constant
+from ecs.schema.identity import ENGINE_OWNED, ChildOf, Constant, Level
 from ecs.state import state_of
 
 
@@ -17,7 +17,7 @@ def classes_by_name(*known: Kind | Game) -> dict[str, Kind]:
 
     A game stands for its own classes. Of two classes with one name, the later is taken.
     """
-    kinds: list[Kind] = [ChildOf, Constant, *ENGINE_OWNED]
+    kinds: list[Kind] = [ChildOf, Constant, Level, *ENGINE_OWNED]
     for each in known:
         kinds += _classes_of(each) if isinstance(each, Game) else [each]
     check_kinds(kinds)

@@ -17,7 +17,7 @@ from ecs.schema.event import Event
 from ecs.schema.fields import Array
 from ecs.schema.identity import Entity, Match, Member, Scenery
 from ecs.state import WorldState
-from ecs.storage.access import match_rows
+from ecs.storage.access import level_of_match, match_rows
 from ecs.storage.checksum import match_checksums, scenery_checksum
 from ecs.storage.events import Batch
 from ecs.storage.ids import LAST_ID, as_ids, is_single
@@ -60,8 +60,15 @@ class Matches:
         """Return the present row of each match id."""
         return match_rows(self._storage, as_ids(matches))
 
+    def level(self, row: int = 0) -> int | None:
+        """Return the number of the level that the match at a row is on, if it has a `Level`."""
+        return level_of_match(self._storage, row)
+
     def add_scenery(self, count: int, *components: Component) -> Array:
-        """Spawn entities that every match shares and none can change. No match may be open."""
+        """Spawn entities that matches share and none can change. No match may be open.
+
+        With a `Level` among the components, they exist only for matches that are on that level.
+        """
         values = self._access.values(components, count)
         check_portable(values)
         if len(self):

@@ -5,14 +5,25 @@ from typing import Any, Generic, TypeVar
 
 from ecs.errors import EcsError
 from ecs.queries.views import QueryTerms, is_mask, kind_of, make_views, required, with_masks
-from ecs.schema.component import Kind, check_kinds
+from ecs.schema.component import Component, Kind, check_kinds, from_fields
 from ecs.schema.event import Event
 from ecs.schema.fields import Array
-from ecs.storage.access import Access
+from ecs.schema.identity import Level, Scenery
+from ecs.storage.access import Access, level_of_match
 from ecs.storage.storage import Storage
 from ecs.storage.table import Table
 
 RowT_co = TypeVar("RowT_co", covariant=True)
+
+
+def _picked(view: Any, rows: Array) -> Any:
+    """Copy some rows of a view of scenery, or of a term's mask. An absent component stays None."""
+    if not isinstance(view, Component):
+        return view if view is None else view[rows]
+    columns = {name: column[rows] for name, column in vars(view).items()}
+    for column in columns.values():
+        column.flags.writeable = False
+    return from_fields(type(view), columns)
 
 
 class Query(Generic[RowT_co]):
@@ -64,6 +75,18 @@ class Query(Generic[RowT_co]):
             yield from loop
         finally:
             storage.loops.discard(loop)
+
+    def on_level(self, row: int = 0) -> Iterator[RowT_co]:
+        """Loop as usual, but leave out scenery that is not on the level of the match at a row."""
+        level = level_of_match(self._storage, row)
+        filled = [table for table in self._tables() if table.count]
+        views: Any
+        for table, views in zip(filled, self, strict=True):
+            if not {Scenery, Level} <= table.kinds:
+                yield views
+            elif level is not None and (kept := table.records(Level)["number"] == level).any():
+                picked: Any = tuple(_picked(each, kept.nonzero()[0]) for each in views)
+                yield picked
 
     def count(self) -> int:
         """Return the number of entities, over all tables."""

@@ -18,7 +18,7 @@ from ecs.rules.types import BOOL, INT
 from ecs.rules.values import View, Whereabouts, bytes_of, kind_of, view_class
 from ecs.schema.component import Component, Kind, fields_of, from_records, to_records
 from ecs.schema.event import Event
-from ecs.schema.identity import Constant, Entity, Match, Member, Scenery
+from ecs.schema.identity import Constant, Entity, Level, Match, Member, Scenery
 from ecs.state import state_of
 from ecs.storage.table import Table
 from ecs.world import World
@@ -265,7 +265,7 @@ class OneMatch:
     # fmt: on
 
     def get(self, serial: int, /, *kinds: Kind) -> Any:
-        """Return components of the entity with a serial, which may be scenery."""
+        """Return components of the entity with a serial, which may be the level's scenery."""
         if (found := self._find(serial, kinds)) is None:
             raise Fault(lib.RULE_MISSING, int(serial), _names(kinds))
         views = self._rows.views(*found, kinds)
@@ -328,12 +328,17 @@ class OneMatch:
         return tuple(call_native(watches.native("removed", kind), [], watches.removed_type(kind)))
 
     def _find(self, serial: int, kinds: tuple[Kind, ...]) -> _Row | None:
-        found = self._rows.by_match(kinds or (Entity,))
-        return found[self._row].get(serial) or self._rows.scenery(kinds, serial)
+        if member := self._rows.by_match(kinds or (Entity,))[self._row].get(serial):
+            return member
+        found = self._rows.scenery(kinds, serial)
+        if found and Level in found.table.kinds:
+            (number,) = found.table.records(Level).item(found.row)
+            return found if number == self._rows.world.matches.level(self._row) else None
+        return found
 
     def _target(self, serial: int) -> int:
-        found = self._find(serial, ())
-        if found and Scenery in found.table.kinds:
+        found = self._rows.by_match((Entity,))[self._row].get(serial)
+        if not found and self._rows.scenery((), serial):
             raise Fault(lib.RULE_SCENERY)
         return found.table.ids.item(found.row) if found else -max(int(serial), 0)
 

@@ -1,8 +1,8 @@
-"""The components that say who an entity is. Rules may read them all, but write only `ChildOf`."""
+"""The components that say who an entity is. Rules write only `ChildOf` and `Level`."""
 
 from ecs.extension import ffi
 from ecs.schema.component import Component
-from ecs.schema.fields import I32, I64, U64, default
+from ecs.schema.fields import I32, I64, U16, U64, default
 from ecs.schema.layout import check_layout
 
 
@@ -32,9 +32,15 @@ class Match(Component):
 
 
 class Scenery(Component):
-    """An entity that never changes and is shared by all matches. Scenery's serials are lowest."""
+    """An entity that never changes and is shared by all matches, which know it by one serial."""
 
     serial: I32
+
+
+class Level(Component):
+    """On a match's own entity, the level that it is on. On scenery, the one level that has it."""
+
+    number: U16
 
 
 class Constant(Component):
@@ -54,4 +60,5 @@ check_layout(ffi, "int64_t", Entity)
 check_layout(ffi, "ecs_member", Member)
 check_layout(ffi, "ecs_match", Match)
 check_layout(ffi, "int32_t", Scenery)
+check_layout(ffi, "uint16_t", Level)
 check_layout(ffi, "int64_t", ChildOf)

@@ -9,7 +9,7 @@ from ecs.errors import EcsError, EntityError
 from ecs.schema.component import Component, Kind, check_kinds, to_records
 from ecs.schema.event import Event
 from ecs.schema.fields import Array
-from ecs.schema.identity import ENGINE_OWNED, Match, Member
+from ecs.schema.identity import ENGINE_OWNED, Level, Match, Member
 from ecs.storage.events import Events
 from ecs.storage.ids import as_ids, is_single
 from ecs.storage.storage import Storage, Values
@@ -92,6 +92,14 @@ def match_rows(storage: Storage, ids: Array) -> Array:
     """Return the present row of each match id."""
     storage.read(ids, Match)  # Reading Match refuses an id that is no match's.
     return storage.read(ids, Member)["match"]
+
+
+def level_of_match(storage: Storage, row: int) -> int | None:
+    """Return the number of the level that the match at a row is on, if it has a `Level`."""
+    for table in storage.filled(Match, Level):
+        for number in table.records(Level)["number"][table.records(Member)["match"] == row]:
+            return int(number)
+    return None
 
 
 def match_for_each(matches: ArrayLike, count: int) -> Array:

@@ -7,7 +7,7 @@ from ecs.errors import EcsError
 from ecs.extension import ffi, lib
 from ecs.schema.component import Kind, fields_of, offset_of
 from ecs.schema.event import Event
-from ecs.schema.identity import ChildOf, Constant, Entity, Match, Member, Scenery
+from ecs.schema.identity import ChildOf, Constant, Entity, Level, Match, Member, Scenery
 from ecs.storage.guards import Guard
 
 _FIXED = (Entity, Member, Match, Scenery, ChildOf, Constant)
@@ -63,6 +63,8 @@ class Kinds:
             number: int = lib.ecs_add_kind(self._world, described)
             if number < 0:
                 raise MemoryError
+            if kind is Level:
+                self._world.level_kind = number
             self.listed[number:] = [kind]
             self.numbers[kind], self._by_name[kind.__name__] = number, kind
         return number

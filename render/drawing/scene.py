@@ -47,7 +47,7 @@ _resources: WeakKeyDictionary[Canvas, _GpuResources] = WeakKeyDictionary()
 class Scene:
     """Opaque solids that hide each other by depth, laid over what a canvas has drawn so far.
 
-    for shape, at, turn in world.query(Shape, Position, Rotation):
+    for shape, at, turn in world.query(Shape, Position, Rotation).on_level():
         scene.add(shape, at.xyz, rgb("#ffd479"), rotation=turn.xyzw)
     scene.draw(canvas)
     """

@@ -46,9 +46,10 @@ def _turned(points: Array, quaternions: Array) -> Array:
 
 
 def outlines(world: World) -> Array:
-    """Return the edges of every collider that is not disabled, as (segments, ends, xyz)."""
+    """Return the edges of the level's colliders that are not disabled, as (segments, ends, xyz)."""
     found = [np.zeros((0, 2, 3))]
-    for at, shape, collider, turn in world.query(Position, Shape, Collider, optional(Rotation)):
+    colliders = world.query(Position, Shape, Collider, optional(Rotation))
+    for at, shape, collider, turn in colliders.on_level():
         for boxes in (True, False):
             rows = np.flatnonzero(((shape.kind == BOX) == boxes) & ~collider.disabled)[:MOST_SHAPES]
             size = shape.size[rows, None, None]

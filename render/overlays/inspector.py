@@ -57,7 +57,7 @@ class Inspector:
             self.entity = int(ids[after[0] % len(ids) if len(after) else 0])
             return
         least = np.inf
-        for entity, at in self._world.query(Entity, Position):
+        for entity, at in self._world.query(Entity, Position).on_level():
             xs, ys = self._view.project(canvas, at.xyz)
             x, y = canvas.locate(*pointer)
             away = np.hypot(xs - x, ys - y)

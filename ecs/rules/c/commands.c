@@ -17,10 +17,10 @@ int rule_queue_command(rule_run *run, int32_t verb, int64_t id, int32_t count, c
         }
     } else if (id < 0) {
         serial = -id;
-        id = *(const int64_t *)rule_own(run, 1);
+        id = rule_match_id(run, run->match);
         /* A serial below the match's next belonged to an entity that is gone. The flush passes over a
          * higher serial if no spawn takes it. */
-        const ecs_match *match = rule_own(run, 0);
+        const ecs_match *match = rule_own(run);
         if (serial < match->next_serial || serial > INT32_MAX) return RULE_OK;
     }
     bool queued = ecs_queue_one(run->world, verb, id, (int32_t)serial, count, kinds, records);

@@ -98,20 +98,20 @@ static inline void rule_note_write(rule_run *run, const void *address) {
     journal->count++;
 }
 
-static inline const void *rule_own(const rule_run *run, int column) {
+static inline const void *rule_own(const rule_run *run) {
     const rule_query *matches = run->matches;
-    return matches->rows[2 * ((int64_t)matches->first[0] + run->match) + column];
+    return matches->rows[2 * ((int64_t)matches->first[0] + run->match)];
 }
 
 /* A Match record starts with its seed and its tick. */
 static inline uint64_t rule_whole_seed(const rule_run *run) {
-    return ((const uint64_t *)rule_own(run, 0))[0];
+    return ((const uint64_t *)rule_own(run))[0];
 }
 static inline int64_t rule_seed(const rule_run *run) {
     return (int64_t)(rule_whole_seed(run) & (uint64_t)INT64_MAX);
 }
 static inline int64_t rule_tick(const rule_run *run) {
-    return ((const int64_t *)rule_own(run, 0))[1];
+    return ((const int64_t *)rule_own(run))[1];
 }
 
 /* The mixing step of SplitMix64, as in ecs.roll. */
@@ -170,15 +170,9 @@ static inline int rule_resource(rule_run *run, const rule_word *link, void *out,
     return rule_pick(constants, 0, out, size);
 }
 
-/* Return the place of a serial in a query, or -1. Serials rise by at least one from row to row,
- * which bounds the place from both ends; where none is missing, that leaves nothing to search. */
-static inline int64_t rule_find(const rule_run *run, const rule_query *query, int64_t serial) {
-    const int32_t *serials = query->serials;
-    int64_t low = query->first[run->match], end = query->first[run->match + 1];
-    if (low == end || serial < serials[low]) {
-        low = 0;
-        end = query->first[0];
-    }
+/* Return the place of a serial from `low` up to `end`, or -1. Serials rise by at least one from row to
+ * row, which bounds the place from both ends; where none is missing, that leaves nothing to search. */
+static inline int64_t rule_find_among(const int32_t *serials, int64_t low, int64_t end, int64_t serial) {
     if (low == end || serial < serials[low] || serial > serials[end - 1]) return -1;
     int64_t last = rule_min(end - 1, low + (serial - serials[low]));
     low = rule_max(low, end - 1 - (serials[end - 1] - serial));
@@ -187,13 +181,26 @@ static inline int64_t rule_find(const rule_run *run, const rule_query *query, in
     return serials[low] == serial ? low : -1;
 }
 
+/* Return the place in a query of a member of the match, or of scenery on any level; or -1. */
+static inline int64_t rule_find(const rule_run *run, const rule_query *query, int64_t serial) {
+    const int32_t *first = query->first;
+    int64_t own = rule_find_among(query->serials, first[run->match], first[run->match + 1], serial);
+    return own >= 0 ? own : rule_find_among(query->serials, 0, first[0], serial);
+}
+
+/* As rule_find, but scenery that is not on the match's level is not found. */
+static inline int64_t rule_find_present(const rule_run *run, const rule_query *query, int64_t serial) {
+    int64_t place = rule_find(run, query, serial);
+    return place >= 0 && place < query->first[0] && run->on_other_level(run, serial) ? -1 : place;
+}
+
 static inline bool rule_has(const rule_run *run, const rule_word *link, int64_t serial) {
-    return rule_find(run, link->pointer, serial) >= 0;
+    return rule_find_present(run, link->pointer, serial) >= 0;
 }
 
 static inline int rule_get(rule_run *run, const rule_word *link, int64_t serial, void *out,
                            size_t size) {
-    int64_t place = rule_find(run, link->pointer, serial);
+    int64_t place = rule_find_present(run, link->pointer, serial);
     if (place < 0) return rule_explain(run, RULE_MISSING, serial, link - run->links);
     return rule_pick(link->pointer, place, out, size);
 }
@@ -218,7 +225,7 @@ static inline int rule_emit(rule_run *run, const rule_word *kind, const void *ev
 
 static inline int rule_spawn(rule_run *run, const rule_word *kinds, int32_t count,
                              const void *const *records, int64_t *serial) {
-    int64_t match = *(const int64_t *)rule_own(run, 1);
+    int64_t match = rule_match_id(run, run->match);
     int fault = run->queue(run, serial ? RULE_SPAWN : RULE_SPAWN_UNNAMED, match, count, kinds, records);
     if (serial) *serial = run->detail[0].integer;
     return fault;

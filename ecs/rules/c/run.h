@@ -140,6 +140,8 @@ struct rule_run {
                  const void *const *records);
     uintptr_t scenery_start, scenery_size; /* No scenery lies outside these addresses. */
     bool (*is_scenery)(const rule_run *, const void *row);
+    /* Whether a serial is that of scenery on a level that the present match is not on. */
+    bool (*on_other_level)(const rule_run *, int64_t serial);
     /* Refill `fuel`, charge the match at work for its time, and let Python see signals. */
     int (*poll)(rule_run *);
     /* Count an event that the present match is about to send, against RULE_MOST_CHANGES. */
@@ -166,6 +168,11 @@ struct rule_run {
  * system sets `run->match`, and calls this before and after its work on each match. */
 static inline int rule_burn(rule_run *run, int64_t turns) {
     return (run->fuel -= turns) < 0 ? run->poll(run) : RULE_OK;
+}
+
+/* Return the id of the own entity of the match at a row. */
+static inline int64_t rule_match_id(const rule_run *run, int32_t match) {
+    return *(const int64_t *)run->matches->rows[2 * ((int64_t)run->matches->first[0] + match) + 1];
 }
 
 /* Find the next stretch of a table's rows, after `end`, that the mask lets through. */

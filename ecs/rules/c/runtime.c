@@ -88,6 +88,10 @@ static bool is_scenery(const rule_run *run, const void *row) {
     return false;
 }
 
+static bool on_other_level(const rule_run *run, int64_t serial) {
+    return ecs_on_other_level(run->world, serial, ecs_level_of(run->world, rule_match_id(run, run->match)));
+}
+
 static void bound_scenery(rule_run *run, const ecs_world *world) {
     uintptr_t start = UINTPTR_MAX, end = 0;
     for (const ecs_table *table = world->of_scenery; table; table = table->next_of_scenery) {
@@ -125,6 +129,7 @@ void rule_open(rule_run *run, void *world, rule_query *matches, int (*check_sign
         .index_parts = rule_index_parts, .index_rows = rule_index_rows,
         .index_inbox = rule_index_inbox, .emit = emit, .queue = queue, .is_scenery = is_scenery,
         .poll = rule_poll, .admit = rule_admit, .allocate = allocate, .cache = cache,
+        .on_other_level = on_other_level,
     };
 }
 

@@ -58,9 +58,12 @@ int ecs_addresses(ecs_world *world, const int64_t *ids, int64_t count, int64_t *
     return ECS_OK;
 }
 
-/* Scenery is only ever appended, so a table of it is sorted by serial. */
+/* Scenery is only ever appended, so a table of it is sorted by serial, and mostly has no gaps. */
 static int64_t find_scenery(const ecs_table *table, int64_t serial) {
     const int32_t *serials = (const int32_t *)table->columns[ECS_SCENERY];
+    int64_t guess = serial - serials[0];
+    if (guess < 0) return 0;
+    if (guess < table->count && serials[guess] == serial) return ids_of(table)[guess];
     for (int64_t low = 0, high = table->count; low < high;) {
         int64_t middle = low + (high - low) / 2;
         if (serials[middle] == serial) return ids_of(table)[middle];
@@ -68,6 +71,14 @@ static int64_t find_scenery(const ecs_table *table, int64_t serial) {
         else high = middle;
     }
     return 0;
+}
+
+bool ecs_on_other_level(const ecs_world *world, int64_t serial, int32_t level) {
+    for (const ecs_table *table = world->of_scenery; world->level_kind && table; table = table->next_of_scenery) {
+        int64_t id = table->count && ecs_has(table, world->level_kind) ? find_scenery(table, serial) : 0;
+        if (id) return ecs_level_of(world, id) != level;
+    }
+    return false;
 }
 
 static int64_t find_member(const ecs_table *table, uint64_t key) {
@@ -89,10 +100,21 @@ int64_t ecs_find(const ecs_world *world, int64_t match, int64_t serial) {
     return id;
 }
 
+static int32_t level_of_match(const ecs_world *world, int64_t match) {
+    for (const ecs_table *table = world->scratch->of_matches; table; table = table->next_of_matches) {
+        int64_t row = first_row_from(table, (uint64_t)match << 32);
+        if (row < table->count && members_of(table)[row].match == match) return ecs_level_of(world, ids_of(table)[row]);
+    }
+    return ECS_NO_LEVEL;
+}
+
 void ecs_find_all(const ecs_world *world, const int64_t *matches, const int64_t *serials,
                   int64_t count, int64_t *ids) {
     for (int64_t i = 0; i < count; i++) {
         if (matches[i] == ECS_NO_MATCH) ids[i] = ecs_living(world, serials[i]) ? serials[i] : 0;
         else ids[i] = ecs_find(world, matches[i], serials[i]);
+        if (world->level_kind && ids[i] && matches[i] >= 0 &&
+            ecs_on_other_level(world, serials[i], level_of_match(world, matches[i])))
+            ids[i] = 0;
     }
 }

@@ -77,7 +77,8 @@ int ecs_open_matches(ecs_world *world, const ecs_command *spawn, const uint64_t 
     command.values = values;
     int32_t serial = 0;
     for (const ecs_table *table = world->of_scenery; table; table = table->next_of_scenery) {
-        serial += (int32_t)table->count;
+        const int32_t *serials = (const int32_t *)table->columns[ECS_SCENERY];
+        if (table->count && serials[table->count - 1] >= serial) serial = serials[table->count - 1] + 1;
     }
     int status = apply_command(world, &command, AT_ONCE);
     const ecs_table *table = world->scratch->spawned_in;

@@ -34,6 +34,9 @@ enum {
     ECS_ID_IN_MATCH = -10
 };
 
+/* The level of a match or a piece of scenery that has no Level. */
+enum { ECS_NO_LEVEL = -1 };
+
 enum { ECS_NO_MATCH = -1, ECS_CLOSED = -2, ECS_BETWEEN_TICKS = 0x7fffffff, ECS_SLOT_BITS = 27 };
 
 typedef struct {
@@ -135,6 +138,8 @@ typedef struct ecs_world {
     int32_t table_count;
     ecs_kind *kinds; /* This array moves when a kind is added. */
     int32_t kind_count;
+    /* Level's number, or 0 until the world meets it. It is not fixed, so a game may have its own Level. */
+    int32_t level_kind;
     int32_t *event_kinds; /* Sorted by name. */
     int32_t event_kind_count;
     int32_t match_count;
@@ -177,13 +182,25 @@ static inline ecs_slot *ecs_living(const ecs_world *world, int64_t id) {
     return id > 0 && slot < world->slot_count && world->slots[slot].id == id ? world->slots + slot : NULL;
 }
 
+/* Returns the level of a living match or piece of scenery, or ECS_NO_LEVEL. */
+static inline int32_t ecs_level_of(const ecs_world *world, int64_t id) {
+    if (!world->level_kind) return ECS_NO_LEVEL;
+    const ecs_slot *slot = ecs_living(world, id);
+    const uint16_t *levels = (const uint16_t *)(void *)ecs_column(world->numbered[slot->table], world->level_kind);
+    return levels ? levels[slot->row] : ECS_NO_LEVEL;
+}
+
+/* Tells whether a serial is that of scenery which belongs to some level other than `level`. */
+bool ecs_on_other_level(const ecs_world *world, int64_t serial, int32_t level);
+
 /* Returns a key, `match << 32 | serial`, below which no row of an ordered table has come, gone or
  * moved since the world had the version `seen`. */
 static inline uint64_t ecs_unchanged_below(const ecs_table *table, uint64_t seen) {
     return seen >= table->kept_since ? table->kept_below : 0;
 }
 
-/* Returns the id of the member or scenery with a serial in the match at a row, or else 0. */
+/* Returns the id of the member or scenery with a serial in the match at a row, or else 0. The
+ * scenery may be on any level. */
 int64_t ecs_find(const ecs_world *world, int64_t match, int64_t serial);
 
 /* Returns zeroed room for events from `world->place`, or NULL if there is no memory. The kind's

@@ -98,7 +98,8 @@ static vec move(const rule_run *run, const rule_word *links, scene *s, int32_t m
     int32_t ground = mover->standing && pull > 0 ? scene_find(s, match, mover->ground) : NO_SHAPE;
     if (ground == shape || (ground != NO_SHAPE && s->shapes.kind[ground] == BC_DISABLED))
         ground = NO_SHAPE;
-    vec carry = ground == NO_SHAPE ? v_make(0, 0, 0) : ground_carry(&c, mover, ground);
+    /* Scenery carries nobody, even if a reload of its map has moved it. */
+    vec carry = ground < s->scenery ? v_make(0, 0, 0) : ground_carry(&c, mover, ground);
 
     velocity = v_along(velocity, gravity, dt);
     move_state p = character_move(&c, ground, carry, v_mul(velocity, dt));

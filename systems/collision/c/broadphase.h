@@ -55,10 +55,15 @@ typedef struct forest {
     int32_t shape_count, group_count;
     tree dynamic; /* It has no nodes until searches have called for them. */
     int32_t dynamic_searches;
-    bin_index shared; /* in place of a tree, if the shared shapes are few enough */
+    /* A search of BC_SHARED also takes in the group `level`. If there are `levels`, which go by group
+     * from 0, forest_search_with_shared picks `level` from them. */
+    int32_t level;
+    const int32_t *levels;
 } forest;
 
-enum { DYNAMIC_GROUP = BC_SHARED - 1 };
+enum { DYNAMIC_GROUP = INT32_MIN };
+/* Each level's scenery is a group below BC_SHARED. No level, which is -1, gives BC_SHARED itself. */
+static inline int32_t group_of_level(int32_t level) { return BC_SHARED - 1 - level; }
 /* So few dynamic shapes never get a tree: each search tries them all. */
 enum { MOST_UNINDEXED = 16 };
 
@@ -78,10 +83,11 @@ void forest_update_dynamic(forest *f, int32_t shape);
 /* Tell the forest that any of the dynamic shapes, and their number, may have changed. */
 static inline void forest_forget_dynamic(forest *f) { f->dynamic.node_count = f->dynamic_searches = 0; }
 
-/* Visit the shapes of one group that the probe may meet. */
+/* Visit the shapes of one group that the probe may meet; for BC_SHARED, those of `level` too. */
 void forest_search(forest *f, int32_t group, probe *p);
 
 static inline void forest_search_with_shared(forest *f, int32_t group, probe *p) {
+    if (f->levels) f->level = f->levels[group];
     forest_search(f, BC_SHARED, p);
     if (group != BC_SHARED) forest_search(f, group, p);
 }

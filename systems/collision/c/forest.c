@@ -15,9 +15,8 @@ enum { UNMEASURED = -1 };
 struct forest_group {
     int32_t group, first, end, count, searches;
     bc_filter filter; /* the union of its shapes' filters */
+    bin_index *bins;  /* in place of a tree, for shared shapes or a level's that are few enough; or NULL */
 };
-
-static bool has_bin_index(const forest_group *g) { return g->group == BC_SHARED && g->count <= BIN_INDEX_SIZE; }
 
 static void measure(forest *f, forest_group *g) {
     bounds *boxes = f->boxes + g->first;
@@ -26,15 +25,15 @@ static void measure(forest *f, forest_group *g) {
         int32_t shape = f->shapes->by_group[i];
         if (f->shapes->kind[shape] != BC_DISABLED) bound_shape(f->shapes, shape, boxes + g->count++);
     }
-    if (!g->count || !has_bin_index(g)) return;
+    if (!g->count || g->group > BC_SHARED || g->count > BIN_INDEX_SIZE || !(g->bins = malloc(sizeof *g->bins))) return;
     bounds all = boxes[0];
     for (int32_t i = 1; i < g->count; i++) bounds_enclose(&all, boxes + i);
-    bin_index_open(&f->shared, all.low, all.high);
+    bin_index_open(g->bins, all.low, all.high);
     for (uint32_t i = 0; i < (uint32_t)g->count; i++) {
-        bin_span span = bin_span_of(&f->shared, boxes + i);
-        bin_index_add(&f->shared, i, &span);
+        bin_span span = bin_span_of(g->bins, boxes + i);
+        bin_index_add(g->bins, i, &span);
     }
-    bin_index_finish(&f->shared);
+    bin_index_finish(g->bins);
 }
 
 static int compare_groups(const void *key, const void *item) {
@@ -47,6 +46,7 @@ static inline forest_group *find_group(const forest *f, int32_t group) {
     if (!f->group_count || group < f->groups[0].group) return NULL;
     if (group == f->groups[0].group) return f->groups;
     int32_t last = f->group_count - 1;
+    if (group > f->groups[last].group) return NULL;
     int64_t guess = last - ((int64_t)f->groups[last].group - group);
     if (guess >= 0 && guess <= last && f->groups[guess].group == group) return f->groups + guess;
     return bsearch(&group, f->groups, (size_t)f->group_count, sizeof *f->groups, compare_groups);
@@ -92,21 +92,17 @@ void forest_update_dynamic(forest *f, int32_t shape) {
     if (!tree_update(&f->dynamic, shape, enabled ? &box : NULL)) f->dynamic.node_count = 0;
 }
 
-void forest_search(forest *f, int32_t group, probe *p) {
-    if (group == DYNAMIC_GROUP) {
-        search_dynamic(f, p);
-        return;
-    }
+static void search_group(forest *f, int32_t group, probe *p) {
     const bc_filter *filters = f->shapes->filter;
     forest_group *g = find_group(f, group);
     if (!g || (p->filter && filters && !filters_meet(p->filter, &g->filter))) return;
     if (g->count == UNMEASURED) measure(f, g);
     if (!g->count) return;
     bounds *boxes = f->boxes + g->first;
-    if (has_bin_index(g)) {
-        bin_span span = bin_span_of(&f->shared, &p->box);
+    if (g->bins) {
+        bin_span span = bin_span_of(g->bins, &p->box);
         for (uint32_t w = 0; w * 64 < (uint32_t)g->count; w++)
-            for (uint64_t set = bin_index_find(&f->shared, &span, w); set; set &= set - 1)
+            for (uint64_t set = bin_index_find(g->bins, &span, w); set; set &= set - 1)
                 probe_try(p, boxes + w * 64 + lowest_bit(set), filters);
     } else if (g->searches < SEARCHES_BEFORE_TREE) {
         g->searches++;
@@ -121,11 +117,19 @@ void forest_search(forest *f, int32_t group, probe *p) {
     }
 }
 
+void forest_search(forest *f, int32_t group, probe *p) {
+    if (group == BC_SHARED && f->level != BC_SHARED) search_group(f, f->level, p);
+    if (group == DYNAMIC_GROUP) search_dynamic(f, p);
+    else search_group(f, group, p);
+}
+
 bool forest_open(forest *f, const bc_shapes *shapes, int32_t capacity) {
     size_t room = (size_t)capacity + 1;
     f->shapes = shapes;
     f->shape_count = f->group_count = f->dynamic_searches = 0;
     f->dynamic = (tree){.capacity = 0};
+    f->level = BC_SHARED;
+    f->levels = NULL;
     f->boxes = malloc(room * sizeof *f->boxes);
     f->groups = malloc(room * sizeof *f->groups);
     f->nodes = malloc(2 * room * sizeof *f->nodes);
@@ -135,7 +139,7 @@ bool forest_open(forest *f, const bc_shapes *shapes, int32_t capacity) {
 void forest_set_groups(forest *f, int32_t first, int32_t count) {
     const bc_shapes *shapes = f->shapes;
     assert(first >= 0 && first <= f->shape_count && first <= count && count <= shapes->count);
-    while (f->group_count && f->groups[f->group_count - 1].first >= first) f->group_count--;
+    while (f->group_count && f->groups[f->group_count - 1].first >= first) free(f->groups[--f->group_count].bins);
     f->shape_count = count;
     while (first < count) {
         int32_t group = shapes->group[shapes->by_group[first]];
@@ -165,6 +169,7 @@ bool forest_reserve_dynamic(forest *f, int32_t count) {
 }
 
 void forest_close(forest *f) {
+    while (f->group_count) free(f->groups[--f->group_count].bins);
     free(f->boxes);
     free(f->groups);
     free(f->nodes);

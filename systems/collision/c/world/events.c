@@ -1,6 +1,5 @@
 /* The `collide` system: from each match's contacts to its events. */
 #include "scene.h"
-#include "world.h"
 
 enum { LIMIT = SCENE_LINKS, HIT, OVERLAP_BEGIN, OVERLAP_END, OVERLAPPING };
 
@@ -38,7 +37,7 @@ static int find_events(rule_run *run, scene *s) {
         if (s->first[match] == s->first[match + 1]) continue;
         int fault = scene_meter(run, s, match);
         if (fault) return fault;
-        if (!scene_load(s, match)) return RULE_REFUSED;
+        if (!scene_load(s, run, match)) return RULE_REFUSED;
         int status = dynamic_contacts(&s->search, &s->forest, list_limited(&s->contacts, allowed));
         allowed -= s->contacts.count;
         if (status == BC_NO_MEMORY) return RULE_NO_MEMORY;

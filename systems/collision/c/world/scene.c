@@ -7,7 +7,6 @@
 
 #include "gather.h"
 #include "sort.h"
-#include "world.h"
 
 /* The columns of the two queries. Only the second has ROTATION. */
 enum { POSITION, SHAPE, COLLIDER, ENTITY, ROTATION };
@@ -97,8 +96,27 @@ static inline bool gather(const collider_ref *c, float largest, bc_shapes *shape
     return gather_shape(c->shape, c->collider, c->position, c->rotation, largest, shapes, (size_t)shape);
 }
 
+/* Put each piece of scenery in its level's group, with a counting sort from the highest level down. */
+static bool group_scenery(scene *s, const ecs_world *world) {
+    int32_t *group = s->shapes.group, lowest = BC_SHARED;
+    for (int32_t i = 0; i < s->scenery; i++) {
+        group[i] = group_of_level(ecs_level_of(world, *s->colliders[i].id));
+        lowest = group[i] < lowest ? group[i] : lowest;
+    }
+    int32_t groups = BC_SHARED - lowest + 1, largest_level = 0;
+    int32_t *next = list_room(list_reset(&s->scratch), 1, (groups + 1) * (int64_t)sizeof *next);
+    if (!next) return false;
+    memset(next, 0, (size_t)(groups + 1) * sizeof *next);
+    for (int32_t i = 0; i < s->scenery; i++) next[group[i] - lowest + 1]++;
+    for (int32_t g = 1; g < groups; g++) largest_level = next[g] > largest_level ? next[g] : largest_level;
+    s->most_present = next[groups] + largest_level;
+    for (int32_t g = 1; g < groups; g++) next[g] += next[g - 1];
+    for (int32_t i = 0; i < s->scenery; i++) s->shapes.by_group[next[group[i] - lowest]++] = i;
+    return true;
+}
+
 /* Start the shapes and the forest again from the scenery, with room for `more` shapes after it. */
-static bool index_scenery(scene *s, int32_t more) {
+static bool index_scenery(scene *s, const ecs_world *world, int32_t more) {
     enum { WORDS_EACH = 1 + 3 + 3 + 4 + 1 + 1 + 3 };
     int32_t count = s->first[OUTSIDE_MATCHES], capacity = count + more + (count + more) / 4;
     int32_t *words = list_room(list_reset(&s->shape_arrays), 4 * WORDS_EACH, capacity);
@@ -112,11 +130,8 @@ static bool index_scenery(scene *s, int32_t more) {
     s->scenery = count;
     s->capacity = capacity;
     s->valid_scenery = true;
-    for (int32_t i = 0; i < count; i++) {
-        s->valid_scenery &= gather(s->colliders + i, s->largest, &s->shapes, i);
-        s->shapes.group[i] = BC_SHARED;
-        s->shapes.by_group[i] = i;
-    }
+    for (int32_t i = 0; i < count; i++) s->valid_scenery &= gather(s->colliders + i, s->largest, &s->shapes, i);
+    if (!group_scenery(s, world)) return false;
     forest_close(&s->forest);
     if (!forest_open(&s->forest, &s->shapes, capacity)) return false;
     if (s->valid_scenery) forest_set_groups(&s->forest, 0, count);
@@ -143,7 +158,7 @@ static bool relist(scene *s, rule_run *run, const rule_word *links, bool all_mat
     if (!list_colliders(s, run, queries, new_scenery)) return false;
     int32_t more = all_matches ? s->first[run->match_count] - s->first[OUTSIDE_MATCHES]
                                : largest_match(s, run->match_count);
-    if ((new_scenery || s->scenery + more > s->capacity) && !index_scenery(s, more + 1)) return false;
+    if ((new_scenery || s->scenery + more > s->capacity) && !index_scenery(s, world, more + 1)) return false;
     s->scenery_version = world->scenery_version;
     s->scenery_indexed = true;
     return true;
@@ -237,12 +252,13 @@ bool scene_refresh(scene *s, rule_run *run, int32_t match) {
             if (shape != NO_SHAPE) scene_update(s, match, shape);
         }
         journal->count = 0;
+        scene_enter_level(s, run, match);
         if (s->loaded_epoch) return true;
     }
     /* After more writes than the match has colliders, or any write in a small one, loading is cheaper. */
     int32_t count = s->first[match + 1] - s->first[match];
     *journal = (rule_journal){s->journal.items, 0, count > MOST_UNINDEXED ? count : 0};
-    if (!scene_load(s, match)) return false;
+    if (!scene_load(s, run, match)) return false;
     s->loaded_epoch = run->epoch;
     s->loaded_match = match;
     return true;
@@ -272,5 +288,7 @@ static int32_t find_among(const collider_ref *all, int32_t count, int64_t wanted
 int32_t scene_find(const scene *s, int32_t match, int64_t serial) {
     int32_t own = find_among(s->colliders + s->first[match], s->first[match + 1] - s->first[match], serial, false);
     if (own != NO_SHAPE) return s->scenery + own;
-    return find_among(s->colliders, s->scenery, serial, match == OUTSIDE_MATCHES);
+    int32_t shape = find_among(s->colliders, s->scenery, serial, match == OUTSIDE_MATCHES);
+    int32_t group = shape == NO_SHAPE ? BC_SHARED : s->shapes.group[shape];
+    return group == BC_SHARED || group == s->forest.level ? shape : NO_SHAPE;
 }

@@ -5,6 +5,7 @@
 #define BC_SCENE_H
 #include "broadphase.h"
 #include "natives.h"
+#include "world.h"
 
 enum { UNROTATED_LINK, ROTATED_LINK, LARGEST_LINK, SCENE_LINKS };
 enum { OUTSIDE_MATCHES = -1, NO_SHAPE = -1 };
@@ -26,10 +27,11 @@ typedef struct {
     const collider_ref *colliders;
     const int32_t *first;
 
-    /* The first `scenery` shapes are the scenery. After them, as the forest's dynamic shapes, come
-     * those of the one match that is loaded. */
+    /* The first `scenery` shapes are the scenery, in a group for each level. After them, as the forest's
+     * dynamic shapes, come those of the one match that is loaded. */
     bc_shapes shapes;
     int32_t scenery, capacity;
+    int32_t most_present; /* the most scenery that a match has on any one level */
     bool scenery_indexed, valid_scenery; /* whether the scenery is indexed; whether all of it is valid */
     float largest;
     forest forest;
@@ -56,10 +58,20 @@ bool scene_list_all(scene *s, rule_run *run, const rule_word *links);
 /* Free all that a scene points to. */
 void scene_close(void *s);
 
+/* Return the forest's group for the level that a match is on now. */
+static inline int32_t level_group_of(const rule_run *run, int32_t match) {
+    return match == OUTSIDE_MATCHES ? BC_SHARED : group_of_level(ecs_level_of(run->world, rule_match_id(run, match)));
+}
+/* Make searches of the scenery, and scene_find, keep to a match's level. Loading a match does this too. */
+static inline void scene_enter_level(scene *s, const rule_run *run, int32_t match) {
+    s->forest.level = level_group_of(run, match);
+}
+
 /* Copy colliders, as they stand, to the shapes after the scenery. Returns false if one of them, or of
  * the scenery, is invalid. */
 bool scene_load_range(scene *s, int32_t first, int32_t end);
-static inline bool scene_load(scene *s, int32_t match) {
+static inline bool scene_load(scene *s, const rule_run *run, int32_t match) {
+    scene_enter_level(s, run, match);
     return scene_load_range(s, s->first[match], s->first[match + 1]);
 }
 /* As scene_load. But if the running step has loaded the match already, copy only the colliders that
@@ -69,7 +81,8 @@ bool scene_refresh(scene *s, rule_run *run, int32_t match);
 void scene_update(scene *s, int32_t match, int32_t shape);
 /* Return the first invalid shape, of the scenery or of those loaded from `match` on. There must be one. */
 int32_t scene_first_invalid(scene *s, int32_t match);
-/* Return the shape of the match or the scenery that has a serial, or outside matches an id; or NO_SHAPE. */
+/* Return the shape of the match or its level's scenery that has a serial, or outside matches an id; or
+ * NO_SHAPE. */
 int32_t scene_find(const scene *s, int32_t match, int64_t serial);
 
 static inline const collider_ref *collider_of(const scene *s, int32_t match, int32_t shape) {
@@ -88,7 +101,7 @@ static inline int scene_meter(rule_run *run, const scene *s, int32_t match) {
  * it burns little, which spares a small match the reading of a clock. */
 static inline int scene_meter_query(rule_run *run, const scene *s) {
     enum { FUEL_FOR_A_TEST = 32, MOST_FUEL_FOR_TESTS = RULE_TANK / 4 };
-    int64_t own = s->first[run->match + 1] - s->first[run->match], tests = FUEL_FOR_A_TEST * (own + s->scenery);
+    int64_t own = s->first[run->match + 1] - s->first[run->match], tests = FUEL_FOR_A_TEST * (own + s->most_present);
     return rule_burn(run, own + 1 + (tests < MOST_FUEL_FOR_TESTS ? tests : MOST_FUEL_FOR_TESTS));
 }
 

@@ -7,7 +7,7 @@
 typedef struct {
     bc_space view; /* first, so that a pointer to it is one to the whole */
     scene scene;
-    bc_list ids;
+    bc_list ids, levels;
     uint64_t version, scenery_version; /* the scene's, when `ids` and the groups were written */
 } space;
 
@@ -15,6 +15,7 @@ static void release(void *block) {
     space *own = block;
     scene_close(&own->scene);
     free(own->ids.items);
+    free(own->levels.items);
 }
 
 bc_space *bc_space_of(rule_run *run) {
@@ -49,6 +50,10 @@ int bc_read_space(rule_run *run) {
     own->view = (bc_space){.shapes = NULL};
     if (!scene_list_all(s, run, run->links) || (own->version != s->version && !label_shapes(own, run->match_count)))
         return RULE_NO_MEMORY;
+    int32_t *levels = list_room(list_reset(&own->levels), sizeof *levels, run->match_count + 1);
+    if (!levels) return RULE_NO_MEMORY;
+    for (int32_t match = OUTSIDE_MATCHES; match < run->match_count; match++) levels[match + 1] = level_group_of(run, match);
+    s->forest.levels = levels;
     bool valid = scene_load_range(s, s->scenery, s->first[run->match_count]);
     own->view = (bc_space){&s->shapes, own->ids.items, valid ? NO_SHAPE : scene_first_invalid(s, OUTSIDE_MATCHES)};
     /* A `Space` that is still held must not reach an invalid shape, so those are in no group. */
