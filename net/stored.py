@@ -3,9 +3,9 @@
 import errno
 import os
 from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
-from msgspec import DecodeError, Struct, json
+from msgspec import DecodeError, Struct, convert, json
 from platformdirs import user_data_path
 
 from ecs.internal import when_free, write_whole
@@ -20,6 +20,14 @@ class VersionedFile(Struct):
     """A subclass adds the fields, each with a default, and may raise `ValueError` once made."""
 
     version: int
+
+    @staticmethod
+    def upgrade(fields: dict[str, Any], version: int) -> None:
+        """Change the decoded JSON of an older `version`, in place, into that of the next one."""
+
+
+class NewerFileError(NetError):
+    """A file is of a later version than this program knows."""
 
 
 File = TypeVar("File", bound=VersionedFile)
@@ -50,16 +58,29 @@ def read_stored(path: Path, kind: type[File], version: int) -> File:
         if not text.strip():
             return kind(version)
         if (found := json.decode(text, type=VersionedFile).version) > version:
-            raise NetError(f"{path} is of version {found}, from a newer Backcourt")
-        return json.decode(text, type=kind)
+            raise NewerFileError(f"{path} is of version {found}, from a newer release")
+        return json.decode(text, type=kind) if found == version else _upgraded(text, kind, version)
     except (FileNotFoundError, NotADirectoryError):
         return kind(version)
     except UnicodeDecodeError:
         raise NetError(f"{path} is not in UTF-8, as JSON must be; save it so") from None
-    except (OSError, DecodeError, RecursionError) as error:
+    except (OSError, DecodeError, ValueError, RecursionError) as error:
         raise NetError(f"cannot read {path} ({error}); mend or delete it") from None
 
 
+def _upgraded(text: str, kind: type[File], version: int) -> File:
+    fields = json.decode(text)
+    for older in range(max(fields["version"], 1), version):
+        try:
+            kind.upgrade(fields, older)
+        except Exception as error:  # A game's own code, on fields that may have been edited.
+            raise ValueError(f"upgrading version {older} raised {error!r}") from error
+    return convert(fields | {"version": version}, kind, str_keys=True)
+
+
 def write_stored(path: Path, file: VersionedFile) -> None:
+    data = json.format(json.encode(file))
+    if len(data) > MAX_FILE_BYTES:
+        raise OSError(errno.EFBIG, f"it would be over {MAX_FILE_BYTES >> 20} MiB", str(path))
     path.parent.mkdir(parents=True, exist_ok=True)
-    write_whole(path, json.format(json.encode(file)), private=True)
+    write_whole(path, data, private=True)
