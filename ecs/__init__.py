@@ -40,6 +40,7 @@ from ecs.schema.fields import (
 )  # fmt: skip
 from ecs.schema.identity import ChildOf, Entity, Level, Match, Member, Scenery
 from ecs.schema.inputs import BOT, EMPTY, PERSON, UNSTAMPED, Input, held, one_shot, summed
+from ecs.schema.order import Order
 from ecs.storage.snapshot import Snapshot
 from ecs.world import World
 
@@ -59,7 +60,7 @@ __all__ = [  # noqa: RUF022
     "Profiler", "Timings", "Survey",
     # Games
     "Game", "Results", "Broadcast", "AWAY", "Bots", "BOT_LEVELS", "synctest",
-    "Input", "held", "one_shot", "summed", "EMPTY", "BOT", "PERSON", "UNSTAMPED",
+    "Input", "Order", "held", "one_shot", "summed", "EMPTY", "BOT", "PERSON", "UNSTAMPED",
     # Errors
     "EcsError", "EntityError", "FieldError", "StructureError", "SaveError", "RuleError",
 ]  # fmt: skip

@@ -41,8 +41,9 @@ from ecs.schema.component import (
 )
 from ecs.schema.event import NO_MATCH
 from ecs.schema.fields import Field
-from ecs.schema.inputs import controls_of
+from ecs.schema.inputs import controls_of, set_order
 from ecs.schema.layout import check_layout
+from ecs.schema.order import ORDER_BYTES, ORDERS_WAITING, checked_order, payload_of
 from ecs.state import state_of
 from ecs.storage.inspection import by_name
 from ecs.storage.storage import Values
@@ -69,6 +70,8 @@ __all__ = [  # noqa: RUF022
     "Sampler", "Stack", "Site", "sampled_sites",
     # Stepping a game
     "moves_of", "copy_seats", "set_budget", "check_sizes",
+    # Carrying orders
+    "ORDER_BYTES", "ORDERS_WAITING", "checked_order", "payload_of", "set_order",
     # Stepping a learning environment
     "Batch", "Setting", "Step", "NEXT_SEED", "PLAY_ON", "observations", "unmirror_seat",
     # Finding the match that an error belongs to

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs import Array, EcsError, Input, World
+from ecs import Array, EcsError, Input, Order, World
 from render import theme
 from render.audio.cues import Cue
 from render.audio.sound import AnySound
@@ -93,8 +93,16 @@ class View:
     """The first rectangle that the latest `draw` gave to `canvas.show`: the game's units."""
 
     def controls(self, world: World, seat: int, pad: Pad) -> Input:
-        """Return a seat's input for this frame. The frames of a tick are merged for you."""
+        """Return a seat's input for this frame. No frame's press is lost between two ticks."""
         raise EcsError(f"{type(self).__name__} has no controls(); define it, or play with --watch")
+
+    def send(self, seat: int, order: Order) -> None:
+        """Send an order for a seat that is played on this machine. Call it at any time."""
+        vars(self).setdefault("_outbox", []).append((seat, order))
+
+    def brings(self, seat: int) -> Order | None:
+        """Return the order that a person brings to each match, unless they have chosen another."""
+        return None
 
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         raise EcsError(f"{type(self).__name__} has no draw(); define it")

@@ -17,6 +17,7 @@ from ecs.schema.component import from_records, to_records
 from ecs.schema.fields import Array
 from ecs.schema.identity import Member
 from ecs.schema.inputs import Input
+from ecs.schema.order import Order
 from ecs.state import WorldState, state_of
 from ecs.world import World
 
@@ -35,6 +36,8 @@ class Brain:
         assert facts.result
         assert issubclass(facts.result, Input)
         self.input, self.memory = facts.result, next(iter(facts.kinds), None)
+        self.orders = [kind for kind in facts.creates if issubclass(kind, Order)]
+        """The classes that it sends. They reach the world as events, and are taken out again."""
 
     @cached_property
     def call(self) -> FusedCall:
@@ -91,12 +94,26 @@ class RuleBots:
             run.seats, run.memory = self._shape[1], self._address
             run.inputs = ffi.from_buffer(moves)
             before = self._bytes[:]
+            inputs = from_records(brain.input, moves)
             try:
-                brain.call(world)
+                if brain.orders:
+                    self._call_for_orders(world, inputs)
+                else:
+                    brain.call(world)
             except Exception:  # A second try must not make the sound matches think twice.
                 self._bytes[:] = before
                 raise
-        return from_records(brain.input, moves)
+        return inputs
+
+    def _call_for_orders(self, world: World, inputs: Input) -> None:
+        events = state_of(world).events
+        mark = events.mark()
+        try:
+            self.brain.call(world)
+        finally:
+            sent = [events.take(kind, mark) for kind in self.brain.orders]
+        for orders in filter(len, sent):
+            inputs.add_order(orders)
 
     def _follow(self, world: World, state: WorldState) -> None:
         """Keep each memory with its match, as matches open and close."""

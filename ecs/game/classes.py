@@ -33,7 +33,7 @@ def _classes_of(game: Game) -> Iterator[Kind]:
     for function in (game.setup, *(each.run for each in systems)):
         for value in getattr(unwrap(function), "__globals__", {}).values():
             yield from _classes_in(value)
-    yield from game.classes
+    yield from (*game.classes, *game.orders)
     for facts in plan_of(game.schedule).facts:
         yield from frozenset().union(*facts)
     world = game.new_world()

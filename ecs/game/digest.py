@@ -39,6 +39,7 @@ def _outline(game: Game) -> list[object]:
         return describe(each)
 
     outline = [game.rules_version, game.tick_rate, game.seats, describe(game.input)]
+    outline += map(describe, game.orders)
     for part in plan.program.linkages if plan.program else ():
         outline += [part.code_digest, *map(link, part.links)]
     for system, facts in zip(game.schedule.systems, plan.facts, strict=True):

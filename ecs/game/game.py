@@ -19,7 +19,7 @@ from ecs.game.functions import (
     RuleSetup,
     unmirror_of,
 )
-from ecs.game.seats import seats_of, stamps
+from ecs.game.seats import emit_orders, seats_of, stamps
 from ecs.matches.results import Results
 from ecs.rules.runtime import set_budget
 from ecs.schedule.pickling import Declared
@@ -27,8 +27,10 @@ from ecs.schedule.rule import takes_one_match
 from ecs.schedule.schedule import Schedule, plan_of, run_tick
 from ecs.schema.component import Component, check_kinds, records_under
 from ecs.schema.fields import Array
-from ecs.schema.inputs import BOT, EMPTY, Input
+from ecs.schema.inputs import BOT, EMPTY, Input, put_orders
+from ecs.schema.order import Order, check_order_classes
 from ecs.state import state_of
+from ecs.storage.storage import check_portable
 from ecs.world import World
 
 Bots = Callable[[World], Input]
@@ -81,6 +83,8 @@ class Game(Declared):
     """Spawns the entities of newly opened matches, given the world and their ids."""
     schedule: Schedule
     results: Callable[[Any], Results]
+    orders: Sequence[type[Order]] = ()
+    """The classes of order that a seat may send."""
     settings: type[Component] = NoSettings
     """A component for each match's own entity. Its defaults are the standard game."""
     scenery: Callable[[World], None] | None = None
@@ -115,6 +119,9 @@ class Game(Declared):
             raise EcsError(f"a game's classes must be a list, not {self.classes!r:.60}")
         check_kinds(self.classes)
         object.__setattr__(self, "classes", tuple(self.classes))  # A game stays hashable.
+        check_order_classes(self.orders)
+        check_portable(self.orders)
+        object.__setattr__(self, "orders", tuple(self.orders))
         if self.empty_seat not in ("bot", "wait"):
             raise EcsError(f"a game's empty_seat is 'bot' or 'wait', not {self.empty_seat!r}")
         if not (isinstance(self.match_time, int | float) and self.match_time > 0):
@@ -191,6 +198,8 @@ class Game(Declared):
                     f"(matches, seats), here {theirs.shape}, not {moves!r:.80}"
                 ) from None
             inputs.occupant[theirs] = BOT
+            if inputs._has_carried_orders:
+                put_orders(inputs, theirs, moves, theirs)
 
     def stamp(self, world: World, inputs: Input) -> None:
         """Stamp inputs as offline play does: with a hash of seed and tick, never UNSTAMPED."""
@@ -211,6 +220,8 @@ class Game(Declared):
             game, seats, _ = state.seats
             if game is not self:
                 _, seats, _ = state.seats = self, *seats_of(state, self.input, self.seats)
+            if inputs._has_carried_orders:
+                emit_orders(state, self.orders, inputs)
             buffer = ffi.from_buffer(records)
             if shape[0] and not run_tick(self.schedule, world, state, seats, buffer):
                 inputs.check()

@@ -6,12 +6,14 @@ from zlib import crc32
 
 import numpy as np
 
+from ecs.errors import EcsError
 from ecs.extension import ffi, lib
 from ecs.rules.native import QueryLink
 from ecs.rules.runtime import runtime_of
-from ecs.schema.component import offset_of, records_under
+from ecs.schema.component import offset_of, records_under, to_records
 from ecs.schema.fields import Array
-from ecs.schema.inputs import Input, controls_of
+from ecs.schema.inputs import Input, controls_of, put_orders
+from ecs.schema.order import Order, checked_order
 from ecs.state import WorldState
 
 STAMP = crc32(b"stamp")
@@ -47,3 +49,24 @@ def copy_seats(source: Input, target: Input, seats: Sequence[int]) -> None:
     whole = np.dtype((np.void, ours.itemsize))
     for seat in seats:
         theirs.view(whole)[:, seat] = ours.view(whole)[:, seat]
+    if source._has_carried_orders:
+        put_orders(target, np.s_[:, seats], source, np.s_[:, seats])
+
+
+def emit_orders(state: WorldState, kinds: Sequence[type[Order]], inputs: Input) -> None:
+    """Send the inputs' orders as events for the next tick; or if anything is amiss, none."""
+    if not (orders := inputs.get_orders()):
+        return
+    state.check_ready()
+    inputs.check()
+    events = []
+    for (row, seat), order in orders.items():
+        try:
+            record = to_records(checked_order(kinds, order)).copy()
+        except EcsError as error:
+            vars(error)["match"] = row
+            raise
+        record["match"], record["seat"] = row, seat
+        events.append((type(order), record))
+    for kind, record in events:
+        state.events.add(kind, record)

@@ -164,9 +164,15 @@ class Shard:
         c, game, bots = self.c, self._game, self._bots
         functions = compiled_functions(game)
         calls = {_FUNCTIONS[name]: function.call for name, function in functions.items()}
-        if (whole := plan_of(game.schedule).whole) and not self._listener:
+        ordering = bool(game.orders and self._bot_seats)  # Orders ride with inputs in Python.
+        if (whole := plan_of(game.schedule).whole) and not (self._listener or ordering):
             calls[lib.SHARD_TICK] = whole
-        if self._bot_seats and isinstance(bots, RuleBots) and bots.brain.input is game.input:
+        if (
+            self._bot_seats
+            and isinstance(bots, RuleBots)
+            and bots.brain.input is game.input
+            and not bots.brain.orders
+        ):
             calls[lib.SHARD_BOTS] = bots.brain.call
             if memory := bots.brain.memory:
                 c.blank_memory, c.memory_size = self._value(memory())[2], memory.dtype.itemsize

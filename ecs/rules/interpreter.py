@@ -80,6 +80,7 @@ class Interpreted:
             self._call(match, [action], run.seat)
         elif entry.role == "bot":
             for at, seat in enumerate(range(run.seats), run.match * run.seats):
+                run.seat = seat
                 memory = [_record_at(run.memory, at, kind) for kind in entry.kinds]
                 _put(run, at, bytes_of(self._call(match, memory, seat)))
         else:

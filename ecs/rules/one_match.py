@@ -13,12 +13,13 @@ from ecs.matches.chance import roll
 from ecs.matches.prefab import Prefab
 from ecs.rules import commands, watches
 from ecs.rules.faults import Fault
-from ecs.rules.runtime import admit, call_native
+from ecs.rules.runtime import admit, call_native, runtime_of
 from ecs.rules.types import BOOL, INT
 from ecs.rules.values import View, Whereabouts, bytes_of, kind_of, view_class
 from ecs.schema.component import Component, Kind, fields_of, from_records, to_records
 from ecs.schema.event import Event
 from ecs.schema.identity import Constant, Entity, Level, Match, Member, Scenery
+from ecs.schema.order import Order
 from ecs.state import state_of
 from ecs.storage.table import Table
 from ecs.world import World
@@ -290,6 +291,12 @@ class OneMatch:
         record["match"] = self._row
         admit(record.itemsize)
         self._rows.world.emit(from_records(kind_of(event), record))  # type: ignore[arg-type]
+
+    def send(self, order: Order, /) -> None:
+        """In a bot, send an order for its seat, beside the input that it returns. One a tick."""
+        record = _record(order)
+        record["seat"] = runtime_of(state_of(self._rows.world)).run.seat
+        self.emit(view_class(kind_of(order))(record.tobytes()))  # type: ignore[arg-type]
 
     def spawn(self, *components: Component | Prefab) -> int:
         """Make an entity in the match at the end of the tick, and return its serial.

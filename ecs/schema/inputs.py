@@ -6,15 +6,25 @@ Each control declares its range, and one of three modes:
 - *held*, like a stick: it keeps its value until the player changes it;
 - *one-shot*, like a click: it acts on one tick, and is never repeated or lost;
 - *summed*, like a drag: all that arrives within a tick is added up, and limited to the range.
+
+Beside its controls, a seat's input may carry one order.
 """
 
 from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from ecs.errors import FieldError
-from ecs.schema.component import Component, fields_of, from_fields, from_records, records_under
+from ecs.errors import EcsError, FieldError
+from ecs.schema.component import (
+    Component,
+    fields_of,
+    from_fields,
+    from_records,
+    records_under,
+    to_records,
+)
 from ecs.schema.fields import U32, Array, Field, Options
+from ecs.schema.order import Order
 
 EMPTY = 0
 BOT = 1
@@ -49,8 +59,12 @@ class Input(Component):
             fire: U8 = one_shot()
     """
 
+    __slots__ = ("_orders",)  # An array of each seat's order or None, which is not a field.
+
     occupant: U32
     stamp: U32
+    _has_carried_orders: ClassVar[bool] = False
+    """Spares a game with no orders the cost of reading an empty slot, which raises inside."""
     _ranges: ClassVar[list[tuple[str, float | None, float]]] = []
     """Each control's name and limits. The lower limit is None where the type is unsigned."""
     _controls: ClassVar[list[Field]] = []
@@ -93,12 +107,18 @@ class Input(Component):
         return self._with(**{name: np.zeros_like(getattr(self, name)) for name in spent})
 
     def merged(self, later: Self) -> Self:
-        """Return one input that does what this one and a later one, in the same tick, ask for."""
-        changes = {}
+        """Return one input for this one and a later one, in the same tick.
+
+        One-shot controls stay together: if both inputs have any, only this one's act.
+        """
+        changes, acts = {}, np.False_
+        for field in self._controls:
+            if field.mode == "one-shot":
+                acts = acts | (getattr(self, field.name) != 0)
         for field in self._controls:
             first, second = getattr(self, field.name), getattr(later, field.name)
             if field.mode == "one-shot":
-                changes[field.name] = np.where(first != 0, first, second)
+                changes[field.name] = np.where(acts, first, second)
             elif field.mode == "summed":
                 low, high = field.within or (0, 0)
                 total = first.astype(np.float64) + second
@@ -117,17 +137,93 @@ class Input(Component):
         """Overwrite the seats at the numpy index `where` with as many seats from `source`."""
         for name, array in source.__dict__.items():
             getattr(self, name)[where] = array
+        if self._has_carried_orders:
+            put_orders(self, where, source)
+
+    def add_order(self, order: Order) -> None:
+        """Add an order, or one for each row of its fields, to inputs of shape (matches, seats).
+
+        The order's `match` and `seat` say whose it is. With one match, `match` may be left out.
+        """
+        if not isinstance(order, Order) or len(shape := self._shape()) != 2:
+            raise EcsError(
+                "add_order() adds a value of an Order subclass to inputs of shape (matches, "
+                "seats); start from game.blank_inputs(world)"
+            )
+        records, orders, taken = to_records(order), _order_slots(self), {}
+        rows = np.maximum(records["match"], 0) if shape[0] == 1 else records["match"]
+        for index, place in enumerate(zip(rows.tolist(), records["seat"].tolist(), strict=True)):
+            if not (0 <= place[0] < shape[0] and 0 <= place[1] < shape[1]):
+                raise EcsError(
+                    f"{type(order).__name__} names match row {place[0]} and seat {place[1]}, "
+                    f"where there are {shape[0]} matches of {shape[1]} seats"
+                )
+            if orders[place] or place in taken:
+                error = EcsError(f"seat {place[1]} has sent two orders in a tick; one is the limit")
+                vars(error)["match"] = place[0]
+                raise error
+            taken[place] = from_records(type(order), records[index, ...])
+        for place, each in taken.items():
+            orders[place] = each
+
+    def get_orders(self) -> dict[tuple[int, ...], Order]:
+        """Return the orders by their seats' indexes: (match row, seat) in a tick's inputs."""
+        if (orders := _orders_in(self)) is None:
+            return {}
+        return {place: orders[place] for place in map(tuple, np.argwhere(orders).tolist())}
+
+    def _shape(self) -> tuple[int, ...]:
+        return np.broadcast_shapes(*{array.shape for array in self.__dict__.values()})
+
+    def __setstate__(self, state: Any) -> None:
+        """Take a pickled input's fields, and its orders if it had any."""
+        fields, slots = state if isinstance(state, tuple) else (state, None)
+        self.__dict__.update(fields)
+        if slots:
+            _order_slots(self)[...] = slots["_orders"]
 
     def __getitem__(self, where: Any) -> Self:
         """Return a copy of the seats at a numpy index."""
         if where is ... and (records := records_under(self)) is not None and records.ndim:
             copy = np.empty_like(records)
             copy.view(np.uint8)[...] = records.view(np.uint8)
-            return from_records(type(self), copy)
-        arrays = self.__dict__
-        if len({array.shape for array in arrays.values()}) > 1:  # A field is one value for all.
-            arrays = dict(zip(arrays, np.broadcast_arrays(*arrays.values()), strict=True))
-        return self._with(**{name: array[where] for name, array in arrays.items()})
+            part = from_records(type(self), copy)
+        else:
+            arrays = self.__dict__
+            if len({each.shape for each in arrays.values()}) > 1:  # A field is one value for all.
+                arrays = dict(zip(arrays, np.broadcast_arrays(*arrays.values()), strict=True))
+            part = self._with(**{name: array[where] for name, array in arrays.items()})
+        if self._has_carried_orders and (orders := _orders_in(self)) is not None:
+            _order_slots(part)[...] = orders[where]
+        return part
+
+
+def _orders_in(inputs: Input) -> Array | None:
+    try:
+        return object.__getattribute__(inputs, "_orders")  # type: ignore[no-any-return]
+    except AttributeError:
+        return None
+
+
+def _order_slots(inputs: Input) -> Array:
+    """Return the writable array of each seat's order, which is made on first use."""
+    if (orders := _orders_in(inputs)) is None:
+        object.__setattr__(inputs, "_orders", orders := np.empty(inputs._shape(), object))
+        type(inputs)._has_carried_orders = True
+    return orders
+
+
+def put_orders(inputs: Input, where: Any, source: Input, source_where: Any = ...) -> None:
+    """Give the seats at a numpy index the orders of as many seats of `source`, or none."""
+    if (orders := _orders_in(source)) is not None:
+        _order_slots(inputs)[where] = orders[source_where][()]
+    elif (orders := _orders_in(inputs)) is not None:
+        orders[where] = None
+
+
+def set_order(inputs: Input, row: int, seat: int, order: Order) -> None:
+    """Give one seat an order, whatever the order's own `match` and `seat` say."""
+    _order_slots(inputs)[row, seat] = order
 
 
 def controls_of(kind: type[Input]) -> list[Field]:

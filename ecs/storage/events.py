@@ -81,6 +81,16 @@ class Events:
             keep = mask[records["match"][first:]]
             lib.ecs_keep_events(self._c, number, first, ffi.from_buffer("bool[]", keep))
 
+    def take(self, kind: type[EventT], mark: list[int]) -> EventT:
+        """Remove and return the events of a class that were sent since `mark`."""
+        number = self._kinds.number(kind)
+        first, events = mark[number] if number < len(mark) else 0, self._c.kinds[number].current
+        records = np.empty(events.count - first, kind.dtype)
+        if len(records):
+            ffi.memmove(records, events.records + first * records.itemsize, records.nbytes)
+            lib.ecs_keep_events(self._c, number, first, ffi.new("bool[]", len(records)))
+        return from_records(kind, records)
+
     def read(self, kind: type[EventT], closed: bool) -> EventT:
         """Return the events that the running system has not yet seen, oldest first."""
         number = self._kinds.numbers.get(kind)

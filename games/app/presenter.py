@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
-from ecs import EcsError, Game, Input, World
+from ecs import EcsError, Game, Input, Order, World
+from ecs.internal import checked_order
 from games.app import labels
 from games.app.labels import PAUSE_BUTTON
 from render import Canvas, Frame, Pad, Summary, View, fade, theme
@@ -66,6 +67,14 @@ class MatchPresenter:
                 kind = self.game.input.__name__
                 raise EcsError(f"a view's controls() must return {kind}, not {each!r:.60}")
         return pressed
+
+    def take_orders(self) -> list[tuple[int, Order]]:
+        """Return each seat and order that the view has sent since the last call."""
+        sent = vars(self.view).pop("_outbox", ())
+        for seat, _ in sent:
+            if seat not in self.players:
+                raise EcsError(f"a view sends only for a seat on this machine, not {seat!r:.40}")
+        return [(seat, checked_order(self.game.orders, order)) for seat, order in sent]
 
     def draw(
         self,

@@ -4,9 +4,9 @@ from collections import deque
 from math import inf
 
 from ecs import Game
-from net.broadcast.moves import MoveBuffer
 from net.broadcast.playout import PlayoutBuffer
 from net.protocol import wire
+from net.protocol.control_queue import ControlQueue
 from net.protocol.controls import InputLayout
 from net.protocol.models import Channel, OnTick
 from net.protocol.stats import LossTracker, Stats
@@ -21,7 +21,7 @@ class BroadcastClient:
         self.running = False
         self._game, self._layout, self._stats = game, layout, stats
         self.timeline = PlayoutBuffer(game, on_tick)
-        self._moves = MoveBuffer(layout)
+        self._moves = ControlQueue(layout)
         self._entered: wire.Entered | None = None
         self._losses = LossTracker()
         self._held_on_server = layout.rest
@@ -52,7 +52,7 @@ class BroadcastClient:
             self.timeline.receive(message.tick, message.message)
         else:
             self.timeline.restart(message.tick, message.message)
-            self._moves.take()  # Discard what was pressed before the room showed.
+            self._moves.keep_held()  # Discard what was pressed before the room showed.
             self.running, self._played_at = True, inf
         self._stats.confirmed_ticks += self._losses.add(message.tick)
         self._stats.loss = self._losses.lost_percent / 100

@@ -8,10 +8,10 @@ import numpy as np
 
 from ecs import AWAY, EMPTY, Array, Game
 from net.broadcast.messages import StateCodec
-from net.broadcast.moves import MoveBuffer
 from net.errors import WireError
 from net.native.batch import Batch
 from net.protocol import wire
+from net.protocol.control_queue import ControlQueue
 from net.protocol.controls import HEADER, InputLayout
 from net.protocol.models import Follower, HostedMatch, Place, Subscriber, check_state_size
 from net.protocol.sockets import TextMessage
@@ -22,7 +22,7 @@ class Viewer(NamedTuple):
 
     room: HostedMatch
     place: Place | None
-    moves: MoveBuffer
+    moves: ControlQueue
     show: Callable[[HostedMatch, TextMessage, float], object]
     """Takes the room, its state and the time, after each tick."""
 
@@ -103,7 +103,7 @@ class BroadcastRelay:
         """The number of the client's newest move."""
 
     def enter(self, room: HostedMatch, place: Place | None, now: float) -> None:
-        moves = MoveBuffer(self._server.layout)
+        moves = ControlQueue(self._server.layout)
         self._server.viewers[self._peer] = Viewer(room, place, moves, self._show)
 
     def receive(self, message: wire.PlayFromClient, now: float) -> None:

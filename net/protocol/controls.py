@@ -4,6 +4,7 @@ A *record* is one seat's input with no padding, little-endian: occupant and stam
 *controls*, which are all that a client may send.
 """
 
+from math import ceil, floor
 from zlib import crc32
 
 import numpy as np
@@ -21,6 +22,17 @@ HEADER = 8
 def wire_type(field: Field) -> np.dtype[np.generic]:
     """Return a field's type on the wire. A Bool is a byte there, so that it can be checked."""
     return np.dtype(np.uint8) if field.dtype.kind == "b" else field.dtype.newbyteorder("<")
+
+
+def storable_range(field: Field) -> tuple[float, float]:
+    """Return a control's range rounded inward, so that a value limited to it stays so if stored."""
+    kind, (low, high) = wire_type(field), field.within or (0, 0)
+    if kind.kind != "f":
+        return ceil(low), floor(high)
+    ends = np.array([low, high], kind)
+    outside = [float(ends[0]) < low, float(ends[1]) > high]
+    low, high = np.where(outside, np.nextafter(ends, ends[::-1]), ends).tolist()
+    return low, high
 
 
 class InputLayout:
@@ -61,7 +73,7 @@ class InputLayout:
         return record.tobytes()[HEADER:]
 
     def unpack(self, controls: bytes) -> Input:
-        return self.inputs(np.frombuffer(bytes(HEADER) + controls, self.dtype))
+        return self.inputs(np.frombuffer(bytes(HEADER) + controls, self.dtype).reshape(()))
 
     def held(self, controls: bytes) -> bytes:
         """Do what `Input.repeated` does, to one seat's controls."""
@@ -70,12 +82,6 @@ class InputLayout:
     def repeated(self, records: bytes) -> bytes:
         """Do what `Input.repeated` does, to the records of all seats."""
         return (int.from_bytes(records) & self._lasting).to_bytes(len(records))
-
-    def merged(self, earlier: bytes, later: bytes) -> bytes:
-        if self.held(earlier) == earlier:
-            return later
-        with np.errstate(invalid="ignore"):  # A peer may send any bits as a float.
-            return self.pack(self.unpack(earlier).merged(self.unpack(later)))
 
     def out_of_range(self, records: Array) -> Array:
         """Tell which records have a control outside its range. NaN is outside every range."""

@@ -62,7 +62,7 @@ class RollbackClient:
         self.running, self._entered = False, None
 
     def feed(self, controls: bytes) -> None:
-        self._outgoing.add(controls)
+        self._outgoing.waiting.add(controls)
 
     def receive(self, message: wire.PlayFromServer, now: float) -> None:
         if type(message) is wire.Confirmed and self.running and message.epoch == self._epoch:
@@ -129,7 +129,7 @@ class RollbackClient:
         state, timeline = self._states.decode(message.match, message.tick), self.timeline
         mismatch, ours = timeline.mismatch, None
         if not self.running:
-            self._outgoing.forget_clicks()
+            self._outgoing.waiting.keep_held()
         elif mismatch is not None:
             timeline.add_deltas(message.tick, message.count, message.deltas)
             if timeline.known == message.tick:

@@ -16,7 +16,7 @@ import numpy as np
 from ecs.internal import Field
 from net.errors import NetError, WireError
 from net.native import ffi, lib
-from net.protocol.controls import InputLayout, wire_type
+from net.protocol.controls import InputLayout, storable_range, wire_type
 from net.protocol.wire import CHECKSUM_TICKS, DATAGRAM_PAYLOAD
 
 CHECKSUM_BYTES = 8
@@ -53,14 +53,7 @@ def _code(field: Field) -> _Code:
 
 def _c_field(layout: InputLayout, code: _Code) -> dict[str, Any]:
     field = next(field for field in layout.fields if field.name == code.name)
-    kind, (low, high) = wire_type(field), field.within or (0, 0)
-    if kind.kind == "f":
-        # Rounded inward, so that a sum that is limited to the range is still in it once stored.
-        ends = np.array([low, high], kind)
-        outside = [float(ends[0]) < low, float(ends[1]) > high]
-        low, high = np.where(outside, np.nextafter(ends, ends[::-1]), ends).tolist()
-    else:
-        low, high = ceil(low), floor(high)
+    kind, (low, high) = wire_type(field), storable_range(field)
     return {
         "offset": layout.dtype.fields[code.name][1],  # type: ignore[index]
         "size": kind.itemsize,

@@ -15,10 +15,10 @@ from msgspec.structs import astuple
 
 from ecs import Game
 from net.broadcast.messages import Leave, Move, Next, Rename, Request, RequestDecoder, encode
-from net.broadcast.moves import MoveBuffer
 from net.broadcast.server import BroadcastServer, Viewer
 from net.errors import NetError, WireError
 from net.limits import TokenBucket
+from net.protocol.control_queue import ControlQueue
 from net.protocol.handshake import password_bytes
 from net.protocol.models import HostedMatch
 from net.protocol.sockets import TextMessage
@@ -42,7 +42,7 @@ class JsonPeer(BasePeer):
     ) -> None:
         super().__init__(lobby, connection, inf)
         self._game, self._decoder, self._connection = game, decoder, connection
-        self._moves = MoveBuffer(lobby.layouts[game.name])
+        self._moves = ControlQueue(lobby.layouts[game.name])
         self._warnings = TokenBucket(1, 1)
         self._requests = TokenBucket(self._limits.request_rate, self._limits.request_burst)
         self._roster = False

@@ -223,6 +223,15 @@ static inline int rule_emit(rule_run *run, const rule_word *kind, const void *ev
     return RULE_OK;
 }
 
+/* An order is an event whose record goes on with its seat. */
+static inline int rule_send(rule_run *run, const rule_word *kind, const void *order, size_t size) {
+    int32_t *copy = run->allocate(run, (int64_t)size);
+    if (!copy) return RULE_NO_MEMORY;
+    for (size_t i = 0; i < size; i++) ((char *)copy)[i] = ((const char *)order)[i];
+    copy[1] = run->seat;
+    return rule_emit(run, kind, copy, size);
+}
+
 static inline int rule_spawn(rule_run *run, const rule_word *kinds, int32_t count,
                              const void *const *records, int64_t *serial) {
     int64_t match = rule_match_id(run, run->match);

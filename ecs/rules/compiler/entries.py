@@ -165,6 +165,8 @@ def _check_role(entry: Entry, checked: Checked) -> None:
         raise source.refusal(source.line, _SHAPES[entry.role])
     if entry.role == "setup" and function.watches:
         raise source.refusal(source.line, "a set-up runs once, so it has no changes to watch")
+    if "orders" in function.traits and entry.role != "bot":
+        raise source.refusal(source.line, "only a bot has a seat to send() for; a rule can emit()")
     changes = function.commands or function.writes - set(kinds)
     if changes and entry.role not in ("rule", "setup"):
         raise source.refusal(source.line, f"{entry.noun} only reads the match")

@@ -39,6 +39,7 @@ def _in_a_match(unit: Unit, name: str, entry: Checked) -> list[str]:
             "for (int64_t seat = 0; seat < run->seats; seat++) {",
             "    int64_t at = (int64_t)run->match * run->seats + seat;",
             f"    if (({given[-1]})->occupant) continue;",
+            *["    run->seat = (int32_t)seat;"] * ("orders" in entry.function.traits),
             f"    CHECK(-1, NULL, {name}(run, seat, {', '.join(given)}));",
             "}",
         ]

@@ -2,11 +2,13 @@
 
 import math
 import sys
-from collections.abc import Iterator
+from collections import defaultdict, deque
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-from ecs import BOT, PERSON, Component, Game, Input, Match, RuleError, World
+from ecs import BOT, PERSON, Component, EcsError, Game, Input, Match, Order, RuleError, World
+from ecs.internal import ORDERS_WAITING, set_order
 from games.app import recordings
 from games.app.local.rewind import Rewind
 from games.app.menus.options import local_settings
@@ -15,6 +17,8 @@ from games.app.menus.problem import Choices, ProblemScreen
 from games.app.menus.result import RESULT_AFTER, ResultMenu, draw_summary
 from games.app.presenter import MatchPresenter, Players
 from net.log import place_of
+from net.protocol.control_queue import ControlQueue
+from net.protocol.controls import InputLayout
 from render import Canvas, Speaker, Summary, theme
 from render.drawing.interpolation import LONGEST_FRAME, TickClock
 from render.window import Screen, Window
@@ -29,7 +33,8 @@ class LocalMatch(Screen):
     """With no players, bots play on from one match to the next.
 
     Matches are recorded into the folder `record`; or else, if people play, among the recent ones.
-    Without `settings` or a `level`, those from the menus apply.
+    Without `settings` or a `level`, those from the menus apply. `brought` has the orders that
+    people have chosen to bring, by seat; the others bring what the view says.
     """
 
     opaque = True
@@ -45,11 +50,12 @@ class LocalMatch(Screen):
         *,
         settings: Component | None = None,
         level: str | None = None,
+        brought: Mapping[int, Order] | None = None,
     ) -> None:
         super().__init__(window)
         self.game, self._record = game, record
         self.settings = local_settings(window, game) if settings is None else settings
-        self._level = level
+        self._level, self.brought = level, dict(brought or {})
         self._ticks_left: float = math.inf
         self._screenshot: Path | None = None
         self._in_rules = False
@@ -61,6 +67,13 @@ class LocalMatch(Screen):
         (match,) = self.game.open(world, seed, self.settings).tolist()
         self._show(world, MatchPresenter(self.window, self.game, world, players))
         self.seed, self._frozen = seed, False
+        brings = self.presenter.view.brings
+        self._opening = {
+            seat: order for seat in players if (order := self.brought.get(seat) or brings(seat))
+        }
+        """The orders of the first tick, which is played again after a rewind."""
+        self._orders: dict[int, deque[Order]] = defaultdict(deque)
+        """Each seat's orders that wait for a tick."""
         self._seconds = self._seconds_over = self._held_for = 0.0
         self.stepped = False
         """Whether the match was ever stepped or rewound by hand."""
@@ -81,7 +94,8 @@ class LocalMatch(Screen):
         self._clock = TickClock(self.game.tick_rate)
         self._rewind = Rewind(world, self.game.tick_rate)
         self._bot_level = ""
-        self._waiting: dict[int, Input] = {}
+        self._layout = layout = InputLayout(self.game)
+        self._waiting: dict[int, ControlQueue] = defaultdict(lambda: ControlQueue(layout))
 
     def on_close(self) -> None:
         self.recorder.close()
@@ -91,9 +105,10 @@ class LocalMatch(Screen):
 
     def rematch(self) -> None:
         view, players = self.presenter.view, self.presenter.players
-        seats = {view.rematch_seat(self.world, seat): each for seat, each in players.items()}
+        moved = {seat: view.rematch_seat(self.world, seat) for seat in {*players, *self.brought}}
+        self.brought = {moved[seat]: order for seat, order in self.brought.items()}
         self.recorder.close()
-        self._begin(seats, (self.seed + 1) % 2**63)
+        self._begin({moved[seat]: each for seat, each in players.items()}, (self.seed + 1) % 2**63)
 
     @property
     def _attended(self) -> bool:
@@ -153,8 +168,11 @@ class LocalMatch(Screen):
 
     def _collect(self, seconds: float) -> None:
         for seat, controls in self.presenter.controls(self.world, seconds).items():
-            waiting = self._waiting.get(seat)
-            self._waiting[seat] = waiting.merged(controls) if waiting else controls
+            self._waiting[seat].add(self._layout.pack(controls))
+        for seat, order in self.presenter.take_orders():
+            if len(self._orders[seat]) == ORDERS_WAITING:
+                raise EcsError(f"seat {seat} has {ORDERS_WAITING} orders waiting; a tick plays one")
+            self._orders[seat].append(order)
         self.hides_cursor = self.presenter.hides_cursor
 
     def advance(self, seconds: float, *, quiet: bool = False) -> None:
@@ -188,10 +206,11 @@ class LocalMatch(Screen):
         if level != self._bot_level:
             self._bot_level, self._bots = level, game.new_bots(level)
         inputs = game.blank_inputs(self.world, BOT)
-        for seat, controls in self._waiting.items():
-            inputs.put((0, seat), controls)
+        for seat in self._waiting:
+            inputs.put((0, seat), self._take_controls(seat))
             inputs.occupant[0, seat] = PERSON + seat
-            self._waiting[seat] = controls.repeated()
+            if game.orders and (order := self._take_order(seat)):
+                set_order(inputs, 0, seat, order)
         self._rewind.remember()
         self._in_rules = True
         try:
@@ -205,6 +224,14 @@ class LocalMatch(Screen):
         self.presenter.poses.push(view.pose(self.world))
         for cue in view.cues(self.world):
             view.react(cue, SILENCE if quiet else self.window.speaker)
+
+    def _take_controls(self, seat: int) -> Input:
+        return self._layout.unpack(self._waiting[seat].take())
+
+    def _take_order(self, seat: int) -> Order | None:
+        if seat in self._opening and not self.world.per_match(Match)[0].tick[0]:
+            return self._opening[seat]
+        return self._orders[seat].popleft() if self._orders[seat] else None
 
     def _unplugged(self) -> bool:
         """Hand the seats of gamepads that are gone to bots, and tell whether there were any."""

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from ecs import World
+from ecs import Input, World
 from games.app.local.match import LocalMatch
 from games.app.presenter import MatchPresenter, Players
 from games.hoops import HOOPS
@@ -41,13 +41,16 @@ class PracticeCourt(LocalMatch):
         places = self.practice.lesson.places
         return ["You", "Mate" * (MATE in places), "Coach" * (RIVAL in places), ""]
 
+    def _take_controls(self, seat: int) -> Input:
+        pressed = super()._take_controls(seat)
+        if not getattr(pressed, SKIP):
+            return pressed
+        self.practice.turn_to(self.practice.number + 1)
+        return pressed.repeated()
+
     def _tick(self, quiet: bool) -> None:
-        practice, pressed = self.practice, self._waiting.get(0)
-        if pressed and getattr(pressed, SKIP):
-            self._waiting[0] = pressed.repeated()
-            practice.turn_to(practice.number + 1)
         super()._tick(quiet)
-        passed = practice.passed
+        practice, passed = self.practice, self.practice.passed
         practice.review()
         if practice.passed and not passed:
             self.window.speaker.play(sounds.perfect)

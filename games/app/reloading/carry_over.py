@@ -1,11 +1,13 @@
 """Moves a match from one version of its game to the next, by the names of classes and fields."""
 
 import sys
-from typing import NamedTuple
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from ecs import Array, Component, EcsError, Game, Match, Member, World
+from ecs import Array, Component, EcsError, Game, Match, Member, Order, World
 from ecs.internal import (
     Kind,
     MatchContents,
@@ -18,6 +20,7 @@ from ecs.internal import (
     scenery_of,
 )
 
+T = TypeVar("T", bound=Component)
 Outline = dict[int, frozenset[str]]
 """The names of each entity's components, by serial."""
 
@@ -40,14 +43,24 @@ def contents_of(world: World) -> MatchContents:
 
 def carried_settings(settings: Component, game: Game) -> Component:
     """Keep the settings that the player chose and the game still takes. Default the others."""
-    usual, chosen = type(settings)(), {}
-    for name, value in vars(settings).items():
-        if not np.array_equal(value, getattr(usual, name)):
-            try:
-                chosen[name] = getattr(game.settings(**{name: value}), name)
-            except EcsError:
-                continue
-    return game.settings(**chosen)
+    usual = vars(type(settings)())
+    chosen = {n: v for n, v in vars(settings).items() if not np.array_equal(v, usual[n])}
+    return _fitted(chosen, game.settings)
+
+
+def carried_orders(orders: Iterable[Order], game: Game) -> list[Order]:
+    """Return the orders whose classes a game still has, by name, as its own."""
+    kinds = {kind.__name__: kind for kind in game.orders}
+    return [_fitted(vars(each), kinds[n]) for each in orders if (n := type(each).__name__) in kinds]
+
+
+def _fitted(values: dict[str, Array], kind: type[T]) -> T:
+    """Return a component with those of the values that its fields take."""
+    taken = {}
+    for name, value in values.items():
+        with suppress(EcsError):
+            taken[name] = getattr(kind(**{name: value}), name)
+    return kind(**taken)
 
 
 def carry_over(old: Progress, new: Progress) -> tuple[World, list[str]]:

@@ -3,6 +3,7 @@
 import os
 import sys
 import traceback
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
@@ -18,6 +19,7 @@ from games.app.presenter import MatchPresenter, Players
 from games.app.reloading.carry_over import (
     IncompatibleError,
     Progress,
+    carried_orders,
     carried_settings,
     carry_over,
     contents_of,
@@ -69,11 +71,13 @@ class ReloadingMatch(DropInMatch):
 
     def _tick(self, quiet: bool) -> None:
         self._snapshot = self.world.snapshot(self._snapshot)
+        orders = {seat: waiting.copy() for seat, waiting in self._orders.items()}
         try:
             super()._tick(quiet)
         except (Exception, SystemExit):
             self.recorder.close()  # The replay may hold the tick that is being undone.
             self.world.restore(self._snapshot)
+            self._orders |= orders  # The mended rules get the order that the faulty ones failed on.
             raise
         self._ticked = True
 
@@ -114,10 +118,20 @@ class ReloadingMatch(DropInMatch):
             self.recorder.close()  # A replay holds one version of the rules, so it ends here.
             self.game, self.settings, self._start, self._proven = game, settings, new.start, old
             self._show(world, presenter)
+            self._carry_orders()
             without = f", without {', '.join(dropped)}" if dropped else ""
             self.notice, self._notice_left = f"Reloaded {self._name}{without}", NOTICE_SECONDS
             print(self.notice, file=sys.stderr)
         self._watcher.watch_modules()
+
+    def _carry_orders(self) -> None:
+        """Make the orders that are yet to be played into values of the present game's classes."""
+        self.brought, self._opening = (
+            {seat: new for seat, old in each.items() for new in carried_orders([old], self.game)}
+            for each in (self.brought, self._opening)
+        )
+        for seat, waiting in self._orders.items():
+            self._orders[seat] = deque(carried_orders(waiting, self.game))
 
     def _start_anew(self, game: Game, settings: Component) -> None:
         self._play_on()
@@ -126,10 +140,12 @@ class ReloadingMatch(DropInMatch):
         with self._showing_errors():
             self.recorder.close()
             self.game, self.settings = game, settings
+            self._carry_orders()
             try:
                 self._begin(players, self.seed)
             except (Exception, SystemExit):
                 self.game, self.settings = before
+                self._carry_orders()
                 raise
 
     def _play_on(self) -> None:

@@ -12,8 +12,9 @@ void *bn_grow(void *items, uint32_t *limit, size_t wanted, size_t item_size);
 /* Add an item, and return where to write its bytes, or NULL. */
 uint8_t *bn_batch_reserve(bn_batch *, int32_t row, size_t size, const bn_address *);
 
-/* Three functions on one seat's controls, which are a record without its header. */
+/* Four functions on one seat's controls, which are a record without its header. */
 void bn_keep_held(const bn_layout *, uint8_t *controls);
+bool bn_is_press(const bn_layout *, const uint8_t *controls);
 void bn_merge(const bn_layout *, uint8_t *earlier, const uint8_t *later);
 bool bn_in_range(const bn_layout *, const uint8_t *controls);
 

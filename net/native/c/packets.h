@@ -192,8 +192,8 @@ typedef struct {
     int64_t first;    /* The first tick whose controls arrived, or 0. */
     int64_t received; /* The newest tick whose controls arrived. */
     int64_t late;     /* Ticks since `first` that were played without their controls. */
-    bool has_overdue;
-    uint8_t *memory; /* The last controls, the overdue ones, and a ring of those that wait. */
+    int64_t queued;   /* The number of controls in the queue of those that are due. */
+    uint8_t *memory;  /* The last controls, a ring of the early ones, and the queue. */
 } bn_input_buffer;
 
 /* A room's last deltas, oldest first, each followed by its size in two bytes. */

@@ -37,15 +37,23 @@ void bn_keep_held(const bn_layout *layout, uint8_t *controls) {
     }
 }
 
+bool bn_is_press(const bn_layout *layout, const uint8_t *controls) {
+    for (uint32_t i = FIRST_CONTROL; i < layout->field_count; i++) {
+        const bn_field *field = &layout->fields[i];
+        if (field->mode == BN_ONE_SHOT && value_of(field, controls + field->offset - BN_HEADER) != 0)
+            return true;
+    }
+    return false;
+}
+
 void bn_merge(const bn_layout *layout, uint8_t *earlier, const uint8_t *later) {
     for (uint32_t i = FIRST_CONTROL; i < layout->field_count; i++) {
         const bn_field *field = &layout->fields[i];
         uint8_t *first = earlier + field->offset - BN_HEADER;
         const uint8_t *second = later + field->offset - BN_HEADER;
         double value = value_of(field, first);
-        if (field->mode == BN_HELD || value == 0) memcpy(first, second, field->size);
-        else if (field->mode == BN_SUMMED)
-            bn_store(first, field->size, bits_of_sum(field, value + value_of(field, second)));
+        if (field->mode != BN_SUMMED || value == 0) memcpy(first, second, field->size);
+        else bn_store(first, field->size, bits_of_sum(field, value + value_of(field, second)));
     }
 }
 

@@ -11,9 +11,9 @@ from websockets.sync.client import connect
 from ecs import Broadcast, Match
 from net import Client, NetError, Server
 from net.broadcast.messages import StateCodec
-from net.broadcast.moves import MoveBuffer
 from net.errors import WireError
 from net.protocol import wire
+from net.protocol.control_queue import ControlQueue
 from net.protocol.controls import InputLayout
 from tests.net.loopback import play, poll_until
 from tests.net.network import Network, Weather
@@ -35,8 +35,8 @@ def network():
 
 
 def test_moves_are_merged_by_mode_and_limited_once():
-    moves = MoveBuffer(LAYOUT)
-    for controls in [(1, 0, 100), (2, 1, 100), (3, 0, -100), (4, 0, -75)]:
+    moves = ControlQueue(LAYOUT)
+    for controls in [(1, 0, 100), (2, 0, 100), (3, 0, -100), (4, 1, -75)]:
         moves.put(controls)
     assert moves.take() == LAYOUT.pack(Controls(steer=4, press=1, turn=25))
     assert moves.take() == LAYOUT.pack(Controls(steer=4))

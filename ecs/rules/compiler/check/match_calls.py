@@ -32,6 +32,7 @@ from ecs.rules.types import (
 from ecs.schema.component import Component, Kind, fields_of
 from ecs.schema.event import Event
 from ecs.schema.identity import ENGINE_OWNED, ChildOf, Constant, Entity, Match
+from ecs.schema.order import Order
 from ecs.storage.storage import check_portable
 
 Kinds = tuple[Kind, ...]
@@ -44,7 +45,8 @@ class Method(NamedTuple):
     many: range
     """How many classes or values follow."""
     does: str
-    """Which of "reads", "watches", "receives", "removes", "emits", "spawns" and "adds" it does."""
+    """Which of "reads", "watches", "receives", "removes", "emits", "orders", "spawns" and "adds"
+    it does."""
     gives: Type | Callable[[Kinds], Type]
     links: Callable[[Kinds], Links]
     c: str
@@ -87,6 +89,8 @@ _METHODS = {
                      lambda kinds: (InboxLink(kinds[0]),), "rule_events(run, {link})", False),
     "emit": Method("", _ONE, "emits", NONE, tuple,
                    "rule_emit(run, {link}, {1.address}, sizeof({1.type}))"),
+    "send": Method("", _ONE, "orders", NONE, tuple,
+                   "rule_send(run, {link}, {1.address}, sizeof({1.type}))"),
     "spawn": Method("", _ANY, "spawns", INT, tuple, "rule_spawn(run, {link}, RECORDS, {out})"),
     "despawn": Method("a serial", _NONE, "removes", NONE, _everyone,
                       "rule_change(run, {link}, RULE_DESPAWN, {1}, RECORDS)"),
@@ -161,7 +165,7 @@ def _method(
     number, rest = given[: bool(row.number)], given[bool(row.number) :]
     if len(number) < bool(row.number):
         scope.refuse(f"{name}() needs {row.number} first")
-    sends = row.does in ("emits", "spawns", "adds")
+    sends = row.does in ("emits", "orders", "spawns", "adds")
     rest = tuple(map(scope.required, rest))
     kinds = (
         _kinds_sent(scope, name, rest) if sends else _classes(scope, rest, row.does == "receives")
@@ -227,7 +231,9 @@ def _kinds_sent(scope: Scope, verb: str, values: Sequence[ir.Expr]) -> Kinds:
             prefab = isinstance(getattr(each.type, "value", None), Prefab)
             cure = "; put a * before it" * prefab
             scope.refuse(f"{verb}() takes values, such as Position(), not {each.type}{cure}")
-        if issubclass(each.type.kind, Event) != (verb == "emit"):
+        if verb == "send" and not issubclass(each.type.kind, Order):
+            scope.refuse("send() takes a value of an Order subclass")
+        if issubclass(each.type.kind, Event) != (verb in ("emit", "send")):
             scope.refuse("emit() takes an event, and spawn() and add() take components")
         kinds.append(each.type.kind)
     try:
@@ -252,7 +258,8 @@ def _note_effects(scope: Scope, does: str, kinds: Kinds) -> None:
     function.watches.update(kinds * (does == "watches"))
     function.writes.update(map(seen, kinds * (does == "watches")))
     function.writes.update(kinds * (does in ("removes", "emits", "adds")))
-    function.creates.update(kinds * (does in ("emits", "spawns", "adds")))
+    function.creates.update(kinds * (does in ("emits", "orders", "spawns", "adds")))
+    function.traits.update(["orders"] * (does == "orders"))
     function.traits.update(["commands"] * (does in ("removes", "spawns", "adds")))
 
 
