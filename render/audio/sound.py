@@ -1,9 +1,9 @@
-"""Where samples come from: a file that miniaudio decodes, or a function."""
+"""Where samples come from: a file that miniaudio decodes and soxr resamples, or a function."""
 
 import sys
 from collections.abc import Callable, Iterator
 from functools import cache, cached_property
-from itertools import islice
+from itertools import chain, islice
 
 import numpy as np
 
@@ -11,7 +11,8 @@ from ecs import Array, EcsError
 from render.synth import RATE
 from systems.assets import AssetError, FileName, beside_caller, reading
 
-CHUNK = RATE // 4
+CHUNKS_A_SECOND = 4
+LOWEST_RATE, HIGHEST_RATE = 1_000, 1_000_000
 KEPT_SECONDS = 10
 """A sound up to this long is decoded once. A longer one is decoded as it plays."""
 Chunks = Callable[[], Iterator[Array]]
@@ -27,7 +28,7 @@ class Sound:
     @cached_property
     def _chunks(self) -> Chunks:
         with reading(self.path, "a sound"):
-            encoded, most = self.path.read_bytes(), KEPT_SECONDS * RATE // CHUNK
+            encoded, most = self.path.read_bytes(), KEPT_SECONDS * CHUNKS_A_SECOND + 1
             start = list(islice(self._decode(encoded), most + 1))
         if not start:
             raise AssetError(f"{self.path} has no samples")
@@ -35,12 +36,18 @@ class Sound:
 
     def _decode(self, encoded: bytes) -> Iterator[Array]:
         import miniaudio
+        import soxr  # miniaudio's own resampler draws straight lines, which add false tones.
 
         try:
-            for chunk in miniaudio.stream_memory(
-                encoded, miniaudio.SampleFormat.FLOAT32, 2, RATE, CHUNK
-            ):
-                yield np.frombuffer(chunk, np.float32).reshape(-1, 2)
+            if not LOWEST_RATE <= (rate := _sample_rate(encoded)) <= HIGHEST_RATE:
+                rates = f"{LOWEST_RATE:,} to {HIGHEST_RATE:,}"
+                raise AssetError(f"{self.path} has {rate:,} samples a second, and not {rates}")
+            resampler = soxr.ResampleStream(rate, RATE, 2)
+            form = miniaudio.SampleFormat.FLOAT32, 2, rate, rate // CHUNKS_A_SECOND
+            for chunk in chain(miniaudio.stream_memory(encoded, *form), [b""]):
+                samples = np.frombuffer(chunk, np.float32).reshape(-1, 2)
+                if len(resampled := resampler.resample_chunk(samples, last=not chunk)):
+                    yield resampled
         except miniaudio.DecodeError:
             kinds = "WAV, Ogg Vorbis, MP3 or FLAC"
             raise AssetError(f"{self.path} is damaged, or is not {kinds}") from None
@@ -51,6 +58,18 @@ class Sound:
             yield from self._decode(encoded)
         except AssetError as error:
             print(f"backcourt: {error}", file=sys.stderr)
+
+
+def _sample_rate(encoded: bytes) -> int:
+    """Return a file's own rate. miniaudio's Python functions tell it only for a known format."""
+    from miniaudio import DecodeError, ffi, lib
+
+    decoder = ffi.new("ma_decoder *")
+    if lib.ma_decoder_init_memory(encoded, len(encoded), ffi.NULL, decoder) != lib.MA_SUCCESS:
+        raise DecodeError
+    rate: int = decoder.outputSampleRate
+    lib.ma_decoder_uninit(decoder)
+    return rate
 
 
 AnySound = Sound | Callable[[], Array]

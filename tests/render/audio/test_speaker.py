@@ -105,6 +105,21 @@ def test_too_many_voices_cut_off_the_oldest_but_no_loop_and_never_overflow(speak
     assert heard(speaker, 0.01).max() == 1
 
 
+@pytest.mark.parametrize(
+    ("rate", "tones"), [(48000, [10_000]), (22050, [10_000]), (96000, [10_000, 30_000])]
+)
+def test_another_rate_adds_no_false_tone(speaker, tmp_path, rate, tones):
+    waves = 0.4 * np.sin(2 * np.pi * np.arange(rate)[:, None] * tones / rate)
+    speaker.play(write_wav(tmp_path / "a.wav", waves.sum(axis=1, keepdims=True), rate, 3))
+    levels = abs(np.fft.rfft(heard(speaker, 1)[:, 0] * np.hanning(RATE)))
+    assert np.delete(levels, np.s_[9_950:10_050]).max() < levels[10_000] * 10 ** (-90 / 20)
+
+
+def test_a_rate_that_no_recording_has_is_refused(speaker, tmp_path):
+    with pytest.raises(AssetError, match=r"a\.wav has 2 samples a second"):
+        speaker.play(write_wav(tmp_path / "a.wav", np.zeros((9, 1)), 2))
+
+
 @pytest.mark.parametrize(("rate", "width"), [(8000, 1), (22050, 2), (48000, 3), (96000, 4)])
 @pytest.mark.parametrize("tones", [[440], [440, 660]])
 def test_a_wav_keeps_its_pitch_length_and_level(speaker, tmp_path, rate, width, tones):
