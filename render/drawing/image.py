@@ -11,6 +11,8 @@ from systems.assets import AssetError, FileName, beside_caller, reading
 
 LONGEST_SIDE = 8192
 FORMATS = ("PNG", "JPEG", "GIF", "BMP", "WEBP")
+GREY_STEPS = {"L;2": 85, "L;4": 17}
+"""What Pillow multiplies a PNG's 2-bit and 4-bit greys by, though not its transparent grey."""
 
 
 class Image:
@@ -63,9 +65,26 @@ def read_pixels(path: Path) -> Array:
         with opened:
             if max(opened.size) > LONGEST_SIDE:
                 raise too_large
+            packing = str(opened.tile[0].args) if opened.format == "PNG" else ""
             picture = PIL.ImageOps.exif_transpose(opened)
-            if picture.mode != "I;16":
-                return np.asarray(picture.convert("RGBA"))
-            grey = np.asarray(picture)  # Pillow's own conversion would clip 16 bits to white.
-            opacity = 255 * (grey != picture.info.get("transparency", -1))
-            return np.stack([*[grey >> 8] * 3, opacity], axis=-1).astype(np.uint8)
+            key = picture.info.get("transparency")
+            if picture.mode == "I;16":
+                grey = np.asarray(picture)  # Pillow's own conversion would clip 16 bits to white.
+                return np.dstack([*[grey >> 8] * 3, 255 * (grey != key)]).astype(np.uint8)
+            if key is not None and packing == "RGB;16B":
+                high = np.asarray(picture)
+                shown = (high.astype(np.uint16) << 8 | _low_bytes(path)) != key
+                return np.dstack([high, shown.any(axis=-1) * np.uint8(255)])
+            if key is not None and packing in GREY_STEPS:
+                picture.info["transparency"] = key * GREY_STEPS[packing]
+            return np.asarray(picture.convert("RGBA"))
+
+
+def _low_bytes(path: Path) -> Array:
+    """Return the half of a 16-bit RGB PNG that Pillow drops, by reading it as little-endian."""
+    import PIL.Image
+    import PIL.ImageOps
+
+    with PIL.Image.open(path, formats=["PNG"]) as opened:
+        opened.tile = [each._replace(args="RGB;16L") for each in opened.tile]
+        return np.asarray(PIL.ImageOps.exif_transpose(opened))

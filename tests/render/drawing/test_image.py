@@ -37,6 +37,22 @@ KINDS = {
         png(2, 1, 16, 0, [[77, 1, 9, 9]], tRNS=bytes([9, 9])),
         [[[77, 77, 77, 255], [9, 9, 9, 0]]],
     ),
+    "2-bit grey with a transparent one": (
+        png(2, 1, 2, 0, [[0b01_10_0000]], tRNS=bytes([0, 2])),
+        [[[85, 85, 85, 255], [170, 170, 170, 0]]],
+    ),
+    "4-bit grey with a transparent one": (
+        png(2, 1, 4, 0, [[0x1F]], tRNS=bytes([0, 15])),
+        [[[17, 17, 17, 255], [255, 255, 255, 0]]],
+    ),
+    "1-bit grey with a transparent one": (
+        png(2, 1, 1, 0, [[0b0100_0000]], tRNS=bytes([0, 1])),
+        [[[0, 0, 0, 255], [255, 255, 255, 0]]],
+    ),
+    "16-bit colour with a transparent one, and another that is nearly it": (
+        png(2, 1, 16, 2, [[1, 4, 2, 5, 3, 6, 1, 4, 2, 5, 3, 7]], tRNS=bytes([1, 4, 2, 5, 3, 6])),
+        [[[1, 2, 3, 0], [1, 2, 3, 255]]],
+    ),
     "16-bit grey with opacity": (png(1, 1, 16, 4, [[77, 1, 9, 1]]), [[[77, 77, 77, 9]]]),
     "16-bit colour": (png(1, 1, 16, 6, [[1, 9, 2, 9, 3, 9, 4, 9]]), [[[1, 2, 3, 4]]]),
     "interlaced": (
