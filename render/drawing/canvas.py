@@ -1,7 +1,7 @@
 """Instanced 2D drawing. Every shape is one row of a table, and a frame is a few draw calls."""
 
 import math
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple
@@ -35,6 +35,7 @@ from render.drawing.rows import (
     WIDTH,
     ZEROS,
     RowTable,
+    number_or_array,
 )
 from render.drawing.text import MIDDLE, GlyphCache, PictureLine, TextLine
 
@@ -43,7 +44,7 @@ if TYPE_CHECKING:
     from systems.tilemap import TileMap
 
 ALIGNMENTS = {"left": 0.0, "centre": 0.5, "right": 1.0}
-Numbers = float | Array
+Numbers = float | Sequence[float] | Array
 UNTINTED = (1.0, 1.0, 1.0, 1.0)
 
 
@@ -80,7 +81,7 @@ class _Backdrop(NamedTuple):
 class Canvas:
     """Draws shapes, sprites and text in call order, with y downward, in the units that `show` sets.
 
-    Each number given to a shape may be a column instead, and each colour one for each row:
+    Each number given to a shape may be any array-like instead, and each colour one for each row:
 
         canvas.disc(position.xyz[:, 0], position.xyz[:, 1], 3, rgb("#7fd1ff"))
     """
@@ -159,7 +160,7 @@ class Canvas:
         **style: Any,
     ) -> None:
         """Draw a circle, or an ellipse `squash` times as high as wide, styled like a box."""
-        size = 2 * radius
+        size = 2.0 * number_or_array(radius)
         self.box(x, y, size, size, color, corner=radius, axes=(1, 0, 0, squash), **style)
 
     def line(
@@ -216,13 +217,14 @@ class Canvas:
         placed = self._atlas.place(image)
         across, down = placed.frame
         if width is None:
-            width = across if height is None else height * (across / down)
+            width = across if height is None else number_or_array(height) * (across / down)
         if height is None:
-            height = width * (down / across)
+            height = number_or_array(width) * (down / across)
         if angle is not None:
             cos, sin = np.cos(angle), np.sin(angle)
             axes = (cos, sin, -sin, cos)
-        width, height = width * (1 - 2.0 * flip_x), height * (1 - 2.0 * flip_y)
+        width = number_or_array(width) * (1 - 2.0 * number_or_array(flip_x))
+        height = number_or_array(height) * (1 - 2.0 * number_or_array(flip_y))
         numbers = [x, y, width, height, *axes, frame, placed.frames, placed.levels, SPRITE]
         before = self._table.count
         self._table.add(numbers, fade(tint, opacity), placed.sheet, depth, placed.region)

@@ -7,11 +7,10 @@ from functools import lru_cache
 from typing import Any
 
 import numpy as np
-from numpy import ndarray
 from numpy.typing import ArrayLike
 
 from ecs import Array
-from render.drawing.color import Color
+from render.drawing.color import Color, color_array
 
 INPUTS = {"place": 4, "axes": 4, "edge": 4, "top": 4, "bottom": 4, "region": 4}
 DEPTH = sum(INPUTS.values())
@@ -26,6 +25,18 @@ UPRIGHT, ZEROS = (1, 0, 0, 1), (0, 0, 0, 0)
 UNSHADED = (0, 0, 0, -1)
 """A bottom colour that tells the shader to use the top colour throughout."""
 ROW = struct.Struct(f"{WIDTH}f")
+SCALARS = frozenset([float, int, bool, np.float32, np.float64, np.int32, np.int64, np.bool_])
+"""The common types of a single number, which are packed with no call to numpy."""
+NOT_NUMBERS = "a shape takes numbers or arrays, and colours of 4 numbers"
+
+
+def number_or_array(value: Any) -> Any:
+    """Return a number or an array as it is, and any other array-like as an array."""
+    if type(value) in SCALARS:
+        return value
+    if (array := np.asarray(value)).dtype.kind not in "biuf":
+        raise ValueError(f"{NOT_NUMBERS}, not {value!r:.60}")
+    return array
 
 
 def glyph_rows(glyphs: ArrayLike) -> Array:
@@ -55,7 +66,7 @@ class RowTable:
         numbers: list[Any],
         top: Color,
         bottom: Color,
-        depth: float | Array,
+        depth: ArrayLike,
         region: Sequence[float] = ZEROS,
     ) -> None:
         """Fill rows with what all of them share, and then with each column that varies.
@@ -66,27 +77,27 @@ class RowTable:
         columns: list[tuple[int | slice, Array]] = []
         shapes = set()
         for place, value in enumerate(numbers):
-            if isinstance(value, ndarray):
-                numbers[place] = 0
-                columns.append((place, value))
-                shapes.add(value.shape)
+            if type(value) not in SCALARS:
+                numbers[place], column = 0, number_or_array(value)
+                columns.append((place, column))
+                shapes.add(column.shape)
         for span, color in ((TOP, top), (BOTTOM, bottom)):
-            if not isinstance(color, ndarray):
+            if type(color) is tuple and color and type(color[0]) in SCALARS:
                 numbers += color
-            elif color.ndim == 1:
-                numbers += color.tolist()
+            elif (column := color_array(color)).ndim == 1:
+                numbers += column.tolist()
             else:
                 numbers += ZEROS
-                columns.append((span, color))
-                shapes.add(color.shape[:-1])
-        if isinstance(depth, ndarray):
-            columns.append((DEPTH, depth))
-            shapes.add(depth.shape)
-            depth = 0
+                columns.append((span, column))
+                shapes.add(column.shape[:-1])
+        if type(depth) not in SCALARS:
+            depth, column = 0, number_or_array(depth)
+            columns.append((DEPTH, column))
+            shapes.add(column.shape)
         try:
             shared = ROW.pack(*numbers, *region, depth)
         except struct.error:
-            raise ValueError("a shape takes numbers or arrays, and colours of 4 numbers") from None
+            raise ValueError(NOT_NUMBERS) from None
         if not columns:
             self.reserve(1).data.cast("B")[:] = shared
             return

@@ -1,5 +1,6 @@
 """Sprites, checked as pixels."""
 
+import array
 import math
 
 import numpy as np
@@ -23,6 +24,31 @@ def image(tmp_path):
 
 def colors_in(picture):
     return np.unique(picture.reshape(-1, 3), axis=0).tolist()
+
+
+@pytest.mark.parametrize("like", [list, tuple, lambda pair: array.array("d", pair)])
+def test_every_argument_of_every_shape_takes_any_array_like(window, image, like):
+    dot, canvas = image([[W]]), window.canvas
+
+    def rows(pair, colors):
+        a, flags = pair([3, 5]), pair([1, 0])
+        style = {"stroke": a, "blur": a, "shade": colors, "depth": a}
+        canvas.box(a, a, a, a, colors, corner=a, angle=a, **style)
+        canvas.disc(a, a, a, colors, squash=a, **style)
+        canvas.line(a, a, a, a, a, colors, **style)
+        canvas.sprite(dot, a, a, 32, tint=colors)
+        canvas.sprite(dot, 0, 0, a, flip_x=flags, flip_y=flags, frame=a, opacity=a, depth=a)
+        canvas.sprite(dot, 0, 0, height=a, axes=(a, a, a, a))
+        canvas.disc(pair([]), pair([]), 1, colors[:0])
+        return canvas._table.take().copy()
+
+    colors = (rgb("#ff0000"), rgb("#00ff00"))
+    expected = rows(np.array, np.array(colors))
+    assert len(expected) == 12
+    assert np.array_equal(rows(like, colors), expected)
+    assert np.array_equal(rows(like, list(colors)), expected)
+    with pytest.raises(ValueError, match="takes numbers or arrays"):
+        canvas.sprite(dot, [1, None], 0)
 
 
 def test_a_sprite_is_upright_until_it_is_flipped_and_then_turned(painted, image):
