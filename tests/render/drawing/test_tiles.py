@@ -110,6 +110,20 @@ def test_a_tile_is_sorted_by_its_bottom_edge(tmp_path, painted):
     assert np.array_equal(painted(draw)[:16, :8], np.vstack([np.full_like(tile, 255), tile]))
 
 
+def test_an_old_tileset_has_as_many_tiles_as_fit_in_its_picture(tmp_path, drawn):
+    tile, old = paint(tmp_path, gap=1)[2], tileset(gap=1).replace('tilecount="4" columns="2"', "")
+    assert np.array_equal(drawn(save(tmp_path, old, layer([[3]])))[:8, :8], tile)
+    with pytest.raises(AssetError, match=r"tiles\.png is too small to have a tile 4"):
+        drawn(save(tmp_path, old, layer([[5]])))
+
+
+def test_a_tile_object_has_its_opacity_and_may_keep_its_proportions(tmp_path, drawn):
+    tile = paint(tmp_path)[0]
+    faint = objects('<object gid="1" y="8" width="16" height="8" opacity="0.5"/>')
+    picture = drawn(save(tmp_path, tileset(more='fillmode="preserve-aspect-fit"'), faint))
+    assert np.abs(picture[:8, 4:12] - tile / 2).max() <= 1
+
+
 def test_a_picture_too_small_for_its_tileset_is_named(tmp_path, drawn):
     paint(tmp_path, size=(4, 4))
     with pytest.raises(AssetError, match=r"tiles\.png is smaller than the 16 by 16 pixels"):
