@@ -19,11 +19,15 @@ from pkgutil import resolve_name
 from ecs import EcsError, Game, Results, World
 from ecs.internal import compiled_functions
 from games.errors import UsageError
+from net import Address, NetError
+from net.protocol.text import CODE_LENGTH
 from net.stored import APPLICATION
 
 ENTRY_POINTS = "backcourt.games"
 OWN_SOURCE = "BACKCOURT_APPLICATION_GAME"
 """The environment variable that names a standalone game: a game file, or `module:name`."""
+OWN_SERVER = "BACKCOURT_APPLICATION_SERVER"
+"""The environment variable that holds the address of a standalone game's own server."""
 IMPORT_NAMES = ("ecs", "systems", "render", "net", "games")
 
 game_files: set[str] = set()
@@ -40,9 +44,9 @@ def check_application_name(game: Game) -> None:
         )
 
 
-def stand_alone(name: str, source: str, game: Game | None = None) -> None:
+def stand_alone(name: str, source: str, game: Game | None = None, server: str = "") -> None:
     """Make this process, and the processes that it starts, the application of one game."""
-    os.environ.update({APPLICATION: name, OWN_SOURCE: source})
+    os.environ.update({APPLICATION: name, OWN_SOURCE: source, OWN_SERVER: server})
     if game:
         _own_games[source] = game
 
@@ -54,6 +58,32 @@ def own_game() -> Game | None:
     if source not in _own_games:
         _own_games[source] = _from_file(Path(source)) if is_file(source) else resolve_name(source)
     return _own_games[source]
+
+
+def checked_server(server: object) -> str:
+    """Return what a game gave as `run`'s server, as text, or say what is wrong with it."""
+    if server is None:
+        return ""
+    if not isinstance(server, str | Address):
+        raise UsageError(f"run()'s server is an address, not {server!r:.60}")
+    try:
+        return str(replace(Address.parse(str(server)), room=None))
+    except NetError as error:
+        raise UsageError(f"run()'s server: {error}") from None
+
+
+def own_server() -> Address | None:
+    """Return the server that the standalone application's author runs, if there is one."""
+    text = os.environ.get(OWN_SOURCE) and os.environ.get(OWN_SERVER)
+    return Address.parse(text) if text else None
+
+
+def server_address(text: str) -> Address:
+    """Read an address or an invite. A room's code alone is a room on the game's own server."""
+    code = re.fullmatch(rf"\W*([a-zA-Z0-9]{{{CODE_LENGTH}}})\W*", text)
+    if code and (server := own_server()):
+        return replace(server, room=code[1].upper())
+    return Address.parse(text)
 
 
 def is_file(name: str) -> bool:

@@ -19,10 +19,11 @@ from typing import Any, NoReturn
 from cyclopts import App
 
 from ecs import Game
-from games.catalog import check_application_name, find_game, is_file, stand_alone
+from games.catalog import check_application_name, checked_server, find_game, is_file, stand_alone
 from games.cli import COMMANDS, app, dispatch, exit_status, function_of, open_menu
 from games.cli.arguments import package_version
 from games.errors import UsageError
+from net import Address
 
 __all__ = ["run"]
 
@@ -34,27 +35,32 @@ MOST_SHOWN = 1500
 MB_ICONERROR = 0x10
 
 
-def run(game: Game, arguments: Sequence[str] | None = None) -> NoReturn:
+def run(
+    game: Game, arguments: Sequence[str] | None = None, *, server: str | Address | None = None
+) -> NoReturn:
     """Run a game as its own application, and then exit. The arguments are by default `sys.argv`'s.
 
-    if __name__ == "__main__":
-        run(COINS)
+        if __name__ == "__main__":
+            run(COINS)
+
+    `server` is the address of the author's own, with its fingerprint. Players then host their rooms
+    there, and friends join by a room's code alone.
     """
 
     def command() -> int | None:
         if not isinstance(game, Game):
             raise UsageError(f"run() takes an ecs.Game, not {game!r:.60}")
         check_application_name(game)
-        stand_alone(game.name, _source_of(game), game)
+        stand_alone(game.name, _source_of(game), game, checked_server(server))
         return _run_command(game.name, [*(sys.argv[1:] if arguments is None else arguments)])
 
     sys.exit(exit_status(command))
 
 
-def run_packed(name: str, folder: Path, source: str) -> NoReturn:
+def run_packed(name: str, folder: Path, source: str, server: str) -> NoReturn:
     """Run a packed program's game, whose files are in `folder`."""
     sys.path.append(str(folder))
-    stand_alone(name, str(folder / source) if is_file(source) else source)
+    stand_alone(name, str(folder / source) if is_file(source) else source, server=server)
     _run_program(name, partial(_run_command, name))
 
 

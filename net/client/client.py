@@ -7,6 +7,7 @@ from typing import Self
 
 from ecs import Game
 from net.client.core import ClientCore
+from net.client.diagnosis import likely_cause
 from net.errors import NetError
 from net.protocol.wire import Redirect
 from net.stored import data_folder
@@ -49,13 +50,20 @@ class Client(ClientCore):
         self._folder = data_folder(folder)
         self._pin = CertificatePin(self.address, self._folder / PINS_FILE)
         self._impairment = impairment or Impairment()
-        super().__init__(game, self._sockets_to, name=name, password=password, votes=votes)
+        self.advice = ""
+        """If the client closed without ever reaching the server: the likely cause, and the cure."""
+        super().__init__(
+            game, self._sockets_to, name=name, password=password, votes=votes, key=self.address.key
+        )
         if self.address.room:
             self.join(self.address.room)
 
     def poll(self, now: float | None = None) -> None:
         """Receive, send and simulate."""
+        connecting = self.status == "connecting"
         super().poll(time.perf_counter() if now is None else now)
+        if connecting and self.status == "closed":
+            self.advice = likely_cause(self.address, self._sockets.calls)
         while self._desyncs:
             desync = self._desyncs.popleft()
             try:
@@ -73,8 +81,11 @@ class Client(ClientCore):
     def _sockets_to(self, redirect: Redirect | None) -> ClientSockets:
         """Return sockets to the server that a front door has named, or else to `address`."""
         if redirect is None:
-            return ClientSockets(self.address, self._pin.check, self._impairment)
+            self._sockets = ClientSockets(self.address, self._pin.check, self._impairment)
+            return self._sockets
         address = Address(redirect.host or self.address.host, redirect.port)
+        if not redirect.host:
+            address = address.also_at((host, redirect.port) for host, _ in self.address.others)
 
         def vouched_for(fingerprint: str, trusted: bool) -> None:
             if fingerprint == redirect.fingerprint:

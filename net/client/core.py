@@ -41,6 +41,7 @@ class ClientCore:
         name: str = "",
         password: str | None = None,
         votes: bool = False,
+        key: bytes = b"",
     ) -> None:
         self.game = game
         self.name = player_name(name)
@@ -55,7 +56,7 @@ class ClientCore:
         self.match_key: tuple[str | None, int] = (None, 0)
         """Changes when `world` comes to hold another room's match, or a waiting room's next."""
         self._now = 0.0
-        hello = replace(hello_for(game, self.name, password), votes=votes)
+        hello = replace(hello_for(game, self.name, password), votes=votes, key=key)
         self._router = Router(transport_to, hello, self.stats)
         self.rooms: list[wire.Listing] | None = None
         """The answer to `list_rooms`. A program may clear it once it has been shown."""

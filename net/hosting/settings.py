@@ -98,6 +98,8 @@ class Settings:
     """Any one of `workers`, `servers` and `fleet` makes the process a front door."""
     door_secret: Annotated[str, Meta(min_length=16)] | None = field(default=None, repr=False)
     announce: bool = True
+    open_port: bool = False
+    """Whether to ask the router to let the internet reach the ports."""
     limits: Limits = field(default_factory=Limits)
     settings: tuple[GivenValue, ...] = ()
     """The games' own settings, which only the loaded games can check."""

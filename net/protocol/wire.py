@@ -67,6 +67,8 @@ class Hello(Message, tag=0):
     votes: bool = False
     """Whether the player says when they are ready. The rooms that they create then wait."""
     resume: Resume | None = None
+    key: bytes = b""
+    """The key of the client's invite, if it has one."""
 
 
 class Inputs(Message, tag=1):

@@ -23,6 +23,7 @@ CAUSES = (
     "draining",
     "banned",
     "password",
+    "invite",
     "handshakes",
     "descriptors",
     "origin",
@@ -46,6 +47,9 @@ class Admission:
         """The peers that must go before the next tick, each with the call that ends it."""
         self._limits, self._counts = config.limits, counts
         self.password = password_bytes(config.password)
+        self.invite_key = b""
+        """If there is one, only `is_neighbour` addresses are let in without it."""
+        self.is_neighbour: Callable[[str], bool] = lambda address: False
         self._guesses: dict[str, TokenBucket] = {}
         """The tries left to each address group that has given a wrong password, oldest first."""
         self._connections: Counter[str] = Counter()
@@ -90,6 +94,14 @@ class Admission:
         with suppress(ValueError):  # A simulated connection has no IP address.
             return any(ip_address(address) in network for network in (*self.bans, *self.door_bans))
         return False
+
+    def check_invite(self, peer: Peer, key: bytes) -> None:
+        """A key is 64 random bits, so guesses need no limit of their own."""
+        if not self.invite_key or compare_digest(key, self.invite_key):
+            return
+        if not self.is_neighbour(peer.address):
+            what = "a newer invite" if key else "its invite"
+            raise self._refusal("invite", f"this game needs {what}; ask its host for one")
 
     def check_password(self, peer: Peer, given: bytes, now: float) -> None:
         """An address with no tries left is refused even the right one, or it could guess on."""

@@ -186,7 +186,7 @@ class BinaryPeer(BasePeer):
         known = lobby.guests.get(hello.token)
         if known and isinstance(known.peer, BinaryPeer) and known.peer._resume(self, hello, now):
             return
-        lobby.check_password(self, hello.password, hello.game, hello.token, now)
+        lobby.check_password(self, hello.password, hello.game, hello.token, now, hello.key)
         if (game := lobby.games.get(hello.game)) is None:
             served = ", ".join(lobby.games)
             raise NetError(f"the server has no game {plain(hello.game)[:40]!r}; it has: {served}")

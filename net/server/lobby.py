@@ -74,10 +74,13 @@ class Lobby:
         self.waiting_rooms: dict[Room, WaitingRoom] = {}
         self._paired_revision = 0
 
-    def check_password(self, peer: Peer, given: bytes, game: str, token: str, now: float) -> None:
-        """A guest's token stands for the password, which may have changed since they gave it."""
+    def check_password(
+        self, peer: Peer, given: bytes, game: str, token: str, now: float, key: bytes = b""
+    ) -> None:
+        """A guest's token stands for the invite's key, and for a password that may have changed."""
         guest = self.guests.get(token)
         if guest is None or guest.game.name != game:
+            self.admission.check_invite(peer, key)
             self.admission.check_password(peer, given, now)
 
     def admit(

@@ -61,7 +61,7 @@ class ServerLoop:
         pairs = bind(hosts, port)
         self.port: int = pairs[0][0].getsockname()[1]
         self.fingerprint = certificate.fingerprint
-        self._hosts = [tcp.getsockname()[0] for tcp, _ in pairs]
+        self.hosts = [tcp.getsockname()[0] for tcp, _ in pairs]
         self._selector = selector = selectors.DefaultSelector()
         self._udp = [DatagramListener(udp, counts, core.receive_datagrams) for _, udp in pairs]
         self._web = [
@@ -83,7 +83,7 @@ class ServerLoop:
     @property
     def local_address(self) -> Address:
         """The address for a client on this machine."""
-        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self._hosts[0], self._hosts[0])
+        host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(self.hosts[0], self.hosts[0])
         return Address(host, self.port, None, self.fingerprint)
 
     @property
@@ -100,13 +100,17 @@ class ServerLoop:
         """Appear in the menus of the local network, until the server stops."""
         games, admission = list(self._core.lobby.games), self._core.admission
         self._announcer = Announcer(
-            self._hosts, lambda: Beacon(name, self.port, games, bool(admission.password), hosted)
+            self.hosts, lambda: Beacon(name, self.port, games, bool(admission.password), hosted)
         )
 
     def invites(self) -> list[Address]:
         """Return the addresses to give to others. Behind a router, they are only local ones."""
-        hosts = reachable_at(self._hosts)
+        hosts = reachable_at(self.hosts)
         return [Address(host, self.port, None, self.fingerprint) for host in hosts]
+
+    def invite_only(self, key: bytes, is_neighbour: Callable[[str], bool]) -> None:
+        """Ask an invite's key of every IP address but a neighbour's. The test must not wait."""
+        self._core.admission.is_neighbour, self._core.admission.invite_key = is_neighbour, key
 
     def configure(self, certificate: Certificate) -> None:
         """On the loop's thread: give new connections this certificate."""

@@ -35,7 +35,7 @@ class CertificatePin:
         """Raise `NetError` unless the server is the one expected, and remember it if so."""
         endpoint = self._address.endpoint
         given = self._address.fingerprint
-        if self.fingerprint not in (None, found) and (given or not trusted):
+        if not found.startswith(self.fingerprint or "") and (given or not trusted):
             how = "is not the one in the address" if given else "has changed"
             raise (NetError if given else UntrustedError)(
                 f"the certificate of {endpoint} {how}: it is {found}, not {self.fingerprint}. "
@@ -43,6 +43,8 @@ class CertificatePin:
                 f"connect to {endpoint}#{found}"
             )
         self.fingerprint = found
+        if self._address.others or self._address.key:
+            return  # An invite's first address is a local one, which every home may use.
         try:
             known = read_stored(self._path, _File, VERSION)
             if known.servers.get(endpoint) != found:

@@ -6,7 +6,7 @@ import socket
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, suppress
-from ipaddress import IPv4Interface, IPv6Interface, ip_interface
+from ipaddress import IPv4Interface, IPv6Interface, ip_address, ip_interface
 from typing import Any
 
 import ifaddr
@@ -16,7 +16,7 @@ from net.errors import NetError
 EVERYWHERE = ("0.0.0.0", "::")
 _FREE_PORT_TRIES = 20
 _BACKLOG = 512
-_INTERNET = {socket.AF_INET: "192.0.2.1", socket.AF_INET6: "2001:db8::1"}
+INTERNET = {socket.AF_INET: "192.0.2.1", socket.AF_INET6: "2001:db8::1"}
 """Addresses that are reserved for documentation, and so take the default route."""
 _STABLE_SOURCE = {"linux": (72, 2), "darwin": (63, 0)}.get(sys.platform)
 """The IPv6 option that passes over temporary addresses: RFC 5014's, or IPV6_PREFER_TEMPADDR."""
@@ -96,8 +96,18 @@ def source_toward(family: int, sockaddr: Any, *, stable: bool = False) -> str | 
         if stable and family == socket.AF_INET6 and _STABLE_SOURCE:
             probe.setsockopt(socket.IPPROTO_IPV6, *_STABLE_SOURCE)
         probe.connect(sockaddr)
-        return str(probe.getsockname()[0])
+        source = str(probe.getsockname()[0])
+        if stable and family == socket.AF_INET6 and not _STABLE_SOURCE:
+            # Windows lists a temporary address as a /128, and the stable one with its network.
+            lasting = (own.ip for own in own_addresses() if ip_address(source) in own.network)
+            return str(next(lasting, source)) if ip_address(source).is_global else source
+        return source
     return None
+
+
+def internet_source(family: socket.AddressFamily) -> str | None:
+    """Return this machine's lasting address on its default route, or None if it has no route."""
+    return source_toward(family, (INTERNET[family], 9), stable=True)
 
 
 def reachable_at(bound: Sequence[str]) -> list[str]:
@@ -107,8 +117,8 @@ def reachable_at(bound: Sequence[str]) -> list[str]:
     """
     found = [host for host in bound if host not in EVERYWHERE]
     neighbours = [str(own.network[1 + (own.ip == own.network[1])]) for own in own_addresses()]
-    for wildcard, family in zip(EVERYWHERE, _INTERNET, strict=True):
-        for remotes in ([_INTERNET[family]], neighbours) if wildcard in bound else ():
+    for wildcard, family in zip(EVERYWHERE, INTERNET, strict=True):
+        for remotes in ([INTERNET[family]], neighbours) if wildcard in bound else ():
             sources = (source_toward(family, (remote, 9), stable=True) for remote in remotes)
             if own := dict.fromkeys(filter(None, sources)):
                 found += own

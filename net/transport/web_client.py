@@ -46,6 +46,8 @@ class WebClient:
     ) -> None:
         self.failure: str | None = None
         self.heard_at = self._pinged_at = -inf
+        self.refused = False
+        """Whether the host answered that nothing listens on the port."""
         self.fingerprint = ""
         """The server's, once `verify` has accepted it. No message is sent before."""
         self.peer: tuple[int, tuple[Any, ...]] | None = None
@@ -125,6 +127,7 @@ class WebClient:
             self.peer = tcp.family, tcp.getpeername()
         except (OSError, UnicodeError) as error:
             cause = getattr(error, "strerror", None) or str(error)
+            self.refused = isinstance(error, ConnectionRefusedError)
             if isinstance(error, socket.gaierror | UnicodeError):
                 self.failure = f"cannot find {self._address.host}: {cause}"
             self._fail(cause)

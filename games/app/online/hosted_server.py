@@ -3,26 +3,37 @@
 It has a process of its own: on a thread, drawing would hold the interpreter and delay its ticks.
 """
 
+import secrets
 import signal
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
+from itertools import count
 from multiprocessing import get_context
 from typing import Any
 
 from ecs import Game
 from games.catalog import find_game
 from net import Address, NetError, Server
+from net.portmap.gateway import Neighbours
+from net.transport.invite_code import KEY_BYTES
 from net.transport.ports import EVERYWHERE
 
 STOP_SECONDS = 3
 COUNT_INTERVAL = 0.05
+COUNTS_A_REFRESH = 100
+"""How often the guests are counted between two looks at the networks of this machine."""
 
 
 class HostedServer:
-    """A server in a child process, which ends when it is stopped or when this process ends."""
+    """A server in a child process, which ends when it is stopped or when this process ends.
+
+    From outside this machine's own networks, it lets in only those who have its invite.
+    """
 
     def __init__(self, game: str, name: str, hosts: Sequence[str] = EVERYWHERE) -> None:
         """Start the server. `name` is how the menus of the local network list it."""
+        self.hosts = hosts
         context = get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self._people = context.RawValue("i")
@@ -32,7 +43,7 @@ class HostedServer:
         theirs.close()
 
     def addresses(self) -> list[Address] | None:
-        """Return the server's local address and then its invites, once, as soon as it listens."""
+        """Return the server's local address and its invite, once, as soon as it listens."""
         try:
             if not self._pipe.poll():  # On Windows, this raises once the child has ended.
                 return None
@@ -63,12 +74,17 @@ def _serve(game: str, name: str, hosts: Sequence[str], pipe: Any, people: Any) -
         except NetError as error:
             pipe.send_bytes(" ".join(str(error).split()).encode())
             return
+        key, neighbours = secrets.token_bytes(KEY_BYTES), Neighbours()
+        server.invite_only(key, neighbours.__contains__)
         with server.start():
             server.announce(name, hosted=True)
-            addresses = [server.local_address, *server.invites()]
+            addresses = [server.local_address, replace(Address.merged(server.invites()), key=key)]
             pipe.send_bytes("\n".join(["", *map(str, addresses)]).encode())
+            counted = count(1)
             while not pipe.poll(COUNT_INTERVAL):
                 people.value = server.guests
+                if next(counted) % COUNTS_A_REFRESH == 0:
+                    neighbours.refresh()
 
 
 def _listen(games: list[Game], hosts: Sequence[str]) -> Server:

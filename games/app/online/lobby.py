@@ -2,12 +2,16 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from ecs import Game
 from games.app.online.chat import ChatLog
+from games.app.online.internet import Reach
 from games.app.online.invite import Invite
 from games.app.online.match import OnlineMatch
+from games.catalog import own_server
 from net import Address, Client, NetError
 from render.menus.menu import Item, Menu
 from render.menus.question import Question
@@ -23,11 +27,22 @@ def sentence(text: str) -> str:
     return text[:1].upper() + text[1:]
 
 
+def server_label(address: Address) -> str:
+    """Name a server. An invite's first address is its local one, and the next says more."""
+    return Address(*address.endpoints[:2][-1]).endpoint
+
+
+def recent_label(text: str) -> str:
+    with suppress(NetError):
+        return server_label(Address.parse(text))
+    return text
+
+
 class Lobby(Menu):
     """The screen that polls the client while it is on the stack, and opens and closes matches.
 
-    A host passes `invite`: the address that others must use, in place of their own local one.
-    `guests` tells how many others would lose their server if the host went.
+    `enter` asks for a place, on each new connection. `edit` lets the player change the address.
+    A host passes their server's `reach`, and `guests`: how many others would lose it if they went.
     """
 
     top = 230
@@ -40,32 +55,35 @@ class Lobby(Menu):
         *,
         name: str | None = None,
         password: str | None = None,
-        invite: Address | None = None,
+        enter: Callable[[Client], object] = lambda client: None,
+        edit: Callable[[], object] | None = None,
+        reach: Reach | None = None,
         guests: Callable[[], int] = lambda: 0,
     ) -> None:
         super().__init__(window)
-        self._game, self._address, self._invite = game, address, invite
-        self._guests = guests
+        self._game, self._address, self._reach = game, address, reach
+        self._enter, self._edit, self._guests = enter, edit, guests
         self._name = window.preferences.values.name if name is None else name
         self._match: OnlineMatch | None = None
-        self._remembered = bool(invite)
-        self.heading = "Your server" if invite else address.endpoint
+        self._remembered = bool(reach) or replace(address, room=None) == own_server()
+        self.heading = "Your server" if reach else server_label(address)
         self.failure, self._chat_read = "", 0
         self._connect(password)
 
     def items(self) -> list[Item]:
         window, client = self.window, self.client
-        back = Item("Stop hosting" if self._invite else "Back", self.cancel)
+        back = Item("Stop hosting" if self._reach else "Back", self.cancel)
         if client.status == "closed" and "password" in client.reason:
             ask = TextEntry(window, "Password", self._connect, refusal=NetError, secret=True)
             return [Item("Type the password", partial(window.push, ask)), back]
         if client.status == "closed":
-            return [back]
+            again = Item("Try again", partial(self._connect, self._password))
+            return [again, *([Item("Change the address", self._edit)] if self._edit else []), back]
         ask = TextEntry(window, "The room's code", client.join, longest=20, refusal=NetError)
         first = Item("Quick match", client.quick_match)
-        if self._invite and self._guests():
+        if self._reach and self._guests():
             first = Item("Join your guests", client.quick_match)
-        elif self._invite:
+        elif self._reach:
             first = Item("Open a room", partial(client.create_room, public=True))
         if full := FULL.match(client.refusal):
             first = Item(f"Watch room {full[1]}", partial(client.join, full[1], spectate=True))
@@ -82,6 +100,8 @@ class Lobby(Menu):
             return "Connecting…"
         if self.client.status == "lobby" and self.client.asking:
             return "Finding a place…"
+        if self.client.advice:
+            return f"{sentence(self.client.reason)}. {self.client.advice}"
         return sentence(self.client.reason or self.client.refusal)
 
     def cancel(self) -> None:
@@ -113,7 +133,8 @@ class Lobby(Menu):
         if self._match:
             self._match.before_poll(seconds)
         client.poll()
-        self.failure = client.reason if client.status == "closed" else ""
+        said = filter(None, (client.reason, client.advice))
+        self.failure = ". ".join(said) if client.status == "closed" else ""
         if client.status in ("lobby", "playing") and not self._remembered:
             self._remember()
         above = window.screens.index(self) + 1
@@ -122,8 +143,7 @@ class Lobby(Menu):
             self._match = None
         elif not self._match and client.status == "playing":
             window.unwind(above)
-            server = self._invite or self._address
-            invite = Invite(window, client, server, hosting=bool(self._invite))
+            invite = Invite(window, client, self._reach)
             self._match = OnlineMatch(window, client, invite, ChatLog(client, self._chat_read))
             window.push(self._match)
             self._match.update(0)
@@ -137,12 +157,18 @@ class Lobby(Menu):
         self.client = Client(
             self._game, self._address, name=self._name, password=password, votes=True
         )
-        self._chat_read = 0
+        self._chat_read, self._password = 0, password
+        self._enter(self.client)
 
     def _remember(self) -> None:
+        """An invite is kept whole but for its room, since its first address alone would fail."""
         self._remembered = True
-        chosen, endpoint = self.window.preferences.values, self._address.endpoint
-        chosen.servers = [*dict.fromkeys([endpoint, *chosen.servers])][:RECENT_SERVERS]
+        chosen, address = self.window.preferences.values, self._address
+        kept = (
+            str(replace(address, room=None)) if address.others or address.key else address.endpoint
+        )
+        older = [each for each in chosen.servers if recent_label(each) != recent_label(kept)]
+        chosen.servers = [kept, *older][:RECENT_SERVERS]
         self.window.preferences.save()
 
 

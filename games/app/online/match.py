@@ -239,7 +239,7 @@ class RoomMenu(MatchMenu):
         window = self.window
         return [
             Item("Resume", window.pop),
-            self._invite.item(),
+            *self._invite.items(),
             Item("Settings", lambda: window.push(SettingsMenu(window, [self._game]))),
             self.leave(),
         ]

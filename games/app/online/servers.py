@@ -1,19 +1,27 @@
 """Choosing a server: one on the local network, a recent one, a typed address, or one's own."""
 
 import time
+from collections.abc import Callable
 from functools import partial
 
 from ecs import Game
 from games.app.online.hosted_server import HostedServer
-from games.app.online.lobby import Lobby
-from net import Address, NetError
+from games.app.online.internet import Reach
+from games.app.online.lobby import Lobby, recent_label
+from games.catalog import own_server, server_address
+from net import Client, NetError
 from net.discovery import Found, ServerBrowser
 from net.protocol.text import NAME_LENGTH, plain, player_name
+from net.transport.address import LONGEST_TEXT
 from render.menus.menu import Item, Menu
 from render.menus.text_entry import TextEntry
 from render.window import Window
 
 SERVERS_A_PAGE = 4
+
+
+def _stay(client: Client) -> None:
+    """Ask for no place, so that the player chooses one in the lobby."""
 
 
 class ServersMenu(Menu):
@@ -24,8 +32,12 @@ class ServersMenu(Menu):
         super().__init__(window)
         self._game = game
         self._hosted: HostedServer | None = None
-        self._starting = False
-        self._problem = ""
+        self._reach: Reach | None = None
+        """How far the hosted server reaches, once it has started."""
+        self._own_server = own_server()
+        self._problem = self._typed = ""
+        self._guest: Lobby | None = None
+        """The lobby of the address that was typed last."""
         self._nearby: list[Found] = []
         self._browser: ServerBrowser | None = None
         try:
@@ -38,18 +50,32 @@ class ServersMenu(Menu):
         heard = {each.address.endpoint for each in self._nearby}
         servers = [
             *map(self._nearby_item, self._nearby),
-            *(Item(each, partial(self._try, each)) for each in chosen.servers if each not in heard),
+            *(
+                Item(recent_label(each), partial(self._try, each))
+                for each in chosen.servers
+                if each not in heard
+            ),
         ]
+        own = self._own_server_items()
         return [
-            *self.paged(servers, SERVERS_A_PAGE),
+            *own,
+            *self.paged(servers, SERVERS_A_PAGE - len(own)),
             Item("Type an address", self._ask_address),
-            Item("Host a game", self._host),
+            Item("Host on this machine" if own else "Host a game", self._host),
             Item("Name", self._ask_name, chosen.name or "none yet"),
             Item("Back", self.window.pop),
         ]
 
+    def _own_server_items(self) -> list[Item]:
+        if not (server := self._own_server):
+            return []
+        return [
+            Item("Host a game", partial(self._try, str(server), Client.create_room)),
+            Item("Join by code", partial(self._ask_address, "The room's code")),
+        ]
+
     def note(self) -> str:
-        if self._starting:
+        if self._hosted and not self._reach:
             return "Starting your server…"
         return self._problem or (
             "" if self._nearby else "Servers on your network will appear here."
@@ -57,24 +83,26 @@ class ServersMenu(Menu):
 
     def update(self, seconds: float) -> None:
         self._look()
+        if self._reach and self._reach.opener:
+            self._reach.opener.poll()
         if not self.on_top:
             return
-        if (hosted := self._hosted) and not self._starting:
+        if (hosted := self._hosted) and self._reach:
             self._stop_hosting()
         elif hosted:
             try:
                 if addresses := hosted.addresses():
-                    self._starting = False
-                    local, *invites = addresses
+                    local, invite = addresses
+                    self._reach = Reach(invite, hosted.hosts)
                     lobby = Lobby(
                         self.window,
                         self._game,
                         local,
-                        invite=invites[0],
+                        enter=partial(Client.create_room, public=True),
+                        reach=self._reach,
                         guests=lambda: hosted.guests,
                     )
                     self.window.push(lobby)
-                    lobby.client.create_room(public=True)
             except NetError as error:
                 self._problem = str(error)
                 self._stop_hosting()
@@ -96,32 +124,44 @@ class ServersMenu(Menu):
     def _nearby_item(self, found: Found) -> Item:
         beacon, endpoint = found.beacon, found.address.endpoint
         label = plain(beacon.name)[:40] + (" (password)" if beacon.password else "")
-        return Item(label, partial(self._try, endpoint, enter=beacon.hosted), endpoint)
+        enter = Client.quick_match if beacon.hosted else _stay
+        return Item(label, partial(self._try, endpoint, enter), endpoint)
 
     def _stop_hosting(self) -> None:
+        if self._reach:
+            self._reach.close()
         if self._hosted:
             self._hosted.stop()
-        self._hosted, self._starting = None, False
+        self._hosted = self._reach = None
 
     def _host(self) -> None:
         if not self._hosted:
             name = f"{player_name(self.window.preferences.values.name)}'s game"
-            self._hosted, self._starting = HostedServer(self._game.name, name), True
+            self._hosted = HostedServer(self._game.name, name)
 
-    def _connect(self, address: str, *, enter: bool = False) -> None:
-        self.window.push(lobby := Lobby(self.window, self._game, Address.parse(address)))
-        if enter:
-            lobby.client.quick_match()
-
-    def _try(self, address: str, *, enter: bool = False) -> None:
+    def _try(self, address: str, enter: Callable[[Client], object] = _stay) -> None:
         try:
-            self._connect(address, enter=enter)
+            self.window.push(Lobby(self.window, self._game, server_address(address), enter=enter))
         except NetError as error:
             self._problem = str(error)
 
-    def _ask_address(self) -> None:
-        prompt = "The server's address, or an invite"
-        self.window.push(TextEntry(self.window, prompt, self._connect, refusal=NetError))
+    def _ask_address(self, prompt: str = "The server's address, or an invite") -> None:
+        """The text that was typed last is offered again, if it led to a failure."""
+        window = self.window
+
+        def connect(text: str) -> None:
+            self._guest = Lobby(window, self._game, server_address(text), edit=edit)
+            self._typed = text
+            window.push(self._guest)
+
+        def edit() -> None:
+            window.pop()
+            self._ask_address(prompt)
+
+        text = self._typed if self._guest and self._guest.failure else ""
+        window.push(
+            TextEntry(window, prompt, connect, text=text, longest=LONGEST_TEXT, refusal=NetError)
+        )
 
     def _ask_name(self) -> None:
         window = self.window

@@ -106,7 +106,7 @@ class WaitingRoom(BetweenMatches):
             *items,
             *choices,
             Item("Chat", partial(window.push, entry)),
-            room.invite.item(),
+            *room.invite.items(),
             Item("Leave", room.leave),
         ]
 

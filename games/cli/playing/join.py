@@ -2,11 +2,11 @@
 
 from dataclasses import replace
 
-from games.catalog import find_game
+from games.catalog import find_game, server_address
 from games.cli.arguments import Flag
 from games.cli.playing.display import open_window
 from games.errors import UsageError
-from net import Address
+from net import Client
 from net.protocol.text import player_name, room_code
 
 
@@ -23,7 +23,7 @@ def join(
     """Play online. With no room, it finds a match.
 
     Args:
-        address: The server, as `host[:port][/ROOM][#fingerprint]`.
+        address: An invite, or the server as `host[:port][/ROOM][#fingerprint]`.
         game: An installed game's name, or a Python file.
         room: The code of a room to join.
         name: Your name. By default, the one that was last typed in the menu.
@@ -33,19 +33,24 @@ def join(
     chosen = find_game(game)
     if chosen.view is None:
         raise UsageError(f"{chosen.name} has no view to play in; try `backcourt bot`")
-    server = Address.parse(address)
+    server = server_address(address)
     code = room_code(room) if room else server.room
     player_name(name or "")
+
+    def enter(client: Client) -> None:
+        if code:
+            client.join(code, spectate=spectate)
+        elif not spectate:
+            client.quick_match()
+
     with open_window() as window:
         from games.app.online.lobby import Lobby
 
-        lobby = Lobby(window, chosen, replace(server, room=None), name=name, password=password)
+        lobby = Lobby(
+            window, chosen, replace(server, room=None), name=name, password=password, enter=enter
+        )
         window.push(lobby)
-        if code:
-            lobby.client.join(code, spectate=spectate)
-        elif spectate:
+        if spectate and not code:
             lobby.browse(spectate=True)
-        else:
-            lobby.client.quick_match()
     if lobby.failure:
         raise UsageError(lobby.failure)

@@ -1,6 +1,7 @@
 """`backcourt serve`: the dedicated server."""
 
 import gc
+import logging
 import os
 import signal
 import socket
@@ -27,6 +28,7 @@ from net.hosting.host import Host
 from net.hosting.logs import logging_to
 from net.hosting.settings import LogFormat, Settings, config_file, load
 from net.log import log_event
+from net.portmap.opener import PortOpener
 
 Repeated = Annotated[list[str] | None, Parameter(negative=())]
 SPARE_FILES = 1024
@@ -60,6 +62,7 @@ def serve(
     fleet: str | None = None,
     door_secret: str | None = None,
     announce: bool | None = None,
+    open_port: bool | None = None,
     check: Flag = False,
 ) -> None:
     """Run a dedicated server. A flag wins over a BACKCOURT_ variable, and that over the file.
@@ -91,6 +94,7 @@ def serve(
         fleet: Be a front door to the Agones fleet of this name.
         door_secret: What a front door and its servers share, of 16 characters or more.
         announce: Whether to appear in the menus of the local network. By default, yes.
+        open_port: Ask your router to open the ports to the internet. By default, no.
         check: Check the settings and their files, print what would hold, and serve nothing.
     """
     flags = {
@@ -119,6 +123,7 @@ def serve(
         "fleet": fleet,
         "door_secret": door_secret,
         "announce": announce,
+        "open_port": open_port,
     }
     read = partial(load, config, os.environ, flags)
     if check:
@@ -160,7 +165,12 @@ def _run(settings: Settings, reread: Callable[[], Settings]) -> None:
             if name := host.certificate.trusted_name():
                 print(_named_announcement(Address(name, server.port), page, ports), flush=True)
             else:
-                print(announcement(server.invites(), page, ports), flush=True)
+                print(
+                    announcement(server.invites(), page, ports, opening=settings.open_port),
+                    flush=True,
+                )
+        if settings.open_port:
+            _open_ports(host)
         print(password_notice(bool(settings.password)), flush=True)
         metrics = {} if host.metrics_port is None else {"metrics_port": host.metrics_port}
         log_event(
@@ -237,6 +247,24 @@ def _handle_signals(host: Host) -> None:
         signal.signal(signal.SIGHUP, hang_up)
 
 
+def _open_ports(host: Host) -> None:
+    """Print the router's answer and the invite when they come, and whenever they change."""
+    opener = PortOpener(host.server.hosts, host.ports)
+    opener.poll()
+
+    def watch() -> None:
+        if opener.poll() and (outcome := opener.outcome):
+            level = logging.INFO if outcome.is_open else logging.WARNING
+            log_event("open_port", level, ipv4=outcome.ipv4.state, ipv6=outcome.ipv6.state)
+            invite = Address.merged(host.server.invites()).also_at(outcome.endpoints)
+            sentence = outcome.sentence(ports_notice(host.ports))
+            print(f"{sentence}\nInvite to share:\n  {invite}", flush=True)
+
+    host.watchers.append(watch)
+    host.services.callback(opener.close)
+    print("Asking your router to open the ports.", flush=True)
+
+
 def _announce_public(address: Address) -> None:
     log_event("public_address", address=address)
     print(f"Address to share:\n  {address}", flush=True)
@@ -250,7 +278,9 @@ def _named_announcement(invite: Address, page: str | None, ports: str) -> str:
     return "\n".join(lines)
 
 
-def announcement(invites: list[Address], page: str | None = None, ports: str = "") -> str:
+def announcement(
+    invites: list[Address], page: str | None = None, ports: str = "", *, opening: bool = False
+) -> str:
     """Return the addresses to share, each with how far it reaches. `page` is the game at `/`."""
     lines, local, ports = [], None, ports or f"port {invites[0].port}"
     for invite in invites:
@@ -265,9 +295,11 @@ def announcement(invites: list[Address], page: str | None = None, ports: str = "
         lines.append(f"  {invite}")
         if page:
             lines.append(f"  http://{invite.endpoint}/ plays {page} in a browser")
-    if local:
+    if len(invites) > 1 and not opening:
+        lines.append(f"One invite for all of these:\n  {Address.merged(invites)}")
+    if local and not opening:
         lines.append(
-            f"For players on the internet, forward UDP and TCP {ports} on your router to "
-            f"{local.host}, and share the address with your public IP in its place."
+            f"For players on the internet, add --open-port. Or forward UDP and TCP {ports} on "
+            f"your router to {local.host}, and share the address with your public IP in its place."
         )
     return "\n".join(lines)

@@ -27,7 +27,7 @@ SYSTEM_LIBRARIES = ("libstdc++.so", "libgcc_s.so")
 LAUNCHER = """\
 from pathlib import Path
 from games.standalone import run_packed
-run_packed({name!a}, Path(__file__).with_name({folder!a}), {source!a})
+run_packed({name!a}, Path(__file__).with_name({folder!a}), {source!a}, {server!a})
 """
 BACKCOURT_LAUNCHER = """\
 from games.standalone import run_packed_backcourt
@@ -42,6 +42,8 @@ class Recipe(Struct):
     root: str
     source: str
     """The game's file, or `module:name`. It is empty for Backcourt itself, with all its games."""
+    server: str
+    """The address of the game's own server, if it names one."""
     files: list[str]
     loose: bool
     libraries: str
@@ -71,7 +73,11 @@ def bundle(recipe_file: str) -> None:
     recipe = json.decode(Path(recipe_file).read_bytes(), type=Recipe)
     root, launcher = Path(recipe.root), Path(recipe_file).with_name("backcourt-launcher.py")
     code = LAUNCHER if recipe.source else BACKCOURT_LAUNCHER
-    launcher.write_text(code.format(name=recipe.name, folder=GAME_FOLDER, source=recipe.source))
+    launcher.write_text(
+        code.format(
+            name=recipe.name, folder=GAME_FOLDER, source=recipe.source, server=recipe.server
+        )
+    )
     sys.path += [str(_folder_of("games").parent), recipe.root]
     scripts = [str(root / recipe.source)] if is_file(recipe.source) else []
     found = Analysis(

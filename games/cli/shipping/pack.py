@@ -26,6 +26,7 @@ from games.cli.shipping.own_files import (
     check_sources,
     own_files,
 )
+from games.cli.shipping.own_server import named_server
 from games.cli.terminal import progress
 from games.errors import UsageError
 from systems.assets import named_files
@@ -122,6 +123,7 @@ def _recipe(
         name=name,
         root=str(own.root),
         source=own.source,
+        server=named_server(own),
         files=own.files,
         loose=own.loose,
         libraries=str(libraries),
