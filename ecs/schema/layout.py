@@ -25,7 +25,9 @@ def _in_c(ctype: Any, name: str, offset: int) -> Iterator[_Field]:
             if not inner.endswith("padding"):
                 yield from _in_c(field.type, inner, offset + field.offset)
     else:
-        item, count = (ctype.item, ctype.length) if ctype.kind == "array" else (ctype, 1)
+        item, count = ctype, 1
+        while item.kind == "array":
+            item, count = item.item, count * item.length
         number = {"float": "float32", "double": "float64"}.get(item.cname, item.cname)
         yield _Field(name, offset, number.removesuffix("_t"), count)
 

@@ -78,6 +78,23 @@ class Mover(Component):
     """With `ground_position`, how the ground last stood, so that the character can follow it."""
 
 
+class OneWay(Component):
+    """A platform that stops only the characters and bodies which come from one side of it.
+
+    `normal` points to the solid side, and turns with the entity. Left at zero, it is up: against
+    gravity.
+    """
+
+    normal: Vec3
+
+
+class DropThrough(Component):
+    """While it is `active`, no `OneWay` platform stops this character or body."""
+
+    active: Bool
+
+
 check_layout(ffi, "float[3]", Spin)
+check_layout(ffi, "float[3]", OneWay)
 check_layout(ffi, "body_record", Body)
 check_layout(ffi, "mover_record", Mover)

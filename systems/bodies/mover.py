@@ -6,10 +6,9 @@ from ecs import Array, OneMatch
 from ecs.internal import Links, Native, address_of, native, native_system
 from systems.bodies.components import Body, Mover
 from systems.bodies.natives import ENTITY_LINKS, refusal, tick_links
-from systems.collision import Collider, Shape
-from systems.collision.in_rules import PointLike
+from systems.collision.in_rules import SCENE_READS, PointLike
 from systems.extension import ffi, lib
-from systems.movement import Position, Rotation, Velocity
+from systems.movement import Position, Velocity
 
 _WRITES = Position, Velocity, Mover, Body
 
@@ -24,7 +23,7 @@ def move_characters(dt: float, gravity: PointLike = (0, 0, 0)) -> Native:
 @native(
     address_of(ffi, lib, "bodies_move_and_slide"),
     ENTITY_LINKS,
-    reads=(Position, Rotation, Shape, Collider),
+    reads=SCENE_READS,
     writes=_WRITES,
 )
 def _move(

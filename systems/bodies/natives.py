@@ -4,12 +4,15 @@ import numpy as np
 
 from ecs import World
 from ecs.internal import Links
-from systems.bodies.components import Body, Mover, Spin
-from systems.collision import Collider, CollisionError, Shape
+from systems.bodies.components import Body, DropThrough, Mover, OneWay, Spin
+from systems.collision import Collider, CollisionError, Polygon, Shape
 from systems.collision.in_rules import SCENE_LINKS, PointLike
 from systems.movement import Position, Rotation, Velocity
 
-ENTITY_LINKS: Links = *SCENE_LINKS, Position, Shape, Collider, Velocity, Rotation, Spin, Mover, Body
+ENTITY_LINKS: Links = (
+    *SCENE_LINKS, Position, Shape, Collider, Velocity, Rotation, Spin, Mover, Body,
+    Polygon, OneWay, DropThrough,
+)  # fmt: skip
 """The links that each native of bodies starts with, in the order of `c/entities.h`."""
 SHORTEST_TICK, LONGEST_TICK, STRONGEST_GRAVITY = 1e-5, 1, 1e6
 

@@ -1,4 +1,4 @@
-"""Collision of spheres, oriented boxes and capsules: on plain arrays, and as an ECS system.
+"""Collision of spheres, boxes, capsules and convex polygons: on plain arrays, and as an ECS system.
 
 A *contact* is two shapes that penetrate, with a normal, a depth and a point. A *query* asks what a
 ray, a *sweep* (a moving sphere) or a *probe* (a shape that is not in the set) would meet. A shape
@@ -10,16 +10,17 @@ from systems.collision.columns import CollisionError
 from systems.collision.components import Collider, Shape
 from systems.collision.events import Hit, OverlapBegin, OverlapEnd, collide
 from systems.collision.in_rules import RayHit, Touch, cast_ray, cast_sphere, overlap_shape
+from systems.collision.polygons import Polygon
 from systems.collision.queries import contacts, overlaps, raycast, raycast_all, sweep
-from systems.collision.shapes import BOX, CAPSULE, SHARED, SPHERE, Shapes
+from systems.collision.shapes import BOX, CAPSULE, POLYGON, SHARED, SPHERE, Shapes
 from systems.collision.space import Space
 
 __all__ = [  # noqa: RUF022
     # On arrays
-    "Shapes", "SPHERE", "BOX", "CAPSULE", "SHARED",
+    "Shapes", "SPHERE", "BOX", "CAPSULE", "POLYGON", "SHARED",
     "contacts", "overlaps", "raycast", "raycast_all", "sweep", "CollisionError",
     # In a world
-    "Shape", "Collider", "Space", "collide", "Hit", "OverlapBegin", "OverlapEnd",
+    "Shape", "Polygon", "Collider", "Space", "collide", "Hit", "OverlapBegin", "OverlapEnd",
     # In a rule
     "cast_ray", "cast_sphere", "overlap_shape", "RayHit", "Touch",
 ]  # fmt: skip

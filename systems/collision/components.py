@@ -1,4 +1,4 @@
-"""Collision's components. An entity collides if it has Position, Shape and Collider."""
+"""Collision's components. An entity collides if it has Position, Collider, and Shape or Polygon."""
 
 from typing import Self
 

@@ -9,6 +9,7 @@ from ecs import F32, I64, Array, Component, Entity, OneMatch, Vec3, World
 from ecs.internal import QueryLink, address_of, check_layout, native, runtime_of, state_of
 from systems.collision.columns import LARGEST
 from systems.collision.components import Collider, Shape
+from systems.collision.polygons import Polygon
 from systems.extension import ffi, lib
 from systems.movement import Position, Rotation
 
@@ -21,9 +22,14 @@ if TYPE_CHECKING:
 else:  # A rule's vectors already pass for tuples, and `Array` would let any value through.
     PointLike, QuaternionLike = Point, Quaternion
 
-_BODY = Position, Shape, Collider, Entity
-SCENE_LINKS = QueryLink(_BODY, without=(Rotation,)), QueryLink((*_BODY, Rotation)), LARGEST
-_READS = Position, Rotation, Shape, Collider
+SCENE_LINKS = (
+    QueryLink((Position, Shape, Collider, Entity), without=(Polygon, Rotation)),
+    QueryLink((Position, Shape, Collider, Entity, Rotation), without=(Polygon,)),
+    QueryLink((Position, Polygon, Collider, Entity), without=(Rotation,)),
+    QueryLink((Position, Polygon, Collider, Entity, Rotation)),
+    LARGEST,
+)
+SCENE_READS = Position, Rotation, Shape, Polygon, Collider
 _ONLY_IN_RULES = "only a rule can ask this; a column system asks Space.of(world)"
 
 
@@ -46,7 +52,7 @@ class Touch(Component):
 
 
 # fmt: off
-@native(address_of(ffi, lib, "bc_rule_cast"), SCENE_LINKS, reads=_READS)
+@native(address_of(ffi, lib, "bc_rule_cast"), SCENE_LINKS, reads=SCENE_READS)
 def _cast(
     match: OneMatch, origin: PointLike, direction: PointLike, max_distance: float, radius: float,
     ignore: int, channel: int, overlap: int, block: int,
@@ -72,13 +78,31 @@ def cast_sphere(
     return hits[0] if len(hits) > 0 else None
 
 
-@native(address_of(ffi, lib, "bc_rule_overlap"), SCENE_LINKS, reads=_READS)
+@native(address_of(ffi, lib, "bc_rule_overlap"), SCENE_LINKS, reads=SCENE_READS)
+def _overlap(
+    match: OneMatch, shape: Shape, position: PointLike, rotation: QuaternionLike,
+    ignore: int, channel: int, overlap: int, block: int,
+) -> Sequence[Touch]:
+    raise TypeError(_ONLY_IN_RULES)
+
+
+@native(address_of(ffi, lib, "bc_rule_overlap_polygon"), SCENE_LINKS, reads=SCENE_READS)
+def _overlap_polygon(
+    match: OneMatch, polygon: Polygon, position: PointLike, rotation: QuaternionLike,
+    ignore: int, channel: int, overlap: int, block: int,
+) -> Sequence[Touch]:
+    raise TypeError(_ONLY_IN_RULES)
+
+
 def overlap_shape(
-    match: OneMatch, shape: Shape, position: PointLike, rotation: QuaternionLike = (0, 0, 0, 1),
+    match: OneMatch, shape: Shape | Polygon, position: PointLike,
+    rotation: QuaternionLike = (0, 0, 0, 1),
     *, ignore: int = -1, channel: int = 0, overlap: int = 0, block: int = 0,
 ) -> Sequence[Touch]:
     """Return what a shape would touch, by serial. `ignore` and the masks are as for `cast_ray`."""
-    raise TypeError(_ONLY_IN_RULES)
+    if isinstance(shape, Polygon):
+        return _overlap_polygon(match, shape, position, rotation, ignore, channel, overlap, block)
+    return _overlap(match, shape, position, rotation, ignore, channel, overlap, block)
 # fmt: on
 
 

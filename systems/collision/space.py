@@ -14,8 +14,18 @@ from ecs.internal import NO_MATCH, Native, address_of, native_call, runtime_of, 
 from systems.collision.columns import CollisionError, ColumnSpec, read
 from systems.collision.components import Shape
 from systems.collision.in_rules import SCENE_LINKS
+from systems.collision.polygons import Polygon
 from systems.collision.queries import HIT, LIMIT, IgnoreList, Rays, Responses, probe_contacts
-from systems.collision.shapes import KIND, POSITION, ROTATION, SIZE, UNROTATED, Shapes
+from systems.collision.shapes import (
+    KIND,
+    POLYGON,
+    POSITION,
+    ROTATION,
+    SHAPE_KIND,
+    SIZE,
+    UNROTATED,
+    Shapes,
+)
 from systems.extension import ffi, lib
 
 ENTITY_HIT = np.dtype([("entity", "i8"), *HIT.descr[1:]])
@@ -53,8 +63,11 @@ def _refusal(world: World, _message: str) -> CollisionError:
     """Return the error that names the invalid collider which `bc_read_space` has found."""
     space = _SPACES[world]._c
     shape, shapes = space.invalid_shape, space.shapes
+    if space.polygon_fault:
+        cause = ffi.string(space.polygon_fault).decode()
+        return CollisionError(f"Polygon of entity {space.ids[shape]} {cause}")
     values = {
-        KIND: shapes.kind[shape],
+        KIND if world.has(space.ids[shape], Polygon) else SHAPE_KIND: shapes.kind[shape],
         SIZE: ffi.unpack(shapes.size + 3 * shape, 3),
         POSITION: ffi.unpack(shapes.position + 3 * shape, 3),
         ROTATION: ffi.unpack(shapes.rotation + 4 * shape, 4),
@@ -166,7 +179,7 @@ class Space:
 
     def overlaps(
         self,
-        shape: Shape,
+        shape: Shape | Polygon,
         positions: ArrayLike,
         rotations: ArrayLike | None = None,
         *,
@@ -177,13 +190,13 @@ class Space:
     ) -> Array:
         """Return what a shape would touch at each position: probe, entity, normal, depth, point."""
         turns = UNROTATED if rotations is None else rotations
-        given = {
-            KIND: shape.kind,
-            SIZE: shape.size,
-            POSITION: positions,
-            ROTATION: turns,
-        }
-        probes = Shapes._over(*read(given | {self._match: match}, responses))
+        given: dict[ColumnSpec, ArrayLike]
+        if isinstance(shape, Polygon):
+            given, polygon = {KIND: np.full_like(shape.count, POLYGON), SIZE: (0, 0, 0)}, shape
+        else:
+            given, polygon = {SHAPE_KIND: shape.kind, SIZE: shape.size}, None
+        given |= {POSITION: positions, ROTATION: turns, self._match: match}
+        probes = Shapes._over(*read(given, responses), polygon)
         with self._lock:
             found = probe_contacts(self._shapes(), probes, IgnoreList(ignore, self._c.ids), limit)
             return self._with_entities(found, ENTITY_CONTACT)

@@ -33,6 +33,26 @@ bool check_size(rule_run *run, entity owner, const bc_shape_record *shape) {
            check_numbers(run, "Shape.size", &owner, shape->size, 3, 0, LARGEST_SIZE);
 }
 
+bool check_solid(rule_run *run, entity owner, const solid *s) {
+    float least = (float)thickness_of(s), sizes[4] = {[3] = (float)s->radius};
+    v_store(sizes, s->half);
+    return check_numbers(run, s->polygon ? "Polygon's thickness" : "Shape.size", &owner, &least, 1, SMALLEST_SIZE,
+                         LARGEST_SIZE) &&
+           check_numbers(run, s->polygon ? "Polygon's size" : "Shape.size", &owner, sizes, 4, 0, LARGEST_SIZE);
+}
+
+vec one_way_side(const rule_run *run, const rule_word *links, const collider_ref *collider, vec up) {
+    const float *normal = vector_of(entity_of(run, collider), links + ONE_WAY_KIND);
+    if (!normal) return v_make(0, 0, 0);
+    vec side = v_load(normal), axis[3];
+    double length = v_length(side);
+    if (!(length > 0 && isfinite(length))) return up;
+    side = v_div(side, length);
+    if (!collider->rotation) return side;
+    rotation_axes(collider->rotation, axis);
+    return to_world(axis, side);
+}
+
 bool check_complete(rule_run *run, const rule_word *links, int link, int last) {
     const ecs_world *world = run->world;
     int32_t kind = (int32_t)links[link].integer;
@@ -41,6 +61,7 @@ bool check_complete(rule_run *run, const rule_word *links, int link, int last) {
         if (!table->count || table->scenery || !ecs_has(table, kind)) continue;
         for (int needed = POSITION_KIND; needed <= last; needed++) {
             if (ecs_has(table, (int32_t)links[needed].integer)) continue;
+            if (needed == SHAPE_KIND && ecs_has(table, (int32_t)links[POLYGON_KIND].integer)) continue;
             const ecs_member *members = (const void *)ecs_column(table, ECS_MEMBER);
             if (members) run->match = members->match;
             char cause[80];
@@ -57,7 +78,9 @@ bool check_scene(rule_run *run, scene *s, int32_t match) {
     const collider_ref *bad = collider_of(s, match, scene_first_invalid(s, match));
     entity owner = entity_of(run, bad);
     double most = s->largest;
-    if (bad->shape->kind < BC_SPHERE || bad->shape->kind > BC_CAPSULE)
+    const char *cause = polygon_fault(s, bad);
+    if (cause) return refuse_entity(run, "Polygon", owner, cause);
+    if (!bad->polygon && (bad->shape->kind < BC_SPHERE || bad->shape->kind > BC_CAPSULE))
         return refuse_entity(run, "Shape.kind", owner, "is unknown; use SPHERE, BOX or CAPSULE");
     if (!check_numbers(run, "Shape.size", &owner, bad->shape->size, 3, 0, most) ||
         !check_numbers(run, "Position", &owner, bad->position, 3, -most, most) ||

@@ -7,7 +7,7 @@
 
 enum {
     POSITION_KIND = SCENE_LINKS, SHAPE_KIND, COLLIDER_KIND, VELOCITY_KIND, ROTATION_KIND, SPIN_KIND,
-    MOVER_KIND, BODY_KIND, ENTITY_LINKS
+    MOVER_KIND, BODY_KIND, POLYGON_KIND, ONE_WAY_KIND, DROP_THROUGH_KIND, ENTITY_LINKS
 };
 enum { NOBODY = -1 };
 
@@ -62,6 +62,23 @@ static inline float least_size(const bc_shape_record *shape) {
     return lesser_f(lesser_f(size[0], size[1]), size[2] > 0 ? size[2] : size[0]);
 }
 
+/* The least of a solid's radius and half extents, or a polygon's thickness. A rectangle's depth does not count. */
+static inline double thickness_of(const solid *s) {
+    if (s->polygon) return s->polygon->thickness;
+    if (s->radius > 0) return s->radius;
+    const double *half = s->half.e;
+    return lesser(lesser(half[0], half[1]), half[2] > 0 ? half[2] : half[0]);
+}
+
+/* Return the unit vector, in the world, to the one side on which a collider is solid; or zero if it is solid on
+ * every side. `up` is a unit vector against gravity, or zero. */
+vec one_way_side(const rule_run *run, const rule_word *links, const collider_ref *collider, vec up);
+
+static inline bool drops_through(entity e, const rule_word *links) {
+    const uint8_t *active = component_of(e, links + DROP_THROUGH_KIND, sizeof *active);
+    return active && *active;
+}
+
 /* A refuse_ function, and a check_ function that fails, puts the cause in `run->message` and returns false. */
 bool refuse_entity(rule_run *run, const char *what, entity owner, const char *cause);
 bool refuse_numbers(rule_run *run, const char *what, const entity *owner, double value, double low,
@@ -75,8 +92,10 @@ static inline bool check_numbers(rule_run *run, const char *what, const entity *
     return true;
 }
 bool check_size(rule_run *run, entity owner, const bc_shape_record *shape);
+/* Check that a body's or a character's solid is neither too thin nor too large. */
+bool check_solid(rule_run *run, entity owner, const solid *s);
 /* Check that each entity with the kind at `link` also has the kinds at the links from POSITION_KIND to
- * `last`. Scenery is exempt. */
+ * `last`. Scenery is exempt, and a Polygon stands for a Shape. */
 bool check_complete(rule_run *run, const rule_word *links, int link, int last);
 /* Load a match's colliders, and name the first that is invalid. */
 bool check_scene(rule_run *run, scene *s, int32_t match);

@@ -7,12 +7,27 @@
 #define BC_COLLISION_H
 #include <stdint.h>
 
-enum { BC_DISABLED = -1, BC_SPHERE = 0, BC_BOX = 1, BC_CAPSULE = 2 };
+enum { BC_DISABLED = -1, BC_SPHERE = 0, BC_BOX = 1, BC_CAPSULE = 2, BC_POLYGON = 3, BC_KINDS };
+enum { BC_MOST_POINTS = 8 };
 enum { BC_OK = 0, BC_TOO_MANY = 1, BC_NO_MEMORY = 2 };
 /* The group of shapes that meet every other group, but not each other. */
 enum { BC_SHARED = -1 };
 
 typedef struct { uint32_t channel, overlap, block; } bc_filter;
+
+/* The record of the Polygon component. */
+typedef struct { float points[BC_MOST_POINTS][2]; uint8_t count; } bc_polygon_record;
+/* A convex polygon that has been checked. Its points go anticlockwise, and are measured from its centroid.
+ * normals[i] is the outward unit normal of the edge from point i to the next. */
+typedef struct {
+    int32_t count;
+    double points[BC_MOST_POINTS][2], normals[BC_MOST_POINTS][2];
+    double centroid[2]; /* measured from the shape's position, along the shape's axes */
+    double half[2];     /* how far the points reach from the centroid along x and along y */
+    double area, thickness; /* The thickness is the distance from the centroid to the nearest edge. */
+} bc_polygon;
+/* Fill in a polygon and return NULL, or return what is wrong with the record. */
+const char *bc_prepare_polygon(const bc_polygon_record *given, float largest, bc_polygon *polygon);
 
 typedef struct {
     int32_t count;
@@ -24,6 +39,8 @@ typedef struct {
     int32_t *by_group; /* the indices, sorted by group */
     bc_filter *filter; /* NULL: everything meets everything */
     struct forest *forest; /* an index that lasts from query to query; NULL: each query makes its own */
+    bc_polygon *polygons;
+    int32_t *polygon_of; /* for each shape of the kind BC_POLYGON, its place in `polygons` */
 } bc_shapes;
 
 /* Rays, or with a radius, moving spheres. */

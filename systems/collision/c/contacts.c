@@ -33,9 +33,10 @@ static void test_batch(pair_search *s) {
     for (int i = 0; i < s->count; i++) {
         const hull *a = s->hulls + s->pairs[i].a, *b = s->hulls + s->pairs[i].b;
         bool wanted = !filter || filters_meet(filter + a->shape, filter + b->shape);
-        verdicts[i] = (uint8_t)((wanted && hulls_meet(a, b)) * (1 + 3 * a->kind + b->kind));
+        verdicts[i] = (uint8_t)((wanted && hulls_meet(a, b)) * (1 + BC_KINDS * a->kind + b->kind));
     }
-    uint16_t kept[BATCH], by_kinds[9][BATCH], counts[9] = {0}, left = 0;
+    enum { PAIRINGS = BC_KINDS * BC_KINDS };
+    uint16_t kept[BATCH], by_kinds[PAIRINGS][BATCH], counts[PAIRINGS] = {0}, left = 0;
     for (uint16_t i = 0; i < s->count; i++) {
         kept[left] = i;
         left = (uint16_t)(left + (verdicts[i] != 0));
@@ -46,10 +47,10 @@ static void test_batch(pair_search *s) {
         prefetch_shape(t->shapes, each->a);
         prefetch_shape(t->shapes, each->b);
         int kinds = verdicts[kept[i]] - 1;
-        assert(kinds >= 0 && kinds < 9);
+        assert(kinds >= 0 && kinds < PAIRINGS);
         by_kinds[kinds][counts[kinds]++] = kept[i];
     }
-    for (int kinds = 0; kinds < 9; kinds++) {
+    for (int kinds = 0; kinds < PAIRINGS; kinds++) {
         for (int i = 0; i < counts[kinds]; i++) {
             pair each = s->pairs[by_kinds[kinds][i]];
             test_pair(t->shapes, (int32_t)each.a, (int32_t)each.b, t->found);

@@ -1,11 +1,11 @@
 /* The contact between two solids. Five of the six pairs are a segment against a box, with radii;
- * the sixth is box against box. Both are worked out in the frame of the first solid. */
+ * the sixth is box against box. Both are worked out in the frame of the first solid. A pair with a polygon
+ * is left to polygon/separation.c. */
 #include "solid.h"
 
-/* Relative to the sizes at hand: nearer than this, a direction would be rounding noise. */
-#define COINCIDENT 1e-9
-/* Relative to the smaller box: faces that are this close count as lying flat on each other. */
-#define FLUSH 2e-6
+/* Relative to a pair's sizes and coordinates: the depth that measuring from a polygon's centroid can give to
+ * shapes which only touch. */
+#define CENTROID_NOISE 1e-14
 
 typedef struct { vec normal, point; double depth; } penetration;
 
@@ -92,9 +92,9 @@ static inline bool segment_against_box(const solid *a, const segment *b, double 
         m->depth = radii - apart;
     } else {
         m->depth = INFINITY;
-        for (int i = 0; i < 3; i++) try_axis(a->half, b, v_unit(i), 1e-12 * scale, m);
+        for (int i = 0; i < 3; i++) try_axis(a->half, b, v_unit(i), TIE * scale, m);
         for (int i = 0; i < 3 && b->reach > 0; i++)
-            try_axis(a->half, b, v_cross(v_unit(i), b->direction), 1e-12 * scale, m);
+            try_axis(a->half, b, v_cross(v_unit(i), b->direction), TIE * scale, m);
         nearest = v_along(b->centre, m->normal, m->depth);
         if (b->reach > 0) nearest = nearest_on_segment(a->half, nearest, b, scale);
         gap = beyond(a->half, nearest);
@@ -174,7 +174,7 @@ static inline bool least_axis(vec half, const oriented_box *b, double tie, doubl
 /* Moved apart along their least axis, boxes share a point, a line or a polygon, whose corners all
  * lie on an edge of one box and within the other. The mean of those corners is where they touch. */
 static bool box_against_box(const solid *a, const oriented_box *b, penetration *m) {
-    double tie = 1e-12 * (v_sum(a->half) + v_sum(b->half));
+    double tie = TIE * (v_sum(a->half) + v_sum(b->half));
     double slack = FLUSH * lesser(v_sum(a->half), v_sum(b->half)) + 2 * tie;
     if (!least_axis(a->half, b, tie, 0, m)) return false;
     oriented_box moved = *b, inverse;
@@ -250,6 +250,22 @@ static bool deepen(solid *box, const bc_shapes *shapes, size_t b) {
     return true;
 }
 
+static separation separation_with_polygon(const solid *a, const solid *b, bool with_point) {
+    if (a->polygon) return polygon_separation(a, b, with_point);
+    separation s = polygon_separation(b, a, with_point);
+    s.normal = v_mul(s.normal, -1);
+    return s;
+}
+
+static bool polygon_touches(const bc_shapes *first, size_t a, const bc_shapes *second, size_t b, penetration *m) {
+    solid one, other;
+    solid_load(&one, first, a);
+    solid_load(&other, second, b);
+    separation s = separation_with_polygon(&one, &other, true);
+    *m = (penetration){s.normal, s.point, -s.gap};
+    return m->depth > CENTROID_NOISE * (ample_depth(&one, &other) + v_sum(v_abs(one.centre)));
+}
+
 bool shapes_touch(const bc_shapes *first, int32_t a, const bc_shapes *second, int32_t b,
                   bc_contact *contact) {
     assert(a >= 0 && a < first->count && b >= 0 && b < second->count);
@@ -260,6 +276,8 @@ bool shapes_touch(const bc_shapes *first, int32_t a, const bc_shapes *second, in
         if (!spheres_touch(first->position + 3 * i, first->size[3 * i], second->position + 3 * j,
                            second->size[3 * j], &m))
             return false;
+    } else if (first->kind[i] == BC_POLYGON || second->kind[j] == BC_POLYGON) {
+        if (!polygon_touches(first, i, second, j, &m)) return false;
     } else {
         /* The frame is that of a box, or else of a capsule. */
         int32_t own = first->kind[i];
@@ -279,6 +297,7 @@ bool shapes_touch(const bc_shapes *first, int32_t a, const bc_shapes *second, in
 }
 
 separation solids_separation(const solid *a, const solid *b) {
+    if (a->polygon || b->polygon) return separation_with_polygon(a, b, false);
     bool swap = b->radius == 0 && a->radius > 0;
     const solid *frame = swap ? b : a, *other = swap ? a : b;
     vec centre = to_local(frame->axis, v_sub(other->centre, frame->centre));
@@ -286,7 +305,7 @@ separation solids_separation(const solid *a, const solid *b) {
     if (other->radius == 0) {
         oriented_box box = {centre, .half = other->half};
         for (int i = 0; i < 3; i++) box.axis[i] = to_local(frame->axis, other->axis[i]);
-        least_axis(frame->half, &box, 1e-12 * (v_sum(a->half) + v_sum(b->half)), INFINITY, &m);
+        least_axis(frame->half, &box, TIE * (v_sum(a->half) + v_sum(b->half)), INFINITY, &m);
     } else {
         segment core = {centre, capsule_axis(frame, other->axis[1]), other->half.e[1]};
         segment_against_box(frame, &core, other->radius, INFINITY, &m);

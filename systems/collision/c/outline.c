@@ -1,11 +1,37 @@
 /* Cheap outlines of shapes, a little larger than the shapes themselves. */
 #include "outline.h"
 
+#include <float.h>
+
+/* Relative to a shape's size: more than all the rounding to float can take from its hull. */
+#define HULL_MARGIN 4e-6f
+
+/* A polygon's hull is its bounding box. */
+static void outline_polygon(const bc_shapes *shapes, int32_t shape, bounds *box, hull *h) {
+    solid s;
+    solid_load(&s, shapes, (size_t)shape);
+    float centre[3], extent[3], whole = 0, far = 0;
+    *h = (hull){.shape = shape, .kind = BC_POLYGON};
+    for (int k = 0; k < 3; k++) {
+        double ahead = solid_reach(&s, v_unit(k)), behind = solid_reach(&s, v_mul(v_unit(k), -1));
+        centre[k] = h->along[k][CENTRE] = (float)(s.centre.e[k] + (ahead - behind) / 2);
+        extent[k] = h->along[k][k] = (float)((ahead + behind) / 2);
+        whole += extent[k];
+        far += fabsf(centre[k]);
+    }
+    h->radius = whole * HULL_MARGIN + far * FLT_EPSILON;
+    *box = bounds_around(centre, extent, whole, shape);
+}
+
 void outline_shape(const bc_shapes *shapes, int32_t shape, bounds *box, hull *h) {
     size_t index = (size_t)shape;
     const float *size = shapes->size + 3 * index, *centre = shapes->position + 3 * index;
     int32_t kind = shapes->kind[index];
-    assert(kind >= BC_SPHERE && kind <= BC_CAPSULE);
+    assert(kind >= BC_SPHERE && kind < BC_KINDS);
+    if (kind == BC_POLYGON) {
+        outline_polygon(shapes, shape, box, h);
+        return;
+    }
     float radius = size[0] * (float)(kind != BC_BOX), extent[3] = {radius, radius, radius};
     float whole = radius;
     *h = (hull){.shape = shape, .kind = kind};
@@ -22,8 +48,7 @@ void outline_shape(const bc_shapes *shapes, int32_t shape, bounds *box, hull *h)
             }
         }
     }
-    /* The hull is wider than the shape by more than all the rounding to float can take away. */
-    h->radius = radius + whole * 4e-6f;
+    h->radius = radius + whole * HULL_MARGIN;
     for (int k = 0; k < 3; k++) h->along[k][CENTRE] = centre[k];
     *box = bounds_around(centre, extent, whole, shape);
 }

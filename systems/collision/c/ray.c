@@ -81,6 +81,38 @@ static bool enters_rounded(vec half, double radius, vec origin, vec direction, d
     }
 }
 
+/* A polygon that is grown by a radius is a capsule about each edge, and a flat face above it and below. */
+static bool enters_rounded_polygon(const bc_polygon *p, double radius, vec origin, vec direction, double *time,
+                                   vec *normal) {
+    vec gap = beyond_polygon(p, origin);
+    *time = 0;
+    *normal = v_mul(direction, -1);
+    if (v_dot(gap, gap) < radius * radius) return true;
+    if (origin.e[2] * direction.e[2] < 0 && fabs(origin.e[2]) >= radius) {
+        *time = (fabs(origin.e[2]) - radius) / fabs(direction.e[2]);
+        *normal = v_make(0, 0, origin.e[2] > 0 ? 1 : -1);
+        gap = beyond_polygon(p, v_along(origin, direction, *time));
+        if (gap.e[0] == 0 && gap.e[1] == 0) return true;
+    }
+    *time = INFINITY;
+    for (int i = 0; i < p->count; i++) {
+        vec out = polygon_normal(p, i), edge = polygon_edge(p, i), met;
+        vec axis[3] = {out, v_cross(v_unit(2), out), v_unit(2)};
+        vec start = to_local(axis, v_sub(origin, v_along(polygon_point(p, i), edge, 0.5)));
+        vec half = v_make(0, v_dot(edge, axis[1]) / 2, 0);
+        double when;
+        if (!enters_rounded(half, radius, start, to_local(axis, direction), &when, &met) || when >= *time) continue;
+        *time = when;
+        *normal = to_world(axis, met);
+    }
+    return *time < INFINITY;
+}
+
+static inline bool enters_grown(const solid *s, double radius, vec origin, vec direction, double *time, vec *normal) {
+    return s->polygon ? enters_rounded_polygon(s->polygon, radius, origin, direction, time, normal)
+                      : enters_rounded(s->half, radius, origin, direction, time, normal);
+}
+
 /* Rounding a long distance, and the move that is made from it, could carry a sphere further in than
  * the slack where it ends. Stop short by the possible error. A move along an axis has no error of its own. */
 static float safe_stop(const solid *s, const ray *r, const ray_entry *entry) {
@@ -97,8 +129,8 @@ static float safe_stop(const solid *s, const ray *r, const ray_entry *entry) {
 
 static passage pass_rounded(const solid *s, const ray *r, vec start, vec heading, ray_entry *entry) {
     double rounding = s->radius + r->radius, time;
-    vec normal, gap = beyond(s->half, start);
-    if (!enters_rounded(s->half, rounding, start, heading, &time, &normal)) return MISSES;
+    vec normal, gap = s->polygon ? beyond_polygon(s->polygon, start) : beyond(s->half, start);
+    if (!enters_grown(s, rounding, start, heading, &time, &normal)) return MISSES;
     double apart = v_length(gap);
     bool within = apart < rounding;
     if (within && apart > 0) normal = v_div(gap, apart);
@@ -107,7 +139,7 @@ static passage pass_rounded(const solid *s, const ray *r, vec start, vec heading
     if (within || (r->radius > 0 && v_dot(normal, heading) > -GLANCING)) {
         double slack = slack_along(s, r->origin, r->radius, entry->normal);
         double deep = rounding - lesser(slack, rounding / 2);
-        if (!enters_rounded(s->half, deep, start, heading, &time, &normal)) return MISSES;
+        if (!enters_grown(s, deep, start, heading, &time, &normal)) return MISSES;
         if (apart < deep) entry->normal = to_world(s->axis, normal);
     }
     entry->stop = safe_stop(s, r, entry);
@@ -176,10 +208,90 @@ static passage pass_box(const solid *s, const ray *r, vec start, vec heading, ra
     return GRAZES;
 }
 
+/* How a ray lies to the line of one of a polygon's edges: `out` beyond it at first, and further by `speed`. */
+typedef struct { vec normal; double out, speed, slack; } edge_line;
+
+/* As crosses_box, for a polygon whose edges are moved outward by `growth` times their slack. */
+static bool crosses_polygon(const edge_line *lines, int count, double growth, chord *c) {
+    *c = (chord){-INFINITY, INFINITY, 0};
+    for (int i = 0; i < count; i++) {
+        double room = growth * lines[i].slack - lines[i].out, speed = lines[i].speed;
+        if (speed == 0 && room <= 0) return false;
+        if (speed > 0) c->leave = lesser(c->leave, room / speed);
+        if (speed < 0 && room / speed > c->enter) *c = (chord){room / speed, c->leave, i};
+    }
+    return c->leave > 0 && c->enter < c->leave;
+}
+
+static bool is_in_shell(const edge_line *line, double time) { return line->out + line->speed * time >= -line->slack; }
+
+static double edge_time(const edge_line *line, double latest) {
+    return greater(lesser(-line->out / line->speed, latest), 0);
+}
+
+/* As pass_box, for a ray in a polygon's plane. */
+static passage pass_polygon(const solid *s, const ray *r, const edge_line *lines, ray_entry *entry) {
+    int count = s->polygon->count, entered = 0, left = 0, most_ahead = 0;
+    chord outer, inner, exact;
+    if (!crosses_polygon(lines, count, 1, &outer)) return MISSES;
+    *entry = (ray_entry){.from = greater(outer.enter, 0), .to = outer.leave};
+    for (int i = 0; i < count; i++) {
+        const edge_line *line = lines + i;
+        if (line->speed > lines[most_ahead].speed) most_ahead = i;
+        if (line->speed < 0 && entered < 3 && is_in_shell(line, entry->from)) {
+            entry->entered[entered] = line->normal;
+            entry->entered_at[entered++] = edge_time(line, entry->to);
+        }
+        if (line->speed > 0 && left < 3 && is_in_shell(line, entry->to)) {
+            entry->left[left] = line->normal;
+            entry->left_at[left++] = -(line->out + line->slack) / line->speed;
+        }
+    }
+
+    if (crosses_polygon(lines, count, -1, &inner) && crosses_polygon(lines, count, 0, &exact)) {
+        entry->time = greater(exact.enter, 0);
+        entry->normal = inner.enter < 0 ? v_mul(r->direction, -1)
+                                        : lines[exact.enter < 0 ? inner.face : exact.face].normal;
+        return entered > 1 ? ENTERS_AT_EDGE : ENTERS;
+    }
+
+    if (is_in_shell(lines + most_ahead, 0) && outer.enter < 0) return MISSES; /* The ray is on the way out. */
+    const edge_line *face = lines + outer.face;
+    entry->time = edge_time(face, entry->to);
+    entry->normal = is_in_shell(face, 0) ? face->normal : v_mul(r->direction, -1);
+    vec across = v_cross(s->axis[2], r->direction);
+    entry->grazed[0] = v_mul(across, v_dot(across, v_sub(r->origin, s->centre)) > 0 ? 1 : -1);
+    return GRAZES;
+}
+
+/* To a ray from outside its plane, a polygon is a plate. The ray grazes it if it comes through near an edge. */
+static passage pass_plate(const solid *s, const ray *r, vec start, vec heading, const edge_line *lines,
+                          ray_entry *entry) {
+    double slack = slack_along(s, r->origin, 0, s->axis[2]);
+    if (start.e[2] * heading.e[2] >= 0 || fabs(start.e[2]) < slack) return MISSES;
+    double time = -start.e[2] / heading.e[2], spread = slack / fabs(heading.e[2]);
+    *entry = (ray_entry){time, facing(s, heading, 2), .from = time - spread, .to = time + spread};
+    int grazed = 0;
+    for (const edge_line *line = lines; line < lines + s->polygon->count; line++) {
+        if (line->out + line->speed * time > line->slack) return MISSES;
+        if (grazed < 3 && is_in_shell(line, time)) entry->grazed[grazed++] = line->normal;
+    }
+    return grazed ? GRAZES : ENTERS;
+}
+
 passage ray_pass(const solid *s, const ray *r, ray_entry *entry) {
     vec start = to_local(s->axis, v_sub(r->origin, s->centre)), heading = to_local(s->axis, r->direction);
-    return s->radius + r->radius > 0 ? pass_rounded(s, r, start, heading, entry)
-                                     : pass_box(s, r, start, heading, entry);
+    if (s->radius + r->radius > 0) return pass_rounded(s, r, start, heading, entry);
+    const bc_polygon *p = s->polygon;
+    if (!p) return pass_box(s, r, start, heading, entry);
+    edge_line lines[BC_MOST_POINTS];
+    for (int i = 0; i < p->count; i++) {
+        vec own = polygon_normal(p, i), normal = to_world(s->axis, own);
+        lines[i] = (edge_line){normal, v_dot(own, v_sub(start, polygon_point(p, i))), v_dot(own, heading),
+                               lesser(slack_along(s, r->origin, 0, normal), p->thickness / 2)};
+    }
+    bool in_plane = is_level(s) && start.e[2] == 0 && heading.e[2] == 0;
+    return in_plane ? pass_polygon(s, r, lines, entry) : pass_plate(s, r, start, heading, lines, entry);
 }
 
 /* Return a bit for each of eight directions across the ray in which a grazed box lies. */

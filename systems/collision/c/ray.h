@@ -5,8 +5,8 @@
 
 typedef struct { vec origin, direction; double radius; } ray; /* `direction` is a unit vector. */
 
-/* ENTERS_AT_EDGE and GRAZES arise only for a ray against a box. join_seams decides whether each is a
- * hit, from the other boxes that the ray passes. */
+/* ENTERS_AT_EDGE and GRAZES arise only for a ray against a box or a polygon. join_seams decides whether
+ * each is a hit, from the others that the ray passes. */
 typedef enum { MISSES, ENTERS, ENTERS_AT_EDGE, GRAZES } passage;
 
 typedef struct {

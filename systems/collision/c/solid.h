@@ -1,4 +1,4 @@
-/* Vectors, and the one form that all three kinds of shape take inside the narrowphase. */
+/* Vectors, and the one form that all kinds of shape take inside the narrowphase. */
 #ifndef BC_SOLID_H
 #define BC_SOLID_H
 #include <assert.h>
@@ -7,6 +7,13 @@
 #include <stddef.h>
 
 #include "collision.h"
+
+/* Relative to the sizes at hand: nearer than this, a direction would be rounding noise. */
+#define COINCIDENT 1e-9
+/* Relative to the sizes at hand: two depths that differ by less are equal but for rounding. */
+#define TIE 1e-12
+/* Relative to the smaller solid: faces that are this close count as lying flat on each other. */
+#define FLUSH 2e-6
 
 typedef struct { double e[3]; } vec;
 
@@ -43,11 +50,22 @@ static inline double greater(double a, double b) { return a > b ? a : b; }
 static inline bool v_is_unit(vec a) { return fabs(v_dot(a, a) - 1) < 1e-5; }
 
 /* All points within `radius` of a box, the core. A box has no radius, a sphere's core is a point,
- * and a capsule's core is a segment along its Y axis. */
+ * and a capsule's core is a segment along its Y axis.
+ *
+ * A solid with a `polygon` is that polygon, in the plane of its first two axes. Its centre is the polygon's
+ * centroid, and its core is a rectangle that holds the polygon. */
 typedef struct {
     vec centre, axis[3], half;
     double radius;
+    const bc_polygon *polygon;
 } solid;
+
+/* A polygon's point, the edge that starts there, and that edge's normal, in the solid's own frame. */
+static inline vec polygon_point(const bc_polygon *p, int i) { return v_make(p->points[i][0], p->points[i][1], 0); }
+static inline vec polygon_edge(const bc_polygon *p, int i) {
+    return v_sub(polygon_point(p, i + 1 < p->count ? i + 1 : 0), polygon_point(p, i));
+}
+static inline vec polygon_normal(const bc_polygon *p, int i) { return v_make(p->normals[i][0], p->normals[i][1], 0); }
 
 /* The axes of a rotation, times the quaternion's squared length, which is returned. */
 static inline double stretched_axes(const float *q, vec axis[3]) {
@@ -70,18 +88,24 @@ static inline void rotation_axes(const float *q, vec axis[3]) {
 
 /* Load a shape as a solid of a given kind. The kind is given since a disabled shape's is BC_DISABLED. */
 static inline void solid_load_as(solid *s, int32_t kind, const bc_shapes *shapes, size_t index) {
-    assert(index < (size_t)shapes->count && kind >= BC_SPHERE && kind <= BC_CAPSULE);
+    assert(index < (size_t)shapes->count && kind >= BC_SPHERE && kind < BC_KINDS);
     const float *size = shapes->size + 3 * index;
     s->centre = v_load(shapes->position + 3 * index);
     bool boxy = kind == BC_BOX;
     s->radius = boxy ? 0 : size[0];
     s->half = boxy ? v_load(size) : v_make(0, kind == BC_CAPSULE ? size[1] : 0, 0);
     assert(s->radius >= 0 && s->half.e[0] >= 0 && s->half.e[1] >= 0 && s->half.e[2] >= 0);
+    s->polygon = NULL;
     if (kind == BC_SPHERE) {
         for (int i = 0; i < 3; i++) s->axis[i] = v_unit(i);
-    } else {
-        rotation_axes(shapes->rotation + 4 * index, s->axis);
+        return;
     }
+    rotation_axes(shapes->rotation + 4 * index, s->axis);
+    if (kind != BC_POLYGON) return;
+    const bc_polygon *p = s->polygon = shapes->polygons + shapes->polygon_of[index];
+    s->centre = v_along(v_along(s->centre, s->axis[0], p->centroid[0]), s->axis[1], p->centroid[1]);
+    s->half = v_make(p->half[0], p->half[1], 0);
+    s->radius = 0;
 }
 
 static inline void solid_load(solid *s, const bc_shapes *shapes, size_t index) {
@@ -94,6 +118,15 @@ static inline vec to_local(const vec axis[3], vec v) {
 
 static inline vec to_world(const vec axis[3], vec v) {
     return v_along(v_along(v_mul(axis[0], v.e[0]), axis[1], v.e[1]), axis[2], v.e[2]);
+}
+
+/* Return how far a solid reaches from its centre along a unit vector. */
+static inline double solid_reach(const solid *s, vec direction) {
+    vec local = to_local(s->axis, direction);
+    if (!s->polygon) return v_dot(s->half, v_abs(local)) + s->radius;
+    double most = 0;
+    for (int i = 0; i < s->polygon->count; i++) most = greater(most, v_dot(polygon_point(s->polygon, i), local));
+    return most;
 }
 
 static inline double beyond_on_axis(double half, double at) { return at - greater(-half, lesser(half, at)); }
@@ -141,9 +174,15 @@ bool shapes_touch(const bc_shapes *first, int32_t a, const bc_shapes *second, in
                   bc_contact *contact);
 
 /* How two solids lie, whether or not they touch. Along `normal`, from a to b, there is `gap` between
- * them, which is negative if they overlap. Of two boxes that are apart it may be less than their
+ * them, which is negative if they overlap. Of two solids without a radius it may be less than their
  * distance, and `point` is not worked out. */
 typedef struct { vec normal, point; double gap; } separation;
 separation solids_separation(const solid *a, const solid *b);
+
+/* polygon/separation.c: as solids_separation, where a is a polygon. `with_point` asks for the point of any
+ * two that overlap. */
+separation polygon_separation(const solid *a, const solid *b, bool with_point);
+/* The vector from the nearest point of a polygon, in its own frame, to `at`. */
+vec beyond_polygon(const bc_polygon *p, vec at);
 
 #endif

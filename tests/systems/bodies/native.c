@@ -89,8 +89,8 @@ static int tick(int lanes) {
     rule_query rotated = {.kind_count = 5, .kinds = query_kinds, .part_count = 1, .parts = &part, .rows = (void **)rows,
                           .serials = serials, .first = first};
     const rule_word links[] = {
-        {.pointer = &unrotated}, {.pointer = &rotated}, {.real = 1e15},
-        {POSITION}, {SHAPE}, {COLLIDER}, {VELOCITY}, {ROTATION}, {SPIN}, {MOVER}, {BODY},
+        {.pointer = &unrotated}, {.pointer = &rotated}, {.pointer = &unrotated}, {.pointer = &unrotated}, {.real = 1e15},
+        {POSITION}, {SHAPE}, {COLLIDER}, {VELOCITY}, {ROTATION}, {SPIN}, {MOVER}, {BODY}, {KINDS}, {KINDS}, {KINDS},
         {.real = 1.0 / 60}, {.real = 0}, {.real = -10}, {.real = 0}, {8}, {true}, {lanes}, {WARM_START}, {IMPACT},
     };
     rule_run run = {&world, links, .match_count = MATCHES, .index_parts = is_indexed, .index_rows = is_indexed,

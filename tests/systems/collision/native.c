@@ -49,7 +49,7 @@ static void mix(const void *rows, int64_t count, size_t size) {
 static int32_t kind[MOST], group[MOST], by_group[MOST];
 static float size[3 * MOST], position[3 * MOST], rotation[4 * MOST];
 static bc_filter filter[MOST];
-static bc_shapes shapes = {0, kind, size, position, rotation, group, by_group, filter, NULL};
+static bc_shapes shapes = {0, kind, size, position, rotation, group, by_group, filter, NULL, NULL, NULL};
 static float origin[3 * RAYS], direction[3 * RAYS], reach[RAYS], radius[RAYS];
 static int32_t ray_group[RAYS];
 static const bc_rays rays = {RAYS, origin, direction, reach, radius, ray_group, filter};
@@ -83,7 +83,7 @@ static void make_scene(int round) {
     }
     shapes.count = count;
     for (size_t i = 0; i < (size_t)count; i++)
-        require(gather_shape(records + i, colliders + i, places + 3 * i, turns + 4 * i, 1e15f, &shapes, i),
+        require(gather_shape(records + i, NULL, colliders + i, places + 3 * i, turns + 4 * i, 1e15f, &shapes, i),
                 "the scene is valid");
 
     double given[3 * RAYS];

@@ -93,7 +93,7 @@ def meet_in_plane(a, b):
 
 def overlap_along(a, b, directions):
     apart = dot(directions, (b.position - a.position)[:, None])
-    return a.reach(directions) + b.reach(directions) - apart
+    return a.reach(directions) + b.reach(-directions) - apart
 
 
 def depth(a, b):

@@ -31,9 +31,9 @@ def check_manifolds(a, b, found, expected):
     require(left["depth"] <= TOUCHING, "moving b separates", a[left["a"]], b[left["a"]])
 
 
-def check_pairs(a, b):
+def check_pairs(a, b, depth=reference.depth):
     """Check each a against its b in both orders, and return both orders' contacts."""
-    expected = reference.depth(a, b)
+    expected = depth(a, b)
     results = []
     for first, second in ((a, b), (b, a)):
         found = pairwise(first, second)

@@ -5,16 +5,17 @@
 
 #include "solid.h"
 
-/* `rotation` is NULL for an entity that has none. Returns false for an unknown kind, a negative
- * size, a zero rotation or a number beyond `largest`. */
-static inline bool gather_shape(const bc_shape_record *shape, const bc_collider_record *collider,
-                                const float *position, const float *rotation, float largest,
-                                bc_shapes *shapes, size_t slot) {
+/* `polygon` and `rotation` are NULL for an entity that has none. A polygon's slot has its `polygon_of` already.
+ * Returns false for an unknown kind, a negative size, a bad polygon, a zero rotation or a number beyond `largest`. */
+static inline bool gather_shape(const bc_shape_record *shape, const bc_polygon_record *polygon,
+                                const bc_collider_record *collider, const float *position, const float *rotation,
+                                float largest, bc_shapes *shapes, size_t slot) {
     static const float unrotated[4] = {0, 0, 0, 1};
     float offset[3] = {collider->offset[0], collider->offset[1], collider->offset[2]};
 
     /* Comparisons with NaN are false, so the range checks also refuse NaN. */
-    bool valid = shape->kind >= BC_SPHERE && shape->kind <= BC_CAPSULE;
+    bool valid = polygon ? !bc_prepare_polygon(polygon, largest, shapes->polygons + shapes->polygon_of[slot])
+                         : shape->kind >= BC_SPHERE && shape->kind <= BC_CAPSULE;
     if (rotation) {
         bool turned = false;
         for (size_t i = 0; i < 4; i++) {

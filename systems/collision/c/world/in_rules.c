@@ -81,7 +81,9 @@ static int begin(query *q, const rule_word *links, const rule_word *in) {
         int32_t shape = scene_first_invalid(s, match);
         const collider_ref *bad = collider_of(s, match, shape);
         snprintf(q->owner, sizeof q->owner, " of serial %" PRId64, bad->serial);
-        if (check_shape(q, bad->shape) && check(q, &POSITION, s->shapes.position + 3 * shape))
+        const char *cause = polygon_fault(s, bad);
+        if (cause) refuse(q, "Polygon", cause);
+        else if ((bad->polygon || check_shape(q, bad->shape)) && check(q, &POSITION, s->shapes.position + 3 * shape))
             check(q, &ROTATION, s->shapes.rotation + 4 * shape);
         return RULE_REFUSED;
     }
@@ -135,21 +137,21 @@ int bc_rule_cast(rule_run *run, const rule_word *links, const rule_word *in, rul
     return RULE_OK;
 }
 
-int bc_rule_overlap(rule_run *run, const rule_word *links, const rule_word *in, rule_word *out) {
-    query q = {run, .largest = links[LARGEST_LINK].real};
-    bc_shape_record shape = *(const bc_shape_record *)in[0].pointer;
+/* Find what a checked shape touches. `polygon` is NULL for any other kind. */
+static int overlap(query *q, bc_shape_record shape, bc_polygon *polygon, const rule_word *links, const rule_word *in,
+                   rule_word *out) {
     float position[3], rotation[4];
-    if (!check_shape(&q, &shape) || !read_argument(&q, &POSITION, in + 1, position) ||
-        !read_argument(&q, &ROTATION, in + 4, rotation))
+    if (!read_argument(q, &POSITION, in + 1, position) || !read_argument(q, &ROTATION, in + 4, rotation))
         return RULE_REFUSED;
-    int fault = begin(&q, links, in + 8);
+    int fault = begin(q, links, in + 8);
     if (fault) return fault;
 
-    scene *s = q.scene;
-    int32_t group = DYNAMIC_GROUP;
-    bc_shapes probes = {1, &shape.kind, shape.size, position, rotation, &group, NULL, q.wanted, NULL};
+    rule_run *run = q->run;
+    scene *s = q->scene;
+    int32_t group = DYNAMIC_GROUP, place = 0;
+    bc_shapes probes = {1, &shape.kind, shape.size, position, rotation, &group, NULL, q->wanted, NULL, polygon, &place};
     bc_list *found = list_reset(&s->contacts);
-    if (probe_contacts(&s->forest, &probes, &q.ignore, found, list_reset(&s->scratch)))
+    if (probe_contacts(&s->forest, &probes, &q->ignore, found, list_reset(&s->scratch)))
         return RULE_NO_MEMORY;
 
     const bc_contact *contacts = found->items;
@@ -164,4 +166,19 @@ int bc_rule_overlap(rule_run *run, const rule_word *links, const rule_word *in, 
     }
     out[1].integer = found->count;
     return RULE_OK;
+}
+
+int bc_rule_overlap(rule_run *run, const rule_word *links, const rule_word *in, rule_word *out) {
+    query q = {run, .largest = links[LARGEST_LINK].real};
+    const bc_shape_record *shape = in[0].pointer;
+    return check_shape(&q, shape) ? overlap(&q, *shape, NULL, links, in, out) : RULE_REFUSED;
+}
+
+int bc_rule_overlap_polygon(rule_run *run, const rule_word *links, const rule_word *in, rule_word *out) {
+    query q = {run, .largest = links[LARGEST_LINK].real};
+    bc_polygon polygon;
+    const char *cause = bc_prepare_polygon(in[0].pointer, (float)q.largest, &polygon);
+    if (!cause) return overlap(&q, (bc_shape_record){.kind = BC_POLYGON}, &polygon, links, in, out);
+    refuse(&q, "Polygon", cause);
+    return RULE_REFUSED;
 }

@@ -2,8 +2,8 @@
  * preprocessor lines.
  *
  * Every native but bc_between starts with the scene links: the queries (Position, Shape, Collider, Entity)
- * without Rotation and (Position, Shape, Collider, Entity, Rotation), and the largest number that
- * is allowed. */
+ * without Rotation and (Position, Shape, Collider, Entity, Rotation), both without Polygon; two more with Polygon
+ * in Shape's place; and the largest number that is allowed. */
 #ifndef BC_NATIVES_H
 #define BC_NATIVES_H
 #include "collision.h"
@@ -34,10 +34,16 @@ int bc_between(rule_run *, const rule_word *links, const rule_word *in, rule_wor
 /* The natives of in_rules.py, which declares their arguments. */
 int bc_rule_cast(rule_run *, const rule_word *links, const rule_word *in, rule_word *out);
 int bc_rule_overlap(rule_run *, const rule_word *links, const rule_word *in, rule_word *out);
+int bc_rule_overlap_polygon(rule_run *, const rule_word *links, const rule_word *in, rule_word *out);
 
 /* What `Space.of` last read: every collider as a shape, in a group for each match, and their entity
  * ids, followed by a 0. `shapes` is NULL if the read ran out of memory. */
-typedef struct { const bc_shapes *shapes; const int64_t *ids; int32_t invalid_shape; } bc_space;
+typedef struct {
+    const bc_shapes *shapes;
+    const int64_t *ids;
+    int32_t invalid_shape;
+    const char *polygon_fault; /* what is wrong with the invalid shape's polygon, or NULL */
+} bc_space;
 /* Return a world's one bc_space, which lasts as long as the run; or NULL for no memory. */
 bc_space *bc_space_of(rule_run *run);
 /* The native system that fills the bc_space. It refuses an invalid collider, with no message. */

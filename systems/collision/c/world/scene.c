@@ -8,7 +8,7 @@
 #include "gather.h"
 #include "sort.h"
 
-/* The columns of the two queries. Only the second has ROTATION. */
+/* The columns of the queries. SHAPE is a Shape or a Polygon, and only every other query has ROTATION. */
 enum { POSITION, SHAPE, COLLIDER, ENTITY, ROTATION };
 
 /* A column of a table of colliders, by which the address of a write leads to an entity. */
@@ -16,8 +16,8 @@ typedef struct { uintptr_t start, size, record_size; const ecs_member *members; 
 
 void scene_close(void *block) {
     scene *s = block;
-    bc_list *lists[] = {&s->collider_list, &s->first_list, &s->shape_arrays, &s->table_columns, &s->journal,
-                        &s->contacts,      &s->hits,       &s->overlaps,     &s->obstacles,     &s->scratch};
+    bc_list *lists[] = {&s->collider_list, &s->first_list, &s->shape_arrays, &s->polygons, &s->table_columns,
+                        &s->journal, &s->contacts, &s->hits, &s->overlaps, &s->obstacles, &s->scratch};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) free(lists[i]->items);
     contact_search_close(&s->search);
     forest_close(&s->forest);
@@ -28,34 +28,52 @@ scene *scene_kept(rule_run *run) {
     return run->cache(run, &key, sizeof(scene), scene_close);
 }
 
-static collider_ref collider_in(const rule_query *query, int32_t place) {
-    void *const *row = query->rows + (int64_t)place * query->kind_count;
-    const float *rotation = query->kind_count > ROTATION ? row[ROTATION] : NULL;
-    return (collider_ref){row[POSITION], rotation, row[SHAPE], row[COLLIDER], query->serials[place], row[ENTITY]};
+/* A query that has colliders, and the place among its rows that the listing has come to. */
+typedef struct { const rule_query *query; bool polygons; int32_t at; } source;
+
+static inline collider_ref with_shape(collider_ref c, const source *from, const void *records, int64_t row) {
+    static const bc_shape_record ANY_POLYGON = {.kind = BC_POLYGON};
+    c.shape = from->polygons ? &ANY_POLYGON : (const bc_shape_record *)records + row;
+    c.polygon = from->polygons ? (const bc_polygon_record *)records + row : NULL;
+    return c;
 }
 
-/* Merge both queries' rows by serial, from the places in `at` up to where a match starts. */
-static collider_ref *merge(rule_query *const queries[2], int32_t at[2], int32_t match, collider_ref *next) {
+static collider_ref next_collider(source *from) {
+    const rule_query *query = from->query;
+    int32_t place = from->at++;
+    void *const *row = query->rows + (int64_t)place * query->kind_count;
+    const float *rotation = query->kind_count > ROTATION ? row[ROTATION] : NULL;
+    collider_ref c = {row[POSITION], rotation, .collider = row[COLLIDER], query->serials[place], row[ENTITY]};
+    return with_shape(c, from, row[SHAPE], 0);
+}
+
+/* Merge the sources' rows by serial, up to where a match starts. */
+static collider_ref *merge(source *sources, int count, int32_t match, collider_ref *next) {
     for (;;) {
-        bool left[2] = {at[0] < queries[0]->first[match], at[1] < queries[1]->first[match]};
-        if (!left[0] && !left[1]) return next;
-        int q = !left[0] || (left[1] && queries[1]->serials[at[1]] < queries[0]->serials[at[0]]);
-        *next++ = collider_in(queries[q], at[q]++);
+        source *oldest = NULL;
+        for (source *each = sources; each < sources + count; each++)
+            if (each->at < each->query->first[match] &&
+                (!oldest || each->query->serials[each->at] < oldest->query->serials[oldest->at]))
+                oldest = each;
+        if (!oldest) return next;
+        *next++ = next_collider(oldest);
     }
 }
 
-static collider_ref *list_outsiders(const rule_query *query, collider_ref *next) {
+static collider_ref *list_outsiders(const source *from, collider_ref *next) {
+    const rule_query *query = from->query;
     for (int32_t p = 0; p < query->part_count; p++) {
         const rule_part *part = query->parts + p;
         void *const *columns = (void *const *)part->columns;
         const float *position = columns[POSITION];
         const float *rotation = query->kind_count > ROTATION ? columns[ROTATION] : NULL;
-        const bc_shape_record *shape = columns[SHAPE];
         const bc_collider_record *collider = columns[COLLIDER];
         const int64_t *id = columns[ENTITY];
-        for (int64_t row = 0; !part->members && row < part->count; row++)
-            *next++ = (collider_ref){position + 3 * row, rotation ? rotation + 4 * row : NULL,
-                                     shape + row, collider + row, id[row], id + row};
+        for (int64_t row = 0; !part->members && row < part->count; row++) {
+            collider_ref c = {position + 3 * row, rotation ? rotation + 4 * row : NULL, .collider = collider + row,
+                              id[row], id + row};
+            *next++ = with_shape(c, from, columns[SHAPE], row);
+        }
     }
     return next;
 }
@@ -63,13 +81,21 @@ static collider_ref *list_outsiders(const rule_query *query, collider_ref *next)
 static uint64_t serial_key(const void *each) { return (uint64_t)((const collider_ref *)each)->serial; }
 
 /* Unless the scenery is new, its colliders stay where they are, at the start of the list. */
-static bool list_colliders(scene *s, rule_run *run, rule_query *const queries[2], bool new_scenery) {
-    int64_t count = 0;
-    for (int q = 0; q < 2; q++) {
-        if (run->index_rows(run, queries[q]) || run->index_parts(run, queries[q])) return false;
-        count += queries[q]->first[0];
-        for (int32_t p = 0; p < queries[q]->part_count; p++) count += queries[q]->parts[p].count;
+static bool list_colliders(scene *s, rule_run *run, const rule_word *links, bool new_scenery) {
+    source sources[SCENE_QUERIES];
+    int used = 0;
+    int64_t count = 0, polygons = 0;
+    for (int q = 0; q < SCENE_QUERIES; q++) {
+        rule_query *query = links[q].pointer;
+        if (run->index_rows(run, query) || run->index_parts(run, query)) return false;
+        int64_t rows = query->first[0];
+        for (int32_t p = 0; p < query->part_count; p++) rows += query->parts[p].count;
+        if (rows) sources[used++] = (source){query, q >= FIRST_POLYGON_QUERY, 0};
+        count += rows;
+        polygons += q >= FIRST_POLYGON_QUERY ? rows : 0;
     }
+    if (polygons && !list_room(list_reset(&s->polygons), sizeof(bc_polygon), polygons)) return false;
+    s->shapes.polygons = s->polygons.items;
     collider_ref *all = list_room(list_reset(&s->collider_list), sizeof *all, count + 1);
     int32_t *first = list_room(list_reset(&s->first_list), sizeof *first, run->match_count + 2);
     if (!all || !first) return false;
@@ -77,14 +103,17 @@ static bool list_colliders(scene *s, rule_run *run, rule_query *const queries[2]
     s->colliders = all;
     s->first = first;
 
-    if (new_scenery) merge(queries, (int32_t[2]){0, 0}, 0, all);
-    int32_t at[2] = {queries[0]->first[0], queries[1]->first[0]};
-    first[OUTSIDE_MATCHES] = at[0] + at[1];
-    collider_ref *outsiders = all + first[OUTSIDE_MATCHES];
-    collider_ref *next = list_outsiders(queries[1], list_outsiders(queries[0], outsiders));
+    if (new_scenery) merge(sources, used, 0, all);
+    first[OUTSIDE_MATCHES] = 0;
+    for (int q = 0; q < used; q++) {
+        sources[q].at = sources[q].query->first[0];
+        first[OUTSIDE_MATCHES] += sources[q].at;
+    }
+    collider_ref *outsiders = all + first[OUTSIDE_MATCHES], *next = outsiders;
+    for (int q = 0; q < used; q++) next = list_outsiders(sources + q, next);
     first[0] = (int32_t)(next - all);
     for (int32_t match = 1; match <= run->match_count; match++) {
-        next = merge(queries, at, match, next);
+        next = merge(sources, used, match, next);
         first[match] = (int32_t)(next - all);
     }
     assert(next - all <= count);
@@ -93,7 +122,14 @@ static bool list_colliders(scene *s, rule_run *run, rule_query *const queries[2]
 }
 
 static inline bool gather(const collider_ref *c, float largest, bc_shapes *shapes, int32_t shape) {
-    return gather_shape(c->shape, c->collider, c->position, c->rotation, largest, shapes, (size_t)shape);
+    return gather_shape(c->shape, c->polygon, c->collider, c->position, c->rotation, largest, shapes, (size_t)shape);
+}
+
+/* As gather, for a shape that is new: if it is a polygon, it takes the next place among the polygons. */
+static inline bool gather_new(const collider_ref *c, float largest, bc_shapes *shapes, int32_t shape,
+                              int32_t *polygons) {
+    if (c->polygon) shapes->polygon_of[shape] = (*polygons)++;
+    return gather(c, largest, shapes, shape);
 }
 
 /* Put each piece of scenery in its level's group, with a counting sort from the highest level down. */
@@ -117,7 +153,7 @@ static bool group_scenery(scene *s, const ecs_world *world) {
 
 /* Start the shapes and the forest again from the scenery, with room for `more` shapes after it. */
 static bool index_scenery(scene *s, const ecs_world *world, int32_t more) {
-    enum { WORDS_EACH = 1 + 3 + 3 + 4 + 1 + 1 + 3 };
+    enum { WORDS_EACH = 1 + 3 + 3 + 4 + 1 + 1 + 3 + 1 };
     int32_t count = s->first[OUTSIDE_MATCHES], capacity = count + more + (count + more) / 4;
     int32_t *words = list_room(list_reset(&s->shape_arrays), 4 * WORDS_EACH, capacity);
     if (!words) return false;
@@ -126,11 +162,14 @@ static bool index_scenery(scene *s, const ecs_world *world, int32_t more) {
         .count = count, .kind = words, .size = (void *)(words + n), .position = (void *)(words + 4 * n),
         .rotation = (void *)(words + 7 * n), .group = words + 11 * n, .by_group = words + 12 * n,
         .filter = (void *)(words + 13 * n), .forest = &s->forest,
+        .polygons = s->polygons.items, .polygon_of = words + 16 * n,
     };
     s->scenery = count;
     s->capacity = capacity;
     s->valid_scenery = true;
-    for (int32_t i = 0; i < count; i++) s->valid_scenery &= gather(s->colliders + i, s->largest, &s->shapes, i);
+    s->scenery_polygons = 0;
+    for (int32_t i = 0; i < count; i++)
+        s->valid_scenery &= gather_new(s->colliders + i, s->largest, &s->shapes, i, &s->scenery_polygons);
     if (!group_scenery(s, world)) return false;
     forest_close(&s->forest);
     if (!forest_open(&s->forest, &s->shapes, capacity)) return false;
@@ -150,12 +189,11 @@ static int32_t largest_match(const scene *s, int32_t match_count) {
 /* List the colliders, and make room for the shapes of all matches, or else of the largest. */
 static bool relist(scene *s, rule_run *run, const rule_word *links, bool all_matches) {
     const ecs_world *world = run->world;
-    rule_query *const queries[2] = {links[UNROTATED_LINK].pointer, links[ROTATED_LINK].pointer};
     bool new_scenery = !s->scenery_indexed || s->scenery_version != world->scenery_version;
     s->scenery_indexed = false; /* until nothing more can fail */
     s->version = s->loaded_epoch = 0;
     s->largest = (float)links[LARGEST_LINK].real;
-    if (!list_colliders(s, run, queries, new_scenery)) return false;
+    if (!list_colliders(s, run, links, new_scenery)) return false;
     int32_t more = all_matches ? s->first[run->match_count] - s->first[OUTSIDE_MATCHES]
                                : largest_match(s, run->match_count);
     if ((new_scenery || s->scenery + more > s->capacity) && !index_scenery(s, world, more + 1)) return false;
@@ -177,7 +215,7 @@ static uint64_t start_key(const void *each) { return ((const table_column *)each
 static bool list_table_columns(scene *s, const rule_run *run, const rule_word *links) {
     const ecs_kind *kinds = ((const ecs_world *)run->world)->kinds;
     bc_list *all = list_reset(&s->table_columns);
-    for (int link = UNROTATED_LINK; link <= ROTATED_LINK; link++) {
+    for (int link = 0; link < SCENE_QUERIES; link++) {
         const rule_query *query = links[link].pointer;
         for (int32_t p = 0; p < query->part_count; p++) {
             const rule_part *part = query->parts + p;
@@ -211,11 +249,11 @@ scene *scene_of(rule_run *run, const rule_word *links) {
 bool scene_load_range(scene *s, int32_t first, int32_t end) {
     assert(s->scenery + end - first <= s->capacity);
     bc_shapes shapes = s->shapes; /* A copy, which no store to a shape can alias. */
-    int32_t shape = s->scenery;
+    int32_t shape = s->scenery, polygons = s->scenery_polygons;
     float largest = s->largest;
     bool valid = s->valid_scenery;
     for (const collider_ref *each = s->colliders + first, *last = s->colliders + end; each < last; each++)
-        valid &= gather(each, largest, &shapes, shape++);
+        valid &= gather_new(each, largest, &shapes, shape++, &polygons);
     s->shapes.count = shape;
     s->loaded_epoch = 0;
     forest_forget_dynamic(&s->forest);

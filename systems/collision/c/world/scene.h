@@ -7,13 +7,15 @@
 #include "natives.h"
 #include "world.h"
 
-enum { UNROTATED_LINK, ROTATED_LINK, LARGEST_LINK, SCENE_LINKS };
+/* The links start with the queries of colliders, which natives.h lists. */
+enum { SCENE_QUERIES = 4, FIRST_POLYGON_QUERY = 2, LARGEST_LINK = SCENE_QUERIES, SCENE_LINKS };
 enum { OUTSIDE_MATCHES = -1, NO_SHAPE = -1 };
 
 /* Where a collider's components lie. Outside matches, its id serves as its serial. */
 typedef struct {
     const float *position, *rotation;
-    const bc_shape_record *shape;
+    const bc_shape_record *shape;     /* for a polygon, the kind BC_POLYGON and no size */
+    const bc_polygon_record *polygon; /* NULL for any other kind */
     const bc_collider_record *collider;
     int64_t serial;
     const int64_t *id;
@@ -30,7 +32,7 @@ typedef struct {
     /* The first `scenery` shapes are the scenery, in a group for each level. After them, as the forest's
      * dynamic shapes, come those of the one match that is loaded. */
     bc_shapes shapes;
-    int32_t scenery, capacity;
+    int32_t scenery, capacity, scenery_polygons;
     int32_t most_present; /* the most scenery that a match has on any one level */
     bool scenery_indexed, valid_scenery; /* whether the scenery is indexed; whether all of it is valid */
     float largest;
@@ -41,7 +43,7 @@ typedef struct {
     int32_t loaded_match;
 
     contact_search search;
-    bc_list collider_list, first_list, shape_arrays, table_columns, journal;
+    bc_list collider_list, first_list, shape_arrays, polygons, table_columns, journal;
     bc_list contacts, hits, overlaps, obstacles, scratch;
 
     int64_t trail_count;
@@ -81,6 +83,11 @@ bool scene_refresh(scene *s, rule_run *run, int32_t match);
 void scene_update(scene *s, int32_t match, int32_t shape);
 /* Return the first invalid shape, of the scenery or of those loaded from `match` on. There must be one. */
 int32_t scene_first_invalid(scene *s, int32_t match);
+/* Return what is wrong with a collider's polygon; or NULL, if nothing is or it has none. */
+static inline const char *polygon_fault(const scene *s, const collider_ref *collider) {
+    bc_polygon unused;
+    return collider->polygon ? bc_prepare_polygon(collider->polygon, s->largest, &unused) : NULL;
+}
 /* Return the shape of the match or its level's scenery that has a serial, or outside matches an id; or
  * NO_SHAPE. */
 int32_t scene_find(const scene *s, int32_t match, int64_t serial);

@@ -55,7 +55,8 @@ int bc_read_space(rule_run *run) {
     for (int32_t match = OUTSIDE_MATCHES; match < run->match_count; match++) levels[match + 1] = level_group_of(run, match);
     s->forest.levels = levels;
     bool valid = scene_load_range(s, s->scenery, s->first[run->match_count]);
-    own->view = (bc_space){&s->shapes, own->ids.items, valid ? NO_SHAPE : scene_first_invalid(s, OUTSIDE_MATCHES)};
+    own->view = (bc_space){&s->shapes, own->ids.items, valid ? NO_SHAPE : scene_first_invalid(s, OUTSIDE_MATCHES), NULL};
+    if (!valid) own->view.polygon_fault = polygon_fault(s, s->colliders + own->view.invalid_shape);
     /* A `Space` that is still held must not reach an invalid shape, so those are in no group. */
     if (s->valid_scenery) forest_set_groups(&s->forest, s->scenery, valid ? s->shapes.count : s->scenery);
     return valid ? RULE_OK : RULE_REFUSED;
