@@ -7,13 +7,23 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from ecs import F32, U8, Array, Component
-from ecs.internal import check_layout
+from ecs.internal import check_layout, in_rules
 from systems.collision.columns import LARGEST, CollisionError, numbers
 from systems.extension import ffi, lib
 
+__tracebackhide__ = True
 MOST_POINTS = 8
 Points = ArrayLike | Sequence[ArrayLike]
 """The (x, y) points of one polygon, or a list of them for each of several."""
+
+
+def _of_in_a_rule(cls: Any, points: Any) -> Any:
+    if len(points) > MOST_POINTS:
+        raise ValueError(f"a polygon has {len(points)} points, and the limit is {MOST_POINTS}")
+    padded = np.zeros((MOST_POINTS, 2))
+    for place, (x, y) in enumerate(points):
+        padded[place] = x, y
+    return cls(points=padded, count=len(points))
 
 
 class Polygon(Component):
@@ -27,6 +37,7 @@ class Polygon(Component):
     count: U8
 
     @classmethod
+    @in_rules(_of_in_a_rule)
     def of(cls, points: Points) -> Self:
         """Make one polygon from its points, or a row for each of several lists of points."""
         lists: Any = points

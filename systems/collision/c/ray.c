@@ -9,6 +9,8 @@
 #define ROUNDING 0x1p-22
 /* A sphere is surely not grazing a surface if the sine of the angle between them is above this. */
 #define GLANCING 0.125
+/* In slacks: a ray that enters a polygon this near a corner may have come through the thin tip of a neighbour. */
+#define NEAR_CORNER 64
 
 /* Only the coordinates that move a surface along its normal count toward its slack. */
 static double slack_along(const solid *s, vec origin, double radius, vec normal) {
@@ -91,8 +93,8 @@ static bool enters_rounded_polygon(const bc_polygon *p, double radius, vec origi
     if (origin.e[2] * direction.e[2] < 0 && fabs(origin.e[2]) >= radius) {
         *time = (fabs(origin.e[2]) - radius) / fabs(direction.e[2]);
         *normal = v_make(0, 0, origin.e[2] > 0 ? 1 : -1);
-        gap = beyond_polygon(p, v_along(origin, direction, *time));
-        if (gap.e[0] == 0 && gap.e[1] == 0) return true;
+        vec aside = beyond_polygon(p, v_along(origin, direction, *time));
+        if (aside.e[0] == 0 && aside.e[1] == 0) return true;
     }
     *time = INFINITY;
     for (int i = 0; i < p->count; i++) {
@@ -103,7 +105,8 @@ static bool enters_rounded_polygon(const bc_polygon *p, double radius, vec origi
         double when;
         if (!enters_rounded(half, radius, start, to_local(axis, direction), &when, &met) || when >= *time) continue;
         *time = when;
-        *normal = to_world(axis, met);
+        /* Rounding can put an origin that is on the surface inside a capsule, which then gives no true normal. */
+        *normal = when > 0 ? to_world(axis, met) : v_div(gap, v_length(gap));
     }
     return *time < INFINITY;
 }
@@ -231,13 +234,14 @@ static double edge_time(const edge_line *line, double latest) {
 
 /* As pass_box, for a ray in a polygon's plane. */
 static passage pass_polygon(const solid *s, const ray *r, const edge_line *lines, ray_entry *entry) {
-    int count = s->polygon->count, entered = 0, left = 0, most_ahead = 0;
+    int count = s->polygon->count, entered = 0, left = 0, near = 0, most_ahead = 0;
     chord outer, inner, exact;
     if (!crosses_polygon(lines, count, 1, &outer)) return MISSES;
     *entry = (ray_entry){.from = greater(outer.enter, 0), .to = outer.leave};
     for (int i = 0; i < count; i++) {
         const edge_line *line = lines + i;
         if (line->speed > lines[most_ahead].speed) most_ahead = i;
+        near += line->out + line->speed * entry->from >= -NEAR_CORNER * line->slack;
         if (line->speed < 0 && entered < 3 && is_in_shell(line, entry->from)) {
             entry->entered[entered] = line->normal;
             entry->entered_at[entered++] = edge_time(line, entry->to);
@@ -252,7 +256,7 @@ static passage pass_polygon(const solid *s, const ray *r, const edge_line *lines
         entry->time = greater(exact.enter, 0);
         entry->normal = inner.enter < 0 ? v_mul(r->direction, -1)
                                         : lines[exact.enter < 0 ? inner.face : exact.face].normal;
-        return entered > 1 ? ENTERS_AT_EDGE : ENTERS;
+        return near > 1 ? ENTERS_AT_EDGE : ENTERS;
     }
 
     if (is_in_shell(lines + most_ahead, 0) && outer.enter < 0) return MISSES; /* The ray is on the way out. */
@@ -321,6 +325,27 @@ static bool is_hidden(const ray_entry *own, vec face, double time, const edge_pa
     return false;
 }
 
+/* Return which of the faces that a pass comes in by no neighbour hides, or -1. */
+static int open_face(const ray_entry *pass, const edge_pass *all, const edge_pass *end) {
+    for (int i = 2; i >= 0; i--) {
+        vec face = pass->entered[i];
+        if (v_dot(face, face) > 0 && !is_hidden(pass, face, pass->entered_at[i], all, end)) return i;
+    }
+    return -1;
+}
+
+/* Return the pass whose open face a ray hits, or NULL. A polygon may reach the surface with only a corner, and the
+ * face is then that of a neighbour which the ray has just grazed: of several, the one in the lowest row. */
+static const edge_pass *pass_at_surface(const edge_pass *own, const edge_pass *all, const edge_pass *end) {
+    if (open_face(&own->entry, all, end) >= 0) return own;
+    const edge_pass *found = NULL;
+    for (const edge_pass *q = all; q < end; q++) {
+        bool on_the_way = q->passage == GRAZES && q->entry.from <= own->entry.time && q->entry.to >= own->entry.from;
+        if (on_the_way && (!found || q->shape < found->shape) && open_face(&q->entry, all, end) >= 0) found = q;
+    }
+    return found;
+}
+
 /* Where boxes meet, a ray may graze them all. It hits if they are on every side of it. And at an
  * edge, the face that it hits is the one that no neighbour hides. */
 void join_seams(edge_pass *passes, int64_t count, vec direction) {
@@ -336,11 +361,10 @@ void join_seams(edge_pass *passes, int64_t count, vec direction) {
             if (q->entry.from <= own->time && own->time <= q->entry.to) sides |= q->sides;
         p->hits = sides == ALL_SIDES;
         if (!p->hits || !is_hidden(own, own->normal, own->time, passes, end)) continue;
-        for (int i = 0; i < 3; i++) {
-            vec face = own->entered[i];
-            if (v_dot(face, face) == 0 || is_hidden(own, face, own->entered_at[i], passes, end)) continue;
-            own->normal = face;
-            own->time = own->entered_at[i];
-        }
+        const edge_pass *surface = pass_at_surface(p, passes, end);
+        if (!surface) continue;
+        int face = open_face(&surface->entry, passes, end);
+        own->normal = surface->entry.entered[face];
+        own->time = surface->entry.entered_at[face];
     }
 }

@@ -94,7 +94,7 @@ def test_empty_arrays_work(none):
     ("name", "value", "cause"),
     [
         *((name, *bad) for name in ("size", "position", "rotation") for bad in NOT_NUMBERS),
-        *(("kind", value, "is unknown") for value in (-1, 3, 0.5, np.nan, np.inf, 2**32)),
+        *(("kind", value, "is unknown") for value in (-1, 4, 0.5, np.nan, np.inf, 2**32)),
         *(("group", value, "is neither") for value in (-2, 2**31, 0.5)),
         *((name, value, "is not a set") for name in ("channel", "block") for value in (-1, 2**32)),
         ("size", -1e-9, "is negative"),

@@ -191,10 +191,7 @@ def grow(match: OneMatch, seen: Seen) -> None:
         polygon.points[1] = (polygon.points[1][0] + 4, 0)
     hit = cast_ray(match, (9, 1, 0), (-1, 0, 0), 20)
     if hit is None:
-        made = Polygon(count=3)
-        for i, (x, y) in enumerate(TRIANGLE):
-            made.points[i] = (x, y + match.tick)
-        match.spawn(Position(), made, SOLID)
+        match.spawn(Position(), Polygon.of(TRIANGLE), SOLID)
     else:
         seen.ray = round(hit.distance)
 
@@ -205,11 +202,14 @@ def test_a_bad_polygon_is_refused_with_its_entity_and_the_cause(cause):
     match = world.matches.open(0)
     world.spawn(Position(), Polygon.of(TRIANGLE), SOLID, Seen(), match=match)
     bad = world.spawn(Position(), BAD[cause], SOLID, match=match)
+    before = world.snapshot()
     with pytest.raises(RuleError, match=f"Polygon of serial 2 {cause}"):
         Schedule(look).run(world)
-    for read in (Space.of, collide):
+    world.restore(before)
+    for read in (Space.of, Schedule(collide).run):
         with pytest.raises(CollisionError, match=f"Polygon of entity {bad} {cause}"):
             read(world)
+    world.restore(before)
     world.despawn(bad)
     with pytest.raises(CollisionError, match=f"polygon of row 0 {cause}"):
         Space.of(world).overlaps(BAD[cause], (0, 0, 0))
