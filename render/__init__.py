@@ -5,8 +5,8 @@ the window shows, and a `Frame` is all that a view draws it from. A *pose* is th
 moves, which is interpolated between ticks. A *screen* is one layer of the window's stack: a match,
 a menu or a prompt.
 
-The parts, each of which imports only from the parts after it: `menus`, `overlays` and `offscreen`;
-`view` and `window`; `input`, `audio` and `preferences`; `theme` and `synth`; `drawing`.
+The parts, each of which imports only from the parts after it: `overlays` and `offscreen`; `view`;
+`menus`; `window`; `input`, `audio` and `preferences`; `theme` and `synth`; `drawing`.
 """
 
 import pyglet
@@ -28,10 +28,11 @@ from render.drawing.image import Image  # noqa: E402
 from render.drawing.interpolation import Pose  # noqa: E402
 from render.drawing.scene import Light, Scene  # noqa: E402
 from render.input.pad import Action, Pad  # noqa: E402
-from render.view import Frame, Summary, View  # noqa: E402
+from render.menus.items import Item, Panel  # noqa: E402
+from render.view import Frame, Setup, Summary, View  # noqa: E402
 
 __all__ = [  # noqa: RUF022
     "View", "Frame", "Pose", "Cue", "Summary", "Action", "Pad", "Speaker", "Sound", "Voice",
     "Canvas", "Image", "Font", "Camera2D", "Color", "rgb", "fade", "mix", "theme", "synth",
-    "Scene", "Camera", "Light",
+    "Item", "Panel", "Setup", "Scene", "Camera", "Light",
 ]  # fmt: skip

@@ -1,9 +1,9 @@
 """What a game supplies in order to be played in a window."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -18,6 +18,7 @@ from render.drawing.color import Color
 from render.drawing.image import Image
 from render.drawing.interpolation import AnyPose
 from render.input.pad import Action, Pad
+from render.menus.items import Panel
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,23 @@ class Summary(NamedTuple):
     rows: Sequence[tuple[Color, Sequence[str]]] = ()
 
 
+@dataclass(frozen=True)
+class Setup:
+    """What one person has chosen for the next match, and the calls that change it."""
+
+    settings: Any
+    """The match's settings, as the game's own component."""
+    change: Callable[..., None]
+    """Changes settings, which are given by keyword. It does nothing unless the person `hosts`."""
+    hosts: bool
+    """Whether this person chooses the settings, for everyone."""
+    order: Any
+    """The order that this person will bring to their seat, or None."""
+    bring: Callable[[Order], None]
+    seat: int | None
+    """The person's seat; or None online, before they have one."""
+
+
 class View:
     """Subclass this, and return one from `Game.view`. It only ever reads the world."""
 
@@ -89,6 +107,8 @@ class View:
     leap = math.inf
     """A row of the pose that moves further than this in one tick teleports, with no blending."""
     draws_cursor = False
+    own_settings: Sequence[str] = ()
+    """The settings that `before_match` chooses, which the engine's menus then leave out."""
     _first_shown = Bounds(*theme.PAGE)
     """The first rectangle that the latest `draw` gave to `canvas.show`: the game's units."""
 
@@ -106,6 +126,17 @@ class View:
 
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         raise EcsError(f"{type(self).__name__} has no draw(); define it")
+
+    def before_match(self, setup: Setup) -> Panel | None:
+        """Return the game's own screen for one person before a match. It is asked every frame."""
+        return None
+
+    def panel(self, world: World, seat: int) -> Panel | None:
+        """Return what a seat that is played here has beside the match. It is asked every frame."""
+        return None
+
+    def on_result(self, world: World, seats: Sequence[int]) -> None:
+        """Take note of a finished match, once, as to save progress. `seats` were played here."""
 
     def pose(self, world: World) -> AnyPose:
         """Return what moves, to be interpolated for each frame.

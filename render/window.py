@@ -5,9 +5,10 @@ from unicodedata import category
 
 import pyglet
 from pyglet import gl
-from pyglet.window import key
+from pyglet.window import key, mouse
 
 from ecs.internal import naming_errors
+from render import theme
 from render.audio.speaker import OnScreen, Speaker
 from render.drawing.canvas import Canvas
 from render.input import layout
@@ -17,6 +18,8 @@ from render.input.pad import MOUSE_BUTTONS
 from render.preferences import PreferenceFile
 
 FASTEST_FRAME = 1 / 165
+REPEAT_AFTER, REPEAT_EVERY = 0.4, 0.06
+NOWHERE = (-1e9, -1e9)
 
 
 class NoDisplayError(Exception):
@@ -41,11 +44,30 @@ class Screen:
     def on_top(self) -> bool:
         return self.window.screens[-1:] == [self]
 
+    def pointer(self) -> tuple[float, float]:
+        """Return where the pointer is on `theme.PAGE`, which the canvas then shows."""
+        canvas = self.window.canvas
+        canvas.show(*theme.PAGE)
+        return canvas.locate(*self.window.devices.keyboard.pointer or NOWHERE)
+
     def update(self, seconds: float) -> None: ...
     def draw(self, canvas: Canvas) -> None: ...
     def on_key(self, name: str) -> None: ...
     def on_text(self, text: str) -> None: ...
     def on_pointer(self) -> None: ...
+    def on_wheel(self, notches: float) -> None: ...
+
+    def on_release(self) -> None:
+        """The left mouse button or a finger has been lifted."""
+
+    def on_repeat(self, name: str) -> None:
+        """UP or DOWN is still held, on the keyboard or a gamepad."""
+
+    def on_motion(self, motion: int, select: bool) -> None:
+        """A key that is one of pyglet's text motions was pressed, or repeats."""
+
+    def on_shortcut(self, letter: str) -> None:
+        """A key was pressed with Ctrl, or Command on macOS, in a screen that `takes_text`."""
 
     def on_away(self) -> None:
         """The window has lost the focus, or been minimised."""
@@ -71,6 +93,8 @@ class Window:
         self._hidden = self._leaving = False
         self._screenshot: Path | None = None
         self._question: Screen | None = None
+        self._held, self._repeat_in = "", 0.0
+        """The UP or DOWN that the top screen was last sent, and the seconds until it repeats."""
         try:
             config = gl.Config(major_version=3, minor_version=3, double_buffer=True, depth_size=24)  # type: ignore[abstract]
             self.native = NativeWindow(*size, name, resizable=True, config=config)
@@ -108,6 +132,7 @@ class Window:
 
     def push(self, screen: Screen) -> None:
         self.screens.append(screen)
+        self._held = ""
         self.devices.end_frame()  # So that the new screen does not read the press that opened it.
 
     def pop(self) -> None:
@@ -136,6 +161,7 @@ class Window:
         if self._leaving and self.screens:
             self.screens[-1].on_away()
         self._leaving = False
+        self._repeat(seconds)
         for screen in list(self.screens):
             if screen in self.screens:  # An earlier screen's update may have closed it.
                 screen.update(seconds)
@@ -145,6 +171,13 @@ class Window:
             self.quit()
         elif self._screenshot or (min(size) > 0 and not self._hidden):
             self._draw(size)
+
+    def _repeat(self, seconds: float) -> None:
+        if self._held and self.screens and self.devices.latest.holds(self._held):
+            self._repeat_in -= min(seconds, REPEAT_EVERY)
+            if self._repeat_in <= 0:
+                self._repeat_in = REPEAT_EVERY
+                self.screens[-1].on_repeat(self._held)
 
     def _draw(self, size: tuple[int, int]) -> None:
         self.native.switch_to()
@@ -178,6 +211,7 @@ class Window:
         layout.legends = self.native.legends()
 
     def _send_key(self, name: str) -> None:
+        self._held, self._repeat_in = name if name in ("UP", "DOWN") else "", REPEAT_AFTER
         if self.screens:
             self.screens[-1].on_key(name)
 
@@ -200,13 +234,15 @@ class Window:
     def on_key_press(self, symbol: int, modifiers: int) -> bool:
         self._read_layout()
         name = key.symbol_string(symbol)
-        pastes = (modifiers & key.MOD_ACCEL and layout.shortcut_letter(name) == "V") or (
-            modifiers & key.MOD_SHIFT and symbol == key.INSERT
-        )
+        # Windows reports AltGr, which types letters, as Ctrl with Alt.
+        accelerated = modifiers & key.MOD_ACCEL and not modifiers & key.MOD_ALT
+        shortcut = layout.shortcut_letter(name) if accelerated else ""
+        if symbol == key.INSERT:
+            shortcut = "V" if modifiers & key.MOD_SHIFT else shortcut and "C"
         if symbol == key.F11:
             self.set_full_screen(not self.native.fullscreen)
-        elif pastes and self.screens and self.screens[-1].takes_text:
-            self.on_text(" ".join(self.native.get_clipboard_text().split()))
+        elif shortcut and self.screens and self.screens[-1].takes_text:
+            self.screens[-1].on_shortcut(shortcut)
         else:
             self._press(name)
         return True  # Left unhandled, Esc makes pyglet close the window.
@@ -219,8 +255,18 @@ class Window:
             self.screens[-1].on_text("".join(c for c in text if category(c) not in ("Cc", "Cs")))
 
     def on_text_motion(self, motion: int) -> None:
-        if motion == key.MOTION_BACKSPACE:  # Unlike on_key_press, this repeats while it is held.
-            self._send_key("ERASE")
+        if self.screens:
+            self.screens[-1].on_motion(motion, False)
+
+    def on_text_motion_select(self, motion: int) -> None:
+        if self.screens:
+            self.screens[-1].on_motion(motion, True)
+
+    def on_mouse_scroll(self, x: float, y: float, across: float, notches: float) -> None:
+        self._point(x, y)
+        self.devices.keyboard.wheel += notches
+        if self.screens:
+            self.screens[-1].on_wheel(notches)
 
     def on_mouse_motion(self, x: float, y: float, dx: float, dy: float) -> None:
         self._point(x, y)
@@ -239,6 +285,10 @@ class Window:
 
     def on_mouse_release(self, x: float, y: float, button: int, modifiers: int) -> None:
         self.devices.keyboard.release(MOUSE_BUTTONS.get(button, f"MOUSE_{button}"))
+        if button == mouse.LEFT:
+            for screen in list(self.screens):  # A screen may have been covered since the press.
+                if screen in self.screens:
+                    screen.on_release()
 
     def on_deactivate(self) -> None:
         self.devices.keyboard.down.clear()

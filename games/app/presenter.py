@@ -7,15 +7,17 @@ from ecs import EcsError, Game, Input, Order, World
 from ecs.internal import checked_order
 from games.app import labels
 from games.app.labels import PAUSE_BUTTON
-from render import Canvas, Frame, Pad, Summary, View, fade, theme
+from games.app.panels import MatchPanel
+from render import Canvas, Frame, Pad, Panel, Summary, View, fade, theme
 from render.audio.speaker import OnScreen
 from render.drawing.canvas import Bounds
 from render.drawing.interpolation import PoseInterpolator
+from render.input.bindings import Bindings, resolve
 from render.input.devices import ArrowKeys, Device, Gamepad, Keyboard
 from render.input.pad import moves
 from render.input.touch import TouchControls
 from render.overlays import Overlays
-from render.window import Window
+from render.window import Screen, Window
 
 Players = dict[int, Device | None]
 """The device of each seat that is played on this machine. None is the device last used."""
@@ -28,6 +30,11 @@ def view_of(game: Game) -> View:
     return view
 
 
+def shareable(game: Game, view: View) -> bool:
+    """Tell whether two people can share the keyboard: each action needs a key for both."""
+    return game.seats > 1 and all(action.shared for action in view.actions)
+
+
 class MatchPresenter:
     """Joins a game's view to the window, for a local match, an online one or a replay."""
 
@@ -38,6 +45,7 @@ class MatchPresenter:
         self.actions = (*moves(self.view.directions), *self.view.actions)
         self._touch = TouchControls(self.actions)
         self._pads: dict[int, Pad] = {}
+        self.panels: dict[int, MatchPanel] = {}
         self.overlays = Overlays(world, self.view)
         self.more_labels: Sequence[Callable[[Bounds], Bounds]] = ()
         """Functions that give the areas of the page where the owning screen writes its labels."""
@@ -54,8 +62,9 @@ class MatchPresenter:
 
     def controls(self, world: World, seconds: float, *, resting: bool = False) -> dict[int, Input]:
         """Return this frame's input for each local seat. While `resting`, nothing is pressed."""
+        self._ask_for_panels(world)
         self._pads = {
-            seat: Pad(seconds=seconds) if resting else self._read(self._device(seat), seconds)
+            seat: Pad(seconds=seconds) if resting else self._pad(seat, seconds)
             for seat in self.players
         }
         for seat, pad in self._pads.items():
@@ -75,6 +84,29 @@ class MatchPresenter:
             if seat not in self.players:
                 raise EcsError(f"a view sends only for a seat on this machine, not {seat!r:.40}")
         return [(seat, checked_order(self.game.orders, order)) for seat, order in sent]
+
+    def _ask_for_panels(self, world: World) -> None:
+        before, self.panels = self.panels, {}
+        for seat in self.players:
+            if (panel := self.view.panel(world, seat)) is None:
+                continue
+            if not isinstance(panel, Panel):
+                raise EcsError(f"a view's panel() must return a Panel or None, not {panel!r:.60}")
+            if panel.action and all(each.name != panel.action for each in self.view.actions):
+                raise EcsError(f"a Panel's action, {panel.action!r}, is not among the view's")
+            self.panels[seat] = before.get(seat) or MatchPanel(self.window, panel)
+            self.panels[seat].show(panel)
+
+    def _pad(self, seat: int, seconds: float) -> Pad:
+        """Read a seat's device, less what the panels take."""
+        pad = self._read(self.device(seat), seconds)
+        if seat in self.panels:
+            pad = self.panels[seat].filtered(pad)
+        # A drag that began on the field stays the game's, even over a panel.
+        dragging = any(key.startswith("MOUSE_") for key in self.window.devices.keyboard.down)
+        if any(e.pressed or (e.under_pointer and not dragging) for e in self.panels.values()):
+            return replace(pad, pointer=None, drag=(0, 0), wheel=0)
+        return pad
 
     def draw(
         self,
@@ -96,6 +128,9 @@ class MatchPresenter:
         self.window.on_screen = OnScreen(self, self.view.soundtrack(world), behind_menu=not hud)
         if not hud:
             return
+        for panel in self.panels.values():
+            panel.lit = panel.focused or panel.under_pointer
+            panel.draw(canvas)
         self.overlays.draw(canvas, seconds)
         left, top, right, bottom = canvas.bounds
         rate = f"{self.window.frame_rate:.0f} fps"
@@ -134,8 +169,31 @@ class MatchPresenter:
             for each in covered
         ]
 
-    def on_key(self, key: str) -> None:
+    def on_key(self, key: str) -> bool:
+        """Offer a key to the panels, the players and the overlays. Tell whether it is used up."""
+        sender, mouse = self.window.devices.latest, key.startswith("MOUSE_")
+        for panel in self.panels.values():
+            panel.last_key = ""
+        for seat, panel in reversed(self.panels.items()):
+            device = self.device(seat)
+            if (
+                panel.take_click(key)
+                if mouse
+                else panel.take_key(key, device, self._bindings(device))
+            ):
+                sender.just_pressed -= {*sender.down} if isinstance(sender, Gamepad) else {key}
+                panel.last_key = key
+                if mouse:
+                    sender.release(key)
+                return True
+        if isinstance(sender, Keyboard) and not mouse and key != "ESCAPE" and self._is_bound(key):
+            return True
         self.overlays.on_key(key, self.window.devices.keyboard)
+        return False
+
+    def _is_bound(self, key: str) -> bool:
+        devices = (each for each in map(self.device, self.players) if not isinstance(each, Gamepad))
+        return any(key in keys for device in devices for keys in self._bindings(device).values())
 
     def wants_menu(self, key: str) -> bool:
         """Tell whether a key is Esc, or a touch on the pause button."""
@@ -151,25 +209,25 @@ class MatchPresenter:
         winner = f"Side {results.winner[0]} wins" if results.winner[0] else "Game over"
         return self.view.summary(world, names) or Summary(f"{winner}, {score}")
 
-    def _device(self, seat: int) -> Device:
+    def device(self, seat: int) -> Device:
         return self.players[seat] or self.window.devices.latest
 
-    def _bindings(self) -> dict[str, list[str]]:
-        return self.window.preferences.values.bindings.get(self.game.name, {})
+    def _bindings(self, device: Device) -> Bindings:
+        stored = self.window.preferences.values.bindings
+        bound = resolve(self.actions, stored, self.game.name, shared=bool(device.side))
+        return {name: keys for (side, name), keys in bound.items() if side == device.side}
 
     def _read(self, device: Device, seconds: float) -> Pad:
-        bindings = self._bindings()
+        bindings = self._bindings(device)
         if not (self.touch and isinstance(device, Keyboard)):
             return device.pad(self.actions, bindings, seconds)
-        keys_only = {
-            action.name: [k for k in bindings.get(action.name, action.keys) if k != "MOUSE_LEFT"]
-            for action in self.actions
-        }
+        keys_only = {name: [*{*keys} - {"MOUSE_LEFT"}] for name, keys in bindings.items()}
         return self._touch.apply(device.pad(self.actions, keys_only, seconds), device)
 
     def keys(self, seat: int) -> dict[str, str]:
         """Name what the person at a seat presses for each action."""
-        device, bindings = self._device(seat), self._bindings()
+        device = self.device(seat)
+        bindings = self._bindings(device)
         return {action.name: device.prompt(action, bindings) for action in self.actions}
 
     def _hinted(self) -> list[int]:
@@ -182,7 +240,40 @@ class MatchPresenter:
         for seat in self._hinted():
             keys = self.keys(seat)
             move = " ".join(keys[action.name] for action in moves(self.view.directions))
-            if isinstance(self._device(seat), Gamepad):
+            if isinstance(self.device(seat), Gamepad):
                 move, menu = "Left stick", "Start"
-            rows.append([(move, "Move"), *((keys[a.name], a.label) for a in self.view.actions)])
+            moving = [(move, "Move")] if self.view.directions else []
+            rows.append([*moving, *((keys[a.name], a.label) for a in self.view.actions)])
         return [*rows[:-1], [*(rows[-1] if rows else []), (menu, "Menu")]]
+
+
+class MatchScreen(Screen):
+    """A screen in which people play. It passes the pointer on to their panels."""
+
+    opaque = True
+    presenter: MatchPresenter
+
+    def on_pointer(self) -> None:
+        for panel in self.presenter.panels.values():
+            panel.on_pointer()
+
+    def on_release(self) -> None:
+        for panel in list(self.presenter.panels.values()):
+            panel.on_release()
+
+    def on_repeat(self, name: str) -> None:
+        for panel in self.presenter.panels.values():
+            if panel.focused and panel.last_key == name:
+                panel.on_repeat(name)
+
+    def on_wheel(self, notches: float) -> None:
+        for panel in self.presenter.panels.values():
+            if panel.under_pointer:
+                panel.on_wheel(notches)
+
+    def on_key(self, name: str) -> None:
+        if not self.presenter.on_key(name):
+            self.on_free_key(name)
+
+    def on_free_key(self, name: str) -> None:
+        """A key was pressed that is for no panel, and for none of the players' actions."""

@@ -46,6 +46,13 @@ class RecentRecorder(Recorder):
         self._path = super().start(match, path, names, online=online)
         return self._path
 
+    def discard(self) -> None:
+        """Close the recording of a match that was never played, and delete it."""
+        path = self._path
+        self.close()
+        if path:
+            path.unlink(missing_ok=True)
+
     def close(self) -> None:
         super().close()
         path, self._path = self._path, None

@@ -19,6 +19,7 @@ from render.window import Window
 class TitleScreen(Menu):
     opaque = True
     top, width, row_height = 258, 400, 40
+    bottom = 720
 
     def __init__(self, window: Window, games: Sequence[Game]) -> None:
         super().__init__(window)
@@ -39,7 +40,7 @@ class TitleScreen(Menu):
     def items(self) -> list[Item]:
         window, game = self.window, self._game
         title = self._background.presenter.view.title or game.name.capitalize()
-        items = [Item(f"Play {title}", lambda: window.push(self._match({0: None})))]
+        items = [Item(f"Play {title}", lambda: self._match({0: None}).open())]
         items += mode_items(window, game)
         if game.seats > 1:
             items.append(Item("Play online", lambda: window.push(ServersMenu(window, game))))

@@ -2,13 +2,14 @@
 
 import math
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import TYPE_CHECKING
 
 import pyglet
 from pyglet.math import Vec2
 
+from render.input.bindings import Bindings, Side
 from render.input.layout import key_label
 from render.input.pad import Action, Pad
 
@@ -19,14 +20,13 @@ DEAD_ZONE = 0.2
 PRESS_THRESHOLD = 0.5
 """How far a trigger or a stick must go to count as a press."""
 MENU_BUTTONS = {"a": "ACCEPT", "b": "BACK", "start": "ESCAPE"}
-ARROWS = {"up": "UP", "left": "LEFT", "down": "DOWN", "right": "RIGHT"}
-Bindings = Mapping[str, Sequence[str]]
 
 
 class Device:
     """Named buttons that go down and up."""
 
     label = ""
+    side: Side = ""
 
     def __init__(self) -> None:
         self.down: set[str] = set()
@@ -47,7 +47,11 @@ class Device:
 
     def prompt(self, action: Action, bindings: Bindings) -> str:
         """Name what to press for an action."""
-        raise NotImplementedError
+        keys = bindings.get(action.name, action.keys)
+        return key_label(keys[0]) if keys else "unbound"
+
+    def holds(self, menu_key: str) -> bool:
+        return menu_key in self.down
 
     def _actions(self, bound: Bindings) -> tuple[frozenset[str], frozenset[str]]:
         """Return the actions just pressed, and the actions held. The second includes the first."""
@@ -65,68 +69,48 @@ class Keyboard(Device):
     def __init__(self) -> None:
         super().__init__()
         self.pointer: tuple[float, float] | None = None
-        self.drag = (0.0, 0.0)
+        self.drag, self.wheel = (0.0, 0.0), 0.0
 
     def end_frame(self) -> None:
         super().end_frame()
-        self.drag = (0.0, 0.0)
+        self.drag, self.wheel = (0.0, 0.0), 0.0
 
     def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
         pressed, held = self._actions({a.name: bindings.get(a.name, a.keys) for a in actions})
-        return Pad(_move(held), (0, 0), self.pointer, self.drag, pressed, held, seconds)
-
-    def prompt(self, action: Action, bindings: Bindings) -> str:
-        keys = bindings.get(action.name, action.keys)
-        return key_label(keys[0]) if keys else "unbound"
+        move = _move(held)
+        return Pad(move, (0, 0), self.pointer, self.drag, pressed, held, seconds, wheel=self.wheel)
 
 
 class LetterKeys(Keyboard):
     """The left half of a shared keyboard. It has the mouse too, unless actions have `shared`."""
 
-    label = "Letter keys"
+    label, side = "Letter keys", "/left"
 
     def __init__(self, keyboard: Keyboard) -> None:
         super().__init__()
-        self._keyboard, self.down, self.just_pressed = (
-            keyboard,
-            keyboard.down,
-            keyboard.just_pressed,
-        )
+        self._keyboard = keyboard
+        self.down, self.just_pressed = keyboard.down, keyboard.just_pressed
 
     def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
-        self.pointer, self.drag = self._keyboard.pointer, self._keyboard.drag
+        whole = self._keyboard
+        self.pointer, self.drag, self.wheel = whole.pointer, whole.drag, whole.wheel
         if any(action.shared for action in actions):
             self.pointer = None
-        return super().pad(actions, {a.name: self._keys(a, bindings) for a in actions}, seconds)
-
-    def prompt(self, action: Action, bindings: Bindings) -> str:
-        return super().prompt(action, {action.name: self._keys(action, bindings)})
-
-    def _keys(self, action: Action, bindings: Bindings) -> list[str]:
-        if action.shared:
-            return [action.shared[0]]
-        chosen = [key for key in bindings.get(action.name, ()) if key not in ARROWS.values()]
-        return chosen or [key for key in action.keys if key not in ARROWS.values()]
+        return super().pad(actions, bindings, seconds)
 
 
 class ArrowKeys(Device):
     """The right half of a shared keyboard."""
 
-    label = "Arrow keys"
+    label, side = "Arrow keys", "/right"
 
     def __init__(self, keyboard: Keyboard) -> None:
         super().__init__()
         self.down, self.just_pressed = keyboard.down, keyboard.just_pressed
 
     def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
-        pressed, held = self._actions({action.name: [self._key(action)] for action in actions})
+        pressed, held = self._actions(bindings)
         return Pad(_move(held), pressed=pressed, held=held, seconds=seconds)
-
-    def prompt(self, action: Action, bindings: Bindings) -> str:
-        return key_label(self._key(action))
-
-    def _key(self, action: Action) -> str:
-        return action.shared[1] if action.shared else ARROWS.get(action.name, "unbound")
 
 
 def _move(held: frozenset[str]) -> tuple[float, float]:
@@ -178,6 +162,9 @@ class Gamepad(Device):
 
     def prompt(self, action: Action, bindings: Bindings) -> str:
         return action.buttons[0].capitalize() if action.buttons else "unbound"
+
+    def holds(self, menu_key: str) -> bool:
+        return menu_key == self._menu_direction
 
 
 @cache

@@ -61,3 +61,5 @@ class Pad:
     """The time since the last frame."""
     cursor: tuple[float, float] | None = None
     """The pointer in the game's units, which the first `canvas.show` in the view's `draw` sets."""
+    wheel: float = 0
+    """How many notches the mouse's wheel has turned since the last frame, away from the player."""

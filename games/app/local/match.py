@@ -5,23 +5,25 @@ import sys
 from collections import defaultdict, deque
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 
 from ecs import BOT, PERSON, Component, EcsError, Game, Input, Match, Order, RuleError, World
 from ecs.internal import ORDERS_WAITING, set_order
 from games.app import recordings
+from games.app.local.choosing import Choosing
 from games.app.local.rewind import Rewind
 from games.app.menus.options import local_settings
 from games.app.menus.pause import PauseMenu
 from games.app.menus.problem import Choices, ProblemScreen
 from games.app.menus.result import RESULT_AFTER, ResultMenu, draw_summary
-from games.app.presenter import MatchPresenter, Players
+from games.app.presenter import MatchPresenter, MatchScreen, Players
 from net.log import place_of
 from net.protocol.control_queue import ControlQueue
 from net.protocol.controls import InputLayout
-from render import Canvas, Speaker, Summary, theme
+from render import Canvas, Item, Speaker, Summary, theme
 from render.drawing.interpolation import LONGEST_FRAME, TickClock
-from render.window import Screen, Window
+from render.window import Window
 
 UNATTENDED_REMATCH_AFTER = 9.5
 FREEZE, STEP, STEP_BACK = "F5", "F6", "F7"
@@ -29,7 +31,7 @@ REPEAT_AFTER = 0.35
 SILENCE = Speaker(lambda: 0)
 
 
-class LocalMatch(Screen):
+class LocalMatch(MatchScreen):
     """With no players, bots play on from one match to the next.
 
     Matches are recorded into the folder `record`; or else, if people play, among the recent ones.
@@ -37,7 +39,6 @@ class LocalMatch(Screen):
     people have chosen to bring, by seat; the others bring what the view says.
     """
 
-    opaque = True
     recorded = True
 
     def __init__(
@@ -77,6 +78,7 @@ class LocalMatch(Screen):
         self._seconds = self._seconds_over = self._held_for = 0.0
         self.stepped = False
         """Whether the match was ever stepped or rewound by hand."""
+        self._match, self._noted = match, False
         self.names = self._names(players)
         self.recorder = recordings.RecentRecorder(self.game, self.world)
         if self._record or (players and self.recorded):
@@ -96,6 +98,63 @@ class LocalMatch(Screen):
         self._bot_level = ""
         self._layout = layout = InputLayout(self.game)
         self._waiting: dict[int, ControlQueue] = defaultdict(lambda: ControlQueue(layout))
+
+    def open(self) -> None:
+        """Show the match, under the game's own screen for it if there is one and people play."""
+        self.window.push(self)
+        choosing = self._choosing([*self.presenter.players])
+
+        def start() -> None:
+            self._adopt(choosing)
+            self.recorder.discard()
+            self._begin(self.presenter.players, self.seed)
+
+        def leave() -> None:
+            self.recorder.discard()
+            self.window.pop()
+
+        with self._showing_errors():
+            if self._attended and any(map(choosing.panel, choosing.seats)):
+                choosing.ask(start, leave)
+
+    def _choosing(self, seats: list[int]) -> Choosing:
+        host = next(iter(self.presenter.players), -1)
+        return Choosing(
+            self.window,
+            lambda: self.presenter.view,
+            self._showing_errors,
+            self.settings,
+            {**self.brought},
+            seats,
+            host,
+        )
+
+    def _adopt(self, choosing: Choosing) -> None:
+        self.settings, self.brought = choosing.settings, choosing.brought
+
+    def _choosing_item(self) -> Item | None:
+        """Return the row of a pause or a result that leads, by the game's screen, to a rematch."""
+        choosing = self._choosing([*self.presenter.players])
+        panel = next(filter(None, map(choosing.panel, choosing.seats)), None)
+
+        def start() -> None:
+            self.window.pop()
+            self._adopt(choosing)
+            self.rematch()
+
+        return Item(panel.heading or "Choose", partial(choosing.ask, start)) if panel else None
+
+    def reseat(self, players: Players) -> None:
+        """Change who plays, while the match goes on. Bots take the seats that are left."""
+        before, self.presenter.players = self.presenter.players, players
+        for seat in before.keys() - players.keys():
+            for kept in (self._waiting, self._orders, self._opening):
+                kept.pop(seat, None)
+        for seat in players.keys() - before.keys():
+            if order := self.brought.get(seat) or self.presenter.view.brings(seat):
+                self._orders[seat].append(order)
+        self.names = self._names(players)
+        self.recorder.rename(self._match, self.names)
 
     def on_close(self) -> None:
         self.recorder.close()
@@ -186,6 +245,9 @@ class LocalMatch(Screen):
         self._in_rules = True
         over, self._in_rules = self.game.results(self.world).over[0], False
         self._seconds_over = self._seconds_over + seconds if over else 0
+        if over and not (self._noted or self.stepped) and self.presenter.players:
+            self._noted = True
+            self.presenter.view.on_result(self.world, sorted(self.presenter.players))
         if self._attended and self._result_is_due:
             self.window.push(self._result(self.presenter.summary(self.world, self.names)))
         elif self._seconds_over > UNATTENDED_REMATCH_AFTER:
@@ -198,7 +260,7 @@ class LocalMatch(Screen):
         return self._seconds_over > RESULT_AFTER and not self.presenter.view.holds_result()
 
     def _result(self, summary: Summary) -> ResultMenu:
-        return ResultMenu(self.window, summary, self.rematch)
+        return ResultMenu(self.window, summary, self.rematch, other=self._choosing_item())
 
     def _tick(self, quiet: bool) -> None:
         game, view = self.game, self.presenter.view
@@ -237,9 +299,8 @@ class LocalMatch(Screen):
         """Hand the seats of gamepads that are gone to bots, and tell whether there were any."""
         players, devices = self.presenter.players, self.window.devices.all
         gone = [seat for seat, device in players.items() if device and device not in devices]
-        for seat in gone:
-            del players[seat], self._waiting[seat]
-            self.names[seat] = f"Bot {seat + 1}"
+        if gone:
+            self.reseat({seat: device for seat, device in players.items() if seat not in gone})
         return bool(gone)
 
     def draw(self, canvas: Canvas, *, hud: bool | None = None) -> None:
@@ -265,8 +326,7 @@ class LocalMatch(Screen):
     def _more_prompts(self) -> list[tuple[str, str]]:
         return []
 
-    def on_key(self, name: str) -> None:
-        self.presenter.on_key(name)
+    def on_free_key(self, name: str) -> None:
         if self.presenter.wants_menu(name):
             self._pause()
         elif name == FREEZE:
@@ -280,4 +340,4 @@ class LocalMatch(Screen):
             self._pause()
 
     def _pause(self) -> None:
-        self.window.push(PauseMenu(self.window, self.game, self.rematch))
+        self.window.push(PauseMenu(self.window, self.game, self.rematch, self._choosing_item()))

@@ -6,9 +6,8 @@ from functools import partial
 
 from ecs import Game
 from games.app.local.match import LocalMatch
-from games.app.presenter import view_of
-from render import View
-from render.input.devices import Device
+from games.app.presenter import shareable, view_of
+from render.input.devices import Device, Gamepad
 from render.menus.menu import Item, Menu
 from render.menus.question import Question
 from render.window import Window
@@ -24,7 +23,7 @@ class TogetherMenu(Menu):
         super().__init__(window)
         self._game, self._view = game, view_of(game)
         self._seats: dict[Device, int | None] = {}
-        self._halved = _shareable(game, self._view) and not window.devices.gamepads
+        self._halved = shareable(game, self._view) and not window.devices.gamepads
 
     def items(self) -> list[Item]:
         plugged = self.window.devices
@@ -44,7 +43,7 @@ class TogetherMenu(Menu):
             )
             for device, seat in self._seats.items()
         ]
-        if _shareable(self._game, self._view):
+        if shareable(self._game, self._view):
             people = "Two players" if self._halved else "One player"
             rows.append(Item("Keyboard", None, people, self._turn_keyboard))
         return [Item("Start", self._start), *rows, Item("Back", self.window.pop)]
@@ -65,28 +64,48 @@ class TogetherMenu(Menu):
     def _start(self) -> None:
         players = {seat: device for device, seat in self._seats.items() if seat is not None}
         self.window.pop()
-        self.window.push(LocalMatch(self.window, self._game, {**players}, secrets.randbits(63)))
+        LocalMatch(self.window, self._game, {**players}, secrets.randbits(63)).open()
 
 
 class DropInMatch(LocalMatch):
-    """A local match in which Tab seats a second player at the arrow keys, and unseats them."""
+    """A local match in which Tab seats a second player, and unseats them, as play goes on."""
 
-    def on_key(self, name: str) -> None:
-        if name == "TAB" and self._can_share():
-            results = self.game.results(self.world)
-            if results.score.any() and not results.over.any():
-                loss = f"This match ends at {'-'.join(map(str, results.score[0]))}."
-                heading, yes = "Change the players?", "Start a new match"
-                self.window.push(Question(self.window, heading, loss, yes, self._change_players))
-            else:
-                self._change_players()
+    _first_device: Device | None = None
+    """What the first player used in the last frame, before Tab made the keyboard the latest."""
+
+    def update(self, seconds: float) -> None:
+        self._first_device = next(map(self.presenter.device, self.presenter.players), None)
+        super().update(seconds)
+
+    def on_free_key(self, name: str) -> None:
+        if name != "TAB" or not self._can_share():
+            super().on_free_key(name)
+            return
+        (first, *others), devices = self.presenter.players, self.window.devices
+        if others:
+            self.reseat({first: None})
+            return
+        second, by_gamepad = self._seat_beside(first), isinstance(self._first_device, Gamepad)
+        left, right = (self._first_device, devices.keyboard) if by_gamepad else devices.halves
+        choosing, results = self._choosing([second]), self.game.results(self.world)
+
+        def sit_down() -> None:
+            self._adopt(choosing)
+            self.reseat({first: left, second: right})
+
+        join = partial(choosing.ask, sit_down)
+        # A game whose bots never stand in for people may, as Pong does, start again for a newcomer.
+        if self.game.empty_seat == "wait" and results.score.any() and not results.over.any():
+            loss = f"The score, {'-'.join(map(str, results.score[0]))}, may start again."
+            self.window.push(Question(self.window, "Add a player?", loss, "Sit down", join))
         else:
-            super().on_key(name)
+            join()
 
-    def _change_players(self) -> None:
-        alone = len(self.presenter.players) == 1
-        self.presenter.players = dict(enumerate(self.window.devices.halves)) if alone else {0: None}
-        self.rematch()
+    def _seat_beside(self, seat: int) -> int:
+        """Return the seat that now pairs with another: 0 with 1, and 2 with 3, as at the start."""
+        place = partial(self.presenter.view.rematch_seat, self.world)
+        free = (other for other in range(self.game.seats) if other != seat)
+        return min(free, key=lambda other: place(other) ^ place(seat))
 
     def _more_prompts(self) -> list[tuple[str, str]]:
         if not self._can_share():
@@ -94,9 +113,4 @@ class DropInMatch(LocalMatch):
         return [("Tab", "Add a player" if len(self.presenter.players) == 1 else "Play alone")]
 
     def _can_share(self) -> bool:
-        return bool(self.presenter.players) and _shareable(self.game, self.presenter.view)
-
-
-def _shareable(game: Game, view: View) -> bool:
-    """Tell whether two people can share the keyboard: each action needs a key for both."""
-    return game.seats > 1 and all(action.shared for action in view.actions)
+        return bool(self.presenter.players) and shareable(self.game, self.presenter.view)

@@ -5,12 +5,12 @@ from functools import partial
 
 from ecs import BOT_LEVELS, Component, EcsError, Game
 from ecs.internal import Field, fields_of
+from games.app.presenter import view_of
 from render.menus.menu import Item, Menu
 from render.window import Window
 
 FLOAT_STEP = 0.25
 """The step of a fractional setting in the menu, as a share of the setting's default."""
-MOST_ROWS = 6
 
 
 def setting_items(
@@ -32,10 +32,7 @@ def setting_items(
 
 
 def level_item(level: str, change: Callable[[str], object]) -> Item:
-    def turn(way: int) -> None:
-        change(BOT_LEVELS[(BOT_LEVELS.index(level) + way) % len(BOT_LEVELS)])
-
-    return Item("Bot level", None, level.capitalize(), turn)
+    return Item.choice("Bot level", {each: each.capitalize() for each in BOT_LEVELS}, level, change)
 
 
 def _label(name: str) -> str:
@@ -75,17 +72,18 @@ class OptionsMenu(Menu):
     """The settings and the bots' level for matches on this machine. Each change is saved."""
 
     heading = "Match options"
-    width = 600
+    width, bottom, pinned = 600, 630, 2
 
     def __init__(self, window: Window, game: Game) -> None:
         super().__init__(window)
         self._game = game
+        self._offered = fields_of(game.settings).keys() - set(view_of(game).own_settings)
 
     def items(self) -> list[Item]:
         window, game = self.window, self._game
         level = window.preferences.values.bot_level
         return [
-            *self.paged(setting_items(local_settings(window, game), self._keep), MOST_ROWS),
+            *setting_items(local_settings(window, game), self._keep, self._offered),
             *([level_item(level, partial(keep_level, window))] if game.bots else []),
             Item("Reset", lambda: self._keep(game.settings())),
             Item("Back", window.pop),

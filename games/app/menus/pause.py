@@ -27,9 +27,11 @@ class PauseMenu(MatchMenu):
     heading = "Paused"
     top, width = 290, 400
 
-    def __init__(self, window: Window, game: Game, restart: Callable[[], None]) -> None:
+    def __init__(
+        self, window: Window, game: Game, restart: Callable[[], None], other: Item | None
+    ) -> None:
         super().__init__(window)
-        self._game, self._restart = game, restart
+        self._game, self._restart, self._other = game, restart, other
 
     def items(self) -> list[Item]:
         window = self.window
@@ -37,5 +39,6 @@ class PauseMenu(MatchMenu):
             Item("Resume", window.pop),
             Item("Settings", lambda: window.push(SettingsMenu(window, [self._game]))),
             self.closing("Restart", self._restart),
+            *filter(None, [self._other]),
             self.leave(),
         ]

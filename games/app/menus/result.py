@@ -44,14 +44,16 @@ class ResultMenu(MatchMenu):
         rematch: Callable[[], None],
         news: str = "",
         onward: Item | None = None,
+        other: Item | None = None,
     ) -> None:
         super().__init__(window)
         self._summary, self._rematch, self._news = summary, rematch, news
-        self._first = [onward] if onward else []
+        self._onward, self._other = onward, other
         self._age = 0.0
 
     def items(self) -> list[Item]:
-        return [*self._first, self.closing("Rematch", self._rematch), self.leave()]
+        rematch = self.closing("Rematch", self._rematch)
+        return [*filter(None, (self._onward, rematch, self._other, self.leave()))]
 
     def note(self) -> str:
         return self._news

@@ -19,7 +19,6 @@ from render.menus.text_entry import TextEntry
 from render.window import Window
 
 RECENT_SERVERS = 4
-ROOMS_A_PAGE = 6
 FULL = re.compile(r"room (\w{5}) is full")
 
 
@@ -175,6 +174,7 @@ class Lobby(Menu):
 class RoomList(Menu):
     heading = "Public rooms"
     top, width, row_height = 160, 860, 48
+    bottom, pinned = 630, 3
 
     def __init__(self, window: Window, client: Client, spectate: bool) -> None:
         super().__init__(window)
@@ -191,7 +191,7 @@ class RoomList(Menu):
             value = f"{'Watch' if watch else 'Join'}: {len(people)} of {seats} playing"
             items.append(Item(label, partial(client.join, room.code, spectate=watch), value))
         return [
-            *self.paged(items, ROOMS_A_PAGE),
+            *items,
             Item("Join as", None, "Spectator" if self._spectate else "Player", self._turn_mode),
             Item("Refresh", client.list_rooms),
             Item("Back", self.window.pop),

@@ -11,15 +11,15 @@ from games.app.menus.settings import SettingsMenu
 from games.app.online.chat import ChatEntry, ChatLog
 from games.app.online.invite import Invite
 from games.app.online.waiting_room import RematchVote, RoomParts, WaitingRoom
-from games.app.presenter import MatchPresenter, Players
+from games.app.presenter import MatchPresenter, MatchScreen, Players
 from net import Client
 from net.protocol.wire import RoomStage
 from net.replay.online import OnlineRecorder
 from render import Canvas, Summary, theme
 from render.audio.cues import CueDeduplicator
 from render.drawing.interpolation import LONGEST_FRAME
+from render.menus.keys import ENTER
 from render.menus.menu import Item
-from render.menus.text_entry import SUBMIT
 from render.window import Screen, Window
 
 SLOW_ROUND_TRIP, HIGH_LOSS = 0.2, 0.1
@@ -27,10 +27,8 @@ LONGEST_ENDING = 8.0
 """The most seconds for which a view may delay the result, while the rematch vote runs."""
 
 
-class OnlineMatch(Screen):
+class OnlineMatch(MatchScreen):
     """The screen that shows each match of a room, for as long as the player is in the room."""
-
-    opaque = True
 
     def __init__(self, window: Window, client: Client, invite: Invite, chat: ChatLog) -> None:
         super().__init__(window)
@@ -49,6 +47,9 @@ class OnlineMatch(Screen):
         self._counts = self._stage == "playing"
         """Whether the match is real. A warm-up is neither heard nor recorded."""
         self._summary: Summary | None = None
+        self._over_since: int | None = None
+        """The tick at which the match was first seen to be over, which a rollback may undo."""
+        self._noted = False
         self._seconds = self._seconds_over = self._seconds_between = 0.0
 
     @property
@@ -116,8 +117,19 @@ class OnlineMatch(Screen):
         self._seconds_over = self._seconds_over + seconds if over else 0
         if self._counts and over:
             self._summary = self.presenter.summary(client.world, self.names)
+        self._note_result(bool(self._counts and over))
         if self._stage != "playing":
             self._wait(seconds)
+
+    def _note_result(self, over: bool) -> None:
+        """Tell the view of the match's end, once the server has confirmed it."""
+        client, seats = self.client, [*self.presenter.players]
+        self._over_since = (self._over_since or client.tick) if over else None
+        if self._over_since is None or self._noted or not seats:
+            return
+        if self._stage != "playing" or client.confirmed_tick >= self._over_since:
+            self._noted = True
+            self.presenter.view.on_result(client.world, seats)
 
     def _wait(self, seconds: float) -> None:
         """Between matches: let the last point be seen, and then show the vote or the room."""
@@ -211,11 +223,10 @@ class OnlineMatch(Screen):
                 f"{held} held for {seconds} s", x, y, 15, theme.ACCENT, align="left", fit=room
             )
 
-    def on_key(self, name: str) -> None:
-        self.presenter.on_key(name)
+    def on_free_key(self, name: str) -> None:
         if self.presenter.wants_menu(name):
             self.window.push(RoomMenu(self.window, self.client, self.invite))
-        elif name in SUBMIT and name != "ACCEPT":
+        elif name in ENTER:
             self.window.push(ChatEntry(self.window, self.client))
 
     def _end(self) -> None:

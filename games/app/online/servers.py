@@ -17,8 +17,6 @@ from render.menus.menu import Item, Menu
 from render.menus.text_entry import TextEntry
 from render.window import Window
 
-SERVERS_A_PAGE = 4
-
 
 def _stay(client: Client) -> None:
     """Ask for no place, so that the player chooses one in the lobby."""
@@ -27,6 +25,7 @@ def _stay(client: Client) -> None:
 class ServersMenu(Menu):
     heading = "Play online"
     top, width, row_height = 170, 720, 52
+    bottom, pinned = 620, 4
 
     def __init__(self, window: Window, game: Game) -> None:
         super().__init__(window)
@@ -59,7 +58,7 @@ class ServersMenu(Menu):
         own = self._own_server_items()
         return [
             *own,
-            *self.paged(servers, SERVERS_A_PAGE - len(own)),
+            *servers,
             Item("Type an address", self._ask_address),
             Item("Host on this machine" if own else "Host a game", self._host),
             Item("Name", self._ask_name, chosen.name or "none yet"),

@@ -21,8 +21,6 @@ from render.window import Window
 LEFT, RIGHT, TOP = 70, 650, 128
 SEATS_HEIGHT, CHAT_HEIGHT = 236, 214
 VOTE_CHAT_WIDTH = 336
-SETTINGS_A_PAGE = 4
-SEATS_A_PAGE = 6
 DRAFT_SECONDS = 1.5
 """Seconds for which the host's change of settings shows before the server has confirmed it."""
 
@@ -83,6 +81,7 @@ class BetweenMatches(Menu):
 
 class WaitingRoom(BetweenMatches):
     x, top, width, row_height = 950.0, TOP + 21.0, 520.0, 47.0
+    bottom, pinned = 650, 1
 
     def __init__(self, window: Window, room: RoomParts) -> None:
         super().__init__(window, room)
@@ -101,7 +100,7 @@ class WaitingRoom(BetweenMatches):
                 Item("Change sides", seats, room.seat_label(client.seat)),
             ]
         entry = ChatEntry(window, client, at=(LEFT, 606), width=RIGHT - LEFT)
-        choices = [*self.paged(self._setting_items(), SETTINGS_A_PAGE), *self._bot_items()]
+        choices = [*self._setting_items(), *self._bot_items()]
         return [
             *items,
             *choices,
@@ -201,13 +200,12 @@ class WaitingRoom(BetweenMatches):
 
 class SeatMenu(Menu):
     heading = "Choose a seat"
-    width = 600
+    width, bottom, pinned = 600, 630, 1
 
     def __init__(self, window: Window, room: RoomParts) -> None:
         super().__init__(window)
         self._room = room
-        if room.client.game.seats <= SEATS_A_PAGE:
-            self.selected = room.client.seat or 0
+        self.selected = room.client.seat or 0
 
     def items(self) -> list[Item]:
         room = self._room
@@ -215,7 +213,7 @@ class SeatMenu(Menu):
             Item(room.seat_label(seat), partial(self._take, seat), room.occupant(seat))
             for seat in range(room.client.game.seats)
         ]
-        return [*self.paged(rows, SEATS_A_PAGE), Item("Back", self.window.pop)]
+        return [*rows, Item("Back", self.window.pop)]
 
     def note(self) -> str:
         return "You change places with whoever is there, unless they are ready."

@@ -13,6 +13,7 @@ from typing import Any
 from pyglet import gl
 
 from ecs import Component, Game, Snapshot, World
+from games.app.local.choosing import Choosing
 from games.app.local.together import DropInMatch
 from games.app.menus.problem import Choices, ProblemScreen
 from games.app.presenter import MatchPresenter, Players
@@ -64,6 +65,10 @@ class ReloadingMatch(DropInMatch):
     def on_key(self, name: str) -> None:
         with self._showing_errors():
             super().on_key(name)
+
+    def on_release(self) -> None:
+        with self._showing_errors():
+            super().on_release()
 
     def rematch(self) -> None:
         with self._showing_errors():
@@ -123,6 +128,12 @@ class ReloadingMatch(DropInMatch):
             self.notice, self._notice_left = f"Reloaded {self._name}{without}", NOTICE_SECONDS
             print(self.notice, file=sys.stderr)
         self._watcher.watch_modules()
+
+    def _adopt(self, choosing: Choosing) -> None:
+        """Take the choices, which may have been made in an earlier version of the game."""
+        super()._adopt(choosing)
+        self.settings = carried_settings(self.settings, self.game)
+        self._carry_orders()
 
     def _carry_orders(self) -> None:
         """Make the orders that are yet to be played into values of the present game's classes."""

@@ -9,7 +9,7 @@ from net.replay.reader import Playback
 from render import Canvas, fade, theme
 from render.drawing.interpolation import LONGEST_FRAME, PoseInterpolator, TickClock
 from render.input.layout import key_label
-from render.menus.menu import ACCEPT, CANCEL
+from render.menus.keys import ACCEPT, CANCEL
 from render.window import Screen, Window
 
 SPEEDS = (0.25, 0.5, 1, 2, 4, 8)

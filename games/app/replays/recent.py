@@ -13,12 +13,11 @@ from net.replay import Replay, ReplayError
 from render.menus.menu import Item, Menu
 from render.window import Window
 
-A_PAGE = 7
-
 
 class ReplaysMenu(Menu):
     heading = "Recent replays"
     top, width, row_height = 160, 760, 50
+    bottom, pinned = 590, 1
 
     def __init__(self, window: Window, games: Sequence[Game]) -> None:
         super().__init__(window)
@@ -38,7 +37,7 @@ class ReplaysMenu(Menu):
         return Item(label, partial(self._watch, path), value)
 
     def items(self) -> list[Item]:
-        return [*self.paged(self._rows, A_PAGE), Item("Back", self.window.pop)]
+        return [*self._rows, Item("Back", self.window.pop)]
 
     def note(self) -> str:
         return self._problem

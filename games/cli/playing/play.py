@@ -75,4 +75,4 @@ def play(
         )
         if ticks:
             match.quit_after(ticks, screenshot)
-        window.push(match)
+        match.open()

@@ -1,5 +1,6 @@
 import pytest
 
+from ecs import PERSON
 from games.hoops import HOOPS
 
 
@@ -15,7 +16,10 @@ def title(window, desk):
 def choose(desk, label):
     menu = desk.window.screens[-1]
     place = [item.label for item in menu.items()].index(label)
-    desk.point(menu.x / 2, (menu.top + place * menu.row_height) / 2)
+    menu.selected = place
+    row = menu._in_view(len(menu.items())).index(place)
+    menu.selected = menu._in_view(len(menu.items()))[0]
+    desk.point(menu.x / 2, (menu.top + row * menu.row_height) / 2)
     desk.click()
 
 
@@ -57,11 +61,30 @@ def test_a_key_that_a_match_needs_is_refused_and_a_stored_clash_is_shown(desk, w
     window.preferences.values.bindings = stored = {"hoops": {"jump": ["F3"]}}
     choose(desk, "Settings")
     choose(desk, "Keys for Hoops")
-    assert window.screens[-1].note() == "F3 is for Jump, and also shows an overlay."
+    assert window.screens[-1].note() == "F3 is for Jump, so it no longer shows an overlay."
     choose(desk, "Jump")
     desk.tap("Return")
     assert "Enter opens the chat" in window.screens[-1].note()
     assert stored == {"hoops": {"jump": ["F3"]}}
+    window.unwind(1)
+    choose(desk, "Play Hoops")
+    desk.tap("F3")
+    assert not window.screens[-1].presenter.overlays.shown
+
+
+def test_both_people_at_one_keyboard_rebind_and_a_taken_key_is_swapped(desk, window, title):
+    choose(desk, "Settings")
+    choose(desk, "Keys for Hoops")
+    choose(desk, "Two at one keyboard")
+    choose(desk, "Right player: Jump")
+    desk.tap("w")
+    window.preferences.values = reloaded(window)
+    window.unwind(1)
+    choose(desk, "Play Hoops")
+    desk.tap("Tab", "w")
+    presenter = window.screens[-1].presenter
+    assert (presenter.keys(0)["up"], presenter.keys(1)["jump"]) == (",", "W")
+    assert [pad.pressed for pad in presenter._pads.values()] == [set(), {"jump"}]
 
 
 def test_a_stored_setting_that_its_game_refuses_is_named(window):
@@ -85,14 +108,30 @@ def test_a_rebound_key_plays(desk, window, title):
     assert at.xyz[0, 0, 2] == 5
 
 
-def test_a_long_list_is_paged_and_a_short_last_page_keeps_the_turner_selected(desk, window):
+def test_a_long_list_follows_the_selection_and_its_pinned_row_stays(desk, window):
     from render.menus.menu import Item, Menu
 
     class Letters(Menu):
+        bottom, pinned = 400, 1
+
         def items(self):
-            return self.paged([Item(letter) for letter in "abcde"], 3)
+            return [Item(letter) for letter in "abcdefg"]
 
     window.push(menu := Letters(window))
-    for labels in (["d", "e"], ["a", "b", "c"]):
-        desk.tap("Right")
-        assert [item.label for item in menu.items()] == ["Page", *labels]
+    for key, places in (("Next", [1, 2, 3, 6]), ("Up", [1, 2, 3, 6]), ("Home", [0, 1, 2, 6])):
+        desk.tap(key)
+        assert menu._in_view(7) == places
+
+
+@pytest.mark.parametrize(("seat", "beside"), [(0, 1), (3, 2)])
+def test_tab_after_a_basket_seats_a_teammate_and_the_match_goes_on(desk, window, seat, beside):
+    from games.app.local.together import DropInMatch
+    from systems.basketball.components import Scoreboard
+
+    window.push(match := DropInMatch(window, HOOPS, {seat: None}, 1))
+    match.world.resource(Scoreboard).score[0] = (2, 0)
+    for seated in ([seat, beside], [seat]):
+        desk.tap("Tab")
+        occupants = match.world.grid(HOOPS.input)[0].occupant[0]
+        assert [n for n in range(4) if occupants[n] >= PERSON] == sorted(seated)
+        assert (match.on_top, HOOPS.results(match.world).score[0].tolist()) == (True, [2, 0])

@@ -48,12 +48,12 @@ def test_tab_seats_a_second_player_at_the_arrow_keys(desk, match):
     assert heights(match.world) == pytest.approx([0.65, 0.5])
     desk.tap("Tab")
     hold(desk, "s", "Up")
-    assert (match.names, heights(match.world)) == (["P1", "P2"], pytest.approx([0.35, 0.65]))
+    assert (match.names, heights(match.world)) == (["P1", "P2"], pytest.approx([0.5, 0.65]))
     desk.tap("Tab")
     assert match.names == ["You", "Bot 2"]
 
 
-def test_tab_asks_before_it_ends_a_match_that_has_a_score(desk, window, match):
+def test_tab_asks_before_a_newcomer_starts_the_score_again(desk, window, match):
     while not PONG.results(match.world).score.any():
         match.advance(0.25)
     desk.tap("Tab", "Return")

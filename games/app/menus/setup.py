@@ -1,0 +1,75 @@
+"""A game's own screen before a match, with the engine's rows to go on and to go back."""
+
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+
+from ecs import EcsError
+from render import Canvas, Item, Panel, Setup, View, fade, theme
+from render.menus.panel import PanelMenu
+from render.window import Window
+
+
+def panel_before(view: View, setup: Setup) -> Panel | None:
+    if setup.order is None:
+        setup = replace(setup, order=view.brings(setup.seat or 0))
+    panel = view.before_match(setup)
+    if not isinstance(panel, Panel | None):
+        raise EcsError(f"a view's before_match() must return a Panel or None, not {panel!r:.60}")
+    return panel
+
+
+def setup_items(window: Window, ask: Callable[[], Panel | None]) -> list[Item]:
+    """Return the row that opens a game's screen online, if the game has such a screen."""
+    if panel := ask():
+        rows = [Item("Done", window.pop)]
+        return [Item(panel.heading or "Choose", lambda: window.push(SetupMenu(window, ask, rows)))]
+    return []
+
+
+class SetupMenu(PanelMenu):
+    """Shows the panel that `ask` returns, above some `rows`. Esc chooses the last of the rows.
+
+    The game's own code runs inside `guard`, which may show its errors.
+    """
+
+    def __init__(
+        self,
+        window: Window,
+        ask: Callable[[], Panel | None],
+        rows: Sequence[Item],
+        whose: str = "",
+        guard: Callable[[], AbstractContextManager[object]] = nullcontext,
+    ) -> None:
+        super().__init__(window)
+        self._ask, self._rows, self._whose, self._guard = ask, rows, whose, guard
+        self.pinned = len(rows)
+        self._refresh()
+        self.selected = next((n for n, item in enumerate(self.items()) if item.marked), 0)
+
+    def _refresh(self) -> None:
+        panel = self._ask() or Panel("", ())
+        heading = ": ".join(filter(None, (self._whose, panel.heading)))
+        self.show(replace(panel, heading=heading, items=(*panel.items, *self._rows)))
+
+    def update(self, seconds: float) -> None:
+        if self.on_top:
+            with self._guard():
+                self._refresh()
+
+    def on_key(self, name: str) -> None:
+        with self._guard():
+            self._refresh()
+            super().on_key(name)
+
+    def on_release(self) -> None:
+        with self._guard():
+            super().on_release()
+
+    def cancel(self) -> None:
+        self._accept(self._rows[-1], 1)
+
+    def draw_behind(self, canvas: Canvas) -> None:
+        canvas.fill(fade(theme.INK, 0.7))
+        with self._guard():
+            super().draw_behind(canvas)

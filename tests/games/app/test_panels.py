@@ -1,0 +1,151 @@
+"""A game's own screens: a panel beside a match, and one before it."""
+
+from dataclasses import replace
+from functools import partial
+
+import pytest
+
+from games.hoops import HOOPS
+
+
+@pytest.fixture
+def view(window):
+    from render import Action, Item, Panel, View
+
+    class Shop(View):
+        actions = (
+            Action("fire", "Fire", ("MOUSE_LEFT", "SPACE"), ("a",), shared=("F", "M")),
+            Action("shop", "Shop", ("B",), ("y",), shared=("B", "L")),
+        )
+        own_settings = ("winning_score",)
+
+        def __init__(self):
+            self.pads, self.bought, self.results, self.name = {0: [], 1: []}, [], [], ""
+
+        def controls(self, world, seat, pad):
+            self.pads[seat].append(pad)
+            return HOOPS.input()
+
+        def draw(self, canvas, frame):
+            canvas.show(0, 0, 1280, 720)
+
+        def panel(self, world, seat):
+            buy = partial(partial, self.bought.append)
+            items = [Item(f"Ware {n}", buy((seat, n)), enabled=n != 1) for n in range(30)]
+            left = 0 if seat else 1000
+            return Panel("Shop", items, area=(left, 100, left + 280, 600), action="shop")
+
+        def before_match(self, setup):
+            score = setup.settings.winning_score
+            choice = Item.choice("To", [11, 5], score, lambda n: setup.change(winning_score=n))
+            name = Item.text("Name", self.name, partial(setattr, self, "name"))
+            return Panel("Rules", [choice, name])
+
+        def on_result(self, world, seats):
+            self.results.append(seats)
+
+    return Shop()
+
+
+@pytest.fixture
+def game(view):
+    return replace(HOOPS, view=lambda: view, bots=None)
+
+
+@pytest.fixture
+def match(desk, game):
+    from games.app.local.together import DropInMatch
+
+    desk.window.push(match := DropInMatch(desk.window, game, {0: None}, 1))
+    desk.wait()
+    return match
+
+
+def fired(view, seat=0):
+    return sum("fire" in pad.held for pad in view.pads[seat])
+
+
+def row(number):
+    return 570, (176 + 48 * number) / 2
+
+
+def test_a_panel_takes_its_own_clicks_and_wheel_and_leaves_the_others(desk, view, match):
+    for number in (0, 1):
+        desk.point(*row(number))
+        desk.click()
+    for _ in range(3):
+        desk.click(5)
+    desk.click()
+    assert (view.bought, fired(view), view.pads[0][-1].cursor) == ([(0, 0), (0, 4)], 0, None)
+    assert not any(pad.wheel for pad in view.pads[0])
+    desk.point(300, 100)
+    desk.click()
+    desk.click(4)
+    assert (len(view.bought), fired(view), view.pads[0][-1].wheel) == (2, 1, 1)
+
+
+def test_a_finger_drags_the_list_or_its_bar_and_chooses_nothing(desk, view, match):
+    for start, end in ((row(6), row(2)), ((636, 100), (636, 340))):
+        desk.point(*start)
+        desk.xdotool("mousedown", 1)
+        desk.point(*end)
+        desk.wait()
+        desk.xdotool("mouseup", 1)
+        desk.point(*row(0))
+        desk.click()
+    assert (view.bought, fired(view)) == ([(0, 4), (0, 21)], 0)
+
+
+def test_keys_go_to_the_panel_only_between_its_action_and_escape(desk, view, match):
+    desk.tap("b", "s", "Down", "space", "End", "Return", "Escape")
+    assert (view.bought, fired(view), match.on_top) == ([(0, 2), (0, 29)], 0, True)
+    desk.tap("b", "b", "space")
+    assert (len(view.bought), fired(view)) == (2, 1)
+
+
+def test_a_gamepad_works_the_panel_and_a_held_stick_goes_on_to_the_end(desk, window, view, match):
+    from pyglet.math import Vec2
+
+    from tests.games.hoops.test_window import plug_in
+
+    pad = plug_in(window, "Pad")
+
+    def tap(button):
+        pad.dispatch_event("on_button_press", pad, button)
+        desk.wait()
+        pad.dispatch_event("on_button_release", pad, button)
+
+    tap("y")
+    pad.dispatch_event("on_stick_motion", pad, "leftstick", Vec2(0, -1))
+    desk.wait(40, 0.06)
+    tap("a")
+    tap("b")
+    assert (view.bought, fired(view)) == ([(0, 29)], 0)
+    tap("a")
+    desk.tap("Tab", "Up", "Up", "Return")
+    labels = [each.label for each in match.presenter.players.values()]
+    assert labels == ["Pad", "Keyboard and mouse"]
+
+
+def test_one_of_two_at_a_keyboard_shops_while_the_other_plays(desk, view, match):
+    desk.tap("Tab", "Up", "Up", "Return", "l", "Down", "Down", "s", "f", "m")
+    assert (view.bought, fired(view, 0), fired(view, 1)) == ([(1, 2)], 1, 0)
+
+
+def test_the_screen_before_a_match_chooses_its_settings_and_the_result_is_told_once(
+    desk, window, view, game
+):
+    from games.app.menus.options import OptionsMenu
+    from games.app.title import TitleScreen
+    from systems.basketball.components import OVER, Scoreboard
+
+    assert "Winning score" not in [item.label for item in OptionsMenu(window, game).items()]
+    window.push(TitleScreen(window, [game]))
+    desk.tap("Return", "Escape")
+    assert len(window.screens) == 1
+    desk.tap("Return", "Right", "Down", "Return", "a", "Return", "Down", "Return")
+    match = window.screens[-1]
+    assert (match.settings.winning_score, view.name, view.results) == (5, "a", [])
+    match.world.resource(Scoreboard).phase[0] = OVER
+    desk.wait(3)
+    assert view.results == [[0]]
