@@ -70,7 +70,7 @@ class Leases:
         if own.version == 6 and not own.is_global:
             return Opening("no_route")
         shared = own in PROVIDERS_NETWORK
-        failures = [Opening("shared" if shared else "no_router", link.own, self._public(link))]
+        failures = [self._failure("shared" if shared else "no_router", link)]
         async for router in _routers(link):
             if (opening := await self._open(router, link)).state == "open":
                 return opening
@@ -89,23 +89,18 @@ class Leases:
         self._held, self._router = {}, None
 
     async def _open(self, router: Router, link: Uplink) -> Opening:
-        state: State = "taken"
+        """Some routers call every port taken when they mean to refuse."""
         for outside_port in [self._outside_port, *random.sample(OTHER_PORTS, OTHER_PORTS_TRIED)]:
             try:
                 return await self._map_all(router, link, outside_port)
-            except TakenError:
-                state = "taken"
-            except NoAddressError:
-                state = "shared"
-            except Exception:  # A router's answer can break a parser in any way.
-                state = "refused" if not router.outside or _is_public(router.outside) else "shared"
-            await self.release()
-            if state != "taken":
-                break
-        known = state == "refused" and router.outside
-        return Opening(
-            state, link.own, (router.outside, self._ports[0]) if known else self._public(link)
-        )
+            except Exception as error:  # A router's answer can break a parser in any way.
+                await self.release()
+                private = router.outside and not _is_public(router.outside)
+                if link.family == IPV4 and (private or isinstance(error, NoAddressError)):
+                    return Opening("shared", link.own)
+                if not isinstance(error, TakenError):
+                    break
+        return self._failure("refused", link, router.outside)
 
     async def _map_all(self, router: Router, link: Uplink, first: int) -> Opening:
         """Map TCP and UDP under one number, as a client calls both at one."""
@@ -113,7 +108,11 @@ class Leases:
         for port, protocol in product(self._ports, PROTOCOLS):
             is_first = port == self._ports[0]
             self._held[protocol, port] = wanted = first if is_first else port
-            got, seconds = await router.map(protocol, port, wanted, self._lease)
+            try:
+                got, seconds = await router.map(protocol, port, wanted, self._lease)
+            except TakenError:
+                del self._held[protocol, port]
+                raise
             self._held[protocol, port], self.granted = got, min(self.granted, seconds)
             if link.family == IPV4 and not _is_public(router.outside):
                 raise NoAddressError
@@ -126,13 +125,15 @@ class Leases:
             "open", link.own, (router.outside if link.family == IPV4 else link.own, first)
         )
 
-    def _public(self, link: Uplink) -> tuple[str, int] | None:
-        """An IPv6 address is worth trying without a pinhole, as a router may filter nothing."""
-        return (link.own, self._ports[0]) if link.family == IPV6 else None
+    def _failure(self, state: State, link: Uplink, outside: str = "") -> Opening:
+        """A public address is still worth trying: the port may be open by hand, or unfiltered."""
+        host = link.own if link.family == IPV6 else outside
+        return Opening(state, link.own, (host, self._ports[0]) if host else None)
 
 
 async def _routers(link: Uplink) -> AsyncIterator[Router]:
-    for find in (pcp.find, upnp.find):
+    """PCP answers sooner. But for IPv6, only a pinhole of UPnP can always be given back at once."""
+    for find in (pcp.find, upnp.find) if link.family == IPV4 else (upnp.find, pcp.find):
         with suppress(Exception):  # What cannot be understood is no router.
             async for router in find(link):
                 yield router
@@ -145,7 +146,7 @@ def _weight(failure: Opening) -> tuple[bool, ...]:
     refusal that names a public address outweighs `shared`, which outweighs one that names none.
     """
     state, refused = failure.state, failure.state == "refused"
-    return state == "taken", refused and bool(failure.public), state == "shared", refused
+    return refused and bool(failure.public), state == "shared", refused
 
 
 def _is_public(host: str) -> bool:

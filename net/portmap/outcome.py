@@ -6,7 +6,7 @@ from msgspec import Struct
 
 from net.transport.address import Address
 
-State = Literal["open", "direct", "refused", "taken", "shared", "no_router", "no_route", "failed"]
+State = Literal["open", "direct", "refused", "shared", "no_router", "no_route", "failed"]
 """`direct` is a public address with no router to ask. `shared` is a router with no public one."""
 
 
@@ -53,8 +53,6 @@ class Outcome(Struct, frozen=True):
                 return "The process that asks your router has stopped, so its ports will close."
             case "refused":
                 said = f"Your router refuses to open {ports}. Allow UPnP in it, or {forward}."
-            case "taken":
-                said = f"Your router gives {ports} to another machine. Host on another port."
             case "no_router":
                 said = f"No router answered. Turn on UPnP in yours, or {forward}."
             case "shared":

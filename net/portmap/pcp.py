@@ -33,7 +33,7 @@ async def find(link: Uplink) -> AsyncIterator[Router]:
         version = (await _ask(link, hello, bool))[0] if link.gateway else None
         if version == _PCP:
             yield Pcp(link)
-        elif version == _PMP and link.family == IPV4:
+        if version in (_PCP, _PMP) and link.family == IPV4:  # It tells more of why PCP failed.
             yield NatPmp(link)
 
 
@@ -56,7 +56,11 @@ class Pcp:
         return outside_port, granted
 
     async def unmap(self, protocol: int, port: int, outside_port: int) -> None:
-        await self.map(protocol, port, 0, 0)
+        try:
+            await self.map(protocol, port, 0, 0)
+        except PermissionError:
+            if self._link.family != IPV4:  # miniupnpd on nftables only lets a pinhole run out.
+                await self.map(protocol, port, port, 1)
 
 
 class NatPmp:

@@ -7,10 +7,14 @@ from dataclasses import replace
 
 import pytest
 
-from games.catalog import OWN_SOURCE, installed, stand_alone
+from games.catalog import OWN_SOURCE, installed, server_address, stand_alone
 from games.cli import open_menu
+from games.cli.shipping.own_files import OwnFiles
+from games.cli.shipping.own_server import named_server
+from games.errors import UsageError
 from games.hoops import HOOPS
 from games.standalone import run
+from net import Address
 from net.stored import APPLICATION, data_folder
 
 
@@ -54,6 +58,40 @@ def test_no_command_asks_which_game(capsys, command):
 def test_a_mistake_gets_one_line(capsys, game, arguments, line):
     assert status(game(), *arguments) == 1
     assert capsys.readouterr().err.startswith(line)
+
+
+def test_a_games_own_server_is_checked_and_five_letters_name_a_room_on_it(capsys):
+    def named(server):
+        with pytest.raises(SystemExit) as ended:
+            run(HOOPS, ["--version"], server=server)
+        return ended.value.code
+
+    assert (named("example.org#abc"), named(7777)) == (1, 1)
+    assert capsys.readouterr().err.count("run()'s server") == 2
+    assert (named(None), server_address("qk7td")) == (0, Address("qk7td"))
+    assert named(f"example.org:7000#{'a' * 64}") == 0
+    assert server_address('"qk7td."') == Address("example.org", 7000, "QK7TD", "a" * 64)
+    assert server_address("qk7td:7777") == Address("qk7td")
+
+
+@pytest.mark.parametrize(
+    ("call", "server"),
+    [
+        ("run(GAME)", ""),
+        ("run(GAME, server='example.org')", "example.org:7777"),
+        ("HOME: str = 'example.org:1'; standalone.run(GAME, server=HOME)", "example.org:1"),
+        ("run(GAME, server=input())", None),
+        ("HOME = 'a'; HOME = 'b'; run(GAME, server=HOME)", None),
+    ],
+)
+def test_packing_finds_the_server_that_a_game_names(tmp_path, call, server):
+    (tmp_path / "game.py").write_text(f"from games.standalone import run\n{call}\n")
+    own = OwnFiles(tmp_path, "game.py", [], loose=True)
+    if server is None:
+        with pytest.raises(UsageError, match=r"game\.py:2: to be packed"):
+            named_server(own)
+    else:
+        assert named_server(own) == server
 
 
 def test_the_window_has_the_games_title_icon_settings_and_menu(project, display, monkeypatch):
