@@ -8,7 +8,7 @@ from render import theme
 from render.drawing.canvas import Bounds, Canvas
 from render.drawing.color import fade
 from render.input.devices import Keyboard
-from render.input.pad import Action, Pad
+from render.input.pad import MOVES, Action, Pad
 
 STICK_RADIUS = 78
 BUTTON_RADIUS = 46
@@ -18,6 +18,7 @@ FINGER = "MOUSE_LEFT"
 class TouchControls:
     def __init__(self, actions: Sequence[Action]) -> None:
         self._actions = [action for action in actions if action.on_screen]
+        self._has_stick = any(action in MOVES for action in actions)
         self._places: dict[str, tuple[float, float, float]] = {}
         """Where the stick, named "", and each button were last drawn: x, y and radius in pixels."""
         self._touched: str | None = None
@@ -52,10 +53,11 @@ class TouchControls:
     def draw(self, canvas: Canvas) -> None:
         canvas.show(*theme.PAGE)
         left, _, right, bottom = canvas.bounds
-        x, y = left + 116, bottom - 116
-        self._circle(canvas, "", x, y, STICK_RADIUS)
-        knob = (x + self._lean[0] * STICK_RADIUS * 0.6, y + self._lean[1] * STICK_RADIUS * 0.6)
-        canvas.disc(*knob, 32, fade(theme.WHITE, 0.5))
+        if self._has_stick:
+            x, y, reach = left + 116, bottom - 116, STICK_RADIUS * 0.6
+            self._circle(canvas, "", x, y, STICK_RADIUS)
+            knob = (x + self._lean[0] * reach, y + self._lean[1] * reach)
+            canvas.disc(*knob, 32, fade(theme.WHITE, 0.5))
         for place, action in enumerate(self._actions):
             x, y = right - 76 - place % 2 * 108, bottom - 76 - place // 2 * 108
             self._circle(canvas, action.name, x, y, BUTTON_RADIUS)
@@ -67,7 +69,7 @@ class TouchControls:
         across, up = min(len(self._actions), 2) * 108, math.ceil(len(self._actions) / 2) * 108
         stick = Bounds(left, bottom - 120 - STICK_RADIUS, left + 120 + STICK_RADIUS, bottom)
         buttons = Bounds(right - 20 - across, bottom - 20 - up, right, bottom)
-        return [stick, buttons] if self._actions else [stick]
+        return [stick] * self._has_stick + [buttons] * bool(self._actions)
 
     def _circle(self, canvas: Canvas, name: str, x: float, y: float, radius: float) -> None:
         lit = name and name == self._touched

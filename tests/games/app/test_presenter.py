@@ -61,6 +61,16 @@ def test_the_engine_writes_only_where_the_frame_says(window, desk, view, touch):
     assert not outside_the_labels(desk.picture(), view.frames[-1]).any()
 
 
+@pytest.mark.parametrize("directions", [(), ("left", "right")])
+def test_only_a_view_with_directions_has_a_hint_and_a_stick_to_move(window, desk, view, directions):
+    type(view).directions = directions
+    window.preferences.values.touch_controls = True
+    play(window, view)
+    (hints,) = window.screens[-1].presenter._prompts()
+    assert ("Move" in [label for _, label in hints]) == bool(directions)
+    assert desk.picture()[270:330, 30:90].any() == bool(directions)
+
+
 def test_online_the_room_and_the_connection_are_among_the_labels(window, desk, view):
     from render import theme
 
