@@ -85,7 +85,7 @@ class OneWay(Component):
     gravity.
     """
 
-    normal: Vec3
+    normal: Vec3 = default(0, within=(-1e15, 1e15))
 
 
 class DropThrough(Component):

@@ -74,6 +74,9 @@ static inline double thickness_of(const solid *s) {
  * every side. `up` is a unit vector against gravity, or zero. */
 vec one_way_side(const rule_run *run, const rule_word *links, const collider_ref *collider, vec up);
 
+/* A one-way platform stops what touches it within 60 degrees of its solid side. */
+#define ONE_WAY_COSINE 0.499
+
 static inline bool drops_through(entity e, const rule_word *links) {
     const uint8_t *active = component_of(e, links + DROP_THROUGH_KIND, sizeof *active);
     return active && *active;

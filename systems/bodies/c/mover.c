@@ -22,8 +22,32 @@ static int64_t name_of(const scene *s, int32_t match, int32_t shape) {
     return match == OUTSIDE_MATCHES ? *collider->id : collider->serial;
 }
 
-static bool check_mover(rule_run *run, entity e, const mover_record *mover, const collider_ref *collider) {
-    return check_size(run, e, collider->shape) &&
+/* A character, and what it takes to get from a shape in its way to an entity. */
+typedef struct {
+    character character; /* first, so that a pointer to it is one to the whole */
+    const rule_run *run;
+    const rule_word *links;
+    const scene *scene;
+    int32_t match;
+    double dt;
+} character_in_world;
+
+/* Scenery stands still. Any other platform is taken to have come as far as its Velocity says; or if it has
+ * none, since a game may move it in any way, half the character's size. */
+static one_way one_way_of(const character *c, int32_t shape) {
+    const character_in_world *in = (const character_in_world *)c;
+    const collider_ref *collider = collider_of(in->scene, in->match, shape);
+    one_way platform = {one_way_side(in->run, in->links, collider, c->up), 0};
+    if (!is_one_way(platform) || shape < in->scene->scenery) return platform;
+    const float *velocity = vector_of(entity_of(in->run, collider), in->links + VELOCITY_KIND);
+    platform.rise = velocity ? lesser(greater(v_dot(v_load(velocity), platform.side), 0), FASTEST) * in->dt : c->size / 2;
+    return platform;
+}
+
+static bool check_mover(rule_run *run, const scene *s, int32_t shape, entity e, const mover_record *mover) {
+    solid own;
+    solid_load_as(&own, collider_of(s, run->match, shape)->shape->kind, &s->shapes, (size_t)shape);
+    return check_solid(run, e, &own) &&
            check_numbers(run, "Mover.max_step", &e, &mover->max_step, 1, 0, LARGEST_SIZE) &&
            check_numbers(run, "Mover.max_slope", &e, &mover->max_slope, 1, 0, STEEPEST) &&
            check_numbers(run, "Mover.push", &e, &mover->push, 1, 0, STRONGEST);
@@ -89,27 +113,31 @@ static vec move(const rule_run *run, const rule_word *links, scene *s, int32_t m
     const collider_ref *collider = collider_of(s, match, shape);
     assert(shape >= s->scenery && dt > 0);
     double pull = v_length(gravity);
-    character c = {
+    character_in_world in = {.run = run, links, s, match, dt};
+    character *c = &in.character;
+    *c = (character){
         .forest = &s->forest, .shape = shape, .nearby = &s->obstacles,
-        .up = pull > 0 ? v_div(gravity, -pull) : gravity, .size = least_size(collider->shape),
+        .up = pull > 0 ? v_div(gravity, -pull) : gravity,
+        .one_way_of = one_way_of, .dropping = drops_through(entity_of(run, collider), links),
         .max_step = mover->max_step, .slope_cosine = cosine(mover->max_slope) - 1e-5,
     };
-    solid_load(&c.solid, &s->shapes, (size_t)shape);
+    solid_load_as(&c->solid, collider->shape->kind, &s->shapes, (size_t)shape);
+    c->size = thickness_of(&c->solid);
     int32_t ground = mover->standing && pull > 0 ? scene_find(s, match, mover->ground) : NO_SHAPE;
     if (ground == shape || (ground != NO_SHAPE && s->shapes.kind[ground] == BC_DISABLED))
         ground = NO_SHAPE;
     /* Scenery carries nobody, even if a reload of its map has moved it. */
-    vec carry = ground < s->scenery ? v_make(0, 0, 0) : ground_carry(&c, mover, ground);
+    vec carry = ground < s->scenery ? v_make(0, 0, 0) : ground_carry(c, mover, ground);
 
     velocity = v_along(velocity, gravity, dt);
-    move_state p = character_move(&c, ground, carry, v_mul(velocity, dt));
-    if (c.nearby->status) return velocity;
+    move_state p = character_move(c, ground, carry, v_mul(velocity, dt));
+    if (c->nearby->status) return velocity;
     float *position = (float *)collider->position;
-    v_store(position, v_add(v_load(position), v_sub(p.at, c.solid.centre)));
+    v_store(position, v_add(v_load(position), v_sub(p.at, c->solid.centre)));
     scene_update(s, match, shape);
     record_touches(s, match, &p, mover);
-    push_bodies(run, links, s, match, &c, &p, velocity, mover->push * dt);
-    return character_deflect(&c, &p, velocity);
+    push_bodies(run, links, s, match, c, &p, velocity, mover->push * dt);
+    return character_deflect(c, &p, velocity);
 }
 
 /* Check a match's movers, or else move them, the oldest first. */
@@ -127,13 +155,13 @@ static int visit_movers(rule_run *run, scene *s, int32_t match, bool checking) {
         if (!loaded && !check_scene(run, s, match)) return RULE_REFUSED;
         loaded = true;
         float *velocity = vector_of(e, links + VELOCITY_KIND);
+        int32_t shape = s->scenery + i - s->first[match];
         if (checking) {
-            if (check_mover(run, e, mover, s->colliders + i) &&
+            if (check_mover(run, s, shape, e, mover) &&
                 check_numbers(run, "Velocity", &e, velocity, 3, -FASTEST, FASTEST))
                 continue;
             return RULE_REFUSED;
         }
-        int32_t shape = s->scenery + i - s->first[match];
         v_store(velocity, move(run, links, s, match, shape, mover, v_load(velocity), links[DT].real,
                                gravity));
         if (s->obstacles.status) return RULE_NO_MEMORY;
@@ -181,7 +209,7 @@ int bodies_move_and_slide(rule_run *run, const rule_word *links, const rule_word
                  (long long)serial->integer);
         return RULE_REFUSED;
     }
-    if (!check_mover(run, e, mover, collider)) return RULE_REFUSED;
+    if (!check_mover(run, s, shape, e, mover)) return RULE_REFUSED;
     v_store(left, move(run, links, s, run->match, shape, mover,
                        v_make(velocity[0].real, velocity[1].real, velocity[2].real), dt->real,
                        v_make(gravity[0].real, gravity[1].real, gravity[2].real)));

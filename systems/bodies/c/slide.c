@@ -6,104 +6,14 @@
  * one, is never hit, and a corridor that fits exactly lets it through. */
 #include "slide.h"
 
-#include "entities.h"
-
-enum { MOST_CASTS = 8, MOST_PUSHES = 8, MOST_ADVANCES = 32 };
+enum { MOST_CASTS = 8, MOST_PUSHES = 8 };
 
 /* Relative to a coordinate: more than rounding it to float can change it by. */
 #define ROUNDING 0x1p-22
-/* Relative to a move: closing on a surface more slowly than this is moving along it. */
-#define PARALLEL 1e-9
-
-typedef struct { solid solid; bounds box; bool planar; } obstacle;
-
-static void note_obstacle(probe *p, int32_t shape) {
-    character *c = (character *)p;
-    const bc_shapes *shapes = c->forest->shapes;
-    if (shape == c->shape || !filters_block(p->filter, shapes->filter + shape)) return;
-    obstacle o;
-    solid_load(&o.solid, shapes, (size_t)shape);
-    bound_shape(shapes, shape, &o.box);
-    o.planar = meet_in_plane(&c->solid, &o.solid);
-    list_append(c->nearby, sizeof o, &o);
-}
-
-/* The bounds are written in place: returned, they are copied with loads that stall. */
-static inline void sweep_bounds(const character *c, vec at, vec motion, double margin, bounds *box) {
-    vec extent = v_make(1, 1, 1);
-    extent = v_mul(extent, c->solid.radius + margin);
-    for (int i = 0; i < 3; i++) extent = v_along(extent, v_abs(c->solid.axis[i]), c->solid.half.e[i]);
-    box->shape = c->shape;
-    for (int k = 0; k < 3; k++) {
-        box->low[k] = (float)(at.e[k] + lesser(motion.e[k], 0) - extent.e[k]);
-        box->high[k] = (float)(at.e[k] + greater(motion.e[k], 0) + extent.e[k]);
-    }
-}
-
-/* Make sure that `nearby` has all that a move could meet, and write the move's own bounds to `box`. */
-static void gather_obstacles(character *c, vec at, vec motion, bounds *box) {
-    sweep_bounds(c, at, motion, c->skin, box);
-    for (int k = 0; k < 3; k++)
-        c->gathered &= box->low[k] >= c->probe.box.low[k] && box->high[k] <= c->probe.box.high[k];
-    if (c->gathered || c->forest->shapes->kind[c->shape] == BC_DISABLED) return;
-    sweep_bounds(c, at, motion, c->skin + c->max_step + c->size / 4, &c->probe.box);
-    c->probe.visit = note_obstacle;
-    c->probe.filter = c->forest->shapes->filter + c->shape;
-    c->nearby->count = 0;
-    forest_search_with_shared(c->forest, DYNAMIC_GROUP, &c->probe);
-    c->gathered = true;
-}
-
-/* How the character would lie at a place. The normal points from the obstacle to the character. */
-static inline separation separation_at(const character *c, const obstacle *o, vec at) {
-    solid self = c->solid, other = o->solid;
-    self.centre = at;
-    if (o->planar && at.e[2] == other.centre.e[2])
-        (is_rectangle(&other) ? &other : &self)->half.e[2] = ample_depth(&self, &other);
-    return solids_separation(&other, &self);
-}
+/* A wall is across a wedge's crease, and not one of its sides, if the sine between the two is above this. */
+#define ACROSS_CREASE 0.1
 
 static double rounding_at(vec at, vec normal) { return ROUNDING * v_dot(v_abs(at), v_abs(normal)); }
-
-/* Find when, from 0 to 1, a move brings the gap down to `target`. The gap is convex in time, so it
- * is never less than its tangent says, and a step to where the tangent reaches `target` is safe. */
-static bool time_of_impact(const character *c, const obstacle *o, vec at, vec motion, double target,
-                           double tolerance, double *time, separation *s) {
-    double length = v_length(motion);
-    *time = 0;
-    for (int i = 0; i < MOST_ADVANCES; i++) {
-        *s = separation_at(c, o, v_along(at, motion, *time));
-        double closing = -v_dot(s->normal, motion), room = s->gap - target;
-        if (closing <= PARALLEL * length || room >= closing * (1 - *time)) return false;
-        if (room <= tolerance) break;
-        *time += room / closing;
-    }
-    return true;
-}
-
-typedef struct { double time, gap; vec normal; const obstacle *obstacle; } cast_hit;
-
-/* Return the first obstacle that a move hits, which is valid until the next cast. With no hit, the time
- * is 1. Of two obstacles that are hit at once, the older wins. */
-static cast_hit cast(character *c, vec at, vec motion, int32_t ignored) {
-    bounds box;
-    gather_obstacles(c, at, motion, &box);
-    const obstacle *all = c->nearby->items;
-    cast_hit first = {.time = 1};
-    for (int64_t i = 0; i < c->nearby->count; i++) {
-        const obstacle *o = all + i;
-        double time;
-        separation s;
-        if (o->box.shape == ignored || !bounds_meet(&box, &o->box) ||
-            !time_of_impact(c, o, at, motion, -c->skin, c->skin / 8, &time, &s))
-            continue;
-        assert(time >= 0 && time <= 1);
-        if (!first.obstacle || time < first.time ||
-            (time == first.time && o->box.shape < first.obstacle->box.shape))
-            first = (cast_hit){time, s.gap, s.normal, o};
-    }
-    return first;
-}
 
 static bool is_walkable(const character *c, vec normal) {
     return v_dot(normal, c->up) >= c->slope_cosine;
@@ -171,15 +81,18 @@ static void push_out(character *c, move_state *p) {
         const obstacle *all = c->nearby->items;
         touch deepest = {.shape = NO_SHAPE};
         double gap = 0;
+        bool leaving = false; /* A one-way platform does not end the jump of a character that is coming out of it. */
         for (int64_t i = 0; i < c->nearby->count; i++) {
             if (!bounds_meet(&box, &all[i].box)) continue;
             separation s = separation_at(c, all + i, p->at);
-            if (s.gap > gap || (s.gap == gap && all[i].box.shape > deepest.shape)) continue;
+            if (s.gap > gap || (s.gap == gap && all[i].box.shape > deepest.shape) || !holds_back(c, all + i, &s))
+                continue;
             gap = s.gap;
+            leaving = is_one_way(all[i].one_way) && v_dot(c->motion, s.normal) > 0;
             deepest = (touch){all[i].box.shape, s.normal};
         }
         if (deepest.shape == NO_SHAPE) return;
-        note_touch(c, p, deepest);
+        if (!leaving) note_touch(c, p, deepest);
         vec way = is_walkable(c, deepest.normal) ? c->up : as_wall(c, deepest.normal);
         if (v_dot(way, deepest.normal) < 0.25) way = deepest.normal;
         vec along = clip(way, left, push);
@@ -188,7 +101,7 @@ static void push_out(character *c, move_state *p) {
         double depth = rounding_at(p->at, deepest.normal) + c->skin * 0x1p-20 - gap;
         vec out = v_mul(way, depth / v_dot(way, deepest.normal));
         /* What crushes a character must not press it through something else. */
-        double share = v_length(out) > 2 * c->skin ? cast(c, p->at, out, deepest.shape).time : 1;
+        double share = v_length(out) > 2 * c->skin ? character_cast(c, p->at, out, deepest.shape).time : 1;
         p->at = v_along(p->at, out, share);
         if (share == 0) return;
     }
@@ -218,6 +131,12 @@ static vec deflect(const character *c, const move_state *p, vec v) {
 /* A steep slope turns a fall aside without slowing it, or a game that sets the level part of the
  * velocity in every tick would hold its character there. */
 vec character_deflect(const character *c, const move_state *p, vec velocity) {
+    if (p->wedged && p->ground.shape != NO_SHAPE) {
+        vec along = v_mul(p->crease, v_dot(level_part(velocity, c->up), p->crease));
+        for (int i = 0; i < p->wall_count; i++)
+            if (v_dot(along, p->walls[i].normal) < -ACROSS_CREASE * v_length(along)) return v_make(0, 0, 0);
+        return level_part(along, c->up);
+    }
     vec turned = deflect(c, p, velocity);
     if (p->ground.shape != NO_SHAPE) return level_part(turned, c->up);
     return v_dot(turned, c->up) < 0 ? along_walls(c, p, velocity) : turned;
@@ -226,7 +145,7 @@ vec character_deflect(const character *c, const move_state *p, vec velocity) {
 static void slide(character *c, move_state *p, vec wanted, int32_t ignored) {
     vec motion = wanted;
     for (int i = 0; i < MOST_CASTS && v_dot(motion, motion) > 0; i++) {
-        cast_hit hit = cast(c, p->at, motion, ignored);
+        cast_hit hit = character_cast(c, p->at, motion, ignored);
         if (hit.obstacle) {
             note_touch(c, p, (touch){hit.obstacle->box.shape, hit.normal});
             hit.time = greater(hit.time - hit.gap / v_dot(hit.normal, motion), 0);
@@ -241,40 +160,117 @@ static void slide(character *c, move_state *p, vec wanted, int32_t ignored) {
 }
 
 static double height_of_feet(const character *c, vec at) {
-    vec up = v_abs(to_local(c->solid.axis, c->up));
-    return v_dot(at, c->up) - v_dot(c->solid.half, up) - c->solid.radius;
+    solid core = c->solid;
+    core.radius = 0;
+    return v_dot(at, c->up) - solid_reach(&core, v_mul(c->up, -1)) - c->solid.radius;
 }
 
-static double height_of_touch(const character *c, vec at, const separation *s) {
-    return c->solid.radius > 0 ? v_dot(s->point, c->up) : height_of_feet(c, at);
+static obstacle obstacle_of(const character *c, int32_t shape) {
+    obstacle o = {.planar = false};
+    solid_load(&o.solid, c->forest->shapes, (size_t)shape);
+    o.planar = meet_in_plane(&c->solid, &o.solid);
+    return o;
 }
 
-/* A round foot on the edge of a step touches it at a slant, but stands on the face beside it. */
+/* Any foot but a box's may touch the ground above its lowest point. */
+static bool has_tapered_foot(const character *c) { return c->solid.radius > 0 || c->solid.polygon; }
+
+static double height_of_touch(const character *c, const obstacle *o, vec at, const separation *s) {
+    if (!has_tapered_foot(c)) return height_of_feet(c, at);
+    if (!c->solid.polygon) return v_dot(s->point, c->up);
+    solid sunk = c->solid; /* A polygon has a point of contact only while it overlaps. */
+    sunk.centre = v_along(at, s->normal, -s->gap - c->skin / 16);
+    return v_dot(polygon_separation(&sunk, &o->solid, true).point, c->up);
+}
+
+/* A tapered foot on the edge of a step touches it at a slant, but stands on the face beside it. */
 static vec footing(const character *c, const obstacle *o, vec at, const separation *s) {
     vec normal = s->normal;
-    double above_feet = height_of_touch(c, at, s) - height_of_feet(c, at);
-    if (c->solid.radius == 0 || o->solid.radius > 0 || above_feet > c->max_step + c->skin)
+    if (!has_tapered_foot(c) || o->solid.radius > 0 ||
+        height_of_touch(c, o, at, s) - height_of_feet(c, at) > c->max_step + c->skin)
         return normal;
-    for (int i = 0; i < 3; i++) {
-        double share = v_dot(o->solid.axis[i], s->normal);
-        vec face = v_mul(o->solid.axis[i], share > 0 ? 1 : -1);
-        if (fabs(share) > 1e-3 && v_dot(face, c->up) > v_dot(normal, c->up)) normal = face;
-    }
+    vec faces[3];
+    for (int i = 0, count = faces_beside(&o->solid, s->normal, faces); i < count; i++)
+        if (v_dot(faces[i], c->up) > v_dot(normal, c->up)) normal = faces[i];
     return normal;
+}
+
+/* A wedge is surfaces that are each too steep to stand on, and together hold a character up. Its ground's normal
+ * is the direction of their joint support. */
+typedef struct { int32_t shapes[MOST_TOUCHES]; vec normals[MOST_TOUCHES], support; int count; } wedge;
+
+/* Tell whether a character is wedged. Slide it down all that it is known to touch, and add what is at once in
+ * the way, until nothing more is. Casts find the surfaces, and not nearness, since the next tile of a slope is
+ * near and is in nothing's way. */
+static bool find_wedge(character *c, vec at, wedge *w) {
+    vec down = v_mul(c->up, -1);
+    w->count = 0;
+    while (w->count < MOST_TOUCHES && v_length(down) > PARALLEL) {
+        cast_hit hit = character_cast(c, at, v_mul(down, c->size / 4 / v_length(down)), NO_SHAPE);
+        if (!hit.obstacle || is_walkable(c, hit.normal) || separation_at(c, hit.obstacle, at).gap > c->skin) break;
+        w->shapes[w->count] = hit.obstacle->box.shape;
+        w->normals[w->count++] = hit.normal;
+        down = clip(v_mul(c->up, -1), w->normals, w->count);
+    }
+    double cosine = v_length(v_add(c->up, down)); /* of the gradient of the way down that is left */
+    if (w->count < 2 || cosine < c->slope_cosine) return false;
+    w->support = v_div(v_add(c->up, down), cosine);
+    return true;
+}
+
+/* Return the longest part of a level move that runs along a crease of a wedge, and rises or falls with it. */
+static vec along_wedge(const character *c, const wedge *w, vec level) {
+    vec best = v_make(0, 0, 0);
+    for (int i = 0; i < w->count; i++) {
+        for (int j = 0; j < i; j++) {
+            vec crease = v_cross(w->normals[i], w->normals[j]), flat = level_part(crease, c->up);
+            if (v_length(flat) <= c->slope_cosine * v_length(crease)) continue;
+            vec along = v_mul(crease, v_dot(level, flat) / v_dot(flat, flat));
+            if (v_dot(along, level) > v_dot(best, level) && clears(along, w->normals, w->count, PARALLEL * v_length(along)))
+                best = along;
+        }
+    }
+    return best;
+}
+
+/* Make the level move of a character that stood on `ground`. In a wedge, it can only follow a crease. */
+static void walk(character *c, move_state *p, int32_t ground, vec level) {
+    if (v_dot(level, level) == 0) return;
+    obstacle under = obstacle_of(c, ground);
+    wedge w;
+    p->wedged = !is_walkable(c, separation_at(c, &under, p->at).normal) && find_wedge(c, p->at, &w);
+    if (!p->wedged) {
+        slide(c, p, level, NO_SHAPE);
+        return;
+    }
+    vec along = along_wedge(c, &w, level), flat = level_part(along, c->up);
+    slide(c, p, along, NO_SHAPE);
+    if (v_dot(flat, flat) > 0) p->crease = v_div(along, v_length(flat));
+    for (int i = 0; i < w.count; i++)
+        if (v_dot(v_sub(level, flat), w.normals[i]) < -PARALLEL * v_length(level))
+            note_touch(c, p, (touch){w.shapes[i], w.normals[i]});
 }
 
 /* Set the character down on ground within `reach`, unless the ground is higher than `highest`. */
 static bool land(character *c, move_state *p, double reach, double highest) {
     vec down = v_mul(c->up, -(reach + 4 * c->skin));
-    cast_hit hit = cast(c, p->at, down, NO_SHAPE);
+    cast_hit hit = character_cast(c, p->at, down, NO_SHAPE);
     p->ground.shape = NO_SHAPE;
-    if (!hit.obstacle) return false;
-    double time, rest = rounding_at(p->at, hit.normal);
-    separation s;
-    time_of_impact(c, hit.obstacle, p->at, down, rest, rest + c->skin * 0x1p-20, &time, &s);
-    vec at = v_along(p->at, down, time), normal = footing(c, hit.obstacle, at, &s);
-    if (!is_walkable(c, normal) || height_of_touch(c, at, &s) > highest) return false;
-    touch ground = {hit.obstacle->box.shape, normal};
+    vec at = p->at;
+    touch ground = {.shape = NO_SHAPE};
+    if (hit.obstacle) {
+        double time, rest = rounding_at(p->at, hit.normal);
+        separation s;
+        time_of_impact(c, hit.obstacle, p->at, down, rest, rest + c->skin * 0x1p-20, &time, &s);
+        at = v_along(p->at, down, time);
+        if (highest < INFINITY && height_of_touch(c, hit.obstacle, at, &s) > highest) return false;
+        ground = (touch){hit.obstacle->box.shape, footing(c, hit.obstacle, at, &s)};
+    }
+    if (!is_walkable(c, ground.normal)) {
+        wedge w; /* The sides of a narrow wedge are too steep for the cast to have hit them. */
+        if ((!hit.obstacle && highest < INFINITY) || !find_wedge(c, at, &w)) return false;
+        ground = (touch){w.shapes[0], w.support};
+    }
     p->at = at;
     push_out(c, p);
     p->ground = ground;
@@ -284,14 +280,13 @@ static bool land(character *c, move_state *p, double reach, double highest) {
 /* Try a blocked move again from a step higher, and keep the result if it gets further and ends on ground. */
 static void step_up(character *c, vec start, int32_t ground, vec level, move_state *p) {
     double length = v_length(level), floor = height_of_feet(c, start);
-    if (c->solid.radius > 0) {
-        obstacle under = {.planar = false};
-        solid_load(&under.solid, c->forest->shapes, (size_t)ground);
+    if (has_tapered_foot(c)) {
+        obstacle under = obstacle_of(c, ground);
         separation s = separation_at(c, &under, start);
-        if (s.gap < c->skin) floor = height_of_touch(c, start, &s);
+        if (s.gap < c->skin) floor = height_of_touch(c, &under, start, &s);
     }
     vec rise = v_mul(c->up, floor + c->max_step - height_of_feet(c, start));
-    move_state high = {v_along(start, rise, cast(c, start, rise, NO_SHAPE).time), .ground.shape = NO_SHAPE};
+    move_state high = {v_along(start, rise, character_cast(c, start, rise, NO_SHAPE).time), .ground.shape = NO_SHAPE};
     push_out(c, &high);
     high.wall_count = 0;
     slide(c, &high, v_mul(level, greater(1, 3 * c->skin / length)), NO_SHAPE);
@@ -306,7 +301,14 @@ move_state character_move(character *c, int32_t ground, vec carry, vec motion) {
     vec far = v_abs(p.at);
     double coarsest = 4 * ROUNDING * greater(far.e[0], greater(far.e[1], far.e[2]));
     c->skin = lesser(greater(c->size / 1024, coarsest), c->size / 4);
-    c->gathered = false;
+    c->gathered = c->passing = false;
+    one_way platform = c->dropping && ground != NO_SHAPE ? c->one_way_of(c, ground) : (one_way){.rise = 0};
+    if (is_one_way(platform)) { /* One move takes the character too deep for its platform to catch it again. */
+        motion = v_along(motion, platform.side, -(catch_depth(c, platform) + c->skin));
+        carry = v_make(0, 0, 0);
+        ground = NO_SHAPE;
+    }
+    c->motion = motion;
     list_reset(c->nearby);
     bounds whole_move;
     gather_obstacles(c, p.at, v_add(carry, motion), &whole_move);
@@ -318,13 +320,15 @@ move_state character_move(character *c, int32_t ground, vec carry, vec motion) {
         c->up = up;
         p.wall_count = 0;
     }
+    c->passing = is_passing_through(c, p.at);
     push_out(c, &p);
     p.ground.shape = NO_SHAPE;
 
     vec start = p.at, level = level_part(motion, c->up);
     bool rising = v_dot(motion, c->up) > 1e-6 * v_length(motion);
     bool walking = ground != NO_SHAPE && !rising;
-    slide(c, &p, walking ? level : motion, NO_SHAPE);
+    if (walking) walk(c, &p, ground, level);
+    else slide(c, &p, motion, NO_SHAPE);
     assert(isfinite(v_sum(p.at)));
     if (v_dot(c->up, c->up) == 0) return p;
 

@@ -8,7 +8,7 @@ import pytest
 from ecs import Member, OneMatch, RuleError, Schedule, World, rule
 from systems import Position, Rotation, Velocity
 from systems.bodies import BodyError, Mover, move_and_slide, move_characters
-from systems.collision import Collider, Shape, Space
+from systems.collision import Collider, Polygon, Shape, Space
 from tests.systems.bodies.scenes import DOWN, DT, NONE, SOLID, about, crowd
 
 SHAPES = {
@@ -36,7 +36,7 @@ class Level:
 
     def add(self, at, shape, *more):
         at = np.atleast_2d(at)
-        shape = shape if isinstance(shape, Shape) else Shape.box(shape)
+        shape = shape if isinstance(shape, Shape | Polygon) else Shape.box(shape)
         return self.world.spawn_batch(len(at), Position(xyz=at), shape, SOLID, *more)
 
     def floor(self):
