@@ -10,7 +10,6 @@ from net.transport.ports import internet_source, own_addresses
 from net.transport.web_client import WebClient
 
 ASK = "Ask the host to open the game to the internet, and to send the invite again."
-STOPPED = "The host has probably stopped, or the invite is an old one."
 
 
 def likely_cause(address: Address, calls: Sequence[WebClient]) -> str:
@@ -25,12 +24,13 @@ def likely_cause(address: Address, calls: Sequence[WebClient]) -> str:
     tried = [(_kind(host), call) for (host, _), call in zip(address.endpoints, calls, strict=True)]
     kinds = {kind for kind, _ in tried}
     if any(call.refused for kind, call in tried if kind in ("loopback", "public", "ipv6")):
-        return f"Nothing listens on that port. {STOPPED}"
+        return "Nothing listens on that port. The host has probably stopped, or moved to another."
     has_ipv6 = _kind(internet_source(socket.AF_INET6) or "::1") == "ipv6"
     if "nearby" not in kinds and not (has_ipv6 or internet_source(socket.AF_INET)):
         return "This machine has no connection to the internet."
     if "public" in kinds or ("ipv6" in kinds and has_ipv6):
-        return f"The host's router or firewall probably keeps you out. {ASK}"
+        cause = "The host has stopped, or their router or firewall keeps you out."
+        return f"{cause} {ASK}" if address.key else cause
     if "ipv6" in kinds:
         return f"From outside, the host has only IPv6, which your network lacks. {ASK}"
     if "nearby" in kinds:

@@ -45,7 +45,8 @@ class PortOpener:
             while not self._pipe.closed and self._pipe.poll():
                 self.outcome = json.decode(self._pipe.recv_bytes(), type=Outcome)
         except (EOFError, OSError):  # The process has died, and renews nothing more.
-            self.outcome = Outcome(Opening("failed"), Opening("failed"))
+            if not self._pipe.closed:  # Another thread may have just called `close`.
+                self.outcome = Outcome(Opening("failed"), Opening("failed"))
         return self.outcome != before
 
     def close(self) -> None:

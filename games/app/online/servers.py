@@ -158,9 +158,11 @@ class ServersMenu(Menu):
             self._ask_address(prompt)
 
         text = self._typed if self._guest and self._guest.failure else ""
-        window.push(
-            TextEntry(window, prompt, connect, text=text, longest=LONGEST_TEXT, refusal=NetError)
+        entry = TextEntry(
+            window, prompt, connect, text=text, longest=LONGEST_TEXT, refusal=NetError
         )
+        entry.line.select_all()
+        window.push(entry)
 
     def _ask_name(self) -> None:
         window = self.window

@@ -258,7 +258,8 @@ def _open_ports(host: Host) -> None:
             log_event("open_port", level, ipv4=outcome.ipv4.state, ipv6=outcome.ipv6.state)
             invite = Address.merged(host.server.invites()).also_at(outcome.endpoints)
             sentence = outcome.sentence(ports_notice(host.ports))
-            print(f"{sentence}\nInvite to share:\n  {invite}", flush=True)
+            with suppress(OSError):  # A closed terminal must not end the other watchers.
+                print(f"{sentence}\nInvite to share:\n  {invite}", flush=True)
 
     host.watchers.append(watch)
     host.services.callback(opener.close)

@@ -1,4 +1,4 @@
-"""Windows in different homes, behind real NAT and a real miniupnpd."""
+"""Players' windows in different homes, behind real NAT and a real miniupnpd."""
 
 import textwrap
 from dataclasses import replace
@@ -151,7 +151,7 @@ def test_a_router_that_refuses_is_opened_by_hand_and_the_guest_retries(new_home,
         "Allow UPnP in it, or forward UDP and TCP port 7777 to 192.168.1.20."
     )
     guest.paste(host.copy())
-    assert "router or firewall probably keeps you out" in players.fails(guest)
+    assert "router or firewall keeps you out" in players.fails(guest)
     home.run("nft add rule inet filter prerouting th dport 7777 dnat ip to 192.168.1.20")
     home.run("nft insert rule inet filter forward ct status dnat accept")
     guest.choose("Try again")
