@@ -48,6 +48,9 @@ class Limits:
     """Wrong passwords a second from one address."""
     password_burst: int = 10
     heal_rate: float = 1
+    order_rate: float = 20
+    """Orders a second from one player. Each counts once for every 64 bytes. Any more wait."""
+    order_burst: int = 60
     input_lead: float = 0.5
     """An input for a tick further ahead than this is not kept."""
     input_grace: float = 0.5

@@ -12,6 +12,7 @@ from games.hoops import HOOPS
 from net import Client, Impairment, Server
 from net.protocol import wire
 from net.protocol.controls import InputLayout
+from net.protocol.orders import OutgoingOrders
 from net.protocol.stats import Stats
 from net.rollback.deltas import TickInputs
 from net.rollback.timeline import Timeline
@@ -84,7 +85,7 @@ def test_a_rollback_beside_the_bare_steps(benchmark, ratio, depth):
     """
     world, (match,), _ = in_mid_play(1)
     state, start, stats = world.matches.export(match), world.snapshot(), Stats()
-    timeline = Timeline(HOOPS, LAYOUT, stats, lambda *_: None)
+    timeline = Timeline(HOOPS, LAYOUT, stats, lambda *_: None, OutgoingOrders())
     records = np.zeros((1, HOOPS.seats), LAYOUT.dtype)
     records["occupant"] = BOT
     guessed = records.tobytes()

@@ -9,6 +9,7 @@ from net.protocol import wire
 from net.protocol.control_queue import ControlQueue
 from net.protocol.controls import InputLayout
 from net.protocol.models import Channel, OnTick
+from net.protocol.orders import OutgoingOrders
 from net.protocol.stats import LossTracker, Stats
 
 
@@ -17,11 +18,13 @@ class BroadcastClient:
 
     sends_every_tick = False
 
-    def __init__(self, game: Game, layout: InputLayout, stats: Stats, on_tick: OnTick) -> None:
+    def __init__(
+        self, game: Game, layout: InputLayout, stats: Stats, on_tick: OnTick, orders: OutgoingOrders
+    ) -> None:
         self.running = False
         self._game, self._layout, self._stats = game, layout, stats
         self.timeline = PlayoutBuffer(game, on_tick)
-        self._moves = ControlQueue(layout)
+        self._moves, self._orders = ControlQueue(layout), orders
         self._entered: wire.Entered | None = None
         self._losses = LossTracker()
         self._held_on_server = layout.rest
@@ -69,6 +72,7 @@ class BroadcastClient:
                 self._unacknowledged.append(controls)
             if moves := b"".join(self._unacknowledged):
                 channel.send_latest(wire.encode(wire.Move(self._newest, moves)))
+            self._orders.send(channel, 0, now)
 
     def simulate(self) -> None:
         self.timeline.advance(max(self._now - self._played_at, 0) * self._game.tick_rate)

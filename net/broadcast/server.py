@@ -13,7 +13,14 @@ from net.native.batch import Batch
 from net.protocol import wire
 from net.protocol.control_queue import ControlQueue
 from net.protocol.controls import HEADER, InputLayout
-from net.protocol.models import Follower, HostedMatch, Place, Subscriber, check_state_size
+from net.protocol.models import (
+    Follower,
+    HostedMatch,
+    Place,
+    RoomOrders,
+    Subscriber,
+    check_state_size,
+)
 from net.protocol.sockets import TextMessage
 
 
@@ -81,7 +88,7 @@ class BroadcastServer:
                     peer.fail(error)
         return np.frombuffer(data, layout.dtype).reshape(-1, layout.seats)
 
-    def publish(self, rooms: Sequence[HostedMatch], records: Array) -> None:
+    def publish(self, rooms: Sequence[HostedMatch], records: Array, orders: RoomOrders) -> None:
         self.states = dict(zip(rooms, self._codec.encode(rooms[0].world), strict=True))
 
     def send(self, now: float) -> None:

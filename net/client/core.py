@@ -5,7 +5,7 @@ from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 
-from ecs import Game, Input, World
+from ecs import EcsError, Game, Input, Order, World
 from net.broadcast.client import BroadcastClient
 from net.client.router import Router, TransportTo
 from net.client.waiting_room import ClientWaitingRoom
@@ -14,6 +14,7 @@ from net.protocol import wire
 from net.protocol.controls import InputLayout
 from net.protocol.handshake import hello_for
 from net.protocol.models import ClientModel, OnTick
+from net.protocol.orders import OrderCodec, OutgoingOrders
 from net.protocol.stats import Stats
 from net.protocol.text import chat_line, plain, player_name, room_code
 from net.rollback.client import RollbackClient
@@ -52,6 +53,9 @@ class ClientCore:
         self.on_tick: OnTick = lambda world, tick, final: None
         """Called after every tick that is played or played again. It must not change the world."""
         self._layout = layout = InputLayout(game)
+        self._orders, self._order_codec = OutgoingOrders(), OrderCodec(game)
+        self.bringing: Order | None = None
+        """The order that `bring` was last given."""
         self._desyncs: deque[Desync] = deque(maxlen=DUMPS_KEPT)
         self.match_key: tuple[str | None, int] = (None, 0)
         """Changes when `world` comes to hold another room's match, or a waiting room's next."""
@@ -68,9 +72,11 @@ class ClientCore:
         self._unanswered_leaves = 0
         self._forget_room()
         self._model: ClientModel = (
-            BroadcastClient(game, layout, self.stats, self._played)
+            BroadcastClient(game, layout, self.stats, self._played, self._orders)
             if game.broadcast
-            else RollbackClient(game, layout, self.stats, self._played, self._desyncs.append)
+            else RollbackClient(
+                game, layout, self.stats, self._played, self._orders, self._desyncs.append
+            )
         )
 
     def _forget_room(self) -> None:
@@ -79,6 +85,8 @@ class ClientCore:
         """The player's seat, or None for a spectator."""
         self.names: list[str] = [""] * self.game.seats
         """The players' names by seat, with an empty one at a free seat."""
+        self.brought: list[Order | None] = [None] * self.game.seats
+        """The order that each seat's player brings."""
         self.away: list[int] = []
         """The seats that are held for players who have dropped."""
         self.spectators: list[str] = []
@@ -115,6 +123,34 @@ class ClientCore:
             raise NetError(f"feed() takes one seat's {kind.__name__}, not {controls!r:.80}")
         controls.check()
         self._model.feed(self._layout.pack(controls))
+
+    def send(self, order: Order) -> None:
+        """Send an order for the player's seat. One that is sent outside a room waits for a seat."""
+        if self.status == "closed" or (self.room and self.seat is None):
+            raise NetError("only a player can send an order, while the client is open")
+        self._orders.add(self._encoded(order))
+
+    @property
+    def unplayed_orders(self) -> list[Order]:
+        """The orders that were sent, and that the server is not yet known to have played."""
+        return [*map(self._order_codec.decode, self._orders.unplayed)]
+
+    def bring(self, order: Order | None) -> None:
+        """Choose the order that is played first in each match or seat, from the next on."""
+        self._router.hello.brought = b"" if order is None else self._encoded(order)
+        self.bringing = order
+        self._send_brought()
+
+    def _send_brought(self) -> None:
+        """Send at once, and not by the queue, so that a later request for a room finds it there."""
+        if self._router.session.live and self.game.orders:
+            self._router.session.send(wire.encode(wire.Bring(self._router.hello.brought)))
+
+    def _encoded(self, order: Order) -> bytes:
+        try:
+            return self._order_codec.encode(order)
+        except EcsError as error:
+            raise NetError(str(error)) from None
 
     # The lobby and chat.
 
@@ -197,6 +233,8 @@ class ClientCore:
                     self.status, self.reason = "playing", ""
                     waiting = self.waiting_room
                     self.match_key = self.room, waiting.status.matches if waiting else 0
+            case wire.Played():
+                self._orders.receive(message)
             case wire.Welcome():
                 self._welcomed(message)
             case wire.Entered() if not self._unanswered_leaves:
@@ -234,6 +272,7 @@ class ClientCore:
         """In a new session, repeat an unanswered request, or ask for a lost room again."""
         self._model.stop()
         self._unanswered_leaves = 0
+        self._send_brought()  # It may have changed since the greeting left.
         if self._request:
             self._ask(self._request)
         elif self.room and not welcome.in_room:
@@ -247,12 +286,15 @@ class ClientCore:
         if entered.code != self.room:
             self.waiting_room = None
         self.room, self.seat, self._request = _checked_code(entered.code), entered.seat, None
+        self._orders.sit(entered.sitting)
         self._model.enter(entered, now)
 
     def _take_roster(self, roster: wire.Roster, now: float) -> None:
-        if len(roster.names) != self.game.seats:
+        brought = roster.brought or [b""] * self.game.seats
+        if not len(roster.names) == len(brought) == self.game.seats:
             raise WireError("a roster for another number of seats")
         self.names, self.away = [*map(plain, roster.names)], roster.away
+        self.brought = [self._order_codec.decode(each) if each else None for each in brought]
         self.spectators = [*map(plain, roster.spectators)]
         self._hold_ends_at = now + roster.hold_ms / 1000
         if status := roster.status:
@@ -261,6 +303,7 @@ class ClientCore:
 
     def _exit_room(self) -> None:
         self._model.stop()
+        self._orders.sit(None)
         self._forget_room()
         if self._router.session.live:
             self.status, self.reason = "lobby", ""

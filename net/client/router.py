@@ -33,7 +33,7 @@ class _Errand:
 class Router:
     def __init__(self, transport_to: TransportTo, hello: wire.Hello, stats: Stats) -> None:
         self.session = Session(transport_to(None), hello, stats)
-        self._transport_to, self._hello = transport_to, hello
+        self._transport_to, self.hello = transport_to, hello
         self._server: wire.Redirect | None = None
         """The redirect that led to `session`, if one did."""
         self._room: str | None = None
@@ -91,7 +91,7 @@ class Router:
         if self._server:
             self.session.quit()
             door, stats = self._transport_to(None), self.session.stats
-            self.session = Session(door, self._hello, stats, patient=True)
+            self.session = Session(door, self.hello, stats, patient=True)
             self._server = None
 
     def quit(self) -> None:
@@ -119,7 +119,7 @@ class Router:
 
     def _errand(self, message: wire.FromClient, redirect: wire.Redirect | None = None) -> _Errand:
         transport = self._transport_to(redirect)
-        return _Errand(Session(transport, self._hello, Stats(), request=message), redirect)
+        return _Errand(Session(transport, self.hello, Stats(), request=message), redirect)
 
     def _followed(self, refused: wire.Refused) -> bool:
         """Follow a redirect, and tell whether the message was one. A stale one is ignored."""

@@ -10,7 +10,7 @@ from zlib import crc32
 import numpy as np
 
 from ecs import Array, Game, Input
-from ecs.internal import Field, controls_of, fields_of, from_fields
+from ecs.internal import Field, controls_of, fields_of, from_fields, payload_of
 from net.protocol.wire import DATAGRAM_PAYLOAD
 
 RESEND_TIME = 1.5
@@ -49,6 +49,7 @@ class InputLayout:
         fitting = DATAGRAM_PAYLOAD // max(1, self.size)
         self.most_resent = min(round(RESEND_TIME * game.tick_rate), fitting)
         """The most ticks of controls in one packet."""
+        self.has_orders = bool(game.orders)
         self.rest = bytes(self.size)
         lasting = b"".join(
             (b"\xff" if field.mode == "held" else b"\0") * field.dtype.itemsize
@@ -60,7 +61,14 @@ class InputLayout:
             (field.name, wire_type(field).str, field.mode, *map(float, field.within or ()))
             for field in self.controls
         ]
-        self.hash = crc32(repr((game.tick_rate, game.seats, declared)).encode())
+        orders = [
+            [
+                kind.__name__,
+                *((f.name, wire_type(f).str, f.shape, f.within) for f in payload_of(kind)),
+            ]
+            for kind in game.orders
+        ]
+        self.hash = crc32(repr((game.tick_rate, game.seats, declared, *orders)).encode())
 
     def inputs(self, records: Array) -> Input:
         return from_fields(self.kind, {field.name: records[field.name] for field in self.fields})

@@ -45,8 +45,8 @@ def check_same_game(hello: wire.Hello, game: Game, layout: InputLayout) -> None:
         )
     if hello.layout != layout.hash:
         raise NetError(
-            f"both sides have rules version {rules} of {name}, but its controls, seats or "
-            "tick rate differ"
+            f"both sides have rules version {rules} of {name}, but its orders, controls, seats "
+            "or tick rate differ"
         )
     if hello.digest != rules_digest(game) and not game.broadcast:
         raise NetError(

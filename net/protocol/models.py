@@ -3,7 +3,7 @@
 The client and the server choose a game's model once, and from then on know it only by these types.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from math import inf
 from typing import NamedTuple, Protocol
@@ -15,6 +15,8 @@ from net.protocol import wire
 
 OnTick = Callable[[World, int, bool], object]
 """Takes the world, the tick that it has just played, and whether that play was final."""
+RoomOrders = Mapping[int, Sequence[wire.PlayedOrder]]
+"""A tick's orders, by the row of each room that has any, lowest first."""
 
 
 class Channel(Protocol):
@@ -85,6 +87,10 @@ class Subscriber(Follower, Channel, Protocol):
     @property
     def congested(self) -> bool:
         """Whether a reliable message would have to wait."""
+
+    @property
+    def orders_played(self) -> int:
+        """The number of the last order of the client's that its match has played."""
 
 
 class Place(NamedTuple):
@@ -163,8 +169,8 @@ class ServerModel(Protocol):
     def gather(self) -> Array:
         """Return the records for the next tick of all open rooms, in shape (rooms, seats)."""
 
-    def publish(self, rooms: Sequence[HostedMatch], records: Array) -> None:
-        """Encode the tick that all open rooms have just played with `records`."""
+    def publish(self, rooms: Sequence[HostedMatch], records: Array, orders: RoomOrders) -> None:
+        """Encode the tick that all open rooms have just played with `records` and `orders`."""
 
     def send(self, now: float) -> None:
         """Tell every client of the tick that has just been published."""

@@ -5,7 +5,7 @@ bits, sent in full, so none wraps. `Greeting` and `Bye` keep their form in every
 protocol, so that any two versions can tell each other why they cannot play.
 """
 
-from typing import Annotated, Literal, TypeVar
+from typing import Annotated, Literal, NamedTuple, TypeVar
 
 from msgspec import DecodeError, Meta, Struct, msgpack
 
@@ -56,7 +56,7 @@ class Hello(Message, tag=0):
     game: Text
     rules: Count
     layout: Count
-    """A hash of the tick rate, the seats and the controls."""
+    """A hash of the tick rate, the seats, the controls and the orders."""
     digest: Text
     """The game's `rules_digest`."""
     name: Text
@@ -67,6 +67,8 @@ class Hello(Message, tag=0):
     votes: bool = False
     """Whether the player says when they are ready. The rooms that they create then wait."""
     resume: Resume | None = None
+    brought: bytes = b""
+    """What `Bring` would say, in time for a request that goes with the greeting."""
     key: bytes = b""
     """The key of the client's invite, if it has one."""
 
@@ -145,6 +147,20 @@ class Configure(Message, tag=14):
     bots: Text | None
 
 
+class Orders(Message, tag=15):
+    """The oldest orders that the client has not seen played, each with the tick that it is for."""
+
+    sitting: Count
+    first: Annotated[int, Meta(ge=1, lt=2**62)]
+    """The number of the first of `orders`."""
+    orders: list[tuple[Count, bytes]]
+
+
+class Bring(Message, tag=16):
+    order: bytes
+    """The order that each of the player's sittings begins with, from the next on. Empty is none."""
+
+
 # From the server.
 
 
@@ -181,6 +197,8 @@ class Entered(Message, tag=34):
     code: Text
     seat: Count | None
     occupant: Annotated[int, Meta(ge=0, lt=2**32)]
+    sitting: Count = 0
+    """What the player's `Orders` must name. It stays the same after a reconnect."""
 
 
 class State(Message, tag=35):
@@ -192,6 +210,17 @@ class State(Message, tag=35):
     count: Count = 0
     deltas: bytes = b""
     """After `Heal`, what the client lacks to bring its own state to `tick` and compare."""
+    orders_played: Count = 0
+    """The number of the client's last order that the match has played by `tick`."""
+
+
+class PlayedOrder(NamedTuple):
+    """An order in a delta."""
+
+    seat: Count
+    number: Count
+    """Its number in its sender's sitting; or 0, for a bot's order or one that was brought."""
+    data: bytes
 
 
 class Confirmed(Message, tag=36):
@@ -240,6 +269,8 @@ class Roster(Message, tag=37):
     hold_ms: Count = 0
     """The time until the first of the held seats is given up."""
     status: RoomStatus | None = None
+    brought: list[bytes] = []
+    """The order that each seat's player brings, if anyone brings one."""
 
 
 class Listing(Struct, array_like=True):
@@ -303,14 +334,31 @@ class Referral(Message, tag=44):
     code: Text
 
 
+class Played(Message, tag=45):
+    """Answers `Orders` in a broadcast game, which has no deltas to show what was played."""
+
+    sitting: Count
+    number: Count
+
+
 RoomRequest = Quick | Create | Join
 WaitingRequest = Ready | TakeSeat | Configure
 PlayFromClient = Inputs | Heal | Move
 PlayFromServer = State | Confirmed | Shown
-UNCOUNTED = Hello, Welcome, Inputs, Confirmed, Move, Shown, Ping, Pong
+UNCOUNTED = Hello, Welcome, Inputs, Confirmed, Move, Shown, Orders, Played, Ping, Pong
 """The messages that a resumed session does not send again. All the others are reliable."""
 FromClient = (
-    Hello | PlayFromClient | RoomRequest | WaitingRequest | Leave | ListRooms | Say | Ping | Quit
+    Hello
+    | PlayFromClient
+    | RoomRequest
+    | WaitingRequest
+    | Leave
+    | ListRooms
+    | Say
+    | Ping
+    | Quit
+    | Orders
+    | Bring
 )
 FromServer = (
     Bye
@@ -324,12 +372,14 @@ FromServer = (
     | Left
     | Pong
     | Referral
+    | Played
 )
 
 T = TypeVar("T")
 encode = msgpack.encode
 GREETING = msgpack.Decoder(Greeting)
 HELLO = msgpack.Decoder(Hello)
+PLAYED_ORDERS = msgpack.Decoder(tuple[PlayedOrder, ...])
 FROM_CLIENT: msgpack.Decoder[FromClient] = msgpack.Decoder(FromClient)
 FROM_SERVER: msgpack.Decoder[FromServer] = msgpack.Decoder(FromServer)
 

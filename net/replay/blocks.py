@@ -12,8 +12,8 @@ from net.replay.sheets import MOST_ROWS, MOST_TICKS, Sheet
 
 SUFFIX = ".replay"
 SIGNATURE = b"BCREPLAY"
-VERSION = 2
-"""Version 2 adds `Header.online`. A file that does not need it is still written as version 1."""
+VERSION = 3
+"""Version 2 adds `Header.online`, and 3 `Chunk.orders`. A file has the lowest that it needs."""
 LARGEST_FILE = 256 * 2**20
 LARGEST_BLOCK = 64 * 2**20
 """The most bytes of a block once it is decompressed."""
@@ -47,7 +47,7 @@ class Header(Struct, omit_defaults=True):
     """Whether a client recorded it, so that its inputs do not reproduce the match."""
 
 
-class Chunk(Struct, Generic[SheetT]):
+class Chunk(Struct, Generic[SheetT], omit_defaults=True):
     """A run of ticks. The checksum and the score are as they stand after its last tick."""
 
     checksum: int
@@ -56,6 +56,7 @@ class Chunk(Struct, Generic[SheetT]):
     inputs: Sheet
     tables: Annotated[list[SheetT], _SHORT]
     events: Annotated[list[SheetT], _SHORT]
+    orders: Annotated[list[SheetT], _SHORT] = []
 
 
 class Block(NamedTuple):
@@ -74,7 +75,8 @@ class Block(NamedTuple):
         raw, rows, entries = _decode(self._inflate(), Chunk[Raw]), 0, 0
         raw.inputs.check()
         chunk = Chunk[Sheet](raw.checksum, raw.score, raw.names, raw.inputs, [], [])
-        for encoded, decoded in ((raw.tables, chunk.tables), (raw.events, chunk.events)):
+        groups = (raw.tables, chunk.tables), (raw.events, chunk.events), (raw.orders, chunk.orders)
+        for encoded, decoded in groups:
             for each in encoded:
                 decoded.append(sheet := _decode(each, Sheet))
                 sheet.check()
@@ -106,8 +108,8 @@ def _decode(data: bytes | Raw, kind: type[Body]) -> Body:
         raise ValueError(error) from None
 
 
-def opening(header: Header) -> bytes:
-    return _START.pack(SIGNATURE, VERSION if header.online else 1) + pack(header, 0)
+def opening(header: Header, *, orders: bool = False) -> bytes:
+    return _START.pack(SIGNATURE, 2 if header.online else 3 if orders else 1) + pack(header, 0)
 
 
 def pack(body: Struct, ticks: int) -> bytes:

@@ -6,7 +6,16 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from ecs import Array, Entity, Event, Game, Input, Member, World
-from ecs.internal import Kind, Table, by_name, fields_of, last_events, records_under, state_of
+from ecs.internal import (
+    Kind,
+    Table,
+    by_name,
+    fields_of,
+    last_events,
+    records_under,
+    state_of,
+    to_records,
+)
 from net.native import ffi, lib
 from net.native.batch import check_memory, new_table
 from net.replay import sheets
@@ -16,6 +25,7 @@ class Sheets(NamedTuple):
     inputs: sheets.Sheet
     tables: list[sheets.Sheet]
     events: list[sheets.Sheet]
+    orders: list[sheets.Sheet]
 
 
 class _Source:
@@ -51,11 +61,13 @@ class Capture:
     def __init__(self, game: Game, world: World) -> None:
         self.tick = 0
         """How many ticks have been added."""
-        self._world, self._seats = world, game.seats
+        self._world, self._seats, self._has_orders = world, game.seats, bool(game.orders)
         self._inputs = _Source(0, (game.input,), [game.input, Member])
         self._sources: dict[Table | Kind, _Source] = {}
         """The tables and classes of events, in the order of their sheets' numbers, from 1."""
         self._tracks: dict[int, Any] = {}
+        self._orders: dict[int, dict[Kind, bytearray]] = {}
+        """The rows of each class of order that wait, by match."""
         self._ids: bytes | None = None
         """The world's matches, as they were when `_arrange` was last called."""
         self._tracks_by_row: Any = None
@@ -78,6 +90,7 @@ class Capture:
 
     def end(self, match: int) -> None:
         del self._tracks[match]
+        self._orders.pop(match, None)
         self._ids = None
 
     def ticks(self, match: int) -> int:
@@ -100,6 +113,8 @@ class Capture:
             source = self._sources.get(kind) or self._new_source(kind, (kind,))
             source.point_at(sent)
             largest = max(largest, self._add(source, len(sent)))
+        if self._has_orders:
+            self._add_orders(inputs)
         self.tick += 1
         return largest
 
@@ -107,7 +122,10 @@ class Capture:
         """Return the ticks that wait, of which there must be some, and start again."""
         track, ticks = self._tracks[match], self.ticks(match)
         track.first_tick, track.size = self.tick, 0
-        taken = Sheets(self._inputs.take(track.sheets[0], ticks, exact=True), [], [])
+        taken = Sheets(self._inputs.take(track.sheets[0], ticks, exact=True), [], [], [])
+        for kind, rows in self._orders.pop(match, {}).items():
+            width = sheets.TICK_BYTES + kind.dtype.itemsize
+            taken.orders.append(sheets.write((kind,), bytes(rows), width, ticks, exact=True))
         for source, number in zip(
             self._sources.values(), range(1, track.sheet_limit), strict=False
         ):
@@ -115,6 +133,15 @@ class Capture:
                 group = taken.events if issubclass(source.kinds[0], Event) else taken.tables
                 group.append(source.take(track.sheets[number], ticks, exact=False))
         return taken
+
+    def _add_orders(self, inputs: Input) -> None:
+        ids = np.frombuffer(self._ids or b"", np.int64)
+        for (row, seat), order in inputs.get_orders().items():
+            if (match := ids.item(row)) in self._tracks:
+                record = to_records(order).copy()
+                record["seat"] = seat
+                rows = self._orders.setdefault(match, {}).setdefault(type(order), bytearray())
+                rows += self.ticks(match).to_bytes(sheets.TICK_BYTES, "little") + record.tobytes()
 
     def _add(self, source: _Source, rows: int) -> int:
         tracks = self._tracks_by_row

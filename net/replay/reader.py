@@ -7,7 +7,9 @@ from itertools import accumulate
 from pathlib import Path
 from typing import NamedTuple
 
-from ecs import Array, EcsError, Game
+import numpy as np
+
+from ecs import Array, EcsError, Game, Order
 from ecs.internal import Kind, MatchContents, MemoryBudget, classes_by_name, from_records
 from net.protocol.text import plain
 from net.replay import blocks, sheets
@@ -77,8 +79,12 @@ class Replay:
             for block, end in zip(self._blocks, self._ends, strict=True):
                 chunk = block.chunk()
                 pressed = _read_as(game.input, chunk.inputs, block.ticks * game.seats)
-                for inputs in pressed.reshape(block.ticks, 1, game.seats):
-                    game.step(world, from_records(game.input, inputs))
+                orders = _orders_by_tick(game, chunk.orders)
+                for tick, records in enumerate(pressed.reshape(block.ticks, 1, game.seats)):
+                    inputs = from_records(game.input, records)
+                    for order in orders.get(tick, ()):
+                        inputs.add_order(order)
+                    game.step(world, inputs)
                 same_score = game.results(world).score[0].tolist() == chunk.score
                 if world.matches.checksum(match) != chunk.checksum or not same_score:
                     ticks = f"ticks {end - block.ticks + 1:,} to {end:,}"
@@ -97,6 +103,17 @@ def _read_as(kind: Kind, sheet: sheets.Sheet, rows: int) -> Array:
         raise ValueError(f"it does not have {rows:,} of {kind.__name__}")
     budget = MemoryBudget(blocks.LARGEST_IN_MEMORY)
     return sheets.read(sheet, dict.fromkeys(sheet.components, kind), budget)[kind]
+
+
+def _orders_by_tick(game: Game, recorded: list[sheets.Sheet]) -> dict[int, list[Order]]:
+    kinds, orders = {kind.__name__: kind for kind in game.orders}, dict[int, list[Order]]()
+    for sheet in recorded:
+        if (kind := kinds.get(name := next(iter(sheet.components), ""))) is None:
+            raise ValueError(f"the game has no order {name[:40]!r}")
+        runs = np.split(_read_as(kind, sheet, sum(sheet.rows)), np.cumsum(sheet.rows)[:-1])
+        for tick in np.flatnonzero(sheet.rows).tolist():
+            orders.setdefault(tick, []).append(from_records(kind, runs[tick]))
+    return orders
 
 
 class Playback:

@@ -73,7 +73,7 @@ class Recorder:
         header = blocks.Header(
             game.name, game.rules_version, game.tick_rate, int(played.seed), settings, online
         )
-        writer.append(blocks.opening(header))
+        writer.append(blocks.opening(header, orders=bool(game.orders)))
         self._capture.start(match)
         self._recordings[match] = _Recording(writer, list(names))
 

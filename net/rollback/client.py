@@ -8,6 +8,7 @@ from ecs.internal import picture
 from net.protocol import wire
 from net.protocol.controls import InputLayout
 from net.protocol.models import Channel, OnTick
+from net.protocol.orders import OutgoingOrders
 from net.protocol.state import StateDecoder
 from net.protocol.stats import LossTracker, Stats
 from net.rollback.clock import JUMP_BACK, ClientClock
@@ -32,9 +33,11 @@ class RollbackClient:
         layout: InputLayout,
         stats: Stats,
         on_tick: OnTick,
+        orders: OutgoingOrders,
         on_desync: Callable[[Desync], object],
     ) -> None:
-        self.timeline = Timeline(game, layout, stats, on_tick)
+        self.timeline = Timeline(game, layout, stats, on_tick, orders)
+        self._orders = orders
         self.clock = ClientClock(game.tick_rate)
         self.running = False
         self._game, self._stats, self._on_desync = game, stats, on_desync
@@ -89,6 +92,8 @@ class RollbackClient:
                 self._epoch, self._sequence, timeline.known, newest, outgoing.unacknowledged()
             )
             channel.send_latest(wire.encode(packet))
+        if filled:
+            self._orders.send(channel, filled[-1], now)
         far_behind = timeline.known - timeline.confirmed > (MAX_BACKLOG + self._load_time) * rate
         if (far_behind or timeline.mismatch is not None) and not self._asked_for_state:
             self._asked_for_state, self._asked_at = True, now
@@ -136,6 +141,7 @@ class RollbackClient:
                 timeline.settle()
                 ours = picture(timeline.world, 0, outside=False)
         timeline.load(state, message.tick, message.inputs)
+        self._orders.acknowledge(message.orders_played)
         self._epoch, self.running, self._asked_for_state = message.epoch, True, False
         if mismatch is not None and ours is not None:
             theirs = picture(timeline.world, 0, outside=False)

@@ -6,6 +6,9 @@ new values of those fields follow, each as wide as its declared range needs. A f
 values needs no more than its bit, and neither does a stamp that goes back to UNSTAMPED.
 
 A delta is padded to whole bytes. On every `CHECKSUM_TICKS`th tick, the match's checksum follows.
+
+In a game with orders, a delta starts with one more bit. If that is set, the tick's orders come
+last: their size in two bytes, and a MessagePack list of `PlayedOrder`.
 """
 
 from math import ceil, floor, inf
@@ -16,19 +19,22 @@ import numpy as np
 from ecs.internal import Field
 from net.errors import NetError, WireError
 from net.native import ffi, lib
+from net.protocol import wire
 from net.protocol.controls import InputLayout, storable_range, wire_type
 from net.protocol.wire import CHECKSUM_TICKS, DATAGRAM_PAYLOAD
 
 CHECKSUM_BYTES = 8
+ORDERS_SIZE_BYTES = 2
 _KINDS = {"u": lib.BN_UNSIGNED, "i": lib.BN_SIGNED, "f": lib.BN_FLOAT}
 _MODES = {"one-shot": lib.BN_ONE_SHOT, "summed": lib.BN_SUMMED}
 
 
 class TickInputs(NamedTuple):
-    """A tick's records, and the checksum after it, if it has one."""
+    """A tick's records, the checksum after it if it has one, and its orders."""
 
     records: bytes
     checksum: int | None
+    orders: tuple[wire.PlayedOrder, ...] = ()
 
 
 class _Code(NamedTuple):
@@ -73,10 +79,11 @@ class DeltaCodec:
         self._codes = codes = [_code(field) for field in layout.fields]
         self._integers = np.dtype([(code.name, code.type) for code in codes])
         bits = 1 + len(codes) + sum(code.width for code in codes if code.width > 1)
-        self._longest = ceil(layout.seats * bits / 8)
+        self._longest = ceil((layout.has_orders + layout.seats * bits) / 8)
         self._fields = ffi.new("bn_field[]", [_c_field(layout, code) for code in codes])
         self.c_layout = ffi.new(
-            "bn_layout *", (layout.seats, layout.dtype.itemsize, len(codes), self._fields)
+            "bn_layout *",
+            (layout.seats, layout.dtype.itemsize, len(codes), self._fields, layout.has_orders),
         )
         """Valid for as long as this codec is."""
         if self._longest + CHECKSUM_BYTES > DATAGRAM_PAYLOAD:
@@ -94,17 +101,22 @@ class DeltaCodec:
         start, parsed = 0, []
         for tick in range(last, last - count, -1):
             changes, length = self._parse(data[start : start + self._longest])
+            ordered = self._layout.has_orders and int.from_bytes(data[start : start + 1]) & 1
             start += length
-            checksum = None
+            checksum, orders = None, ()
             if tick % CHECKSUM_TICKS == 0:
                 checksum = int.from_bytes(data[start : start + CHECKSUM_BYTES], "little")
                 start += CHECKSUM_BYTES
+            if ordered:
+                first = start + ORDERS_SIZE_BYTES
+                start = first + int.from_bytes(data[start:first], "little")
+                orders = wire.decode(wire.PLAYED_ORDERS, data[first:start])
             if start > len(data):
                 raise WireError("confirmed inputs are cut short")
-            parsed.append((changes, checksum))
+            parsed.append((changes, checksum, orders))
 
         records, deltas = np.frombuffer(before, self._integers).copy(), []
-        for changes, checksum in reversed(parsed):
+        for changes, checksum, orders in reversed(parsed):
             records["stamp"] = 0
             for seat, code, value in changes:
                 column = records[code.name]
@@ -113,7 +125,7 @@ class DeltaCodec:
                 if code.high is not None and code.low + value > code.high:
                     raise WireError("a confirmed input is out of range")
                 column[seat] = code.low + value
-            deltas.append(TickInputs(records.tobytes(), checksum))
+            deltas.append(TickInputs(records.tobytes(), checksum, orders))
             if any(code.high is None for _, code, _ in changes):
                 self.check(deltas[-1].records)
         return deltas
@@ -124,7 +136,7 @@ class DeltaCodec:
 
     def _parse(self, data: bytes) -> tuple[list[tuple[int, _Code, int]], int]:
         """Return the first delta's changes, as seat, field and value, and its length in bytes."""
-        bits, used, changes = int.from_bytes(data, "little"), 0, []
+        bits, used, changes = int.from_bytes(data, "little"), int(self._layout.has_orders), []
         for seat in range(self._layout.seats):
             used += 1
             if bits >> (used - 1) & 1:

@@ -18,7 +18,14 @@ from net.native import ffi, lib
 from net.native.batch import Batch, check_memory, new_table
 from net.protocol import wire
 from net.protocol.controls import InputLayout
-from net.protocol.models import HostedMatch, Place, Subscriber, TickClock, check_state_size
+from net.protocol.models import (
+    HostedMatch,
+    Place,
+    RoomOrders,
+    Subscriber,
+    TickClock,
+    check_state_size,
+)
 from net.protocol.state import encode_state
 from net.rollback.deltas import DeltaCodec
 from net.sealed.sessions import Sessions
@@ -57,6 +64,7 @@ class RollbackServer:
         self._layout, self._sessions, self._backlog = layout, sessions, backlog
         self._codec = DeltaCodec(layout)
         self._offenders, self._unsealed, self._due_state = Batch(), Batch(), Batch()
+        self._orders = Batch()
         self.c = c = new_table("bn_relays", lib.bn_relays_free)
         c.layout, c.sessions, c.rate = self._codec.c_layout[0], sessions.c, clock.rate
         c.ticks_kept = self.ticks(limits.history)
@@ -107,11 +115,14 @@ class RollbackServer:
         self.c.late_inputs = 0
         return records
 
-    def publish(self, rooms: Sequence[HostedMatch], records: Array) -> None:
+    def publish(self, rooms: Sequence[HostedMatch], records: Array, orders: RoomOrders) -> None:
         checked = [room.match for room in rooms if room.tick % wire.CHECKSUM_TICKS == 0]
         checksums = rooms[0].world.matches.checksum(checked) if checked else []
         before, after = ffi.from_buffer(self.records), ffi.from_buffer(records)
-        check_memory(lib.bn_relays_publish(self.c, before, after, checksums))
+        self._orders.clear()
+        for row, played in orders.items():
+            self._orders.add(row, wire.encode(played))
+        check_memory(lib.bn_relays_publish(self.c, before, after, checksums, self._orders.c))
         self.records, self._encoded = records, None
 
     def send(self, now: float) -> None:
@@ -197,5 +208,6 @@ class RollbackRelay:
         match = server.encoded(room)
         relay.epoch, relay.catching_up = relay.epoch + 1, True
         relay.ack, relay.wants_state, relay.state_queued = room.tick, False, False
-        state = wire.State(relay.epoch, room.tick, match, records, count, deltas)
+        played = self.peer.orders_played
+        state = wire.State(relay.epoch, room.tick, match, records, count, deltas, played)
         self.peer.send(wire.encode(state))

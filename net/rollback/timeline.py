@@ -3,6 +3,8 @@
 When a known input is not what was predicted, the world goes back to the snapshot before that tick,
 and plays forward again. A predicted tick in which the game raises may never happen, so it is
 undone. The world waits there for the server's inputs, or for the news that the match has ended.
+
+The player's own orders are predicted until a known tick holds them, however late that is.
 """
 
 from collections import deque
@@ -11,12 +13,13 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs import Game, MatchState, Snapshot
-from ecs.internal import from_records, undo
+from ecs.internal import from_records, set_order, undo
 from net.errors import WireError
 from net.protocol.controls import HEADER, InputLayout
 from net.protocol.models import OnTick
+from net.protocol.orders import OrderCodec, OutgoingOrders
 from net.protocol.stats import Stats
-from net.protocol.wire import CHECKSUM_TICKS
+from net.protocol.wire import CHECKSUM_TICKS, PlayedOrder
 from net.rollback.deltas import DeltaCodec, TickInputs
 
 PREDICTION_WINDOW = 1.0
@@ -31,7 +34,9 @@ class _Prediction(NamedTuple):
 
 
 class Timeline:
-    def __init__(self, game: Game, layout: InputLayout, stats: Stats, on_tick: OnTick) -> None:
+    def __init__(
+        self, game: Game, layout: InputLayout, stats: Stats, on_tick: OnTick, orders: OutgoingOrders
+    ) -> None:
         self.world = game.new_world()
         self.tick, self.confirmed, self.fraction = 0, 0, 0.0
         self.mismatch: int | None = None
@@ -50,14 +55,17 @@ class Timeline:
         self._predictions: deque[_Prediction] = deque()
         self._free_snapshots: list[Snapshot] = []
         self._own: dict[int, bytes] = {}
-        self._own_offset, self._own_header = 0, b""
+        self._seat, self._own_header = 0, b""
+        self._own_orders, self._order_codec = orders, OrderCodec(game)
+        self._last_order = 0
+        """The number of the player's last order that a predicted tick holds, or 0."""
 
     @property
     def known(self) -> int:
         return self.confirmed + len(self._known)
 
     def take_seat(self, seat: int, occupant: int) -> None:
-        self._own_offset = seat * self._layout.dtype.itemsize
+        self._seat = seat
         self._own_header = occupant.to_bytes(HEADER, "little")
         self._own.clear()
 
@@ -78,7 +86,12 @@ class Timeline:
     def add_deltas(self, last: int, count: int, deltas: bytes) -> None:
         """Take the server's deltas for the `count` ticks up to `last`, if they follow on."""
         if 0 < last - self.known <= count:
-            self._known += self._codec.decode(deltas, last, last - self.known, self._newest)
+            ticks = self._codec.decode(deltas, last, last - self.known, self._newest)
+            for order in (order for tick in ticks for order in tick.orders):
+                self._order_codec.decode(order.data)
+                if order.seat >= self._game.seats:
+                    raise WireError(f"an order from seat {order.seat}, which does not exist")
+            self._known += ticks
             self._newest = self._known[-1].records
 
     def add_own_controls(self, tick: int, controls: bytes) -> None:
@@ -90,10 +103,10 @@ class Timeline:
         """Roll back at most once, and play on toward `goal`. Only an error lowers the tick."""
         goal = max(self.tick, min(goal, self.known + self._window, self.tick + CATCH_UP_TICKS))
         while self._predictions and self._known:
-            prediction = self._predictions[0]
-            if prediction.inputs.records == self._known[0].records:
+            predicted, known = self._predictions[0].inputs, self._known[0]
+            if predicted.records == known.records and predicted.orders == known.orders:
                 self._free_snapshots.append(self._predictions.popleft().before)
-                self._confirm(prediction.inputs.checksum)
+                self._confirm(predicted.checksum)
             else:
                 self._stats.rollbacks += 1
                 self._stats.rollback_depth = len(self._predictions)
@@ -120,35 +133,45 @@ class Timeline:
     def _forget_predictions(self) -> None:
         self._free_snapshots += [prediction.before for prediction in self._predictions]
         self._predictions.clear()
+        self._last_order = 0
 
     def _play_known(self) -> None:
-        self._confirm(self._step(self._known[0].records))
+        self._confirm(self._step(self._known[0].records, self._known[0].orders))
         self._on_tick(self.world, self.tick, True)
 
     def _predict(self, records: bytes) -> None:
         if (controls := self._own.get(self.tick + 1)) is not None:
-            own, start = self._own_header + controls, self._own_offset
+            own, start = self._own_header + controls, self._seat * self._layout.dtype.itemsize
             records = records[:start] + own + records[start + len(own) :]
+        orders = self._own_orders.due(self._seat, self._last_order, self.tick + 1)
         before = self.world.snapshot(self._free_snapshots.pop() if self._free_snapshots else None)
         try:
-            checksum = self._step(records)
+            checksum = self._step(records, orders)
         except Exception:
             undo(self.world, before)
             self._failed_tick = self.tick + 1
             return
-        self._predictions.append(_Prediction(before, TickInputs(records, checksum)))
+        self._predictions.append(_Prediction(before, TickInputs(records, checksum, orders)))
+        if orders:
+            self._last_order = orders[0].number
         self._on_tick(self.world, self.tick, False)
 
-    def _step(self, records: bytes) -> int | None:
+    def _step(self, records: bytes, orders: tuple[PlayedOrder, ...]) -> int | None:
         self._seats[0] = np.frombuffer(records, self._layout.dtype)
-        self._game.step(self.world, self._inputs)
+        inputs = self._inputs[...] if orders else self._inputs
+        for order in orders:
+            set_order(inputs, 0, order.seat, self._order_codec.decode(order.data))
+        self._game.step(self.world, inputs)
         checked = (self.tick + 1) % CHECKSUM_TICKS == 0
         checksum = self.world.matches.checksum(self._match) if checked else None
         self.tick += 1
         return checksum
 
     def _confirm(self, checksum: int | None) -> None:
-        theirs = self._known.popleft().checksum
+        _, theirs, orders = self._known.popleft()
+        for order in orders:
+            if order.seat == self._seat:
+                self._own_orders.acknowledge(order.number)
         self.confirmed += 1
         self._own.pop(self.confirmed, None)
         self._stats.confirmed_ticks += 1

@@ -61,6 +61,10 @@ class BinaryPeer(BasePeer):
     def congested(self) -> bool:
         return self._connection is None or self._connection.congested
 
+    @property
+    def orders_played(self) -> int:
+        return self._guest.orders.played if self._guest else 0
+
     def send(self, message: bytes) -> None:
         self._log.note_sent(message)
         if self._connection:
@@ -85,7 +89,11 @@ class BinaryPeer(BasePeer):
     def entered(self, room: Room, now: float) -> None:
         assert self._guest is not None
         assert self._relay is not None
-        self._send(wire.Entered(room.code, self._guest.seat, self._guest.occupant))
+        guest, sitting = self._guest, 0
+        if guest.place and guest.game.orders:
+            guest.orders.sit(room.seed, guest.place)
+            sitting = guest.orders.sitting
+        self._send(wire.Entered(room.code, guest.seat, guest.occupant, sitting))
         if room in self._lobby.waiting_rooms:  # The client must know what kind of match it gets.
             self.roster_changed(room)
         self._relay.enter(room, self._guest.place, now)
@@ -104,7 +112,9 @@ class BinaryPeer(BasePeer):
         now, waiting = self._lobby.now, self._lobby.waiting_rooms.get(room)
         watching, hold_ms = [guest.name for guest in room.spectators], room.hold_left(now) * 1000
         status = waiting.status(now) if waiting else None
-        self._send(wire.Roster(room.names, room.away, watching, round(hold_ms), status))
+        self._send(
+            wire.Roster(room.names, room.away, watching, round(hold_ms), status, room.brought)
+        )
         told, self._warming_up = self._warming_up, bool(waiting and waiting.stage != "playing")
         if self._warming_up and not told and self._guest and not self._guest.votes:
             self.notice(WARM_UP)
@@ -147,7 +157,7 @@ class BinaryPeer(BasePeer):
                     if type(decoded) is wire.Heal and decoded.mismatch is not None:
                         self._log_desync(guest, guest.room, decoded.mismatch, now)
                 return
-            if isinstance(decoded, wire.Ping | wire.Quit):
+            if isinstance(decoded, wire.Ping | wire.Quit | wire.Orders):
                 self._handle(decoded, guest, now)
                 return
         if self._waiting is None:
@@ -191,9 +201,12 @@ class BinaryPeer(BasePeer):
             served = ", ".join(lobby.games)
             raise NetError(f"the server has no game {plain(hello.game)[:40]!r}; it has: {served}")
         check_same_game(hello, game, lobby.layouts[game.name])
+        if hello.brought:
+            lobby.order_codecs[game.name].decode(hello.brought)
         name = player_name(hello.name)
         self._guest = guest = lobby.admit(self, game, name, now, hello.token, hello.attempt)
         guest.votes, guest.follows, keys = hello.votes, True, None
+        guest.orders.brought = hello.brought
         if simulation := lobby.simulations.get(game.name):
             self._session, keys = self._sealed.open(self, now)
             self._messages, keys.port = self._session, connection.datagram_port
@@ -228,6 +241,8 @@ class BinaryPeer(BasePeer):
                 raise WireError(f"{guest.game.name} has no use for {type(message).__name__}")
             case wire.Ping():
                 self.send_latest(wire.encode(wire.Pong(message.time_ms)))
+            case wire.Orders():
+                self._take_orders(message, guest, now)
             case wire.Leave():
                 self._lobby.leave(guest)
                 self._send(wire.Left())
@@ -242,14 +257,33 @@ class BinaryPeer(BasePeer):
                 except NetError as error:
                     self._send(wire.Refused(str(error), isinstance(message, wire.RoomRequest)))
 
+    def _take_orders(self, message: wire.Orders, guest: Guest, now: float) -> None:
+        if not guest.game.orders:
+            raise WireError(f"{guest.game.name} has no use for Orders")
+        if (room := guest.room) is None or guest.seat is None:  # They may have just left a seat.
+            return
+        game, orders, limits = guest.game, guest.orders, self._limits
+        last_tick = room.tick + round(min(limits.input_lead, 60) * game.tick_rate)
+        orders.offer(message, self._lobby.order_codecs[game.name], last_tick)
+        if game.broadcast:
+            self.send_latest(wire.encode(wire.Played(orders.sitting, orders.played)))
+        if orders.needs_warning(now):
+            reason = f"more than {limits.order_rate:g} orders a second; the rest are played late"
+            self._send(wire.Refused(reason, False))
+
     def _grant(
         self,
-        request: wire.RoomRequest | wire.WaitingRequest | wire.ListRooms | wire.Say,
+        request: wire.RoomRequest | wire.WaitingRequest | wire.ListRooms | wire.Say | wire.Bring,
         guest: Guest,
         now: float,
     ) -> None:
         """Do what the client asks, or raise the `NetError` that refuses it."""
-        buckets = {wire.Say: self._chat, wire.Ready: self._choices, wire.Configure: self._choices}
+        buckets = {
+            wire.Say: self._chat,
+            wire.Ready: self._choices,
+            wire.Configure: self._choices,
+            wire.Bring: self._choices,
+        }
         if not buckets.get(type(request), self._requests).spend(now):
             raise NetError("too much at once; wait a moment")
         match request:
@@ -262,5 +296,7 @@ class BinaryPeer(BasePeer):
                 self._lobby.place(guest, wire.Join(room_code(request.code), request.spectate), now)
             case wire.Ready() | wire.TakeSeat() | wire.Configure():
                 self._lobby.arrange(guest, request, now)
+            case wire.Bring():
+                self._lobby.bring(guest, request.order)
             case wire.ListRooms():
                 self._send(wire.Rooms(self._lobby.listings(guest)))

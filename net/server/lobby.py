@@ -14,6 +14,7 @@ from net.errors import NetError
 from net.log import log_event
 from net.protocol import wire
 from net.protocol.controls import InputLayout
+from net.protocol.orders import OrderCodec
 from net.server import pairing
 from net.server.admission import Admission
 from net.server.codes import ROOMS_A_SHARE, in_share, random_code
@@ -50,6 +51,7 @@ class Lobby:
         self.door: Redirector | None = None
         self.games = {game.name: game for game in games}
         self.layouts = {name: InputLayout(game) for name, game in self.games.items()}
+        self.order_codecs = {name: OrderCodec(game) for name, game in self.games.items()}
         self.digests = {name: rules_digest(game) for name, game in self.games.items()}
         """Each game's `rules_digest`, worked out at the start, before its file can be edited."""
         self.limits, self.counts = config.limits, counts
@@ -242,6 +244,15 @@ class Lobby:
         if guest.room:
             self._simulation(guest).seats_changed(guest.room)
             self._send_roster(guest.room)
+
+    def bring(self, guest: Guest, order: bytes) -> None:
+        """Note the order that a guest brings, which may be none, and show it to their room."""
+        if order:
+            self.order_codecs[guest.game.name].decode(order)
+        if order != guest.orders.brought:
+            guest.orders.brought = order
+            if guest.room:
+                self._send_roster(guest.room)
 
     def arrange(self, guest: Guest, request: wire.WaitingRequest, now: float) -> None:
         if not (guest.room and (waiting := self.waiting_rooms.get(guest.room))):

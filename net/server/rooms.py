@@ -7,6 +7,7 @@ from typing import Protocol
 
 from ecs import Game
 from net.protocol.models import Follower, HostedMatch, Place
+from net.protocol.orders import IncomingOrders
 from net.protocol.sockets import Receiver
 from net.protocol.wire import Listing, Redirect
 
@@ -69,6 +70,7 @@ class Guest:
     """The site of the guest's page, if they play in a browser."""
     gets_ready: bool = False
     """Whether the guest gets a moment between finding an opponent and the match."""
+    orders: IncomingOrders = field(default_factory=IncomingOrders)
 
     @property
     def place(self) -> Place | None:
@@ -94,6 +96,12 @@ class Room(HostedMatch):
     @property
     def names(self) -> list[str]:
         return [guest.name if guest else "" for guest in self.seats]
+
+    @property
+    def brought(self) -> list[bytes]:
+        """What each seat's player brings; or nothing at all, if nobody does."""
+        orders = [guest.orders.brought if guest else b"" for guest in self.seats]
+        return orders if any(orders) else []
 
     @property
     def away(self) -> list[int]:

@@ -8,7 +8,7 @@ no match *fails* the simulation: every room ends, and the next starts in a new w
 
 import logging
 from collections.abc import Callable, Iterable
-from contextlib import nullcontext
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 from functools import partial
 from math import inf
@@ -17,14 +17,25 @@ from typing import NamedTuple
 import numpy as np
 
 from ecs import BOT, EMPTY, Array, Bots, Component, EcsError, Game, Input, Match, Results, World
-from ecs.internal import Trial, check_sizes, failing_rows, moves_of, only_rows, set_budget, undo
+from ecs.internal import (
+    Trial,
+    check_sizes,
+    failing_rows,
+    moves_of,
+    only_rows,
+    set_budget,
+    set_order,
+    undo,
+)
 from net.backlog import Backlog
 from net.broadcast.server import BroadcastServer
 from net.counts import Counts, TickTimes
 from net.errors import NetError
 from net.log import describe_error, log_event, place_of
 from net.protocol.controls import InputLayout
-from net.protocol.models import ServerModel, TickClock
+from net.protocol.models import RoomOrders, ServerModel, TickClock
+from net.protocol.orders import OrderCodec
+from net.protocol.wire import PlayedOrder
 from net.rollback.server import RollbackServer
 from net.sealed.sessions import Sessions
 from net.server.config import GameFailure, ServerConfig
@@ -47,6 +58,7 @@ class Simulation:
     ) -> None:
         self.game = game
         self.layout = layout = InputLayout(game)
+        self.order_codec = OrderCodec(game)
         self.clock = TickClock(game.tick_rate)
         self.model: ServerModel = (
             BroadcastServer(game, layout)
@@ -65,6 +77,8 @@ class Simulation:
         self._bots: dict[str, Bots] = {}
         self._faulty: set[int] = set()
         """The matches that have failed, until their rooms have ended."""
+        self._taken: dict[tuple[Room, int], PlayedOrder] = {}
+        """The orders that people have for the tick that is being played, by room and seat."""
         self._use(np.zeros((0, game.seats), layout.dtype))
         self._config, self._counts = config, counts
         self._disk = Disk(config.replays, config.disk_jobs, counts) if config.replays else None
@@ -156,6 +170,8 @@ class Simulation:
         clock.due = (now if now - clock.due > MAX_CATCH_UP else clock.due) + 1 / clock.rate
         self._use(self.model.gather())
         try:
+            if self.game.orders:
+                self._take_orders(now)
             self._play()
         except Exception as error:
             self._fail(error)
@@ -176,6 +192,28 @@ class Simulation:
         """Keep the inputs of the tick that is being played, by room, and a view of them."""
         self._records, self._inputs = records, self.layout.inputs(records)
 
+    def _take_orders(self, now: float) -> None:
+        """Add to the inputs each connected player's next order, if it is due."""
+        self._taken, limits = {}, self._config.limits
+        for row, room in enumerate(self.rooms):
+            for seat, guest in enumerate(room.seats):
+                if (
+                    guest
+                    and guest.peer
+                    and (order := guest.orders.take(seat, room.tick + 1, limits, now))
+                ):
+                    self._taken[room, seat] = order
+                    set_order(self._inputs, row, seat, self.order_codec.decode(order.data))
+
+    def _played_orders(self) -> RoomOrders:
+        played: dict[int, list[PlayedOrder]] = {}
+        for (row, seat), order in self._inputs.get_orders().items() if self.game.orders else ():
+            taken = self._taken.get((self.rooms[row], seat))
+            played.setdefault(row, []).append(
+                taken or PlayedOrder(seat, 0, self.order_codec.encode(order))
+            )
+        return played
+
     def _play(self) -> None:
         """Seat the bots, and then step and publish a tick in every room that survives it.
 
@@ -189,6 +227,8 @@ class Simulation:
         if self.sidelined:
             self._inputs.occupant[self._rows(self.sidelined)] = EMPTY
         acting = self.layout.acting(self._records)
+        for place in self._inputs.get_orders() if self.game.orders else ():
+            acting[place] = True
         stamps = np.frombuffer(self._config.entropy(4 * int(acting.sum())), "<u4")
         self._inputs.stamp.fill(0)
         self._inputs.stamp[acting] = stamps | 1
@@ -196,7 +236,7 @@ class Simulation:
         for room in self.rooms:
             room.tick += 1
         if self.rooms and not self.game.broadcast:
-            self.model.publish(self.rooms, self._records)
+            self.model.publish(self.rooms, self._records, self._played_orders())
 
     def _step(self, rooms: list[Room], records: Array, inputs: Input) -> None:
         self.game.step(self.world, inputs)
@@ -204,7 +244,7 @@ class Simulation:
             raise EcsError("a match was closed by its own game; only the server may close one")
         check_sizes(self.world, self._config.limits.match_entities)
         if self.game.broadcast:  # To publish a broadcast runs the game's code, and can be repeated.
-            self.model.publish(rooms, records)
+            self.model.publish(rooms, records, {})
 
     def _step_all(self) -> None:
         self._step(self.rooms, self._records, self._inputs)
@@ -243,7 +283,9 @@ class Simulation:
                     if not stepping:  # The cause may lie in the bots' memory, which trials lack.
                         self._bots = {level: self.game.new_bots(level) for level in self._bots}
             sound = [room.match not in self._faulty for room in self.rooms]
+            kept = self._inputs[sound]
             self._use(self._records[sound])
+            self._inputs.put(..., kept)  # The records hold no orders.
             self._end_faulty_rooms()
             if self.rooms:
                 self.world.snapshot(self._before)
@@ -282,6 +324,8 @@ class Simulation:
             inputs = None if records is None else self.layout.inputs(records[[row]])
             seed = int(world.get(match, Match).seed)
             with only_rows(world, np.array([row])):
+                if inputs:
+                    _leave_orders(world, self._inputs[row])
                 self._report(GameFailure(self.game, cause, world, inputs, [seed]), rooms.get(match))
         if not found:
             self._log(error)
@@ -355,6 +399,13 @@ class Simulation:
         except Exception as error:
             cause = describe_error(error)
             log_event("crash_not_saved", logging.ERROR, game=self.game.name, cause=cause)
+
+
+def _leave_orders(world: World, inputs: Input) -> None:
+    """Put the orders of a world's one match among its events, where its next tick sees them."""
+    for (seat,), order in inputs.get_orders().items():
+        with suppress(EcsError):  # A bot's bad order may be the very failure.
+            world.emit(type(order)(**vars(order) | {"match": 0, "seat": seat}))
 
 
 def _spread(results: Results, rows: Array, count: int) -> Results:

@@ -130,5 +130,21 @@ def hash_of(orders):
     return total
 
 
+def words(order):
+    """Return all that an order says, in a form that compares by value."""
+    fields = {name: each.tolist() for name, each in vars(order).items()}
+    return type(order).__name__, fields | {"match": None, "seat": None}
+
+
+def random_order(pick):
+    """Most are small. One in 50 is as large as an order can be."""
+    if (luck := pick.random()) < 0.02:
+        return Deck(cards=[*pick.randbytes(511), 1])
+    if luck < 0.5:
+        return Sell(price=pick.uniform(0, 99), hurry=luck < 0.3)
+    workers = [pick.randrange(2**20) * (n < 32 * (luck - 0.5)) for n in range(16)]
+    return Build(kind=pick.randrange(3), x=pick.randrange(1000), workers=workers)
+
+
 def books(world):
     return world.grid(Book)[0]

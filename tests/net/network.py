@@ -196,7 +196,7 @@ class Player(ClientCore):
     def __init__(self, network, game, weather, *, fps=60, drift=0.0, **options):
         self.sockets = Sockets(network, weather)
         super().__init__(game, lambda redirect: self.sockets, **options)
-        self._router._hello.digest = network.core.lobby.digests.get(game.name, "")
+        self._router.hello.digest = network.core.lobby.digests.get(game.name, "")
         self.network, self.weather, self.fps, self.drift = network, weather, fps, drift
         self.clock_offset = network.random.uniform(0, 1e5)
         self.stalled_until = 0.0

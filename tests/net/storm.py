@@ -2,14 +2,18 @@
 
 python -m tests.net.storm tally --matches 20 --minutes 5 --seed 1
 python -m tests.net.storm hoops --matches 2 --crowd 4 --seed 1
+python -m tests.net.storm ledger --matches 4 --minutes 5 --seed 1
 """
 
 import argparse
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import replace
 
 import numpy as np
 
+from ecs import PERSON, Broadcast, Match, Schedule, system
 from games.catalog import find_game
+from tests.ecs.ledger import LEDGER, Book, random_order, words
 from tests.net.network import Network, Weather
 from tests.net.tally import TALLY
 
@@ -17,6 +21,11 @@ COUNTS = ("confirmed_ticks", "rollbacks", "checksums_compared", "desyncs", "reco
 MISHAPS = ("weather", "outages", "stalls", "cuts", "moves", "turnover", "new ports", "filters")
 OUTAGE = 3.0
 CALM = 10.0
+ORDERS_A_SECOND = 6
+SHOWN_LEDGER = replace(
+    LEDGER, broadcast=Broadcast(state=lambda world: {"count": world.grid(Book)[0].count})
+)
+GAMES = {"tally": TALLY, "ledger": LEDGER, "shown-ledger": SHOWN_LEDGER}
 
 
 class Storm:
@@ -25,7 +34,9 @@ class Storm:
     def __init__(self, network, mishaps_a_second, crowd):
         self.network, self.game, self.random = network, network.game, network.random
         self.rate, self.crowd = mishaps_a_second, crowd
-        self.counts, self.everyone = Counter(), []
+        self.counts, self.everyone, self.ordering = Counter(), [], bool(self.game.orders)
+        self.sent = defaultdict(list)
+        """The orders that each occupant has sent."""
         self.founder = self.arrive()
         self.founder.create_room()
         network.until(lambda: self.founder.room, 60)
@@ -50,6 +61,14 @@ class Storm:
             if player.status == "playing" and player.seat is not None and decided != [player.tick]:
                 decided[0] = player.tick
                 player.feed(bots(player.world)[0, player.seat])
+            if (
+                self.ordering
+                and player.seat is not None
+                and pick.random() < ORDERS_A_SECOND / player.fps
+            ):
+                player.occupant = getattr(player, "occupant", 0) or player._model._entered.occupant
+                player.send(order := random_order(pick))
+                self.sent[player.occupant].append(words(order))
 
         player.each_frame = play
         self.everyone.append(player)
@@ -90,12 +109,23 @@ class Storm:
             watches = self.random.random() < 0.3 or not self.room.free_seats
             self.arrive().join(self.room.code, spectate=watches)
 
+    def compare_orders(self, played):
+        """Each player's orders were played once, whole and in order: all, or until they left."""
+        staying = {getattr(player, "occupant", 0) for player in self.present}
+        for occupant, sent in self.sent.items():
+            got = played.pop((self.room.seed, occupant), [])
+            assert got == (sent if occupant in staying else sent[: len(got)])
+            self.counts["orders"] += len(got)
+            self.counts["orders_left_behind"] += len(sent) - len(got)
+
     def compare(self):
         """With the server stopped, every client's last confirmed state must be the server's."""
         truth = self.room.tick, self.network.simulation.world.matches.checksum(self.room.match)
         assert self.founder.room
         for player in self.present:
-            if player.room:  # A latecomer may have been told that the room is full.
+            if (
+                player.room and not self.game.broadcast
+            ):  # A latecomer may have been told that the room is full.
                 timeline = player._model.timeline
                 timeline.settle()
                 assert (timeline.tick, player.world.matches.checksum(timeline._match)) == truth
@@ -106,8 +136,30 @@ class Storm:
         return self.counts
 
 
+def witnessed(game, played, on_server):
+    """Return a game that notes each person's orders, as its systems see them on the server."""
+
+    @system(writes=[])
+    def witness(world):
+        for kind in game.orders if on_server(world) else ():
+            orders, (inputs,), (match,) = (
+                world.events(kind),
+                world.grid(game.input),
+                world.per_match(Match),
+            )
+            for n, (row, seat) in enumerate(zip(orders.match, orders.seat, strict=True)):
+                if (occupant := inputs.occupant[row, seat]) >= PERSON:
+                    order = kind(**{name: column[n] for name, column in vars(orders).items()})
+                    played[match.seed[row], occupant].append(words(order))
+
+    return replace(game, schedule=Schedule(*game.schedule.systems, witness))
+
+
 def weather_matches(game, seed, matches=1, seconds=None, *, mishaps_a_second=0.15, crowd=2):
     """Play rooms on one server for so long, or else until each has had a result. Return counts."""
+    played = defaultdict(list)
+    if game.orders:
+        game = witnessed(game, played, lambda world: world is network.simulation.world)
     network = Network(game, seed=seed)
     total = Counter()
     network.tap = lambda packet, address, up: total.update(["sealed_datagrams"])
@@ -119,13 +171,16 @@ def weather_matches(game, seed, matches=1, seconds=None, *, mishaps_a_second=0.1
         for storm in storms:
             storm.blow()
     for storm in storms:
+        storm.ordering = False
         for player in storm.present:
             player.weather.loss = player.weather.jitter = 0
     network.run(CALM)
     network.server_stalled_until = float("inf")
     network.run(1)
     for storm in storms:
+        storm.compare_orders(played)
         total.update(storm.compare())
+    assert not played
     return total
 
 
@@ -137,7 +192,7 @@ if __name__ == "__main__":
     parser.add_argument("--crowd", type=int, default=2, help="the most clients in a room")
     parser.add_argument("--seed", type=int, default=0)
     asked = parser.parse_args()
-    chosen = TALLY if asked.game == "tally" else find_game(asked.game)
+    chosen = GAMES.get(asked.game) or find_game(asked.game)
     counts = weather_matches(
         chosen, asked.seed, asked.matches, asked.minutes * 60, crowd=asked.crowd
     )

@@ -6,11 +6,12 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
-from ecs import Game
+from ecs import Game, Order
 from games.app.online.chat import ChatLog
 from games.app.online.internet import Reach
 from games.app.online.invite import Invite
 from games.app.online.match import OnlineMatch
+from games.app.presenter import view_of
 from games.catalog import own_server
 from net import Address, Client, NetError
 from render.menus.menu import Item, Menu
@@ -129,6 +130,7 @@ class Lobby(Menu):
             self._match = None
             if client.status != "closed":
                 client.leave()
+                self._bring_usual()
         if self._match:
             self._match.before_poll(seconds)
         client.poll()
@@ -144,6 +146,7 @@ class Lobby(Menu):
             window.unwind(above)
             invite = Invite(window, client, self._reach)
             self._match = OnlineMatch(window, client, invite, ChatLog(client, self._chat_read))
+            self._match.after_result = self._bring_usual
             window.push(self._match)
             self._match.update(0)
         elif client.room is None and client.chat:
@@ -157,7 +160,15 @@ class Lobby(Menu):
             self._game, self._address, name=self._name, password=password, votes=True
         )
         self._chat_read, self._password = 0, password
+        self._usual: Order | None = None
+        self._bring_usual()
         self._enter(self.client)
+
+    def _bring_usual(self) -> None:
+        """Bring what the view now says, such as saved progress, unless the player has chosen."""
+        if self._game.orders and self.client.bringing is self._usual:
+            self._usual = view_of(self._game).brings(self.client.seat or 0)
+            self.client.bring(self._usual)
 
     def _remember(self) -> None:
         """An invite is kept whole but for its room, since its first address alone would fail."""

@@ -1,6 +1,7 @@
 """A match on a server. It goes on under its menu, and while the window has no focus."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 
 from ecs import World
@@ -36,6 +37,8 @@ class OnlineMatch(MatchScreen):
         new_path = partial(recordings.new_path, client.game)
         self._recorder = OnlineRecorder(client.game, new_path, recordings.RecentRecorder)
         self._between: Screen | None = None
+        self.after_result: Callable[[], object] = lambda: None
+        """Called once the view has heard of a match's end, and has saved any progress."""
         self._begin()
         client.on_tick = self._on_tick
 
@@ -80,6 +83,8 @@ class OnlineMatch(MatchScreen):
         pressed = self.presenter.controls(self.client.world, seconds, resting=not self.on_top)
         for controls in pressed.values():
             self.client.feed(controls)
+        for _, order in self.presenter.take_orders():
+            self.client.send(order)
 
     def _on_tick(self, world: World, tick: int, final: bool) -> None:
         if self._key != self.client.match_key:
@@ -130,6 +135,7 @@ class OnlineMatch(MatchScreen):
         if self._stage != "playing" or client.confirmed_tick >= self._over_since:
             self._noted = True
             self.presenter.view.on_result(client.world, seats)
+            self.after_result()
 
     def _wait(self, seconds: float) -> None:
         """Between matches: let the last point be seen, and then show the vote or the room."""

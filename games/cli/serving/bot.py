@@ -185,7 +185,9 @@ class _Player:
             self._following = False
         if client.status == "playing" and client.tick != self._decided:
             self._decided = client.tick
-            client.feed(self._bots(client.world)[0, client.seat])
+            client.feed(move := self._bots(client.world)[0, client.seat])
+            for order in move.get_orders().values():
+                client.send(order)
         client.poll()
         if client.status == "closed" or client.refusal:
             raise NetError(client.refusal or client.reason)

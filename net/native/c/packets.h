@@ -178,6 +178,7 @@ typedef struct {
 typedef struct {
     uint32_t seats, record_size, field_count;
     const bn_field *fields; /* The occupant, the stamp, and the controls. */
+    bool has_orders;        /* Whether a delta starts with a bit that says if orders follow it. */
 } bn_layout;
 
 /* Write one room's delta, which must fit in BN_PAYLOAD bytes, and return its size. */
@@ -260,9 +261,10 @@ int32_t bn_relay_receive(bn_relays *, int32_t row, const bn_inputs *, double due
 void bn_relays_receive(bn_relays *, bn_batch *messages, double due, double now);
 /* Fill in zeroed records for the next tick. `offenders` gets the relays that were out of range. */
 void bn_relays_gather(bn_relays *, uint8_t *records, bn_batch *offenders);
-/* Keep the tick that has been played. There is a checksum for each room whose tick calls for one. */
+/* Keep the tick that has been played. There is a checksum for each room whose tick calls for one.
+ * `orders` has an item for each room that played any, in the order of the rooms. */
 bool bn_relays_publish(bn_relays *, const uint8_t *before, const uint8_t *records,
-                       const uint64_t *checksums);
+                       const uint64_t *checksums, const bn_batch *orders);
 /* Write each client's `Confirmed`: in `sealed` by session, or else in `plain` by relay. `states`
  * gets the relays that have become due a state. */
 void bn_relays_send(bn_relays *, double now, bn_batch *sealed, bn_batch *plain, bn_batch *states);

@@ -99,6 +99,7 @@ static bool has_changed(const bn_layout *layout, uint32_t index, const uint8_t *
 uint32_t bn_encode_delta(const bn_layout *layout, const uint8_t *before, const uint8_t *records,
                          uint8_t *delta) {
     bit_writer out = {delta, 0};
+    write_bits(&out, 0, layout->has_orders);
     for (uint32_t seat = 0; seat < layout->seats; seat++) {
         const uint8_t *old = before + seat * layout->record_size;
         const uint8_t *new = records + seat * layout->record_size;

@@ -9,6 +9,7 @@
 enum { QUIET_TICKS = 8 };
 /* While a client loads a state and catches up, its room keeps up to so many times the usual history. */
 enum { LONGEST_CATCH_UP = 8 };
+enum { ORDERS_SIZE_BYTES = 2 };
 /* Bounds in ticks on how early a packet is reported to be. A client can claim any tick. */
 #define MOST_EARLY 0x1p32
 #define MOST_LATE 0x1p58
@@ -178,17 +179,34 @@ void bn_relays_gather(bn_relays *relays, uint8_t *records, bn_batch *offenders) 
     }
 }
 
+/* Add a tick's orders to its delta, after their size. Return false if no packet could hold them. */
+static bool add_orders(uint8_t *delta, uint32_t *size, const uint8_t *orders, uint32_t length) {
+    if (length > BN_PAYLOAD || *size + ORDERS_SIZE_BYTES + length > BN_PAYLOAD) return false;
+    delta[0] |= 1;
+    bn_store(delta + *size, ORDERS_SIZE_BYTES, length);
+    memcpy(delta + *size + ORDERS_SIZE_BYTES, orders, length);
+    *size += ORDERS_SIZE_BYTES + length;
+    return true;
+}
+
 bool bn_relays_publish(bn_relays *relays, const uint8_t *before, const uint8_t *records,
-                       const uint64_t *checksums) {
+                       const uint64_t *checksums, const bn_batch *orders) {
     const size_t stride = (size_t)relays->layout.seats * relays->layout.record_size;
     uint8_t delta[BN_PAYLOAD];
-    for (uint32_t i = 0; i < relays->room_count; i++) {
+    for (uint32_t i = 0, next = 0; i < relays->room_count; i++) {
         bn_room *room = &relays->rooms[i];
         uint32_t size =
             bn_encode_delta(&relays->layout, before + i * stride, records + i * stride, delta);
         if (++room->tick % BN_CHECKSUM_TICKS == 0) {
             bn_store(delta + size, BN_CHECKSUM_BYTES, *checksums++);
             size += BN_CHECKSUM_BYTES;
+        }
+        if (next < orders->count && orders->spans[next].row == (int32_t)i) {
+            const bn_span span = orders->spans[next++];
+            if (!add_orders(delta, &size, orders->data + span.start, span.end - span.start)) {
+                room->history.count = 0; /* Every client is now behind it, and gets the state. */
+                continue;
+            }
         }
         int64_t kept = bn_min(room->owed + 1, LONGEST_CATCH_UP * relays->ticks_kept);
         room->owed = 0;

@@ -183,7 +183,7 @@ def forged(game_name):
     [
         (lambda: b"", "not a Backcourt replay"),
         (lambda: b"\x89PNG\r\n\x1a\n" + bytes(99), "not a Backcourt replay"),
-        (lambda: b"BCREPLAY\3\0\0\0", "version 3, from a newer"),
+        (lambda: b"BCREPLAY\4\0\0\0", "version 4, from a newer"),
         (lambda: b"BCREPLAY\1\0\0\0", "before its first ticks"),
         (lambda: forged("trap.py"), "not installed"),
         (None, "over the limit"),

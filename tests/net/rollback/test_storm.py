@@ -3,7 +3,7 @@
 import pytest
 
 from games.hoops import HOOPS
-from tests.net.storm import MISHAPS, weather_matches
+from tests.net.storm import GAMES, MISHAPS, weather_matches
 from tests.net.tally import TALLY
 
 
@@ -20,6 +20,12 @@ def test_hoops_weathers_a_storm():
     counts = weather_matches(HOOPS, 0, seconds=12, mishaps_a_second=0.6)
     assert counts["desyncs"] == 0
     assert counts["rollbacks"] > 50
+
+
+@pytest.mark.parametrize("name", ["ledger", "shown-ledger"])
+def test_orders_weather_a_storm_once_whole_and_in_order(name):
+    counts = weather_matches(GAMES[name], 2, seconds=12, mishaps_a_second=1)
+    assert (counts["desyncs"], counts["orders"] > 60, counts["reconnects"] > 0) == (0, True, True)
 
 
 def test_a_seed_gives_the_same_storm():

@@ -187,7 +187,12 @@ static void play_tick(void) {
     bn_relays_gather(&s.relays, records, &s.notes);
     for (int i = 0; i < ROOMS * SEATS; i++)
         assert(bn_in_range(&s.relays.layout, records + i * RECORD + BN_HEADER));
-    assert(bn_relays_publish(&s.relays, s.before, records, checksums));
+    static const uint8_t orders[BN_LARGEST];
+    bn_batch ordered = {0};
+    for (int32_t room = 0; room < (int32_t)s.relays.room_count; room++)
+        if (next() > 240) bn_batch_add(&ordered, room, orders, next() * sizeof orders / 255, NULL);
+    assert(bn_relays_publish(&s.relays, s.before, records, checksums, &ordered));
+    bn_batch_free(&ordered);
     memcpy(s.before, records, sizeof records);
     bn_relays_send(&s.relays, s.now, &s.outgoing, &s.plain, &s.notes);
     check_confirmed(&s.outgoing);
@@ -275,7 +280,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size) {
     s.left = size;
     s.sessions = (bn_sessions){.encrypt = encrypt_nothing, .decrypt = decrypt_nothing,
                                .is_server = true, .patience = 1};
-    s.relays = (bn_relays){.layout = {SEATS, RECORD, sizeof FIELDS / sizeof *FIELDS, FIELDS},
+    s.relays = (bn_relays){.layout = {SEATS, RECORD, sizeof FIELDS / sizeof *FIELDS, FIELDS, true},
                            .sessions = &s.sessions, .ticks_kept = 50, .rate = RATE,
                            .message_bytes = BN_LARGEST};
     assert(bn_room_open(&s.relays, 0));

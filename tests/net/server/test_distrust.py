@@ -32,7 +32,7 @@ def inputs(network, data, ahead=1, **changes):
     [
         ({"protocol": 9}, "the server speaks protocol version 2, and the client 9"),
         ({"rules": 4}, "the server has rules version 3 of tally, and the client 4"),
-        ({"layout": 1}, "its controls, seats or tick rate differ"),
+        ({"layout": 1}, "its orders, controls, seats or tick rate differ"),
         ({"digest": ""}, "both sides have rules version 3 of tally, but its rules differ"),
         ({"game": "chess"}, "the server has no game 'chess'; it has: tally"),
         ({"name": "n" * 21}, "a name has at most 20 characters"),
