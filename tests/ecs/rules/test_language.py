@@ -1,7 +1,6 @@
 """A rule means what its Python means: each function here is also called as plain Python."""
 
 import math
-import os
 import signal
 import threading
 from dataclasses import dataclass
@@ -418,7 +417,7 @@ def test_ctrl_c_ends_an_endless_loop_and_the_world_can_be_restored():
     saved = world.snapshot()
     world.set(entity, Sum())
     usual = signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+    threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):
         schedule.run(world)
     signal.signal(signal.SIGINT, usual)

@@ -75,6 +75,7 @@ def test_sim_imports_neither_pyglet_nor_the_transports():
     assert (run.returncode, run.stderr) == (0, "")
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only X11 lets a process have no display")
 @pytest.mark.parametrize("arguments", [(), ("play", "hoops")])
 def test_no_display_gets_one_line_that_points_to_sim_and_serve(arguments):
     run = backcourt(*arguments)
@@ -201,7 +202,7 @@ def test_a_game_file_may_end_in_capitals_and_must_be_in_utf_8(tmp_path, capsys):
     assert f"{path} is not in UTF-8" in capsys.readouterr().err
 
 
-@pytest.mark.skipif(not Path("/dev/full").exists(), reason="needs a file that takes no bytes")
+@pytest.mark.skipif(sys.platform != "linux", reason="needs /dev/full, which takes no bytes")
 @pytest.mark.parametrize("flag", ["--save", "--trace"])
 def test_a_write_that_finds_no_space_names_its_file(capsys, flag):
     assert main(["profile", "pong", "--matches", "1", "--ticks", "2", flag, "/dev/full"]) == 1
