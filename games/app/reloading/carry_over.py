@@ -1,7 +1,7 @@
 """Moves a match from one version of its game to the next, by the names of classes and fields."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import NamedTuple, TypeVar
 
@@ -19,10 +19,11 @@ from ecs.internal import (
     records_from_columns,
     scenery_of,
 )
+from games.app.reloading.scenery import world_to_go_on_in
 
 T = TypeVar("T", bound=Component)
 Outline = dict[int, frozenset[str]]
-"""The names of each entity's components, by serial."""
+"""The names of each entity's components, by its *place*: its serial less its match's own."""
 
 
 class IncompatibleError(Exception):
@@ -70,9 +71,6 @@ def carry_over(old: Progress, new: Progress) -> tuple[World, list[str]]:
     """
     if old.game.seats != new.game.seats:
         raise IncompatibleError(f"the game had {old.game.seats} seats, and has {new.game.seats}")
-    if _first_serial(old.world) != _first_serial(new.world):
-        # A match's serials start after the scenery's, and any field may hold one.
-        raise IncompatibleError("the number of pieces of scenery has changed")
     convert, now = _Converter(new.game), contents_of(old.world)
     gained = _gains(_outline([convert.table(each) for each in old.start.tables]), new.start)
     tables = [convert.table(each) for each in now.tables]
@@ -81,11 +79,14 @@ def carry_over(old: Progress, new: Progress) -> tuple[World, list[str]]:
         for sent in now.events
         if (kind := convert.successor(sent.kind))
     ]
-    world = new.game.new_world()
+    (own,) = (table for table in tables if Match in table)
+    first, next_serial = own[Member]["serial"].item(), own[Match]["next_serial"].item()
+    own[Match] = own[Match].copy()
+    world, own[Match]["next_serial"] = world_to_go_on_in(new.game, old.world, next_serial)
     try:
         world.matches.adopt(MatchContents(tables, events, scenery_of(world)).to_state())
-        for serial, component in gained:
-            if entity := int(world.matches.find(0, serial)):
+        for place, component in gained:
+            if entity := int(world.matches.find(0, first + place)):
                 world.add(entity, component)
         world.validate()
     except EcsError as error:
@@ -125,15 +126,17 @@ class _Converter:
             raise IncompatibleError(str(error).replace("was saved", "was kept")) from None
 
 
-def _first_serial(world: World) -> int:
-    return int(world.per_match(Match, Member)[1].serial[0])
+def _places(tables: list[Values]) -> Iterator[tuple[int, Values, int]]:
+    """Yield each entity's place, table and row. Unlike a serial, a place is free of the scenery."""
+    first = min(table[Member]["serial"].min() for table in tables)
+    for table in tables:
+        for row, place in enumerate((table[Member]["serial"] - first).tolist()):
+            yield place, table, row
 
 
 def _outline(tables: list[Values]) -> Outline:
     return {
-        serial: frozenset(kind.__name__ for kind in table)
-        for table in tables
-        for serial in table[Member]["serial"].tolist()
+        place: frozenset(kind.__name__ for kind in table) for place, table, _ in _places(tables)
     }
 
 
@@ -142,11 +145,10 @@ def _gains(before: Outline, start: MatchContents) -> list[tuple[int, Component]]
     after = _outline(start.tables)
     if before.keys() == after.keys() and all(before[each] <= after[each] for each in after):
         return [
-            (serial, from_records(kind, records[[row]]) if fields_of(kind) else kind())
-            for table in start.tables
-            for row, serial in enumerate(table[Member]["serial"].tolist())
+            (place, from_records(kind, records[[row]]) if fields_of(kind) else kind())
+            for place, table, row in _places(start.tables)
             for kind, records in table.items()
-            if kind.__name__ not in before[serial]
+            if kind.__name__ not in before[place]
         ]
     if lacking := set(after.values()) - set(before.values()):
         names = ", ".join(min(sorted(each - {Member.__name__}) for each in lacking))
