@@ -21,7 +21,16 @@ from ecs.game.shard import Setting, observations, unmirror_seat
 from ecs.rules import maths
 from ecs.rules.faults import Site
 from ecs.rules.fused import native_call
-from ecs.rules.native import InboxLink, Links, Native, QueryLink, address_of, in_rules, native
+from ecs.rules.native import (
+    InboxLink,
+    Links,
+    Native,
+    QueryLink,
+    address_of,
+    in_rules,
+    native,
+    precomputed,
+)
 from ecs.rules.runtime import runtime_of, set_budget
 from ecs.saving.atomic import naming_errors, when_free, write_whole
 from ecs.saving.columns import MemoryBudget, StoredField, records_from_columns, stored_fields
@@ -62,7 +71,7 @@ __all__ = [  # noqa: RUF022
     "Picture", "Holder", "picture", "first_difference",
     # Offering C to rules, and running it beside them
     "Native", "QueryLink", "InboxLink", "Links", "address_of", "native", "native_system",
-    "native_call", "in_rules", "runtime_of", "maths", "check_layout",
+    "native_call", "in_rules", "precomputed", "runtime_of", "maths", "check_layout",
     # The compiled form of a game
     "plan_of", "c_source", "programs_of", "libraries_of", "manifests_of", "build_libraries",
     "rules_digest", "compiled_functions",

@@ -8,7 +8,7 @@ import time
 import numpy as np
 import pytest
 
-from ecs import F32, Component, Member, OneMatch, Schedule, Vec3, World, rule, system
+from ecs import F32, Component, Level, Member, OneMatch, Schedule, Vec3, World, rule, system
 from systems import Position, Rotation, Velocity
 from systems.bodies import Body, Mover, Spin, move_and_slide, move_characters, simulate
 from systems.collision import Collider, Shape, Space, cast_ray, collide, overlap_shape
@@ -127,15 +127,16 @@ ON_A_MAP = {
 }
 
 
-def on_a_map(side, schedule, parts):
-    """Stand four entities on a floor of `side` by `side` tiles."""
+def on_a_map(side, schedule, parts, levels=0):
+    """Stand four entities on a floor of `side` by `side` tiles, which each level has anew."""
     world = World()
     x, z = np.mgrid[:side, :side].reshape(2, -1) * 2 - side
     tiles = Position(xyz=np.c_[x, np.full(len(x), -0.5), z]), Shape.box((1, 0.5, 1))
-    world.matches.add_scenery(len(x), *tiles, SOLID)
+    for level in [[Level(number=number)] for number in range(levels)] or [[]]:
+        world.matches.add_scenery(len(x), *tiles, SOLID, *level)
     at = Position(xyz=[(x, 0.499, z) for x in (-6, 6) for z in (-6, 6)])
     usual = at, Velocity(), Walker(heading=(0, -1, 0)), Shape.sphere(0.5), SOLID
-    world.spawn_batch(4, *usual, *parts, match=world.matches.open(0))
+    world.spawn_batch(4, *usual, *parts, match=world.matches.open(0, *level))
 
     def ticks():
         for _ in range(100):
@@ -152,3 +153,13 @@ def test_a_hundred_times_the_scenery_costs_at_most_half_as_much_again(ratio, wor
     large, small = fastest([on_a_map(side, schedule, parts) for side in (500, 50)], rounds=50)
     name = f"{work}, 4 on 250,000 tiles{', with a spawn a tick' * spawning}"
     ratio(name, large / 100, "2,500 tiles", small / 100, at_least=1 / 1.5)
+
+
+@pytest.mark.parametrize("side", [10, 50])
+@pytest.mark.parametrize("work", ON_A_MAP)
+def test_a_hundred_levels_in_one_place_cost_what_one_does(ratio, work, side):
+    step, parts = ON_A_MAP[work]
+    sides = [on_a_map(side, Schedule(step), parts, levels) for levels in (100, 1)]
+    many, one = fastest(sides, rounds=50)
+    name = f"{work}, 4 on one of 100 levels of {side * side:,} tiles"
+    ratio(name, many / 100, "1 level", one / 100, at_least=1 / 1.1)

@@ -18,11 +18,12 @@ ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
 BLOCK = re.compile(r"^```python\n(.*?)^```$", re.DOTALL | re.MULTILINE)
 PUBLIC = {
-    "ecs": ["ecs", "rules", "ecs-features", "saved-worlds", "profiling", "pong"],
+    "ecs": ["ecs", "rules", "ecs-features", "saved-worlds", "profiling", "pong", "levels"],
     "systems": ["ecs-features", "architecture", "assets"],
     "systems.collision": ["collision"],
     "systems.bodies": ["characters", "bodies"],
-    "systems.tilemap": ["assets"],
+    "systems.tilemap": ["assets", "levels"],
+    "systems.pathfinding": ["levels"],
     "systems.esper_bridge": ["esper"],
     "net": ["netcode", "hosting", "replays"],
     "render": ["drawing", "assets"],

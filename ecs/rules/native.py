@@ -109,6 +109,16 @@ def in_rules(substitute: Callable[..., Any] | Native) -> Callable[[FunctionT], F
     return mark
 
 
+def precomputed(method: FunctionT) -> FunctionT:
+    """Mark a method that a rule's compiler runs, for each constant that its `self` can be."""
+    vars(method)["precomputed"] = True
+    return method
+
+
+def is_precomputed(function: object) -> bool:
+    return isinstance(function, FunctionType) and "precomputed" in vars(function)
+
+
 def substitute_for(function: object) -> Any:
     while isinstance(function, FunctionType) and "in_rules" in vars(function):
         function = vars(function)["in_rules"]

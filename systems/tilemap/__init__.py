@@ -6,7 +6,8 @@ of placements, and of *objects*: the points and shapes that say where things sta
 colliders of whatever is marked as solid.
 """
 
+from systems.tilemap.grid import MapTile
 from systems.tilemap.layers import MapObject
 from systems.tilemap.tilemap import TileMap
 
-__all__ = ["MapObject", "TileMap"]
+__all__ = ["MapObject", "MapTile", "TileMap"]

@@ -165,7 +165,7 @@ class LayerReader:
             kind=source.kind or tile.kind,
             width=float(size[0]),
             height=float(size[1]),
-            properties={**tile.properties, **source.properties},
+            properties=schema.Properties({**tile.properties, **source.properties}),
         )
         halves = turned(FLIPS[source.gid >> FLAGS_SHIFT] * scale * tile.size / 2, thing.angle)
         placement = np.array((gid, (thing.x, thing.y), halves, source.opacity), PLACEMENT)
@@ -200,4 +200,4 @@ def describe(
     )
     points = tuple((x, y) for x, y in corners.tolist())
     place = x, y, width, height, angle
-    return MapObject(source.name, source.kind, *place, points, dict(source.properties))
+    return MapObject(source.name, source.kind, *place, points, schema.Properties(source.properties))

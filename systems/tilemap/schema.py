@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 from msgspec import Meta, Struct, field
 
+from ecs.internal import precomputed
+
 FARTHEST = 10**9
 Number = Annotated[float, Meta(ge=-FARTHEST, le=FARTHEST)]
 Whole = Annotated[int, Meta(ge=-FARTHEST, le=FARTHEST)]
@@ -36,7 +38,11 @@ def parse_color(text: str) -> Color | None:
 
 
 class Properties(dict[str, Any]):
-    """Custom properties, by name."""
+    """Custom properties, by name. A rule's compiler looks them up, so each has its own type."""
+
+    @precomputed
+    def get(self, name: str, default: Any = None, /) -> Any:
+        return super().get(name, default)
 
 
 class Point(Struct):

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 import esper
 import pytest
 
-from ecs import F64, I32, I64, Component, EcsError, Schedule, Vec2, World, optional, synctest
+from ecs import F64, I32, I64, Component, EcsError, Level, Schedule, Vec2, World, optional, synctest
 from systems.esper_bridge import bridge
 from tests.ecs import tiny
 
@@ -109,12 +109,13 @@ def test_a_bridged_game_rolls_back_and_keeps_its_matches_apart():
     assert synctest(replace(tiny.GAME, setup=setup, schedule=schedule), 15) is None
 
 
-def test_scenery_is_seen_in_every_match():
+def test_scenery_is_seen_in_every_match_on_its_level():
     world = World()
     world.matches.add_scenery(3, Hot())
-    matches = world.matches.open([1, 2], Count())
+    world.matches.add_scenery(3, Hot(), Level(number=[0, 1, 1]))
+    matches = [world.matches.open(1, Count()), world.matches.open(2, Count(), Level(number=1))]
     Schedule(BRIDGED).run(world)
-    assert world.get(matches, Count).sparks.tolist() == [3, 3]
+    assert world.get(matches, Count).sparks.tolist() == [3, 5]
 
 
 def test_the_handlers_of_esper_events_are_called():

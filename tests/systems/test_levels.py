@@ -179,6 +179,15 @@ def test_characters_and_sleeping_bodies_fall_to_the_next_levels_floor():
     assert heights() == pytest.approx([-1.5, -0.5] * 2, abs=0.02)
 
 
+def test_a_fast_body_is_stopped_by_its_own_levels_floor_alone():
+    world, matches = floors(2, 0, 9)
+    bodies = spawn(world, [(0, 2, 0)] * 3, Velocity(xyz=(0, -900, 0)), match=matches)
+    for _ in range(30):
+        FALLING.run(world)
+    *stopped, falling = world.get(bodies, Position).xyz[:, 1]
+    assert (stopped, falling < -9) == (pytest.approx([-1.5, 0.5], abs=0.05), True)
+
+
 def test_a_game_may_have_a_component_of_its_own_named_level(tmp_path):
     own = type("Level", (Component,), {"__annotations__": {"depth": F32}})
     world = World()

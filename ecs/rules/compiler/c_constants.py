@@ -37,6 +37,8 @@ from ecs.schema.component import fields_of
 
 _MOST_INLINE = 32
 """A constant with more bytes than this has a name."""
+_MOST_LISTED = 256
+"""An array of more unsigned bytes or shorts than this is written as a string."""
 
 
 def number(value: float, *, single: bool = False) -> str:
@@ -102,6 +104,18 @@ class Constants:
         )
         return f"(void *){table}"
 
+    def _array_data(self, array: Any) -> str:
+        """A C compiler reads a large array of small numbers many times faster as a string."""
+        name, single = storage_type(array.dtype), array.dtype == np.float32
+        if array.size <= _MOST_LISTED or name not in ("uint8_t", "uint16_t"):
+            return self._data(
+                name, (number(each, single=single) for each in array.ravel().tolist())
+            )
+        digits = array.astype(f">u{array.itemsize}").tobytes().hex(" ", array.itemsize)
+        text = "u" * (array.itemsize == 2) + '"\\x' + digits.replace(" ", "\\x") + '"'
+        declared = f"__extension__ static {name} const ", f"[] = {text};"
+        return f"(void *){self._types.declare('TABLE', 'C', *declared)}"
+
     def _items(self, values: Iterable[Any], type_: Type) -> str:
         return self._data(self._types.name(type_), (self._initializer(v, type_) for v in values))
 
@@ -129,9 +143,8 @@ class Constants:
                 return str(self._number(value))
             case Span(item):
                 return _braces([self._items(value, item), len(value)])
-            case Array(dtype):
-                data = self._data(storage_type(dtype), map(_nested, value.flat))
-                return array_initializer(data, value.shape, strides(value.shape))
+            case Array():
+                return array_initializer(self._array_data(value), value.shape, strides(value.shape))
             case Collection(hashed=False):
                 members = _braces(
                     [self._items(value, type_.item), len(value), -1, 0, "INT32_MAX", 0]

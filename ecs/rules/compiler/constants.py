@@ -9,6 +9,7 @@ import numpy as np
 
 from ecs.rules.compiler.library.numbers import fits
 from ecs.rules.compiler.library.table import Primitive
+from ecs.rules.native import is_precomputed
 from ecs.rules.types import (
     BIG,
     BOOL,
@@ -63,7 +64,8 @@ def _family(value: object) -> type:
     if isinstance(value, np.ndarray):
         return np.ndarray if value.dtype.kind in "biuf" and value.dtype.isnative else object
     if isinstance(value, Mapping):
-        return object if isinstance(value, defaultdict) else dict
+        # A mapping with a precomputed `get` is read when compiling, so each key has its own type.
+        return object if isinstance(value, defaultdict) or is_precomputed(type(value).get) else dict
     plain = set if cls is frozenset else tuple if cls in (range, bytes) else cls
     return plain if plain in (str, tuple, list, deque, set) else object
 
@@ -78,6 +80,8 @@ class Constants:
         self._inference = inference
         self._known: dict[tuple[int, ...], tuple[Type | None, object]] = {}
         """Types by the ids of their values, which are kept so that no id is used again."""
+        self.precomputed: dict[object, object] = {}
+        """What precomputed methods have returned, so that every round of checking sees the same."""
 
     def type_of(self, value: object) -> Type:
         return NONE if value is None else _number_type(value) or self.common_type([value])

@@ -20,7 +20,7 @@ from ecs.rules.compiler.library import sequences
 from ecs.rules.compiler.library.table import BUILT_INS, Intrinsic, Primitive
 from ecs.rules.compiler.source import Source
 from ecs.rules.memo import memoised
-from ecs.rules.native import Native, substitute_for
+from ecs.rules.native import Native, is_precomputed, substitute_for
 from ecs.rules.types import (
     BOOL,
     FLOAT,
@@ -37,7 +37,9 @@ from ecs.rules.types import (
     Span,
     Static,
     Type,
+    choices_of,
     class_of,
+    identity,
     names_of,
     own_method,
 )
@@ -91,6 +93,8 @@ def call(scope: Scope, callee: Any, args: list[ir.Expr], named: Named) -> ir.Exp
         case operator.itemgetter() | operator.attrgetter() if len(args) == 1:
             return _get(scope, callee, scope.required(args[0]))
     _refuse_foreign(scope, callee)
+    if is_precomputed(callee):
+        return _call_precomputed(scope, callee, args, named)
     if isinstance(callee, type):
         return _construct(scope, callee, args, named)
     if isinstance(callee, MethodType):
@@ -169,6 +173,28 @@ def _call_bound(scope: Scope, callee: MethodType, args: list[ir.Expr], named: Na
         )
     by_name = dict(zip(named, fixed[len(args) :], strict=True))
     return scope.project(scope.note(callee), lambda method: method(*fixed[: len(args)], **by_name))
+
+
+def _call_precomputed(
+    scope: Scope, method: FunctionType, args: list[ir.Expr], named: Named
+) -> ir.Expr:
+    def value_of(given: ir.Expr) -> object:
+        if isinstance(given, ir.Constant):
+            return given.value
+        if len(choices := [None] if given.type is NONE else choices_of(given.type)) != 1:
+            scope.refuse(f"{method.__name__}() is run before the first tick, so it takes constants")
+        return choices[0]
+
+    rest, by_name = [*map(value_of, args[1:])], {name: value_of(v) for name, v in named.items()}
+    known = scope.constants.precomputed
+
+    def result(owner: object) -> object:
+        key = method, identity((owner, *rest, *by_name.items()))
+        if key not in known:
+            known[key] = method(owner, *rest, **by_name)
+        return known[key]
+
+    return scope.project(scope.required(args[0]), result)
 
 
 def _get(scope: Scope, getter: Any, value: ir.Expr) -> ir.Expr:

@@ -2,7 +2,7 @@
 
 import ast
 import inspect
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from types import FunctionType
 from typing import NamedTuple
@@ -18,6 +18,7 @@ from ecs.rules.compiler.check.scope import Scope, for_each_type
 from ecs.rules.compiler.hints import method_of, python_class
 from ecs.rules.compiler.library import primitives as p
 from ecs.rules.compiler.library.arrays import assign_where, chosen
+from ecs.rules.compiler.library.dicts import require_key
 from ecs.rules.compiler.library.sequences import Range, Slice
 from ecs.rules.compiler.library.table import BUILT_INS, METHODS
 from ecs.rules.native import substitute_for
@@ -177,11 +178,24 @@ def _picked(scope: Scope, whole: ir.Expr, index: ir.Expr) -> ir.Expr | None:
     if not isinstance(index, ir.Constant) or isinstance(index.value, bool):
         return None
     if choices_of(whole.type) and not is_text(whole.type):
-        return scope.project(whole, lambda each: each[index.value])
+        return _item_of_each(scope, whole, index)
     try:
         return scope.constant(whole.value[index.value]) if isinstance(whole, ir.Constant) else None
     except (LookupError, TypeError):
         return None
+
+
+def _item_of_each(scope: Scope, whole: ir.Expr, key: ir.Constant) -> ir.Expr:
+    """Index one of several constants. A key that only some of them lack fails as the rule runs."""
+
+    def has(each: object) -> bool:
+        return not isinstance(each, Mapping) or key.value in each
+
+    choices = choices_of(whole.type)
+    stand_in = next(filter(has, choices), choices[0])
+    if has(stand_in) and not all(map(has, choices)):
+        scope.call(require_key, scope.project(whole, has), key)
+    return scope.project(whole, lambda each: (each if has(each) else stand_in)[key.value])
 
 
 def _slice(scope: Scope, whole: ir.Expr, part: ir.Expr) -> ir.Expr:

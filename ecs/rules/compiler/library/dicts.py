@@ -276,3 +276,8 @@ class _Sets:
     __and__, __sub__, __xor__ = intersection, difference, symmetric_difference
     __isub__, __iand__, __ixor__ = _subtract, _intersect, _toggle
     __le__, __ge__ = issubset, issuperset
+
+
+def require_key(present: Any, key: Any) -> None:
+    if not present:
+        raise KeyError(f"there is no key {key}")
