@@ -36,6 +36,8 @@ class Race:
     def receive(self, now: float) -> list[bytes]:
         messages = self.leader.receive(now) if self.leader.fingerprint else self._run(now)
         self.failure, self.heard_at = self.leader.failure, self.leader.heard_at
+        if self.failure and not self.leader.peer:
+            self.failure = "none of the invite's addresses answers"
         return messages
 
     def _run(self, now: float) -> list[bytes]:

@@ -4,6 +4,7 @@ import textwrap
 from dataclasses import replace
 
 import pytest
+from websockets.sync.client import connect
 
 from games.catalog import OWN_SERVER, OWN_SOURCE
 from games.pong import PONG
@@ -128,6 +129,8 @@ def test_friends_in_two_homes_play_and_strangers_stay_out(new_home, sit, players
             (replace(Address.parse(invite), key=b"guessing"), "needs a newer invite"),
         ]:
             assert reason in settled(Client(PONG, address, folder=tmp_path)).reason
+        with connect(f"ws://{home.public}:7777/pong", proxy=None) as browser:
+            assert "needs its invite" in browser.recv(60)
     with sister, Client(PONG, "192.168.1.20", folder=tmp_path) as neighbour:
         assert settled(neighbour).status == "lobby"
 
