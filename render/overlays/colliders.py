@@ -1,6 +1,7 @@
 """Collider outlines, contacts and rays, drawn over the game."""
 
 from collections import deque
+from collections.abc import Iterator
 from itertools import combinations, product
 
 import numpy as np
@@ -11,14 +12,16 @@ from render.drawing.canvas import Canvas
 from render.drawing.color import Color, fade, rgb
 from render.view import View
 from systems import Position, Rotation
-from systems.collision import BOX, CAPSULE, Collider, Hit, OverlapBegin, Shape
+from systems.bodies import OneWay
+from systems.collision import BOX, CAPSULE, Collider, Hit, OverlapBegin, Polygon, Shape
 from systems.collision.in_rules import take_casts
+from systems.collision.polygons import MOST_POINTS
 from systems.collision.space import RECORDED_CASTS
 
 MOST_SHAPES = 500
 """The most shapes of one table, or marks of one tick, that are drawn."""
 LINGER_SECONDS = 0.5
-OUTLINE, CONTACT, RAY = rgb("#39ff88"), rgb("#ff3df0"), rgb("#ffe83d")
+OUTLINE, ONE_WAY, CONTACT, RAY = rgb("#39ff88"), rgb("#4cc9ff"), rgb("#ff3df0"), rgb("#ffe83d")
 
 
 def _round_edges() -> Array:
@@ -45,20 +48,57 @@ def _turned(points: Array, quaternions: Array) -> Array:
     return np.asarray(points + unit[..., 3:] * twist + np.cross(unit[..., :3], twist))
 
 
-def outlines(world: World) -> Array:
-    """Return the edges of the level's colliders that are not disabled, as (segments, ends, xyz)."""
+def _shape_edges(shape: Shape, enabled: Array) -> Iterator[tuple[Array, Array]]:
+    """Yield some rows, and their edges in their own frames, as (rows, segments, ends, xyz)."""
+    rows = np.flatnonzero((shape.kind == BOX) & enabled)[:MOST_SHAPES]
+    yield rows, BOX_EDGES * shape.size[rows, None, None]
+    rows = np.flatnonzero((shape.kind != BOX) & enabled)[:MOST_SHAPES]
+    size = shape.size[rows, None, None]
+    edges = ROUND_EDGES * size[..., :1]
+    # A capsule is a sphere whose halves are pulled apart along y.
+    pull = size[..., 1] * (shape.kind[rows, None, None] == CAPSULE)
+    edges[..., 1] += np.sign(ROUND_EDGES[..., 1]) * pull
+    yield rows, edges
+
+
+def _polygon_edges(polygon: Polygon, enabled: Array) -> Iterator[tuple[Array, Array]]:
+    """Yield as `_shape_edges` does. A polygon with few points repeats its edges."""
+    rows = np.flatnonzero(enabled)[:MOST_SHAPES]
+    count = polygon.count[rows, None, None].clip(1, MOST_POINTS)
+    flat = polygon.points[rows[:, None, None], (np.arange(MOST_POINTS)[:, None] + [0, 1]) % count]
+    yield rows, np.pad(flat, [(0, 0), (0, 0), (0, 0), (0, 1)])
+
+
+def _arrows(edges: Array, normals: Array) -> Array:
+    """Return a line from the middle of each platform, out through its solid side."""
+    low, high = edges.min(axis=(1, 2)), edges.max(axis=(1, 2))
+    lengths = np.linalg.norm(normals, axis=1, keepdims=True)
+    ways = np.divide(normals, lengths, out=np.zeros_like(low), where=lengths > 0)
+    reach = ((high - low) * np.abs(ways)).sum(axis=1) / 2 + (high - low)[:, :2].max(axis=1) / 8
+    middle = (low + high) / 2
+    return np.stack([middle, middle + ways * reach[:, None]], axis=1)[:, None]
+
+
+def outlines(world: World, *, one_way: bool = False) -> Array:
+    """Return the edges of the level's colliders that are not disabled, as (segments, ends, xyz).
+
+    They are those of the `OneWay` platforms, or else of all other colliders.
+    """
     found = [np.zeros((0, 2, 3))]
-    colliders = world.query(Position, Shape, Collider, optional(Rotation))
-    for at, shape, collider, turn in colliders.on_level():
-        for boxes in (True, False):
-            rows = np.flatnonzero(((shape.kind == BOX) == boxes) & ~collider.disabled)[:MOST_SHAPES]
-            size = shape.size[rows, None, None]
-            if boxes:
-                edges = BOX_EDGES * size
-            else:  # A capsule is a sphere whose halves are pulled apart along y.
-                pull = size[..., 1] * (shape.kind[rows, None, None] == CAPSULE)
-                edges = ROUND_EDGES * size[..., :1]
-                edges[..., 1] += np.sign(ROUND_EDGES[..., 1]) * pull
+    terms = optional(Shape), optional(Polygon), optional(Rotation), optional(OneWay)
+    colliders = world.query(Position, Collider, *terms).on_level()
+    for at, collider, shape, polygon, turn, side in colliders:
+        if (side is not None) != one_way:
+            continue
+        if polygon is not None:
+            parts = _polygon_edges(polygon, ~collider.disabled)
+        elif shape is not None:
+            parts = _shape_edges(shape, ~collider.disabled)
+        else:
+            continue
+        for rows, edges in parts:
+            if side is not None:
+                edges = np.concatenate([edges, _arrows(edges, side.normal[rows])], axis=1)
             edges = edges + collider.offset[rows, None, None]
             if turn is not None:
                 edges = _turned(edges, turn.xyzw[rows, None, None])
@@ -82,6 +122,7 @@ class ColliderOverlay:
         self._time += seconds
         edges = outlines(self._world)
         self._lines(canvas, edges, OUTLINE)
+        self._lines(canvas, platforms := outlines(self._world, one_way=True), ONE_WAY)
         if len(by_rules := take_casts(self._world)):
             self._casts.append(by_rules)
         while self._casts:
@@ -98,7 +139,8 @@ class ColliderOverlay:
                 canvas.disc(x[:, end], y[:, end], 3 / canvas.scale, fade(color, left))
         canvas.show(*theme.PAGE)
         left, _, _, bottom = canvas.bounds
-        for name, color in (("colliders", OUTLINE), ("contacts", CONTACT), ("rays", RAY)):
+        legend = [("colliders", OUTLINE), ("contacts", CONTACT), ("rays", RAY)]
+        for name, color in legend + [("one-way", ONE_WAY)] * bool(len(platforms)):
             left += 14 + canvas.text(name, left + 14, bottom - 70, 13, color, align="left")
 
     def _lines(self, canvas: Canvas, segments: Array, color: Color) -> tuple[Array, Array]:

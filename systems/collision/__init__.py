@@ -10,6 +10,7 @@ from systems.collision.columns import CollisionError
 from systems.collision.components import Collider, Shape
 from systems.collision.events import Hit, OverlapBegin, OverlapEnd, collide
 from systems.collision.in_rules import RayHit, Touch, cast_ray, cast_sphere, overlap_shape
+from systems.collision.pieces import convex_pieces
 from systems.collision.polygons import Polygon
 from systems.collision.queries import contacts, overlaps, raycast, raycast_all, sweep
 from systems.collision.shapes import BOX, CAPSULE, POLYGON, SHARED, SPHERE, Shapes
@@ -20,7 +21,8 @@ __all__ = [  # noqa: RUF022
     "Shapes", "SPHERE", "BOX", "CAPSULE", "POLYGON", "SHARED",
     "contacts", "overlaps", "raycast", "raycast_all", "sweep", "CollisionError",
     # In a world
-    "Shape", "Polygon", "Collider", "Space", "collide", "Hit", "OverlapBegin", "OverlapEnd",
+    "Shape", "Polygon", "convex_pieces", "Collider", "Space",
+    "collide", "Hit", "OverlapBegin", "OverlapEnd",
     # In a rule
     "cast_ray", "cast_sphere", "overlap_shape", "RayHit", "Touch",
 ]  # fmt: skip

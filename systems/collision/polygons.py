@@ -51,10 +51,15 @@ class Polygon(Component):
         return cls(points=np.reshape(rows, (-1, MOST_POINTS, 2)), count=[*map(len, lists)])
 
 
-def _padded(points: ArrayLike, name: str) -> Array:
-    given, padded = numbers(name, points), np.zeros((MOST_POINTS, 2))
+def checked_points(points: ArrayLike, name: str) -> Array:
+    given = numbers(name, points)
     if given.shape[1:] != (2,):
         raise CollisionError(f"{name} must have shape (n, 2), not {given.shape}")
+    return given
+
+
+def _padded(points: ArrayLike, name: str) -> Array:
+    given, padded = checked_points(points, name), np.zeros((MOST_POINTS, 2))
     if len(given) > MOST_POINTS:
         raise CollisionError(
             f"{name} has {len(given)} points, and the limit is {MOST_POINTS}; "

@@ -11,10 +11,8 @@ import numpy as np
 from ecs import Array, Component, World
 from ecs.internal import precomputed
 from systems.assets import AssetError, FileName, beside_caller, reading
-from systems.collision import BOX, CAPSULE, SPHERE, Collider, Shape
+from systems.collision import Collider
 from systems.collision.in_rules import Point
-from systems.maths import atan2, cos, sin
-from systems.movement import Position, Rotation
 from systems.pathfinding import Cell
 from systems.tilemap.cells import check_size
 from systems.tilemap.files import MapFiles
@@ -22,7 +20,7 @@ from systems.tilemap.grid import Grid, MapTile
 from systems.tilemap.layers import Layer, LayerReader, MapObject
 from systems.tilemap.schema import Map
 from systems.tilemap.tilesets import Tile
-from systems.tilemap.walls import Wall, find_walls
+from systems.tilemap.walls import as_scenery, find_walls
 
 __tracebackhide__ = True
 
@@ -168,8 +166,9 @@ class TileMap:
                 f"{self.path} has no walls; give a layer, tile or object the bool property "
                 f'"solid", or pass the name of a layer that is not empty'
             )
-        parts = *_components(walls, self.scale), collider, *components
-        return world.matches.add_scenery(len(walls), *parts)
+        add = world.matches.add_scenery
+        batches = as_scenery(walls, self.scale)
+        return np.concatenate([add(*batch, collider, *components) for batch in batches])
 
     def _named(self, names: Sequence[str]) -> list[Layer]:
         """Return the layers with these names or in these groups, from the bottom up."""
@@ -189,23 +188,3 @@ def _scaled(thing: MapObject, scale: float) -> MapObject:
     x, y, width, height = (scale * each for each in (thing.x, thing.y, thing.width, thing.height))
     points = tuple((x * scale, y * scale) for x, y in thing.points)
     return thing._replace(x=x, y=y, width=width, height=height, points=points)
-
-
-def _components(walls: Sequence[Wall], scale: float) -> tuple[Position, Rotation, Shape]:
-    """Return walls as components. Boxes are made deep, so that no shortest way out is along z."""
-    centres, halves, rounds = (np.array(column) for column in zip(*walls, strict=True))
-    lengths = np.sqrt((halves * halves).sum(axis=2)) * scale
-    short, long, zero = lengths.min(axis=1), lengths.max(axis=1), np.zeros(len(walls))
-    across = lengths[:, 0] >= lengths[:, 1]
-    x, y = np.where(across[:, None], halves[:, 0], halves[:, 1]).T
-    # A shape's long side is its y if it is round, or stands upright; and otherwise its x.
-    along_y = rounds | (x == 0)
-    x, y = np.where(along_y, [y, -x], [x, y])
-    turn = atan2(np.where(x < 0, -y, y), abs(x))
-    sides = np.where(along_y, [short, long], [long, short])
-    size = np.where(rounds, [short, long - short, zero], [*sides, 2 * long]).T
-    return (
-        Position(xyz=np.column_stack([centres * scale, zero])),
-        Rotation(xyzw=np.column_stack([zero, zero, sin(turn / 2), cos(turn / 2)])),
-        Shape(kind=np.where(rounds, np.where(long > short, CAPSULE, SPHERE), BOX), size=size),
-    )

@@ -54,6 +54,7 @@ static void test_shape(probe *p, int32_t shape) {
     solid_load(&s, c->shapes, (size_t)shape);
     edge_pass pass;
     pass.shape = shape;
+    pass.polygon = s.polygon != NULL;
     pass.passage = ray_pass(&s, &(ray){p->origin, p->direction, p->radius}, &pass.entry);
     if (pass.passage == ENTERS) report(c, shape, &pass.entry);
     else if (pass.passage != MISSES) list_append(&c->edges, sizeof pass, &pass);

@@ -339,7 +339,7 @@ static int open_face(const ray_entry *pass, const edge_pass *all, const edge_pas
 static const edge_pass *pass_at_surface(const edge_pass *own, const edge_pass *all, const edge_pass *end) {
     if (open_face(&own->entry, all, end) >= 0) return own;
     const edge_pass *found = NULL;
-    for (const edge_pass *q = all; q < end; q++) {
+    for (const edge_pass *q = all; own->polygon && q < end; q++) {
         bool on_the_way = q->passage == GRAZES && q->entry.from <= own->entry.time && q->entry.to >= own->entry.from;
         if (on_the_way && (!found || q->shape < found->shape) && open_face(&q->entry, all, end) >= 0) found = q;
     }

@@ -26,7 +26,7 @@ typedef struct {
     passage passage;
     int32_t shape;
     unsigned sides;
-    bool hits;
+    bool polygon, hits;
 } edge_pass;
 
 /* Decide which of one ray's passes are hits. Their order does not matter. */

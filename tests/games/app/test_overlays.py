@@ -1,9 +1,12 @@
 import numpy as np
 import pytest
 
-from ecs import Match, Profiler
+from ecs import Match, Profiler, World
 from games.catalog import find_game
+from systems import Position, Rotation
 from systems.basketball.components import Ball, Player
+from systems.bodies import OneWay
+from systems.collision import Collider, Polygon, Shape
 from systems.collision.space import RECORDED_CASTS
 
 
@@ -51,6 +54,18 @@ def test_outlines_lie_on_the_colliders():
     rim = points[(abs(points[:, 2] - 36) < 1) & (points[:, 0] > 225)]
     assert np.hypot(rim[:, 0] - 476, rim[:, 1]) == pytest.approx(6.5, abs=0.7)
     assert points.max(axis=0).tolist() == [487, 18, 56]
+
+
+def test_polygons_are_outlined_and_one_way_platforms_show_their_solid_side():
+    from render.overlays.colliders import outlines
+
+    world, ramp = World(), Polygon.of([(0, 0), (4, 0), (4, 2)])
+    world.spawn(Position(xyz=(10, 0, 0)), Rotation(xyzw=(0, 0, 1, 0)), ramp, Collider())
+    world.spawn(Position(), Shape.rectangle(4, 1), Collider(), OneWay(normal=(0, 9, 0)))
+    edges = {tuple(edge.ravel()) for edge in outlines(world)}
+    assert edges == {(10, 0, 0, 6, 0, 0), (6, 0, 0, 6, -2, 0), (6, -2, 0, 10, 0, 0)}
+    *box, arrow = outlines(world, one_way=True).tolist()
+    assert (np.max(box), arrow) == (4, [[0, 0, 0], [0, 2, 0]])
 
 
 def test_a_click_inspects_the_nearest_entity_and_is_no_swipe(window, desk):

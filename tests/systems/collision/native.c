@@ -49,7 +49,9 @@ static void mix(const void *rows, int64_t count, size_t size) {
 static int32_t kind[MOST], group[MOST], by_group[MOST];
 static float size[3 * MOST], position[3 * MOST], rotation[4 * MOST];
 static bc_filter filter[MOST];
-static bc_shapes shapes = {0, kind, size, position, rotation, group, by_group, filter, NULL, NULL, NULL};
+static bc_polygon polygons[MOST];
+static int32_t polygon_of[MOST];
+static bc_shapes shapes = {0, kind, size, position, rotation, group, by_group, filter, NULL, polygons, polygon_of};
 static float origin[3 * RAYS], direction[3 * RAYS], reach[RAYS], radius[RAYS];
 static int32_t ray_group[RAYS];
 static const bc_rays rays = {RAYS, origin, direction, reach, radius, ray_group, filter};
@@ -100,6 +102,29 @@ static void make_scene(int round) {
     require(bc_copy_column(&rule, NULL, given, RAYS, RAYS, origin), "the origins are sound");
 }
 
+/* Make half of the scene's shapes polygons, with some of an octagon's points. In every other round, lay the shapes
+ * and the rays in one plane. */
+static void add_polygons(int round) {
+    static const float octagon[8][2] = {{3, -1}, {3, 1}, {1, 3}, {-1, 3}, {-3, 1}, {-3, -1}, {-1, -3}, {1, -3}};
+    for (int32_t i = 0; i < shapes.count; i += 2) {
+        bc_polygon_record record = {.count = 0};
+        for (int corner = 0; corner < 8; corner++) {
+            if (corner % 3 && below(2)) continue;
+            for (int k = 0; k < 2; k++) record.points[record.count][k] = octagon[corner][i % 4 ? k : 1 - k] / 4;
+            record.count++;
+        }
+        kind[i] = BC_POLYGON;
+        polygon_of[i] = i;
+        require(!bc_prepare_polygon(&record, 1e15f, polygons + i), "the polygons are valid");
+    }
+    if (round % 2) return;
+    for (int32_t i = 0; i < shapes.count; i++) position[3 * i + 2] = rotation[4 * i] = rotation[4 * i + 1] = 0;
+    for (int i = 0; i < RAYS; i++) {
+        origin[3 * i + 2] = direction[3 * i + 2] = 0;
+        direction[3 * i + i % 2] = -1;
+    }
+}
+
 /* Ask one question of the scene, and hash the answer if there is one. */
 static int ask(int question, int64_t limit) {
     static const int64_t skipped[] = {1, 4, 6};
@@ -128,16 +153,28 @@ int main(void) {
             require(ask(question, 5) != BC_NO_MEMORY, "a low limit is no lack of memory");
         }
     }
+    for (int round = 0; round < 11; round++) {
+        if (round % 4 == 3) continue; /* The largest scenes would take long under qemu. */
+        make_scene(round);
+        add_polygons(round);
+        for (int question = 0; question < 4; question++)
+            require(ask(question, INT32_MAX) == BC_OK, "every question about polygons has an answer");
+    }
     uint64_t answers = hash;
     require(results > 300000, "the scenes have results");
 
     make_scene(50);
     for (int question = 0; question < 4; question++) {
+        until_failure = -1;
+        hash = 0;
+        ask(question, INT32_MAX);
+        uint64_t whole_answer = hash;
         for (long allowed = 0;; allowed++) {
+            hash = 0;
             until_failure = allowed;
             int status = ask(question, INT32_MAX);
             if (until_failure >= 0) break;
-            require(status == BC_NO_MEMORY, "a failed allocation is reported");
+            require(status == BC_NO_MEMORY || hash == whole_answer, "a failed allocation is reported, or harmless");
         }
     }
     printf("%016" PRIx64 "\n", answers);

@@ -191,7 +191,7 @@ def grow(match: OneMatch, seen: Seen) -> None:
         polygon.points[1] = (polygon.points[1][0] + 4, 0)
     hit = cast_ray(match, (9, 1, 0), (-1, 0, 0), 20)
     if hit is None:
-        match.spawn(Position(), Polygon.of(TRIANGLE), SOLID)
+        match.spawn(Position(), Polygon.of([(x, y + match.tick) for x, y in TRIANGLE]), SOLID)
     else:
         seen.ray = round(hit.distance)
 

@@ -10,7 +10,16 @@ from ecs import OneMatch, Schedule, World, rule
 from systems import AssetError, Position, Velocity
 from systems.collision import Collider, Shape, Space, overlap_shape
 from systems.tilemap import TileMap
-from tests.systems.tilemap.maps import DIAGONAL, FLIP_X, SOLID, layer, objects, save, tileset
+from tests.systems.tilemap.maps import (
+    DIAGONAL,
+    FLIP_X,
+    FLIP_Y,
+    SOLID,
+    layer,
+    objects,
+    save,
+    tileset,
+)
 
 WALL = Collider(channel=1)
 
@@ -68,8 +77,33 @@ def test_solid_objects_keep_their_shapes(tmp_path):
         '<object id="5" x="400" y="0"><point/></object>',
     )
     world, _ = walls_of(TileMap(save(tmp_path, shapes)))
-    assert all(solid_at(world, [(25, 27), (110, 19), (239, 5), (320, 20), (300, 30)]))
-    assert not any(solid_at(world, [(27, 25), (101, 1), (220, 11), (310, 10), (400, 0)]))
+    assert all(solid_at(world, [(25, 27), (110, 19), (239, 5), (320, 20), (310, 10)]))
+    assert not any(solid_at(world, [(27, 25), (101, 1), (220, 11), (321, 21), (400, 0)]))
+
+
+def test_polygons_are_solid_whatever_their_shape_and_polylines_are_not(tmp_path):
+    comb = " ".join(f"{x},{20 if x % 8 else 4}" for x in range(0, 65, 4)) + " 64,0 32,0 0,0 0,0"
+    shapes = objects(
+        f'<object id="1" x="0" y="0"><polygon points="{comb}"/></object>',
+        '<object id="2" x="100" y="0" rotation="90"><polygon points="0,0 9,0 0,9"/></object>',
+        '<object id="3" x="200" y="0"><polygon points="0,0 8,8 8,0 0,8"/></object>',
+        '<object id="4" x="300" y="0"><polyline points="0,0 40,0 0,40 0,0"/></object>',
+        '<object id="5" x="400" y="0"><polygon points="0,0 8,0"/></object>',
+    )
+    world, _ = walls_of(TileMap(save(tmp_path, shapes), scale=2), layer="things")
+    solid = [(4, 19), (60, 19), (8, 2), (97, 3), (202, 2), (320, 20), (404, 0)]
+    empty = [(8, 6), (56, 19), (103, 3), (201, 4), (310, 10)]
+    assert solid_at(world, np.multiply(solid + empty, 2)) == [True] * 7 + [False] * 5
+
+
+def test_a_tiles_own_polygon_flips_with_it(tmp_path):
+    ramp = objects('<object id="1" x="0" y="8"><polygon points="0,0 8,0 8,-4"/></object>')
+    rows = [[1, 1 | FLIP_X, 1 | FLIP_Y, 1 | DIAGONAL]]
+    level = TileMap(save(tmp_path, tileset(f'<tile id="0">{ramp}</tile>'), layer(rows)))
+    world, ids = walls_of(level)
+    assert len(ids) == 4
+    assert all(solid_at(world, [(7, 5), (9, 5), (23, 3), (29, 7)]))
+    assert not any(solid_at(world, [(1, 5), (15, 5), (17, 3), (23, 5), (29, 1)]))
 
 
 @rule

@@ -168,6 +168,8 @@ def _call_bound(scope: Scope, callee: MethodType, args: list[ir.Expr], named: Na
         return call(scope, callee.__func__, [scope.constant(owner), *args], named)
     fixed = [each.value for each in (*args, *named.values()) if isinstance(each, ir.Constant)]
     if len(fixed) < len(args) + len(named):
+        if substitute_for(callee.__func__) is not callee.__func__:
+            return call(scope, callee.__func__, [scope.constant(owner), *args], named)
         scope.refuse(
             f"{callee.__name__}() takes only constants here; call {owner.__name__}() itself"
         )
