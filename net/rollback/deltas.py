@@ -103,7 +103,8 @@ class DeltaCodec:
             changes, length = self._parse(data[start : start + self._longest])
             ordered = self._layout.has_orders and int.from_bytes(data[start : start + 1]) & 1
             start += length
-            checksum, orders = None, ()
+            checksum = None
+            orders: tuple[wire.PlayedOrder, ...] = ()
             if tick % CHECKSUM_TICKS == 0:
                 checksum = int.from_bytes(data[start : start + CHECKSUM_BYTES], "little")
                 start += CHECKSUM_BYTES

@@ -61,11 +61,8 @@ class Storm:
             if player.status == "playing" and player.seat is not None and decided != [player.tick]:
                 decided[0] = player.tick
                 player.feed(bots(player.world)[0, player.seat])
-            if (
-                self.ordering
-                and player.seat is not None
-                and pick.random() < ORDERS_A_SECOND / player.fps
-            ):
+            orders = self.ordering and player.seat is not None and player.status != "closed"
+            if orders and pick.random() < ORDERS_A_SECOND / player.fps:
                 player.occupant = getattr(player, "occupant", 0) or player._model._entered.occupant
                 player.send(order := random_order(pick))
                 self.sent[player.occupant].append(words(order))
