@@ -222,7 +222,8 @@ class MatchPresenter:
         if not (self.touch and isinstance(device, Keyboard)):
             return device.pad(self.actions, bindings, seconds)
         keys_only = {name: [*{*keys} - {"MOUSE_LEFT"}] for name, keys in bindings.items()}
-        return self._touch.apply(device.pad(self.actions, keys_only, seconds), device)
+        pad = self._touch.apply(device.pad(self.actions, keys_only, seconds), device)
+        return device.pad(self.actions, bindings, seconds) if self._touch.leaves_pointer else pad
 
     def keys(self, seat: int) -> dict[str, str]:
         """Name what the person at a seat presses for each action."""

@@ -24,6 +24,11 @@ class TouchControls:
         self._touched: str | None = None
         self._lean = (0.0, 0.0)
 
+    @property
+    def leaves_pointer(self) -> bool:
+        """Whether the finger is the game's mouse: there is no stick, and it is on no button."""
+        return not self._has_stick and self._touched is None
+
     def apply(self, pad: Pad, keyboard: Keyboard) -> Pad:
         """Add the touched stick or button to a pad that was read without the mouse buttons."""
         x, y = keyboard.pointer or (-math.inf, 0)

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from ecs import Game, Order
+from games.app.menus.setup import panel_before, setup_items
 from games.app.online.chat import ChatLog
 from games.app.online.internet import Reach
 from games.app.online.invite import Invite
@@ -14,6 +15,7 @@ from games.app.online.match import OnlineMatch
 from games.app.presenter import view_of
 from games.catalog import own_server
 from net import Address, Client, NetError
+from render import Panel, Setup
 from render.menus.menu import Item, Menu
 from render.menus.question import Question
 from render.menus.text_entry import TextEntry
@@ -92,8 +94,14 @@ class Lobby(Menu):
             Item("Create a private room", client.create_room),
             Item("Join by code", partial(window.push, ask)),
             Item("Browse rooms", self.browse),
+            *setup_items(window, self._game_panel),
             back,
         ]
+
+    def _game_panel(self) -> Panel | None:
+        client, settings = self.client, self._game.settings()
+        setup = Setup(settings, lambda **_: None, False, client.bringing, client.bring, None)
+        return panel_before(self._view, setup)
 
     def note(self) -> str:
         if self.client.status == "connecting":
@@ -166,8 +174,9 @@ class Lobby(Menu):
 
     def _bring_usual(self) -> None:
         """Bring what the view now says, such as saved progress, unless the player has chosen."""
+        self._view = view_of(self._game)
         if self._game.orders and self.client.bringing is self._usual:
-            self._usual = view_of(self._game).brings(self.client.seat or 0)
+            self._usual = self._view.brings(self.client.seat or 0)
             self.client.bring(self._usual)
 
     def _remember(self) -> None:

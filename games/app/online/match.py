@@ -150,7 +150,7 @@ class OnlineMatch(MatchScreen):
         self._counts = False
         self._recorder.finish()
         leave = partial(self.window.unwind, self.window.screens.index(self))
-        room = RoomParts(client, self._chat, self.invite, view.seat_label, leave)
+        room = RoomParts(client, self._chat, self.invite, view, leave)
         if self._stage == "voting" and self._summary:
             if not isinstance(self._between, RematchVote):
                 self._cover(RematchVote(self.window, room, self._summary))
@@ -249,15 +249,16 @@ class RoomMenu(MatchMenu):
 
     def __init__(self, window: Window, client: Client, invite: Invite) -> None:
         super().__init__(window)
-        self._game, self._invite = client.game, invite
+        self._client, self._invite = client, invite
         self.heading = f"Room {client.room}"
 
     def items(self) -> list[Item]:
         window = self.window
         return [
             Item("Resume", window.pop),
+            self.closing("Chat", lambda: window.push(ChatEntry(window, self._client))),
             *self._invite.items(),
-            Item("Settings", lambda: window.push(SettingsMenu(window, [self._game]))),
+            Item("Settings", lambda: window.push(SettingsMenu(window, [self._client.game]))),
             self.leave(),
         ]
 

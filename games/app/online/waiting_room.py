@@ -5,16 +5,18 @@ from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 from ecs import BOT_LEVELS, Component, EcsError
 from games.app.menus.options import setting_items
 from games.app.menus.result import IGNORE_INPUT_SECONDS, draw_summary
+from games.app.menus.setup import panel_before, setup_items
 from games.app.online.chat import ChatEntry, ChatLog
 from games.app.online.invite import Invite
 from net import Client
 from net.client.waiting_room import ClientWaitingRoom
 from net.protocol.wire import Configure, RoomStatus
-from render import Canvas, Color, Summary, fade, theme
+from render import Canvas, Color, Panel, Setup, Summary, View, fade, theme
 from render.menus.menu import Item, Menu
 from render.window import Window
 
@@ -32,7 +34,7 @@ class RoomParts:
     client: Client
     chat: ChatLog
     invite: Invite
-    seat_label: Callable[[int], str]
+    view: View
     leave: Callable[[], None]
 
     @property
@@ -97,7 +99,8 @@ class WaitingRoom(BetweenMatches):
             seats = partial(window.push, SeatMenu(window, room))
             items = [
                 Item("Not ready" if ready else "Ready", partial(room.waiting.set_ready, not ready)),
-                Item("Change sides", seats, room.seat_label(client.seat)),
+                *setup_items(window, self._game_panel),
+                Item("Change sides", seats, room.view.seat_label(client.seat)),
             ]
         entry = ChatEntry(window, client, at=(LEFT, 606), width=RIGHT - LEFT)
         choices = [*self._setting_items(), *self._bot_items()]
@@ -115,17 +118,38 @@ class WaitingRoom(BetweenMatches):
             return self._draft
         return Configure(self._room.status.settings, self._room.status.bots)
 
-    def _setting_items(self) -> list[Item]:
-        chosen, kind = self._chosen, self._client.game.settings
-
-        def change(settings: Component) -> None:
-            values = {name: getattr(settings, name).item() for name in chosen.settings}
-            self._choose(Configure(values, chosen.bots))
-
+    @property
+    def _settings(self) -> Component | None:
         with suppress(EcsError, TypeError):  # The server's game may have other settings.
-            rows = setting_items(kind(**chosen.settings), change, only=chosen.settings)
-            return [*map(self._for_the_host, rows)]
-        return []
+            return self._client.game.settings(**self._chosen.settings)
+        return None
+
+    @property
+    def _hosts(self) -> bool:
+        return self._client.seat is not None and self._client.seat == self._room.status.host
+
+    def _change(self, settings: Component) -> None:
+        values = {name: getattr(settings, name).item() for name in self._chosen.settings}
+        if self._hosts and values != self._chosen.settings:
+            self._choose(Configure(values, self._chosen.bots))
+
+    def _setting_items(self) -> list[Item]:
+        if (settings := self._settings) is None:
+            return []
+        offered = self._chosen.settings.keys() - set(self._room.view.own_settings)
+        return [*map(self._for_the_host, setting_items(settings, self._change, offered))]
+
+    def _game_panel(self) -> Panel | None:
+        client = self._client
+        settings = self._settings or client.game.settings()
+
+        def change(**values: Any) -> None:
+            if fixed := ", ".join(values.keys() - self._chosen.settings.keys()):
+                raise EcsError(f"a host cannot change {fixed}; give it a range, with within=")
+            self._change(client.game.settings(**self._chosen.settings | values))
+
+        setup = Setup(settings, change, self._hosts, client.bringing, client.bring, client.seat)
+        return panel_before(self._room.view, setup)
 
     def _bot_items(self) -> list[Item]:
         game, chosen = self._client.game, self._chosen
@@ -140,8 +164,7 @@ class WaitingRoom(BetweenMatches):
         return [self._for_the_host(Item("Bots", None, (chosen.bots or "none").capitalize(), turn))]
 
     def _for_the_host(self, item: Item) -> Item:
-        hosts = self._client.seat is not None and self._client.seat == self._room.status.host
-        return item if hosts else Item(item.label, None, item.value)
+        return item if self._hosts else Item(item.label, None, item.value)
 
     def _choose(self, chosen: Configure) -> None:
         self._draft, self._drafted_at = chosen, self._age
@@ -182,7 +205,7 @@ class WaitingRoom(BetweenMatches):
         canvas.box(middle, y, RIGHT - LEFT, height, fade(theme.RAISED, 0.4 + person / 2), corner=10)
         if seat == client.seat:
             canvas.box(middle, y, RIGHT - LEFT, height, theme.ACCENT, corner=10, stroke=2)
-        label, ink = room.seat_label(seat), theme.WHITE if person else theme.MUTED
+        label, ink = room.view.seat_label(seat), theme.WHITE if person else theme.MUTED
         canvas.text(label, LEFT + 16, y, size * 0.8, theme.MUTED, align="left", fit=120)
         x = LEFT + 150.0
         x += canvas.text(room.occupant(seat), x, y, size, ink, align="left", fit=240) + 10
@@ -210,7 +233,7 @@ class SeatMenu(Menu):
     def items(self) -> list[Item]:
         room = self._room
         rows = [
-            Item(room.seat_label(seat), partial(self._take, seat), room.occupant(seat))
+            Item(room.view.seat_label(seat), partial(self._take, seat), room.occupant(seat))
             for seat in range(room.client.game.seats)
         ]
         return [*rows, Item("Back", self.window.pop)]

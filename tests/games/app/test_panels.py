@@ -5,7 +5,11 @@ from functools import partial
 
 import pytest
 
+from ecs import U8, Component, default
 from games.hoops import HOOPS
+from net import Server
+from tests.ecs.ledger import LEDGER, Book, Build, Deck
+from tests.games.app.test_online import choose, top, until
 
 
 @pytest.fixture
@@ -96,6 +100,17 @@ def test_a_finger_drags_the_list_or_its_bar_and_chooses_nothing(desk, view, matc
     assert (view.bought, fired(view)) == ([(0, 4), (0, 21)], 0)
 
 
+def test_with_on_screen_controls_a_game_without_directions_still_gets_taps(desk, view, game):
+    from games.app.local.match import LocalMatch
+
+    desk.window.preferences.values.touch_controls, view.directions = True, ()
+    desk.window.push(LocalMatch(desk.window, game, {0: None}, 1))
+    desk.wait()
+    desk.point(58, 302)  # Where the stick would be.
+    desk.click()
+    assert (fired(view), view.pads[0][-1].cursor) == (1, pytest.approx((116, 604), abs=3))
+
+
 def test_keys_go_to_the_panel_only_between_its_action_and_escape(desk, view, match):
     desk.tap("b", "s", "Down", "space", "End", "Return", "Escape")
     assert (view.bought, fired(view), match.on_top) == ([(0, 2), (0, 29)], 0, True)
@@ -149,3 +164,82 @@ def test_the_screen_before_a_match_chooses_its_settings_and_the_result_is_told_o
     match.world.resource(Scoreboard).phase[0] = OVER
     desk.wait(3)
     assert view.results == [[0]]
+
+
+class Course(Component):
+    level: U8 = default(0, within=(0, 2))
+
+
+@pytest.fixture
+def ledger(window):
+    """A game whose screens choose a level and a deck, and whose panel sends an order."""
+    from render import Item, Panel, View
+
+    class Clerk(View):
+        own_settings = ("level",)
+
+        def controls(self, world, seat, pad):
+            return LEDGER.input()
+
+        def draw(self, canvas, frame):
+            pass
+
+        def brings(self, seat):
+            return Deck(cards=[1] * 512)
+
+        def before_match(self, setup):
+            level = Item.choice(
+                "Level", range(3), setup.settings.level, lambda n: setup.change(level=n)
+            )
+            card = setup.order.cards.flat[0]
+            deck = Item.choice("Deck", range(4), card, lambda n: setup.bring(Deck(cards=[n] * 512)))
+            return Panel("Prepare", [level, deck])
+
+        def panel(self, world, seat):
+            return Panel("Shop", [Item("Build", partial(self.send, seat, Build(kind=1)))])
+
+    return replace(LEDGER, view=Clerk, settings=Course)
+
+
+def test_each_person_at_a_machine_brings_their_own_and_the_first_picks_the_level(desk, ledger):
+    from games.app.local.match import LocalMatch
+
+    match = LocalMatch(desk.window, ledger, dict(enumerate(desk.window.devices.halves)), 7)
+    match.open()
+    desk.tap("Right", "Down", "Right", "Down", "Return", "Right", "Down", "Left", "Down", "Return")
+    assert (match.on_top, match.seed, match.world.resource(Course).level[0]) == (True, 7, 1)
+    assert [order.cards.flat[0] for order in match.brought.values()] == [2, 0]
+    desk.tap("Escape")
+    choose(desk, "Prepare")
+    desk.tap("Right", "Escape", "Escape")
+    assert (match.on_top, match.settings.level) == (True, 1)
+
+
+def test_online_the_screen_is_in_the_lobby_and_the_waiting_room_and_a_panel_sends(
+    desk, window, ledger
+):
+    from games.app.online.lobby import Lobby
+
+    with Server([ledger], hosts=["127.0.0.1"], port=0).start() as server:
+        window.push(lobby := Lobby(window, ledger, server.local_address))
+        client = lobby.client
+        until(desk, lambda: client.status == "lobby")
+        choose(desk, "Prepare")
+        desk.tap("Down", "Right", "Escape")
+        choose(desk, "Create a private room")
+        until(desk, lambda: top(window) == "WaitingRoom")
+        assert client.brought[0].cards.flat[0] == 2
+        assert "Level" not in [item.label for item in window.screens[-1].items()]
+        choose(desk, "Prepare")
+        desk.tap("Left", "Down", "Right")
+        until(desk, lambda: client.waiting_room.status.settings == {"level": 2})
+        until(desk, lambda: client.brought[0].cards.flat[0] == 3)
+        choose(desk, "Done")
+        choose(desk, "Ready")
+        until(desk, lambda: top(window) == "OnlineMatch")
+        assert client.world.resource(Course).level[0] == 2
+        until(desk, lambda: client.world.grid(Book)[0].last_card[0, 0] == 3)
+        until(desk, lambda: window.screens[-1].presenter.panels)
+        desk.point(320, 68)
+        desk.click()
+        until(desk, lambda: client.world.grid(Book)[0].count[0, 0] == 1)
