@@ -195,26 +195,38 @@ static vec footing(const character *c, const obstacle *o, vec at, const separati
     return normal;
 }
 
-/* A wedge is surfaces that are each too steep to stand on, and together hold a character up. Its ground's normal
- * is the direction of their joint support. */
-typedef struct { int32_t shapes[MOST_TOUCHES]; vec normals[MOST_TOUCHES], support; int count; } wedge;
+/* A wedge is surfaces that together hold a character up, where the first that it rests on is too steep. Unless one
+ * of them is ground, the ground's normal is the direction of their joint support. */
+typedef struct { int32_t shapes[MOST_TOUCHES]; vec normals[MOST_TOUCHES], at; int count; touch ground; } wedge;
 
-/* Tell whether a character is wedged. Slide it down all that it is known to touch, and add what is at once in
- * the way, until nothing more is. Casts find the surfaces, and not nearness, since the next tile of a slope is
- * near and is in nothing's way. */
-static bool find_wedge(character *c, vec at, wedge *w) {
+/* Tell whether a character is wedged, or would be after sliding down by at most `reach`. Slide it down all that it
+ * is known to touch, and add what is in the way, until nothing more is. Casts find the surfaces, and not nearness,
+ * since the next tile of a slope is near and is in nothing's way. */
+static bool find_wedge(character *c, vec at, double reach, wedge *w) {
     vec down = v_mul(c->up, -1);
+    double cosine = 0; /* of the gradient of the way down that is left */
+    w->at = at;
     w->count = 0;
     while (w->count < MOST_TOUCHES && v_length(down) > PARALLEL) {
-        cast_hit hit = character_cast(c, at, v_mul(down, c->size / 4 / v_length(down)), NO_SHAPE);
-        if (!hit.obstacle || is_walkable(c, hit.normal) || separation_at(c, hit.obstacle, at).gap > c->skin) break;
-        w->shapes[w->count] = hit.obstacle->box.shape;
+        if (cosine >= c->slope_cosine) reach = 0;
+        vec way = v_mul(down, greater(c->size / 4, reach) / v_length(down));
+        cast_hit hit = character_cast(c, w->at, way, NO_SHAPE);
+        if (!hit.obstacle) break;
+        if (separation_at(c, hit.obstacle, w->at).gap > c->skin) {
+            vec slid = v_mul(way, greater(hit.time - hit.gap / v_dot(hit.normal, way), 0));
+            reach -= v_length(slid);
+            if (reach <= 0) break;
+            w->at = v_add(w->at, slid);
+        }
+        w->ground = (touch){hit.obstacle->box.shape, hit.normal};
+        if (is_walkable(c, hit.normal)) return w->count > 0;
+        w->shapes[w->count] = w->ground.shape;
         w->normals[w->count++] = hit.normal;
         down = clip(v_mul(c->up, -1), w->normals, w->count);
+        cosine = v_length(v_add(c->up, down));
     }
-    double cosine = v_length(v_add(c->up, down)); /* of the gradient of the way down that is left */
     if (w->count < 2 || cosine < c->slope_cosine) return false;
-    w->support = v_div(v_add(c->up, down), cosine);
+    w->ground = (touch){w->shapes[0], v_div(v_add(c->up, down), cosine)};
     return true;
 }
 
@@ -238,7 +250,8 @@ static void walk(character *c, move_state *p, int32_t ground, vec level) {
     if (v_dot(level, level) == 0) return;
     obstacle under = obstacle_of(c, ground);
     wedge w;
-    p->wedged = !is_walkable(c, separation_at(c, &under, p->at).normal) && find_wedge(c, p->at, &w);
+    p->wedged = !is_walkable(c, separation_at(c, &under, p->at).normal) && find_wedge(c, p->at, 0, &w) &&
+                w.ground.shape == w.shapes[0];
     if (!p->wedged) {
         slide(c, p, level, NO_SHAPE);
         return;
@@ -268,8 +281,9 @@ static bool land(character *c, move_state *p, double reach, double highest) {
     }
     if (!is_walkable(c, ground.normal)) {
         wedge w; /* The sides of a narrow wedge are too steep for the cast to have hit them. */
-        if ((!hit.obstacle && highest < INFINITY) || !find_wedge(c, at, &w)) return false;
-        ground = (touch){w.shapes[0], w.support};
+        if ((!hit.obstacle && highest < INFINITY) || !find_wedge(c, at, p->wedged ? reach : 0, &w)) return false;
+        at = w.at;
+        ground = w.ground;
     }
     p->at = at;
     push_out(c, p);

@@ -5,11 +5,11 @@ import math
 import numpy as np
 import pytest
 
-from ecs import FieldError
+from ecs import FieldError, Member, Schedule, World, system
 from systems import Position, Rotation, Velocity
-from systems.bodies import BodyError, DropThrough, Mover, OneWay
-from systems.collision import Polygon, Shape
-from tests.systems.bodies.scenes import DT, NONE, SOLID, about
+from systems.bodies import BodyError, DropThrough, Mover, OneWay, move_characters
+from systems.collision import Collider, Polygon, Shape, convex_pieces
+from tests.systems.bodies.scenes import DOWN, DT, NONE, SOLID, about
 from tests.systems.bodies.test_mover import SHAPES, Level, about_z
 
 FLAT_SHAPES = {
@@ -230,3 +230,43 @@ def test_a_one_way_gate_faces_as_it_is_turned(shape):
     assert level.world.get(level.id, Mover).wall_normal == pytest.approx((1, 0, 0), abs=1e-6)
     with pytest.raises(FieldError, match=r"OneWay\.normal"):
         OneWay(normal=(0, math.nan, 0))
+
+
+def crags(seeds):
+    """Jagged ground far from the origin, a one-way ledge, and a match of walkers for each seed."""
+    world, luck, far = World(), np.random.default_rng(0), np.array([3000, 500, 0])
+    x, y = np.cumsum(luck.uniform(0.1, 2, 40)), np.r_[99, luck.uniform(0, 5, 38), 99]
+    pieces = convex_pieces(np.r_[[(x[0], -9)], np.c_[x, y], [(x[-1], -9)]])
+    world.matches.add_scenery(len(pieces), Position(xyz=far), Polygon.of(pieces), SOLID)
+    ledge = Polygon.of([(5, 6), (9, 7), (9, 6)])
+    for seed in seeds:
+        match, luck = world.matches.open(seed), np.random.default_rng(seed)
+        world.spawn(Position(xyz=far), ledge, SOLID, OneWay(), match=match)
+        for flat in FLAT_SHAPES.values():
+            places = np.c_[luck.uniform(x[3], x[-4], 20), [(8, 0)] * 20] + far
+            parts = Position(xyz=places), Velocity(), flat, Collider(channel=2, block=1)
+            limits = Mover(max_step=[0, 0.2] * 10), DropThrough(active=luck.random(20) < 0.5)
+            world.spawn_batch(20, *parts, *limits, match=match)
+    return world
+
+
+@system(writes=[Velocity])
+def press_on(world):
+    for me, velocity in world.query(Member, Velocity):
+        velocity.xyz[:, 0] = me.serial % 7 - 3
+
+
+def test_on_crags_none_hangs_and_a_match_is_the_same_alone_among_others_and_exported():
+    schedule = Schedule(press_on, move_characters.using(DT, DOWN))
+    alone, among, adopter = crags([5]), crags([4, 5]), crags([])
+    for tick in range(300):
+        if tick == 60:
+            adopter.matches.adopt(among.matches.export(among.matches.ids[1]))
+        before = alone.grid(Position, Mover)[0].xyz.copy()
+        for world in (alone, among, adopter):
+            schedule.run(world)
+    at, mover = alone.grid(Position, Mover)
+    assert (mover.standing | (abs(at.xyz - before).max(axis=-1) > 0.01)).all()
+    assert (
+        len({each.matches.checksum(each.matches.ids[-1]) for each in (alone, among, adopter)}) == 1
+    )
