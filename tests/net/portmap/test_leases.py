@@ -112,13 +112,15 @@ def test_a_lease_is_renewed_and_comes_back_after_the_router_restarts(new_home, t
     assert ([each.is_open for each in outcomes], home.mappings()) == ([True] * 3, [])
 
 
-def test_a_pinhole_by_pcp_is_cut_short_where_it_cannot_be_deleted(new_home, no_upnp, tmp_path):
+@pytest.mark.parametrize("protocol", ["upnp", "pcp"], indirect=True)
+def test_a_pinhole_is_renewed_in_place_and_closed(new_home, protocol):
     computer, ours = (home := new_home()).computer(ipv6=True), leases(family=IPV6)
-    home.start_miniupnpd(upnp=False)
-    assert on(computer, ours.renew) == Opening("open", "3abc:2::20", ("3abc:2::20", 7777))
-    assert home.mappings() == [7777, 7777]
+    home.start_miniupnpd(**protocol)
+    for _ in range(2):
+        assert on(computer, ours.renew) == Opening("open", "3abc:2::20", ("3abc:2::20", 7777))
+        assert home.mappings() == [7777, 7777]
     on(computer, ours.release)
-    wait_for(lambda: not home.mappings(), seconds=8)
+    wait_for(lambda: not home.mappings())
 
 
 def test_a_router_that_grants_only_permanent_leases_gets_them_back(new_home, monkeypatch):
@@ -202,6 +204,8 @@ def test_a_bad_description_is_no_router_and_leads_nowhere_else(
     new_home, cleanup, monkeypatch, manner
 ):
     class Router(BaseHTTPRequestHandler):
+        def log_message(self, *_): ...
+
         def do_GET(self):
             with suppress(OSError):
                 if manner == "silent":
