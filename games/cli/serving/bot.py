@@ -167,6 +167,7 @@ class _Player:
         )
         self._ticks, self._bots, self._decided = bot_run.ticks, game.new_bots(), -1
         self._party, place = divmod(number, game.seats)
+        self._members = slice(number - place, number - place + game.seats)
         self._following = bool(place) and not bot_run.address.room
         if not place and not bot_run.address.room:
             size = min(game.seats, bot_run.players - number)
@@ -192,7 +193,8 @@ class _Player:
         if client.status == "closed" or client.refusal:
             raise NetError(client.refusal or client.reason)
         _shared.ticks[self.number] = client.stats.confirmed_ticks
-        if self._ticks and client.stats.confirmed_ticks >= self._ticks:
+        done = self._ticks and client.stats.confirmed_ticks >= self._ticks
+        if done and all(_shared.ticks[self._members]):  # A slow starter must still find the room.
             client.close()
             return False
         return True

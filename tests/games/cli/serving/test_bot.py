@@ -3,10 +3,12 @@ import json
 import pytest
 
 from games.cli import main
+from games.cli.serving import bot
 from games.hoops import HOOPS
-from net import Server
+from net import Impairment, Server
 from tests.net import tally
 from tests.net.firewall import Firewall
+from tests.net.loopback import poll_until
 from tests.platforms import move_data
 
 
@@ -44,6 +46,19 @@ def test_with_udp_blocked_bots_play_a_game_file_over_websocket_and_fill_rooms(se
     first, second = reports[0]["room"], reports[3]["room"]
     assert [report["room"] for report in reports] == [first] * 3 + [second] * 2
     assert first != second
+
+
+def test_a_bot_keeps_its_room_open_until_the_rest_of_its_party_has_played(server, monkeypatch):
+    monkeypatch.setattr(bot, "_shared", shared := bot.SharedProgress(2), raising=False)
+    run = bot.BotRun(server.local_address, "hoops", (), 2, 1, "pw", Impairment())
+    first = bot._Player(run, HOOPS, 0)
+    with first.client:
+        poll_until(lambda: not first.turn() or shared.ticks[0] > 1)
+        assert first.client.status == "playing"
+        second = bot._Player(run, HOOPS, 1)
+        with second.client:
+            poll_until(lambda: not second.turn(), first.client)
+        assert not first.turn()
 
 
 @pytest.mark.parametrize(
