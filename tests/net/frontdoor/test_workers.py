@@ -21,7 +21,9 @@ from tests.net.frontdoor.doors import ServedDoor, free_ports, listens, port_of, 
 from tests.net.frontdoor.soak import passed, soak
 from tests.net.hosting.served import wait_for
 from tests.net.loopback import play, poll_until, settled
-from tests.platforms import KILL
+from tests.platforms import KILL, posix_only
+
+needs_signals = posix_only("one process can send another SIGHUP and SIGTERM")
 
 
 @pytest.fixture
@@ -53,6 +55,7 @@ def admin(folder, capsys, *command):
     return json.loads(capsys.readouterr().out)
 
 
+@needs_signals
 def test_workers_are_one_server_to_their_host_from_the_start_to_the_drain(
     start, enter, tmp_path, capsys
 ):
@@ -112,13 +115,15 @@ def test_a_death_ends_only_its_own_rooms_and_a_new_door_adopts_the_workers(start
     friend = enter(heir, room)
     play(friend, lucky)
     assert (friend.room, lucky.room) == (room, room)
-    heir.process.terminate()
-    wait_for(lambda: heir.events("draining"))
-    heir.process.terminate()
-    assert heir.process.wait(30) == 0
-    wait_for(lambda: not any(map(listens, workers)))
+    if os.name == "posix":  # On Windows, `terminate` kills.
+        heir.process.terminate()
+        wait_for(lambda: heir.events("draining"))
+        heir.process.terminate()
+        assert heir.process.wait(30) == 0
+        wait_for(lambda: not any(map(listens, workers)))
 
 
+@needs_signals
 def test_a_short_soak_disturbs_no_match_on_a_living_worker(tmp_path):
     report = soak(tmp_path, seconds=1, kills=2, players=4, workers=2, longest_stay=2)
     assert passed(report), report

@@ -55,7 +55,7 @@ class Served:
                 start_new_session=own_session,
             )
         try:
-            (started,) = wait_for(lambda: self.events("started"))
+            (started,) = wait_for(lambda: self.events("started"), seconds=120)
         except BaseException:
             self.__exit__()
             raise

@@ -6,6 +6,7 @@ import pytest
 from games.hoops import HOOPS
 from net import Limits, NetError
 from net.hosting.settings import KEYS, Settings, load
+from tests.platforms import posix_only
 
 SAMPLE = Path(__file__).with_name("samples") / "server-1.toml"
 MANUAL = Path(__file__).parents[3] / "docs" / "hosting.md"
@@ -161,7 +162,7 @@ def test_a_tilde_is_the_home_folder(tmp_path):
     assert settings.games == (str(home / "TUG.PY"),)
 
 
-@pytest.mark.skipif(not Path("/dev/zero").exists(), reason="needs a file that never ends")
+@posix_only("/dev/zero never ends")
 @pytest.mark.parametrize("variable", ["BACKCOURT_CONFIG", "BACKCOURT_PASSWORD_FILE"])
 def test_a_file_that_never_ends_is_refused(variable):
     with pytest.raises(NetError, match="/dev/zero: it is over 8 MiB"):
