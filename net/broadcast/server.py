@@ -122,7 +122,7 @@ class BroadcastRelay:
             fresh = min((message.newest - self._received) * size, len(controls))
             self._received = message.newest
             for start in range(len(controls) - fresh, len(controls), size):
-                viewer.moves.add(controls[start : start + size])
+                viewer.moves.add_from_peer(controls[start : start + size])
 
     def leave(self) -> None:
         self._server.viewers.pop(self._peer, None)

@@ -28,7 +28,7 @@ class ControlQueue:
         types = [wire_type(field) for field in layout.controls]
         letters = (_WIDE.get(t.char, t.char) if t.itemsize == 8 else t.char for t in types)
         self._record = Struct("<" + "".join(letters))
-        self._summed = [field.mode == "summed" for field in layout.controls]
+        self._summed = [n for n, field in enumerate(layout.controls) if field.mode == "summed"]
         self._one_shots = [n for n, field in enumerate(layout.controls) if field.mode == "one-shot"]
         self._ranges = [*map(storable_range, layout.controls)]
         self._presses: deque[Sequence[float]] = deque()
@@ -40,6 +40,11 @@ class ControlQueue:
         return len(self._presses)
 
     def add(self, controls: bytes) -> None:
+        """Take controls that are known to be within their ranges."""
+        if controls != self._last or self._presses or self._latest is not None:
+            self.put(self._record.unpack(controls))
+
+    def add_from_peer(self, controls: bytes) -> None:
         values = self._record.unpack(controls)
         if self._limited(values) != list(values):
             raise WireError("an input is out of range")
@@ -47,13 +52,12 @@ class ControlQueue:
 
     def put(self, values: Sequence[float]) -> None:
         """Take one value for each control, already known to be within its range."""
-        if self._latest is not None:
-            values = [
-                old + new if summed else new
-                for summed, old, new in zip(self._summed, self._latest, values, strict=True)
-            ]
+        if self._latest is not None and self._summed:
+            values = [*values]
+            for place in self._summed:
+                values[place] += self._latest[place]
         self._latest = values
-        if self._one_shots and any(values[place] for place in self._one_shots):
+        if any(map(values.__getitem__, self._one_shots)):
             if len(self._presses) == MOST_PRESSES:
                 self._presses.clear()
             self._presses.append(values)
@@ -67,7 +71,7 @@ class ControlQueue:
             return self._last
         else:
             values, self._latest = self._latest, None
-        controls = self._record.pack(*self._limited(values))
+        controls = self._record.pack(*self._limited(values) if self._summed else values)
         self._last = self._layout.held(controls)
         return controls
 

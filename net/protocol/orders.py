@@ -97,8 +97,6 @@ class OutgoingOrders:
 
     def due(self, seat: int, after: int, tick: int) -> tuple[PlayedOrder, ...]:
         """Return the order that follows number `after`, if it is meant for a tick or earlier."""
-        if not self._ticks:
-            return ()
         place = max(after - self.played, 0)
         if place >= len(self._ticks) or self._ticks[place] > tick:
             return ()

@@ -92,7 +92,7 @@ class RollbackClient:
                 self._epoch, self._sequence, timeline.known, newest, outgoing.unacknowledged()
             )
             channel.send_latest(wire.encode(packet))
-        if filled:
+        if filled and self._orders.unplayed:
             self._orders.send(channel, filled[-1], now)
         far_behind = timeline.known - timeline.confirmed > (MAX_BACKLOG + self._load_time) * rate
         if (far_behind or timeline.mismatch is not None) and not self._asked_for_state:

@@ -25,12 +25,13 @@ class OutgoingInputs:
             self.newest = tick - 1
         if tick <= self.newest:
             return []
-        fresh = [
-            self.waiting.take() for _ in range(min(tick - self.newest, self.waiting.presses or 1))
-        ]
-        resting = [self._layout.held(fresh[0])] * (tick - self.newest - len(fresh))
-        self._unacknowledged += resting + fresh
-        made = [*enumerate(resting + fresh, self.newest + 1)]
+        count, filled = tick - self.newest, [self.waiting.take()]
+        while len(filled) < count and self.waiting.presses:
+            filled.append(self.waiting.take())
+        if len(filled) < count:
+            filled[:0] = [self._layout.held(filled[0])] * (count - len(filled))
+        self._unacknowledged += filled
+        made = [*enumerate(filled, self.newest + 1)]
         self.newest = tick
         return made
 

@@ -87,7 +87,7 @@ class Timeline:
         """Take the server's deltas for the `count` ticks up to `last`, if they follow on."""
         if 0 < last - self.known <= count:
             ticks = self._codec.decode(deltas, last, last - self.known, self._newest)
-            for order in (order for tick in ticks for order in tick.orders):
+            for order in [o for tick in ticks for o in tick.orders] if self._game.orders else ():
                 self._order_codec.decode(order.data)
                 if order.seat >= self._game.seats:
                     raise WireError(f"an order from seat {order.seat}, which does not exist")
@@ -143,7 +143,10 @@ class Timeline:
         if (controls := self._own.get(self.tick + 1)) is not None:
             own, start = self._own_header + controls, self._seat * self._layout.dtype.itemsize
             records = records[:start] + own + records[start + len(own) :]
-        orders = self._own_orders.due(self._seat, self._last_order, self.tick + 1)
+        unplayed = self._own_orders.unplayed
+        orders = (
+            self._own_orders.due(self._seat, self._last_order, self.tick + 1) if unplayed else ()
+        )
         before = self.world.snapshot(self._free_snapshots.pop() if self._free_snapshots else None)
         try:
             checksum = self._step(records, orders)

@@ -207,7 +207,7 @@ class Simulation:
 
     def _played_orders(self) -> RoomOrders:
         played: dict[int, list[PlayedOrder]] = {}
-        for (row, seat), order in self._inputs.get_orders().items() if self.game.orders else ():
+        for (row, seat), order in self._inputs.get_orders().items():
             taken = self._taken.get((self.rooms[row], seat))
             played.setdefault(row, []).append(
                 taken or PlayedOrder(seat, 0, self.order_codec.encode(order))
@@ -236,7 +236,8 @@ class Simulation:
         for room in self.rooms:
             room.tick += 1
         if self.rooms and not self.game.broadcast:
-            self.model.publish(self.rooms, self._records, self._played_orders())
+            orders = self._played_orders() if self.game.orders else {}
+            self.model.publish(self.rooms, self._records, orders)
 
     def _step(self, rooms: list[Room], records: Array, inputs: Input) -> None:
         self.game.step(self.world, inputs)

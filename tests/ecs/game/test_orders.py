@@ -1,6 +1,7 @@
 """Orders ride with a tick's inputs, and reach the rules as events."""
 
 import pickle
+from contextlib import closing
 from dataclasses import replace
 from typing import Annotated
 
@@ -24,6 +25,7 @@ from ecs import (
     system,
 )
 from ecs.internal import copy_seats
+from games.learning import VectorEnv
 from tests.ecs.ledger import LEDGER, Book, Build, Controls, Sell, books, hash_of
 
 
@@ -154,3 +156,12 @@ def test_only_a_bot_sends():
 
     with pytest.raises(RuleError, match="only a bot has a seat"):
         replace(LEDGER, schedule=Schedule(rule(order))).new_world()
+
+
+def test_bots_order_in_a_learning_environment():
+    game = replace(LEDGER, observe=lambda world, seat: books(world).bots)
+    with closing(VectorEnv(game, 2)) as envs:
+        envs.reset(seed=1)
+        for _ in range(14):
+            seen, *_ = envs.step(np.zeros((2, 4)))
+    assert seen.tolist() == [[0, 4], [0, 4]]
