@@ -5,6 +5,8 @@ from dataclasses import replace
 from systems.basketball.arcade.blocks import BlockTuning
 from systems.basketball.arcade.dunks import DunkTuning
 from systems.basketball.arcade.footwork import FootworkTuning
+from systems.basketball.arcade.shoves import ShoveTuning
+from systems.basketball.arcade.slams import SlamTuning
 from systems.basketball.arcade.tip_off import TipOffTuning
 from systems.basketball.court import Court
 from systems.basketball.dribble import DribbleTuning
@@ -16,7 +18,7 @@ from systems.basketball.scoring import ScoreTuning
 from systems.basketball.shot import ShotTuning
 from systems.basketball.steal import StealTuning
 
-RULES_VERSION = 3
+RULES_VERSION = 4
 TICK_RATE = 40
 STICK_STEPS = 8
 AIM_STEPS = 31
@@ -48,6 +50,7 @@ MOVEMENT = MovementTuning(
     top_speed=135,
     jump_speed=5,
     gravity=0.4,
+    pace_per_speed=0.02,
 )
 BALL = BallTuning(
     radius=3,
@@ -66,7 +69,13 @@ BALL = BallTuning(
     rattle_speed=(1.1, 2.2),
 )
 CATCHING = CatchTuning(
-    reach=8, pickup_height=1, catch_height=16, thrower_wait_ticks=20, feed_ticks=5, box_out=(0, 10)
+    reach=8,
+    pickup_height=1,
+    catch_height=16,
+    thrower_wait_ticks=20,
+    feed_ticks=5,
+    box_out=(0, 10),
+    reach_per_power=0.75,
 )
 DRIBBLING = DribbleTuning(
     offset_x=12,
@@ -101,26 +110,39 @@ SCORING = ScoreTuning(
     pause_ticks=80,
     rematch_ticks=400,
     countdown_ticks=3 * TICK_RATE,
-    start_positions=((80, -14, 0), (80, 14, 0), (370, -14, 0), (370, 14, 0)),
+    marks=(
+        ((80, 0, 0), (190, -130, 0), (370, 0, 0), (260, -130, 0)),
+        ((80, -14, 0), (80, 14, 0), (370, -14, 0), (370, 14, 0)),
+    ),
 )
 
 # The tuning of the Arcade style.
 ARCADE_PASSING = replace(CLASSIC_PASSING, speed=400, rise=1.7)
-ARCADE_STEALING = replace(CLASSIC_STEALING, chance=0.25, reach=15)
+ARCADE_STEALING = replace(
+    CLASSIC_STEALING,
+    chance=0.25,
+    reach=15,
+    spin_chance=0.3,
+    chance_per_stealing=0.035,
+    reach_per_stealing=0.5,
+)
 ARCADE_SHOOTING = replace(
     CLASSIC_SHOOTING,
     lossless_range=0,
-    loss_per_unit=0.5,
+    loss_per_unit=0.3,
+    deep_range=120,
+    deep_loss_per_unit=0.5,
+    loss_per_range=0.06,
     guard_range=28,
-    loss_per_defender=45,
+    loss_per_defender=55,
     loss_per_speed=6,
     rise=(4.5, 5.5),
     gravity=0.24,
     release_loss=30,
     release_speeds=(0.65, 3.65),
-    rise_over=0.5,
+    rise_over=0.3,
     rise_over_height=30,
-    catch_bonus=29,
+    catch_bonus=15,
     catch_ticks=44,
     streak_bonus=15,
 )
@@ -129,23 +151,55 @@ FOOTWORK = FootworkTuning(
     turbo_ticks=56,
     refill_ticks=140,
     fake_ticks=10,
+    spin_pace=0.85,
     off_balance_pace=0.5,
     swipe_recovery_ticks=14,
     jump_recovery_ticks=36,
 )
 DUNKING = DunkTuning(
     take_off_range=72,
+    range_per_dunking=3,
     take_off_speed=140,
     lane_width=15,
+    rim_zone=16,
+    flair=3,
+    flair_per_dunking=0.5,
     dunk_ticks=22,
     hang_ticks=40,
     height=44,
     arm=9,
-    slam_speed=3,
     lob_range=230,
     lob_speed=7,
     lob_ticks=(16, 26),
     lob_gravity=0.35,
+)
+SLAMMING = SlamTuning(
+    points=2,
+    contest_range=(18, 36),
+    standing_loss=35,
+    leaping_loss=50,
+    loss_per_power=0.05,
+    loss_per_dunking=0.1,
+    streak_bonus=15,
+    release_height=1,
+    speed=3,
+    clang_speed=(40, 2.2),
+    gravity=0.1,
+)
+SHOVING = ShoveTuning(
+    turbo_cost=0.35,
+    wind_up_ticks=8,
+    cooldown_ticks=48,
+    reach=20,
+    chance=0.3,
+    sprint_chance=0.4,
+    chance_per_power=0.04,
+    down_ticks=36,
+    recovery_ticks=36,
+    spill_speed=(0.3, 1),
+    spill_gravity=0.2,
+    slip_turbo_cost=0.2,
+    slip_ticks=16,
 )
 BLOCKING = BlockTuning(
     reach=16,
@@ -158,7 +212,9 @@ BLOCKING = BlockTuning(
     swat_gravity=0.2,
     recovery_ticks=36,
 )
-TIP_OFF = TipOffTuning(stand_back=32, toss_speed=5.4, toss_gravity=0.2)
+TIP_OFF = TipOffTuning(stand_back=32, toss_speed=5.4, toss_gravity=0.2, toss_drift=12)
+HABIT_KEPT = 0.7
+"""The share of a team's habits that is left after each of its baskets."""
 
 # Pairs of tunings, indexed by style: Classic, then Arcade.
 PASSING = (CLASSIC_PASSING, ARCADE_PASSING)

@@ -1,12 +1,14 @@
 """What a seat can press, which player the seat moves, and how its input reaches that player."""
 
 from ecs import I8, PERSON, U8, Input, OneMatch, held, one_shot, rule
+from games.hoops.characters import become
 from games.hoops.constants import AIM_STEPS, COURT, STICK_STEPS, SWITCH_TICKS
 from systems import Position
 from systems.basketball.components import (
     COUNTDOWN,
     LINE_UPS,
     LOOSE,
+    MATE,
     OTHER_TEAM,
     OVER,
     PAUSE,
@@ -47,6 +49,8 @@ class HoopsInput(Input):
 @rule
 def read_controls(match: OneMatch, player: Player, intent: Intent) -> None:
     """Hand a seat's input to its player. A diagonal is no stronger than a straight push."""
+    if player.benched:
+        return
     controls = match.player(player.seat, HoopsInput)
     full = max(hypot(controls.move_x, controls.move_y), STICK_STEPS)
     intent.move_x, intent.move_y = controls.move_x / full, controls.move_y / full
@@ -83,7 +87,15 @@ def switch_teams(match: OneMatch) -> None:
         elif player.switch_wait == 1 and _is_dead_ball(match) and not _could_win_by_it(match, who):
             player.switch_wait = 0
             if player.occupant >= PERSON:
-                _swap_with_a_bot(match, who)
+                _swap_with_a_bot(match, who, RIVALS[who])
+
+
+@rule
+def take_the_court(match: OneMatch) -> None:
+    """At a dead ball, a benched person swaps with a bot who plays: their own team's if possible."""
+    for who, (player,) in enumerate(match.query(Player)):
+        if player.benched and player.occupant >= PERSON and _is_dead_ball(match):
+            _swap_with_a_bot(match, who, (MATE[who], RIVALS[who][0]))
 
 
 def _is_dead_ball(match: OneMatch) -> bool:
@@ -100,14 +112,18 @@ def _could_win_by_it(match: OneMatch, who: int) -> bool:
     return board.phase == OVER or (theirs > ours and theirs + MOST_POINTS >= terms.winning_score)
 
 
-def _swap_with_a_bot(match: OneMatch, who: int) -> None:
+def _swap_with_a_bot(match: OneMatch, who: int, candidates: tuple[int, int]) -> None:
+    """Have a player's seat and character change places with the first bot that is on the court."""
     player, tally = match.player(who, Player, Tally)
-    for each in RIVALS[who]:
-        rival, rivals_tally = match.player(each, Player, Tally)
-        if rival.occupant < PERSON:
-            player.seat, rival.seat = rival.seat, player.seat
-            player.occupant, rival.occupant = rival.occupant, player.occupant
-            player.last_person, rival.last_person = rival.last_person, player.last_person
+    for each in candidates:
+        other, others_tally = match.player(each, Player, Tally)
+        if other.occupant < PERSON and not other.benched:
+            player.seat, other.seat = other.seat, player.seat
+            player.occupant, other.occupant = other.occupant, player.occupant
+            player.last_person, other.last_person = other.last_person, player.last_person
+            character = player.character
+            become(match, player, other.character)
+            become(match, other, character)
             _start_afresh(player, tally)
-            _start_afresh(rival, rivals_tally)
+            _start_afresh(other, others_tally)
             return

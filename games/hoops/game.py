@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING
 
 from ecs import Game, OneMatch, Prefab, Schedule, World
 from games.hoops.bots import make_bots
+from games.hoops.characters import dealt, ratings
 from games.hoops.constants import (
     BALL,
     BLOCKING,
@@ -13,26 +14,38 @@ from games.hoops.constants import (
     DRIBBLING,
     DUNKING,
     FOOTWORK,
+    HABIT_KEPT,
     MOVEMENT,
     PASSING,
     RULES_VERSION,
     SCORING,
     SHOOTING,
+    SHOVING,
+    SLAMMING,
     STEALING,
     TICK_RATE,
     TIP_OFF,
 )
-from games.hoops.controls import HoopsInput, read_controls, seat_newcomers, switch_teams
+from games.hoops.controls import (
+    HoopsInput,
+    read_controls,
+    seat_newcomers,
+    switch_teams,
+    take_the_court,
+)
 from games.hoops.observation import observe
 from games.hoops.results import results
 from systems import Gravity, Position, Velocity, move
 from systems.basketball import flight, locomotion, scoring
-from systems.basketball.arcade import blocks, dunks, footwork
-from systems.basketball.arcade.streaks import count_streaks
+from systems.basketball.actions import choose_actions
+from systems.basketball.arcade import blocks, dunks, footwork, shoves, streaks
+from systems.basketball.arcade.slams import slam
 from systems.basketball.arcade.tip_off import tip_off
 from systems.basketball.components import (
     COUNTDOWN,
+    MATE,
     PLAY,
+    PLAYERS,
     TEAM,
     Ball,
     Channel,
@@ -56,17 +69,22 @@ if TYPE_CHECKING:
 
 SCHEDULE = Schedule(
     switch_teams,
+    take_the_court,
     seat_newcomers,
     read_controls,
+    # Slams, shots and passes come before anything moves, so they go by what was on screen.
+    slam.using(COURT, SLAMMING).when(is_arcade),
     footwork.regain_balance.when(is_arcade),
-    # Shots and passes come before anything moves, so they go by what was on screen.
+    choose_actions.using(COURT, DUNKING, SHOVING),
     dunks.take_off.using(COURT, DUNKING).when(is_arcade),
     blocks.block_shot.using(COURT, BLOCKING).when(is_arcade),
     shoot.using(COURT, SHOOTING),
     dunks.lob.using(COURT, DUNKING).when(is_arcade),
     call_for_ball.using(CALL_TICKS),
     pass_ball.using(PASSING),
+    shoves.slip.using(SHOVING).when(is_arcade),
     steal.using(STEALING),
+    shoves.shove.using(SHOVING).when(is_arcade),
     footwork.pump_fake.using(FOOTWORK).when(is_arcade),
     footwork.set_pace.using(FOOTWORK).when(is_arcade),
     locomotion.run.using(MOVEMENT),
@@ -85,10 +103,10 @@ SCHEDULE = Schedule(
     flight.spot_airball.using(COURT, BALL),
     flight.bounce.using(COURT, BALL),
     blocks.block_dunk.using(COURT, BLOCKING).when(is_arcade),
-    dunks.slam.using(COURT, DUNKING).when(is_arcade),
     scoring.restart.using(COURT, BALL, SCORING),
     scoring.score.using(COURT, SCORING),
-    count_streaks.when(is_arcade),
+    streaks.count_streaks.when(is_arcade),
+    streaks.note_habits.using(HABIT_KEPT).when(is_arcade),
     pick_up.using(CATCHING),
     tip_off.using(COURT, TIP_OFF).when(is_arcade),
     scoring.shot_clock.using(COURT),
@@ -121,8 +139,20 @@ def set_up(match: OneMatch) -> None:
         match.add(match.serial, Scoreboard(phase=COUNTDOWN, phase_left=SCORING.countdown_ticks))
     else:
         match.add(match.serial, Scoreboard(phase=PLAY))
-    for seat, mark in enumerate(SCORING.start_positions):
-        match.spawn(_ATHLETE, Player(seat=seat), Position(xyz=mark))
+    characters = dealt(match)
+    for who in PLAYERS:
+        speed, reach, dunking, power, stealing = ratings(match, characters[who])
+        player = Player(
+            seat=who,
+            benched=who > MATE[who] and match.single(Terms).team_size == 1,
+            character=characters[who],
+            speed=speed,
+            range=reach,
+            dunking=dunking,
+            power=power,
+            stealing=stealing,
+        )
+        match.spawn(_ATHLETE, player, Position(xyz=scoring.mark_of(match, who, SCORING)))
     match.spawn(_LOOSE_BALL)
 
 

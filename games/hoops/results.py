@@ -24,5 +24,6 @@ def results(match: OneMatch) -> Results:
             "dunks": a.dunks + b.dunks + c.dunks + d.dunks,
             "alley_oops": a.alley_oops + b.alley_oops + c.alley_oops + d.alley_oops,
             "blocks": a.blocks + b.blocks + c.blocks + d.blocks,
+            "shoves": a.shoves + b.shoves + c.shoves + d.shoves,
         },
     )

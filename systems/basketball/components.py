@@ -1,6 +1,6 @@
 """All the state of a basketball match."""
 
-from enum import IntFlag
+from enum import IntEnum, IntFlag
 from typing import Annotated
 
 from ecs import F32, I8, I16, U8, U16, U32, Bool, Component, OneMatch, Vec3, default
@@ -30,6 +30,12 @@ PLAY, PAUSE, OVER, COUNTDOWN = range(4)
 CLASSIC, ARCADE = range(2)
 SET_SHOT, JUMP_SHOT, DUNK, ALLEY_OOP = range(4)
 
+# The ways to score: a two and a three are shots that take an arc.
+WAYS = ("twos", "threes", "dunks", "alley-oops")
+BY_TWO, BY_THREE, BY_DUNK, BY_ALLEY_OOP = range(len(WAYS))
+
+CERTAIN = 100
+"""The chance of a shot that always scores."""
 HOT_STREAK = 3
 COUNTED = ("points", "shots", "made", "threes", "dunks", "rebounds", "steals", "blocks", "passes")
 """What a line of the box score counts, in the order of `counts`."""
@@ -38,6 +44,40 @@ COUNTED = ("points", "shots", "made", "threes", "dunks", "rebounds", "steals", "
 def one_more(count: int) -> int:
     """Add 1 to a U16 count, up to its limit: a match may go on for ever, and must not fail."""
     return min(count + 1, 65_535)
+
+
+def way_of(kind: int, points: int) -> int:
+    """Return which of the `WAYS` a basket was scored in, given its kind of shot."""
+    if kind in (SET_SHOT, JUMP_SHOT):
+        return BY_THREE if points == 3 else BY_TWO
+    return BY_DUNK if kind == DUNK else BY_ALLEY_OOP
+
+
+class Action(IntFlag):
+    """What a press can mean."""
+
+    NONE = 0
+    JUMP = 1
+    SOAR = 2
+    SHOOT = 4
+    PASS = 8
+    LOB = 16
+    FAKE = 32
+    SLIP = 64
+    SWIPE = 128
+    SHOVE = 256
+    CALL = 512
+
+
+class DunkStyle(IntEnum):
+    """How a dunk looks. Those up to SPIN are in the order of their difficulty."""
+
+    ONE_HAND = 0
+    TOMAHAWK = 1
+    WINDMILL = 2
+    SPIN = 3
+    TWO_HANDS = 4
+    REVERSE = 5
 
 
 class Channel(IntFlag):
@@ -72,7 +112,28 @@ class Player(Component):
     off_balance: U8
     """Ticks until the player can jump again, and run at full speed."""
     streak: U16
-    """The player's baskets since their last miss."""
+    """The player's baskets since their streak last ended."""
+    dunk_style: U8
+    """The `DunkStyle` of the player's latest soar."""
+    shoving: U8
+    """Ticks until the player's shove lands."""
+    slipping: U8
+    """Ticks left of a spin."""
+    down: U8
+    """Ticks until a floored player is up again."""
+    luck: F32
+    """The roll for the player's shove or slam. It is made ticks ahead, so that a client has the
+    server's stamp by the time that the outcome shows."""
+    benched: Bool
+    """Whether the player sits out a match of one against one."""
+    character: U8
+    """Which of the game's characters the player is."""
+    speed: I8
+    range: I8
+    dunking: I8
+    power: I8
+    stealing: I8
+    """Speed, range, dunking, power and stealing are *ratings*: points above average."""
 
 
 def is_hot(player: Player) -> bool:
@@ -92,6 +153,8 @@ class Intent(Component):
     turbo: Bool
     fake: Bool
     stamp: U32
+    action: U16
+    """What the buttons mean in this tick, as `Action` flags."""
 
 
 class Tally(Component):
@@ -109,6 +172,8 @@ class Tally(Component):
     """Dunks made, alley-oops included."""
     alley_oops: U16
     blocks: U16
+    shoves: U16
+    """Shoves that floored an opponent."""
 
 
 def counts(t: Tally) -> tuple[int, int, int, int, int, int, int, int, int]:
@@ -144,14 +209,17 @@ class Scoreboard(Component):
     possession: I8 = default(NOBODY)
     """The team whose shot clock is running. During a pause, the team that will get the ball."""
     shot_clock: I16
+    habits: Annotated[F32, (2, len(WAYS))]
+    """By team and by way of scoring: the team's baskets, with the older ones fading."""
 
 
 class Terms(Component):
-    """A match's settings: its style, the score that wins, and the shot clock."""
+    """A match's settings: its style, the score that wins, the shot clock, and players a team."""
 
     style: U8 = default("arcade", names=("classic", "arcade"), formerly="classic")
     winning_score: U8 = default(11, within=(1, 99))
     shot_clock_seconds: U8 = default(14, within=(3, 120))
+    team_size: U8 = default(2, within=(1, 2))
 
 
 def style_of(match: OneMatch) -> int:

@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 
 from ecs import OneMatch, rule
-from systems.basketball.components import HELD, Ball, Intent, Player
+from systems.basketball.components import HELD, Ball, Player
 from systems.basketball.events import Bounced
-from systems.basketball.plane import direction, length, vector
+from systems.basketball.plane import length
+from systems.basketball.possession import aim_of
 from systems.movement import Gravity, Position, Velocity
 
 
@@ -29,8 +30,8 @@ def hold_ball(match: OneMatch, tuning: DribbleTuning) -> None:
     ball, ball_at, flight = match.single(Ball, Position, Velocity)
     if ball.state != HELD:
         return
-    intent, at, velocity = match.player(ball.holder, Intent, Position, Velocity)
-    aim = direction(vector(intent.aim_x, intent.aim_y))
+    _, at, velocity = match.player(ball.holder, Player, Position, Velocity)
+    aim = aim_of(match, ball.holder)
     ball_at.xyz[0] = at.xyz[0] + tuning.offset_x * aim[0]
     ball_at.xyz[1] = at.xyz[1] + tuning.offset_y * aim[1]
     # The ball takes its holder's speed, which spins it; its place is set anew each tick.

@@ -71,7 +71,35 @@ class Blocked(PlayerEvent):
     """A shot or a dunk was blocked. `player` is the blocker."""
 
 
+class DunkFailed(PlayerEvent):
+    """A contested slam came off the rim. `Clanged` and `Missed` are sent too."""
+
+
+class Lunged(PlayerEvent):
+    """A defender began to wind up a shove."""
+
+
+class Shoved(PlayerEvent):
+    """A shove has landed, and was not slipped. `target` is NOBODY if it met only air."""
+
+    target: I8
+    floored: Bool
+
+
+class Spun(PlayerEvent):
+    """The holder began a spin."""
+
+
+class Slipped(PlayerEvent):
+    """A spinning holder slipped a shove, and the shover is down."""
+
+    shover: I8
+
+
 class GotHot(PlayerEvent): ...
+
+
+class CooledOff(PlayerEvent): ...
 
 
 class TippedOff(Event): ...

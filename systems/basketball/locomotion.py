@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from ecs import OneMatch, rule
 from systems.arithmetic import clamp
-from systems.basketball.components import Ball, Channel, Intent, Player
+from systems.basketball.components import Action, Ball, Channel, Intent, Player
 from systems.basketball.court import Court
 from systems.basketball.events import Jumped
 from systems.basketball.plane import direction, length, vector
@@ -29,6 +29,8 @@ class MovementTuning:
     top_speed: float
     jump_speed: float
     gravity: float
+    pace_per_speed: float
+    """The share by which each point of a player's speed quickens their run."""
 
 
 @rule
@@ -36,12 +38,13 @@ def run(
     player: Player, intent: Intent, at: Position, velocity: Velocity, tuning: MovementTuning
 ) -> None:
     """Keep a share of a player's speed, and add a push along the stick."""
+    legs = 1 + player.speed * tuning.pace_per_speed
     if at.xyz[2] == 0:
-        kept, push = tuning.speed_kept, tuning.acceleration * player.pace
+        kept, push = tuning.speed_kept, tuning.acceleration * player.pace * legs
     else:
         kept, push = tuning.air_speed_kept, tuning.air_acceleration
     running = velocity.xyz[:2] * kept + vector(intent.move_x, intent.move_y) * push
-    speed, top_speed = length(running), tuning.top_speed * max(player.pace, 1)
+    speed, top_speed = length(running), tuning.top_speed * max(player.pace, 1) * legs
     if player.planted or speed <= AT_REST:
         running = vector(0, 0)
     elif speed > top_speed:
@@ -55,7 +58,7 @@ def jump(match: OneMatch, tuning: MovementTuning) -> None:
     ball = match.single(Ball)
     players = match.query(Player, Intent, Position, Velocity)
     for who, (player, intent, at, velocity) in enumerate(players):
-        if intent.jump and at.xyz[2] == 0 and not player.planted:
+        if intent.action & Action.JUMP and at.xyz[2] == 0 and not player.planted:
             velocity.xyz[2] = tuning.jump_speed
             if who == ball.holder:
                 ball.gathered = True
@@ -85,7 +88,9 @@ def jostle(match: OneMatch, tuning: MovementTuning) -> None:
 
 
 @rule
-def stay_on_floor(_player: Player, at: Position, court: Court) -> None:
+def stay_on_floor(player: Player, at: Position, court: Court) -> None:
+    if player.benched:
+        return
     at.xyz[1] = clamp(at.xyz[1], -court.half_depth, court.half_depth)
     end = court.baseline(at.xyz[1]) + court.apron
     at.xyz[0] = clamp(at.xyz[0], court.centre - end, court.centre + end)

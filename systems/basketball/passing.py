@@ -6,6 +6,7 @@ from ecs import OneMatch, rule
 from systems.basketball.components import (
     NOBODY,
     PASS,
+    Action,
     Ball,
     Intent,
     Player,
@@ -14,8 +15,7 @@ from systems.basketball.components import (
     style_of,
 )
 from systems.basketball.events import Passed
-from systems.basketball.plane import direction, vector
-from systems.basketball.possession import holder_in_play, let_go
+from systems.basketball.possession import aim_of, holder_to, let_go
 from systems.movement import Position
 
 
@@ -30,20 +30,20 @@ class PassTuning:
 @rule
 def call_for_ball(player: Player, intent: Intent, call_ticks: int) -> None:
     """The pass button calls for the ball. The call lasts a while, or until the next pass."""
-    player.calling = call_ticks if intent.throw else max(player.calling - 1, 0)
+    player.calling = call_ticks if intent.action & Action.CALL else max(player.calling - 1, 0)
 
 
 @rule
 def pass_ball(match: OneMatch, by_style: tuple[PassTuning, PassTuning]) -> None:
     """The holder throws along their aim, from a little above the feet."""
-    who, tuning = holder_in_play(match), by_style[style_of(match)]
-    if who == NOBODY or not match.player(who, Intent).throw:
+    who, tuning = holder_to(match, Action.PASS), by_style[style_of(match)]
+    if who == NOBODY:
         return
-    intent, tally, at = match.player(who, Intent, Tally, Position)
+    tally, at = match.player(who, Tally, Position)
     _, ball_at = match.single(Ball, Position)
     ball_at.xyz = at.xyz
     ball_at.xyz[2] += tuning.height
-    vx, vy = direction(vector(intent.aim_x, intent.aim_y)) * tuning.speed
+    vx, vy = aim_of(match, who) * tuning.speed
     let_go(match, PASS, (vx, vy, tuning.rise), tuning.gravity)
     for (player,) in match.query(Player):
         player.calling = 0

@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass
 
-from ecs import OneMatch, rule
+from ecs import Array, OneMatch, rule
 from systems.basketball.components import (
+    FORWARD,
     HELD,
     LOOSE,
     MATE,
@@ -14,14 +15,16 @@ from systems.basketball.components import (
     REBOUND,
     TEAM,
     Ball,
+    Intent,
     Player,
     Scoreboard,
     Tally,
+    is_arcade,
     one_more,
     style_of,
 )
 from systems.basketball.events import Caught
-from systems.basketball.plane import distance
+from systems.basketball.plane import direction, distance, vector
 from systems.movement import Gravity, Position, Velocity
 
 TIE = 0.01
@@ -42,6 +45,8 @@ class CatchTuning:
     box_out: tuple[float, float]
     """By style: how much further and higher the defence reaches for a rebound. Where it has such
     an edge, the team that missed must also let the ball fall to `catch_height`."""
+    reach_per_power: float
+    """How much further and higher each point of power reaches for a rebound."""
 
 
 def in_play(match: OneMatch) -> bool:
@@ -52,6 +57,20 @@ def in_play(match: OneMatch) -> bool:
 def holder_in_play(match: OneMatch) -> int:
     """Return the player who may shoot or pass now, or NOBODY."""
     return match.single(Ball).holder if in_play(match) else NOBODY
+
+
+def holder_to(match: OneMatch, action: int) -> int:
+    """Return the holder, if they take an `Action` in this tick, or NOBODY."""
+    who = holder_in_play(match)
+    return who if who != NOBODY and match.player(who, Intent).action & action else NOBODY
+
+
+def aim_of(match: OneMatch, who: int) -> Array:
+    """Return a player's aim as a unit vector. No aim is toward +x, or in Arcade up the court."""
+    intent = match.player(who, Intent)
+    if intent.aim_x == 0 and intent.aim_y == 0 and is_arcade(match):
+        return vector(FORWARD[TEAM[who]], 0)
+    return direction(vector(intent.aim_x, intent.aim_y))
 
 
 def give_ball(match: OneMatch, who: int) -> None:
@@ -114,13 +133,16 @@ def _box_out(match: OneMatch, who: int, tuning: CatchTuning) -> float:
 
 def _can_catch(match: OneMatch, who: int, tuning: CatchTuning) -> bool:
     ball, ball_at = match.single(Ball, Position)
-    _, at = match.player(who, Player, Position)
-    if who == ball.thrower and ball.age < tuning.thrower_wait_ticks:
+    player, at = match.player(who, Player, Position)
+    waits = who == ball.thrower and ball.age < tuning.thrower_wait_ticks
+    if waits or player.benched or player.down > 0:
         return False
     edge = _box_out(match, who, tuning)
     if edge < 0 and ball_at.xyz[2] > tuning.catch_height:
         return False
     above_feet, extra = ball_at.xyz[2] - at.xyz[2], max(edge, 0)
+    if ball.state == REBOUND and ball.thrower != NOBODY:
+        extra += player.power * tuning.reach_per_power
     level = -tuning.reach <= above_feet <= tuning.catch_height + extra
     return level and distance(at.xyz, ball_at.xyz) <= tuning.reach + extra
 

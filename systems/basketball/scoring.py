@@ -37,7 +37,12 @@ class ScoreTuning:
     pause_ticks: int
     rematch_ticks: int
     countdown_ticks: int
-    start_positions: tuple[tuple[float, float, float], ...]
+    marks: tuple[tuple[tuple[float, float, float], ...], ...]
+    """Where each player starts: with teams of one, and with teams of two."""
+
+
+def mark_of(match: OneMatch, who: int, tuning: ScoreTuning) -> tuple[float, float, float]:
+    return tuning.marks[match.single(Terms).team_size - 1][who]
 
 
 @rule
@@ -83,7 +88,7 @@ def shot_clock(match: OneMatch, court: Court) -> None:
         return
     board.shot_clock += 1
     if board.shot_clock >= terms.shot_clock_seconds * court.tick_rate:
-        defenders = LINE_UPS[OTHER_TEAM[board.possession]]
+        defenders = list(LINE_UPS[OTHER_TEAM[board.possession]])[: terms.team_size]
         give_ball(match, min(defenders, key=lambda who: from_ball(match, who)))
         match.emit(ClockRanOut())
 
@@ -98,7 +103,7 @@ def restart(match: OneMatch, court: Court, ball_tuning: BallTuning, tuning: Scor
     if board.phase_left > 0:
         return
     for who, (player, at, velocity) in enumerate(match.query(Player, Position, Velocity)):
-        at.xyz, velocity.xyz, player.turbo = tuning.start_positions[who], 0, 1
+        at.xyz, velocity.xyz, player.turbo = mark_of(match, who, tuning), 0, 1
     drop_at_centre(match, court, ball_tuning)
     if board.phase == OVER:
         _start_rematch(match, tuning)
@@ -109,13 +114,13 @@ def restart(match: OneMatch, court: Court, ball_tuning: BallTuning, tuning: Scor
 
 def _start_rematch(match: OneMatch, tuning: ScoreTuning) -> None:
     board = match.single(Scoreboard)
-    board.score, board.phase = 0, PLAY
+    board.score, board.habits, board.phase = 0, 0, PLAY
     if is_arcade(match):
         board.phase, board.phase_left = COUNTDOWN, tuning.countdown_ticks
     for player, tally in match.query(Player, Tally):
         tally.points = tally.shots = tally.made = tally.threes = tally.expected_made = 0
         tally.passes = tally.steals = tally.rebounds = 0
-        tally.dunks = tally.alley_oops = tally.blocks = 0
+        tally.dunks = tally.alley_oops = tally.blocks = tally.shoves = 0
         player.inherited, player.streak = 0, 0
 
 
@@ -123,4 +128,4 @@ def _next_to_bring_it_up(match: OneMatch, team: int) -> int:
     """Return who gets the ball after a basket. Teammates swap with every second basket."""
     baskets = sum(tally.made for (tally,) in match.query(Tally))
     first, second = LINE_UPS[team]
-    return first if baskets % 4 < 2 else second
+    return first if baskets % 4 < 2 or match.player(second, Player).benched else second

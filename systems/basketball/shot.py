@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ecs import Array, OneMatch, rule
 from systems.basketball.components import (
+    CERTAIN,
     JUMP_SHOT,
     MAKE,
     MISS,
@@ -13,6 +14,7 @@ from systems.basketball.components import (
     RIVALS,
     SET_SHOT,
     TEAM,
+    Action,
     Ball,
     Intent,
     Player,
@@ -25,7 +27,7 @@ from systems.basketball.components import (
 from systems.basketball.court import Court
 from systems.basketball.events import Shot
 from systems.basketball.plane import compass, distance, length, vector
-from systems.basketball.possession import holder_in_play, let_go
+from systems.basketball.possession import holder_to, let_go
 from systems.movement import Position, Velocity
 
 MISS_DIRECTIONS = compass(256)
@@ -61,6 +63,11 @@ class ShotTuning:
     catch_ticks: int = 0
     """How long `catch_bonus` lasts, from the catch of a teammate's pass."""
     streak_bonus: float = 0
+    deep_range: float = 0
+    deep_loss_per_unit: float = 0
+    """A further loss for each unit that the ball is beyond `deep_range`."""
+    loss_per_range: float = 0
+    """The share of the loss to distance that each point of the shooter's range saves."""
 
 
 ByStyle = tuple[ShotTuning, ShotTuning]
@@ -88,8 +95,7 @@ def odds(match: OneMatch, who: int, court: Court, by_style: ByStyle) -> Odds:
     ball, ball_at = match.single(Ball, Position)
     player, at, velocity = match.player(who, Player, Position, Velocity)
 
-    beyond = court.from_hoop(TEAM[who], ball_at.xyz) - tuning.lossless_range
-    too_far = max(beyond, 0) * tuning.loss_per_unit
+    too_far = distance_loss(court.from_hoop(TEAM[who], ball_at.xyz), player.range, tuning)
     defenders = 0.0
     for rival in RIVALS[who]:
         _, rival_at = match.player(rival, Player, Position)
@@ -102,9 +108,17 @@ def odds(match: OneMatch, who: int, court: Court, by_style: ByStyle) -> Odds:
     catch = tuning.catch_bonus if ball.fed and ball.age <= tuning.catch_ticks else 0
     streak = tuning.streak_bonus if is_hot(player) else 0
 
-    chance = min(max(100 - too_far - defenders - movement - release + catch + streak, 0), 100)
+    chance = CERTAIN - too_far - defenders - movement - release + catch + streak
+    chance = min(max(chance, 0), CERTAIN)
     points = 3 if court.from_hoop(TEAM[who], at.xyz) > tuning.three_point_range else 2
     return Odds(chance, points, too_far, defenders, movement, release, catch, streak)
+
+
+def distance_loss(out: float, rating: int, tuning: ShotTuning) -> float:
+    """Return the chance that a shooter with a rating of range loses, so far out from the hoop."""
+    loss = max(out - tuning.lossless_range, 0) * tuning.loss_per_unit
+    loss += max(out - tuning.deep_range, 0) * tuning.deep_loss_per_unit
+    return loss * (1 - rating * tuning.loss_per_range)
 
 
 def mistiming(height: float, rise: float, tuning: ShotTuning) -> float:
@@ -133,12 +147,12 @@ def arc(start: Array, aim: Array, court: Court, tuning: ShotTuning) -> tuple[flo
 @rule
 def shoot(match: OneMatch, court: Court, by_style: ByStyle) -> None:
     """One roll decides the holder's shot. A make aims at the hoop, and a miss beside it."""
-    who = holder_in_play(match)
-    if who == NOBODY or not match.player(who, Intent).shoot:
+    who = holder_to(match, Action.SHOOT)
+    if who == NOBODY:
         return
     player, intent, feet = match.player(who, Player, Intent, Position)
     shot, tuning = odds(match, who, court, by_style), by_style[style_of(match)]
-    made = match.roll("shot", player.seat, intent.stamp) < shot.chance / 100
+    made = match.roll("shot", player.seat, intent.stamp) < shot.chance / CERTAIN
     aim = vector(court.hoop_x(TEAM[who]), 0)
     if not made:
         aim += _off_target(match, player.seat, intent.stamp, tuning)
@@ -146,7 +160,6 @@ def shoot(match: OneMatch, court: Court, by_style: ByStyle) -> None:
     _, at = match.single(Ball, Position)
     at.xyz[2] = max(at.xyz[2], tuning.lowest_release)
     let_go(match, MAKE if made else MISS, arc(at.xyz, aim, court, tuning), tuning.gravity)
-    intent.shoot = intent.throw = False  # Left set, these would also swipe and call for the ball.
     kind = JUMP_SHOT if feet.xyz[2] > 0 else SET_SHOT
     count_shot(
         match, kind, shot.chance, shot.points, perfect=shot.release == 0 < tuning.release_loss
@@ -161,7 +174,7 @@ def count_shot(
     ball.worth, ball.kind, match.single(Scoreboard).possession = points, kind, NOBODY
     tally = match.player(ball.thrower, Tally)
     tally.shots = one_more(tally.shots)
-    tally.expected_made += chance / 100
+    tally.expected_made += chance / CERTAIN
     match.emit(Shot(player=ball.thrower, chance=chance, kind=kind, perfect=perfect))
 
 

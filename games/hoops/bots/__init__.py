@@ -40,6 +40,8 @@ def play(match: OneMatch, seat: int, by_style: tuple[Skill, Skill]) -> HoopsInpu
     if board.phase not in (PLAY, COUNTDOWN):
         return HoopsInput(occupant=BOT)
     see = look(match, seat, by_style)
+    if match.player(see.me.who, Player).benched:
+        return HoopsInput(occupant=BOT)
     move = _choose(match, see, board)
     way = move.goal - see.me.at
     away = length(way)

@@ -34,7 +34,9 @@ def guard(match: OneMatch, see: Sight) -> Move:
                 return _contest(match, see, rival, ticks)
     spot = _post(match, see)
     sprints = skill.sprints and distance(spot, me.at) > SPRINT_GAP
-    return Move(spot, shoot=soarer == NOBODY and defence.swipes(match, see), turbo=sprints)
+    return Move(
+        spot, shoot=soarer == NOBODY and not sprints and defence.swipes(match, see), turbo=sprints
+    )
 
 
 def _post(match: OneMatch, see: Sight) -> Array:

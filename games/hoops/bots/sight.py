@@ -10,6 +10,8 @@ from systems.basketball.components import MATE, RIVALS, Ball, Player, style_of
 from systems.basketball.plane import distance, vector
 
 TOP_TICK = MOVEMENT.jump_speed / MOVEMENT.gravity
+FAR_AWAY = vector(0, -10_000)
+"""Where bots take a benched player to be, so that nobody guards them or counts on them."""
 
 
 class Athlete(NamedTuple):
@@ -75,7 +77,8 @@ def player_at(match: OneMatch, seat: int) -> int:
 def _athlete(match: OneMatch, who: int) -> Athlete:
     player, at, velocity = match.player(who, Player, Position, Velocity)
     is_person = player.occupant >= PERSON
-    return Athlete(who, at.xyz[:2], velocity.xyz[:2], at.xyz[2], velocity.xyz[2], is_person)
+    place = FAR_AWAY if player.benched else at.xyz[:2]
+    return Athlete(who, place, velocity.xyz[:2], at.xyz[2], velocity.xyz[2], is_person)
 
 
 def ticks_aloft(player: Athlete) -> int:

@@ -4,12 +4,13 @@ from dataclasses import dataclass
 
 from ecs import OneMatch, rule
 from systems.basketball.arcade.dunks import dunker, to_hoop
+from systems.basketball.arcade.streaks import end_streak
 from systems.basketball.components import (
     NOBODY,
     REBOUND,
     RIVALS,
+    Action,
     Ball,
-    Intent,
     Player,
     Scoreboard,
     Tally,
@@ -18,7 +19,7 @@ from systems.basketball.components import (
 from systems.basketball.court import Court
 from systems.basketball.events import Blocked
 from systems.basketball.plane import along, direction, distance
-from systems.basketball.possession import give_ball, holder_in_play, let_go
+from systems.basketball.possession import give_ball, holder_to, let_go
 from systems.movement import Position
 
 
@@ -55,8 +56,8 @@ def shot_blocker(match: OneMatch, who: int, court: Court, tuning: BlockTuning) -
 @rule
 def block_shot(match: OneMatch, court: Court, tuning: BlockTuning) -> None:
     """A shot is blocked by a defender who is in the air in front of it as it leaves the hand."""
-    who = holder_in_play(match)
-    if who != NOBODY and match.player(who, Intent).shoot:
+    who = holder_to(match, Action.SHOOT)
+    if who != NOBODY:
         blocker = shot_blocker(match, who, court, tuning)
         if blocker != NOBODY:
             _swat(match, blocker, who, court, tuning)
@@ -79,7 +80,7 @@ def block_dunk(match: OneMatch, court: Court, tuning: BlockTuning) -> None:
 
 def _swat(match: OneMatch, blocker: int, shooter: int, court: Court, tuning: BlockTuning) -> None:
     """Knock the ball back over the shooter, for anyone to catch."""
-    player, intent, at = match.player(shooter, Player, Intent, Position)
+    player, at = match.player(shooter, Player, Position)
     _, ball_at = match.single(Ball, Position)
     away, up = tuning.swat_speed
     vx, vy = direction(to_hoop(match, shooter, court)) * -away
@@ -87,8 +88,8 @@ def _swat(match: OneMatch, blocker: int, shooter: int, court: Court, tuning: Blo
     ball_at.xyz = (at.xyz[0], at.xyz[1], at.xyz[2] + tuning.reach_up)
     let_go(match, REBOUND, (vx, vy, up), tuning.swat_gravity)
     match.single(Scoreboard).possession = NOBODY
-    player.soaring, player.streak, player.off_balance = 0, 0, tuning.recovery_ticks
-    intent.shoot = intent.throw = False
+    player.soaring, player.off_balance = 0, tuning.recovery_ticks
+    end_streak(match, shooter)
     defender, tally = match.player(blocker, Player, Tally)
     defender.off_balance, tally.blocks = 0, one_more(tally.blocks)
     match.emit(Blocked(player=blocker))

@@ -1,9 +1,9 @@
-"""What changes a player's pace: turbo, a pump fake, and being off balance."""
+"""What changes a player's pace: turbo, a pump fake, a spin, and being off balance or down."""
 
 from dataclasses import dataclass
 
 from ecs import OneMatch, rule
-from systems.basketball.components import NOBODY, TEAM, Ball, Intent, Player, is_hot
+from systems.basketball.components import NOBODY, TEAM, Action, Ball, Intent, Player, is_hot
 from systems.basketball.events import Faked, Jumped, Swiped
 from systems.basketball.possession import holder_in_play
 from systems.movement import Position
@@ -16,6 +16,7 @@ class FootworkTuning:
     """How long a full turbo bar lasts."""
     refill_ticks: int
     fake_ticks: int
+    spin_pace: float
     off_balance_pace: float
     swipe_recovery_ticks: int
     jump_recovery_ticks: int
@@ -30,7 +31,7 @@ def pump_fake(match: OneMatch, tuning: FootworkTuning) -> None:
             player.faking = 0
         elif player.faking > 0:
             player.faking -= 1
-        elif intent.fake:
+        elif intent.action & Action.FAKE:
             player.faking = tuning.fake_ticks
             match.emit(Faked(player=who))
 
@@ -52,12 +53,11 @@ def _unbalance(match: OneMatch, who: int, ticks: int) -> None:
 
 @rule
 def regain_balance(match: OneMatch) -> None:
-    """Nobody jumps while off balance. Balance returns with time, or with getting the ball."""
-    for who, (player, intent) in enumerate(match.query(Player, Intent)):
+    """Balance returns with time, or with getting the ball. A floored player gets up in time."""
+    for who, (player,) in enumerate(match.query(Player)):
         has_ball = who == match.single(Ball).holder
         player.off_balance = 0 if has_ball else max(player.off_balance - 1, 0)
-        if player.off_balance > 0:
-            intent.jump = False
+        player.down = 0 if has_ball else max(player.down - 1, 0)
 
 
 @rule
@@ -65,8 +65,10 @@ def set_pace(player: Player, intent: Intent, at: Position, tuning: FootworkTunin
     """Turbo quickens a run while its bar lasts. The bar refills once the button is let go."""
     running = at.xyz[2] == 0 and not player.planted and (intent.move_x != 0 or intent.move_y != 0)
     player.pace = 1
-    if player.faking > 0:
+    if player.faking > 0 or player.down > 0:
         player.pace = 0
+    elif player.slipping > 0:
+        player.pace = tuning.spin_pace
     elif player.off_balance > 0:
         player.pace = tuning.off_balance_pace
     elif intent.turbo and running and player.turbo > 0:

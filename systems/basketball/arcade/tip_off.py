@@ -25,6 +25,10 @@ class TipOffTuning:
     """How far each team keeps behind the centre line until the toss."""
     toss_speed: float
     toss_gravity: float
+    toss_drift: float
+    """The most speed, per second, that a toss has along either axis of the floor. Nothing else
+    before the first catch takes a roll, so with a straight toss two teams that play alike would
+    have the tip decided by rounding, and the same way in every match."""
 
 
 @rule
@@ -40,5 +44,6 @@ def tip_off(match: OneMatch, court: Court, tuning: TipOffTuning) -> None:
     if board.phase_left == 0:
         ball, velocity, gravity = match.single(Ball, Velocity, Gravity)
         ball.state, ball.thrower, board.phase = REBOUND, NOBODY, PLAY
-        velocity.xyz, gravity.pull = (0, 0, tuning.toss_speed), tuning.toss_gravity
+        vx, vy = [(2 * match.roll("toss", axis) - 1) * tuning.toss_drift for axis in (0, 1)]
+        velocity.xyz, gravity.pull = (vx, vy, tuning.toss_speed), tuning.toss_gravity
         match.emit(TippedOff())

@@ -4,8 +4,10 @@ import pytest
 from ecs import PERSON, OneMatch, rule
 from games.hoops import HOOPS
 from systems import Position, Velocity
-from systems.basketball.components import Ball, Player, Scoreboard, Tally
+from systems.basketball.components import PLAY, Ball, Player, Scoreboard, Tally
 from systems.basketball.possession import give_ball
+
+HOOP = 476
 
 
 @rule
@@ -14,7 +16,10 @@ def hand(match: OneMatch, who: int) -> None:
 
 
 class Gym:
-    """Matches in which nobody moves unless told to. Arrays have a first axis for the match."""
+    """Matches in which nobody moves unless told to, and everyone's ratings are average.
+
+    Arrays have a first axis for the match.
+    """
 
     def __init__(self, matches=1, style="classic", **terms):
         self.world = world = HOOPS.new_world()
@@ -28,6 +33,8 @@ class Gym:
             ball_at.xyz,
             flight.xyz,
         )
+        for rating in ("speed", "range", "dunking", "power", "stealing"):
+            getattr(self.player, rating)[:] = 0
         self.occupants = PERSON
         self.stamped = True
 
@@ -54,3 +61,24 @@ class Gym:
 @pytest.fixture
 def gym():
     return Gym
+
+
+@pytest.fixture
+def court():
+    """In Arcade, player 0 has the ball, 100 from the hoop, and the defenders are out of the way."""
+
+    def start(matches=1, x=HOOP - 100):
+        g = Gym(matches, style="arcade")
+        g.board.phase[:] = PLAY
+        g.place(0, x, 0)
+        g.place(2, 100, 80)
+        g.place(3, 100, -80)
+        g.hand_ball(0)
+        return g
+
+    return start
+
+
+def sprint_to(g, x, seat=0):
+    while g.feet[0, seat, 0] < x:
+        g.step(seat=seat, move_x=8, turbo=1)

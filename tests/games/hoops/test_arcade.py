@@ -8,33 +8,11 @@ from games.hoops.constants import COURT, SHOOTING
 from systems.basketball.components import COUNTDOWN, HELD, LOB, MAKE, NOBODY, PLAY, REBOUND
 from systems.basketball.events import Blocked, Shot
 from systems.basketball.shot import odds
-
-HOOP = 476
-
-
-@pytest.fixture
-def court(gym):
-    """Player 0 has the ball, 100 from the hoop, and the defenders are out of the way."""
-
-    def start(matches=1, x=HOOP - 100):
-        g = gym(matches, style="arcade")
-        g.board.phase[:] = PLAY
-        g.place(0, x, 0)
-        g.place(2, 100, 80)
-        g.place(3, 100, -80)
-        g.hand_ball(0)
-        return g
-
-    return start
+from tests.games.hoops.conftest import HOOP, sprint_to
 
 
 def shown(g, row=0):
     return odds(OneMatch.of(g.world, row), 0, COURT, SHOOTING)
-
-
-def sprint_to(g, x, seat=0):
-    while g.feet[0, seat, 0] < x:
-        g.step(seat=seat, move_x=8, turbo=1)
 
 
 def test_a_match_counts_down_with_each_team_in_its_half_and_then_tosses_the_ball(gym):
@@ -42,7 +20,7 @@ def test_a_match_counts_down_with_each_team_in_its_half_and_then_tosses_the_ball
     g.step(119, seat=[0, 2], move_x=[8, -8])
     assert (g.board.phase[0], g.feet[0, 0, 0], g.feet[0, 2, 0]) == (COUNTDOWN, 193, 257)
     g.step(30)
-    g.place(0, 222, 0)
+    g.place(0, *(g.ball_at[0, :2] + g.flight[0, :2] / 4))
     assert (g.board.phase[0], g.ball.holder[0]) == (PLAY, NOBODY)
     g.step(24, jump=1)
     assert (g.ball.holder[0], g.tally.rebounds.sum()) == (0, 0)
@@ -63,9 +41,9 @@ def test_a_jump_shot_is_better_the_nearer_to_the_top_it_leaves(court):
 def test_a_jump_shot_rises_over_a_defender_who_stays_down(court):
     g = court(2)
     g.place(2, HOOP - 80, 0)
-    assert shown(g).defenders == 45
+    assert shown(g).defenders == 55
     g.step(12, seat=[0, 2], jump=[[1, 0], [1, 1]])
-    assert [shown(g, row).defenders for row in (0, 1)] == [22.5, 45]
+    assert [shown(g, row).defenders for row in (0, 1)] == [38.5, 55]
 
 
 def test_shots_drop_as_often_as_shown_and_blocked_ones_are_counted_apart(court):
@@ -197,7 +175,7 @@ def test_a_shot_straight_off_a_pass_is_better_but_not_off_a_hand_off(court):
     g.hand_ball(1)
     g.step(seat=1, throw=1, aim_y=-31)
     g.step(12)
-    assert [shown(g, row).catch for row in (0, 1)] == [29, 0]
+    assert [shown(g, row).catch for row in (0, 1)] == [15, 0]
     g.step(44)
     assert shown(g).catch == 0
 

@@ -5,13 +5,14 @@ from collections import Counter
 import pytest
 
 from games.hoops import HOOPS
+from games.hoops.constants import SCORING
 from render import Speaker
 from render.audio.cues import CueDeduplicator
 from systems.basketball import events
-from systems.basketball.components import PLAY, Scoreboard, Tally
+from systems.basketball.components import PAUSE, PLAY, Scoreboard, Tally
 from tests.net.network import Network, Weather
 
-SECONDS = 50
+LONGEST = 300
 
 
 class Watched:
@@ -36,6 +37,11 @@ class Watched:
                 self.shots[final][tick] = perfect
         self.tick = max(self.tick, tick)
 
+    def releases(self):
+        """Return whether each of its shots was perfect: as first predicted, and as confirmed."""
+        seen, confirmed = self.shots[False], self.shots[True]
+        return [(seen[tick], confirmed[tick]) for tick in seen.keys() & confirmed]
+
     def frame(self):
         client = self.client
         for cue in self.cues.due(client.tick, client.confirmed_tick):
@@ -49,21 +55,24 @@ class Watched:
 
 @pytest.fixture(scope="module")
 def played():
-    network = Network(HOOPS, seed=1)
+    """Play until there is something to judge, and stop a second into the pause after a basket."""
+    network = Network(HOOPS, seed=1, game_settings={"hoops": HOOPS.settings(winning_score=99)})
     first = Watched(network)
     everyone = [first, *(Watched(network, first.client.room) for _ in range(2))]
-    network.run(SECONDS)
-    board = network.simulation.world.resource(Scoreboard)
-    network.until(lambda: board.phase[0] != PLAY, 60)
-    network.run(1)
-    return everyone, network.simulation.world
+    world = network.simulation.world
+
+    def has_seen_enough():
+        board, (tally,) = world.resource(Scoreboard), world.grid(Tally)
+        quiet = board.phase[0] == PAUSE and board.phase_left[0] < SCORING.pause_ticks / 2
+        perfect = sum(seen for each in everyone for seen, _ in each.releases())
+        return quiet and tally.dunks.any() and (tally.blocks + tally.steals).any() and perfect >= 2
+
+    network.until(has_seen_enough, LONGEST)
+    return everyone, world
 
 
 def test_a_shot_leaves_on_the_tick_that_its_player_saw(played):
-    seen, confirmed = ([each.shots[final] for each in played[0]] for final in (False, True))
-    pairs = [(tick, a, b) for a, b in zip(seen, confirmed, strict=True) for tick in a.keys() & b]
-    assert sum(a[tick] for tick, a, _ in pairs) >= 2
-    assert all(a[tick] == b[tick] for tick, a, b in pairs)
+    assert all(seen == confirmed for each in played[0] for seen, confirmed in each.releases())
     assert sum(each.client.stats.desyncs for each in played[0]) == 0
 
 
@@ -71,7 +80,7 @@ def test_nothing_that_was_celebrated_is_taken_back(played):
     (first, *_), world = played
     (tally,) = world.grid(Tally)
     told = first.celebrated
-    assert told["dunk"] + told["alley-oop"] == tally.dunks.sum() > 0
+    assert told["dunk"] + told["alley-oop"] == tally.dunks.sum()
     assert (told["block"], told["steal"]) == (tally.blocks.sum(), tally.steals.sum())
     assert first.scores == sorted(first.scores)
     assert first.scores[-1] == tally.points.sum()

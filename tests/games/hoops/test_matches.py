@@ -147,6 +147,6 @@ def test_the_rules_version_names_these_very_matches():
         inputs.shoot, inputs.throw, inputs.jump = beat % 83 == 0, beat % 191 == 0, beat % 139 == 0
         inputs.turbo, inputs.fake = beat % 100 < 50, beat % 211 == 0
         HOOPS.step_offline(world, HOOPS.blank_inputs, inputs)
-    assert HOOPS.results(world).score.sum() > 20
+    assert HOOPS.results(world).score.sum() > 12
     combined = np.bitwise_xor.reduce(np.array(world.matches.checksum(matches), np.uint64))
-    assert (RULES_VERSION, f"{combined:016x}") == (3, "b2393f30e966d0ba")
+    assert (RULES_VERSION, f"{combined:016x}") == (4, "9186ab12d595dfbe")

@@ -1,0 +1,51 @@
+"""The eight characters. Their ratings count in Arcade; in Classic they differ only in looks."""
+
+from typing import NamedTuple
+
+from ecs import OneMatch
+from systems.basketball.components import Player, is_arcade
+
+AVERAGE, BEST = 5, 9
+
+
+class Character(NamedTuple):
+    name: str
+    speed: int
+    range: int
+    dunking: int
+    power: int
+    stealing: int
+    """Each of the five ratings is from 1 to `BEST`."""
+    scouting: str
+
+
+CHARACTERS = (
+    Character("Ace", 5, 5, 5, 5, 5, "Good at everything, and best at nothing."),
+    Character("Zip", 9, 4, 4, 2, 6, "First to every ball, and easy to knock over."),
+    Character("Hawk", 4, 9, 2, 4, 6, "Never leave Hawk alone behind the arc."),
+    Character("Skye", 6, 3, 9, 4, 3, "Takes off early, and dunks over anyone."),
+    Character("Tank", 2, 3, 6, 9, 5, "Slow. Owns the rim, the rebounds and every shove."),
+    Character("Mitts", 6, 4, 3, 3, 9, "Dribble near Mitts, and the ball is gone."),
+    Character("Duke", 3, 7, 4, 8, 3, "A big shooter whom nobody moves."),
+    Character("Nova", 7, 7, 6, 2, 3, "Scores from anywhere, and guards nobody."),
+)
+"""Stored matches know a character by its place here, so add new ones at the end."""
+NUMBERS = {character.name: number for number, character in enumerate(CHARACTERS)}
+
+
+def ratings(match: OneMatch, number: int) -> tuple[int, int, int, int, int]:
+    """Return a character's five ratings as a `Player` holds them: as points above average."""
+    c, a = CHARACTERS[number], AVERAGE
+    if not is_arcade(match):
+        return 0, 0, 0, 0, 0
+    return c.speed - a, c.range - a, c.dunking - a, c.power - a, c.stealing - a
+
+
+def become(match: OneMatch, p: Player, number: int) -> None:
+    p.character = number
+    p.speed, p.range, p.dunking, p.power, p.stealing = ratings(match, number)
+
+
+def dealt(match: OneMatch) -> list[int]:
+    """Return the characters in an order that the match's seed decides, for seats that pick none."""
+    return sorted(range(len(CHARACTERS)), key=lambda number: match.roll("character", number))

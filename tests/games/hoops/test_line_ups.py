@@ -1,0 +1,87 @@
+"""Who is on the court: the characters, and one against one."""
+
+import numpy as np
+import pytest
+
+from ecs import BOT, PERSON, OneMatch
+from games.hoops import HOOPS
+from games.hoops.characters import AVERAGE, BEST, CHARACTERS
+from games.hoops.constants import COURT, SHOOTING
+from systems.basketball.components import HELD, PLAY, Player, Tally
+from systems.basketball.shot import odds
+from tests.games.hoops.conftest import HOOP
+
+RATINGS = ("speed", "range", "dunking", "power", "stealing")
+
+
+def line_ups(style):
+    world = HOOPS.new_world()
+    HOOPS.open(world, np.arange(100), HOOPS.settings(style=style))
+    return world.grid(Player)[0]
+
+
+def test_the_seed_deals_four_characters_whose_ratings_count_only_in_arcade():
+    arcade, classic = line_ups("arcade"), line_ups("classic")
+    assert all(len(set(four)) == 4 for four in arcade.character.tolist())
+    assert set(classic.character[:, 0].tolist()) == set(range(8))
+    for name in RATINGS:
+        rated = np.array([getattr(each, name) for each in CHARACTERS])
+        assert 1 <= rated.min() < rated.max() == BEST
+        assert (getattr(arcade, name) == rated[arcade.character] - AVERAGE).all()
+        assert not getattr(classic, name).any()
+
+
+def test_speed_range_and_dunking_tell(court):
+    g = court(3, x=HOOP - 160)
+    g.player.range[:, 0] = g.player.speed[:, 0] = [-4, 0, 4]
+    losses = [odds(OneMatch.of(g.world, row), 0, COURT, SHOOTING).distance for row in range(3)]
+    assert losses[0] - 5 > losses[1] > losses[2] + 5
+    g.step(12, move_x=8, turbo=1)
+    assert (np.diff(g.run[:, 0, 0]) > 5).all()
+    g.place(0, HOOP - 74, 0)
+    g.player.dunking[:, 0] = [4, 0, -4]
+    g.step(move_x=8, turbo=1, jump=1)
+    assert (g.player.soaring[:, 0] > 0).tolist() == [True, False, False]
+
+
+@pytest.mark.parametrize("style", ["classic", "arcade"])
+def test_one_against_one_is_played_to_the_end_with_two_on_the_bench(gym, style):
+    g, bots = gym(10, style, team_size=1, winning_score=5), HOOPS.new_bots()
+    bench, over = g.feet[:, 1::2].copy(), np.zeros(10, bool)
+    for _ in range(8000):
+        HOOPS.step_offline(g.world, bots)
+        assert (g.ball.holder % 2 == 0)[g.ball.state == HELD].all()
+        if (over := over | HOOPS.results(g.world).over).all():
+            break
+    assert over.all()
+    assert (g.feet[:, 1::2] == bench).all()
+    assert not g.world.grid(Tally)[0].passes.any()
+
+
+def test_the_shot_clock_hands_the_ball_to_nobody_on_the_bench(gym):
+    g = gym(team_size=1, shot_clock_seconds=3)
+    g.place(0, 260, -100)
+    g.hand_ball(0)
+    g.step(120)
+    assert g.ball.holder[0] == 2
+
+
+@pytest.mark.parametrize(
+    ("people", "on_court"),
+    [([0, 1], [0, 1]), ([1], [1, 2]), ([2, 3], [3, 2]), ([1, 3], [1, 3]), ([0, 1, 2], [0, 2])],
+)
+def test_people_play_one_against_one_ahead_of_bots_and_keep_their_characters(gym, people, on_court):
+    g = gym(style="arcade", team_size=1)
+    dealt = g.player.character[0].copy()
+    g.occupants = [PERSON + seat if seat in people else BOT for seat in range(4)]
+    g.step(3)
+    assert g.player.seat[0, ::2].tolist() == on_court
+    assert (g.player.character[0] == dealt[g.player.seat[0]]).all()
+
+
+def test_a_person_who_comes_late_waits_on_the_bench_for_a_dead_ball(gym):
+    g = gym(style="arcade", team_size=1)
+    g.board.phase[0], g.occupants = PLAY, [PERSON, PERSON + 1, BOT, BOT]
+    g.hand_ball(0)
+    g.step(20, seat=1, move_x=8, jump=1)
+    assert (g.player.seat[0, 1], g.run[0, 1].any()) == (1, False)
