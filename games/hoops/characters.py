@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from ecs import OneMatch
+from ecs import U8, OneMatch, Order, default
 from systems.basketball.components import Player, is_arcade
 
 AVERAGE, BEST = 5, 9
@@ -33,19 +33,17 @@ CHARACTERS = (
 NUMBERS = {character.name: number for number, character in enumerate(CHARACTERS)}
 
 
-def ratings(match: OneMatch, number: int) -> tuple[int, int, int, int, int]:
-    """Return a character's five ratings as a `Player` holds them: as points above average."""
-    c, a = CHARACTERS[number], AVERAGE
-    if not is_arcade(match):
-        return 0, 0, 0, 0, 0
-    return c.speed - a, c.range - a, c.dunking - a, c.power - a, c.stealing - a
+class Pick(Order):
+    """A seat's choice among the `CHARACTERS`. A seat that never picks plays the first."""
+
+    character: U8 = default(0, within=(0, len(CHARACTERS) - 1))
 
 
-def become(match: OneMatch, p: Player, number: int) -> None:
-    p.character = number
-    p.speed, p.range, p.dunking, p.power, p.stealing = ratings(match, number)
-
-
-def dealt(match: OneMatch) -> list[int]:
-    """Return the characters in an order that the match's seed decides, for seats that pick none."""
-    return sorted(range(len(CHARACTERS)), key=lambda number: match.roll("character", number))
+def become(match: OneMatch, player: Player, number: int) -> None:
+    """Give a player a character, and in Arcade its ratings."""
+    player.character = number
+    if is_arcade(match):
+        rated = CHARACTERS[number]
+        player.speed, player.range = rated.speed - AVERAGE, rated.range - AVERAGE
+        player.dunking, player.power = rated.dunking - AVERAGE, rated.power - AVERAGE
+        player.stealing = rated.stealing - AVERAGE

@@ -1,7 +1,7 @@
 """What a seat can press, which player the seat moves, and how its input reaches that player."""
 
 from ecs import I8, PERSON, U8, Input, OneMatch, held, one_shot, rule
-from games.hoops.characters import become
+from games.hoops.characters import Pick, become
 from games.hoops.constants import AIM_STEPS, COURT, STICK_STEPS, SWITCH_TICKS
 from systems import Position
 from systems.basketball.components import (
@@ -59,6 +59,23 @@ def read_controls(match: OneMatch, player: Player, intent: Intent) -> None:
     intent.turbo, intent.fake = controls.turbo, controls.fake
     if controls.switch:  # A second press cancels the request to switch.
         player.switch_wait = SWITCH_TICKS if player.switch_wait == 0 else 0
+
+
+def player_at(match: OneMatch, seat: int) -> int:
+    who = 0
+    while match.player(who, Player).seat != seat:
+        who += 1
+    return who
+
+
+@rule
+def pick_characters(match: OneMatch) -> None:
+    """A pick counts as a seat is taken, or between matches: nobody changes to suit a play."""
+    for pick in match.events(Pick):
+        player, board = match.player(player_at(match, pick.seat), Player), match.single(Scoreboard)
+        arrives = match.player(pick.seat, HoopsInput).occupant != player.occupant
+        if arrives or board.phase == OVER or (sum(board.score) == 0 and _is_dead_ball(match)):
+            become(match, player, pick.character)
 
 
 @rule

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from ecs import Game, OneMatch, Prefab, Schedule, World
 from games.hoops.bots import make_bots
-from games.hoops.characters import dealt, ratings
+from games.hoops.characters import Pick
 from games.hoops.constants import (
     BALL,
     BLOCKING,
@@ -28,6 +28,7 @@ from games.hoops.constants import (
 )
 from games.hoops.controls import (
     HoopsInput,
+    pick_characters,
     read_controls,
     seat_newcomers,
     switch_teams,
@@ -70,6 +71,7 @@ if TYPE_CHECKING:
 SCHEDULE = Schedule(
     switch_teams,
     take_the_court,
+    pick_characters,
     seat_newcomers,
     read_controls,
     # Slams, shots and passes come before anything moves, so they go by what was on screen.
@@ -139,19 +141,8 @@ def set_up(match: OneMatch) -> None:
         match.add(match.serial, Scoreboard(phase=COUNTDOWN, phase_left=SCORING.countdown_ticks))
     else:
         match.add(match.serial, Scoreboard(phase=PLAY))
-    characters = dealt(match)
     for who in PLAYERS:
-        speed, reach, dunking, power, stealing = ratings(match, characters[who])
-        player = Player(
-            seat=who,
-            benched=who > MATE[who] and match.single(Terms).team_size == 1,
-            character=characters[who],
-            speed=speed,
-            range=reach,
-            dunking=dunking,
-            power=power,
-            stealing=stealing,
-        )
+        player = Player(seat=who, benched=who > MATE[who] and match.single(Terms).team_size == 1)
         match.spawn(_ATHLETE, player, Position(xyz=scoring.mark_of(match, who, SCORING)))
     match.spawn(_LOOSE_BALL)
 
@@ -172,6 +163,7 @@ HOOPS = Game(
     tick_rate=TICK_RATE,
     seats=len(TEAM),
     input=HoopsInput,
+    orders=[Pick],
     settings=Terms,
     scenery=build_court,
     setup=set_up,

@@ -3,8 +3,8 @@
 from typing import Annotated
 
 from ecs import F32, Array, Component, OneMatch, Vec2, Vec3
-from games.hoops.bots.sight import player_at
 from games.hoops.constants import COURT, DUNKING, MOVEMENT, SHOOTING, TICK_RATE
+from games.hoops.controls import player_at
 from systems import Position, Velocity
 from systems.basketball.arcade.dunks import can_soar
 from systems.basketball.components import (

@@ -223,8 +223,6 @@ class Practice:
     def __init__(self, world: World) -> None:
         self._world = world
         world.per_match(Scoreboard)[0].phase[0] = PLAY
-        (player,) = world.grid(Player)  # The lessons are timed for average players.
-        player.speed = player.range = player.dunking = player.power = player.stealing = 0
         self._start = world.snapshot()
         self.turn_to(0)
 

@@ -56,6 +56,8 @@ class ShotTuning:
     """The chance that a shot loses from the floor, or at the very start or end of a jump."""
     release_speeds: tuple[float, float] = (0, 1)
     """The vertical speeds up to which none of `release_loss` applies, and from which all does."""
+    guard_fade: float = 0
+    """Over this last stretch of `guard_range`, a defender's loss fades to nothing."""
     rise_over: float = 0
     """The share of a defender's loss that is saved by being `rise_over_height` above them."""
     rise_over_height: float = 1
@@ -99,9 +101,9 @@ def odds(match: OneMatch, who: int, court: Court, by_style: ByStyle) -> Odds:
     defenders = 0.0
     for rival in RIVALS[who]:
         _, rival_at = match.player(rival, Player, Position)
-        if distance(rival_at.xyz, at.xyz) < tuning.guard_range:
-            above = _share(at.xyz[2] - rival_at.xyz[2], tuning.rise_over_height)
-            defenders += tuning.loss_per_defender * (1 - tuning.rise_over * above)
+        above = _share(at.xyz[2] - rival_at.xyz[2], tuning.rise_over_height)
+        loss = defender_loss(distance(rival_at.xyz, at.xyz), tuning)
+        defenders += loss * (1 - tuning.rise_over * above)
     speed = length(velocity.xyz) / court.tick_rate
     movement = speed * tuning.loss_per_speed if speed > tuning.still_speed else 0
     release = tuning.release_loss * mistiming(at.xyz[2], velocity.xyz[2], tuning)
@@ -119,6 +121,14 @@ def distance_loss(out: float, rating: int, tuning: ShotTuning) -> float:
     loss = max(out - tuning.lossless_range, 0) * tuning.loss_per_unit
     loss += max(out - tuning.deep_range, 0) * tuning.deep_loss_per_unit
     return loss * (1 - rating * tuning.loss_per_range)
+
+
+def defender_loss(away: float, tuning: ShotTuning) -> float:
+    """Return the chance that a shooter loses to a defender who is level with them, so far away."""
+    if away >= tuning.guard_range:
+        return 0
+    nearness = _share(tuning.guard_range - away, tuning.guard_fade) if tuning.guard_fade else 1
+    return tuning.loss_per_defender * nearness
 
 
 def mistiming(height: float, rise: float, tuning: ShotTuning) -> float:

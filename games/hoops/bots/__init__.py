@@ -1,7 +1,8 @@
 """Bots, which play through the inputs that a person has.
 
 They keep no memory. What looks like a plan is a roll that stays the same for a possession or a
-few seconds, so a bot can take over a seat at any tick.
+few seconds, so a bot can take over a seat at any tick. They adapt by reading the other team's
+`habits` off the scoreboard.
 """
 
 from ecs import BOT, OneMatch, bot
@@ -9,6 +10,7 @@ from games.hoops.bots import arcade_attack, arcade_defence, attack, chase, defen
 from games.hoops.bots.ladder import LADDER
 from games.hoops.bots.sight import Move, Sight, look
 from games.hoops.bots.skills import ARCADE_SKILLS, CLASSIC_SKILLS, Skill
+from games.hoops.characters import CHARACTERS, Pick
 from games.hoops.constants import AIM_STEPS, COURT, STICK_STEPS, TIP_OFF
 from games.hoops.controls import HoopsInput
 from systems.basketball.components import (
@@ -40,9 +42,14 @@ def play(match: OneMatch, seat: int, by_style: tuple[Skill, Skill]) -> HoopsInpu
     if board.phase not in (PLAY, COUNTDOWN):
         return HoopsInput(occupant=BOT)
     see = look(match, seat, by_style)
+    if match.tick == 0:
+        match.send(Pick(character=_character(match, see)))
     if match.player(see.me.who, Player).benched:
         return HoopsInput(occupant=BOT)
-    move = _choose(match, see, board)
+    return press(match, see, _choose(match, see, board))
+
+
+def press(match: OneMatch, see: Sight, move: Move) -> HoopsInput:
     way = move.goal - see.me.at
     away = length(way)
     speed = 1 if move.turbo else see.skill.speed
@@ -59,6 +66,13 @@ def play(match: OneMatch, seat: int, by_style: tuple[Skill, Skill]) -> HoopsInpu
         turbo=move.turbo and match.player(see.me.who, Player).turbo > 0,
         fake=move.fake,
     )
+
+
+def _character(match: OneMatch, see: Sight) -> int:
+    """Return the character that the bot's team has for it, or else one that the seed deals."""
+    who, own = see.me.who, see.skill.characters
+    dealt = sorted(range(len(CHARACTERS)), key=lambda number: match.roll("character", number))
+    return dealt[who] if own is None else own[who % len(own)]
 
 
 def _choose(match: OneMatch, see: Sight, board: Scoreboard) -> Move:
@@ -86,11 +100,14 @@ def _choose(match: OneMatch, see: Sight, board: Scoreboard) -> Move:
     if possession == TEAM[see.me.who]:
         return Move(attack.open_spot(match, see), jump=leaps)
     spot = defence.guarding_spot(see, defence.opponent(match, see), see.skill.guard_distance)
-    return Move(spot, jump=leaps, shoot=defence.swipes(match, see))
+    return Move(spot, jump=leaps, shoot=defence.swipes(match, see, see.skill.swipe_chance))
 
 
 make_bots = play.using_one_of(
     {level: (skill, ARCADE_SKILLS[level]) for level, skill in CLASSIC_SKILLS.items()}
-    | {rung.team: (CLASSIC_SKILLS["normal"], rung.skill) for rung in LADDER}
+    | {
+        rung.team: (CLASSIC_SKILLS["normal"], rung.skill._replace(characters=rung.characters))
+        for rung in LADDER
+    }
 )
 """Makes the bots of a level, or of a team of the ladder."""

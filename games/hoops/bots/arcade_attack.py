@@ -3,9 +3,11 @@
 from ecs import OneMatch
 from games.hoops.bots import attack, passing
 from games.hoops.bots.sight import TOP_TICK, Move, Sight, nearest_rival, ticks_aloft
-from games.hoops.constants import BLOCKING, COURT, DUNKING, SHOOTING, TICK_RATE
+from games.hoops.constants import BLOCKING, COURT, DUNKING, SHOOTING, SHOVING, SLAMMING, TICK_RATE
 from systems.basketball.arcade.blocks import shot_blocker
 from systems.basketball.arcade.dunks import can_lob, can_soar, lane_is_open, to_hoop
+from systems.basketball.arcade.shoves import can_slip
+from systems.basketball.arcade.slams import dunk_chance
 from systems.basketball.components import ARCADE, NOBODY, Ball, Player, Scoreboard, Terms
 from systems.basketball.plane import direction, distance, length
 from systems.basketball.shot import odds
@@ -23,6 +25,10 @@ CUT_FACTOR = 1.4
 LAST_TICKS = 40
 WORTH_A_PASS = 1.2
 """The fewest points that a bot expects of its own shot when it weighs a pass against it."""
+WORTH_A_DUNK = 50
+"""The least chance at which a bot goes up for a dunk."""
+SHOVE_RANGE, SLIP_TICKS = 32, 4
+"""How near a shover must be to worry a bot, and how long before the shove lands it spins."""
 FAKE_SHARE = 0.5
 """The share of its closely guarded shots that a bot fakes first."""
 BREAK_LEAD = 10
@@ -38,15 +44,18 @@ def lead(match: OneMatch, see: Sight) -> Move:
         return Move(me.at, direction(rim), throw=see.whim < 2 * skill.act_chance)
     if ball.gathered:
         return _release(match, see)
-    if skill.jumps and can_soar(match, me.who, COURT, DUNKING):
+    clear = dunk_chance(match, me.who, COURT, SLAMMING) >= WORTH_A_DUNK
+    if skill.jumps and clear and can_soar(match, me.who, COURT, DUNKING):
         return Move(me.at + rim, direction(rim), jump=see.whim < 3 * skill.act_chance, turbo=True)
+    if _sees_shove(match, see):
+        return Move(me.at + rim, direction(rim), turbo=True, fake=True)
 
     terms, board = match.single(Terms, Scoreboard)
     clock = terms.shot_clock_seconds * TICK_RATE
     ticks_left = clock - board.shot_clock
     promise = _promise(match, see)
     charging = _charges(match, see)
-    open_lane = charging and lane_is_open(match, me.who, COURT, DUNKING)
+    open_lane = charging and clear and lane_is_open(match, me.who, COURT, DUNKING)
     good = promise >= attack.good_enough(ticks_left / clock, GOOD_SHOT) and not open_lane
     wanted = passing.is_called(match, see) or (
         alert
@@ -74,6 +83,16 @@ def support(match: OneMatch, see: Sight) -> Move:
     rim = me.at + to_hoop(match, me.who, COURT)
     free = lane_is_open(match, me.who, COURT, DUNKING) and can_soar(match, me.who, COURT, DUNKING)
     return Move(attack.round_defenders(see, rim), jump=free, turbo=True)
+
+
+def _sees_shove(match: OneMatch, see: Sight) -> bool:
+    """Tell whether a shove is about to land, and the bot has noticed and can spin."""
+    coming = any(
+        match.player(rival.who, Player).shoving == SLIP_TICKS
+        and distance(rival.at, see.me.at) < SHOVE_RANGE
+        for rival in see.rivals
+    )
+    return coming and see.whim < see.skill.slip_chance and can_slip(match, see.me.who, SHOVING)
 
 
 def _charges(match: OneMatch, see: Sight) -> bool:

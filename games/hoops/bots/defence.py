@@ -6,16 +6,23 @@ from games.hoops.constants import COURT, STEALING
 from systems import clamp
 from systems.basketball.components import HELD, TEAM, Ball, Player
 from systems.basketball.plane import direction, distance, length, vector
+from systems.basketball.steal import swipe_reach
 
 PICK_UP_RANGE = 210
 """The furthest from the hoop that a defender goes to meet their opponent."""
 BACKPEDAL = 0.24
 """The seconds by which a defender runs ahead of a drive along the court."""
+FORESIGHT = 0.8
+"""The share of their reaction time that a fully wary defender saves."""
 
 
-def guarding_spot(see: Sight, rival: Athlete, gap: float) -> Array:
-    """Stand off an opponent by a gap, on the line from them to the hoop."""
-    late = see.skill.reaction_seconds
+def guarding_spot(see: Sight, rival: Athlete, gap: float, wary: float = 0) -> Array:
+    """Stand off an opponent by a gap, on the line from them to the hoop.
+
+    A defender who is `wary` of a drive, up to 1, is less late; one who expects a shot, down to -1,
+    is later.
+    """
+    late = see.skill.reaction_seconds * (1 - FORESIGHT * wary)
     hoop = vector(COURT.hoop_x(TEAM[rival.who]), 0)
     # A defender gives ground in time, but is late to follow a move to the side.
     from_hoop = rival.at + rival.velocity * (BACKPEDAL - late, -late) - hoop
@@ -36,12 +43,12 @@ def _nearer_to_ball(see: Sight, player: Athlete, mate: Athlete) -> bool:
     return is_nearer(player.who, distance(player.at, see.ball_at), distance(mate.at, see.ball_at))
 
 
-def swipes(match: OneMatch, see: Sight) -> bool:
-    ball = match.single(Ball)
+def swipes(match: OneMatch, see: Sight, chance: float) -> bool:
+    ball, player = match.single(Ball), match.player(see.me.who, Player)
     return (
-        see.whim < see.skill.swipe_chance
+        see.whim < chance
         and ball.state == HELD
         and ball.age >= STEALING[see.style].immune_ticks
-        and distance(see.me.at, see.ball_at) <= STEALING[see.style].reach
-        and match.player(see.me.who, Player).swipe_wait == 0
+        and distance(see.me.at, see.ball_at) <= swipe_reach(player, STEALING[see.style])
+        and player.swipe_wait == 0
     )

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from games.hoops.bots.skills import ARCADE_SKILLS, Skill
+from games.hoops.characters import NUMBERS
 
 EASY, NORMAL, HARD = ARCADE_SKILLS.values()
 
@@ -10,36 +11,47 @@ EASY, NORMAL, HARD = ARCADE_SKILLS.values()
 class Rung(NamedTuple):
     team: str
     scouting: str
+    players: tuple[str, str]
+    """The names of its two characters."""
     skill: Skill
+
+    @property
+    def characters(self) -> tuple[int, int]:
+        return NUMBERS[self.players[0]], NUMBERS[self.players[1]]
 
 
 LADDER = (
     Rung(
         "Snails",
         "Slow, and they have never heard of turbo.",
+        ("Tank", "Duke"),
         EASY._replace(speed=0.72, release_error=10, sprints=False),
     ),
-    Rung("Moths", "They leave you room, and hurry their shots.", EASY),
+    Rung("Moths", "They leave you room, and hurry their shots.", ("Nova", "Ace"), EASY),
     Rung(
         "Magpies",
         "They swipe at everything. Each miss leaves them off balance.",
+        ("Mitts", "Zip"),
         EASY._replace(speed=0.87, reaction_seconds=0.2, swipe_chance=0.09, act_chance=0.12),
     ),
-    Rung("Otters", "Sound all round. Pass, and shoot off the catch.", NORMAL),
+    Rung("Otters", "Sound all round. Pass, and shoot off the catch.", ("Ace", "Hawk"), NORMAL),
     Rung(
         "Hornets",
         "Their jump shots seldom miss the top. Get close, and block.",
+        ("Hawk", "Nova"),
         NORMAL._replace(speed=0.92, release_error=2.5, rush_chance=0, act_chance=0.3),
     ),
     Rung(
         "Rams",
         "They run at the rim all day. Stay in the lane.",
+        ("Tank", "Skye"),
         HARD._replace(speed=0.95, reaction_seconds=0.14, release_error=4, drive_chance=0.9),
     ),
-    Rung("Wolves", "Quick, close and patient. Fake before you shoot.", HARD),
+    Rung("Wolves", "Quick, close and patient. Fake before you shoot.", ("Zip", "Duke"), HARD),
     Rung(
         "Comets",
         "The champions. They are hardly ever late.",
-        HARD._replace(reaction_seconds=0.03, release_error=1, swipe_chance=0.15, block_chance=0.45),
+        ("Skye", "Mitts"),
+        HARD._replace(reaction_seconds=0.02, release_error=1, guard_distance=13, learning=1),
     ),
 )

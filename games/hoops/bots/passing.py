@@ -6,6 +6,7 @@ from games.hoops.constants import CATCHING, COURT, DRIBBLING, PASSING, SHOOTING
 from systems import clamp
 from systems.basketball.components import TEAM, Player
 from systems.basketball.plane import along, direction, distance
+from systems.basketball.shot import defender_loss, distance_loss
 
 PASS_RANGE = (35, 150)
 CALL_RANGE = 180
@@ -50,12 +51,13 @@ def _mates_promise(see: Sight) -> float:
     """Guess the points that the teammate's shot would promise, off the catch and standing."""
     shooting = SHOOTING[see.style]
     out = COURT.from_hoop(TEAM[see.mate.who], see.mate.at)
-    beyond = max(out - DRIBBLING.offset_x - shooting.lossless_range, 0)
-    chance = 100 + shooting.catch_bonus - beyond * shooting.loss_per_unit
+    too_far = distance_loss(out - DRIBBLING.offset_x, see.mate.range, shooting)
+    chance = 100 + shooting.catch_bonus - too_far
     catch_at = see.me.at + throw_to_mate(see)
     for rival in see.rivals:
-        if distance(rival.at, catch_at) < shooting.guard_range:
-            chance -= shooting.loss_per_defender * (1 - shooting.rise_over / 2)
+        chance -= defender_loss(distance(rival.at, catch_at), shooting) * (
+            1 - shooting.rise_over / 2
+        )
     return min(chance, 100) * (3 if out > shooting.three_point_range else 2) / 100
 
 

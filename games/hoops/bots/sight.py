@@ -5,6 +5,7 @@ from typing import NamedTuple
 from ecs import PERSON, Array, OneMatch
 from games.hoops.bots.skills import TEAMMATE, Skill
 from games.hoops.constants import MOVEMENT
+from games.hoops.controls import player_at
 from systems import Position, Velocity
 from systems.basketball.components import MATE, RIVALS, Ball, Player, style_of
 from systems.basketball.plane import distance, vector
@@ -23,6 +24,7 @@ class Athlete(NamedTuple):
     height: float
     rise: float
     is_person: bool
+    range: int
 
 
 class Sight(NamedTuple):
@@ -67,18 +69,13 @@ def look(match: OneMatch, seat: int, by_style: tuple[Skill, Skill]) -> Sight:
     )
 
 
-def player_at(match: OneMatch, seat: int) -> int:
-    who = 0
-    while match.player(who, Player).seat != seat:
-        who += 1
-    return who
-
-
 def _athlete(match: OneMatch, who: int) -> Athlete:
     player, at, velocity = match.player(who, Player, Position, Velocity)
     is_person = player.occupant >= PERSON
     place = FAR_AWAY if player.benched else at.xyz[:2]
-    return Athlete(who, place, velocity.xyz[:2], at.xyz[2], velocity.xyz[2], is_person)
+    return Athlete(
+        who, place, velocity.xyz[:2], at.xyz[2], velocity.xyz[2], is_person, player.range
+    )
 
 
 def ticks_aloft(player: Athlete) -> int:

@@ -23,6 +23,14 @@ class Skill(NamedTuple):
     """The chance that the bot jumps at a shooter's first move, in time to block or to be faked."""
     drive_chance: float = 0
     """The chance that the bot's next run is at the rim."""
+    learning: float = 0
+    """How wary, from 0 to 1, each of the other team's baskets makes the bot of that play."""
+    shove_chance: float = 0
+    """The chance, each tick, that the bot shoves a sprinter in reach, before it has grown wary."""
+    slip_chance: float = 0
+    """The chance that the bot sees a shove coming, and spins."""
+    characters: tuple[int, int] | None = None
+    """Whom the bots of a team play, or None for any."""
     jumps: bool = True
     passes: bool = True
     sprints: bool = True
@@ -34,9 +42,9 @@ CLASSIC_SKILLS = {
     "hard": Skill(1.00, 0.04, 17.0, 0.200, 0.000, 0.50, shields_ball=True),
 }
 ARCADE_SKILLS = {
-    "easy": Skill(0.86, 0.24, 24.0, 0.020, 0.006, 0.08, False, 8.0, 0.15, 0.23),
-    "normal": Skill(0.90, 0.17, 21.0, 0.040, 0.001, 0.20, False, 5.5, 0.25, 0.40),
-    "hard": Skill(1.00, 0.10, 17.0, 0.060, 0.000, 0.50, True, 2.0, 0.35, 0.65),
+    "easy": Skill(0.82, 0.26, 25.0, 0.020, 0.008, 0.08, False, 9.0, 0.10, 0.30, 0.15, 0.01, 0.1),
+    "normal": Skill(0.92, 0.17, 20.0, 0.040, 0.001, 0.22, False, 5.5, 0.15, 0.55, 0.35, 0.03, 0.35),
+    "hard": Skill(1.00, 0.07, 15.0, 0.060, 0.000, 0.60, True, 1.5, 0.20, 0.75, 0.70, 0.05, 0.8),
 }
 TEAMMATE = (CLASSIC_SKILLS["normal"], ARCADE_SKILLS["normal"])
 """By style, the skill of a person's teammate. A level is only for the opponents."""

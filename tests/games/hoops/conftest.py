@@ -16,10 +16,7 @@ def hand(match: OneMatch, who: int) -> None:
 
 
 class Gym:
-    """Matches in which nobody moves unless told to, and everyone's ratings are average.
-
-    Arrays have a first axis for the match.
-    """
+    """Matches in which nobody moves unless told to. Arrays have a first axis for the match."""
 
     def __init__(self, matches=1, style="classic", **terms):
         self.world = world = HOOPS.new_world()
@@ -33,8 +30,6 @@ class Gym:
             ball_at.xyz,
             flight.xyz,
         )
-        for rating in ("speed", "range", "dunking", "power", "stealing"):
-            getattr(self.player, rating)[:] = 0
         self.occupants = PERSON
         self.stamped = True
 

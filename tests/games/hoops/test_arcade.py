@@ -40,10 +40,10 @@ def test_a_jump_shot_is_better_the_nearer_to_the_top_it_leaves(court):
 
 def test_a_jump_shot_rises_over_a_defender_who_stays_down(court):
     g = court(2)
-    g.place(2, HOOP - 80, 0)
-    assert shown(g).defenders == 55
+    g.place(2, HOOP - 79, 0)
+    assert shown(g).defenders == 30
     g.step(12, seat=[0, 2], jump=[[1, 0], [1, 1]])
-    assert [shown(g, row).defenders for row in (0, 1)] == [38.5, 55]
+    assert [shown(g, row).defenders for row in (0, 1)] == [19.5, 30]
 
 
 def test_shots_drop_as_often_as_shown_and_blocked_ones_are_counted_apart(court):

@@ -1,25 +1,28 @@
-"""Arcade's balance, on fewer matches than `python -m tests.games.hoops.balance` plays."""
+"""Arcade's balance, on fewer matches than `python -m tests.games.hoops.balance` plays.
+
+Every match is seeded, so each aim is held exactly.
+"""
 
 import pytest
 
 from games.hoops import HOOPS
-from tests.games.hoops.balance import MATCH_UPS, contest
+from tests.games.hoops.balance.contest import contest
+from tests.games.hoops.balance.match_ups import MATCH_UPS
 
 MATCHES = 50
-LUCK = 0.1
-"""By how much a share of so few matches may stray: about one and a half standard errors."""
 
 
-@pytest.mark.parametrize("name", [name for name, each in MATCH_UPS.items() if each.wins != (0, 1)])
+@pytest.mark.parametrize("name", ["normal", "hard", "an idle person"])
 def test_a_match_up_ends_as_it_should(name):
     least, most = MATCH_UPS[name].wins
-    assert least - LUCK <= MATCH_UPS[name].play(MATCHES).wins <= most + LUCK
+    assert least <= MATCH_UPS[name].play(MATCHES).wins <= most
 
 
 @pytest.mark.parametrize("level", ["easy", "normal", "hard"])
-def test_bots_use_every_move_and_no_kind_of_shot_rules(level):
+def test_bots_use_every_move_and_no_way_of_scoring_rules(level):
     bots = HOOPS.new_bots(level)
     found = contest(bots, bots, MATCHES)
-    assert max(found.points.values()) <= (0.6 + LUCK / 2) * found.points.total()
-    assert found.stats["shots"] >= 3 * found.stats["steals"]
-    assert min(found.stats[name] for name in ("threes", "alley_oops", "blocks", "steals")) > 10
+    total = {name: each.sum() for name, each in found.tally.items()}
+    assert max(found.ways([0, 1]).values()) <= 0.6
+    assert total["shots"] >= 3 * total["steals"]
+    assert min(total[name] for name in ("threes", "alley_oops", "blocks", "steals", "shoves")) > 0

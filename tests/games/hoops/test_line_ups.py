@@ -5,9 +5,9 @@ import pytest
 
 from ecs import BOT, PERSON, OneMatch
 from games.hoops import HOOPS
-from games.hoops.characters import AVERAGE, BEST, CHARACTERS
+from games.hoops.characters import AVERAGE, BEST, CHARACTERS, Pick
 from games.hoops.constants import COURT, SHOOTING
-from systems.basketball.components import HELD, PLAY, Player, Tally
+from systems.basketball.components import COUNTDOWN, HELD, OVER, PAUSE, PLAY, Player, Tally
 from systems.basketball.shot import odds
 from tests.games.hoops.conftest import HOOP
 
@@ -17,10 +17,11 @@ RATINGS = ("speed", "range", "dunking", "power", "stealing")
 def line_ups(style):
     world = HOOPS.new_world()
     HOOPS.open(world, np.arange(100), HOOPS.settings(style=style))
+    HOOPS.step_offline(world, HOOPS.new_bots())
     return world.grid(Player)[0]
 
 
-def test_the_seed_deals_four_characters_whose_ratings_count_only_in_arcade():
+def test_bots_pick_four_characters_whose_ratings_count_only_in_arcade():
     arcade, classic = line_ups("arcade"), line_ups("classic")
     assert all(len(set(four)) == 4 for four in arcade.character.tolist())
     assert set(classic.character[:, 0].tolist()) == set(range(8))
@@ -29,6 +30,18 @@ def test_the_seed_deals_four_characters_whose_ratings_count_only_in_arcade():
         assert 1 <= rated.min() < rated.max() == BEST
         assert (getattr(arcade, name) == rated[arcade.character] - AVERAGE).all()
         assert not getattr(classic, name).any()
+
+
+def test_a_pick_counts_before_and_after_a_match_and_on_sitting_down(gym):
+    g = gym(5, "arcade")
+    g.step()
+    g.board.phase[:], g.board.phase_left[:] = [COUNTDOWN, OVER, PLAY, PAUSE, PLAY], 50
+    g.board.score[1:, 0] = 2
+    inputs = HOOPS.blank_inputs(g.world, PERSON)
+    inputs.occupant[4, 1] = PERSON + 1
+    inputs.add_order(Pick(match=np.arange(5), seat=1, character=4))
+    HOOPS.step_offline(g.world, HOOPS.blank_inputs, inputs)
+    assert g.player.character[:, 1].tolist() == [4, 4, 0, 0, 4]
 
 
 def test_speed_range_and_dunking_tell(court):
@@ -72,7 +85,7 @@ def test_the_shot_clock_hands_the_ball_to_nobody_on_the_bench(gym):
 )
 def test_people_play_one_against_one_ahead_of_bots_and_keep_their_characters(gym, people, on_court):
     g = gym(style="arcade", team_size=1)
-    dealt = g.player.character[0].copy()
+    dealt = g.player.character[0] = np.arange(4)
     g.occupants = [PERSON + seat if seat in people else BOT for seat in range(4)]
     g.step(3)
     assert g.player.seat[0, ::2].tolist() == on_court
