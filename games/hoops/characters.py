@@ -34,9 +34,14 @@ NUMBERS = {character.name: number for number, character in enumerate(CHARACTERS)
 
 
 class Pick(Order):
-    """A seat's choice among the `CHARACTERS`. A seat that never picks plays the first."""
+    """A seat's choice among the `CHARACTERS`. A person who never picks plays the first."""
 
     character: U8 = default(0, within=(0, len(CHARACTERS) - 1))
+
+
+def deal(match: OneMatch) -> list[int]:
+    """Return the characters in an order that the match's seed decides."""
+    return sorted(range(len(CHARACTERS)), key=lambda number: match.roll("character", number))
 
 
 def become(match: OneMatch, player: Player, number: int) -> None:

@@ -1,7 +1,7 @@
 """What a seat can press, which player the seat moves, and how its input reaches that player."""
 
 from ecs import I8, PERSON, U8, Input, OneMatch, held, one_shot, rule
-from games.hoops.characters import Pick, become
+from games.hoops.characters import Pick, become, deal
 from games.hoops.constants import AIM_STEPS, COURT, STICK_STEPS, SWITCH_TICKS
 from systems import Position
 from systems.basketball.components import (
@@ -70,7 +70,14 @@ def player_at(match: OneMatch, seat: int) -> int:
 
 @rule
 def pick_characters(match: OneMatch) -> None:
-    """A pick counts as a seat is taken, or between matches: nobody changes to suit a play."""
+    """A pick counts as a seat is taken, or between matches: nobody changes to suit a play.
+
+    The bots that start a match are dealt characters, which they may then pick over.
+    """
+    if match.tick == 0:
+        for number, (player,) in zip(deal(match), match.query(Player), strict=False):
+            if match.player(player.seat, HoopsInput).occupant < PERSON:
+                become(match, player, number)
     for pick in match.events(Pick):
         player, board = match.player(player_at(match, pick.seat), Player), match.single(Scoreboard)
         arrives = match.player(pick.seat, HoopsInput).occupant != player.occupant

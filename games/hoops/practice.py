@@ -9,6 +9,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from ecs import BOT, PERSON, Array, Input, OneMatch, World
+from games.hoops.characters import NUMBERS, Pick
 from games.hoops.constants import (
     AIM_STEPS,
     ARCADE_SHOOTING,
@@ -249,7 +250,9 @@ class Practice:
 
     def partners(self, world: World) -> Input:
         match, inputs = OneMatch.of(world), HOOPS.blank_inputs(world, BOT)
-        if not self._ended:
+        if match.tick == 0:  # The lessons are timed for partners of average speed.
+            inputs.add_order(Pick(seat=[MATE, RIVAL], character=NUMBERS["Ace"]))
+        elif not self._ended:
             inputs.put((0, MATE), self.lesson.mate(match))
             inputs.put((0, RIVAL), self.lesson.rival(match))
         return inputs

@@ -5,12 +5,17 @@ few seconds, so a bot can take over a seat at any tick. They adapt by reading th
 `habits` off the scoreboard.
 """
 
-from ecs import BOT, OneMatch, bot
+from collections.abc import Sequence
+from itertools import cycle
+
+import numpy as np
+
+from ecs import BOT, Bots, Input, Match, OneMatch, World, bot
 from games.hoops.bots import arcade_attack, arcade_defence, attack, chase, defence
-from games.hoops.bots.ladder import LADDER
+from games.hoops.bots.ladder import LADDER, Rung
 from games.hoops.bots.sight import Move, Sight, look
 from games.hoops.bots.skills import ARCADE_SKILLS, CLASSIC_SKILLS, Skill
-from games.hoops.characters import CHARACTERS, Pick
+from games.hoops.characters import NUMBERS, Pick
 from games.hoops.constants import AIM_STEPS, COURT, STICK_STEPS, TIP_OFF
 from games.hoops.controls import HoopsInput
 from systems.basketball.components import (
@@ -42,8 +47,6 @@ def play(match: OneMatch, seat: int, by_style: tuple[Skill, Skill]) -> HoopsInpu
     if board.phase not in (PLAY, COUNTDOWN):
         return HoopsInput(occupant=BOT)
     see = look(match, seat, by_style)
-    if match.tick == 0:
-        match.send(Pick(character=_character(match, see)))
     if match.player(see.me.who, Player).benched:
         return HoopsInput(occupant=BOT)
     return press(match, see, _choose(match, see, board))
@@ -66,13 +69,6 @@ def press(match: OneMatch, see: Sight, move: Move) -> HoopsInput:
         turbo=move.turbo and match.player(see.me.who, Player).turbo > 0,
         fake=move.fake,
     )
-
-
-def _character(match: OneMatch, see: Sight) -> int:
-    """Return the character that the bot's team has for it, or else one that the seed deals."""
-    who, own = see.me.who, see.skill.characters
-    dealt = sorted(range(len(CHARACTERS)), key=lambda number: match.roll("character", number))
-    return dealt[who] if own is None else own[who % len(own)]
 
 
 def _choose(match: OneMatch, see: Sight, board: Scoreboard) -> Move:
@@ -106,8 +102,25 @@ def _choose(match: OneMatch, see: Sight, board: Scoreboard) -> Move:
 make_bots = play.using_one_of(
     {level: (skill, ARCADE_SKILLS[level]) for level, skill in CLASSIC_SKILLS.items()}
     | {
-        rung.team: (CLASSIC_SKILLS["normal"], rung.skill._replace(characters=rung.characters))
+        rung.team: (CLASSIC_SKILLS["normal"], rung.skill)
         for rung in LADDER
     }
 )
 """Makes the bots of a level, or of a team of the ladder."""
+
+
+def ladder_team(rung: Rung, seats: Sequence[int]) -> Bots:
+    """Return the bots of a team of the ladder, who pick its characters for some seats.
+
+    The picks are added here, since a compiled bot that sends orders is slower for everyone.
+    """
+    bots = make_bots(rung.team)
+
+    def play_as_the_team(world: World) -> Input:
+        inputs = bots(world)
+        if len(new := np.flatnonzero(world.per_match(Match)[0].tick == 0)):
+            for seat, name in zip(seats, cycle(rung.players)):
+                inputs.add_order(Pick(match=new, seat=seat, character=NUMBERS[name]))
+        return inputs
+
+    return play_as_the_team

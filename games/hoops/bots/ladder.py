@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 from games.hoops.bots.skills import ARCADE_SKILLS, Skill
-from games.hoops.characters import NUMBERS
 
 EASY, NORMAL, HARD = ARCADE_SKILLS.values()
 
@@ -14,10 +13,6 @@ class Rung(NamedTuple):
     players: tuple[str, str]
     """The names of its two characters."""
     skill: Skill
-
-    @property
-    def characters(self) -> tuple[int, int]:
-        return NUMBERS[self.players[0]], NUMBERS[self.players[1]]
 
 
 LADDER = (

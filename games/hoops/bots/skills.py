@@ -29,8 +29,6 @@ class Skill(NamedTuple):
     """The chance, each tick, that the bot shoves a sprinter in reach, before it has grown wary."""
     slip_chance: float = 0
     """The chance that the bot sees a shove coming, and spins."""
-    characters: tuple[int, int] | None = None
-    """Whom the bots of a team play, or None for any."""
     jumps: bool = True
     passes: bool = True
     sprints: bool = True
@@ -42,7 +40,7 @@ CLASSIC_SKILLS = {
     "hard": Skill(1.00, 0.04, 17.0, 0.200, 0.000, 0.50, shields_ball=True),
 }
 ARCADE_SKILLS = {
-    "easy": Skill(0.82, 0.26, 25.0, 0.020, 0.008, 0.08, False, 9.0, 0.10, 0.30, 0.15, 0.01, 0.1),
+    "easy": Skill(0.82, 0.26, 24.0, 0.020, 0.008, 0.08, False, 9.0, 0.10, 0.40, 0.15, 0.01, 0.1),
     "normal": Skill(0.92, 0.17, 20.0, 0.040, 0.001, 0.22, False, 5.5, 0.15, 0.55, 0.35, 0.03, 0.35),
     "hard": Skill(1.00, 0.07, 15.0, 0.060, 0.000, 0.60, True, 1.5, 0.20, 0.75, 0.70, 0.05, 0.8),
 }

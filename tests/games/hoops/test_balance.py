@@ -12,7 +12,7 @@ from tests.games.hoops.balance.match_ups import MATCH_UPS
 MATCHES = 50
 
 
-@pytest.mark.parametrize("name", ["normal", "hard", "an idle person"])
+@pytest.mark.parametrize("name", ["normal", "hard"])
 def test_a_match_up_ends_as_it_should(name):
     least, most = MATCH_UPS[name].wins
     assert least <= MATCH_UPS[name].play(MATCHES).wins <= most

@@ -21,7 +21,7 @@ def line_ups(style):
     return world.grid(Player)[0]
 
 
-def test_bots_pick_four_characters_whose_ratings_count_only_in_arcade():
+def test_bots_are_dealt_four_characters_whose_ratings_count_only_in_arcade():
     arcade, classic = line_ups("arcade"), line_ups("classic")
     assert all(len(set(four)) == 4 for four in arcade.character.tolist())
     assert set(classic.character[:, 0].tolist()) == set(range(8))

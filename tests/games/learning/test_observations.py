@@ -83,7 +83,8 @@ def test_the_manual_gives_each_control_its_range(game):
 
 
 def test_hoops_teams_that_act_alike_see_alike():
-    env = ParallelEnv(HOOPS, repeat=10)
+    """In Classic, where the characters that the seats are dealt play alike too."""
+    env = ParallelEnv(HOOPS, repeat=10, settings=HOOPS.settings(style="classic"))
     before, _ = env.reset(seed=0)
     for _ in range(3):
         seen, *_ = env.step(dict.fromkeys(env.agents, (8, 3, 0, 0, 0, 0, 0, 0, 1, 0)))

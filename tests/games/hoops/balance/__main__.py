@@ -7,11 +7,11 @@ import cyclopts
 import numpy as np
 
 from games.hoops import HOOPS
-from games.hoops.bots import make_bots
+from games.hoops.bots import ladder_team
 from games.hoops.bots.ladder import LADDER
 from games.hoops.bots.skills import ARCADE_SKILLS
 from games.policies.lineup import with_bots
-from systems.basketball.components import WAYS
+from systems.basketball.components import PLAYERS, WAYS
 from tests.games.hoops.balance import search as scripts
 from tests.games.hoops.balance.contest import contest
 from tests.games.hoops.balance.match_ups import MATCH_UPS, against_the_field
@@ -41,7 +41,7 @@ def aims(matches: int = 400):
         wins, (least, most) = each.play(matches).wins, each.wins
         print(f"{name} beats {each.level} {wins:.1%}", "OUT OF RANGE" * (not least <= wins <= most))
     for lower, upper in pairwise(LADDER):
-        wins = contest(make_bots(upper.team), make_bots(lower.team), matches).wins
+        wins = contest(*(ladder_team(each, PLAYERS) for each in (upper, lower)), matches).wins
         print(f"the {upper.team} beat the {lower.team} {wins:.1%}")
 
 

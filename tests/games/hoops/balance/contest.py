@@ -47,11 +47,11 @@ class Outcome(NamedTuple):
         return dict(zip(WAYS, points / max(points.sum(), 1), strict=True))
 
 
-def contest(challenger, other, matches, *, person=None, seed=0, prepare=None, **terms):
+def contest(challenger, other, matches, *, person=None, seed=0, prepare=None, longest=LONGEST, **terms):
     """Play matches with the seeds from `seed` on. `terms` are their settings.
 
     Bots given as `person` play the challenger's first seat, as a person. `prepare(world)` is
-    called after the first tick, in which bots pick their characters.
+    called after the first tick, in which bots get their characters.
     """
     world, rows = HOOPS.new_world(), np.arange(matches)
     live = HOOPS.open(world, seed + rows, HOOPS.settings(**terms))
@@ -75,7 +75,7 @@ def contest(challenger, other, matches, *, person=None, seed=0, prepare=None, **
             HOOPS.step(world, inputs)
             prepare = prepare and prepare(world)
         match, board = world.per_match(Match, Scoreboard)
-        if (over := (board.phase == OVER) | (match.tick >= LONGEST)).any():
+        if (over := (board.phase == OVER) | (match.tick >= longest)).any():
             ended, (counts,) = rows[over], world.grid(Tally)
             order = np.flatnonzero(over)[:, None], (ended[:, None] + (0, 1)) % 2
             score[ended], seconds[ended] = board.score[order], match.tick[over] / HOOPS.tick_rate

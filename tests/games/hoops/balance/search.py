@@ -22,6 +22,9 @@ FIRST_SPREAD, LEAST_SPREAD = 0.3, 0.06
 STEP = 0.8
 """How far a generation's centre and spread move toward those of its elite."""
 SEARCH_SEEDS = 10**6
+"""The lowest seed of a match in the search."""
+SEARCH_TICKS = 4800
+"""Ticks after which a candidate is judged by the score so far."""
 
 
 def play(numbers, ways, bots, seed=0, **terms):
@@ -51,7 +54,7 @@ def search(bots, generations, population, seed=0, start=None, **terms):
     for _ in range(generations):
         shares = luck.normal(centre, spread, (len(WAYS), population, len(RANGES))).clip(0, 1)
         numbers = (LOW + shares * (HIGH - LOW)).reshape(-1, len(RANGES))
-        score = play(numbers, ways, bots, luck.integers(SEARCH_SEEDS, 2**40), **terms).score
+        score = play(numbers, ways, bots, luck.integers(SEARCH_SEEDS, 2**40), longest=SEARCH_TICKS, **terms).score
         # A script's own points count twice, so that one that only stalls does not lead the field.
         merit = (2 * score[:, 0] - score[:, 1]).reshape(len(WAYS), population)
         best = np.argsort(-merit, kind="stable")[:, : int(ELITE * population), None]
