@@ -164,7 +164,9 @@ class Shard:
         c, game, bots = self.c, self._game, self._bots
         functions = compiled_functions(game)
         calls = {_FUNCTIONS[name]: function.call for name, function in functions.items()}
-        ordering = bool(game.orders and self._bot_seats)  # Orders ride with inputs in Python.
+        # Orders ride with inputs in Python. Only compiled bots are known to send none.
+        orderless = isinstance(bots, RuleBots) and not bots.brain.orders
+        ordering = bool(game.orders and self._bot_seats) and not orderless
         if (whole := plan_of(game.schedule).whole) and not (self._listener or ordering):
             calls[lib.SHARD_TICK] = whole
         if (

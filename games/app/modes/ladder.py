@@ -11,12 +11,13 @@ from games.app.modes.records import Meetings, RecordBook, Records
 from games.app.presenter import Players
 from games.duration import format_duration
 from games.hoops import HOOPS
-from games.hoops.bots import make_bots
+from games.hoops.bots import ladder_team
 from games.hoops.bots.ladder import LADDER
 from games.hoops.view import HoopsView, box_score
 from render import Canvas, Summary, theme
 from render.menus.menu import Item, Menu
 from render.window import Window
+from systems.basketball.components import LINE_UPS
 
 BESTS = ("points", "threes", "dunks", "blocks", "steals")
 
@@ -74,7 +75,7 @@ class LadderMenu(Menu):
 class LadderMatch(LocalMatch):
     def __init__(self, menu: LadderMenu, number: int) -> None:
         self._menu, self._number, self._rung = menu, number, LADDER[number]
-        game = replace(HOOPS, bots=lambda _: make_bots(self._rung.team), view=self._view)
+        game = replace(HOOPS, bots=lambda _: ladder_team(self._rung, LINE_UPS[1]), view=self._view)
         super().__init__(
             menu.window, game, {0: None}, secrets.randbits(63), settings=game.settings()
         )

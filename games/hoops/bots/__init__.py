@@ -101,10 +101,7 @@ def _choose(match: OneMatch, see: Sight, board: Scoreboard) -> Move:
 
 make_bots = play.using_one_of(
     {level: (skill, ARCADE_SKILLS[level]) for level, skill in CLASSIC_SKILLS.items()}
-    | {
-        rung.team: (CLASSIC_SKILLS["normal"], rung.skill)
-        for rung in LADDER
-    }
+    | {rung.team: (CLASSIC_SKILLS["normal"], rung.skill) for rung in LADDER}
 )
 """Makes the bots of a level, or of a team of the ladder."""
 

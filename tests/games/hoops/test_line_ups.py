@@ -85,11 +85,11 @@ def test_the_shot_clock_hands_the_ball_to_nobody_on_the_bench(gym):
 )
 def test_people_play_one_against_one_ahead_of_bots_and_keep_their_characters(gym, people, on_court):
     g = gym(style="arcade", team_size=1)
-    dealt = g.player.character[0] = np.arange(4)
+    g.player.character[0] = np.arange(4)
     g.occupants = [PERSON + seat if seat in people else BOT for seat in range(4)]
     g.step(3)
     assert g.player.seat[0, ::2].tolist() == on_court
-    assert (g.player.character[0] == dealt[g.player.seat[0]]).all()
+    assert g.player.character[0, np.argsort(g.player.seat[0])[people]].tolist() == people
 
 
 def test_a_person_who_comes_late_waits_on_the_bench_for_a_dead_ball(gym):

@@ -47,7 +47,9 @@ class Outcome(NamedTuple):
         return dict(zip(WAYS, points / max(points.sum(), 1), strict=True))
 
 
-def contest(challenger, other, matches, *, person=None, seed=0, prepare=None, longest=LONGEST, **terms):
+def contest(
+    challenger, other, matches, *, person=None, seed=0, prepare=None, longest=LONGEST, **terms
+):
     """Play matches with the seeds from `seed` on. `terms` are their settings.
 
     Bots given as `person` play the challenger's first seat, as a person. `prepare(world)` is

@@ -54,7 +54,9 @@ def search(bots, generations, population, seed=0, start=None, **terms):
     for _ in range(generations):
         shares = luck.normal(centre, spread, (len(WAYS), population, len(RANGES))).clip(0, 1)
         numbers = (LOW + shares * (HIGH - LOW)).reshape(-1, len(RANGES))
-        score = play(numbers, ways, bots, luck.integers(SEARCH_SEEDS, 2**40), longest=SEARCH_TICKS, **terms).score
+        score = play(
+            numbers, ways, bots, luck.integers(SEARCH_SEEDS, 2**40), longest=SEARCH_TICKS, **terms
+        ).score
         # A script's own points count twice, so that one that only stalls does not lead the field.
         merit = (2 * score[:, 0] - score[:, 1]).reshape(len(WAYS), population)
         best = np.argsort(-merit, kind="stable")[:, : int(ELITE * population), None]
