@@ -78,12 +78,13 @@ def prepared(polygon: Polygon | None, rows: Array, count: int) -> tuple[Any, Any
     given = np.broadcast_shapes(polygon.points.shape[:-2], polygon.count.shape)
     if given not in ((), rows.shape):
         raise CollisionError(f"there are points for {given[0]} polygons, and {len(rows)} polygons")
-    records = np.zeros(given or min(len(rows), 1), Polygon.dtype)
+    records = np.zeros(len(rows) if given else min(len(rows), 1), Polygon.dtype)
     records["points"], records["count"] = polygon.points, polygon.count
     polygons = ffi.new("bc_polygon[]", len(records))
-    for place, record in enumerate(pointers := ffi.from_buffer("bc_polygon_record[]", records)):
+    pointers = ffi.from_buffer("bc_polygon_record[]", records)
+    for place in range(len(records)):
         if cause := lib.bc_prepare_polygon(pointers + place, LARGEST, polygons + place):
-            points = records["points"][place, : record.count].tolist()
+            points = records["points"][place, : records["count"][place]].tolist()
             raise CollisionError(
                 f"polygon of row {rows[place]} {ffi.string(cause).decode()}: {points}"
             )

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from ecs import FieldError, Member, Schedule, World, system
+from ecs import Entity, FieldError, Member, Schedule, World, system
 from systems import Position, Rotation, Velocity
 from systems.bodies import BodyError, DropThrough, Mover, OneWay, move_characters
 from systems.collision import Collider, Polygon, Shape, convex_pieces
@@ -259,13 +259,14 @@ def press_on(world):
 def test_on_crags_none_hangs_and_a_match_is_the_same_alone_among_others_and_exported():
     schedule = Schedule(press_on, move_characters.using(DT, DOWN))
     alone, among, adopter = crags([5]), crags([4, 5]), crags([])
+    walkers = np.concatenate([each.id for each, _ in alone.query(Entity, Mover)])
     for tick in range(300):
         if tick == 60:
             adopter.matches.adopt(among.matches.export(among.matches.ids[1]))
-        before = alone.grid(Position, Mover)[0].xyz.copy()
+        before = alone.get(walkers, Position).xyz.copy()
         for world in (alone, among, adopter):
             schedule.run(world)
-    at, mover = alone.grid(Position, Mover)
+    at, mover = alone.get(walkers, Position), alone.get(walkers, Mover)
     assert (mover.standing | (abs(at.xyz - before).max(axis=-1) > 0.01)).all()
     assert (
         len({each.matches.checksum(each.matches.ids[-1]) for each in (alone, among, adopter)}) == 1
