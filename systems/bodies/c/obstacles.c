@@ -47,14 +47,6 @@ void gather_obstacles(character *c, vec at, vec motion, bounds *box) {
     c->gathered = true;
 }
 
-separation separation_at(const character *c, const obstacle *o, vec at) {
-    solid self = c->solid, other = o->solid;
-    self.centre = at;
-    if (o->planar && at.e[2] == other.centre.e[2])
-        (is_rectangle(&other) ? &other : &self)->half.e[2] = ample_depth(&self, &other);
-    return solids_separation(&other, &self);
-}
-
 int faces_beside(const solid *s, vec normal, vec faces[3]) {
     const bc_polygon *p = s->polygon;
     vec local = to_local(s->axis, normal);
@@ -73,14 +65,10 @@ int faces_beside(const solid *s, vec normal, vec faces[3]) {
 }
 
 /* A round character that is passing through one tile of a one-way floor must not catch on the next tile's corner. */
-static bool meets_solid_side(const character *c, const obstacle *o, vec normal) {
+bool meets_solid_side(const character *c, const obstacle *o, vec normal) {
     vec faces[3];
     if (v_dot(normal, o->one_way.side) < ONE_WAY_COSINE) return false;
     return !c->passing || c->solid.radius == 0 || o->solid.radius > 0 || faces_beside(&o->solid, normal, faces) == 1;
-}
-
-bool holds_back(const character *c, const obstacle *o, const separation *s) {
-    return !is_one_way(o->one_way) || (s->gap >= -catch_depth(c, o->one_way) && meets_solid_side(c, o, s->normal));
 }
 
 bool is_passing_through(const character *c, vec at) {

@@ -238,8 +238,8 @@ static vec along_wedge(const character *c, const wedge *w, vec level) {
             vec crease = v_cross(w->normals[i], w->normals[j]), flat = level_part(crease, c->up);
             if (v_length(flat) <= c->slope_cosine * v_length(crease)) continue;
             vec along = v_mul(crease, v_dot(level, flat) / v_dot(flat, flat));
-            if (v_dot(along, level) > v_dot(best, level) && clears(along, w->normals, w->count, PARALLEL * v_length(along)))
-                best = along;
+            bool unblocked = clears(along, w->normals, w->count, PARALLEL * v_length(along));
+            if (unblocked && v_dot(along, level) > v_dot(best, level)) best = along;
         }
     }
     return best;

@@ -58,12 +58,24 @@ static inline bool is_one_way(one_way collider) { return v_dot(collider.side, co
 /* A character that is deeper than this in a one-way platform is passing through it. */
 static inline double catch_depth(const character *c, one_way platform) { return 2 * c->skin + platform.rise; }
 
+/* How the character would lie at a place. The normal points from the obstacle to the character. */
+static inline separation separation_at(const character *c, const obstacle *o, vec at) {
+    solid self = c->solid;
+    self.centre = at;
+    if (!o->planar || at.e[2] != o->solid.centre.e[2]) return solids_separation(&o->solid, &self);
+    solid other = o->solid;
+    (is_rectangle(&other) ? &other : &self)->half.e[2] = ample_depth(&self, &other);
+    return solids_separation(&other, &self);
+}
+
 /* obstacles.c: make sure that `nearby` has all that a move could meet, and write the move's own bounds to `box`. */
 void gather_obstacles(character *c, vec at, vec motion, bounds *box);
-/* How the character would lie at a place. The normal points from the obstacle to the character. */
-separation separation_at(const character *c, const obstacle *o, vec at);
+/* Whether a touch of a one-way platform is one that stops the character. */
+bool meets_solid_side(const character *c, const obstacle *o, vec normal);
 /* Whether an obstacle stops the character as the two lie. Only a one-way platform may not. */
-bool holds_back(const character *c, const obstacle *o, const separation *s);
+static inline bool holds_back(const character *c, const obstacle *o, const separation *s) {
+    return !is_one_way(o->one_way) || (s->gap >= -catch_depth(c, o->one_way) && meets_solid_side(c, o, s->normal));
+}
 /* Whether the character would be passing through one of the nearby one-way platforms at a place. */
 bool is_passing_through(const character *c, vec at);
 /* Write the normals of a box's or a polygon's faces that meet where it is touched along `normal`, and return

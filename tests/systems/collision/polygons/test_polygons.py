@@ -33,8 +33,8 @@ from systems.collision import (
     raycast,
     sweep,
 )  # fmt: skip
-from tests.systems.collision import polygon_reference
-from tests.systems.collision.polygon_reference import Hulls
+from tests.systems.collision.polygons import hulls
+from tests.systems.collision.polygons.hulls import Hulls
 from tests.systems.collision.poses import EFFORT, KINDS, POSES, nudged, scattered, snapped
 from tests.systems.collision.reference import meet_in_plane, rotate, unit
 from tests.systems.collision.test_queries import rays
@@ -78,7 +78,7 @@ def test_contacts_agree_with_the_reference_in_both_orders(kind, pose, planar):
         rng, count = np.random.default_rng(seed), 150
         a, b = (posed(rng, pose, each, count, planar) for each in (POLYGON, ALL_KINDS[kind]))
         rows = np.full(count, True) if planar else ~in_one_plane(a, b)
-        found, _ = check_pairs(a[rows], b[rows], polygon_reference.depth)
+        found, _ = check_pairs(a[rows], b[rows], hulls.depth)
         assert 0 < len(found) < count
         assert not planar or not (found["normal"][:, 2].any() or found["point"][:, 2].any())
 
@@ -87,7 +87,7 @@ def test_contacts_agree_with_the_reference_in_both_orders(kind, pose, planar):
 def test_exact_touching_is_no_contact(kind):
     rng = np.random.default_rng(2)
     a, b = (posed(rng, snapped, each, 600, True) for each in (POLYGON, ALL_KINDS[kind]))
-    touching = np.flatnonzero(abs(polygon_reference.depth(a, b)) < 1e-12)
+    touching = np.flatnonzero(abs(hulls.depth(a, b)) < 1e-12)
     assert len(touching) > 5
     for far in (0, (4096, -8192, 0)):
         assert not len(pairwise(a[touching].moved(far), b[touching].moved(far)))
@@ -112,7 +112,7 @@ def test_the_broadphase_misses_no_pair():
     crowd = posed(rng, scattered, POLYGON, 60, True) + posed(rng, scattered, SPHERE, 20, True)
     crowd = crowd.moved(rng.uniform(-2, 2, (80, 3)) * (1, 1, 0) + (900, 0, 0))
     a, b = np.triu_indices(80, 1)
-    touching = polygon_reference.depth(crowd[a], crowd[b]) > 0
+    touching = hulls.depth(crowd[a], crowd[b]) > 0
     assert contacts(crowd.shapes())[["a", "b"]].tolist() == [
         *zip(a[touching], b[touching], strict=True)
     ]
