@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from ecs import Array, OneMatch
 from ecs.internal import Links, Native, address_of, native, native_system
-from systems.bodies.components import Body, Mover
+from systems.bodies.components import Body, DropThrough, Mover, OneWay
 from systems.bodies.natives import ENTITY_LINKS, refusal, tick_links
 from systems.collision.in_rules import SCENE_READS, PointLike
 from systems.extension import ffi, lib
@@ -23,7 +23,7 @@ def move_characters(dt: float, gravity: PointLike = (0, 0, 0)) -> Native:
 @native(
     address_of(ffi, lib, "bodies_move_and_slide"),
     ENTITY_LINKS,
-    reads=SCENE_READS,
+    reads=(*SCENE_READS, OneWay, DropThrough),
     writes=_WRITES,
 )
 def _move(

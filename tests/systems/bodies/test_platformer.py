@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pytest
 
-from ecs import Entity, FieldError, Member, Schedule, World, system
+from ecs import Entity, FieldError, Member, OneMatch, Schedule, World, rule, system
 from systems import Position, Rotation, Velocity
-from systems.bodies import BodyError, DropThrough, Mover, OneWay, move_characters
+from systems.bodies import BodyError, DropThrough, Mover, OneWay, move_and_slide, move_characters
 from systems.collision import Collider, Polygon, Shape, convex_pieces
 from tests.systems.bodies.scenes import DOWN, DT, NONE, SOLID, about
 from tests.systems.bodies.test_mover import SHAPES, Level, about_z
@@ -271,3 +271,21 @@ def test_on_crags_none_hangs_and_a_match_is_the_same_alone_among_others_and_expo
     assert (
         len({each.matches.checksum(each.matches.ids[-1]) for each in (alone, among, adopter)}) == 1
     )
+
+
+@rule
+def duck(match: OneMatch, me: Member, velocity: Velocity, drop: DropThrough) -> None:
+    drop.active = match.tick == 5
+    velocity.xyz = move_and_slide(match, me.serial, velocity.xyz, DT, DOWN)
+    drop.active = False
+
+
+def test_a_rule_drops_its_character_in_the_move_that_follows(rules_mode):
+    world, schedule = World(), Schedule(duck)
+    ledges = Position(xyz=[(0, 0, 0), (0, -2, 0)]), Polygon.of([(-3, 0), (3, 0), (0, -0.2)])
+    world.matches.add_scenery(2, *ledges, SOLID, OneWay())
+    parts = Position(xyz=(0, 0.5, 0)), Velocity(), Shape.circle(0.5), SOLID, Mover(), DropThrough()
+    hero = world.spawn(*parts, match=world.matches.open(0))
+    for _ in range(60):
+        schedule.run(world)
+    assert world.get(hero, Position).xyz[1] == pytest.approx(-1.5, abs=1e-4)
