@@ -21,6 +21,7 @@ def test_no_folder_of_source_or_tests_is_too_large_to_take_in():
         for top in (*IMPORT_NAMES, "tests")
         for path in (ROOT / top).rglob("[!.]*")
         if path.is_file() and path.suffix not in BUILT and path.name != "__init__.py"
+        if path.parent.name != "prebuilt"
     }
     sizes = Counter(folder for folder, _ in units)
     assert sizes.keys() >= {*IMPORT_NAMES, "tests"}

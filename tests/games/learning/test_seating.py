@@ -3,7 +3,9 @@
 import json
 import subprocess
 import sys
+import tomllib
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
@@ -89,7 +91,7 @@ def test_a_servers_file_names_bots_relative_to_itself(tmp_path, capsys):
     (folder / "rest.py").write_text("policy = lambda seen: seen[:, :4] * 0")
     (folder / "server.toml").write_text('games = ["breaker"]\nbots = ["1=rest.py"]')
     assert main(["serve", "--check", "--config", "etc/server.toml"]) == 0
-    assert 'bots = ["1=etc/rest.py"]' in capsys.readouterr().out
+    assert tomllib.loads(capsys.readouterr().out)["bots"] == [f"1={Path('etc/rest.py')}"]
 
 
 TELLTALE = """

@@ -151,7 +151,7 @@ def test_a_long_file_is_streamed_and_loops_to_the_sample(speaker, tmp_path):
 def test_an_unusable_sound_is_named(speaker, tmp_path):
     (tmp_path / "cut.ogg").write_bytes((SAMPLES / "fifth.ogg").read_bytes()[:200])
     write_wav(tmp_path / "empty.wav", np.zeros((0, 1)))
-    shutil.copy(SAMPLES / "fifth.mp3", tmp_path / "Shot.mp3")
+    shutil.copy(SAMPLES / "fifth.mp3", tmp_path / "Shots.mp3")
     causes = {"cut.ogg": "is damaged", "empty.wav": "has no samples", "shot.mp3": "there is 'Shot"}
     for name, cause in causes.items():
         with pytest.raises(AssetError, match=f"{name}.*{cause}"):

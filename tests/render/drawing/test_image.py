@@ -111,9 +111,9 @@ def test_a_bad_file_is_named_with_its_fault(tmp_path, content, cause):
 
 
 def test_a_missing_file_is_named_only_when_it_is_needed(tmp_path):
-    (tmp_path / "Hero.PNG").touch()
+    (tmp_path / "Hero1.PNG").touch()
     hero = Image(tmp_path / "hero.png")
-    with pytest.raises(AssetError, match=r"hero\.png: no such file; there is 'Hero\.PNG'"):
+    with pytest.raises(AssetError, match=r"hero\.png: no such file; there is 'Hero1\.PNG'"):
         _ = hero.size
 
 
