@@ -29,10 +29,10 @@ from render.drawing.interpolation import Pose  # noqa: E402
 from render.drawing.scene import Light, Scene  # noqa: E402
 from render.input.pad import Action, Pad  # noqa: E402
 from render.menus.items import Item, Panel  # noqa: E402
-from render.view import Frame, Setup, Summary, View  # noqa: E402
+from render.view import Frame, Highlight, Setup, Summary, View  # noqa: E402
 
 __all__ = [  # noqa: RUF022
     "View", "Frame", "Pose", "Cue", "Summary", "Action", "Pad", "Speaker", "Sound", "Voice",
     "Canvas", "Image", "Font", "Camera2D", "Color", "rgb", "fade", "mix", "theme", "synth",
-    "Item", "Panel", "Setup", "Scene", "Camera", "Light",
+    "Item", "Panel", "Setup", "Highlight", "Scene", "Camera", "Light",
 ]  # fmt: skip

@@ -16,10 +16,12 @@ MOST_NAMED = 5
 
 
 class Preferences(msgspec.Struct):
-    version: Literal[1, 2] = 2
+    version: Literal[1, 2, 3] = 3
     """In version 1, `bindings` named a key by the symbol on it, and not by its position."""
     volume: Annotated[int, msgspec.Meta(ge=0, le=100)] = 70
     music_volume: Annotated[int, msgspec.Meta(ge=0, le=100)] = 70
+    ambience_volume: Annotated[int, msgspec.Meta(ge=0, le=100)] = 100
+    """New in version 3."""
     hints: bool = True
     bot_level: Literal["easy", "normal", "hard"] = "normal"
     full_screen: bool = False
@@ -74,10 +76,10 @@ class PreferenceFile:
     def upgrade(self, key_with_symbol: Callable[[str], str]) -> None:
         """Turn version 1's bindings from key symbols to positions. This needs an open window."""
         if self.values.version == 1:
-            self.values.version = 2
             for actions in self.values.bindings.values():
                 for keys in actions.values():
                     keys[:] = map(key_with_symbol, keys)
+        self.values.version = Preferences().version
 
     def save(self) -> None:
         try:

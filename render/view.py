@@ -1,14 +1,14 @@
 """What a game supplies in order to be played in a window."""
 
 import math
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs import Array, EcsError, Input, Order, World
+from ecs import Array, EcsError, Event, Input, Order, World
 from render import theme
 from render.audio.cues import Cue
 from render.audio.sound import AnySound
@@ -76,6 +76,14 @@ class Summary(NamedTuple):
     rows: Sequence[tuple[Color, Sequence[str]]] = ()
 
 
+class Highlight(NamedTuple):
+    """A mark on a replay's bar: above the bar, or below it for a `minor` one."""
+
+    label: str
+    color: Color
+    minor: bool = False
+
+
 @dataclass(frozen=True)
 class Setup:
     """What one person has chosen for the next match, and the calls that change it."""
@@ -109,6 +117,8 @@ class View:
     draws_cursor = False
     own_settings: Sequence[str] = ()
     """The settings that `before_match` chooses, which the engine's menus then leave out."""
+    highlights: Mapping[type[Event], Callable[[Any], Highlight]] = {}
+    """The events that a replay's bar marks, each with a function from one event to its mark."""
     _first_shown = Bounds(*theme.PAGE)
     """The first rectangle that the latest `draw` gave to `canvas.show`: the game's units."""
 
@@ -123,6 +133,10 @@ class View:
     def brings(self, seat: int) -> Order | None:
         """Return the order that a person brings to each match, unless they have chosen another."""
         return None
+
+    def order_label(self, order: Any) -> str:
+        """Name an order that a person brings, for everyone in a waiting room to see."""
+        return ""
 
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         raise EcsError(f"{type(self).__name__} has no draw(); define it")
@@ -164,6 +178,18 @@ class View:
     def soundtrack(self, world: World) -> AnySound | None:
         """Return the music that should be playing. It loops, and a change is crossfaded."""
         return None
+
+    def ambience(self, world: World) -> Mapping[AnySound, float]:
+        """Return the loops that should be heard now, such as a crowd's, each with its loudness."""
+        return {}
+
+    def sides(self, world: World) -> Sequence[Sequence[int]] | None:
+        """Return the seats that play for each side. With None, they are shared out in order."""
+        return None
+
+    def figures(self, world: World, seat: int) -> Mapping[str, int]:
+        """Return what a seat has done in a finished match, for the records to add up by name."""
+        return {}
 
     def summary(self, world: World, names: Sequence[str]) -> Summary | None:
         """Describe a finished match. With None, the winner and the score are shown."""

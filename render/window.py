@@ -107,9 +107,10 @@ class Window:
         self.speaker = Speaker(
             lambda: (preferences.values.volume / 100) ** 2,
             lambda: (preferences.values.music_volume / 100) ** 2,
+            lambda: (preferences.values.ambience_volume / 100) ** 2,
         )
         self.on_screen = OnScreen()
-        """The match that this frame shows, and its music. A match's screen sets it in `draw`."""
+        """The match that this frame shows, and its sound. A match's screen sets it in `draw`."""
         self.devices = Devices(self._send_key)
         self.native.push_handlers(self)
         self._cursor_hidden = False

@@ -35,6 +35,15 @@ def shareable(game: Game, view: View) -> bool:
     return game.seats > 1 and all(action.shared for action in view.actions)
 
 
+def sides_of(game: Game, view: View, world: World) -> Sequence[Sequence[int]]:
+    """Return the seats that play for each side, in the order of the score."""
+    count = len(game.results(world).score[0])
+    shared_out = [
+        [s for s in range(game.seats) if s * count // game.seats == n] for n in range(count)
+    ]
+    return view.sides(world) or shared_out
+
+
 class MatchPresenter:
     """Joins a game's view to the window, for a local match, an online one or a replay."""
 
@@ -51,6 +60,15 @@ class MatchPresenter:
         """Functions that give the areas of the page where the owning screen writes its labels."""
         self._locate: Callable[[float, float], tuple[float, float]] | None = None
         """Converts pixels to the game's units, as the last frame laid them out."""
+
+    def cut_to(self, world: World) -> None:
+        """Start afresh at another time in the match: no camera, effect or motion carries over."""
+        shown, self.view = [*self.overlays.shown], view_of(self.game)
+        self.poses = PoseInterpolator(self.view.pose(world), self.view.leap)
+        self.overlays.close()
+        self.overlays = Overlays(world, self.view)
+        for key in shown:
+            self.overlays.on_key(key, self.window.devices.keyboard)
 
     @property
     def touch(self) -> bool:
@@ -125,7 +143,8 @@ class MatchPresenter:
         self._draw_view(
             canvas, Frame(world, pose, seconds, names, pads, hud, self.poses.keys, covered)
         )
-        self.window.on_screen = OnScreen(self, self.view.soundtrack(world), behind_menu=not hud)
+        music, ambience = self.view.soundtrack(world), self.view.ambience(world)
+        self.window.on_screen = OnScreen(self, music, not hud, ambience)
         if not hud:
             return
         for panel in self.panels.values():

@@ -1,7 +1,7 @@
 """Reads a recording: to watch any tick of it, or to play its inputs again and compare."""
 
 from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from itertools import accumulate
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from ecs import Array, EcsError, Game, Order
+from ecs import Array, EcsError, Event, Game, Order
 from ecs.internal import Kind, MatchContents, MemoryBudget, classes_by_name, from_records
 from net.protocol.text import plain
 from net.replay import blocks, sheets
@@ -92,9 +92,25 @@ class Replay:
                 on_tick(end)
         return Verdict(True)
 
-    def watch(self, game: Game) -> "Playback":
+    def events(self, kinds: Collection[type[Event]]) -> Iterator[list[tuple[int, Event]]]:
+        """Yield, for each block, its events of some kinds with their ticks. No state is built."""
+        classes: dict[str, Kind] = {kind.__name__: kind for kind in kinds}
+        for block, end in zip(self._blocks, self._ends, strict=True):
+            found, budget = [], MemoryBudget(blocks.LARGEST_IN_MEMORY)
+            with self._naming_the_file("it is damaged: "):
+                for sheet in block.chunk().events:
+                    for kind in (each for each in kinds if each.__name__ in sheet.components):
+                        records = sheets.read(sheet, classes, budget)[kind]
+                        ticks = np.repeat(np.arange(end - block.ticks, end) + 1, sheet.rows)
+                        found += [
+                            (tick, from_records(kind, record))
+                            for tick, record in zip(ticks.tolist(), records, strict=True)
+                        ]
+            yield found
+
+    def watch(self, game: Game, tick: int = 1) -> "Playback":
         self._check_game(game)
-        return Playback(self, game)
+        return Playback(self, game, tick)
 
 
 def _read_as(kind: Kind, sheet: sheets.Sheet, rows: int) -> Array:
@@ -119,7 +135,7 @@ def _orders_by_tick(game: Game, recorded: list[sheets.Sheet]) -> dict[int, list[
 class Playback:
     """A world that shows the recorded track. No rule runs, so any tick is as near as any other."""
 
-    def __init__(self, replay: Replay, game: Game) -> None:
+    def __init__(self, replay: Replay, game: Game, tick: int) -> None:
         self._replay, self._game = replay, game
         self._classes = classes_by_name(game)
         self.world = game.new_world()
@@ -128,7 +144,7 @@ class Playback:
         self._fresh = MatchContents.of(self.world.matches.export(match))
         self._loaded = -1
         self.names: list[str] = []
-        self.seek(1)
+        self.seek(tick)
 
     def seek(self, tick: int) -> None:
         """Show the state after a tick, from 1 to the replay's last, with that tick's events."""

@@ -68,12 +68,14 @@ class _Backdrop(NamedTuple):
     picture: Framebuffer
     texture: Texture
     bounds: Bounds
+    scale: float
 
     def part(self, canvas: "Canvas") -> tuple[int, ...]:
         """Return the backdrop's pixels in view, from the bottom left; or () if it is too small."""
-        x = round((canvas.bounds.left - self.bounds.left) * canvas.scale)
-        y = round((self.bounds.bottom - canvas.bounds.bottom) * canvas.scale)
-        right, top = x + canvas.pixels[0], y + canvas.pixels[1]
+        x = round((canvas.bounds.left - self.bounds.left) * self.scale)
+        y = round((self.bounds.bottom - canvas.bounds.bottom) * self.scale)
+        width, height = (round(each * self.scale / canvas.scale) for each in canvas.pixels)
+        right, top = x + width, y + height
         inside = min(x, y, self.texture.width - right, self.texture.height - top) >= 0
         return (x, y, right, top) if inside else ()
 
@@ -319,29 +321,37 @@ class Canvas:
         for add_text in held:
             add_text()
 
-    def backdrop(self, paint: Callable[["Canvas"], None], area: Bounds | None = None) -> None:
+    def backdrop(
+        self, paint: Callable[["Canvas"], None], area: Bounds | None = None, scale: float = 0
+    ) -> None:
         """Cover the window with what `paint` draws, which is kept until the window changes.
 
         For a camera that pans, `area` is all that it may show. `paint` finds the area in `bounds`.
+        For one that zooms, `scale` is the pixels to a unit of one picture that serves every zoom.
         """
         self.flush()
-        key = (paint, self.pixels, round(math.log(self.scale), 9))
+        scale = scale or self.scale
+        key = (paint, self.pixels, round(math.log(scale), 9))
         if not (self._backdrop and self._backdrop.key == key and self._backdrop.part(self)):
-            self._backdrop = self._painted(key, paint, area or self.bounds)
+            self._backdrop = self._painted(key, paint, area or self.bounds, scale)
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._backdrop.picture.id)
         left, bottom, right, top = self._backdrop.part(self)
+        blend = gl.GL_NEAREST if (right - left, top - bottom) == self.pixels else gl.GL_LINEAR
         whole = (0, 0, *self.pixels)
-        gl.glBlitFramebuffer(
-            left, bottom, right, top, *whole, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST
-        )
+        gl.glBlitFramebuffer(left, bottom, right, top, *whole, gl.GL_COLOR_BUFFER_BIT, blend)
         gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, 0)
 
-    def _painted(self, key: object, paint: Callable[["Canvas"], None], area: Bounds) -> _Backdrop:
-        window, seen, scale = self.pixels, self.bounds, self.scale
+    def _painted(
+        self, key: object, paint: Callable[["Canvas"], None], area: Bounds, scale: float
+    ) -> _Backdrop:
+        window, seen, shown_scale = self.pixels, self.bounds, self.scale
         outward = np.array([-1, -1, 1, 1])
         margins = np.ceil(np.maximum(np.subtract(area, seen) * outward * scale, 0)).astype(int)
-        bounds = self.bounds = Bounds(*(seen + margins * outward / scale).tolist())
-        self.pixels = tuple((window + margins[:2] + margins[2:]).tolist())
+        size = np.round(np.multiply(window, scale / shown_scale)).astype(int)
+        size += margins[:2] + margins[2:]
+        left, bottom = seen.left - margins[0] / scale, seen.bottom + margins[3] / scale
+        bounds = Bounds(left, bottom - size[1] / scale, left + size[0] / scale, bottom)
+        self.pixels, self.bounds, self.scale = tuple(size.tolist()), bounds, scale
         target = gl.GLint()
         gl.glGetIntegerv(gl.GL_DRAW_FRAMEBUFFER_BINDING, target)
         picture, texture = Framebuffer(), Texture.create(*self.pixels)
@@ -354,8 +364,8 @@ class Canvas:
         finally:
             gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target.value)
             gl.glViewport(0, 0, *window)
-            self.pixels, self.bounds, self.scale = window, seen, scale
-        return _Backdrop(key, picture, texture, bounds)
+            self.pixels, self.bounds, self.scale = window, seen, shown_scale
+        return _Backdrop(key, picture, texture, bounds, scale)
 
     @contextmanager
     def direct(self) -> Iterator[Callable[[float, float], tuple[float, float]]]:

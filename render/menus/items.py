@@ -1,7 +1,7 @@
 """What a menu shows, as plain data. Importing this needs no display."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, field
 from typing import TypeVar
 
 from render import theme
@@ -9,6 +9,7 @@ from render.drawing.canvas import Canvas
 from render.drawing.image import Image
 
 Option = TypeVar("Option")
+Area = tuple[float, float, float, float]
 SMALLEST_AREA = (120, 100)
 
 
@@ -74,12 +75,16 @@ class Panel:
     items: Sequence[Item]
     _: KW_ONLY
     note: str = ""
-    area: tuple[float, float, float, float] = (360, 60, 920, 660)
+    area: Area = (360, 60, 920, 660)
     """The left, top, right and bottom on `theme.PAGE`. Items that do not fit scroll."""
     action: str = ""
     """During a match, the name of the action that takes keys or a gamepad in and out."""
     draw: Callable[[Canvas], object] | None = None
     """Draws more over the panel's backing or beside it, in the units of `theme.PAGE`."""
+    hotspots: Mapping[Area, Callable[[], object]] = field(default_factory=dict)
+    """Before a match, what a click does in each area of the page that `draw` has filled."""
+    quick: bool = False
+    """Before a match, True opens on the row that goes on, where the first item can be turned."""
 
     def __post_init__(self) -> None:
         (left, top, right, bottom), (width, height) = self.area, SMALLEST_AREA

@@ -125,7 +125,7 @@ def make_server_files(release, folder):
 
 
 def make_player_files(folder):
-    preferences, records = map(import_module, ["render.preferences", "games.app.modes.records"])
+    preferences, records = map(import_module, ["render.preferences", "games.app.records"])
     file = preferences.PreferenceFile(folder / "settings.json")
     file.values = preferences.Preferences(
         volume=40,

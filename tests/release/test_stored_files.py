@@ -99,7 +99,7 @@ def test_a_saved_profile_is_compared(stored, today):
 
 
 def test_the_records_are_read_whole_and_survive_being_saved_again(tmp_path, monkeypatch, display):
-    from games.app.modes.records import RecordBook
+    from games.app.records import RecordBook
 
     move_data(monkeypatch, tmp_path)
     path = put(SAMPLES / "60a92c2" / "records.json", tmp_path / "backcourt" / "records.json")

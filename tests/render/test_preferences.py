@@ -27,6 +27,13 @@ def test_version_2_opens_whole():
     assert file.values.games == {"hoops": {"winning_score": 21}}
 
 
+def test_version_3_opens_whole_and_is_what_older_versions_become():
+    file, older = (PreferenceFile(SAMPLE.with_stem(f"settings-{n}")) for n in (3, 2))
+    older.upgrade(str.lower)
+    older.values.ambience_volume = 30
+    assert (file.values, file.problem) == (older.values, "")
+
+
 @pytest.mark.parametrize(
     ("mistake", "named"),
     [
@@ -55,7 +62,7 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path):
 
 @pytest.mark.parametrize(
     "content",
-    [b"", b"{", b"\xff\xfe{", b"[]", b'{"version": 3}', b'{"a":' * 100_000],
+    [b"", b"{", b"\xff\xfe{", b"[]", b'{"version": 4}', b'{"a":' * 100_000],
     ids=lambda content: repr(content[:16]),
 )
 def test_an_unreadable_file_is_reported_and_never_lost(tmp_path, capsys, content):

@@ -33,7 +33,7 @@ class SettingsMenu(Menu):
     def __init__(self, window: Window, games: Sequence[Game]) -> None:
         super().__init__(window)
         self._games = games
-        self._has_music = window.speaker._music is not None
+        self._heard = window.on_screen
 
     def items(self) -> list[Item]:
         window, chosen = self.window, self.window.preferences.values
@@ -55,7 +55,8 @@ class SettingsMenu(Menu):
         full = chosen.full_screen
         return [
             volume("Volume", "volume"),
-            *[volume("Music", "music_volume")] * self._has_music,
+            *[volume("Music", "music_volume")] * bool(self._heard.music),
+            *[volume("Crowd and ambience", "ambience_volume")] * bool(self._heard.ambience),
             level_item(chosen.bot_level, partial(keep_level, window)),
             switch("Control hints", "hints"),
             switch("On-screen controls", "touch_controls"),

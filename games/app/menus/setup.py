@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from ecs import EcsError
 from render import Canvas, Item, Panel, Setup, View, fade, theme
+from render.menus.keys import TURNS
 from render.menus.panel import PanelMenu
 from render.window import Window
 
@@ -45,7 +46,13 @@ class SetupMenu(PanelMenu):
         self._ask, self._rows, self._whose, self._guard = ask, rows, whose, guard
         self.pinned = len(rows)
         self._refresh()
-        self.selected = next((n for n, item in enumerate(self.items()) if item.marked), 0)
+        usual = self._onward if self.panel.quick else 0
+        self.selected = next((n for n, item in enumerate(self.items()) if item.marked), usual)
+
+    @property
+    def _onward(self) -> int:
+        """The place of the first of the engine's rows."""
+        return len(self.items()) - self.pinned
 
     def _refresh(self) -> None:
         panel = self._ask() or Panel("", ())
@@ -60,6 +67,13 @@ class SetupMenu(PanelMenu):
     def on_key(self, name: str) -> None:
         with self._guard():
             self._refresh()
+            first, (x, y) = self.items()[0], self.pointer()
+            if name in TURNS and self.selected == self._onward and self.panel.quick:
+                self._accept(replace(first, choose=None, retype=None), TURNS[name])
+                return
+            for (left, top, right, bottom), choose in self.panel.hotspots.items():
+                if name == "MOUSE_LEFT" and left <= x < right and top <= y < bottom:
+                    self._accept(Item("", choose), 1)
             super().on_key(name)
 
     def on_release(self) -> None:

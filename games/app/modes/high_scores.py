@@ -5,8 +5,8 @@ import time
 from ecs import World
 from games.app.local.together import DropInMatch
 from games.app.menus.result import ResultMenu, draw_summary
-from games.app.modes.records import HighScore, RecordBook, Records
 from games.app.presenter import MatchPresenter
+from games.app.records import HighScore, RecordBook, Records
 from games.breaker.components import Progress
 from render import Canvas, Summary, fade, theme
 from render.menus.menu import Item, Menu

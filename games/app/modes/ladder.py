@@ -7,13 +7,17 @@ from functools import partial
 from ecs import Match
 from games.app.local.match import LocalMatch
 from games.app.menus.result import ResultMenu
-from games.app.modes.records import Meetings, RecordBook, Records
 from games.app.presenter import Players
+from games.app.records import Meetings, RecordBook, Records
 from games.duration import format_duration
 from games.hoops import HOOPS
 from games.hoops.bots import ladder_team
 from games.hoops.bots.ladder import LADDER
-from games.hoops.view import HoopsView, box_score
+from games.hoops.characters import NUMBERS
+from games.hoops.view import HoopsView
+from games.hoops.view.box_score import box_score
+from games.hoops.view.line_ups import draw_team
+from games.hoops.view.teams import LADDER_MATCHUPS
 from render import Canvas, Summary, theme
 from render.menus.menu import Item, Menu
 from render.window import Window
@@ -30,7 +34,7 @@ def rungs_open(records: Records) -> int:
 
 class LadderMenu(Menu):
     heading = "Ladder"
-    top, width, row_height = 150, 820, 49
+    x, top, width, row_height = 450.0, 150, 780, 49
 
     def __init__(self, window: Window) -> None:
         super().__init__(window)
@@ -53,7 +57,7 @@ class LadderMenu(Menu):
     def play(self, number: int) -> None:
         self.selected = number
         self.window.unwind(self.window.screens.index(self) + 1)
-        self.window.push(LadderMatch(self, number))
+        LadderMatch(self, number).open()
 
     def note(self) -> str:
         if self.book.problem or self.selected == len(LADDER):
@@ -64,10 +68,14 @@ class LadderMenu(Menu):
 
     def draw_behind(self, canvas: Canvas) -> None:
         super().draw_behind(canvas)
+        if self.selected < len(LADDER):
+            rung = LADDER[self.selected]
+            players = [NUMBERS[name] for name in rung.players]
+            draw_team(canvas, LADDER_MATCHUPS[rung.team], players, 1055, 345)
         if bests := self.book.records.match_bests:
-            canvas.text("YOUR MOST IN A MATCH", self.x, 636, 13, theme.MUTED)
+            canvas.text("YOUR MOST IN A MATCH", theme.MIDDLE, 636, 13, theme.MUTED)
             for place, name in enumerate(BESTS):
-                x = self.x + (place - len(BESTS) // 2) * 130
+                x = theme.MIDDLE + (place - len(BESTS) // 2) * 130
                 canvas.text(str(bests.get(name, 0)), x, 666, 26, theme.ACCENT, fit=120)
                 canvas.text(name, x, 692, 14, theme.MUTED, bold=False)
 
@@ -81,8 +89,8 @@ class LadderMatch(LocalMatch):
         )
 
     def _view(self) -> HoopsView:
-        view = HoopsView()
-        view.team_names = (view.team_names[0], self._rung.team)
+        view = HoopsView(LADDER_MATCHUPS[self._rung.team])
+        view.any_team_size = False
         view.actions = [action for action in view.actions if action.name != "switch"]
         return view
 
@@ -91,7 +99,7 @@ class LadderMatch(LocalMatch):
         self._news: str | None = None
 
     def _names(self, players: Players) -> list[str]:
-        return ["You", "Mate", *(f"{self._rung.team[:-1]} {n}" for n in (1, 2))]
+        return ["You", "Mate", *self._rung.players]
 
     def _tick(self, quiet: bool) -> None:
         super()._tick(quiet)
@@ -129,4 +137,6 @@ class LadderMatch(LocalMatch):
             and self.game.results(self.world).winner == 1
         ):
             onward = Item(f"Next: the {LADDER[number].team}", partial(self._menu.play, number))
-        return ResultMenu(self.window, summary, self.rematch, self._news or "", onward)
+        return ResultMenu(
+            self.window, summary, self.rematch, self._news or "", onward, self._choosing_item()
+        )

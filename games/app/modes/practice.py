@@ -10,8 +10,9 @@ from games.app.presenter import MatchPresenter, Players
 from games.hoops import HOOPS
 from games.hoops.practice import LESSONS, MATE, RIVAL, SETTINGS, Practice
 from games.hoops.view import HoopsView
+from games.hoops.view.hud.score import panel_top
 from games.hoops.view.venue import sounds
-from render import Canvas, theme
+from render import Canvas, Setup, theme
 from render.window import Window
 
 PANEL_Y, PANEL_WIDTH = 50, 1000
@@ -19,18 +20,22 @@ SKIP = "switch"
 """The action that turns to the next lesson, since there is no team to switch to."""
 
 
-def _view() -> HoopsView:
-    view = HoopsView()
-    view.keeps_score = False
-    view.actions = [replace(a, label="Skip") if a.name == SKIP else a for a in view.actions]
-    return view
+class PracticeView(HoopsView):
+    keeps_score = False
+    actions = tuple(replace(a, label="Skip") if a.name == SKIP else a for a in HoopsView.actions)
+
+    def brings(self, seat: int) -> None:
+        """The lessons are timed for the average character, whom a person is without a pick."""
+
+    def before_match(self, setup: Setup) -> None:
+        """There is nothing to choose."""
 
 
 class PracticeCourt(LocalMatch):
     recorded = False
 
     def __init__(self, window: Window) -> None:
-        game = replace(HOOPS, bots=lambda _: self.practice.partners, view=_view)
+        game = replace(HOOPS, bots=lambda _: self.practice.partners, view=PracticeView)
         super().__init__(window, game, {0: None}, seed=1, settings=SETTINGS)
 
     def _show(self, world: World, presenter: MatchPresenter) -> None:
@@ -62,7 +67,7 @@ class PracticeCourt(LocalMatch):
             return
         practice, lesson = self.practice, self.practice.lesson
         canvas.show(*theme.PAGE)
-        y = max(canvas.bounds.top, -120) + PANEL_Y
+        y = panel_top(canvas.bounds) + PANEL_Y
         theme.panel(canvas, theme.MIDDLE, y, PANEL_WIDTH, 80)
         color = theme.GOOD if practice.passed else theme.ACCENT
         canvas.text(lesson.title + ": done!" * practice.passed, theme.MIDDLE, y - 17, 25, color)

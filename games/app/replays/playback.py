@@ -3,6 +3,7 @@
 from ecs import Game
 from games.app import labels
 from games.app.presenter import MatchPresenter
+from games.app.replays.highlights import Highlights
 from games.duration import format_duration
 from net.replay import Replay, ReplayError
 from net.replay.reader import Playback
@@ -17,7 +18,12 @@ SKIP_SECONDS = 5
 MOST_TICKS_SHOWN = 4
 """Of the ticks in one frame, only the last few are loaded, for their poses and cues."""
 BAR_LEFT, BAR_WIDTH = 190, 900
+LEAPS = {"PAGEUP": -1, "PAGEDOWN": 1}
 PROMPTS = [("Space", "Pause"), ("Left Right", "Seek"), ("Up Down", "Speed")]
+
+
+def names_in(playback: Playback) -> list[str]:
+    return [name or f"Bot {seat + 1}" for seat, name in enumerate(playback.names)]
 
 
 class PlaybackScreen(Screen):
@@ -31,7 +37,8 @@ class PlaybackScreen(Screen):
         self.paused, self.speed, self.problem = False, 1.0, ""
         self._clock = TickClock(replay.tick_rate)
         self._seconds = 0.0
-        self._scrubbing = False
+        self._scrubbing = self._stepped = False
+        self.highlights = Highlights(replay, self.presenter.view)
 
     def update(self, seconds: float) -> None:
         playback, view = self.playback, self.presenter.view
@@ -39,6 +46,9 @@ class PlaybackScreen(Screen):
         running = not (self.paused or self._scrubbing or playback.tick == self._replay.ticks)
         self._seconds = min(seconds * self.speed, LONGEST_FRAME) * running
         last = min(playback.tick + self._clock.advance(self._seconds), self._replay.ticks)
+        if self._stepped:
+            self._seconds, self._stepped = 1 / self._replay.tick_rate, False
+        self.highlights.read_on()
         for tick in range(max(playback.tick, last - MOST_TICKS_SHOWN) + 1, last + 1):
             if not self._load(tick):
                 return
@@ -54,7 +64,13 @@ class PlaybackScreen(Screen):
         return not self.problem
 
     def seek(self, tick: int) -> None:
-        if self._load(tick):
+        before = self.playback.tick
+        if not self._load(tick) or self.playback.tick == before:
+            return
+        self._stepped = abs(self.playback.tick - before) == 1
+        if not self._stepped:
+            self.presenter.cut_to(self.playback.world)
+        else:
             view = self.presenter.view
             self.presenter.poses = PoseInterpolator(view.pose(self.playback.world), view.leap)
 
@@ -73,6 +89,8 @@ class PlaybackScreen(Screen):
             self.paused = not self.paused
         elif name in goals:
             self.seek(goals[name])
+        elif name in LEAPS:
+            self.seek(self.highlights.run_up(tick, LEAPS[name]))
         elif name in ("COMMA", "PERIOD"):
             self.paused = True
             self.seek(tick + (1 if name == "PERIOD" else -1))
@@ -100,19 +118,24 @@ class PlaybackScreen(Screen):
             canvas.show(*theme.PAGE)
             theme.paragraph(canvas, self.problem, 340, theme.BAD)
             return
-        names = [name or f"Bot {seat + 1}" for seat, name in enumerate(playback.names)]
+        names = names_in(playback)
         fraction = self._clock.fraction if playback.tick < replay.ticks else 1
         step = (f"{key_label('COMMA')} {key_label('PERIOD')}", "Step")
+        prompts = [*PROMPTS, step, *[("PgUp PgDn", "Highlights")] * bool(self.highlights.marks)]
         self.presenter.draw(
-            canvas, playback.world, fraction, self._seconds, names, more_prompts=[*PROMPTS, step]
+            canvas, playback.world, fraction, self._seconds, names, more_prompts=prompts
         )
         y, done = self._bar_y(canvas), BAR_WIDTH * playback.tick / replay.ticks
         canvas.box(BAR_LEFT + BAR_WIDTH / 2, y, BAR_WIDTH, 6, fade(theme.WHITE, 0.3), corner=3)
         canvas.box(BAR_LEFT + done / 2, y, done, 6, theme.ACCENT, corner=3)
+        self.highlights.draw(canvas, BAR_LEFT, y, BAR_WIDTH / replay.ticks)
         canvas.disc(BAR_LEFT + done, y, 7, theme.WHITE)
         times = " / ".join(
             format_duration(t / replay.tick_rate) for t in (playback.tick, replay.ticks)
         )
         canvas.text(times, BAR_LEFT - 18, y, 16, theme.WHITE, align="right")
         state = "Paused" if self.paused else f"{self.speed:g}x"
-        canvas.text(state, BAR_LEFT + BAR_WIDTH + 18, y, 16, theme.WHITE, align="left")
+        x = BAR_LEFT + BAR_WIDTH + 18.0
+        x += canvas.text(state, x, y, 16, theme.WHITE, align="left") + 10
+        label = self.highlights.label_at(playback.tick)
+        canvas.text(label, x, y, 16, theme.ACCENT, align="left", fit=theme.PAGE[2] - 8 - x)

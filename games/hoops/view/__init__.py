@@ -1,26 +1,47 @@
 """Hoops in a window: the `venue`, the `hud` over it, and the winning shot in `slow_motion`."""
 
 from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
-from ecs import Array, World
+from ecs import PERSON, Array, World
+from games.hoops.characters import CHARACTERS, NUMBERS, Pick
 from games.hoops.controls import HoopsInput
 from games.hoops.view.aiming import Aiming, player_at
-from games.hoops.view.camera import screen_y
+from games.hoops.view.box_score import HIGHLIGHTS, box_score, seats_by_team, summary
+from games.hoops.view.camera import NO_MARGINS, WIDEST, Margins, screen_y
 from games.hoops.view.cues import BASKETS, read_cues
 from games.hoops.view.hud import shot
-from games.hoops.view.hud.score import draw_score
+from games.hoops.view.hud.score import draw_score, panel_top
 from games.hoops.view.hud.tags import Tags
+from games.hoops.view.line_ups import choosing_panel
 from games.hoops.view.moment import Moment, moment_of
 from games.hoops.view.slow_motion import SlowMotion, Tape
-from games.hoops.view.teams import TEAM_COLORS, TEAM_NAMES
-from games.hoops.view.venue import Venue
-from render import Action, Canvas, Cue, Frame, Pad, Speaker, Summary, View, fade, theme
+from games.hoops.view.teams import USUAL, Matchup
+from games.hoops.view.tension import LATE_SECONDS, is_match_point, seconds_to_shoot, tension
+from games.hoops.view.venue import Venue, crowd_sounds, music
+from games.progress import Progress, load_progress, save_progress
+from render import (
+    Action,
+    Canvas,
+    Cue,
+    Frame,
+    Pad,
+    Panel,
+    Setup,
+    Speaker,
+    Summary,
+    View,
+    fade,
+    theme,
+)
+from render.audio.sound import AnySound
+from render.drawing.canvas import Bounds
 from systems import Position
 from systems.basketball.components import (
     ARCADE,
-    COUNTED,
     MATE,
     OVER,
     PAUSE,
@@ -28,15 +49,22 @@ from systems.basketball.components import (
     Ball,
     Player,
     Scoreboard,
-    Tally,
     Terms,
-    counts,
 )
 
 __all__: list[str] = []
 
-ARCADE_ONLY = ("turbo", "fake", "dunks", "blocks")
-"""The actions, and the columns of the box score, that Classic has no use for."""
+ARCADE_ACTIONS = ("turbo", "fake")
+ARCADE_HINTS = {"shoot": " (Turbo: shove)", "fake": " (Turbo: spin)"}
+CAREER = ("points", "threes", "dunks", "rebounds", "steals", "blocks")
+LOWEST = theme.PAGE[3] - 10
+PANEL_HEIGHT, FACTORS_HEIGHT = 92, 42
+"""The page's units that are kept for the score or a lesson, and for the factors of a shot."""
+
+
+class Favourite(Progress):
+    character: str = CHARACTERS[0].name
+    """The character with whom the last match was finished."""
 
 
 class HoopsView(View):
@@ -60,12 +88,17 @@ class HoopsView(View):
     )
     leap = 40
     draws_cursor = True
+    highlights = HIGHLIGHTS
+    keeps_score = True
+    any_team_size = True
+    """Whether the screen before a match offers one against one."""
 
-    def __init__(self) -> None:
-        self.team_names: Sequence[str] = TEAM_NAMES
-        self.keeps_score = True
-        self._aiming, self._tags, self._tape = Aiming(), Tags(), Tape()
-        self._venue, self._arcade = Venue(zoom=1), True
+    def __init__(self, matchup: Matchup = USUAL) -> None:
+        self._matchup = matchup
+        self._aiming, self._tags, self._tape = Aiming(), Tags(matchup), Tape()
+        self._venue = Venue(matchup, zoom=1)
+        self._arcade: bool | None = None
+        self._margins = NO_MARGINS
         self._slow_motion: SlowMotion | None = None
         self._unconfirmed: Cue | None = None
         """A basket that the world has counted, but that a rollback may still take back."""
@@ -74,6 +107,24 @@ class HoopsView(View):
         if self._slow_motion and self._slow_motion.playing and "jump" in pad.pressed:
             self._slow_motion = None
         return self._aiming.controls(world, seat, pad)
+
+    @cached_property
+    def _favourite(self) -> int:
+        return NUMBERS.get(load_progress("hoops", Favourite).character, 0)
+
+    def brings(self, seat: int) -> Pick | None:
+        return Pick(character=self._favourite)
+
+    def order_label(self, order: Pick) -> str:
+        return CHARACTERS[int(order.character)].name
+
+    def before_match(self, setup: Setup) -> Panel | None:
+        return choosing_panel(setup, self._matchup, any_team_size=self.any_team_size)
+
+    def on_result(self, world: World, seats: Sequence[int]) -> None:
+        number = int(world.grid(Player)[0].character[0, player_at(world, seats[0])])
+        if number != self._favourite:
+            save_progress("hoops", Favourite(character=CHARACTERS[number].name))
 
     def pose(self, world: World) -> Array:
         _, feet = world.grid(Player, Position)
@@ -97,7 +148,22 @@ class HoopsView(View):
         if cue.name in BASKETS:
             self._unconfirmed = None
         elif cue.name == "win":
-            self._slow_motion = SlowMotion(self._tape, speaker)
+            self._slow_motion = SlowMotion(self._tape, speaker, self._matchup)
+
+    def soundtrack(self, world: World) -> AnySound:
+        return music.match_point if is_match_point(world, self.score(world)) else music.groove
+
+    def ambience(self, world: World) -> dict[AnySound, float]:
+        left = seconds_to_shoot(world)
+        urging = left is not None and (
+            left < LATE_SECONDS or is_match_point(world, self.score(world))
+        )
+        level = tension(world)
+        return {
+            crowd_sounds.murmur: 1 - 0.5 * level,
+            crowd_sounds.roar: level**1.5,
+            crowd_sounds.clapping: urging,
+        }
 
     def holds_result(self) -> bool:
         return self._slow_motion is not None
@@ -113,7 +179,7 @@ class HoopsView(View):
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         world, now = frame.world, moment_of(frame.world, frame.pose)
         if self._arcade != (world.resource(Terms).style[0] == ARCADE):
-            self._change_style()
+            self._take_style(world)
         replay = self._slow_motion
         if replay and (replay.ended or world.resource(Scoreboard).phase[0] != OVER):
             replay = self._slow_motion = None
@@ -121,31 +187,55 @@ class HoopsView(View):
             replay.draw(canvas, frame.seconds, skippable=bool(frame.pads))
             return
         self._tape.record(now, frame.seconds)
-        mine = {seat: player_at(world, seat) for seat in frame.pads}
-        targets = [MATE[who] for seat, who in mine.items() if seat in self._aiming.locked]
-        self._venue.draw(canvas, now, frame.seconds, [*mine.values()], targets)
+        (player,) = world.grid(Player)
+        local = {seat: player_at(world, seat) for seat in frame.pads}
+        targets = [MATE[who] for seat, who in local.items() if seat in self._aiming.locked]
+        mine = [who for who in local.values() if now.playing[who]]
+        people = {*mine, *np.flatnonzero((player.occupant[0] >= PERSON) & now.playing).tolist()}
+        if frame.hud:  # Behind a menu the camera keeps its margins, and so its place.
+            self._margins = _margins(canvas, frame)
+        self._venue.draw(
+            canvas,
+            now,
+            frame.seconds,
+            people=[*people],
+            mine=mine,
+            targets=targets,
+            margins=self._margins,
+        )
         if frame.hud:
-            self._draw_hud(canvas, frame, now, [*mine.values()])
+            self._draw_hud(canvas, frame, now, mine, people)
 
-    def _change_style(self) -> None:
-        self._arcade = not self._arcade
-        self._venue = Venue(zoom=int(self._arcade))
-        self.actions = [a for a in HoopsView.actions if self._arcade or a.name not in ARCADE_ONLY]
+    def _take_style(self, world: World) -> None:
+        """Set the camera and the hints for the match's style."""
+        actions = HoopsView.actions if self._arcade is not None else self.actions
+        self._arcade = bool(world.resource(Terms).style[0] == ARCADE)
+        self._venue.camera.closest = 1 if self._arcade else WIDEST
+        hints = ARCADE_HINTS if self._arcade else {}
+        self.actions = [
+            replace(action, label=action.label + hints.get(action.name, ""))
+            for action in actions
+            if self._arcade or action.name not in ARCADE_ACTIONS
+        ]
 
-    def _draw_hud(self, canvas: Canvas, frame: Frame, now: Moment, mine: Sequence[int]) -> None:
+    def _draw_hud(
+        self, canvas: Canvas, frame: Frame, now: Moment, mine: Sequence[int], people: set[int]
+    ) -> None:
         world, holder = frame.world, shot.prospect(frame)
-        if self._arcade:
-            for who in mine:
-                shot.draw_turbo(canvas, now, who, world.grid(Player)[0].turbo[0, who])
-            if holder and holder.odds:
-                shot.draw_meter(canvas, now, holder.who, holder.odds)
-        self._tags.draw(canvas, frame, now, holder)
+        if self._arcade and holder and holder.odds:
+            shot.draw_meter(canvas, now, holder.who, holder.odds)
+        ceiling = self._venue.band[0] - 1
+        self._tags.draw(canvas, frame, now, holder, people, self._venue.kept_clear, ceiling)
         canvas.show(*theme.PAGE)
         if self.keeps_score:
-            draw_score(canvas, world, self.score(world), self.team_names)
-        y = _shade_hints(canvas, frame)
+            draw_score(canvas, world, self.score(world), self._matchup)
+        y = _shade_hints(canvas, frame) - FACTORS_HEIGHT / 2
         if holder and holder.odds:
-            shot.draw_factors(canvas, y - 21, holder.odds, arcade=self._arcade)
+            shot.draw_factors(canvas, y, holder.odds, arcade=bool(self._arcade))
+        elif len(mine) < len(frame.pads):
+            words = "One on one: the bench takes a bot's place at the next dead ball."
+            theme.panel(canvas, theme.MIDDLE, y, 620, 38, 0.85)
+            canvas.text(words, theme.MIDDLE, y, 16, theme.WHITE, bold=False, fit=590)
         for pad in frame.pads.values():
             if pad.pointer:
                 x, y = canvas.locate(*pad.pointer)
@@ -154,23 +244,29 @@ class HoopsView(View):
                 canvas.disc(x, y, 2, theme.WHITE)
 
     def summary(self, world: World, names: Sequence[str]) -> Summary:
-        terms, board = world.per_match(Terms, Scoreboard)
-        left_out = ("made", *(() if terms.style[0] == ARCADE else ARCADE_ONLY))
-        columns = [name for name in COUNTED if name not in left_out]
-        rows = []
-        for who, seat in enumerate(world.grid(Player)[0].seat[0]):
-            line = box_score(world, who)
-            cells = {**line, "shots": f"{line['made']}/{line['shots']}"}
-            rows.append((TEAM_COLORS[TEAM[who]], [names[seat], *(str(cells[c]) for c in columns)]))
-        score = board.score[0]
-        headline = f"{self.team_names[int(score.argmax())]} win {score.max()}-{score.min()}"
-        return Summary(headline, ["", *map(str.upper, columns)], rows)
+        return summary(world, names, self._matchup)
+
+    def sides(self, world: World) -> list[list[int]]:
+        return seats_by_team(world)
+
+    def figures(self, world: World, seat: int) -> dict[str, int]:
+        line = box_score(world, player_at(world, seat))
+        return {name: line[name] for name in CAREER}
 
     def seat_label(self, seat: int) -> str:
-        return f"{TEAM_NAMES[TEAM[seat]]} {seat % 2 + 1}"
+        return f"{self._matchup.names[TEAM[seat]]} {seat % 2 + 1}"
 
     def rematch_seat(self, world: World, seat: int) -> int:
         return player_at(world, seat)
+
+
+def _margins(canvas: Canvas, frame: Frame) -> Margins:
+    """Return the room that the HUD and the engine's labels take."""
+    (page, scale), (width, height) = Bounds(*theme.PAGE).widened_to(canvas.pixels), canvas.pixels
+    score, floor = ((y - page.top) * scale for y in (panel_top(page) + PANEL_HEIGHT, LOWEST))
+    top = max([score, *(each.bottom for each in frame.labels if each.bottom < height / 2)])
+    hints = min([floor, *(each.top for each in frame.labels if each.left < width / 2 < each.right)])
+    return Margins(top / height, 1 - (hints - FACTORS_HEIGHT * scale) / height)
 
 
 def _shade_hints(canvas: Canvas, frame: Frame) -> float:
@@ -181,11 +277,4 @@ def _shade_hints(canvas: Canvas, frame: Frame) -> float:
         canvas.box(
             theme.MIDDLE, bottom, right - left, 2 * (bottom - min(tops)), fade(theme.INK, 0.8)
         )
-    return min([theme.PAGE[3] - 10, *tops])
-
-
-def box_score(world: World, who: int) -> dict[str, int]:
-    """Return what a player has done since their present occupant took them over."""
-    player, tally = world.grid(Player, Tally)
-    own = np.array(counts(tally))[:, 0, who] - player.inherited[0, who]
-    return dict(zip(COUNTED, own.tolist(), strict=True))
+    return min([LOWEST, *tops])

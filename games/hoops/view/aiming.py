@@ -49,7 +49,7 @@ class Aiming:
         self, world: World, seat: int, pad: Pad, cursor: complex | None, throwing: bool
     ) -> complex:
         (ball,) = world.per_match(Ball)
-        _, at, velocity = world.grid(Player, Position, Velocity)
+        player, at, velocity = world.grid(Player, Position, Velocity)
         who = player_at(world, seat)
         self.locked.discard(seat)
         if ball.holder[0] != who:
@@ -68,7 +68,8 @@ class Aiming:
         else:
             aim, on_mate = COURT.hoop_x(TEAM[who]) - me, throwing
         pointed = cursor is not None or any(pad.aim)
-        if on_mate or (pointed and abs(cmath.phase(aim / (mate - me or 1))) < SNAP_ANGLE):
+        on_mate |= pointed and abs(cmath.phase(aim / (mate - me or 1))) < SNAP_ANGLE
+        if on_mate and not player.benched[0, MATE[who]]:
             self.locked.add(seat)
             return mate + lead * 0.8 - me
         return aim

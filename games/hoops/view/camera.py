@@ -1,7 +1,8 @@
 """How the court is laid onto the screen, and the camera that moves over it."""
 
+import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -24,8 +25,15 @@ DEPTH_FOLLOWED = 0.16
 """How far the camera moves up or down for each unit that the ball is from the floor's middle."""
 LOOK_AHEAD = 70
 """How far beyond the ball the close camera looks, toward the hoop that is attacked."""
-SIDE_ROOM, HEAD_ROOM = 30, 42
-"""The least room that the camera leaves beside the ball or a player, and above the ball."""
+WIDEST = CLOSE_WIDTH / (WHOLE.right - WHOLE.left)
+"""The zoom that shows the whole court. The close camera's is 1."""
+SIDE_ROOM, LEAST_SIDE_ROOM = 44, 13
+"""The room beside the ball or a person: what the camera aims for, and the least it leaves."""
+HEAD_ROOM, FOOT_ROOM, BALL_ROOM = 58, 12, 26
+"""The room above and below a player's feet, and above the ball, with tags and the turbo bar."""
+RIM_TOP = -66
+CLOSING_LAG = 0.7
+"""About how many seconds the camera takes to close in again after it has widened."""
 STRONGEST_SHAKE = 4
 
 
@@ -38,27 +46,71 @@ def on_screen(feet: Any) -> Any:
     return feet[..., 0] + 1j * (feet[..., 1] * TILT - feet[..., 2] * JUMP_SHOWN)
 
 
+class Margins(NamedTuple):
+    """The shares of the window's height that the HUD takes, at the top and at the bottom."""
+
+    top: float = 0
+    bottom: float = 0
+
+
+NO_MARGINS = Margins()
+
+
 class CourtCamera(Camera2D):
-    """The camera. At a zoom of 0 it shows the whole court; from 1 it is close, and follows play."""
+    """Follows the ball at its `closest` zoom, and widens up to `WIDEST` to keep people in view."""
 
-    def __init__(self, zoom: float) -> None:
-        whole = WHOLE.right - WHOLE.left, WHOLE.bottom - WHOLE.top
-        super().__init__(*((CLOSE_WIDTH, CLOSE_HEIGHT) if zoom else whole), within=WHOLE, lag=0.22)
-        self.zoom = zoom or 1
+    def __init__(self, closest: float) -> None:
+        super().__init__(CLOSE_WIDTH, CLOSE_HEIGHT, within=WHOLE, lag=0.22)
+        self.closest = closest
 
-    def watch(self, now: Moment, ball: complex, players: Sequence[int]) -> None:
-        """Keep the ball in view, and `players` too where there is room."""
-        x = ball.real
-        if now.possession != NOBODY:
-            x += LOOK_AHEAD * FORWARD[now.possession] / self.zoom
-        reach = self.width / self.zoom / 2 - SIDE_ROOM
-        for kept in (*now.feet[list(players), 0], ball.real):
-            x = min(max(x, kept - reach), kept + reach)
-        rest = CLOSE_Y + DEPTH_FOLLOWED * now.ball_at[1] if self.zoom == 1 else ball.imag + 10
-        self.follow(x, min(rest, ball.imag + self.height / self.zoom / 2 - HEAD_ROOM))
+    def scale_at(self, canvas: Canvas, zoom: float) -> float:
+        return min(canvas.pixels[0] / self.width, canvas.pixels[1] / self.height) * zoom
+
+    def watch(
+        self,
+        canvas: Canvas,
+        now: Moment,
+        ball: complex,
+        people: Sequence[int],
+        margins: Margins,
+        seconds: float,
+    ) -> None:
+        """Move on by a frame, and show the court. Nothing outruns the camera, even in a pause."""
+        # The floor under the ball counts as a person, so that a catch never jolts the camera.
+        places = np.vstack([now.feet[list(people)], now.ball_at * (1, 1, 0)])
+        left, right = places[:, 0].min(), places[:, 0].max()
+        top = min(on_screen(places).imag.min() - HEAD_ROOM, ball.imag - BALL_ROOM, RIM_TOP)
+        bottom = places[:, 1].max() * TILT + FOOT_ROOM
+        width, height = np.divide(canvas.pixels, self.scale_at(canvas, 1))
+
+        def fitting(room: float) -> float:
+            across, down = width / (right - left + 2 * room), height / (bottom - top)
+            return float(max(min(across, down * (1 - sum(margins)), self.closest), WIDEST))
+
+        def eased(value: float, goal: float, lag: float = self.lag) -> float:
+            arrived = not self._shown or abs(goal - value) < 1e-3
+            return goal if arrived else goal + (value - goal) * math.exp(-seconds / lag)
+
+        def across(x: float, room: float) -> float:
+            reach = width / self.zoom / 2 - room
+            return float(min(max(x, right - reach), left + reach))
+
+        def down(y: float, room: float) -> float:
+            seen = height / self.zoom
+            least, most = bottom - seen * (0.5 - margins.bottom), top + seen * (0.5 - margins.top)
+            room = min(room, (most - least) / 2)
+            return float(min(max(y, least + room), most - room))
+
+        goal = fitting(SIDE_ROOM)
+        zoom = eased(self.zoom, goal, CLOSING_LAG if goal > self.zoom else self.lag)
+        self.zoom = min(zoom, fitting(LEAST_SIDE_ROOM))
+        ahead = 0 if now.possession == NOBODY else FORWARD[now.possession] / self.closest
+        x, y = ball.real + LOOK_AHEAD * ahead, CLOSE_Y + DEPTH_FOLLOWED * now.ball_at[1]
+        self.x = across(eased(self.x, across(x, SIDE_ROOM)), LEAST_SIDE_ROOM)
+        self.y = down(eased(self.y, down(y, FOOT_ROOM)), 0)
+        self.show(canvas, seconds)
 
     def range(self, canvas: Canvas) -> Bounds:
         """Return the bounds of all that the camera may come to show in this window."""
-        seen, shake = np.array(canvas.bounds), STRONGEST_SHAKE + 1
-        least, most = np.minimum(seen, WHOLE)[:2], np.maximum(seen, WHOLE)[2:]
-        return Bounds(*(least - shake), *(most + shake))
+        seen, shake = np.array(WHOLE.widened_to(canvas.pixels)[0]), STRONGEST_SHAKE + 1
+        return Bounds(*(seen[:2] - shake), *(seen[2:] + shake))

@@ -11,6 +11,7 @@ from systems.basketball.components import (
     COUNTDOWN,
     DUNK,
     JUMP_SHOT,
+    NOBODY,
     OVER,
     TEAM,
     Ball,
@@ -24,8 +25,18 @@ MOVES = {
     "soar": events.Soared,
     "pass": events.Passed,
     "swipe": events.Swiped,
+    "lunge": events.Lunged,
+    "push": events.Shoved,
+    "spin": events.Spun,
 }
-FEATS = {"steal": events.Stole, "block": events.Blocked, "hot": events.GotHot}
+FEATS = {
+    "steal": events.Stole,
+    "block": events.Blocked,
+    "hot": events.GotHot,
+    "cool": events.CooledOff,
+    "slip": events.Slipped,
+    "failed dunk": events.DunkFailed,
+}
 SLAMS = {DUNK: "dunk", ALLEY_OOP: "alley-oop"}
 BASKETS = ("basket", *SLAMS.values())
 
@@ -48,8 +59,15 @@ def read_cues(world: World) -> list[Cue]:
     caught = world.events(events.Caught)
     for who, cut_off in zip(caught.player, caught.interception, strict=True):
         cues.append(Cue("steal", int(who), certain=True) if cut_off else Cue("catch", int(who)))
-    for airball in world.events(events.Missed).airball:
-        cues.append(Cue("airball" if airball else "miss", hoop, certain=True))
+    shoves = world.events(events.Shoved)
+    for target, floored in zip(shoves.target.tolist(), shoves.floored, strict=True):
+        if target != NOBODY:
+            cues.append(Cue("floored" if floored else "stood firm", target, certain=True))
+    if len(world.events(events.DunkFailed)):
+        cues = [cue for cue in cues if cue.name != "slam"]
+    else:
+        for airball in world.events(events.Missed).airball:
+            cues.append(Cue("airball" if airball else "miss", hoop, certain=True))
     cues += [Cue("out", certain=True)] * len(world.events(events.WentOut))
     cues += [Cue("clock", certain=True)] * len(world.events(events.ClockRanOut))
     cues += [Cue("tip-off")] * len(world.events(events.TippedOff))

@@ -4,8 +4,9 @@ from collections import deque
 
 import numpy as np
 
+from games.hoops.view.camera import Margins
 from games.hoops.view.moment import Moment
-from games.hoops.view.teams import AMBER
+from games.hoops.view.teams import AMBER, Matchup
 from games.hoops.view.venue import Venue
 from render import Canvas, Cue, Speaker, theme
 
@@ -18,6 +19,7 @@ WAIT = 1.1
 """Seconds for which the win is celebrated before the slow motion starts."""
 ZOOM = 1.35
 BAR = 62
+BARS = Margins(BAR / 720, BAR / 720)
 
 
 class Tape:
@@ -51,8 +53,8 @@ class Tape:
 class SlowMotion:
     """Made at the win, it waits, plays the tape from just before the last shot, and ends."""
 
-    def __init__(self, tape: Tape, speaker: Speaker) -> None:
-        self._tape, self._speaker, self._venue = tape, speaker, Venue(ZOOM)
+    def __init__(self, tape: Tape, speaker: Speaker, matchup: Matchup) -> None:
+        self._tape, self._speaker, self._venue = tape, speaker, Venue(matchup, ZOOM)
         starts = [time - RUN_UP[cue.name] for time, cue in tape.cues if cue.name in RUN_UP]
         self._end = tape.time + FOLLOW_THROUGH
         self._time = max([*starts[-1:], self._end - LONGEST_CLIP])
@@ -72,10 +74,10 @@ class SlowMotion:
         for time, cue in self._tape.cues:
             if before <= time < self._time and cue.name != "win":
                 self._venue.react(cue, self._speaker)
-        self._venue.draw(canvas, self._tape.at(self._time), self._time - before)
+        self._venue.draw(canvas, self._tape.at(self._time), self._time - before, margins=BARS)
         canvas.show(*theme.PAGE)
         left, top, right, bottom = canvas.bounds
         canvas.box(theme.MIDDLE, np.array([top, bottom]), right - left + 4, 2 * BAR, theme.INK)
-        canvas.text("THE WINNING SHOT", theme.MIDDLE, top + BAR / 2, 26, AMBER)
+        canvas.text("THE WINNING SHOT", theme.MIDDLE, top + BAR / 2 - 8 * skippable, 26, AMBER)
         if skippable:
-            canvas.text("Jump to skip", 1060, top + BAR / 2, 16, theme.MUTED, bold=False)
+            canvas.text("Jump to skip", theme.MIDDLE, top + BAR - 13, 14, theme.MUTED, bold=False)

@@ -30,7 +30,7 @@ def reloaded(window):
 
 
 def test_enter_starts_a_match_and_the_pause_menu_leads_back(desk, window, title):
-    desk.tap("Return")
+    desk.tap("Return", "Return")
     assert window.screens[-1].names == ["You", "Bot 2", "Bot 3", "Bot 4"]
     desk.tap("Escape")
     choose(desk, "Leave match")
@@ -39,11 +39,11 @@ def test_enter_starts_a_match_and_the_pause_menu_leads_back(desk, window, title)
 
 def test_settings_are_remembered(desk, window, title):
     choose(desk, "Settings")
-    desk.tap("Left", "Down", "Right", "Down", "Return")
+    desk.tap("Left", "Down", "Left", "Down", "Left", "Left", "Down", "Right", "Down", "Return")
     choose(desk, "On-screen controls")
     saved = reloaded(window)
     assert (saved.volume, saved.bot_level, saved.hints) == (60, "hard", False)
-    assert saved.touch_controls
+    assert (saved.music_volume, saved.ambience_volume, saved.touch_controls) == (60, 80, True)
 
 
 def test_a_key_that_is_taken_over_leaves_its_old_action_with_one(desk, window, title):
@@ -68,7 +68,7 @@ def test_a_key_that_a_match_needs_is_refused_and_a_stored_clash_is_shown(desk, w
     assert stored == {"hoops": {"jump": ["F3"]}}
     window.unwind(1)
     choose(desk, "Play Hoops")
-    desk.tap("F3")
+    desk.tap("Return", "F3")
     assert not window.screens[-1].presenter.overlays.shown
 
 
@@ -81,7 +81,7 @@ def test_both_people_at_one_keyboard_rebind_and_a_taken_key_is_swapped(desk, win
     window.preferences.values = reloaded(window)
     window.unwind(1)
     choose(desk, "Play Hoops")
-    desk.tap("Tab", "w")
+    desk.tap("Return", "Tab", "Return", "w")
     presenter = window.screens[-1].presenter
     assert (presenter.keys(0)["up"], presenter.keys(1)["jump"]) == (",", "W")
     assert [pad.pressed for pad in presenter._pads.values()] == [set(), {"jump"}]
@@ -101,7 +101,7 @@ def test_a_rebound_key_plays(desk, window, title):
     from systems.basketball.components import Player
 
     window.preferences.values.bindings = {"hoops": {"jump": ["J"]}}
-    desk.tap("Return", "space")
+    desk.tap("Return", "Return", "space")
     _, at = window.screens[-1].world.grid(Player, Position)
     assert at.xyz[0, 0, 2] == 0
     desk.tap("j")
@@ -130,8 +130,8 @@ def test_tab_after_a_basket_seats_a_teammate_and_the_match_goes_on(desk, window,
 
     window.push(match := DropInMatch(window, HOOPS, {seat: None}, 1))
     match.world.resource(Scoreboard).score[0] = (2, 0)
-    for seated in ([seat, beside], [seat]):
-        desk.tap("Tab")
+    for keys, seated in ((["Tab", "Right", "Return"], [seat, beside]), (["Tab"], [seat])):
+        desk.tap(*keys)
         occupants = match.world.grid(HOOPS.input)[0].occupant[0]
         assert [n for n in range(4) if occupants[n] >= PERSON] == sorted(seated)
         assert (match.on_top, HOOPS.results(match.world).score[0].tolist()) == (True, [2, 0])

@@ -57,7 +57,8 @@ def test_a_win_on_the_ladder_opens_the_next_team_and_records_are_kept(desk, wind
     assert (ladder.on_top, ladder.note()) == (True, "Beat the Moths first.")
 
     choose(desk, "2   Moths")
-    desk.tap("t")
+    assert [item.label for item in window.screens[-1].items()] == ["Play as", "Start", "Back"]
+    desk.tap("Right", "Return", "t")
     desk.wait(3)
     assert window.screens[-1].presenter.view.rematch_seat(window.screens[-1].world, 0) == 0
     assert finish(desk, (3, 11)).items()[0].label == "Rematch"
@@ -68,7 +69,9 @@ def test_a_win_on_the_ladder_opens_the_next_team_and_records_are_kept(desk, wind
         "New records: 4 dunks.",
     )
     desk.tap("Return")
-    assert window.screens[-1].names[2] == "Magpie 1"
+    assert window.screens[-1].items()[0].value == "Zip", "the last character is remembered"
+    desk.tap("Return")
+    assert window.screens[-1].names[2:] == ["Mitts", "Zip"]
     stored = json.loads(path.read_text())
     assert [stored["ladder"]["Moths"][key] for key in ("won", "lost", "best_margin")] == [1, 1, 4]
     assert stored["match_bests"]["points"] == 9
@@ -104,7 +107,7 @@ def test_breaker_keeps_the_scores_of_fair_games_even_if_they_are_left(desk, wind
     assert scores(path) == [900, 600, 400]
 
 
-@pytest.mark.parametrize("text", ['{"version": 1, "breaker": [', '{"version": 2}'])
+@pytest.mark.parametrize("text", ['{"version": 1, "breaker": [', '{"version": 3}'])
 def test_records_that_cannot_be_read_are_named_and_left_alone(desk, path, text):
     path.write_text(text)
     open_title(desk, BREAKER)
@@ -114,7 +117,7 @@ def test_records_that_cannot_be_read_are_named_and_left_alone(desk, path, text):
 
 
 def test_two_windows_add_to_each_others_records(display, path):
-    from games.app.modes.records import HighScore, RecordBook
+    from games.app.records import HighScore, RecordBook
 
     for book, score in ((RecordBook(), 1), (RecordBook(), 2)):
         book.change(lambda records, score=score: records.breaker.append(HighScore(score, 1, "")))

@@ -32,7 +32,7 @@ def test_match_options_are_kept_and_apply_to_the_next_match(desk, window):
     window.preferences.values.games = {"hoops": {"gone": 1, "shot_clock_seconds": 0}}
     window.push(TitleScreen(window, [HOOPS]))
     desk.wait()
-    for label in ("Match options", "Winning score", "Bot level", "Back", "Play Hoops"):
+    for label in ("Match options", "Winning score", "Bot level", "Back", "Play Hoops", "Start"):
         choose(desk, label)
     assert window.screens[-1].world.resource(HOOPS.settings).winning_score == 12
     saved = reloaded(window)

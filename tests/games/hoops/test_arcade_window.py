@@ -1,7 +1,7 @@
 """Arcade in a real window: its moves with real keys, on the practice court, and its look."""
 
 from dataclasses import replace
-from itertools import combinations
+from itertools import combinations, product
 
 import numpy as np
 import pytest
@@ -10,6 +10,7 @@ from games.hoops import HOOPS
 from games.hoops.practice import LESSONS
 from systems import Position
 from systems.basketball.components import OVER, PLAY, Ball, Player, Scoreboard, Tally
+from tests.games.hoops.conftest import hand
 
 
 def play(match, condition, ticks=400):
@@ -142,7 +143,7 @@ def match(window, desk):
 
 
 def test_two_people_share_the_keyboard_with_every_move(desk, match):
-    desk.tap("Tab")
+    desk.tap("Tab", "Return")
     assert match.names[:2] == ["P1", "P2"]
     match.world.resource(Scoreboard).phase[0] = PLAY
     desk.xdotool("keydown", "Right", "m", "w")
@@ -173,18 +174,39 @@ def test_the_camera_is_close_and_keeps_the_ball_and_the_player_in_view(desk, mat
     assert (stands_end - top) / (bottom - top) < 1 / 8
 
 
-def test_name_tags_never_overlap(desk, match):
-    match.names = ["Wilhelmina the Third", "Bo", "x" * 20, "Bot 4"]
-    luck = np.random.default_rng(0)
-    for _ in range(12):
+def test_the_camera_widens_at_once_for_every_person_and_paints_the_court_only_once(desk, match):
+    desk.tap("Tab", "Return")
+    view, canvas, luck = match.presenter.view, match.window.canvas, np.random.default_rng(0)
+    ball, painted, widths = match.world.per_match(Ball, Position)[1].xyz[0], canvas._backdrop, []
+    for _ in range(8):
+        for each in (feet(match, 0), feet(match, 1), ball):
+            each[:2] = luck.uniform((-35, -100), (485, 100))
+        desk.wait(2)
+        x, y = view.project(canvas, match.presenter.poses.at(match._clock.fraction, 0)[[0, 1, 4]])
+        left, top, right, bottom = canvas.bounds
+        assert (left + 8 < x).all()
+        assert (x < right - 8).all()
+        assert (top + 55 < y).all()
+        assert (y < bottom - 25).all()
+        widths.append(right - left)
+    assert max(widths) > 500
+    assert canvas._backdrop is painted
+
+
+def test_no_tag_covers_another_or_the_rim_or_the_holder(desk, match):
+    match.reseat({0: None, 1: None})
+    match.names, luck = ["Wilhelmina the Third", "Bo", "x" * 20, "Bot 4"], np.random.default_rng(0)
+    view, shown = match.presenter.view, 0
+    for turn in range(12):
         for who in range(4):
-            feet(match, who)[:2] = luck.uniform(-16, 16, 2)
+            feet(match, who)[:2] = luck.uniform(-16, 16, 2) + np.array([turn % 2 * 90 - 10, 0])
+        hand.run(match.world, turn % 4)
         desk.wait()
-        boxes = match.presenter.view._tags.boxes
-        assert len(boxes) == 4
-        for a, b in combinations(boxes, 2):
-            beside = abs(a.x - b.x) >= (a.width + b.width) / 2
-            assert beside or a.bottom <= b.bottom - b.height or b.bottom <= a.bottom - a.height
+        tags, kept = view._tags.boxes.values(), view._venue.kept_clear
+        assert len(kept) >= 3
+        assert not any(a.overlaps(b) for a, b in (*combinations(tags, 2), *product(tags, kept)))
+        shown += len(tags)
+    assert shown >= 24
 
 
 @pytest.mark.parametrize("skipped", [False, True])

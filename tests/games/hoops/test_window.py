@@ -169,7 +169,9 @@ def test_three_people_share_the_machine_and_a_bot_takes_over_an_unplugged_pad(de
     first, second = plug_in(window, "First"), plug_in(window, "Second")
     window.push(TogetherMenu(window, HOOPS))
     desk.wait()
-    first.dispatch_event("on_button_press", first, "a")
+    for _ in range(4):  # Start, and then each person's character.
+        first.dispatch_event("on_button_press", first, "a")
+        first.dispatch_event("on_button_release", first, "a")
     match = window.screens[-1]
     assert match.names == ["P1", "P2", "P3", "Bot 4"]
     first.dispatch_event("on_stick_motion", first, "leftstick", SimpleNamespace(x=0.0, y=-0.6))
@@ -203,7 +205,7 @@ def test_a_whole_bot_match_is_drawn_and_sounded(window, desk):
     window.push(watched)
     heard = set()
     play = window.speaker.play
-    window.speaker.play = lambda sound, *level: (heard.add(sound), play(sound, *level))
+    window.speaker.play = lambda sound, *a, **k: heard.add(sound) or play(sound, *a, **k)
     for frame in range(2000):
         if watched.seed != 3:
             break
@@ -211,4 +213,6 @@ def test_a_whole_bot_match_is_drawn_and_sounded(window, desk):
         if frame % 8 == 0:
             desk.wait()
     assert watched.seed == 4, "the bots go on to a rematch"
-    assert {"swish", "rim", "cheer", "buzzer"} <= {getattr(s, "__name__", "") for s in heard}
+    assert {"swish", "rim", "cheer", "roar", "buzzer"} <= {
+        getattr(s, "__name__", "") for s in heard
+    }

@@ -1,15 +1,16 @@
-"""What helps a player to shoot: the chance with its factors, the meter, and the turbo bar."""
+"""What helps a player to shoot: the chance with its factors, and the meter."""
 
 from typing import NamedTuple
 
-from ecs import Array, OneMatch
-from games.hoops.constants import ARCADE_SHOOTING, COURT, DUNKING, MOVEMENT, SHOOTING
-from games.hoops.view.camera import TILT, on_screen
+from ecs import OneMatch
+from games.hoops.constants import ARCADE_SHOOTING, COURT, DUNKING, MOVEMENT, SHOOTING, SLAMMING
+from games.hoops.view.camera import TILT
 from games.hoops.view.moment import Moment
-from games.hoops.view.teams import AMBER, FLAME, TURBO
+from games.hoops.view.teams import AMBER
 from render import Canvas, Color, Frame, fade, mix, theme
-from systems.basketball.arcade.dunks import can_lob, can_soar
-from systems.basketball.components import FORWARD, NOBODY, TEAM, Player, is_arcade
+from systems.basketball.arcade.dunks import can_lob, can_soar, dunker
+from systems.basketball.arcade.slams import dunk_chance
+from systems.basketball.components import CERTAIN, FORWARD, NOBODY, TEAM, Player, is_arcade
 from systems.basketball.possession import holder_in_play
 from systems.basketball.shot import Odds, odds
 
@@ -23,26 +24,31 @@ class Prospect(NamedTuple):
     who: int
     odds: Odds | None
     """The odds of a shot, or None where the shoot button would dunk."""
-    lob: bool
+    lob: bool = False
+    dunk_chance: float = CERTAIN
 
     def badge(self) -> tuple[str, Color]:
-        if self.odds is None or self.lob:
-            return "LOB!" if self.lob else "DUNK!", theme.GOOD
-        return percent(self.odds.chance), chance_color(self.odds.chance)
+        if self.lob:
+            return "LOB!", theme.GOOD
+        if self.odds:
+            return percent(self.odds.chance), chance_color(self.odds.chance)
+        chance = self.dunk_chance
+        return "DUNK!" if chance == CERTAIN else f"DUNK {percent(chance)}", chance_color(chance)
 
 
 def prospect(frame: Frame) -> Prospect | None:
-    """Return the holder's prospect, if the holder is played on this machine or nobody is."""
+    """Return the prospect of the holder or dunker, if played on this machine or nobody is."""
     match = OneMatch.of(frame.world)
-    who = holder_in_play(match)
-    if who == NOBODY:
+    soars = dunker(match) != NOBODY
+    who = dunker(match) if soars else holder_in_play(match)
+    if who == NOBODY or (frame.pads and match.player(who, Player).seat not in frame.pads):
         return None
-    player, arcade = match.player(who, Player), is_arcade(match)
-    if player.soaring or (frame.pads and player.seat not in frame.pads):
-        return None
-    dunks = arcade and can_soar(match, who, COURT, DUNKING)
-    lob = arcade and can_lob(match, who, COURT, DUNKING)
-    return Prospect(who, None if dunks else odds(match, who, COURT, SHOOTING), lob)
+    arcade = is_arcade(match)
+    lob = arcade and not soars and can_lob(match, who, COURT, DUNKING)
+    if not (soars or (arcade and can_soar(match, who, COURT, DUNKING))):
+        return Prospect(who, odds(match, who, COURT, SHOOTING), lob)
+    chance = dunk_chance(match, who, COURT, SLAMMING)
+    return None if soars and chance == CERTAIN else Prospect(who, None, lob, chance)
 
 
 def percent(chance: float) -> str:
@@ -68,13 +74,6 @@ def draw_meter(canvas: Canvas, now: Moment, who: int, shot: Odds) -> None:
     canvas.box(x, foot - METER_HEIGHT + best / 2, 5, best, theme.GOOD, corner=1)
     canvas.box(x, foot - full / 2, 5, full, theme.GOOD if perfect else AMBER, corner=1)
     canvas.box(x, foot - full, 10, 1.4, theme.WHITE, corner=0.7)
-
-
-def draw_turbo(canvas: Canvas, now: Moment, who: int, left: float) -> None:
-    at: Array = on_screen(now.feet[who] * (1, 1, 0)) + 9.5j
-    x, y, color = at.real, at.imag, FLAME if now.hot[who] else TURBO
-    canvas.box(x, y, 21.5, 3.6, fade(theme.INK, 0.75), corner=1.8)
-    canvas.box(x - 10 * (1 - left), y, 20 * left, 2.1, fade(color, float(left > 0)), corner=1)
 
 
 def draw_factors(canvas: Canvas, y: float, shot: Odds, *, arcade: bool) -> None:

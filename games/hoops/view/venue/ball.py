@@ -9,6 +9,7 @@ from games.hoops.constants import BALL
 from games.hoops.view.camera import JUMP_SHOWN, TILT, screen_y
 from games.hoops.view.moment import Moment
 from games.hoops.view.teams import AMBER, FLAME
+from games.hoops.view.venue.fire import draw_fire
 from render import Canvas, fade, mix, rgb
 from systems.basketball.components import HELD, LOOSE, MAKE, MISS, NOBODY
 
@@ -41,7 +42,7 @@ class BallSprite:
             self._offset = (self.at - true) * (abs(self.at - true) < FURTHEST_GLIDE)
         wanted = 0 if in_hands is None else in_hands - true
         rate = 8 if now.state in (MAKE, MISS) and now.ball_at[2] > 40 else 30
-        self._offset += (wanted - self._offset) * min(seconds * rate, 1)
+        self._offset += (wanted - self._offset) * (min(seconds * rate, 1) if self.at else 1)
         self.at, self._holder = true + self._offset, now.holder
         self._floor, self._height = (x, y), z * (now.state != HELD)
         self._spin = now.spin * SPIN_SHOWN
@@ -72,7 +73,7 @@ class BallSprite:
             width = r * (2.2 if self._hot else 1.5) * fresh
             canvas.line(tx[:-1], ty[:-1], tx[1:], ty[1:], width, glow, depth=depth)
         if self._hot:
-            canvas.disc(x, y, r + 2.5, fade(FLAME, 0.9), blur=4, depth=depth)
+            draw_fire(canvas, self.at + 2j, complex(r * 3.2, r * 5.5), 0, self._time, depth)
         elif self._height > 8:  # A dark patch and a white rim set the ball off from the crowd.
             canvas.disc(x, y, r + 4, rgb("#05070d", 0.45), blur=5, depth=depth)
             canvas.disc(x, y, r + 1.3, rgb("#ffffff"), depth=depth)

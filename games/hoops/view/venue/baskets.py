@@ -7,7 +7,6 @@ import numpy as np
 from ecs import Array
 from games.hoops.constants import COURT
 from games.hoops.view.camera import TILT, screen_y
-from games.hoops.view.teams import TEAM_COLORS
 from render import Canvas, fade, mix, rgb
 from render.drawing.canvas import ShapeCache
 
@@ -25,7 +24,6 @@ STEEL, WHITE, ORANGE = rgb("#8793ad"), rgb("#ffffff"), rgb("#ff6a1f")
 BEHIND = -20.0
 AT_REST = 2.0
 """The seconds after which a hoop's swing can no longer be seen."""
-DARK_TEAM_COLORS = mix(TEAM_COLORS, rgb("#10182c"), 0.6)
 AROUND = np.exp(1j * np.linspace(0, 2 * np.pi, 21))[:, None]
 RIM_X, RIM_DEPTH = HOOPS_X + COURT.rim_radius * AROUND.real, COURT.rim_radius * AROUND.imag
 RIM_COLORS = mix(rgb("#c8440c"), ORANGE, (RIM_DEPTH[1:] > 0) * np.ones(2))
@@ -39,7 +37,8 @@ TIES = np.arange(STRANDS) - np.array([[0], [1]])
 class Baskets:
     """Each hoop swings, less and less, from when it was last scored in or struck."""
 
-    def __init__(self) -> None:
+    def __init__(self, colors: Array) -> None:
+        self._colors, self._shades = colors, mix(colors, rgb("#10182c"), 0.6)
         self._since = np.full((3, 2), AT_REST)
         self._since_basket, self._since_clang, self._since_dunk = self._since
         self._shapes = ShapeCache(self._paint)
@@ -74,8 +73,8 @@ class Baskets:
         canvas.line(post, -6, post, RIM_Y - 2, 4, STEEL, depth=BEHIND)
         canvas.line(post, RIM_Y - 2, board, RIM_Y - 11, 3.2, STEEL, depth=BEHIND)
         canvas.line(post, RIM_Y + 14, board, RIM_Y - 2, 1.6, STEEL, depth=BEHIND)
-        canvas.box(post, -13, 8, 32, TEAM_COLORS, corner=2.5, shade=DARK_TEAM_COLORS, depth=BEHIND)
-        canvas.box(post + SIDES, 2, 13, 9, DARK_TEAM_COLORS, corner=2, depth=BEHIND)
+        canvas.box(post, -13, 8, 32, self._colors, corner=2.5, shade=self._shades, depth=BEHIND)
+        canvas.box(post + SIDES, 2, 13, 9, self._shades, corner=2, depth=BEHIND)
 
     def _boards(self, canvas: Canvas, shake: Array) -> None:
         x = HOOPS_X + SIDES * COURT.board_setback + shake

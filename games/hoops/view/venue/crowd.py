@@ -1,8 +1,8 @@
-"""The spectators, who sway, and jump when their team scores."""
+"""The spectators, who rise with the tension, and jump when their team scores."""
 
 import numpy as np
 
-from games.hoops.view.teams import TEAM_COLORS
+from ecs import Array
 from games.hoops.view.venue.arena import CENTRE, WALL_TOP
 from render import Canvas, mix, rgb
 
@@ -13,7 +13,7 @@ ARMS = np.array([[-3.6], [3.6]])
 
 
 class Crowd:
-    def __init__(self) -> None:
+    def __init__(self, colors: Array) -> None:
         chance = np.random.default_rng(3)
         row, seat = (each.ravel() for each in np.mgrid[ROWS - 1 : -1 : -1, :SEATS])
         there = (chance.random(len(row)) < 0.86) & (seat % 15 != 7)
@@ -25,25 +25,27 @@ class Crowd:
         self._beat = chance.uniform(0, 2 * np.pi, count)
         gloom = np.minimum(0.48 + row * 0.055 + chance.uniform(0, 0.1, count), 0.97)
         plain = mix(rgb("#e8e8f0"), rgb("#39466a"), chance.random(count))
-        shirts = mix(TEAM_COLORS[self._team], plain, chance.random(count) ** 0.7)
+        shirts = mix(colors[self._team], plain, chance.random(count) ** 0.7)
         self._shirts = np.asarray(mix(shirts, DARK, gloom))
         self._skins = np.asarray(mix(SKINS[chance.integers(0, len(SKINS), count)], DARK, gloom))
         self._joy = np.zeros(2)
-        self._time = 0.0
+        self._time = self._tension = 0.0
 
     def cheer(self, team: int, joy: float = 1) -> None:
         self._joy[team] = joy
 
-    def draw(self, canvas: Canvas, seconds: float) -> None:
+    def draw(self, canvas: Canvas, tension: float, seconds: float) -> None:
+        self._tension += (tension - self._tension) * min(seconds * 5, 1)
         self._time += seconds
         self._joy = np.maximum(self._joy - seconds / 2.2, 0)
         left, top, right, _ = canvas.bounds
         seen = (self._x > left - 5) & (self._x < right + 5) & (self._y > top - 5)
         x, beat, joy = self._x[seen], self._beat[seen], np.minimum(self._joy, 1)[self._team[seen]]
-        y = self._y[seen] - joy * 4 * abs(np.sin(self._time * 7 + beat))
+        risen = np.clip(self._tension * 9 - 2 - beat, 0, 1)  # The keenest stand up first.
+        y = self._y[seen] - 2.5 * risen - joy * 4 * abs(np.sin(self._time * 7 + beat))
         shirts, skins = self._shirts.compress(seen, 0), self._skins.compress(seen, 0)
         canvas.box(x, y, 6.8, 7, shirts, corner=2.6)
         nod = 0.35 * np.sin(self._time * 1.7 + beat)
         canvas.disc(x + nod, y - 5.2, 2.3, skins)
-        if (up := joy > 0.3).any():
+        if (up := (joy > 0.3) | ((risen == 1) & (beat < 2))).any():
             canvas.box(x[up] + ARMS, y[up] - 5.5, 1.4, 6, skins[up], corner=1)

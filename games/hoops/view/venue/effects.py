@@ -1,15 +1,14 @@
-"""Feedback that plays out by itself: sparks, rings, flames, and words that rise from the court."""
+"""Feedback that plays out by itself: sparks, rings, and words that rise from the court."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from ecs import Array
-from games.hoops.view.teams import AMBER, FLAME
-from render import Canvas, Color, fade, mix, theme
+from games.hoops.view.layout import GAP, Box
+from render import Canvas, Color, fade, theme
 
 WORD_SECONDS, RING_SECONDS = 1.2, 0.35
-FLAMES_A_SECOND = 45
+WORD_RISE = 10
 GRAVITY = 170
 MOST_WORDS, MOST_RINGS, MOST_SPARKS = 4, 4, 600
 """Limits, since effects expire only while drawn and a minimised window would pile them up."""
@@ -48,13 +47,6 @@ class Effects:
     def ring(self, at: complex, radius: float, color: Color, squash: float = 1) -> None:
         self._rings = [*self._rings, _Ring(at, radius, color, squash)][-MOST_RINGS:]
 
-    def flames(self, places: Array, seconds: float) -> None:
-        for at in places:
-            if count := self._chance.poisson(FLAMES_A_SECOND * seconds):
-                spread = complex(*self._chance.uniform(-7, 7, 2))
-                self.burst(at + spread, count, 20, mix(FLAME, AMBER, self._chance.random()), 0.4)
-                self._sparks["speed"][-count:] -= 70j
-
     def burst(self, at: complex, count: int, speed: float, color: Color, life: float = 0.9) -> None:
         sparks = np.zeros(count, self._sparks.dtype)
         heading = np.exp(1j * self._chance.uniform(0, 2 * np.pi, count))
@@ -81,13 +73,26 @@ class Effects:
             x, y = ring.at.real, ring.at.imag
             canvas.disc(x, y, radius, tint, squash=ring.squash, stroke=0.5 + 2.5 * fresh)
 
+    def draw_words(self, canvas: Canvas, top: float, bottom: float, seconds: float) -> list[Box]:
+        """Draw the words between two ys, clear of each other, and return the room they take."""
         self._words = [word for word in self._words if word.age < WORD_SECONDS]
-        left, top, right, _ = canvas.bounds
+        (left, _, right, _), rooms = canvas.bounds, list[Box]()
         for word in self._words:
             word.age += seconds
-            margin = canvas.measure(word.text, word.size) / 2 + 6
-            x = min(max(word.at.real, left + margin), right - margin)
-            y = max(word.at.imag, top + 54) - 16 * (1 - np.exp(-5 * word.age))
+            width, height = canvas.measure(word.text, word.size), word.size + WORD_RISE
+            x = min(max(word.at.real, left + width / 2 + 6), right - width / 2 - 6)
+            wanted = min(max(word.at.imag + word.size / 2, top + height), bottom)
+            beside = [y for each in rooms for y in (each.top - GAP, each.bottom + height + GAP)]
+            for y in sorted([wanted, *beside], key=lambda y: abs(y - wanted)):
+                room = Box(x, y, width, height)
+                if top + height <= y <= bottom and not any(map(room.overlaps, rooms)):
+                    break
+            else:
+                continue
+            rooms.append(room)
+            word.at = complex(word.at.real, room.bottom - word.size / 2)
+            y = word.at.imag - WORD_RISE * (1 - np.exp(-5 * word.age))
             opacity = float(np.clip((WORD_SECONDS - word.age) * 4, 0, 1))
             canvas.text(word.text, x + 0.7, y + 0.9, word.size, fade(theme.INK, opacity * 0.85))
             canvas.text(word.text, x, y, word.size, fade(word.color, opacity))
+        return rooms

@@ -1,4 +1,4 @@
-"""The sounds of Hoops."""
+"""The sounds of the play."""
 
 from functools import partial
 
@@ -49,13 +49,29 @@ def steal() -> Array:
     return layered(catch(), *(0.25 * shaped(tone(p, 0.14)) for p in (660, 990)), every=0.05)
 
 
-def cheer() -> Array:
-    roar = layered(noise(250, 1300, 2.0), 0.35 * noise(1500, 3800, 2.0))
-    return 0.6 * shaped(roar, attack=0.25, decay=2.4)
+def lunge() -> Array:
+    return 0.3 * shaped(np.tanh(3 * tone(110, 0.2, glide_to=260)), attack=0.08, decay=0.3)
 
 
-def groan() -> Array:
-    return 0.35 * shaped(noise(140, 520, 0.9), attack=0.2, decay=2.5)
+def bump() -> Array:
+    return layered(0.5 * shaped(tone(140, 0.12, glide_to=80)), 0.3 * shaped(noise(200, 1200, 0.06)))
+
+
+def fall() -> Array:
+    thud = layered(0.7 * shaped(tone(95, 0.3, glide_to=45)), 0.35 * shaped(noise(90, 700, 0.2)))
+    return layered(bump(), thud, every=0.11)
+
+
+def spin() -> Array:
+    return layered(squeak(), 0.8 * whoosh(), squeak(), whoosh(), every=0.08)
+
+
+def clank() -> Array:
+    return layered(0.8 * rim(), 0.2 * shaped(tone(330, 0.45, glide_to=150), decay=2), every=0.08)
+
+
+def fizzle() -> Array:
+    return 0.3 * shaped(noise(3000, 9000, 0.7), attack=0.02, decay=3.5)
 
 
 def whistle() -> Array:

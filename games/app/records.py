@@ -7,10 +7,11 @@ from pathlib import Path
 from filelock import FileLock
 from msgspec import Struct
 
+from ecs import Game
 from net import NetError
 from net.stored import VersionedFile, data_folder, read_stored, write_stored
 
-VERSION = 1
+VERSION = 2
 LOCK_TIMEOUT = 2
 
 
@@ -29,6 +30,31 @@ class HighScore(Struct):
     date: str
 
 
+class Career(Struct):
+    """One person's online matches with other people, as far as this machine has seen them."""
+
+    played: int = 0
+    won: int = 0
+    lost: int = 0
+    streak: int = 0
+    """The present run of wins; or, below 0, of losses."""
+    best_streak: int = 0
+    figures: dict[str, int] = {}
+    """The sums of the view's `figures`."""
+    beat: dict[str, int] = {}
+    """The wins over each other person."""
+
+
+class Circle(Struct):
+    """The people who have played one game."""
+
+    people: dict[str, Career] = {}
+    """By name, from the one who was met longest ago."""
+    last_match: int = 0
+    last_time: int = 0
+    """A digest of the last result and its Unix time, so that a second window does not count it."""
+
+
 class Records(VersionedFile):
     ladder: dict[str, Meetings] = {}  # noqa: RUF012
     """Wins and losses, by the name of the ladder's team."""
@@ -36,6 +62,8 @@ class Records(VersionedFile):
     """The most dunks, and so on, in one match of the ladder."""
     breaker: list[HighScore] = []  # noqa: RUF012
     """Breaker's high scores, the best first."""
+    friends: dict[str, Circle] = {}  # noqa: RUF012
+    """By game. New in version 2."""
 
 
 class RecordBook:
@@ -47,6 +75,9 @@ class RecordBook:
             self.records = read_stored(_path(), Records, VERSION)
         except NetError as error:
             self._report(error)
+
+    def friends(self, game: Game) -> dict[str, Career]:
+        return self.records.friends.get(game.name, Circle()).people
 
     def change(self, edit: Callable[[Records], None]) -> None:
         """Edit the records as they are now on disk, where another window may have added some."""
