@@ -150,6 +150,7 @@ def run_file(path: Path) -> dict[str, object]:
     """Run a user's Python file, and return its names."""
     if not path.is_file():
         raise UsageError(f"{path}: no such file")
+    path = path.absolute()  # As Python makes a script's `__file__`, so that paths from it hold.
     read_source(path)
     folder = path.resolve().parent
     _warn_of_clashes(folder)

@@ -69,3 +69,14 @@ def test_a_variant_of_hoops_is_what_plays(game_file, capsys):
         assert main(["sim", game, "--ticks", "5", "--json"]) == 0
         checksums.add(json.loads(capsys.readouterr().out)["matches"][0]["checksum"])
     assert len(checksums) == 2
+
+
+def test_a_file_that_is_named_from_another_folder_finds_assets_by_its_own_path(
+    game_file, tmp_path, monkeypatch
+):
+    game_file(
+        "from pathlib import Path\nfrom systems.tilemap import TileMap\n"
+        "assert TileMap(Path(__file__).with_name('beside.py')).path.is_file()\n" + HOOPS + MINE
+    )
+    monkeypatch.chdir(tmp_path.parent)
+    assert find_game(f"{tmp_path.name}/mine.py").name == "mine"
