@@ -70,6 +70,18 @@ class Keyboard(Device):
         super().__init__()
         self.pointer: tuple[float, float] | None = None
         self.drag, self.wheel = (0.0, 0.0), 0.0
+        self._clicked_at = self.pointer
+
+    def press(self, name: str) -> None:
+        super().press(name)
+        if name.startswith("MOUSE_"):
+            self._clicked_at = self.pointer
+
+    @property
+    def aimed_at(self) -> tuple[float, float] | None:
+        """The pointer; or in the frame of a click, where it was then, as it may have moved on."""
+        clicked = any(name.startswith("MOUSE_") for name in self.just_pressed)
+        return self._clicked_at if clicked and self._clicked_at else self.pointer
 
     def end_frame(self) -> None:
         super().end_frame()
@@ -78,7 +90,7 @@ class Keyboard(Device):
     def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
         pressed, held = self._actions({a.name: bindings.get(a.name, a.keys) for a in actions})
         move = _move(held)
-        return Pad(move, (0, 0), self.pointer, self.drag, pressed, held, seconds, wheel=self.wheel)
+        return Pad(move, (0, 0), self.aimed_at, self.drag, pressed, held, seconds, wheel=self.wheel)
 
 
 class LetterKeys(Keyboard):
@@ -93,7 +105,7 @@ class LetterKeys(Keyboard):
 
     def pad(self, actions: Sequence[Action], bindings: Bindings, seconds: float) -> Pad:
         whole = self._keyboard
-        self.pointer, self.drag, self.wheel = whole.pointer, whole.drag, whole.wheel
+        self.pointer, self.drag, self.wheel = whole.aimed_at, whole.drag, whole.wheel
         if any(action.shared for action in actions):
             self.pointer = None
         return super().pad(actions, bindings, seconds)

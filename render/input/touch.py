@@ -31,7 +31,7 @@ class TouchControls:
 
     def apply(self, pad: Pad, keyboard: Keyboard) -> Pad:
         """Add the touched stick or button to a pad that was read without the mouse buttons."""
-        x, y = keyboard.pointer or (-math.inf, 0)
+        x, y = keyboard.aimed_at or (-math.inf, 0)
         pressed = pad.pressed
         if FINGER in keyboard.just_pressed:
             under = (

@@ -88,6 +88,19 @@ def test_a_panel_takes_its_own_clicks_and_wheel_and_leaves_the_others(desk, view
     assert (len(view.bought), fired(view), view.pads[0][-1].wheel) == (2, 1, 1)
 
 
+@pytest.mark.parametrize("onward", [(400, 200)])
+def test_a_click_is_where_it_was_made_though_the_mouse_moves_on_in_its_frame(
+    desk, view, match, onward
+):
+    desk.point(300, 100)
+    desk.xdotool("click", "--delay", 0, 1)
+    desk.point(*onward)
+    desk.wait(2)
+    clicked, after = view.pads[0][-2:]
+    assert ("fire" in clicked.pressed, clicked.cursor) == (True, pytest.approx((600, 200), abs=3))
+    assert after.cursor != clicked.cursor
+
+
 def test_a_finger_drags_the_list_or_its_bar_and_chooses_nothing(desk, view, match):
     for start, end in ((row(6), row(2)), ((636, 100), (636, 340))):
         desk.point(*start)
