@@ -2,7 +2,7 @@
 
 import subprocess
 import sys
-import time
+import timeit
 
 import numpy as np
 import pytest
@@ -11,35 +11,29 @@ from games.catalog import find_game, installed
 from tests.conftest import _own_user_folders, display, window  # noqa: F401
 
 
-@pytest.mark.parametrize("name", installed())
-def test_a_frame(benchmark, figure, window, name):  # noqa: F811
-    """A frame of a bot match at 1280 by 720: the Python's share, and then with software GL."""
+def time_frames(window):  # noqa: F811
+    """Describe a frame at 1280 by 720: the Python's share, and then with software GL."""
     from pyglet import gl
-
-    from games.app.local.match import LocalMatch
-
-    window.native.set_size(1280, 720)
-    window.native.set_vsync(False)
-    match = LocalMatch(window, find_game(name), {}, seed=1)
-    window.push(match)
 
     def frame():
         window.frame(1 / 60)
         gl.glFinish()
 
-    benchmark.pedantic(frame, rounds=240, warmup_rounds=60)
-    whole = benchmark.stats["median"]
+    window.native.set_size(1280, 720)
+    window.native.set_vsync(False)
+    whole = np.median(timeit.repeat(frame, number=1, repeat=300)[60:])
     gl.glEnable(gl.GL_RASTERIZER_DISCARD)
     window.native.flip = lambda: None
-    spent = []
-    for _ in range(240):
-        started = time.perf_counter()
-        frame()
-        spent.append(time.perf_counter() - started)
-    figure(
-        f"A frame of {name}",
-        f"{np.median(spent) * 1e3:.1f} ms without rasterising, {whole * 1e3:.1f} ms in software",
-    )
+    share = np.median(timeit.repeat(frame, number=1, repeat=240))
+    return f"{share * 1e3:.1f} ms without rasterising, {whole * 1e3:.1f} ms in software"
+
+
+@pytest.mark.parametrize("name", installed())
+def test_a_frame(figure, window, name):  # noqa: F811
+    from games.app.local.match import LocalMatch
+
+    window.push(LocalMatch(window, find_game(name), {}, seed=1))
+    figure(f"A frame of {name}", time_frames(window))
 
 
 @pytest.mark.parametrize("name", installed())
