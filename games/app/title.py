@@ -8,6 +8,7 @@ from games.app.local.together import DropInMatch, TogetherMenu
 from games.app.menus.options import OptionsMenu
 from games.app.menus.settings import SettingsMenu
 from games.app.modes import match_screen, mode_items
+from games.app.online.people import once_named
 from games.app.online.servers import ServersMenu
 from games.app.presenter import Players
 from games.app.replays.recent import ReplaysMenu
@@ -43,7 +44,7 @@ class TitleScreen(Menu):
         items = [Item(f"Play {title}", lambda: self._match({0: None}).open())]
         items += mode_items(window, game)
         if game.seats > 1:
-            items.append(Item("Play online", lambda: window.push(ServersMenu(window, game))))
+            items.append(Item("Play online", lambda: once_named(window, self._go_online)))
             items.append(Item("Play together", lambda: window.push(TogetherMenu(window, game))))
         items.append(Item("Match options", lambda: window.push(OptionsMenu(window, game))))
         items.append(Item("Watch the bots", lambda: window.push(self._match({}))))
@@ -55,6 +56,9 @@ class TitleScreen(Menu):
             Item("Settings", lambda: window.push(SettingsMenu(window, self._games))),
             Item("Quit", window.quit),
         ]
+
+    def _go_online(self) -> None:
+        self.window.push(ServersMenu(self.window, self._game, self._games))
 
     def note(self) -> str:
         return self.window.preferences.problem

@@ -1,6 +1,7 @@
 """The client's side of the broadcast model: it sends moves, and shows the states that come."""
 
 from collections import deque
+from collections.abc import Sequence
 from math import inf
 
 from ecs import Game
@@ -8,7 +9,7 @@ from net.broadcast.playout import PlayoutBuffer
 from net.protocol import wire
 from net.protocol.control_queue import ControlQueue
 from net.protocol.controls import InputLayout
-from net.protocol.models import Channel, OnTick
+from net.protocol.models import Channel, ClientModel, OnTick
 from net.protocol.orders import OutgoingOrders
 from net.protocol.stats import LossTracker, Stats
 
@@ -74,6 +75,6 @@ class BroadcastClient:
                 channel.send_latest(wire.encode(wire.Move(self._newest, moves)))
             self._orders.send(channel, 0, now)
 
-    def simulate(self) -> None:
+    def simulate(self, partners: Sequence[ClientModel]) -> None:
         self.timeline.advance(max(self._now - self._played_at, 0) * self._game.tick_rate)
         self._played_at = self._now

@@ -1,7 +1,8 @@
 """The whole client but for its sockets and its clock: the lobby, the chat and the match."""
 
 from collections import deque
-from typing import Literal, NamedTuple
+from collections.abc import Iterable
+from typing import Literal, NamedTuple, Self
 
 from msgspec.structs import replace
 
@@ -12,7 +13,7 @@ from net.client.waiting_room import ClientWaitingRoom
 from net.errors import NetError, WireError
 from net.protocol import wire
 from net.protocol.controls import InputLayout
-from net.protocol.handshake import hello_for
+from net.protocol.handshake import hello_for, room_password
 from net.protocol.models import ClientModel, OnTick
 from net.protocol.orders import OrderCodec, OutgoingOrders
 from net.protocol.stats import Stats
@@ -43,8 +44,12 @@ class ClientCore:
         password: str | None = None,
         votes: bool = False,
         key: bytes = b"",
+        games: Iterable[Game] = (),
     ) -> None:
-        self.game = game
+        self.games = {game.name: game} | {e.name: e for e in games if e.name != game.name}
+        """The games that the client can play, by name. `game` changes to a room's own."""
+        if len(self.games) > wire.MOST_GAMES:
+            raise NetError(f"a client takes at most {wire.MOST_GAMES} games")
         self.name = player_name(name)
         self.status: Status = "connecting"
         self.reason = ""
@@ -52,35 +57,53 @@ class ClientCore:
         self.stats = Stats()
         self.on_tick: OnTick = lambda world, tick, final: None
         """Called after every tick that is played or played again. It must not change the world."""
-        self._layout = layout = InputLayout(game)
-        self._orders, self._order_codec = OutgoingOrders(), OrderCodec(game)
-        self.bringing: Order | None = None
-        """The order that `bring` was last given."""
         self._desyncs: deque[Desync] = deque(maxlen=DUMPS_KEPT)
-        self.match_key: tuple[str | None, int] = (None, 0)
+        self.match_key: tuple[str | None, int, str] = (None, 0, "")
         """Changes when `world` comes to hold another room's match, or a waiting room's next."""
         self._now = 0.0
-        hello = replace(hello_for(game, self.name, password), votes=votes, key=key)
-        self._router = Router(transport_to, hello, self.stats)
+        self._password, self._votes, self._key = password, votes, key
+        self._router = Router(transport_to, self._take_game(game), self.stats)
+        self.partners: list[Self] = []
+        """The clients of other players at this machine, which this one polls and closes."""
         self.rooms: list[wire.Listing] | None = None
         """The answer to `list_rooms`. A program may clear it once it has been shown."""
         self.refusal = ""
         """Why the last request was refused. The next request clears it, and so may a program."""
+        self.obstacle: wire.Obstacle | None = None
+        """If the last request for a place met a full room or a password: which, and the room."""
         self.chat: deque[ChatLine] = deque(maxlen=LINES_KEPT)
         self._request: wire.RoomRequest | wire.Leave | None = None
         """The last request for a place, until the server has granted or refused a room."""
+        self._wanted: wire.RoomRequest | None = None
+        """What the player asked for, while `_request` may first try for a dropped seat."""
+        self._room_password = b""
         self._unanswered_leaves = 0
         self._forget_room()
+
+    def _take_game(self, game: Game) -> wire.Hello:
+        """Make all that depends on the game, and return the greeting for it."""
+        self.game, self._layout = game, InputLayout(game)
+        self._orders, self._order_codec = OutgoingOrders(), OrderCodec(game)
+        self.bringing: Order | None = None
+        """The order that `bring` was last given."""
+        parts = game, self._layout, self.stats, self._played, self._orders
         self._model: ClientModel = (
-            BroadcastClient(game, layout, self.stats, self._played, self._orders)
+            BroadcastClient(*parts)
             if game.broadcast
-            else RollbackClient(
-                game, layout, self.stats, self._played, self._orders, self._desyncs.append
-            )
+            else RollbackClient(*parts, self._desyncs.append)
         )
+        hello = hello_for(game, self.name, self._password)
+        return replace(hello, votes=self._votes, key=self._key, games=[*self.games])
 
     def _forget_room(self) -> None:
         self.room: str | None = None
+        self.me: wire.Person | None = None
+        """The player's own entry in `people`."""
+        self._forget_roster()
+
+    def _forget_roster(self) -> None:
+        self.people: list[wire.Person] = []
+        """Everyone in the room, from the one who has been there longest."""
         self.seat: int | None = None
         """The player's seat, or None for a spectator."""
         self.names: list[str] = [""] * self.game.seats
@@ -98,7 +121,7 @@ class ClientCore:
 
     @property
     def world(self) -> World:
-        """The predicted world: always the same object, with one match from the first room on."""
+        """The predicted world: one object for as long as `game` stays, with one match in it."""
         return self._model.timeline.world
 
     @property
@@ -167,23 +190,42 @@ class ClientCore:
     @property
     def asking(self) -> bool:
         """Whether a request for a room is unanswered."""
-        return isinstance(self._request, wire.RoomRequest)
+        return isinstance(self._wanted or self._request, wire.RoomRequest)
 
     def quick_match(self, party: int = 1) -> None:
         """Take a seat in a public room that has `party` seats free, or in a new one."""
-        self._ask(wire.Quick(min(max(party, 1), self.game.seats)))
+        self._seek(wire.Quick(min(max(party, 1), self.game.seats)))
 
     def create_room(self, *, public: bool = False) -> None:
         """Take a seat in a new room. If the client `votes`, that is a waiting room."""
-        self._ask(wire.Create(public))
+        self._seek(wire.Create(public))
 
-    def join(self, code: str, *, spectate: bool = False) -> None:
-        self._ask(wire.Join(room_code(code), spectate))
+    def join(
+        self, code: str, *, spectate: bool = False, wait: bool = False, password: str | None = None
+    ) -> None:
+        """Enter a room. If it is full, a player who will `wait` goes to its bench.
+
+        A `password` is kept for later requests, in place of the one that the client was made with.
+        """
+        code = room_code(code)
+        self._room_password = room_password(password) or self._room_password
+        self._seek(wire.Join(code, spectate, wait, self._room_password))
 
     def leave(self) -> None:
         """Give up the seat, and go back to the lobby."""
+        self._wanted = None
         self._ask(wire.Leave())
         self._exit_room()
+
+    def rename(self, name: str) -> None:
+        self.name = self._router.hello.name = player_name(name)
+        self._router.session.queue(wire.Rename(self.name))
+
+    def _add_partner(self, partner: Self) -> None:
+        """Bring another client of this machine into the room, and have it poll with this one."""
+        assert self.room is not None
+        partner._seek(wire.Join(self.room, wait=True, beside=self._router.session.token))
+        self.partners.append(partner)
 
     def list_rooms(self) -> None:
         self.refusal, self.rooms = "", None
@@ -199,10 +241,17 @@ class ClientCore:
         """Receive, send and simulate. Call it once a frame."""
         if self.status == "closed":
             return
-        router, model, self._now = self._router, self._model, now
+        for partner in self.partners:
+            partner.poll(now)
+            if partner.status == "lobby" and not partner.asking:
+                self.refusal = partner.refusal
+                partner.close(partner.refusal or "you left")
+        self.partners = [partner for partner in self.partners if partner.status != "closed"]
+        router, self._now = self._router, now
         try:
             for message in router.receive(now):
                 self._handle(message, now)
+            model = self._model
             if model.running:
                 model.send(router.session, now)
             if not (model.running and model.sends_every_tick):
@@ -213,12 +262,13 @@ class ClientCore:
             self.close(f"the server broke the protocol: {error}")
         except NetError as error:
             self.close(str(error))
-        if model.running:
-            model.simulate()
+        if self._model.running:
+            self._model.simulate([partner._model for partner in self.partners])
 
     def close(self, reason: str = "you left") -> None:
         """Give up the seat and disconnect."""
         if self.status != "closed":
+            self._close_partners()
             self._router.quit()
             self._model.stop()
             self.status, self.reason = "closed", plain(reason)
@@ -231,8 +281,8 @@ class ClientCore:
                 self._model.receive(message, now)
                 if self._model.running:
                     self.status, self.reason = "playing", ""
-                    waiting = self.waiting_room
-                    self.match_key = self.room, waiting.status.matches if waiting else 0
+                    matches = self.waiting_room.status.matches if self.waiting_room else 0
+                    self.match_key = self.room, matches, self.game.name
             case wire.Played():
                 self._orders.receive(message)
             case wire.Welcome():
@@ -240,11 +290,9 @@ class ClientCore:
             case wire.Entered() if not self._unanswered_leaves:
                 self._entered(message, now)
             case wire.Refused():
-                self.refusal = plain(message.reason)
-                if message.of_entry:
-                    self._request = None
-                    if not self._model.running:
-                        self._exit_room()
+                self._refused(message)
+            case wire.Switch():
+                self._switch(message, now)
             case wire.Left():
                 self._unanswered_leaves = max(0, self._unanswered_leaves - 1)
             case wire.Roster() if self.room:
@@ -262,9 +310,43 @@ class ClientCore:
             case wire.Bye():
                 self.close(message.reason)
 
+    def _seek(self, wanted: wire.RoomRequest) -> None:
+        self._wanted, self._request = wanted, None
+        if request := self._first_request(wanted):
+            self._ask(request)
+
+    def _first_request(self, wanted: wire.RoomRequest) -> wire.RoomRequest | None:
+        """Return what to try for a place; or None, to be asked again once the server is known."""
+        return wanted
+
+    def _refused(self, refused: wire.Refused) -> None:
+        if refused.of_entry and self._wanted and self._request is not self._wanted:
+            self._seek(self._wanted)
+            return
+        self.refusal = plain(refused.reason)
+        if refused.of_entry:
+            obstacle, self._request, self._wanted = refused.obstacle, None, None
+            self.obstacle = obstacle and replace(obstacle, room=_checked_code(obstacle.room))
+            if not self._model.running:
+                self._exit_room()
+
+    def _switch(self, switch: wire.Switch, now: float) -> None:
+        """The next session repeats any request for a place."""
+        if switch.game not in self.games:
+            raise WireError(f"the client has no game {plain(switch.game)[:40]!r}")
+        self._model.stop()
+        self._router.switch(self._take_game(self.games[switch.game]), now, held=switch.held)
+        if switch.held:
+            self._forget_roster()
+            self.status, self.reason = "reconnecting", f"the room now plays {switch.game}"
+        else:
+            self._close_partners()
+            self._forget_room()
+            self.status, self.reason = "connecting", ""
+
     def _ask(self, request: wire.RoomRequest | wire.Leave) -> None:
         """Ask for a place. If the session is lost before the answer, the next one asks again."""
-        self.refusal, self._request = "", request
+        self.refusal, self.obstacle, self._request = "", None, request
         if self._router.request(request) and isinstance(request, wire.Leave):
             self._unanswered_leaves += 1
 
@@ -275,8 +357,12 @@ class ClientCore:
         self._send_brought()  # It may have changed since the greeting left.
         if self._request:
             self._ask(self._request)
+        elif self._wanted:
+            self._seek(self._wanted)
         elif self.room and not welcome.in_room:
-            self._ask(wire.Join(self.room, spectate=self.seat is None))
+            waits = bool(self.me and self.me.bench)
+            watches = self.seat is None and not waits
+            self._ask(wire.Join(self.room, watches, waits, self._room_password))
         if self.room is None:
             self.status, self.reason = "lobby", ""
 
@@ -285,17 +371,24 @@ class ClientCore:
             raise WireError(f"there is no seat {entered.seat}")
         if entered.code != self.room:
             self.waiting_room = None
-        self.room, self.seat, self._request = _checked_code(entered.code), entered.seat, None
+            self._close_partners()
+        self.room, self.seat = _checked_code(entered.code), entered.seat
+        self._request = self._wanted = None
         self._orders.sit(entered.sitting)
         self._model.enter(entered, now)
 
     def _take_roster(self, roster: wire.Roster, now: float) -> None:
         brought = roster.brought or [b""] * self.game.seats
-        if not len(roster.names) == len(brought) == self.game.seats:
+        self.people = people = [replace(each, name=plain(each.name)) for each in roster.people]
+        seated = {each.seat: each for each in people if each.seat is not None}
+        if len(brought) != self.game.seats or max(seated, default=0) >= self.game.seats:
             raise WireError("a roster for another number of seats")
-        self.names, self.away = [*map(plain, roster.names)], roster.away
+        self.me = next((each for each in people if each.number == roster.you), None)
+        self.name = self._router.hello.name = self.me.name if self.me else self.name
+        self.names = [seated[seat].name if seat in seated else "" for seat in range(len(brought))]
+        self.away = sorted(seat for seat, each in seated.items() if each.away)
+        self.spectators = [each.name for each in people if each.seat is None]
         self.brought = [self._order_codec.decode(each) if each else None for each in brought]
-        self.spectators = [*map(plain, roster.spectators)]
         self._hold_ends_at = now + roster.hold_ms / 1000
         if status := roster.status:
             self.waiting_room = ClientWaitingRoom(self._router, status)
@@ -304,10 +397,15 @@ class ClientCore:
     def _exit_room(self) -> None:
         self._model.stop()
         self._orders.sit(None)
+        self._close_partners()
         self._forget_room()
         if self._router.session.live:
             self.status, self.reason = "lobby", ""
         self._router.return_to_door()
+
+    def _close_partners(self) -> None:
+        while self.partners:
+            self.partners.pop().close()
 
     def _played(self, world: World, tick: int, final: bool) -> None:
         self.on_tick(world, tick, final)

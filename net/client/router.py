@@ -89,10 +89,25 @@ class Router:
         """The player is in no room. A guest who idled on a server would keep it from draining."""
         self._room = None
         if self._server:
-            self.session.quit()
-            door, stats = self._transport_to(None), self.session.stats
-            self.session = Session(door, self.hello, stats, patient=True)
-            self._server = None
+            self._begin_again()
+
+    def switch(self, hello: wire.Hello, now: float, *, held: bool) -> None:
+        """Connect again with another game: to the place that is `held`, or else from the start."""
+        self.hello = self.session.hello = hello
+        self._drop_request()
+        self._went_first = False
+        if held:
+            self.session.retry(now)
+        else:
+            self._room = None
+            self._begin_again()
+            if self._owed_list:
+                self.list_rooms()
+
+    def _begin_again(self) -> None:
+        self.session.quit()
+        door, stats = self._transport_to(None), self.session.stats
+        self.session, self._server = Session(door, self.hello, stats, patient=True), None
 
     def quit(self) -> None:
         self._drop_request()
@@ -139,7 +154,7 @@ class Router:
         for message in _arrivals(errand.session, now):
             if isinstance(message, wire.Entered) and errand.redirect and errand is self._entering:
                 self._move(errand, message.code)
-            if errand.session is self.session:
+            if errand.session is self.session or isinstance(message, wire.Switch):
                 yield message
             elif errand is not self._entering:
                 return
@@ -154,7 +169,8 @@ class Router:
                 if again and self._placements < PLACEMENTS:
                     self._ask_at = now + PLACEMENT_PAUSE
                 else:
-                    yield wire.Refused(_explained(message, errand.redirect), of_entry=True)
+                    obstacle = message.obstacle if isinstance(message, wire.Refused) else None
+                    yield wire.Refused(_explained(message, errand.redirect), True, None, obstacle)
                 return
 
     def _run_listing(self, errand: _Errand, now: float) -> Iterator[wire.FromServer]:

@@ -52,7 +52,7 @@ class Session:
         self.live = False
         """Whether the server has welcomed the client, and the session is not lost."""
         self.keys: wire.Keys | None = None
-        self._hello, self._request, self._patient = hello, request, patient
+        self.hello, self._request, self._patient = hello, request, patient
         self._stream: Stream | None = None
         self._attached = False
         """Whether the server has welcomed the client on `_stream`."""
@@ -74,7 +74,7 @@ class Session:
                 self.stats.round_trip = max(0.0, now - message.time_ms / 1000)
             elif type(message) is not wire.Welcome or self._welcomed(message, now):
                 yield message
-            if type(message) is wire.Bye or self._dial_at == inf:
+            if type(message) in (wire.Bye, wire.Switch) or self._dial_at == inf:
                 return
         if self._is_lost(now):
             yield wire.Bye(self._failure, retry=True)
@@ -144,7 +144,7 @@ class Session:
             self._give_up_at = now + RECONNECT_TIME
         self._attempts += 1
         resume = wire.Resume(self.keys.session, self._log.received) if self.keys else None
-        hello = replace(self._hello, token=self.token, attempt=self._attempts, resume=resume)
+        hello = replace(self.hello, token=self.token, attempt=self._attempts, resume=resume)
         first = [hello, *filter(None, [self._request])]
         self._stream = self.transport.dial([*map(wire.encode, first)], now)
         self._dialled_at = now

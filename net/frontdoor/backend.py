@@ -144,7 +144,7 @@ class Backend:
         for name, simulation in lobby.simulations.items():
             lonely = set(lobby.lonely_rooms(simulation))
             for room in simulation.rooms:
-                if not room.private:
+                if room.listed:
                     seats = room.open_seats(simulation.game)
                     follows = all(guest.follows for guest in room.seats if guest)
                     rooms[room.code] = RoomReport(

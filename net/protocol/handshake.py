@@ -10,10 +10,17 @@ CONNECT_TIMEOUT = 10.0
 """Seconds from dialling until the server's first message."""
 SILENCE_TIMEOUT = 4.0
 """Seconds of silence from the server after which a client gives up its session."""
+ROOM_PASSWORD_LENGTH = 100
 
 
 def password_bytes(password: str | None) -> bytes:
     return (password or "").encode(errors="surrogatepass")
+
+
+def room_password(password: str | None) -> bytes:
+    if len(password or "") > ROOM_PASSWORD_LENGTH:
+        raise NetError(f"a room's password has at most {ROOM_PASSWORD_LENGTH} characters")
+    return password_bytes(password)
 
 
 def hello_for(game: Game, name: str, password: str | None) -> wire.Hello:

@@ -64,8 +64,8 @@ class ClientModel(Protocol):
     def send(self, channel: Channel, now: float) -> None:
         """Send the controls that are due."""
 
-    def simulate(self) -> None:
-        """Bring the world up to the time of the last `send`."""
+    def simulate(self, partners: Sequence["ClientModel"]) -> None:
+        """Bring the world up to the last `send`. `partners` play in its room, at this machine."""
 
 
 class Follower(Protocol):

@@ -152,6 +152,10 @@ class IncomingOrders:
             self.sitting = 1 + crc32(repr((self._where, self.sitting)).encode())
         self._waiting.clear()  # The client sends them again.
 
+    def count_afresh(self, brought: bytes) -> None:
+        """Go on with the sitting for a client that has started again, and numbers from 1."""
+        self.brought, self.played = brought, 0
+
     def offer(self, message: wire.Orders, codec: OrderCodec, last_tick: int) -> None:
         """Keep the orders that are new. None waits for a tick after `last_tick`."""
         if message.sitting != self.sitting:

@@ -21,6 +21,7 @@ CHECKSUM_TICKS = 10
 EARLY_STEPS = 16
 """`Confirmed.early` counts in this many parts of a tick."""
 KEY_BYTES = 32
+MOST_GAMES = 32
 
 Count = Annotated[int, Meta(ge=0, lt=2**62)]
 Signed = Annotated[int, Meta(gt=-(2**63), lt=2**63 - 1)]
@@ -29,6 +30,9 @@ Key = Annotated[bytes, Meta(min_length=KEY_BYTES, max_length=KEY_BYTES)]
 Choices = Annotated[dict[Text, Signed | float | bool], Meta(max_length=1024)]
 """A game's settings, by name."""
 RoomStage = Literal["waiting", "playing", "voting"]
+Rotation = Literal["winner", "rotate"]
+"""Who makes way for the bench after a match: those who did not win, or anyone in turn."""
+Games = Annotated[list[Text], Meta(max_length=MOST_GAMES)]
 
 
 class Message(Struct, array_like=True):
@@ -71,6 +75,8 @@ class Hello(Message, tag=0):
     """What `Bring` would say, in time for a request that goes with the greeting."""
     key: bytes = b""
     """The key of the client's invite, if it has one."""
+    games: Games = []
+    """The games to which the client can `Switch`."""
 
 
 class Inputs(Message, tag=1):
@@ -96,6 +102,17 @@ class Create(Message, tag=3):
 class Join(Message, tag=4):
     code: Text
     spectate: bool = False
+    wait: bool = False
+    """Whether the player goes to the bench if the room is full."""
+    password: bytes = b""
+    """The room's password, unless that is the one in `Hello`."""
+    beside: Text = ""
+    """The token of someone in the room who is at the same machine. It stands for the password."""
+    reclaim: Text = ""
+    """The token of a client that was killed. The request is then for its place, and no other."""
+
+    def __repr__(self) -> str:
+        return f"Join({self.code!r}, spectate={self.spectate}, wait={self.wait})"
 
 
 class Leave(Message, tag=5):
@@ -159,6 +176,26 @@ class Orders(Message, tag=15):
 class Bring(Message, tag=16):
     order: bytes
     """The order that each of the player's sittings begins with, from the next on. Empty is none."""
+
+
+class Rename(Message, tag=17):
+    name: Text
+
+
+class SetRotation(Message, tag=18):
+    rotation: Rotation
+
+
+class Remove(Message, tag=19):
+    number: Count
+
+
+class SetPassword(Message, tag=20):
+    password: bytes
+
+
+class ChangeGame(Message, tag=21):
+    game: Text
 
 
 # From the server.
@@ -260,12 +297,32 @@ class RoomStatus(Struct, array_like=True):
     """Each side's wins since the seats last changed."""
     matches: Count
     """How many matches have started."""
+    rotation: Rotation
+    has_password: bool
+    games: list[Text]
+    """The server's games, among which the host may choose."""
+
+
+class Person(Struct, array_like=True):
+    """Someone in a room. The fields from `wins` on are used in a waiting room alone."""
+
+    number: Count
+    name: Text
+    seat: Count | None
+    bench: Count
+    """The person's place on the bench, from 1; or 0 for a player or a mere spectator."""
+    away: bool
+    """Whether the person has dropped, and their place is held."""
+    wins: Count = 0
+    hosts: bool = False
+    plays_next: bool = False
+    ready: bool = False
 
 
 class Roster(Message, tag=37):
-    names: list[Text]
-    away: list[Count]
-    spectators: list[Text]
+    people: list[Person]
+    """Everyone in the room, from the one who has been there longest."""
+    you: Count
     hold_ms: Count = 0
     """The time until the first of the held seats is given up."""
     status: RoomStatus | None = None
@@ -301,12 +358,22 @@ class Redirect(Struct, array_like=True):
     fingerprint: Text
 
 
+class Obstacle(Struct, array_like=True):
+    """What keeps a player out of a room, where asking in another way may let them in."""
+
+    kind: Literal["full", "password"]
+    room: Text
+    spectate: bool = False
+    """Whether the player asked to watch."""
+
+
 class Refused(Message, tag=40):
     reason: Text
     of_entry: bool
     """Whether this answers `Quick`, `Create` or `Join`."""
     redirect: Redirect | None = None
     """The server to ask instead. Only a front door names one."""
+    obstacle: Obstacle | None = None
 
 
 class Left(Message, tag=41):
@@ -341,8 +408,17 @@ class Played(Message, tag=45):
     number: Count
 
 
+class Switch(Message, tag=46):
+    """Tells a client to connect again with another of its games."""
+
+    game: Text
+    held: bool
+    """Whether the client's own room has changed its game, and holds their place meanwhile."""
+
+
 RoomRequest = Quick | Create | Join
-WaitingRequest = Ready | TakeSeat | Configure
+HostRequest = Configure | SetRotation | Remove | SetPassword | ChangeGame
+WaitingRequest = Ready | TakeSeat | HostRequest
 PlayFromClient = Inputs | Heal | Move
 PlayFromServer = State | Confirmed | Shown
 UNCOUNTED = Hello, Welcome, Inputs, Confirmed, Move, Shown, Orders, Played, Ping, Pong
@@ -359,6 +435,7 @@ FromClient = (
     | Quit
     | Orders
     | Bring
+    | Rename
 )
 FromServer = (
     Bye
@@ -373,6 +450,7 @@ FromServer = (
     | Pong
     | Referral
     | Played
+    | Switch
 )
 
 T = TypeVar("T")

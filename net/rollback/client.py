@@ -1,13 +1,13 @@
 """The client's side of the rollback model: it keeps a timeline in step with one room."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from math import floor, inf
 
 from ecs import Game
 from ecs.internal import picture
 from net.protocol import wire
 from net.protocol.controls import InputLayout
-from net.protocol.models import Channel, OnTick
+from net.protocol.models import Channel, ClientModel, OnTick
 from net.protocol.orders import OutgoingOrders
 from net.protocol.state import StateDecoder
 from net.protocol.stats import LossTracker, Stats
@@ -53,6 +53,10 @@ class RollbackClient:
         self._asked_at = self._load_time = 0.0
         """When the last state was asked for, and the seconds that it took to arrive."""
 
+    @property
+    def _seated(self) -> bool:
+        return self.running and self._entered is not None and self._entered.seat is not None
+
     def enter(self, entered: wire.Entered, now: float) -> None:
         self._asked_at = now
         self.running, self._entered = False, entered
@@ -77,7 +81,7 @@ class RollbackClient:
 
     def send(self, channel: Channel, now: float) -> None:
         """Move the clock, and send the controls of the ticks that it has passed."""
-        seated = self._entered is not None and self._entered.seat is not None
+        seated = self._seated
         outgoing, timeline, rate = self._outgoing, self.timeline, self._game.tick_rate
         clock = self.clock.advance(now, spectating=not seated)
         filled = self._fill(clock) if seated and clock and 1 <= clock < MAX_TICK else []
@@ -99,8 +103,14 @@ class RollbackClient:
             self._asked_for_state, self._asked_at = True, now
             channel.send(wire.encode(wire.Heal(timeline.mismatch)))
 
-    def simulate(self) -> None:
+    def simulate(self, partners: Sequence[ClientModel]) -> None:
+        """With partners, go as far as everyone here has given controls, and predict with all."""
         timeline, clock = self.timeline, self.clock.tick
+        seated = [each for each in partners if type(each) is RollbackClient and each._seated]
+        timeline.partners = [each.timeline for each in seated]
+        if seated:
+            clocks = (each.clock.tick for each in (self, *seated) if each._seated)
+            clock = min(filter(None, clocks), default=clock)
         timeline.advance(timeline.known if clock is None else floor(clock))
         ahead = 1.0 if clock is None else clock - timeline.tick
         timeline.fraction = min(ahead, 1.0) if ahead >= 0 else 1.0

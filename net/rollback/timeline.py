@@ -55,6 +55,9 @@ class Timeline:
         self._predictions: deque[_Prediction] = deque()
         self._free_snapshots: list[Snapshot] = []
         self._own: dict[int, bytes] = {}
+        """The player's controls by tick. They outlast their tick, for a partner who lags."""
+        self.partners: list[Timeline] = []
+        """The timelines of other players at this machine, whose controls need no guessing."""
         self._seat, self._own_header = 0, b""
         self._own_orders, self._order_codec = orders, OrderCodec(game)
         self._last_order = 0
@@ -140,9 +143,10 @@ class Timeline:
         self._on_tick(self.world, self.tick, True)
 
     def _predict(self, records: bytes) -> None:
-        if (controls := self._own.get(self.tick + 1)) is not None:
-            own, start = self._own_header + controls, self._seat * self._layout.dtype.itemsize
-            records = records[:start] + own + records[start + len(own) :]
+        for each in (self, *self.partners):
+            if (controls := each._own.get(self.tick + 1)) is not None:
+                own, start = each._own_header + controls, each._seat * self._layout.dtype.itemsize
+                records = records[:start] + own + records[start + len(own) :]
         unplayed = self._own_orders.unplayed
         orders = (
             self._own_orders.due(self._seat, self._last_order, self.tick + 1) if unplayed else ()
@@ -176,7 +180,7 @@ class Timeline:
             if order.seat == self._seat:
                 self._own_orders.acknowledge(order.number)
         self.confirmed += 1
-        self._own.pop(self.confirmed, None)
+        self._own.pop(self.confirmed - self._window, None)
         self._stats.confirmed_ticks += 1
         if theirs is not None and self.mismatch is None:
             self._stats.checksums_compared += 1

@@ -13,7 +13,7 @@ from net.limits import TokenBucket, address_group
 from net.log import log_event
 from net.protocol.handshake import password_bytes
 from net.server.config import Network, ServerConfig
-from net.server.rooms import Peer
+from net.server.rooms import Peer, Room
 
 CAUSES = (
     "connections",
@@ -103,24 +103,39 @@ class Admission:
             what = "a newer invite" if key else "its invite"
             raise self._refusal("invite", f"this game needs {what}; ask its host for one")
 
-    def check_password(self, peer: Peer, given: bytes, now: float) -> None:
-        """An address with no tries left is refused even the right one, or it could guess on."""
-        if not self.password:
+    def check_password(
+        self, peer: Peer, given: bytes, now: float, room: Room | None = None
+    ) -> None:
+        """Check the server's password, or a room's. Wrong guesses at any of them count together.
+
+        An address with no tries left is refused even the right one, or it could guess on.
+        """
+        wanted = room.password if room else self.password
+        if not wanted:
             return
         if not given:
-            raise self._refusal("password", "this server needs a password")
+            what = f"room {room.code}" if room else "this server"
+            raise self._refusal("password", f"{what} needs a password")
         group, limits = address_group(peer.address), self._limits
         tries = self._guesses.get(group) or TokenBucket(limits.password_rate, limits.password_burst)
         if wait := tries.wait(now):
             text = f"too many wrong passwords from this address; try again in {ceil(wait)} s"
             raise self._refusal("password", text)
-        if not compare_digest(given, self.password):
+        if not compare_digest(given, wanted):
             tries.spend(now)
             self._guesses.pop(group, None)
             self._guesses[group] = tries
             if len(self._guesses) > GUESSERS_KEPT:
                 del self._guesses[next(iter(self._guesses))]
             raise self._refusal("password", "wrong password")
+
+    def check_bar(self, peer: Peer, room: Room, now: float) -> None:
+        """A removed person is known only by their address, which someone who stayed may share."""
+        group = address_group(peer.address)
+        wait = room.barred.get(group, now) - now
+        if wait > 0 and all(address_group(guest.address) != group for guest in room.guests):
+            text = f"the host has removed you from room {room.code}; try again in {ceil(wait)} s"
+            raise self._refusal("banned", text)
 
     def check_new_guest(self) -> None:
         """Refuse while the server is stopping, or needs all its time for the running matches."""

@@ -12,9 +12,9 @@ from net.native.batch import Batch
 from net.protocol.sockets import Connection, Receiver
 from net.sealed.server import SealedServer
 from net.server.admission import Admission
-from net.server.binary_peer import BinaryPeer
 from net.server.config import ServerConfig
 from net.server.lobby import Lobby
+from net.server.peers.binary_peer import BinaryPeer
 from net.server.simulation import Simulation
 
 TIMEOUT_CHECK_INTERVAL = 0.25

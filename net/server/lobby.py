@@ -7,7 +7,7 @@ from itertools import count
 from math import inf
 from typing import Protocol
 
-from ecs import PERSON, Game
+from ecs import Game
 from ecs.internal import rules_digest
 from net.counts import Counts
 from net.errors import NetError
@@ -19,7 +19,7 @@ from net.server import pairing
 from net.server.admission import Admission
 from net.server.codes import ROOMS_A_SHARE, in_share, random_code
 from net.server.config import ServerConfig
-from net.server.rooms import Guest, Peer, Room
+from net.server.rooms import EntryError, Guest, Peer, Room
 from net.server.simulation import Simulation
 from net.server.waiting_room import WaitingRoom
 
@@ -75,13 +75,22 @@ class Lobby:
         """When the server last stepped. The countdowns in a roster are measured from then."""
         self.waiting_rooms: dict[Room, WaitingRoom] = {}
         self._paired_revision = 0
+        self.hosted = False
+        """Whether a player runs the server for their own room, where every quick match goes."""
+
+    @property
+    def hosts_room(self) -> Room | None:
+        """On a hosted server, the oldest public waiting room. Any thread may ask."""
+        rooms = list(self.rooms.values()) if self.hosted else ()
+        return next(
+            (room for room in rooms if room in self.waiting_rooms and not room.private), None
+        )
 
     def check_password(
-        self, peer: Peer, given: bytes, game: str, token: str, now: float, key: bytes = b""
+        self, peer: Peer, given: bytes, token: str, now: float, key: bytes = b""
     ) -> None:
         """A guest's token stands for the invite's key, and for a password that may have changed."""
-        guest = self.guests.get(token)
-        if guest is None or guest.game.name != game:
+        if token not in self.guests:
             self.admission.check_invite(peer, key)
             self.admission.check_password(peer, given, now)
 
@@ -113,23 +122,40 @@ class Lobby:
             old.drop("this player has connected again from elsewhere", now)
         return guest
 
+    def reclaim(self, caller: Guest, token: str, now: float) -> Guest:
+        """Return the guest whom a killed client's token names, now on the caller's connection.
+
+        The caller is no more, and the old token is void.
+        """
+        guest = self.guests.get(token)
+        if caller.room or not (guest and guest.room):
+            raise NetError("that place is no longer held")
+        if self._switches(caller, guest.room):
+            return caller
+        self.guests[caller.token] = self.guests.pop(token)
+        guest.token, guest.attempt, guest.votes = caller.token, caller.attempt, caller.votes
+        guest.games, guest.password = caller.games, caller.password
+        guest.orders.count_afresh(caller.orders.brought)
+        assert caller.peer is not None
+        return self.admit(caller.peer, guest.game, guest.name, now, guest.token, guest.attempt)
+
     def resume(self, guest: Guest, now: float) -> None:
         """Bring a guest's connection into their room, if they have one."""
         if guest.room and guest.peer:
             guest.peer.entered(guest.room, now)
             self._simulation(guest).model.hold_seats(guest.room, guest.room.away)
-            self._send_roster(guest.room)
+            self.send_roster(guest.room)
 
     def disconnect(self, guest: Guest, peer: Peer, now: float) -> None:
-        """Note that a connection has ended. A player's seat is held, and a bot plays on."""
+        """Note that a connection has ended. A seat, or a place on the bench, is held."""
         if guest.peer is not peer:
             return
         guest.peer = None
-        if guest.room and guest.seat is not None:
-            self._simulation(guest).model.hold_seats(guest.room, guest.room.away)
-            own = guest.game.broadcast.seat_hold if guest.game.broadcast else inf
-            guest.held_until = now + min(own, self.limits.seat_hold)
-            self._send_roster(guest.room)
+        if (room := guest.room) and (guest.seat is not None or guest in room.bench):
+            self._simulation(guest).model.hold_seats(room, room.away)
+            brief = None if room in self.waiting_rooms else guest.game.broadcast
+            guest.held_until = now + min(brief.seat_hold if brief else inf, self.limits.seat_hold)
+            self.send_roster(room)
         else:
             self._forget(guest)
 
@@ -159,7 +185,7 @@ class Lobby:
                 waiting.finish(outcomes[room], now)
             elif not waiting.advance(now, may_start=not self.admission.draining):
                 continue
-            self._send_roster(room)
+            self.send_roster(room)
 
     def expel(self, guest: Guest, reason: str, now: float) -> None:
         """Send a guest away, and hold no seat for them."""
@@ -169,6 +195,7 @@ class Lobby:
             peer.drop(reason, now)
 
     def end_room(self, room: Room, reason: str, now: float) -> None:
+        room.bench.clear()  # Or it would take each seat that falls free.
         for guest in list(room.guests):
             self.expel(guest, reason, now)
 
@@ -176,20 +203,25 @@ class Lobby:
         """Return the public rooms of a guest's game, with those that have a free seat first."""
         if self.door:
             return self.door.listings(guest.game.name, ROOMS_LISTED)
-        public = sorted(self._public_rooms(guest), key=lambda room: not room.free_seats)
+        rooms = self.rooms.values() if self.hosted else self._simulation(guest).rooms
+        public = sorted((room for room in rooms if room.listed), key=lambda r: not r.free_seats)
         return [room.listing for room in public[:ROOMS_LISTED]]
 
     def place(self, guest: Guest, request: wire.RoomRequest, now: float) -> None:
         if self.door:
             self.door.ask(guest, request, now)
         elif isinstance(request, wire.Join):
-            self._join(guest, request.code, request.spectate, now)
-        elif isinstance(request, wire.Quick):
-            self._quick_match(guest, now, request.party)
-        else:
+            self._join(guest, request, now)
+        elif isinstance(request, wire.Create):
             room = self._open(guest, now, private=not request.public, waits=guest.votes)
             self._enter(guest, room, now)
             self.rooms_created += 1
+        elif not self.hosted:
+            self._quick_match(guest, now, request.party)
+        elif hosts := self.hosts_room:
+            self._join(guest, wire.Join(hosts.code), now)
+        else:
+            raise NetError("the host has no public room open; ask them for an invite")
 
     def _quick_match(self, guest: Guest, now: float, party: int) -> None:
         """Seat a guest in the public room that has the most people and enough free seats."""
@@ -201,7 +233,7 @@ class Lobby:
         ]
         room = max(fitting, default=None, key=_people_playing)
         seat = 0
-        if room is None or self._too_large(guest, room):
+        if room is None or _too_large(self._simulation(guest), room):
             if guest.game.empty_seat == "wait":
                 seat = pairing.seat_to_wait_in(self._public_rooms(guest))
             room = self._open(guest, now, private=False)
@@ -209,24 +241,47 @@ class Lobby:
         self._enter(guest, room, now, seat=seat)
         self.quick_matches[guest.game.name] += 1
 
-    def _join(self, guest: Guest, code: str, spectate: bool, now: float) -> None:
-        room = self.rooms.get(code)
+    def _join(self, guest: Guest, request: wire.Join, now: float) -> None:
+        room = self.rooms.get(code := request.code)
         if room is None:
             raise NetError(f"there is no room {code}")
-        if room not in self._simulation(guest).rooms:
-            name = next(name for name, each in self.simulations.items() if room in each.rooms)
-            raise NetError(f"room {code} plays {name}, not {guest.game.name}")
-        if spectate and len(set(room.spectators) - {guest}) >= self.limits.spectators:
+        if guest.room is not room:
+            self._check_entry(guest, room, request, now)
+        sits = not request.spectate and (room.free_seats > 0 or guest in room.seats)
+        if not (sits or request.spectate or request.wait):
+            way_on = "; you can spectate, or wait" if guest.can_spectate else ""
+            raise EntryError(f"room {code} is full{way_on}", wire.Obstacle("full", code))
+        if not sits and len(set(room.spectators) - {guest}) >= self.limits.spectators:
             raise NetError(f"room {code} has its {self.limits.spectators} spectators")
-        if not spectate and not room.free_seats and guest not in room.seats:
-            way_on = "; you can spectate" if guest.peer and guest.peer.can_spectate else ""
-            raise NetError(f"room {code} is full{way_on}")
-        if refusal := self._too_large(guest, room):
+        if self._switches(guest, room):
+            return
+        if refusal := _too_large(self._simulation(guest), room):
             raise refusal
-        if guest.room is room and spectate == (guest.seat is None):
+        waits = not (sits or request.spectate)
+        if guest.room is room and (sits, waits) == (guest in room.seats, guest in room.bench):
             self.resume(guest, now)
         else:
-            self._enter(guest, room, now, seat=None if spectate else 0)
+            self._enter(guest, room, now, seat=0 if sits else None, wait=waits)
+
+    def _check_entry(self, guest: Guest, room: Room, request: wire.Join, now: float) -> None:
+        assert guest.peer is not None
+        self.admission.check_bar(guest.peer, room, now)
+        if (partner := self.guests.get(request.beside)) and partner.room is room:
+            return
+        try:
+            self.admission.check_password(guest.peer, request.password or guest.password, now, room)
+        except NetError as error:
+            obstacle = wire.Obstacle("password", room.code, request.spectate)
+            raise EntryError(str(error), obstacle) from None
+
+    def _switches(self, guest: Guest, room: Room) -> bool:
+        """If a room plays another game, have the guest's client ask again with that game."""
+        if (name := room.game.name) == guest.game.name:
+            return False
+        if not (guest.peer and name in guest.games):
+            raise NetError(f"room {room.code} plays {name}, not {guest.game.name}")
+        guest.peer.switch(name, held=False)
+        return True
 
     def leave(self, guest: Guest) -> None:
         if self.door:
@@ -243,7 +298,7 @@ class Lobby:
         guest.name = name
         if guest.room:
             self._simulation(guest).seats_changed(guest.room)
-            self._send_roster(guest.room)
+            self.send_roster(guest.room)
 
     def bring(self, guest: Guest, order: bytes) -> None:
         """Note the order that a guest brings, which may be none, and show it to their room."""
@@ -252,22 +307,42 @@ class Lobby:
         if order != guest.orders.brought:
             guest.orders.brought = order
             if guest.room:
-                self._send_roster(guest.room)
+                self.send_roster(guest.room)
 
-    def arrange(self, guest: Guest, request: wire.WaitingRequest, now: float) -> None:
-        if not (guest.room and (waiting := self.waiting_rooms.get(guest.room))):
-            raise NetError("that is for those in a waiting room")
-        match request:
-            case wire.Ready():
-                waiting.set_ready(guest, request.ready)
-            case wire.Configure():
-                waiting.configure(guest, request)
-            case wire.TakeSeat():
-                moved = {each.peer for each in waiting.take_seat(guest, request.seat)}
-                room = guest.room
-                self._simulation(guest).seats_changed(room)
-                room.tell_peers(lambda peer: peer.entered(room, now) if peer in moved else None)
-        self._send_roster(guest.room)
+    def change_game(self, old: Room, simulation: Simulation, now: float) -> None:
+        """Move a waiting room's people to another game. Their places wait for them to reconnect."""
+        room = _new_room(simulation, old.code, old.private, now, warm_up=True)
+        room.guests, room.password, room.barred = old.guests, old.password, old.barred
+        line, before = [*filter(None, old.seats), *old.bench], self.simulations[old.game.name]
+        for guest in room.guests:
+            peer, guest.peer = guest.peer, None
+            guest.game, guest.room, guest.seat = simulation.game, room, None
+            guest.orders.brought = b""
+            guest.held_until = min(guest.held_until, now + self.limits.seat_hold)
+            if peer:
+                peer.switch(simulation.game.name, held=True)
+                peer.drop(f"room {room.code} has changed its game", now, retry=True)
+        for guest in line[: len(room.seats)]:
+            room.sit(guest)
+        room.bench = line[len(room.seats) :]
+        before.close_room(old)
+        simulation.seats_changed(room)
+        self.rooms[room.code] = room
+        self.waiting_rooms[room] = self.waiting_rooms.pop(old).successor(room, simulation)
+        self.revision += 1
+        log_event("game_changed", room=room.code, game=simulation.game.name)
+
+    def send_roster(self, room: Room) -> None:
+        """Call this after any change to a room. Its bench first fills the seats that are free."""
+        self.revision += 1
+        if seated := [guest for guest in room.bench if guest.peer][: room.free_seats]:
+            for guest in seated:
+                room.sit(guest)
+            self._simulation(seated[0]).seats_changed(room)
+            room.reenter(seated, self.now)
+        if waiting := self.waiting_rooms.get(room):
+            waiting.review(self.now)
+        room.tell_peers(lambda peer: peer.roster_changed(room))
 
     def lonely_rooms(self, simulation: Simulation) -> list[Room]:
         lonely = (room for room in simulation.rooms if pairing.is_lonely(room, simulation.game))
@@ -287,11 +362,7 @@ class Lobby:
         while (code := self._random_code()) in self.rooms:
             pass
         simulation = self._simulation(guest)
-        room = simulation.open_room(code, private, now, warm_up=waits)
-        if refusal := self._too_large(guest, room):
-            simulation.close_room(room)
-            raise refusal
-        self.rooms[code] = room
+        self.rooms[code] = room = _new_room(simulation, code, private, now, warm_up=waits)
         if waits:
             self.waiting_rooms[room] = WaitingRoom(room, simulation)
         self.admission.room_opened(code, guest.address)
@@ -299,47 +370,35 @@ class Lobby:
         log_event("room_opened", room=code, game=guest.game.name)
         return room
 
-    def _too_large(self, guest: Guest, room: Room) -> NetError | None:
-        try:
-            self._simulation(guest).model.check_size(room)
-        except NetError as refusal:
-            log_event("state_too_large", logging.WARNING, game=guest.game.name, room=room.code)
-            return refusal
-        return None
-
     def _random_code(self) -> str:
         code = random_code(self._entropy)
         return code if self.share is None else in_share(code, self.share, self.code_key)
 
     def _public_rooms(self, guest: Guest) -> list[Room]:
-        return [room for room in self._simulation(guest).rooms if not room.private]
-
-    def _send_roster(self, room: Room) -> None:
-        self.revision += 1
-        if waiting := self.waiting_rooms.get(room):
-            waiting.review(self.now)
-        room.tell_peers(lambda peer: peer.roster_changed(room))
+        return [room for room in self._simulation(guest).rooms if room.listed]
 
     def _pair(self, simulation: Simulation, now: float) -> None:
         while merger := pairing.find_merger(self.lonely_rooms(simulation)):
             for guest in filter(None, list(merger[0].seats)):
                 self._enter(guest, merger[1], now, seat=guest.seat)
 
-    def _enter(self, guest: Guest, room: Room, now: float, *, seat: int | None = 0) -> None:
-        """Seat a guest, elsewhere if `seat` is taken. With None, they spectate."""
-        simulation, old = self._simulation(guest), _vacate(guest)
-        guest.room = room
-        room.guests.append(guest)
+    def _enter(
+        self, guest: Guest, room: Room, now: float, *, seat: int | None = 0, wait: bool = False
+    ) -> None:
+        """Seat a guest, elsewhere if `seat` is taken. With None, they spectate, and may `wait`."""
+        simulation, old = self._simulation(guest), None
+        if guest.room is not room:
+            old = _vacate(guest)
+            guest.room, guest.wins = room, 0
+            room.guests.append(guest)
+        room.stand(guest, wait=wait)
         if seat is not None:
-            guest.seat = room.seats.index(None) if room.seats[seat] else seat
-            guest.occupant = PERSON + room.players_seated
-            room.seats[guest.seat] = guest
-            room.players_seated += 1
-            simulation.seats_changed(room)
+            room.sit(guest, seat)
             found = guest.game.empty_seat == "wait" and not room.free_seats
             if found and room not in self.waiting_rooms and any(g.gets_ready for g in room.guests):
                 simulation.sidelined[room] = now + pairing.GET_READY
-        if old and old is not room:
+        simulation.seats_changed(room)
+        if old:
             self._after_departure(simulation, old)
         self.resume(guest, now)
 
@@ -347,7 +406,7 @@ class Lobby:
         """Tell those who are left in a room, or close it if nobody is."""
         if room.guests:
             simulation.seats_changed(room)
-            self._send_roster(room)
+            self.send_roster(room)
         else:
             self.admission.room_closed(room.code)
             self.revision += 1
@@ -360,16 +419,32 @@ class Lobby:
         del self.guests[guest.token]
 
 
+def _new_room(sim: Simulation, code: str, private: bool, now: float, *, warm_up: bool) -> Room:
+    room = sim.open_room(code, private, now, warm_up=warm_up)
+    if refusal := _too_large(sim, room):
+        sim.close_room(room)
+        raise refusal
+    return room
+
+
+def _too_large(simulation: Simulation, room: Room) -> NetError | None:
+    try:
+        simulation.model.check_size(room)
+    except NetError as refusal:
+        log_event("state_too_large", logging.WARNING, game=simulation.game.name, room=room.code)
+        return refusal
+    return None
+
+
 def _vacate(guest: Guest) -> Room | None:
     """Take a guest out of their seat and their room, and return that room."""
     room = guest.room
     if room:
         room.guests.remove(guest)
-        if guest.seat is not None:
-            room.seats[guest.seat] = None
+        room.stand(guest)
         if guest.peer:
             guest.peer.left()
-    guest.room = guest.seat = None
+    guest.room = None
     return room
 
 

@@ -97,11 +97,20 @@ class ServerLoop:
         return len(self._core.lobby.guests)
 
     def announce(self, name: str, *, hosted: bool = False) -> None:
-        """Appear in the menus of the local network, until the server stops."""
-        games, admission = list(self._core.lobby.games), self._core.admission
-        self._announcer = Announcer(
-            self.hosts, lambda: Beacon(name, self.port, games, bool(admission.password), hosted)
-        )
+        """Appear in the menus of the local network, until the server stops.
+
+        A `hosted` server is a player's own: it shows their room, where every quick match goes.
+        """
+        lobby = self._core.lobby
+        lobby.hosted = hosted
+
+        def describe() -> Beacon:
+            room = lobby.hosts_room
+            games = [guest.game.name for guest in room.guests[:1]] if room else [*lobby.games]
+            locked = bool(lobby.admission.password or (room and room.password))
+            return Beacon(name, self.port, games, locked, hosted)
+
+        self._announcer = Announcer(self.hosts, describe)
 
     def invites(self) -> list[Address]:
         """Return the addresses to give to others. Behind a router, they are only local ones."""

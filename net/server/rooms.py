@@ -1,22 +1,30 @@
 """Rooms, the guests in them, and what a room tells a guest's peer."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from math import inf
 from typing import Protocol
 
-from ecs import Game
+from ecs import PERSON, Game
+from net.errors import NetError
 from net.protocol.models import Follower, HostedMatch, Place
 from net.protocol.orders import IncomingOrders
 from net.protocol.sockets import Receiver
-from net.protocol.wire import Listing, Redirect
+from net.protocol.wire import Listing, Obstacle, Person, Redirect
+
+
+class EntryError(NetError):
+    """A refusal to enter a room, which the player may overcome."""
+
+    def __init__(self, reason: str, obstacle: Obstacle) -> None:
+        super().__init__(reason)
+        self.obstacle = obstacle
 
 
 class Peer(Receiver, Follower, Protocol):
     """A connection, in whichever protocol it speaks."""
 
     address: str
-    can_spectate: bool
 
     def is_silent(self, since: float) -> bool:
         """Tell whether nothing has been heard from the client since a time."""
@@ -33,6 +41,9 @@ class Peer(Receiver, Follower, Protocol):
     def refer(self, code: str) -> None:
         """Suggest a room on another server. Only for a guest who `follows`."""
 
+    def switch(self, game: str, *, held: bool) -> None:
+        """Have the client connect again with another game. Only for one of the guest's `games`."""
+
     def roster_changed(self, room: "Room") -> None: ...
 
     def chat(self, name: str, text: str) -> None: ...
@@ -47,7 +58,7 @@ class Guest:
     name: str
     game: Game
     peer: Peer | None
-    """The guest's connection, or None while their seat is held."""
+    """The guest's connection, or None while their place is held."""
     attempt: int = 0
     """The number of the guest's latest connection, by the client's own count."""
     number: int = 0
@@ -66,11 +77,19 @@ class Guest:
     """Whether the guest says when they are ready. The rooms that they create then wait."""
     follows: bool = True
     """Whether the guest follows a referral. A basic client of the JSON protocol does not."""
+    can_spectate: bool = False
+    """Whether the guest's protocol can show a match without a seat in it. JSON cannot."""
     origin: str = ""
     """The site of the guest's page, if they play in a browser."""
     gets_ready: bool = False
     """Whether the guest gets a moment between finding an opponent and the match."""
     orders: IncomingOrders = field(default_factory=IncomingOrders)
+    games: Sequence[str] = ()
+    """The games to which the guest's client can switch."""
+    password: bytes = field(default=b"", repr=False)
+    """What the guest gave on connecting, which may be a room's password."""
+    wins: int = 0
+    """How many matches the guest has won in their waiting room."""
 
     @property
     def place(self) -> Place | None:
@@ -88,6 +107,29 @@ class Room(HostedMatch):
     """How many players have been seated since the room opened. It numbers the occupants."""
     party: int = 1
     """How many players the room was opened for."""
+    bench: list[Guest] = field(default_factory=list)
+    """The spectators who wait for a seat, in their order."""
+    password: bytes = field(default=b"", repr=False)
+    barred: dict[str, float] = field(default_factory=dict)
+    """The address groups of those whom the host has removed, each with the end of its bar."""
+
+    @property
+    def game(self) -> Game:
+        """A room is closed as its last guest leaves, so it always has one."""
+        return self.guests[0].game
+
+    @property
+    def listed(self) -> bool:
+        """Whether strangers see the room, and quick matches may enter it."""
+        return not (self.private or self.password)
+
+    @property
+    def people(self) -> list[Person]:
+        places = {guest: place for place, guest in enumerate(self.bench, 1)}
+        return [
+            Person(guest.number, guest.name, guest.seat, places.get(guest, 0), not guest.peer)
+            for guest in self.guests
+        ]
 
     @property
     def free_seats(self) -> int:
@@ -127,8 +169,29 @@ class Room(HostedMatch):
 
     def open_seats(self, game: Game) -> int:
         """Return how many a quick match may take: none if a held seat would keep it waiting."""
-        held = game.empty_seat == "wait" and len(self.peers) < len(self.guests)
-        return 0 if held else self.free_seats
+        return 0 if game.empty_seat == "wait" and self.away else self.free_seats
+
+    def sit(self, guest: Guest, seat: int = 0) -> None:
+        """Seat one of the room's guests, elsewhere if `seat` is taken."""
+        self.stand(guest)
+        guest.seat = self.seats.index(None) if self.seats[seat] else seat
+        guest.occupant = PERSON + self.players_seated
+        self.seats[guest.seat] = guest
+        self.players_seated += 1
+
+    def stand(self, guest: Guest, *, wait: bool = False) -> None:
+        """Make one of the room's guests a spectator. To `wait` is to go to the end of the bench."""
+        if guest.seat is not None:
+            self.seats[guest.seat], guest.seat = None, None
+        if guest in self.bench:
+            self.bench.remove(guest)
+        if wait:
+            self.bench.append(guest)
+
+    def reenter(self, moved: Sequence[Guest], now: float) -> None:
+        """Tell those who have moved within the room where they now are."""
+        peers = {guest.peer for guest in moved}
+        self.tell_peers(lambda peer: peer.entered(self, now) if peer in peers else None)
 
     def tell_peers(self, tell: Callable[[Peer], object]) -> None:
         """An error with one peer fails that peer alone, and the others are still told."""

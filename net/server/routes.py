@@ -6,8 +6,8 @@ from ecs import Game
 from net.broadcast.messages import RequestDecoder
 from net.errors import NetError
 from net.server.core import ServerCore
-from net.server.json_peer import JsonPeer
 from net.server.lobby import Lobby
+from net.server.peers.json_peer import JsonPeer
 from net.transport.static_files import DOOR_POLICY, POLICY, read_static_files
 from net.transport.web_listener import Route, WebConnection
 from net.transport.websocket import PATH

@@ -121,16 +121,16 @@ def test_the_server_that_a_player_hosts_finds_a_game_that_is_not_installed(proje
     from games.app.online.hosted_server import HostedServer
 
     stand_alone("gem_run", str(project))
-    server = HostedServer("gem_run", ["127.0.0.1"])
+    server = HostedServer("gem_run", "Ann's game", ["127.0.0.1"])
     try:
         deadline = time.monotonic() + 60
         while not (addresses := server.addresses()):
             assert time.monotonic() < deadline
             time.sleep(0.02)
-        options = ["--players", "1", "--ticks", "30", "--json"]
+        options = ["--players", "2", "--ticks", "30", "--json"]
         command = [sys.executable, project, "bot", str(addresses[0]), *options]
         environment = os.environ | {APPLICATION: "", OWN_SOURCE: ""}
         report = json.loads(subprocess.check_output(command, env=environment, timeout=120))
     finally:
         server.stop()
-    assert [player["desyncs"] for player in report["players"]] == [0]
+    assert [player["desyncs"] for player in report["players"]] == [0, 0]

@@ -1,11 +1,13 @@
 """Chat in an online match: the lines that have been said, and the one being typed."""
 
 import textwrap
-from collections import Counter, deque
+from collections import deque
 from collections.abc import Iterator
 
+from games.app.online.local_players import local_clients
 from net import Client, NetError
 from net.protocol.text import CHAT_LENGTH
+from net.protocol.wire import Person
 from render import Canvas, fade, theme
 from render.menus.text_entry import TextEntry
 from render.window import Window
@@ -33,15 +35,14 @@ class ChatLog:
             if line.number > self._read:
                 self._read = line.number
                 self._add(f"{line.name}: ", line.text)
-        people = self._present()
-        dropped = [name for seat, name in enumerate(client.names) if seat in client.away]
-        for name in (self._people - people).elements():
-            self._add("", f"{name} {'lost the connection' if name in dropped else 'left'}")
-        for name in (people - self._people).elements():
-            self._add("", f"{name} joined")
-        if client.refusal:
-            self._add("", client.refusal)
-        self._people, client.refusal = people, ""
+        before, self._people = self._people, self._present()
+        for number in before | self._people:
+            if news := _news(before.get(number), self._people.get(number)):
+                self._add("", news)
+        for each in local_clients(client):
+            if each.refusal and not each.obstacle:
+                self._add("", each.refusal)
+                each.refusal = ""
 
     def draw(
         self,
@@ -74,9 +75,20 @@ class ChatLog:
             for place, part in enumerate(parts):
                 yield when, "" if place else speaker, part.lstrip()
 
-    def _present(self) -> Counter[str]:
-        names, away = self._client.names, self._client.away
-        return Counter(name for seat, name in enumerate(names) if name and seat not in away)
+    def _present(self) -> dict[int, Person]:
+        return {each.number: each for each in self._client.people}
+
+
+def _news(before: Person | None, now: Person | None) -> str:
+    """Say how a person has come, gone or changed. Mere spectators come and go unannounced."""
+    if before and now and before.name != now.name:
+        return f"{before.name} is now {now.name}"
+    if before and now and before.away != now.away:
+        return f"{now.name} {'lost the connection' if now.away else 'is back'}"
+    person = before or now
+    if (before and now) or not person or (person.seat is None and not person.bench):
+        return ""
+    return f"{person.name} {'joined' if now else 'left'}"
 
 
 class ChatEntry(TextEntry):

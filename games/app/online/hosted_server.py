@@ -16,6 +16,7 @@ from ecs import Game
 from games.catalog import find_game
 from net import Address, NetError, Server
 from net.portmap.gateway import Neighbours
+from net.protocol.controls import InputLayout
 from net.transport.invite_code import KEY_BYTES
 from net.transport.ports import EVERYWHERE
 
@@ -31,13 +32,18 @@ class HostedServer:
     From outside this machine's own networks, it lets in only those who have its invite.
     """
 
-    def __init__(self, game: str, name: str, hosts: Sequence[str] = EVERYWHERE) -> None:
-        """Start the server. `name` is how the menus of the local network list it."""
+    def __init__(
+        self, game: str, name: str, hosts: Sequence[str] = EVERYWHERE, others: Sequence[str] = ()
+    ) -> None:
+        """Start the server. `name` is how the menus of the local network list it.
+
+        The host may change to any of the `others` among the games.
+        """
         self.hosts = hosts
         context = get_context("spawn")
         self._pipe, theirs = context.Pipe()
         self._people = context.RawValue("i")
-        arguments = game, name, hosts, theirs, self._people
+        arguments = [game, *others], name, hosts, theirs, self._people
         self._process = context.Process(target=_serve, args=arguments, daemon=True)
         self._process.start()
         theirs.close()
@@ -65,9 +71,10 @@ class HostedServer:
         self._process.kill()
 
 
-def _serve(game: str, name: str, hosts: Sequence[str], pipe: Any, people: Any) -> None:
+def _serve(names: list[str], name: str, hosts: Sequence[str], pipe: Any, people: Any) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    games = [find_game(game)]
+    first, *others = map(find_game, dict.fromkeys(names))
+    games = [first, *filter(_plays_online, others)]
     with suppress(EOFError, ConnectionError):
         try:
             server = _listen(games, hosts)
@@ -85,6 +92,15 @@ def _serve(game: str, name: str, hosts: Sequence[str], pipe: Any, people: Any) -
                 people.value = server.guests
                 if next(counted) % COUNTS_A_REFRESH == 0:
                     neighbours.refresh()
+
+
+def _plays_online(game: Game) -> bool:
+    """An installed game that no server takes must not keep the others from being hosted."""
+    try:
+        InputLayout(game)
+    except NetError:
+        return False
+    return game.seats > 1
 
 
 def _listen(games: list[Game], hosts: Sequence[str]) -> Server:

@@ -1,7 +1,6 @@
 """A connection to one server, and the choice of a room on it."""
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -11,10 +10,13 @@ from games.app.menus.setup import panel_before, setup_items
 from games.app.online.chat import ChatLog
 from games.app.online.internet import Reach
 from games.app.online.invite import Invite
+from games.app.online.local_players import local_clients
 from games.app.online.match import OnlineMatch
 from games.app.presenter import view_of
 from games.catalog import own_server
 from net import Address, Client, NetError
+from net.protocol.handshake import ROOM_PASSWORD_LENGTH
+from net.protocol.wire import Obstacle
 from render import Panel, Setup
 from render.menus.menu import Item, Menu
 from render.menus.question import Question
@@ -22,7 +24,6 @@ from render.menus.text_entry import TextEntry
 from render.window import Window
 
 RECENT_SERVERS = 4
-FULL = re.compile(r"room (\w{5}) is full")
 
 
 def sentence(text: str) -> str:
@@ -43,6 +44,7 @@ def recent_label(text: str) -> str:
 class Lobby(Menu):
     """The screen that polls the client while it is on the stack, and opens and closes matches.
 
+    A room that plays one of `games` is entered with that game, in place of `game`.
     `enter` asks for a place, on each new connection. `edit` lets the player change the address.
     A host passes their server's `reach`, and `guests`: how many others would lose it if they went.
     """
@@ -54,6 +56,7 @@ class Lobby(Menu):
         window: Window,
         game: Game,
         address: Address,
+        games: Sequence[Game] = (),
         *,
         name: str | None = None,
         password: str | None = None,
@@ -63,34 +66,30 @@ class Lobby(Menu):
         guests: Callable[[], int] = lambda: 0,
     ) -> None:
         super().__init__(window)
-        self._game, self._address, self._reach = game, address, reach
+        self._games, self._address, self._reach = games, address, reach
         self._enter, self._edit, self._guests = enter, edit, guests
-        self._name = window.preferences.values.name if name is None else name
         self._match: OnlineMatch | None = None
         self._remembered = bool(reach) or replace(address, room=None) == own_server()
         self.heading = "Your server" if reach else server_label(address)
         self.failure, self._chat_read = "", 0
-        self._connect(password)
+        self._connect(game, window.preferences.values.name if name is None else name, password)
 
     def items(self) -> list[Item]:
         window, client = self.window, self.client
         back = Item("Stop hosting" if self._reach else "Back", self.cancel)
         if client.status == "closed" and "password" in client.reason:
-            ask = TextEntry(window, "Password", self._connect, refusal=NetError, secret=True)
+            ask = TextEntry(window, "Password", self._connect_again, refusal=NetError, secret=True)
             return [Item("Type the password", partial(window.push, ask)), back]
         if client.status == "closed":
-            again = Item("Try again", partial(self._connect, self._password))
+            again = Item("Try again", partial(self._connect_again, self._password))
             return [again, *([Item("Change the address", self._edit)] if self._edit else []), back]
         ask = TextEntry(window, "The room's code", client.join, longest=20, refusal=NetError)
-        first = Item("Quick match", client.quick_match)
-        if self._reach and self._guests():
-            first = Item("Join your guests", client.quick_match)
-        elif self._reach:
-            first = Item("Open a room", partial(client.create_room, public=True))
-        if full := FULL.match(client.refusal):
-            first = Item(f"Watch room {full[1]}", partial(client.join, full[1], spectate=True))
+        first = [Item("Quick match", client.quick_match)]
+        if self._reach:
+            rejoin = [Item("Join your guests", client.quick_match)] if self._guests() else []
+            first = [*rejoin, Item("Open a room", partial(client.create_room, public=True))]
         return [
-            first,
+            *first,
             Item("Create a private room", client.create_room),
             Item("Join by code", partial(window.push, ask)),
             Item("Browse rooms", self.browse),
@@ -99,7 +98,7 @@ class Lobby(Menu):
         ]
 
     def _game_panel(self) -> Panel | None:
-        client, settings = self.client, self._game.settings()
+        client, settings = self.client, self.client.game.settings()
         setup = Setup(settings, lambda **_: None, False, client.bringing, client.bring, None)
         return panel_before(self._view, setup)
 
@@ -141,15 +140,17 @@ class Lobby(Menu):
                 self._bring_usual()
         if self._match:
             self._match.before_poll(seconds)
+        if self._usual.keys() != {(each, each.game.name) for each in local_clients(client)}:
+            self._bring_usual()
         client.poll()
         said = filter(None, (client.reason, client.advice))
         self.failure = ". ".join(said) if client.status == "closed" else ""
         if client.status in ("lobby", "playing") and not self._remembered:
             self._remember()
         above = window.screens.index(self) + 1
-        if self._match and (client.status == "closed" or client.room is None):
+        if self._match and not self._match.is_current:
             window.unwind(above)
-            self._match = None
+            self._match, self._chat_read = None, client.chat[-1].number if client.chat else 0
         elif not self._match and client.status == "playing":
             window.unwind(above)
             invite = Invite(window, client, self._reach)
@@ -159,25 +160,51 @@ class Lobby(Menu):
             self._match.update(0)
         elif client.room is None and client.chat:
             self._chat_read = client.chat[-1].number
+        if obstacle := client.obstacle:
+            self._ask_about(obstacle)
+
+    def _ask_about(self, obstacle: Obstacle) -> None:
+        window, client = self.window, self.client
+        client.obstacle = None
+        if obstacle.kind == "full":
+            client.refusal = ""
+            window.push(FullRoom(window, client, obstacle.room))
+            return
+
+        def join(password: str) -> None:
+            client.join(obstacle.room, spectate=obstacle.spectate, password=password)
+
+        prompt, longest = f"The password of room {obstacle.room}", ROOM_PASSWORD_LENGTH
+        entry = TextEntry(window, prompt, join, longest=longest, secret=True)
+        entry.problem = sentence(client.refusal)
+        window.push(entry)
 
     def on_close(self) -> None:
         self.client.close()
 
-    def _connect(self, password: str | None) -> None:
+    def _connect(self, game: Game, name: str, password: str | None) -> None:
         self.client = Client(
-            self._game, self._address, name=self._name, password=password, votes=True
+            game, self._address, name=name, password=password, votes=True, games=self._games
         )
         self._chat_read, self._password = 0, password
-        self._usual: Order | None = None
+        self._usual: dict[tuple[Client, str], Order | None] = {}
+        """What the view last gave each player here to bring, by their client and its game."""
         self._bring_usual()
         self._enter(self.client)
 
+    def _connect_again(self, password: str | None) -> None:
+        self._connect(self.client.game, self.client.name, password)
+
     def _bring_usual(self) -> None:
         """Bring what the view now says, such as saved progress, unless the player has chosen."""
-        self._view = view_of(self._game)
-        if self._game.orders and self.client.bringing is self._usual:
-            self._usual = self._view.brings(self.client.seat or 0)
-            self.client.bring(self._usual)
+        game, before, self._usual = self.client.game, self._usual, {}
+        self._view = view_of(game)
+        for client in local_clients(self.client):
+            key = client, client.game.name
+            self._usual[key] = before.get(key)
+            if game.orders and client.game is game and client.bringing is before.get(key):
+                self._usual[key] = self._view.brings(client.seat or 0)
+                client.bring(self._usual[key])
 
     def _remember(self) -> None:
         """An invite is kept whole but for its room, since its first address alone would fail."""
@@ -189,6 +216,27 @@ class Lobby(Menu):
         older = [each for each in chosen.servers if recent_label(each) != recent_label(kept)]
         chosen.servers = [kept, *older][:RECENT_SERVERS]
         self.window.preferences.save()
+
+
+class FullRoom(Menu):
+    top = 300
+
+    def __init__(self, window: Window, client: Client, room: str) -> None:
+        super().__init__(window)
+        self._client, self._room = client, room
+        self.heading = f"Room {room} is full: watch or wait?"
+
+    def items(self) -> list[Item]:
+        bench = "You watch from the bench, and play when your turn comes."
+        return [
+            Item("Wait for a seat", partial(self._join, spectate=False), hint=bench),
+            Item("Watch", partial(self._join, spectate=True)),
+            Item("Back", self.window.pop),
+        ]
+
+    def _join(self, *, spectate: bool) -> None:
+        self.window.pop()
+        self._client.join(self._room, spectate=spectate, wait=True)
 
 
 class RoomList(Menu):
@@ -206,10 +254,10 @@ class RoomList(Menu):
         items = []
         for room in client.rooms or []:
             people, seats = [name for name in room.names if name], len(room.names)
-            watch = self._spectate or len(people) == seats
             label = f"{room.code}   {', '.join(people)}"
-            value = f"{'Watch' if watch else 'Join'}: {len(people)} of {seats} playing"
-            items.append(Item(label, partial(client.join, room.code, spectate=watch), value))
+            verb = "Watch" if self._spectate else "Full" if len(people) == seats else "Join"
+            join = partial(client.join, room.code, spectate=self._spectate)
+            items.append(Item(label, join, f"{verb}: {len(people)} of {seats} playing"))
         return [
             *items,
             Item("Join as", None, "Spectator" if self._spectate else "Player", self._turn_mode),

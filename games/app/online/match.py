@@ -11,14 +11,17 @@ from games.app.menus.result import RESULT_AFTER, draw_summary
 from games.app.menus.settings import SettingsMenu
 from games.app.online.chat import ChatEntry, ChatLog
 from games.app.online.invite import Invite
+from games.app.online.local_players import local_devices
+from games.app.online.people import people_item
 from games.app.online.waiting_room import RematchVote, RoomParts, WaitingRoom
 from games.app.presenter import MatchPresenter, MatchScreen, Players
 from net import Client
 from net.protocol.wire import RoomStage
 from net.replay.online import OnlineRecorder
-from render import Canvas, Summary, theme
+from render import Canvas, Summary, View, theme
 from render.audio.cues import CueDeduplicator
 from render.drawing.interpolation import LONGEST_FRAME
+from render.input.devices import Device
 from render.menus.keys import ENTER
 from render.menus.menu import Item
 from render.window import Screen, Window
@@ -44,7 +47,9 @@ class OnlineMatch(MatchScreen):
 
     def _begin(self) -> None:
         client = self.client
-        self.presenter = MatchPresenter(self.window, client.game, client.world, self._players())
+        self.presenter = MatchPresenter(self.window, client.game, client.world, {})
+        self.presenter.players, self.names = self._players(), self._names()
+        """Who plays in each seat; or, while a result shows, who did."""
         self.presenter.more_labels = (labels.room, labels.connection)
         self._cues, self._key, self._tick = CueDeduplicator(), client.match_key, client.tick
         self._counts = self._stage == "playing"
@@ -56,6 +61,14 @@ class OnlineMatch(MatchScreen):
         self._seconds = self._seconds_over = self._seconds_between = 0.0
 
     @property
+    def is_current(self) -> bool:
+        """Whether the client is still in a room, with this screen's game."""
+        client = self.client
+        return (
+            client.status != "closed" and bool(client.room) and client.game is self.presenter.game
+        )
+
+    @property
     def _stage(self) -> RoomStage:
         waiting = self.client.waiting_room
         return waiting.status.stage if waiting else "playing"
@@ -65,8 +78,7 @@ class OnlineMatch(MatchScreen):
         waiting = self.client.waiting_room
         return self.client.game.empty_seat == "bot" or bool(waiting and waiting.status.bots)
 
-    @property
-    def names(self) -> list[str]:
+    def _names(self) -> list[str]:
         client = self.client
         absent = client.away if client.game.empty_seat == "bot" else ()
         nobody = "Bot {}" if self._has_bots else ""
@@ -75,16 +87,25 @@ class OnlineMatch(MatchScreen):
             for seat, name in enumerate(client.names)
         ]
 
+    def _seated(self) -> dict[int, tuple[Client, Device | None]]:
+        """Return the client and the device of each seat that is played on this machine."""
+        devices = local_devices(self.window, self.client, self.presenter.view).items()
+        return {
+            each.seat: (each, device)
+            for each, device in devices
+            if each.seat is not None and each.game is self.client.game and each.status != "closed"
+        }
+
     def _players(self) -> Players:
-        return {} if self.client.seat is None else {self.client.seat: None}
+        return {seat: device for seat, (_, device) in self._seated().items()}
 
     def before_poll(self, seconds: float) -> None:
-        self.presenter.players = self._players()
+        seated, self.presenter.players = self._seated(), self._players()
         pressed = self.presenter.controls(self.client.world, seconds, resting=not self.on_top)
-        for controls in pressed.values():
-            self.client.feed(controls)
-        for _, order in self.presenter.take_orders():
-            self.client.send(order)
+        for seat, controls in pressed.items():
+            seated[seat][0].feed(controls)
+        for seat, order in self.presenter.take_orders():
+            seated[seat][0].send(order)
 
     def _on_tick(self, world: World, tick: int, final: bool) -> None:
         if self._key != self.client.match_key:
@@ -113,6 +134,8 @@ class OnlineMatch(MatchScreen):
         for cue in self._cues.due(client.tick, client.confirmed_tick):
             view.react(cue, self.window.speaker)
         self._chat.update(seconds)
+        if self._stage == "playing" or not self._counts:
+            self.names = self._names()
         if all(self.names):
             self._recorder.confirm(client.confirmed_tick, self.names)
         else:
@@ -143,10 +166,8 @@ class OnlineMatch(MatchScreen):
         self._seconds_between += seconds
         if self._counts and not self._result_is_due(self._seconds_between):
             return
-        if self._counts and client.waiting_room and client.seat is not None:
-            seat = view.rematch_seat(client.world, client.seat)
-            if seat != client.seat:
-                client.waiting_room.take_seat(seat)
+        if self._counts and self.names == self._names():
+            self._keep_sides()
         self._counts = False
         self._recorder.finish()
         leave = partial(self.window.unwind, self.window.screens.index(self))
@@ -156,6 +177,15 @@ class OnlineMatch(MatchScreen):
                 self._cover(RematchVote(self.window, room, self._summary))
         elif not isinstance(self._between, WaitingRoom):
             self._cover(WaitingRoom(self.window, room))
+
+    def _keep_sides(self) -> None:
+        """Ask for the seats in which the players here ended the match. One swap may seat two."""
+        swapped = set()
+        for seat, (client, _) in self._seated().items():
+            wanted = self.presenter.view.rematch_seat(self.client.world, seat)
+            if client.waiting_room and wanted != seat and (wanted, seat) not in swapped:
+                client.waiting_room.take_seat(wanted)
+                swapped.add((seat, wanted))
 
     def _result_is_due(self, seconds: float) -> bool:
         return seconds > (LONGEST_ENDING if self.presenter.view.holds_result() else RESULT_AFTER)
@@ -218,6 +248,8 @@ class OnlineMatch(MatchScreen):
             )
         watching = f", {len(client.spectators)} watching" if client.spectators else ""
         role = "Watching room" if client.seat is None else "Room"
+        if client.me and client.me.bench:
+            role = f"Number {client.me.bench} on the bench of room"
         x = left + (84 if self.presenter.touch else 16)
         label, room = f"{role} {client.room}{watching}", labels.room(canvas.bounds).right - x - 2
         canvas.text(label, x, top + 20, 15, theme.WHITE, align="left", fit=room)
@@ -231,7 +263,7 @@ class OnlineMatch(MatchScreen):
 
     def on_free_key(self, name: str) -> None:
         if self.presenter.wants_menu(name):
-            self.window.push(RoomMenu(self.window, self.client, self.invite))
+            self.window.push(RoomMenu(self.window, self.client, self.invite, self.presenter.view))
         elif name in ENTER:
             self.window.push(ChatEntry(self.window, self.client))
 
@@ -245,11 +277,11 @@ class OnlineMatch(MatchScreen):
 
 
 class RoomMenu(MatchMenu):
-    top, width = 250, 400
+    top, width, row_height = 220, 460, 52
 
-    def __init__(self, window: Window, client: Client, invite: Invite) -> None:
+    def __init__(self, window: Window, client: Client, invite: Invite, view: View) -> None:
         super().__init__(window)
-        self._client, self._invite = client, invite
+        self._client, self._invite, self._view = client, invite, view
         self.heading = f"Room {client.room}"
 
     def items(self) -> list[Item]:
@@ -258,6 +290,7 @@ class RoomMenu(MatchMenu):
             Item("Resume", window.pop),
             self.closing("Chat", lambda: window.push(ChatEntry(window, self._client))),
             *self._invite.items(),
+            people_item(window, self._client, self._view),
             Item("Settings", lambda: window.push(SettingsMenu(window, [self._client.game]))),
             self.leave(),
         ]

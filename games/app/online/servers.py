@@ -1,17 +1,18 @@
 """Choosing a server: one on the local network, a recent one, a typed address, or one's own."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from ecs import Game
 from games.app.online.hosted_server import HostedServer
 from games.app.online.internet import Reach
 from games.app.online.lobby import Lobby, recent_label
+from games.app.online.people import ask_own_name
 from games.catalog import own_server, server_address
 from net import Client, NetError
 from net.discovery import Found, ServerBrowser
-from net.protocol.text import NAME_LENGTH, plain, player_name
+from net.protocol.text import plain, player_name
 from net.transport.address import LONGEST_TEXT
 from render.menus.menu import Item, Menu
 from render.menus.text_entry import TextEntry
@@ -27,9 +28,11 @@ class ServersMenu(Menu):
     top, width, row_height = 170, 720, 52
     bottom, pinned = 620, 4
 
-    def __init__(self, window: Window, game: Game) -> None:
+    def __init__(self, window: Window, game: Game, games: Sequence[Game] = ()) -> None:
+        """`game` is the chosen one. A room may play any of `games` instead."""
         super().__init__(window)
-        self._game = game
+        self._game, self._games = game, games
+        self._names = [game.name, *(each.name for each in games)]
         self._hosted: HostedServer | None = None
         self._reach: Reach | None = None
         """How far the hosted server reaches, once it has started."""
@@ -61,7 +64,11 @@ class ServersMenu(Menu):
             *servers,
             Item("Type an address", self._ask_address),
             Item("Host on this machine" if own else "Host a game", self._host),
-            Item("Name", self._ask_name, chosen.name or "none yet"),
+            Item(
+                "Name",
+                partial(ask_own_name, self.window, lambda _: None),
+                chosen.name or "none yet",
+            ),
             Item("Back", self.window.pop),
         ]
 
@@ -97,6 +104,7 @@ class ServersMenu(Menu):
                         self.window,
                         self._game,
                         local,
+                        self._games,
                         enter=partial(Client.create_room, public=True),
                         reach=self._reach,
                         guests=lambda: hosted.guests,
@@ -115,7 +123,7 @@ class ServersMenu(Menu):
         """Refresh the nearby servers, and keep selected the row that the player has moved to."""
         found = self._browser.poll(time.perf_counter()) if self._browser else []
         before = [(item.label, item.value) for item in self.items()]
-        self._nearby = [each for each in found if self._game.name in each.beacon.games]
+        self._nearby = [each for each in found if {*self._names} & {*each.beacon.games}]
         after = [(item.label, item.value) for item in self.items()]
         if 0 < self.selected < len(before) and before[self.selected] in after:
             self.selected = after.index(before[self.selected])
@@ -123,6 +131,8 @@ class ServersMenu(Menu):
     def _nearby_item(self, found: Found) -> Item:
         beacon, endpoint = found.beacon, found.address.endpoint
         label = plain(beacon.name)[:40] + (" (password)" if beacon.password else "")
+        if self._game.name not in beacon.games:
+            label += f": {next(name for name in beacon.games if name in self._names).capitalize()}"
         enter = Client.quick_match if beacon.hosted else _stay
         return Item(label, partial(self._try, endpoint, enter), endpoint)
 
@@ -136,11 +146,12 @@ class ServersMenu(Menu):
     def _host(self) -> None:
         if not self._hosted:
             name = f"{player_name(self.window.preferences.values.name)}'s game"
-            self._hosted = HostedServer(self._game.name, name)
+            self._hosted = HostedServer(self._game.name, name, others=self._names)
 
     def _try(self, address: str, enter: Callable[[Client], object] = _stay) -> None:
         try:
-            self.window.push(Lobby(self.window, self._game, server_address(address), enter=enter))
+            server = server_address(address)
+            self.window.push(Lobby(self.window, self._game, server, self._games, enter=enter))
         except NetError as error:
             self._problem = str(error)
 
@@ -149,7 +160,7 @@ class ServersMenu(Menu):
         window = self.window
 
         def connect(text: str) -> None:
-            self._guest = Lobby(window, self._game, server_address(text), edit=edit)
+            self._guest = Lobby(window, self._game, server_address(text), self._games, edit=edit)
             self._typed = text
             window.push(self._guest)
 
@@ -163,15 +174,3 @@ class ServersMenu(Menu):
         )
         entry.line.select_all()
         window.push(entry)
-
-    def _ask_name(self) -> None:
-        window = self.window
-
-        def rename(name: str) -> None:
-            window.preferences.values.name = player_name(name)
-            window.preferences.save()
-
-        name = window.preferences.values.name
-        window.push(
-            TextEntry(window, "Your name", rename, text=name, longest=NAME_LENGTH, refusal=NetError)
-        )

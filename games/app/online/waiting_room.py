@@ -3,25 +3,30 @@
 import math
 from collections.abc import Callable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
-from ecs import BOT_LEVELS, Component, EcsError
+from ecs import BOT_LEVELS, Component, EcsError, Game
 from games.app.menus.options import setting_items
 from games.app.menus.result import IGNORE_INPUT_SECONDS, draw_summary
 from games.app.menus.setup import panel_before, setup_items
 from games.app.online.chat import ChatEntry, ChatLog
 from games.app.online.invite import Invite
+from games.app.online.local_players import local_clients
+from games.app.online.people import ROTATIONS, people_item
+from games.app.presenter import view_of
 from net import Client
 from net.client.waiting_room import ClientWaitingRoom
-from net.protocol.wire import Configure, RoomStatus
+from net.protocol.wire import Configure, Person, RoomStatus
 from render import Canvas, Color, Panel, Setup, Summary, View, fade, theme
 from render.menus.menu import Item, Menu
 from render.window import Window
 
 LEFT, RIGHT, TOP = 70, 650, 128
-SEATS_HEIGHT, CHAT_HEIGHT = 236, 214
+SEATS_HEIGHT, CHAT_HEIGHT = 196, 190
+LINES, LINE_HEIGHT = 4, 20
+"""The room between the seats and the chat, for lines of text."""
 VOTE_CHAT_WIDTH = 336
 DRAFT_SECONDS = 1.5
 """Seconds for which the host's change of settings shows before the server has confirmed it."""
@@ -76,9 +81,20 @@ class BetweenMatches(Menu):
     def _countdown(self) -> int:
         return max(math.ceil(self._client.countdown), 1)
 
+    def _next_players(self) -> list[Person]:
+        return [each for each in self._client.people if each.plays_next]
+
     def _missing(self) -> list[str]:
-        ready = self._room.status.ready
-        return [name for seat, name in enumerate(self._client.names) if name and seat not in ready]
+        return [each.name for each in self._next_players() if not each.ready]
+
+    def _voters(self) -> list[Client]:
+        """Return those at this machine who play the next match. One key votes for them all."""
+        return [each for each in local_clients(self._client) if each.me and each.me.plays_next]
+
+    def _vote(self, ready: bool) -> None:
+        for client in self._voters():
+            if client.waiting_room:
+                client.waiting_room.set_ready(ready)
 
 
 class WaitingRoom(BetweenMatches):
@@ -92,25 +108,49 @@ class WaitingRoom(BetweenMatches):
 
     def items(self) -> list[Item]:
         window, room, client = self.window, self._room, self._client
-        if client.seat is None:
-            items = [Item("Take a seat", partial(client.join, client.room or ""))]
-        else:
-            ready = client.seat in room.status.ready
-            seats = partial(window.push, SeatMenu(window, room))
-            items = [
-                Item("Not ready" if ready else "Ready", partial(room.waiting.set_ready, not ready)),
-                *setup_items(window, self._game_panel),
-                Item("Change sides", seats, room.view.seat_label(client.seat)),
-            ]
+        items = [self._first_item()]
+        for each in local_clients(client):
+            if each.game is not client.game:  # A partner may hear of a new game a moment later.
+                continue
+            own = setup_items(window, partial(self._game_panel, each))
+            if each.seat is not None:
+                seats = partial(window.push, SeatMenu(window, room, each))
+                own.append(Item("Change sides", seats, room.view.seat_label(each.seat)))
+            whose = f"{each.name}: " if client.partners else ""
+            items += [replace(item, label=whose + item.label) for item in own]
         entry = ChatEntry(window, client, at=(LEFT, 606), width=RIGHT - LEFT)
-        choices = [*self._setting_items(), *self._bot_items()]
         return [
             *items,
-            *choices,
-            Item("Chat", partial(window.push, entry)),
             *room.invite.items(),
+            people_item(window, client, room.view),
+            Item("Chat", partial(window.push, entry)),
+            *self._game_items(),
+            *self._setting_items(),
+            *self._bot_items(),
             Item("Leave", room.leave),
         ]
+
+    @property
+    def _ready(self) -> bool:
+        return all(each.me and each.me.ready for each in self._voters())
+
+    def _first_item(self) -> Item:
+        client, ready = self._client, self._ready
+        if self._voters():
+            return Item("Not ready" if ready else "Ready", partial(self._vote, not ready))
+        join = partial(client.join, client.room or "")
+        if client.me and (client.me.bench or client.seat is not None):
+            return Item("Leave the bench, and watch", partial(join, spectate=True))
+        label = "Wait for a seat" if all(client.names) else "Take a seat"
+        return Item(label, partial(join, wait=True))
+
+    def _game_items(self) -> list[Item]:
+        window, client = self.window, self._client
+        games = [client.games[name] for name in self._room.status.games if name in client.games]
+        if len(games) < 2 or not self._hosts:
+            return []
+        title = self._room.view.title or client.game.name.capitalize()
+        return [Item("Game", lambda: window.push(GameMenu(window, self._room, games)), title)]
 
     @property
     def _chosen(self) -> Configure:
@@ -126,7 +166,7 @@ class WaitingRoom(BetweenMatches):
 
     @property
     def _hosts(self) -> bool:
-        return self._client.seat is not None and self._client.seat == self._room.status.host
+        return bool(self._client.me and self._client.me.hosts)
 
     def _change(self, settings: Component) -> None:
         values = {name: getattr(settings, name).item() for name in self._chosen.settings}
@@ -139,8 +179,7 @@ class WaitingRoom(BetweenMatches):
         offered = self._chosen.settings.keys() - set(self._room.view.own_settings)
         return [*map(self._for_the_host, setting_items(settings, self._change, offered))]
 
-    def _game_panel(self) -> Panel | None:
-        client = self._client
+    def _game_panel(self, client: Client) -> Panel | None:
         settings = self._settings or client.game.settings()
 
         def change(**values: Any) -> None:
@@ -148,7 +187,8 @@ class WaitingRoom(BetweenMatches):
                 raise EcsError(f"a host cannot change {fixed}; give it a range, with within=")
             self._change(client.game.settings(**self._chosen.settings | values))
 
-        setup = Setup(settings, change, self._hosts, client.bringing, client.bring, client.seat)
+        hosts = self._hosts and client is self._client
+        setup = Setup(settings, change, hosts, client.bringing, client.bring, client.seat)
         return panel_before(self._room.view, setup)
 
     def _bot_items(self) -> list[Item]:
@@ -180,12 +220,24 @@ class WaitingRoom(BetweenMatches):
         row = min(SEATS_HEIGHT / client.game.seats, 59)
         for seat in range(client.game.seats):
             self._draw_seat(canvas, seat, TOP + (seat + 0.5) * row - 3, row - 6)
-        if client.spectators:
-            watching, y = f"Watching: {', '.join(client.spectators)}", TOP + SEATS_HEIGHT + 8
-            canvas.text(watching, LEFT, y, 15, theme.MUTED, align="left", bold=False, fit=580)
+        for place, line in enumerate(self._lines()[:LINES]):
+            y = TOP + client.game.seats * row + (place + 0.5) * LINE_HEIGHT
+            canvas.text(line, LEFT, y, 15, theme.WHITE, align="left", bold=False, fit=RIGHT - LEFT)
         theme.panel(canvas, middle, 628 - CHAT_HEIGHT / 2 - 14, RIGHT - LEFT, CHAT_HEIGHT + 28)
         self._room.chat.draw(canvas, typing=True, at=(LEFT + 16, 562), width=RIGHT - LEFT - 32)
         theme.paragraph(canvas, self._room.invite.note(), 664, theme.MUTED)
+
+    def _lines(self) -> list[str]:
+        """Return what stands under the seats. The room itself takes at most two of the `LINES`."""
+        people, lines = self._client.people, []
+        if bench := sorted((each for each in people if each.bench), key=lambda each: each.bench):
+            names = (
+                f"{each.name} ({tags})" if (tags := _tags(each)) else each.name for each in bench
+            )
+            lines.append(f"Bench: {', '.join(names)}. {ROTATIONS[self._room.status.rotation]}.")
+        if watching := [each.name for each in people if each.seat is None and not each.bench]:
+            lines.append(f"Watching: {', '.join(watching)}")
+        return lines
 
     def _next_step(self) -> tuple[str, Color]:
         client, status = self._client, self._room.status
@@ -195,40 +247,70 @@ class WaitingRoom(BetweenMatches):
             return f"Starting in {self._countdown()}", theme.GOOD
         if client.game.empty_seat == "wait" and not status.bots and not all(client.names):
             return "Waiting for players", theme.WHITE
-        if client.seat is not None and client.seat not in status.ready:
+        if not self._ready:
             return "Say when you are ready", theme.WHITE
         return f"Waiting for {', '.join(self._missing()) or 'players'}", theme.WHITE
 
     def _draw_seat(self, canvas: Canvas, seat: int, y: float, height: float) -> None:
         client, room, size = self._client, self._room, min(height * 0.6, 20)
-        middle, person = (LEFT + RIGHT) / 2, bool(client.names[seat])
-        canvas.box(middle, y, RIGHT - LEFT, height, fade(theme.RAISED, 0.4 + person / 2), corner=10)
-        if seat == client.seat:
+        middle, person = (
+            (LEFT + RIGHT) / 2,
+            next((p for p in client.people if p.seat == seat), None),
+        )
+        fill = fade(theme.RAISED, 0.9 if person else 0.4)
+        canvas.box(middle, y, RIGHT - LEFT, height, fill, corner=10)
+        if any(seat == each.seat for each in local_clients(client)):
             canvas.box(middle, y, RIGHT - LEFT, height, theme.ACCENT, corner=10, stroke=2)
         label, ink = room.view.seat_label(seat), theme.WHITE if person else theme.MUTED
         canvas.text(label, LEFT + 16, y, size * 0.8, theme.MUTED, align="left", fit=120)
         x = LEFT + 150.0
-        x += canvas.text(room.occupant(seat), x, y, size, ink, align="left", fit=240) + 10
-        if seat == room.status.host:
-            canvas.text("host", x, y + 2, size * 0.7, theme.MUTED, align="left", bold=False)
-        if seat in client.away:
-            state = "Dropped", theme.BAD
-        else:
-            state = (
-                ("Ready", theme.GOOD) if seat in room.status.ready else ("Not ready", theme.MUTED)
-            )
+        x += canvas.text(room.occupant(seat), x, y, size, ink, align="left", fit=200) + 10
         if person:
-            canvas.text(state[0], RIGHT - 16, y, size * 0.85, state[1], align="right")
+            tags = _tags(person)
+            canvas.text(tags, x, y + 2, size * 0.7, theme.MUTED, align="left", bold=False, fit=105)
+            state = ("Ready", theme.GOOD) if person.ready else ("Not ready", theme.MUTED)
+            words, color = ("Dropped", theme.BAD) if person.away else state
+            canvas.text(words, RIGHT - 16, y, size * 0.85, color, align="right")
+
+
+def _tags(person: Person) -> str:
+    wins = f"{person.wins} win{'s' * (person.wins > 1)}"
+    tags = {"host": person.hosts, wins: person.wins, "dropped": person.away and person.bench}
+    return ", ".join(tag for tag, applies in tags.items() if applies)
+
+
+class GameMenu(Menu):
+    heading = "Change the game"
+    top, bottom, pinned = 250, 620, 1
+
+    def __init__(self, window: Window, room: RoomParts, games: list[Game]) -> None:
+        super().__init__(window)
+        self._room = room
+        self._titles = {game.name: view_of(game).title or game.name.capitalize() for game in games}
+
+    def items(self) -> list[Item]:
+        rows = [
+            Item(title, partial(self._change, name), marked=name == self._room.client.game.name)
+            for name, title in self._titles.items()
+        ]
+        return [*rows, Item("Back", self.window.pop)]
+
+    def note(self) -> str:
+        return "Everyone comes along, and the invite stays the same."
+
+    def _change(self, name: str) -> None:
+        self.window.pop()
+        self._room.waiting.change_game(name)
 
 
 class SeatMenu(Menu):
     heading = "Choose a seat"
     width, bottom, pinned = 600, 630, 1
 
-    def __init__(self, window: Window, room: RoomParts) -> None:
+    def __init__(self, window: Window, room: RoomParts, client: Client) -> None:
         super().__init__(window)
-        self._room = room
-        self.selected = room.client.seat or 0
+        self._room, self._client = room, client
+        self.selected = client.seat or 0
 
     def items(self) -> list[Item]:
         room = self._room
@@ -236,14 +318,22 @@ class SeatMenu(Menu):
             Item(room.view.seat_label(seat), partial(self._take, seat), room.occupant(seat))
             for seat in range(room.client.game.seats)
         ]
-        return [*rows, Item("Back", self.window.pop)]
+        return [*rows, *self._sit_out_items(), Item("Back", self.window.pop)]
+
+    def _sit_out_items(self) -> list[Item]:
+        def watch() -> None:
+            self.window.pop()
+            self._client.join(self._client.room or "", spectate=True)
+
+        return [Item("Just watch", watch)] if self._client is self._room.client else []
 
     def note(self) -> str:
         return "You change places with whoever is there, unless they are ready."
 
     def _take(self, seat: int) -> None:
         self.window.pop()
-        self._room.waiting.take_seat(seat)
+        if self._client.waiting_room:
+            self._client.waiting_room.take_seat(seat)
 
 
 class RematchVote(BetweenMatches):
@@ -253,17 +343,21 @@ class RematchVote(BetweenMatches):
         super().__init__(window, room)
         self._summary = summary
 
+    @property
+    def _name(self) -> str:
+        return "Next match" if any(each.bench for each in self._client.people) else "Rematch"
+
     def items(self) -> list[Item]:
         room, client = self._room, self._client
-        people = sum(map(bool, client.names))
+        people = len(self._next_players())
         votes = f"{people - len(self._missing())} of {people} say yes"
         choices = [
-            Item("Rematch", partial(room.waiting.set_ready, True), votes),
-            Item("Back to the waiting room", partial(room.waiting.set_ready, False)),
+            Item(self._name, partial(self._vote, True), votes),
+            Item("Back to the waiting room", partial(self._vote, False)),
         ]
         entry = ChatEntry(self.window, client, at=(16, 684), width=VOTE_CHAT_WIDTH + 16)
         return [
-            *(choices if client.seat is not None else []),
+            *(choices if self._voters() else []),
             Item("Chat", partial(self.window.push, entry)),
             Item("Leave", room.leave),
         ]
@@ -275,9 +369,11 @@ class RematchVote(BetweenMatches):
     def draw_behind(self, canvas: Canvas) -> None:
         canvas.fill(fade(theme.INK, 0.84))
         self.top = draw_summary(canvas, self._summary) + 40
-        canvas.text(self.series, theme.MIDDLE, 54, 40, theme.ACCENT)
+        up_next = f"Next: {', '.join(each.name for each in self._next_players())}"
+        heading = self.series if self._name == "Rematch" else up_next
+        canvas.text(heading, theme.MIDDLE, 54, 40, theme.ACCENT, fit=1100)
         if self._room.status.starting:
-            words, color = f"Rematch in {self._countdown()}", theme.GOOD
+            words, color = f"{self._name} in {self._countdown()}", theme.GOOD
         else:
             words = f"{self._countdown()} s to vote. Waiting for {', '.join(self._missing())}"
             color = theme.WHITE

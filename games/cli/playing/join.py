@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from games.catalog import find_game, server_address
+from games.catalog import find_game, server_address, working_games
 from games.cli.arguments import Flag
 from games.cli.playing.display import open_window
 from games.errors import UsageError
@@ -24,11 +24,12 @@ def join(
 
     Args:
         address: An invite, or the server as `host[:port][/ROOM][#fingerprint]`.
-        game: An installed game's name, or a Python file.
+        game: An installed game's name, or a Python file. A room that plays another installed game
+            is joined with that one.
         room: The code of a room to join.
-        name: Your name. By default, the one that was last typed in the menu.
+        name: Your name. By default, the one that was last typed; the first time, you are asked.
         spectate: Watch. With no room, choose one from the list.
-        password: The server's password.
+        password: The password of the server, or of the room.
     """
     chosen = find_game(game)
     if chosen.view is None:
@@ -43,14 +44,23 @@ def join(
         elif not spectate:
             client.quick_match()
 
-    with open_window() as window:
-        from games.app.online.lobby import Lobby
-
-        lobby = Lobby(
-            window, chosen, replace(server, room=None), name=name, password=password, enter=enter
-        )
+    def connect() -> None:
+        address = replace(server, room=None)
+        lobby = Lobby(window, chosen, address, games, name=name, password=password, enter=enter)
         window.push(lobby)
+        lobbies.append(lobby)
         if spectate and not code:
             lobby.browse(spectate=True)
-    if lobby.failure:
-        raise UsageError(lobby.failure)
+
+    with open_window() as window:
+        from games.app.online.lobby import Lobby
+        from games.app.online.people import once_named
+
+        lobbies: list[Lobby] = []
+        games = [each for each in working_games() if each.view]
+        if name is None:
+            once_named(window, connect)
+        else:
+            connect()
+    if lobbies and lobbies[0].failure:
+        raise UsageError(lobbies[0].failure)

@@ -164,6 +164,7 @@ class _Player:
             name=f"Bot {number + 1}",
             password=bot_run.password,
             impairment=bot_run.impairment,
+            rejoin=False,
         )
         self._ticks, self._bots, self._decided = bot_run.ticks, game.new_bots(), -1
         self._party, place = divmod(number, game.seats)

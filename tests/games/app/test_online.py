@@ -12,13 +12,14 @@ from msgspec.msgpack import encode
 
 from ecs import Match
 from games.hoops import HOOPS
+from games.pong import PONG
 from net import Client, Server
 from net.discovery import SIGNATURE, Beacon
 from systems import Position
 from systems.basketball.components import Player
 from tests.platforms import move_data
 
-PATIENCE = 60
+PATIENCE = 120
 FRIEND = """
 import sys, time
 from pathlib import Path
@@ -247,6 +248,7 @@ def test_two_windows_go_from_the_menu_through_the_waiting_room_to_nil_nil(window
     with Server([HOOPS], hosts=["127.0.0.1"], port=0).start() as server:
         window.push(TitleScreen(window, [HOOPS]))
         choose(desk, "Play online")
+        type_in(desk, "Ada")
         choose(desk, "Type an address")
         type_in(desk, str(server.local_address))
         choose(desk, "Create a private room")
@@ -263,6 +265,8 @@ def test_two_windows_go_from_the_menu_through_the_waiting_room_to_nil_nil(window
                 Thread(target=told.extend, args=[lines], daemon=True).start()
                 until(desk, lambda: told)
                 they_choose("TitleScreen", "Play online")
+                desk.xdotool("type", "--delay", 2, "Grace")
+                their_keys("key", "Return")
                 they_choose("ServersMenu", "Type an address")
                 desk.xdotool("type", "--delay", 2, window.native.get_clipboard_text())
                 their_keys("key", "Return")
@@ -281,6 +285,63 @@ def test_two_windows_go_from_the_menu_through_the_waiting_room_to_nil_nil(window
         assert (ours, told[-1]) == ([0, 0], "OnlineMatch [0, 0]")
         assert client.world.per_match(HOOPS.settings)[0].winning_score[0] == 12
         assert client.waiting_room.status.bots == "hard"
+        assert client.names == ["Ada", "", "Grace", ""]
+
+
+def test_a_guest_with_another_game_selected_gives_the_password_and_waits(window, desk):
+    from games.app.online.lobby import Lobby
+
+    with (
+        Server([PONG], hosts=["127.0.0.1"], port=0).start() as server,
+        Client(PONG, server.local_address, name="Ada", votes=True) as host,
+    ):
+        host.create_room()
+        until(desk, lambda: host.me, host)
+        host.add_player("Bo")
+        host.waiting_room.set_password("sesame")
+        until(desk, lambda: all(host.names) and host.waiting_room.status.has_password, host)
+        invite = replace(server.local_address, room=host.room)
+        window.push(lobby := Lobby(window, HOOPS, invite, [HOOPS, PONG]))
+        until(desk, lambda: top(window) == "TextEntry", host)
+        type_in(desk, "sesame")
+        until(desk, lambda: top(window) == "FullRoom", host)
+        assert window.screens[-1].heading.endswith("is full: watch or wait?")
+        choose(desk, "Wait")
+        until(desk, lambda: top(window) == "WaitingRoom", host)
+        assert (lobby.client.game, lobby.client.me.bench) == (PONG, 1)
+        host.waiting_room.remove(lobby.client.me)
+        until(desk, lambda: window.screens == [lobby], host)
+        assert "removed you" in lobby.note()
+
+
+def test_two_at_one_keyboard_change_the_game_and_both_play(window, desk, monkeypatch):
+    from games.app.online.lobby import Lobby
+
+    monkeypatch.setattr("net.server.waiting_room.COUNTDOWN", 0)
+    games = [PONG, replace(HOOPS, bots=None)]
+    with Server(games, hosts=["127.0.0.1"], port=0).start() as server:
+        window.push(lobby := Lobby(window, PONG, server.local_address, games))
+        client = lobby.client
+        choose(desk, "Create a private room")
+        until(desk, lambda: top(window) == "WaitingRoom")
+        choose(desk, "Names")
+        for row, name in [("Your name", "Ada"), ("Add a player", "Bo")]:
+            choose(desk, row)
+            type_in(desk, name)
+        until(desk, lambda: client.names == ["Ada", "Bo"])
+        desk.tap("Escape")
+        choose(desk, "Game")
+        choose(desk, "Hoops")
+        (bo,) = client.partners
+        until(desk, lambda: bo.game is client.game is games[1] and bo.seat and client.seat == 0)
+        until(desk, lambda: top(window) == "WaitingRoom" and bo.people)
+        choose(desk, "Ready")
+        until(desk, lambda: top(window) == "OnlineMatch" and bo.confirmed_tick > 10)
+        ada_from, bo_from = x_of(bo, 0), x_of(client, 1)
+        desk.xdotool("keydown", "a", "keydown", "Right")
+        until(desk, lambda: x_of(bo, 0) < ada_from - 30 and x_of(client, 1) > bo_from + 30)
+        desk.xdotool("keyup", "a", "keyup", "Right")
+    assert window.preferences.values.name == "Ada"
 
 
 def test_after_a_match_come_its_result_a_vote_and_the_series(window, desk, monkeypatch):

@@ -279,7 +279,7 @@ def test_a_browser_is_told_of_an_error_in_seating_it(cleanup, monkeypatch):
     server = cleanup(Server([PONG], hosts=["127.0.0.1"], port=0).start())
     url = f"ws://127.0.0.1:{server.port}/pong"
     with monkeypatch.context() as patch:
-        patch.setattr("net.server.json_peer.parse_qsl", boom)
+        patch.setattr("net.server.peers.json_peer.parse_qsl", boom)
         page = cleanup(open_websocket(url, proxy=None))
         assert json.loads(page.recv(10))["payload"]["message"] == PEER_ERROR
         with pytest.raises(ConnectionClosed):

@@ -49,7 +49,10 @@ def test_a_refused_request_leaves_the_player_where_they_were(network):
     full = [network.seat() for _ in range(3)][-1].room
     player = network.seat()
     home = player.room
-    for code, why in [(full, f"room {full} is full; you can spectate"), ("AAAA1", "no room AAAA1")]:
+    for code, why in [
+        (full, f"room {full} is full; you can spectate, or wait"),
+        ("AAAA1", "no room AAAA1"),
+    ]:
         player.join(code)
         network.run(0.5)
         assert why in player.refusal

@@ -88,7 +88,7 @@ def test_the_match_starts_from_nil_once_all_are_ready_with_the_hosts_choices(net
     ada.waiting_room.set_ready(True)
     network.run(COUNTDOWN + 1)
     assert status(grace) == wire.RoomStatus(
-        "waiting", False, 0, 0, [0], {"length": 9000}, "hard", [], 0
+        "waiting", False, 0, 0, [0], {"length": 9000}, "hard", [], 0, "winner", False, ["tally"]
     )
     grace.waiting_room.set_ready(True)
     network.until(lambda: status(ada).starting)

@@ -4,6 +4,8 @@ import logging
 from collections import deque
 from contextlib import closing
 
+from msgspec.structs import replace
+
 from net.backlog import Backlog
 from net.errors import NetError, WireError
 from net.limits import TokenBucket
@@ -17,14 +19,18 @@ from net.protocol.text import chat_line, plain, player_name, room_code
 from net.sealed.server import SealedServer, SealedSession
 from net.sealed.sessions import PATIENCE
 from net.server.lobby import Lobby
-from net.server.peer import BasePeer
-from net.server.rooms import Guest, Room
+from net.server.peers.peer import BasePeer
+from net.server.room_requests import arrange
+from net.server.rooms import EntryError, Guest, Room
 
 CHOICE_RATE, CHOICE_BURST = 20, 40
 """The limit on votes and settings, which come a key press at a time, and each cost a roster."""
 DESYNC_BURST = 4
 """The burst of desyncs that are logged. An honest client is healed too seldom to pass it."""
 WARM_UP = "The next match starts when the others are ready. Until then, nothing counts."
+Request = (
+    wire.RoomRequest | wire.WaitingRequest | wire.ListRooms | wire.Say | wire.Bring | wire.Rename
+)
 
 
 class BinaryPeer(BasePeer):
@@ -32,8 +38,6 @@ class BinaryPeer(BasePeer):
 
     Each tick's messages and `Quit` are taken at once. The others wait their turn, in order.
     """
-
-    can_spectate = True
 
     def __init__(
         self,
@@ -108,15 +112,17 @@ class BinaryPeer(BasePeer):
     def refer(self, code: str) -> None:
         self._send(wire.Referral(code))
 
+    def switch(self, game: str, *, held: bool) -> None:
+        self._send(wire.Switch(game, held))
+
     def roster_changed(self, room: Room) -> None:
+        assert self._guest is not None
         now, waiting = self._lobby.now, self._lobby.waiting_rooms.get(room)
-        watching, hold_ms = [guest.name for guest in room.spectators], room.hold_left(now) * 1000
-        status = waiting.status(now) if waiting else None
-        self._send(
-            wire.Roster(room.names, room.away, watching, round(hold_ms), status, room.brought)
-        )
+        people, hold_ms = (waiting or room).people, round(room.hold_left(now) * 1000)
+        status = waiting.status(now, self._lobby.simulations) if waiting else None
+        self._send(wire.Roster(people, self._guest.number, hold_ms, status, room.brought))
         told, self._warming_up = self._warming_up, bool(waiting and waiting.stage != "playing")
-        if self._warming_up and not told and self._guest and not self._guest.votes:
+        if self._warming_up and not told and not self._guest.votes:
             self.notice(WARM_UP)
 
     def chat(self, name: str, text: str) -> None:
@@ -196,7 +202,12 @@ class BinaryPeer(BasePeer):
         known = lobby.guests.get(hello.token)
         if known and isinstance(known.peer, BinaryPeer) and known.peer._resume(self, hello, now):
             return
-        lobby.check_password(self, hello.password, hello.game, hello.token, now, hello.key)
+        lobby.check_password(self, hello.password, hello.token, now, hello.key)
+        held = known.game.name if known and known.room else None
+        offers = [held] if held else list(lobby.games)
+        if hello.game not in offers and (shared := [n for n in offers if n in hello.games]):
+            self.switch(shared[0], held=bool(held))
+            raise NetError(f"connect again with {shared[0]}")
         if (game := lobby.games.get(hello.game)) is None:
             served = ", ".join(lobby.games)
             raise NetError(f"the server has no game {plain(hello.game)[:40]!r}; it has: {served}")
@@ -206,7 +217,8 @@ class BinaryPeer(BasePeer):
         name = player_name(hello.name)
         self._guest = guest = lobby.admit(self, game, name, now, hello.token, hello.attempt)
         guest.votes, guest.follows, keys = hello.votes, True, None
-        guest.orders.brought = hello.brought
+        guest.orders.brought, guest.games = hello.brought, hello.games
+        guest.password, guest.can_spectate = hello.password, True
         if simulation := lobby.simulations.get(game.name):
             self._session, keys = self._sealed.open(self, now)
             self._messages, keys.port = self._session, connection.datagram_port
@@ -255,7 +267,9 @@ class BinaryPeer(BasePeer):
                 try:
                     self._grant(message, guest, now)
                 except NetError as error:
-                    self._send(wire.Refused(str(error), isinstance(message, wire.RoomRequest)))
+                    of_entry = isinstance(message, wire.RoomRequest)
+                    obstacle = error.obstacle if isinstance(error, EntryError) else None
+                    self._send(wire.Refused(str(error), of_entry, obstacle=obstacle))
 
     def _take_orders(self, message: wire.Orders, guest: Guest, now: float) -> None:
         if not guest.game.orders:
@@ -271,17 +285,13 @@ class BinaryPeer(BasePeer):
             reason = f"more than {limits.order_rate:g} orders a second; the rest are played late"
             self._send(wire.Refused(reason, False))
 
-    def _grant(
-        self,
-        request: wire.RoomRequest | wire.WaitingRequest | wire.ListRooms | wire.Say | wire.Bring,
-        guest: Guest,
-        now: float,
-    ) -> None:
+    def _grant(self, request: Request, guest: Guest, now: float) -> None:
         """Do what the client asks, or raise the `NetError` that refuses it."""
         buckets = {
             wire.Say: self._chat,
             wire.Ready: self._choices,
             wire.Configure: self._choices,
+            wire.SetRotation: self._choices,
             wire.Bring: self._choices,
         }
         if not buckets.get(type(request), self._requests).spend(now):
@@ -292,11 +302,16 @@ class BinaryPeer(BasePeer):
                     self._lobby.say(guest, text)
             case wire.Quick() | wire.Create():
                 self._lobby.place(guest, request, now)
+            case wire.Join() if request.reclaim and not self._lobby.door:
+                self._guest = self._lobby.reclaim(guest, request.reclaim, now)
+                self._lobby.resume(self._guest, now)
             case wire.Join():
-                self._lobby.place(guest, wire.Join(room_code(request.code), request.spectate), now)
-            case wire.Ready() | wire.TakeSeat() | wire.Configure():
-                self._lobby.arrange(guest, request, now)
+                self._lobby.place(guest, replace(request, code=room_code(request.code)), now)
+            case wire.Rename():
+                self._lobby.rename(guest, player_name(request.name))
             case wire.Bring():
                 self._lobby.bring(guest, request.order)
             case wire.ListRooms():
                 self._send(wire.Rooms(self._lobby.listings(guest)))
+            case _:
+                arrange(self._lobby, guest, request, now)

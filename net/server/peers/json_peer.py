@@ -25,7 +25,7 @@ from net.protocol.sockets import TextMessage
 from net.protocol.text import player_name, room_code
 from net.protocol.wire import Create, Join, Quick, Redirect
 from net.server.lobby import Lobby
-from net.server.peer import BasePeer
+from net.server.peers.peer import BasePeer
 from net.server.rooms import Guest, Room
 from net.transport.web_listener import WebConnection
 
@@ -35,8 +35,6 @@ MAX_UNREAD = 1.0
 
 
 class JsonPeer(BasePeer):
-    can_spectate = False
-
     def __init__(
         self, lobby: Lobby, game: Game, decoder: RequestDecoder, connection: WebConnection
     ) -> None:
@@ -80,6 +78,9 @@ class JsonPeer(BasePeer):
 
     def refer(self, code: str) -> None:
         self._connection.send(encode("game:refer", room=code))
+
+    def switch(self, game: str, *, held: bool) -> None:
+        """A client of this protocol has one game, so it is never asked."""
 
     def roster_changed(self, room: Room) -> None:
         if not self._roster:
@@ -128,11 +129,11 @@ class JsonPeer(BasePeer):
         if self._roster:
             self._connection.send(encode("game:hello", server=lobby.instance))
         password, token = password_bytes(asked.get("password")), asked.get("sessionId", "")
-        lobby.check_password(self, password, self._game.name, token, now)
+        lobby.check_password(self, password, token, now)
         name = player_name(asked.get("name", ""))
         self._guest = guest = lobby.admit(self, self._game, name, now, token)
         guest.gets_ready = guest.follows = self._roster
-        guest.origin = self._connection.origin
+        guest.origin, guest.password = self._connection.origin, password
         if "room" in asked:
             lobby.place(guest, Join(room_code(asked["room"])), now)
         elif guest.seat is not None:

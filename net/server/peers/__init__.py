@@ -1,0 +1,1 @@
+"""The protocols that a server speaks with its guests: that of `net.Client`, and JSON."""
