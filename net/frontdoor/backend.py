@@ -148,7 +148,7 @@ class Backend:
                     seats = room.open_seats(simulation.game)
                     follows = all(guest.follows for guest in room.seats if guest)
                     rooms[room.code] = RoomReport(
-                        name, room.listing, seats, room in lonely, follows
+                        name, room.listing, seats, room in lonely, follows, room.seeking
                     )
                 elif share_of(room.code, self._secret) != lobby.share:
                     rooms[room.code] = RoomReport(name, None, 0)

@@ -128,16 +128,17 @@ class Directory:
     def referrals(self) -> list[tuple[PoolMember, Refer]]:
         """Pair the rooms on different servers that have been lonely since the last call.
 
-        They go by code, so that two doors never send two players past each other.
+        They go by code, so that two doors never send two players past each other. A player who has
+        asked for another opponent is served before the one they left, and stays if the other can
+        come: only their own server knows whom they avoid.
         """
-        codes, self._lonely_before = (
-            sorted(self._lonely_before & self._lonely.keys()),
-            {*self._lonely},
-        )
+        lonely = self._lonely
+        codes = sorted(self._lonely_before & lonely.keys(), key=lambda c: (lonely[c].seeking, c))
+        self._lonely_before = {*lonely}
         orders = []
         while codes:
             code = codes.pop()
-            pairs = (pair for other in codes for pair in ((code, other), (other, code)))
+            pairs = (pair for other in codes for pair in ((other, code), (code, other)))
             if pair := next(filter(self._can_refer, pairs), None):
                 orders.append((self._by_code[pair[0]], Refer(*pair)))
                 codes = [each for each in codes if each not in pair]

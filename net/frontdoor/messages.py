@@ -31,6 +31,8 @@ class RoomReport(Struct, gc=False):
     """Whether its players cannot start without a stranger."""
     follows: bool = False
     """Whether all its players would follow a referral."""
+    seeking: bool = False
+    """Whether a player in it has left an opponent to find another."""
 
 
 class Report(Struct, tag=True):

@@ -9,10 +9,10 @@ from net.errors import NetError
 from net.frontdoor.door import Door
 from net.frontdoor.worker import encode_settings
 from net.frontdoor.workers import EXIT_TIME, Workers, core_count, kept_secret
-from net.hosting.drain import STOPPED
 from net.hosting.host import Host
 from net.hosting.settings import Settings
 from net.log import log_event
+from net.server.admission import STOPPED
 from net.stored import data_folder
 from net.transport.address import Address
 

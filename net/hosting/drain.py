@@ -3,12 +3,11 @@
 from math import inf
 
 from net.log import log_event
+from net.server.admission import FINISHED, STOPPED
 from net.server.core import ServerCore
 from net.server.rooms import Room
 from net.server.simulation import Simulation
 
-STOPPED = "the server has stopped"
-FINISHED = "the match is over, and the server has stopped"
 GRACE = 3.0
 """Seconds for which a result is shown, or a room waits for any of its players to come back."""
 REMINDER = 30.0
@@ -25,6 +24,8 @@ class Drain:
         core.admission.draining = True
         log_event("draining", rooms=len(self._lobby.rooms), seconds=seconds)
         self._announce(seconds)
+        for room in self._lobby.rooms.values():
+            self._lobby.send_roster(room)
 
     def advance(self, now: float) -> bool:
         """Close what has ended, and tell whether the server can stop. Call it after every tick."""

@@ -29,6 +29,9 @@ CAUSES = (
     "origin",
 )
 BANNED = "you are banned from this server"
+STOPPING = "the server is about to stop, and starts no new match"
+STOPPED = "the server has stopped"
+FINISHED = "the match is over, and the server has stopped"
 GUESSERS_KEPT = 10_000
 OWN_MACHINE = ("127.0.0.1", address_group("::1"))
 """Addresses with no share to keep to, being the host's load test or a proxy that is not listed."""
@@ -140,7 +143,7 @@ class Admission:
     def check_new_guest(self) -> None:
         """Refuse while the server is stopping, or needs all its time for the running matches."""
         if self.draining:
-            raise self._refusal("draining", "the server is about to stop, and starts no new match")
+            raise self._refusal("draining", STOPPING)
         if self.overloaded:
             raise self._refusal("overload", "the server is overloaded; try again in a moment")
 

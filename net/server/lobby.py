@@ -19,6 +19,7 @@ from net.server import pairing
 from net.server.admission import Admission
 from net.server.codes import ROOMS_A_SHARE, in_share, random_code
 from net.server.config import ServerConfig
+from net.server.kept_codes import KeptCodes
 from net.server.rooms import EntryError, Guest, Peer, Room
 from net.server.simulation import Simulation
 from net.server.waiting_room import WaitingRoom
@@ -75,6 +76,7 @@ class Lobby:
         """When the server last stepped. The countdowns in a roster are measured from then."""
         self.waiting_rooms: dict[Room, WaitingRoom] = {}
         self._paired_revision = 0
+        self._kept_codes = KeptCodes()
         self.hosted = False
         """Whether a player runs the server for their own room, where every quick match goes."""
 
@@ -163,6 +165,8 @@ class Lobby:
         """Free the seats whose hold has ended, send the idle away, and pair those who wait."""
         for guest in list(self.guests.values()):
             if guest.held_until <= now:
+                if (room := guest.room) and self._awaits_friend(room):
+                    self._kept_codes.keep(room.code, guest.game, now + self.limits.idle)
                 self._forget(guest)
             elif guest.room:
                 guest.idle_since = now
@@ -223,13 +227,23 @@ class Lobby:
         else:
             raise NetError("the host has no public room open; ask them for an invite")
 
+    def find_another(self, guest: Guest, now: float) -> None:
+        """Move a player to another public room, and keep them apart from those whom they leave."""
+        seats = guest.room.seats if guest.room else []
+        others = [each.number for each in seats if each and each is not guest]
+        guest.avoids = others or guest.avoids
+        self.place(guest, wire.Quick(), now)
+
     def _quick_match(self, guest: Guest, now: float, party: int) -> None:
         """Seat a guest in the public room that has the most people and enough free seats."""
         party = min(party, guest.game.seats)
         fitting = [
             room
             for room in self._public_rooms(guest)
-            if room.free_seats and room.open_seats(guest.game) >= party and room is not guest.room
+            if room.free_seats
+            and room.open_seats(guest.game) >= party
+            and room is not guest.room
+            and pairing.may_meet([guest], room.guests)
         ]
         room = max(fitting, default=None, key=_people_playing)
         seat = 0
@@ -244,7 +258,10 @@ class Lobby:
     def _join(self, guest: Guest, request: wire.Join, now: float) -> None:
         room = self.rooms.get(code := request.code)
         if room is None:
-            raise NetError(f"there is no room {code}")
+            if self._kept_codes.game_of(code, now) is not guest.game or request.spectate:
+                raise NetError(f"there is no room {code}")
+            self._enter(guest, self._open(guest, now, private=True, code=code), now)
+            return
         if guest.room is not room:
             self._check_entry(guest, room, request, now)
         sits = not request.spectate and (room.free_seats > 0 or guest in room.seats)
@@ -355,12 +372,17 @@ class Lobby:
     def _simulation(self, guest: Guest) -> Simulation:
         return self.simulations[guest.game.name]
 
-    def _open(self, guest: Guest, now: float, *, private: bool, waits: bool = False) -> Room:
+    def _awaits_friend(self, room: Room) -> bool:
+        """A waiting room has a host and settings, which a kept code could not bring back."""
+        return room.private and room.game.empty_seat == "wait" and room not in self.waiting_rooms
+
+    def _open(
+        self, guest: Guest, now: float, *, private: bool, waits: bool = False, code: str = ""
+    ) -> Room:
         self.admission.check_new_room(len(self.rooms), guest.address)
         if self.share and len(self.rooms) >= ROOMS_A_SHARE:
             raise NetError(f"the server is full: all {ROOMS_A_SHARE} room codes are in use")
-        while (code := self._random_code()) in self.rooms:
-            pass
+        code = code or self._free_code(now)
         simulation = self._simulation(guest)
         self.rooms[code] = room = _new_room(simulation, code, private, now, warm_up=waits)
         if waits:
@@ -370,9 +392,12 @@ class Lobby:
         log_event("room_opened", room=code, game=guest.game.name)
         return room
 
-    def _random_code(self) -> str:
-        code = random_code(self._entropy)
-        return code if self.share is None else in_share(code, self.share, self.code_key)
+    def _free_code(self, now: float) -> str:
+        while True:
+            code = random_code(self._entropy)
+            code = code if self.share is None else in_share(code, self.share, self.code_key)
+            if code not in self.rooms and not self._kept_codes.game_of(code, now):
+                return code
 
     def _public_rooms(self, guest: Guest) -> list[Room]:
         return [room for room in self._simulation(guest).rooms if room.listed]
@@ -394,6 +419,8 @@ class Lobby:
         room.stand(guest, wait=wait)
         if seat is not None:
             room.sit(guest, seat)
+            for each in [] if room.free_seats else room.guests:
+                each.avoids = ()
             found = guest.game.empty_seat == "wait" and not room.free_seats
             if found and room not in self.waiting_rooms and any(g.gets_ready for g in room.guests):
                 simulation.sidelined[room] = now + pairing.GET_READY

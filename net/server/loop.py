@@ -9,6 +9,7 @@ from typing import Self
 
 from net.counts import LoadMeter
 from net.discovery import Announcer, Beacon
+from net.server.admission import STOPPED
 from net.server.core import ServerCore
 from net.server.routes import web_routes
 from net.transport.address import Address
@@ -225,7 +226,7 @@ class ServerLoop:
         if self._announcer:
             self._announcer.close()
         try:
-            self._core.close("the server has stopped", now)
+            self._core.close(STOPPED, now)
             self._flush(now)
             self._core.admission.draining, until = True, now + FAREWELL_TIME
             while any(web.lingering for web in self._web) and (now := time.perf_counter()) < until:

@@ -4,9 +4,10 @@ A client of the JSON protocol may read its side only once, so players keep their
 """
 
 from collections.abc import Iterable
+from itertools import product
 
 from ecs import Game
-from net.server.rooms import Room
+from net.server.rooms import Guest, Room
 
 GET_READY = 3.0
 """Seconds between finding an opponent and the match, for a client that has asked for them."""
@@ -22,11 +23,17 @@ def is_lonely(room: Room, game: Game) -> bool:
     )
 
 
+def may_meet(some: Iterable[Guest], others: Iterable[Guest]) -> bool:
+    """Tell whether nobody in one group avoids anybody in the other."""
+    return not any(a.number in b.avoids or b.number in a.avoids for a, b in product(some, others))
+
+
 def find_merger(lonely: list[Room]) -> tuple[Room, Room] | None:
     """Return a room whose players all fit into an older room, and the older room."""
     for place, newer in enumerate(lonely):
         for older in lonely[:place]:
-            if older.free_seats + newer.free_seats >= len(older.seats):
+            fits = older.free_seats + newer.free_seats >= len(older.seats)
+            if fits and may_meet(older.guests, newer.guests):
                 return newer, older
     return None
 

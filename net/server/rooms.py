@@ -83,6 +83,8 @@ class Guest:
     """The site of the guest's page, if they play in a browser."""
     gets_ready: bool = False
     """Whether the guest gets a moment between finding an opponent and the match."""
+    avoids: Sequence[int] = ()
+    """The numbers of the opponents whom the guest has left to find another, until one is found."""
     orders: IncomingOrders = field(default_factory=IncomingOrders)
     games: Sequence[str] = ()
     """The games to which the guest's client can switch."""
@@ -134,6 +136,11 @@ class Room(HostedMatch):
     @property
     def free_seats(self) -> int:
         return self.seats.count(None)
+
+    @property
+    def seeking(self) -> bool:
+        """Whether a player here has left an opponent, and waits for another."""
+        return any(guest.avoids for guest in self.guests)
 
     @property
     def names(self) -> list[str]:

@@ -24,6 +24,7 @@ from net.protocol.models import HostedMatch
 from net.protocol.sockets import TextMessage
 from net.protocol.text import player_name, room_code
 from net.protocol.wire import Create, Join, Quick, Redirect
+from net.server.admission import FINISHED, STOPPED, STOPPING
 from net.server.lobby import Lobby
 from net.server.peers.peer import BasePeer
 from net.server.rooms import Guest, Room
@@ -98,6 +99,8 @@ class JsonPeer(BasePeer):
             "hold": round(room.hold_left(now), 3),
             "start": start,
             "private": room.private,
+            "seeking": room.seeking,
+            "stopping": lobby.admission.draining,
             "stage": status.stage if status else None,
             "bots": status.bots if status else None,
         }
@@ -167,7 +170,9 @@ class JsonPeer(BasePeer):
             case Leave():
                 self._lobby.expel(guest, "you left", now)
             case Next():
-                self._lobby.place(guest, Quick(), now)
+                if self._roster:  # A hosted server has one room, and the client awaits its answer.
+                    self._told = ("", "")
+                self._lobby.find_another(guest, now)
             case Rename():
                 try:
                     self._lobby.rename(guest, player_name(request.payload.name))
@@ -175,6 +180,8 @@ class JsonPeer(BasePeer):
                     self._refuse(str(error))
 
     def _end(self, reason: str, retry: bool) -> None:
+        """A server that stops may start again, so a page that is left open is told to retry."""
+        retry = retry or reason in (STOPPING, STOPPED, FINISHED)
         if self._told:
             self.left()
         with closing(self._connection):

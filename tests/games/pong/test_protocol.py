@@ -9,6 +9,7 @@ import pytest
 from websockets.exceptions import ConnectionClosed
 
 from net import Limits
+from tests.net.hosting.served import wait_for
 
 ROUNDED = 1e-9
 
@@ -212,6 +213,8 @@ def test_a_client_that_asks_hears_of_its_room_and_can_leave_it(server, connect):
         "hold": 0,
         "start": pytest.approx(3, abs=1),
         "private": True,
+        "seeking": False,
+        "stopping": False,
         "stage": None,
         "bots": None,
     }
@@ -222,3 +225,54 @@ def test_a_client_that_asks_hears_of_its_room_and_can_leave_it(server, connect):
     host.next("game:room", lambda room: room["names"] == ["Ada", "Grace"])
     friend.ask("player:leave")
     assert host.next("game:room")["names"] == ["Ada", ""]
+
+
+@pytest.mark.parametrize("both_ask", [False, True])
+def test_one_who_asks_for_another_opponent_does_not_get_the_same(server, connect, both_ask):
+    ada, bob = connect(server, "?name=Ada"), connect(server, "?roster=1&name=Bob")
+    bob.init, lobby = bob.next("game:init"), server._core.lobby
+    bob.ask("player:next")
+    bob.next("game:room", lambda room: room["seeking"])
+    if both_ask:
+        ada.ask("player:next")
+        wait_for(lambda: ada.init["room"] not in lobby.rooms)
+    wait_for(lambda: lobby._paired_revision == lobby.revision)
+    assert sorted(room.names for room in lobby.rooms.values()) == [["Ada", ""], ["Bob", ""]]
+    ada.ask("player:leave")
+    wait_for(lambda: len(lobby.rooms) == 1)
+    connect(server, "?name=Cy")
+    assert not bob.next("game:room", lambda room: room["names"] == ["Bob", "Cy"])["seeking"]
+
+
+def test_a_private_rooms_code_outlasts_its_dropped_player_but_not_the_idle_limit(serve, connect):
+    server = serve(limits=Limits(seat_hold=0.01))
+    lobby = server._core.lobby
+    dropped, left, public = (connect(server, query) for query in ("?private=1", "?private=1", ""))
+    left.ask("player:leave")
+    for each in (dropped, public):
+        each.socket.close()
+    wait_for(lambda: not lobby.rooms)
+    for each in (left, public):
+        assert "no room" in connect(server, f"?room={each.init['room']}").init["message"]
+
+    link = f"?room={dropped.init['room']}"
+    friend, stranger = connect(server, link), connect(server)
+    host = connect(server, f"{link}&sessionId={dropped.init['sessionId']}")
+    assert friend.init["room"] == host.init["room"] == dropped.init["room"] != stranger.init["room"]
+    lobby.limits = Limits(seat_hold=0.01, idle=1e-9)
+    for each in (friend, host):
+        each.socket.close()
+    wait_for(lambda: len(lobby.rooms) == 1)
+    assert "no room" in connect(server, link).init["message"]
+
+
+def test_a_server_that_stops_tells_its_clients_to_try_again(server, connect):
+    player = connect(server)
+    server._core.admission.draining = True
+    assert connect(server).init["retry"] is True
+    server.stop()
+    assert player.next("game:error") == {
+        "message": "the server has stopped",
+        "closing": True,
+        "retry": True,
+    }

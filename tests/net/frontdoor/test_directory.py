@@ -1,11 +1,12 @@
 """Placement, with no socket and no clock."""
 
 from collections import Counter
+from itertools import permutations
 from random import Random
 
 from net import Address
 from net.frontdoor.directory import PROMISE_TIME, Directory, PoolMember
-from net.frontdoor.messages import RoomReport
+from net.frontdoor.messages import Refer, RoomReport
 from net.protocol.text import room_code
 from net.server.codes import SHARES, in_share, random_code, share_of
 from tests.net.frontdoor.doors import public_room, report
@@ -122,3 +123,13 @@ def test_the_indexes_agree_with_the_entries_whatever_happens():
         assert directory.free_rooms == sum(max(0, each.free_rooms) for each in entries)
         assert directory.promised.total() == sum(len(each.promises) for each in entries)
         assert len(directory.listings("tally", 100)) == sum(len(each.rooms) for each in entries)
+
+
+def test_one_who_seeks_another_opponent_is_sent_whoever_waits_before_the_one_they_left():
+    for left, seeker, third in permutations(["AAAAA", "BBBBB", "CCCCC"]):
+        lonely = {"game": "pong", "listing": None, "open_seats": 1, "lonely": True, "follows": True}
+        parted = {left: RoomReport(**lonely), seeker: RoomReport(**lonely, seeking=True)}
+        reports = report(1, rooms=parted), report(2, rooms={third: RoomReport(**lonely)})
+        directory, _, other = directory_of(*reports)
+        assert directory.referrals() == []
+        assert directory.referrals() == [(other, Refer(third, seeker))]
