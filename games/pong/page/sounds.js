@@ -1,6 +1,7 @@
 // Short tunes, as pitches in hertz. A browser allows sound only after a touch or a key.
 
 const TUNES = {
+  found: [659, 880, 659, 880],
   wall: [262],
   player1: [440],
   player2: [523],

@@ -12,6 +12,7 @@ import time
 from contextlib import ExitStack, contextmanager
 from http.client import HTTPConnection
 from itertools import count
+from math import dist
 
 from websockets.sync.client import connect
 
@@ -22,6 +23,9 @@ FEWER_FRAMES = """() => {
     requestAnimationFrame = (draw) => setTimeout(() => request(draw), 80);
 }"""
 """With no GPU, drawing every frame would take most of the tests' time."""
+ANY_CERTIFICATE = {"acceptInsecureCerts": True}
+"""A browser does not know a test's own authority."""
+DOUBLE_CLICK = 0.5
 CHROMIUM_FLAGS = [
     "--headless",
     "--disable-gpu",
@@ -29,6 +33,7 @@ CHROMIUM_FLAGS = [
     "--no-first-run",
     "--disable-background-networking",
     "--disable-component-update",
+    "--disable-renderer-backgrounding",  # A busy machine would starve all windows but one.
     "--disable-sync",
     *(["--no-sandbox"] if hasattr(os, "geteuid") and os.geteuid() == 0 else []),
 ]
@@ -62,7 +67,9 @@ def _chromium(stack, folder, proxy):
         f"--proxy-server=127.0.0.1:{proxy}",
     ]
     options = {"binary": shutil.which("chromium"), "args": flags}
-    wanted = {"alwaysMatch": {"goog:chromeOptions": options, "webSocketUrl": True}}
+    wanted = {
+        "alwaysMatch": {"goog:chromeOptions": options, "webSocketUrl": True} | ANY_CERTIFICATE
+    }
     driver = HTTPConnection("127.0.0.1", port, timeout=PATIENCE)
     stack.callback(driver.close)
     driver.request("POST", "/session", json.dumps({"capabilities": wanted}))
@@ -100,7 +107,7 @@ def launch(kind, folder):
         options = {"proxy": None, "max_size": None, "ping_interval": None, "close_timeout": 0}
         browser = Browser(kind, group, stack.enter_context(connect(url, **options)))
         if kind == "firefox":
-            browser.ask("session.new", capabilities={})
+            browser.ask("session.new", capabilities={"alwaysMatch": ANY_CERTIFICATE})
         browser.ask("session.subscribe", events=["log.entryAdded"])
         browser.ask("script.addPreloadScript", functionDeclaration=FEWER_FRAMES)
         yield browser
@@ -137,7 +144,29 @@ class Page:
     def __init__(self, browser, width, height, *, phone=False):
         self.browser, self._pointer = browser, "touch" if phone else "mouse"
         self._context = browser.ask("browsingContext.create", type="window")["context"]
+        self._clicked = (0, 0), 0
         self.resize(width, height)
+
+    @contextmanager
+    def hidden(self):
+        """Cover the page with another tab. Chromium opens tabs only in its newest window."""
+        tab = self.browser.ask("browsingContext.create", type="tab", referenceContext=self._context)
+        try:
+            self.browser.ask("browsingContext.activate", context=tab["context"])
+            self.until("document.hidden")
+            yield
+        finally:
+            self.browser.ask("browsingContext.close", context=tab["context"])
+            self.ask("browsingContext.activate")
+
+    def preload(self, function):
+        """Have a function run before the scripts of each page that the window loads."""
+        self.browser.ask(
+            "script.addPreloadScript", functionDeclaration=function, contexts=[self._context]
+        )
+
+    def close(self):
+        self.ask("browsingContext.close")
 
     def resize(self, width, height):
         self.ask("browsingContext.setViewport", viewport={"width": width, "height": height})
@@ -200,12 +229,25 @@ class Page:
     def drag(self, x, y, down):
         self.touch([(x, y), "Down", (x, y + down / 2), (x, y + down), "Up"])
 
+    def centre(self, name):
+        self.until(
+            f"document.getElementById('{name}').checkVisibility({{visibilityProperty: true}})"
+        )
+        box = self.box(name)
+        return box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+
     def click(self, name):
-        self.until(f"document.getElementById('{name}').checkVisibility()")
-        box, mouse = self.box(name), self._pointer
+        """Click once: a click near the last one waits, so that the two are no double click."""
+        point, (last, when), pointer = self.centre(name), self._clicked, self._pointer
+        if dist(point, last) < 30:
+            time.sleep(max(when + DOUBLE_CLICK - time.monotonic(), 0))
         self._pointer = "mouse"
-        self.touch([(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2), "Down", "Up"])
-        self._pointer = mouse
+        self.touch([point, "Down", "Up"])
+        self._pointer, self._clicked = pointer, (point, time.monotonic())
+
+    def catch(self, name):
+        """Press a button that is shown for too short a time to aim at on a busy machine."""
+        self.until(f"(button => button.checkVisibility() && !button.click())({name})")
 
     def press(self, keys, milliseconds=0):
         steps = []

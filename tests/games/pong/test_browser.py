@@ -1,21 +1,24 @@
 """The page, in real Chromium and Firefox. Screenshots are left in each test's temporary folder."""
 
+import json
 import os
 import shutil
 import signal
 import socket
+from contextlib import closing
 from dataclasses import replace
+from urllib.parse import quote
 
 import pytest
 
-from ecs import Schedule, system
 from games.pong import PONG
-from games.pong.components import Paddle
-from games.pong.game import SCHEDULE
 from net import Client, Limits
+from net.hosting.drain import Drain
 from net.transport.web_listener import WebConnection
+from tests.games.pong import hurried
 from tests.games.pong.browser import PROGRAMS, Page, launch
 from tests.net.frontdoor.doors import ServedDoor
+from tests.net.nginx import Nginx
 from tests.release.installs import wait_for
 
 ENTER = "\ue007"
@@ -30,6 +33,14 @@ PADDLE_Y = """(() => {
     return (height - r - (rows[0] + rows.at(-1)) / 2) / (height - 2 * r);
 })()"""
 """Where a paddle is drawn, read from the canvas's pixels."""
+NO_STORAGE = """() => ['localStorage', 'sessionStorage'].forEach(name => Object.defineProperty(
+    window, name, {get() { throw new DOMException('Access is denied', 'SecurityError') }}))"""
+"""What a browser does when it is told to block a site's data."""
+COUNT_NOTES = """() => {
+    const {start} = OscillatorNode.prototype;
+    window.notes = 0;
+    OscillatorNode.prototype.start = function (when) { notes++; start.call(this, when) };
+}"""
 
 
 one_browser = pytest.mark.parametrize("windows", ["chromium"], indirect=True)
@@ -57,6 +68,15 @@ def pages(windows, monkeypatch):
 
 def visit(page, server, query=""):
     page.go(f"http://127.0.0.1:{server.port}/{query}")
+
+
+def play(page, server, query=""):
+    visit(page, server, query)
+    page.click("find")
+
+
+def port_of(page):
+    return int(page.value("sessionStorage.getItem('server')").rpartition(":")[2])
 
 
 def room_of(page):
@@ -88,20 +108,24 @@ def small_controls(page):
 def test_two_pages_are_paired_get_ready_and_steer(server, pages, tmp_path, monkeypatch):
     monkeypatch.setattr("net.server.pairing.GET_READY", 600)
     desktop, phone = pages
-    visit(desktop, server)
+    play(desktop, server)
+    desktop.shows("waiting")
     desktop.click("name")
     desktop.press("<b>A" + ENTER)
     desktop.says("<b>A (you)")
     desktop.click("name")
-    desktop.press("da")  # The opponent comes before Enter does.
+    desktop.press("d")  # The opponent comes, and the match starts, before Enter does.
     desktop.screenshot(tmp_path / "waiting.png")
-    visit(phone, server, "?name=")
-    phone.says("<b>Ada")
+    play(phone, server, "?name=")
     desktop.says("Get ready")
     phone.says("orange one, on the right")
     phone.screenshot(tmp_path / "ready.png")
     room = guest_of(server, phone).room
     wait_for(lambda: not server._core.simulations["pong"].sidelined.pop(room, None))
+    desktop.says("The match has begun")
+    desktop.screenshot(tmp_path / "typing.png")
+    desktop.press("a" + ENTER)
+    phone.says("<b>Ada")
     for player, (page, down) in enumerate([(desktop, -90), (phone, 100)], 1):
         page.shows(*IN_PLAY)
         page.drag(200, 300, down)
@@ -118,7 +142,7 @@ def test_two_pages_are_paired_get_ready_and_steer(server, pages, tmp_path, monke
 
 def test_a_drag_goes_on_under_a_second_finger_and_then_passes_to_it(server, pages):
     _, phone = pages
-    visit(phone, server)
+    play(phone, server)
     phone.shows("waiting")
     first = [(12, 500), "Down", (12, 480), None, None, (12, 450), None, (12, 420), "Up"]
     second = [None, None, None, (378, 300), "Down", None, (378, 340), None, None, (378, 320), "Up"]
@@ -130,7 +154,6 @@ def test_friends_meet_by_a_link_or_a_code_while_a_stranger_waits(server, pages, 
     desktop, phone = pages
     stranger = connect(server)
     visit(phone, server)
-    phone.click("leave")
     for width, height in [(320, 568), (667, 375), (390, 700)]:
         phone.resize(width, height)
         phone.screenshot(tmp_path / f"menu-{width}.png")
@@ -143,25 +166,93 @@ def test_friends_meet_by_a_link_or_a_code_while_a_stranger_waits(server, pages, 
     code, link = room_of(phone), phone.value("location.href")
     assert link == f"http://127.0.0.1:{server.port}/?room={code}"
 
-    visit(desktop, server)
-    assert room_of(desktop) == stranger.init["room"]
-    desktop.go(link)
-    assert room_of(desktop) == code
+    phone.value("localStorage.clear()")
+    desktop.go(f"{link.lower()}.")
+    desktop.says(f"Room {code}")
+    desktop.screenshot(tmp_path / "invited.png")
+    desktop.click("name")
+    desktop.press("Bob")
+    desktop.click("accept")
     phone.shows(*IN_PLAY)
     desktop.click("leave")
-    phone.says("Your opponent has left")
+    phone.says("Bob has left")
     desktop.click("code")
+    desktop.press(" " + ENTER)
+    desktop.shows("menu")
     desktop.paste()
-    assert desktop.value("document.getElementById('code').value") == link
-    desktop.press(ENTER)
+    desktop.press("&fbclid=x" + ENTER)
     phone.shows(*IN_PLAY)
-    assert stranger.until(lambda state: state["phase"] == "waiting")
+    assert "has left" not in phone.value("document.body.innerText")
+    assert server._core.lobby.rooms[stranger.init["room"]].players_seated == 1
+
+
+@one_browser
+def test_a_code_is_found_in_whatever_is_pasted(server, pages):
+    desktop, _ = pages
+    visit(desktop, server)
+    link = "https://room.example/pong.html?room=ABC23"
+    codes = [" abc23. ", "AB C23", "Room ABC23", '"ABC23"', "the code: ABC23!", quote(link, "")]
+    links = [f"{link}.", f"({link})", f"{link}&fbclid=room", f"{link}#x", f"Play {link} now"]
+    others = ["", " ", "ABC2", f"{link}4", "https://example.org/", "ÀBC23"]
+    texts = json.dumps(codes + links + others)
+    desktop.value(f"import('/pong/links.js').then(m => window.found = {texts}.map(m.findCode))")
+    assert desktop.until("window.found") == ["ABC23"] * len(codes + links) + [None] * len(others)
+
+
+@one_browser
+def test_a_double_click_takes_one_choice_and_no_button_moves(server, pages):
+    desktop, _ = pages
+    visit(desktop, server)
+    desktop.shows("menu")
+    footer = [desktop.box(name) for name in ("leave", "sound")]
+    # The two clicks carry their own times, so a busy machine cannot part them.
+    x, y = desktop.centre("friend")
+    click = f"new MouseEvent('click', {{bubbles: true, detail: 1, clientX: {x}, clientY: {y}}})"
+    desktop.value(f"window.clicks = [{click}, {click}]")
+    desktop.value("document.getElementById('friend').dispatchEvent(clicks[0])")
+    desktop.shows("inviting")
+    desktop.value("document.getElementById('leave').dispatchEvent(clicks[1])")
+    copy = desktop.box("copy")
+    desktop.click("copy")
+    desktop.says("Copied")
+    desktop.click("sound")
+    desktop.says("Sound off")
+    assert [desktop.box(name) for name in ("leave", "sound", "copy")] == [*footer, copy]
+
+
+def test_a_hidden_tab_without_storage_keeps_its_link_and_calls_its_player(
+    server, pages, connect, cleanup
+):
+    desktop = cleanup(closing(Page(pages[0].browser, 640, 480)))
+    desktop.preload(NO_STORAGE)
+    desktop.preload(COUNT_NOTES)
+    visit(desktop, server)
+    desktop.click("friend")
+    desktop.shows("inviting")
+    code, lobby = room_of(desktop), server._core.lobby
+    with desktop.hidden():
+        with desktop.browser.asleep():
+            (guest,) = lobby.guests.values()
+            guest.peer._connection._socket.shutdown(socket.SHUT_RDWR)
+            wait_for(lambda: guest.peer is None)
+            guest.held_until = 0
+            wait_for(lambda: not lobby.rooms)
+        wait_for(lambda: code in lobby.rooms)
+        desktop.shows("inviting")
+        assert (desktop.text("news"), desktop.value("notes")) == ("", 0)
+        friend = connect(server, f"?room={code}&name=Bob")
+        desktop.until("document.title.includes('Bob\u2069 is here')")
+        if desktop.browser.kind == "chromium":  # Firefox makes no sound without a sound card.
+            assert desktop.value("notes") == 4
+    desktop.shows(*IN_PLAY)
+    desktop.drag(200, 200, 90)
+    friend.until(lambda state: state["player1"]["y"] < 0.4)
 
 
 def test_a_page_that_sleeps_takes_its_seat_back_or_says_that_it_has_lost_it(server, pages, connect):
     _, phone = pages
     opponent = connect(server)
-    visit(phone, server)
+    play(phone, server)
     phone.until("document.getElementById('score1').textContent > 0")
     for hold_ends in (False, True):
         guest = guest_of(server, phone)
@@ -181,15 +272,16 @@ def test_a_hold_is_counted_down_and_then_the_next_to_wait_plays(serve, pages, co
     patient = replace(PONG, broadcast=replace(PONG.broadcast, seat_hold=100))
     server = serve(patient, Limits(seat_hold=100))
     desktop, phone = pages
-    visit(desktop, server)
+    play(desktop, server)
     room, leaver = room_of(desktop), connect(server, "?name=Bob")
     leaver.socket.close()
     desktop.says("Bob has dropped. Their seat is held for 9")
     desktop.screenshot(tmp_path / "paused.png")
-    visit(phone, server)
+    play(phone, server)
     phone.shows("waiting")
     server._core.lobby.guests[leaver.init["sessionId"]].held_until = 0
-    desktop.says("Bob has left")
+    desktop.shows(*IN_PLAY)
+    assert "Bob" not in desktop.value("document.body.innerText")
     phone.shows(*IN_PLAY)
     phone.reload()
     assert (room_of(phone), phone.until("document.getElementById('name2').textContent")) == (
@@ -200,13 +292,8 @@ def test_a_hold_is_counted_down_and_then_the_next_to_wait_plays(serve, pages, co
 
 @one_browser
 def test_a_result_stays_when_the_loser_goes_and_another_is_found(serve, pages, connect, tmp_path):
-    @system(writes=[Paddle])
-    def hurry(world):
-        (paddle,) = world.grid(Paddle)
-        paddle.score[paddle.score == 1] = 10
-
-    server, (desktop, _) = serve(replace(PONG, schedule=Schedule(*SCHEDULE.systems, hurry))), pages
-    visit(desktop, server)
+    server, (desktop, _) = serve(hurried.HURRIED), pages
+    play(desktop, server)
     room, loser = room_of(desktop), connect(server, "?name=Bob")
     while not (state := loser.next())["winner"]:
         loser.move(0.05 if state["ball"]["y"] < 0.5 else -0.05)
@@ -223,11 +310,34 @@ def test_a_result_stays_when_the_loser_goes_and_another_is_found(serve, pages, c
     desktop.shows("paused")
     other = connect(server)
     desktop.click("another")
-    assert room_of(desktop) == other.init["room"] != room
+    desktop.says(f"Room {other.init['room']}")
+    assert other.init["room"] != room
 
 
 @one_browser
-def test_a_full_room_and_a_long_name_leave_a_way_on_and_choices_are_kept(server, pages, connect):
+def test_a_page_says_that_nobody_else_waits_and_that_no_rematch_follows(
+    serve, pages, connect, tmp_path
+):
+    server, (_, phone) = serve(hurried.HURRIED), pages
+    play(phone, server)
+    room = room_of(phone)
+    connect(server)
+    phone.catch("another")
+    phone.says("Nobody else is waiting")
+    phone.screenshot(tmp_path / "nobody.png")
+    phone.click("anyone")
+    phone.says(f"Room {room}")
+    phone.shows(*IN_PLAY)
+    Drain(server._core, 60, 0)
+    phone.says("The server will stop after this match")
+    phone.screenshot(tmp_path / "stopping.png")
+    phone.says("There is no rematch")
+
+
+@one_browser
+def test_a_full_room_leaves_a_way_on_long_names_fit_and_choices_are_kept(
+    server, pages, connect, tmp_path
+):
     _, phone = pages
     room = connect(server).init["room"]
     connect(server)
@@ -240,6 +350,14 @@ def test_a_full_room_and_a_long_name_leave_a_way_on_and_choices_are_kept(server,
     phone.shows("waiting")
     assert phone.text("sound") == "Sound off"
     assert phone.value("document.getElementById('name').value") == "🔥" * 20
+    connect(server, f"?name={'W' * 20}")
+    phone.says("W" * 20)
+    for width, height in [(320, 568), (568, 320), (390, 700)]:
+        phone.resize(width, height)
+        phone.screenshot(tmp_path / f"names-{width}.png")
+        assert phone.value("""[...document.querySelectorAll('.name')].every(
+            box => box.scrollWidth <= box.clientWidth && box.scrollHeight <= box.clientHeight + 1
+        )""")
 
 
 @one_browser
@@ -249,7 +367,7 @@ def test_a_page_asks_for_the_password_and_says_what_became_of_the_server(
     urls, answer = [], WebConnection._answer
     monkeypatch.setattr(WebConnection, "_answer", lambda *a: urls.append(a[1].path) or answer(*a))
     server, (_, phone) = serve(password="sesame"), pages
-    visit(phone, server, "?room=ZZZZZ")
+    visit(phone, server, "?room=ZZZZZ&name=")
     phone.shows("refused")
     phone.press("wrong" + ENTER)
     phone.says("Wrong password.")
@@ -274,6 +392,9 @@ def test_a_page_asks_for_the_password_and_says_what_became_of_the_server(
     phone.screenshot(tmp_path / "restarted.png")
     server.stop()
     phone.says("The server has stopped.")
+    serve(password="sesame", port=server.port)
+    phone.shows("waiting")
+    assert "stopped" not in phone.value("document.body.innerText")
 
 
 @one_browser
@@ -283,7 +404,7 @@ def test_a_page_joins_a_waiting_room_and_plays_once_its_host_is_ready(server, pa
     with Client(PONG, server.local_address, name="Ada", votes=True) as host:
         host.create_room()
         wait_for(lambda: host.poll() or host.waiting_room)
-        visit(desktop, server, f"?room={host.room}")
+        visit(desktop, server, f"?room={host.room}&name=")
         desktop.says("when the others are ready")
         host.waiting_room.set_ready(True)
         wait_for(lambda: host.poll() or host.match_key[1])
@@ -291,15 +412,31 @@ def test_a_page_joins_a_waiting_room_and_plays_once_its_host_is_ready(server, pa
         wait_for(lambda: host.poll() or desktop.value("document.body.dataset.showing") in IN_PLAY)
 
 
+@pytest.fixture
+def door(cleanup, tmp_path):
+    options = ["--game", hurried.__file__, "--workers", "2", "--limit", "busy=1"]
+    return cleanup(ServedDoor(tmp_path, *options))
+
+
 @one_browser
-def test_friends_and_strangers_meet_through_a_front_door(pages, cleanup, connect, tmp_path):
-    options = ["--game", "pong", "--workers", "2", "--limit", "busy=1"]
-    door, (desktop, phone) = cleanup(ServedDoor(tmp_path, *options)), pages
+def test_behind_two_workers_another_opponent_is_the_one_who_waits(door, pages, cleanup):
+    ada, bob = pages
+    cy = cleanup(closing(Page(ada.browser, 320, 568)))
+    for page, name in [(ada, "Ada"), (bob, "Bob"), (cy, "Cy")]:
+        play(page, door.address, f"?name={name}")
+        room_of(page)
+    cy.shows("waiting")
+    assert port_of(ada) == port_of(bob) != port_of(cy)
+    bob.catch("another")
+    bob.says("Cy")
+    ada.says("Bob has left.")
+    assert room_of(bob) == room_of(cy) != room_of(ada)
 
-    def port_of(page):
-        return int(page.value("sessionStorage.getItem('server')").rpartition(":")[2])
 
-    visit(desktop, door.address)
+@one_browser
+def test_friends_and_strangers_meet_through_a_front_door(door, pages, connect):
+    desktop, phone = pages
+    visit(desktop, door.address, "?name=")
     desktop.click("friend")
     desktop.shows("inviting")
     room = room_of(desktop)
@@ -317,6 +454,31 @@ def test_friends_and_strangers_meet_through_a_front_door(pages, cleanup, connect
     other = next(port for port in door.workers() if port != port_of(phone))
     stranger = wait_for(lambda: _connected(connect, replace(door.address, port=other)))
     phone.until(f"document.getElementById('room').textContent == 'Room {stranger.init['room']}'")
+
+
+def test_a_page_plays_by_https_through_the_nginx_recipe(serve, pages, connect, cleanup, tmp_path):
+    server, (_, phone) = serve(password="sesame"), pages
+    nginx = cleanup(Nginx(tmp_path / "nginx", server.port))
+    site = f"https://localhost:{nginx.port}/"
+    phone.go(site)
+    phone.click("friend")
+    phone.shows("refused")
+    phone.press("sesame" + ENTER)
+    phone.shows("inviting")
+    code = room_of(phone)
+    assert phone.value("document.getElementById('link').value") == f"{site}?room={code}"
+    friend = connect(server, f"?room={code}&password=sesame")
+    phone.shows(*IN_PLAY)
+    phone.drag(200, 300, 100)
+    friend.until(lambda state: state["player1"]["y"] < 0.4)
+    session = phone.value("sessionStorage.getItem('sessionId')")
+    phone.reload()
+    phone.shows(*IN_PLAY)
+    assert phone.value("sessionStorage.getItem('sessionId')") == session
+    log = tmp_path / "nginx" / "access.log"
+    wait_for(lambda: log.read_text().count('HTTP/1.1" 101') == 2)
+    assert "sesame" not in log.read_text()
+    assert session not in log.read_text()
 
 
 def _connected(connect, address):

@@ -1,17 +1,10 @@
 """Forwarded addresses, origins, and the shipped recipe behind a real nginx."""
 
 import json
-import os
-import re
-import shutil
 import socket
-import ssl
-import subprocess
 from base64 import urlsafe_b64encode
-from contextlib import suppress
 from http.client import HTTPSConnection
 from ipaddress import ip_network
-from pathlib import Path
 
 import pytest
 from websockets.datastructures import Headers
@@ -23,21 +16,10 @@ from games.pong import PONG
 from net.hosting.host import Host
 from net.hosting.settings import load
 from net.transport.web_access import WebAccess
-from tests.net.authority import Authority
 from tests.net.hosting.served import wait_for
 from tests.net.loopback import play, poll_until, sealing, settled
+from tests.net.nginx import Nginx
 from tests.net.tally import TALLY
-
-RECIPE = Path(__file__).parents[3] / "deploy" / "nginx.conf"
-NGINX = shutil.which("nginx") or shutil.which("nginx", path="/usr/sbin")
-AROUND_RECIPE = """daemon off; master_process off; pid nginx.pid;
-{}
-http {{
-    access_log access.log;
-    client_body_temp_path .; proxy_temp_path .; fastcgi_temp_path .;
-    uwsgi_temp_path .; scgi_temp_path .;
-    {}
-}}"""
 
 
 @pytest.mark.parametrize(
@@ -118,82 +100,26 @@ def test_the_password_is_taken_from_a_subprotocol_or_from_the_url(hosted, config
         assert "needs a password" in first_message(url, subprotocols=[rubbish])["message"]
 
 
-class Nginx:
-    """The recipe as shipped, but for its files, its name and where it listens.
-
-    Other sites take whoever leaves the name out of SNI or `Host`.
-    """
-
-    def __init__(self, folder, upstream):
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
-        self.authority, self._folder = Authority(folder), folder
-        chain, key = self.authority.issue().values()
-        text, live = RECIPE.read_text(), "/etc/letsencrypt/live/play.example.org"
-        for shipped, here in {
-            "listen 443": f"listen 127.0.0.1:{self.port}",
-            "listen [::]:443 ssl;": "",
-            f"{live}/fullchain.pem": str(chain),
-            f"{live}/privkey.pem": str(key),
-            "server_name play.example.org": "server_name localhost",
-            "127.0.0.1:7777;": f"127.0.0.1:{upstream};",
-        }.items():
-            assert shipped in text
-            text = text.replace(shipped, here)
-        others = f"server {{ listen 127.0.0.1:{self.port} ssl; ssl_reject_handshake on; }}"
-        others += (
-            f"server {{ listen 127.0.0.1:{self.port}; server_name 127.0.0.1; return 404;"
-            f" ssl_certificate {chain}; ssl_certificate_key {key}; }}"
-        )
-        limits = "".join(re.findall(r"^#     (.*)", text, re.MULTILINE))
-        assert "worker_connections" in limits
-        (folder / "nginx.conf").write_text(AROUND_RECIPE.format(limits, others + text))
-        self.tls = ssl.create_default_context(cafile=self.authority.root)
-
-    def start(self):
-        self._process = subprocess.Popen(
-            [NGINX, "-p", self._folder, "-c", "nginx.conf", "-e", "stderr"]
-        )
-
-    def listens(self):
-        assert self._process.poll() is None
-        with suppress(ConnectionError), socket.create_connection(("127.0.0.1", self.port)):
-            return True
-        return False
-
-    def stop(self):
-        self._process.kill()
-        self._process.wait()
-
-    def browser(self, source, **options):
-        """Return the first message of Pong to a client at another address of loopback."""
-        tcp = socket.create_connection(("127.0.0.1", self.port), source_address=(source, 0))
-        return first_message(f"wss://localhost:{self.port}/pong", sock=tcp, ssl=self.tls, **options)
+def from_address(nginx, source, **options):
+    """Return the first message of Pong to a client at another address of loopback."""
+    tcp = socket.create_connection(("127.0.0.1", nginx.port), source_address=(source, 0))
+    return first_message(f"wss://localhost:{nginx.port}/pong", sock=tcp, ssl=nginx.tls, **options)
 
 
 @pytest.fixture
-def nginx(hosted, config, tmp_path):
-    if not NGINX:
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("this test needs nginx")
+def nginx(hosted, config, tmp_path, cleanup):
     config.write_text('trusted_proxies = ["127.0.0.1"]\npassword = "sesame"')
     hosted.reload()
-    proxy = Nginx(tmp_path / "nginx", hosted.server.port)
-    proxy.start()
-    try:
-        wait_for(proxy.listens)
-        yield proxy
-    finally:
-        proxy.stop()
+    return cleanup(Nginx(tmp_path / "nginx", hosted.server.port))
 
 
 def test_behind_nginx_a_ban_keeps_out_one_address_and_no_password_is_logged(nginx, tmp_path):
     given = {"subprotocols": in_header("password=sesame")}
     assert main(["admin", "ban", "127.0.0.2"]) == 0
     for claimed in ({}, {"X-Forwarded-For": "192.0.2.1"}):
-        assert (
-            "banned" in nginx.browser("127.0.0.2", additional_headers=claimed, **given)["message"]
-        )
-    assert "sessionId" in nginx.browser("127.0.0.3", **given)
+        answer = from_address(nginx, "127.0.0.2", additional_headers=claimed, **given)
+        assert "banned" in answer["message"]
+    assert "sessionId" in from_address(nginx, "127.0.0.3", **given)
     log = tmp_path / "nginx" / "access.log"
     wait_for(lambda: log.read_text().count('"GET /pong HTTP/1.1" 101') == 3)
     assert "sesame" not in log.read_text()
