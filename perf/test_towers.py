@@ -169,17 +169,21 @@ def test_bytes_on_the_wire(figure, towers, tmp_path):
 
 
 def test_bytes_in_a_replay(figure, towers, tmp_path):
-    game = besieged_game(towers)
-    world, bots = game.new_world(), game.new_bots()
-    (match,) = game.open(world, 0).tolist()
+    """A whole match of bots, since a replay packs a crowd worse when its members come and go."""
+    game, counts, pauses = towers.TOWERS, [], []
+    world, bots = game.new_world(), game.new_bots("hard")
+    (match,) = game.open(world, 1).tolist()
     recorder = Recorder(game, world)
     file = recorder.start(match, tmp_path / "siege.replay")
-    steps = (game.step_offline(world, bots) for _ in range(SECONDS * game.tick_rate))
-    longest = max(timeit(partial(recorder.record, played), number=1) for played in steps)
+    while not game.results(world).over[0]:
+        pauses.append(timeit(partial(recorder.record, game.step_offline(world, bots)), number=1))
+        counts.append(world.query(towers.Creep).count())
     recorder.close()
-    assert world.query(towers.Creep).count() == 1000
-    figure("A second of replay", f"{file.stat().st_size / SECONDS / 1000:.0f} kB")
-    figure("The longest pause to write it, every 3 s", f"{longest * 1e3:.0f} ms")
+    assert max(counts) > 1000
+    size, seconds = file.stat().st_size, len(counts) / game.tick_rate
+    each = f"{size / sum(counts):.0f} bytes for each creep in each tick"
+    figure("A whole match's replay", f"{size / 1e6:.1f} MB in {seconds:.0f} s: {each}")
+    figure("The longest pause to write it", f"{max(pauses) * 1e3:.0f} ms")
 
 
 def test_a_frame(figure, window, towers):  # noqa: F811

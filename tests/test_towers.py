@@ -146,7 +146,7 @@ def test_bots_survive_rollback(towers):
     assert synctest(towers.TOWERS, ticks=60) is None
 
 
-def test_a_player_builds_by_mouse_keys_and_gamepad_and_a_win_opens_a_level(window, desk, towers):
+def test_a_player_builds_with_each_device_and_a_win_opens_a_level(window, desk, towers):
     from games.app.local.match import LocalMatch
     from tests.games.hoops.test_window import plug_in
 
@@ -163,7 +163,7 @@ def test_a_player_builds_by_mouse_keys_and_gamepad_and_a_win_opens_a_level(windo
     desk.wait()
     assert levels() == [("Open", True), ("Locked", False), ("Locked", False)]
     desk.tap("End", "Up", "Return")
-    desk.point(570, 66)  # The shop's wall.
+    desk.point(570, 83)  # The shop's wall.
     desk.click()
     desk.point(18 + 16 * 4, 36 + 16 * 2)
     desk.xdotool("mousedown", 1)
@@ -182,6 +182,12 @@ def test_a_player_builds_by_mouse_keys_and_gamepad_and_a_win_opens_a_level(windo
         desk.wait()
         pad.dispatch_event("on_button_release", pad, button)
     assert built() == {**walls, (6, 4): (PEAS, 1)}
+    window.preferences.values.touch_controls = True
+    for button in (548, 602):  # Next tool, which is Sell, and Use.
+        desk.point(button, 322)
+        desk.wait()
+        desk.click()
+    assert built() == walls
 
     playing.world.resource(towers.Siege).wave[0] = len(towers.WAVES)
     desk.wait(4)

@@ -399,7 +399,7 @@ def view() -> object:
             bonus = seconds_to_wave(match.resource(Siege))
             call, hint = partial(self.send, seat, CallWave()), "Pays 1 gold a second."
             items.append(Item("Call wave", call, f"{bonus} s", enabled=bonus > 0, hint=hint))
-            top, bottom = (56, 490) if len(self.hands) == 1 else (56 + 306 * seat, 356 + 306 * seat)
+            top, bottom = (90, 524) if len(self.hands) == 1 else (90 + 290 * seat, 374 + 290 * seat)
             gold, area = match.player(seat, Purse).gold, (996, top, 1268, bottom)
             return Panel(f"{gold} gold", items, note=hand.note, area=area, action="shop")
 
@@ -459,7 +459,7 @@ def view() -> object:
                 canvas.sprite(shots, *frame.pose_of(me.serial).T[:2], 2 * splash, frame=look)
             if frame.hud:
                 status = f"Wave {siege.wave}/{len(WAVES)}    Bugs {world.query(Creep).count()}"
-                canvas.text(f"{status}    Cake {siege.cake}%", 300, -26, 20, theme.WHITE)
+                canvas.text(f"{status}    Cake {siege.cake}%", 500, -26, 18, theme.WHITE)
                 self.draw_hands(canvas, match, frame.names)
 
         def draw_hands(self, canvas: Canvas, match: OneMatch, names: Sequence[str]) -> None:
@@ -467,10 +467,14 @@ def view() -> object:
                 controls, gold = match.player(seat, Controls), match.player(seat, Purse).gold
                 x, y, _ = map_of(match).centre_of(cell := (controls.x, controls.y))
                 canvas.box(x, y, CELL + 4, CELL + 4, colors[seat], corner=7, stroke=3)
-                canvas.text(f"{name}: {gold}", 640 + 200 * seat, -26, 20, colors[seat], fit=190)
-                if seat in self.hands and (tool := self.hands[seat].tool) < len(KINDS):
+                canvas.text(f"{name}: {gold}", 780 + 140 * seat, -26, 18, colors[seat], fit=130)
+                if seat not in self.hands:
+                    continue
+                tool = self.hands[seat].tool
+                canvas.sprite(turrets, x, y, CELL, frame=3 * tool, opacity=0.6)
+                if tool < len(KINDS):
                     canvas.disc(x, y, (KINDS[tool].reach + 0.5) * CELL, fade(theme.WHITE, 0.15))
-                elif seat in self.hands and (serial := towers_of(match).get(cell)):
+                elif serial := towers_of(match).get(cell):
                     price = upgrade_price(match.get(serial, Tower))
                     canvas.text(f"Upgrade: {price or 'none'}", x, y - 30, 15, theme.INK)
 
