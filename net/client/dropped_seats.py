@@ -47,15 +47,15 @@ class DroppedSeats:
         self.release(void=True)
         for path in self._folder.glob("*.json"):
             with suppress(OSError, NetError):  # A lock that is held raises an `OSError` too.
-                self._take(path)
+                stale = time.time() - path.stat().st_mtime > STALE_SECONDS
                 seat = read_stored(path, HeldSeat, VERSION)
                 there = seat.server == _server(fingerprint) and room in (None, seat.room)
                 if there and name in seat.names:
+                    self._take(path)
                     return seat
-                self.release(
-                    void=not seat.token or time.time() - path.stat().st_mtime > STALE_SECONDS
-                )
-            self.release(void=False)
+                if stale:
+                    self._take(path)
+                    self.release(void=True)
         return None
 
     def keep(self, fingerprint: str, room: str | None, token: str, name: str) -> None:

@@ -1,5 +1,6 @@
 """Clients that are killed and start again, and a whole evening in one room, on real sockets."""
 
+import os
 import subprocess
 import sys
 from dataclasses import replace
@@ -165,13 +166,17 @@ def test_five_go_through_three_matches_with_a_bench_a_crash_and_a_change_of_game
     assert {(each.room, each.stats.desyncs) for each in everyone()} == {(invite.room, 0)}
 
 
-def test_a_seats_file_of_version_1_opens(tmp_path):
+def test_a_seats_file_of_version_1_opens_and_an_old_one_is_deleted(tmp_path):
     (tmp_path / "seats").mkdir()
     sample = '{"version": 1, "server": "ab", "room": "ABCDE", "token": "cd", "names": ["Bo", "B"]}'
     (tmp_path / "seats" / "0123.json").write_text(sample)
+    (tmp_path / "seats" / "old.json").write_text(sample.replace("ABCDE", "FGHJK"))
+    os.utime(tmp_path / "seats" / "old.json", (0, 0))
     seats = DroppedSeats(tmp_path, "Bo")
+    assert seats.claim("ab", "ABCDE", "Eve") is None
     assert seats.claim("ab", "ABCDE", "Bo").token == "cd"
     seats.release(void=True)
+    assert [*tmp_path.glob("seats/*")] == []
 
 
 def test_a_json_client_gives_the_rooms_password_and_never_goes_to_the_bench(server, come, cleanup):
