@@ -17,10 +17,11 @@ SAME_MATCH_SECONDS = 30
 
 
 def count_result(game: Game, view: View, world: World, names: Sequence[str]) -> None:
-    """Add a finished match to the records, if two or more people played. A bot has no name."""
+    """Add a finished match to the records, if two or more people with names of their own played."""
     results, seed = game.results(world), int(world.per_match(Match)[0].seed[0])
+    known = {name for name in names if name and names.count(name) == 1}
     sides = [
-        {names[seat]: view.figures(world, seat) for seat in seats if names[seat]}
+        {names[seat]: view.figures(world, seat) for seat in seats if names[seat] in known}
         for seats in sides_of(game, view, world)
     ]
     if sum(map(len, sides)) < 2:

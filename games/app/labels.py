@@ -5,7 +5,8 @@ They have fixed sizes, whatever is written there, so a HUD that avoids them stay
 
 from render.drawing.canvas import Bounds
 
-ROOM_WIDTH, STATS_WIDTH = 320, 250
+ROOM_WIDTH, STATS_WIDTH = 350, 250
+CHAT_ROWS, CHAT_ROW = 4, 19
 PAUSE_BUTTON = 26
 PROMPT_ROW = 28
 
@@ -24,8 +25,8 @@ def pause_button(page: Bounds) -> Bounds:
 
 
 def room(page: Bounds) -> Bounds:
-    """Return the area of the room's label, whose text starts after the pause button, if any."""
-    return Bounds(page.left, page.top, page.left + ROOM_WIDTH, page.top + 32)
+    """Return the area of the room's label and the chat, which start after any pause button."""
+    return Bounds(page.left, page.top, page.left + ROOM_WIDTH, page.top + 33 + CHAT_ROWS * CHAT_ROW)
 
 
 def connection(page: Bounds) -> Bounds:

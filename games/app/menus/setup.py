@@ -20,11 +20,15 @@ def panel_before(view: View, setup: Setup) -> Panel | None:
     return panel
 
 
-def setup_items(window: Window, ask: Callable[[], Panel | None]) -> list[Item]:
+def setup_items(window: Window, ask: Callable[[], Panel | None], value: str = "") -> list[Item]:
     """Return the row that opens a game's screen online, if the game has such a screen."""
     if panel := ask():
         rows = [Item("Done", window.pop)]
-        return [Item(panel.heading or "Choose", lambda: window.push(SetupMenu(window, ask, rows)))]
+        return [
+            Item(
+                panel.heading or "Choose", lambda: window.push(SetupMenu(window, ask, rows)), value
+            )
+        ]
     return []
 
 

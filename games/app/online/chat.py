@@ -4,6 +4,7 @@ import textwrap
 from collections import deque
 from collections.abc import Iterator
 
+from games.app import labels
 from games.app.online.local_players import local_clients
 from net import Client, NetError
 from net.protocol.text import CHAT_LENGTH
@@ -12,8 +13,9 @@ from render import Canvas, fade, theme
 from render.menus.text_entry import TextEntry
 from render.window import Window
 
-LEFT, BOTTOM, ROW = 24, 204, 22
-ROWS, COLUMNS, LETTER_WIDTH = 7, 70, 9
+ROWS, ROW = 7, 22
+TEXT_SIZE, LETTER_WIDTH = 0.68, 0.37
+"""The size of the text, and the width of an average letter, as shares of a row's height."""
 SHOWN_SECONDS = 10
 
 
@@ -49,21 +51,23 @@ class ChatLog:
         canvas: Canvas,
         *,
         typing: bool,
-        at: tuple[float, float] = (LEFT, BOTTOM),
-        width: float = 900,
+        at: tuple[float, float],
+        width: float,
+        rows: int = ROWS,
+        row: float = ROW,
     ) -> None:
-        """Draw the chat. `at` is where the newest line starts."""
-        left, bottom = at
-        rows = [*self._rows(min(int(width / LETTER_WIDTH), COLUMNS))][-ROWS:]
-        for place, (when, speaker, text) in enumerate(reversed(rows)):
+        """Draw the last `rows` of the chat, each `row` high. `at` is where the newest starts."""
+        (left, bottom), size = at, round(row * TEXT_SIZE)
+        shown = [*self._rows(int(width / row / LETTER_WIDTH))][-rows:]
+        for place, (when, speaker, text) in enumerate(reversed(shown)):
             opacity = 1.0 if typing else min(max(when + SHOWN_SECONDS - self._time, 0.0), 1.0)
-            y, indent = bottom - place * ROW, canvas.measure(speaker, 15)
-            used = min(indent + canvas.measure(text, 15, bold=False), width)
-            canvas.box(left + used / 2, y, used + 16, ROW - 1, fade(theme.INK, 0.8 * opacity))
-            canvas.text(speaker, left, y, 15, fade(theme.ACCENT, opacity), align="left")
-            ink = fade(theme.WHITE, opacity)
+            y, indent = bottom - place * row, min(canvas.measure(speaker, size), width / 2)
+            used = min(indent + canvas.measure(text, size, bold=False), width)
+            canvas.box(left + used / 2, y, used + 16, row - 1, fade(theme.INK, 0.8 * opacity))
+            accent, ink = fade(theme.ACCENT, opacity), fade(theme.WHITE, opacity)
+            canvas.text(speaker, left, y, size, accent, align="left", fit=width / 2)
             canvas.text(
-                text, left + indent, y, 15, ink, align="left", bold=False, fit=width - indent
+                text, left + indent, y, size, ink, align="left", bold=False, fit=width - indent
             )
 
     def _add(self, speaker: str, text: str) -> None:
@@ -92,31 +96,33 @@ def _news(before: Person | None, now: Person | None) -> str:
 
 
 class ChatEntry(TextEntry):
+    """The line being typed. With no place `at`, it takes the place of a match's hints."""
+
     size = 16
 
     def __init__(
         self,
         window: Window,
         client: Client,
-        at: tuple[float, float] = (LEFT - 8, BOTTOM + 34),
-        width: float = 600,
+        at: tuple[float, float] | None = None,
+        width: float = 760,
     ) -> None:
         def say(text: str) -> None:
             if text:
                 client.say(text)
 
         super().__init__(window, "", say, longest=CHAT_LENGTH, refusal=NetError)
-        self.x, self.y, self.width = at[0] + width / 2, at[1], width
+        self._at, self.width = at, width
 
     def draw(self, canvas: Canvas) -> None:
         canvas.show(*theme.PAGE)
+        band = labels.prompts(canvas.bounds)
+        left, self.y = self._at or (16, (band.top + band.bottom) / 2)
+        self.x = left + self.width / 2
+        if not self._at:
+            canvas.box(
+                theme.MIDDLE, self.y, band.right - band.left, band.bottom - band.top, theme.INK
+            )
         self.draw_field(canvas)
-        canvas.text(
-            self.problem,
-            self.x - self.width / 2 + 8,
-            self.y + 32,
-            14,
-            theme.BAD,
-            align="left",
-            bold=False,
-        )
+        x, y = (left + 8, self.y + 32) if self._at else (left + self.width + 16, self.y)
+        canvas.text(self.problem, x, y, 14, theme.BAD, align="left", bold=False, fit=1270 - x)

@@ -6,6 +6,7 @@ from functools import partial
 
 from ecs import World
 from games.app import labels, recordings
+from games.app.friends import count_result
 from games.app.menus.pause import MatchMenu
 from games.app.menus.result import RESULT_AFTER, draw_summary
 from games.app.menus.settings import SettingsMenu
@@ -18,7 +19,7 @@ from games.app.presenter import MatchPresenter, MatchScreen, Players
 from net import Client
 from net.protocol.wire import RoomStage
 from net.replay.online import OnlineRecorder
-from render import Canvas, Summary, View, theme
+from render import Canvas, Summary, View, fade, theme
 from render.audio.cues import CueDeduplicator
 from render.drawing.interpolation import LONGEST_FRAME
 from render.input.devices import Device
@@ -50,6 +51,8 @@ class OnlineMatch(MatchScreen):
         self.presenter = MatchPresenter(self.window, client.game, client.world, {})
         self.presenter.players, self.names = self._players(), self._names()
         """Who plays in each seat; or, while a result shows, who did."""
+        self._people = [*client.names]
+        """The `names` of people alone, including any who have dropped."""
         self.presenter.more_labels = (labels.room, labels.connection)
         self._cues, self._key, self._tick = CueDeduplicator(), client.match_key, client.tick
         self._counts = self._stage == "playing"
@@ -135,7 +138,7 @@ class OnlineMatch(MatchScreen):
             view.react(cue, self.window.speaker)
         self._chat.update(seconds)
         if self._stage == "playing" or not self._counts:
-            self.names = self._names()
+            self.names, self._people = self._names(), [*client.names]
         if all(self.names):
             self._recorder.confirm(client.confirmed_tick, self.names)
         else:
@@ -150,15 +153,18 @@ class OnlineMatch(MatchScreen):
             self._wait(seconds)
 
     def _note_result(self, over: bool) -> None:
-        """Tell the view of the match's end, once the server has confirmed it."""
+        """Tell the view and the records of the match's end, once the server has confirmed it."""
         client, seats = self.client, [*self.presenter.players]
         self._over_since = (self._over_since or client.tick) if over else None
-        if self._over_since is None or self._noted or not seats:
+        self._noted &= over  # A game may start again by itself, in the same world.
+        if self._over_since is None or self._noted:
             return
         if self._stage != "playing" or client.confirmed_tick >= self._over_since:
             self._noted = True
-            self.presenter.view.on_result(client.world, seats)
-            self.after_result()
+            count_result(client.game, self.presenter.view, client.world, self._people)
+            if seats:
+                self.presenter.view.on_result(client.world, seats)
+                self.after_result()
 
     def _wait(self, seconds: float) -> None:
         """Between matches: let the last point be seen, and then show the vote or the room."""
@@ -213,8 +219,7 @@ class OnlineMatch(MatchScreen):
         if self._summary and self._result_is_due(self._seconds_over):
             draw_summary(canvas, self._summary)
         self._draw_connection(canvas)
-        if typing or not self.presenter.overlays.shown:
-            self._chat.draw(canvas, typing=typing)
+        self._draw_room(canvas, typing=typing)
         if client.status == "reconnecting":
             theme.panel(canvas, theme.MIDDLE, 330, 620, 110)
             canvas.text("Reconnecting…", theme.MIDDLE, 312, 30, theme.WHITE)
@@ -222,7 +227,7 @@ class OnlineMatch(MatchScreen):
 
     def _draw_connection(self, canvas: Canvas) -> None:
         client, stats = self.client, self.client.stats
-        left, top, right, _ = canvas.bounds
+        _, top, right, _ = canvas.bounds
         poor = stats.round_trip > SLOW_ROUND_TRIP or stats.loss > HIGH_LOSS
         lag = f"{stats.round_trip * 1000:.0f} ms, {stats.loss:.0%} lost"
         if not client.game.broadcast:
@@ -232,34 +237,34 @@ class OnlineMatch(MatchScreen):
         lines = [
             (lag, theme.BAD if poor else theme.WHITE),
             ("WebSocket (TCP)", theme.ACCENT) if tunnelled else None,
+            (self._held_seat(), theme.ACCENT) if client.away else None,
             (f"{stats.desyncs} desyncs healed", theme.BAD) if stats.desyncs else None,
         ]
-        for place, (text, color) in enumerate(filter(None, lines)):
-            y = top + 38 + place * 19
-            canvas.text(
-                text,
-                right - 14,
-                y,
-                13,
-                color,
-                align="right",
-                bold=False,
-                fit=labels.STATS_WIDTH - 16,
-            )
+        for place, (text, color) in enumerate([*filter(None, lines)][:3]):
+            x, y = right - 14, top + 38 + place * 19
+            width = min(canvas.measure(text, 13, bold=False), labels.STATS_WIDTH - 22)
+            canvas.box(x - width / 2, y, width + 12, 18, fade(theme.INK, 0.8))
+            canvas.text(text, x, y, 13, color, align="right", bold=False, fit=width)
+
+    def _held_seat(self) -> str:
+        client = self.client
+        whose = f"{client.names[client.away[0]]}'s" if len(client.away) == 1 else "A"
+        return f"{whose} seat is held for {math.ceil(client.hold_left)} s"
+
+    def _draw_room(self, canvas: Canvas, *, typing: bool) -> None:
+        """Draw the room's label, and the chat under it, in the corner that is kept for them."""
+        client, (left, top, right, bottom) = self.client, labels.room(canvas.bounds)
         watching = f", {len(client.spectators)} watching" if client.spectators else ""
         role = "Watching room" if client.seat is None else "Room"
         if client.me and client.me.bench:
             role = f"Number {client.me.bench} on the bench of room"
         x = left + (84 if self.presenter.touch else 16)
-        label, room = f"{role} {client.room}{watching}", labels.room(canvas.bounds).right - x - 2
+        label, room = f"{role} {client.room}{watching}", right - x - 10
         canvas.text(label, x, top + 20, 15, theme.WHITE, align="left", fit=room)
-        if client.away:
-            name, seconds = client.names[client.away[0]], math.ceil(client.hold_left)
-            held = f"{name}'s seat is" if len(client.away) == 1 else "A seat is"
-            y = top + 42
-            canvas.text(
-                f"{held} held for {seconds} s", x, y, 15, theme.ACCENT, align="left", fit=room
-            )
+        if typing or not self.presenter.overlays.shown:
+            rows, row = labels.CHAT_ROWS, labels.CHAT_ROW
+            at = x, bottom - row / 2 - 1
+            self._chat.draw(canvas, typing=typing, at=at, width=room, rows=rows, row=row)
 
     def on_free_key(self, name: str) -> None:
         if self.presenter.wants_menu(name):

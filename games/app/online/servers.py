@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from ecs import Game
+from games.app.menus.friends import FriendsMenu
 from games.app.online.hosted_server import HostedServer
 from games.app.online.internet import Reach
 from games.app.online.lobby import Lobby, recent_label
@@ -26,7 +27,7 @@ def _stay(client: Client) -> None:
 class ServersMenu(Menu):
     heading = "Play online"
     top, width, row_height = 170, 720, 52
-    bottom, pinned = 620, 4
+    bottom, pinned = 640, 5
 
     def __init__(self, window: Window, game: Game, games: Sequence[Game] = ()) -> None:
         """`game` is the chosen one. A room may play any of `games` instead."""
@@ -69,6 +70,7 @@ class ServersMenu(Menu):
                 partial(ask_own_name, self.window, lambda _: None),
                 chosen.name or "none yet",
             ),
+            Item("Records", lambda: self.window.push(FriendsMenu(self.window, self._game))),
             Item("Back", self.window.pop),
         ]
 

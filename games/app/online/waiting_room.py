@@ -8,6 +8,8 @@ from functools import partial
 from typing import Any
 
 from ecs import BOT_LEVELS, Component, EcsError, Game
+from games.app.friends import room_lines
+from games.app.menus.friends import FriendsMenu
 from games.app.menus.options import setting_items
 from games.app.menus.result import IGNORE_INPUT_SECONDS, draw_summary
 from games.app.menus.setup import panel_before, setup_items
@@ -16,6 +18,7 @@ from games.app.online.invite import Invite
 from games.app.online.local_players import local_clients
 from games.app.online.people import ROTATIONS, people_item
 from games.app.presenter import view_of
+from games.app.records import RecordBook
 from net import Client
 from net.client.waiting_room import ClientWaitingRoom
 from net.protocol.wire import Configure, Person, RoomStatus
@@ -53,6 +56,11 @@ class RoomParts:
 
     def occupant(self, seat: int) -> str:
         return self.client.names[seat] or ("Bot" if self.status.bots else "Nobody yet")
+
+    def brought_to(self, seat: int | None) -> str:
+        """Name the order that a seat's player brings, such as a character."""
+        order = None if seat is None else self.client.brought[seat]
+        return "" if order is None else self.view.order_label(order)
 
 
 class BetweenMatches(Menu):
@@ -105,6 +113,7 @@ class WaitingRoom(BetweenMatches):
         super().__init__(window, room)
         self._draft: Configure | None = None
         self._drafted_at = 0.0
+        self._careers = RecordBook().friends(room.client.game)
 
     def items(self) -> list[Item]:
         window, room, client = self.window, self._room, self._client
@@ -112,7 +121,7 @@ class WaitingRoom(BetweenMatches):
         for each in local_clients(client):
             if each.game is not client.game:  # A partner may hear of a new game a moment later.
                 continue
-            own = setup_items(window, partial(self._game_panel, each))
+            own = setup_items(window, partial(self._game_panel, each), room.brought_to(each.seat))
             if each.seat is not None:
                 seats = partial(window.push, SeatMenu(window, room, each))
                 own.append(Item("Change sides", seats, room.view.seat_label(each.seat)))
@@ -124,6 +133,7 @@ class WaitingRoom(BetweenMatches):
             *room.invite.items(),
             people_item(window, client, room.view),
             Item("Chat", partial(window.push, entry)),
+            Item("Records", lambda: window.push(FriendsMenu(window, client.game, self._present()))),
             *self._game_items(),
             *self._setting_items(),
             *self._bot_items(),
@@ -237,7 +247,12 @@ class WaitingRoom(BetweenMatches):
             lines.append(f"Bench: {', '.join(names)}. {ROTATIONS[self._room.status.rotation]}.")
         if watching := [each.name for each in people if each.seat is None and not each.bench]:
             lines.append(f"Watching: {', '.join(watching)}")
-        return lines
+        return lines + room_lines(self._careers, self._present())
+
+    def _present(self) -> list[str]:
+        """Name everyone in the room: this machine's player, the other players, and the rest."""
+        client = self._client
+        return [client.name, *filter(None, client.names), *(each.name for each in client.people)]
 
     def _next_step(self) -> tuple[str, Color]:
         client, status = self._client, self._room.status
@@ -266,8 +281,17 @@ class WaitingRoom(BetweenMatches):
         x = LEFT + 150.0
         x += canvas.text(room.occupant(seat), x, y, size, ink, align="left", fit=200) + 10
         if person:
-            tags = _tags(person)
-            canvas.text(tags, x, y + 2, size * 0.7, theme.MUTED, align="left", bold=False, fit=105)
+            tags = ", ".join(filter(None, (room.brought_to(seat), _tags(person))))
+            canvas.text(
+                tags,
+                x,
+                y + 2,
+                size * 0.7,
+                theme.MUTED,
+                align="left",
+                bold=False,
+                fit=RIGHT - 116 - x,
+            )
             state = ("Ready", theme.GOOD) if person.ready else ("Not ready", theme.MUTED)
             words, color = ("Dropped", theme.BAD) if person.away else state
             canvas.text(words, RIGHT - 16, y, size * 0.85, color, align="right")

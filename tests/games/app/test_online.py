@@ -220,13 +220,15 @@ def test_a_game_on_the_local_network_is_joined_and_then_among_the_replays(
             beacon = Beacon(f"Ada's\x1b {game}", server.port, [game], hosted=True)
             listening = menu._browser.socket
             listening.sendto(SIGNATURE + encode((number, beacon)), listening.getsockname())
-        until(desk, lambda: len(menu.items()) == 5)
+        until(desk, lambda: len(menu.items()) == 6)
         assert menu.items()[menu.selected].label == "Host a game"
         choose(desk, "Ada's hoops")
         until(desk, lambda: window.screens[1].client.stats.confirmed_ticks > 40)
         window.unwind(0)
     window.push(ReplaysMenu(window, [HOOPS]))
-    choose(desk, "Hoops online")
+    entry = window.screens[-1].items()[0]
+    assert entry.value.startswith("Hoops online")
+    choose(desk, entry.label)
     assert window.screens[-1].playback.names == ["Player", "Bot 2", "Bot 3", "Bot 4"]
 
 
@@ -344,7 +346,7 @@ def test_two_at_one_keyboard_change_the_game_and_both_play(window, desk, monkeyp
     assert window.preferences.values.name == "Ada"
 
 
-def test_after_a_match_come_its_result_a_vote_and_the_series(window, desk, monkeypatch):
+def test_after_a_match_come_its_result_a_vote_and_the_records(window, desk, monkeypatch, tmp_path):
     from games.app.online.lobby import Lobby
 
     def results(world):
@@ -355,10 +357,18 @@ def test_after_a_match_come_its_result_a_vote_and_the_series(window, desk, monke
     monkeypatch.setattr("net.server.waiting_room.COUNTDOWN", 0)
     monkeypatch.setattr("games.app.online.match.RESULT_AFTER", 0.2)
     monkeypatch.setattr("games.app.online.waiting_room.IGNORE_INPUT_SECONDS", -1)
+    move_data(monkeypatch, tmp_path)
     with Server([brief], hosts=["127.0.0.1"], port=0).start() as server:
-        window.push(lobby := Lobby(window, brief, server.local_address))
+        window.push(lobby := Lobby(window, brief, server.local_address, name="Ada"))
         choose(desk, "Create a private room")
         until(desk, lambda: top(window) == "WaitingRoom")
+        choose(desk, "Character")
+        desk.tap("Left", "Return")
+        lobby.client.add_player("Bo")
+        (bo,) = lobby.client.partners
+        until(desk, lambda: bo.waiting_room and bo.waiting_room.take_seat(2) is None)
+        until(desk, lambda: bo.seat == 2 and lobby.client.names[2] == "Bo")
+        until(desk, lambda: window.screens[-1].items()[1].value == "Nova")
         with monkeypatch.context() as slow_motion:
             slow_motion.setattr("games.hoops.view.HoopsView.holds_result", lambda _: True)
             choose(desk, "Ready")
@@ -372,6 +382,10 @@ def test_after_a_match_come_its_result_a_vote_and_the_series(window, desk, monke
         assert window.screens[-1].series == "Series 2-0"
         choose(desk, "Back to the waiting room")
         until(desk, lambda: top(window) == "WaitingRoom")
+        assert window.screens[-1]._lines()[0] == "Head to head: Ada 2-0 Bo"
+        choose(desk, "Records")
+        assert [item.value for item in window.screens[-1].items()] == ["2-0", "0-2", ""]
+        desk.tap("Escape")
         choose(desk, "Chat")
         type_in(desk, "gg")
         until(desk, lambda: lobby.client.chat)

@@ -1,10 +1,19 @@
+import shutil
 from dataclasses import replace
+from pathlib import Path
 
+import pytest
 from platformdirs.windows import Windows
 
 from games.app import recordings
 from games.hoops import HOOPS
 from net.replay import Replay
+from systems import Position
+from systems.basketball.components import Ball
+from systems.basketball.events import Basket, Blocked
+from tests.platforms import move_data
+
+SAMPLES = Path(__file__).parents[2] / "release" / "samples"
 
 
 def test_a_local_match_is_listed_and_can_be_paused_sped_up_and_sought(window, desk):
@@ -37,6 +46,36 @@ def test_a_local_match_is_listed_and_can_be_paused_sped_up_and_sought(window, de
     assert playback.tick == 301
 
 
+@pytest.mark.parametrize("release", ["9386120", "60a92c2"])
+def test_an_old_replay_has_names_marks_and_a_camera_that_follows_a_paused_seek(
+    window, desk, monkeypatch, tmp_path, release
+):
+    from games.app.replays.recent import ReplaysMenu
+
+    move_data(monkeypatch, tmp_path)
+    (folder := recordings.new_path(HOOPS).parent).mkdir(parents=True)
+    replay = Replay(Path(shutil.copy(SAMPLES / release / "hoops.replay", folder)))
+    window.push(menu := ReplaysMenu(window, [HOOPS]))
+    assert menu.items()[0].label == "Bot 1 & Bot 2  {}-{}  Bot 3 & Bot 4".format(*replay.score)
+    desk.tap("Return", "space", "Home")
+    screen, plays = window.screens[-1], []
+    desk.wait(3)
+    playback = replay.watch(HOOPS)
+    for tick in range(1, replay.ticks + 1):
+        playback.seek(tick)
+        plays += [tick for kind in (Basket, Blocked) if len(playback.world.events(kind))]
+    assert screen.highlights.ticks == plays != []
+    desk.tap("Next")
+    assert screen.playback.tick == plays[0] - 2 * HOOPS.tick_rate
+    for tick in (plays[0], 2, replay.ticks):
+        screen.seek(tick)
+        desk.wait()
+        ball = screen.playback.world.per_match(Ball, Position)[1].xyz[0]
+        x, y = screen.presenter.view.project(window.canvas, ball)
+        left, top, right, bottom = window.canvas.bounds
+        assert (screen.paused, left < x < right, top < y < bottom) == (True, True, True)
+
+
 def test_only_the_latest_matches_are_kept_and_a_brief_one_pushes_none_out(window, monkeypatch):
     from games.app.local.match import LocalMatch
 
@@ -53,8 +92,8 @@ def test_only_the_latest_matches_are_kept_and_a_brief_one_pushes_none_out(window
     assert len(kept) == 2
     assert play(1) == kept
     assert play(11)[1:] == kept[:1]
-    for path in recordings.recent():
-        path.unlink()
+    for each in recordings.recent():
+        each.unlink()
 
 
 def test_on_windows_too_a_users_files_share_one_folder(monkeypatch, tmp_path):

@@ -71,13 +71,14 @@ def test_only_a_view_with_directions_has_a_hint_and_a_stick_to_move(window, desk
     assert desk.picture()[270:330, 30:90].any() == bool(directions)
 
 
-def test_online_the_room_and_the_connection_are_among_the_labels(window, desk, view):
+def test_online_the_room_the_chat_and_the_connection_are_among_the_labels(window, desk, view):
     from render import theme
 
     with Server([HOOPS], hosts=["127.0.0.1"], port=0, password="sesame").start() as server:
         enter(window, desk, server)
         match = window.screens[-1]
-        match.presenter.view, match._chat.draw = view, lambda *_, **__: None
+        match.presenter.view = view
+        match._chat._add("W" * 20, "A long line of chat. " * 9)
         assert not outside_the_labels(desk.picture(), view.frames[-1]).any()
     window.canvas.show(*theme.PAGE)
-    assert view.frames[-1].uncovered(window.canvas) == (0, 86, 1280, 684)
+    assert view.frames[-1].uncovered(window.canvas) == (0, 109, 1280, 684)

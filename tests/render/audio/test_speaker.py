@@ -206,6 +206,21 @@ def test_a_matchs_music_has_its_own_volume_and_ends_with_it_like_its_loops(recor
     assert not any(voice.playing for voice in window.speaker._mixer.voices)
 
 
+def test_ambience_swells_has_a_volume_of_its_own_and_ends_behind_a_menu(recorded):
+    speaker = Speaker(lambda: 1, lambda: 1, lambda: 0.5)
+
+    def level(loudness, **screen):
+        speaker._follow(OnScreen("match", ambience={steady: loudness}, **screen))
+        return heard(speaker, 0.7)[:, 0]
+
+    swell = level(1)
+    assert (swell[0] < 0.01, swell[-1], level(0.5)[-1]) == (True, 0.25, 0.125)
+    assert level(1, behind_menu=True)[-1] == 0
+    assert not any(voice.playing for voice in speaker._mixer.voices)
+    speaker.play(steady, ambient=True)
+    assert heard(speaker, 0.01)[-1, 0] == 0.25
+
+
 def test_the_real_device_or_its_stand_in_plays_to_the_end_and_says_nothing(capfd):
     speaker, deadline = Speaker(lambda: 1), time.monotonic() + 60
     voice = speaker.play(lambda: np.zeros(1000))

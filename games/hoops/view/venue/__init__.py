@@ -44,7 +44,7 @@ class Venue:
         self.band = (0.0, 0.0)
         """The least and the greatest y between the margins, as last drawn."""
         self.kept_clear: list[Box] = []
-        """What no tag may cover, as last drawn: the rims, the holder, and words."""
+        """What no tag may cover, as last drawn: the rims, words, the holder, and local players."""
 
     def react(self, cue: Cue, speaker: Speaker) -> None:
         effects, who = self._effects, cue.who
@@ -206,10 +206,13 @@ class Venue:
         _, top, _, bottom = canvas.bounds
         self.band = top + (bottom - top) * margins.top, bottom - (bottom - top) * margins.bottom
         words = self._effects.draw_words(canvas, *self.band, seconds)
-        self.kept_clear = [*RIM_BOXES, *words]
-        if (who := now.holder) != NOBODY:
-            self.kept_clear.append(Box(feet[who].real, feet[who].imag, 22, HEIGHT * now.size[who]))
-            self._dunk_name = dunk_of(now, who).name
+        bodies = (
+            Box(feet[who].real, feet[who].imag, 22, HEIGHT * now.size[who])
+            for who in {*mine, now.holder} - {NOBODY}
+        )
+        self.kept_clear = [*RIM_BOXES, *words, *bodies]
+        if now.holder != NOBODY:
+            self._dunk_name = dunk_of(now, now.holder).name
         with canvas.by_depth():
             self._baskets.draw(canvas, seconds)
             self._athletes.draw(canvas, now, ball_at, seconds)

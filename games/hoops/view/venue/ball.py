@@ -43,6 +43,8 @@ class BallSprite:
         wanted = 0 if in_hands is None else in_hands - true
         rate = 8 if now.state in (MAKE, MISS) and now.ball_at[2] > 40 else 30
         self._offset += (wanted - self._offset) * (min(seconds * rate, 1) if self.at else 1)
+        if abs(true + self._offset - self.at) > FURTHEST_GLIDE:
+            self._trail.clear()
         self.at, self._holder = true + self._offset, now.holder
         self._floor, self._height = (x, y), z * (now.state != HELD)
         self._spin = now.spin * SPIN_SHOWN

@@ -50,7 +50,7 @@ def _clap() -> Array:
 def clapping() -> Array:
     """Clap in time: two slow and three quick."""
     beats = layered(*(_clap() * int(hit) for hit in "10101110"), every=CLAP_SECONDS)
-    return layered(0.3 * beats, np.zeros(int(8 * CLAP_SECONDS * RATE)))
+    return layered(0.6 * beats, np.zeros(int(8 * CLAP_SECONDS * RATE)))
 
 
 def cheer() -> Array:
