@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ecs import EcsError, Game, Input, Order, World
-from ecs.internal import checked_order
+from ecs.internal import ORDERS_WAITING, checked_order
 from games.app import labels
 from games.app.labels import PAUSE_BUTTON
 from games.app.panels import MatchPanel
@@ -21,6 +21,7 @@ from render.window import Screen, Window
 
 Players = dict[int, Device | None]
 """The device of each seat that is played on this machine. None is the device last used."""
+WARNING_SECONDS = 3.0
 
 
 def view_of(game: Game) -> View:
@@ -54,6 +55,8 @@ class MatchPresenter:
         self.actions = (*moves(self.view.directions), *self.view.actions)
         self._touch = TouchControls(self.actions)
         self._pads: dict[int, Pad] = {}
+        self._warn_for = 0.0
+        """Seconds for which to go on saying that orders were dropped."""
         self.panels: dict[int, MatchPanel] = {}
         self.overlays = Overlays(world, self.view)
         self.more_labels: Sequence[Callable[[Bounds], Bounds]] = ()
@@ -95,13 +98,25 @@ class MatchPresenter:
                 raise EcsError(f"a view's controls() must return {kind}, not {each!r:.60}")
         return pressed
 
-    def take_orders(self) -> list[tuple[int, Order]]:
-        """Return each seat and order that the view has sent since the last call."""
+    def take_orders(self, waiting: Callable[[int], int]) -> list[tuple[int, Order]]:
+        """Return each seat and order that the view has sent since the last call.
+
+        `waiting` counts a seat's unplayed orders. A player can fill the queue by scribbling with
+        the mouse, so an order past the limit is no error: it is dropped, and the player is told.
+        """
         sent = vars(self.view).pop("_outbox", ())
         for seat, _ in sent:
             if seat not in self.players:
                 raise EcsError(f"a view sends only for a seat on this machine, not {seat!r:.40}")
-        return [(seat, checked_order(self.game.orders, order)) for seat, order in sent]
+        room = {seat: ORDERS_WAITING - waiting(seat) for seat in dict(sent)}
+        taken = []
+        for seat, order in sent:
+            if room[seat]:
+                room[seat] -= 1
+                taken.append((seat, checked_order(self.game.orders, order)))
+            else:
+                self._warn_for = WARNING_SECONDS
+        return taken
 
     def _ask_for_panels(self, world: World) -> None:
         before, self.panels = self.panels, {}
@@ -120,8 +135,9 @@ class MatchPresenter:
         pad = self._read(self.device(seat), seconds)
         if seat in self.panels:
             pad = self.panels[seat].filtered(pad)
-        # A drag that began on the field stays the game's, even over a panel.
-        dragging = any(key.startswith("MOUSE_") for key in self.window.devices.keyboard.down)
+        # A click or a drag that began on the field stays the game's, even over a panel.
+        mouse = self.window.devices.keyboard
+        dragging = any(key.startswith("MOUSE_") for key in mouse.down | mouse.just_pressed)
         if any(e.pressed or (e.under_pointer and not dragging) for e in self.panels.values()):
             return replace(pad, pointer=None, drag=(0, 0), wheel=0)
         return pad
@@ -151,6 +167,10 @@ class MatchPresenter:
             panel.lit = panel.focused or panel.under_pointer
             panel.draw(canvas)
         self.overlays.draw(canvas, seconds)
+        if self._warn_for > 0:
+            self._warn_for -= seconds
+            theme.panel(canvas, theme.MIDDLE, 120, 480, 44)
+            canvas.text("Too many orders: some were dropped", theme.MIDDLE, 120, 20, theme.BAD)
         left, top, right, bottom = canvas.bounds
         rate = f"{self.window.frame_rate:.0f} fps"
         canvas.text(rate, right - 14, top + 18, 13, theme.MUTED, align="right", bold=False)

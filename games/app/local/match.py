@@ -8,8 +8,8 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
-from ecs import BOT, PERSON, Component, EcsError, Game, Input, Match, Order, RuleError, World
-from ecs.internal import ORDERS_WAITING, set_order
+from ecs import BOT, PERSON, Component, Game, Input, Match, Order, RuleError, World
+from ecs.internal import set_order
 from games.app import recordings
 from games.app.local.choosing import Choosing
 from games.app.local.rewind import Rewind
@@ -228,9 +228,7 @@ class LocalMatch(MatchScreen):
     def _collect(self, seconds: float) -> None:
         for seat, controls in self.presenter.controls(self.world, seconds).items():
             self._waiting[seat].add(self._layout.pack(controls))
-        for seat, order in self.presenter.take_orders():
-            if len(self._orders[seat]) == ORDERS_WAITING:
-                raise EcsError(f"seat {seat} has {ORDERS_WAITING} orders waiting; a tick plays one")
+        for seat, order in self.presenter.take_orders(lambda seat: len(self._orders[seat])):
             self._orders[seat].append(order)
         self.hides_cursor = self.presenter.hides_cursor
 
@@ -245,6 +243,7 @@ class LocalMatch(MatchScreen):
         self._in_rules = True
         over, self._in_rules = self.game.results(self.world).over[0], False
         self._seconds_over = self._seconds_over + seconds if over else 0
+        self._noted &= bool(over)  # A game's rules may start it again.
         if over and not (self._noted or self.stepped) and self.presenter.players:
             self._noted = True
             self.presenter.view.on_result(self.world, sorted(self.presenter.players))

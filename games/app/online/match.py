@@ -107,7 +107,8 @@ class OnlineMatch(MatchScreen):
         pressed = self.presenter.controls(self.client.world, seconds, resting=not self.on_top)
         for seat, controls in pressed.items():
             seated[seat][0].feed(controls)
-        for seat, order in self.presenter.take_orders():
+        orders = self.presenter.take_orders(lambda seat: len(seated[seat][0].unplayed_orders))
+        for seat, order in orders:
             seated[seat][0].send(order)
 
     def _on_tick(self, world: World, tick: int, final: bool) -> None:

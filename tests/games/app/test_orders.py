@@ -90,6 +90,25 @@ def test_a_views_orders_follow_what_it_brings_one_a_tick(match, view):
         match.advance(0)
 
 
+def test_a_flood_of_orders_is_cut_off_and_the_player_is_told(desk, match, view, monkeypatch):
+    said, orders = [], [Sell(price=n) for n in range(300)]
+    monkeypatch.setattr(desk.window.canvas, "text", lambda text, *_, **__: said.append(text))
+    for order in orders:
+        view.send(0, order)
+    desk.wait()
+    for _ in range(100):
+        match.advance(0.1)
+    assert own(match.world, "count", "hash") == [256, hash_of(orders[:256])]
+    assert "Too many orders: some were dropped" in said
+
+
+def test_each_result_is_noted_when_the_rules_start_a_match_again(match, view):
+    for last_card in (99, 1, 99):
+        view.send(0, deck(last_card))
+        match.advance(0.1)
+    assert view.progress == 3
+
+
 def test_a_rematch_brings_the_latest_progress_unless_there_is_a_choice(match, view):
     view.progress = 2
     for chosen, last_card in [({}, 2), ({0: deck(8)}, 8), ({}, 8)]:
@@ -141,4 +160,12 @@ def test_online_a_view_sends_and_brings_its_latest_progress(desk, game, view):
         until(desk, lambda: own(client.world, "decks", "last_card", "hash") == [1, 1, 9])
         view.send(0, deck(99))
         until(desk, lambda: client.brought[0].cards[-1] == 2)
-        assert client.stats.desyncs == 0
+        for last_card in (1, 99):  # The rules start the match again, and it ends again.
+            view.send(0, deck(last_card))
+            goal = client.tick + 10
+            until(desk, lambda: client.confirmed_tick > goal)  # noqa: B023
+        until(desk, lambda: view.progress == 3)
+        for _ in range(300):
+            view.send(0, Sell())
+        desk.wait()
+        assert (client.status, client.stats.desyncs) == ("playing", 0)

@@ -88,7 +88,7 @@ def test_a_panel_takes_its_own_clicks_and_wheel_and_leaves_the_others(desk, view
     assert (len(view.bought), fired(view), view.pads[0][-1].wheel) == (2, 1, 1)
 
 
-@pytest.mark.parametrize("onward", [(400, 200)])
+@pytest.mark.parametrize("onward", [(400, 200), row(0)], ids=["field", "panel"])
 def test_a_click_is_where_it_was_made_though_the_mouse_moves_on_in_its_frame(
     desk, view, match, onward
 ):
