@@ -198,7 +198,7 @@ class Game(Declared):
                     f"(matches, seats), here {theirs.shape}, not {moves!r:.80}"
                 ) from None
             inputs.occupant[theirs] = BOT
-            if inputs._has_carried_orders:
+            if inputs.has_carried_orders:
                 put_orders(inputs, theirs, moves, theirs)
 
     def stamp(self, world: World, inputs: Input) -> None:
@@ -220,7 +220,7 @@ class Game(Declared):
             game, seats, _ = state.seats
             if game is not self:
                 _, seats, _ = state.seats = self, *seats_of(state, self.input, self.seats)
-            if inputs._has_carried_orders:
+            if inputs.has_carried_orders:
                 emit_orders(state, self.orders, inputs)
             buffer = ffi.from_buffer(records)
             if shape[0] and not run_tick(self.schedule, world, state, seats, buffer):

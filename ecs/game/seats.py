@@ -49,7 +49,7 @@ def copy_seats(source: Input, target: Input, seats: Sequence[int]) -> None:
     whole = np.dtype((np.void, ours.itemsize))
     for seat in seats:
         theirs.view(whole)[:, seat] = ours.view(whole)[:, seat]
-    if source._has_carried_orders:
+    if source.has_carried_orders:
         put_orders(target, np.s_[:, seats], source, np.s_[:, seats])
 
 

@@ -63,7 +63,7 @@ class Input(Component):
 
     occupant: U32
     stamp: U32
-    _has_carried_orders: ClassVar[bool] = False
+    has_carried_orders: ClassVar[bool] = False
     """Spares a game with no orders the cost of reading an empty slot, which raises inside."""
     _ranges: ClassVar[list[tuple[str, float | None, float]]] = []
     """Each control's name and limits. The lower limit is None where the type is unsigned."""
@@ -137,7 +137,7 @@ class Input(Component):
         """Overwrite the seats at the numpy index `where` with as many seats from `source`."""
         for name, array in source.__dict__.items():
             getattr(self, name)[where] = array
-        if self._has_carried_orders:
+        if self.has_carried_orders:
             put_orders(self, where, source)
 
     def add_order(self, order: Order) -> None:
@@ -193,7 +193,7 @@ class Input(Component):
             if len({each.shape for each in arrays.values()}) > 1:  # A field is one value for all.
                 arrays = dict(zip(arrays, np.broadcast_arrays(*arrays.values()), strict=True))
             part = self._with(**{name: array[where] for name, array in arrays.items()})
-        if self._has_carried_orders and (orders := _orders_in(self)) is not None:
+        if self.has_carried_orders and (orders := _orders_in(self)) is not None:
             _order_slots(part)[...] = orders[where]
         return part
 
@@ -209,7 +209,7 @@ def _order_slots(inputs: Input) -> Array:
     """Return the writable array of each seat's order, which is made on first use."""
     if (orders := _orders_in(inputs)) is None:
         object.__setattr__(inputs, "_orders", orders := np.empty(inputs._shape(), object))
-        type(inputs)._has_carried_orders = True
+        type(inputs).has_carried_orders = True
     return orders
 
 
