@@ -162,17 +162,12 @@ def _call_one_of(
 
 
 def _call_bound(scope: Scope, callee: MethodType, args: list[ir.Expr], named: Named) -> ir.Expr:
-    """A component's class methods work on columns, so `Shape.sphere(RADIUS)` is run in Python."""
+    """A component's class methods may work on columns, so with constants they are run in Python."""
     owner = callee.__self__
-    if not (isinstance(owner, type) and issubclass(owner, Component)):
-        return call(scope, callee.__func__, [scope.constant(owner), *args], named)
     fixed = [each.value for each in (*args, *named.values()) if isinstance(each, ir.Constant)]
-    if len(fixed) < len(args) + len(named):
-        if substitute_for(callee.__func__) is not callee.__func__:
-            return call(scope, callee.__func__, [scope.constant(owner), *args], named)
-        scope.refuse(
-            f"{callee.__name__}() takes only constants here; call {owner.__name__}() itself"
-        )
+    of_component = isinstance(owner, type) and issubclass(owner, Component)
+    if not of_component or len(fixed) < len(args) + len(named):
+        return call(scope, callee.__func__, [scope.constant(owner), *args], named)
     by_name = dict(zip(named, fixed[len(args) :], strict=True))
     return scope.project(scope.note(callee), lambda method: method(*fixed[: len(args)], **by_name))
 
