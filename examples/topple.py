@@ -1,6 +1,6 @@
 """Topple: two cannons knock stacks of crates off tables. `backcourt play examples/topple.py`
 
-A crate that falls scores for whoever last hit its stack.
+A crate that falls scores for whoever last hit its stack, or swung the wrecking ball at it.
 """
 
 from enum import IntFlag
@@ -10,7 +10,7 @@ import numpy as np
 import ecs
 from ecs import F32, I8, U8, U16, Component, Member, OneMatch, World, bot, held, one_shot, rule
 from systems import Position, Rotation, Velocity, clamp
-from systems.bodies import Body, Impact, Spin, simulate
+from systems.bodies import Body, Impact, Joint, Spin, simulate
 from systems.collision import Collider, Shape
 
 TICK_RATE, GRAVITY = 60, 14
@@ -19,6 +19,8 @@ MUZZLES = ((-5, 0.6, 7), (5, 0.6, 7))
 FLIGHT_SECONDS, RELOAD_TICKS, BALL_TICKS, AIM_STEP = 0.36, 70, 200, 0.02
 WINNING_SCORE, RESTACK_TICKS, REMATCH_TICKS = 40, 120, 300
 CRATE, BALL = Shape.box((0.5, 0.5, 0.5)), Shape.sphere(0.4)
+HOOK, WRECKER_AT, WRECKER = (0, 11, 2.2), (0, 4.2, 2.2), Shape.sphere(0.7)
+PLANKS, PLANK = 4, Shape.box((0.22, 0.06, 0.7))
 
 PYRAMID = [(i + row / 2 - 1.5, row) for row in range(4) for i in range(4 - row)]
 TOWERS = [(side, row) for side in (-1, 1) for row in range(5)]
@@ -58,6 +60,16 @@ class Ball(Component):
     age: U8
 
 
+class Wrecker(Component):
+    """The wrecking ball, and the seat that last hit it."""
+
+    seat: U8
+
+
+class Plank(Component):
+    pass
+
+
 class Round(Component):
     ticks_over: U16
 
@@ -66,10 +78,12 @@ class Channel(IntFlag):
     GROUND = 1
     CRATE = 2
     BALL = 4
+    WRECKER = 8
 
 
 GROUND = Collider(channel=Channel.GROUND)
 CRATES, BALLS = Collider(channel=Channel.CRATE, block=7), Collider(channel=Channel.BALL, block=7)
+MOVING = Rotation(), Velocity(), Spin()
 
 
 def build(world: World) -> None:
@@ -84,6 +98,28 @@ def set_up(match: OneMatch) -> None:
         match.spawn(Cannon(seat=seat, x=x, y=4))
     for place in range(len(TABLES)):
         match.spawn(Table(place=place, wait=1))
+    iron, solid = (
+        Body(mass=5, damping=0.3, angular_damping=1),
+        Collider(channel=Channel.WRECKER, block=7),
+    )
+    ball = match.spawn(Wrecker(), Position(xyz=WRECKER_AT), *MOVING, iron, WRECKER, solid)
+    match.spawn(Joint.distance(match.serial, ball, HOOK, WRECKER_AT, rope=True))
+    for table in TABLES[:-1]:
+        span_gap(match, table + TABLE_SIZE[0], TABLES[1] - TABLES[0] - 2 * TABLE_SIZE[0])
+
+
+def span_gap(match: OneMatch, left: float, width: float) -> None:
+    """Hinge planks end to end. The match's own entity is no body, so it holds the bridge up."""
+    held_by, y, length = match.serial, TABLE_TOP - 0.06, width / PLANKS
+    for index in range(PLANKS):
+        x, wood = left + index * length, Body(mass=0.5, angular_damping=1)
+        at, solid = Position(xyz=(x + length / 2, y, 0)), Collider(channel=Channel.GROUND)
+        plank = match.spawn(Plank(), at, *MOVING, wood, PLANK, solid)
+        match.spawn(Joint.hinge(held_by, plank, (x, y, 0)))
+        held_by = plank
+    for z in (-0.7, 0.7):
+        end = left + width, y, z
+        match.spawn(Joint.distance(held_by, match.serial, end, end, length=0.04, rope=True))
 
 
 @rule
@@ -101,9 +137,13 @@ def shoot(match: OneMatch, cannon: Cannon) -> None:
 
 @rule
 def claim(match: OneMatch) -> None:
-    for impact in match.events(Impact).between(Channel.BALL, Channel.CRATE):
+    impacts, wrecker = match.events(Impact), match.single(Wrecker)
+    for impact in impacts.between(Channel.BALL, Channel.WRECKER):
+        wrecker.seat = match.get(impact.a, Ball).seat
+    for impact in impacts.between(Channel.BALL | Channel.WRECKER, Channel.CRATE):
         table = match.player(match.get(impact.b, Crate).table, Table)
-        table.last_hit_by = match.get(impact.a, Ball).seat
+        by_ball = match.has(impact.a, Ball)
+        table.last_hit_by = match.get(impact.a, Ball).seat if by_ball else wrecker.seat
 
 
 @rule
@@ -133,11 +173,13 @@ def restack(match: OneMatch, table: Table) -> None:
     for crate, member in match.query(Crate, Member):
         if crate.table == table.place:
             match.despawn(member.serial)
-    for x, row in STACKS[(table.place + int(match.roll("stack") * len(STACKS))) % len(STACKS)]:
-        at, wood = Position(xyz=(TABLES[table.place] + x, TABLE_TOP + 0.5 + row, 0)), Body(mass=1)
-        match.spawn(
-            Crate(table=table.place), at, Rotation(), Velocity(), Spin(), wood, CRATE, CRATES
-        )
+    stack = STACKS[(table.place + int(match.roll("stack") * len(STACKS))) % len(STACKS)]
+    places = [(TABLES[table.place] + x, row) for x, row in stack]
+    if table.place != 1:  # An outer table's stack has one more crate, on the bridge beside it.
+        places.append((TABLES[table.place] / 2, 0.0))
+    for x, row in places:
+        at = Position(xyz=(x, TABLE_TOP + 0.5 + row, 0))
+        match.spawn(Crate(table=table.place), at, *MOVING, Body(mass=1), CRATE, CRATES)
 
 
 def playing(match: OneMatch) -> bool:
@@ -208,6 +250,10 @@ def view() -> object:
                 poses.append(Pose(member.serial, aims))
             return poses
 
+        def project(self, canvas: Canvas, xyz: ecs.Array) -> tuple[ecs.Array, ecs.Array]:
+            canvas.show(*theme.PAGE)
+            return camera.project(canvas, xyz)[:2]
+
         def cues(self, world: World) -> list[Cue]:
             impacts = world.events(Impact)
             hardest = impacts.impulse.max(initial=0)
@@ -230,6 +276,13 @@ def view() -> object:
                 scene.add(
                     BALL, frame.pose_of(member.serial)[:, :3], colors[ball.seat], roughness=0.3
                 )
+            for member, _ in frame.world.query(Member, Plank):
+                pose = frame.pose_of(member.serial)
+                scene.add(PLANK, pose[:, :3], rgb("#9a6538"), rotation=pose[:, 3:])
+            for member, _ in frame.world.query(Member, Wrecker):
+                at = frame.pose_of(member.serial)[0, :3]
+                scene.add(WRECKER, at, rgb("#39425a"), roughness=0.25)
+                scene.add(Shape.sphere(0.08), np.linspace(at, HOOK, 48), rgb("#aab4c8"))
             for member, cannon in frame.world.query(Member, Cannon):
                 aims = frame.pose_of(member.serial)[:, :3]
                 ways = aims - MUZZLES + np.array((0, GRAVITY * FLIGHT_SECONDS**2 / 2, 0))
@@ -252,7 +305,7 @@ def view() -> object:
 
 TOPPLE = ecs.Game(
     name="topple",
-    rules_version=1,
+    rules_version=2,
     tick_rate=TICK_RATE,
     seats=len(MUZZLES),
     input=Controls,

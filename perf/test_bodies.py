@@ -99,6 +99,10 @@ def test_a_step_of_a_sleeping_scene(benchmark, versus):
     assert all(peer.rigid_bodies[handle].is_sleeping for handle in handles)
     benchmark(FALLING.run, world)
     versus("A step of 100 sleeping stacks of 10", "rapier3d", peer.step)
+    awake, _ = ours(at)
+    versus(
+        "A step of 100 sleeping stacks of 10", "ours, awake", lambda: AWAKE.run(awake), at_least=20
+    )
 
 
 def test_a_step_of_a_thousand_matches(benchmark, versus):

@@ -9,6 +9,8 @@ from systems.movement import Position, Rotation
 class Local(Component):
     """A child's place and quaternion in its parent's frame."""
 
+    _yields_its_name = True
+
     xyz: Vec3
     xyzw: Vec4 = default((0, 0, 0, 1))
 

@@ -24,7 +24,7 @@ from systems import atan2, cos, sin
 from systems.bodies import move_characters
 from systems.collision import Shapes, contacts
 from tests.ecs.rules import programs
-from tests.systems.bodies import scenes
+from tests.systems.bodies import machines, scenes
 from tests.systems.collision.scenes import cloud
 
 
@@ -50,6 +50,13 @@ def tumbled():
     world = scenes.heaps([7, 8])
     for _ in range(600):
         scenes.FALLING.run(world)
+    return f"{world.checksum():016x}"
+
+
+def jointed():
+    world = machines.machines([2, 3])
+    for _ in range(300):
+        machines.MACHINES.run(world)
     return f"{world.checksum():016x}"
 
 
@@ -87,6 +94,7 @@ def main(folder=None):
     print("digests", *map(rules_digest, (HOOPS, BREAKER, coins, particles)))
     print("collision", collided())
     print("rigid bodies", tumbled())
+    print("joints and shapes", jointed())
     print("characters", walked())
     angles = np.ldexp(np.arange(-3000, 3000) / 7, np.arange(6000) % 1000 - 20)
     results = sin(angles), cos(angles), atan2(angles, angles[::-1])

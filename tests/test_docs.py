@@ -21,7 +21,7 @@ PUBLIC = {
     "ecs": ["ecs", "rules", "ecs-features", "saved-worlds", "profiling", "pong", "levels"],
     "systems": ["ecs-features", "architecture", "assets"],
     "systems.collision": ["collision"],
-    "systems.bodies": ["characters", "bodies"],
+    "systems.bodies": ["characters", "bodies", "joints"],
     "systems.tilemap": ["assets", "levels"],
     "systems.pathfinding": ["levels"],
     "systems.esper_bridge": ["esper"],

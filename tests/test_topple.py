@@ -7,6 +7,7 @@ import pytest
 
 from ecs import PERSON, synctest
 from games.catalog import find_game
+from systems import Position
 from systems.bodies import Body
 from tests.net.network import Network, Weather
 
@@ -30,12 +31,28 @@ def test_the_stacks_sleep_until_a_shot_which_scores_for_its_seat(topple):
             topple.step(world, inputs)
         return topple.results(world).score[0].tolist()
 
-    assert play(120) == [0, 0]
-    assert np.concatenate([body.asleep for (body,) in world.query(Body)]).tolist() == [True] * 30
+    assert play(240) == [0, 0]
+    assert np.concatenate([body.asleep for (body,) in world.query(Body)]).tolist() == [True] * (
+        32 + 8 + 1
+    )
     play(4, x=6)
     play(1, fire=1)
     first, second = play(180)
     assert first == 0 < second <= 10
+
+
+def test_the_bridges_sag_and_the_wrecking_ball_scores_for_who_swung_it(topple):
+    world = topple.new_world()
+    topple.open(world, 0)
+    for tick in range(400):
+        inputs = topple.blank_inputs(world, PERSON)
+        inputs.x[0, 1], inputs.fire[0, 1] = -8 * (tick < 38), tick == 200
+        topple.step(world, inputs)
+        if tick == 199:
+            places = np.concatenate([at.xyz for at, _ in world.query(Position, Body)])
+            assert 1.6 < places[:, 1].min() < 1.85
+    first, second = topple.results(world).score[0]
+    assert first == 0 < second
 
 
 def test_bots_finish_a_match_and_a_rematch_follows(topple):

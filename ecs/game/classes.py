@@ -10,17 +10,20 @@ from ecs.schedule.schedule import plan_of
 from ecs.schema.component import Component, Kind, check_kinds
 from ecs.schema.identity import ENGINE_OWNED, ChildOf, Constant, Level
 from ecs.state import state_of
+from ecs.storage.kinds import yields_its_name
 
 
 def classes_by_name(*known: Kind | Game) -> dict[str, Kind]:
     """Return the engine's classes, the `known` ones, and the `Seen` event of each, by name.
 
-    A game stands for its own classes. Of two classes with one name, the later is taken.
+    A game stands for its own classes. Of two classes with one name, the later is taken,
+    unless it yields its name.
     """
     kinds: list[Kind] = [ChildOf, Constant, Level, *ENGINE_OWNED]
     for each in known:
         kinds += _classes_of(each) if isinstance(each, Game) else [each]
     check_kinds(kinds)
+    kinds.sort(key=yields_its_name, reverse=True)
     return {kind.__name__: kind for kind in (*kinds, *map(seen, kinds))}
 
 

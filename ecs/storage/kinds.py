@@ -28,6 +28,14 @@ def _spans(kind: Kind) -> list[list[int]]:
     return spans
 
 
+def yields_its_name(kind: Kind) -> bool:
+    """Whether a class leaves its name to a game's own, for as long as no entity has it.
+
+    The engine's systems look for such classes in every world, whether the game uses them or not.
+    """
+    return bool(vars(kind).get("_yields_its_name", False))
+
+
 class Kinds:
     def __init__(self, world: Any, sealed: Guard) -> None:
         self._world, self._sealed = world, sealed
@@ -42,15 +50,20 @@ class Kinds:
         for kind in kinds:
             self.number(kind)
 
-    def number(self, kind: Kind) -> int:
-        """Return a class's number. A second class of one name is refused: checksums go by name."""
-        if kind in self.numbers:
-            return self.numbers[kind]
-        if known := self._by_name.get(kind.__name__):
+    def claim_name(self, kind: Kind) -> None:
+        """Refuse a second class of one name, since checksums and files go by name."""
+        if (known := self._by_name.setdefault(kind.__name__, kind)) is not kind:
+            known, kind = sorted((known, kind), key=yields_its_name, reverse=True)
             raise EcsError(
                 f"this world already has a component named {kind.__name__}, from "
                 f"{known.__module__}; rename the one from {kind.__module__}"
             )
+
+    def number(self, kind: Kind) -> int:
+        if kind in self.numbers:
+            return self.numbers[kind]
+        if not yields_its_name(kind):
+            self.claim_name(kind)
         name, spans = ffi.new("char[]", kind.__name__.encode()), ffi.new("ecs_span[]", _spans(kind))
         self._lent += name, spans
         described = ffi.new("ecs_kind *", [kind.dtype.itemsize, name, spans, len(spans)])
@@ -66,5 +79,5 @@ class Kinds:
             if kind is Level:
                 self._world.level_kind = number
             self.listed[number:] = [kind]
-            self.numbers[kind], self._by_name[kind.__name__] = number, kind
+            self.numbers[kind] = number
         return number

@@ -117,8 +117,11 @@ class Storage:
 
     def meet_new_tables(self) -> None:
         for number in range(len(self.numbered), self.c.table_count):
-            self.numbered.append(Table(self.c, number, self.kinds.listed))
-            insort(self.tables, self.numbered[number], key=lambda each: each.name)
+            table = Table(self.c, number, self.kinds.listed)
+            for kind in table.kinds:
+                self.kinds.claim_name(kind)
+            self.numbered.append(table)
+            insort(self.tables, table, key=lambda each: each.name)
             self._matching.clear()
 
     def matching(self, kinds: tuple[Kind, ...], without: tuple[Kind, ...] = ()) -> list[Table]:

@@ -1,4 +1,4 @@
-"""Collider outlines, contacts and rays, drawn over the game."""
+"""Collider outlines, joints, contacts and rays, drawn over the game."""
 
 from collections import deque
 from collections.abc import Iterator
@@ -6,13 +6,13 @@ from itertools import combinations, product
 
 import numpy as np
 
-from ecs import Array, World, optional
+from ecs import Array, Entity, Member, World, optional
 from render import theme
 from render.drawing.canvas import Canvas
 from render.drawing.color import Color, fade, rgb
 from render.view import View
 from systems import Position, Rotation
-from systems.bodies import OneWay
+from systems.bodies import Body, Joint, JointKind, OneWay, Part
 from systems.collision import BOX, CAPSULE, Collider, Hit, OverlapBegin, Polygon, Shape
 from systems.collision.in_rules import take_casts
 from systems.collision.polygons import MOST_POINTS
@@ -22,6 +22,7 @@ MOST_SHAPES = 500
 """The most shapes of one table, or marks of one tick, that are drawn."""
 LINGER_SECONDS = 0.5
 OUTLINE, ONE_WAY, CONTACT, RAY = rgb("#39ff88"), rgb("#4cc9ff"), rgb("#ff3df0"), rgb("#ffe83d")
+JOINT = rgb("#ff9a3d")
 
 
 def _round_edges() -> Array:
@@ -106,6 +107,42 @@ def outlines(world: World, *, one_way: bool = False) -> Array:
     return np.concatenate(found)
 
 
+def _frames(world: World, ids: Array) -> tuple[Array, Array]:
+    """Return some entities' positions and rotations. One that lacks them is at the origin."""
+    frames = np.zeros((len(ids), 3)), np.tile([0.0, 0, 0, 1], (len(ids), 1))
+    for frame, kind in zip(frames, (Position, Rotation), strict=True):
+        has = world.has(ids, kind)
+        (frame[has],) = vars(world.get(ids[has], kind)).values()
+    return frames
+
+
+def joint_lines(world: World, axis_length: float) -> tuple[Array, Array]:
+    """Return the anchors of the joints that have been simulated, and their lines.
+
+    A joint's lines run from each body to its anchor, between the anchors, and along its axis.
+    """
+    anchors, lines = [np.zeros((0, 3))], [np.zeros((0, 2, 3))]
+    for entity, joint in world.query(Entity, Joint):
+        match = np.full(len(entity.id), -1)
+        if len(match) and world.has(entity.id[0], Member):
+            match = world.get(entity.id, Member).match
+        ends = np.array([world.matches.find(match, names) for names in (joint.a, joint.b)])
+        rows = np.flatnonzero(joint.placed & ends.all(axis=0))[:MOST_SHAPES]
+        points = []
+        for ids, anchor in ((ends[1, rows], joint.anchor_b), (ends[0, rows], joint.anchor_a)):
+            is_part = world.has(ids, Part)
+            ids[is_part] = world.hierarchy.parents(ids[is_part])
+            at, turn = _frames(world, ids)
+            points.append(at + _turned(anchor[rows], turn))
+            lines.append(np.stack([at, points[-1]], axis=1)[world.has(ids, Body)])
+        half = _turned(joint.axis_a[rows], turn) * axis_length
+        has_axis = np.isin(joint.kind[rows], (JointKind.HINGE, JointKind.SLIDER))
+        lines.append(np.stack([points[1] - half, points[1] + half], axis=1)[has_axis])
+        lines.append(np.stack(points, axis=1))
+        anchors += points
+    return np.concatenate(anchors), np.concatenate(lines)
+
+
 class ColliderOverlay:
     """Draws colliders. Contacts and rays, which last only a tick, are left to fade for a moment."""
 
@@ -128,6 +165,9 @@ class ColliderOverlay:
         while self._casts:
             self.marks.append((self._time, self._casts.popleft()[:MOST_SHAPES], RAY))
         arrow = np.ptp(edges.reshape(-1, 3), axis=0).max() / 40 if len(edges) else 0
+        anchors, joints = joint_lines(self._world, arrow / 8)
+        self._lines(canvas, joints, JOINT)
+        canvas.disc(*self._view.project(canvas, anchors), 3 / canvas.scale, JOINT)
         for kind in (Hit, OverlapBegin):
             if len(contacts := self._world.events(kind)):
                 ends = contacts.point, contacts.point + contacts.normal * arrow
@@ -140,7 +180,8 @@ class ColliderOverlay:
         canvas.show(*theme.PAGE)
         left, _, _, bottom = canvas.bounds
         legend = [("colliders", OUTLINE), ("contacts", CONTACT), ("rays", RAY)]
-        for name, color in legend + [("one-way", ONE_WAY)] * bool(len(platforms)):
+        legend += [("one-way", ONE_WAY)] * bool(len(platforms))
+        for name, color in legend + [("joints", JOINT)] * bool(len(joints)):
             left += 14 + canvas.text(name, left + 14, bottom - 70, 13, color, align="left")
 
     def _lines(self, canvas: Canvas, segments: Array, color: Color) -> tuple[Array, Array]:

@@ -78,6 +78,25 @@ class Mover(Component):
     """With `ground_position`, how the ground last stood, so that the character can follow it."""
 
 
+class Part(Component):
+    """Makes a child's collider a part of its parent's body. Its `Local` says where on the body.
+
+    A `density` of 0 stands for the body's.
+    """
+
+    _yields_its_name = True
+
+    density: F32
+
+
+class Weight(Component):
+    """A character's mass, with which it weighs on the body that it stands on."""
+
+    _yields_its_name = True
+
+    mass: F32
+
+
 class OneWay(Component):
     """A platform that stops only the characters and bodies which come from one side of it.
 
@@ -85,11 +104,15 @@ class OneWay(Component):
     gravity.
     """
 
+    _yields_its_name = True
+
     normal: Vec3 = default(0, within=(-1e15, 1e15))
 
 
 class DropThrough(Component):
     """While it is `active`, no `OneWay` platform stops this character or body."""
+
+    _yields_its_name = True
 
     active: Bool
 

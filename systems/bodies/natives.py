@@ -4,14 +4,14 @@ import numpy as np
 
 from ecs import World
 from ecs.internal import Links
-from systems.bodies.components import Body, DropThrough, Mover, OneWay, Spin
+from systems.bodies.components import Body, DropThrough, Mover, OneWay, Part, Spin
 from systems.collision import Collider, CollisionError, Polygon, Shape
 from systems.collision.in_rules import SCENE_LINKS, PointLike
 from systems.movement import Position, Rotation, Velocity
 
 ENTITY_LINKS: Links = (
     *SCENE_LINKS, Position, Shape, Collider, Velocity, Rotation, Spin, Mover, Body,
-    Polygon, OneWay, DropThrough,
+    Polygon, OneWay, DropThrough, Part,
 )  # fmt: skip
 """The links that each native of bodies starts with, in the order of `c/entities.h`."""
 SHORTEST_TICK, LONGEST_TICK, STRONGEST_GRAVITY = 1e-5, 1, 1e6

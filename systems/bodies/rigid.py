@@ -2,14 +2,16 @@
 
 import math
 
-from ecs import F32, I64, Event, Vec3, Vec4
-from ecs.internal import Links, Native, address_of, check_layout, native_system
-from systems.bodies.components import Body, Spin
+from ecs import F32, I64, Entity, Event, Vec3, Vec4
+from ecs.internal import Links, Native, QueryLink, address_of, check_layout, native_system
+from systems.bodies.components import Body, Spin, Weight
+from systems.bodies.joints import Joint, JointBreak
 from systems.bodies.natives import ENTITY_LINKS, BodyError, refusal, tick_links
 from systems.collision.events import Contact
 from systems.collision.in_rules import PointLike
 from systems.extension import ffi, lib
 from systems.movement import Position, Rotation, Velocity
+from systems.transforms import Local
 
 __tracebackhide__ = True
 SUBSTEPS_A_SECOND, MOST_SUBSTEPS = 480, 1000
@@ -40,17 +42,22 @@ class WarmStart(Event):
     angular: Vec3
 
 
-@native_system(writes=[Position, Rotation, Velocity, Spin, Body, Impact, WarmStart])
+@native_system(
+    writes=[Position, Rotation, Velocity, Spin, Body, Joint, Impact, WarmStart, JointBreak]
+)
 def simulate(
     dt: float, gravity: PointLike = (0, 0, 0), substeps: int | None = None, sleep: bool = True
 ) -> Native:
-    """Find the bodies' contacts, solve them, move the bodies by `dt` seconds, and send `Impact`."""
+    """Move the bodies by `dt` seconds, as contacts and joints allow, and send their events."""
     tick = tick_links(dt, gravity)
     if substeps is None:
         substeps = max(math.ceil(tick[0] * SUBSTEPS_A_SECOND - 1e-3), 1)
     if substeps not in range(1, MOST_SUBSTEPS + 1):
         raise BodyError(f"substeps must be from 1 to {MOST_SUBSTEPS}, not {substeps!r:.60}")
-    links: Links = *ENTITY_LINKS, *tick, int(substeps), bool(sleep), MOST_LANES, WarmStart, Impact
+    links: Links = (
+        *ENTITY_LINKS, *tick, int(substeps), bool(sleep), MOST_LANES, QueryLink((Joint, Entity)),
+        Local, Weight, Joint, WarmStart, Impact, JointBreak,
+    )  # fmt: skip
     return Native(address_of(ffi, lib, "bodies_simulate"), links, refusal=refusal)
 
 

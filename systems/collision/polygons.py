@@ -33,6 +33,8 @@ class Polygon(Component):
     and go round either way.
     """
 
+    _yields_its_name = True
+
     points: Annotated[F32, (MOST_POINTS, 2)]
     count: U8
 

@@ -136,12 +136,15 @@ struct rule_run {
     int (*index_inbox)(rule_run *, rule_inbox *);
     /* Zeroed room for `count` events of a kind, or NULL. The caller sets each one's match. */
     void *(*emit)(rule_run *, int64_t kind, int64_t count);
+    void *(*emit_unfilled)(rule_run *, int64_t kind, int64_t count); /* See ecs_emit_unfilled. */
     int (*queue)(rule_run *, int32_t verb, int64_t id, int32_t count, const rule_word *kinds,
                  const void *const *records);
     uintptr_t scenery_start, scenery_size; /* No scenery lies outside these addresses. */
     bool (*is_scenery)(const rule_run *, const void *row);
     /* Whether a serial is that of scenery on a level that the present match is not on. */
     bool (*on_other_level)(const rule_run *, int64_t serial);
+    /* The id of the present match's entity, or the scenery of any level, that has a serial; or 0. */
+    int64_t (*find)(const rule_run *, int64_t serial);
     /* Refill `fuel`, charge the match at work for its time, and let Python see signals. */
     int (*poll)(rule_run *);
     /* Count an event that the present match is about to send, against RULE_MOST_CHANGES. */

@@ -58,6 +58,10 @@ static void *emit(rule_run *run, int64_t kind, int64_t count) {
     return ecs_emit(run->world, (int32_t)kind, count);
 }
 
+static void *emit_unfilled(rule_run *run, int64_t kind, int64_t count) {
+    return ecs_emit_unfilled(run->world, (int32_t)kind, count);
+}
+
 static int queue(rule_run *run, int32_t verb, int64_t id, int32_t count, const rule_word *kinds,
                  const void *const *records) {
     const ecs_kind *known = ((const ecs_world *)run->world)->kinds;
@@ -87,6 +91,8 @@ static bool is_scenery(const rule_run *run, const void *row) {
         if (row_at(table, row) >= 0) return true;
     return false;
 }
+
+static int64_t find(const rule_run *run, int64_t serial) { return ecs_find(run->world, run->match, serial); }
 
 static bool on_other_level(const rule_run *run, int64_t serial) {
     return ecs_on_other_level(run->world, serial, ecs_level_of(run->world, rule_match_id(run, run->match)));
@@ -129,7 +135,7 @@ void rule_open(rule_run *run, void *world, rule_query *matches, int (*check_sign
         .index_parts = rule_index_parts, .index_rows = rule_index_rows,
         .index_inbox = rule_index_inbox, .emit = emit, .queue = queue, .is_scenery = is_scenery,
         .poll = rule_poll, .admit = rule_admit, .allocate = allocate, .cache = cache,
-        .on_other_level = on_other_level,
+        .on_other_level = on_other_level, .find = find, .emit_unfilled = emit_unfilled,
     };
 }
 

@@ -30,8 +30,12 @@ static char *append_events(ecs_kind *kind, int32_t sender, int64_t count) {
     return events->records + first * kind->size;
 }
 
+void *ecs_emit_unfilled(ecs_world *world, int32_t kind, int64_t count) {
+    return append_events(&world->kinds[kind], world->place, count);
+}
+
 void *ecs_emit(ecs_world *world, int32_t kind, int64_t count) {
-    char *room = append_events(&world->kinds[kind], world->place, count);
+    void *room = ecs_emit_unfilled(world, kind, count);
     return room ? memset(room, 0, (size_t)(count * world->kinds[kind].size)) : NULL;
 }
 

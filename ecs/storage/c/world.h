@@ -206,6 +206,8 @@ int64_t ecs_find(const ecs_world *world, int64_t match, int64_t serial);
 /* Returns zeroed room for events from `world->place`, or NULL if there is no memory. The kind's
  * current events may move. */
 void *ecs_emit(ecs_world *world, int32_t kind, int64_t count);
+/* As ecs_emit, but the caller writes every byte. It may give back the last by lowering `current.count`. */
+void *ecs_emit_unfilled(ecs_world *world, int32_t kind, int64_t count);
 
 /* Returns the serial that a spawn will have if it is queued next for a living match, or a status. */
 int64_t ecs_coming_serial(ecs_world *world, int64_t match_id);

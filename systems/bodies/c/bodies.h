@@ -7,8 +7,8 @@
 #define BODIES_H
 #include "run.h"
 
-/* The records of the components Body and Mover, and of the events WarmStart and Impact. Python
- * compares each with its class at import. */
+/* The records of the components Body, Mover and Joint, and of the events WarmStart, Impact and JointBreak.
+ * Python compares each with its class at import. */
 typedef struct {
     float mass, density, friction, bounce, rolling_resistance, damping, angular_damping, gravity_scale;
     float force[3], torque[3], impulse[3], angular_impulse[3], rest;
@@ -22,6 +22,21 @@ typedef struct {
     int64_t ground, wall;
     float ground_normal[3], wall_normal[3], ground_position[3], ground_rotation[4];
 } mover_record;
+
+typedef struct {
+    int64_t a, b;
+    float at_a[3], at_b[3], axis[3];
+    float lower, upper, swing, motor_speed, motor_force, frequency, damping_ratio, target, break_force;
+    float anchor_a[3], anchor_b[3], axis_a[3], rest[4];
+    float position, force, impulses[11];
+    uint8_t kind, collide, placed;
+} joint_record;
+
+typedef struct {
+    int32_t match, padding;
+    int64_t joint, a, b;
+    float force, more_padding;
+} joint_break;
 
 typedef struct {
     int32_t match, padding;
@@ -40,8 +55,7 @@ typedef struct {
 int bodies_move_characters(rule_run *run);
 /* The native behind `move_and_slide`. */
 int bodies_move_and_slide(rule_run *, const rule_word *links, const rule_word *in, rule_word *out);
-/* The `simulate` system. After dt and gravity, its links are the number of substeps, whether bodies
- * sleep, the most lanes to use, and the kinds WarmStart and Impact. */
+/* The `simulate` system. rigid/step.h lists its links. */
 int bodies_simulate(rule_run *run);
 
 #endif

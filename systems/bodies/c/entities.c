@@ -27,12 +27,6 @@ bool refuse_numbers(rule_run *run, const char *what, const entity *owner, double
     return false;
 }
 
-bool check_size(rule_run *run, entity owner, const bc_shape_record *shape) {
-    float least = least_size(shape);
-    return check_numbers(run, "Shape.size", &owner, &least, 1, SMALLEST_SIZE, LARGEST_SIZE) &&
-           check_numbers(run, "Shape.size", &owner, shape->size, 3, 0, LARGEST_SIZE);
-}
-
 bool check_solid(rule_run *run, entity owner, const solid *s) {
     float least = (float)thickness_of(s), sizes[4] = {[3] = (float)s->radius};
     v_store(sizes, s->half);

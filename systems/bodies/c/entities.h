@@ -7,7 +7,7 @@
 
 enum {
     POSITION_KIND = SCENE_LINKS, SHAPE_KIND, COLLIDER_KIND, VELOCITY_KIND, ROTATION_KIND, SPIN_KIND,
-    MOVER_KIND, BODY_KIND, POLYGON_KIND, ONE_WAY_KIND, DROP_THROUGH_KIND, ENTITY_LINKS
+    MOVER_KIND, BODY_KIND, POLYGON_KIND, ONE_WAY_KIND, DROP_THROUGH_KIND, PART_KIND, ENTITY_LINKS
 };
 enum { NOBODY = -1 };
 
@@ -24,7 +24,7 @@ enum { NOBODY = -1 };
 
 enum { LOCK_X = 1, LOCK_SPIN_X = 8, LOCK_SPIN_Z = 32, LOCK_PLANE = 4 | 8 | 16 };
 
-/* rigid/actors.c: return Body.mass, or if it is 0, the density times the solid's volume. */
+/* rigid/masses.c: return Body.mass, or if it is 0, the density times the solid's volume. */
 double mass_of_body(const body_record *record, const solid *s);
 
 /* A collider's table and row. */
@@ -53,13 +53,6 @@ static inline bool is_masked_in(const rule_run *run, int32_t match) {
 
 static inline bool filters_block(const bc_filter *a, const bc_filter *b) {
     return (a->block & b->channel) | (b->block & a->channel);
-}
-
-/* The least of a shape's radius and half extents; a rectangle's depth does not count. */
-static inline float least_size(const bc_shape_record *shape) {
-    const float *size = shape->size;
-    if (shape->kind != BC_BOX) return size[0];
-    return lesser_f(lesser_f(size[0], size[1]), size[2] > 0 ? size[2] : size[0]);
 }
 
 /* The least of a solid's radius and half extents, or a polygon's thickness. A rectangle's depth does not count. */
@@ -94,7 +87,6 @@ static inline bool check_numbers(rule_run *run, const char *what, const entity *
             return refuse_numbers(run, what, owner, values[i], low, high);
     return true;
 }
-bool check_size(rule_run *run, entity owner, const bc_shape_record *shape);
 /* Check that a body's or a character's solid is neither too thin nor too large. */
 bool check_solid(rule_run *run, entity owner, const solid *s);
 /* Check that each entity with the kind at `link` also has the kinds at the links from POSITION_KIND to

@@ -88,11 +88,17 @@ static void record_touches(const scene *s, int32_t match, const move_state *p, m
 }
 
 /* Give each body that stopped the character the impulse that brings it up to the character's speed,
- * or as much of it as Mover.push allows. A body with bad values is left for `simulate` to name. */
+ * or as much of it as Mover.push allows. A body with parts is taken to have the mass of the one part that
+ * is pushed, unless it states its mass. A body with bad values is left for `simulate` to name. */
 static void push_bodies(const rule_run *run, const rule_word *links, const scene *s, int32_t match,
                         const character *c, const move_state *p, vec velocity, double most) {
     for (const touch *wall = p->walls; wall < p->walls + p->wall_count; wall++) {
         entity e = entity_of(run, collider_of(s, match, wall->shape));
+        const int64_t *parents = (const void *)ecs_column(e.table, ECS_CHILD_OF);
+        bool is_part = parents && ecs_has(e.table, (int32_t)links[PART_KIND].integer);
+        int32_t owner = is_part ? scene_find(s, match, parents[e.row]) : wall->shape;
+        if (owner == NO_SHAPE) continue;
+        e = entity_of(run, collider_of(s, match, owner));
         body_record *pushed = component_of(e, links + BODY_KIND, sizeof *pushed);
         const float *own = vector_of(e, links + VELOCITY_KIND);
         vec way = level_part(v_mul(wall->normal, -1), c->up);

@@ -5,9 +5,10 @@ from ecs import Match, Profiler, World
 from games.catalog import find_game
 from systems import Position, Rotation
 from systems.basketball.components import Ball, Player
-from systems.bodies import OneWay
+from systems.bodies import Joint, OneWay
 from systems.collision import Collider, Polygon, Shape
 from systems.collision.space import RECORDED_CASTS
+from tests.systems.bodies.machines import Workshop
 
 
 def start(window, desk, name, players=()):
@@ -90,3 +91,17 @@ def test_a_local_match_can_be_frozen_stepped_and_rewound(window, desk):
     assert match.world.checksum() == frozen != later
     desk.tap("F7", "F7", "F7", "F5")
     assert match.world.per_match(Match)[0].tick == 1
+
+
+def test_joints_are_drawn_from_each_body_to_its_anchor_and_along_their_axes():
+    from render.overlays.colliders import joint_lines
+
+    shop = Workshop(gravity=(0, 0, 0))
+    door = shop.add((1, 5, 0))
+    handle = shop.attach(door, (1, 0, 0), Shape.sphere(0.1))
+    shop.join(Joint.hinge(shop.ground, shop.serial(handle), (0, 5, 0), (0, 1, 0)))
+    assert not len(joint_lines(shop.world, 1)[1])
+    shop.step()
+    anchors, lines = joint_lines(shop.world, 1)
+    assert anchors.tolist() == [[0, 5, 0]] * 2
+    assert lines.tolist() == [[[1, 5, 0], [0, 5, 0]], [[0, 4, 0], [0, 6, 0]], [[0, 5, 0]] * 2]

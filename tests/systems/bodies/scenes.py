@@ -5,7 +5,7 @@ import numpy as np
 from ecs import Schedule, World
 from systems import Position, Rotation, Velocity, cos, sin
 from systems.bodies import Body, Mover, Spin, simulate
-from systems.collision import BOX, Collider, Shape
+from systems.collision import BOX, Collider, Polygon, Shape
 
 DT, G = 1 / 60, 10
 DOWN, NONE = (0, -G, 0), (0, 0, 0)
@@ -26,6 +26,8 @@ def spawn(world, at, *parts, match=None):
     at = np.atleast_2d(at)
     usual = Position(xyz=at), Rotation(), Velocity(), Spin(), Body(mass=1), CUBE, SOLID
     chosen = {type(part): part for part in (*usual, *parts)}
+    if Polygon in chosen:
+        del chosen[Shape]
     return world.spawn_batch(len(at), *chosen.values(), match=match)
 
 

@@ -1,13 +1,18 @@
-"""A tumbling heap gives one checksum, however it is run. `.ci/` adds clang and aarch64."""
+"""A heap, or a scene with every joint and shape, gives one checksum however it is run.
+
+`.ci/` adds clang and aarch64.
+"""
 
 import numpy as np
 import pytest
 
-from ecs import Match, OneMatch, Schedule, World, load_world, save_world
-from systems import Position, Rotation, Velocity
-from systems.bodies import Body, Impact, Spin, WarmStart, rigid, simulate
-from systems.collision import Collider, Shape
-from tests.systems.bodies.scenes import DOWN, DT, FALLING, heap, heaps, pen
+import systems.bodies
+from ecs import Component, Match, OneMatch, Schedule, World, load_world, save_world
+from systems import Local, Position, Rotation, Velocity
+from systems.bodies import Body, Impact, Joint, Spin, WarmStart, move_characters, rigid, simulate
+from systems.collision import Collider, Polygon, Shape
+from tests.systems.bodies.machines import MACHINES, Workshop, fill, machines
+from tests.systems.bodies.scenes import BALL, DOWN, DT, FALLING, SOLID, heap, heaps, pen, stack
 
 SEED, TICKS, STRUCK = 7, 700, 600
 """The heap falls asleep, and is then struck."""
@@ -94,3 +99,76 @@ def test_outside_matches_a_heap_falls_as_it_does_in_one():
         assert np.array_equal(hits[0].impulse, hits[1].impulse)
         assert np.array_equal(ids[1][hits[0].b - 6], hits[1].b)
     assert np.array_equal(inside.get(ids[0], Position).xyz, outside.get(ids[1], Position).xyz)
+
+
+def run(world, row, ticks, schedule=MACHINES):
+    match = world.matches.ids[row]
+    return [(schedule.run(world), world.matches.checksum(match))[1] for _ in range(ticks)]
+
+
+@pytest.mark.parametrize("seed", [2, 3], ids=["plane", "space"])
+def test_every_joint_and_shape_keeps_the_law(seed, monkeypatch, tmp_path):
+    world = machines([seed])
+    joints = world.query(Joint).count()
+    alone = run(world, 0, 400)
+    assert world.query(Joint).count() == joints - 1
+
+    for lanes in (1, 4, 8):
+        monkeypatch.setattr(rigid, "MOST_LANES", lanes)
+        schedule = Schedule(move_characters.using(DT, DOWN), simulate.using(DT, DOWN))
+        assert run(machines([4, 5, seed, 6, 7]), 2, 400, schedule) == alone
+
+    world, sums = machines([seed]), []
+    for _ in range(40):
+        saved = world.snapshot()
+        world.despawn(world.matches.find(0, 2))
+        run(world, 0, 3)
+        world.restore(saved)
+        sums += run(world, 0, 10)
+    assert sums == alone
+
+    world, other = machines([seed]), machines([9])
+    run(world, 0, 150)
+    other.matches.adopt(world.matches.export(world.matches.ids[0]))
+    assert run(other, 1, 250) == alone[150:]
+    save_world(world, tmp_path / "machines.bcw")
+    public = [each for each in vars(systems.bodies).values() if isinstance(each, type)]
+    kinds = [each for each in public if issubclass(each, Component)]
+    more = Position, Rotation, Velocity, Local, Shape, Polygon, Collider
+    assert run(load_world(tmp_path / "machines.bcw", *kinds, *more), 0, 250) == alone[150:]
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_what_a_world_remembers_of_sleepers_and_pairs_changes_nothing(seed):
+    """Each tick is also taken by a new world, which has nothing cached."""
+    shop, luck = Workshop(flat=seed % 2), np.random.default_rng(seed)
+    fill(shop, seed)
+    towers = np.concatenate([stack(4, -60 + 3 * i) for i in range(12)])
+    boxes = shop.add(towers, shop.box(0.5, 0.5, 0.5), shop.body())
+    (wall,) = shop.fix((-61, 0.5, 0), shop.box(0.5, 0.5, 0.5))
+
+    def box():
+        return luck.choice(boxes)
+
+    def above():
+        return luck.uniform(-60, -25), 6, 0
+
+    meddling = [
+        lambda: shop.change(box(), Body, friction=luck.random()),
+        lambda: shop.change(box(), Collider, overlap=int(luck.integers(9))),
+        lambda: shop.world.set(box(), Velocity(xyz=(0, 0.2, 0))),
+        lambda: shop.world.set(wall, Position(xyz=(-61, luck.uniform(0.5, 3), 0))),
+        lambda: shop.add(above(), BALL, shop.body(rolling_resistance=0.5)),
+        lambda: shop.add(above(), BALL, shop.body(), Velocity(xyz=(0, -90, 0))),
+        lambda: shop.world.spawn(Position(xyz=above()), BALL, SOLID, match=shop.match),
+        lambda: shop.attach(box(), (0, 0, 0), shop.box(0.2, 0.2)),
+        lambda: shop.join(Joint.weld(shop.ground, shop.serial(box()), above())),
+    ]
+    run(shop.world, 0, 120)
+    for tick in range(len(meddling) * 25):
+        if tick % 25 == 0:
+            meddling[(tick // 25 + 2 * seed) % len(meddling)]()
+        fresh = Workshop().world
+        fresh.matches.adopt(shop.world.matches.export(shop.match))
+        assert run(shop.world, 0, 1) == run(fresh, 1, 1), tick
+        assert shop.asleep(boxes).sum() > 8

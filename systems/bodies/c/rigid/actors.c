@@ -1,108 +1,7 @@
-/* From an entity to an actor and its motion, with the checks on the way. */
-#include "step.h"
-
-#define PI 3.14159265358979323846
-
-/* Return a solid's volume, and its moments of inertia for a unit mass. A round shape is a cylinder
- * and a ball, or if it is flat a rectangle and a disc, whose halves sit on its ends. */
-static inline double volume_and_inertia(const body_record *b, const solid *s, vec *moments) {
-    double r = s->radius, x = s->half.e[0], y = s->half.e[1], z = s->half.e[2];
-    bool flat = is_rectangle(s) || (b->locked & LOCK_PLANE) == LOCK_PLANE;
-    if (r == 0) {
-        *moments = v_mul(v_make(y * y + z * z, z * z + x * x, x * x + y * y), 1.0 / 3);
-        return flat ? 4 * x * y : 8 * x * y * z;
-    }
-    double shaft = flat ? 4 * r * y : 2 * PI * r * r * y, ends = flat ? PI * r * r : 4 * PI / 3 * r * r * r;
-    double across = flat ? shaft * (r * r + y * y) / 3 + ends * (r * r / 2 + y * y + 8 / (3 * PI) * r * y)
-                         : shaft * (r * r / 4 + y * y / 3) + ends * (0.4 * r * r + y * y + 0.75 * r * y);
-    *moments = v_div(v_make(across, (shaft / 2 + ends * 0.4) * r * r, across), shaft + ends);
-    return shaft + ends;
-}
-
-double mass_of_body(const body_record *record, const solid *s) {
-    vec unused;
-    return record->mass > 0 ? record->mass : record->density * volume_and_inertia(record, s, &unused);
-}
-
-/* Add a principal axis to the inverse of the inertia. */
-static inline void add_axis(vec inverse[3], vec axis, double moment) {
-    vec scaled = v_mul(axis, 1 / moment);
-    inverse[0] = v_along(inverse[0], scaled, axis.e[0]);
-    inverse[1] = v_along(inverse[1], scaled, axis.e[1]);
-    inverse[2] = v_along(inverse[2], scaled, axis.e[2]);
-}
-
-/* Lock one axis of an inverse inertia. The other two axes are left with the inverse of their own 2 by 2
- * block of the inertia. */
-static void lock_spin(vec inverse[3], int axis) {
-    vec held = inverse[axis];
-    for (int i = 0; i < 3; i++) {
-        inverse[i] = v_along(inverse[i], held, -held.e[i] / held.e[axis]);
-        inverse[i].e[axis] = 0;
-    }
-    inverse[axis] = v_make(0, 0, 0);
-}
-
-static inline void store_quad(float to[4], vec v) {
-    for (int k = 0; k < 3; k++) to[k] = (float)v.e[k];
-    to[3] = 0;
-}
-
-static inline void store_twist(float to[8], vec linear, vec angular) {
-    store_quad(to, linear);
-    store_quad(to + ANGULAR, angular);
-}
-
-static inline vec unlocked(int bits) { return v_make(!(bits & 1), !(bits & 2), !(bits & 4)); }
-
-static inline vec v_each(vec a, vec b) { return v_make(a.e[0] * b.e[0], a.e[1] * b.e[1], a.e[2] * b.e[2]); }
-
-/* In add_motion and add_actor, each field is set by itself: gcc clears a whole record with a slow `rep stos`. */
-int add_motion(step *s, actor *a) {
-    assert(a->role != FIXED && a->motion == FIXED_MOTION);
-    a->motion = (int32_t)s->motions.count;
-    motion *m = list_add(&s->motions, sizeof *m);
-    if (!m) return RULE_NO_MEMORY;
-    const vec none = v_make(0, 0, 0);
-    vec velocity = a->velocity ? v_load(a->velocity) : none, spin = a->spin ? v_load(a->spin) : none;
-    vec inverse_mass = none, gain = none, spin_gain = none, inverse[3] = {none, none, none};
-    float kept = 1, spin_kept = 1;
-    if (a->role == DYNAMIC) {
-        const body_record *b = a->body;
-        vec moments, free_to_move = v_make(1, 1, 1), free_to_turn = free_to_move;
-        volume_and_inertia(b, &a->solid, &moments);
-        assert(a->mass > 0 && moments.e[0] > 0 && moments.e[1] > 0 && moments.e[2] > 0);
-        add_axis(inverse, a->solid.axis[0], moments.e[0] * a->mass);
-        add_axis(inverse, a->solid.axis[1], moments.e[1] * a->mass);
-        add_axis(inverse, a->solid.axis[2], moments.e[2] * a->mass);
-        if (b->locked) {
-            vec held[3] = {inverse[0], inverse[1], inverse[2]};
-            for (int k = 0; k < 3; k++)
-                if (b->locked & LOCK_SPIN_X << k) lock_spin(held, k);
-            for (int k = 0; k < 3; k++) inverse[k] = held[k];
-            free_to_move = unlocked(b->locked / LOCK_X);
-            free_to_turn = unlocked(b->locked / LOCK_SPIN_X);
-        }
-        double h = s->dt / s->substeps;
-        vec fall = v_mul(s->gravity, b->gravity_scale);
-        inverse_mass = v_mul(free_to_move, 1 / a->mass);
-        velocity = v_add(v_each(velocity, free_to_move), v_each(v_load(b->impulse), inverse_mass));
-        spin = v_add(v_each(spin, free_to_turn), to_local(inverse, v_load(b->angular_impulse)));
-        gain = v_mul(v_add(v_each(fall, free_to_move), v_each(v_load(b->force), inverse_mass)), h);
-        spin_gain = v_mul(to_local(inverse, v_load(b->torque)), h);
-        kept = 1 / (1 + (float)h * b->damping);
-        spin_kept = 1 / (1 + (float)h * b->angular_damping);
-    }
-    double fastest_spin = MOST_TURN / s->dt;
-    store_twist(m->velocity, shortened(velocity, FASTEST_BODY), shortened(spin, fastest_spin));
-    store_twist(m->moved, none, none);
-    store_twist(m->gain, shortened(gain, FASTEST_BODY), shortened(spin_gain, fastest_spin));
-    store_twist(m->kept, v_make(kept, kept, kept), v_make(spin_kept, spin_kept, spin_kept));
-    store_quad(m->inverse_mass, inverse_mass);
-    store_quad(m->diagonal, v_make(inverse[0].e[0], inverse[1].e[1], inverse[2].e[2]));
-    store_quad(m->products, v_make(inverse[1].e[2], inverse[2].e[0], inverse[0].e[1]));
-    return RULE_OK;
-}
+/* From entities to actors, with the checks on the way. */
+#include "dormant.h"
+#include "rotations.h"
+#include "world/gather.h"
 
 #define EVERY(value) {value, value, value}
 #define FIELD(field, count) {"Body." #field, offsetof(body_record, field) / sizeof(float), count}
@@ -132,30 +31,91 @@ static bool check_body(rule_run *run, entity e, const body_record *b) {
 
 static inline bool is_zero(const float *v) { return !v || (v[0] == 0 && v[1] == 0 && v[2] == 0); }
 
-static bool take_components(step *s, actor *a, bool scenery) {
+static inline bool has_kind(const step *s, entity e, int link) { return ecs_has(e.table, (int32_t)s->run->links[link].integer); }
+
+static inline void take_material(actor *a, body_record *b) {
+    a->body = b;
+    a->friction = b ? b->friction : 0;
+    a->bounce = b ? b->bounce : 0;
+    a->rolling_resistance = b ? b->rolling_resistance : 0;
+}
+
+/* Add an actor as fixed and alone. Each field is set by itself: gcc clears a whole record with a slow `rep stos`. */
+static inline actor *new_actor(step *s, const collider_ref *collider, entity e, int64_t name) {
+    actor *a = list_add(&s->actors, sizeof *a);
+    if (!a) return NULL;
+    const bc_collider_record *record = collider->collider;
+    a->collider = collider;
+    a->name = name;
+    a->channel = record->disabled ? 0 : record->filter.channel;
+    a->block = record->disabled ? 0 : record->filter.block;
+    a->slot = FIXED_SLOT;
+    a->role = FIXED;
+    a->sleep_state = AWAKE;
+    a->is_part = a->touched = a->slow = a->started = a->joined = a->driven = a->watched = false;
+    a->selective = a->one_way = has_kind(s, e, ONE_WAY_KIND);
+    a->drops = drops_through(e, s->run->links);
+    a->travel = v_make(0, 0, 0);
+    a->margin = a->fixed_depth = a->shift[0] = a->shift[1] = a->shift[2] = 0;
+    a->velocity = a->spin = NULL;
+    a->mass = a->speed_squared_gain = 0;
+    a->last_neighbour = a->last_surface = a->owner = a->ground = a->assembly = a->result = a->first_joint = NOBODY;
+    a->island = (int32_t)s->actors.count - 1;
+    a->joint_count = 0;
+    take_material(a, component_of(e, s->run->links + BODY_KIND, sizeof(body_record)));
+    return a;
+}
+
+static inline void measure(actor *a, const float *rotation) {
+    a->size = (float)thickness_of(&a->solid);
+    a->reach = (float)(v_length(a->solid.half) + a->solid.radius);
+    a->plane = is_upright(rotation) ? (float)a->solid.centre.e[2] : NAN;
+}
+
+/* Load the solid of one of a match's own colliders, at a position and rotation. False: it is invalid. */
+static inline bool load_solid(step *s, actor *a, const float *position, const float *rotation) {
+    const collider_ref *c = a->collider;
+    int32_t kind, place = 0;
+    float size[3], centre[3], turn[4];
+    bc_filter filter;
+    bc_shapes one = {1, &kind, size, centre, turn, .filter = &filter, .polygon_of = &place};
+    if (c->polygon) one.polygons = list_add(&s->polygons, sizeof(bc_polygon));
+    if (!gather_shape(c->shape, c->polygon, c->collider, position, rotation, s->scene->largest, &one, 0)) return false;
+    solid_load_as(&a->solid, c->shape->kind, &one, 0);
+    measure(a, rotation);
+    return true;
+}
+
+static inline bool check_mass(rule_run *run, entity e, const actor *a) {
+    return (a->mass >= LIGHTEST && a->mass <= HEAVIEST) ||
+           refuse_numbers(run, a->body->mass > 0 ? "Body.mass" : "Body.density times the volume", &e, a->mass, LIGHTEST,
+                          HEAVIEST);
+}
+
+/* A box with depth may part from another along z, and so is not solved in the plane. */
+static inline bool has_depth(const solid *s) { return s->half.e[2] > 0; }
+
+static inline bool take_role(step *s, actor *a, entity e) {
     rule_run *run = s->run;
-    entity e = entity_of(run, a->collider);
-    body_record *b = a->body = component_of(e, run->links + BODY_KIND, sizeof *b);
-    if (b && !check_body(run, e, b)) return false;
-    if (scenery) return true;
-    /* A character's velocity is where it wants to go. The mover pushes bodies itself, with a limited force. */
-    if (ecs_has(e.table, (int32_t)run->links[MOVER_KIND].integer))
-        return !b || refuse_entity(run, "Body", e, "is beside a Mover; it can have only one of them");
+    const body_record *b = a->body;
     a->velocity = vector_of(e, run->links + VELOCITY_KIND);
     a->spin = vector_of(e, run->links + SPIN_KIND);
     if ((a->velocity && !check_numbers(run, "Velocity", &e, a->velocity, 3, -FASTEST, FASTEST)) ||
         (a->spin && !check_numbers(run, "Spin", &e, a->spin, 3, -FASTEST, FASTEST)))
         return false;
-    a->role = b && !b->kinematic ? DYNAMIC : is_zero(a->velocity) && is_zero(a->spin) ? FIXED : MOVING;
-    if (a->role != DYNAMIC) return true;
-    if (!check_size(run, e, a->collider->shape)) return false;
+    if (!b || b->kinematic) {
+        a->role = is_zero(a->velocity) && is_zero(a->spin) ? FIXED : MOVING;
+        if ((a->velocity && a->velocity[2] != 0) || !is_upright(a->spin)) a->plane = NAN;
+        return true;
+    }
+    a->role = DYNAMIC;
+    if ((b->locked & LOCK_PLANE) != LOCK_PLANE || has_depth(&a->solid)) a->plane = NAN;
+    if (!(a->size >= SMALLEST_SIZE && a->reach <= LARGEST_SIZE) && !check_solid(run, e, &a->solid)) return false;
     a->mass = mass_of_body(b, &a->solid);
-    return (a->mass >= LIGHTEST && a->mass <= HEAVIEST) ||
-           refuse_numbers(run, b->mass > 0 ? "Body.mass" : "Body.density times the volume", &e, a->mass,
-                          LIGHTEST, HEAVIEST);
+    return check_mass(run, e, a);
 }
 
-static sleep_state own_sleep_state(const step *s, const actor *a) {
+static inline uint8_t own_sleep_state(const step *s, const actor *a) {
     const body_record *b = a->body;
     if (!s->sleeps || (!b->asleep && b->rest < TIME_TO_SLEEP)) return AWAKE;
     if (!is_zero(b->force) || !is_zero(b->torque) || !is_zero(b->impulse) || !is_zero(b->angular_impulse))
@@ -164,60 +124,188 @@ static sleep_state own_sleep_state(const step *s, const actor *a) {
     return is_slow(s, a) ? DROWSY : AWAKE;
 }
 
-/* Set an actor's travel and margin. A body that may sleep is taken to stand still, so that falling
+static inline void note_rectangle(actor *a) {
+    const solid *own = &a->solid;
+    a->is_rectangle = !isnan(a->plane) && !own->polygon && own->half.e[0] > 0 && own->half.e[1] > 0 && !a->one_way;
+    if (!a->is_rectangle) return;
+    bool dynamic = a->role == DYNAMIC;
+    a->rectangle = (rectangle){
+        {(float)own->centre.e[0], (float)own->centre.e[1]}, {(float)own->axis[0].e[0], (float)own->axis[0].e[1]},
+        {(float)own->half.e[0], (float)own->half.e[1]}, a->margin, dynamic ? (float)SLOP * a->size : INFINITY,
+        {(float)a->travel.e[0], (float)a->travel.e[1]}, a->body ? a->friction : -1, a->bounce,
+        {a->shift[0], a->shift[1]}, FASTEST_PUSH * a->reach, !dynamic,
+    };
+}
+
+/* Set an actor's travel, margin and box. A body that may sleep is taken to stand still, so that falling
  * asleep does not change its neighbours. */
-static void predict_travel(const step *s, actor *a) {
-    if (a->role == FIXED) return;
-    if (a->role == DYNAMIC) a->margin = 2 * SLOP * a->size;
+static inline void predict_travel(const step *s, actor *a, const actor *owner) {
+    double margin = a->role == DYNAMIC ? 2 * SLOP * a->size : 0;
     if (a->sleep_state != AWAKE) {
-        a->margin += s->pull * fabs(a->body->gravity_scale) * s->dt * s->dt;
-        return;
+        margin += s->pull * fabs(a->body->gravity_scale) * s->dt * s->dt;
+    } else if (a->role != FIXED) {
+        const motion *m = &owner->motion;
+        double turn = v_sum(v_abs(v_load(m->spin))) * s->dt;
+        /* The solver's last pass looks a substep beyond the tick. */
+        a->travel = v_mul(v_load(m->velocity), s->dt + 1.5 * s->substep);
+        margin += v_sum(v_abs(v_load(m->gain))) * s->substeps * s->dt +
+                  (a->reach - a->solid.radius + v_sum(v_abs(v_load(a->shift)))) * lesser(turn, 1);
     }
-    const motion *m = motion_of(s, a);
-    double turn = v_sum(v_abs(v_load(m->velocity + ANGULAR))) * s->dt;
-    /* The solver's last pass looks a substep beyond the tick. */
-    a->travel = v_mul(v_load(m->velocity), s->dt + 1.5 * s->dt / s->substeps);
-    a->margin += v_sum(v_abs(v_load(m->gain))) * s->substeps * s->dt +
-                 (a->reach - a->solid.radius) * lesser(turn, 1);
-}
-
-static bounds swept_bounds(const actor *a, int32_t index) {
-    const solid *s = &a->solid;
-    vec arms[3] = {v_abs(s->axis[0]), v_abs(s->axis[1]), v_abs(s->axis[2])}, extent = to_world(arms, s->half);
-    bounds box = {.shape = index};
+    a->margin = (float)greater(margin, 0);
+    const solid *own = &a->solid;
+    vec arms[3] = {v_abs(own->axis[0]), v_abs(own->axis[1]), v_abs(own->axis[2])}, extent = to_world(arms, own->half);
     for (int k = 0; k < 3; k++) {
-        double reach = extent.e[k] + s->radius + a->margin + fabs(s->centre.e[k]) * 0x1p-23;
-        box.low[k] = (float)(s->centre.e[k] + lesser(a->travel.e[k], 0) - reach);
-        box.high[k] = (float)(s->centre.e[k] + greater(a->travel.e[k], 0) + reach);
+        double reach = extent.e[k] + own->radius + margin + fabs(own->centre.e[k]) * 0x1p-23;
+        a->box.low[k] = (float)(own->centre.e[k] + lesser(a->travel.e[k], 0) - reach);
+        a->box.high[k] = (float)(own->centre.e[k] + greater(a->travel.e[k], 0) + reach);
     }
-    return box;
+    note_rectangle(a);
 }
 
-int add_actor(step *s, int32_t match, int32_t shape) {
-    int32_t index = (int32_t)s->actors.count;
-    actor *a = list_add(&s->actors, sizeof *a);
-    bounds *box = list_add(&s->boxes, sizeof *box);
-    if (!a || !box) return RULE_NO_MEMORY;
-    const collider_ref *collider = collider_of(s->scene, match, shape);
-    a->collider = collider;
-    a->name = match == OUTSIDE_MATCHES ? *collider->id : collider->serial;
-    a->size = least_size(collider->shape);
-    a->island = index;
-    a->travel = v_make(0, 0, 0);
-    a->velocity = a->spin = NULL;
-    a->mass = a->margin = a->fixed_depth = a->speed_squared_gain = 0;
-    a->motion = FIXED_MOTION;
-    a->role = FIXED;
-    a->sleep_state = AWAKE;
-    a->hash = a->surroundings = 0;
-    a->touched = a->slow = false;
-    solid_load_as(&a->solid, collider->shape->kind, &s->scene->shapes, (size_t)shape);
-    a->reach = v_length(a->solid.half) + a->solid.radius;
-    if (!take_components(s, a, shape < s->scene->scenery)) return RULE_REFUSED;
-    if (a->role == DYNAMIC) a->sleep_state = own_sleep_state(s, a);
-    if (a->role != FIXED && a->sleep_state == AWAKE && add_motion(s, a)) return RULE_NO_MEMORY;
-    predict_travel(s, a);
-    assert(a->margin >= 0 && s->boxes.count == s->actors.count);
-    *box = swept_bounds(a, index);
+static inline void start_actor(const step *s, actor *a) {
+    if (a->role != FIXED && a->sleep_state == AWAKE) start_motion(s, a);
+    predict_travel(s, a, a);
+}
+
+int add_scenery(step *s, int32_t match, int32_t shape) {
+    const collider_ref *collider = s->scene->colliders + shape;
+    entity e = entity_of(s->run, collider);
+    actor *a = new_actor(s, collider, e, match == OUTSIDE_MATCHES ? *collider->id : collider->serial);
+    if (!a) return RULE_NO_MEMORY;
+    solid_load(&a->solid, &s->scene->shapes, (size_t)shape);
+    measure(a, collider->rotation);
+    note_rectangle(a);
+    return !a->body || check_body(s->run, e, a->body) ? RULE_OK : RULE_REFUSED;
+}
+
+static inline int32_t *place_of_name(const step *s, int64_t name) {
+    int32_t *places = s->by_name.items;
+    uint64_t wrap = (uint64_t)s->by_name.count - 1, at = (uint64_t)name + ((uint64_t)name >> 4) * 0x9E3779B1u;
+    while (places[at & wrap] != NOBODY && actor_at(s, places[at & wrap])->name != name) at += 17;
+    return places + (at & wrap);
+}
+
+int index_actors(step *s, const loaded_match *m) {
+    if (s->by_name.count) return RULE_OK;
+    int64_t size = 4;
+    while (size < 3 * (int64_t)(m->end - m->first)) size *= 2;
+    if (!list_room(&s->by_name, sizeof(int32_t), size)) return RULE_NO_MEMORY;
+    memset(s->by_name.items, NOBODY, (size_t)(s->by_name.count = size) * sizeof(int32_t));
+    for (int32_t i = m->first; i < m->end; i++) *place_of_name(s, actor_at(s, i)->name) = i;
     return RULE_OK;
+}
+
+int32_t find_actor(const step *s, int64_t name) { return *place_of_name(s, name); }
+
+static int load_part(step *s, actor *a) {
+    rule_run *run = s->run;
+    entity e = entity_of(run, a->collider);
+    const int64_t *parents = (const void *)ecs_column(e.table, ECS_CHILD_OF);
+    const float *density = component_of(e, run->links + PART_KIND, sizeof *density);
+    const float *local = component_of(e, run->links + LOCAL_KIND, 7 * sizeof *local);
+    if (parents && (a->owner = find_actor(s, parents[e.row])) == NOBODY && is_dormant(s, parents[e.row])) return DORMANT_NEEDED;
+    actor *owner = a->owner == NOBODY ? NULL : actor_at(s, a->owner);
+    const char *cause = !local ? "needs a Local beside it" : !a->collider->rotation ? "needs a Rotation beside it"
+                        : a->body || has_kind(s, e, MOVER_KIND) ? "is beside a Body or a Mover; it can have only one of them"
+                        : !owner || owner->is_part || !owner->body ? "must be the child of an entity with a Body"
+                        : is_zero(local + 3) && local[6] == 0 ? "has a zero quaternion in its Local" : NULL;
+    if (cause) return refuse_entity(run, "Part", e, cause), RULE_REFUSED;
+    if (!check_numbers(run, "Part.density", &e, density, 1, 0, STRONGEST) ||
+        !check_numbers(run, "Local", &e, local, 7, -LARGEST_SIZE, LARGEST_SIZE))
+        return RULE_REFUSED;
+    float position[3], rotation[4];
+    place_part(owner->collider->position, owner->collider->rotation, local, position, rotation);
+    if (!load_solid(s, a, position, rotation)) {
+        if (check_scene(run, s->scene, run->match)) refuse_entity(run, "Part", e, "is too far from the origin");
+        return RULE_REFUSED;
+    }
+    if (!check_solid(run, e, &a->solid)) return RULE_REFUSED;
+    a->role = owner->role;
+    a->sleep_state = owner->sleep_state;
+    a->drops = owner->drops;
+    if (isnan(owner->plane) || (a->role == DYNAMIC && has_depth(&a->solid))) a->plane = NAN;
+    return a->role == DYNAMIC ? add_part_mass(s, owner, &a->solid, *density) : RULE_OK;
+}
+
+/* A character with a Weight rides the body that it stands on. */
+static int load_rider(step *s, actor *a) {
+    entity e = entity_of(s->run, a->collider);
+    const mover_record *mover = component_of(e, s->run->links + MOVER_KIND, sizeof *mover);
+    const float *mass = component_of(e, s->run->links + WEIGHT_KIND, sizeof *mass);
+    if (!check_numbers(s->run, "Weight.mass", &e, mass, 1, 0, HEAVIEST)) return RULE_REFUSED;
+    int32_t ground = mover->standing && *mass > 0 ? find_actor(s, mover->ground) : NOBODY;
+    if (ground == NOBODY) return mover->standing && !a->watched && is_dormant(s, mover->ground) ? DORMANT_NEEDED : RULE_OK;
+    actor *owner = owner_of(s, actor_at(s, ground));
+    if (owner->role != DYNAMIC) return RULE_OK;
+    a->ground = (int32_t)(owner - actor_at(s, 0));
+    a->selective = true;
+    vec feet = v_along(a->solid.centre, s->up, -solid_reach(&a->solid, v_mul(s->up, -1)));
+    int fault = add_rider_mass(s, owner, feet, *mass);
+    if (!fault) start_actor(s, owner);
+    return fault;
+}
+
+/* Parts and riders, which s->late lists, change their bodies' masses. Those bodies are started again. */
+static int assemble(step *s, loaded_match *m) {
+    const int32_t *first = s->late.items, *end = first + s->late.count;
+    int fault = s->late.status ? RULE_NO_MEMORY : index_actors(s, m);
+    for (const int32_t *i = first; !fault && i < end; i++)
+        if (actor_at(s, *i)->is_part) fault = load_part(s, actor_at(s, *i));
+    for (actor *a = actor_at(s, m->first); !fault && m->has_parts && a < actor_at(s, m->end); a++) {
+        if (a->assembly == NOBODY) continue;
+        close_assembly(s, a);
+        if (!check_mass(s->run, entity_of(s->run, a->collider), a)) return RULE_REFUSED;
+        start_actor(s, a);
+    }
+    for (const int32_t *i = first; !fault && i < end; i++)
+        if (!actor_at(s, *i)->is_part) fault = load_rider(s, actor_at(s, *i));
+    for (const int32_t *i = first; !fault && i < end; i++) {
+        actor *a = actor_at(s, *i), *owner = owner_of(s, a);
+        if (!a->is_part) continue;
+        take_material(a, owner->body);
+        v_store(a->shift, v_sub(a->solid.centre, centre_of_mass(owner)));
+        predict_travel(s, a, owner);
+    }
+    return fault;
+}
+
+static inline int add_actor(step *s, loaded_match *m, const collider_ref *collider, int64_t name) {
+    rule_run *run = s->run;
+    entity e = entity_of(run, collider);
+    int32_t index = (int32_t)s->actors.count;
+    actor *a = new_actor(s, collider, e, name);
+    if (!a) return RULE_NO_MEMORY;
+    a->watched = s->dormant && comes_next(&s->dormant->watched, name);
+    if (has_kind(s, e, PART_KIND)) {
+        m->has_parts = a->is_part = a->selective = true;
+        list_append(&s->late, sizeof index, &index);
+        return RULE_OK;
+    }
+    if (!load_solid(s, a, collider->position, collider->rotation)) return check_scene(run, s->scene, m->match), RULE_REFUSED;
+    if (a->body && !check_body(run, e, a->body)) return RULE_REFUSED;
+    /* A character's velocity is where it wants to go. The mover pushes bodies itself, with a limited force. */
+    const mover_record *mover = component_of(e, run->links + MOVER_KIND, sizeof *mover);
+    if (mover && a->body) return refuse_entity(run, "Body", e, "is beside a Mover; it can have only one of them"), RULE_REFUSED;
+    if (mover && has_kind(s, e, WEIGHT_KIND)) list_append(&s->late, sizeof index, &index);
+    if (!mover && !take_role(s, a, e)) return RULE_REFUSED;
+    if (a->role == DYNAMIC) a->sleep_state = own_sleep_state(s, a);
+    m->may_sleep |= a->sleep_state != AWAKE;
+    start_actor(s, a);
+    return RULE_OK;
+}
+
+int add_actors(step *s, loaded_match *m) {
+    const scene *in = s->scene;
+    if (!in->valid_scenery) return check_scene(s->run, s->scene, m->match), RULE_REFUSED;
+    list_reset(&s->late);
+    list_reset(&s->by_name);
+    const collider_ref *each = in->colliders + in->first[m->match], *end = in->colliders + in->first[m->match + 1];
+    if (s->dormant && s->dormant->colliders.list.count == end - each) each = end;
+    for (; each < end; each++) {
+        if (s->dormant && comes_next(&s->dormant->colliders, each->serial)) continue;
+        int fault = add_actor(s, m, each, each->serial);
+        if (fault) return fault;
+    }
+    m->end = (int32_t)s->actors.count;
+    return s->late.count || s->late.status ? assemble(s, m) : RULE_OK;
 }

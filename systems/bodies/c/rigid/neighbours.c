@@ -1,98 +1,184 @@
-/* The broadphase: the pairs that block each other, hold a body, and whose swept boxes meet. */
-#include "step.h"
-
+/* The broadphase: the pairs that block each other, hold a body, and whose swept boxes meet.
+ *
+ * A large match keeps the pairs of boxes that are a little too large. For as long as each actor stays
+ * within its box, the true pairs are among those candidates, and no search is needed. */
 #include <stdio.h>
+#include <stdlib.h>
 
 #include "sort.h"
+#include "step.h"
 
-enum { MOST_FOR_ALL_PAIRS = 32, MOST_PAIRS = 1000000 };
+/* After candidates that lasted under LEAST_USES ticks, the boxes get no padding for a while. */
+enum { MOST_FOR_ALL_PAIRS = 32, LEAST_USES = 2, TICKS_UNPADDED = 16 };
+/* The padding, as a share of an actor's least size. */
+#define PADDING 0.25f
 
-/* A pair's key holds the numbers of its shapes in the scene, the younger first. */
-static inline void note(step *s, int32_t a, int32_t b) {
-    assert(a >= 0 && a < b && b >= s->scene->scenery);
-    uint64_t key = (uint64_t)b << 32 | (uint64_t)a;
-    if (s->keys.count < MOST_PAIRS) list_append(&s->keys, sizeof key, &key);
-    else s->keys.status = BC_TOO_MANY;
+/* What decides whether two actors whose boxes meet are a pair. */
+typedef struct { uint32_t channel, block; bool dynamic, near_scenery; } traits;
+
+typedef struct pair_cache {
+    bc_list boxes, traits; /* by actor, from the match's first */
+    bc_list keys;          /* the candidates in order. Each holds its two actors, the younger first. */
+    uint64_t scenery_version;
+    int32_t level, uses, unpadded;
+    bool holds;
+} pair_cache;
+
+void free_pair_cache(pair_cache *cache) {
+    if (!cache) return;
+    free(cache->boxes.items);
+    free(cache->traits.items);
+    free(cache->keys.items);
+    free(cache);
 }
 
 static uint64_t key_of(const void *key) { return *(const uint64_t *)key; }
 
-/* Note a pair of the match's own colliders. a and b count from its first actor. */
-static inline void note_dynamic(step *s, int32_t a, int32_t b) {
-    const loaded_match *m = (loaded_match *)s->matches.items + s->matches.count - 1;
-    const bc_shapes *shapes = &s->scene->shapes;
-    if (actor_at(s, m->first + a)->role != DYNAMIC && actor_at(s, m->first + b)->role != DYNAMIC) return;
-    a += s->scene->scenery;
-    b += s->scene->scenery;
-    if (shapes->kind[a] != BC_DISABLED && shapes->kind[b] != BC_DISABLED &&
-        filters_block(shapes->filter + a, shapes->filter + b))
-        note(s, a, b);
+static inline bool still_holds(const step *s, const loaded_match *m, const pair_cache *cache) {
+    if (!cache->holds || cache->boxes.count != m->end - m->first || cache->level != s->scene->forest.level ||
+        cache->scenery_version != s->scene->scenery_version)
+        return false;
+    const bounds *box = cache->boxes.items;
+    const traits *own = cache->traits.items;
+    for (const actor *a = actor_at(s, m->first), *end = actor_at(s, m->end); a < end; a++, box++, own++) {
+        bool same = (a->channel == own->channel) & (a->block == own->block) & ((a->role == DYNAMIC) == own->dynamic);
+        for (int k = 0; k < 3; k++) same &= (a->box.low[k] >= box->low[k]) & (a->box.high[k] <= box->high[k]);
+        if (!same) return false;
+    }
+    return true;
 }
 
 static void take_batch(pair_search *search) {
     step *s = (step *)search;
-    for (const pair *p = search->pairs; p < search->pairs + search->count; p++)
-        if (bounds_meet(search->boxes + p->a, search->boxes + p->b))
-            note_dynamic(s, (int32_t)(p->a < p->b ? p->a : p->b), (int32_t)(p->a < p->b ? p->b : p->a));
+    pair_cache *cache = cache_of(s, s->run->match)->pairs;
+    const traits *all = cache->traits.items;
+    uint64_t *keys = list_room(&cache->keys, sizeof *keys, search->count + 1), *next = keys;
+    for (const pair *p = search->pairs; keys && p < search->pairs + search->count; p++) {
+        const traits *a = all + p->a, *b = all + p->b;
+        *next = p->a < p->b ? (uint64_t)p->b << 32 | p->a : (uint64_t)p->a << 32 | p->b;
+        next += bounds_meet(search->boxes + p->a, search->boxes + p->b) & (a->dynamic | b->dynamic) &
+                (((a->block & b->channel) | (b->block & a->channel)) != 0);
+    }
     search->count = 0;
-    if (s->keys.status) search->status = s->keys.status;
+    if (!keys) search->status = BC_NO_MEMORY;
+    else if ((cache->keys.count += next - keys) > MOST_PAIRS) search->status = BC_TOO_MANY;
 }
 
-typedef struct { probe probe; step *step; int32_t shape; } scenery_probe;
+/* A search of the scenery, which lists the shapes that block an actor in s->keys. */
+typedef struct { probe probe; step *step; } scenery_probe;
 
 static void note_scenery(probe *p, int32_t shape) {
-    scenery_probe *own = (scenery_probe *)p;
-    if (filters_block(p->filter, own->step->scene->shapes.filter + shape)) note(own->step, shape, own->shape);
+    step *s = ((scenery_probe *)p)->step;
+    uint64_t key = (uint64_t)shape;
+    if (filters_block(p->filter, s->scene->shapes.filter + shape)) list_append(&s->keys, sizeof key, &key);
 }
 
-static int find_keys(step *s, const loaded_match *m) {
-    scene *in = s->scene;
-    const bounds *boxes = (bounds *)s->boxes.items + m->first;
+static inline int64_t search_scenery(step *s, const actor *a, const bounds *box) {
+    if (a->role != DYNAMIC || !s->scene->scenery) return 0;
+    scenery_probe p;
+    p.probe.box = *box;
+    p.probe.moving = false;
+    p.probe.filter = &(bc_filter){a->channel, 0, a->block};
+    p.probe.visit = note_scenery;
+    p.step = s;
+    s->keys.count = 0;
+    forest_search(&s->scene->forest, BC_SHARED, &p.probe);
+    return s->keys.count;
+}
+
+static int find_candidates(step *s, const loaded_match *m, pair_cache *cache, float padding) {
     int32_t count = m->end - m->first;
-    scenery_probe p = {{.visit = note_scenery}, .step = s};
-    list_reset(&s->keys);
-    for (int32_t b = 0; b < count; b++) {
-        p.shape = in->scenery + b;
-        if (in->scenery && actor_at(s, m->first + b)->role == DYNAMIC && in->shapes.kind[p.shape] != BC_DISABLED) {
-            p.probe.box = boxes[b];
-            p.probe.filter = in->shapes.filter + p.shape;
-            forest_search(&in->forest, BC_SHARED, &p.probe);
+    bounds *boxes = list_room(list_reset(&cache->boxes), sizeof *boxes, count);
+    traits *all = list_room(list_reset(&cache->traits), sizeof *all, count);
+    if (!boxes || !all) return BC_NO_MEMORY;
+    for (int32_t i = 0; i < count; i++) {
+        const actor *a = actor_at(s, m->first + i);
+        float more = a->role == FIXED ? 0 : padding * a->size;
+        for (int k = 0; k < 3; k++) {
+            boxes[i].low[k] = a->box.low[k] - more;
+            boxes[i].high[k] = a->box.high[k] + more;
         }
-        for (int32_t a = 0; count <= MOST_FOR_ALL_PAIRS && a < b; a++)
-            if (bounds_meet(boxes + a, boxes + b)) note_dynamic(s, a, b);
+        all[i] = (traits){a->channel, a->block, a->role == DYNAMIC, !padding || search_scenery(s, a, boxes + i)};
     }
-    if (count <= MOST_FOR_ALL_PAIRS) return s->keys.status;
-    pair_search *search = &s->search;
-    search->boxes = boxes;
-    search->hulls = NULL;
-    search->flush = take_batch;
-    search->status = search->count = 0;
-    list_reset(&search->stack);
-    find_pairs(search, 0, (uint32_t)count);
-    take_batch(search);
-    return search->status;
+    list_reset(&cache->keys);
+    int status = search_pairs(s, boxes, count, take_batch);
+    if (status == BC_TOO_MANY && padding) return find_candidates(s, m, cache, 0);
+    if (status) return status;
+    if (s->keys.status || !sort_by_key(cache->keys.items, (size_t)cache->keys.count, sizeof(uint64_t), key_of, list_reset(&s->scratch)))
+        return BC_NO_MEMORY;
+    cache->boxes.count = count;
+    cache->level = s->scene->forest.level;
+    cache->scenery_version = s->scene->scenery_version;
+    cache->holds = padding;
+    cache->uses = 0;
+    return BC_OK;
+}
+
+static int refresh_candidates(step *s, const loaded_match *m) {
+    pair_cache **kept = &cache_of(s, m->match)->pairs, *cache = *kept ? *kept : (*kept = calloc(1, sizeof *cache));
+    if (!cache) return BC_NO_MEMORY;
+    if (still_holds(s, m, cache)) return cache->uses += cache->uses < LEAST_USES, BC_OK;
+    if (cache->holds && cache->uses < LEAST_USES) cache->unpadded = TICKS_UNPADDED;
+    else if (cache->unpadded) cache->unpadded--;
+    cache->holds = false;
+    return find_candidates(s, m, cache, cache->unpadded ? 0 : PADDING);
+}
+
+static inline void add_pair(step *s, loaded_match *m, int32_t a, int32_t b) {
+    actor *older = actor_at(s, a);
+    const actor *younger = actor_at(s, b);
+    if ((older->is_part | younger->is_part) && owner_of(s, older) == owner_of(s, younger)) return;
+    older->last_neighbour = b;
+    m->planar &= older->plane == younger->plane;
+    list_append(&s->pairs, sizeof(actor_pair), &(actor_pair){a, b});
+}
+
+static int add_scenery_pairs(step *s, loaded_match *m, int32_t b, int64_t *last_added) {
+    int64_t count = search_scenery(s, actor_at(s, b), &actor_at(s, b)->box);
+    const uint64_t *shapes = s->keys.items;
+    if (s->keys.status || (count > 1 && !sort_by_key(s->keys.items, (size_t)count, sizeof *shapes, key_of, list_reset(&s->scratch))))
+        return RULE_NO_MEMORY;
+    for (int64_t i = 0; i < count; i++) {
+        int fault = (int64_t)shapes[i] == *last_added ? RULE_OK : add_scenery(s, m->match, (int32_t)shapes[i]);
+        if (fault) return fault;
+        *last_added = (int64_t)shapes[i];
+        add_pair(s, m, (int32_t)s->actors.count - 1, b);
+    }
+    return RULE_OK;
 }
 
 int find_neighbours(step *s, loaded_match *m) {
-    int status = find_keys(s, m);
-    if (status == BC_TOO_MANY) {
-        snprintf(s->run->message, sizeof s->run->message,
-                 "more than %d pairs of colliders are near each other in match %d; are many in one place?",
-                 MOST_PAIRS, (int)m->match);
-        return RULE_REFUSED;
+    list_reset(&s->pairs);
+    list_reset(&s->keys);
+    bool few = m->end - m->first <= MOST_FOR_ALL_PAIRS;
+    int status = few ? BC_OK : refresh_candidates(s, m);
+    if (status == BC_NO_MEMORY) return RULE_NO_MEMORY;
+    const pair_cache *cache = few ? NULL : cache_of(s, m->match)->pairs;
+    int64_t next = 0, last_added = NOBODY;
+    m->planar = true;
+    for (int32_t b = m->first; !status && b < m->end; b++) {
+        if (few || ((traits *)cache->traits.items)[b - m->first].near_scenery) {
+            int fault = add_scenery_pairs(s, m, b, &last_added);
+            if (fault) return fault;
+        }
+        const actor *younger = actor_at(s, b);
+        m->planar &= younger->role == FIXED || !isnan(younger->plane);
+        for (int32_t a = m->first; few && a < b; a++) {
+            const actor *older = actor_at(s, a);
+            if (bounds_meet(&older->box, &younger->box) && (older->role == DYNAMIC || younger->role == DYNAMIC) &&
+                actors_block(older, younger))
+                add_pair(s, m, a, b);
+        }
+        const uint64_t *keys = few ? NULL : cache->keys.items;
+        for (; !few && next < cache->keys.count && (int32_t)(keys[next] >> 32) == b - m->first; next++) {
+            int32_t a = m->first + (int32_t)(keys[next] & UINT32_MAX);
+            if (bounds_meet(&actor_at(s, a)->box, &younger->box)) add_pair(s, m, a, b);
+        }
+        if (s->pairs.count > MOST_PAIRS) status = BC_TOO_MANY;
     }
-    const uint64_t *keys = s->keys.items;
-    actor_pair *pairs = list_room(list_reset(&s->pairs), sizeof *pairs, s->keys.count + 1);
-    if (status || !pairs ||
-        !sort_by_key(s->keys.items, (size_t)s->keys.count, sizeof *keys, key_of, list_reset(&s->scratch)))
-        return RULE_NO_MEMORY;
-    int32_t scenery = s->scene->scenery, last_added = -1;
-    for (; s->pairs.count < s->keys.count; keys++) {
-        assert(!s->pairs.count || keys[-1] < keys[0]);
-        int32_t a = (int32_t)(*keys & UINT32_MAX), b = (int32_t)(*keys >> 32);
-        if (a < scenery && a != last_added && (status = add_actor(s, m->match, last_added = a))) return status;
-        a = a < scenery ? (int32_t)s->actors.count - 1 : m->first + a - scenery;
-        pairs[s->pairs.count++] = (actor_pair){a, m->first + b - scenery};
-    }
-    return RULE_OK;
+    if (!status) return s->pairs.status ? RULE_NO_MEMORY : RULE_OK;
+    snprintf(s->run->message, sizeof s->run->message,
+             "more than %d pairs of colliders are near each other in match %d; are many in one place?", MOST_PAIRS,
+             (int)m->match);
+    return RULE_REFUSED;
 }

@@ -1,4 +1,5 @@
 /* From the solver's motions to the world's components. */
+#include "rotations.h"
 #include "step.h"
 
 /* Turn a quaternion by an axis times an angle of at most MOST_TURN. The sine and cosine of an eighth
@@ -18,36 +19,59 @@ static inline void turn_by(const float *q, vec turn, float *out) {
     out[3] = (float)(w * shrink) + 0.0f;
 }
 
-static inline vec turned_offset(const float *rotation, vec offset) {
-    vec axis[3];
-    rotation_axes(rotation, axis);
-    return to_world(axis, offset);
-}
+/* A speed that damping has brought below this becomes zero, since denormals are slow. */
+#define STILL 1e-12f
 
-/* Store a velocity or a spin. What damping has brought near zero becomes zero, since denormals are slow. */
 static inline void store_speed(float *out, vec v, double most) {
     v = shortened(v, most);
-    for (int k = 0; k < 3; k++) out[k] = fabs(v.e[k]) > 1e-12 ? (float)v.e[k] : 0;
+    for (int k = 0; k < 3; k++) out[k] = fabs(v.e[k]) > STILL ? (float)v.e[k] : 0;
 }
 
-/* A body turns about its collider's centre. If the solver has overflowed, it stops where it is. */
+/* Move a body that turns a little, about z alone and about its position, as most in the plane do. Return false for
+ * any other. The arithmetic is in floats, and is a third of the general case's. */
+static inline bool move_plainly(const actor *a, result *r) {
+    const motion *m = &a->motion;
+    const float *offset = a->collider->collider->offset;
+    float half = m->turned[2] * 0.5f, x = half * half, z = r->rotation[2], w = r->rotation[3];
+    float size = (fabsf(m->moved[0]) + fabsf(m->moved[1])) + (fabsf(m->velocity[0]) + fabsf(m->velocity[1]));
+    if (isnan(a->plane) || a->assembly != NOBODY || a->solid.polygon || offset[0] != 0 || offset[1] != 0 ||
+        !(x < 0.01f && size < FASTEST_BODY && fabsf(m->spin[2]) < MOST_TURN && fabsf(z * z + w * w - 1) < 1e-5f))
+        return false;
+    if (half != 0) { /* One step of Newton's method keeps the quaternion's length at 1. */
+        float shrink = 1.5f - 0.5f * (z * z + w * w);
+        float sine = half * (1 - x * (1.0f / 6) * (1 - x * 0.05f)) * shrink, cosine = (1 - x * 0.5f * (1 - x * (1.0f / 12))) * shrink;
+        r->rotation[2] = z * cosine + w * sine + 0.0f;
+        r->rotation[3] = w * cosine - z * sine + 0.0f;
+    }
+    for (int k = 0; k < 2; k++) {
+        r->position[k] += m->moved[k] + 0.0f;
+        r->velocity[k] = fabsf(m->velocity[k]) > STILL ? m->velocity[k] : 0;
+    }
+    r->spin[2] = fabsf(m->spin[2]) > STILL ? m->spin[2] : 0;
+    return true;
+}
+
+/* A body turns about its centre of mass. If the solver has overflowed, it stops where it is. */
 static void move(const step *s, const actor *a, result *r) {
-    const motion *m = motion_of(s, a);
+    const motion *m = &a->motion;
     const collider_ref *c = a->collider;
-    vec moved = v_load(m->moved), turn = v_load(m->moved + ANGULAR), offset = v_load(c->collider->offset);
-    vec velocity = v_load(m->velocity), spin = v_load(m->velocity + ANGULAR);
+    vec moved = v_load(m->moved), turn = v_load(m->turned), offset = v_load(c->collider->offset);
+    vec velocity = v_load(m->velocity), spin = v_load(m->spin);
     if (!(v_sum(v_add(v_add(v_abs(moved), v_abs(turn)), v_add(v_abs(velocity), v_abs(spin)))) < 1e13)) return;
     if (v_dot(turn, turn) > 0) turn_by(c->rotation, shortened(turn, MOST_TURN), r->rotation);
+    if (a->assembly != NOBODY) offset = v_sub(offset, q_rotate(q_inverse(q_load(c->rotation)), v_load(a->shift)));
+    if (c->polygon) offset = v_add(offset, v_make(a->solid.polygon->centroid[0], a->solid.polygon->centroid[1], 0));
     if (v_dot(offset, offset) > 0)
-        moved = v_add(moved, v_sub(turned_offset(c->rotation, offset), turned_offset(r->rotation, offset)));
+        moved = v_add(moved, v_sub(q_rotate(q_load(c->rotation), offset), q_rotate(q_load(r->rotation), offset)));
     v_store(r->position, v_add(v_load(c->position), moved));
     store_speed(r->velocity, velocity, FASTEST_BODY);
     store_speed(r->spin, spin, MOST_TURN / s->dt);
 }
 
 int add_results(step *s, const loaded_match *m) {
-    for (const actor *a = actor_at(s, m->first); a < actor_at(s, m->end); a++) {
-        if (!a->body || a->sleep_state == ASLEEP) continue;
+    for (actor *a = actor_at(s, m->first); a < actor_at(s, m->end); a++) {
+        if (!a->body || a->is_part || a->sleep_state == ASLEEP) continue;
+        a->result = (int32_t)s->results.count;
         assert(a->collider->rotation && a->velocity && a->spin);
         result *r = list_add(&s->results, sizeof *r);
         if (!r) return RULE_NO_MEMORY;
@@ -57,8 +81,17 @@ int add_results(step *s, const loaded_match *m) {
         memcpy(r->rotation, c->rotation, sizeof r->rotation);
         r->asleep = a->sleep_state == DROWSY;
         if (r->asleep) r->surroundings = a->surroundings;
-        else if (a->role != FIXED) move(s, a, r);
+        else if (a->role != FIXED && !move_plainly(a, r)) move(s, a, r);
         if (a->slow && !r->asleep) r->rest = lesser_f(a->body->rest + (float)s->dt, TIME_TO_SLEEP);
+    }
+    for (const actor *a = actor_at(s, m->first); m->has_parts && a < actor_at(s, m->end); a++) {
+        if (!a->is_part || owner_of(s, a)->result == NOBODY) continue;
+        result *r = list_add(&s->results, sizeof *r);
+        if (!r) return RULE_NO_MEMORY;
+        const result *whole = (result *)s->results.items + owner_of(s, a)->result;
+        const float *local = component_of(entity_of(s->run, a->collider), s->run->links + LOCAL_KIND, 7 * sizeof *local);
+        *r = (result){.to = {(float *)a->collider->position, (float *)a->collider->rotation}};
+        place_part(whole->position, whole->rotation, local, r->position, r->rotation);
     }
     return RULE_OK;
 }
@@ -69,6 +102,7 @@ void write_results(const step *s) {
         assert(isfinite(v_sum(v_add(v_load(r->position), v_add(v_load(r->velocity), v_load(r->spin))))));
         memcpy(r->to[0], r->position, sizeof r->position);
         memcpy(r->to[1], r->rotation, sizeof r->rotation);
+        if (!r->body) continue;
         memcpy(r->to[2], r->velocity, sizeof r->velocity);
         memcpy(r->to[3], r->spin, sizeof r->spin);
         body_record *b = r->body;

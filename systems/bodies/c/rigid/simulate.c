@@ -1,72 +1,159 @@
 /* The `simulate` system. step.h says how its work is divided. */
-#include "step.h"
-
 #include <stdlib.h>
 
-enum { DT = ENTITY_LINKS, GRAVITY, SUBSTEPS = GRAVITY + 3, SLEEPS, WIDEST, WARM_START, IMPACT };
-/* Loaded matches are solved once they have this many actors, which fill the solver's lanes and still
- * fit in a processor's cache. */
+#include "dormant.h"
+#include "warm_starts.h"
+
+/* A chunk is solved once it has this many actors, which fill the solver's lanes and still fit in a
+ * processor's cache. */
 enum { ENOUGH_ACTORS = 160 };
 
 static void release(void *block) {
     step *s = block;
+    for (match_cache *each = s->caches.items; s->caches.count--; each++) {
+        free_pair_cache(each->pairs);
+        free_dormant(each->dormant);
+    }
     bc_list *lists[] = {
-        &s->search.stack, &s->pairs, &s->keys, &s->fixed, &s->scratch, &s->matches, &s->actors,
-        &s->boxes, &s->motions, &s->contacts, &s->sources, &s->colours, &s->order, &s->batches,
-        &s->warm_ranges, &s->results, &s->warm_starts, &s->impacts,
+        &s->search.stack, &s->pairs, &s->keys, &s->boxes, &s->late, &s->by_name, &s->joint_refs, &s->surfaces,
+        &s->scratch, &s->matches, &s->actors, &s->polygons, &s->assemblies, &s->loaded_joints, &s->slots, &s->motions,
+        &s->slot_room, &s->palettes, &s->warm_ranges, &s->results, &s->impacts, &s->placements, &s->joint_results,
+        &s->breaks, &s->caches,
     };
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) free(lists[i]->items);
+    for (pending_set *set = &s->contacts; set; set = set == &s->contacts ? &s->joints : NULL) {
+        bc_list *own[] = {&set->records, &set->couplings, &set->sources, &set->order, &set->batches};
+        for (size_t i = 0; i < sizeof own / sizeof *own; i++) free(own[i]->items);
+    }
 }
 
-static const solver *widest_solver(int64_t most_lanes) {
-    const solver *chosen = most_lanes >= 8 ? solver_avx() : NULL;
-    if (!chosen && most_lanes >= 4) chosen = solver_four_lanes();
-    return chosen ? chosen : solver_scalar();
-}
-
-static int clear_unsolved(step *s) {
-    bc_list *lists[] = {&s->matches, &s->actors, &s->boxes, &s->motions, &s->contacts, &s->sources};
+static void clear_chunk(step *s) {
+    bc_list *lists[] = {&s->slots, &s->surfaces, &s->contacts.records, &s->contacts.couplings,
+                        &s->contacts.sources, &s->joints.records, &s->joints.couplings, &s->joints.sources};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) list_reset(lists[i]);
-    motion *unowned = list_room(&s->motions, sizeof *unowned, FIRST_MOTION);
-    if (!unowned) return RULE_NO_MEMORY;
-    memset(unowned, 0, FIRST_MOTION * sizeof *unowned);
-    s->motions.count = FIRST_MOTION;
-    return RULE_OK;
+}
+
+static void clear_loaded(step *s) {
+    bc_list *lists[] = {&s->matches, &s->actors, &s->polygons, &s->assemblies, &s->loaded_joints};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) list_reset(lists[i]);
+}
+
+static int solve_chunk(step *s) {
+    int fault = s->slots.count ? run_solver(s) : RULE_OK;
+    if (!fault) fault = report_contacts(s);
+    if (!fault) fault = report_joints(s);
+    clear_chunk(s);
+    return fault;
 }
 
 static bool has_bodies(const step *s, int32_t match) {
     const scene *in = s->scene;
-    for (int32_t i = in->first[match]; i < in->first[match + 1]; i++)
-        if (ecs_has(entity_of(s->run, in->colliders + i).table, (int32_t)s->run->links[BODY_KIND].integer))
+    for (int32_t i = in->first[match]; i < in->first[match + 1]; i++) {
+        const ecs_table *table = entity_of(s->run, in->colliders + i).table;
+        if (ecs_has(table, (int32_t)s->run->links[BODY_KIND].integer) ||
+            ecs_has(table, (int32_t)s->run->links[PART_KIND].integer))
             return true;
+    }
     return false;
 }
 
-static int load_match(step *s, int32_t match) {
-    scene *in = s->scene;
-    if (!check_scene(s->run, in, match)) return RULE_REFUSED;
-    loaded_match *m = list_add(&s->matches, sizeof *m);
-    if (!m) return RULE_NO_MEMORY;
-    int32_t first = (int32_t)s->actors.count;
-    *m = (loaded_match){match, first, first + in->shapes.count - in->scenery};
-    int fault = RULE_OK;
-    for (int32_t shape = in->scenery; !fault && shape < in->shapes.count; shape++)
-        fault = add_actor(s, match, shape);
-    if (!fault) fault = find_neighbours(s, m);
-    if (!fault) fault = wake_islands(s, m);
-    return fault ? fault : add_contacts(s, m);
+/* A match with joints and no bodies is loaded too, so that the joints go once their bodies have. */
+static bool has_joints(const step *s, int32_t match) {
+    const rule_query *joints = s->run->links[JOINT_QUERY].pointer;
+    if (match != OUTSIDE_MATCHES) return joints->first[match + 1] > joints->first[match];
+    for (int32_t p = 0; p < joints->part_count; p++)
+        if (!joints->parts[p].members && joints->parts[p].count) return true;
+    return false;
 }
 
-static int solve_loaded(step *s) {
-    int fault = solve_contacts(s);
+/* Load a match's actors, joints and pairs, without its dormant actors if that is possible. */
+static int load_entities(step *s, loaded_match *m) {
+    bc_list *lists[] = {&s->actors, &s->polygons, &s->assemblies, &s->loaded_joints, &s->placements, &s->breaks};
+    enum { LISTS = sizeof lists / sizeof *lists };
+    int64_t counts[LISTS];
+    for (int i = 0; i < LISTS; i++) counts[i] = lists[i]->count;
+    for (s->dormant = unchanged_dormant(s, m->match);; s->dormant = NULL) {
+        *m = (loaded_match){m->match, (int32_t)s->actors.count, .first_joint = (int32_t)s->loaded_joints.count};
+        int fault = add_actors(s, m);
+        if (!fault && has_joints(s, m->match)) fault = add_joints(s, m);
+        if (!fault) fault = find_neighbours(s, m);
+        if (!fault && s->dormant && disturbs_dormant(s, m)) fault = DORMANT_NEEDED;
+        if (fault != DORMANT_NEEDED) return fault;
+        drop_dormant(s->dormant);
+        for (int i = 0; i < LISTS; i++) lists[i]->count = counts[i];
+    }
+}
+
+/* A match is solved in the plane if nothing that is awake in it can leave its plane or touch another. */
+static bool is_planar(const step *s, const loaded_match *m, bool any_asleep) {
+    if (m->planar && m->first_joint == s->loaded_joints.count) return true;
+    for (const actor *a = actor_at(s, m->first); !m->planar && a < actor_at(s, m->end); a++)
+        if (a->role != FIXED && a->sleep_state != ASLEEP && isnan(a->plane)) return false;
+    const actor_pair *pairs = s->pairs.items;
+    for (int64_t i = 0; !m->planar && i < s->pairs.count; i++) {
+        const actor *a = actor_at(s, pairs[i].a), *b = actor_at(s, pairs[i].b);
+        if (a->plane != b->plane && !(any_asleep && (a->sleep_state == ASLEEP || b->sleep_state == ASLEEP))) return false;
+    }
+    for (int32_t i = m->first_joint; i < s->loaded_joints.count; i++)
+        if (!is_planar_joint(s, joint_at(s, i))) return false;
+    return true;
+}
+
+/* Give slots to the actors from `first` on, up to the end of a run that no pair reaches beyond. Return
+ * that end, or NOBODY for no memory. A match with parts or joints is all one run. */
+static int32_t take_run(step *s, const loaded_match *m, int32_t first) {
+    int32_t end = first, reached = m->has_parts || m->first_joint < s->loaded_joints.count ? m->end - 1 : first;
+    for (; end < m->end && (end <= reached || s->slots.count < ENOUGH_ACTORS); end++) {
+        actor *a = actor_at(s, end);
+        if (a->role == FIXED || a->sleep_state == ASLEEP || a->is_part) continue;
+        reached = a->last_neighbour > reached ? a->last_neighbour : reached;
+        if (!a->started) start_motion(s, a);
+        a->slot = FIRST_SLOT + (uint32_t)s->slots.count;
+        list_append(&s->slots, sizeof end, &end);
+    }
+    for (actor *a = actor_at(s, first); m->has_parts && a < actor_at(s, end); a++) a->slot = owner_of(s, a)->slot;
+    return s->slots.status ? NOBODY : end;
+}
+
+static int load_match(step *s, int32_t match) {
+    loaded_match *m = list_add(&s->matches, sizeof *m);
+    if (!m) return RULE_NO_MEMORY;
+    m->match = match;
+    scene_enter_level(s->scene, s->run, match);
+    int fault = load_entities(s, m);
+    if (fault) return fault;
+    bool any_asleep = wake_islands(s, m);
+    if (any_asleep && (fault = note_dormant(s, m))) return fault;
+
+    bool planar = is_planar(s, m, any_asleep);
+    if (planar != s->planar && m->first < m->end) {
+        if ((fault = solve_chunk(s))) return fault;
+        choose_solver(s, planar);
+    }
+    warm_range old = ((warm_range *)s->warm_ranges.items)[match + 1];
+    s->old_first = old.first;
+    s->old_end = old.end;
+    int64_t next_pair = 0;
+    for (int32_t end = m->first; !fault && end < m->end;) {
+        if ((end = take_run(s, m, end)) == NOBODY) return RULE_NO_MEMORY;
+        fault = add_contacts(s, m, &next_pair, end);
+        if (!fault && end < m->end) fault = solve_chunk(s);
+    }
+    if (!fault && s->dormant) fault = carry_dormant(s, INT64_MAX, INT64_MAX);
+    return fault ? fault : add_constraints(s, m);
+}
+
+static int finish_loaded(step *s) {
+    int fault = solve_chunk(s);
     const loaded_match *m = s->matches.items;
     for (int64_t i = 0; !fault && i < s->matches.count; i++, m++) {
+        if (m->first == m->end) continue;
         settle_islands(s, m);
         fault = stop_tunnelling(s, m);
         if (!fault) fault = add_results(s, m);
     }
-    if (!fault) fault = report_contacts(s);
-    return fault ? fault : clear_unsolved(s);
+    clear_loaded(s);
+    return fault;
 }
 
 static int compare_impacts(const void *one, const void *other) {
@@ -75,44 +162,65 @@ static int compare_impacts(const void *one, const void *other) {
     return x->a != y->a ? (x->a > y->a) - (x->a < y->a) : (x->b > y->b) - (x->b < y->b);
 }
 
-static bool send(rule_run *run, int link, const bc_list *list, size_t size) {
-    void *records = list->count ? run->emit(run, run->links[link].integer, list->count) : NULL;
-    if (records) memcpy(records, list->items, (size_t)list->count * size);
-    return records || !list->count;
+static int send_impacts(step *s) {
+    size_t count = (size_t)s->impacts.count;
+    if (!count) return RULE_OK;
+    qsort(s->impacts.items, count, sizeof(impact), compare_impacts);
+    void *records = s->run->emit(s->run, s->run->links[IMPACT_KIND].integer, s->impacts.count);
+    return records && memcpy(records, s->impacts.items, count * sizeof(impact)) ? RULE_OK : RULE_NO_MEMORY;
 }
 
-int bodies_simulate(rule_run *run) {
-    static const char key = 0;
+static int begin(step *s, rule_run *run) {
     const rule_word *links = run->links;
-    step *s = run->cache(run, &key, sizeof *s, release);
-    if (!s || !(s->scene = scene_of(run, links))) return RULE_NO_MEMORY;
-    if (!check_complete(run, links, BODY_KIND, SPIN_KIND)) return RULE_REFUSED;
     s->run = run;
     s->dt = links[DT].real;
     s->gravity = v_make(links[GRAVITY].real, links[GRAVITY + 1].real, links[GRAVITY + 2].real);
     s->pull = v_length(s->gravity);
+    s->up = s->pull > 0 ? v_div(s->gravity, -s->pull) : s->gravity;
     s->substeps = (int32_t)links[SUBSTEPS].integer;
+    s->substep = s->dt / s->substeps;
     s->sleeps = links[SLEEPS].integer;
-    s->solver = widest_solver(links[WIDEST].integer);
-    list_reset(&s->results);
-    list_reset(&s->warm_starts);
-    list_reset(&s->impacts);
+    bc_list *lists[] = {&s->results, &s->impacts, &s->placements, &s->joint_results, &s->breaks};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) list_reset(lists[i]);
+    clear_chunk(s);
+    clear_loaded(s);
+    choose_solver(s, s->planar);
 
-    int fault = clear_unsolved(s);
-    if (!fault) fault = index_warm_starts(s, (int32_t)links[WARM_START].integer);
+    int64_t cached = s->caches.count, more = run->match_count + 1 - cached;
+    list_reset(&s->caches)->count = cached;
+    if (more > 0) {
+        match_cache *added = list_room(&s->caches, sizeof *added, more);
+        if (!added) return RULE_NO_MEMORY;
+        memset(added, 0, (size_t)more * sizeof *added);
+        s->caches.count += more;
+    }
+    /* Solids point to their polygons, so the list must never move. */
+    if (!list_room(&s->polygons, sizeof(bc_polygon), s->scene->polygons.capacity + 1) ||
+        run->index_rows(run, links[JOINT_QUERY].pointer) || run->index_parts(run, links[JOINT_QUERY].pointer))
+        return RULE_NO_MEMORY;
+    return index_warm_starts(s);
+}
+
+int bodies_simulate(rule_run *run) {
+    static const char key = 0;
+    step *s = run->cache(run, &key, sizeof *s, release);
+    if (!s || !(s->scene = scene_of(run, run->links))) return RULE_NO_MEMORY;
+    if (!check_complete(run, run->links, BODY_KIND, SPIN_KIND) || !check_complete(run, run->links, PART_KIND, COLLIDER_KIND))
+        return RULE_REFUSED;
+    int fault = begin(s, run);
     for (int32_t match = OUTSIDE_MATCHES; !fault && match < run->match_count; match++) {
-        if (!is_masked_in(run, match) || !has_bodies(s, match)) continue;
+        if (!is_masked_in(run, match) || !(has_bodies(s, match) || has_joints(s, match))) continue;
         fault = scene_meter(run, s->scene, match);
         if (!fault) fault = load_match(s, match);
-        if (!fault && s->actors.count >= ENOUGH_ACTORS) fault = solve_loaded(s);
+        if (!fault && s->actors.count >= ENOUGH_ACTORS) fault = finish_loaded(s);
         if (!fault) fault = scene_meter(run, s->scene, match);
     }
-    if (!fault) fault = solve_loaded(s);
+    if (!fault) fault = finish_loaded(s);
+    if (!fault) fault = send_breaks(s);
+    if (!fault) fault = send_impacts(s);
+    keep_warm_starts(s, fault ? 0 : s->sent);
     if (fault) return fault;
-
-    if (s->impacts.count) qsort(s->impacts.items, (size_t)s->impacts.count, sizeof(impact), compare_impacts);
-    if (!send(run, WARM_START, &s->warm_starts, sizeof(warm_start)) || !send(run, IMPACT, &s->impacts, sizeof(impact)))
-        return RULE_NO_MEMORY;
     write_results(s);
+    write_joints(s);
     return RULE_OK;
 }

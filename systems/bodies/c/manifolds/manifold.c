@@ -1,7 +1,9 @@
 /* Contact manifolds: up to four points that span the patch where two solids touch. */
 #include "manifold.h"
 
-enum { MOST_ADVANCES = 8, MOST_CORNERS = 8, FIRST_EDGES = 6 };
+#include "tolerances.h"
+
+enum { MOST_CORNERS = 8, FIRST_EDGES = 6 };
 
 /* Two faces are parallel if the cosine between their normals is above this. */
 #define PARALLEL_FACES_COSINE 0.9995
@@ -15,20 +17,10 @@ enum { MOST_ADVANCES = 8, MOST_CORNERS = 8, FIRST_EDGES = 6 };
 #define TIE_TILT_X 0.008
 #define TIE_TILT_Y 0.005
 
-/* The tolerances below are in slops: see find_manifold in manifold.h. */
-
-/* The gap, in slops, by which a face of box b must beat a's best face; and a pair of edges, any face. */
-#define FACE_BIAS 0.125
+/* In slops: the gap by which a pair of edges must beat any face; and that by which a capsule's nearest point
+ * must beat its two ends, to join them in the manifold. */
 #define EDGE_BIAS 0.25
-/* How many slops inside a face's rim a polygon is clipped. */
-#define CLIP_INSET 0.25
-/* A capsule's nearest point joins its two ends in the manifold if it is nearer by this many slops. */
 #define NEAREST_POINT_BIAS 0.125
-/* Conservative advancement aims for TARGET_DEPTH slops deep, and stops from ACCEPTED_DEPTH slops. */
-#define TARGET_DEPTH 0.75
-#define ACCEPTED_DEPTH 0.5
-/* Solids that close by fewer slops than this in a tick are taken as they stand. */
-#define LEAST_CLOSING (1.0 / 64)
 
 /* A separating axis. `axis` is 0 to 2 for a face of box a, 3 to 5 for a face of box b, and
  * FIRST_EDGES + 3i + j for a's edge i across b's edge j. */
@@ -37,6 +29,36 @@ typedef struct { separation apart; int axis; } feature;
 static const int NEXT[4] = {1, 2, 0, 1};
 
 static inline double sign_of(double value) { return value < 0 ? -1 : 1; }
+
+/* Conservative advancement: b moves along its way until it touches a. The gap is convex in time, so a step
+ * along its tangent cannot pass the moment of touching. Taking the normal at that moment, and not where b
+ * starts, keeps a body from being stopped by a corner that it will miss, or by the side of the next tile of
+ * its floor. */
+typedef struct { double margin, slop, time; int advances; } approach;
+enum { PASSES, ARRIVES, ADVANCED };
+
+/* Take one step, given the gap now and by how much the whole move would close it. */
+static inline int advance(approach *p, double gap, double closing) {
+    closing = greater(closing, 0);
+    double last_gap = gap - closing * (1 - p->time);
+    if (last_gap > p->margin) return PASSES;
+    if ((last_gap >= 0) | (closing < LEAST_CLOSING * p->slop) | (gap < -ACCEPTED_DEPTH * p->slop) | (p->time == 1) |
+        (p->advances++ == MOST_ADVANCES))
+        return ARRIVES;
+    p->time = lesser(p->time + (gap + TARGET_DEPTH * p->slop) / closing, 1);
+    return ADVANCED;
+}
+
+/* Take a manifold's gaps back from its time to the start of the move. Return whether it has points. */
+static inline bool date_manifold(manifold *m, vec travel, double time) {
+    assert(time >= 0 && time <= 1 && v_is_unit(m->normal));
+    m->time = time;
+    m->closed = greater(-v_dot(m->normal, travel), 0) * time;
+    for (int i = 0; i < m->count; i++) m->gaps[i] += m->closed;
+    return m->count > 0;
+}
+
+#include "flat.h"
 
 /* The separating axis test. It prefers a's faces to b's, and faces to edges, unless they are clearly worse. */
 static inline feature box_feature(const solid *a, const solid *b, double slop) {
@@ -175,7 +197,7 @@ static inline face face_of(const solid *box, int axis, vec out) {
 /* Keep the part of a polygon that is over a face. An overhang within the slop is left alone, and
  * otherwise the cut is a little inside the rim, so that solids which only graze have no points.
  * p[0] is the polygon. Each cut writes to the other of p[0] and p[1], and the last written is returned. */
-static inline const polygon *clip_to_face(polygon p[2], const face *f, double slop, bool planar) {
+static inline const polygon *clip_to_face(polygon p[2], const face *f, double slop) {
     int cuts = 0;
     for (int axis = 0; axis < 2; axis++) {
         const polygon *now = p + cuts % 2;
@@ -191,7 +213,7 @@ static inline const polygon *clip_to_face(polygon p[2], const face *f, double sl
         }
     }
     p += cuts % 2;
-    if ((cuts || planar) && p->count) reduce(p, slop);
+    if (cuts && p->count) reduce(p, slop);
     return p;
 }
 
@@ -206,7 +228,7 @@ static inline void add_corners(manifold *m, const solid *b, const face *f, const
 }
 
 /* Clip the incident face, which is the one that looks most nearly at the reference face, to the latter. */
-static void box_on_face(const solid *a, const solid *b, int axis, bool planar, double slop, manifold *m) {
+static void box_on_face(const solid *a, const solid *b, int axis, double slop, manifold *m) {
     const solid *other = axis < 3 ? b : a;
     face f = axis < 3 ? face_of(a, axis, m->normal) : face_of(b, axis - 3, v_mul(m->normal, -1));
     vec shares = to_local(other->axis, f.axis[2]), sizes = v_abs(shares);
@@ -217,8 +239,7 @@ static void box_on_face(const solid *a, const solid *b, int axis, bool planar, d
     vec arms[2];
     for (int i = 0; i < 2; i++) {
         int side = NEXT[k + i];
-        double half = planar && side == 2 ? 0 : other->half.e[side];
-        arms[i] = v_mul(to_local(f.axis, other->axis[side]), half);
+        arms[i] = v_mul(to_local(f.axis, other->axis[side]), other->half.e[side]);
     }
     polygon p[2];
     vec sum = v_add(arms[0], arms[1]), difference = v_sub(arms[0], arms[1]);
@@ -227,7 +248,7 @@ static void box_on_face(const solid *a, const solid *b, int axis, bool planar, d
     p->corners[2] = v_sub(centre, sum);
     p->corners[3] = v_sub(centre, difference);
     p->count = 4;
-    add_corners(m, b, &f, clip_to_face(p, &f, slop, planar), 0);
+    add_corners(m, b, &f, clip_to_face(p, &f, slop), 0);
 }
 
 /* Of a box's four edges along an axis, return the middle of the one that lies furthest in a direction. */
@@ -256,7 +277,13 @@ static void capsule_ends(const solid *other, const solid *capsule, vec out, cons
     int k = shares.e[1] > shares.e[0];
     k = shares.e[2] > shares.e[k] ? 2 : k;
     face f;
-    if (other->radius == 0 && shares.e[k] > LYING_COSINE) {
+    if (other->polygon) {
+        edge e = edge_toward(other, flat(out));
+        if (!share_plane(other, capsule) || p_dot(e.normal, flat(out)) <= LYING_COSINE) return;
+        f = (face){v_add(other->centre, v_make(e.middle.x, e.middle.y, 0)),
+                   {v_make(-e.normal.y, e.normal.x, 0), v_unit(2), v_make(e.normal.x, e.normal.y, 0)},
+                   {sqrt(p_dot(e.half, e.half)), INFINITY}};
+    } else if (other->radius == 0 && shares.e[k] > LYING_COSINE) {
         f = face_of(other, k, v_mul(other->axis[k], sign_of(v_dot(other->axis[k], out))));
     } else {
         for (k = 0; k < 3; k++)
@@ -275,7 +302,7 @@ static void capsule_ends(const solid *other, const solid *capsule, vec out, cons
         vec end = v_along(capsule->centre, way, (1 - 2 * i) * capsule->half.e[1]);
         p->corners[i] = to_local(f.axis, v_sub(end, f.centre));
     }
-    const polygon *ends = clip_to_face(p, &f, slop, false);
+    const polygon *ends = clip_to_face(p, &f, slop);
     if (ends->count != 2) return;
     m->normal = v_mul(f.axis[2], capsule == b ? 1 : -1);
     add_corners(m, b, &f, ends, capsule->radius);
@@ -283,14 +310,27 @@ static void capsule_ends(const solid *other, const solid *capsule, vec out, cons
 
 static inline bool is_capsule(const solid *s) { return s->radius > 0 && s->half.e[1] > 0; }
 
+static inline bool are_boxes(const solid *a, const solid *b) { return a->radius + b->radius == 0 && !a->polygon && !b->polygon; }
+
+/* Out of its plane, a polygon touches a box or a polygon at one point. It is found with the two a slop deep. */
+static void polygon_in_space(const solid *a, const solid *b, double gap, double slop, manifold *m) {
+    solid pressed = *b;
+    double press = greater(gap + slop, 0);
+    pressed.centre = v_along(b->centre, m->normal, -press);
+    separation s = a->polygon ? polygon_separation(a, &pressed, true) : polygon_separation(&pressed, a, true);
+    if (s.gap < 0) add_point(m, b, v_along(s.point, m->normal, press / 2), gap);
+}
+
 static void fill_manifold(const solid *a, const solid *b, const feature *f, bool planar, double slop, manifold *m) {
     m->normal = f->apart.normal;
     m->offset = v_sub(b->centre, a->centre);
     m->count = 0;
-    if (a->radius == 0 && b->radius == 0) {
+    if (are_boxes(a, b)) {
         int edges = f->axis - FIRST_EDGES;
-        if (edges < 0) box_on_face(a, b, f->axis, planar, slop, m);
+        if (edges < 0) box_on_face(a, b, f->axis, slop, m);
         else edge_on_edge(a, b, edges / 3, edges % 3, f->apart.gap, m);
+    } else if (a->radius + b->radius == 0) {
+        polygon_in_space(a, b, f->apart.gap, slop, m);
     } else {
         if (is_capsule(b)) capsule_ends(a, b, m->normal, b, slop, m);
         else if (is_capsule(a)) capsule_ends(b, a, v_mul(m->normal, -1), b, slop, m);
@@ -305,15 +345,10 @@ static void fill_manifold(const solid *a, const solid *b, const feature *f, bool
     for (int i = 0; planar && i < m->count; i++) m->arms[i].e[2] = 0;
 }
 
-/* Conservative advancement. The gap is convex in time, so a step along its tangent cannot pass the
- * moment of touching. Taking the normal at that moment, and not where b starts, keeps a body from being
- * stopped by a corner that it will miss, or by the side of the next tile of its floor. */
-bool find_manifold(const solid *a, const solid *b, const vec *way, double margin, double slop, manifold *m) {
-    assert(margin >= 0 && slop > 0);
-    const vec travel = v_make(way->e[0], way->e[1], way->e[2]);
+static bool find_solid_manifold(const solid *a, const solid *b, vec travel, double margin, double slop, manifold *m) {
     solid deepened, moved;
     bool planar = meet_in_plane(a, b);
-    if (planar) {
+    if (planar && !a->polygon && !b->polygon) {
         deepened = *a;
         moved = *b;
         double depth = ample_depth(a, b) + fabs(travel.e[2]);
@@ -323,24 +358,31 @@ bool find_manifold(const solid *a, const solid *b, const vec *way, double margin
         b = &moved;
     }
     vec start = b->centre;
-    for (double time = 0, advances = 0;; advances++) {
-        feature f = a->radius == 0 && b->radius == 0 ? box_feature(a, b, slop)
-                                                     : (feature){solids_separation(a, b), 0};
-        double closing = greater(-v_dot(f.apart.normal, travel), 0), gap = f.apart.gap;
-        double last_gap = gap - closing * (1 - time);
-        if (last_gap > margin) return false;
-        bool arrived = last_gap >= 0 || closing < LEAST_CLOSING * slop || gap < -ACCEPTED_DEPTH * slop;
-        if (arrived || time == 1 || advances == MOST_ADVANCES) {
+    for (approach p = {margin, slop, 0, 0};;) {
+        feature f = are_boxes(a, b) ? box_feature(a, b, slop) : (feature){solids_separation(a, b), 0};
+        int outcome = advance(&p, f.apart.gap, -v_dot(f.apart.normal, travel));
+        if (outcome == PASSES) return false;
+        if (outcome == ARRIVES) {
             fill_manifold(a, b, &f, planar, slop, m);
-            double closed = greater(-v_dot(m->normal, travel), 0) * time;
-            for (int i = 0; i < m->count; i++) m->gaps[i] += closed;
-            assert(time >= 0 && time <= 1 && v_is_unit(m->normal));
-            m->time = time;
-            return m->count > 0;
+            return date_manifold(m, travel, p.time);
         }
-        time = lesser(time + (gap + TARGET_DEPTH * slop) / closing, 1);
         if (b != &moved) moved = *b;
-        moved.centre = v_along(start, travel, time);
+        moved.centre = v_along(start, travel, p.time);
+        if (planar && (a->polygon || b->polygon)) moved.centre.e[2] = start.e[2];
         b = &moved;
     }
+}
+
+bool find_manifold(const solid *a, const solid *b, const vec *way, double margin, double slop, manifold *m) {
+    assert(margin >= 0 && slop > 0);
+    const vec travel = v_make(way->e[0], way->e[1], way->e[2]);
+    if (a->radius + b->radius == 0 && meet_in_plane(a, b)) return find_flat_manifold(a, b, travel, margin, slop, m);
+    return find_solid_manifold(a, b, travel, margin, slop, m);
+}
+
+bool is_face_normal(const solid *s, vec out) {
+    vec shares = v_abs(to_local(s->axis, out));
+    if (s->radius > 0) return s->half.e[1] > 0 && shares.e[1] * shares.e[1] < SAME_DIRECTION;
+    double cosine = s->polygon ? p_dot(edge_toward(s, flat(out)).normal, flat(out)) : greater(shares.e[0], shares.e[1]);
+    return greater(cosine, shares.e[2]) > 1 - SAME_DIRECTION;
 }

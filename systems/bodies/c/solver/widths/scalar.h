@@ -1,7 +1,7 @@
 /* The solver with one lane, for any compiler. */
 #include <math.h>
 
-#include "solver.h"
+#include "../solver.h"
 
 enum { LANES = 1 };
 typedef float wide;
@@ -13,13 +13,13 @@ static inline wide w_max(wide a, wide b) { return a > b ? a : b; }
 static inline wide w_if_greater(wide a, wide b, wide yes, wide no) { return a > b ? yes : no; }
 static inline bool w_any_greater(wide a, wide b) { return a > b; }
 
-static inline void w_gather(char *const *records, size_t offset, wide quad[4]) {
-    for (int k = 0; k < 4; k++) quad[k] = ((const float *)(records[0] + offset))[k];
+static inline void w_gather(const float *base, const uint32_t *at, wide quad[4]) {
+    for (int k = 0; k < 4; k++) quad[k] = base[at[0] + (uint32_t)k];
 }
-static inline void w_scatter(char *const *records, size_t offset, const wide quad[4]) {
-    for (int k = 0; k < 4; k++) ((float *)(records[0] + offset))[k] = quad[k];
+static inline void w_scatter(float *base, const uint32_t *at, const wide quad[4]) {
+    for (int k = 0; k < 4; k++) base[at[0] + (uint32_t)k] = quad[k];
 }
 
-#include "soft_step.h"
+#include "../soft_step.h"
 
-const solver *solver_scalar(void) { return &SOLVER; }
+const solver *SOLVER_NAME(void) { return &SOLVER; }

@@ -1,5 +1,5 @@
 /* The solver in the vectors of gcc and clang, which become SSE2 or NEON. */
-#include "solver.h"
+#include "../solver.h"
 
 #if defined(__clang__) || __GNUC__ >= 12
 #include <math.h>
@@ -35,20 +35,20 @@ static inline void transpose(const wide in[4], wide out[4]) {
     }
 }
 
-static inline void w_gather(char *const *records, size_t offset, wide quad[4]) {
+static inline void w_gather(const float *base, const uint32_t *at, wide quad[4]) {
     wide rows[4];
-    for (int i = 0; i < 4; i++) memcpy(rows + i, records[i] + offset, sizeof *rows);
+    for (int i = 0; i < 4; i++) memcpy(rows + i, base + at[i], sizeof *rows);
     transpose(rows, quad);
 }
-static inline void w_scatter(char *const *records, size_t offset, const wide quad[4]) {
+static inline void w_scatter(float *base, const uint32_t *at, const wide quad[4]) {
     wide rows[4];
     transpose(quad, rows);
-    for (int i = 0; i < 4; i++) memcpy(records[i] + offset, rows + i, sizeof *rows);
+    for (int i = 0; i < 4; i++) memcpy(base + at[i], rows + i, sizeof *rows);
 }
 
-#include "soft_step.h"
+#include "../soft_step.h"
 
-const solver *solver_four_lanes(void) { return &SOLVER; }
+const solver *SOLVER_NAME(void) { return &SOLVER; }
 #else
-const solver *solver_four_lanes(void) { return NULL; }
+const solver *SOLVER_NAME(void) { return NULL; }
 #endif

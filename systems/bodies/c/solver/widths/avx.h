@@ -1,5 +1,5 @@
 /* The solver with eight lanes, for the x86-64 processors that turn out to have AVX. */
-#include "solver.h"
+#include "../solver.h"
 
 #if defined(__GNUC__) && defined(__x86_64__)
 #include <immintrin.h>
@@ -34,22 +34,18 @@ static inline void transpose(const wide in[4], wide out[4]) {
     out[3] = _mm256_shuffle_ps(c, d, 0xee);
 }
 
-static inline void w_gather(char *const *records, size_t offset, wide quad[4]) {
+static inline void w_gather(const float *base, const uint32_t *at, wide quad[4]) {
     wide rows[4];
-    for (int i = 0; i < 4; i++)
-        rows[i] = _mm256_loadu2_m128((const float *)(records[i + 4] + offset),
-                                     (const float *)(records[i] + offset));
+    for (int i = 0; i < 4; i++) rows[i] = _mm256_loadu2_m128(base + at[i + 4], base + at[i]);
     transpose(rows, quad);
 }
-static inline void w_scatter(char *const *records, size_t offset, const wide quad[4]) {
+static inline void w_scatter(float *base, const uint32_t *at, const wide quad[4]) {
     wide rows[4];
     transpose(quad, rows);
-    for (int i = 0; i < 4; i++)
-        _mm256_storeu2_m128((float *)(records[i + 4] + offset), (float *)(records[i] + offset),
-                            rows[i]);
+    for (int i = 0; i < 4; i++) _mm256_storeu2_m128(base + at[i + 4], base + at[i], rows[i]);
 }
 
-#include "soft_step.h"
+#include "../soft_step.h"
 
 #ifdef __clang__
 #pragma clang attribute pop
@@ -57,7 +53,7 @@ static inline void w_scatter(char *const *records, size_t offset, const wide qua
 #pragma GCC pop_options
 #endif
 
-const solver *solver_avx(void) { return __builtin_cpu_supports("avx") ? &SOLVER : NULL; }
+const solver *SOLVER_NAME(void) { return __builtin_cpu_supports("avx") ? &SOLVER : NULL; }
 #else
-const solver *solver_avx(void) { return NULL; }
+const solver *SOLVER_NAME(void) { return NULL; }
 #endif

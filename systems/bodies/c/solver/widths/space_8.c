@@ -1,0 +1,3 @@
+#define PLANAR 0
+#define SOLVER_NAME space_solver_8
+#include "avx.h"
