@@ -16,6 +16,7 @@ const NAME_LENGTH = 20;
 const IN_MATCH = ["ready", "serving", "playing"];
 
 const element = (id) => document.getElementById(id);
+const isTyping = () => document.activeElement === element("name");
 const table = new Table(element("table"));
 const steering = new Steering(() => table.fieldHeight);
 const playout = new Playout();
@@ -49,7 +50,7 @@ function render() {
   set(document.body.dataset, "showing", showing);
   set(document, "title", `${title} · Pong`);
 
-  const typing = document.activeElement === element("name");
+  const typing = isTyping();
   const asks = choices.includes("ask") && element("ask").hidden;
   for (const choice of element("choices").children) {
     set(choice, "hidden", !(choices.includes(choice.id) || (typing && choice.id === "name")));
@@ -109,12 +110,17 @@ function rename(name) {
   seat.rename(element("name").value);
 }
 
+/** Unfocus the text box, to free the keys and hide a phone's keyboard. "change" may not fire. */
+function finishTyping() {
+  document.activeElement.blur();
+  rename(element("name").value);
+}
+
 /** Go somewhere else, at the press of a button or the sending of a form. */
 function onChoice(id, kind, go) {
   element(id).addEventListener(kind, (event) => {
     event.preventDefault();
-    document.activeElement.blur(); // Frees the keys, and hides a phone's keyboard.
-    rename(element("name").value);
+    finishTyping();
     go();
   });
 }
@@ -137,9 +143,9 @@ element("code").addEventListener("input", checkCode);
 element("name").addEventListener("input", ({ target, isComposing }) => {
   if (!isComposing && target.value !== clipped(target.value)) target.value = clipped(target.value);
 });
-element("name").addEventListener("blur", ({ target }) => document.activeElement === target || rename(target.value));
-element("name").addEventListener("keydown", ({ key, target, isComposing }) => key === "Enter" && !isComposing && target.blur());
-addEventListener("pointerdown", ({ target }) => target.closest("#notice") || element("name").blur());
+element("name").addEventListener("change", ({ target }) => rename(target.value));
+element("name").addEventListener("keydown", ({ key, isComposing }) => key === "Enter" && !isComposing && finishTyping());
+addEventListener("pointerdown", ({ target }) => isTyping() && !target.closest("#notice") && finishTyping());
 element("sound").addEventListener("click", () => {
   speaker.on = !speaker.on;
   preferences.set("sound", speaker.on ? "on" : "off");
