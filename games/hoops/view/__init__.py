@@ -184,7 +184,7 @@ class HoopsView(View):
         if replay and (replay.ended or world.resource(Scoreboard).phase[0] != OVER):
             replay = self._slow_motion = None
         if replay and replay.playing:
-            replay.draw(canvas, frame.seconds, skippable=bool(frame.pads))
+            replay.draw(canvas, frame.seconds, self._margins, skippable=bool(frame.pads))
             return
         self._tape.record(now, frame.seconds)
         (player,) = world.grid(Player)

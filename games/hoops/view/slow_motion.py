@@ -19,7 +19,6 @@ WAIT = 1.1
 """Seconds for which the win is celebrated before the slow motion starts."""
 ZOOM = 1.35
 BAR = 62
-BARS = Margins(BAR / 720, BAR / 720)
 
 
 class Tape:
@@ -69,12 +68,12 @@ class SlowMotion:
     def ended(self) -> bool:
         return self._time >= self._end
 
-    def draw(self, canvas: Canvas, seconds: float, *, skippable: bool) -> None:
+    def draw(self, canvas: Canvas, seconds: float, margins: Margins, *, skippable: bool) -> None:
         before, self._time = self._time, self._time + seconds * self._speed
         for time, cue in self._tape.cues:
             if before <= time < self._time and cue.name != "win":
                 self._venue.react(cue, self._speaker)
-        self._venue.draw(canvas, self._tape.at(self._time), self._time - before, margins=BARS)
+        self._venue.draw(canvas, self._tape.at(self._time), self._time - before, margins=margins)
         canvas.show(*theme.PAGE)
         left, top, right, bottom = canvas.bounds
         canvas.box(theme.MIDDLE, np.array([top, bottom]), right - left + 4, 2 * BAR, theme.INK)
