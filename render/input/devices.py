@@ -70,7 +70,7 @@ class Keyboard(Device):
         super().__init__()
         self.pointer: tuple[float, float] | None = None
         self.drag, self.wheel = (0.0, 0.0), 0.0
-        self._clicked_at = self.pointer
+        self._clicked_at: tuple[float, float] | None = None
 
     def press(self, name: str) -> None:
         super().press(name)
