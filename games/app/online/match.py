@@ -258,7 +258,7 @@ class OnlineMatch(MatchScreen):
         watching = f", {len(client.spectators)} watching" if client.spectators else ""
         role = "Watching room" if client.seat is None else "Room"
         if client.me and client.me.bench:
-            role = f"Number {client.me.bench} on the bench of room"
+            role, watching = "Room", f", number {client.me.bench} on the bench"
         x = left + (84 if self.presenter.touch else 16)
         label, room = f"{role} {client.room}{watching}", right - x - 10
         canvas.text(label, x, top + 20, 15, theme.WHITE, align="left", fit=room)

@@ -117,7 +117,7 @@ class WaitingRoom(BetweenMatches):
 
     def items(self) -> list[Item]:
         window, room, client = self.window, self._room, self._client
-        items = [self._first_item()]
+        items = self._place_items()
         for each in local_clients(client):
             if each.game is not client.game:  # A partner may hear of a new game a moment later.
                 continue
@@ -144,15 +144,17 @@ class WaitingRoom(BetweenMatches):
     def _ready(self) -> bool:
         return all(each.me and each.me.ready for each in self._voters())
 
-    def _first_item(self) -> Item:
+    def _place_items(self) -> list[Item]:
+        """The first row is where *Ready* was, so on the bench it must give nothing up."""
         client, ready = self._client, self._ready
         if self._voters():
-            return Item("Not ready" if ready else "Ready", partial(self._vote, not ready))
-        join = partial(client.join, client.room or "")
-        if client.me and (client.me.bench or client.seat is not None):
-            return Item("Leave the bench, and watch", partial(join, spectate=True))
+            return [Item("Not ready" if ready else "Ready", partial(self._vote, not ready))]
+        join, place = partial(client.join, client.room or ""), client.me.bench if client.me else 0
+        if place or client.seat is not None:
+            turn = f"You are number {place} on the bench" if place else "You sit the next one out"
+            return [Item(turn, enabled=False), Item("Just watch", partial(join, spectate=True))]
         label = "Wait for a seat" if all(client.names) else "Take a seat"
-        return Item(label, partial(join, wait=True))
+        return [Item(label, partial(join, wait=True))]
 
     def _game_items(self) -> list[Item]:
         window, client = self.window, self._client
