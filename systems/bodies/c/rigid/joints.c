@@ -125,6 +125,12 @@ static bool end_joint(step *s, const loaded_joint *l, bool broke, float force) {
     return each;
 }
 
+static inline bool lies_in_plane(const loaded_joint *l, const joint_record *j) {
+    if (!is_upright(l->ends[0].rotation) || !is_upright(l->ends[1].rotation) || !is_upright(j->rest)) return false;
+    if (j->kind == DISTANCE_JOINT) return origin_of(l, 0).e[2] + j->anchor_a[2] == origin_of(l, 1).e[2] + j->anchor_b[2];
+    return j->kind == WELD_JOINT || (j->kind == SLIDER_JOINT ? fabsf(j->axis_a[2]) < ALONG_Z : is_upright(j->axis_a));
+}
+
 static int add_joint(step *s, int32_t match, const joint_ref *ref) {
     rule_run *run = s->run;
     entity e = entity_of(run, &(collider_ref){.id = &ref->id});
@@ -141,6 +147,8 @@ static int add_joint(step *s, int32_t match, const joint_ref *ref) {
     if (!l->ends[0].id || !l->ends[1].id) return s->loaded_joints.count--, end_joint(s, l, false, 0) ? RULE_OK : RULE_NO_MEMORY;
     if (l->ends[0].name == l->ends[1].name) return refuse_entity(run, "Joint", e, "joins two parts of one body"), RULE_REFUSED;
     if (!l->record->placed && !place(s, l)) return RULE_NO_MEMORY;
+    l->break_force = l->record->break_force;
+    l->in_plane = lies_in_plane(l, record_of(s, l));
     for (int side = 0; !l->record->collide && side < 2; side++) {
         if (l->ends[side].actor == NOBODY) continue;
         actor *a = actor_at(s, l->ends[side].actor);
@@ -199,13 +207,7 @@ static inline bool is_awake(const step *s, const loaded_joint *l) {
     return (a && a->role == DYNAMIC && a->sleep_state != ASLEEP) || (b && b->role == DYNAMIC && b->sleep_state != ASLEEP);
 }
 
-bool is_planar_joint(const step *s, const loaded_joint *l) {
-    const joint_record *j = record_of(s, l);
-    if (!is_awake(s, l)) return true;
-    if (!is_upright(l->ends[0].rotation) || !is_upright(l->ends[1].rotation) || !is_upright(j->rest)) return false;
-    if (j->kind == DISTANCE_JOINT) return origin_of(l, 0).e[2] + j->anchor_a[2] == origin_of(l, 1).e[2] + j->anchor_b[2];
-    return j->kind == WELD_JOINT || (j->kind == SLIDER_JOINT ? fabsf(j->axis_a[2]) < ALONG_Z : is_upright(j->axis_a));
-}
+bool is_planar_joint(const step *s, const loaded_joint *l) { return l->in_plane || !is_awake(s, l); }
 
 /* A unit vector across an axis. For an axis in the plane, it is in the plane too. */
 static inline vec across_of(vec axis) {
@@ -274,12 +276,12 @@ int report_joints(step *s) {
         r->to = l->record;
         r->position = flush_to_zero(c->position);
         for (int k = 0; k < JOINT_IMPULSES; k++) r->impulses[k] = flush_to_zero(c->impulses[k]);
-        double moved = fabs((double)r->position - l->record->position);
-        bool driven = l->record->motor_force > 0 && l->record->motor_speed != 0 && moved > fabs(l->record->motor_speed) * s->dt / 2;
+        bool driven = c->motor_impulse > 0 && c->motor_speed != 0 &&
+                      fabsf(r->position - l->record->position) > fabsf(c->motor_speed) * s->dt / 2;
         for (int side = 0; driven && side < 2; side++)
             if (end_of(s, l, side)) end_of(s, l, side)->driven = true;
         float force = r->impulses[JOINT_IMPULSES - 1];
-        if (force > l->record->break_force && !end_joint(s, l, true, force)) return RULE_NO_MEMORY;
+        if (force > l->break_force && !end_joint(s, l, true, force)) return RULE_NO_MEMORY;
     }
     return RULE_OK;
 }

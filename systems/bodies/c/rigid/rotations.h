@@ -9,7 +9,9 @@ typedef struct { vec axis; double w; } quaternion;
 static inline quaternion q_load(const float *q) {
     if (!q) return (quaternion){{{0, 0, 0}}, 1};
     vec axis = v_load(q);
-    double shrink = 1 / sqrt(v_dot(axis, axis) + (double)q[3] * q[3]);
+    /* Near a length of 1, a step of Newton's method is as good as the square root, and quicker. */
+    double squared = v_dot(axis, axis) + (double)q[3] * q[3];
+    double shrink = fabs(squared - 1) < 1e-6 ? 1.5 - squared / 2 : 1 / sqrt(squared);
     return (quaternion){v_mul(axis, shrink), q[3] * shrink};
 }
 

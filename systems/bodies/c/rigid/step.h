@@ -85,6 +85,8 @@ typedef struct {
     joint_record *record;
     int64_t id, name;
     int32_t match, placement; /* its place among the joints that this tick places, or NOBODY */
+    float break_force;
+    bool in_plane;
     struct { int32_t actor, next; int64_t id, name; const float *position, *rotation; } ends[2];
 } loaded_joint;
 
