@@ -77,7 +77,7 @@ class Client(ClientCore):
 
         Feed it their controls. This client polls it, and closes it on leaving the room.
         """
-        if self.status != "playing":
+        if self.status == "closed" or not self.room:
             raise NetError("a player can be added only in a room")
         partner = type(self)(
             self.game,

@@ -243,7 +243,7 @@ class ClientCore:
             return
         for partner in self.partners:
             partner.poll(now)
-            if partner.status == "lobby" and not partner.asking:
+            if partner.status == "lobby" and not (partner.asking or partner.room):
                 self.refusal = partner.refusal
                 partner.close(partner.refusal or "you left")
         self.partners = [partner for partner in self.partners if partner.status != "closed"]

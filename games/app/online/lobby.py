@@ -141,9 +141,9 @@ class Lobby(Menu):
                 self._bring_usual()
         if self._match:
             self._match.before_poll(seconds)
-        if self._usual.keys() != {(each, each.game.name) for each in local_clients(client)}:
-            self._bring_usual()
+        self._follow_clients()  # A player who was just added must greet with their order.
         client.poll()
+        self._follow_clients()
         said = filter(None, (client.reason, client.advice))
         self.failure = ". ".join(said) if client.status == "closed" else ""
         if client.status in ("lobby", "playing") and not self._remembered:
@@ -195,6 +195,11 @@ class Lobby(Menu):
 
     def _connect_again(self, password: str | None) -> None:
         self._connect(self.client.game, self.client.name, password)
+
+    def _follow_clients(self) -> None:
+        """Renew the view and what is brought, if the game or the players here have changed."""
+        if self._usual.keys() != {(each, each.game.name) for each in local_clients(self.client)}:
+            self._bring_usual()
 
     def _bring_usual(self) -> None:
         """Bring what the view now says, such as saved progress, unless the player has chosen."""

@@ -224,3 +224,13 @@ def test_a_second_player_at_a_machine_sees_their_moves_at_once(network, first_wa
     first.leave()
     network.until(lambda: len(host.people) == 1)
     assert (second.status, first.stats.desyncs) == ("closed", 0)
+
+
+def test_a_second_player_stays_until_a_broadcasts_first_state_comes():
+    network = Network(PONG)
+    first = network.seat(fps=1000)
+    second = network.connect(first.weather)
+    second.stall(60)  # The first client polls it.
+    first._add_partner(second)
+    network.until(lambda: second.status == "playing", 2)
+    assert first.partners == [second]
