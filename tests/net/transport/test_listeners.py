@@ -7,6 +7,7 @@ from http.client import HTTPConnection
 
 import pytest
 from websockets.exceptions import ConnectionClosed
+from websockets.frames import Frame, Opcode
 from websockets.sync.client import connect as open_websocket
 
 from net import Limits
@@ -63,9 +64,9 @@ def test_a_flood_is_dropped_while_a_room_plays_on(serve, connect):
     with plain(server, max_queue=None) as websocket:
         websocket.send(wire.encode(hello(TALLY)))
         websocket.recv(10)
-        with suppress(ConnectionClosed):  # The server may hang up before the last is sent.
-            for number in range(700):
-                websocket.send(wire.encode(wire.Ping(number)))
+        # In one write, since a busy machine may make fewer than 200 writes a second.
+        pings = (Frame(Opcode.BINARY, wire.encode(wire.Ping(number))) for number in range(700))
+        websocket.socket.sendall(b"".join(each.serialize(mask=True) for each in pings))
         assert farewell(websocket) == "more than 200 messages a second"
     play(client)
 
