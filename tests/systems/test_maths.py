@@ -1,6 +1,7 @@
 """`sin` and its kin are nearly exact, and give one answer wherever they are called."""
 
 import math
+import sys
 from decimal import Context, Decimal
 from hashlib import blake2b
 from itertools import product
@@ -103,6 +104,8 @@ def test_errors_zeros_and_infinities_are_as_in_python(name):
         expected = outcome(theirs, *given)
         if name == "power" and outcome(math.pow, *given) is ValueError and given[0]:
             expected = ValueError  # Python's complex result may also overflow.
+        if sys.platform == "win32" and name == "atan2" and expected.endswith("e-324"):
+            continue  # Microsoft's atan2 rounds half of the smallest float up, and ours to zero.
         assert outcome(ours, *given) == expected, given
 
 

@@ -162,6 +162,7 @@ for at, velocity, moved in World().query(Position, optional(Velocity), changed(P
 
 def test_mypy_knows_what_each_term_yields(tmp_path):
     (tmp_path / "rule.py").write_text(TYPED)
+    pytest.importorskip("mypy", reason="types are checked on Linux, so Wine has no mypy")
     command = [sys.executable, "-m", "mypy", "--follow-imports=silent", str(tmp_path / "rule.py")]
     ran = subprocess.run(command, capture_output=True, text=True, cwd=Path(__file__).parents[3])
     errors = [line.split("rule.py:")[1] for line in ran.stdout.splitlines() if ": error" in line]

@@ -167,6 +167,7 @@ def move(world: World) -> None:
 
 def test_mypy_catches_each_misspelt_field_in_a_system_and_nothing_else(tmp_path):
     (tmp_path / "rules.py").write_text(USER_CODE)
+    pytest.importorskip("mypy", reason="types are checked on Linux, so Wine has no mypy")
     command = [sys.executable, "-m", "mypy", "--strict", "--follow-imports=silent"]
     command += ["--cache-dir", tmp_path / "cache", tmp_path / "rules.py"]
     report = subprocess.run(
