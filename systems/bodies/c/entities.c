@@ -81,8 +81,7 @@ bool check_scene(rule_run *run, scene *s, int32_t match) {
         !check_numbers(run, "Collider.offset", &owner, bad->collider->offset, 3, -most, most) ||
         !check_numbers(run, "Rotation", &owner, bad->rotation, bad->rotation ? 4 : 0, -most, most))
         return false;
-    const float *q = bad->rotation;
-    if (q && q[0] == 0 && q[1] == 0 && q[2] == 0 && q[3] == 0)
+    if (bad->rotation && is_zero_quaternion(bad->rotation))
         return refuse_entity(run, "Rotation", owner, "is a zero quaternion; (0, 0, 0, 1) is unrotated");
     return refuse_entity(run, "Collider.offset", owner, "puts it too far from the origin");
 }

@@ -47,6 +47,10 @@ static inline float *vector_of(entity e, const rule_word *kind) {
     return component_of(e, kind, 3 * sizeof(float));
 }
 
+/* A vector that is NULL counts as zero. */
+static inline bool is_zero(const float *v) { return !v || (v[0] == 0 && v[1] == 0 && v[2] == 0); }
+static inline bool is_zero_quaternion(const float *q) { return is_zero(q) && q[3] == 0; }
+
 static inline bool is_masked_in(const rule_run *run, int32_t match) {
     return !run->mask || run->mask[match];
 }

@@ -38,6 +38,16 @@ def test_bodies_stay_in_a_room_of_thin_walls_at_any_speed(speed, scenery):
     assert abs(scene.path(ids, 3)).max() < 4
 
 
+def test_hundreds_of_balls_rattle_each_in_its_own_slot():
+    """So many fast bodies search a tree of the fixed colliders, and do not try each."""
+    scene, x = in_space(), np.arange(201)
+    scene.fix(np.outer(x - 0.5, (1, 0, 0)), Shape.box((0, 9, 9)))
+    at = np.outer(x[:-1], (1, 0, 0))
+    ids = scene.add(at, Shape.sphere(0.1), Body(impulse=(9, 0, 0), bounce=1))
+    scene.add(np.add(at, (0.3, 0, 0)), Shape.sphere(0.1), Body(mass=100))
+    assert abs(scene.path(ids, 0.5) - at).max() < 0.5
+
+
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_bullet_strikes_a_body_and_misses_what_it_only_passes(shape):
     scene = in_space()

@@ -5,12 +5,12 @@ import math
 import numpy as np
 import pytest
 
-from ecs import Match, OneMatch, Schedule, World, rule
+from ecs import Level, Match, OneMatch, Schedule, World, rule
 from systems import Position, Rotation, Velocity
 from systems.bodies import Body, BodyError, Joint, JointBreak, Spin
 from systems.collision import Shape
-from tests.systems.bodies.machines import GHOST, Workshop, period
-from tests.systems.bodies.scenes import BALL, DT, FALLING, NONE, G, about, spawn
+from tests.systems.bodies.machines import GHOST, Workshop, machines, period
+from tests.systems.bodies.scenes import BALL, DT, FALLING, NONE, SOLID, G, about, spawn
 from tests.systems.collision.reference import rotate
 
 
@@ -319,6 +319,28 @@ def test_outside_matches_joints_name_ids():
     assert not world.alive(joint)
 
 
+def test_a_joint_goes_with_the_level_that_its_scenery_is_on():
+    shop = Workshop(scenery=(1, Position(), BALL, SOLID, Level(number=0)))
+    shop.world.add(shop.match, Level(number=0))
+    bob = shop.add((0, -2, 0))
+    joint = shop.join(Joint.ball(0, shop.serial(bob), NONE))
+    shop.run(1)
+    assert shop.asleep(bob)
+    shop.world.set(shop.match, Level(number=1))
+    shop.run(1)
+    assert not shop.world.alive(joint)
+    assert shop.at(bob)[1] < -6
+
+
+def test_a_bad_joint_names_its_match_among_many():
+    world = machines([2, 3, 4])
+    world.spawn(Joint.weld(1, 999, NONE), match=world.matches.ids[1])
+    before = world.checksum()
+    with pytest.raises(BodyError, match="is 999") as raised:
+        FALLING.run(world)
+    assert (raised.value.match, world.checksum()) == (1, before)
+
+
 def test_a_car_drives_over_bumps(flat):
     shop = Workshop(flat)
     shop.fix(
@@ -362,6 +384,8 @@ def test_a_hundred_ragdolls_fall_come_to_rest_and_sleep(flat):
         ({"a": 1}, "Joint of {} joins an entity to itself"),
         ({"b": 77}, "Joint.b of {} is 77, which no entity of the match has had as its serial"),
         ({"a": -1}, "Joint.a of {} is -1"),
+        ({"placed": True}, "Joint.placed of {} is set on a joint that has never been simulated"),
+        ({"kind": 4, "lower": -1, "upper": -1}, "Joint of {} has a negative length"),
     ],
 )
 def test_a_bad_joint_is_named_and_nothing_has_changed(shop, fields, cause):

@@ -9,10 +9,33 @@ import pytest
 import systems.bodies
 from ecs import Component, Match, OneMatch, Schedule, World, load_world, save_world
 from systems import Local, Position, Rotation, Velocity
-from systems.bodies import Body, Impact, Joint, Spin, WarmStart, move_characters, rigid, simulate
+from systems.bodies import (
+    Body,
+    Impact,
+    Joint,
+    Mover,
+    Spin,
+    WarmStart,
+    Weight,
+    move_characters,
+    rigid,
+    simulate,
+)
 from systems.collision import Collider, Polygon, Shape
 from tests.systems.bodies.machines import MACHINES, Workshop, fill, machines
-from tests.systems.bodies.scenes import BALL, DOWN, DT, FALLING, SOLID, heap, heaps, pen, stack
+from tests.systems.bodies.scenes import (
+    BALL,
+    DOWN,
+    DT,
+    FALLING,
+    PILL,
+    SOLID,
+    about,
+    heap,
+    heaps,
+    pen,
+    stack,
+)
 
 SEED, TICKS, STRUCK = 7, 700, 600
 """The heap falls asleep, and is then struck."""
@@ -45,6 +68,19 @@ def test_among_others_and_with_any_width_of_vector(alone, lanes, monkeypatch):
     sums = play(world, 4, 100, schedule)
     world.matches.close(world.matches.ids[[0, 2, 3]])
     assert sums + play(world, 1, TICKS - 100, schedule) == alone
+
+
+def test_a_capsule_slides_over_seams_alike_with_any_width_of_vector(monkeypatch):
+    """Each tile that it leaves becomes a ghost contact, in one batch with the boxes' contacts."""
+    tiles = 20, Position(xyz=[(x, -0.5, 0) for x in range(20)]), Shape.box((0.5, 0.5, 30)), SOLID
+    sliding, sums = (Velocity(xyz=(7, 0, 0.3)), Body(mass=1, friction=0.1)), []
+    for lanes in (1, 8):
+        monkeypatch.setattr(rigid, "MOST_LANES", lanes)
+        shop = Workshop(scenery=tiles)
+        shop.add([(0.1 * i, 0.5, 2 * i - 10) for i in range(6)], PILL, *sliding)
+        shop.add([(0.1 * i, 0.5, 2 * i + 5) for i in range(3)], about("y", 0.4), *sliding)
+        sums.append(run(shop.world, 0, 120, shop.schedule))
+    assert sums[0] == sums[1]
 
 
 def test_rolled_back_from_another_future(alone):
@@ -87,17 +123,20 @@ def test_paused_by_a_condition():
     assert play(one, 0, 50, schedule) == play(many, 1, 50, schedule)
 
 
-def test_outside_matches_a_heap_falls_as_it_does_in_one():
+@pytest.mark.parametrize("scenery_first", [True, False])
+def test_outside_matches_a_heap_falls_as_it_does_in_one(scenery_first):
     inside, outside = World(), World()
-    for world in (inside, outside):
+    for world in (inside, outside) if scenery_first else (inside,):
         world.matches.add_scenery(*pen(2.6))
     ids = heap(inside, 40, 3, 0, inside.matches.open(0)), heap(outside, 40, 3, 0)
+    if not scenery_first:
+        outside.matches.add_scenery(*pen(2.6))
     for _ in range(200):
         FALLING.run(inside)
         FALLING.run(outside)
         hits = [world.events(Impact) for world in (inside, outside)]
-        assert np.array_equal(hits[0].impulse, hits[1].impulse)
-        assert np.array_equal(ids[1][hits[0].b - 6], hits[1].b)
+        assert sorted(hits[0].impulse) == sorted(hits[1].impulse)
+        assert sorted(ids[1][hits[0].b - 6]) == sorted(hits[1].b)
     assert np.array_equal(inside.get(ids[0], Position).xyz, outside.get(ids[1], Position).xyz)
 
 
@@ -138,9 +177,15 @@ def test_every_joint_and_shape_keeps_the_law(seed, monkeypatch, tmp_path):
     assert run(load_world(tmp_path / "machines.bcw", *kinds, *more), 0, 250) == alone[150:]
 
 
+def step_beside_a_new_world(shop):
+    """Take a tick, and check it against a new world's, which has nothing cached."""
+    fresh = Workshop().world
+    fresh.matches.adopt(shop.world.matches.export(shop.match))
+    assert run(shop.world, 0, 1) == run(fresh, 1, 1)
+
+
 @pytest.mark.parametrize("seed", range(4))
 def test_what_a_world_remembers_of_sleepers_and_pairs_changes_nothing(seed):
-    """Each tick is also taken by a new world, which has nothing cached."""
     shop, luck = Workshop(flat=seed % 2), np.random.default_rng(seed)
     fill(shop, seed)
     towers = np.concatenate([stack(4, -60 + 3 * i) for i in range(12)])
@@ -168,7 +213,16 @@ def test_what_a_world_remembers_of_sleepers_and_pairs_changes_nothing(seed):
     for tick in range(len(meddling) * 25):
         if tick % 25 == 0:
             meddling[(tick // 25 + 2 * seed) % len(meddling)]()
-        fresh = Workshop().world
-        fresh.matches.adopt(shop.world.matches.export(shop.match))
-        assert run(shop.world, 0, 1) == run(fresh, 1, 1), tick
+        step_beside_a_new_world(shop)
         assert shop.asleep(boxes).sum() > 8
+
+
+def test_a_body_falls_asleep_against_a_character_who_stands_on_sleepers():
+    shop = Workshop()
+    shop.add(stack(4))
+    shop.fix((0, 4.7, 0), Shape.capsule(0.3, 0.3), Velocity(), Mover(), Weight(mass=1))
+    run(shop.world, 0, 120)
+    balloon = shop.add((0.595, 5, 0), Shape.sphere(0.3), Body(gravity_scale=0))
+    for _ in range(40):
+        step_beside_a_new_world(shop)
+    assert shop.asleep(balloon)

@@ -29,8 +29,6 @@ static bool check_body(rule_run *run, entity e, const body_record *b) {
     return b->locked < 2 * LOCK_SPIN_Z || refuse_entity(run, "Body.locked", e, "has a bit that is no Lock");
 }
 
-static inline bool is_zero(const float *v) { return !v || (v[0] == 0 && v[1] == 0 && v[2] == 0); }
-
 static inline bool has_kind(const step *s, entity e, int link) { return ecs_has(e.table, (int32_t)s->run->links[link].integer); }
 
 static inline void take_material(actor *a, body_record *b) {
@@ -52,7 +50,7 @@ static inline actor *new_actor(step *s, const collider_ref *collider, entity e, 
     a->slot = FIXED_SLOT;
     a->role = FIXED;
     a->sleep_state = AWAKE;
-    a->is_part = a->touched = a->slow = a->started = a->joined = a->driven = a->watched = false;
+    a->is_part = a->touched = a->slow = a->started = a->joined = a->driven = a->watched = a->weighs = false;
     a->selective = a->one_way = has_kind(s, e, ONE_WAY_KIND);
     a->drops = drops_through(e, s->run->links);
     a->travel = v_make(0, 0, 0);
@@ -208,7 +206,7 @@ static int load_part(step *s, actor *a) {
     const char *cause = !local ? "needs a Local beside it" : !a->collider->rotation ? "needs a Rotation beside it"
                         : a->body || has_kind(s, e, MOVER_KIND) ? "is beside a Body or a Mover; it can have only one of them"
                         : !owner || owner->is_part || !owner->body ? "must be the child of an entity with a Body"
-                        : is_zero(local + 3) && local[6] == 0 ? "has a zero quaternion in its Local" : NULL;
+                        : is_zero_quaternion(local + 3) ? "has a zero quaternion in its Local" : NULL;
     if (cause) return refuse_entity(run, "Part", e, cause), RULE_REFUSED;
     if (!check_numbers(run, "Part.density", &e, density, 1, 0, STRONGEST) ||
         !check_numbers(run, "Local", &e, local, 7, -LARGEST_SIZE, LARGEST_SIZE))
@@ -286,7 +284,8 @@ static inline int add_actor(step *s, loaded_match *m, const collider_ref *collid
     /* A character's velocity is where it wants to go. The mover pushes bodies itself, with a limited force. */
     const mover_record *mover = component_of(e, run->links + MOVER_KIND, sizeof *mover);
     if (mover && a->body) return refuse_entity(run, "Body", e, "is beside a Mover; it can have only one of them"), RULE_REFUSED;
-    if (mover && has_kind(s, e, WEIGHT_KIND)) list_append(&s->late, sizeof index, &index);
+    a->weighs = mover && has_kind(s, e, WEIGHT_KIND);
+    if (a->weighs) list_append(&s->late, sizeof index, &index);
     if (!mover && !take_role(s, a, e)) return RULE_REFUSED;
     if (a->role == DYNAMIC) a->sleep_state = own_sleep_state(s, a);
     m->may_sleep |= a->sleep_state != AWAKE;

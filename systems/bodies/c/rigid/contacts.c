@@ -96,7 +96,9 @@ static inline bool hides(const surface *front, const surface *ghost, double slop
     return hidden;
 }
 
+/* The warm start goes too. With no points to act at, its friction would depend on the batch's other lanes. */
 static inline void drop_points(contact *c) {
+    c->impulses = (impulses){{0}, {0}, {0}};
     for (int i = 0; i < MOST_POINTS; i++) c->points[i].gap = NO_POINT;
 }
 

@@ -7,13 +7,15 @@
 #include "step.h"
 
 enum { MOST_ADVANCES = 32, MOST_PASSES = 32 };
+/* Building a tree of fixed actors costs about as much as trying every one of them in this many sweeps. */
+enum { SWEEPS_WITHOUT_TREE = 64 };
 /* One body is not stopped at another for less than this share of its ball's radius. */
 #define LEAST_MOVE 0.0625
 
 typedef struct {
     probe probe; /* first, so that a visitor can cast it to the whole struct */
     const step *step;
-    const actor *body;
+    const actor *swept;
     int32_t match;
     vec start, move, away; /* `away` points from the last solid that was met to the ball */
     double radius, share;
@@ -47,7 +49,7 @@ static void visit_scenery(probe *p, int32_t shape) {
     const collider_ref *c = in->colliders + shape;
     const rule_run *run = w->step->run;
     if (!filters_block(p->filter, in->shapes.filter + shape) || vector_of(entity_of(run, c), run->links + ONE_WAY_KIND) ||
-        are_joined(w->step, w->body, w->match == OUTSIDE_MATCHES ? *c->id : c->serial))
+        are_joined(w->step, owner_of(w->step, w->swept), w->match == OUTSIDE_MATCHES ? *c->id : c->serial))
         return;
     solid s;
     solid_load(&s, &in->shapes, (size_t)shape);
@@ -70,16 +72,23 @@ static inline bool collides(const step *s, const actor *a, const actor *other) {
            !are_joined(s, owner_of(s, a), owner_of(s, other)->name);
 }
 
-static double unobstructed_share(step *s, int32_t match, const actor *a, vec move) {
-    sweep w = {{swept_box(a->solid.centre, move, a->size, 0), .filter = &a->collider->collider->filter, .visit = visit_scenery},
-               s, owner_of(s, a), match, a->solid.centre, move, .radius = a->size / 2, .share = 1};
+static void visit_fixed(probe *p, int32_t index) {
+    sweep *w = (sweep *)p;
+    const actor *other = actor_at(w->step, index);
+    if (collides(w->step, w->swept, other)) sweep_against(w, &other->solid);
+}
+
+/* The share of its move that an actor can make. `fixed` has the match's FIXED actors, and perhaps no nodes yet. */
+static double unobstructed_share(const step *s, int32_t match, const tree *fixed, const actor *a, vec move) {
+    bounds box = swept_box(a->solid.centre, move, a->size, 0);
+    sweep w = {{box, .filter = &a->collider->collider->filter, .visit = visit_scenery},
+               s, a, match, a->solid.centre, move, .radius = a->size / 2, .share = 1};
     forest_search(&s->scene->forest, BC_SHARED, &w.probe);
-    const bounds *fixed = s->boxes.items;
-    for (int64_t i = 0; i < s->boxes.count; i++) {
-        if (!bounds_meet(fixed + i, &w.probe.box)) continue;
-        const actor *other = actor_at(s, fixed[i].shape);
-        if (collides(s, a, other)) sweep_against(&w, &other->solid);
-    }
+    w.probe.filter = NULL;
+    w.probe.visit = visit_fixed;
+    if (fixed->nodes) tree_search(fixed, &w.probe);
+    for (int32_t i = 0; !fixed->nodes && i < fixed->box_count; i++)
+        if (bounds_meet(fixed->boxes + i, &box)) visit_fixed(&w.probe, fixed->boxes[i].shape);
     assert(w.share >= 0 && w.share <= 1);
     return w.share;
 }
@@ -95,24 +104,32 @@ static inline void shorten(const step *s, const actor *a, double share) {
     v_store(owner_of(s, a)->motion.moved, v_mul(move_of(s, a), share));
 }
 
+static bool list_fixed(step *s, const loaded_match *m, tree *fixed) {
+    list_reset(&s->boxes);
+    for (int32_t i = m->first; i < m->end; i++) {
+        actor_at(s, i)->box.shape = i;
+        if (actor_at(s, i)->role == FIXED) list_append(&s->boxes, sizeof(bounds), &actor_at(s, i)->box);
+    }
+    *fixed = (tree){s->boxes.items, .box_count = (int32_t)s->boxes.count};
+    return !s->boxes.status;
+}
+
 static int stop_at_fixed(step *s, const loaded_match *m) {
-    bool listed = false;
+    tree fixed = {0};
+    int32_t sweeps = 0;
+    scene_enter_level(s->scene, s->run, m->match);
     for (const actor *a = actor_at(s, m->first); a < actor_at(s, m->end); a++) {
         if (a->role != DYNAMIC || a->slot == FIXED_SLOT) continue;
         vec move = move_of(s, a);
         double length = v_sum(v_abs(move));
         if (length == 0 || length + a->fixed_depth <= a->size / 2 || a->collider->collider->disabled) continue;
-        if (!listed) {
-            scene_enter_level(s->scene, s->run, m->match);
-            list_reset(&s->boxes);
-            for (int32_t i = m->first; i < m->end; i++) {
-                actor_at(s, i)->box.shape = i;
-                if (actor_at(s, i)->role == FIXED) list_append(&s->boxes, sizeof(bounds), &actor_at(s, i)->box);
-            }
-            if (s->boxes.status) return RULE_NO_MEMORY;
-            listed = true;
+        if (sweeps == 0 && !list_fixed(s, m, &fixed)) return RULE_NO_MEMORY;
+        if (sweeps++ == SWEEPS_WITHOUT_TREE && fixed.box_count) {
+            fixed.nodes = list_room(list_reset(&s->scratch), 1, 2 * (int64_t)sizeof(tree_node) * fixed.box_count);
+            if (!fixed.nodes) return RULE_NO_MEMORY;
+            tree_build(&fixed);
         }
-        shorten(s, a, unobstructed_share(s, m->match, a, move));
+        shorten(s, a, unobstructed_share(s, m->match, &fixed, a, move));
     }
     return RULE_OK;
 }

@@ -53,12 +53,15 @@ static bool check_joint(rule_run *run, entity e, const joint_record *j) {
     }
     if (j->kind >= JOINT_KINDS) return refuse_entity(run, "Joint.kind", e, "is unknown; make it with Joint.hinge or the like");
     if (j->lower > j->upper) return refuse_entity(run, "Joint.lower", e, "is above Joint.upper");
-    if (!j->placed && v_sum(v_abs(v_load(j->axis))) == 0) return refuse_entity(run, "Joint.axis", e, "is zero");
+    if (!j->placed && is_zero(j->axis)) return refuse_entity(run, "Joint.axis", e, "is zero");
+    if (j->placed && (is_zero(j->axis_a) || is_zero_quaternion(j->rest)))
+        return refuse_entity(run, "Joint.placed", e, "is set on a joint that has never been simulated");
+    if (j->kind == DISTANCE_JOINT && j->upper < 0) return refuse_entity(run, "Joint", e, "has a negative length");
     return j->a != j->b || refuse_entity(run, "Joint", e, "joins an entity to itself");
 }
 
 /* Find the body at one end of a joint. A part stands for its body, and an entity that is no collider of the
- * match for a fixed point. The end's id is left at 0 if the entity is gone. */
+ * match for a fixed point. The end's id is left at 0 if the entity is gone, or is on another level. */
 static int find_end(step *s, loaded_joint *l, int side, entity joint) {
     rule_run *run = s->run;
     int64_t name = side ? l->record->b : l->record->a;
@@ -82,7 +85,8 @@ static int find_end(step *s, loaded_joint *l, int side, entity joint) {
                  outside ? "is no id" : "no entity of the match has had as its serial");
         return refuse_entity(run, side ? "Joint.b" : "Joint.a", joint, cause), RULE_REFUSED;
     }
-    const ecs_slot *slot = ecs_living(run->world, outside ? name : run->find(run, name));
+    int64_t id = outside ? name : run->on_other_level(run, name) ? 0 : run->find(run, name);
+    const ecs_slot *slot = ecs_living(run->world, id);
     l->ends[side].id = slot ? slot->id : 0;
     if (!slot) return RULE_OK;
     entity e = {((const ecs_world *)run->world)->numbered[slot->table], (size_t)slot->row};
@@ -92,7 +96,7 @@ static int find_end(step *s, loaded_joint *l, int side, entity joint) {
     l->ends[side].name = name;
     l->ends[side].position = position;
     l->ends[side].rotation = rotation;
-    if (rotation && v_sum(v_abs(v_load(rotation))) + fabsf(rotation[3]) == 0)
+    if (rotation && is_zero_quaternion(rotation))
         return refuse_entity(run, "Rotation", e, "is a zero quaternion; (0, 0, 0, 1) is unrotated"), RULE_REFUSED;
     return check_numbers(run, "Position", &e, position, position ? 3 : 0, -STRONGEST, STRONGEST) &&
            check_numbers(run, "Rotation", &e, rotation, rotation ? 4 : 0, -STRONGEST, STRONGEST) ? RULE_OK : RULE_REFUSED;

@@ -130,9 +130,7 @@ static int load_match(step *s, int32_t match) {
         if ((fault = solve_chunk(s))) return fault;
         choose_solver(s, planar);
     }
-    warm_range old = ((warm_range *)s->warm_ranges.items)[match + 1];
-    s->old_first = old.first;
-    s->old_end = old.end;
+    open_warm_starts(s, match);
     int64_t next_pair = 0;
     for (int32_t end = m->first; !fault && end < m->end;) {
         if ((end = take_run(s, m, end)) == NOBODY) return RULE_NO_MEMORY;

@@ -56,7 +56,7 @@ static uint32_t hash_of(const step *s, const actor *a) {
         const float numbers[] = {b->mass, b->density, b->friction, b->rolling_resistance, b->gravity_scale};
         matter = mix_floats(mix_floats(2u * b->locked + b->kinematic + 256u * a->drops, numbers, 5), gravity, 3);
     }
-    if (a->is_part || a->one_way || a->ground != NOBODY) {
+    if (a->is_part || a->one_way || a->weighs) {
         entity e = entity_of(s->run, c);
         form = mix_component(s, mix_component(s, form, e, PART_KIND, 1), e, ONE_WAY_KIND, 3);
         if (a->is_part) place = mix_component(s, mix_floats(place, owner_of(s, a)->collider->position, 3), e, LOCAL_KIND, 7);

@@ -49,6 +49,7 @@ typedef struct {
     bool is_part, touched, slow, started, joined;
     bool driven; /* A motor has moved it in this tick. */
     bool one_way, drops, watched;
+    bool weighs; /* It is a character with a Weight. */
     bool selective; /* It is a part, a one-way platform, a rider or joined, and so not all its pairs collide. */
     bool is_rectangle; /* If so, `rectangle` has what the contacts of two rectangles need. */
     int32_t last_surface;
@@ -127,6 +128,7 @@ typedef struct {
     struct dormant *dormant;
     bc_list pairs, keys, boxes, late, by_name, joint_refs, surfaces, scratch;
     int64_t old_first, old_end; /* the last tick's warm starts that are yet to be looked at */
+    bool names_rise;            /* The pairs that share a younger actor are in order of the older one's name. */
     /* These hold the matches that are loaded and have no results yet. */
     bc_list matches, actors, polygons, assemblies, loaded_joints;
     /* These are the chunk that is to be solved next. */

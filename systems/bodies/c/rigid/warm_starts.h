@@ -36,14 +36,29 @@ static inline int index_warm_starts(step *s) {
     return RULE_OK;
 }
 
+/* Begin to look up a match's old warm starts. A body's pairs with scenery come before its others. Scenery has
+ * the lowest serials of a match, but outside matches it may have higher ids than some bodies. */
+static inline void open_warm_starts(step *s, int32_t match) {
+    const scene *in = s->scene;
+    warm_range old = ((warm_range *)s->warm_ranges.items)[match + 1];
+    s->old_first = old.first;
+    s->old_end = old.end;
+    s->names_rise = match != OUTSIDE_MATCHES || !in->scenery || in->first[0] == in->scenery ||
+                    *in->colliders[in->scenery - 1].id < *in->colliders[in->scenery].id;
+}
+
 /* Return the place of a pair's old warm start, or NOBODY. Pairs are looked up in order, so the match's
  * range only ever shrinks. */
 static inline int64_t find_warm_start(step *s, int64_t a, int64_t b) {
     while (s->old_first < s->old_end && s->old[s->old_first].b < b) s->old_first++;
     for (int64_t i = s->old_first; i < s->old_end && s->old[i].b == b; i++) {
-        if (s->old[i].a != a) continue;
+        if (s->old[i].a == a) {
+            s->old_first = i + 1;
+            return i;
+        }
+        if (!s->names_rise) continue;
+        if (s->old[i].a > a) break;
         s->old_first = i + 1;
-        return i;
     }
     return NOBODY;
 }
