@@ -2,14 +2,14 @@
 
 from collections import deque
 from collections.abc import Iterable
-from typing import Literal, NamedTuple, Self
+from typing import Literal, Self
 
 from msgspec.structs import replace
 
 from ecs import EcsError, Game, Input, Order, World
 from net.broadcast.client import BroadcastClient
+from net.client.lobby_state import LobbyState, checked_code
 from net.client.router import Router, TransportTo
-from net.client.waiting_room import ClientWaitingRoom
 from net.errors import NetError, WireError
 from net.protocol import wire
 from net.protocol.controls import InputLayout
@@ -21,18 +21,10 @@ from net.protocol.text import chat_line, plain, player_name, room_code
 from net.rollback.client import RollbackClient
 from net.rollback.desync import DUMPS_KEPT, Desync
 
-LINES_KEPT = 100
 Status = Literal["connecting", "lobby", "playing", "reconnecting", "closed"]
 
 
-class ChatLine(NamedTuple):
-    number: int
-    """Counts from 1, so that a view can tell which lines are new."""
-    name: str
-    text: str
-
-
-class ClientCore:
+class ClientCore(LobbyState):
     """No method waits. A request is sent when it can be, and its answer shows in the attributes."""
 
     def __init__(
@@ -60,25 +52,21 @@ class ClientCore:
         self._desyncs: deque[Desync] = deque(maxlen=DUMPS_KEPT)
         self.match_key: tuple[str | None, int, str] = (None, 0, "")
         """Changes when `world` comes to hold another room's match, or a waiting room's next."""
-        self._now = 0.0
         self._password, self._votes, self._key = password, votes, key
         self._router = Router(transport_to, self._take_game(game), self.stats)
+        super().__init__()
         self.partners: list[Self] = []
         """The clients of other players at this machine, which this one polls and closes."""
-        self.rooms: list[wire.Listing] | None = None
-        """The answer to `list_rooms`. A program may clear it once it has been shown."""
         self.refusal = ""
         """Why the last request was refused. The next request clears it, and so may a program."""
         self.obstacle: wire.Obstacle | None = None
         """If the last request for a place met a full room or a password: which, and the room."""
-        self.chat: deque[ChatLine] = deque(maxlen=LINES_KEPT)
         self._request: wire.RoomRequest | wire.Leave | None = None
         """The last request for a place, until the server has granted or refused a room."""
         self._wanted: wire.RoomRequest | None = None
         """What the player asked for, while `_request` may first try for a dropped seat."""
         self._room_password = b""
         self._unanswered_leaves = 0
-        self._forget_room()
 
     def _take_game(self, game: Game) -> wire.Hello:
         """Make all that depends on the game, and return the greeting for it."""
@@ -94,28 +82,6 @@ class ClientCore:
         )
         hello = hello_for(game, self.name, self._password)
         return replace(hello, votes=self._votes, key=self._key, games=[*self.games])
-
-    def _forget_room(self) -> None:
-        self.room: str | None = None
-        self.me: wire.Person | None = None
-        """The player's own entry in `people`."""
-        self._forget_roster()
-
-    def _forget_roster(self) -> None:
-        self.people: list[wire.Person] = []
-        """Everyone in the room, from the one who has been there longest."""
-        self.seat: int | None = None
-        """The player's seat, or None for a spectator."""
-        self.names: list[str] = [""] * self.game.seats
-        """The players' names by seat, with an empty one at a free seat."""
-        self.brought: list[Order | None] = [None] * self.game.seats
-        """The order that each seat's player brings."""
-        self.away: list[int] = []
-        """The seats that are held for players who have dropped."""
-        self.spectators: list[str] = []
-        self.waiting_room: ClientWaitingRoom | None = None
-        """The room's stage and votes, or None in a room that plays at once."""
-        self._hold_ends_at = self._countdown_ends_at = 0.0
 
     # The match.
 
@@ -176,16 +142,6 @@ class ClientCore:
             raise NetError(str(error)) from None
 
     # The lobby and chat.
-
-    @property
-    def hold_left(self) -> float:
-        """Seconds until the first of the held seats is given up."""
-        return max(self._hold_ends_at - self._now, 0.0)
-
-    @property
-    def countdown(self) -> float:
-        """Seconds until the waiting room's match starts, or its vote ends."""
-        return max(self._countdown_ends_at - self._now, 0.0)
 
     @property
     def asking(self) -> bool:
@@ -298,12 +254,11 @@ class ClientCore:
             case wire.Roster() if self.room:
                 self._take_roster(message, now)
             case wire.Referral() if self.room and not self._request:
-                self._ask(wire.Join(_checked_code(message.code)))
+                self._ask(wire.Join(checked_code(message.code)))
             case wire.Rooms():
-                self.rooms = [*map(_checked_listing, message.rooms)]
+                self._take_rooms(message)
             case wire.Said():
-                number = self.chat[-1].number + 1 if self.chat else 1
-                self.chat.append(ChatLine(number, plain(message.name), plain(message.text)))
+                self._take_line(message)
             case wire.Bye() if self._router.session.retry(now) and message.retry:
                 self._model.stop()
                 self.status, self.reason = "reconnecting", plain(message.reason)
@@ -326,7 +281,7 @@ class ClientCore:
         self.refusal = plain(refused.reason)
         if refused.of_entry:
             obstacle, self._request, self._wanted = refused.obstacle, None, None
-            self.obstacle = obstacle and replace(obstacle, room=_checked_code(obstacle.room))
+            self.obstacle = obstacle and replace(obstacle, room=checked_code(obstacle.room))
             if not self._model.running:
                 self._exit_room()
 
@@ -372,27 +327,10 @@ class ClientCore:
         if entered.code != self.room:
             self.waiting_room = None
             self._close_partners()
-        self.room, self.seat = _checked_code(entered.code), entered.seat
+        self.room, self.seat = checked_code(entered.code), entered.seat
         self._request = self._wanted = None
         self._orders.sit(entered.sitting)
         self._model.enter(entered, now)
-
-    def _take_roster(self, roster: wire.Roster, now: float) -> None:
-        brought = roster.brought or [b""] * self.game.seats
-        self.people = people = [replace(each, name=plain(each.name)) for each in roster.people]
-        seated = {each.seat: each for each in people if each.seat is not None}
-        if len(brought) != self.game.seats or max(seated, default=0) >= self.game.seats:
-            raise WireError("a roster for another number of seats")
-        self.me = next((each for each in people if each.number == roster.you), None)
-        self.name = self._router.hello.name = self.me.name if self.me else self.name
-        self.names = [seated[seat].name if seat in seated else "" for seat in range(len(brought))]
-        self.away = sorted(seat for seat, each in seated.items() if each.away)
-        self.spectators = [each.name for each in people if each.seat is None]
-        self.brought = [self._order_codec.decode(each) if each else None for each in brought]
-        self._hold_ends_at = now + roster.hold_ms / 1000
-        if status := roster.status:
-            self.waiting_room = ClientWaitingRoom(self._router, status)
-            self._countdown_ends_at = now + status.ms_left / 1000
 
     def _exit_room(self) -> None:
         self._model.stop()
@@ -409,14 +347,3 @@ class ClientCore:
 
     def _played(self, world: World, tick: int, final: bool) -> None:
         self.on_tick(world, tick, final)
-
-
-def _checked_listing(room: wire.Listing) -> wire.Listing:
-    return wire.Listing(_checked_code(room.code), [*map(plain, room.names)], room.spectators)
-
-
-def _checked_code(text: str) -> str:
-    try:
-        return room_code(text)
-    except NetError as error:
-        raise WireError(str(error)) from None

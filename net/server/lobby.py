@@ -17,15 +17,13 @@ from net.protocol.controls import InputLayout
 from net.protocol.orders import OrderCodec
 from net.server import pairing
 from net.server.admission import Admission
-from net.server.codes import ROOMS_A_SHARE, in_share, random_code
+from net.server.codes import ROOMS_A_SHARE, KeptCodes, in_share, random_code
 from net.server.config import ServerConfig
-from net.server.kept_codes import KeptCodes
-from net.server.rooms import EntryError, Guest, Peer, Room
+from net.server.rooms import Guest, Peer, Room
 from net.server.simulation import Simulation
 from net.server.waiting_room import WaitingRoom
 
 TOKEN_BYTES = 16
-ROOMS_LISTED = 100
 
 
 class Redirector(Protocol):
@@ -76,7 +74,7 @@ class Lobby:
         """When the server last stepped. The countdowns in a roster are measured from then."""
         self.waiting_rooms: dict[Room, WaitingRoom] = {}
         self._paired_revision = 0
-        self._kept_codes = KeptCodes()
+        self.kept_codes = KeptCodes()
         self.hosted = False
         """Whether a player runs the server for their own room, where every quick match goes."""
 
@@ -124,28 +122,11 @@ class Lobby:
             old.drop("this player has connected again from elsewhere", now)
         return guest
 
-    def reclaim(self, caller: Guest, token: str, now: float) -> Guest:
-        """Return the guest whom a killed client's token names, now on the caller's connection.
-
-        The caller is no more, and the old token is void.
-        """
-        guest = self.guests.get(token)
-        if caller.room or not (guest and guest.room):
-            raise NetError("that place is no longer held")
-        if self._switches(caller, guest.room):
-            return caller
-        self.guests[caller.token] = self.guests.pop(token)
-        guest.token, guest.attempt, guest.votes = caller.token, caller.attempt, caller.votes
-        guest.games, guest.password = caller.games, caller.password
-        guest.orders.count_afresh(caller.orders.brought)
-        assert caller.peer is not None
-        return self.admit(caller.peer, guest.game, guest.name, now, guest.token, guest.attempt)
-
     def resume(self, guest: Guest, now: float) -> None:
         """Bring a guest's connection into their room, if they have one."""
         if guest.room and guest.peer:
             guest.peer.entered(guest.room, now)
-            self._simulation(guest).model.hold_seats(guest.room, guest.room.away)
+            self.simulation_of(guest).model.hold_seats(guest.room, guest.room.away)
             self.send_roster(guest.room)
 
     def disconnect(self, guest: Guest, peer: Peer, now: float) -> None:
@@ -154,7 +135,7 @@ class Lobby:
             return
         guest.peer = None
         if (room := guest.room) and (guest.seat is not None or guest in room.bench):
-            self._simulation(guest).model.hold_seats(room, room.away)
+            self.simulation_of(guest).model.hold_seats(room, room.away)
             brief = None if room in self.waiting_rooms else guest.game.broadcast
             guest.held_until = now + min(brief.seat_hold if brief else inf, self.limits.seat_hold)
             self.send_roster(room)
@@ -166,7 +147,7 @@ class Lobby:
         for guest in list(self.guests.values()):
             if guest.held_until <= now:
                 if (room := guest.room) and self._awaits_friend(room):
-                    self._kept_codes.keep(room.code, guest.game, now + self.limits.idle)
+                    self.kept_codes.keep(room.code, guest.game, now + self.limits.idle)
                 self._forget(guest)
             elif guest.room:
                 guest.idle_since = now
@@ -203,108 +184,52 @@ class Lobby:
         for guest in list(room.guests):
             self.expel(guest, reason, now)
 
-    def listings(self, guest: Guest) -> list[wire.Listing]:
-        """Return the public rooms of a guest's game, with those that have a free seat first."""
-        if self.door:
-            return self.door.listings(guest.game.name, ROOMS_LISTED)
-        rooms = self.rooms.values() if self.hosted else self._simulation(guest).rooms
-        public = sorted((room for room in rooms if room.listed), key=lambda r: not r.free_seats)
-        return [room.listing for room in public[:ROOMS_LISTED]]
+    def simulation_of(self, guest: Guest) -> Simulation:
+        return self.simulations[guest.game.name]
 
-    def place(self, guest: Guest, request: wire.RoomRequest, now: float) -> None:
-        if self.door:
-            self.door.ask(guest, request, now)
-        elif isinstance(request, wire.Join):
-            self._join(guest, request, now)
-        elif isinstance(request, wire.Create):
-            room = self._open(guest, now, private=not request.public, waits=guest.votes)
-            self._enter(guest, room, now)
-            self.rooms_created += 1
-        elif not self.hosted:
-            self._quick_match(guest, now, request.party)
-        elif hosts := self.hosts_room:
-            self._join(guest, wire.Join(hosts.code), now)
-        else:
-            raise NetError("the host has no public room open; ask them for an invite")
+    def open_room(
+        self, guest: Guest, now: float, *, private: bool, waits: bool = False, code: str = ""
+    ) -> Room:
+        self.admission.check_new_room(len(self.rooms), guest.address)
+        if self.share and len(self.rooms) >= ROOMS_A_SHARE:
+            raise NetError(f"the server is full: all {ROOMS_A_SHARE} room codes are in use")
+        code = code or self._free_code(now)
+        simulation = self.simulation_of(guest)
+        self.rooms[code] = room = _new_room(simulation, code, private, now, warm_up=waits)
+        if waits:
+            self.waiting_rooms[room] = WaitingRoom(room, simulation)
+        self.admission.room_opened(code, guest.address)
+        self.counts.rooms_opened += 1
+        log_event("room_opened", room=code, game=guest.game.name)
+        return room
 
-    def find_another(self, guest: Guest, now: float) -> None:
-        """Move a player to another public room, and keep them apart from those whom they leave."""
-        seats = guest.room.seats if guest.room else []
-        others = [each.number for each in seats if each and each is not guest]
-        guest.avoids = others or guest.avoids
-        self.place(guest, wire.Quick(), now)
-
-    def _quick_match(self, guest: Guest, now: float, party: int) -> None:
-        """Seat a guest in the public room that has the most people and enough free seats."""
-        party = min(party, guest.game.seats)
-        fitting = [
-            room
-            for room in self._public_rooms(guest)
-            if room.free_seats
-            and room.open_seats(guest.game) >= party
-            and room is not guest.room
-            and pairing.may_meet([guest], room.guests)
-        ]
-        room = max(fitting, default=None, key=_people_playing)
-        seat = 0
-        if room is None or _too_large(self._simulation(guest), room):
-            if guest.game.empty_seat == "wait":
-                seat = pairing.seat_to_wait_in(self._public_rooms(guest))
-            room = self._open(guest, now, private=False)
-            room.party = party
-        self._enter(guest, room, now, seat=seat)
-        self.quick_matches[guest.game.name] += 1
-
-    def _join(self, guest: Guest, request: wire.Join, now: float) -> None:
-        room = self.rooms.get(code := request.code)
-        if room is None:
-            if self._kept_codes.game_of(code, now) is not guest.game or request.spectate:
-                raise NetError(f"there is no room {code}")
-            self._enter(guest, self._open(guest, now, private=True, code=code), now)
-            return
+    def enter(
+        self, guest: Guest, room: Room, now: float, *, seat: int | None = 0, wait: bool = False
+    ) -> None:
+        """Seat a guest, elsewhere if `seat` is taken. With None, they spectate, and may `wait`."""
+        simulation, old = self.simulation_of(guest), None
         if guest.room is not room:
-            self._check_entry(guest, room, request, now)
-        sits = not request.spectate and (room.free_seats > 0 or guest in room.seats)
-        if not (sits or request.spectate or request.wait):
-            way_on = "; you can spectate, or wait" if guest.can_spectate else ""
-            raise EntryError(f"room {code} is full{way_on}", wire.Obstacle("full", code))
-        if not sits and len(set(room.spectators) - {guest}) >= self.limits.spectators:
-            raise NetError(f"room {code} has its {self.limits.spectators} spectators")
-        if self._switches(guest, room):
-            return
-        if refusal := _too_large(self._simulation(guest), room):
-            raise refusal
-        waits = not (sits or request.spectate)
-        if guest.room is room and (sits, waits) == (guest in room.seats, guest in room.bench):
-            self.resume(guest, now)
-        else:
-            self._enter(guest, room, now, seat=0 if sits else None, wait=waits)
-
-    def _check_entry(self, guest: Guest, room: Room, request: wire.Join, now: float) -> None:
-        assert guest.peer is not None
-        self.admission.check_bar(guest.peer, room, now)
-        if (partner := self.guests.get(request.beside)) and partner.room is room:
-            return
-        try:
-            self.admission.check_password(guest.peer, request.password or guest.password, now, room)
-        except NetError as error:
-            obstacle = wire.Obstacle("password", room.code, request.spectate)
-            raise EntryError(str(error), obstacle) from None
-
-    def _switches(self, guest: Guest, room: Room) -> bool:
-        """If a room plays another game, have the guest's client ask again with that game."""
-        if (name := room.game.name) == guest.game.name:
-            return False
-        if not (guest.peer and name in guest.games):
-            raise NetError(f"room {room.code} plays {name}, not {guest.game.name}")
-        guest.peer.switch(name, held=False)
-        return True
+            old = _vacate(guest)
+            guest.room, guest.wins = room, 0
+            room.guests.append(guest)
+        room.stand(guest, wait=wait)
+        if seat is not None:
+            room.sit(guest, seat)
+            for each in [] if room.free_seats else room.guests:
+                each.avoids = ()
+            found = guest.game.empty_seat == "wait" and not room.free_seats
+            if found and room not in self.waiting_rooms and any(g.gets_ready for g in room.guests):
+                simulation.sidelined[room] = now + pairing.GET_READY
+        simulation.seats_changed(room)
+        if old:
+            self._after_departure(simulation, old)
+        self.resume(guest, now)
 
     def leave(self, guest: Guest) -> None:
         if self.door:
             self.door.forget(guest)
         elif room := _vacate(guest):
-            self._after_departure(self._simulation(guest), room)
+            self._after_departure(self.simulation_of(guest), room)
 
     def say(self, guest: Guest, text: str) -> None:
         if guest.room is None:
@@ -314,7 +239,7 @@ class Lobby:
     def rename(self, guest: Guest, name: str) -> None:
         guest.name = name
         if guest.room:
-            self._simulation(guest).seats_changed(guest.room)
+            self.simulation_of(guest).seats_changed(guest.room)
             self.send_roster(guest.room)
 
     def bring(self, guest: Guest, order: bytes) -> None:
@@ -355,7 +280,7 @@ class Lobby:
         if seated := [guest for guest in room.bench if guest.peer][: room.free_seats]:
             for guest in seated:
                 room.sit(guest)
-            self._simulation(seated[0]).seats_changed(room)
+            self.simulation_of(seated[0]).seats_changed(room)
             room.reenter(seated, self.now)
         if waiting := self.waiting_rooms.get(room):
             waiting.review(self.now)
@@ -369,65 +294,21 @@ class Lobby:
         for guest in list(self.guests.values()):
             self._forget(guest)
 
-    def _simulation(self, guest: Guest) -> Simulation:
-        return self.simulations[guest.game.name]
-
     def _awaits_friend(self, room: Room) -> bool:
         """A waiting room has a host and settings, which a kept code could not bring back."""
         return room.private and room.game.empty_seat == "wait" and room not in self.waiting_rooms
-
-    def _open(
-        self, guest: Guest, now: float, *, private: bool, waits: bool = False, code: str = ""
-    ) -> Room:
-        self.admission.check_new_room(len(self.rooms), guest.address)
-        if self.share and len(self.rooms) >= ROOMS_A_SHARE:
-            raise NetError(f"the server is full: all {ROOMS_A_SHARE} room codes are in use")
-        code = code or self._free_code(now)
-        simulation = self._simulation(guest)
-        self.rooms[code] = room = _new_room(simulation, code, private, now, warm_up=waits)
-        if waits:
-            self.waiting_rooms[room] = WaitingRoom(room, simulation)
-        self.admission.room_opened(code, guest.address)
-        self.counts.rooms_opened += 1
-        log_event("room_opened", room=code, game=guest.game.name)
-        return room
 
     def _free_code(self, now: float) -> str:
         while True:
             code = random_code(self._entropy)
             code = code if self.share is None else in_share(code, self.share, self.code_key)
-            if code not in self.rooms and not self._kept_codes.game_of(code, now):
+            if code not in self.rooms and not self.kept_codes.game_of(code, now):
                 return code
-
-    def _public_rooms(self, guest: Guest) -> list[Room]:
-        return [room for room in self._simulation(guest).rooms if room.listed]
 
     def _pair(self, simulation: Simulation, now: float) -> None:
         while merger := pairing.find_merger(self.lonely_rooms(simulation)):
             for guest in filter(None, list(merger[0].seats)):
-                self._enter(guest, merger[1], now, seat=guest.seat)
-
-    def _enter(
-        self, guest: Guest, room: Room, now: float, *, seat: int | None = 0, wait: bool = False
-    ) -> None:
-        """Seat a guest, elsewhere if `seat` is taken. With None, they spectate, and may `wait`."""
-        simulation, old = self._simulation(guest), None
-        if guest.room is not room:
-            old = _vacate(guest)
-            guest.room, guest.wins = room, 0
-            room.guests.append(guest)
-        room.stand(guest, wait=wait)
-        if seat is not None:
-            room.sit(guest, seat)
-            for each in [] if room.free_seats else room.guests:
-                each.avoids = ()
-            found = guest.game.empty_seat == "wait" and not room.free_seats
-            if found and room not in self.waiting_rooms and any(g.gets_ready for g in room.guests):
-                simulation.sidelined[room] = now + pairing.GET_READY
-        simulation.seats_changed(room)
-        if old:
-            self._after_departure(simulation, old)
-        self.resume(guest, now)
+                self.enter(guest, merger[1], now, seat=guest.seat)
 
     def _after_departure(self, simulation: Simulation, room: Room) -> None:
         """Tell those who are left in a room, or close it if nobody is."""
@@ -448,13 +329,14 @@ class Lobby:
 
 def _new_room(sim: Simulation, code: str, private: bool, now: float, *, warm_up: bool) -> Room:
     room = sim.open_room(code, private, now, warm_up=warm_up)
-    if refusal := _too_large(sim, room):
+    if refusal := too_large(sim, room):
         sim.close_room(room)
         raise refusal
     return room
 
 
-def _too_large(simulation: Simulation, room: Room) -> NetError | None:
+def too_large(simulation: Simulation, room: Room) -> NetError | None:
+    """Return the refusal for a room whose match is too large to send, if it is."""
     try:
         simulation.model.check_size(room)
     except NetError as refusal:
@@ -473,7 +355,3 @@ def _vacate(guest: Guest) -> Room | None:
             guest.peer.left()
     guest.room = None
     return room
-
-
-def _people_playing(room: Room) -> int:
-    return sum(1 for guest in room.seats if guest and guest.peer)

@@ -68,7 +68,7 @@ class Lobby(Menu):
         super().__init__(window)
         self._games, self._address, self._reach = games, address, reach
         self._enter, self._edit = enter, edit
-        self._guests = lambda: max(guests() - len(self.client.partners), 0)
+        self._guests: Callable[[], int] = lambda: max(guests() - len(self.client.partners), 0)
         self._match: OnlineMatch | None = None
         self._remembered = bool(reach) or replace(address, room=None) == own_server()
         self.heading = "Your server" if reach else server_label(address)

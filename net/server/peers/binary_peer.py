@@ -18,6 +18,7 @@ from net.protocol.sockets import Connection
 from net.protocol.text import chat_line, plain, player_name, room_code
 from net.sealed.server import SealedServer, SealedSession
 from net.sealed.sessions import PATIENCE
+from net.server import matchmaking
 from net.server.lobby import Lobby
 from net.server.peers.peer import BasePeer
 from net.server.room_requests import arrange
@@ -301,17 +302,19 @@ class BinaryPeer(BasePeer):
                 if text := chat_line(request.text):
                     self._lobby.say(guest, text)
             case wire.Quick() | wire.Create():
-                self._lobby.place(guest, request, now)
+                matchmaking.place(self._lobby, guest, request, now)
             case wire.Join() if request.reclaim and not self._lobby.door:
-                self._guest = self._lobby.reclaim(guest, request.reclaim, now)
+                self._guest = matchmaking.reclaim(self._lobby, guest, request.reclaim, now)
                 self._lobby.resume(self._guest, now)
             case wire.Join():
-                self._lobby.place(guest, replace(request, code=room_code(request.code)), now)
+                matchmaking.place(
+                    self._lobby, guest, replace(request, code=room_code(request.code)), now
+                )
             case wire.Rename():
                 self._lobby.rename(guest, player_name(request.name))
             case wire.Bring():
                 self._lobby.bring(guest, request.order)
             case wire.ListRooms():
-                self._send(wire.Rooms(self._lobby.listings(guest)))
+                self._send(wire.Rooms(matchmaking.listings(self._lobby, guest)))
             case _:
                 arrange(self._lobby, guest, request, now)

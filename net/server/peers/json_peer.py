@@ -24,6 +24,7 @@ from net.protocol.models import HostedMatch
 from net.protocol.sockets import TextMessage
 from net.protocol.text import player_name, room_code
 from net.protocol.wire import Create, Join, Quick, Redirect
+from net.server import matchmaking
 from net.server.admission import FINISHED, STOPPED, STOPPING
 from net.server.lobby import Lobby
 from net.server.peers.peer import BasePeer
@@ -138,11 +139,11 @@ class JsonPeer(BasePeer):
         guest.gets_ready = guest.follows = self._roster
         guest.origin, guest.password = self._connection.origin, password
         if "room" in asked:
-            lobby.place(guest, Join(room_code(asked["room"])), now)
+            matchmaking.place(lobby, guest, Join(room_code(asked["room"])), now)
         elif guest.seat is not None:
             lobby.resume(guest, now)
         else:
-            lobby.place(guest, Create() if "private" in asked else Quick(), now)
+            matchmaking.place(lobby, guest, Create() if "private" in asked else Quick(), now)
 
     def _receive(self, message: bytes, now: float) -> None:
         if not self._messages.spend(now):
@@ -172,7 +173,7 @@ class JsonPeer(BasePeer):
             case Next():
                 if self._roster:  # A hosted server has one room, and the client awaits its answer.
                     self._told = ("", "")
-                self._lobby.find_another(guest, now)
+                matchmaking.find_another(self._lobby, guest, now)
             case Rename():
                 try:
                     self._lobby.rename(guest, player_name(request.payload.name))
