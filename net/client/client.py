@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Self
 
 from ecs import Game
-from net.client.core import ClientCore
+from net.client.core import LEFT, ClientCore
 from net.client.diagnosis import likely_cause
 from net.client.dropped_seats import DroppedSeats
 from net.errors import NetError
@@ -111,7 +111,7 @@ class Client(ClientCore):
             except OSError as error:
                 log.warning("%s (no dump: %s)", desync, error)
 
-    def close(self, reason: str = "you left") -> None:
+    def close(self, reason: str = LEFT) -> None:
         """Give up the seat and disconnect. A seat that cannot be given up can still be rejoined."""
         if self._seats:
             self._seats.release(void=self._router.session.live and not self.asking)

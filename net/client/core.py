@@ -21,6 +21,8 @@ from net.protocol.text import chat_line, plain, player_name, room_code
 from net.rollback.client import RollbackClient
 from net.rollback.desync import DUMPS_KEPT, Desync
 
+LEFT = "you left"
+"""The `reason` of a client that its own program has closed."""
 Status = Literal["connecting", "lobby", "playing", "reconnecting", "closed"]
 
 
@@ -200,8 +202,9 @@ class ClientCore(LobbyState):
         for partner in self.partners:
             partner.poll(now)
             if partner.status == "lobby" and not (partner.asking or partner.room):
-                self.refusal = partner.refusal
-                partner.close(partner.refusal or "you left")
+                partner.close(partner.refusal or LEFT)
+            if partner.status == "closed" and partner.reason != LEFT:
+                self.refusal = f"{partner.name}: {partner.reason}"
         self.partners = [partner for partner in self.partners if partner.status != "closed"]
         router, self._now = self._router, now
         try:
@@ -221,7 +224,7 @@ class ClientCore(LobbyState):
         if self._model.running:
             self._model.simulate([partner._model for partner in self.partners])
 
-    def close(self, reason: str = "you left") -> None:
+    def close(self, reason: str = LEFT) -> None:
         """Give up the seat and disconnect."""
         if self.status != "closed":
             self._close_partners()

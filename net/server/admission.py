@@ -133,10 +133,7 @@ class Admission:
             raise self._refusal("password", "wrong password")
 
     def check_bar(self, peer: Peer, room: Room, now: float) -> None:
-        """A removed person is known only by their address, which someone who stayed may share."""
-        group = address_group(peer.address)
-        wait = room.barred.get(group, now) - now
-        if wait > 0 and all(address_group(guest.address) != group for guest in room.guests):
+        if wait := room.bar_left(peer.address, now):
             text = f"the host has removed you from room {room.code}; try again in {ceil(wait)} s"
             raise self._refusal("banned", text)
 

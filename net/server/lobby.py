@@ -87,10 +87,13 @@ class Lobby:
         )
 
     def check_password(
-        self, peer: Peer, given: bytes, token: str, now: float, key: bytes = b""
+        self, peer: Peer, given: bytes, token: str, game: str, now: float, key: bytes = b""
     ) -> None:
-        """A guest's token stands for the invite's key, and for a password that may have changed."""
-        if token not in self.guests:
+        """A returning guest's token stands for the invite's key, and for a changed password.
+
+        With another game than its guest's, a token would admit a new guest, so it counts for none.
+        """
+        if not ((guest := self.guests.get(token)) and guest.game.name == game):
             self.admission.check_invite(peer, key)
             self.admission.check_password(peer, given, now)
 

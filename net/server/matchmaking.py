@@ -71,6 +71,7 @@ def _quick_match(lobby: Lobby, guest: Guest, now: float, party: int) -> None:
         and room.open_seats(guest.game) >= party
         and room is not guest.room
         and pairing.may_meet([guest], room.guests)
+        and not (room.barred and room.bar_left(guest.address, now))
     ]
     room = max(fitting, default=None, key=_people_playing)
     seat = 0
@@ -114,8 +115,11 @@ def _check_entry(lobby: Lobby, guest: Guest, room: Room, request: wire.Join, now
     lobby.admission.check_bar(guest.peer, room, now)
     if (partner := lobby.guests.get(request.beside)) and partner.room is room:
         return
+    given = request.password or guest.password
+    if given == lobby.admission.password != room.password:
+        given = b""  # The server's password is no wrong guess at the room's.
     try:
-        lobby.admission.check_password(guest.peer, request.password or guest.password, now, room)
+        lobby.admission.check_password(guest.peer, given, now, room)
     except NetError as error:
         obstacle = wire.Obstacle("password", room.code, request.spectate)
         raise EntryError(str(error), obstacle) from None

@@ -7,6 +7,7 @@ from typing import Protocol
 
 from ecs import PERSON, Game
 from net.errors import NetError
+from net.limits import address_group
 from net.protocol.models import Follower, HostedMatch, Place
 from net.protocol.orders import IncomingOrders
 from net.protocol.sockets import Receiver
@@ -161,6 +162,12 @@ class Room(HostedMatch):
         """Return the seconds until a held seat is given up, or 0 if none is held."""
         held = (guest.held_until - now for guest in self.seats if guest and not guest.peer)
         return max(min(held, default=0.0), 0.0)
+
+    def bar_left(self, address: str, now: float) -> float:
+        """Return the seconds for which an address is kept out: 0, if someone who stayed has it."""
+        wait = self.barred.get(group := address_group(address), now) - now
+        barred = wait > 0 and all(address_group(guest.address) != group for guest in self.guests)
+        return wait if barred else 0.0
 
     @property
     def spectators(self) -> list[Guest]:

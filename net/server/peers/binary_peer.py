@@ -203,8 +203,9 @@ class BinaryPeer(BasePeer):
         known = lobby.guests.get(hello.token)
         if known and isinstance(known.peer, BinaryPeer) and known.peer._resume(self, hello, now):
             return
-        lobby.check_password(self, hello.password, hello.token, now, hello.key)
         held = known.game.name if known and known.room else None
+        playing = held if held and held in hello.games else hello.game
+        lobby.check_password(self, hello.password, hello.token, playing, now, hello.key)
         offers = [held] if held else list(lobby.games)
         if hello.game not in offers and (shared := [n for n in offers if n in hello.games]):
             self.switch(shared[0], held=bool(held))

@@ -133,7 +133,7 @@ class JsonPeer(BasePeer):
         if self._roster:
             self._connection.send(encode("game:hello", server=lobby.instance))
         password, token = password_bytes(asked.get("password")), asked.get("sessionId", "")
-        lobby.check_password(self, password, token, now)
+        lobby.check_password(self, password, token, self._game.name, now)
         name = player_name(asked.get("name", ""))
         self._guest = guest = lobby.admit(self, self._game, name, now, token)
         guest.gets_ready = guest.follows = self._roster

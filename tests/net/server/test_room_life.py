@@ -11,7 +11,7 @@ from net import Limits, NetError
 from net.protocol import wire
 from net.server.room_requests import BAR_TIME
 from net.server.waiting_room import RESULT_TIME
-from tests.net.network import Network, ServerEnd, Weather
+from tests.net.network import Network, ServerEnd, Weather, hello
 from tests.net.server.test_waiting_room import DUEL, refusal, status
 from tests.net.tally import Controls, Walker
 
@@ -145,6 +145,7 @@ def test_someone_who_is_removed_stays_out_for_a_while(network, monkeypatch):
     assert eve.reason == f"the host has removed you from room {ada.room}"
     (again := come(network, "Not Eve")).join(ada.room, spectate=True)
     assert "removed you" in refusal(network, again)
+    assert network.seat().room != ada.room, "a quick match is no way back in"
     network.room_of(ada).barred["192.0.2.7"] -= BAR_TIME
     again.join(ada.room)
     network.until(lambda: again.status == "playing")
@@ -171,11 +172,29 @@ def test_a_rooms_password_keeps_newcomers_out_and_is_told_to_nobody(caplog):
     assert "same" not in f"{friend.heard} {caplog.text} {network.room_of(ada)}"
 
 
+def test_a_servers_password_is_no_wrong_guess_at_a_rooms():
+    network = Network(*GAMES, password="server")
+    (ada,) = gather(network, "A", password="server")
+    ada.waiting_room.set_password("room")
+    network.until(lambda: status(ada).has_password)
+    (bo := come(network, "B", password="server")).join(ada.room)
+    assert refusal(network, bo) == f"room {ada.room} needs a password"
+
+
+def test_a_token_stands_for_the_invite_to_its_own_guest_alone(network):
+    token = network.stranger().greet().say(wire.Quick()).last(wire.Welcome).token
+    network.core.admission.invite_key = b"12345678"
+    another = network.stranger().say(hello(PONG, token=token))
+    assert "needs its invite" in another.last(wire.Bye).reason
+    assert network.stranger().greet(token=token).last(wire.Welcome).in_room
+
+
 def test_a_change_of_game_takes_everyone_along_and_back(network):
     people = ada, bo, _, _ = gather(network, "ABCD")
     code, key = ada.room, ada.match_key
     people.append(network.seat(room=code, spectate=True, name="W", games=GAMES))
     ada.waiting_room.set_password("x")
+    network.core.admission.invite_key = b"12345678"  # Nobody here has it, or needs it.
     bo.stall(1)
     bo.lose_session()
     for game, names, waiting in [(PONG, ["A", "B"], "CD"), (DUEL, ["A", "B", "C"], "D")]:
@@ -234,3 +253,13 @@ def test_a_second_player_stays_until_a_broadcasts_first_state_comes():
     first._add_partner(second)
     network.until(lambda: second.status == "playing", 2)
     assert first.partners == [second]
+
+
+def test_the_first_player_hears_why_the_server_turns_a_second_away():
+    network = Network(PONG, limits=Limits(connections_per_address=1))
+    first = network.seat()
+    second = network.connect(first.weather, name="Bo")
+    second.stall(60)  # The first client polls it.
+    first._add_partner(second)
+    network.until(lambda: not first.partners)
+    assert first.refusal == "Bo: the server takes 1 connections from one address"
