@@ -87,7 +87,8 @@ class PreferenceFile:
             if self._unread and self.path.exists():
                 self.path.rename(self.path.with_suffix(f".{self.path.stat().st_mtime_ns}.unread"))
             self._unread = False
-            write_whole(self.path, msgspec.json.format(msgspec.json.encode(self.values)), b"\n")
+            text = msgspec.json.format(msgspec.json.encode(self.values))
+            write_whole(self.path, text, b"\n", private=True)  # `servers` may hold invites' keys.
         except OSError as error:
             self._report(f"Settings were not saved: {error}")
 

@@ -1,4 +1,5 @@
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -19,6 +20,11 @@ VERSION_1 = Preferences(
 
 def test_version_1_opens_whole():
     assert PreferenceFile(SAMPLE).values == VERSION_1
+
+
+def test_only_its_owner_can_read_the_file_since_a_recent_server_may_have_an_invites_key(tmp_path):
+    (file := PreferenceFile(tmp_path / "settings.json")).save()
+    assert os.name != "posix" or file.path.stat().st_mode & 0o077 == 0
 
 
 def test_version_2_opens_whole():
