@@ -55,6 +55,8 @@ class MatchPresenter:
         self.actions = (*moves(self.view.directions), *self.view.actions)
         self._touch = TouchControls(self.actions)
         self._pads: dict[int, Pad] = {}
+        self._seats_had = {*players}
+        """Every seat that has been played on this machine, whether or not it still is."""
         self._warn_for = 0.0
         """Seconds for which to go on saying that orders were dropped."""
         self.panels: dict[int, MatchPanel] = {}
@@ -103,11 +105,14 @@ class MatchPresenter:
 
         `waiting` counts a seat's unplayed orders. A player can fill the queue by scribbling with
         the mouse, so an order past the limit is no error: it is dropped, and the player is told.
+        A seat can be lost in any frame, so an order for a lost seat is dropped too.
         """
         sent = vars(self.view).pop("_outbox", ())
+        self._seats_had.update(self.players)
         for seat, _ in sent:
-            if seat not in self.players:
+            if seat not in self._seats_had:
                 raise EcsError(f"a view sends only for a seat on this machine, not {seat!r:.40}")
+        sent = [(seat, order) for seat, order in sent if seat in self.players]
         room = {seat: ORDERS_WAITING - waiting(seat) for seat in dict(sent)}
         taken = []
         for seat, order in sent:

@@ -10,6 +10,7 @@ from games.hoops import HOOPS
 from net import Server
 from tests.ecs.ledger import LEDGER, Book, Build, Deck
 from tests.games.app.test_online import choose, top, until
+from tests.net.loopback import poll_until
 
 
 @pytest.fixture
@@ -256,3 +257,9 @@ def test_online_the_screen_is_in_the_lobby_and_the_waiting_room_and_a_panel_send
         desk.point(320, 68)
         desk.click()
         until(desk, lambda: client.world.grid(Book)[0].count[0, 0] == 1)
+
+        client.join(client.room, spectate=True)
+        poll_until(lambda: client.seat is None, client)
+        window.screens[-1].presenter.view.send(0, Build())  # The seat has gone within this frame.
+        desk.wait()
+        assert (top(window), client.unplayed_orders) == ("OnlineMatch", [])
