@@ -50,7 +50,7 @@ MOVEMENT = MovementTuning(
     top_speed=135,
     jump_speed=5,
     gravity=0.4,
-    pace_per_speed=0.02,
+    pace_per_speed=0.015,
 )
 BALL = BallTuning(
     radius=3,
@@ -117,24 +117,27 @@ SCORING = ScoreTuning(
 )
 
 # The tuning of the Arcade style.
-ARCADE_PASSING = replace(CLASSIC_PASSING, speed=400, rise=1.7)
+ARCADE_PASSING = replace(CLASSIC_PASSING, speed=440, rise=1.6)
 ARCADE_STEALING = replace(
     CLASSIC_STEALING,
     chance=0.25,
     reach=15,
     spin_chance=0.3,
-    chance_per_stealing=0.035,
-    reach_per_stealing=0.5,
+    chance_per_stealing=0.04,
+    reach_per_stealing=0.6,
 )
 ARCADE_SHOOTING = replace(
     CLASSIC_SHOOTING,
-    lossless_range=20,
-    loss_per_unit=0.42,
-    deep_range=120,
+    lossless_range=0,
+    base_loss=16,
+    loss_per_unit=0.23,
+    deep_range=118,
     deep_loss_per_unit=0.5,
-    loss_per_range=0.06,
+    loss_per_range=0.07,
     guard_range=31,
     guard_fade=20,
+    head_start=16,
+    reach_per_power=1.3,
     loss_per_defender=60,
     loss_per_speed=6,
     rise=(4.5, 5.5),
@@ -143,7 +146,7 @@ ARCADE_SHOOTING = replace(
     release_speeds=(0.65, 3.65),
     rise_over=0.35,
     rise_over_height=30,
-    catch_bonus=15,
+    catch_bonus=18,
     catch_ticks=44,
     streak_bonus=15,
 )
@@ -152,7 +155,7 @@ FOOTWORK = FootworkTuning(
     turbo_ticks=56,
     refill_ticks=140,
     fake_ticks=10,
-    spin_pace=0.85,
+    spin_pace=0.6,
     off_balance_pace=0.5,
     swipe_recovery_ticks=14,
     jump_recovery_ticks=36,
@@ -176,10 +179,11 @@ DUNKING = DunkTuning(
 )
 SLAMMING = SlamTuning(
     points=2,
-    contest_range=(16, 32),
-    standing_loss=30,
-    leaping_loss=50,
-    loss_per_power=0.05,
+    contest_range=(34, 58),
+    head_start=44,
+    standing_loss=35,
+    leaping_loss=55,
+    loss_per_power=0.08,
     loss_per_dunking=0.1,
     streak_bonus=15,
     release_height=1,
@@ -199,22 +203,26 @@ SHOVING = ShoveTuning(
     recovery_ticks=36,
     spill_speed=(0.3, 1),
     spill_gravity=0.2,
-    slip_turbo_cost=0.2,
-    slip_ticks=16,
+    slip_turbo_cost=0.3,
+    slip_ticks=12,
+    turn_reach=18,
+    turn_ticks=20,
 )
 BLOCKING = BlockTuning(
     reach=16,
+    range=22,
     lowest=12,
     reach_up=17,
     rim_reach=11,
     rim_reach_up=12,
+    rim_range=26,
     rim_ticks=6,
     swat_speed=(110, 1.2),
     swat_gravity=0.2,
     recovery_ticks=36,
 )
 TIP_OFF = TipOffTuning(stand_back=32, toss_speed=5.4, toss_gravity=0.2, toss_drift=12)
-HABIT_KEPT = 0.7
+HABIT_KEPT = 0.5
 """The share of a team's habits that is left after each of its baskets."""
 
 # Pairs of tunings, indexed by style: Classic, then Arcade.

@@ -112,6 +112,7 @@ SCHEDULE = Schedule(
     pick_up.using(CATCHING),
     tip_off.using(COURT, TIP_OFF).when(is_arcade),
     scoring.shot_clock.using(COURT),
+    footwork.measure_room.when(is_arcade),
     hold_ball.using(DRIBBLING),
     dribble.using(DRIBBLING),
 )

@@ -17,6 +17,7 @@ from games.hoops.constants import (
     COURT,
     DUNKING,
     FOOTWORK,
+    SHOVING,
     STICK_STEPS,
 )
 from games.hoops.controls import HoopsInput
@@ -86,6 +87,12 @@ def bite(match: OneMatch) -> HoopsInput:
     faked = 0 < match.player(LEARNER, Player).faking <= FOOTWORK.fake_ticks - BITE_TICKS
     jump = faked or bool(_at(match, LEARNER)[2] > BLOCKING.lowest)
     return _running(spot - _at(match, RIVAL)[:2], jump=jump)
+
+
+def barge(match: OneMatch) -> HoopsInput:
+    """Stay with the learner, and shove them once."""
+    way, shoves = _at(match, LEARNER) - _at(match, RIVAL), match.tick == READY_TICKS
+    return _running(way, length(way) > SHOVING.reach / 2, turbo=shoves, shoot=shoves)
 
 
 def pull_up(match: OneMatch) -> HoopsInput:
@@ -200,6 +207,21 @@ LESSONS = (
         {LEARNER: (70, 0), RIVAL: (130, 0)},
         lambda a: a.did(events.Stole),
         holder=RIVAL,
+    ),
+    Lesson(
+        "Shove",
+        "Next to the coach, hold {turbo} and press {shoot}. It works best on a sprinter.",
+        {LEARNER: (70, 0), RIVAL: (130, 0)},
+        lambda a: a.did(events.Shoved, floored=True),
+        holder=RIVAL,
+    ),
+    Lesson(
+        "Spin",
+        "As the coach winds up a shove, hold {turbo} and press {fake}. It beats close guards too.",
+        {LEARNER: (380, 0), RIVAL: (393, 0)},
+        lambda a: a.did(events.Slipped),
+        rival=barge,
+        most_ticks=120,
     ),
     Lesson(
         "Hot streak",

@@ -37,6 +37,8 @@ BY_TWO, BY_THREE, BY_DUNK, BY_ALLEY_OOP = range(len(WAYS))
 CERTAIN = 100
 """The chance of a shot that always scores."""
 HOT_STREAK = 3
+EXPECTED_HABIT = (0.6, 1.5)
+"""The habits from which a play is expected at all, and fully."""
 COUNTED = ("points", "shots", "made", "threes", "dunks", "rebounds", "steals", "blocks", "passes")
 """What a line of the box score counts, in the order of `counts`."""
 
@@ -124,6 +126,9 @@ class Player(Component):
     luck: F32
     """The roll for the player's shove or slam. It is made ticks ahead, so that a client has the
     server's stamp by the time that the outcome shows."""
+    room: F32
+    """How far a defender was from a jump shot as it left the floor, or from the rim as a dunk or a
+    lob set off. Closing in later takes nothing more from its chance."""
     benched: Bool
     """Whether the player sits out a match of one against one."""
     character: U8
@@ -211,6 +216,13 @@ class Scoreboard(Component):
     shot_clock: I16
     habits: Annotated[F32, (2, len(WAYS))]
     """By team and by way of scoring: the team's baskets, with the older ones fading."""
+
+
+def expected(match: OneMatch, who: int, way: int) -> float:
+    """Return how far the defence expects a player's team to score in a way, from 0 to 1."""
+    habit: float = match.single(Scoreboard).habits[TEAM[who]][way]
+    faint, plain = EXPECTED_HABIT
+    return min(max((habit - faint) / (plain - faint), 0), 1)
 
 
 class Terms(Component):

@@ -20,9 +20,11 @@ from systems.basketball.components import (
     Player,
     Scoreboard,
     Tally,
+    expected,
     is_hot,
     one_more,
     style_of,
+    way_of,
 )
 from systems.basketball.court import Court
 from systems.basketball.events import Shot
@@ -58,6 +60,10 @@ class ShotTuning:
     """The vertical speeds up to which none of `release_loss` applies, and from which all does."""
     guard_fade: float = 0
     """Over this last stretch of `guard_range`, a defender's loss fades to nothing."""
+    head_start: float = 0
+    """How much nearer a defender counts against a shot that is fully `expected`."""
+    reach_per_power: float = 0
+    """How much nearer a defender counts for each point of power."""
     rise_over: float = 0
     """The share of a defender's loss that is saved by being `rise_over_height` above them."""
     rise_over_height: float = 1
@@ -65,6 +71,8 @@ class ShotTuning:
     catch_ticks: int = 0
     """How long `catch_bonus` lasts, from the catch of a teammate's pass."""
     streak_bonus: float = 0
+    base_loss: float = 0
+    """What distance takes even under the hoop, so that no shot is as sure as a dunk."""
     deep_range: float = 0
     deep_loss_per_unit: float = 0
     """A further loss for each unit that the ball is beyond `deep_range`."""
@@ -98,11 +106,13 @@ def odds(match: OneMatch, who: int, court: Court, by_style: ByStyle) -> Odds:
     player, at, velocity = match.player(who, Player, Position, Velocity)
 
     too_far = distance_loss(court.from_hoop(TEAM[who], ball_at.xyz), player.range, tuning)
-    defenders = 0.0
+    points = 3 if court.from_hoop(TEAM[who], at.xyz) > tuning.three_point_range else 2
+    defenders, head_start = 0.0, tuning.head_start * expected(match, who, way_of(JUMP_SHOT, points))
     for rival in RIVALS[who]:
-        _, rival_at = match.player(rival, Player, Position)
+        guard, rival_at = match.player(rival, Player, Position)
+        away = max(distance(rival_at.xyz, at.xyz), guard.room if at.xyz[2] > 0 else 0)
         above = _share(at.xyz[2] - rival_at.xyz[2], tuning.rise_over_height)
-        loss = defender_loss(distance(rival_at.xyz, at.xyz), tuning)
+        loss = defender_loss(away - head_start - guard.power * tuning.reach_per_power, tuning)
         defenders += loss * (1 - tuning.rise_over * above)
     speed = length(velocity.xyz) / court.tick_rate
     movement = speed * tuning.loss_per_speed if speed > tuning.still_speed else 0
@@ -112,13 +122,12 @@ def odds(match: OneMatch, who: int, court: Court, by_style: ByStyle) -> Odds:
 
     chance = CERTAIN - too_far - defenders - movement - release + catch + streak
     chance = min(max(chance, 0), CERTAIN)
-    points = 3 if court.from_hoop(TEAM[who], at.xyz) > tuning.three_point_range else 2
     return Odds(chance, points, too_far, defenders, movement, release, catch, streak)
 
 
 def distance_loss(out: float, rating: int, tuning: ShotTuning) -> float:
     """Return the chance that a shooter with a rating of range loses, so far out from the hoop."""
-    loss = max(out - tuning.lossless_range, 0) * tuning.loss_per_unit
+    loss = tuning.base_loss + max(out - tuning.lossless_range, 0) * tuning.loss_per_unit
     loss += max(out - tuning.deep_range, 0) * tuning.deep_loss_per_unit
     return loss * (1 - rating * tuning.loss_per_range)
 

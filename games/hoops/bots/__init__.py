@@ -1,8 +1,8 @@
 """Bots, which play through the inputs that a person has.
 
 They keep no memory. What looks like a plan is a roll that stays the same for a possession or a
-few seconds, so a bot can take over a seat at any tick. They adapt by reading the other team's
-`habits` off the scoreboard.
+few seconds, so a bot can take over a seat at any tick. What they learn of the other team,
+in `scouting`, is in the match's own state.
 """
 
 from collections.abc import Sequence

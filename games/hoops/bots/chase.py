@@ -7,6 +7,7 @@ from games.hoops.bots.sight import Athlete, Sight, is_nearer
 from games.hoops.constants import CATCHING, COURT, TICK_RATE
 from systems import Gravity, Position, Velocity, clamp
 from systems.basketball.components import (
+    ARCADE,
     FORWARD,
     LOOSE,
     NOBODY,
@@ -26,6 +27,8 @@ BOX_OUT_SPREAD = 0.6
 """How far to the side a player may wait for a rebound, as a share of their distance out."""
 NOTICE_TICKS = 4
 """Ticks, plus reaction time, before a defender notices a pass."""
+GAMBLE = 14
+"""In Arcade, the longest run for which a defender leaves their opponent to cut off a pass."""
 PERSONS_HANDICAP = 40
 """How much nearer to the ball a person must be before their bot teammate leaves it to them."""
 PASS_SECONDS = (0.1, 0.6)
@@ -55,6 +58,8 @@ def fetches(match: OneMatch, see: Sight) -> bool:
         return False
     theirs = ball.state == PASS and match.single(Scoreboard).possession != TEAM[see.me.who]
     if theirs and ball.age <= NOTICE_TICKS + see.skill.reaction_seconds * TICK_RATE:
+        return False
+    if theirs and see.style == ARCADE and _run_to_ball(match, see.me) > GAMBLE:
         return False
     return is_nearer(see.me.who, _run_to_ball(match, see.me), _run_to_ball(match, see.mate))
 

@@ -12,20 +12,19 @@ PICK_UP_RANGE = 210
 """The furthest from the hoop that a defender goes to meet their opponent."""
 BACKPEDAL = 0.24
 """The seconds by which a defender runs ahead of a drive along the court."""
-FORESIGHT = 0.8
-"""The share of their reaction time that a fully wary defender saves."""
 
 
-def guarding_spot(see: Sight, rival: Athlete, gap: float, wary: float = 0) -> Array:
+def guarding_spot(
+    see: Sight, rival: Athlete, gap: float, foresight: float = 0, backpedal: float = BACKPEDAL
+) -> Array:
     """Stand off an opponent by a gap, on the line from them to the hoop.
 
-    A defender who is `wary` of a drive, up to 1, is less late; one who expects a shot, down to -1,
-    is later.
+    `foresight` is the share of their reaction time that a defender saves by expecting the play.
     """
-    late = see.skill.reaction_seconds * (1 - FORESIGHT * wary)
+    late = see.skill.reaction_seconds * (1 - foresight)
     hoop = vector(COURT.hoop_x(TEAM[rival.who]), 0)
     # A defender gives ground in time, but is late to follow a move to the side.
-    from_hoop = rival.at + rival.velocity * (BACKPEDAL - late, -late) - hoop
+    from_hoop = rival.at + rival.velocity * (backpedal - late, -late) - hoop
     out = clamp(length(from_hoop) - gap, COURT.rim_radius, PICK_UP_RANGE)
     spot: Array = hoop + direction(from_hoop) * out
     return spot

@@ -27,26 +27,28 @@ LADDER = (
         "Magpies",
         "They swipe at everything. Each miss leaves them off balance.",
         ("Mitts", "Zip"),
-        EASY._replace(speed=0.87, reaction_seconds=0.2, swipe_chance=0.09, act_chance=0.12),
+        EASY._replace(speed=0.84, swipe_chance=0.05),
     ),
     Rung("Otters", "Sound all round. Pass, and shoot off the catch.", ("Ace", "Hawk"), NORMAL),
     Rung(
         "Hornets",
         "Their jump shots seldom miss the top. Get close, and block.",
         ("Hawk", "Nova"),
-        NORMAL._replace(speed=0.92, release_error=2.5, rush_chance=0, act_chance=0.3),
+        NORMAL._replace(speed=0.93, release_error=2.5, rush_chance=0, act_chance=0.3),
     ),
     Rung(
         "Rams",
         "They run at the rim all day. Stay in the lane.",
         ("Tank", "Skye"),
-        HARD._replace(speed=0.95, reaction_seconds=0.14, release_error=4, drive_chance=0.9),
+        HARD._replace(speed=0.95, reaction_seconds=0.16, release_error=5, drive_chance=0.9),
     ),
-    Rung("Wolves", "Quick, close and patient. Fake before you shoot.", ("Zip", "Duke"), HARD),
+    Rung("Wolves", "Quick and close, and they learn fast. Mix your plays.", ("Zip", "Duke"), HARD),
     Rung(
         "Comets",
         "The champions. They are hardly ever late.",
         ("Skye", "Mitts"),
-        HARD._replace(reaction_seconds=0.02, release_error=1, guard_distance=13, learning=1),
+        HARD._replace(
+            reaction_seconds=0.02, release_error=1, swipe_chance=0.2, act_chance=0.9, learning=1
+        ),
     ),
 )

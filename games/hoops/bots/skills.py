@@ -40,9 +40,9 @@ CLASSIC_SKILLS = {
     "hard": Skill(1.00, 0.04, 17.0, 0.200, 0.000, 0.50, shields_ball=True),
 }
 ARCADE_SKILLS = {
-    "easy": Skill(0.82, 0.26, 24.0, 0.020, 0.008, 0.08, False, 9.0, 0.10, 0.40, 0.15, 0.01, 0.1),
-    "normal": Skill(0.92, 0.17, 20.0, 0.040, 0.001, 0.22, False, 5.5, 0.15, 0.55, 0.35, 0.03, 0.35),
-    "hard": Skill(1.00, 0.07, 15.0, 0.060, 0.000, 0.60, True, 1.5, 0.20, 0.75, 0.70, 0.05, 0.8),
+    "easy": Skill(0.82, 0.26, 24.0, 0.025, 0.008, 0.07, False, 10.0, 0.10, 0.40, 0.2, 0.03, 0.1),
+    "normal": Skill(0.89, 0.19, 21.0, 0.040, 0.001, 0.16, False, 7.0, 0.15, 0.55, 0.55, 0.06, 0.3),
+    "hard": Skill(1.00, 0.06, 15.0, 0.080, 0.000, 0.60, True, 1.5, 0.25, 0.75, 0.9, 0.10, 0.7),
 }
 TEAMMATE = (CLASSIC_SKILLS["normal"], ARCADE_SKILLS["normal"])
 """By style, the skill of a person's teammate. A level is only for the opponents."""

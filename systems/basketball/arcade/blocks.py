@@ -26,12 +26,16 @@ from systems.movement import Position
 @dataclass(frozen=True)
 class BlockTuning:
     reach: float
+    range: float
+    """A shot's blocker was this near to the shooter at the take-off."""
     lowest: float
     """A blocker's feet are at least this far off the floor."""
     reach_up: float
     """A blocker's feet are no further than this below the shooter's."""
     rim_reach: float
     rim_reach_up: float
+    rim_range: float
+    """A dunk's blocker was this near to the hoop as the dunk or the lob set off."""
     rim_ticks: int
     """A dunk can be blocked in this many of its last ticks."""
     swat_speed: tuple[float, float]
@@ -45,10 +49,11 @@ def shot_blocker(match: OneMatch, who: int, court: Court, tuning: BlockTuning) -
     """Return the defender who is up in front of the holder, and would block a shot, or NOBODY."""
     _, at = match.player(who, Player, Position)
     for rival in RIVALS[who]:
-        _, rival_at = match.player(rival, Player, Position)
+        defender, rival_at = match.player(rival, Player, Position)
         high = rival_at.xyz[2] >= max(tuning.lowest, at.xyz[2] - tuning.reach_up)
         in_front = along(rival_at.xyz - at.xyz, to_hoop(match, who, court)) > 0
-        if high and in_front and distance(rival_at.xyz, at.xyz) <= tuning.reach:
+        near = defender.room <= tuning.range and distance(rival_at.xyz, at.xyz) <= tuning.reach
+        if high and in_front and near:
             return rival
     return NOBODY
 
@@ -71,9 +76,13 @@ def block_dunk(match: OneMatch, court: Court, tuning: BlockTuning) -> None:
         return
     _, at = match.player(who, Player, Position)
     for rival in RIVALS[who]:
-        _, rival_at = match.player(rival, Player, Position)
+        defender, rival_at = match.player(rival, Player, Position)
         high = rival_at.xyz[2] >= at.xyz[2] - tuning.rim_reach_up
-        if high and distance(rival_at.xyz, at.xyz) <= tuning.rim_reach:
+        if (
+            high
+            and defender.room <= tuning.rim_range
+            and distance(rival_at.xyz, at.xyz) <= tuning.rim_reach
+        ):
             _swat(match, rival, who, court, tuning)
             return
 

@@ -102,14 +102,17 @@ def take_off(match: OneMatch, court: Court, tuning: DunkTuning) -> None:
             player.soaring, player.dunk_style = tuning.hang_ticks, _style(match, who, court, tuning)
             if who == ball.holder:
                 ball.gathered, match.single(Scoreboard).shot_clock = True, 0
-                _start_slam(match, who, who, tuning.dunk_ticks)
+                _start_slam(match, who, who, tuning.dunk_ticks, court)
             match.emit(Soared(player=who))
 
 
-def _start_slam(match: OneMatch, who: int, holder: int, ticks: int) -> None:
+def _start_slam(match: OneMatch, who: int, holder: int, ticks: int, court: Court) -> None:
     """Have a player reach the rim in so many ticks, and roll for the slam by the holder's stamp."""
     finisher, (sender, intent) = match.player(who, Player), match.player(holder, Player, Intent)
     finisher.soaring, finisher.luck = ticks, match.roll("slam", sender.seat, intent.stamp)
+    for each in RIVALS[who]:
+        rival, at = match.player(each, Player, Position)
+        rival.room = court.from_hoop(TEAM[who], at.xyz)
 
 
 def _style(match: OneMatch, who: int, court: Court, tuning: DunkTuning) -> int:
@@ -146,7 +149,7 @@ def lob(match: OneMatch, court: Court, tuning: DunkTuning) -> None:
     vx, vy = way * (court.tick_rate / ticks)
     rise = (tuning.height - at.xyz[2]) / ticks + tuning.lob_gravity * (ticks - 1) / 2
     let_go(match, LOB, (vx, vy, rise), tuning.lob_gravity)
-    _start_slam(match, MATE[who], who, ticks)
+    _start_slam(match, MATE[who], who, ticks, court)
     match.single(Scoreboard).shot_clock = 0
     tally.passes = one_more(tally.passes)
     match.emit(Passed(player=who))

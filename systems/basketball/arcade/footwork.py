@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 from ecs import OneMatch, rule
-from systems.basketball.components import NOBODY, TEAM, Action, Ball, Intent, Player, is_hot
+from systems.basketball.arcade.dunks import dunker
+from systems.basketball.components import NOBODY, RIVALS, TEAM, Action, Ball, Intent, Player, is_hot
 from systems.basketball.events import Faked, Jumped, Swiped
+from systems.basketball.plane import distance
 from systems.basketball.possession import holder_in_play
 from systems.movement import Position
 
@@ -34,6 +36,19 @@ def pump_fake(match: OneMatch, tuning: FootworkTuning) -> None:
         elif intent.action & Action.FAKE:
             player.faking = tuning.fake_ticks
             match.emit(Faked(player=who))
+
+
+@rule
+def measure_room(match: OneMatch) -> None:
+    """While the holder is on the floor, or just after a catch, note each defender's distance."""
+    who = holder_in_play(match)
+    if who == NOBODY or dunker(match) != NOBODY:
+        return
+    _, at = match.player(who, Player, Position)
+    for each in RIVALS[who]:
+        rival, rival_at = match.player(each, Player, Position)
+        if at.xyz[2] == 0 or match.single(Ball).age == 0:
+            rival.room = distance(rival_at.xyz, at.xyz)
 
 
 @rule

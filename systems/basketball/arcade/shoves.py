@@ -1,4 +1,8 @@
-"""Shoves, and the spin that slips one. A shove beats a sprint, a spin a shove, a swipe a spin."""
+"""Shoves and spins.
+
+A shove beats a sprint. A spin beats a shove, and a defender who stands too close. A swipe from a
+step further off beats a spin.
+"""
 
 from dataclasses import dataclass
 
@@ -43,6 +47,10 @@ class ShoveTuning:
     spill_gravity: float
     slip_turbo_cost: float
     slip_ticks: int
+    turn_reach: float
+    """A spin turns each defender who is this near as it starts."""
+    turn_ticks: int
+    """How long a turned defender is off balance, and cannot swipe."""
 
 
 def can_shove(match: OneMatch, who: int, tuning: ShoveTuning) -> bool:
@@ -61,14 +69,20 @@ def can_slip(match: OneMatch, who: int, tuning: ShoveTuning) -> bool:
 
 @rule
 def slip(match: OneMatch, tuning: ShoveTuning) -> None:
-    """The holder spins for a moment, which no shove can stop."""
+    """The holder spins for a moment, which slips any shove and turns a defender who is close."""
     for who, (player,) in enumerate(match.query(Player)):
         player.slipping = max(player.slipping - 1, 0) if who == holder_in_play(match) else 0
     who = holder_to(match, Action.SLIP)
-    if who != NOBODY:
-        player = match.player(who, Player)
-        player.slipping, player.turbo = tuning.slip_ticks, player.turbo - tuning.slip_turbo_cost
-        match.emit(Spun(player=who))
+    if who == NOBODY:
+        return
+    player, at = match.player(who, Player, Position)
+    player.slipping, player.turbo = tuning.slip_ticks, player.turbo - tuning.slip_turbo_cost
+    match.emit(Spun(player=who))
+    for each in RIVALS[who]:
+        rival, rival_at = match.player(each, Player, Position)
+        if distance(rival_at.xyz, at.xyz) <= tuning.turn_reach:
+            rival.off_balance = max(rival.off_balance, tuning.turn_ticks)
+            rival.swipe_wait = max(rival.swipe_wait, tuning.turn_ticks)
 
 
 @rule

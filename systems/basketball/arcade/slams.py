@@ -7,6 +7,8 @@ from systems.arithmetic import clamp
 from systems.basketball.arcade.dunks import dunker
 from systems.basketball.components import (
     ALLEY_OOP,
+    BY_ALLEY_OOP,
+    BY_DUNK,
     CERTAIN,
     DUNK,
     FORWARD,
@@ -18,6 +20,7 @@ from systems.basketball.components import (
     TEAM,
     Ball,
     Player,
+    expected,
     is_hot,
 )
 from systems.basketball.court import Court
@@ -32,6 +35,8 @@ class SlamTuning:
     points: int
     contest_range: tuple[float, float]
     """A defender's distances from the hoop: up to which they contest fully, and at all."""
+    head_start: float
+    """How much nearer a defender counts against a slam that is fully `expected`."""
     standing_loss: float
     """What a balanced defender on the floor takes from a chance of 100."""
     leaping_loss: float
@@ -57,9 +62,12 @@ def dunk_chance(match: OneMatch, who: int, court: Court, tuning: SlamTuning) -> 
     """
     player, loss = match.player(who, Player), 0.0
     full, furthest = tuning.contest_range
+    way = BY_DUNK if match.single(Ball).holder == who else BY_ALLEY_OOP
+    head_start = tuning.head_start * expected(match, who, way)
     for each in RIVALS[who]:
         rival, at = match.player(each, Player, Position)
-        nearness = clamp((furthest - court.from_hoop(TEAM[who], at.xyz)) / (furthest - full), 0, 1)
+        away = max(court.from_hoop(TEAM[who], at.xyz), rival.room if dunker(match) == who else 0)
+        nearness = clamp((furthest + head_start - away) / (furthest - full), 0, 1)
         if at.xyz[2] > 0 or rival.off_balance == 0:
             most = tuning.leaping_loss if at.xyz[2] > 0 else tuning.standing_loss
             loss += most * nearness * (1 + rival.power * tuning.loss_per_power)

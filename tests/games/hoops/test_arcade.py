@@ -41,6 +41,7 @@ def test_a_jump_shot_is_better_the_nearer_to_the_top_it_leaves(court):
 def test_a_jump_shot_rises_over_a_defender_who_stays_down(court):
     g = court(2)
     g.place(2, HOOP - 79, 0)
+    g.step()
     assert shown(g).defenders == 30
     g.step(12, seat=[0, 2], jump=[[1, 0], [1, 1]])
     assert [shown(g, row).defenders for row in (0, 1)] == [19.5, 30]
@@ -48,7 +49,8 @@ def test_a_jump_shot_rises_over_a_defender_who_stays_down(court):
 
 def test_shots_drop_as_often_as_shown_and_blocked_ones_are_counted_apart(court):
     g = court(3000)
-    g.place(2, HOOP - 88, 0)
+    g.place(2, HOOP - 85, 0)
+    g.step()
     blocking = np.arange(3000) % 3 == 0
     g.step(12, seat=[0, 2], jump=np.column_stack([np.ones(3000), blocking]))
     chance = shown(g, 1).chance / 100
@@ -64,6 +66,7 @@ def test_a_block_needs_the_timing_the_reach_and_the_front(court):
     late = np.arange(-14, 12)
     g = court(len(late) + 2)
     g.place(2, HOOP - np.array([*[88] * len(late), 80, 112]), 0)
+    g.step()
     for tick in range(-14, 12):
         jumps = np.column_stack([np.full(len(late) + 2, tick == 0), np.r_[late, 0, 0] == tick])
         g.step(seat=[0, 2], jump=jumps)
@@ -175,7 +178,7 @@ def test_a_shot_straight_off_a_pass_is_better_but_not_off_a_hand_off(court):
     g.hand_ball(1)
     g.step(seat=1, throw=1, aim_y=-31)
     g.step(12)
-    assert [shown(g, row).catch for row in (0, 1)] == [15, 0]
+    assert [shown(g, row).catch for row in (0, 1)] == [18, 0]
     g.step(44)
     assert shown(g).catch == 0
 

@@ -7,7 +7,17 @@ from ecs import OneMatch
 from games.hoops.constants import COURT, SHOOTING, SHOVING, SLAMMING, STEALING
 from systems.basketball import events
 from systems.basketball.arcade.slams import dunk_chance
-from systems.basketball.components import ARCADE, BY_DUNK, LOOSE, REBOUND, Action, DunkStyle, Intent
+from systems.basketball.components import (
+    ARCADE,
+    BY_DUNK,
+    BY_THREE,
+    BY_TWO,
+    LOOSE,
+    REBOUND,
+    Action,
+    DunkStyle,
+    Intent,
+)
 from systems.basketball.shot import odds
 from tests.games.hoops.conftest import HOOP, sprint_to
 
@@ -83,9 +93,45 @@ def test_a_spin_slips_a_shove_and_floors_the_shover(court):
     assert (g.player.down[:, 2] == SHOVING.down_ticks).all()
 
 
+def test_a_spin_turns_a_defender_who_is_close_and_leaves_the_lane_open(court):
+    g = court(2, x=HOOP - 105)
+    g.place(2, HOOP - np.array([90, 82]), 0)
+    g.step(turbo=1, fake=1)
+    assert g.player.off_balance[:, 2].tolist() == [SHOVING.turn_ticks, 0]
+    g.place(2, HOOP - 30, 0)
+    g.step(SHOVING.slip_ticks + 4, move_x=8, turbo=1)
+    g.step(move_x=8, turbo=1, jump=1)
+    assert (g.player.soaring[:, 0] > 0).tolist() == [True, False]
+
+
+def test_a_defender_who_closes_in_after_the_take_off_is_too_late(court):
+    g = court(2)
+    g.place(2, HOOP - np.array([88, 60]), 0)
+    g.step()
+    g.step(seat=[0, 2], jump=1)
+    g.place(2, HOOP - 88, 0)
+    g.step(11)
+    assert odds(OneMatch.of(g.world, 1), 0, COURT, SHOOTING).defenders == 0
+    g.step(shoot=1)
+    assert g.tally.blocks[:, 2].tolist() == [1, 0]
+
+
+def test_defenders_count_as_nearer_against_the_play_that_keeps_scoring_and_no_other(court):
+    g = court(3)
+    g.place(2, HOOP - 65, 0)
+    g.board.habits[range(3), 0, [BY_TWO, BY_THREE, BY_DUNK]] = 1.5
+    matches = [OneMatch.of(g.world, row) for row in range(3)]
+    assert [odds(each, 0, COURT, SHOOTING).defenders > 0 for each in matches] == [
+        True,
+        False,
+        False,
+    ]
+    assert [dunk_chance(each, 0, COURT, SLAMMING) < 100 for each in matches] == [False, False, True]
+
+
 def test_a_spin_shows_the_ball_to_a_swipe(court):
     g = court(MANY)
-    g.place(2, HOOP - 80, 0)
+    g.place(2, HOOP - 78, 0)
     g.step(20)
     g.step(turbo=1, fake=1)
     g.step(seat=2, shoot=1)
@@ -132,7 +178,7 @@ def test_an_open_three_from_the_top_of_a_jump_usually_drops(court):
     g.step(12, jump=1)
     shot = odds(OneMatch.of(g.world), 0, COURT, SHOOTING)
     assert shot.points == 3
-    assert 60 <= shot.chance <= 70
+    assert 55 <= shot.chance <= 65
 
 
 def test_the_other_teams_basket_ends_a_hot_streak(court):

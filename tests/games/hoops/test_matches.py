@@ -149,4 +149,4 @@ def test_the_rules_version_names_these_very_matches():
         HOOPS.step_offline(world, HOOPS.blank_inputs, inputs)
     assert HOOPS.results(world).score.sum() > 12
     combined = np.bitwise_xor.reduce(np.array(world.matches.checksum(matches), np.uint64))
-    assert (RULES_VERSION, f"{combined:016x}") == (4, "b60f0161750948ce")
+    assert (RULES_VERSION, f"{combined:016x}") == (4, "7d4ed5b17fda45ee")

@@ -15,6 +15,7 @@ def their_shot(gym, request):
         g = gym(style=request.param)
         g.occupants = [PERSON, BOT, BOT, BOT]
         g.board.phase[0], g.board.score[0], g.player.streak[0, 2] = PLAY, score, 3
+        g.player.range[0, 2] = 4
         g.place(2, -14, 0)
         g.hand_ball(2, aim_x=-31)
         g.step(12, seat=2, jump=1, aim_x=-31)

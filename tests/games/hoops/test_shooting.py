@@ -50,7 +50,7 @@ def from_anywhere(gym, monkeypatch, request):
 
     def start(chance, matches=2000):
         no_losses = {"loss_per_defender": 0, "loss_per_speed": 0, "release_loss": 0}
-        no_losses["deep_loss_per_unit"] = 0
+        no_losses |= {"base_loss": 0, "deep_loss_per_unit": 0}
         reach = 1e4 if chance else -1e4
         forced = tuple(replace(each, lossless_range=reach, **no_losses) for each in SHOOTING)
         systems = [

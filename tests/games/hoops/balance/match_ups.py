@@ -19,10 +19,13 @@ from systems.basketball.components import MATE, NOBODY, TEAM, Ball, Player
 from systems.basketball.plane import direction, length, vector
 from tests.games.hoops.balance.contest import contest
 
-
-def hard_without(move):
-    """A hard team that knows that it lacks a move, and plays round that."""
-    return play.using((CLASSIC_SKILLS["hard"], ARCADE_SKILLS["hard"]._replace(**{move: False})))
+hard_without = play.using_one_of(
+    {
+        move: (CLASSIC_SKILLS["hard"], ARCADE_SKILLS["hard"]._replace(**{move: False}))
+        for move in ("jumps", "passes", "sprints")
+    }
+)
+"""Makes a hard team that knows that it lacks a move, and plays round that."""
 
 
 def hard_with_dead(button):

@@ -14,6 +14,7 @@ from games.hoops.bots.skills import ARCADE_SKILLS
 from games.hoops.constants import ARCADE_SHOOTING, COURT, DUNKING, SHOOTING, SHOVING, SLAMMING
 from games.hoops.controls import HoopsInput
 from systems.basketball.arcade.dunks import can_lob, can_soar, dunker, to_hoop
+from systems.basketball.arcade.shoves import can_slip
 from systems.basketball.arcade.slams import dunk_chance
 from systems.basketball.components import (
     BY_ALLEY_OOP,
@@ -75,6 +76,11 @@ class Script(Component):
     """How much more room the teammate must have for a pass."""
     shields: F32 = tuned(0, 1)
     slips: F32 = tuned(0, 1)
+    spin_from: F32 = tuned(0, 200)
+    """The distance from the hoop within which the holder spins at a defender who is close."""
+    pulls_up: F32 = tuned(0, 1)
+    """Whether the script jumps without stopping first."""
+    backpedal: F32 = tuned(0, 0.3)
     gap: F32 = tuned(6, 45)
     off_ball_gap: F32 = tuned(6, 70)
     double_team: F32 = tuned(0, 1)
@@ -158,7 +164,12 @@ def _charge(match, see, script, mind, aim):
         return Move(_sidestep(see, script, _spot(match, see, script)), aim)
     worth_it = dunk_chance(match, who, COURT, SLAMMING) >= _least(match, script)
     soars = worth_it and can_soar(match, who, COURT, DUNKING)
-    return Move(_sidestep(see, script, see.me.at + rim), aim, jump=soars, turbo=True)
+    return Move(
+        _sidestep(see, script, see.me.at + rim),
+        aim,
+        jump=soars,
+        turbo=match.player(who, Player).slipping == 0,
+    )
 
 
 def _room(see, player):
@@ -169,8 +180,12 @@ def _lead(match, see, script, mind):
     me, ball = see.me, match.single(Ball)
     aim = attack.ball_side(see, shielding=script.shields > 0.5 and not ball.gathered)
     shoved = any(match.player(rival.who, Player).shoving == 2 for rival in see.rivals)
-    if shoved and script.slips > 0.5:
-        return Move(me.at + to_hoop(match, me.who, COURT), aim, turbo=True, fake=True)
+    rim, guard = to_hoop(match, me.who, COURT), nearest_rival(see)
+    tight = _room(see, me) < SHOVING.turn_reach and match.player(guard.who, Player).off_balance == 0
+    spins = (shoved and script.slips > 0.5) or (tight and length(rim) < script.spin_from)
+    if spins and can_slip(match, me.who, SHOVING):
+        mind.charging = True
+        return Move(me.at + rim, aim, turbo=True, fake=True)
     if script.way == BY_ALLEY_OOP:
         spot = _sidestep(see, script, _wing(match, see, script, script.mate_out, script.mate_angle))
         return Move(spot, aim, throw=can_lob(match, me.who, COURT, DUNKING))
@@ -195,11 +210,15 @@ def _shoot(match, see, script, aim):
     if not in_zone or promise < max(_least(match, script), 1):
         goal = _sidestep(see, script, _spot(match, see, script))
         return Move(goal, aim, turbo=script.weaves_on_turbo > 0.5)
-    guard, still = nearest_rival(see), shot.movement == 0
+    guard, still = nearest_rival(see), shot.movement == 0 or script.pulls_up > 0.5
     balanced = match.player(guard.who, Player).off_balance == 0
     if balanced and distance(guard.at, me.at) < script.fake_range and see.whim < 0.7:
         return Move(me.at, aim, fake=True)
-    goes, jumps = still and match.player(me.who, Player).faking == 0, script.release_tick >= 1
+    plain = not can_soar(match, me.who, COURT, DUNKING)
+    goes, jumps = (
+        plain and still and match.player(me.who, Player).faking == 0,
+        script.release_tick >= 1,
+    )
     return Move(me.at, aim, jump=goes and jumps, shoot=goes and not jumps)
 
 
@@ -221,7 +240,9 @@ def _defend(match, see, script):
         if each.who == holder and script.double_team > 0.5:
             rival = each
     on_ball, away = rival.who == holder, distance(rival.at, me.at)
-    spot = defence.guarding_spot(see, rival, script.gap if on_ball else script.off_ball_gap)
+    spot = defence.guarding_spot(
+        see, rival, script.gap if on_ball else script.off_ball_gap, 0, script.backpedal
+    )
     blocks = on_ball and rival.height > 0 and ticks_aloft(rival) == int(script.block_tick)
     fair_game = script.shoves_walkers > 0.5 or match.player(rival.who, Player).pace > 1
     player = match.player(me.who, Player)
