@@ -13,10 +13,11 @@ REPEAT = 4
 
 # Places in Hoops' observation. The manual's page on learning has them all.
 HOOP, BALL, MATE = slice(2, 4), slice(5, 7), slice(37, 39)
+NEAR_RIVAL, FAR_RIVAL = slice(48, 50), slice(59, 61)
 TO_HOOP, GATHERED, HOLDING = 4, 18, 33
 COMPASS = [(0, 0), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]
 HOOPS_APART = (5.02, 0)
-GUARDING = 0.2
+GUARDING = 0.16
 JUMP, SHOOT, THROW, FAKE = range(1, 5)
 RANGE = 1.4
 """The observed distance from the hoop beyond which a dribbler may pass, but not shoot."""
@@ -26,9 +27,10 @@ def press_hoops(seen, choices):
     """Run in a direction or to a place; hold turbo or not; and press at most one button."""
     way, turbo, button = choices.T
     ball, hoop = seen[:, BALL], seen[:, HOOP]
-    in_the_way = ball + GUARDING * unit(hoop - HOOPS_APART - ball)
+    guarded = (ball, seen[:, NEAR_RIVAL], seen[:, FAR_RIVAL])
+    in_the_way = [each + GUARDING * unit(hoop - HOOPS_APART - each) for each in guarded]
     stick = np.take(COMPASS, way, axis=0, mode="clip").astype(np.float32)
-    for number, place in enumerate((ball, hoop, in_the_way), len(COMPASS)):
+    for number, place in enumerate((ball, hoop, *in_the_way), len(COMPASS)):
         stick[way == number] = place[way == number]
     stick, aim = np.rint(8 * unit(stick)), np.rint(31 * unit(seen[:, MATE]))
     too_far = (seen[:, HOLDING] > seen[:, GATHERED]) & (seen[:, TO_HOOP] > RANGE)
@@ -46,7 +48,7 @@ def press_pong(seen, choices):
     return (choices - 1) * 0.025
 
 
-MENUS = {"hoops": ([len(COMPASS) + 3, 2, 5], press_hoops), "pong": ([3], press_pong)}
+MENUS = {"hoops": ([len(COMPASS) + 5, 2, 5], press_hoops), "pong": ([3], press_pong)}
 
 
 def act(game, layers, seen):

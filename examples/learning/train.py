@@ -26,6 +26,7 @@ from stable_baselines3.common.vec_env import VecEnv
 from games.hoops import HOOPS
 from games.learning import VectorEnv
 from games.pong import PONG
+from systems.basketball.components import TEAM, Tally
 
 LEARNERS, ROLLOUT = 256, 32
 TEST_MATCHES, TEST_SEED, TEST_STEPS = 100, 10**9, 6000
@@ -39,10 +40,15 @@ def lead(game, world, seat):
 
 
 def hoops_reward(world, seat):
-    """Reward the lead, and since points come seldom, being near the ball and moving it up."""
-    seen = HOOPS.observe(world, seat)
+    """Reward a shot by its chance as it leaves the hand, which is sooner and surer than a basket.
+
+    Shots come seldom, so also reward being near the ball, moving it up, and the holder's chance.
+    """
+    seen, (tally,) = HOOPS.observe(world, seat), world.grid(Tally)
+    ours = np.where(np.equal(TEAM, TEAM[seat]), 1, -1)
+    promised = (2 * tally.expected_made + tally.threes) @ ours
     up_court = seen[:, 0] + seen[:, 5] / 2.25  # The ball's x, with the baselines at ±1.
-    return lead(HOOPS, world, seat) + 0.3 * up_court - 0.05 * seen[:, 7]
+    return promised + 0.3 * up_court - 0.05 * seen[:, 7] + 0.5 * seen[:, 14] * seen[:, 15]
 
 
 def pong_reward(world, seat):

@@ -92,7 +92,9 @@ def bite(match: OneMatch) -> HoopsInput:
 def barge(match: OneMatch) -> HoopsInput:
     """Stay with the learner, and shove them once."""
     way, shoves = _at(match, LEARNER) - _at(match, RIVAL), match.tick == READY_TICKS
-    return _running(way, length(way) > SHOVING.reach / 2, turbo=shoves, shoot=shoves)
+    return _running(
+        direction(way) * max(length(way) - SHOVING.reach / 2, 0), turbo=shoves, shoot=shoves
+    )
 
 
 def pull_up(match: OneMatch) -> HoopsInput:
