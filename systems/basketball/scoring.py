@@ -42,7 +42,8 @@ class ScoreTuning:
 
 
 def mark_of(match: OneMatch, who: int, tuning: ScoreTuning) -> tuple[float, float, float]:
-    return tuning.marks[match.single(Terms).team_size - 1][who]
+    team_size: int = match.single(Terms).team_size
+    return tuning.marks[team_size - 1][who]
 
 
 @rule

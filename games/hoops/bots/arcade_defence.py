@@ -46,7 +46,7 @@ GIVING_GROUND = 0.1
 """The seconds by which a defender runs ahead of a drive, unless they are wary of a shot."""
 DROP = 0.45
 """The share of the way to the hoop by which a defender who is wary of the rim drops back."""
-HELP_RANGE, HELP_DEPTH = 135, 26
+HELP_RANGE, HELP_DEPTH = 135, 22
 """Distances from the hoop: of a sprinting holder who draws help, and of the helping defender."""
 FIRST_MOVE_TICKS = 4
 """Ticks from a shooter's first move until a guessing defender jumps, and so can be faked."""
@@ -80,7 +80,9 @@ def guard(match: OneMatch, see: Sight) -> Move:
         return Move(_place_in(rival, lunging or SHOVING.wind_up_ticks), shoot=True, turbo=True)
     spot = _post(match, see, rival, wary)
     if doubles:
-        spot = defence.guarding_spot(see, rival, DOUBLE_TEAM, max(wary), GIVING_GROUND)
+        to_help = length(to_hoop(match, holder, COURT)) - HELP_DEPTH
+        gap = max(DOUBLE_TEAM, to_help * wary.rim)
+        spot = defence.guarding_spot(see, rival, gap, max(wary), GIVING_GROUND)
     spins = holder != NOBODY and match.player(holder, Player).slipping > 0
     keen = skill.act_chance if spins else skill.swipe_chance * (1 - wary.shot / 2)
     swipes = defence.swipes(match, see, keen)

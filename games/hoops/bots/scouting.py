@@ -49,7 +49,7 @@ def wariness(match: OneMatch, see: Sight, rival: Athlete) -> Wariness:
 def are_selfish(match: OneMatch, see: Sight) -> bool:
     """Tell whether the bot has noticed that its opponents hardly pass."""
     one, other = match.player(see.rivals[0].who, Tally), match.player(see.rivals[1].who, Tally)
-    unshared = one.shots + other.shots - SHOTS_A_PASS * (one.passes + other.passes)
+    unshared: int = one.shots + other.shots - SHOTS_A_PASS * (one.passes + other.passes)
     return round(unshared * see.skill.learning) >= 1
 
 
