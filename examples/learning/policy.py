@@ -14,13 +14,16 @@ REPEAT = 4
 # Places in Hoops' observation. The manual's page on learning has them all.
 HOOP, BALL, MATE = slice(2, 4), slice(5, 7), slice(37, 39)
 NEAR_RIVAL, FAR_RIVAL = slice(48, 50), slice(59, 61)
-TO_HOOP, GATHERED, HOLDING = 4, 18, 33
+TO_HOOP, CHANCE, CAN_SOAR, GATHERED, SHOT_CLOCK, RISE, HOLDING = 4, 15, 17, 18, 21, 32, 33
 COMPASS = [(0, 0), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]
 HOOPS_APART = (5.02, 0)
 GUARDING = 0.16
 JUMP, SHOOT, THROW, FAKE = range(1, 5)
-RANGE = 1.4
-"""The observed distance from the hoop beyond which a dribbler may pass, but not shoot."""
+RANGE, LEAST_CHANCE, LATE = 1.4, 0.1, 0.8
+"""A dribbler may go up within an observed distance of the hoop: with the least chance from the
+floor, or for a dunk, or once a share of the shot clock has run."""
+TOP = 0.2
+"""The observed upward pace below which a jump is at its top."""
 
 
 def press_hoops(seen, choices):
@@ -33,10 +36,17 @@ def press_hoops(seen, choices):
     for number, place in enumerate((ball, hoop, *in_the_way), len(COMPASS)):
         stick[way == number] = place[way == number]
     stick, aim = np.rint(8 * unit(stick)), np.rint(31 * unit(seen[:, MATE]))
-    too_far = (seen[:, HOLDING] > seen[:, GATHERED]) & (seen[:, TO_HOOP] > RANGE)
-    button = np.where(too_far & (button != THROW), 0, button)
+    button = np.where((seen[:, HOLDING] > 0) & (button != THROW), with_ball(seen, button), button)
     jump, shoot, throw, fake = (button == each for each in (JUMP, SHOOT, THROW, FAKE))
     return np.column_stack([stick, aim, jump, shoot, throw, 0 * turbo, turbo, fake]).astype(int)
+
+
+def with_ball(seen, button):
+    """Make every shot a jump shot that leaves at the top, and take no hopeless one."""
+    hopeful = (seen[:, CHANCE] > LEAST_CHANCE) | (seen[:, SHOT_CLOCK] > LATE)
+    may_rise = (seen[:, TO_HOOP] < RANGE) & (hopeful | (seen[:, CAN_SOAR] > 0))
+    dribbling = np.where((button == JUMP) | (button == SHOOT), JUMP * may_rise, button)
+    return np.where(seen[:, GATHERED] > 0, SHOOT * (seen[:, RISE] < TOP), dribbling)
 
 
 def unit(ways):

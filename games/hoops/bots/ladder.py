@@ -40,7 +40,7 @@ LADDER = (
         "Rams",
         "They run at the rim all day. Stay in the lane.",
         ("Tank", "Skye"),
-        HARD._replace(speed=0.95, reaction_seconds=0.16, release_error=5, drive_chance=0.9),
+        HARD._replace(speed=0.95, reaction_seconds=0.13, release_error=4, drive_chance=0.9),
     ),
     Rung("Wolves", "Quick and close, and they learn fast. Mix your plays.", ("Zip", "Duke"), HARD),
     Rung(

@@ -18,7 +18,7 @@ from systems.basketball.components import (
     Tally,
 )
 
-SHOTS_A_PASS = 2
+SHOTS_A_PASS = 8
 """A team that takes more shots than this for each pass is selfish."""
 MOST_FEAR = 0.7
 """The largest share of its contested shots that a bot ever expects to be blocked."""
