@@ -40,7 +40,8 @@ static one_way one_way_of(const character *c, int32_t shape) {
     one_way platform = {one_way_side(in->run, in->links, collider, c->up), 0};
     if (!is_one_way(platform) || shape < in->scene->scenery) return platform;
     const float *velocity = vector_of(entity_of(in->run, collider), in->links + VELOCITY_KIND);
-    platform.rise = velocity ? lesser(greater(v_dot(v_load(velocity), platform.side), 0), FASTEST) * in->dt : c->size / 2;
+    platform.rise = c->size / 2;
+    if (velocity) platform.rise = lesser(greater(v_dot(v_load(velocity), platform.side), 0), FASTEST) * in->dt;
     return platform;
 }
 

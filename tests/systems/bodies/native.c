@@ -10,7 +10,8 @@
 enum { WALLS = 5, MATCHES = 3, EACH = 45, ROWS = WALLS + MATCHES * EACH, TICKS = 900, MOST_EVENTS = 2000 };
 enum { JOINTS_EACH = JOINT_KINDS, JOINTS = MATCHES * JOINTS_EACH, PLANAR_MATCH = 1 };
 enum {
-    POSITION = ECS_CONSTANT + 1, SHAPE, COLLIDER, VELOCITY, ROTATION, SPIN, BODY, JOINT, WARM_START, IMPACT, ABSENT, KINDS
+    POSITION = ECS_CONSTANT + 1, SHAPE, COLLIDER, VELOCITY, ROTATION, SPIN, BODY, JOINT, WARM_START, IMPACT,
+    ABSENT, KINDS
 };
 
 static long until_failure = -1;
@@ -113,10 +114,12 @@ static int tick(int lanes) {
     rule_query none = {.kind_count = 4, .first = no_rows}, matches = {.rows = (void **)match_rows, .first = no_rows};
     rule_query rotated = {.kind_count = 5, .kinds = query_kinds, .part_count = 1, .parts = &part, .rows = (void **)rows,
                           .serials = serials, .first = first};
-    rule_query jointed = {.kind_count = 2, .rows = (void **)joint_rows, .serials = joint_serials, .first = first_joints};
+    rule_query jointed = {.kind_count = 2, .rows = (void **)joint_rows, .serials = joint_serials,
+                          .first = first_joints};
     const rule_word links[] = {
         {.pointer = &none}, {.pointer = &rotated}, {.pointer = &none}, {.pointer = &none}, {.real = 1e15},
-        {POSITION}, {SHAPE}, {COLLIDER}, {VELOCITY}, {ROTATION}, {SPIN}, {ABSENT}, {BODY}, {ABSENT}, {ABSENT}, {ABSENT}, {ABSENT},
+        {POSITION}, {SHAPE}, {COLLIDER}, {VELOCITY}, {ROTATION}, {SPIN}, {ABSENT}, {BODY},
+        {ABSENT}, {ABSENT}, {ABSENT}, {ABSENT},
         {.real = 1.0 / 60}, {.real = 0}, {.real = -10}, {.real = 0}, {8}, {true}, {lanes}, {.pointer = &jointed},
         {ABSENT}, {ABSENT}, {JOINT}, {WARM_START}, {IMPACT}, {ABSENT},
     };
@@ -171,8 +174,10 @@ static void build(void) {
         int32_t kind = i % JOINTS_EACH, n = 3 * kind;
         const float *at = now.position[WALLS + i / JOINTS_EACH * EACH + n];
         now.joint[i] = (joint_record){
-            WALLS + n, WALLS + n + 1, {at[0] + 0.75f, at[1], at[2]}, {at[0] + (kind == DISTANCE_JOINT ? 1.5f : 0.75f), at[1], at[2]},
-            {kind == SLIDER_JOINT, 0, kind != SLIDER_JOINT}, -0.5f, 1, 1, 0, 0.125f, 1, 1, 0.25f, INFINITY, .kind = (uint8_t)kind,
+            WALLS + n, WALLS + n + 1, {at[0] + 0.75f, at[1], at[2]},
+            {at[0] + (kind == DISTANCE_JOINT ? 1.5f : 0.75f), at[1], at[2]},
+            {kind == SLIDER_JOINT, 0, kind != SLIDER_JOINT}, -0.5f, 1, 1, 0, 0.125f, 1, 1, 0.25f, INFINITY,
+            .kind = (uint8_t)kind,
         };
     }
 }

@@ -38,16 +38,6 @@ def test_bodies_stay_in_a_room_of_thin_walls_at_any_speed(speed, scenery):
     assert abs(scene.path(ids, 3)).max() < 4
 
 
-def test_hundreds_of_balls_rattle_each_in_its_own_slot():
-    """So many fast bodies search a tree of the fixed colliders, and do not try each."""
-    scene, x = in_space(), np.arange(201)
-    scene.fix(np.outer(x - 0.5, (1, 0, 0)), Shape.box((0, 9, 9)))
-    at = np.outer(x[:-1], (1, 0, 0))
-    ids = scene.add(at, Shape.sphere(0.1), Body(impulse=(9, 0, 0), bounce=1))
-    scene.add(np.add(at, (0.3, 0, 0)), Shape.sphere(0.1), Body(mass=100))
-    assert abs(scene.path(ids, 0.5) - at).max() < 0.5
-
-
 @pytest.mark.parametrize("shape", SHAPES)
 def test_a_bullet_strikes_a_body_and_misses_what_it_only_passes(shape):
     scene = in_space()
@@ -57,11 +47,13 @@ def test_a_bullet_strikes_a_body_and_misses_what_it_only_passes(shape):
     assert scene.velocity(targets) == pytest.approx(np.array([(5 / 1.01, 0, 0), NONE]), abs=0.05)
 
 
-def test_a_great_weight_does_not_press_a_light_body_through_a_thin_floor():
-    scene = Scene(scenery=None)
-    scene.fix(NONE, Shape.box((9, 0, 9)))
-    ids = scene.add([(0, 0.5, 0), (0, 9, 0)], Body(mass=[1e-3, 1e5]))
-    assert scene.path(ids, 4)[..., 1].min() > 0
+@pytest.mark.parametrize("count", [1, 100], ids=["alone", "enough_for_a_tree_of_floors"])
+def test_a_great_weight_does_not_press_a_light_body_through_a_thin_floor(count):
+    scene, at = Scene(scenery=None), np.outer(np.arange(count), (20, 0, 0))
+    scene.fix(at, Shape.box((9, 0, 9)))
+    light = scene.add(np.add(at, (0, 0.5, 0)), Body(mass=1e-3))
+    heavy = scene.add(np.add(at, (0, 9, 0)), Body(mass=1e5))
+    assert scene.path(np.r_[light, heavy], 4)[..., 1].min() > 0
 
 
 def test_bodies_that_start_in_one_place_part_gently():

@@ -7,8 +7,12 @@ static inline vec2 flat(vec v) { return (vec2){v.e[0], v.e[1]}; }
 static inline double p_dot(vec2 a, vec2 b) { return a.x * b.x + a.y * b.y; }
 static inline vec2 p_mul(vec2 a, double s) { return (vec2){a.x * s, a.y * s}; }
 static inline vec2 p_along(vec2 a, vec2 way, double s) { return (vec2){a.x + way.x * s, a.y + way.y * s}; }
-static inline vec2 p_local(const solid *s, vec2 p) { return (vec2){p_dot(flat(s->axis[0]), p), p_dot(flat(s->axis[1]), p)}; }
-static inline vec2 p_world(const solid *s, double x, double y) { return p_along(p_mul(flat(s->axis[0]), x), flat(s->axis[1]), y); }
+static inline vec2 p_local(const solid *s, vec2 p) {
+    return (vec2){p_dot(flat(s->axis[0]), p), p_dot(flat(s->axis[1]), p)};
+}
+static inline vec2 p_world(const solid *s, double x, double y) {
+    return p_along(p_mul(flat(s->axis[0]), x), flat(s->axis[1]), y);
+}
 
 /* An edge, measured from its solid's centre: its outward normal, its middle, and from there to one end. */
 typedef struct { vec2 normal, middle, half; } edge;
@@ -50,7 +54,8 @@ static clearance best_edge(const solid *s, const solid *other, vec2 between) {
     clearance best = {.gap = -INFINITY};
     for (int i = 0; i < (s->polygon ? s->polygon->count : 4); i++) {
         edge e = edge_at(s, i);
-        double gap = p_dot(e.normal, p_along(between, e.middle, -1)) - solid_reach(other, v_make(-e.normal.x, -e.normal.y, 0));
+        double reach = solid_reach(other, v_make(-e.normal.x, -e.normal.y, 0));
+        double gap = p_dot(e.normal, p_along(between, e.middle, -1)) - reach;
         if (gap > best.gap) best = (clearance){e, gap};
     }
     return best;
@@ -59,7 +64,8 @@ static clearance best_edge(const solid *s, const solid *other, vec2 between) {
 /* The separating axis test. It prefers a's edges, unless one of b's is clearly better, and then sets `of_b`. */
 static inline clearance reference_edge(const solid *a, const solid *b, vec2 between, double slop, bool *of_b) {
     clearance own = best_edge(a, b, between), other = best_edge(b, a, p_mul(between, -1));
-    return (*of_b = other.gap > own.gap + FACE_BIAS * slop) ? other : own;
+    *of_b = other.gap > own.gap + FACE_BIAS * slop;
+    return *of_b ? other : own;
 }
 
 /* Clip the incident edge to the reference edge, with the tolerances of clip_to_face. Along the reference edge,
@@ -87,7 +93,8 @@ static inline void edge_on_face(const solid *a, const solid *b, vec2 between, co
     }
 }
 
-static inline bool find_flat_manifold(const solid *a, const solid *b, vec travel, double margin, double slop, manifold *m) {
+static inline bool find_flat_manifold(const solid *a, const solid *b, vec travel, double margin, double slop,
+                                      manifold *m) {
     vec2 start = flat(v_sub(b->centre, a->centre));
     approach p = {margin, slop, 0, 0};
     for (;;) {

@@ -310,7 +310,9 @@ static void capsule_ends(const solid *other, const solid *capsule, vec out, cons
 
 static inline bool is_capsule(const solid *s) { return s->radius > 0 && s->half.e[1] > 0; }
 
-static inline bool are_boxes(const solid *a, const solid *b) { return a->radius + b->radius == 0 && !a->polygon && !b->polygon; }
+static inline bool are_boxes(const solid *a, const solid *b) {
+    return a->radius + b->radius == 0 && !a->polygon && !b->polygon;
+}
 
 /* Out of its plane, a polygon touches a box or a polygon at one point. It is found with the two a slop deep. */
 static void polygon_in_space(const solid *a, const solid *b, double gap, double slop, manifold *m) {

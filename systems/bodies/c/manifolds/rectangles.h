@@ -1,5 +1,5 @@
 /* The contacts of rectangles in the plane, a vector of pairs at a time. It takes the steps of flat.h and of
- * contacts.c, which have the reasons. One pair by itself is a long chain of operations that each wait for
+ * rigid/contacts.c, which have the reasons. One pair by itself is a long chain of operations that each wait for
  * the last, and takes four times as long. A solver's width includes it, after algebra.h. */
 #include "tolerances.h"
 
@@ -13,6 +13,9 @@ INLINE wvec wv_if_greater(wide a, wide b, wvec yes, wvec no) {
 
 /* A rectangle's first axis, and its half extents. */
 typedef struct { wvec axis, half; } wbox;
+INLINE wbox box_if_greater(wide a, wide b, wbox yes, wbox no) {
+    return (wbox){wv_if_greater(a, b, yes.axis, no.axis), wv_if_greater(a, b, yes.half, no.half)};
+}
 INLINE wvec in_frame(wbox box, wvec v) { return (wvec){{wv_dot(box.axis, v), wv_dot(left_of(box.axis), v)}}; }
 
 /* A rectangle's edge: its outward normal, how far it is from the centre, and half its length. */
@@ -25,9 +28,14 @@ INLINE wedge edge_of(wbox box, wvec scores, wvec local) {
                    w_if_greater(y, x, box.half.e[1], box.half.e[0]), w_if_greater(y, x, box.half.e[0], box.half.e[1])};
 }
 
+/* How far `other` is beyond each of a rectangle's two pairs of edges. `local` is its centre and `turn` the
+ * absolute value of its axis, in the rectangle's frame. */
 INLINE wvec gaps_along(wbox box, wbox other, wvec local, wvec turn) {
     wvec gaps;
-    EACH(AXES, gaps.e[k] = w_abs(local.e[k]) - box.half.e[k] - (turn.e[k] * other.half.e[0] + turn.e[!k] * other.half.e[1]));
+    for (int k = 0; k < AXES; k++) {
+        wide reach = turn.e[k] * other.half.e[0] + turn.e[!k] * other.half.e[1];
+        gaps.e[k] = w_abs(local.e[k]) - box.half.e[k] - reach;
+    }
     return gaps;
 }
 
@@ -59,8 +67,8 @@ static void collide_batch(const rectangle_work *work, int32_t first) {
     wvec turn = in_frame(box[0], box[1].axis), between;
     EACH(AXES, turn.e[k] = w_abs(turn.e[k]));
 
-    /* A lane that has arrived keeps its time, and so finds the same again. `owner` is 1 if the reference edge
-     * is a's, and -1 if it is b's. */
+    /* Advance b until it touches a. A lane that has arrived keeps its time, and so finds its edge again. `owner`
+     * is 1 if the reference edge is a's, and -1 if it is b's. */
     wide time = zero, owner, closing, last_gap;
     wedge reference;
     for (int advances = 0;; advances++) {
@@ -69,24 +77,27 @@ static void collide_batch(const rectangle_work *work, int32_t first) {
         wvec gaps_a = gaps_along(box[0], box[1], in_a, turn), gaps_b = gaps_along(box[1], box[0], in_b, turn);
         wide of_b = w_max(gaps_b.e[0], gaps_b.e[1]), of_a = w_max(gaps_a.e[0], gaps_a.e[1]) + FACE_BIAS * slop;
         wvec gaps = wv_if_greater(of_b, of_a, gaps_b, gaps_a);
-        wbox chosen = {wv_if_greater(of_b, of_a, box[1].axis, box[0].axis), wv_if_greater(of_b, of_a, box[1].half, box[0].half)};
-        reference = edge_of(chosen, gaps, wv_if_greater(of_b, of_a, in_b, in_a));
+        reference = edge_of(box_if_greater(of_b, of_a, box[1], box[0]), gaps, wv_if_greater(of_b, of_a, in_b, in_a));
         owner = w_if_greater(of_b, of_a, -one, one);
         wide gap = w_max(gaps.e[0], gaps.e[1]);
         closing = w_max(-owner * wv_dot(reference.normal, travel), zero);
         last_gap = gap - closing * (1.0f - time);
-        wide goes_on = w_min(w_min(-last_gap, closing - LEAST_CLOSING * slop), w_min(gap + ACCEPTED_DEPTH * slop, 1.0f - time));
+        wide goes_on = w_min(w_min(-last_gap, closing - LEAST_CLOSING * slop),
+                             w_min(gap + ACCEPTED_DEPTH * slop, 1.0f - time));
         if (advances == MOST_ADVANCES || !w_any_greater(goes_on, zero)) break;
-        time = w_if_greater(goes_on, zero, w_min(time + (gap + TARGET_DEPTH * slop) / w_max(closing, w_all(1e-30f)), one), time);
+        wide later = time + (gap + TARGET_DEPTH * slop) / w_max(closing, w_all(1e-30f));
+        time = w_if_greater(goes_on, zero, w_min(later, one), time);
     }
 
+    /* Clip the incident edge to the reference edge. */
     wvec out = reference.normal, way = left_of(out);
-    wbox other = {wv_if_greater(owner, zero, box[1].axis, box[0].axis), wv_if_greater(owner, zero, box[1].half, box[0].half)};
+    wbox other = box_if_greater(owner, zero, box[1], box[0]);
     wvec facing = in_frame(other, wv_mul(out, -one));
     wedge incident = edge_of(other, (wvec){{w_abs(facing.e[0]), w_abs(facing.e[1])}}, facing);
     wvec middle = wv_along(wv_mul(between, owner), incident.normal, incident.reach), along = left_of(incident.normal);
     wide half = reference.half, rim = half - w_min(CLIP_INSET * slop, half * 0.5f), cosine = wv_dot(along, way);
-    wide centre = wv_dot(middle, way), height = wv_dot(middle, out) - reference.reach, slope = wv_dot(along, out) / cosine;
+    wide centre = wv_dot(middle, way), height = wv_dot(middle, out) - reference.reach;
+    wide slope = wv_dot(along, out) / cosine;
     wide low = centre - w_abs(cosine) * incident.half, high = centre + w_abs(cosine) * incident.half;
     low = w_if_greater(-half - slop, low, -rim, low);
     high = w_if_greater(high, half + slop, rim, high);
@@ -101,26 +112,31 @@ static void collide_batch(const rectangle_work *work, int32_t first) {
         gaps[i] = gap + closing * time;
     }
 
+    /* Each point of the last tick hands its impulse to the nearer of the two new points. */
     wquad x = gather(QUAD_OF(work->old, warm_start, x), olds), y = gather(QUAD_OF(work->old, warm_start, y), olds);
-    wquad load = gather(QUAD_OF(work->old, warm_start, normal), olds), grip = gather(QUAD_OF(work->old, warm_start, friction), olds);
+    wquad load = gather(QUAD_OF(work->old, warm_start, normal), olds);
+    wquad grip = gather(QUAD_OF(work->old, warm_start, friction), olds);
     wide sum = (w_abs(load.e[0]) + w_abs(load.e[1])) + (w_abs(grip.e[0]) + w_abs(grip.e[1]));
     wide warm = w_if_greater(w_all(1e30f), sum, gather((const float *)work->jobs, jobs).e[3], zero);
     wquad normal = {{zero, zero, zero, zero}}, friction = normal;
     for (int j = 0; j < 2; j++) {
         wvec was = {{x.e[j], y.e[j]}}, to_first = wv_sub(was, arms[0]), to_second = wv_sub(was, arms[1]);
-        wide near = wv_dot(to_first, to_first), nearer = wv_dot(to_second, to_second), impulse = w_if_greater(warm, zero, load.e[j], zero);
+        wide near = wv_dot(to_first, to_first), nearer = wv_dot(to_second, to_second);
+        wide impulse = w_if_greater(warm, zero, load.e[j], zero);
         normal.e[0] += w_if_greater(near, nearer, zero, impulse);
         normal.e[1] += w_if_greater(near, nearer, impulse, zero);
         friction.e[j] = w_if_greater(warm, zero, grip.e[j], zero);
     }
 
     wide own = going[0].e[2], others = going[1].e[2], most = w_max(own, others);
+    wide mixed_friction = w_if_greater(zero, w_min(own, others), most, w_sqrt(w_abs(own * others)));
+    wide fastest_push = w_if_greater(form[1].e[3], form[0].e[3], mass[0].e[2], mass[1].e[2]);
     wvec offset = wv_add(between, wv_sub(vector_in(mass[0]), vector_in(mass[1])));
     float *to = (float *)work->contacts;
 #define PUT(field, ...) w_scatter(QUAD_OF(to, rectangle_contact, field), outs, (wide[4]){__VA_ARGS__})
-    PUT(contact.normal, out.e[0] * owner, out.e[1] * owner, zero, w_if_greater(zero, w_min(own, others), most, w_sqrt(w_abs(own * others))));
+    PUT(contact.normal, out.e[0] * owner, out.e[1] * owner, zero, mixed_friction);
     PUT(contact.offset, offset.e[0], offset.e[1], zero, w_max(going[0].e[3], going[1].e[3]));
-    PUT(contact.slop, slop, w_if_greater(form[1].e[3], form[0].e[3], mass[0].e[2], mass[1].e[2]), zero, mass[0].e[3] + mass[1].e[3]);
+    PUT(contact.slop, slop, fastest_push, zero, mass[0].e[3] + mass[1].e[3]);
     PUT(contact.points[0], arms[0].e[0], arms[0].e[1], zero, gaps[0]);
     PUT(contact.points[1], arms[1].e[0], arms[1].e[1], zero, w_if_greater(count, one, gaps[1], w_all(NO_POINT)));
     PUT(contact.impulses.normal, normal.e[0], normal.e[1], zero, zero);

@@ -29,7 +29,9 @@ static bool check_body(rule_run *run, entity e, const body_record *b) {
     return b->locked < 2 * LOCK_SPIN_Z || refuse_entity(run, "Body.locked", e, "has a bit that is no Lock");
 }
 
-static inline bool has_kind(const step *s, entity e, int link) { return ecs_has(e.table, (int32_t)s->run->links[link].integer); }
+static inline bool has_kind(const step *s, entity e, int link) {
+    return ecs_has(e.table, (int32_t)s->run->links[link].integer);
+}
 
 static inline void take_material(actor *a, body_record *b) {
     a->body = b;
@@ -201,21 +203,24 @@ static int load_part(step *s, actor *a) {
     const int64_t *parents = (const void *)ecs_column(e.table, ECS_CHILD_OF);
     const float *density = component_of(e, run->links + PART_KIND, sizeof *density);
     const float *local = component_of(e, run->links + LOCAL_KIND, 7 * sizeof *local);
-    if (parents && (a->owner = find_actor(s, parents[e.row])) == NOBODY && is_dormant(s, parents[e.row])) return DORMANT_NEEDED;
+    if (parents) a->owner = find_actor(s, parents[e.row]);
+    if (parents && a->owner == NOBODY && is_dormant(s, parents[e.row])) return DORMANT_NEEDED;
     actor *owner = a->owner == NOBODY ? NULL : actor_at(s, a->owner);
-    const char *cause = !local ? "needs a Local beside it" : !a->collider->rotation ? "needs a Rotation beside it"
-                        : a->body || has_kind(s, e, MOVER_KIND) ? "is beside a Body or a Mover; it can have only one of them"
-                        : !owner || owner->is_part || !owner->body ? "must be the child of an entity with a Body"
-                        : is_zero_quaternion(local + 3) ? "has a zero quaternion in its Local" : NULL;
-    if (cause) return refuse_entity(run, "Part", e, cause), RULE_REFUSED;
+    if (!local) return refusal(s, "Part", e, "needs a Local beside it");
+    if (!a->collider->rotation) return refusal(s, "Part", e, "needs a Rotation beside it");
+    if (a->body || has_kind(s, e, MOVER_KIND))
+        return refusal(s, "Part", e, "is beside a Body or a Mover; it can have only one of them");
+    if (!owner || owner->is_part || !owner->body)
+        return refusal(s, "Part", e, "must be the child of an entity with a Body");
+    if (is_zero_quaternion(local + 3)) return refusal(s, "Part", e, "has a zero quaternion in its Local");
     if (!check_numbers(run, "Part.density", &e, density, 1, 0, STRONGEST) ||
         !check_numbers(run, "Local", &e, local, 7, -LARGEST_SIZE, LARGEST_SIZE))
         return RULE_REFUSED;
     float position[3], rotation[4];
     place_part(owner->collider->position, owner->collider->rotation, local, position, rotation);
     if (!load_solid(s, a, position, rotation)) {
-        if (check_scene(run, s->scene, run->match)) refuse_entity(run, "Part", e, "is too far from the origin");
-        return RULE_REFUSED;
+        if (!check_scene(run, s->scene, run->match)) return RULE_REFUSED;
+        return refusal(s, "Part", e, "is too far from the origin");
     }
     if (!check_solid(run, e, &a->solid)) return RULE_REFUSED;
     a->role = owner->role;
@@ -232,7 +237,8 @@ static int load_rider(step *s, actor *a) {
     const float *mass = component_of(e, s->run->links + WEIGHT_KIND, sizeof *mass);
     if (!check_numbers(s->run, "Weight.mass", &e, mass, 1, 0, HEAVIEST)) return RULE_REFUSED;
     int32_t ground = mover->standing && *mass > 0 ? find_actor(s, mover->ground) : NOBODY;
-    if (ground == NOBODY) return mover->standing && !a->watched && is_dormant(s, mover->ground) ? DORMANT_NEEDED : RULE_OK;
+    if (ground == NOBODY)
+        return mover->standing && !a->watched && is_dormant(s, mover->ground) ? DORMANT_NEEDED : RULE_OK;
     actor *owner = owner_of(s, actor_at(s, ground));
     if (owner->role != DYNAMIC) return RULE_OK;
     a->ground = (int32_t)(owner - actor_at(s, 0));
@@ -243,7 +249,7 @@ static int load_rider(step *s, actor *a) {
     return fault;
 }
 
-/* Parts and riders, which s->late lists, change their bodies' masses. Those bodies are started again. */
+/* Load the parts and riders that s->late lists. They change their bodies' masses, so each such body starts again. */
 static int assemble(step *s, loaded_match *m) {
     const int32_t *first = s->late.items, *end = first + s->late.count;
     int fault = s->late.status ? RULE_NO_MEMORY : index_actors(s, m);
@@ -267,6 +273,12 @@ static int assemble(step *s, loaded_match *m) {
     return fault;
 }
 
+/* Name the first invalid collider of a match or of the scenery. There must be one. */
+static int refuse_scene(step *s, const loaded_match *m) {
+    check_scene(s->run, s->scene, m->match);
+    return RULE_REFUSED;
+}
+
 static inline int add_actor(step *s, loaded_match *m, const collider_ref *collider, int64_t name) {
     rule_run *run = s->run;
     entity e = entity_of(run, collider);
@@ -279,11 +291,11 @@ static inline int add_actor(step *s, loaded_match *m, const collider_ref *collid
         list_append(&s->late, sizeof index, &index);
         return RULE_OK;
     }
-    if (!load_solid(s, a, collider->position, collider->rotation)) return check_scene(run, s->scene, m->match), RULE_REFUSED;
+    if (!load_solid(s, a, collider->position, collider->rotation)) return refuse_scene(s, m);
     if (a->body && !check_body(run, e, a->body)) return RULE_REFUSED;
     /* A character's velocity is where it wants to go. The mover pushes bodies itself, with a limited force. */
     const mover_record *mover = component_of(e, run->links + MOVER_KIND, sizeof *mover);
-    if (mover && a->body) return refuse_entity(run, "Body", e, "is beside a Mover; it can have only one of them"), RULE_REFUSED;
+    if (mover && a->body) return refusal(s, "Body", e, "is beside a Mover; it can have only one of them");
     a->weighs = mover && has_kind(s, e, WEIGHT_KIND);
     if (a->weighs) list_append(&s->late, sizeof index, &index);
     if (!mover && !take_role(s, a, e)) return RULE_REFUSED;
@@ -295,7 +307,7 @@ static inline int add_actor(step *s, loaded_match *m, const collider_ref *collid
 
 int add_actors(step *s, loaded_match *m) {
     const scene *in = s->scene;
-    if (!in->valid_scenery) return check_scene(s->run, s->scene, m->match), RULE_REFUSED;
+    if (!in->valid_scenery) return refuse_scene(s, m);
     list_reset(&s->late);
     list_reset(&s->by_name);
     const collider_ref *each = in->colliders + in->first[m->match], *end = in->colliders + in->first[m->match + 1];

@@ -94,7 +94,8 @@ static bool sort_into_batches(step *s, pending_set *pending, batching how, int32
     void *batches = aligned_room(&pending->batches, total / lanes * (int64_t)how.batch_size);
     if (!order || !batches) return false;
     for (int32_t i = 0; i < total; i++) order[i] = count;
-    for (const coupling *c = first; c < end; c++) order[starts[how.forms * c->colour + c->form]++] = (uint32_t)(c - first);
+    for (const coupling *c = first; c < end; c++)
+        order[starts[how.forms * c->colour + c->form]++] = (uint32_t)(c - first);
     *set = (constraint_set){pending->records.items, first, order, total / lanes, batches};
     assert(no_batch_moves_a_body_twice(set, lanes));
     return true;

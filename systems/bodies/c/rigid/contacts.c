@@ -1,6 +1,5 @@
 /* From pairs to the solver's contacts, and from those to events. */
 #include "dormant.h"
-#include "manifolds/manifold.h"
 #include "warm_starts.h"
 
 /* The most that rolling_arm allows for a moving point of contact, as a share of the body's reach. A
@@ -11,8 +10,6 @@
 
 /* A one-way platform begins to stop a body that is not yet more than this many slops into it. */
 #define ONE_WAY_DEPTH 2
-/* A point that is less than this many slops in front of a surface is level with it. */
-#define LEVEL 0.0625
 /* Two bodies that overlap by this share of the smaller one's size are being crushed together. */
 #define CRUSHED 0.4f
 
@@ -79,76 +76,15 @@ static inline void set_material(const step *s, contact *c, const actor *a, const
     c->rolling = (float)greater(rolling_arm(s, a, b, resistance, cosine), rolling_arm(s, b, a, resistance, cosine));
 }
 
-/* A contact as the surface that a body meets. `out` points from the surface to the body. `end` is 1 or -1 if
- * only that end of a capsule touches, or else 0. */
-typedef struct {
-    vec points[MOST_POINTS], out;
-    int32_t count, contact, next, end;
-    bool on_face, at_round_end, may_be_ghost, gives_way;
-} surface;
-
-static inline bool hides(const surface *front, const surface *ghost, double slop) {
-    bool hidden = ghost->may_be_ghost && (front->on_face || (front->at_round_end && !ghost->on_face)) &&
-                  front->end * ghost->end >= 0 && (ghost->gives_way || !front->gives_way) &&
-                  v_dot(front->out, ghost->out) < 1 - SAME_DIRECTION;
-    for (int i = 0; hidden && i < ghost->count; i++)
-        hidden = v_dot(v_sub(ghost->points[i], front->points[0]), front->out) < LEVEL * slop;
-    return hidden;
-}
-
-/* The warm start goes too. With no points to act at, its friction would depend on the batch's other lanes. */
-static inline void drop_points(contact *c) {
-    c->impulses = (impulses){{0}, {0}, {0}};
-    for (int i = 0; i < MOST_POINTS; i++) c->points[i].gap = NO_POINT;
-}
-
-/* A ball near the seam of two flush tiles is also near the next tile's corner, whose normal is slanted. And
- * the straight path of a body that lands goes on into the next tile's side. But a body cannot reach what is
- * level with, or behind, a surface that stops it. So such a ghost contact loses its points. */
-static bool drop_ghosts(step *s, actor *body, const actor *other, const manifold *m, bool body_is_b, double slop) {
-    surface *own = list_add(&s->surfaces, sizeof *own), *all = s->surfaces.items;
-    if (!own) return false;
-    const solid *shape = &body->solid;
-    own->out = v_mul(m->normal, body_is_b ? 1 : -1);
-    for (int i = 0; i < m->count; i++) {
-        vec from_other = body_is_b ? v_add(m->offset, m->arms[i]) : m->arms[i];
-        own->points[i] = v_along(v_add(other->solid.centre, from_other), own->out, (m->closed - m->gaps[i]) / 2);
-    }
-    vec from_body = body_is_b ? m->arms[0] : v_add(m->offset, m->arms[0]);
-    double along = v_dot(v_along(from_body, own->out, shape->radius + (m->gaps[0] - m->closed) / 2), shape->axis[1]);
-    bool at_round_end = shape->radius > 0 && m->count == 1 && fabs(along) > shape->half.e[1] - slop;
-    bool on_face = is_face_normal(&other->solid, own->out);
-    own->count = m->count;
-    own->contact = (int32_t)s->contacts.records.count - 1;
-    own->next = body->last_surface;
-    own->end = at_round_end && shape->half.e[1] > 0 ? (along > 0) - (along < 0) : 0;
-    own->on_face = on_face;
-    own->at_round_end = at_round_end;
-    own->may_be_ghost = m->time > 0 || (at_round_end && !on_face);
-    own->gives_way = other->role == DYNAMIC;
-
-    /* Looking no further back bounds the cost for a large body among many small things. */
-    enum { MOST_COMPARED = 32 };
-    contact *contacts = s->contacts.records.items;
-    for (int32_t i = own->next, seen = 0; i != NOBODY && seen++ < MOST_COMPARED; i = all[i].next) {
-        if (contacts[all[i].contact].points[0].gap == NO_POINT) continue;
-        if (hides(all + i, own, slop)) return drop_points(contacts + own->contact), true;
-        if (hides(own, all + i, slop)) drop_points(contacts + all[i].contact);
-    }
-    body->last_surface = (int32_t)(own - all);
-    return true;
-}
-
 /* Whether a pair does not collide at all: its two are joined, or one rides the other. */
 static bool is_exempt(const step *s, const actor *a, const actor *b) {
     const actor *one = owner_of(s, a), *other = owner_of(s, b);
-    if ((a->ground != NOBODY && actor_at(s, a->ground) == other) || (b->ground != NOBODY && actor_at(s, b->ground) == one))
-        return true;
+    if (rides(s, a, other) || rides(s, b, one)) return true;
     bool from_one = one->role == DYNAMIC && (other->role != DYNAMIC || one->joint_count < other->joint_count);
     return from_one ? are_joined(s, one, other->name) : are_joined(s, other, one->name);
 }
 
-/* Whether a one-way platform lets a body pass. One that it held in the last tick may be deeper. */
+/* Whether a one-way platform lets a body pass. A body that it held in the last tick may be deeper. */
 static bool lets_pass(const step *s, const actor *platform, const actor *body, vec out, double depth, bool held) {
     if (!platform->one_way) return false;
     vec side = one_way_side(s->run, s->run->links, platform->collider, s->up);
@@ -184,9 +120,10 @@ static inline int enter_contact(step *s, loaded_match *match, actor_pair two, co
     return RULE_OK;
 }
 
-/* Whether a pair's contact may be a ghost, or hide one: see drop_ghosts. */
+/* Whether a pair's contact may be a ghost, or hide one: see ghosts.c. */
 static inline bool may_meet_ghosts(const actor *a, const actor *b) {
-    return (a->role != DYNAMIC || b->role != DYNAMIC) && v_sum(v_abs(v_sub(b->travel, a->travel))) > SLOP * smaller_of(a, b)->size;
+    return (a->role != DYNAMIC || b->role != DYNAMIC) &&
+           v_sum(v_abs(v_sub(b->travel, a->travel))) > SLOP * smaller_of(a, b)->size;
 }
 
 static int add_contact(step *s, loaded_match *match, actor_pair two, int64_t old) {
@@ -199,7 +136,8 @@ static int add_contact(step *s, loaded_match *match, actor_pair two, int64_t old
     if (!find_manifold(&a->solid, &b->solid, &travel, a->margin + b->margin, slop, &m)) return RULE_OK;
     if (s->planar && m.count > 2) keep_two_points(&m);
     for (int i = 0; i < m.count; i++) depth = greater(depth, -m.gaps[i]);
-    if (lets_pass(s, a, b, m.normal, depth, old != NOBODY) || lets_pass(s, b, a, v_mul(m.normal, -1), depth, old != NOBODY))
+    bool held = old != NOBODY;
+    if (lets_pass(s, a, b, m.normal, depth, held) || lets_pass(s, b, a, v_mul(m.normal, -1), depth, held))
         return RULE_OK;
 
     contact *c = list_add(&s->contacts.records, sizeof *c);
@@ -224,12 +162,12 @@ static int add_contact(step *s, loaded_match *match, actor_pair two, int64_t old
     bool round_a = a->role == DYNAMIC && a->solid.radius > 0, round_b = b->role == DYNAMIC && b->solid.radius > 0;
     if (round_a == round_b && !may_meet_ghosts(a, b)) return RULE_OK;
     bool body_is_b = round_a == round_b ? b->role == DYNAMIC : round_b;
-    return drop_ghosts(s, body_is_b ? b : a, body_is_b ? a : b, &m, body_is_b, slop) ? RULE_OK : RULE_NO_MEMORY;
+    return drop_ghosts(s, body_is_b ? b : a, body_is_b ? a : b, &m, body_is_b, slop);
 }
 
 enum { CONTACT_FUEL = 16, BLOCK = 32 };
 
-/* Pairs that wait, in order, so that those of rectangles can be collided together. */
+/* Pairs that wait, in order, so that the pairs of rectangles can be collided together. */
 typedef struct {
     struct { actor_pair two; int64_t old; enum { SLEEPING, RECTANGLES, OTHERS } kind; } pairs[BLOCK];
     rectangle_job jobs[BLOCK];
@@ -245,19 +183,20 @@ static inline void add_to_block(step *s, block *waiting, actor_pair two) {
     waiting->pairs[waiting->count].two = two;
     waiting->pairs[waiting->count].old = old;
     waiting->pairs[waiting->count++].kind = asleep ? SLEEPING : rectangles ? RECTANGLES : OTHERS;
+    if (!rectangles) return;
     enum { ACTOR = sizeof(actor) / sizeof(float), WARM_START = sizeof(warm_start) / sizeof(float) };
-    if (rectangles)
-        waiting->jobs[waiting->job_count++] = (rectangle_job){(uint32_t)two.a * ACTOR, (uint32_t)two.b * ACTOR,
-                                                              old == NOBODY ? 0 : (uint32_t)old * WARM_START, old != NOBODY};
+    waiting->jobs[waiting->job_count++] = (rectangle_job){
+        (uint32_t)two.a * ACTOR, (uint32_t)two.b * ACTOR, old == NOBODY ? 0 : (uint32_t)old * WARM_START, old != NOBODY,
+    };
 }
 
 static int flush_block(step *s, loaded_match *m, block *waiting) {
     static const warm_start NONE;
     rectangle_contact found[BLOCK], *next = found;
     if (waiting->job_count) {
-        const warm_start *old = s->old_end ? s->old : &NONE;
-        s->solver->collide_rectangles(&(rectangle_work){actor_at(s, 0)->rectangle.centre, (const float *)(const void *)old,
-                                                        waiting->jobs, found, waiting->job_count});
+        const void *old = s->old_end ? s->old : &NONE;
+        rectangle_work work = {actor_at(s, 0)->rectangle.centre, old, waiting->jobs, found, waiting->job_count};
+        s->solver->collide_rectangles(&work);
     }
     int fault = rule_burn(s->run, CONTACT_FUEL * waiting->count);
     for (int32_t i = 0; !fault && i < waiting->count; i++) {
@@ -265,8 +204,9 @@ static int flush_block(step *s, loaded_match *m, block *waiting) {
             fault = carry_warm_starts(s, waiting->pairs[i].old, 1) ? RULE_OK : RULE_NO_MEMORY;
         } else if (waiting->pairs[i].kind == OTHERS) {
             fault = add_contact(s, m, waiting->pairs[i].two, waiting->pairs[i].old);
-        } else if (next++->count > 0) {
-            const rectangle_contact *each = next - 1;
+        } else {
+            const rectangle_contact *each = next++;
+            if (each->count == 0) continue;
             contact *c = list_add(&s->contacts.records, sizeof *c);
             if (!c) return RULE_NO_MEMORY;
             memcpy(c, &each->contact, offsetof(contact, points[2]));
@@ -287,9 +227,10 @@ int add_contacts(step *s, loaded_match *m, int64_t *next, int32_t end) {
     int fault = RULE_OK;
     for (; !fault && *next < s->pairs.count && pairs[*next].b < end; ++*next) {
         actor_pair two = pairs[*next];
-        bool after_dormant = s->dormant && dormant_comes_first(s->dormant, actor_at(s, two.a)->name, actor_at(s, two.b)->name);
+        const actor *a = actor_at(s, two.a), *b = actor_at(s, two.b);
+        bool after_dormant = s->dormant && dormant_comes_first(s->dormant, a->name, b->name);
         if (waiting.count == BLOCK || after_dormant) fault = flush_block(s, m, &waiting);
-        if (!fault && after_dormant) fault = carry_dormant(s, actor_at(s, two.a)->name, actor_at(s, two.b)->name);
+        if (!fault && after_dormant) fault = carry_dormant(s, a->name, b->name);
         add_to_block(s, &waiting, two);
     }
     return fault ? fault : flush_block(s, m, &waiting);

@@ -48,7 +48,8 @@ static void visit_scenery(probe *p, int32_t shape) {
     const scene *in = w->step->scene;
     const collider_ref *c = in->colliders + shape;
     const rule_run *run = w->step->run;
-    if (!filters_block(p->filter, in->shapes.filter + shape) || vector_of(entity_of(run, c), run->links + ONE_WAY_KIND) ||
+    if (!filters_block(p->filter, in->shapes.filter + shape) ||
+        vector_of(entity_of(run, c), run->links + ONE_WAY_KIND) ||
         are_joined(w->step, owner_of(w->step, w->swept), w->match == OUTSIDE_MATCHES ? *c->id : c->serial))
         return;
     solid s;
@@ -68,8 +69,7 @@ static inline bounds swept_box(vec start, vec move, double reach, int32_t index)
 
 static inline bool collides(const step *s, const actor *a, const actor *other) {
     return actors_block(a, other) && owner_of(s, a) != owner_of(s, other) && !a->one_way && !other->one_way &&
-           !(other->ground != NOBODY && actor_at(s, other->ground) == owner_of(s, a)) &&
-           !are_joined(s, owner_of(s, a), owner_of(s, other)->name);
+           !rides(s, other, owner_of(s, a)) && !are_joined(s, owner_of(s, a), owner_of(s, other)->name);
 }
 
 static void visit_fixed(probe *p, int32_t index) {
@@ -156,7 +156,8 @@ static void take_batch(pair_search *search) {
     for (const pair *p = search->pairs; p < search->pairs + search->count; p++) {
         actor_pair two = {search->boxes[p->a].shape, search->boxes[p->b].shape};
         const actor *a = actor_at(s, two.a), *b = actor_at(s, two.b);
-        if (v_sum(v_add(v_abs(move_of(s, a)), v_abs(move_of(s, b)))) > smaller_of(a, b)->size * LEAST_MOVE / 2 && collides(s, a, b))
+        double moves = v_sum(v_add(v_abs(move_of(s, a)), v_abs(move_of(s, b))));
+        if (moves > smaller_of(a, b)->size * LEAST_MOVE / 2 && collides(s, a, b))
             list_append(&s->pairs, sizeof two, &two);
     }
     search->count = 0;

@@ -3,10 +3,9 @@
 
 #include <stdlib.h>
 
-#include "sort.h"
 #include "warm_starts.h"
 
-/* Sleepers are made dormant from this many on. If that lasts under LEAST_USES ticks, the next try waits. */
+/* Sleepers are made dormant from FEWEST_DORMANT on. If they stay so for under LEAST_USES ticks, the next try waits. */
 enum { FEWEST_DORMANT = 4, LEAST_USES = 4, TICKS_TO_WAIT = 16 };
 
 /* Some rows of one column, whose copy follows the previous span's. */
@@ -40,7 +39,9 @@ static void note_setting(const step *s, dormant *d) {
     d->setting.sleeps = s->sleeps;
 }
 
-static inline const char *bytes_of(const span *each) { return each->table->columns[each->kind] + each->row * each->size; }
+static inline const char *bytes_of(const span *each) {
+    return each->table->columns[each->kind] + each->row * each->size;
+}
 
 dormant *unchanged_dormant(step *s, int32_t match) {
     dormant *d = cache_of(s, match)->dormant;
@@ -55,7 +56,10 @@ dormant *unchanged_dormant(step *s, int32_t match) {
         same = each->row + each->count <= each->table->count && !memcmp(bytes_of(each), copy, size);
         copy += size;
     }
-    if (!same) return drop_dormant(d), NULL;
+    if (!same) {
+        drop_dormant(d);
+        return NULL;
+    }
     d->uses += d->uses < LEAST_USES;
     d->colliders.next = d->joints.next = d->watched.next = d->next_pair = 0;
     return d;
@@ -101,8 +105,9 @@ int carry_dormant(step *s, int64_t a, int64_t b) {
     /* The warm starts are mostly those of the pairs, one after another, and go in runs that fit in the cache. */
     enum { LONGEST_RUN = 128 };
     for (; dormant_comes_first(d, a, b); d->next_pair++) {
-        int64_t first = find_warm_start(s, pairs[d->next_pair].a, pairs[d->next_pair].b), count = 1, next = d->next_pair + 1;
+        int64_t first = find_warm_start(s, pairs[d->next_pair].a, pairs[d->next_pair].b);
         if (first == NOBODY) continue;
+        int64_t count = 1, next = d->next_pair + 1;
         const int64_t most = s->old_end - first < LONGEST_RUN ? s->old_end - first : LONGEST_RUN, end = d->pairs.count;
         for (const warm_start *old = s->old + first + 1; count < most && next < end && pairs[next].b < b; next++) {
             bool same = old->b == pairs[next].b && old->a == pairs[next].a;
@@ -125,8 +130,6 @@ static void watch(step *s, int64_t id) {
     if (!world->numbered[slot->table]->scenery) list_append(&s->keys, sizeof key, &key);
 }
 
-static uint64_t key_of(const void *key) { return *(const uint64_t *)key; }
-
 /* Copy each column that `simulate` reads, for each run of rows in s->keys. */
 static bool copy_watched_rows(step *s, dormant *d) {
     const ecs_world *world = s->run->world;
@@ -135,8 +138,7 @@ static bool copy_watched_rows(step *s, dormant *d) {
     for (int i = POSITION_KIND; i <= JOINT_KIND; i = i == ENTITY_LINKS - 1 ? LOCAL_KIND : i + 1)
         kinds[kind_count++] = (int32_t)links[i].integer;
     const uint64_t *keys = s->keys.items;
-    if (s->keys.status || !sort_by_key(s->keys.items, (size_t)s->keys.count, sizeof *keys, key_of, list_reset(&s->scratch)))
-        return false;
+    if (!sort_keys(s, &s->keys)) return false;
     for (int64_t first = 0, end = 1; first < s->keys.count; first = end++) {
         while (end < s->keys.count && keys[end] <= keys[end - 1] + 1) end++;
         span run = {world->numbered[keys[first] >> 32], .row = (uint32_t)keys[first],
@@ -198,15 +200,21 @@ int note_dormant(step *s, const loaded_match *m) {
         if (sleepers * 8 >= s->dormant->colliders.list.count) s->dormant->holds = false;
         return RULE_OK;
     }
-    dormant **kept = &cache_of(s, m->match)->dormant, *d = *kept ? *kept : (*kept = calloc(1, sizeof *d));
+    match_cache *kept = cache_of(s, m->match);
+    if (!kept->dormant) kept->dormant = calloc(1, sizeof *kept->dormant);
+    dormant *d = kept->dormant;
     if (!d) return RULE_NO_MEMORY;
-    if (d->wait) return d->wait--, RULE_OK;
+    if (d->wait) {
+        d->wait--;
+        return RULE_OK;
+    }
     bc_list *lists[DORMANT_LISTS];
     lists_of(d, lists);
     for (int i = 0; i < DORMANT_LISTS; i++) list_reset(lists[i]);
     list_reset(&s->keys);
     list_dormant(s, m, d);
-    if (!copy_watched_rows(s, d) || !list_room(&d->nodes, sizeof(tree_node), 2 * (int64_t)sleepers)) return RULE_NO_MEMORY;
+    if (!copy_watched_rows(s, d) || !list_room(&d->nodes, sizeof(tree_node), 2 * (int64_t)sleepers))
+        return RULE_NO_MEMORY;
     for (int i = 0; i < DORMANT_LISTS; i++)
         if (lists[i]->status) return RULE_NO_MEMORY;
     d->tree = (tree){d->boxes.items, d->nodes.items, d->filters.items, .box_count = sleepers};

@@ -15,7 +15,7 @@ typedef struct { int64_t a, b; } named_pair;
 
 typedef struct dormant {
     bool holds;
-    int32_t uses, wait; /* the ticks for which it has held; those to let pass before trying again */
+    int32_t uses, wait; /* the ticks for which it has held; the ticks to let pass before trying again */
     struct { double dt, gravity[3]; uint64_t scenery_version; int32_t level, sleeps; } setting;
     name_set colliders, joints;
     name_set watched; /* the fixed colliders that the dormant ones are near, or joined to, or carry */
@@ -31,7 +31,7 @@ static inline bool comes_next(name_set *set, int64_t name) {
     return set->next < set->list.count && names[set->next] == name;
 }
 
-/* Whether the next dormant pair comes before a pair that has these names. */
+/* Whether the next dormant pair comes before the pair of the names `a` and `b`. */
 static inline bool dormant_comes_first(const dormant *d, int64_t a, int64_t b) {
     if (d->next_pair == d->pairs.count) return false;
     const named_pair *next = (const named_pair *)d->pairs.items + d->next_pair;

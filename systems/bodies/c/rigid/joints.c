@@ -5,12 +5,11 @@
 
 #include "dormant.h"
 #include "rotations.h"
-#include "sort.h"
 
-/* The solver takes this for a limit that is not set. */
+/* What the solver is given for a limit that is not set. */
 #define NO_LIMIT 1e18f
-/* An axis is along z, or across it, if its z is within this of 1 or of 0. */
-#define ALONG_Z 1e-6f
+/* A slider's axis lies in the plane if its z is within this of 0. */
+#define IN_PLANE 1e-6f
 
 typedef struct { int64_t name, id; joint_record *record; } joint_ref;
 /* A joint that is simulated for the first time, with its anchors and axis in its bodies' frames. */
@@ -25,33 +24,43 @@ const joint_record *record_of(const step *s, const loaded_joint *l) {
     return l->placement == NOBODY ? l->record : &((placement *)s->placements.items)[l->placement].placed;
 }
 
-#define THREE(value) {value, value, value}
+#define EVERY(value) {value, value, value}
 #define AT(field) (offsetof(joint_record, field) - offsetof(joint_record, at_a)) / sizeof(float)
 #define FIELD(field) {"Joint." #field, AT(field), sizeof((joint_record *)0)->field / sizeof(float)}
 
+/* Return a record's floats, which lie side by side from `at_a` on. */
+static inline const float *numbers_of(const joint_record *j) {
+    return (const float *)((const char *)j + offsetof(joint_record, at_a));
+}
+
 static bool check_joint(rule_run *run, entity e, const joint_record *j) {
     enum { NUMBERS = AT(impulses) };
-    static const joint_record
-        LOW = {0, 0, THREE(-STRONGEST), THREE(-STRONGEST), THREE(-STRONGEST), -INFINITY, -STRONGEST, 0, -FASTEST, 0, 0, 0,
-               -STRONGEST, 0, THREE(-INFINITY), THREE(-INFINITY), THREE(-2), {-2, -2, -2, -2}, -INFINITY, .force = 0},
-        HIGH = {0, 0, THREE(STRONGEST), THREE(STRONGEST), THREE(STRONGEST), STRONGEST, INFINITY, INFINITY, FASTEST, INFINITY,
-                1e6f, 1e6f, STRONGEST, INFINITY, THREE(INFINITY), THREE(INFINITY), THREE(2), {2, 2, 2, 2}, INFINITY,
-                .force = INFINITY};
+    static const joint_record LOW = {
+        .at_a = EVERY(-STRONGEST), .at_b = EVERY(-STRONGEST), .axis = EVERY(-STRONGEST), .lower = -INFINITY,
+        .upper = -STRONGEST, .motor_speed = -FASTEST, .target = -STRONGEST, .anchor_a = EVERY(-INFINITY),
+        .anchor_b = EVERY(-INFINITY), .axis_a = EVERY(-2), .rest = {-2, -2, -2, -2}, .position = -INFINITY,
+    };
+    static const joint_record HIGH = {
+        .at_a = EVERY(STRONGEST), .at_b = EVERY(STRONGEST), .axis = EVERY(STRONGEST), .lower = STRONGEST,
+        .upper = INFINITY, .swing = INFINITY, .motor_speed = FASTEST, .motor_force = INFINITY, .frequency = 1e6f,
+        .damping_ratio = 1e6f, .target = STRONGEST, .break_force = INFINITY, .anchor_a = EVERY(INFINITY),
+        .anchor_b = EVERY(INFINITY), .axis_a = EVERY(2), .rest = {2, 2, 2, 2}, .position = INFINITY, .force = INFINITY,
+    };
     static const struct { const char *name; size_t first, count; } FIELDS[] = {
         FIELD(at_a), FIELD(at_b), FIELD(axis), FIELD(lower), FIELD(upper), FIELD(swing), FIELD(motor_speed),
         FIELD(motor_force), FIELD(frequency), FIELD(damping_ratio), FIELD(target), FIELD(break_force), FIELD(anchor_a),
         FIELD(anchor_b), FIELD(axis_a), FIELD(rest), FIELD(position), FIELD(force),
     };
-    const size_t start = offsetof(joint_record, at_a);
-    const float *numbers = (const float *)((const char *)j + start);
-    const float *low = (const float *)((const char *)&LOW + start), *high = (const float *)((const char *)&HIGH + start);
+    const float *numbers = numbers_of(j), *low = numbers_of(&LOW), *high = numbers_of(&HIGH);
     int32_t valid = 0; /* Counting, with no branch, becomes vector instructions. */
     for (int i = 0; i < NUMBERS; i++) valid += (numbers[i] >= low[i]) & (numbers[i] <= high[i]);
     for (size_t i = 0; valid < NUMBERS && i < sizeof FIELDS / sizeof *FIELDS; i++) {
         size_t at = FIELDS[i].first;
-        if (!check_numbers(run, FIELDS[i].name, &e, numbers + at, (int)FIELDS[i].count, low[at], high[at])) return false;
+        if (!check_numbers(run, FIELDS[i].name, &e, numbers + at, (int)FIELDS[i].count, low[at], high[at]))
+            return false;
     }
-    if (j->kind >= JOINT_KINDS) return refuse_entity(run, "Joint.kind", e, "is unknown; make it with Joint.hinge or the like");
+    if (j->kind >= JOINT_KINDS)
+        return refuse_entity(run, "Joint.kind", e, "is unknown; make it with Joint.hinge or the like");
     if (j->lower > j->upper) return refuse_entity(run, "Joint.lower", e, "is above Joint.upper");
     if (!j->placed && is_zero(j->axis)) return refuse_entity(run, "Joint.axis", e, "is zero");
     if (j->placed && (is_zero(j->axis_a) || is_zero_quaternion(j->rest)))
@@ -83,23 +92,25 @@ static int find_end(step *s, loaded_joint *l, int side, entity joint) {
         char cause[120];
         snprintf(cause, sizeof cause, "is %" PRId64 ", which %s", name,
                  outside ? "is no id" : "no entity of the match has had as its serial");
-        return refuse_entity(run, side ? "Joint.b" : "Joint.a", joint, cause), RULE_REFUSED;
+        return refusal(s, side ? "Joint.b" : "Joint.a", joint, cause);
     }
     int64_t id = outside ? name : run->on_other_level(run, name) ? 0 : run->find(run, name);
     const ecs_slot *slot = ecs_living(run->world, id);
     l->ends[side].id = slot ? slot->id : 0;
     if (!slot) return RULE_OK;
     entity e = {((const ecs_world *)run->world)->numbered[slot->table], (size_t)slot->row};
-    if (outside && e.table->ordered) return refuse_entity(run, "Joint", joint, "is outside matches, and joins a match's entity"), RULE_REFUSED;
+    if (outside && e.table->ordered)
+        return refusal(s, "Joint", joint, "is outside matches, and joins a match's entity");
     const float *position = vector_of(e, run->links + POSITION_KIND);
     const float *rotation = component_of(e, run->links + ROTATION_KIND, 4 * sizeof *rotation);
     l->ends[side].name = name;
     l->ends[side].position = position;
     l->ends[side].rotation = rotation;
     if (rotation && is_zero_quaternion(rotation))
-        return refuse_entity(run, "Rotation", e, "is a zero quaternion; (0, 0, 0, 1) is unrotated"), RULE_REFUSED;
-    return check_numbers(run, "Position", &e, position, position ? 3 : 0, -STRONGEST, STRONGEST) &&
-           check_numbers(run, "Rotation", &e, rotation, rotation ? 4 : 0, -STRONGEST, STRONGEST) ? RULE_OK : RULE_REFUSED;
+        return refusal(s, "Rotation", e, "is a zero quaternion; (0, 0, 0, 1) is unrotated");
+    bool valid = check_numbers(run, "Position", &e, position, position ? 3 : 0, -STRONGEST, STRONGEST) &&
+                 check_numbers(run, "Rotation", &e, rotation, rotation ? 4 : 0, -STRONGEST, STRONGEST);
+    return valid ? RULE_OK : RULE_REFUSED;
 }
 
 static inline vec origin_of(const loaded_joint *l, int side) {
@@ -131,8 +142,9 @@ static bool end_joint(step *s, const loaded_joint *l, bool broke, float force) {
 
 static inline bool lies_in_plane(const loaded_joint *l, const joint_record *j) {
     if (!is_upright(l->ends[0].rotation) || !is_upright(l->ends[1].rotation) || !is_upright(j->rest)) return false;
-    if (j->kind == DISTANCE_JOINT) return origin_of(l, 0).e[2] + j->anchor_a[2] == origin_of(l, 1).e[2] + j->anchor_b[2];
-    return j->kind == WELD_JOINT || (j->kind == SLIDER_JOINT ? fabsf(j->axis_a[2]) < ALONG_Z : is_upright(j->axis_a));
+    if (j->kind == DISTANCE_JOINT)
+        return origin_of(l, 0).e[2] + j->anchor_a[2] == origin_of(l, 1).e[2] + j->anchor_b[2];
+    return j->kind == WELD_JOINT || (j->kind == SLIDER_JOINT ? fabsf(j->axis_a[2]) < IN_PLANE : is_upright(j->axis_a));
 }
 
 static int add_joint(step *s, int32_t match, const joint_ref *ref) {
@@ -148,8 +160,11 @@ static int add_joint(step *s, int32_t match, const joint_ref *ref) {
     int fault = check_joint(run, e, l->record) ? RULE_OK : RULE_REFUSED;
     for (int side = 0; !fault && side < 2; side++) fault = find_end(s, l, side, e);
     if (fault) return fault;
-    if (!l->ends[0].id || !l->ends[1].id) return s->loaded_joints.count--, end_joint(s, l, false, 0) ? RULE_OK : RULE_NO_MEMORY;
-    if (l->ends[0].name == l->ends[1].name) return refuse_entity(run, "Joint", e, "joins two parts of one body"), RULE_REFUSED;
+    if (!l->ends[0].id || !l->ends[1].id) {
+        s->loaded_joints.count--;
+        return end_joint(s, l, false, 0) ? RULE_OK : RULE_NO_MEMORY;
+    }
+    if (l->ends[0].name == l->ends[1].name) return refusal(s, "Joint", e, "joins two parts of one body");
     if (!l->record->placed && !place(s, l)) return RULE_NO_MEMORY;
     l->break_force = l->record->break_force;
     l->in_plane = lies_in_plane(l, record_of(s, l));
@@ -168,26 +183,29 @@ static uint64_t name_key(const void *each) { return (uint64_t)((const joint_ref 
 
 /* List the joints that are outside matches, from the oldest. */
 static bool list_outsiders(step *s, const rule_query *query) {
+    bc_list *refs = list_reset(&s->joint_refs);
     for (const rule_part *part = query->parts; part < query->parts + query->part_count; part++) {
+        joint_record *records = (void *)part->columns[0];
         const int64_t *ids = (const void *)part->columns[1];
         for (int64_t row = 0; !part->members && row < part->count; row++)
-            list_append(&s->joint_refs, sizeof(joint_ref), &(joint_ref){ids[row], ids[row], (joint_record *)(void *)part->columns[0] + row});
+            list_append(refs, sizeof(joint_ref), &(joint_ref){ids[row], ids[row], records + row});
     }
-    return !s->joint_refs.status &&
-           sort_by_key(s->joint_refs.items, (size_t)s->joint_refs.count, sizeof(joint_ref), name_key, list_reset(&s->scratch));
+    return !refs->status &&
+           sort_by_key(refs->items, (size_t)refs->count, sizeof(joint_ref), name_key, list_reset(&s->scratch));
 }
 
 int add_joints(step *s, const loaded_match *m) {
     const rule_query *query = s->run->links[JOINT_QUERY].pointer;
     bool outside = m->match == OUTSIDE_MATCHES;
-    list_reset(&s->joint_refs);
     int fault = outside && !list_outsiders(s, query) ? RULE_NO_MEMORY : index_actors(s, m);
-    int64_t first = outside ? 0 : query->first[m->match], end = outside ? s->joint_refs.count : query->first[m->match + 1];
-    for (int64_t i = first; !fault && i < end; i++) {
-        const joint_ref *listed = outside ? (joint_ref *)s->joint_refs.items + i : NULL;
-        int64_t name = listed ? listed->name : query->serials[i];
+    const joint_ref *outsiders = s->joint_refs.items;
+    int64_t end = outside ? s->joint_refs.count : query->first[m->match + 1];
+    for (int64_t i = outside ? 0 : query->first[m->match]; !fault && i < end; i++) {
+        int64_t name = outside ? outsiders[i].name : query->serials[i];
         if (s->dormant && comes_next(&s->dormant->joints, name)) continue;
-        fault = add_joint(s, m->match, listed ? listed : &(joint_ref){name, *(int64_t *)query->rows[2 * i + 1], query->rows[2 * i]});
+        joint_ref ref = outside ? outsiders[i]
+                                : (joint_ref){name, *(int64_t *)query->rows[2 * i + 1], query->rows[2 * i]};
+        fault = add_joint(s, m->match, &ref);
     }
     return fault;
 }
@@ -206,9 +224,10 @@ static inline actor *end_of(const step *s, const loaded_joint *l, int side) {
     return l->ends[side].actor == NOBODY ? NULL : actor_at(s, l->ends[side].actor);
 }
 
+static inline bool is_waking_body(const actor *a) { return a && a->role == DYNAMIC && a->sleep_state != ASLEEP; }
+
 static inline bool is_awake(const step *s, const loaded_joint *l) {
-    const actor *a = end_of(s, l, 0), *b = end_of(s, l, 1);
-    return (a && a->role == DYNAMIC && a->sleep_state != ASLEEP) || (b && b->role == DYNAMIC && b->sleep_state != ASLEEP);
+    return is_waking_body(end_of(s, l, 0)) || is_waking_body(end_of(s, l, 1));
 }
 
 bool is_planar_joint(const step *s, const loaded_joint *l) { return l->in_plane || !is_awake(s, l); }
@@ -247,7 +266,8 @@ static void fill_constraint(const step *s, const loaded_joint *l, const joint_re
     c->target = j->target;
     c->motor_speed = j->motor_speed;
     c->motor_impulse = lesser_f(j->motor_force, NO_LIMIT) * (float)s->substep;
-    c->spring = j->frequency > 0 ? softness_of(2 * PI * j->frequency * s->substep, j->damping_ratio, s->substep) : (softness){0, 0};
+    c->spring = (softness){0, 0};
+    if (j->frequency > 0) c->spring = softness_of(2 * PI * j->frequency * s->substep, j->damping_ratio, s->substep);
     c->position = j->position;
     for (int i = 0; i < JOINT_IMPULSES - 1; i++) c->impulses[i] = flush_to_zero(j->impulses[i]);
     c->impulses[JOINT_IMPULSES - 1] = 0;
@@ -262,7 +282,8 @@ int add_constraints(step *s, const loaded_match *m) {
         const joint_record *j = record_of(s, l);
         constraint *c = list_add(&s->joints.records, sizeof *c);
         list_append(&s->joints.sources, sizeof i, &i);
-        if (!c || s->joints.sources.status || !couple(&s->joints, end_of(s, l, 0), end_of(s, l, 1), j->kind * FEATURES + features_of(j)))
+        int32_t form = j->kind * FEATURES + features_of(j);
+        if (!c || s->joints.sources.status || !couple(&s->joints, end_of(s, l, 0), end_of(s, l, 1), form))
             return RULE_NO_MEMORY;
         fill_constraint(s, l, j, c);
         int fault = rule_burn(s->run, JOINT_FUEL);
@@ -292,7 +313,8 @@ int report_joints(step *s) {
 
 static int compare_endings(const void *one, const void *other) {
     const joint_break *x = &((const ending *)one)->event, *y = &((const ending *)other)->event;
-    return x->match != y->match ? (x->match > y->match) - (x->match < y->match) : (x->joint > y->joint) - (x->joint < y->joint);
+    if (x->match != y->match) return x->match < y->match ? -1 : 1;
+    return (x->joint > y->joint) - (x->joint < y->joint);
 }
 
 int send_breaks(step *s) {

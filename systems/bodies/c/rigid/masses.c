@@ -80,7 +80,7 @@ static void add_to_assembly(assembly *whole, const body_record *b, const solid *
 }
 
 /* An assembly starts with its owner's own solid. Until it is closed, its `centre` is a sum of masses
- * times arms, and its inertia is about the centre of that solid. */
+ * times arms, and its inertia is about the centre of the owner's solid. */
 static assembly opened(const actor *owner) {
     const body_record *b = owner->body;
     assembly whole = {0};
@@ -122,7 +122,8 @@ void close_assembly(step *s, actor *owner) {
 }
 
 /* A rider adds its weight at its feet, and its mass and inertia, but leaves the centre of mass where it is.
- * At rest that is exact. A light plank under a heavy rider then falls with the rider, and no faster. */
+ * For a body at rest, the result is exact. A light plank under a heavy rider then falls with the rider, and
+ * no faster. */
 int add_rider_mass(step *s, actor *owner, vec feet, float mass) {
     bool has_parts = owner->assembly != NOBODY;
     assembly *whole = assembly_of(s, owner);
@@ -157,7 +158,8 @@ static void inverse_inertia(const actor *a, const assembly *whole, vec inverse[3
         vec moments;
         volume_and_inertia(a->body, &a->solid, &moments);
         assert(a->mass > 0 && moments.e[0] > 0 && moments.e[1] > 0 && moments.e[2] > 0);
-        for (int k = 0; k < 3; k++) add_outer(inverse, a->solid.axis[k], a->solid.axis[k], 1 / (moments.e[k] * a->mass));
+        for (int k = 0; k < 3; k++)
+            add_outer(inverse, a->solid.axis[k], a->solid.axis[k], 1 / (moments.e[k] * a->mass));
     }
     for (int k = 0; a->body->locked && k < 3; k++)
         if (a->body->locked & LOCK_SPIN_X << k) lock_spin(inverse, k);
@@ -176,7 +178,8 @@ static inline bool start_plain_motion(const step *s, actor *a) {
         pushes += (fabsf(b->force[k]) + fabsf(b->torque[k])) + (fabsf(b->impulse[k]) + fabsf(b->angular_impulse[k]));
     vec gain = v_mul(s->gravity, b->gravity_scale * s->substep), moments;
     if (pushes > 0 || b->locked != LOCK_PLANE || isnan(a->plane) || a->assembly != NOBODY ||
-        fabsf(a->velocity[0]) + fabsf(a->velocity[1]) + v_sum(v_abs(gain)) > FASTEST_BODY || fabsf(a->spin[2]) * s->dt > MOST_TURN)
+        fabsf(a->velocity[0]) + fabsf(a->velocity[1]) + v_sum(v_abs(gain)) > FASTEST_BODY ||
+        fabsf(a->spin[2]) * s->dt > MOST_TURN)
         return false;
     volume_and_inertia(b, &a->solid, &moments);
     float inverse_mass = 1 / (float)a->mass;

@@ -5,7 +5,6 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "sort.h"
 #include "step.h"
 
 /* After candidates that lasted under LEAST_USES ticks, the boxes get no padding for a while. */
@@ -31,8 +30,6 @@ void free_pair_cache(pair_cache *cache) {
     free(cache->keys.items);
     free(cache);
 }
-
-static uint64_t key_of(const void *key) { return *(const uint64_t *)key; }
 
 static inline bool still_holds(const step *s, const loaded_match *m, const pair_cache *cache) {
     if (!cache->holds || cache->boxes.count != m->end - m->first || cache->level != s->scene->forest.level ||
@@ -60,8 +57,8 @@ static void take_batch(pair_search *search) {
                 (((a->block & b->channel) | (b->block & a->channel)) != 0);
     }
     search->count = 0;
-    if (!keys) search->status = BC_NO_MEMORY;
-    else if ((cache->keys.count += next - keys) > MOST_PAIRS) search->status = BC_TOO_MANY;
+    if (keys) cache->keys.count += next - keys;
+    if (!keys || cache->keys.count > MOST_PAIRS) search->status = keys ? BC_TOO_MANY : BC_NO_MEMORY;
 }
 
 /* A search of the scenery, which lists the shapes that block an actor in s->keys. */
@@ -104,20 +101,24 @@ static int find_candidates(step *s, const loaded_match *m, pair_cache *cache, fl
     int status = search_pairs(s, boxes, count, take_batch);
     if (status == BC_TOO_MANY && padding) return find_candidates(s, m, cache, 0);
     if (status) return status;
-    if (s->keys.status || !sort_by_key(cache->keys.items, (size_t)cache->keys.count, sizeof(uint64_t), key_of, list_reset(&s->scratch)))
-        return BC_NO_MEMORY;
+    if (s->keys.status || !sort_keys(s, &cache->keys)) return BC_NO_MEMORY;
     cache->boxes.count = count;
     cache->level = s->scene->forest.level;
     cache->scenery_version = s->scene->scenery_version;
-    cache->holds = padding;
+    cache->holds = padding > 0;
     cache->uses = 0;
     return BC_OK;
 }
 
 static int refresh_candidates(step *s, const loaded_match *m) {
-    pair_cache **kept = &cache_of(s, m->match)->pairs, *cache = *kept ? *kept : (*kept = calloc(1, sizeof *cache));
+    match_cache *kept = cache_of(s, m->match);
+    if (!kept->pairs) kept->pairs = calloc(1, sizeof *kept->pairs);
+    pair_cache *cache = kept->pairs;
     if (!cache) return BC_NO_MEMORY;
-    if (still_holds(s, m, cache)) return cache->uses += cache->uses < LEAST_USES, BC_OK;
+    if (still_holds(s, m, cache)) {
+        cache->uses += cache->uses < LEAST_USES;
+        return BC_OK;
+    }
     if (cache->holds && cache->uses < LEAST_USES) cache->unpadded = TICKS_UNPADDED;
     else if (cache->unpadded) cache->unpadded--;
     cache->holds = false;
@@ -136,8 +137,7 @@ static inline void add_pair(step *s, loaded_match *m, int32_t a, int32_t b) {
 static int add_scenery_pairs(step *s, loaded_match *m, int32_t b, int64_t *last_added) {
     int64_t count = search_scenery(s, actor_at(s, b), &actor_at(s, b)->box);
     const uint64_t *shapes = s->keys.items;
-    if (s->keys.status || (count > 1 && !sort_by_key(s->keys.items, (size_t)count, sizeof *shapes, key_of, list_reset(&s->scratch))))
-        return RULE_NO_MEMORY;
+    if (s->keys.status || (count && !sort_keys(s, &s->keys))) return RULE_NO_MEMORY;
     for (int64_t i = 0; i < count; i++) {
         int fault = (int64_t)shapes[i] == *last_added ? RULE_OK : add_scenery(s, m->match, (int32_t)shapes[i]);
         if (fault) return fault;

@@ -39,7 +39,8 @@ static inline bool move_plainly(const actor *a, result *r) {
         return false;
     if (half != 0) { /* One step of Newton's method keeps the quaternion's length at 1. */
         float shrink = 1.5f - 0.5f * (z * z + w * w);
-        float sine = half * (1 - x * (1.0f / 6) * (1 - x * 0.05f)) * shrink, cosine = (1 - x * 0.5f * (1 - x * (1.0f / 12))) * shrink;
+        float sine = half * (1 - x * (1.0f / 6) * (1 - x * 0.05f)) * shrink;
+        float cosine = (1 - x * 0.5f * (1 - x * (1.0f / 12))) * shrink;
         r->rotation[2] = z * cosine + w * sine + 0.0f;
         r->rotation[3] = w * cosine - z * sine + 0.0f;
     }
@@ -89,7 +90,8 @@ int add_results(step *s, const loaded_match *m) {
         result *r = list_add(&s->results, sizeof *r);
         if (!r) return RULE_NO_MEMORY;
         const result *whole = (result *)s->results.items + owner_of(s, a)->result;
-        const float *local = component_of(entity_of(s->run, a->collider), s->run->links + LOCAL_KIND, 7 * sizeof *local);
+        entity part = entity_of(s->run, a->collider);
+        const float *local = component_of(part, s->run->links + LOCAL_KIND, 7 * sizeof *local);
         *r = (result){.to = {(float *)a->collider->position, (float *)a->collider->rotation}};
         place_part(whole->position, whole->rotation, local, r->position, r->rotation);
     }

@@ -8,6 +8,11 @@
  * processor's cache. */
 enum { ENOUGH_ACTORS = 160 };
 
+static void free_pending(pending_set *set) {
+    bc_list *lists[] = {&set->records, &set->couplings, &set->sources, &set->order, &set->batches};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) free(lists[i]->items);
+}
+
 static void release(void *block) {
     step *s = block;
     for (match_cache *each = s->caches.items; s->caches.count--; each++) {
@@ -21,10 +26,8 @@ static void release(void *block) {
         &s->breaks, &s->caches,
     };
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) free(lists[i]->items);
-    for (pending_set *set = &s->contacts; set; set = set == &s->contacts ? &s->joints : NULL) {
-        bc_list *own[] = {&set->records, &set->couplings, &set->sources, &set->order, &set->batches};
-        for (size_t i = 0; i < sizeof own / sizeof *own; i++) free(own[i]->items);
-    }
+    free_pending(&s->contacts);
+    free_pending(&s->joints);
 }
 
 static void clear_chunk(step *s) {
@@ -85,14 +88,13 @@ static int load_entities(step *s, loaded_match *m) {
 }
 
 /* A match is solved in the plane if nothing that is awake in it can leave its plane or touch another. */
-static bool is_planar(const step *s, const loaded_match *m, bool any_asleep) {
-    if (m->planar && m->first_joint == s->loaded_joints.count) return true;
+static bool is_planar(const step *s, const loaded_match *m) {
     for (const actor *a = actor_at(s, m->first); !m->planar && a < actor_at(s, m->end); a++)
         if (a->role != FIXED && a->sleep_state != ASLEEP && isnan(a->plane)) return false;
     const actor_pair *pairs = s->pairs.items;
     for (int64_t i = 0; !m->planar && i < s->pairs.count; i++) {
         const actor *a = actor_at(s, pairs[i].a), *b = actor_at(s, pairs[i].b);
-        if (a->plane != b->plane && !(any_asleep && (a->sleep_state == ASLEEP || b->sleep_state == ASLEEP))) return false;
+        if (a->plane != b->plane && a->sleep_state != ASLEEP && b->sleep_state != ASLEEP) return false;
     }
     for (int32_t i = m->first_joint; i < s->loaded_joints.count; i++)
         if (!is_planar_joint(s, joint_at(s, i))) return false;
@@ -100,7 +102,7 @@ static bool is_planar(const step *s, const loaded_match *m, bool any_asleep) {
 }
 
 /* Give slots to the actors from `first` on, up to the end of a run that no pair reaches beyond. Return
- * that end, or NOBODY for no memory. A match with parts or joints is all one run. */
+ * the run's end, or NOBODY for no memory. A match with parts or joints is all one run. */
 static int32_t take_run(step *s, const loaded_match *m, int32_t first) {
     int32_t end = first, reached = m->has_parts || m->first_joint < s->loaded_joints.count ? m->end - 1 : first;
     for (; end < m->end && (end <= reached || s->slots.count < ENOUGH_ACTORS); end++) {
@@ -121,19 +123,19 @@ static int load_match(step *s, int32_t match) {
     m->match = match;
     scene_enter_level(s->scene, s->run, match);
     int fault = load_entities(s, m);
+    if (!fault && wake_islands(s, m)) fault = note_dormant(s, m);
     if (fault) return fault;
-    bool any_asleep = wake_islands(s, m);
-    if (any_asleep && (fault = note_dormant(s, m))) return fault;
 
-    bool planar = is_planar(s, m, any_asleep);
+    bool planar = is_planar(s, m);
     if (planar != s->planar && m->first < m->end) {
-        if ((fault = solve_chunk(s))) return fault;
+        fault = solve_chunk(s);
         choose_solver(s, planar);
     }
     open_warm_starts(s, match);
     int64_t next_pair = 0;
     for (int32_t end = m->first; !fault && end < m->end;) {
-        if ((end = take_run(s, m, end)) == NOBODY) return RULE_NO_MEMORY;
+        end = take_run(s, m, end);
+        if (end == NOBODY) return RULE_NO_MEMORY;
         fault = add_contacts(s, m, &next_pair, end);
         if (!fault && end < m->end) fault = solve_chunk(s);
     }
@@ -165,7 +167,9 @@ static int send_impacts(step *s) {
     if (!count) return RULE_OK;
     qsort(s->impacts.items, count, sizeof(impact), compare_impacts);
     void *records = s->run->emit(s->run, s->run->links[IMPACT_KIND].integer, s->impacts.count);
-    return records && memcpy(records, s->impacts.items, count * sizeof(impact)) ? RULE_OK : RULE_NO_MEMORY;
+    if (!records) return RULE_NO_MEMORY;
+    memcpy(records, s->impacts.items, count * sizeof(impact));
+    return RULE_OK;
 }
 
 static int begin(step *s, rule_run *run) {
@@ -203,7 +207,8 @@ int bodies_simulate(rule_run *run) {
     static const char key = 0;
     step *s = run->cache(run, &key, sizeof *s, release);
     if (!s || !(s->scene = scene_of(run, run->links))) return RULE_NO_MEMORY;
-    if (!check_complete(run, run->links, BODY_KIND, SPIN_KIND) || !check_complete(run, run->links, PART_KIND, COLLIDER_KIND))
+    if (!check_complete(run, run->links, BODY_KIND, SPIN_KIND) ||
+        !check_complete(run, run->links, PART_KIND, COLLIDER_KIND))
         return RULE_REFUSED;
     int fault = begin(s, run);
     for (int32_t match = OUTSIDE_MATCHES; !fault && match < run->match_count; match++) {

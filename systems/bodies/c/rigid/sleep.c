@@ -20,7 +20,7 @@ static inline double squared_limit(const step *s, const actor *a, double reaches
     return limit * limit;
 }
 
-/* Joints are not yet known when this is asked, so it allows for one. */
+/* Whether a body starts the tick slow enough to sleep. Joints are not loaded yet, so it gets a joined body's limit. */
 bool is_slow(const step *s, const actor *a) {
     return squared_speed(a, v_load(a->velocity), v_load(a->spin)) < squared_limit(s, a, SLOW_IF_JOINED);
 }
@@ -59,8 +59,11 @@ static uint32_t hash_of(const step *s, const actor *a) {
     if (a->is_part || a->one_way || a->weighs) {
         entity e = entity_of(s->run, c);
         form = mix_component(s, mix_component(s, form, e, PART_KIND, 1), e, ONE_WAY_KIND, 3);
-        if (a->is_part) place = mix_component(s, mix_floats(place, owner_of(s, a)->collider->position, 3), e, LOCAL_KIND, 7);
-        if (a->is_part) place = mix_floats(place, owner_of(s, a)->collider->rotation, 4);
+        if (a->is_part) {
+            const collider_ref *whole = owner_of(s, a)->collider;
+            place = mix_component(s, mix_floats(place, whole->position, 3), e, LOCAL_KIND, 7);
+            place = mix_floats(place, whole->rotation, 4);
+        }
         matter = mix_component(s, matter, e, WEIGHT_KIND, 1);
     }
     return (uint32_t)mix(mix(mix(0, place), form), matter);
@@ -70,7 +73,8 @@ static uint32_t hash_of_joint(const step *s, const loaded_joint *l) {
     const joint_record *j = record_of(s, l);
     uint64_t hash = mix(mix((uint64_t)l->name, 2u * j->kind + j->collide), (uint64_t)(j->a ^ j->b << 1));
     const float *settings = (const float *)((const char *)j + offsetof(joint_record, lower));
-    hash = mix_floats(hash, settings, (offsetof(joint_record, position) - offsetof(joint_record, lower)) / sizeof(float));
+    enum { SETTINGS = (offsetof(joint_record, position) - offsetof(joint_record, lower)) / sizeof(float) };
+    hash = mix_floats(hash, settings, SETTINGS);
     for (int i = 0; i < 2; i++) {
         hash = mix_floats(hash, l->ends[i].position, l->ends[i].position ? 3 : 0);
         hash = mix_floats(hash, l->ends[i].rotation, l->ends[i].rotation ? 4 : 0);

@@ -7,7 +7,9 @@
 #ifndef BODIES_STEP_H
 #define BODIES_STEP_H
 #include "entities.h"
+#include "manifolds/manifold.h"
 #include "solver/solver.h"
+#include "sort.h"
 
 /* After the settings come the most lanes to use, the query (Joint, Entity), and kinds. */
 enum {
@@ -46,13 +48,16 @@ typedef struct {
     int32_t last_neighbour;  /* the youngest actor that it is paired with */
     uint32_t slot;
     uint8_t role, sleep_state;
-    bool is_part, touched, slow, started, joined;
+    bool is_part, slow, joined;
+    bool touched; /* It has a contact or a waking joint. */
+    bool started; /* Its `motion` has been filled in. */
     bool driven; /* A motor has moved it in this tick. */
-    bool one_way, drops, watched;
+    bool one_way, drops; /* It is a OneWay platform; its DropThrough is active. */
+    bool watched;        /* Dormant actors depend on it: see dormant.h. */
     bool weighs; /* It is a character with a Weight. */
     bool selective; /* It is a part, a one-way platform, a rider or joined, and so not all its pairs collide. */
-    bool is_rectangle; /* If so, `rectangle` has what the contacts of two rectangles need. */
-    int32_t last_surface;
+    bool is_rectangle; /* It is a rectangle in its plane, and `rectangle` is filled in. */
+    int32_t last_surface; /* its newest entry in the step's `surfaces` */
     int64_t name; /* its serial, or outside matches its id */
     float size;   /* the least of its shape's sizes */
     float fixed_depth; /* how deep it is in FIXED actors */
@@ -104,7 +109,7 @@ typedef struct {
 /* A match's own actors are from `first` to `end`, and the scenery near them follows. */
 typedef struct {
     int32_t match, first, end, first_joint;
-    bool planar; /* All its moving actors and all its pairs lie in planes. */
+    bool planar; /* All the match's moving actors and pairs lie in planes. */
     bool may_sleep, has_parts;
     bool has_fast_hit, has_crush; /* One body may be flung at another, or pressed into another. */
 } loaded_match;
@@ -124,19 +129,20 @@ typedef struct {
     int32_t substeps;
     bool sleeps;
 
-    /* These last while one match is worked on. `dormant` is NULL unless some of its actors are left out. */
+    /* The match that is being loaded. `dormant` is NULL unless some of its actors are left out, and `late` lists
+     * its parts and riders, which are loaded after their bodies. */
     struct dormant *dormant;
     bc_list pairs, keys, boxes, late, by_name, joint_refs, surfaces, scratch;
     int64_t old_first, old_end; /* the last tick's warm starts that are yet to be looked at */
     bool names_rise;            /* The pairs that share a younger actor are in order of the older one's name. */
-    /* These hold the matches that are loaded and have no results yet. */
+    /* The matches that are loaded and have no results yet. */
     bc_list matches, actors, polygons, assemblies, loaded_joints;
-    /* These are the chunk that is to be solved next. */
+    /* The chunk that is to be solved next. */
     bool planar;
     const solver *solver;
     bc_list slots, motions, slot_room, palettes;
     pending_set contacts, joints;
-    /* These last for the whole call. Warm starts are written straight to the world's events. */
+    /* The whole call's results. Warm starts are written straight to the world's events. */
     bc_list warm_ranges, results, impacts, placements, joint_results, breaks;
     const warm_start *old;
     warm_start *warm_starts;
@@ -155,7 +161,9 @@ static inline vec shortened(vec v, double most) {
 }
 
 /* Return 0 in place of -0, NaN, a huge value, or a tiny one that could become a slow denormal. */
-static inline float flush_to_zero(float value) { return (fabsf(value) > 1e-18f) & (fabsf(value) < 1e30f) ? value : 0; }
+static inline float flush_to_zero(float value) {
+    return ((fabsf(value) > 1e-18f) & (fabsf(value) < 1e30f)) ? value : 0;
+}
 
 /* Return an actor. The index may also be one past the last, for the end of a loop. */
 static inline actor *actor_at(const step *s, int32_t index) {
@@ -165,14 +173,31 @@ static inline actor *actor_at(const step *s, int32_t index) {
 static inline actor *owner_of(const step *s, const actor *a) { return a->is_part ? actor_at(s, a->owner) : (actor *)a; }
 static inline bool is_body(const actor *a) { return a->role == DYNAMIC && !a->is_part; }
 static inline vec centre_of_mass(const actor *a) { return v_sub(a->solid.centre, v_load(a->shift)); }
-static inline bool actors_block(const actor *a, const actor *b) { return (a->block & b->channel) | (b->block & a->channel); }
+static inline bool actors_block(const actor *a, const actor *b) {
+    return (a->block & b->channel) | (b->block & a->channel);
+}
 /* Of a pair, the dynamic actor that is the thinner. */
 static inline const actor *smaller_of(const actor *a, const actor *b) {
     return b->role != DYNAMIC || (a->role == DYNAMIC && a->size < b->size) ? a : b;
 }
-static inline loaded_joint *joint_at(const step *s, int32_t index) { return (loaded_joint *)s->loaded_joints.items + index; }
+static inline loaded_joint *joint_at(const step *s, int32_t index) {
+    return (loaded_joint *)s->loaded_joints.items + index;
+}
 
 static inline match_cache *cache_of(const step *s, int32_t match) { return (match_cache *)s->caches.items + match + 1; }
+
+static inline uint64_t key_itself(const void *key) { return *(const uint64_t *)key; }
+
+/* Sort a list of uint64_t. Return false if memory runs out, or did while the list was filled. */
+static inline bool sort_keys(step *s, bc_list *keys) {
+    if (keys->status || keys->count < 2) return !keys->status;
+    return sort_by_key(keys->items, (size_t)keys->count, sizeof(uint64_t), key_itself, list_reset(&s->scratch));
+}
+
+/* Whether an actor is a character that weighs on a body. */
+static inline bool rides(const step *s, const actor *a, const actor *body) {
+    return a->ground != NOBODY && actor_at(s, a->ground) == body;
+}
 
 /* Add a contact's or a joint's two sides to a set. An actor that is NULL is fixed. */
 static inline bool couple(pending_set *set, const actor *a, const actor *b, int32_t form) {
@@ -200,48 +225,83 @@ static inline int search_pairs(step *s, const bounds *boxes, int32_t count, void
     return search->status;
 }
 
-/* Each function that returns an int returns RULE_OK or a fault, or where it says so DORMANT_NEEDED. */
+/* Refuse an entity as refuse_entity does, and return RULE_REFUSED. */
+static inline int refusal(const step *s, const char *what, entity owner, const char *cause) {
+    refuse_entity(s->run, what, owner, cause);
+    return RULE_REFUSED;
+}
 
-/* actors.c: add the match's own colliders (or DORMANT_NEEDED); add a piece of scenery; find one of the
- * match's own actors by name, or return NOBODY. */
+/* A function below that returns an int returns RULE_OK or a fault, unless it says otherwise. */
+
+/* actors.c */
+/* Add the match's own colliders. It may return DORMANT_NEEDED. */
 int add_actors(step *s, loaded_match *m);
 int add_scenery(step *s, int32_t match, int32_t shape);
+/* Prepare find_actor for a match, unless that has been done. */
 int index_actors(step *s, const loaded_match *m);
+/* Return the place of one of the match's own actors, or NOBODY. */
 int32_t find_actor(const step *s, int64_t name);
-/* masses.c: add a part or a rider to a body's assembly; find the assembly's centre and inertia once it has
- * all its parts; work out how an actor begins the tick. */
+
+/* masses.c */
 int add_part_mass(step *s, actor *owner, const solid *part, float density);
+/* Find a body's mass, centre and inertia, once it has all its parts. */
 void close_assembly(step *s, actor *owner);
 int add_rider_mass(step *s, actor *owner, vec feet, float mass);
+/* Work out the motion with which an actor begins the tick. */
 void start_motion(const step *s, actor *a);
-/* joints.c: list the match's joints (or DORMANT_NEEDED); tell whether one lies in the plane, or whether a
- * joint keeps a body from colliding with an entity; make the waking joints' constraints; list their results. */
+
+/* joints.c */
+/* Load the match's joints. It may return DORMANT_NEEDED. */
 int add_joints(step *s, const loaded_match *m);
 bool is_planar_joint(const step *s, const loaded_joint *l);
+/* Whether a joint keeps a body from colliding with the entity that has a name. */
 bool are_joined(const step *s, const actor *body, int64_t name);
+/* Return a joint's record as it is once placed, though no component has been written yet. */
 const joint_record *record_of(const step *s, const loaded_joint *l);
+/* Give the solver the match's waking joints. */
 int add_constraints(step *s, const loaded_match *m);
+/* List the results of the solved chunk's joints, and the joints that break. */
 int report_joints(step *s);
+/* Queue the despawn of each joint that has ended, and send the JointBreak events. */
 int send_breaks(step *s);
 void write_joints(const step *s);
-/* neighbours.c: list the pairs that may touch. Each piece of scenery in a pair becomes an actor. */
+
+/* neighbours.c */
+/* List the pairs that may touch. Each piece of scenery in a pair becomes an actor. */
 int find_neighbours(step *s, loaded_match *m);
 void free_pair_cache(struct pair_cache *cache);
-/* sleep.c: before solving, decide which islands are awake, and return whether any sleeps; after solving, which go to sleep. */
+
+/* sleep.c */
+/* Before solving, decide which islands are awake. Return whether any sleeps. */
 bool wake_islands(step *s, const loaded_match *m);
+/* After solving, decide which islands go to sleep. */
 void settle_islands(step *s, const loaded_match *m);
 bool is_slow(const step *s, const actor *a);
-/* contacts.c: make the contacts of the pairs from `*next` on whose younger actor is before `end`; fill in
- * the solved contacts' warm starts, and list their impacts. */
+
+/* contacts.c */
+/* Make the contacts of the pairs from `*next` on whose younger actor is before `end`. */
 int add_contacts(step *s, loaded_match *m, int64_t *next, int32_t end);
+/* Fill in the warm starts of the solved chunk's contacts, and list their impacts. */
 int report_contacts(step *s);
-/* batches.c: choose the solver for the plane or for space; sort the chunk's contacts and joints into batches, and run the solver. */
+
+/* ghosts.c */
+/* Compare the chunk's newest contact, whose manifold is `m`, with the body's earlier ones, and take the points
+ * from any that another hides. */
+int drop_ghosts(step *s, actor *body, const actor *other, const manifold *m, bool body_is_b, double slop);
+
+/* batches.c */
 void choose_solver(step *s, bool planar);
+/* Sort the chunk's contacts and joints into batches, and solve them. */
 int run_solver(step *s);
-/* continuous.c: shorten the moves that would go through something. */
+
+/* continuous.c */
+/* Shorten the moves that would go through something. */
 int stop_tunnelling(step *s, const loaded_match *m);
-/* results.c: work out a match's new components; write all matches' to the world. */
+
+/* results.c */
+/* Work out a match's new components. */
 int add_results(step *s, const loaded_match *m);
+/* Write all matches' new components to the world. */
 void write_results(const step *s);
 
 #endif

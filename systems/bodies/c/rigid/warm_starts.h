@@ -31,7 +31,8 @@ static inline int index_warm_starts(step *s) {
             if (last < sent->count && all[last].match == match && sent->senders[last] == sender) end += leap;
             else growing = false;
         }
-        if (sender == place && match >= OUTSIDE_MATCHES && match < matches) ranges[match + 1] = (warm_range){first, end};
+        if (sender == place && match >= OUTSIDE_MATCHES && match < matches)
+            ranges[match + 1] = (warm_range){first, end};
     }
     return RULE_OK;
 }
@@ -82,7 +83,8 @@ static inline warm_start *add_warm_starts(step *s, int64_t count) {
 /* Send some old warm starts again, for pairs that sleep. */
 static inline bool carry_warm_starts(step *s, int64_t first, int64_t count) {
     warm_start *room = add_warm_starts(s, count);
-    return room && memcpy(room, s->old + first, (size_t)count * sizeof *room);
+    if (room) memcpy(room, s->old + first, (size_t)count * sizeof *room);
+    return room;
 }
 
 /* Take back from the world all but the first `kept` of this call's warm starts. */

@@ -43,7 +43,11 @@ typedef struct { wspin axis; wide w; } wquat;
 typedef struct { wvec mass; wspin diagonal; } inverse;
 INLINE wspin moment_of(wvec arm, wvec way) { return (wspin){{arm.e[0] * way.e[1] - arm.e[1] * way.e[0]}}; }
 INLINE wvec swept_by(wspin spin, wvec arm) { return (wvec){{-spin.e[0] * arm.e[1], spin.e[0] * arm.e[0]}}; }
-INLINE wspin ws_cross(wspin a, wspin b) { return (void)a, (void)b, ws_zero(); }
+INLINE wspin ws_cross(wspin a, wspin b) {
+    (void)a;
+    (void)b;
+    return ws_zero();
+}
 INLINE wspin spin_from(const inverse *m, wspin torque) { return ws_each(m->diagonal, torque); }
 #else
 typedef struct { wvec mass; wspin diagonal, products; } inverse;
@@ -116,11 +120,12 @@ INLINE void scatter_pair(float *base, const sides *both, const pair_twist *v) {
 INLINE void open_batch(const slot_arrays *slots, const constraint_set *set, int32_t batch, size_t size,
                        uint32_t at[LANES], sides *both, inverse m[2]) {
     uint32_t inverses[2][LANES];
-#ifdef __GNUC__ /* A colour's records lie far apart, so ask for those of a later batch now. */
+#ifdef __GNUC__ /* A colour's records lie far apart, so prefetch a later batch's now. */
     for (int lane = 0; batch + 2 < set->batch_count && lane < LANES; lane++) {
         uint32_t index = set->order[(batch + 2) * LANES + lane];
         __builtin_prefetch(set->couplings + index);
-        for (size_t at_byte = 0; at_byte < size + 48; at_byte += 64) __builtin_prefetch((char *)set->records + index * size + at_byte);
+        for (size_t at_byte = 0; at_byte < size + 48; at_byte += 64)
+            __builtin_prefetch((char *)set->records + index * size + at_byte);
     }
 #endif
     for (int lane = 0; lane < LANES; lane++) {

@@ -330,7 +330,8 @@ static void store_contacts(const problem *p, contact_batch *c) {
     for (int i = 0; i < c->point_count; i++) {
         normal.e[i] = c->points[i].impulse;
         if (!w_any_greater(c->speeds[i], zero)) continue;
-        wide gap = c->points[i].gap, speed = c->speeds[i] + lag, closed = w_max(c->first_gaps[i], zero) - w_max(gap, zero);
+        wide gap = c->points[i].gap, speed = c->speeds[i] + lag;
+        wide closed = w_max(c->first_gaps[i], zero) - w_max(gap, zero);
         speed = w_sqrt(w_max(speed * speed + c->pull * (2 / p->substep) * closed, zero));
         speed = w_if_greater(w_min(c->speeds[i], c->total), zero, speed, zero);
         speed = w_if_greater(c->slop + speed * p->substep, gap, speed, zero);

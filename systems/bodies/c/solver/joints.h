@@ -159,7 +159,8 @@ INLINE wide row_speed(const wrench *row, const pair_twist *v) {
 INLINE wrench no_wrench(void) { return (wrench){wv_zero(), {ws_zero(), ws_zero()}}; }
 INLINE wrench plus(wrench sum, const wrench *row, wide impulse) {
     return (wrench){wv_along(sum.way, row->way, impulse),
-                    {ws_along(sum.torque[0], row->torque[0], impulse), ws_along(sum.torque[1], row->torque[1], impulse)}};
+                    {ws_along(sum.torque[0], row->torque[0], impulse),
+                     ws_along(sum.torque[1], row->torque[1], impulse)}};
 }
 
 INLINE void apply_wrench(const joint_batch *j, const wrench *w, pair_twist *v) {
@@ -223,7 +224,8 @@ static void prepare_joints(const problem *p, const slot_arrays *slots, int32_t b
     j->features = form % FEATURES;
     list_terms(j);
 
-    enum { ARM_A, ARM_B, SEPARATION, AXIS, ACROSS, TWIST, TUNING, IMPULSES, QUAD_COUNT = IMPULSES + JOINT_IMPULSES / 4 };
+    enum { ARM_A, ARM_B, SEPARATION, AXIS, ACROSS, TWIST, TUNING, IMPULSES };
+    enum { QUAD_COUNT = IMPULSES + JOINT_IMPULSES / 4 };
     _Static_assert(sizeof(constraint) == QUAD_COUNT * 4 * sizeof(float), "a constraint is these quads");
     wquad q[QUAD_COUNT];
     EACH(QUAD_COUNT, q[k] = gather((const float *)set->records + 4 * k, j->at));
@@ -244,7 +246,8 @@ static void prepare_joints(const problem *p, const slot_arrays *slots, int32_t b
     j->swing = q[TUNING].e[2];
     j->first_position = q[TUNING].e[3];
     j->force = wv_zero();
-    for (int t = 0; t < j->term_count; t++) j->impulses[t] = q[IMPULSES + j->terms[t].place / 4].e[j->terms[t].place % 4];
+    for (int t = 0; t < j->term_count; t++)
+        j->impulses[t] = q[IMPULSES + j->terms[t].place / 4].e[j->terms[t].place % 4];
     place_rows(j, slots->moved, j->features);
     eliminate(j);
 }

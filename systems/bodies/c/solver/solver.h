@@ -11,7 +11,7 @@
 
 #include "bodies.h"
 
-enum { MOST_POINTS = 4, MOST_LANES = 8 };
+enum { MOST_POINTS = 4 };
 
 /* One body. Its velocity and spin are updated, and `moved` and `turned` are results. */
 typedef struct {
