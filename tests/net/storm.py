@@ -13,7 +13,7 @@ import numpy as np
 
 from ecs import PERSON, Broadcast, Match, Schedule, system
 from games.catalog import find_game
-from tests.ecs.ledger import LEDGER, Book, random_order, words
+from tests.ecs.ledger import LEDGER, Book, Build, random_order, words
 from tests.net.network import Network, Weather
 from tests.net.tally import TALLY
 
@@ -34,7 +34,7 @@ class Storm:
     def __init__(self, network, mishaps_a_second, crowd):
         self.network, self.game, self.random = network, network.game, network.random
         self.rate, self.crowd = mishaps_a_second, crowd
-        self.counts, self.everyone, self.ordering = Counter(), [], bool(self.game.orders)
+        self.counts, self.everyone, self.ordering = Counter(), [], Build in self.game.orders
         self.sent = defaultdict(list)
         """The orders that each occupant has sent."""
         self.founder = self.arrive()
@@ -155,7 +155,7 @@ def witnessed(game, played, on_server):
 def weather_matches(game, seed, matches=1, seconds=None, *, mishaps_a_second=0.15, crowd=2):
     """Play rooms on one server for so long, or else until each has had a result. Return counts."""
     played = defaultdict(list)
-    if game.orders:
+    if Build in game.orders:
         game = witnessed(game, played, lambda world: world is network.simulation.world)
     network = Network(game, seed=seed)
     total = Counter()

@@ -30,7 +30,6 @@ def test_a_local_match_is_listed_and_can_be_paused_sped_up_and_sought(window, de
     assert (replay.ticks, replay.verify(HOOPS).verified) == (602, True)
 
     window.push(ReplaysMenu(window, [HOOPS]))
-    window.screens[-1].selected = int(len(recordings.recent()) > 7)
     desk.tap("Return", "space")
     playback = window.screens[-1].playback
     assert playback.names[0] == "You"

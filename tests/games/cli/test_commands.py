@@ -98,7 +98,7 @@ def test_play_quits_after_its_ticks_and_saves_the_picture(display, tmp_path, loc
 def test_join_names_a_damaged_file_of_pins_in_one_line(display, tmp_path):
     (tmp_path / "backcourt").mkdir()
     (tmp_path / "backcourt" / "known_servers.json").write_text("{")
-    run = backcourt("join", "127.0.0.1", DISPLAY=display, XDG_DATA_HOME=str(tmp_path))
+    run = backcourt("join", "127.0.0.1", "--name=Ada", DISPLAY=display, XDG_DATA_HOME=str(tmp_path))
     (line,) = run.stderr.splitlines()
     assert "known_servers.json" in line
     assert run.returncode == 1

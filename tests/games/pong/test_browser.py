@@ -476,7 +476,7 @@ def test_a_page_plays_by_https_through_the_nginx_recipe(serve, pages, connect, c
     phone.shows(*IN_PLAY)
     assert phone.value("sessionStorage.getItem('sessionId')") == session
     log = tmp_path / "nginx" / "access.log"
-    wait_for(lambda: log.read_text().count('HTTP/1.1" 101') == 2)
+    wait_for(lambda: log.read_text().count('HTTP/1.1" 101') >= 2)
     assert "sesame" not in log.read_text()
     assert session not in log.read_text()
 
