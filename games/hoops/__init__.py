@@ -5,6 +5,7 @@ their tuning, the schedule, the bots and the view. A *seat* is one source of inp
 of the four *players*; a person who switches team keeps their seat and gets another player.
 """
 
+from games.hoops.characters import Pick
 from games.hoops.game import HOOPS
 
-__all__ = ["HOOPS"]
+__all__ = ["HOOPS", "Pick"]

@@ -22,10 +22,10 @@ class Character(NamedTuple):
 CHARACTERS = (
     Character("Ace", 5, 5, 5, 5, 5, "Good at everything, and best at nothing."),
     Character("Zip", 9, 4, 4, 2, 6, "First to every ball, and easy to knock over."),
-    Character("Hawk", 4, 9, 2, 4, 5, "Never leave Hawk alone behind the arc."),
+    Character("Hawk", 4, 9, 2, 3, 4, "Never leave Hawk alone behind the arc."),
     Character("Skye", 6, 3, 9, 4, 3, "Takes off early, and dunks over anyone."),
     Character("Tank", 3, 3, 6, 9, 5, "Slow. Owns the rim, the rebounds and every shove."),
-    Character("Mitts", 6, 5, 3, 3, 9, "Dribble near Mitts, and the ball is gone."),
+    Character("Mitts", 6, 5, 3, 4, 9, "Dribble near Mitts, and the ball is gone."),
     Character("Duke", 3, 7, 4, 8, 3, "A big shooter whom nobody moves."),
     Character("Nova", 7, 7, 6, 2, 3, "Scores from anywhere, and guards nobody."),
 )

@@ -20,14 +20,14 @@ LADDER = (
         "Snails",
         "Slow, and they have never heard of turbo.",
         ("Tank", "Duke"),
-        EASY._replace(speed=0.72, release_error=10, sprints=False),
+        EASY._replace(speed=0.72, release_error=13, sprints=False),
     ),
     Rung("Moths", "They leave you room, and hurry their shots.", ("Nova", "Ace"), EASY),
     Rung(
         "Magpies",
         "They swipe at everything. Each miss leaves them off balance.",
         ("Mitts", "Zip"),
-        EASY._replace(speed=0.84, swipe_chance=0.05),
+        EASY._replace(speed=0.84, swipe_chance=0.07),
     ),
     Rung("Otters", "Sound all round. Pass, and shoot off the catch.", ("Ace", "Hawk"), NORMAL),
     Rung(

@@ -39,7 +39,7 @@ def test_bots_use_every_move_and_no_way_of_scoring_rules(level):
 
 @pytest.mark.parametrize("way", WAYS)
 def test_the_best_script_that_scores_in_one_way_loses_to_hard(way):
-    found = search.try_out(search.found_so_far(), way, HOOPS.new_bots("hard"), MATCHES)
+    found = search.try_out(search.found_so_far(), way, HOOPS.new_bots("hard"), 2 * MATCHES)
     assert found.ways()[way] == 1
     assert found.wins <= 0.35
 

@@ -66,17 +66,21 @@ def search(
         seed: For the candidates and their matches.
         matches: How many matches each script that is found then plays.
         team_size: 1 for one against one.
-        resume: Start from the kept scripts, and not from the middle of each number's range.
+        resume: Start from the kept scripts, each of which stands unless a better one is found.
         keep: Replace the kept scripts, which the tests play.
     """
     start, rivals = scripts.found_so_far() if resume else None, bots_of(bots)
     found = scripts.search(rivals, generations, population, seed, start, team_size=team_size)
+    for way in WAYS:
+        # The search is noisy, so it can end on a weaker script than it started from.
+        tried = [
+            (scripts.try_out(each, way, rivals, matches, team_size=team_size).wins, each[way])
+            for each in filter(None, (found, start))
+        ]
+        wins, found[way] = max(tried, key=lambda each: each[0])
+        print(f"{way}: beats {bots} {wins:.1%}", found[way], sep="\n  ")
     if keep:
         scripts.FOUND.write_text(json.dumps(found, indent=1) + "\n", "utf-8")
-    for way in WAYS:
-        outcome = scripts.try_out(found, way, rivals, matches, team_size=team_size)
-        print(f"{way}: beats {bots} {outcome.wins:.1%}, at {outcome.score.mean(axis=0).round(1)}")
-        print(" ", found[way])
 
 
 @app.command
