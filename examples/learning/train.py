@@ -23,10 +23,9 @@ from stable_baselines3 import PPO
 from stable_baselines3.common.callbacks import BaseCallback
 from stable_baselines3.common.vec_env import VecEnv
 
-from games.hoops import HOOPS
+from games.hoops import HOOPS, Tally
 from games.learning import VectorEnv
 from games.pong import PONG
-from systems.basketball.components import TEAM, Tally
 
 LEARNERS, ROLLOUT = 256, 32
 TEST_MATCHES, TEST_SEED, TEST_STEPS = 100, 10**9, 6000
@@ -45,7 +44,7 @@ def hoops_reward(world, seat):
     Shots come seldom, so also reward being near the ball, moving it up, and the holder's chance.
     """
     seen, (tally,) = HOOPS.observe(world, seat), world.grid(Tally)
-    ours = np.where(np.equal(TEAM, TEAM[seat]), 1, -1)
+    ours = np.where(np.arange(HOOPS.seats) // 2 == seat // 2, 1, -1)
     promised = (2 * tally.expected_made + tally.threes) @ ours
     up_court = seen[:, 0] + seen[:, 5] / 2.25  # The ball's x, with the baselines at ±1.
     return promised + 0.3 * up_court - 0.05 * seen[:, 7] + 0.5 * seen[:, 14] * seen[:, 15]

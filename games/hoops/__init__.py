@@ -7,5 +7,6 @@ of the four *players*; a person who switches team keeps their seat and gets anot
 
 from games.hoops.characters import Pick
 from games.hoops.game import HOOPS
+from systems.basketball.components import Tally
 
-__all__ = ["HOOPS", "Pick"]
+__all__ = ["HOOPS", "Pick", "Tally"]
