@@ -11,10 +11,10 @@ from systems.collision.space import RECORDED_CASTS
 from tests.systems.bodies.machines import Workshop
 
 
-def start(window, desk, name, players=()):
+def start(window, desk, name, players=(), seed=2):
     from games.app.local.match import LocalMatch
 
-    match = LocalMatch(window, find_game(name), dict.fromkeys(players), seed=2)
+    match = LocalMatch(window, find_game(name), dict.fromkeys(players), seed=seed)
     window.push(match)
     desk.wait(2)
     return match
@@ -24,7 +24,7 @@ def start(window, desk, name, players=()):
 def test_overlays_change_no_match_and_leave_nothing_behind(window, desk, name):
     from render.overlays.colliders import CONTACT, RAY
 
-    match = start(window, desk, name)
+    match = start(window, desk, name, seed=0)  # With this seed, a shot soon comes near a rim.
     desk.tap("F1", "F2", "F3")
     graph, colliders = (match.presenter.overlays.shown[key] for key in ("F1", "F2"))
     marked = set()
@@ -41,7 +41,7 @@ def test_overlays_change_no_match_and_leave_nothing_behind(window, desk, name):
         pass
 
     plain, bots = match.game.new_world(), match.game.new_bots()
-    match.game.open(plain, 2)
+    match.game.open(plain, 0)
     for _ in range(match.world.per_match(Match)[0].tick[0]):
         match.game.step_offline(plain, bots)
     assert plain.checksum() == match.world.checksum()
