@@ -54,8 +54,10 @@ class Bench:
         protocol = ClientProtocol(parse_uri(f"ws://127.0.0.1:{self.server.port}/pong"))
         protocol.send_request(protocol.connect())
         tcp.sendall(b"".join(protocol.data_to_send()))
-        guests = self.server._core.lobby.guests
+        guests, deadline = self.server._core.lobby.guests, time.perf_counter() + 5
         while len(guests) == len(self.players):
+            assert time.perf_counter() < deadline, "the server has not let the player in"
+            self.server._work_until = deadline  # A handshake waits for time to spare.
             self.read()
         tcp.setblocking(False)
         tcp.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
