@@ -9,8 +9,10 @@ play: .venv/has-base
 	@$(BIN)/backcourt; status=$$?; [ $$status -eq $(NO_WINDOW) ] || exit $$status; \
 	echo "Here is a match between bots instead."; $(BIN)/backcourt sim hoops
 
+# A test that hangs ends the run after five minutes, with the stack of every thread.
 test: .venv/has-dev window-packages
-	$(BIN)/pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile -p no:benchmark
+	$(BIN)/pytest --numprocesses=logical --maxprocesses=4 --dist=loadfile -p no:benchmark \
+		--max-worker-restart=0 -o faulthandler_timeout=300 -o faulthandler_exit_on_timeout=true
 
 check: .venv/has-dev
 	$(BIN)/ruff check .

@@ -130,11 +130,12 @@ def test_a_second_thread_is_refused_during_a_tick_and_welcome_after_it(use, tmp_
 
 
 def test_a_thread_that_spawns_beside_compiled_ticks_is_refused_or_comes_between_them():
+    """Both threads rest outside the world. One that never did could shut the other out for good."""
     scene, schedule, stop = Scene(turns=100_000), Schedule(labour), Event()
-    world = scene.world
+    world, rest = scene.world, 1e-4
 
     def tick():
-        while not stop.is_set():
+        while not stop.wait(rest):
             with suppress(EcsError):
                 world.set(scene.entity, Work(turns=100_000))
                 schedule.run(world)
@@ -142,14 +143,22 @@ def test_a_thread_that_spawns_beside_compiled_ticks_is_refused_or_comes_between_
     spawned = refused = 0
     with ThreadPoolExecutor(1) as other:
         ticking = other.submit(tick)
-        while (spawned < 200 or refused < 20) and not ticking.done():
-            try:
-                world.spawn_batch(1, Work(), Health(), match=scene.match)
-                spawned += 1
-            except EcsError:
-                refused += 1
-        stop.set()
+        try:
+            for _ in range(100_000):
+                if (spawned >= 200 and refused >= 20) or ticking.done():
+                    break
+                stop.wait(rest)
+                try:
+                    world.spawn_batch(1, Work(), Health(), match=scene.match)
+                    spawned += 1
+                except EcsError:
+                    refused += 1
+        finally:
+            stop.set()
         ticking.result()
+    assert spawned >= 200
+    assert refused >= 20
+    assert len(world) == 2 + spawned
     schedule.run(world)
     world.validate()
     assert world.get(scene.entity, Work).done == 100_000
