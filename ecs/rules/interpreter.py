@@ -12,7 +12,7 @@ from ecs.rules.compiler.write_python import SUBJECT, Written, sites_of, write_py
 from ecs.rules.faults import Fault, Site
 from ecs.rules.one_match import OneMatch, Rows
 from ecs.rules.runtime import interpreting, runtime_of
-from ecs.rules.types import INT, MATCH, Row
+from ecs.rules.types.definitions import INT, MATCH, Row
 from ecs.rules.values import View, bytes_of, contents, view_class, whereabouts_of
 from ecs.schema.component import Kind
 from ecs.schema.identity import Member, Scenery

@@ -14,7 +14,7 @@ from ecs.matches.prefab import Prefab
 from ecs.rules import commands, watches
 from ecs.rules.faults import Fault
 from ecs.rules.runtime import admit, call_native, runtime_of
-from ecs.rules.types import BOOL, INT
+from ecs.rules.types.definitions import BOOL, INT
 from ecs.rules.values import View, Whereabouts, bytes_of, kind_of, view_class
 from ecs.schema.component import Component, Kind, fields_of, from_records, to_records
 from ecs.schema.event import Event

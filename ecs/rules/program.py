@@ -18,7 +18,7 @@ from ecs.rules.faults import Fault, Raised
 from ecs.rules.manifests.manifest import Linkage, Manifest, find_manifest, manifest_files
 from ecs.rules.native import Link, QueryLink
 from ecs.rules.runtime import Runtime
-from ecs.rules.types import Limits
+from ecs.rules.types.definitions import Limits
 
 if TYPE_CHECKING:
     from ecs.rules.compiler.entries import Checked

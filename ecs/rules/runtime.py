@@ -7,17 +7,8 @@ from typing import Any
 from ecs.extension import ffi, lib
 from ecs.rules.faults import Fault
 from ecs.rules.native import InboxLink, Link, Native, QueryLink, flattened
-from ecs.rules.types import (
-    BOOL,
-    FLOAT,
-    INT,
-    Copy,
-    Row,
-    Span,
-    Tuple,
-    Type,
-    is_number,
-)
+from ecs.rules.types.definitions import BOOL, FLOAT, INT, Copy, Row, Span, Tuple, Type
+from ecs.rules.types.traits import is_number
 from ecs.rules.values import bytes_of, convert, view_class
 from ecs.schema.identity import Entity, Match
 from ecs.state import BaseWorld, WorldState, state_of

@@ -9,23 +9,21 @@ from typing import Any, ClassVar, NamedTuple
 import numpy as np
 
 from ecs.rules.memo import memoised
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BOOL,
     FLOAT,
     MIXED,
     STR,
     Array,
-    Collection,
     Copy,
     Optional,
     Span,
     Tuple,
     Type,
     Vector,
-    is_integer,
-    names_of,
-    value_type,
 )
+from ecs.rules.types.traits import is_integer, names_of, value_type
+from ecs.rules.types.unification import Collection
 from ecs.schema.component import Component, Kind, fields_of, offset_of, to_records
 from ecs.schema.fields import Field
 

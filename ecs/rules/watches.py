@@ -4,7 +4,7 @@ from ecs.extension import ffi, lib
 from ecs.queries.changes import seen
 from ecs.rules.memo import memoised
 from ecs.rules.native import Native, QueryLink, address_of
-from ecs.rules.types import INT, Copy, Span, Tuple
+from ecs.rules.types.definitions import INT, Copy, Span, Tuple
 from ecs.schema.component import Kind
 from ecs.schema.identity import Entity
 

@@ -15,13 +15,12 @@ from ecs.rules.compiler.c_types import (
     identifier,
     storage_type,
 )
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BIG,
     MIXED,
     STR,
     Among,
     Array,
-    Collection,
     Copy,
     Optional,
     Span,
@@ -29,9 +28,9 @@ from ecs.rules.types import (
     Type,
     Vector,
     identity,
-    is_number,
-    weight_of,
 )
+from ecs.rules.types.traits import is_number, weight_of
+from ecs.rules.types.unification import Collection
 from ecs.rules.values import array_of, contents, convert
 from ecs.schema.component import fields_of
 

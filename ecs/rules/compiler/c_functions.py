@@ -20,14 +20,13 @@ from ecs.rules.compiler.library.primitives import FRAME_BYTES
 from ecs.rules.compiler.source import Source
 from ecs.rules.faults import Site
 from ecs.rules.native import Links, Native
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BIG,
     BOOL,
     FLOAT,
     NONE,
     Among,
     Array,
-    Collection,
     Copy,
     Generator,
     Row,
@@ -37,8 +36,9 @@ from ecs.rules.types import (
     Tuple,
     Type,
     Vector,
-    is_number,
 )
+from ecs.rules.types.traits import is_number
+from ecs.rules.types.unification import Collection
 
 
 class Unit(ABC):

@@ -1,23 +1,21 @@
 """Writes how a program's types are ordered and hashed, and includes the C that needs to know."""
 
 from ecs.rules.compiler.c_types import NOTHING, Declarations
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BIG,
     FLOAT,
     MIXED,
     STR,
     Among,
-    Collection,
     Either,
     Optional,
     Row,
     Span,
     Tuple,
     Type,
-    compared,
-    is_integer,
-    is_of_integers,
 )
+from ecs.rules.types.traits import compared, is_integer, is_of_integers
+from ecs.rules.types.unification import Collection
 
 _ORDERS: dict[Type, str] = {
     BIG: "rule_big_order", FLOAT: "rule_real_order", MIXED: "rule_mixed_order",

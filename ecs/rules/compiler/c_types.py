@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from ecs.rules.compiler import ir
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BIG,
     BOOL,
     ENTRY,
@@ -19,7 +19,6 @@ from ecs.rules.types import (
     STR,
     Among,
     Array,
-    Collection,
     Copy,
     Flags,
     Generator,
@@ -30,9 +29,9 @@ from ecs.rules.types import (
     Struct,
     Type,
     Vector,
-    class_of,
-    names_of,
 )
+from ecs.rules.types.traits import class_of, names_of
+from ecs.rules.types.unification import Collection
 from ecs.schema.component import Kind, fields_of, offset_of
 from ecs.schema.fields import Field
 

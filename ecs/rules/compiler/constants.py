@@ -10,7 +10,7 @@ import numpy as np
 from ecs.rules.compiler.library.numbers import fits
 from ecs.rules.compiler.library.table import Primitive
 from ecs.rules.native import is_precomputed
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BIG,
     BOOL,
     FLOAT,
@@ -21,19 +21,17 @@ from ecs.rules.types import (
     STR,
     Among,
     Array,
-    Collection,
     Copy,
     Flags,
-    Inference,
     Optional,
     Span,
     Static,
     Tuple,
     Type,
     Vector,
-    join_all,
-    names_of,
 )
+from ecs.rules.types.traits import names_of
+from ecs.rules.types.unification import Collection, Inference, join_all
 from ecs.rules.values import Floats, contents, reading
 from ecs.schema.component import Component
 

@@ -16,7 +16,7 @@ from ecs.rules.compiler.source import Source
 from ecs.rules.entry import Entry, EntryFacts, ResultsLayout, Role
 from ecs.rules.native import QueryLink
 from ecs.rules.one_match import OneMatch
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BIG,
     BOOL,
     FLOAT,
@@ -29,9 +29,8 @@ from ecs.rules.types import (
     Static,
     Tuple,
     Type,
-    is_integer,
-    is_number,
 )
+from ecs.rules.types.traits import is_integer, is_number
 from ecs.rules.values import convert
 from ecs.schema.component import Component, Kind, fields_of
 from ecs.schema.inputs import Input

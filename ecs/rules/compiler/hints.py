@@ -11,7 +11,7 @@ import numpy as np
 from ecs.rules.compiler.library import arrays, dicts, sequences
 from ecs.rules.compiler.library.table import METHODS
 from ecs.rules.one_match import OneMatch
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BOOL,
     FLOAT,
     MATCH,
@@ -22,7 +22,6 @@ from ecs.rules.types import (
     Among,
     Array,
     Closure,
-    Collection,
     Copy,
     Either,
     Generator,
@@ -33,6 +32,8 @@ from ecs.rules.types import (
     Tuple,
     Type,
     Vector,
+)
+from ecs.rules.types.traits import (
     choices_of,
     class_of,
     compared,
@@ -41,6 +42,7 @@ from ecs.rules.types import (
     items_of,
     own_method,
 )
+from ecs.rules.types.unification import Collection
 
 _LIBRARY = arrays, dicts, sequences
 """Importing these fills the table of methods."""

@@ -15,7 +15,8 @@ from ecs.rules.compiler.library.table import Primitive
 from ecs.rules.compiler.source import Source
 from ecs.rules.faults import Site
 from ecs.rules.native import Links
-from ecs.rules.types import NEVER, Collection, Type
+from ecs.rules.types.definitions import NEVER, Type
+from ecs.rules.types.unification import Collection
 from ecs.schema.component import Kind
 from ecs.schema.fields import Field
 

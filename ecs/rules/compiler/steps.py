@@ -2,7 +2,7 @@
 
 from ecs.rules.compiler.c_functions import Unit
 from ecs.rules.compiler.entries import Checked
-from ecs.rules.types import FLOAT, MIXED, Copy, Row, Tuple, Type
+from ecs.rules.types.definitions import FLOAT, MIXED, Copy, Row, Tuple, Type
 
 
 def loop(unit: Unit, name: str, entry: Checked) -> list[str]:

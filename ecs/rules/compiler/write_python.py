@@ -14,7 +14,8 @@ from ecs.extension import lib
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.library.primitives import FRAME_BYTES, charge
 from ecs.rules.faults import Fault, Site
-from ecs.rules.types import FLOAT, Array, Vector, class_of, names_of
+from ecs.rules.types.definitions import FLOAT, Array, Vector
+from ecs.rules.types.traits import class_of, names_of
 from ecs.rules.values import Floats, array_of, convert, record
 from ecs.schema.fields import Field
 

@@ -16,7 +16,7 @@ from ecs.rules.entry import Entry, EntryFacts, ResultsLayout, step_symbol
 from ecs.rules.faults import Raised, Site
 from ecs.rules.manifests.fingerprint import ENGINE, Fingerprint, fingerprint_of, library_name
 from ecs.rules.native import InboxLink, Link, Native, QueryLink, address_of, name_at
-from ecs.rules.types import Limits
+from ecs.rules.types.definitions import Limits
 
 
 class Linkage(NamedTuple):

@@ -18,14 +18,13 @@ from ecs.rules.compiler.check.scope import Scope, for_each_type
 from ecs.rules.compiler.library import arrays as library
 from ecs.rules.compiler.library import primitives as p
 from ecs.rules.compiler.library.sequences import Slice
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BIG,
     BOOL,
     FLOAT,
     INT,
     NONE,
     Array,
-    Collection,
     Copy,
     Holder,
     Limits,
@@ -34,12 +33,9 @@ from ecs.rules.types import (
     Tuple,
     Type,
     Vector,
-    class_of,
-    is_number,
-    is_small,
-    items_of,
-    value_type,
 )
+from ecs.rules.types.traits import class_of, is_number, is_small, items_of, value_type
+from ecs.rules.types.unification import Collection
 from ecs.schema.fields import Field
 from ecs.schema.identity import ENGINE_OWNED
 

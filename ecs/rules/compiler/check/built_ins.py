@@ -24,7 +24,7 @@ from ecs.rules.compiler.library.table import BUILT_INS, METHODS, Intrinsic
 from ecs.rules.compiler.library.ufuncs import UFUNCS
 from ecs.rules.memo import memoised
 from ecs.rules.native import substitute_for
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BOOL,
     FLOAT,
     INT,
@@ -34,13 +34,14 @@ from ecs.rules.types import (
     STR,
     Array,
     Closure,
-    Collection,
     Optional,
     Span,
     Static,
     Tuple,
     Type,
     Vector,
+)
+from ecs.rules.types.traits import (
     choices_of,
     class_of,
     is_integer,
@@ -49,6 +50,7 @@ from ecs.rules.types import (
     names_of,
     own_method,
 )
+from ecs.rules.types.unification import Collection
 
 T = TypeVar("T", bound=Callable[..., ir.Expr])
 Given = ir.Expr | None

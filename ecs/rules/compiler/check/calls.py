@@ -21,7 +21,7 @@ from ecs.rules.compiler.library.table import BUILT_INS, Intrinsic, Primitive
 from ecs.rules.compiler.source import Source
 from ecs.rules.memo import memoised
 from ecs.rules.native import Native, is_precomputed, substitute_for
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BOOL,
     FLOAT,
     INT,
@@ -30,19 +30,16 @@ from ecs.rules.types import (
     Among,
     Array,
     Closure,
-    Collection,
     Copy,
     Flags,
     Generator,
     Span,
     Static,
     Type,
-    choices_of,
-    class_of,
     identity,
-    names_of,
-    own_method,
 )
+from ecs.rules.types.traits import choices_of, class_of, names_of, own_method
+from ecs.rules.types.unification import Collection
 from ecs.schema.component import Component, Kind, fields_of
 from ecs.schema.event import Event
 

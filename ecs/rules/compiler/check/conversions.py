@@ -6,14 +6,13 @@ from ecs.rules.compiler.check.flow import holds, retyped
 from ecs.rules.compiler.check.scope import Scope
 from ecs.rules.compiler.library import numbers, sequences
 from ecs.rules.compiler.library import primitives as p
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BOOL,
     FLOAT,
     INT,
     STR,
     Among,
     Array,
-    Collection,
     Either,
     Flags,
     Optional,
@@ -23,11 +22,9 @@ from ecs.rules.types import (
     Tuple,
     Type,
     Vector,
-    family_of,
-    is_number,
-    is_text,
-    items_of,
 )
+from ecs.rules.types.traits import is_number, is_text, items_of
+from ecs.rules.types.unification import Collection, family_of
 from ecs.rules.values import record
 
 

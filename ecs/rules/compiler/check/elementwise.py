@@ -10,7 +10,8 @@ from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import arrays
 from ecs.rules.compiler.check.scope import Scope
 from ecs.rules.compiler.library.arrays import mapped
-from ecs.rules.types import BOOL, FLOAT, MIXED, NONE, Array, Type, Vector, is_number
+from ecs.rules.types.definitions import BOOL, FLOAT, MIXED, NONE, Array, Type, Vector
+from ecs.rules.types.traits import is_number
 
 
 def _samples(type_: Type) -> list[Any]:

@@ -15,24 +15,21 @@ from ecs.rules.compiler.check.flow import Binding, Step, Test
 from ecs.rules.compiler.check.scope import Scope
 from ecs.rules.compiler.library import iteration
 from ecs.rules.compiler.source import UNKNOWN, Comprehension, Definition, free_names, stored_names
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BOOL,
     FLOAT,
     INT,
     MOST_COPIED,
     Closure,
-    Collection,
     Copy,
     Flags,
     Message,
     Optional,
     Static,
     Tuple,
-    is_newly_mixed,
-    is_number,
-    items_of,
-    join_all,
 )
+from ecs.rules.types.traits import is_number, items_of
+from ecs.rules.types.unification import Collection, is_newly_mixed, join_all
 from ecs.rules.values import convert
 
 _NEVER_OF_ITEMS = ast.Is, ast.IsNot, ast.In, ast.NotIn

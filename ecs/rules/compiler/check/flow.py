@@ -14,23 +14,19 @@ from ecs.errors import RuleError
 from ecs.rules.compiler import ir
 from ecs.rules.compiler.constants import Constants
 from ecs.rules.compiler.library.sequences import Range
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BOOL,
     NONE,
     Closure,
-    Collection,
     Generator,
     Row,
     Span,
     Static,
     Type,
     Vector,
-    choices_of,
-    is_newly_mixed,
-    is_number,
-    join_all,
-    parts_of,
 )
+from ecs.rules.types.traits import choices_of, is_number, parts_of
+from ecs.rules.types.unification import Collection, is_newly_mixed, join_all
 
 ELSEWHERE = "<>"
 """The origin of a vector that a constant or a collection holds. A caller's is `<parameter>`."""

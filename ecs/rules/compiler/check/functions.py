@@ -20,18 +20,8 @@ from ecs.rules.compiler.check.statements import Statements
 from ecs.rules.compiler.constants import Constants
 from ecs.rules.compiler.hints import describe, fits_hint
 from ecs.rules.compiler.source import Nested, Source
-from ecs.rules.types import (
-    NEVER,
-    NONE,
-    Array,
-    Closure,
-    Collection,
-    Generator,
-    Inference,
-    Type,
-    Vector,
-    join,
-)
+from ecs.rules.types.definitions import NEVER, NONE, Array, Closure, Generator, Type, Vector
+from ecs.rules.types.unification import Collection, Inference, join
 from ecs.schema.component import Kind
 
 T = TypeVar("T")

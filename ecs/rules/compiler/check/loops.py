@@ -13,18 +13,9 @@ from ecs.rules.compiler.check.flow import FIELD, Binding, Path, Step, Unreachabl
 from ecs.rules.compiler.check.scope import Loop, Scope
 from ecs.rules.compiler.library import numbers
 from ecs.rules.compiler.library import primitives as p
-from ecs.rules.types import (
-    BOOL,
-    INT,
-    NEVER,
-    NONE,
-    Collection,
-    Generator,
-    Static,
-    Tuple,
-    class_of,
-    own_method,
-)
+from ecs.rules.types.definitions import BOOL, INT, NEVER, NONE, Generator, Static, Tuple
+from ecs.rules.types.traits import class_of, own_method
+from ecs.rules.types.unification import Collection
 
 _SHORT_LOOP = 64
 """A loop of at most this many turns burns no fuel, unless another such loop is inside it."""

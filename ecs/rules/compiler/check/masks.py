@@ -12,7 +12,8 @@ from ecs.rules.compiler import ir
 from ecs.rules.compiler.check import operators
 from ecs.rules.compiler.check.scope import Scope
 from ecs.rules.compiler.library import numbers
-from ecs.rules.types import BIG, BOOL, INT, Flags, is_integer
+from ecs.rules.types.definitions import BIG, BOOL, INT, Flags
+from ecs.rules.types.traits import is_integer
 
 _GROWING = ast.Add, ast.Sub, ast.Mult, ast.LShift, ast.Pow
 _COUNTED = ast.LShift, ast.RShift, ast.Pow

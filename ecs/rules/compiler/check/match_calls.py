@@ -15,7 +15,7 @@ from ecs.rules.compiler.library.table import ANY, Intrinsic, effect, fails, pure
 from ecs.rules.native import InboxLink, Links, Native, QueryLink
 from ecs.rules.one_match import OneMatch, spawn_unnamed
 from ecs.rules.runtime import call_native
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BOOL,
     FLOAT,
     INT,

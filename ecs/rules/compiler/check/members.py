@@ -22,7 +22,7 @@ from ecs.rules.compiler.library.dicts import require_key
 from ecs.rules.compiler.library.sequences import Range, Slice
 from ecs.rules.compiler.library.table import BUILT_INS, METHODS
 from ecs.rules.native import substitute_for
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     INT,
     MATCH,
     MOST_COPIED,
@@ -30,7 +30,6 @@ from ecs.rules.types import (
     Among,
     Array,
     Closure,
-    Collection,
     Copy,
     Either,
     Row,
@@ -38,6 +37,8 @@ from ecs.rules.types import (
     Static,
     Tuple,
     Vector,
+)
+from ecs.rules.types.traits import (
     choices_of,
     class_of,
     is_integer,
@@ -46,6 +47,7 @@ from ecs.rules.types import (
     names_of,
     own_method,
 )
+from ecs.rules.types.unification import Collection
 from ecs.rules.values import contents
 from ecs.schema.component import fields_of
 from ecs.schema.event import Event

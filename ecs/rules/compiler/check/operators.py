@@ -18,7 +18,7 @@ from ecs.rules.compiler.library import numbers
 from ecs.rules.compiler.library import primitives as p
 from ecs.rules.compiler.library.arrays import update
 from ecs.rules.compiler.library.table import BUILT_INS, METHODS, Intrinsic
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BOOL,
     FLOAT,
     INT,
@@ -28,7 +28,6 @@ from ecs.rules.types import (
     STR,
     Among,
     Array,
-    Collection,
     Either,
     Flags,
     Optional,
@@ -37,10 +36,11 @@ from ecs.rules.types import (
     Tuple,
     Type,
     Vector,
+)
+from ecs.rules.types.traits import (
     choices_of,
     class_of,
     compared,
-    family_of,
     is_integer,
     is_number,
     is_of_integers,
@@ -48,6 +48,7 @@ from ecs.rules.types import (
     items_of,
     own_method,
 )
+from ecs.rules.types.unification import Collection, family_of
 from ecs.rules.values import reading
 
 _METHODS: dict[type, str] = {

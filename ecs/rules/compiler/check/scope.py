@@ -18,7 +18,7 @@ from ecs.rules.compiler.library.table import ANY, ITEM, KEY, Primitive
 from ecs.rules.compiler.source import Source
 from ecs.rules.faults import Fault
 from ecs.rules.native import Links
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BIG,
     BOOL,
     FLOAT,
@@ -30,10 +30,8 @@ from ecs.rules.types import (
     Among,
     Array,
     Closure,
-    Collection,
     Either,
     Generator,
-    Inference,
     Message,
     Optional,
     Span,
@@ -42,9 +40,9 @@ from ecs.rules.types import (
     Tuple,
     Type,
     Vector,
-    choices_of,
-    is_number,
 )
+from ecs.rules.types.traits import choices_of, is_number
+from ecs.rules.types.unification import Collection, Inference
 from ecs.rules.values import contents, convert
 
 

@@ -22,17 +22,8 @@ from ecs.rules.compiler.check.scope import Scope
 from ecs.rules.compiler.library import primitives as p
 from ecs.rules.compiler.source import stored_names
 from ecs.rules.faults import Raised
-from ecs.rules.types import (
-    FLOAT,
-    Array,
-    Closure,
-    Generator,
-    Message,
-    Row,
-    Vector,
-    is_integer,
-    is_small,
-)
+from ecs.rules.types.definitions import FLOAT, Array, Closure, Generator, Message, Row, Vector
+from ecs.rules.types.traits import is_integer, is_small
 
 T = TypeVar("T")
 _REFUSED: dict[type, str] = {

@@ -9,7 +9,9 @@ from ecs.rules.compiler.check import arrays, members, operators
 from ecs.rules.compiler.check.built_ins import is_instance
 from ecs.rules.compiler.check.scope import Scope
 from ecs.rules.compiler.hints import python_class
-from ecs.rules.types import Array, Collection, Span, Tuple, Vector, choices_of, is_number, items_of
+from ecs.rules.types.definitions import Array, Span, Tuple, Vector
+from ecs.rules.types.traits import choices_of, is_number, items_of
+from ecs.rules.types.unification import Collection
 
 
 def assign(scope: Scope, name: str, value: ir.Expr) -> None:

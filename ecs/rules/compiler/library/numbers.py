@@ -19,7 +19,7 @@ from ecs.rules.compiler.library.table import (
     pure,
 )
 from ecs.rules.faults import Fault
-from ecs.rules.types import BIG, BOOL, FLOAT, INT, MIXED, Type
+from ecs.rules.types.definitions import BIG, BOOL, FLOAT, INT, MIXED, Type
 
 __tracebackhide__ = True
 BITS = {INT: 64, BIG: 192}

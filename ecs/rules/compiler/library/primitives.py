@@ -22,7 +22,7 @@ from ecs.rules.compiler.library.table import (
 )
 from ecs.rules.faults import Fault, Raised
 from ecs.rules.runtime import interpreting, note_write, turn
-from ecs.rules.types import (
+from ecs.rules.types.definitions import (
     BIG,
     BOOL,
     ENTRY,
@@ -31,7 +31,6 @@ from ecs.rules.types import (
     NONE,
     STR,
     Among,
-    Collection,
     Either,
     Limits,
     Optional,
@@ -40,11 +39,10 @@ from ecs.rules.types import (
     Static,
     Tuple,
     Type,
-    compared,
     identity,
-    is_number,
-    weight_of,
 )
+from ecs.rules.types.traits import compared, is_number, weight_of
+from ecs.rules.types.unification import Collection
 from ecs.rules.values import (
     Floats,
     Items,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, Literal, TypeVar
 
-from ecs.rules.types import Plain, Type
+from ecs.rules.types.definitions import Plain, Type
 
 T = TypeVar("T")
 
