@@ -57,6 +57,10 @@ class ClientCore(LobbyState):
         self._password, self._votes, self._key = password, votes, key
         self._router = Router(transport_to, self._take_game(game), self.stats)
         super().__init__()
+        self._tokens: dict[str, str] = {}
+        """By room, the token that the client last had there. A new session has another."""
+        self._is_partner = False
+        """Whether another client polls this one, and leads it from room to room."""
         self.partners: list[Self] = []
         """The clients of other players at this machine, which this one polls and closes."""
         self.refusal = ""
@@ -167,7 +171,11 @@ class ClientCore(LobbyState):
         """
         code = room_code(code)
         self._room_password = room_password(password) or self._room_password
-        self._seek(wire.Join(code, spectate, wait, self._room_password))
+        self._seek(self._join_request(code, spectate, wait))
+
+    def _join_request(self, code: str, spectate: bool, wait: bool) -> wire.Join:
+        earlier = self._tokens.get(code, "")
+        return wire.Join(code, spectate, wait, self._room_password, earlier=earlier)
 
     def leave(self) -> None:
         """Give up the seat, and go back to the lobby."""
@@ -181,9 +189,13 @@ class ClientCore(LobbyState):
 
     def _add_partner(self, partner: Self) -> None:
         """Bring another client of this machine into the room, and have it poll with this one."""
+        partner._is_partner = True
+        self.partners.append(partner)
+        self._summon(partner)
+
+    def _summon(self, partner: Self) -> None:
         assert self.room is not None
         partner._seek(wire.Join(self.room, wait=True, beside=self._router.session.token))
-        self.partners.append(partner)
 
     def list_rooms(self) -> None:
         self.refusal, self.rooms = "", None
@@ -222,7 +234,7 @@ class ClientCore(LobbyState):
         except NetError as error:
             self.close(str(error))
         if self._model.running:
-            self._model.simulate([partner._model for partner in self.partners])
+            self._model.simulate([each._model for each in self.partners if each.room == self.room])
 
     def close(self, reason: str = LEFT) -> None:
         """Give up the seat and disconnect."""
@@ -256,8 +268,8 @@ class ClientCore(LobbyState):
                 self._unanswered_leaves = max(0, self._unanswered_leaves - 1)
             case wire.Roster() if self.room:
                 self._take_roster(message, now)
-            case wire.Referral() if self.room and not self._request:
-                self._ask(wire.Join(checked_code(message.code)))
+            case wire.Referral() if self.room and not (self._request or self._is_partner):
+                self._ask(wire.Join(checked_code(message.code), spectate=self.seat is None))
             case wire.Rooms():
                 self._take_rooms(message)
             case wire.Said():
@@ -320,17 +332,22 @@ class ClientCore(LobbyState):
         elif self.room and not welcome.in_room:
             waits = bool(self.me and self.me.bench)
             watches = self.seat is None and not waits
-            self._ask(wire.Join(self.room, watches, waits, self._room_password))
+            self._ask(self._join_request(self.room, watches, waits))
         if self.room is None:
             self.status, self.reason = "lobby", ""
 
     def _entered(self, entered: wire.Entered, now: float) -> None:
         if (entered.seat or 0) >= self.game.seats:
             raise WireError(f"there is no seat {entered.seat}")
-        if entered.code != self.room:
+        left, self.room, self.seat = self.room, checked_code(entered.code), entered.seat
+        self._tokens[self.room] = self._router.session.token
+        if self.room != left:
             self.waiting_room = None
-            self._close_partners()
-        self.room, self.seat = checked_code(entered.code), entered.seat
+            if self._wanted:
+                self._close_partners()
+            for partner in self.partners:  # The move is the server's, which has merged two rooms.
+                if partner.room != self.room:
+                    self._summon(partner)
         self._request = self._wanted = None
         self._orders.sit(entered.sitting)
         self._model.enter(entered, now)

@@ -56,7 +56,7 @@ class LobbyState:
 
     def _forget_roster(self) -> None:
         self.people: list[wire.Person] = []
-        """Everyone in the room, from the one who has been there longest."""
+        """Everyone in the room, in the order in which they would be host."""
         self.seat: int | None = None
         """The player's seat, or None for a spectator."""
         self.names: list[str] = [""] * self.game.seats

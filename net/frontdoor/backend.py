@@ -82,8 +82,8 @@ class Backend:
             case ChangeShare() if order.old == lobby.share:
                 lobby.share, self._revision, self._report_at = order.new, -1, now
             case Refer() if (room := lobby.rooms.get(order.room)) and room.free_seats:
-                for guest in room.seats:
-                    if guest and guest.peer and guest.follows:
+                for guest in room.guests:
+                    if guest.peer and guest.follows:
                         guest.peer.refer(order.to)
             case Bans() if (history := messages.merged(self._bans, order.history)) != self._bans:
                 self._core.admission.door_bans = [*map(ip_network, messages.banned_in(history))]

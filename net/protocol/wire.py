@@ -110,6 +110,8 @@ class Join(Message, tag=4):
     """The token of someone in the room who is at the same machine. It stands for the password."""
     reclaim: Text = ""
     """The token of a client that was killed. The request is then for its place, and no other."""
+    earlier: Text = ""
+    """The token that the client had when it was last in the room, by which a host is known."""
 
     def __repr__(self) -> str:
         return f"Join({self.code!r}, spectate={self.spectate}, wait={self.wait})"

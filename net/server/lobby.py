@@ -207,14 +207,23 @@ class Lobby:
         return room
 
     def enter(
-        self, guest: Guest, room: Room, now: float, *, seat: int | None = 0, wait: bool = False
+        self,
+        guest: Guest,
+        room: Room,
+        now: float,
+        *,
+        seat: int | None = 0,
+        wait: bool = False,
+        earlier: str = "",
     ) -> None:
-        """Seat a guest, elsewhere if `seat` is taken. With None, they spectate, and may `wait`."""
+        """Seat a guest, elsewhere if `seat` is taken. With None, they spectate, and may `wait`.
+
+        `earlier` is the token that the guest had when last in the room, if they say so.
+        """
         simulation, old = self.simulation_of(guest), None
         if guest.room is not room:
             old = _vacate(guest)
-            guest.room, guest.wins = room, 0
-            room.guests.append(guest)
+            room.add(guest, earlier or guest.token)
         room.stand(guest, wait=wait)
         if seat is not None:
             room.sit(guest, seat)
@@ -258,6 +267,7 @@ class Lobby:
         """Move a waiting room's people to another game. Their places wait for them to reconnect."""
         room = _new_room(simulation, old.code, old.private, now, warm_up=True)
         room.guests, room.password, room.barred = old.guests, old.password, old.barred
+        room.former_hosts = old.former_hosts
         line, before = [*filter(None, old.seats), *old.bench], self.simulations[old.game.name]
         for guest in room.guests:
             peer, guest.peer = guest.peer, None
@@ -310,8 +320,10 @@ class Lobby:
 
     def _pair(self, simulation: Simulation, now: float) -> None:
         while merger := pairing.find_merger(self.lonely_rooms(simulation)):
-            for guest in filter(None, list(merger[0].seats)):
-                self.enter(guest, merger[1], now, seat=guest.seat)
+            newer, older = merger
+            admitted = newer.spectators[: max(self.limits.spectators - len(older.spectators), 0)]
+            for guest in [*filter(None, newer.seats), *admitted]:
+                self.enter(guest, older, now, seat=guest.seat)
 
     def _after_departure(self, simulation: Simulation, room: Room) -> None:
         """Tell those who are left in a room, or close it if nobody is."""
@@ -352,8 +364,7 @@ def _vacate(guest: Guest) -> Room | None:
     """Take a guest out of their seat and their room, and return that room."""
     room = guest.room
     if room:
-        room.guests.remove(guest)
-        room.stand(guest)
+        room.remove(guest)
         if guest.peer:
             guest.peer.left()
     guest.room = None

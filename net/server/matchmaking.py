@@ -107,11 +107,13 @@ def _join(lobby: Lobby, guest: Guest, request: wire.Join, now: float) -> None:
     if guest.room is room and (sits, waits) == (guest in room.seats, guest in room.bench):
         lobby.resume(guest, now)
     else:
-        lobby.enter(guest, room, now, seat=0 if sits else None, wait=waits)
+        lobby.enter(guest, room, now, seat=0 if sits else None, wait=waits, earlier=request.earlier)
 
 
 def _check_entry(lobby: Lobby, guest: Guest, room: Room, request: wire.Join, now: float) -> None:
     assert guest.peer is not None
+    if (request.earlier or guest.token) in room.former_hosts:
+        return
     lobby.admission.check_bar(guest.peer, room, now)
     if (partner := lobby.guests.get(request.beside)) and partner.room is room:
         return

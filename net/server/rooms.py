@@ -13,6 +13,8 @@ from net.protocol.orders import IncomingOrders
 from net.protocol.sockets import Receiver
 from net.protocol.wire import Listing, Obstacle, Person, Redirect
 
+FORMER_HOSTS_KEPT = 16
+
 
 class EntryError(NetError):
     """A refusal to enter a room, which the player may overcome."""
@@ -105,7 +107,9 @@ class Room(HostedMatch):
     seed: int
     seats: list[Guest | None]
     guests: list[Guest] = field(default_factory=list)
-    """Players and spectators."""
+    """Players and spectators, in the order in which they would be host."""
+    former_hosts: list[str] = field(default_factory=list, repr=False)
+    """The tokens of the hosts who have left, from the first. Each outranks everyone who is here."""
     players_seated: int = 0
     """How many players have been seated since the room opened. It numbers the occupants."""
     party: int = 1
@@ -184,6 +188,22 @@ class Room(HostedMatch):
     def open_seats(self, game: Game) -> int:
         """Return how many a quick match may take: none if a held seat would keep it waiting."""
         return 0 if game.empty_seat == "wait" and self.away else self.free_seats
+
+    def add(self, guest: Guest, token: str) -> None:
+        """Take a guest in. A former host's `token` makes them host again, over their successors."""
+        guest.room, guest.wins = self, 0
+        if token in self.former_hosts:
+            del self.former_hosts[self.former_hosts.index(token) :]
+            self.guests.insert(0, guest)
+        else:
+            self.guests.append(guest)
+
+    def remove(self, guest: Guest) -> None:
+        first_voter = next((each for each in self.guests if each.votes), None)
+        if guest is first_voter and len(self.former_hosts) < FORMER_HOSTS_KEPT:
+            self.former_hosts.append(guest.token)
+        self.guests.remove(guest)
+        self.stand(guest)
 
     def sit(self, guest: Guest, seat: int = 0) -> None:
         """Seat one of the room's guests, elsewhere if `seat` is taken."""

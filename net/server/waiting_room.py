@@ -53,7 +53,7 @@ class WaitingRoom:
 
     @property
     def host(self) -> Guest | None:
-        """The person with a vote who has been there longest, in a seat or on the bench."""
+        """The first of the room's guests who has a vote, and is in a seat or on the bench."""
         room = self._room
         present = (guest for guest in room.guests if guest.peer and guest.votes)
         return next((each for each in present if each.seat is not None or each in room.bench), None)

@@ -2,6 +2,7 @@
 
 from games.pong import PONG
 from net import Client
+from net.frontdoor.messages import Refer
 from tests.net.frontdoor.doors import port_of, seated
 from tests.net.loopback import play, poll_until
 
@@ -47,3 +48,27 @@ def test_a_room_behind_a_door_changes_its_game_and_gives_a_killed_guest_their_se
         poll_until(lambda bo=friend: bo.me, host, friend)
         assert (friend.game, friend.names) == (PONG, ["Ada", "Bo"])
         friend._seats.release(void=False)
+
+
+def test_a_host_who_goes_back_to_the_door_and_returns_is_host_again(backend, door, enter):
+    front = door(backend())
+    host = seated(enter(front, name="Ada", votes=True))
+    friend = seated(enter(front, "join", host.room, name="Bo", votes=True), host)
+    host.leave()
+    poll_until(lambda: friend.me and friend.me.hosts, host, friend)
+    host.join(friend.room)
+    poll_until(lambda: host.me, host, friend)
+    assert host.me.hosts
+
+
+def test_two_at_one_machine_follow_a_referral_together(backend, door, enter):
+    servers = backend(), backend()
+    first = enter(front := door(*servers))
+    second = seated(first).add_player("Bo")
+    poll_until(lambda: second.me, first)
+    stranger = enter(front)
+    assert port_of(seated(stranger, first)) != port_of(first)
+    (its,) = (each for each in servers if each.server.port == port_of(first))
+    its.on_loop(lambda now: its.backend.obey(None, Refer(first.room, stranger.room), now))
+    poll_until(lambda: all(stranger.names) and first.room == second.room, first, stranger)
+    assert (first.partners, first.room) == ([second], stranger.room)

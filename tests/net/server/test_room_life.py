@@ -136,6 +136,23 @@ def test_only_the_host_has_its_powers_and_none_over_an_earlier_host(network):
     network.until(lambda: bo.people[0].hosts)
 
 
+def test_a_host_who_leaves_and_comes_back_is_host_again_and_needs_no_password(network):
+    def after(*steps):
+        for step in steps:
+            step()
+            network.run(0.5)
+        return "".join(each.name for each in dee.people), [p.name for p in dee.people if p.hosts]
+
+    ada, bo, cy, dee = gather(network, "ABCD")
+    room = ada.room
+    assert after(cy.leave, lambda: cy.join(room, wait=True)) == ("ABDC", ["A"])
+    assert after(ada.leave, bo.leave) == ("DC", ["D"])
+    after(lambda: dee.waiting_room.set_password("x"), lambda: dee.waiting_room.change_game("pong"))
+    assert after(lambda: ada.join(room, wait=True)) == ("ADC", ["A"])
+    bo.join(room, wait=True)
+    assert "password" in refusal(network, bo), "Bo only stood in"
+
+
 def test_someone_who_is_removed_stays_out_for_a_while(network, monkeypatch):
     (ada,) = gather(network, "A")
     monkeypatch.setattr(ServerEnd, "address", "192.0.2.7")
