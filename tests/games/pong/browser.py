@@ -211,6 +211,15 @@ class Page:
         text = "document.body.innerText.replace(/[\\u2068\\u2069]/g, '')"
         self.until(f"{text}.includes({json.dumps(words)})")
 
+    @contextmanager
+    def comes_to_say(self, words):
+        """Wait after the block for words that may be on screen too briefly for `says` to see."""
+        note = f"() => window.said ||= document.body.innerText.includes({json.dumps(words)})"
+        changes = "{subtree: true, childList: true}"
+        self.value(f"new MutationObserver({note}).observe(document.body, {changes})")
+        yield
+        self.until("window.said")
+
     def touch(self, *fingers):
         """A finger is a list of steps: a point to move to, `Down`, `Up`, or None to keep still."""
 
@@ -249,12 +258,17 @@ class Page:
         """Press a button that is shown for too short a time to aim at on a busy machine."""
         self.until(f"(button => button.checkVisibility() && !button.click())({name})")
 
-    def press(self, keys, milliseconds=0):
-        steps = []
-        for key in keys:
-            hold = {"type": "pause", "duration": milliseconds}
-            steps += [{"type": "keyDown", "value": key}, hold, {"type": "keyUp", "value": key}]
-        self._keys(steps)
+    def press(self, keys):
+        self._keys([{"type": kind, "value": key} for key in keys for kind in ("keyDown", "keyUp")])
+
+    @contextmanager
+    def holding(self, key):
+        """A key moves a paddle in each frame, and a busy machine draws few in any fixed time."""
+        self._keys([{"type": "keyDown", "value": key}])
+        try:
+            yield
+        finally:
+            self._keys([{"type": "keyUp", "value": key}])
 
     def paste(self):
         keys = [("keyDown", "\ue009"), ("keyDown", "v"), ("keyUp", "v"), ("keyUp", "\ue009")]

@@ -120,15 +120,15 @@ def test_two_pages_are_paired_get_ready_and_steer(server, pages, tmp_path, monke
     desktop.says("Get ready")
     phone.says("orange one, on the right")
     phone.screenshot(tmp_path / "ready.png")
-    room = guest_of(server, phone).room
-    wait_for(lambda: not server._core.simulations["pong"].sidelined.pop(room, None))
+    # The server's own thread ends the wait, as it goes through `sidelined` in every tick.
+    server._after_turn = lambda now, ticked: server._core.simulations["pong"].sidelined.clear()
     desktop.says("The match has begun")
     desktop.screenshot(tmp_path / "typing.png")
     desktop.press("a" + ENTER)
     phone.says("<b>Ada")
     for player, (page, down) in enumerate([(desktop, -90), (phone, 100)], 1):
         page.shows(*IN_PLAY)
-        page.drag(200, 300, down)
+        page.drag(12, 300, down)  # At the edge, where no result's button can come up.
         for each in pages:
             sees_paddle(each, player, 0.5 - down / field_height(page))
     for page, name in zip(pages, ("desktop", "phone"), strict=True):
@@ -136,8 +136,8 @@ def test_two_pages_are_paired_get_ready_and_steer(server, pages, tmp_path, monke
         page.screenshot(tmp_path / f"{name}.png")
         loaded = page.value("performance.getEntriesByType('resource').map(each => each.name)")
         assert {url.split("/")[2] for url in loaded} == {f"127.0.0.1:{server.port}"}
-    desktop.press("s", 800)
-    phone.until(f"{PADDLE_Y % 1} < 0.6")
+    with desktop.holding("s"):
+        sees_paddle(phone, 1, 0.1)
 
 
 def test_a_drag_goes_on_under_a_second_finger_and_then_passes_to_it(server, pages):
@@ -254,7 +254,8 @@ def test_a_page_that_sleeps_takes_its_seat_back_or_says_that_it_has_lost_it(serv
     opponent = connect(server)
     play(phone, server)
     phone.until("document.getElementById('score1').textContent > 0")
-    for hold_ends in (False, True):
+
+    def score_after_sleep(hold_ends):
         guest = guest_of(server, phone)
         with phone.browser.asleep():
             guest.peer._connection._socket.shutdown(socket.SHUT_RDWR)
@@ -262,9 +263,11 @@ def test_a_page_that_sleeps_takes_its_seat_back_or_says_that_it_has_lost_it(serv
             if hold_ends:
                 guest.held_until = 0
                 opponent.until(lambda state: state["phase"] == "waiting")
-        state = opponent.until(lambda state: state["phase"] == "serving")
-        assert (state["player1"]["score"] == 0) == hold_ends
-    phone.says("You were away for too long")
+        return opponent.until(lambda state: state["phase"] == "serving")["player1"]["score"]
+
+    assert score_after_sleep(hold_ends=False) > 0
+    with phone.comes_to_say("You were away for too long"):  # It is shown until the next point.
+        assert score_after_sleep(hold_ends=True) == 0
 
 
 @one_browser
@@ -295,8 +298,9 @@ def test_a_result_stays_when_the_loser_goes_and_another_is_found(serve, pages, c
     server, (desktop, _) = serve(hurried.HURRIED), pages
     play(desktop, server)
     room, loser = room_of(desktop), connect(server, "?name=Bob")
-    while not (state := loser.next())["winner"]:
-        loser.move(0.05 if state["ball"]["y"] < 0.5 else -0.05)
+    state = loser.until(
+        lambda state: state["winner"] or loser.move(0.05 if state["ball"]["y"] < 0.5 else -0.05)
+    )
     loser.socket.close()
     desktop.says("Bob has dropped")
     assert (
