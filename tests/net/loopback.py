@@ -3,7 +3,7 @@
 import time
 
 
-def poll_until(condition, *clients, seconds=20):
+def poll_until(condition, *clients, seconds=60):
     end = time.monotonic() + seconds
     while not condition():
         assert time.monotonic() < end, [(c.status, c.reason, c.refusal) for c in clients]

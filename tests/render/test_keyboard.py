@@ -8,6 +8,7 @@ import pytest
 
 from render.input.layout import key_label
 from render.input.pad import MOVES
+from tests.release.installs import wait_for
 
 ABOVE_S, LEFT_OF_S, RIGHT_OF_C, PERIOD, SEMICOLON, CONTROL, SHIFT = 25, 38, 55, 60, 47, 37, 50
 """X keycodes, which xdotool presses as they are."""
@@ -41,8 +42,7 @@ def copied(data):
         owner.stdin.close()
         read = ["xclip", "-o", "-selection", "clipboard"]
         try:
-            while subprocess.run(read, capture_output=True, timeout=20).stdout != data:
-                assert owner.poll() is None
+            wait_for(lambda: subprocess.run(read, capture_output=True, timeout=20).stdout == data)
             yield owner
         finally:
             owner.kill()

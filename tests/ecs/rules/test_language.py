@@ -416,11 +416,27 @@ def test_ctrl_c_ends_an_endless_loop_and_the_world_can_be_restored():
     schedule.run(world)
     saved = world.snapshot()
     world.set(entity, Sum())
-    usual = signal.signal(signal.SIGINT, signal.default_int_handler)
-    threading.Timer(0.1, signal.raise_signal, [signal.SIGINT]).start()
-    with pytest.raises(KeyboardInterrupt):
-        schedule.run(world)
-    signal.signal(signal.SIGINT, usual)
+    interrupted = threading.Event()
+
+    def handle(*_):
+        """A `KeyboardInterrupt` before the loop, or a second one, would end the whole run."""
+        if world.get(entity, Sum).x > 0 and not interrupted.is_set():
+            interrupted.set()
+            raise KeyboardInterrupt
+
+    def press_ctrl_c():
+        while not interrupted.wait(0.02):
+            signal.raise_signal(signal.SIGINT)
+
+    usual = signal.signal(signal.SIGINT, handle)
+    (presser := threading.Thread(target=press_ctrl_c)).start()
+    try:
+        with pytest.raises(KeyboardInterrupt):
+            schedule.run(world)
+    finally:
+        interrupted.set()
+        presser.join()
+        signal.signal(signal.SIGINT, usual)
     assert world.get(entity, Sum).x > 0
     world.restore(saved)
     schedule.run(world)

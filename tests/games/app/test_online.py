@@ -242,9 +242,11 @@ def test_two_windows_go_from_the_menu_through_the_waiting_room_to_nil_nil(window
 
     def they_choose(screen, label):
         until(desk, lambda: told[-1].startswith(screen))
-        while not told[-1].startswith(f"{screen} {label}"):
+        for _ in range(50):
+            if told[-1].startswith(f"{screen} {label}"):
+                return their_keys("key", "Return")
             their_keys("key", "Down")
-        their_keys("key", "Return")
+        raise AssertionError(f"{screen} has no {label}: {told}")
 
     told = []
     with Server([HOOPS], hosts=["127.0.0.1"], port=0).start() as server:

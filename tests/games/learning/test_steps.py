@@ -3,6 +3,7 @@
 import gc
 import os
 import runpy
+import signal
 import sys
 import threading
 from dataclasses import replace
@@ -212,6 +213,7 @@ def test_an_environment_with_threads_steps_in_a_forked_process():
     reader, writer = os.pipe()
     if not (child := os.fork()):
         try:
+            signal.alarm(60)  # A child that deadlocks must not hold the pipe open for ever.
             os.write(writer, envs.step(actions)[0].tobytes())
         finally:
             os._exit(0)

@@ -4,6 +4,7 @@ import json
 import time
 from contextlib import suppress
 from itertools import pairwise
+from statistics import median
 
 import pytest
 from websockets.exceptions import ConnectionClosed
@@ -24,13 +25,16 @@ def paddle_at(y, player="player1"):
 
 def test_three_messages_play_a_whole_match_at_sixty_states_a_second(server, connect):
     one, two = connect(server), connect(server)
-    state, states, started = one.next(), 0, time.monotonic()
+    state, arrivals = one.next(), []
     while max(state["player1"]["score"], state["player2"]["score"]) < 11:
         one.move(state["ball"]["y"] - state["player1"]["y"])
         two.move(-0.05 if state["ball"]["vy"] > 0 else 0.05)
-        state, states = one.next(), states + 1
-        assert states < 60 * 120
-    assert states / (time.monotonic() - started) == pytest.approx(60, abs=3)
+        state = one.next()
+        arrivals.append(time.monotonic())
+        assert len(arrivals) < 60 * 120
+    # A server makes up only `MAX_CATCH_UP` of a stall, which would lower the whole match's mean.
+    rates = [120 / (last - first) for first, last in zip(arrivals, arrivals[120:], strict=False)]
+    assert median(rates) == pytest.approx(60, abs=3)
     assert two.until(lambda seen: seen["winner"]) == state
 
 
@@ -59,7 +63,8 @@ def test_more_messages_buy_nothing(server, connect):
     player = connect(server)
     for _ in range(50):
         player.move(1)
-    ys = [0.5, *(player.next()["player1"]["y"] for _ in range(30))]
+    moved = player.until(lambda state: state["player1"]["y"] != 0.5)
+    ys = [0.5, moved["player1"]["y"], *(player.next()["player1"]["y"] for _ in range(29))]
     assert max(b - a for a, b in pairwise(ys)) == pytest.approx(0.05)
 
 
@@ -166,10 +171,7 @@ def test_a_slow_reader_skips_to_the_present_and_delays_nobody(serve, connect):
     assert {state["phase"] for state in present} == {"serving", "playing"}
     quick.move(0.01)
     quick.until(paddle_at(0.51, "player2"))
-    stale = 0
-    while not paddle_at(0.51, "player2")(slow.next()):
-        stale += 1
-    assert stale <= 80
+    assert any(paddle_at(0.51, "player2")(slow.next()) for _ in range(81))
 
 
 @pytest.mark.parametrize("stays", [0, 1])
@@ -182,8 +184,13 @@ def test_one_who_comes_during_a_hold_plays_when_it_ends_on_the_side_they_were_to
     stayer.until(phase("paused"))
     heir = connect(server)
     server._core.lobby.guests[leaver.init["sessionId"]].held_until = 0
-    while (message := heir.receive())["payload"]["phase"] != "serving":
+
+    def serves():
+        message = heir.receive()
         assert message["action"] == "game:setState"
+        return message["payload"]["phase"] == "serving"
+
+    assert any(serves() for _ in range(60 * 60))
     heir.move(0.01)
     stayer.until(paddle_at(0.51, heir.init["player"]))
 

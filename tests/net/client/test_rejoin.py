@@ -39,6 +39,8 @@ while True:
 @pytest.fixture
 def server(cleanup, monkeypatch):
     monkeypatch.setattr("net.server.waiting_room.COUNTDOWN", 0)
+    for wait in ("RESULT_TIME", "VOTE_TIME"):  # Newcomers must reach the bench before either ends.
+        monkeypatch.setattr(f"net.server.waiting_room.{wait}", 600)
     return cleanup(Server([DUEL, PONG], hosts=["127.0.0.1"], port=0).start())
 
 

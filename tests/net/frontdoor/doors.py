@@ -43,13 +43,14 @@ def port_of(client):
 
 def free_ports(count):
     """Return the first of some free ports in a row, below those that the system hands out."""
-    while True:
+    for _ in range(1000):
         first = SystemRandom().randrange(10_000, 30_000)
         with suppress(NetError), ExitStack() as held:
             for port in range(first, first + count):
                 for each in bind(["127.0.0.1"], port)[0]:
                     held.enter_context(each)
             return first
+    raise AssertionError(f"no {count} ports in a row are free")
 
 
 def listens(port):

@@ -112,6 +112,9 @@ class Soak:
         heard_at = now = time.perf_counter()
         end = now + self.dice.uniform(0.2, 1) * self.longest_stay
         while (now := time.perf_counter()) < end and worker not in doomed:
+            if game is PONG and client.room not in (room, None):
+                self.seen["paired_elsewhere"] += 1  # Two who waited in different rooms.
+                return
             if (client.status, client.room, stats.reconnects) != ("playing", room, reconnects):
                 self.seen["disturbed"] += 1
                 return

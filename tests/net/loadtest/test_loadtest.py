@@ -13,6 +13,7 @@ from net.loadtest.crowd import Crowd
 from net.loadtest.script import script
 from net.loadtest.target import Target
 from tests.net.firewall import Firewall
+from tests.net.loopback import poll_until
 
 
 def loadtest(capsys, hosted, *options):
@@ -57,9 +58,12 @@ def test_a_light_client_plays_though_its_first_datagrams_are_lost(host, cleanup)
     firewall = cleanup(Firewall(host(PONG).server.local_address, first_lost=3))
     crowd = Crowd(PONG, Target(firewall.address, None), script(PONG, Random(0)))
     client = crowd.dial(None, 0, time.perf_counter())
-    while not (crowd.lights[0].ticks > 20 or client.failure):
+
+    def has_played():
         crowd.turn(time.perf_counter())
-        time.sleep(0.01)
+        return crowd.lights[0].ticks > 20 or client.failure
+
+    poll_until(has_played)
     crowd.close(time.perf_counter())
     assert (client.failure, firewall.udp_bytes["down"] > 0) == (None, True)
 

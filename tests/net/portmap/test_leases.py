@@ -49,7 +49,7 @@ def protocol(request, monkeypatch):
 
 def on(machine, call):
     with machine:
-        return asyncio.run(call())
+        return asyncio.run(asyncio.wait_for(call(), 120))
 
 
 def leases(ports=(7777,), family=IPV4, hosts=EVERYWHERE):

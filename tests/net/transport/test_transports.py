@@ -7,7 +7,7 @@ from dataclasses import replace
 
 import pytest
 
-from net import Impairment, NetError, Server
+from net import Impairment, Limits, NetError, Server
 from tests.net.firewall import Firewall
 from tests.net.loopback import play, poll_until, sealing, settled, without_udp
 from tests.net.tally import TALLY, Controls, Walker
@@ -97,7 +97,7 @@ def test_closing_a_client_frees_its_seat_at_once(serve, connect, udp):
     goes.quick_match()
     play(stays, goes)
     goes.close()
-    poll_until(lambda: "B" not in stays.names, stays, seconds=3)
+    poll_until(lambda: "B" not in stays.names, stays, seconds=Limits().seat_hold / 2)
 
 
 @pytest.mark.parametrize("udp", [True, False])
