@@ -76,13 +76,30 @@ def pick_characters(match: OneMatch) -> None:
     """
     if match.tick == 0:
         for number, (player,) in zip(deal(match), match.query(Player), strict=False):
-            if match.player(player.seat, HoopsInput).occupant < PERSON:
+            if _is_bot(match, player):
                 become(match, player, number)
     for pick in match.events(Pick):
         player, board = match.player(player_at(match, pick.seat), Player), match.single(Scoreboard)
         arrives = match.player(pick.seat, HoopsInput).occupant != player.occupant
         if arrives or board.phase == OVER or (sum(board.score) == 0 and _is_dead_ball(match)):
             become(match, player, pick.character)
+            if not _is_bot(match, player):
+                _give_way(match)
+
+
+def _give_way(match: OneMatch) -> None:
+    """Deal another character to each bot who shares one, unless the bot is picking its own."""
+    picked = {pick.seat: pick.character for pick in match.events(Pick)}
+    for (bot,) in match.query(Player):
+        taken = [*picked.values()]
+        taken += [other.character for (other,) in match.query(Player) if other.seat != bot.seat]
+        if _is_bot(match, bot) and bot.seat not in picked and bot.character in taken:
+            become(match, bot, next(number for number in deal(match) if number not in taken))
+
+
+def _is_bot(match: OneMatch, player: Player) -> bool:
+    """Go by the seat's input, since `Player.occupant` is a tick old until `seat_newcomers`."""
+    return match.player(player.seat, HoopsInput).occupant < PERSON
 
 
 @rule

@@ -44,6 +44,23 @@ def test_a_pick_counts_before_and_after_a_match_and_on_sitting_down(gym):
     assert g.player.character[:, 1].tolist() == [4, 4, 0, 0, 4]
 
 
+@pytest.mark.parametrize("ticks_before", [0, 5])
+def test_a_bot_gives_way_to_a_persons_pick_unless_it_picks_too(gym, ticks_before):
+    g, rows = gym(64, "arcade"), np.arange(64)
+    g.occupants = BOT
+    g.step(ticks_before)
+    inputs = HOOPS.blank_inputs(g.world, [PERSON, PERSON + 1, BOT, BOT])
+    inputs.add_order(Pick(match=rows, seat=0, character=rows % 8))
+    inputs.add_order(Pick(match=rows, seat=1, character=rows // 8))
+    inputs.add_order(Pick(match=rows, seat=3, character=4))
+    HOOPS.step(g.world, inputs)
+    first, second, dealt, picked = g.player.character.T
+    assert [first.tolist(), second.tolist()] == [(rows % 8).tolist(), (rows // 8).tolist()]
+    assert (picked == 4).all()
+    assert not np.equal(dealt, [first, second, picked]).any()
+    assert g.player.power[:, 2].tolist() == [CHARACTERS[n].power - AVERAGE for n in dealt]
+
+
 def test_speed_range_and_dunking_tell(court):
     g = court(3, x=HOOP - 160)
     g.player.range[:, 0] = g.player.speed[:, 0] = [-4, 0, 4]
