@@ -35,7 +35,7 @@ def draw_summary(canvas: Canvas, summary: Summary) -> float:
 
 
 class ResultMenu(MatchMenu):
-    width, row_height = 400, 50
+    width, row_height = 400, 44
 
     def __init__(
         self,
@@ -67,6 +67,10 @@ class ResultMenu(MatchMenu):
 
     def cancel(self) -> None:
         self.selected = len(self.items()) - 1
+
+    def draw_note(self, canvas: Canvas, note: str, y: float) -> None:
+        """Put the news above the result, if the rows leave no room below."""
+        super().draw_note(canvas, note, y if y < self.bottom else 100)
 
     def draw_behind(self, canvas: Canvas) -> None:
         canvas.fill(fade(theme.INK, 0.6))

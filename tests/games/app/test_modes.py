@@ -68,6 +68,8 @@ def test_a_win_on_the_ladder_opens_the_next_team_and_records_are_kept(desk, wind
         "Next: the Magpies",
         "New records: 4 dunks.",
     )
+    desk.wait()
+    assert result._in_view(len(result.items())) == [0, 1, 2, 3], "Leave match needs no scrolling"
     desk.tap("Return")
     assert window.screens[-1].items()[0].value == "Zip", "the last character is remembered"
     desk.tap("Return")
