@@ -48,5 +48,6 @@ def prompts(canvas: Canvas, pairs: list[tuple[str, str]], y: float) -> None:
         key_width, does_width = width[0] * size, width[1] * size
         canvas.box(x + key_width / 2, y, key_width, 24, fade(RAISED, 0.95), corner=6)
         canvas.text(key, x + key_width / 2, y, 13 * size, WHITE)
-        canvas.text(does, x + key_width + 7 * size, y, 14 * size, MUTED, align="left", bold=False)
+        start = x + key_width + 7 * size
+        canvas.text(does, start, y, 14, MUTED, align="left", bold=False, fit=does_width)
         x += key_width + does_width + 30 * size
