@@ -53,7 +53,7 @@ class MatchPresenter:
         self.view = view_of(game)
         self.poses = PoseInterpolator(self.view.pose(world), self.view.leap)
         self.actions = (*moves(self.view.directions), *self.view.actions)
-        self._touch = TouchControls(self.actions)
+        self._touch = TouchControls(lambda: self.view.actions, has_stick=bool(self.view.directions))
         self._pads: dict[int, Pad] = {}
         self._seats_had = {*players}
         """Every seat that has been played on this machine, whether or not it still is."""

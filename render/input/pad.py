@@ -14,8 +14,9 @@ class Action:
 
     `keys` are pyglet's names for the keys at those places on a US keyboard, or MOUSE_LEFT,
     MOUSE_RIGHT and MOUSE_MIDDLE. `buttons` are pyglet's names, such as "a" or "righttrigger".
-    With `on_screen`, touch players get a button. If every action has `shared`, two people can play
-    at one keyboard: `shared` has a key for the person at W A S D, and one for the arrows.
+    With `on_screen`, touch players get a button; one that `latches` stays held from a tap to the
+    next, which frees the finger. If every action has `shared`, two people can play at one
+    keyboard: `shared` has a key for the person at W A S D, and one for the arrows.
     """
 
     name: str
@@ -24,6 +25,7 @@ class Action:
     buttons: tuple[str, ...] = ()
     on_screen: bool = True
     shared: tuple[str, str] | None = None
+    latches: bool = False
 
     def __post_init__(self) -> None:
         for name in (*self.keys, *(self.shared or ())):

@@ -1,14 +1,14 @@
 """An on-screen stick and buttons, worked through the pointer. A touch screen gives one pointer."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from render import theme
 from render.drawing.canvas import Bounds, Canvas
 from render.drawing.color import fade
 from render.input.devices import Keyboard
-from render.input.pad import MOVES, Action, Pad
+from render.input.pad import Action, Pad
 
 STICK_RADIUS = 78
 BUTTON_RADIUS = 46
@@ -16,18 +16,27 @@ FINGER = "MOUSE_LEFT"
 
 
 class TouchControls:
-    def __init__(self, actions: Sequence[Action]) -> None:
-        self._actions = [action for action in actions if action.on_screen]
-        self._has_stick = any(action in MOVES for action in actions)
+    def __init__(self, offered: Callable[[], Sequence[Action]], *, has_stick: bool) -> None:
+        """`offered` returns the view's actions, which may depend on the match that it shows."""
+        self._offered, self._has_stick = offered, has_stick
         self._places: dict[str, tuple[float, float, float]] = {}
         """Where the stick, named "", and each button were last drawn: x, y and radius in pixels."""
         self._touched: str | None = None
+        self._latched: set[str] = set()
         self._lean = (0.0, 0.0)
+
+    @property
+    def _actions(self) -> list[Action]:
+        return [action for action in self._offered() if action.on_screen]
 
     @property
     def leaves_pointer(self) -> bool:
         """Whether the finger is the game's mouse: there is no stick, and it is on no button."""
         return not self._has_stick and self._touched is None
+
+    @property
+    def _down(self) -> set[str]:
+        return self._latched | ({self._touched} if self._touched else set())
 
     def apply(self, pad: Pad, keyboard: Keyboard) -> Pad:
         """Add the touched stick or button to a pad that was read without the mouse buttons."""
@@ -39,6 +48,9 @@ class TouchControls:
             )
             self._touched = next(under, None)
             pressed |= {self._touched} if self._touched else set()
+            self._latched ^= {
+                a.name for a in self._actions if a.latches and a.name == self._touched
+            }
         elif FINGER not in keyboard.down:
             self._touched = None
         self._lean = (0.0, 0.0)
@@ -52,7 +64,7 @@ class TouchControls:
             pointer=None,
             drag=pad.drag if self._touched is None else (0, 0),
             pressed=pressed,
-            held=pad.held | pressed | ({self._touched} if self._touched else set()),
+            held=pad.held | pressed | self._down,
         )
 
     def draw(self, canvas: Canvas) -> None:
@@ -77,8 +89,7 @@ class TouchControls:
         return [stick] * self._has_stick + [buttons] * bool(self._actions)
 
     def _circle(self, canvas: Canvas, name: str, x: float, y: float, radius: float) -> None:
-        lit = name and name == self._touched
-        canvas.disc(x, y, radius, fade(theme.ACCENT if lit else theme.INK, 0.5))
+        canvas.disc(x, y, radius, fade(theme.ACCENT if name in self._down else theme.INK, 0.5))
         canvas.disc(x, y, radius, fade(theme.WHITE, 0.45), stroke=2)
         left, top, _, _ = canvas.bounds
         scale = canvas.scale

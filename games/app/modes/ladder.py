@@ -80,19 +80,18 @@ class LadderMenu(Menu):
                 canvas.text(name, x, 692, 14, theme.MUTED, bold=False)
 
 
+class LadderView(HoopsView):
+    any_team_size = False
+    actions = tuple(action for action in HoopsView.actions if action.name != "switch")
+
+
 class LadderMatch(LocalMatch):
     def __init__(self, menu: LadderMenu, number: int) -> None:
         self._menu, self._number, self._rung = menu, number, LADDER[number]
-        game = replace(HOOPS, bots=lambda _: ladder_team(self._rung, LINE_UPS[1]), view=self._view)
+        game = replace(HOOPS, bots=lambda _: ladder_team(self._rung, LINE_UPS[1]), view=LadderView)
         super().__init__(
             menu.window, game, {0: None}, secrets.randbits(63), settings=game.settings()
         )
-
-    def _view(self) -> HoopsView:
-        view = HoopsView(LADDER_MATCHUPS[self._rung.team])
-        view.any_team_size = False
-        view.actions = [action for action in view.actions if action.name != "switch"]
-        return view
 
     def _begin(self, players: Players, seed: int) -> None:
         super()._begin(players, seed)

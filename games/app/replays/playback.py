@@ -43,12 +43,12 @@ class PlaybackScreen(Screen):
     def update(self, seconds: float) -> None:
         playback, view = self.playback, self.presenter.view
         self._scrubbing &= "MOUSE_LEFT" in self.window.devices.keyboard.down
-        running = not (self.paused or self._scrubbing or playback.tick == self._replay.ticks)
+        ended = playback.tick == self._replay.ticks and not view.holds_result()
+        running = not (self.paused or self._scrubbing or ended)
         self._seconds = min(seconds * self.speed, LONGEST_FRAME) * running
         last = min(playback.tick + self._clock.advance(self._seconds), self._replay.ticks)
         if self._stepped:
             self._seconds, self._stepped = 1 / self._replay.tick_rate, False
-        self.highlights.read_on()
         for tick in range(max(playback.tick, last - MOST_TICKS_SHOWN) + 1, last + 1):
             if not self._load(tick):
                 return
@@ -125,6 +125,7 @@ class PlaybackScreen(Screen):
         self.presenter.draw(
             canvas, playback.world, fraction, self._seconds, names, more_prompts=prompts
         )
+        self.highlights.read_on()  # A view may learn its colours by drawing.
         y, done = self._bar_y(canvas), BAR_WIDTH * playback.tick / replay.ticks
         canvas.box(BAR_LEFT + BAR_WIDTH / 2, y, BAR_WIDTH, 6, fade(theme.WHITE, 0.3), corner=3)
         canvas.box(BAR_LEFT + done / 2, y, done, 6, theme.ACCENT, corner=3)

@@ -10,7 +10,7 @@ from ecs import PERSON, Array, World
 from games.hoops.characters import CHARACTERS, NUMBERS, Pick
 from games.hoops.controls import HoopsInput
 from games.hoops.view.aiming import Aiming, player_at
-from games.hoops.view.box_score import HIGHLIGHTS, box_score, seats_by_team, summary
+from games.hoops.view.box_score import basket_mark, box_score, seats_by_team, summary
 from games.hoops.view.camera import NO_MARGINS, WIDEST, Margins, screen_y
 from games.hoops.view.cues import BASKETS, read_cues
 from games.hoops.view.hud import shot
@@ -19,7 +19,7 @@ from games.hoops.view.hud.tags import Tags
 from games.hoops.view.line_ups import choosing_panel
 from games.hoops.view.moment import Moment, moment_of
 from games.hoops.view.slow_motion import SlowMotion, Tape
-from games.hoops.view.teams import USUAL, Matchup
+from games.hoops.view.teams import USUAL, Matchup, matchup_against
 from games.hoops.view.tension import LATE_SECONDS, is_match_point, seconds_to_shoot, tension
 from games.hoops.view.venue import Venue, crowd_sounds, music
 from games.progress import Progress, load_progress, save_progress
@@ -28,6 +28,7 @@ from render import (
     Canvas,
     Cue,
     Frame,
+    Highlight,
     Pad,
     Panel,
     Setup,
@@ -42,6 +43,7 @@ from render.drawing.canvas import Bounds
 from systems import Position
 from systems.basketball.components import (
     ARCADE,
+    LINE_UPS,
     MATE,
     OVER,
     PAUSE,
@@ -51,6 +53,7 @@ from systems.basketball.components import (
     Scoreboard,
     Terms,
 )
+from systems.basketball.events import Basket, Blocked
 
 __all__: list[str] = []
 
@@ -82,22 +85,26 @@ class HoopsView(View):
             "throw", "Pass or call", ("MOUSE_RIGHT",), ("b", "lefttrigger"), shared=("G", "SLASH")
         ),
         Action("jump", "Jump", ("SPACE",), ("a", "rightshoulder"), shared=("SPACE", "COMMA")),
-        Action("turbo", "Turbo", ("LSHIFT",), ("leftshoulder",), shared=("LSHIFT", "M")),
+        Action(
+            "turbo", "Turbo", ("LSHIFT",), ("leftshoulder",), shared=("LSHIFT", "M"), latches=True
+        ),
         Action("fake", "Fake", ("E",), ("y",), shared=("E", "L")),
         Action("switch", "Switch team", ("T",), ("back",), shared=("T", "P")),
     )
     leap = 40
     draws_cursor = True
-    highlights = HIGHLIGHTS
     keeps_score = True
     any_team_size = True
     """Whether the screen before a match offers one against one."""
 
-    def __init__(self, matchup: Matchup = USUAL) -> None:
-        self._matchup = matchup
-        self._aiming, self._tags, self._tape = Aiming(), Tags(matchup), Tape()
-        self._venue = Venue(matchup, zoom=1)
+    def __init__(self) -> None:
+        self._aiming, self._tags, self._tape = Aiming(), Tags(USUAL), Tape()
+        self._matchup, self._venue = USUAL, Venue(USUAL, zoom=1)
         self._arcade: bool | None = None
+        self.highlights = {
+            Basket: lambda basket: basket_mark(basket, self._matchup),
+            Blocked: lambda _: Highlight("Block", theme.WHITE, minor=True),
+        }
         self._margins = NO_MARGINS
         self._slow_motion: SlowMotion | None = None
         self._unconfirmed: Cue | None = None
@@ -178,8 +185,11 @@ class HoopsView(View):
 
     def draw(self, canvas: Canvas, frame: Frame) -> None:
         world, now = frame.world, moment_of(frame.world, frame.pose)
-        if self._arcade != (world.resource(Terms).style[0] == ARCADE):
-            self._take_style(world)
+        (player,) = world.grid(Player)
+        bots = [frame.names[seat] for seat in LINE_UPS[1] if player.occupant[0, seat] < PERSON]
+        matchup, arcade = matchup_against(bots), bool(world.resource(Terms).style[0] == ARCADE)
+        if (matchup, arcade) != (self._matchup, self._arcade):
+            self._dress(matchup, arcade=arcade)
         replay = self._slow_motion
         if replay and (replay.ended or world.resource(Scoreboard).phase[0] != OVER):
             replay = self._slow_motion = None
@@ -187,7 +197,6 @@ class HoopsView(View):
             replay.draw(canvas, frame.seconds, self._margins, skippable=bool(frame.pads))
             return
         self._tape.record(now, frame.seconds)
-        (player,) = world.grid(Player)
         local = {seat: player_at(world, seat) for seat in frame.pads}
         targets = [MATE[who] for seat, who in local.items() if seat in self._aiming.locked]
         mine = [who for who in local.values() if now.playing[who]]
@@ -206,16 +215,15 @@ class HoopsView(View):
         if frame.hud:
             self._draw_hud(canvas, frame, now, mine, people)
 
-    def _take_style(self, world: World) -> None:
-        """Set the camera and the hints for the match's style."""
-        actions = HoopsView.actions if self._arcade is not None else self.actions
-        self._arcade = bool(world.resource(Terms).style[0] == ARCADE)
-        self._venue.camera.closest = 1 if self._arcade else WIDEST
-        hints = ARCADE_HINTS if self._arcade else {}
+    def _dress(self, matchup: Matchup, *, arcade: bool) -> None:
+        """Set the court and the colours for the teams, and the camera and hints for the style."""
+        self._matchup, self._arcade = matchup, arcade
+        self._venue, self._tags = Venue(matchup, zoom=1 if arcade else WIDEST), Tags(matchup)
+        hints = ARCADE_HINTS if arcade else {}
         self.actions = [
             replace(action, label=action.label + hints.get(action.name, ""))
-            for action in actions
-            if self._arcade or action.name not in ARCADE_ACTIONS
+            for action in type(self).actions
+            if arcade or action.name not in ARCADE_ACTIONS
         ]
 
     def _draw_hud(
@@ -231,7 +239,8 @@ class HoopsView(View):
             draw_score(canvas, world, self.score(world), self._matchup)
         y = _shade_hints(canvas, frame) - FACTORS_HEIGHT / 2
         if holder and holder.odds:
-            shot.draw_factors(canvas, y, holder.odds, arcade=bool(self._arcade))
+            room = _room_at(y, frame.covered(canvas))
+            shot.draw_factors(canvas, y, room, holder.odds, arcade=bool(self._arcade))
         elif len(mine) < len(frame.pads):
             words = "One on one: the bench takes a bot's place at the next dead ball."
             theme.panel(canvas, theme.MIDDLE, y, 620, 38, 0.85)
@@ -267,6 +276,12 @@ def _margins(canvas: Canvas, frame: Frame) -> Margins:
     top = max([score, *(each.bottom for each in frame.labels if each.bottom < height / 2)])
     hints = min([floor, *(each.top for each in frame.labels if each.left < width / 2 < each.right)])
     return Margins(top / height, 1 - (hints - FACTORS_HEIGHT * scale) / height)
+
+
+def _room_at(y: float, labels: Sequence[Bounds]) -> float:
+    """Return the width that is free about the page's middle, between any on-screen controls."""
+    sides = [x for each in labels if each.top < y < each.bottom for x in (each.left, each.right)]
+    return 2 * min(abs(x - theme.MIDDLE) for x in (0, *sides))
 
 
 def _shade_hints(canvas: Canvas, frame: Frame) -> float:

@@ -1,14 +1,13 @@
 """Who did what: the box score, the result's table, and the plays that a replay's bar marks."""
 
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 
-from ecs import Event, World
+from ecs import World
 from games.hoops.characters import CHARACTERS
-from games.hoops.view.teams import USUAL, Matchup
-from render import Highlight, Summary, theme
+from games.hoops.view.teams import Matchup
+from render import Highlight, Summary
 from systems.basketball.components import (
     ARCADE,
     COUNTED,
@@ -21,16 +20,15 @@ from systems.basketball.components import (
     counts,
     way_of,
 )
-from systems.basketball.events import Basket, Blocked
+from systems.basketball.events import Basket
 
 ARCADE_COLUMNS = ("dunks", "blocks")
 WAY_NAMES = ("Two", "Three", "Dunk", "Alley-oop")
-HIGHLIGHTS: dict[type[Event], Callable[[Any], Highlight]] = {
-    Basket: lambda basket: Highlight(
-        WAY_NAMES[way_of(basket.kind, basket.points)], USUAL.colors[TEAM[basket.player]]
-    ),
-    Blocked: lambda _: Highlight("Block", theme.WHITE, minor=True),
-}
+
+
+def basket_mark(basket: Basket, matchup: Matchup) -> Highlight:
+    way = WAY_NAMES[way_of(basket.kind, basket.points)]
+    return Highlight(way, matchup.colors[TEAM[basket.player]])
 
 
 def box_score(world: World, who: int) -> dict[str, int]:

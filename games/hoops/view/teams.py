@@ -1,9 +1,11 @@
 """The teams, each with its colours and its court, and the colours of the game."""
 
+from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
 
+from games.hoops.bots.ladder import LADDER
 from render import Color, rgb, theme
 
 AMBER, FLAME, TURBO = rgb("#ffd84a"), rgb("#ff7a1a"), rgb("#6ff3ff")
@@ -44,6 +46,11 @@ class Matchup:
 
 USUAL = Matchup(TIDES)
 LADDER_MATCHUPS = {team.name: Matchup(team) for team in LADDER_TEAMS}
+
+
+def matchup_against(bots: Sequence[str]) -> Matchup:
+    """Know a team of the ladder by the names of its two bots, which a replay keeps too."""
+    return next((LADDER_MATCHUPS[r.team] for r in LADDER if r.players == tuple(bots)), USUAL)
 
 
 def ink_on(color: Color) -> Color:

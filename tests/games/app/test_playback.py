@@ -9,7 +9,7 @@ from games.app import recordings
 from games.hoops import HOOPS
 from net.replay import Replay
 from systems import Position
-from systems.basketball.components import Ball
+from systems.basketball.components import Ball, Scoreboard
 from systems.basketball.events import Basket, Blocked
 from tests.platforms import move_data
 
@@ -73,6 +73,33 @@ def test_an_old_replay_has_names_marks_and_a_camera_that_follows_a_paused_seek(
         x, y = screen.presenter.view.project(window.canvas, ball)
         left, top, right, bottom = window.canvas.bounds
         assert (screen.paused, left < x < right, top < y < bottom) == (True, True, True)
+
+
+def test_a_ladder_match_is_replayed_on_its_court_and_to_the_end_of_its_slow_motion(
+    window, desk, monkeypatch, tmp_path
+):
+    from games.app.modes.ladder import LadderMatch, LadderMenu
+    from games.app.replays.recent import ReplaysMenu
+
+    move_data(monkeypatch, tmp_path)
+    monkeypatch.setattr("secrets.randbits", lambda _: 1)
+    window.push(match := LadderMatch(LadderMenu(window), 7))
+    match.world.resource(Scoreboard).score[0] = (0, 10)
+    for _ in range(2000):
+        match.advance(0.05)
+        if HOOPS.results(match.world).over[0]:
+            break
+    window.pop()
+    window.push(ReplaysMenu(window, [HOOPS]))
+    desk.tap("Return")
+    screen = window.screens[-1]
+    screen.seek(Replay(recordings.recent()[0]).ticks - 3)
+    desk.wait(4)
+    view = screen.presenter.view
+    assert (view.seat_label(2), view.holds_result()) == ("Comets 1", True)
+    desk.wait(25, seconds=0.25)
+    assert not view.holds_result()
+    assert (screen.highlights.marks[-1].color == view._matchup.colors[1]).all()
 
 
 def test_only_the_latest_matches_are_kept_and_a_brief_one_pushes_none_out(window, monkeypatch):

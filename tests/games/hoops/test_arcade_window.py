@@ -178,6 +178,26 @@ def test_two_people_share_the_keyboard_with_every_move(desk, match):
     play(match, lambda: match.world.per_match(Ball)[0].holder[0] == 1, 40)
 
 
+@pytest.mark.parametrize(
+    ("holder", "button", "move"), [(0, "fake", "slipping"), (2, "shoot", "shoving")]
+)
+def test_one_finger_spins_and_shoves_since_turbo_latches(desk, match, holder, button, move):
+    def touch(name):
+        desk.point(*match.presenter._touch._places[name][:2])
+        desk.click()
+        desk.wait()
+
+    match.window.preferences.values.touch_controls = True
+    hand.run(match.world, holder)
+    desk.wait()
+    touch("turbo")
+    touch(button)
+    assert getattr(player(match), move)[0, 0] > 0
+    spent = player(match).turbo[0, 0]
+    touch("turbo")
+    assert player(match).turbo[0, 0] > spent, "a second tap lets go, and the bar refills"
+
+
 @pytest.mark.parametrize("x", [-40, 490])
 def test_the_camera_is_close_and_keeps_the_ball_and_the_player_in_view(desk, match, x):
     feet(match)[0] = match.world.per_match(Ball, Position)[1].xyz[0, 0] = x

@@ -147,6 +147,7 @@ def test_the_on_screen_stick_and_buttons_work_through_the_pointer(desk, window, 
     desk.point(602, 268)
     desk.click()
     assert feet(match)[2] > 0
+    assert [*match.presenter._touch._places] == ["", "shoot", "throw", "jump", "switch"]
 
 
 def plug_in(window, name):

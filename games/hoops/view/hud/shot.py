@@ -76,22 +76,22 @@ def draw_meter(canvas: Canvas, now: Moment, who: int, shot: Odds) -> None:
     canvas.box(x, foot - full, 10, 1.4, theme.WHITE, corner=0.7)
 
 
-def draw_factors(canvas: Canvas, y: float, shot: Odds, *, arcade: bool) -> None:
+def draw_factors(canvas: Canvas, y: float, room: float, shot: Odds, *, arcade: bool) -> None:
     """Show what a shot now would be worth, and what takes from its chance or adds to it."""
     factors = {"Distance": -shot.distance, "Defenders": -shot.defenders, "Movement": -shot.movement}
     if arcade:
         factors |= {"Release": -shot.release, "Catch": shot.catch, "Streak": shot.streak}
-    width = 180 + FACTOR_WIDTH * len(factors)
-    left = theme.MIDDLE - width / 2
+    width = min(180 + FACTOR_WIDTH * len(factors), room)
+    left, step = theme.MIDDLE - width / 2, (width - 180) / len(factors)
     theme.panel(canvas, theme.MIDDLE, y, width, 38, 0.85)
     canvas.text(f"{shot.points} PT", left + 42, y, 17, theme.WHITE)
     canvas.text(percent(shot.chance), left + 120, y, 24, chance_color(shot.chance))
     for place, (name, change) in enumerate(factors.items()):
-        x, span = left + 178 + place * FACTOR_WIDTH, FACTOR_WIDTH - 16
+        x, span = left + 178 + place * step, step - 16
         color = theme.MUTED if not round(change) else theme.GOOD if change > 0 else theme.BAD
-        canvas.text(name, x, y - 5, 14, theme.MUTED, align="left", bold=False)
         number = f"{change:+.0f}" if round(change) else "0"
-        canvas.text(number, x + span, y - 5, 14, color, align="right")
+        rest = span - 3 - canvas.text(number, x + span, y - 5, 14, color, align="right")
+        canvas.text(name, x, y - 5, 14, theme.MUTED, align="left", bold=False, fit=rest)
         canvas.box(x + span / 2, y + 10, span, 4, theme.RAISED, corner=2)
         if bar := span * min(abs(change) / 60, 1):
             canvas.box(x + bar / 2, y + 10, bar, 4, color, corner=2)
