@@ -2,6 +2,9 @@
 
 from array import array
 from collections.abc import Callable, Iterable
+from functools import cached_property
+from itertools import starmap
+from numbers import Real
 from operator import add, mul, sub, truediv
 from struct import Struct
 from typing import Any, ClassVar, NamedTuple
@@ -22,26 +25,81 @@ from ecs.rules.types.definitions import (
     Type,
     Vector,
 )
-from ecs.rules.types.traits import is_integer, names_of, value_type
+from ecs.rules.types.traits import is_integer, names_of
 from ecs.rules.types.unification import Collection
 from ecs.schema.component import Component, Kind, fields_of, offset_of, to_records
 from ecs.schema.fields import Field
+
+_ARRAY_MEMBERS = {
+    "shape", "ndim", "dtype", "size", "T", "flat", "flatten", "copy", "astype", "tolist",
+    "min", "max", "argmin", "argmax", "any", "all", "sum", "mean",
+}  # fmt: skip
+
+
+def _comparison(name: str) -> Any:
+    def method(copy: "FieldCopy", other: Any) -> Any:
+        if isinstance(other, Real):
+            return getattr(copy._array, name)(other)
+        return getattr(tuple, name)(copy, other)
+
+    return method
+
+
+class FieldCopy(tuple[Any, ...]):
+    """The items of a field with a shape, for a rule's helper that is called as plain Python.
+
+    As in a rule, it is a tuple that also has an array's indices, members and masks.
+    """
+
+    _array: np.ndarray[Any, Any]
+
+    __eq__, __ne__ = _comparison("__eq__"), _comparison("__ne__")
+    __lt__, __le__ = _comparison("__lt__"), _comparison("__le__")
+    __gt__, __ge__ = _comparison("__gt__"), _comparison("__ge__")
+    __hash__ = tuple.__hash__
+
+    def __getitem__(self, index: Any) -> Any:
+        if isinstance(index, tuple | slice):
+            return _field_copy(self._array[index])
+        return self._array[index] if getattr(index, "ndim", 0) else tuple.__getitem__(self, index)
+
+    def __getattr__(self, name: str) -> Any:
+        if name not in _ARRAY_MEMBERS:
+            raise AttributeError(f"a field's copy has no attribute {name!r}")
+        found = getattr(self._array, name)
+        return (lambda *args, **named: reading(found(*args, **named))) if callable(found) else found
+
+
+def _field_copy(items: Any) -> Any:
+    """Return an array that nothing will write to, or one of its items, as a rule reads it."""
+    if not items.ndim:
+        return items.item()
+    if items.ndim == 1 and items.dtype == np.float32 and len(items):
+        return Floats(items.tolist())
+    made = FieldCopy(items.tolist() if items.ndim == 1 else map(_field_copy, items))
+    made._array = items
+    return made
 
 
 def _elementwise(operation: Callable[[float, float], float], *, swap: bool = False) -> Any:
     # In doubles, and then rounded, these four operations give the very bits of float32's.
     def method(vector: "Floats", other: Any) -> "Floats":
         others = Floats(other if np.ndim(other) else [other] * len(vector))
-        return Floats(map(operation, *((others, vector) if swap else (vector, others))))
+        pairs = zip(*((others, vector) if swap else (vector, others)), strict=True)
+        return Floats(starmap(operation, pairs))
 
     return method
 
 
-class Floats(tuple[float, ...]):
+class Floats(FieldCopy):
     """A vector: numbers that are rounded to float32, and compute item by item. It never changes."""
 
     def __new__(cls, items: Iterable[float]) -> "Floats":
         return super().__new__(cls, array("f", map(float, items)))
+
+    @cached_property
+    def _array(self) -> np.ndarray[Any, Any]:  # type: ignore[override]
+        return np.array([*self], np.float32)
 
     __add__, __radd__ = _elementwise(add), _elementwise(add, swap=True)
     __sub__, __rsub__ = _elementwise(sub), _elementwise(sub, swap=True)
@@ -171,8 +229,7 @@ def array_of(view: View, field: Field) -> np.ndarray[Any, Any]:
 def view_class(kind: Kind) -> type[View]:
     def reader(field: Field, offset: int) -> property:
         if field.shape:
-            type_ = value_type(field.dtype, field.shape)
-            return property(lambda view: convert(array_of(view, field), type_))
+            return property(lambda view: _field_copy(array_of(view, field).copy()))
         unpack = Struct(field.dtype.char).unpack_from
         return property(lambda view: unpack(view._buffer, view._offset + offset)[0])
 

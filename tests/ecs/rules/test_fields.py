@@ -70,6 +70,32 @@ def test_fields_are_written_as_numpy_writes_them():
     assert endings["finished"] > endings.total() * 0.8
 
 
+def read_as_arrays(thing):
+    found = [thing.board[1, 2], thing.board[-1][1], thing.corners[1, 2], *thing.board[:, 3]]
+    found += [*thing.board[1:][0, :2], thing.board.T[3, 1], thing.board.shape[1], thing.v.max()]
+    found += [*(thing.v[:2] * 2), *(thing.v[1:] + thing.corners[0, :2]), thing.cells.sum()]
+    found += [(thing.board > 6).sum(), (thing.v != 0).any(), thing.counts == (0, 1, 2)]
+    found += [*thing.cells[thing.cells >= 18], {tuple(thing.counts): 7}[0, 1, 2]]
+    return [float(each) for each in found]
+
+
+def test_a_helper_reads_fields_outside_a_rule_as_it_does_in_one():
+    @rule
+    def read(match: OneMatch, thing: three_ways.Thing) -> None:
+        for value in read_as_arrays(thing):
+            match.emit(three_ways.Said(real=value))
+
+    world, dtype = World(), three_ways.Thing.dtype
+    shapes = {name: dtype[name].shape for name in dtype.names if dtype[name].shape}
+    ramps = {name: np.arange(np.prod(shape)).reshape(shape) for name, shape in shapes.items()}
+    world.spawn(three_ways.Thing(**ramps), match=world.matches.open(0))
+    Schedule(read).run(world)
+    thing = OneMatch.of(world).single(three_ways.Thing)
+    assert read_as_arrays(thing) == world.events(three_ways.Said).real.tolist()
+    with pytest.raises(ValueError, match="shorter"):
+        thing.v + thing.v[:2]
+
+
 class Grid(Component):
     cells: Annotated[U8, 4096]
     rows: Annotated[I32, (64, 64)]
