@@ -75,14 +75,14 @@ class Grid(NamedTuple):
         (left, top), (right, bottom) = clamp(ends, 0, np.array(self.size)).astype(np.int64)
         cells = np.stack(np.meshgrid(np.arange(left, right), np.arange(top, bottom)), axis=-1)
         centres = (cells + self.corner + 0.5) * self.cell
-        away = np.abs(turned(centres - centre, -thing.angle))
+        away = turned(centres - centre, -thing.angle)
         if shape == "polygon":
             covered = _in_polygon(centres, thing.points)
         elif shape in ("ellipse", "capsule"):  # Both are capsules as walls.
-            beyond = np.maximum(away - (half - half.min()), 0)
+            beyond = np.maximum(abs(away) - (half - half.min()), 0)
             covered = (beyond * beyond).sum(axis=-1) < half.min() * half.min()
-        else:
-            covered = (away < half).all(axis=-1) & (not thing.points)
+        else:  # A centre on the seam between two rectangles belongs to one of them.
+            covered = ((-half <= away) & (away < half)).all(axis=-1) & (not thing.points)
         solid[top:bottom, left:right] |= covered
 
 

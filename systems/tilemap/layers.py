@@ -44,6 +44,8 @@ class MapObject(NamedTuple):
     points: tuple[tuple[float, float], ...]
     """The corners of a polygon or a polyline."""
     properties: Mapping[str, Any]
+    id: int
+    """Tiled's number for the object, which is what a property of type `object` holds."""
 
 
 class Marker(NamedTuple):
@@ -90,12 +92,8 @@ class LayerReader:
 
     def _flatten(self, layers: Sequence[schema.Layer], group: Layer) -> Iterator[Layer]:
         for each in layers:
-            tint = np.divide(parse_color(each.tintcolor) or [255] * 4, 255) * (
-                1,
-                1,
-                1,
-                each.opacity,
-            )
+            tint = np.divide(parse_color(each.tintcolor) or [255] * 4, 255)
+            tint[3] *= each.opacity
             layer = Layer(
                 (*group.names, each.name),
                 group.visible and each.visible,
@@ -199,5 +197,5 @@ def describe(
         np.reshape([(each.x, each.y) for each in source.points], (-1, 2)), angle
     )
     points = tuple((x, y) for x, y in corners.tolist())
-    place = x, y, width, height, angle
-    return MapObject(source.name, source.kind, *place, points, schema.Properties(source.properties))
+    place, properties = (x, y, width, height, angle), schema.Properties(source.properties)
+    return MapObject(source.name, source.kind, *place, points, properties, source.id)

@@ -39,14 +39,16 @@ def find_walls(
     whole: dict[tuple[float, ...], list[Array]] = defaultdict(list)
     for layer in layers:
         if layer.cells is not None:
-            gids = layer.placements["gid"]
+            gids, filling = layer.placements["gid"], []
             for gid in np.unique(gids).tolist():
                 tile = tiles[gid]
                 if tile.shapes and not _fills(tile, cell):
                     for placement in layer.placements[gids == gid]:
                         walls += _of_tile(tile, placement)
                 elif tile.shapes or layer.solid or is_solid(tile.properties):
-                    whole[layer.offset].append(layer.cells[gids == gid])
+                    filling.append(gid)
+            if filling:
+                whole[layer.offset].append(layer.cells[np.isin(gids, filling)])
         for thing, source, placement in layer.markers:
             if placement is not None and (tile := tiles[int(placement["gid"])]).shapes:
                 walls += _of_tile(tile, placement)

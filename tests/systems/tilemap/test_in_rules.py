@@ -55,7 +55,7 @@ def readings(tiles):
     found = [tiles.properties["par"], tiles.bounds[2], len(tiles.points("kit", missing_ok=True))]
     for door in tiles.objects("door"):
         own = door.properties
-        found += [door.x, 1 << own["to"], own.get("speed", 1), own.get("key") == "red"]
+        found += [door.x, door.id, 1 << own["to"], own.get("speed", 1), own.get("key") == "red"]
         found.append("locked" in own and own["locked"])
     for point in [(1, 1), (-1, 1), (20, 20), (40, 3), (60, 47), (1, 17), (470, 310), (480, 0)]:
         cell = tiles.cell_at(point)
@@ -126,6 +126,12 @@ def test_a_cell_is_solid_if_a_wall_covers_its_centre(tmp_path):
     centres = [tiles.centre_of((x, y)) for y in range(12) for x in range(12)]
     touched = Space.of(world).overlaps(Shape.sphere(0.001), centres)["probe"]
     assert np.flatnonzero(tiles.solid_cells()).tolist() == np.unique(touched).tolist()
+
+
+def test_rectangles_that_end_on_the_centres_of_cells_leave_no_gap(tmp_path):
+    halves = (f'<object x="{x}" y="4" width="8" height="8"/>' for x in (4, 12, 20))
+    solid = made(tmp_path, objects(SOLID, *halves)).solid_cells()
+    assert np.argwhere(solid).tolist() == [[0, 0], [0, 1], [0, 2]]
 
 
 def test_a_solid_polygon_fills_its_cells(tmp_path):

@@ -140,7 +140,7 @@ def test_objects_are_found_by_name_class_or_layer_with_their_centres(tmp_path):
     assert level.points("start").tolist() == [[98, 4, 0], [110, 20, 0]]
     assert level.points("red").tolist() == [[110, 20, 0]]
     assert [each.angle for each in level.objects("things")] == [math.pi / 2, 0, 0]
-    assert level.objects("coin") == [("", "coin", 124, 12, 16, 8, 0, (), {"worth": 5})]
+    assert level.objects("coin") == [("", "coin", 124, 12, 16, 8, 0, (), {"worth": 5}, 4)]
     assert (level.bounds, level.tile_size) == ((0, 0, 32, 24), (8, 8))
     with pytest.raises(AssetError, match="no object 'Start'; it has 'coin', 'red', 'start', 'thi"):
         level.points("Start")
