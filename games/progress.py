@@ -3,11 +3,12 @@
 import re
 import sys
 from itertools import count
+from json import dumps
 from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
-from msgspec import ValidationError, convert, json
+from msgspec import DecodeError, json, to_builtins
 
 from net import NetError
 from net.stored import NewerFileError, VersionedFile, data_folder, read_stored, write_stored
@@ -78,10 +79,17 @@ def _would_lose(path: Path, record: Progress) -> bool:
 def _checked(record: Progress) -> Progress:
     """Return a record as it would be loaded, so that none is saved which could not be."""
     kind = type(record)
+    if "problem" in kind.__struct_fields__:
+        raise TypeError(f"{kind.__name__}.problem is the engine's; give the field another name")
+    shared = [name for name, each in vars(kind).items() if isinstance(each, list | dict | set)]
+    for name in (*vars(record), *shared):
+        if name != "problem" and name[0].islower():
+            raise TypeError(f"{kind.__name__}.{name} would not be saved; declare it with a type")
     try:
-        fields = json.decode(json.encode(record, enc_hook=_plain))
-        return convert(fields | {"version": kind().version}, kind, str_keys=True)
-    except ValidationError as error:
+        fields = to_builtins(record, enc_hook=_plain, str_keys=True) | {"version": kind().version}
+        # msgspec would write an infinity or a NaN as null.
+        return json.decode(dumps(fields, allow_nan=False), type=kind)
+    except (DecodeError, ValueError) as error:
         raise TypeError(f"this {kind.__name__} does not fit its own fields: {error}") from None
 
 

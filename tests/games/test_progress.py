@@ -89,6 +89,32 @@ def test_a_record_that_would_not_load_is_not_saved(path, pace):
     assert not path.exists()
 
 
+class Untyped(Progress):
+    stars = {}  # noqa: RUF012
+
+
+class Puzzle(Progress):
+    problem: int = 0
+
+
+class Lap(Progress):
+    best: float | None = float("inf")
+
+
+def test_what_a_save_would_drop_is_refused(path):
+    misspelt = Saved()
+    misspelt.pase = 2
+    for record, cause in [
+        (misspelt, "Saved.pase would not be saved"),
+        (Untyped(), "Untyped.stars would not be saved"),
+        (Puzzle(), "give the field another name"),
+        (Lap(), "Out of range float"),
+    ]:
+        with pytest.raises(TypeError, match=cause):
+            save_progress("towers", record)
+    assert not path.exists()
+
+
 def test_a_name_cannot_leave_the_folder():
     with pytest.raises(ValueError, match="letters, digits"):
         load_progress("../records", Saved)
