@@ -1,5 +1,7 @@
 """The window, and the stack of screens that it shows."""
 
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from pathlib import Path
 from unicodedata import category
 
@@ -49,6 +51,10 @@ class Screen:
         canvas = self.window.canvas
         canvas.show(*theme.PAGE)
         return canvas.locate(*self.window.devices.keyboard.pointer or NOWHERE)
+
+    def showing_errors(self) -> AbstractContextManager[object]:
+        """Return a context that may catch an error from any screen, while this one is open."""
+        return nullcontext()
 
     def update(self, seconds: float) -> None: ...
     def draw(self, canvas: Canvas) -> None: ...
@@ -165,13 +171,21 @@ class Window:
         self._repeat(seconds)
         for screen in list(self.screens):
             if screen in self.screens:  # An earlier screen's update may have closed it.
-                screen.update(seconds)
+                with self._showing_errors():
+                    screen.update(seconds)
         self.devices.end_frame()
         size = self.native.get_framebuffer_size()
         if not self.screens:
             self.quit()
         elif self._screenshot or (min(size) > 0 and not self._hidden):
             self._draw(size)
+
+    @contextmanager
+    def _showing_errors(self) -> Iterator[None]:
+        with ExitStack() as contexts:
+            for screen in self.screens:
+                contexts.enter_context(screen.showing_errors())
+            yield
 
     def _repeat(self, seconds: float) -> None:
         if self._held and self.screens and self.devices.latest.holds(self._held):
@@ -188,7 +202,8 @@ class Window:
         first = max((place for place, each in enumerate(self.screens) if each.opaque), default=0)
         self.on_screen = OnScreen()
         for screen in self.screens[first:]:
-            screen.draw(self.canvas)
+            with self._showing_errors():
+                screen.draw(self.canvas)
         self.speaker._follow(self.on_screen)
         self.canvas.flush()
         if self._screenshot:
@@ -214,7 +229,8 @@ class Window:
     def _send_key(self, name: str) -> None:
         self._held, self._repeat_in = name if name in ("UP", "DOWN") else "", REPEAT_AFTER
         if self.screens:
-            self.screens[-1].on_key(name)
+            with self._showing_errors():
+                self.screens[-1].on_key(name)
 
     def _press(self, name: str) -> None:
         self.devices.latest = self.devices.keyboard
@@ -289,7 +305,8 @@ class Window:
         if button == mouse.LEFT:
             for screen in list(self.screens):  # A screen may have been covered since the press.
                 if screen in self.screens:
-                    screen.on_release()
+                    with self._showing_errors():
+                        screen.on_release()
 
     def on_deactivate(self) -> None:
         self.devices.keyboard.down.clear()

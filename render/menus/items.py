@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from render import theme
 from render.drawing.canvas import Canvas
@@ -48,10 +48,10 @@ class Item:
         options: Sequence[Option] | Mapping[Option, str],
         current: Option,
         change: Callable[[Option], object],
+        **keywords: Any,
     ) -> "Item":
         """Return a row that turns through options, or through a mapping's keys by their names."""
-        names = options if isinstance(options, Mapping) else {each: str(each) for each in options}
-        values = [*names]
+        values = [*options]
         if current not in values:
             raise ValueError(f"{current!r:.40} is not among the options of {label!r}")
         place = values.index(current)
@@ -59,12 +59,15 @@ class Item:
         def turn(way: int) -> None:
             change(values[(place + way) % len(values)])
 
-        return Item(label, None, names[values[place]], turn)
+        name = options[values[place]] if isinstance(options, Mapping) else values[place]
+        return Item(label, None, str(name), turn, **keywords)
 
     @staticmethod
-    def text(label: str, text: str, change: Callable[[str], object], longest: int = 40) -> "Item":
+    def text(
+        label: str, text: str, change: Callable[[str], object], longest: int = 40, **keywords: Any
+    ) -> "Item":
         """Return a row that opens a text field. A `ValueError` from `change` is shown there."""
-        return Item(label, value=text, retype=change, longest=longest)
+        return Item(label, value=text, retype=change, longest=longest, **keywords)
 
 
 @dataclass(frozen=True)

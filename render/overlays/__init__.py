@@ -24,6 +24,12 @@ class Overlays:
         self._world, self._view = world, view
         self.shown: dict[str, Tool] = {}
 
+    def take_over(self, old: "Overlays") -> None:
+        """Close the overlays of an earlier world or view, and show each of them for this one."""
+        keys = [*old.shown]
+        old.close()
+        self.shown = {key: TOOLS[key](self._world, self._view) for key in keys}
+
     def on_key(self, name: str, keyboard: Keyboard) -> None:
         inspector = self.shown.get("F3")
         if name in self.shown:

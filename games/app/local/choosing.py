@@ -1,7 +1,6 @@
 """The people at one machine go through a game's own screen before a match, one after another."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import partial
 from typing import Any
@@ -19,7 +18,6 @@ class Choosing:
     window: Window
     view: Callable[[], View]
     """Returns the view as it is now, since a game file may be reloaded."""
-    guard: Callable[[], AbstractContextManager[object]]
     settings: Component
     brought: dict[int, Order]
     seats: Sequence[int]
@@ -50,6 +48,6 @@ class Choosing:
             seat, onward = seats[place], "Next player" if place + 1 < len(seats) else "Start"
             rows = [Item(onward, partial(go, 1)), Item("Back", partial(go, -1))]
             whose = "" if self.seats == [self.host] else self.view().seat_label(seat)
-            window.push(SetupMenu(window, partial(self.panel, seat), rows, whose, self.guard))
+            window.push(SetupMenu(window, partial(self.panel, seat), rows, whose))
 
         show(0)

@@ -92,6 +92,8 @@ class LocalMatch(MatchScreen):
         ]
 
     def _show(self, world: World, presenter: MatchPresenter) -> None:
+        if hasattr(self, "presenter"):
+            presenter.overlays.take_over(self.presenter.overlays)
         self.world, self.presenter = world, presenter
         self._clock = TickClock(self.game.tick_rate)
         self._rewind = Rewind(world, self.game.tick_rate)
@@ -113,20 +115,14 @@ class LocalMatch(MatchScreen):
             self.recorder.discard()
             self.window.pop()
 
-        with self._showing_errors():
+        with self.showing_errors():
             if self._attended and any(map(choosing.panel, choosing.seats)):
                 choosing.ask(start, leave)
 
     def _choosing(self, seats: list[int]) -> Choosing:
         host = next(iter(self.presenter.players), -1)
         return Choosing(
-            self.window,
-            lambda: self.presenter.view,
-            self._showing_errors,
-            self.settings,
-            {**self.brought},
-            seats,
-            host,
+            self.window, lambda: self.presenter.view, self.settings, {**self.brought}, seats, host
         )
 
     def _adopt(self, choosing: Choosing) -> None:
@@ -174,12 +170,8 @@ class LocalMatch(MatchScreen):
         """Whether the match may stop and wait for a person."""
         return bool(self.presenter.players) and self._ticks_left == math.inf
 
-    def update(self, seconds: float) -> None:
-        with self._showing_errors():
-            self._update(seconds)
-
     @contextmanager
-    def _showing_errors(self) -> Iterator[None]:
+    def showing_errors(self) -> Iterator[None]:
         """Stop the match and show an error from its rules. Under `quit_after`, raise instead."""
         try:
             yield
@@ -202,7 +194,7 @@ class LocalMatch(MatchScreen):
             heading = "An error in the rules has stopped the match"
             self.window.push(ProblemScreen(self.window, heading, text, choices))
 
-    def _update(self, seconds: float) -> None:
+    def update(self, seconds: float) -> None:
         self._seconds = 0
         if self.on_top and not self._frozen:
             self.advance(seconds)
@@ -331,8 +323,7 @@ class LocalMatch(MatchScreen):
         elif name == FREEZE:
             self._frozen = not self._frozen
         elif name in (STEP, STEP_BACK):
-            with self._showing_errors():
-                self._step(back=name == STEP_BACK)
+            self._step(back=name == STEP_BACK)
 
     def on_away(self) -> None:
         if self._attended:

@@ -1,7 +1,6 @@
 """A game's own screen before a match, with the engine's rows to go on and to go back."""
 
 from collections.abc import Callable, Sequence
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
 
 from ecs import EcsError
@@ -33,21 +32,13 @@ def setup_items(window: Window, ask: Callable[[], Panel | None], value: str = ""
 
 
 class SetupMenu(PanelMenu):
-    """Shows the panel that `ask` returns, above some `rows`. Esc chooses the last of the rows.
-
-    The game's own code runs inside `guard`, which may show its errors.
-    """
+    """Shows the panel that `ask` returns, above some `rows`. Esc chooses the last of the rows."""
 
     def __init__(
-        self,
-        window: Window,
-        ask: Callable[[], Panel | None],
-        rows: Sequence[Item],
-        whose: str = "",
-        guard: Callable[[], AbstractContextManager[object]] = nullcontext,
+        self, window: Window, ask: Callable[[], Panel | None], rows: Sequence[Item], whose: str = ""
     ) -> None:
         super().__init__(window)
-        self._ask, self._rows, self._whose, self._guard = ask, rows, whose, guard
+        self._ask, self._rows, self._whose = ask, rows, whose
         self.pinned = len(rows)
         self._refresh()
         usual = self._onward if self.panel.quick else 0
@@ -65,29 +56,22 @@ class SetupMenu(PanelMenu):
 
     def update(self, seconds: float) -> None:
         if self.on_top:
-            with self._guard():
-                self._refresh()
+            self._refresh()
 
     def on_key(self, name: str) -> None:
-        with self._guard():
-            self._refresh()
-            first, (x, y) = self.items()[0], self.pointer()
-            if name in TURNS and self.selected == self._onward and self.panel.quick:
-                self._accept(replace(first, choose=None, retype=None), TURNS[name])
-                return
-            for (left, top, right, bottom), choose in self.panel.hotspots.items():
-                if name == "MOUSE_LEFT" and left <= x < right and top <= y < bottom:
-                    self._accept(Item("", choose), 1)
-            super().on_key(name)
-
-    def on_release(self) -> None:
-        with self._guard():
-            super().on_release()
+        self._refresh()
+        first, (x, y) = self.items()[0], self.pointer()
+        if name in TURNS and self.selected == self._onward and self.panel.quick:
+            self._accept(replace(first, choose=None, retype=None), TURNS[name])
+            return
+        for (left, top, right, bottom), choose in self.panel.hotspots.items():
+            if name == "MOUSE_LEFT" and left <= x < right and top <= y < bottom:
+                self._accept(Item("", choose), 1)
+        super().on_key(name)
 
     def cancel(self) -> None:
         self._accept(self._rows[-1], 1)
 
     def draw_behind(self, canvas: Canvas) -> None:
         canvas.fill(fade(theme.INK, 0.7))
-        with self._guard():
-            super().draw_behind(canvas)
+        super().draw_behind(canvas)

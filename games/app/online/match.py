@@ -126,8 +126,10 @@ class OnlineMatch(MatchScreen):
 
     def update(self, seconds: float) -> None:
         if self._key != self.client.match_key:
-            self._end()
+            overlays = self.presenter.overlays
+            self._recorder.finish()
             self._begin()
+            self.presenter.overlays.take_over(overlays)
             self._cover(None)
         client, view = self.client, self.presenter.view
         self._seconds = seconds = min(seconds, LONGEST_FRAME)
@@ -273,12 +275,9 @@ class OnlineMatch(MatchScreen):
         elif name in ENTER:
             self.window.push(ChatEntry(self.window, self.client))
 
-    def _end(self) -> None:
+    def on_close(self) -> None:
         self._recorder.finish()
         self.presenter.overlays.close()
-
-    def on_close(self) -> None:
-        self._end()
         self.client.on_tick = lambda world, tick, final: None
 
 

@@ -41,7 +41,7 @@ class ReloadingMatch(DropInMatch):
 
     def __init__(self, file: str, *args: Any, bots: Sequence[str] = (), **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
-        self._lineup = bots
+        self._lineup, self._latest_choosing = bots, super()._choosing([])
         self._name, self._watcher = Path(file).name, GameFileWatcher(file)
         self.problem: ProblemScreen | None = None
         self.notice, self._notice_left = "", 0.0
@@ -62,18 +62,6 @@ class ReloadingMatch(DropInMatch):
             self._reload()
         super().update(seconds)
 
-    def on_key(self, name: str) -> None:
-        with self._showing_errors():
-            super().on_key(name)
-
-    def on_release(self) -> None:
-        with self._showing_errors():
-            super().on_release()
-
-    def rematch(self) -> None:
-        with self._showing_errors():
-            super().rematch()
-
     def _tick(self, quiet: bool) -> None:
         self._snapshot = self.world.snapshot(self._snapshot)
         orders = {seat: waiting.copy() for seat, waiting in self._orders.items()}
@@ -89,7 +77,7 @@ class ReloadingMatch(DropInMatch):
     def draw(self, canvas: Canvas, *, hud: bool | None = None) -> None:
         if not self._view_failed:
             self._view_failed = True
-            with self._showing_errors():
+            with self.showing_errors():
                 super().draw(canvas, hud=hud)
                 self._view_failed = False
                 self._proven = None if self._ticked else self._proven
@@ -106,7 +94,7 @@ class ReloadingMatch(DropInMatch):
         self._dismiss()
         old = self._proven or Progress(self.game, self.world, self._start)
         keep = {"Play on with the last version": self._play_on}
-        with self._showing_errors(f"{self._name} was not loaded", keep):
+        with self.showing_errors(f"{self._name} was not loaded", keep):
             game = with_bots(self._watcher.load(), self._lineup)
             settings, fresh = carried_settings(self.settings, game), game.new_world()
             game.open(fresh, self.seed, settings)
@@ -123,23 +111,23 @@ class ReloadingMatch(DropInMatch):
             self.recorder.close()  # A replay holds one version of the rules, so it ends here.
             self.game, self.settings, self._start, self._proven = game, settings, new.start, old
             self._show(world, presenter)
-            self._carry_orders()
+            self._carry_choices()
             without = f", without {', '.join(dropped)}" if dropped else ""
             self.notice, self._notice_left = f"Reloaded {self._name}{without}", NOTICE_SECONDS
             print(self.notice, file=sys.stderr)
         self._watcher.watch_modules()
 
-    def _adopt(self, choosing: Choosing) -> None:
-        """Take the choices, which may have been made in an earlier version of the game."""
-        super()._adopt(choosing)
-        self.settings = carried_settings(self.settings, self.game)
-        self._carry_orders()
+    def _choosing(self, seats: list[int]) -> Choosing:
+        self._latest_choosing = super()._choosing(seats)
+        return self._latest_choosing
 
-    def _carry_orders(self) -> None:
-        """Make the orders that are yet to be played into values of the present game's classes."""
-        self.brought, self._opening = (
+    def _carry_choices(self) -> None:
+        """Make unplayed orders, and an open screen's choices, into the present game's classes."""
+        choosing = self._latest_choosing
+        choosing.settings = carried_settings(choosing.settings, self.game)
+        self.brought, self._opening, choosing.brought = (
             {seat: new for seat, old in each.items() for new in carried_orders([old], self.game)}
-            for each in (self.brought, self._opening)
+            for each in (self.brought, self._opening, choosing.brought)
         )
         for seat, waiting in self._orders.items():
             self._orders[seat] = deque(carried_orders(waiting, self.game))
@@ -148,22 +136,22 @@ class ReloadingMatch(DropInMatch):
         self._play_on()
         players = {seat: each for seat, each in self.presenter.players.items() if seat < game.seats}
         before = self.game, self.settings
-        with self._showing_errors():
+        with self.showing_errors():
             self.recorder.close()
             self.game, self.settings = game, settings
-            self._carry_orders()
+            self._carry_choices()
             try:
                 self._begin(players, self.seed)
             except (Exception, SystemExit):
                 self.game, self.settings = before
-                self._carry_orders()
+                self._carry_choices()
                 raise
 
     def _play_on(self) -> None:
         self._view_failed = False
 
     @contextmanager
-    def _showing_errors(self, heading: str = "", choices: Choices | None = None) -> Iterator[None]:
+    def showing_errors(self, heading: str = "", choices: Choices | None = None) -> Iterator[None]:
         try:
             yield
         except (Exception, SystemExit) as error:  # A game that is being written can raise anything.

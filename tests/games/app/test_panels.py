@@ -180,6 +180,16 @@ def test_the_screen_before_a_match_chooses_its_settings_and_the_result_is_told_o
     assert view.results == [[0]]
 
 
+def test_a_choice_and_a_text_take_an_items_keywords_and_any_options():
+    from render import Item
+
+    picked = []
+    choice = Item.choice("Deck", [[1], [2, 3]], [1], picked.append, hint="Cards")
+    choice.turn(-1)
+    assert (choice.value, choice.hint, picked) == ("[1]", "Cards", [[2, 3]])
+    assert not Item.text("Name", "", print, enabled=False).enabled
+
+
 class Course(Component):
     level: U8 = default(0, within=(0, 2))
 

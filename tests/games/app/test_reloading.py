@@ -168,3 +168,46 @@ def test_a_file_that_is_saved_in_cp1252_is_named_and_the_next_save_mends_it(edit
     assert ": gem_run.py is not in UTF-8" in editor.problem()
     editor.save()
     assert editor.problem() is None
+
+
+def test_the_overlays_outlast_a_reload_and_a_rematch(editor, desk):
+    desk.tap("F1", "F2")
+    editor.save(SPEED, SPEED.replace("7", "3"))
+    assert editor.match.notice == "Reloaded gem_run.py"
+    assert [*editor.match.presenter.overlays.shown] == ["F1", "F2"]
+    editor.match.rematch()
+    desk.wait(2)
+    assert editor.match.presenter.overlays.shown["F1"].frames
+
+
+OWN_SCREEN = """
+import dataclasses, render
+
+class Settings(ecs.Component):
+    level: ecs.U8
+
+def own_view(view=GAME.view):
+    def before_match(setup):
+        level = render.Item.text("Level", "", lambda text: setup.change(level={"a": 2}[text]))
+        return render.Panel(f"{setup.settings.level}", [level])
+
+    (made := view()).before_match = before_match
+    return made
+
+GAME = dataclasses.replace(GAME, settings=Settings, view=own_view)
+"""
+
+
+def test_a_games_own_screen_outlasts_a_new_setting_and_an_error(editor, desk):
+    first, end = editor.first, '\nif __name__ == "__main__":'
+    assert end in first
+    editor.first = first.replace(end, OWN_SCREEN + end)
+    editor.save()
+    desk.tap("Down", "Return")  # A match with no settings cannot go on.
+    desk.tap("Escape", "Up", "Up", "Return", "Return", "b", "Return")
+    assert "KeyError: 'b'" in editor.problem()
+    desk.tap("Return", "Return", "a", "Return")
+    editor.save("level: ecs.U8", "level: ecs.U8\n    par: ecs.U8", ".level}", ".par}")
+    assert desk.window.screens[-1].heading == "0"
+    desk.tap("Down", "Return")
+    assert (editor.problem(), editor.match.settings.level) == (None, 2)
