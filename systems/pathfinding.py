@@ -63,6 +63,7 @@ def find_path(
     path: list[Cell] = []
     if not (_is_open(solid, x, y) and _is_open(solid, goal_x, goal_y)):
         return path
+    x, y, goal_x, goal_y = int(x), int(y), int(goal_x), int(goal_y)  # Numpy's unsigned would wrap.
     best = {(x, y): (0.0, _STAY)}  # The least cost of reaching a cell, and the last step.
     frontier = [(0.0, 0.0, 0.0, x, y)]
     while frontier:
@@ -113,7 +114,7 @@ class FlowField(NamedTuple):
         """
         x, y = cell
         across, down = _STEPS[self.arrivals[y, x] if _is_inside(self.arrivals, x, y) else _STAY]
-        return x - across, y - down
+        return int(x) - across, int(y) - down
 
 
 def flow_field(
@@ -129,7 +130,7 @@ def flow_field(
     for x, y in goals:
         if _is_open(solid, x, y):
             distances[y, x] = 0
-            queue.append((0.0, x, y))
+            queue.append((0.0, int(x), int(y)))
     while queue or heap:
         distance, x, y = queue.popleft() if queue else heappop(heap)
         if distance > distances[y, x]:

@@ -110,6 +110,12 @@ def test_a_walker_that_is_built_over_walks_out_and_one_off_the_grid_stays():
         assert not flow_field(solid, [outside]).reaches((0, 0))
 
 
+def test_a_view_may_give_cells_from_unsigned_columns():
+    solid, (left, right) = np.zeros((1, 3), bool), np.array([(0, 0), (2, 0)], np.uint8)
+    assert find_path(solid, right, left) == [(2, 0), (1, 0), (0, 0)]
+    assert flow_field(solid, [right]).next_cell(left) == (1, 0)
+
+
 @pytest.mark.parametrize(
     ("costs", "cause"),
     [([[0, 0]], "least that a cell"), ([[math.nan] * 2], "costs nan"), ([[1]], "as many rows")],
