@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ecs import EcsError, Game, Input, Order, World
-from ecs.internal import ORDERS_WAITING, checked_order
+from ecs.internal import ORDERS_WAITING, checked_order, fields_of
 from games.app import labels
 from games.app.labels import PAUSE_BUTTON
 from games.app.panels import MatchPanel
@@ -28,6 +28,8 @@ def view_of(game: Game) -> View:
     view = game.view and game.view()
     if not isinstance(view, View):
         raise EcsError(f"{game.name}'s view must return a render.View, not {view!r}")
+    if not set(view.own_settings) <= fields_of(game.settings).keys():
+        raise EcsError(f"own_settings must list fields of the settings: {view.own_settings!r:.60}")
     return view
 
 
@@ -68,12 +70,10 @@ class MatchPresenter:
 
     def cut_to(self, world: World) -> None:
         """Start afresh at another time in the match: no camera, effect or motion carries over."""
-        shown, self.view = [*self.overlays.shown], view_of(self.game)
+        overlays, self.view = self.overlays, view_of(self.game)
         self.poses = PoseInterpolator(self.view.pose(world), self.view.leap)
-        self.overlays.close()
         self.overlays = Overlays(world, self.view)
-        for key in shown:
-            self.overlays.on_key(key, self.window.devices.keyboard)
+        self.overlays.take_over(overlays)
 
     @property
     def touch(self) -> bool:

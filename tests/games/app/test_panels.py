@@ -5,7 +5,7 @@ from functools import partial
 
 import pytest
 
-from ecs import U8, Component, default
+from ecs import U8, Component, EcsError, default
 from games.hoops import HOOPS
 from net import Server
 from tests.ecs.ledger import LEDGER, Book, Build, Deck
@@ -188,6 +188,15 @@ def test_a_choice_and_a_text_take_an_items_keywords_and_any_options():
     choice.turn(-1)
     assert (choice.value, choice.hint, picked) == ("[1]", "Cards", [[2, 3]])
     assert not Item.text("Name", "", print, enabled=False).enabled
+
+
+@pytest.mark.parametrize("names", ["winning_score", ("wining_score",)])
+def test_own_settings_that_would_hide_nothing_are_refused(view, game, names):
+    from games.app.presenter import view_of
+
+    view.own_settings = names
+    with pytest.raises(EcsError, match="own_settings must list fields"):
+        view_of(game)
 
 
 class Course(Component):
