@@ -17,7 +17,6 @@ from ecs import (
     Prefab,
     Profiler,
     Schedule,
-    StructureError,
     World,
     rule,
     save_world,
@@ -83,8 +82,9 @@ USES = MOVES | {
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows has no interval timers")
 @pytest.mark.usefixtures("rules_mode")
-@pytest.mark.parametrize("schedule", [Schedule(labour), Schedule(idle, labour)], ids=["C", "mixed"])
-def test_a_signals_handler_can_read_during_a_rule_but_moves_no_row(schedule):
+@pytest.mark.parametrize("systems", [[labour], [idle, labour]], ids=["rules", "mixed"])
+def test_a_signals_handler_can_read_during_a_rule_but_moves_no_row(systems):
+    schedule = Schedule(*systems)
     schedule.run(Scene().world)
     scene, refused = Scene(turns=2**62), []
 
@@ -95,7 +95,7 @@ def test_a_signals_handler_can_read_during_a_rule_but_moves_no_row(schedule):
         for name, move in MOVES.items():
             try:
                 move(scene)
-            except StructureError:
+            except EcsError:
                 refused.append(name)
         raise KeyboardInterrupt
 
