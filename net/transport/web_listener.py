@@ -220,6 +220,8 @@ class WebConnection:
                 listener.counts.bytes_out += sent
                 del unsent[:sent]
         except Exception as error:
+            if self.receiver and isinstance(error, ConnectionError):
+                self._read(now)  # The peer may have said goodbye before it hung up.
             self._fail(error, now)
             return
         waiting = len(unsent) + (len(web.queue) if web else 0)

@@ -2,6 +2,7 @@
 
 import json
 import socket
+import sys
 import threading
 from dataclasses import replace
 
@@ -98,6 +99,29 @@ def test_closing_a_client_frees_its_seat_at_once(serve, connect, udp):
     play(stays, goes)
     goes.close()
     poll_until(lambda: "B" not in stays.names, stays, seconds=Limits().seat_hold / 2)
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="Windows discards what came before a reset")
+def test_a_seat_is_freed_though_the_server_first_writes_to_the_closed_client(serve, connect):
+    """A server does so when several players quit together, as it tells each of the others."""
+    server = serve()
+    (client := without_udp(connect(server.local_address))).quick_match()
+    play(client, ticks=1)
+    (guest,), done = server._core.lobby.guests.values(), threading.Event()
+
+    def quit_between_turns(now, ticked):
+        if not done.is_set():
+            client.close()
+            for _ in range(3):
+                for peer in list(server._core.peers):
+                    peer.notice("Someone has left")
+                server._flush(now)
+            done.set()
+
+    server._after_turn = quit_between_turns
+    assert done.wait(60)
+    poll_until(lambda: guest.peer is None)
+    assert guest.room is None
 
 
 @pytest.mark.parametrize("udp", [True, False])
