@@ -132,15 +132,17 @@ def _run_command(name: str, words: list[str]) -> int | None:
     for command in OWN_COMMANDS:
         function: Any = function_of(command)
         if command in words[:2]:  # Import only the command that is being run.
-            function = _with_game(resolve_name(function), name)
+            function = resolve_name(function)
+            if isinstance(function, App):  # It has subcommands, its own help, and no `game`.
+                own.command(function, name=command)
+                continue
+            function = _with_game(function, name)
         own.command(function, name=command, help=COMMANDS[command][1])
     return dispatch(own, OWN_COMMANDS, words)
 
 
 def _with_game(command: Callable[..., Any], name: str) -> Callable[..., Any]:
     """Return a command without its `game` parameter, which is filled in with `name`."""
-    if isinstance(command, App):
-        return command
     signature = inspect.signature(command)
     game = signature.parameters["game"]
 

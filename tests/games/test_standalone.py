@@ -13,7 +13,7 @@ from games.cli.shipping.own_files import OwnFiles
 from games.cli.shipping.own_server import named_server
 from games.errors import UsageError
 from games.hoops import HOOPS
-from games.standalone import run
+from games.standalone import OWN_COMMANDS, run
 from net import Address
 from net.stored import APPLICATION, data_folder
 
@@ -37,7 +37,7 @@ def test_a_game_is_the_only_one_in_its_application_and_has_its_own_folder(capsys
     assert data_folder().name == "hoops"
 
 
-@pytest.mark.parametrize("command", ["play", "join", "replay", "sim", "serve", "bot", "loadtest"])
+@pytest.mark.parametrize("command", OWN_COMMANDS)
 def test_no_command_asks_which_game(capsys, command):
     assert status(HOOPS, command, "--help") == 0
     usage = capsys.readouterr().out
@@ -50,6 +50,7 @@ def test_no_command_asks_which_game(capsys, command):
     ("game", "arguments", "line"),
     [
         (lambda: HOOPS, ["pack"], "hoops: there is no command 'pack'; there are: play, join"),
+        (lambda: HOOPS, ["admin", "rooms"], "hoops: no server is running"),
         (lambda: "hoops", [], "backcourt: run() takes an ecs.Game, not 'hoops'"),
         (lambda: replace(HOOPS, name="../up"), [], "backcourt: '../up' cannot name a program"),
         (lambda: replace(HOOPS, name="mine"), [], "backcourt: run() needs mine to be a global"),
