@@ -16,9 +16,8 @@ static void note_obstacle(probe *p, int32_t shape) {
     obstacle o;
     o.one_way = c->one_way_of(c, shape);
     if (c->dropping && is_one_way(o.one_way)) return;
-    solid_load(&o.solid, shapes, (size_t)shape);
+    load_obstacle(c, shape, &o);
     bound_shape(shapes, shape, &o.box);
-    o.planar = meet_in_plane(&c->solid, &o.solid);
     list_append(c->nearby, sizeof o, &o);
 }
 
@@ -72,7 +71,7 @@ bool meets_solid_side(const character *c, const obstacle *o, vec normal) {
 }
 
 bool is_passing_through(const character *c, vec at) {
-    const obstacle *all = c->nearby->items;
+    obstacle *all = c->nearby->items;
     for (int64_t i = 0; i < c->nearby->count; i++)
         if (is_one_way(all[i].one_way) && separation_at(c, all + i, at).gap < -catch_depth(c, all[i].one_way))
             return true;
@@ -81,7 +80,7 @@ bool is_passing_through(const character *c, vec at) {
 
 /* The gap is convex in time, so it is never less than its tangent says, and a step to where the tangent
  * reaches `target` is safe. */
-bool time_of_impact(const character *c, const obstacle *o, vec at, vec motion, double target, double tolerance,
+bool time_of_impact(const character *c, obstacle *o, vec at, vec motion, double target, double tolerance,
                     double *time, separation *s) {
     double length = v_length(motion);
     *time = 0;
@@ -98,10 +97,10 @@ bool time_of_impact(const character *c, const obstacle *o, vec at, vec motion, d
 cast_hit character_cast(character *c, vec at, vec motion, int32_t ignored) {
     bounds box;
     gather_obstacles(c, at, motion, &box);
-    const obstacle *all = c->nearby->items;
+    obstacle *all = c->nearby->items;
     cast_hit first = {.time = 1};
     for (int64_t i = 0; i < c->nearby->count; i++) {
-        const obstacle *o = all + i;
+        obstacle *o = all + i;
         double time;
         separation s;
         if (o->box.shape == ignored || !bounds_meet(&box, &o->box) ||

@@ -78,7 +78,7 @@ static void push_out(character *c, move_state *p) {
     for (int push = 0; push < MOST_PUSHES; push++) {
         bounds box;
         gather_obstacles(c, p->at, v_make(0, 0, 0), &box);
-        const obstacle *all = c->nearby->items;
+        obstacle *all = c->nearby->items;
         touch deepest = {.shape = NO_SHAPE};
         double gap = 0;
         bool leaving = false; /* A one-way platform does not end the jump of a character that is coming out of it. */
@@ -165,11 +165,13 @@ static double height_of_feet(const character *c, vec at) {
     return v_dot(at, c->up) - solid_reach(&core, v_mul(c->up, -1)) - c->solid.radius;
 }
 
-static obstacle obstacle_of(const character *c, int32_t shape) {
-    obstacle o = {.planar = false};
-    solid_load(&o.solid, c->forest->shapes, (size_t)shape);
-    o.planar = meet_in_plane(&c->solid, &o.solid);
-    return o;
+/* Return a shape's obstacle, which is valid until the next cast. One that is not nearby is loaded into `spare`. */
+static obstacle *obstacle_of(const character *c, int32_t shape, obstacle *spare) {
+    obstacle *all = c->nearby->items;
+    for (int64_t i = 0; i < c->nearby->count; i++)
+        if (all[i].box.shape == shape) return all + i;
+    load_obstacle(c, shape, spare);
+    return spare;
 }
 
 /* Any foot but a box's may touch the ground above its lowest point. */
@@ -248,9 +250,9 @@ static vec along_wedge(const character *c, const wedge *w, vec level) {
 /* Make the level move of a character that stood on `ground`. In a wedge, it can only follow a crease. */
 static void walk(character *c, move_state *p, int32_t ground, vec level) {
     if (v_dot(level, level) == 0) return;
-    obstacle under = obstacle_of(c, ground);
+    obstacle spare, *under = obstacle_of(c, ground, &spare);
     wedge w;
-    p->wedged = !is_walkable(c, separation_at(c, &under, p->at).normal) && find_wedge(c, p->at, 0, &w) &&
+    p->wedged = !is_walkable(c, separation_at(c, under, p->at).normal) && find_wedge(c, p->at, 0, &w) &&
                 w.ground.shape == w.shapes[0];
     if (!p->wedged) {
         slide(c, p, level, NO_SHAPE);
@@ -295,9 +297,9 @@ static bool land(character *c, move_state *p, double reach, double highest) {
 static void step_up(character *c, vec start, int32_t ground, vec level, move_state *p) {
     double length = v_length(level), floor = height_of_feet(c, start);
     if (has_tapered_foot(c)) {
-        obstacle under = obstacle_of(c, ground);
-        separation s = separation_at(c, &under, start);
-        if (s.gap < c->skin) floor = height_of_touch(c, &under, start, &s);
+        obstacle spare, *under = obstacle_of(c, ground, &spare);
+        separation s = separation_at(c, under, start);
+        if (s.gap < c->skin) floor = height_of_touch(c, under, start, &s);
     }
     vec rise = v_mul(c->up, floor + c->max_step - height_of_feet(c, start));
     move_state high = {v_along(start, rise, character_cast(c, start, rise, NO_SHAPE).time), .ground.shape = NO_SHAPE};

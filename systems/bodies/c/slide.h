@@ -51,21 +51,29 @@ vec character_deflect(const character *c, const move_state *p, vec velocity);
 
 static inline vec level_part(vec v, vec up) { return v_along(v, up, -v_dot(v, up)); }
 
-typedef struct { solid solid; bounds box; one_way one_way; bool planar; } obstacle;
-typedef struct { double time, gap; vec normal; const obstacle *obstacle; } cast_hit;
+/* A move asks again and again how the character lies to an obstacle at one place, so the last answer is kept. */
+typedef struct { solid solid; bounds box; one_way one_way; bool planar; vec asked_at; separation answer; } obstacle;
+typedef struct { double time, gap; vec normal; obstacle *obstacle; } cast_hit;
 
 static inline bool is_one_way(one_way collider) { return v_dot(collider.side, collider.side) > 0; }
 /* A character that is deeper than this in a one-way platform is passing through it. */
 static inline double catch_depth(const character *c, one_way platform) { return 2 * c->skin + platform.rise; }
 
 /* How the character would lie at a place. The normal points from the obstacle to the character. */
-static inline separation separation_at(const character *c, const obstacle *o, vec at) {
+static inline separation separation_at(const character *c, obstacle *o, vec at) {
+    if (at.e[0] == o->asked_at.e[0] && at.e[1] == o->asked_at.e[1] && at.e[2] == o->asked_at.e[2]) return o->answer;
     solid self = c->solid;
-    self.centre = at;
-    if (!o->planar || at.e[2] != o->solid.centre.e[2]) return solids_separation(&o->solid, &self);
+    self.centre = o->asked_at = at;
+    if (!o->planar || at.e[2] != o->solid.centre.e[2]) return o->answer = solids_separation(&o->solid, &self);
     solid other = o->solid;
     (is_rectangle(&other) ? &other : &self)->half.e[2] = ample_depth(&self, &other);
-    return solids_separation(&other, &self);
+    return o->answer = solids_separation(&other, &self);
+}
+
+static inline void load_obstacle(const character *c, int32_t shape, obstacle *o) {
+    solid_load(&o->solid, c->forest->shapes, (size_t)shape);
+    o->planar = meet_in_plane(&c->solid, &o->solid);
+    o->asked_at = v_make(NAN, NAN, NAN);
 }
 
 /* obstacles.c: make sure that `nearby` has all that a move could meet, and write the move's own bounds to `box`. */
@@ -82,7 +90,7 @@ bool is_passing_through(const character *c, vec at);
  * their number. */
 int faces_beside(const solid *s, vec normal, vec faces[3]);
 /* Find when, from 0 to 1, a move brings the gap down to `target`. */
-bool time_of_impact(const character *c, const obstacle *o, vec at, vec motion, double target, double tolerance,
+bool time_of_impact(const character *c, obstacle *o, vec at, vec motion, double target, double tolerance,
                     double *time, separation *s);
 /* Return the first obstacle that a move hits, which is valid until the next cast. With no hit, the time
  * is 1. Of two obstacles that are hit at once, the older wins. */
