@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from ecs import Array
+from ecs import Array, EcsError
 from systems.extension import ffi, lib
 
 LARGEST = 1e15
@@ -19,7 +19,7 @@ Given = tuple[Array | float, int | None]
 """An argument's values, and how many rows they are; None if one stands for all."""
 
 
-class CollisionError(ValueError):
+class CollisionError(EcsError, ValueError):
     """Input was refused, or there are more results than the limit allows."""
 
 
