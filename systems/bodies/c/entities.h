@@ -37,6 +37,11 @@ static inline entity entity_of(const rule_run *run, const collider_ref *collider
     return (entity){world->numbered[slot->table], (size_t)slot->row};
 }
 
+/* Return the number by which a match's records name a collider: its serial, or outside matches its id. */
+static inline int64_t name_in(int32_t match, const collider_ref *collider) {
+    return match == OUTSIDE_MATCHES ? *collider->id : collider->serial;
+}
+
 /* Return an entity's component, or NULL if it has none. */
 static inline void *component_of(entity e, const rule_word *kind, size_t size) {
     char *column = ecs_column(e.table, (int32_t)kind->integer);

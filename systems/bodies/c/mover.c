@@ -17,9 +17,7 @@ static double cosine(double angle) {
 }
 
 static int64_t name_of(const scene *s, int32_t match, int32_t shape) {
-    if (shape == NO_SHAPE) return NOBODY;
-    const collider_ref *collider = collider_of(s, match, shape);
-    return match == OUTSIDE_MATCHES ? *collider->id : collider->serial;
+    return shape == NO_SHAPE ? NOBODY : name_in(match, collider_of(s, match, shape));
 }
 
 /* A character, and what it takes to get from a shape in its way to an entity. */

@@ -11,9 +11,9 @@ from ecs import I64, Component, Game, Input, Match, Member, OneMatch, Results, S
 from games.app.reloading.carry_over import Progress, carry_over, contents_of
 from games.catalog import find_game
 from systems import Position, Velocity
-from systems.bodies import Mover, move_characters
+from systems.bodies import Body, Mover, move_characters
 from systems.collision import Shape
-from tests.systems.bodies.scenes import DOWN, DT, SOLID
+from tests.systems.bodies.scenes import DOWN, DT, FALLING, SOLID, heap, pen
 
 ARENA = Path(__file__).parents[3] / "examples" / "arena"
 
@@ -78,6 +78,31 @@ def test_serials_keep_their_meaning_as_scenery_comes_and_goes(rules_mode):
         assert (key.opens, key.doors) == (71, len(doors) + len(more))
         assert mover.standing
         assert at.xyz == pytest.approx((1, 1.5, 0), abs=0.02)
+
+
+def test_bodies_fall_on_added_scenery_as_on_the_first():
+    """Added pieces have higher serials than the bodies, yet come first among their contacts."""
+
+    def heap_among(count):
+        def scenery(world):
+            _, at, boxes, _ = pen(2.6)
+            pieces = Position(xyz=at.xyz[:count]), Shape.box(boxes.size[:count]), SOLID
+            world.matches.add_scenery(count, *pieces)
+
+        game = replace(
+            version([(0, 1)]).game, scenery=scenery, schedule=FALLING,
+            setup=lambda world, matches: heap(world, 40, 3, 0, matches[0]),
+        )  # fmt: skip
+        game.open(world := game.new_world(), 0)
+        return Progress(game, world, contents_of(world))
+
+    whole = heap_among(5)
+    worlds = whole.world, carry_over(heap_among(1), whole)[0]
+    for _ in range(200):
+        for world in worlds:
+            FALLING.run(world)
+    first, added = (world.grid(Position, Body)[0].xyz for world in worlds)
+    assert np.array_equal(first, added)
 
 
 def test_a_wall_that_is_painted_in_mid_match_is_drawn_and_stops_a_player(desk, tmp_path):

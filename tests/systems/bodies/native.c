@@ -107,7 +107,7 @@ static int tick(int lanes) {
         [POSITION] = {.size = sizeof *now.position}, {.size = sizeof *now.shape}, {.size = sizeof *now.collider},
         {.size = sizeof *now.velocity}, {.size = sizeof *now.rotation}, {.size = sizeof *now.spin},
         {.size = sizeof *now.body}, {.size = sizeof *now.joint},
-        {.previous = {(char *)now.warm_starts, senders, now.warm_count, 0}},
+        {.previous = {(char *)now.warm_starts, senders, now.warm_count, 0}, .current = {(char *)sent}},
     };
     ecs_world world = {tables, tables, 3, kinds, KINDS, .version = 1, .scenery_version = 1, .slots = slots};
     rule_part part = {MATCHES * EACH, columns, serials, &bodies};
@@ -129,7 +129,8 @@ static int tick(int lanes) {
     int fault = bodies_simulate(&run);
     int64_t count = kinds[WARM_START].current.count;
     require(!fault || !count, "a tick that fails sends nothing");
-    if (!fault) memcpy(now.warm_starts, sent, (size_t)(now.warm_count = count) * sizeof *sent);
+    if (!fault) now.warm_count = count;
+    memmove(now.warm_starts, kinds[WARM_START].current.records, (size_t)count * sizeof *sent);
     return fault;
 }
 

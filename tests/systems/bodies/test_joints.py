@@ -1,11 +1,14 @@
 """Joints against what mechanics says that they do, in the plane and in space."""
 
 import math
+from contextlib import nullcontext
+from functools import partial
 
 import numpy as np
 import pytest
 
 from ecs import Level, Match, OneMatch, Schedule, World, rule
+from ecs.game.isolation import named_row
 from systems import Position, Rotation, Velocity
 from systems.bodies import Body, BodyError, Joint, JointBreak, Spin
 from systems.collision import Shape
@@ -338,7 +341,78 @@ def test_a_bad_joint_names_its_match_among_many():
     before = world.checksum()
     with pytest.raises(BodyError, match="is 999") as raised:
         FALLING.run(world)
-    assert (raised.value.match, world.checksum()) == (1, before)
+    assert (named_row(raised.value, 3), world.checksum()) == (1, before)
+
+
+def test_a_joint_cannot_be_scenery():
+    shop = Workshop(scenery=(1, Joint.weld(1, 2, NONE)))
+    with pytest.raises(BodyError, match=r"Joint of entity \d+ is scenery") as raised:
+        shop.step()
+    assert not hasattr(raised.value, "match")
+
+
+def beads(shop, radii):
+    """Return 20 spheres of radius 0.03 in all directions from the origin, and their places."""
+    ways = np.random.default_rng(0).normal(size=(20, 3)) * (1, 1, not shop.flat)
+    at = ways / np.linalg.norm(ways, axis=1)[:, None] * radii * 0.03
+    return shop.add(at, Shape.sphere(0.03), shop.body(mass=1), GHOST), at
+
+
+@pytest.mark.parametrize("radii", [5, 300])
+@pytest.mark.parametrize(
+    "make",
+    [
+        Joint.weld,
+        partial(Joint.hinge, motor_force=1e6),
+        partial(Joint.hinge, limits=(0, 0)),
+        partial(Joint.slider, axis=(0.6, 0.8, 0), motor_force=1e6),
+    ],
+    ids=["weld", "brake", "limits", "slider"],
+)
+def test_a_small_body_is_held_still_on_a_long_arm(shop, make, radii):
+    ids, at = beads(shop, radii)
+    shop.join(make(shop.ground, shop.serial(ids), NONE), len(ids))
+    assert abs(shop.path(ids, 1) - at).max() < 2e-4
+
+
+@pytest.mark.parametrize("radii", [10, 300])
+def test_a_spring_on_a_long_arm_sags_as_its_frequency_says(shop, radii):
+    bob = shop.add((radii * 0.03, 0, 0), Shape.sphere(0.03), shop.body())
+    shop.join(Joint.hinge(shop.ground, shop.serial(bob), NONE, frequency=5, damping_ratio=1))
+    assert shop.path(bob, 1)[-1, 1] == pytest.approx(-G / (2 * math.pi * 5) ** 2, rel=0.02)
+
+
+@pytest.mark.parametrize("bead_first", [True, False])
+def test_a_bead_slides_any_distance_along_a_rail(shop, bead_first):
+    bead = shop.add(NONE, Shape.sphere(0.01), shop.body())
+    ends = (shop.serial(bead), shop.ground)[:: 1 if bead_first else -1]
+    joint = shop.join(Joint.slider(*ends, NONE, (0.8, 0.6, 0)))
+    assert abs(shop.path(bead, 4) @ (-0.6, 0.8, 0)).max() < 1e-4
+    assert shop.joint(joint).position == pytest.approx(48 if bead_first else -48, rel=0.01)
+
+
+@pytest.mark.parametrize(
+    ("make", "radii"),
+    [
+        (Joint.hinge, 1000),
+        (Joint.weld, 500),
+        (partial(Joint.distance, at_b=NONE, length=1), 40),
+    ],
+)
+def test_an_anchor_that_is_too_far_from_its_body_is_refused(shop, make, radii):
+    ids, _ = beads(shop, radii)
+    shop.join(make(shop.serial(ids[0]), shop.ground, NONE))
+    before = shop.world.checksum()
+    with pytest.raises(BodyError, match=f"Joint.at_a of .* is {radii * 0.03:g} from its body"):
+        shop.step()
+    assert shop.world.checksum() == before
+
+
+def test_a_sprung_ball_takes_a_long_arm_only_in_the_plane(shop):
+    ids, _ = beads(shop, 10)
+    shop.join(Joint.ball(shop.ground, shop.serial(ids[0]), NONE, frequency=5))
+    with nullcontext() if shop.flat else pytest.raises(BodyError, match=r"Joint\.at_b .* too far"):
+        shop.step()
 
 
 def test_a_car_drives_over_bumps(flat):
@@ -407,9 +481,10 @@ def test_no_joint_that_is_taken_ever_gives_nan_or_is_refused_later(seed):
         return values * luck.integers(-signed, 2, values.shape)
 
     body = Body(mass=wild(-8, 11), locked=luck.integers(0, 64, count))
-    ids = shop.add(wild(-3, 6, 3, signed=True), body, Shape.box(wild(-3, 5, 3) + 1e-3))
+    sizes = wild(-3, 5, 3) + 1e-3
+    ids = shop.add(wild(-3, 6, 3, signed=True), body, Shape.box(sizes))
     a, serials = luck.integers(0, count, count), shop.serial(ids)
-    points = {name: wild(-9, 9, 3, signed=True) for name in ("at_a", "at_b")}
+    near = shop.at(ids) + sizes * wild(-9, 0, 3, signed=True)
     numbers = {
         name: wild(-9, 5.9) for name in ("motor_force", "frequency", "damping_ratio", "swing")
     }
@@ -423,7 +498,8 @@ def test_no_joint_that_is_taken_ever_gives_nan_or_is_refused_later(seed):
             upper=wild(-9, 14),
             motor_speed=wild(-9, 8, signed=True),
             target=wild(-9, 14, signed=True),
-            **points,
+            at_a=near[a],
+            at_b=near[a - 1],
             **numbers,
         ),
         count,

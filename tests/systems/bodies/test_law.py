@@ -28,12 +28,14 @@ from tests.systems.bodies.scenes import (
     DOWN,
     DT,
     FALLING,
+    FLOOR,
     PILL,
     SOLID,
     about,
     heap,
     heaps,
     pen,
+    spawn,
     stack,
 )
 
@@ -215,6 +217,27 @@ def test_what_a_world_remembers_of_sleepers_and_pairs_changes_nothing(seed):
             meddling[(tick // 25 + 2 * seed) % len(meddling)]()
         step_beside_a_new_world(shop)
         assert shop.asleep(boxes).sum() > 8
+
+
+def test_sleepers_keep_their_warm_starts_whatever_other_matches_do():
+    world = World()
+    world.matches.add_scenery(*FLOOR)
+    tops = [spawn(world, stack(5), match=each)[-1] for each in world.matches.open([0, 1, 2])]
+
+    def kept(match):
+        run(world, 0, 2, FALLING)
+        sent = world.events(WarmStart)
+        return sent.normal[sent.match == match].tolist()
+
+    run(world, 0, 90, FALLING)
+    assert world.get(tops, Body).asleep.all()
+    first = kept(0)
+    assert len(first) == 5
+    assert kept(1) == kept(2) == first
+    world.matches.close(world.matches.ids[2])
+    assert kept(1) == first
+    world.set(tops[1], Velocity(xyz=(0, 1, 0)))
+    assert kept(0) == first != kept(1)
 
 
 def test_a_body_falls_asleep_against_a_character_who_stands_on_sleepers():

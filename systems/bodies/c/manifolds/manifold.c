@@ -347,9 +347,12 @@ static void fill_manifold(const solid *a, const solid *b, const feature *f, bool
     for (int i = 0; planar && i < m->count; i++) m->arms[i].e[2] = 0;
 }
 
-static bool find_solid_manifold(const solid *a, const solid *b, vec travel, double margin, double slop, manifold *m) {
-    solid deepened, moved;
+bool find_manifold(const solid *a, const solid *b, const vec *way, double margin, double slop, manifold *m) {
+    assert(margin >= 0 && slop > 0);
+    const vec travel = v_make(way->e[0], way->e[1], way->e[2]);
     bool planar = meet_in_plane(a, b);
+    if (planar && a->radius + b->radius == 0) return find_flat_manifold(a, b, travel, margin, slop, m);
+    solid deepened, moved;
     if (planar && !a->polygon && !b->polygon) {
         deepened = *a;
         moved = *b;
@@ -373,13 +376,6 @@ static bool find_solid_manifold(const solid *a, const solid *b, vec travel, doub
         if (planar && (a->polygon || b->polygon)) moved.centre.e[2] = start.e[2];
         b = &moved;
     }
-}
-
-bool find_manifold(const solid *a, const solid *b, const vec *way, double margin, double slop, manifold *m) {
-    assert(margin >= 0 && slop > 0);
-    const vec travel = v_make(way->e[0], way->e[1], way->e[2]);
-    if (a->radius + b->radius == 0 && meet_in_plane(a, b)) return find_flat_manifold(a, b, travel, margin, slop, m);
-    return find_solid_manifold(a, b, travel, margin, slop, m);
 }
 
 bool is_face_normal(const solid *s, vec out) {

@@ -170,7 +170,7 @@ static inline void start_actor(const step *s, actor *a) {
 int add_scenery(step *s, int32_t match, int32_t shape) {
     const collider_ref *collider = s->scene->colliders + shape;
     entity e = entity_of(s->run, collider);
-    actor *a = new_actor(s, collider, e, match == OUTSIDE_MATCHES ? *collider->id : collider->serial);
+    actor *a = new_actor(s, collider, e, name_in(match, collider));
     if (!a) return RULE_NO_MEMORY;
     solid_load(&a->solid, &s->scene->shapes, (size_t)shape);
     measure(a, collider->rotation);
@@ -311,9 +311,8 @@ int add_actors(step *s, loaded_match *m) {
     list_reset(&s->late);
     list_reset(&s->by_name);
     const collider_ref *each = in->colliders + in->first[m->match], *end = in->colliders + in->first[m->match + 1];
-    if (s->dormant && s->dormant->colliders.list.count == end - each) each = end;
     for (; each < end; each++) {
-        if (s->dormant && comes_next(&s->dormant->colliders, each->serial)) continue;
+        if (s->dormant && (each = skip_dormant(s->dormant, each)) == end) break;
         int fault = add_actor(s, m, each, each->serial);
         if (fault) return fault;
     }

@@ -21,11 +21,11 @@ typedef struct { int32_t a, b; int64_t warm_start; float time; int32_t count; } 
 static inline void inherit_impulses(contact *c, int32_t count, const warm_start *old) {
     float nearest[MOST_POINTS] = {INFINITY, INFINITY, INFINITY, INFINITY}, sum = 0;
     int32_t nearest_new[MOST_POINTS] = {0, 0, 0, 0};
-    for (int32_t i = 0; i < count; i++) {
-        for (int j = 0; j < MOST_POINTS; j++) {
+    for (int32_t i = 0; count > 1 && i < count; i++) {
+        VECTOR_LOOP for (int j = 0; j < MOST_POINTS; j++) { /* It vectorises with a mask, and not with a branch. */
             float x = old->x[j] - c->points[i].arm[0], y = old->y[j] - c->points[i].arm[1];
             float z = old->z[j] - c->points[i].arm[2], squared = x * x + y * y + z * z;
-            nearest_new[j] = squared < nearest[j] ? i : nearest_new[j];
+            nearest_new[j] += (i - nearest_new[j]) & -(squared < nearest[j]);
             nearest[j] = lesser_f(squared, nearest[j]);
         }
     }
@@ -263,8 +263,7 @@ int report_contacts(step *s) {
         warm_start *kept = s->warm_starts + from->warm_start;
         assert(from->warm_start < s->sent);
         impulses clean;
-        for (size_t k = 0; k < sizeof clean / sizeof(float); k++)
-            ((float *)&clean)[k] = flush_to_zero(((const float *)&c->impulses)[k]);
+        copy_flushed((float *)&clean, (const float *)&c->impulses, sizeof clean / sizeof(float));
         memcpy(kept->normal, clean.normal, sizeof kept->normal);
         memcpy(kept->friction, clean.friction, sizeof kept->friction);
         memcpy(kept->angular, clean.angular, sizeof kept->angular);

@@ -50,7 +50,7 @@ static void visit_scenery(probe *p, int32_t shape) {
     const rule_run *run = w->step->run;
     if (!filters_block(p->filter, in->shapes.filter + shape) ||
         vector_of(entity_of(run, c), run->links + ONE_WAY_KIND) ||
-        are_joined(w->step, owner_of(w->step, w->swept), w->match == OUTSIDE_MATCHES ? *c->id : c->serial))
+        are_joined(w->step, owner_of(w->step, w->swept), name_in(w->match, c)))
         return;
     solid s;
     solid_load(&s, &in->shapes, (size_t)shape);

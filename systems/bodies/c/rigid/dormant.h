@@ -31,6 +31,22 @@ static inline bool comes_next(name_set *set, int64_t name) {
     return set->next < set->list.count && names[set->next] == name;
 }
 
+/* Return the first of a match's colliders, from `each` on, that is not dormant; or their end. Every dormant name is
+ * among the colliders, in the same order, so an exponential search finds where the two part. */
+static inline const collider_ref *skip_dormant(dormant *d, const collider_ref *each) {
+    name_set *set = &d->colliders;
+    for (int64_t leap = 1, growing = true; leap; leap = growing ? 2 * leap : leap / 2) {
+        int64_t last = set->next + leap - 1;
+        if (last < set->list.count && ((const int64_t *)set->list.items)[last] == each[leap - 1].serial) {
+            set->next += leap;
+            each += leap;
+        } else {
+            growing = false;
+        }
+    }
+    return each;
+}
+
 /* Whether the next dormant pair comes before the pair of the names `a` and `b`. */
 static inline bool dormant_comes_first(const dormant *d, int64_t a, int64_t b) {
     if (d->next_pair == d->pairs.count) return false;

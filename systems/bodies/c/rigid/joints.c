@@ -10,6 +10,15 @@
 #define NO_LIMIT 1e18f
 /* A slider's axis lies in the plane if its z is within this of 0. */
 #define IN_PLANE 1e-6f
+/* An anchor's leverage is how many times further a push moves it by turning its body than by shifting it, summed
+ * over three pushes at right angles. On a sphere, it is five times the square of the distance in radii.
+ *
+ * Beyond MOST_LEVERAGE, floats cannot tell a joint's rows apart, and the solver would drop one as redundant. Two
+ * joints gain energy far sooner: a distance joint, whose one row lets the anchor whip round, and a ball with a motor
+ * or a spring, whose three free rows are solved one at a time. */
+#define MOST_LEVERAGE 4.6e5
+#define MOST_DISTANCE_LEVERAGE 2100
+#define MOST_DRIVEN_BALL_LEVERAGE 100
 
 typedef struct { int64_t name, id; joint_record *record; } joint_ref;
 /* A joint that is simulated for the first time, with its anchors and axis in its bodies' frames. */
@@ -31,6 +40,16 @@ const joint_record *record_of(const step *s, const loaded_joint *l) {
 /* Return a record's floats, which lie side by side from `at_a` on. */
 static inline const float *numbers_of(const joint_record *j) {
     return (const float *)((const char *)j + offsetof(joint_record, at_a));
+}
+
+static inline entity entity_with_id(const step *s, const int64_t *id) {
+    return entity_of(s->run, &(collider_ref){.id = id});
+}
+
+int check_scenery_joints(const step *s) {
+    const rule_query *query = s->run->links[JOINT_QUERY].pointer;
+    if (!query->first[0]) return RULE_OK;
+    return refusal(s, "Joint", entity_with_id(s, query->rows[1]), "is scenery; spawn it in a match");
 }
 
 static bool check_joint(rule_run *run, entity e, const joint_record *j) {
@@ -149,7 +168,7 @@ static inline bool lies_in_plane(const loaded_joint *l, const joint_record *j) {
 
 static int add_joint(step *s, int32_t match, const joint_ref *ref) {
     rule_run *run = s->run;
-    entity e = entity_of(run, &(collider_ref){.id = &ref->id});
+    entity e = entity_with_id(s, &ref->id);
     loaded_joint *l = list_add(&s->loaded_joints, sizeof *l);
     if (!l) return RULE_NO_MEMORY;
     l->record = ref->record;
@@ -245,13 +264,52 @@ static inline int32_t features_of(const joint_record *j) {
     return (j->motor_force > 0) << MOTOR | (j->frequency > 0) << SPRING | limited << LIMIT;
 }
 
-static void fill_constraint(const step *s, const loaded_joint *l, const joint_record *j, constraint *c) {
+/* The trace of a body's inverse inertia; or 0 for an end that does not give way. */
+static inline float ease_of_turning(const actor *a) {
+    return a && a->role == DYNAMIC ? a->motion.diagonal[0] + a->motion.diagonal[1] + a->motion.diagonal[2] : 0;
+}
+
+/* Within twice a lone body's least size, which is where most anchors are, no anchor has too much. */
+static inline bool has_too_much_leverage(const joint_record *j, const actor *a, const float *arm) {
+    float x = arm[0], y = arm[1], z = arm[2];
+    if (!a || (x * x + y * y + z * z < 4 * a->size * a->size && a->assembly == NOBODY) || a->role != DYNAMIC)
+        return false;
+    const float *d = a->motion.diagonal, *p = a->motion.products;
+    float turning = d[0] * (y * y + z * z) + d[1] * (z * z + x * x) + d[2] * (x * x + y * y) -
+                    2 * (p[0] * y * z + p[1] * z * x + p[2] * x * y);
+    bool driven_ball = j->kind == BALL_JOINT && j->motor_force + j->frequency > 0 && d[0] + d[1] > 0;
+    double most = j->kind == DISTANCE_JOINT ? MOST_DISTANCE_LEVERAGE : MOST_LEVERAGE;
+    return turning * a->mass > (driven_ball ? MOST_DRIVEN_BALL_LEVERAGE : most);
+}
+
+static int refuse_anchor(const step *s, const loaded_joint *l, int side, const float *arm) {
+    char cause[120];
+    snprintf(cause, sizeof cause, "is %g from its body's centre, too far for so small a body; move it nearer",
+             v_length(v_load(arm)));
+    return refusal(s, side ? "Joint.at_b" : "Joint.at_a", entity_with_id(s, &l->id), cause);
+}
+
+/* A slider's rows act at b's anchor, which may slide far from a. So if a is much the easier to turn, each anchor
+ * goes back along its own body's axis, until b's lies beside a. */
+static void recentre_slider(const step *s, const loaded_joint *l, constraint *c) {
+    enum { MUCH = 17 }; /* At a ratio that bodies often have, rounding would decide anew in each tick. */
+    if (ease_of_turning(end_of(s, l, 0)) <= MUCH * ease_of_turning(end_of(s, l, 1))) return;
+    vec on_a = v_load(c->axis), on_b = q_rotate(q_load(c->twist), on_a), apart = v_load(c->separation);
+    double slid = v_dot(apart, on_a);
+    v_store(c->arm_a, v_along(v_load(c->arm_a), on_a, -slid));
+    v_store(c->arm_b, v_along(v_load(c->arm_b), on_b, -slid));
+    v_store(c->separation, v_along(apart, v_sub(on_b, on_a), -slid));
+}
+
+static int fill_constraint(const step *s, const loaded_joint *l, const joint_record *j, constraint *c) {
     quaternion a = q_load(l->ends[0].rotation), b = q_load(l->ends[1].rotation);
     vec anchors[2] = {v_add(origin_of(l, 0), q_rotate(a, v_load(j->anchor_a))),
                       v_add(origin_of(l, 1), q_rotate(b, v_load(j->anchor_b)))};
     for (int side = 0; side < 2; side++) {
         actor *end = end_of(s, l, side);
-        v_store(side ? c->arm_b : c->arm_a, end ? v_sub(anchors[side], centre_of_mass(end)) : v_make(0, 0, 0));
+        float *arm = side ? c->arm_b : c->arm_a;
+        v_store(arm, end ? v_sub(anchors[side], centre_of_mass(end)) : v_make(0, 0, 0));
+        if (has_too_much_leverage(j, end, arm)) return refuse_anchor(s, l, side, arm);
         if (end) end->touched = end->joined = true;
     }
     v_store(c->separation, v_sub(anchors[1], anchors[0]));
@@ -260,6 +318,7 @@ static void fill_constraint(const step *s, const loaded_joint *l, const joint_re
     v_store(c->across, turns_in_plane ? v_make(0, 0, 0) : q_rotate(a, across_of(v_load(j->axis_a))));
     quaternion rest = {v_load(j->rest), j->rest[3]};
     q_store(c->twist, q_product(q_product(b, rest), q_inverse(a)));
+    if (j->kind == SLIDER_JOINT) recentre_slider(s, l, c);
     c->lower = greater_f(j->lower, -NO_LIMIT);
     c->upper = lesser_f(j->upper, NO_LIMIT);
     c->swing = j->swing < (float)PI ? j->swing : NO_LIMIT;
@@ -269,8 +328,9 @@ static void fill_constraint(const step *s, const loaded_joint *l, const joint_re
     c->spring = (softness){0, 0};
     if (j->frequency > 0) c->spring = softness_of(2 * PI * j->frequency * s->substep, j->damping_ratio, s->substep);
     c->position = j->position;
-    for (int i = 0; i < JOINT_IMPULSES - 1; i++) c->impulses[i] = flush_to_zero(j->impulses[i]);
+    copy_flushed(c->impulses, j->impulses, JOINT_IMPULSES - 1);
     c->impulses[JOINT_IMPULSES - 1] = 0;
+    return RULE_OK;
 }
 
 enum { JOINT_FUEL = 32 };
@@ -285,8 +345,8 @@ int add_constraints(step *s, const loaded_match *m) {
         int32_t form = j->kind * FEATURES + features_of(j);
         if (!c || s->joints.sources.status || !couple(&s->joints, end_of(s, l, 0), end_of(s, l, 1), form))
             return RULE_NO_MEMORY;
-        fill_constraint(s, l, j, c);
-        int fault = rule_burn(s->run, JOINT_FUEL);
+        int fault = fill_constraint(s, l, j, c);
+        if (!fault) fault = rule_burn(s->run, JOINT_FUEL);
         if (fault) return fault;
     }
     return RULE_OK;
@@ -300,7 +360,7 @@ int report_joints(step *s) {
         if (!r) return RULE_NO_MEMORY;
         r->to = l->record;
         r->position = flush_to_zero(c->position);
-        for (int k = 0; k < JOINT_IMPULSES; k++) r->impulses[k] = flush_to_zero(c->impulses[k]);
+        copy_flushed(r->impulses, c->impulses, JOINT_IMPULSES);
         bool driven = c->motor_impulse > 0 && c->motor_speed != 0 &&
                       fabsf(r->position - l->record->position) > fabsf(c->motor_speed) * s->dt / 2;
         for (int side = 0; driven && side < 2; side++)

@@ -211,6 +211,7 @@ int bodies_simulate(rule_run *run) {
         !check_complete(run, run->links, PART_KIND, COLLIDER_KIND))
         return RULE_REFUSED;
     int fault = begin(s, run);
+    if (!fault) fault = check_scenery_joints(s);
     for (int32_t match = OUTSIDE_MATCHES; !fault && match < run->match_count; match++) {
         if (!is_masked_in(run, match) || !(has_bodies(s, match) || has_joints(s, match))) continue;
         fault = scene_meter(run, s->scene, match);
@@ -219,6 +220,7 @@ int bodies_simulate(rule_run *run) {
         if (!fault) fault = scene_meter(run, s->scene, match);
     }
     if (!fault) fault = finish_loaded(s);
+    if (!fault) fault = complete_warm_starts(s);
     if (!fault) fault = send_breaks(s);
     if (!fault) fault = send_impacts(s);
     keep_warm_starts(s, fault ? 0 : s->sent);

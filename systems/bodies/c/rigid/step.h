@@ -165,6 +165,18 @@ static inline float flush_to_zero(float value) {
     return ((fabsf(value) > 1e-18f) & (fabsf(value) < 1e30f)) ? value : 0;
 }
 
+/* Marks a short loop that gcc should turn into vector instructions. It would unroll the loop first, and prelude.h
+ * turns off the pass that vectorises unrolled code. */
+#if defined(__GNUC__) && !defined(__clang__)
+#define VECTOR_LOOP _Pragma("GCC unroll 1")
+#else
+#define VECTOR_LOOP
+#endif
+
+static inline void copy_flushed(float *restrict to, const float *from, int count) {
+    VECTOR_LOOP for (int i = 0; i < count; i++) to[i] = flush_to_zero(from[i]);
+}
+
 /* Return an actor. The index may also be one past the last, for the end of a loop. */
 static inline actor *actor_at(const step *s, int32_t index) {
     assert(index >= 0 && index <= s->actors.count);
@@ -251,6 +263,8 @@ int add_rider_mass(step *s, actor *owner, vec feet, float mass);
 void start_motion(const step *s, actor *a);
 
 /* joints.c */
+/* Refuse a Joint that is scenery. */
+int check_scenery_joints(const step *s);
 /* Load the match's joints. It may return DORMANT_NEEDED. */
 int add_joints(step *s, const loaded_match *m);
 bool is_planar_joint(const step *s, const loaded_joint *l);

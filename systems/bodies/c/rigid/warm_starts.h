@@ -1,5 +1,8 @@
 /* The last tick's WarmStart events, and room for this tick's. Within a match, both are in the order of
- * the pairs. */
+ * the pairs.
+ *
+ * For as long as this tick's are just the first of the last tick's over again, they are counted in `sent` and
+ * not yet copied. In a world that is all asleep, they never are: the last tick's list becomes this tick's. */
 #ifndef BODIES_WARM_STARTS_H
 #define BODIES_WARM_STARTS_H
 #include "step.h"
@@ -37,15 +40,15 @@ static inline int index_warm_starts(step *s) {
     return RULE_OK;
 }
 
-/* Begin to look up a match's old warm starts. A body's pairs with scenery come before its others. Scenery has
- * the lowest serials of a match, but outside matches it may have higher ids than some bodies. */
+/* Begin to look up a match's old warm starts. A body's pairs with scenery come before its others. Scenery mostly
+ * has the lowest names, but not if a reload has added it, or if it came after a body that is outside matches. */
 static inline void open_warm_starts(step *s, int32_t match) {
     const scene *in = s->scene;
     warm_range old = ((warm_range *)s->warm_ranges.items)[match + 1];
     s->old_first = old.first;
     s->old_end = old.end;
-    s->names_rise = match != OUTSIDE_MATCHES || !in->scenery || in->first[0] == in->scenery ||
-                    *in->colliders[in->scenery - 1].id < *in->colliders[in->scenery].id;
+    s->names_rise = !in->scenery || in->first[match] == in->first[match + 1] ||
+                    name_in(match, in->colliders + in->scenery - 1) < in->colliders[in->first[match]].serial;
 }
 
 /* Return the place of a pair's old warm start, or NOBODY. Pairs are looked up in order, so the match's
@@ -72,9 +75,10 @@ static inline warm_start *add_warm_starts(step *s, int64_t count) {
         more = more > AT_A_TIME ? more : AT_A_TIME;
         warm_start *room = s->run->emit_unfilled(s->run, s->run->links[WARM_START_KIND].integer, more);
         if (!room) return NULL;
+        s->old = (const void *)old_warm_starts(s)->records;
+        if (s->sent > s->reserved) memcpy(room, s->old, (size_t)s->sent * sizeof *room);
         s->warm_starts = room - s->reserved;
         s->reserved += more;
-        s->old = (const void *)old_warm_starts(s)->records;
     }
     s->sent += count;
     return s->warm_starts + s->sent - count;
@@ -82,14 +86,33 @@ static inline warm_start *add_warm_starts(step *s, int64_t count) {
 
 /* Send some old warm starts again, for pairs that sleep. */
 static inline bool carry_warm_starts(step *s, int64_t first, int64_t count) {
+    if (!s->reserved && first == s->sent) {
+        s->sent += count;
+        return true;
+    }
     warm_start *room = add_warm_starts(s, count);
     if (room) memcpy(room, s->old + first, (size_t)count * sizeof *room);
     return room;
 }
 
-/* Take back from the world all but the first `kept` of this call's warm starts. */
+/* Copy the warm starts that have only been counted, unless the last tick's whole list can be handed on. */
+static inline int complete_warm_starts(step *s) {
+    const ecs_kind *kind = warm_start_kind(s);
+    bool whole_list = s->sent == kind->previous.count && !kind->current.count;
+    return s->sent <= s->reserved || whole_list || add_warm_starts(s, 0) ? RULE_OK : RULE_NO_MEMORY;
+}
+
+/* Leave the world with the first `kept` of this call's warm starts, which must be complete, and no more. */
 static inline void keep_warm_starts(step *s, int64_t kept) {
-    warm_start_kind(s)->current.count -= s->reserved - kept;
+    ecs_kind *kind = warm_start_kind(s);
+    if (kept > s->reserved) { /* No later system reads what an earlier one sent in the last tick. */
+        ecs_events empty = kind->current;
+        kind->current = kind->previous;
+        kind->previous = empty;
+        kind->by_match.size = 0;
+    } else {
+        kind->current.count -= s->reserved - kept;
+    }
     s->sent = s->reserved = 0;
 }
 

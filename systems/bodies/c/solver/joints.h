@@ -286,9 +286,22 @@ INLINE wide feature_impulse(const problem *p, const joint_batch *j, int t, wide 
     return drive ? stop_impulse(p, last, mass, speed, position - j->lower, soft) - back : -back;
 }
 
+/* Soften the locks before the features are solved, by changing the speeds that the locks are to cancel. A lock gives
+ * way under its load less its reaction to the features. Were the reaction softened too, a small body on a long arm
+ * would be left with a huge spin. */
+static void soften_locks(const problem *p, const joint_batch *j, wide speeds[MOST_ROWS]) {
+    for (int k = 0; k < j->locks; k++) {
+        wide load = j->impulses[k];
+        for (int t = k + 1; t < j->term_count; t++) load += j->rows[j->terms[t].row].coupled[k] * j->impulses[t];
+        wide give = (1 - p->joint.mass_scale) * (load * mass_of(j->rows[k].mass, w_all(0)) - speeds[k]);
+        speeds[k] += give;
+        for (int i = j->locks; i < j->row_count; i++) speeds[i] -= j->rows[i].coupled[k] * give;
+    }
+}
+
 /* Solve a batch once. With `realign`, the bodies have just been given the last substep's impulses along
  * the old rows, so the rows are placed again and the difference is made up. */
-static void solve_joints(const problem *p, joint_batch *j, const slot_arrays *slots, bool springs, bool realign) {
+INLINE void solve_joints(const problem *p, joint_batch *j, const slot_arrays *slots, bool springs, bool realign) {
     pair_twist v = gather_pair(slots->velocity, &j->sides);
     if (realign) {
         wrench before = whole_wrench(j);
@@ -306,6 +319,7 @@ static void solve_joints(const problem *p, joint_batch *j, const slot_arrays *sl
         for (int k = 0; k < i && k < locks; k++) speeds[i] -= j->rows[i].coupled[k] * speeds[k];
         changes[i] = w_all(0);
     }
+    if (springs && rows > locks) soften_locks(p, j, speeds);
     for (int t = locks; t < j->term_count; t++) {
         int row = j->terms[t].row;
         wide impulse = feature_impulse(p, j, t, speeds[row], springs), change = impulse - j->impulses[t];
@@ -322,7 +336,8 @@ static void solve_joints(const problem *p, joint_batch *j, const slot_arrays *sl
             change = -speeds[i] * j->rows[i].mass;
             for (int k = i + 1; k < rows; k++) change -= j->rows[k].coupled[i] * changes[k];
             changes[i] = change;
-            if (springs) change = p->joint.mass_scale * (j->impulses[i] + change) - j->impulses[i];
+            /* With no features, scaling the impulse does what soften_locks does, in less time. */
+            if (springs && rows == locks) change = p->joint.mass_scale * (j->impulses[i] + change) - j->impulses[i];
             j->impulses[i] += change;
         }
         sum = plus(sum, &j->rows[i].unit, change);
