@@ -50,17 +50,22 @@ static inline bool hulls_meet(const hull *a, const hull *b) {
     return squared <= cores + (a->radius + b->radius) * sqrtf(squared) + 1e-30f;
 }
 
-/* The box is wider than `extent` by more than all the rounding to float can take away. `whole` is
+/* A box is wider than `extent` by more than all the rounding to float can take away. `whole` is
  * the sum of the shape's sizes. */
+static inline void bound_axis(bounds *box, int k, const float *centre, const float *extent, float whole) {
+    float reach = extent[k] * 1.000001f + (fabsf(centre[k]) * 2e-7f + whole * 1e-12f + 1e-37f);
+    box->low[k] = centre[k] - reach;
+    box->high[k] = centre[k] + reach;
+    assert(box->low[k] < centre[k] && centre[k] < box->high[k]);
+}
+
+/* As a loop, gcc passes the extents through memory, and the loads stall. */
 static inline bounds bounds_around(const float *centre, const float *extent, float whole,
                                    int32_t shape) {
     bounds box = {.shape = shape};
-    for (int k = 0; k < 3; k++) {
-        float reach = extent[k] * 1.000001f + (fabsf(centre[k]) * 2e-7f + whole * 1e-12f + 1e-37f);
-        box.low[k] = centre[k] - reach;
-        box.high[k] = centre[k] + reach;
-        assert(box.low[k] < centre[k] && centre[k] < box.high[k]);
-    }
+    bound_axis(&box, 0, centre, extent, whole);
+    bound_axis(&box, 1, centre, extent, whole);
+    bound_axis(&box, 2, centre, extent, whole);
     return box;
 }
 
