@@ -44,7 +44,7 @@ class MapObject(NamedTuple):
     points: tuple[tuple[float, float], ...]
     """The corners of a polygon or a polyline."""
     properties: Mapping[str, Any]
-    id: int
+    id: int = 0
     """Tiled's number for the object, which is what a property of type `object` holds."""
 
 
