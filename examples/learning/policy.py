@@ -14,43 +14,54 @@ REPEAT = 4
 # Places in Hoops' observation. The manual's page on learning has them all.
 HOOP, BALL, MATE = slice(2, 4), slice(5, 7), slice(37, 39)
 NEAR_RIVAL, FAR_RIVAL = slice(48, 50), slice(59, 61)
-TO_HOOP, CHANCE, CAN_SOAR, GATHERED, SHOT_CLOCK, RISE, HOLDING = 4, 15, 17, 18, 21, 32, 33
-COMPASS = [(0, 0), (1, 0), (1, 1), (0, 1), (-1, 1), (-1, 0), (-1, -1), (0, -1), (1, -1)]
-HOOPS_APART = (5.02, 0)
+TO_HOOP, SHOT_FLIES, POSSESSION, CAN_SOAR, GATHERED = 4, 12, 14, 17, 18
+RISE, HOLDING, MATE_SOARS = 32, 33, 46
+
+# Distances, in the observation's units.
+HOOPS_APART = 5.02
 GUARDING = 0.16
-JUMP, SHOOT, THROW, FAKE = range(1, 5)
-RANGE, LEAST_CHANCE, LATE = 1.4, 0.1, 0.8
-"""A dribbler may go up within an observed distance of the hoop: with the least chance from the
-floor, or for a dunk, or once a share of the shot clock has run."""
+BEHIND_ARC = 1.27
+SHOOTING_RANGE = 1.6
 TOP = 0.2
 """The observed upward pace below which a jump is at its top."""
 
+PLACES = 6
+"""Where to run: nowhere, to the ball, to the arc, or in the way of the ball or either opponent."""
+TURNS = np.exp(2j * np.pi * np.arange(8) / 8)
+"""Eight directions in which to run, as turns from the way to the hoop."""
+NOTHING, JUMP, SHOOT, THROW, FAKE = MOVES = range(5)
+
 
 def press_hoops(seen, choices):
-    """Run in a direction or to a place; hold turbo or not; and press at most one button."""
-    way, turbo, button = choices.T
-    ball, hoop = seen[:, BALL], seen[:, HOOP]
-    guarded = (ball, seen[:, NEAR_RIVAL], seen[:, FAR_RIVAL])
-    in_the_way = [each + GUARDING * unit(hoop - HOOPS_APART - each) for each in guarded]
-    stick = np.take(COMPASS, way, axis=0, mode="clip").astype(np.float32)
-    for number, place in enumerate((ball, hoop, *in_the_way), len(COMPASS)):
-        stick[way == number] = place[way == number]
-    stick, aim = np.rint(8 * unit(stick)), np.rint(31 * unit(seen[:, MATE]))
-    button = np.where((seen[:, HOLDING] > 0) & (button != THROW), with_ball(seen, button), button)
-    jump, shoot, throw, fake = (button == each for each in (JUMP, SHOOT, THROW, FAKE))
-    return np.column_stack([stick, aim, jump, shoot, throw, 0 * turbo, turbo, fake]).astype(int)
+    """Run to a place or in a direction; hold turbo or not; and make at most one move.
 
+    Each way of scoring is one choice, or a learner would never find the harder ones. In attack,
+    `JUMP` sprints at the rim and soars when it can. With the ball, `SHOOT` stops, rises and lets
+    go at the top. A teammate who soars always gets the lob. Ways on the floor are complex numbers.
+    """
+    way, turbo, move = choices.T
+    hoop, ball, mate, near, far = (
+        seen[:, each] @ (1, 1j) for each in (HOOP, BALL, MATE, NEAR_RIVAL, FAR_RIVAL)
+    )
+    ahead, own_hoop = unit(hoop), hoop - HOOPS_APART
+    in_the_way = [each + GUARDING * unit(own_hoop - each) for each in (ball, near, far)]
+    places = [0 * ball, ball, hoop - BEHIND_ARC * ahead, *in_the_way]
+    stick = np.array([*places, *np.outer(TURNS, ahead)])[way, np.arange(len(seen))]
 
-def with_ball(seen, button):
-    """Make every shot a jump shot that leaves at the top, and take no hopeless one."""
-    hopeful = (seen[:, CHANCE] > LEAST_CHANCE) | (seen[:, SHOT_CLOCK] > LATE)
-    may_rise = (seen[:, TO_HOOP] < RANGE) & (hopeful | (seen[:, CAN_SOAR] > 0))
-    dribbling = np.where((button == JUMP) | (button == SHOOT), JUMP * may_rise, button)
-    return np.where(seen[:, GATHERED] > 0, SHOOT * (seen[:, RISE] < TOP), dribbling)
+    holds, gathered = seen[:, HOLDING] > 0, seen[:, GATHERED] > 0
+    drives = (move == JUMP) & (seen[:, POSSESSION] > 0) & (seen[:, SHOT_FLIES] == 0)
+    rises = (move == SHOOT) & holds & (seen[:, TO_HOOP] < SHOOTING_RANGE)
+    stick = np.where(rises | (holds & gathered), 0, np.where(drives, ahead, stick))
+    jump = np.where(drives, seen[:, CAN_SOAR] > 0, (move == JUMP) | rises)
+    shoot = np.where(holds, gathered & (seen[:, RISE] < TOP), move == SHOOT)
+    throw = (move == THROW) | (seen[:, MATE_SOARS] > 0)
+    stick, aim = np.round(8 * unit(stick)), np.round(31 * unit(mate))
+    buttons = jump, shoot, throw, 0 * turbo, np.where(rises, 0, turbo | drives), move == FAKE
+    return np.column_stack([stick.real, stick.imag, aim.real, aim.imag, *buttons]).astype(int)
 
 
 def unit(ways):
-    return ways / (np.sqrt((ways * ways).sum(axis=1, keepdims=True)) + 1e-6)
+    return ways / (abs(ways) + 1e-6)
 
 
 def press_pong(seen, choices):
@@ -58,7 +69,7 @@ def press_pong(seen, choices):
     return (choices - 1) * 0.025
 
 
-MENUS = {"hoops": ([len(COMPASS) + 5, 2, 5], press_hoops), "pong": ([3], press_pong)}
+MENUS = {"hoops": ([PLACES + len(TURNS), 2, len(MOVES)], press_hoops), "pong": ([3], press_pong)}
 
 
 def act(game, layers, seen):

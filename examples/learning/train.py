@@ -1,4 +1,4 @@
-"""Train a side of Hoops, or of Pong, against the normal bots with Stable-Baselines3's PPO.
+"""Train a side of Hoops, or of Pong, against the bots with Stable-Baselines3's PPO.
 
 pip install -c constraints.txt -e ".[training]"
 python examples/learning/train.py hoops trained
@@ -27,7 +27,7 @@ from games.hoops import HOOPS, Tally
 from games.learning import VectorEnv
 from games.pong import PONG
 
-LEARNERS, ROLLOUT = 256, 32
+LEARNERS, ROLLOUT = 1024, 16
 TEST_MATCHES, TEST_SEED, TEST_STEPS = 100, 10**9, 6000
 Count = Annotated[int, cyclopts.Parameter(validator=cyclopts.validators.Number(gte=1))]
 
@@ -56,7 +56,7 @@ def pong_reward(world, seat):
 
 
 TASKS = {
-    "hoops": (replace(HOOPS, reward=hoops_reward), (0, 1), 12_000_000),
+    "hoops": (replace(HOOPS, reward=hoops_reward), (0, 1), 16_000_000),
     "pong": (replace(PONG, reward=pong_reward), (0,), 1_000_000),
 }
 """The game with its shaped reward, the learners' seats, and the steps to train for."""
@@ -65,11 +65,12 @@ TASKS = {
 class Adapter(VecEnv):
     """Stable-Baselines3 has a vector API of its own, a little older than Gymnasium's."""
 
-    def __init__(self, game, seats):
+    def __init__(self, game, seats, bots):
         self.envs = envs = VectorEnv(
             game,
             LEARNERS // len(seats),
             seats=seats,
+            bots=bots,
             repeat=policy.REPEAT,
             autoreset_mode="SameStep",
         )
@@ -110,10 +111,15 @@ class Adapter(VecEnv):
     set_attr = env_method = None  # Stable-Baselines3 declares these methods; PPO calls neither.
 
 
-def evaluate(game, seats, layers):
+def evaluate(game, seats, bots, layers):
     """Return the share of wins and the mean lead, in matches that training never sees."""
     envs = VectorEnv(
-        game, TEST_MATCHES, seats=seats, repeat=policy.REPEAT, max_episode_steps=TEST_STEPS
+        game,
+        TEST_MATCHES,
+        seats=seats,
+        bots=bots,
+        repeat=policy.REPEAT,
+        max_episode_steps=TEST_STEPS,
     )
     seen, _ = envs.reset(seed=TEST_SEED)
     wins, leads, playing = 0, 0, np.ones(envs.num_envs, bool)
@@ -129,9 +135,9 @@ def evaluate(game, seats, layers):
 class Monitor(BaseCallback):
     """Moves the progress bar. Now and then it tests the policy, and saves it and the curve."""
 
-    def __init__(self, game, seats, steps, checks, folder, bar):
+    def __init__(self, game, seats, bots, steps, checks, folder, bar):
         super().__init__()
-        self.game, self.seats, self.folder, self.bar = game, seats, folder, bar
+        self.game, self.seats, self.bots, self.folder, self.bar = game, seats, bots, folder, bar
         self.interval = steps / checks
         self.task, self.curve = bar.add_task(f"Training {game.name}", total=steps), []
 
@@ -150,7 +156,7 @@ class Monitor(BaseCallback):
         network = self.model.policy
         tensors = [*network.mlp_extractor.policy_net.parameters(), *network.action_net.parameters()]
         layers = [each.detach().numpy() for each in tensors]
-        wins, lead = evaluate(self.game, self.seats, layers)
+        wins, lead = evaluate(self.game, self.seats, self.bots, layers)
         steps, seconds = self.num_timesteps, time.process_time()
         self.curve.append({"steps": steps, "cpu_seconds": seconds, "wins": wins, "lead": lead})
         print(
@@ -167,7 +173,7 @@ def plot(curve, path):
     millions = [point["steps"] / 1e6 for point in curve]
     wins, lead = figure.subplots(1, 2)
     wins.plot(millions, [100 * point["wins"] for point in curve], "o-")
-    wins.set(xlabel="million steps", ylabel="% won against normal bots", ylim=(-3, 103))
+    wins.set(xlabel="million steps", ylabel="% won against the bots", ylim=(-3, 103))
     lead.plot(millions, [point["lead"] for point in curve], "o-")
     lead.set(xlabel="million steps", ylabel="mean lead, in points")
     figure.savefig(path, metadata={"Software": None})
@@ -178,6 +184,7 @@ def train(
     folder: Path,
     /,
     *,
+    bots: Literal["easy", "normal", "hard"] = "normal",
     steps: Count | None = None,
     checks: Count = 10,
     seed: int = 0,
@@ -188,6 +195,7 @@ def train(
     Args:
         game: What to learn.
         folder: Where to write. It is made if need be, and must hold no earlier policy.
+        bots: Whom to train and test against.
         steps: How many decisions to learn from. By default, enough to beat the bots.
         checks: How many times to test and save it, besides once at the start.
         seed: For the network and the matches.
@@ -203,16 +211,16 @@ def train(
     steps = steps or usual_steps
     model = PPO(
         "MlpPolicy",
-        Adapter(shaped, seats),
+        Adapter(shaped, seats, bots),
         learning_rate=lambda left: 2e-3 * max(left, 0.05),
         n_steps=ROLLOUT,
-        batch_size=1024,
+        batch_size=2048,
         n_epochs=2,
         gamma=0.98,
         gae_lambda=0.9,
         ent_coef=0.005,
         policy_kwargs={
-            "net_arch": [64, 64],
+            "net_arch": [128, 128],
             "activation_fn": torch.nn.ReLU,
             "optimizer_kwargs": {"eps": 1e-5, "fused": True},
         },
@@ -220,7 +228,7 @@ def train(
         device="cpu",
     )
     with Progress() as bar:
-        model.learn(steps, Monitor(shaped, seats, steps, checks, folder, bar))
+        model.learn(steps, Monitor(shaped, seats, bots, steps, checks, folder, bar))
     print(f"To play against it: backcourt play {game} --bots 2={folder / 'policy.py'}")
 
 

@@ -17,7 +17,7 @@ TRAIN = Path(__file__).parents[3] / "examples" / "learning" / "train.py"
 def test_ppo_gets_better_at_pong_and_its_result_takes_a_seat(tmp_path, capsys):
     if not find_spec("stable_baselines3"):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("it needs the extra named training")
-    command = [sys.executable, TRAIN, "pong", tmp_path, "--steps", "200000", "--checks", "1"]
+    command = [sys.executable, TRAIN, "pong", tmp_path, "--steps", "400000", "--checks", "1"]
     subprocess.run(command, check=True, timeout=600)
     before, after = json.loads((tmp_path / "curve.json").read_text())
     assert after["lead"] > before["lead"] + 5
