@@ -11,7 +11,7 @@ from itertools import cycle
 import numpy as np
 
 from ecs import BOT, Bots, Input, Match, OneMatch, World, bot
-from games.hoops.bots import arcade_attack, arcade_defence, attack, chase, defence
+from games.hoops.bots import arcade_attack, arcade_defence, attack, chase, defence, safety
 from games.hoops.bots.ladder import LADDER, Rung
 from games.hoops.bots.sight import Move, Sight, look
 from games.hoops.bots.skills import ARCADE_SKILLS, CLASSIC_SKILLS, Skill
@@ -80,6 +80,8 @@ def _choose(match: OneMatch, see: Sight, board: Scoreboard) -> Move:
         )
     if ball.holder == see.me.who:
         return arcade_attack.lead(match, see) if arcade else attack.lead(match, see)
+    if safety.gets_back(match, see):
+        return Move(vector(COURT.centre, 0))
     if ball.state in (MAKE, MISS):  # Bots treat a make and a miss alike: they cannot see the roll.
         hurries = arcade and see.skill.sprints and TEAM[ball.thrower] != TEAM[see.me.who]
         return Move(chase.box_out(match, see), turbo=hurries)

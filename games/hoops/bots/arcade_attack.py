@@ -60,7 +60,7 @@ def lead(match: OneMatch, see: Sight) -> Move:
         and not (open_lane or good)
         and passing.is_better(see, max(promise, WORTH_A_PASS))
     )
-    if skill.passes and wanted and passing.lane_is_clear(see):
+    if skill.passes and wanted and passing.lane_is_clear(match, see):
         return Move(me.at, direction(passing.throw_to_mate(see)), throw=True)
 
     hasty = 1 - see.whim < skill.rush_chance and promise > GOOD_SHOT[1]
@@ -118,7 +118,8 @@ def _release(match: OneMatch, see: Sight) -> Move:
     due = me.height == 0 or aloft >= TOP_TICK - 0.5 + error * see.skill.release_error
     guard, alert = nearest_rival(see), see.whim < see.skill.act_chance
     if shot_blocker(match, me.who, COURT, BLOCKING) != NOBODY:
-        if see.whim < see.skill.act_chance / 2 and see.skill.passes and passing.lane_is_clear(see):
+        looks_up = see.whim < see.skill.act_chance / 2 and see.skill.passes
+        if looks_up and passing.lane_is_clear(match, see):
             return Move(me.at, direction(passing.throw_to_mate(see)), throw=True)
     elif alert and aloft > TOP_TICK / 2 and distance(guard.at, me.at) < BLOCKING.reach:
         due = due or guard.height + guard.rise > BLOCKING.lowest

@@ -5,7 +5,7 @@ back into the lane and shove. So guarding one play opens another.
 """
 
 from ecs import Array, OneMatch
-from games.hoops.bots import defence
+from games.hoops.bots import defence, safety
 from games.hoops.bots.scouting import Wariness, are_selfish, wariness, wary_of
 from games.hoops.bots.sight import Athlete, Move, Sight, is_nearer, ticks_aloft
 from games.hoops.constants import (
@@ -57,7 +57,7 @@ READ_SHARE = 0.85
 RIM_JUMP_TICKS = 14
 """Ticks before a slam at which a defender jumps to meet it."""
 WARY_SHOVES = 4
-"""How many times as often a defender shoves once fully wary of the rim."""
+"""How many times as often a defender shoves once fully wary of the rim, with a teammate behind."""
 
 
 def guard(match: OneMatch, see: Sight) -> Move:
@@ -83,6 +83,7 @@ def guard(match: OneMatch, see: Sight) -> Move:
         to_help = length(to_hoop(match, holder, COURT)) - HELP_DEPTH
         gap = max(DOUBLE_TEAM, to_help * wary.rim)
         spot = defence.guarding_spot(see, rival, gap, max(wary), GIVING_GROUND)
+    spot = safety.stay_home(match, see, rival, spot)
     spins = holder != NOBODY and match.player(holder, Player).slipping > 0
     keen = skill.act_chance if spins else skill.swipe_chance * (1 - wary.shot / 2)
     swipes = defence.swipes(match, see, keen)
@@ -138,8 +139,13 @@ def _place_in(player: Athlete, ticks: int) -> Array:
 
 
 def _shoves(match: OneMatch, see: Sight, rival: Athlete, wary: Wariness) -> bool:
-    """Tell whether to shove a sprinter, who will be in reach and not yet able to take off."""
-    eager = see.whim < see.skill.shove_chance * (1 - wary.shot + (WARY_SHOVES - 1) * wary.rim)
+    """Tell whether to shove a sprinter, who will be in reach and not yet able to take off.
+
+    A shove that fails opens the rim, so a wary defender shoves only with a teammate behind them.
+    """
+    backed = COURT.from_hoop(TEAM[rival.who], see.mate.at) < DUNKING.take_off_range
+    wary_shoves = WARY_SHOVES if backed else 0
+    eager = see.whim < see.skill.shove_chance * (1 - wary.shot + (wary_shoves - 1) * wary.rim)
     if not (eager and see.skill.sprints and match.player(rival.who, Player).pace > 1):
         return False
     then = _place_in(rival, SHOVING.wind_up_ticks)
@@ -171,7 +177,7 @@ def _protect_rim(match: OneMatch, see: Sight, soarer: Athlete) -> Move:
     spot = soarer.at + way - direction(way) * DUNKING.arm
     luck = match.roll("bot guess", see.me.who, tick=match.tick + left)
     timed = luck < max(see.skill.block_chance, wariness(match, see, soarer).rim)
-    due = left == (RIM_JUMP_TICKS if timed else BLOCKING.rim_ticks)
+    due = left <= (RIM_JUMP_TICKS if timed else BLOCKING.rim_ticks)
     away = distance(spot, see.me.at)
     nearer = is_nearer(see.me.who, away, distance(spot, see.mate.at))
     leaps = see.skill.jumps and due and nearer and away < 2 * CONTEST_RANGE

@@ -25,7 +25,8 @@ LAST_TICKS = 24
 RELEASE_HEIGHT = 24
 DODGE_RANGE = 34
 SWERVE = 0.8
-SHIELD_RANGE = 24
+SHIELD_RANGE = (24, 36)
+"""By style: how near a defender is when a bot moves the ball to its far side."""
 
 
 def run_number(match: OneMatch) -> int:
@@ -64,7 +65,7 @@ def lead(match: OneMatch, see: Sight) -> Move:
     if me.height == 0 and not stuck:
         looks_up = alert and ball.age > 2 * SETTLE_TICKS
         wanted = passing.is_called(match, see) or (looks_up and passing.is_better(see, promise))
-        if wanted and passing.lane_is_clear(see):
+        if wanted and passing.lane_is_clear(match, see):
             return Move(goal, direction(passing.throw_to_mate(see)), throw=True)
 
     rises = good and alert and shot.movement == 0 and me.height == 0
@@ -95,6 +96,6 @@ def round_defenders(see: Sight, goal: Array) -> Array:
 def ball_side(see: Sight, *, shielding: bool) -> Array:
     """Keep the ball toward the hoop, or on the far side from a defender who is close."""
     me = see.me
-    if shielding and distance(closest := nearest_rival(see).at, me.at) < SHIELD_RANGE:
+    if shielding and distance(closest := nearest_rival(see).at, me.at) < SHIELD_RANGE[see.style]:
         return direction(me.at - closest)
     return direction(vector(COURT.hoop_x(TEAM[me.who]), 0) - me.at)

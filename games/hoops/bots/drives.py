@@ -12,6 +12,7 @@ from systems.basketball.components import (
     TEAM,
     Ball,
     Player,
+    Terms,
 )
 from systems.basketball.plane import distance, length
 
@@ -25,8 +26,8 @@ WORTH_A_DUNK = 55
 """The least chance at which a bot goes up for a dunk."""
 SHOVE_RANGE, SLIP_TICKS = 32, 4
 """How near a shover must be to worry a bot, and how long before the shove lands it spins."""
-SPIN_RANGE = (55, 118)
-"""The distances from the hoop between which a bot spins past its defender."""
+NEAREST_SPIN, FURTHEST_SPIN, FURTHEST_LONE_SPIN = 55, 118, 160
+"""Distances from the hoop between which a bot spins past its defender, with a teammate or alone."""
 SPIN_TURBO = 0.2
 """The share of the turbo bar that a bot wants left after a spin."""
 BREAK_LEAD = 10
@@ -54,17 +55,21 @@ def sees_shove(match: OneMatch, see: Sight) -> bool:
 
 def spins_to_rim(match: OneMatch, see: Sight) -> bool:
     """Tell whether a defender is close enough to turn, and the rim to reach before they recover."""
-    me, guard, (nearest, furthest) = see.me, nearest_rival(see), SPIN_RANGE
+    me, guard = see.me, nearest_rival(see)
     player, turned = match.player(me.who, Player), match.player(guard.who, Player).off_balance > 0
     return (
         see.skill.sprints
         and see.whim < see.skill.slip_chance / 2
         and player.turbo > SHOVING.slip_turbo_cost + SPIN_TURBO
         and match.single(Ball).dribbling
-        and nearest < length(to_hoop(match, me.who, COURT)) < furthest
+        and NEAREST_SPIN < length(to_hoop(match, me.who, COURT)) < _furthest_spin(match)
         and distance(guard.at, me.at) < SHOVING.turn_reach
         and not turned
     )
+
+
+def _furthest_spin(match: OneMatch) -> int:
+    return FURTHEST_LONE_SPIN if match.single(Terms).team_size == 1 else FURTHEST_SPIN
 
 
 def charges(match: OneMatch, see: Sight) -> bool:
@@ -78,7 +83,7 @@ def charges(match: OneMatch, see: Sight) -> bool:
         return False
     hoop = me.at + rim
     breaks = all(distance(rival.at, hoop) > length(rim) + BREAK_LEAD for rival in see.rivals)
-    if breaks or (beaten and length(rim) < SPIN_RANGE[1]):
+    if breaks or (beaten and length(rim) < _furthest_spin(match)):
         return True
     plan = match.roll("bot drive", me.who, tick=attack.run_number(match))
     cutting = match.single(Ball).holder != me.who
@@ -87,5 +92,5 @@ def charges(match: OneMatch, see: Sight) -> bool:
 
 def is_crowded(match: OneMatch, see: Sight) -> bool:
     """Tell whether a defender is close enough to turn, but the rim too far to be worth a spin."""
-    far = length(to_hoop(match, see.me.who, COURT)) > SPIN_RANGE[1]
+    far = length(to_hoop(match, see.me.who, COURT)) > _furthest_spin(match)
     return far and distance(nearest_rival(see).at, see.me.at) < SHOVING.turn_reach

@@ -1,10 +1,11 @@
 """Whether the holder should pass: is the teammate calling or better placed, and the lane clear?"""
 
 from ecs import Array, OneMatch
+from games.hoops.bots.scouting import fear_of_steals
 from games.hoops.bots.sight import Sight
 from games.hoops.constants import CATCHING, COURT, DRIBBLING, PASSING, SHOOTING
 from systems import clamp
-from systems.basketball.components import TEAM, Player
+from systems.basketball.components import ARCADE, TEAM, Player
 from systems.basketball.plane import along, direction, distance
 from systems.basketball.shot import defender_loss, distance_loss
 
@@ -15,6 +16,8 @@ LEAD = 0.8
 LANE_WIDTH = CATCHING.reach + 3
 LANE_SPREAD = 0.08
 """How much a passing lane widens for each unit of its length, as defenders get time to step in."""
+WARY_SPREAD = 0.3
+"""What a bot that fully fears steals adds to `LANE_SPREAD`: a run's speed over a pass's."""
 EDGE = 0.25
 """How many more points a teammate's shot must promise than the holder's, to be worth a pass."""
 PRESSED_RANGE, PRESSED_EDGE = 23, 0.3
@@ -61,12 +64,20 @@ def _mates_promise(see: Sight) -> float:
     return min(chance, 100) * (3 if out > shooting.three_point_range else 2) / 100
 
 
-def lane_is_clear(see: Sight) -> bool:
-    """Tell whether the ball would go by each defender out of reach, if they kept running."""
+def lane_is_clear(match: OneMatch, see: Sight) -> bool:
+    """Tell whether the ball would go by each defender out of reach, if they kept running.
+
+    In Arcade a defender may also stop, so one who runs out of the lane is no bait.
+    Steals make a bot careful, but never stop it from passing to a person.
+    """
     me, way = see.me, direction(throw_to_mate(see))
+    spread = LANE_SPREAD + (0 if see.mate.is_person else WARY_SPREAD * fear_of_steals(match, see))
     for rival in see.rivals:
         flown = clamp(along(rival.at - me.at, way), 0, distance(see.mate.at, me.at))
         rival_then = rival.at + rival.velocity * (flown / PASSING[see.style].speed)
-        if distance(rival_then, me.at + way * flown) <= LANE_WIDTH + flown * LANE_SPREAD:
+        ball_then, reach = me.at + way * flown, LANE_WIDTH + flown * spread
+        if distance(rival_then, ball_then) <= reach:
+            return False
+        if see.style == ARCADE and distance(rival.at, ball_then) <= reach:
             return False
     return True

@@ -22,6 +22,8 @@ SHOTS_A_PASS = 8
 """A team that takes more shots than this for each pass is selfish."""
 MOST_FEAR = 0.7
 """The largest share of its contested shots that a bot ever expects to be blocked."""
+STEALS_TO_FEAR = 2
+"""The other team's steals after which a bot with a `learning` of 1 fully expects more."""
 
 
 class Wariness(NamedTuple):
@@ -46,6 +48,13 @@ def wariness(match: OneMatch, see: Sight, rival: Athlete) -> Wariness:
     )
 
 
+def slams_learnt(match: OneMatch, see: Sight) -> float:
+    """Return a bot's wariness of dunks or of lobs, whichever is more, with no cap at 1."""
+    habits = match.single(Scoreboard).habits[TEAM[see.rivals[0].who]]
+    learnt: float = max(habits[BY_DUNK], habits[BY_ALLEY_OOP]) * see.skill.learning
+    return learnt
+
+
 def are_selfish(match: OneMatch, see: Sight) -> bool:
     """Tell whether the bot has noticed that its opponents hardly pass."""
     one, other = match.player(see.rivals[0].who, Tally), match.player(see.rivals[1].who, Tally)
@@ -58,3 +67,9 @@ def fear_of_blocks(match: OneMatch, see: Sight) -> float:
     blocks = sum(match.player(rival.who, Tally).blocks for rival in see.rivals)
     shots = sum(match.player(each.who, Tally).shots for each in (see.me, see.mate))
     return min(2 * see.skill.learning * blocks / (blocks + shots + 1), MOST_FEAR)
+
+
+def fear_of_steals(match: OneMatch, see: Sight) -> float:
+    """Return how much a bot expects its passes to be cut off, from 0 to 1."""
+    steals = sum(match.player(rival.who, Tally).steals for rival in see.rivals)
+    return min(see.skill.learning * steals / STEALS_TO_FEAR, 1)

@@ -1,6 +1,5 @@
 """Show whether Arcade is balanced: `python -m tests.games.hoops.balance --help`."""
 
-import json
 from itertools import pairwise, product
 
 import cyclopts
@@ -11,7 +10,7 @@ from games.hoops.bots import ladder_team
 from games.hoops.bots.ladder import LADDER
 from games.hoops.bots.skills import ARCADE_SKILLS
 from games.policies.lineup import with_bots
-from systems.basketball.components import PLAYERS, WAYS
+from systems.basketball.components import PLAYERS
 from tests.games.hoops.balance import search as scripts
 from tests.games.hoops.balance.contest import contest
 from tests.games.hoops.balance.match_ups import MATCH_UPS, against_the_field
@@ -49,6 +48,7 @@ def aims(matches: int = 400):
 def search(
     bots: str = "hard",
     *,
+    way: tuple[str, ...] = (),
     generations: int = 10,
     population: int = 100,
     seed: int = 0,
@@ -61,34 +61,38 @@ def search(
 
     Args:
         bots: Whom to beat: a level, or a file as `--bots` takes.
+        way: Search only for this way: twos, threes, dunks or alley-oops. It may be repeated.
         generations: How many generations to breed.
-        population: How many candidates of each way a generation has.
+        population: How many candidates a generation has.
         seed: For the candidates and their matches.
         matches: How many matches each script that is found then plays.
         team_size: 1 for one against one.
-        resume: Start from the kept scripts, each of which stands unless a better one is found.
-        keep: Replace the kept scripts, which the tests play.
+        resume: Start from the kept scripts.
+        keep: Replace each kept script that is bettered. The tests play the kept scripts.
     """
-    start, rivals = scripts.found_so_far() if resume else None, bots_of(bots)
-    found = scripts.search(rivals, generations, population, seed, start, team_size=team_size)
-    for way in WAYS:
-        # The search is noisy, so it can end on a weaker script than it started from.
-        tried = [
-            (scripts.try_out(each, way, rivals, matches, team_size=team_size).wins, each[way])
-            for each in filter(None, (found, start))
-        ]
-        wins, found[way] = max(tried, key=lambda each: each[0])
-        print(f"{way}: beats {bots} {wins:.1%}", found[way], sep="\n  ")
-    if keep:
-        scripts.FOUND.write_text(json.dumps(found, indent=1) + "\n", "utf-8")
+    kept, rivals = scripts.found_so_far()[team_size], bots_of(bots)
+    for each in way or kept:
+        start = kept[each] if resume else None
+        found = scripts.search(
+            each, rivals, generations, population, seed, start, team_size=team_size
+        )
+        # The search is noisy, so it can end on a weaker script than the kept one.
+        new, old = (
+            scripts.try_out(script, each, rivals, matches, team_size=team_size).wins
+            for script in (found, kept[each])
+        )
+        print(f"{each}: beats {bots} {new:.1%}, and the kept script {old:.1%}", found, sep="\n  ")
+        if keep and new > old:
+            scripts.keep(found, each, team_size)
 
 
 @app.command
 def mirrors(matches: int = 400):
     """Play each kept script against itself."""
-    for way in WAYS:
-        outcome = scripts.try_out(scripts.found_so_far(), way, None, matches)
-        print(f"{way}: the left side wins {outcome.left_wins:.1%}")
+    for team_size, kept in scripts.found_so_far().items():
+        for way, script in kept.items():
+            left = scripts.try_out(script, way, None, matches, team_size=team_size).left_wins
+            print(f"{way}, in teams of {team_size}: the left side wins {left:.1%}")
 
 
 @app.command

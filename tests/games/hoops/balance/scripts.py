@@ -191,7 +191,7 @@ def _lead(match, see, script, mind):
         return Move(spot, aim, throw=can_lob(match, me.who, COURT, DUNKING))
     freer = _room(see, see.mate) > _room(see, me) + script.pass_edge
     reachable = distance(me.at, see.mate.at) < passing.PASS_RANGE[1] and ball.age > 8
-    if freer and reachable and not ball.gathered and passing.lane_is_clear(see):
+    if freer and reachable and not ball.gathered and passing.lane_is_clear(match, see):
         return Move(me.at, direction(passing.throw_to_mate(see)), throw=True)
     if script.way == BY_DUNK:
         return _charge(match, see, script, mind, aim)
