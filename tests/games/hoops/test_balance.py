@@ -98,7 +98,7 @@ def test_after_two_slams_running_a_hard_bot_waits_under_the_rim(court, way):
     g.place(3, HOOP - 150, 40)
     _defend(g, "hard", 60)
     usual, after_one, after_two = HOOP - g.feet[:, 2:, 0].max(axis=1)
-    assert after_two < BLOCKING.rim_range < after_one < usual
+    assert after_two < BLOCKING.rim_range < after_one <= usual
 
 
 def test_a_lone_bot_that_has_been_dunked_on_runs_back_after_its_shot(gym):

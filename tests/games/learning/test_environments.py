@@ -133,7 +133,7 @@ def test_each_autoreset_mode_gives_the_same_last_and_first_observations():
 
 def test_a_learners_swipes_steal_the_ball():
     """They would all fail if its inputs were left unstamped."""
-    envs = VectorEnv(HOOPS, 64, bots="easy", repeat=4)
+    envs = VectorEnv(HOOPS, 256, bots="easy", repeat=4)
     (seen, _), steals = envs.reset(seed=0), 0
     for _ in range(200):
         actions, rivals_hold = rest(envs), seen[:, [55, 66]].any(axis=1)
