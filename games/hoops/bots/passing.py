@@ -17,7 +17,8 @@ LANE_WIDTH = CATCHING.reach + 3
 LANE_SPREAD = 0.08
 """How much a passing lane widens for each unit of its length, as defenders get time to step in."""
 WARY_SPREAD = 0.3
-"""What a bot that fully fears steals adds to `LANE_SPREAD`: a run's speed over a pass's."""
+"""What a bot that fully fears steals adds to `LANE_SPREAD`. It is how far a defender can run while
+a pass flies one unit."""
 EDGE = 0.25
 """How many more points a teammate's shot must promise than the holder's, to be worth a pass."""
 PRESSED_RANGE, PRESSED_EDGE = 23, 0.3

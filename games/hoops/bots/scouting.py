@@ -33,9 +33,13 @@ class Wariness(NamedTuple):
     rim: float
 
 
-def wary_of(match: OneMatch, see: Sight, way: int) -> float:
+def _learnt(match: OneMatch, see: Sight, way: int) -> float:
     habit: float = match.single(Scoreboard).habits[TEAM[see.rivals[0].who]][way]
-    return min(habit * see.skill.learning, 1)
+    return habit * see.skill.learning
+
+
+def wary_of(match: OneMatch, see: Sight, way: int) -> float:
+    return min(_learnt(match, see, way), 1)
 
 
 def wariness(match: OneMatch, see: Sight, rival: Athlete) -> Wariness:
@@ -50,9 +54,7 @@ def wariness(match: OneMatch, see: Sight, rival: Athlete) -> Wariness:
 
 def slams_learnt(match: OneMatch, see: Sight) -> float:
     """Return a bot's wariness of dunks or of lobs, whichever is more, with no cap at 1."""
-    habits = match.single(Scoreboard).habits[TEAM[see.rivals[0].who]]
-    learnt: float = max(habits[BY_DUNK], habits[BY_ALLEY_OOP]) * see.skill.learning
-    return learnt
+    return max(_learnt(match, see, BY_DUNK), _learnt(match, see, BY_ALLEY_OOP))
 
 
 def are_selfish(match: OneMatch, see: Sight) -> bool:
